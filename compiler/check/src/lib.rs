@@ -1,0 +1,1 @@
+//! Internal to Ludex: names, types and specialisation.

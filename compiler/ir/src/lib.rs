@@ -1,0 +1,1 @@
+//! Internal to Ludex: the typed IR, state layout and interpreter.

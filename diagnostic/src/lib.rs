@@ -1,0 +1,142 @@
+//! Internal to Ludex: places in source text, and the messages that point at them.
+
+#![forbid(unsafe_code)]
+
+use std::ops::Range;
+
+/// One source text among those that a session has read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+/// A range of bytes in one source text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The place of something that stands in no source, such as a rule that the language supplies.
+    pub const NOWHERE: Span = Span { file: FileId(u32::MAX), start: 0, end: 0 };
+
+    /// Readers refuse texts of 4 GiB and more, so offsets fit in 32 bits.
+    pub fn new(file: FileId, bytes: Range<usize>) -> Span {
+        Span { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of this span to the end of a later one.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// What sort of trouble a diagnostic reports, which decides the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// The program probably means something else, but goes on.
+    Warning,
+    /// An `assert` failed.
+    Refuted,
+    /// Bad input, or a rule that failed during play.
+    Error,
+    /// A limit of memory, time or size was reached.
+    Limit,
+    /// The user asked to stop.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+/// A message for the user. Its first label is the place of the cause.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub kind: Kind,
+    pub message: String,
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn new(kind: Kind, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { kind, message: message.into(), labels: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn error(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Kind::Error, message)
+    }
+
+    pub fn warning(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Kind::Warning, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Kind::Limit, message)
+    }
+
+    /// Marks a place without words of its own.
+    pub fn at(self, span: Span) -> Diagnostic {
+        self.label(span, "")
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
+        if span != Span::NOWHERE {
+            self.labels.push(Label { span, text: text.into() });
+        }
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Diagnostic {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Adds the candidate that `name` was most likely meant to be, if one is close.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        match near_miss(name, candidates) {
+            Some(meant) => self.note(format!("did you mean `{meant}`?")),
+            None => self,
+        }
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+}
+
+/// The closest candidate within a third of the name's length in edits, ignoring case.
+pub fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lowered = name.to_lowercase();
+    let length = name.chars().count();
+    let allowed = length.div_ceil(3).min(length.saturating_sub(1));
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::near_miss;
+    use pretty_assertions::assert_eq;
+
+    #[test]
+    fn near_misses_are_close_and_others_are_not_offered() {
+        assert_eq!(near_miss("totl", ["title", "total", "n"]), Some("total"));
+        assert_eq!(near_miss("upp", ["down", "up"]), Some("up"));
+        assert_eq!(near_miss("nim", ["Nim", "min"]), Some("Nim"));
+        assert_eq!(near_miss("x", ["y", "z"]), None);
+        assert_eq!(near_miss("board", ["players"]), None);
+    }
+}

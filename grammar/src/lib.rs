@@ -1,0 +1,1 @@
+//! Internal to Ludex: tokens, parser and syntax tree.

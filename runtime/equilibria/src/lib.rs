@@ -1,0 +1,1 @@
+//! Internal to Ludex: equilibria and games of hidden information.

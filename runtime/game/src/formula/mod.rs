@@ -1,0 +1,1 @@
+//! Formulas and programs, as the model checker takes them.

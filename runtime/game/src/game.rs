@@ -1,0 +1,228 @@
+//! The `Game` trait and the small values that it speaks in.
+
+use crate::{
+    Limits, Outline, Random, Rational, Result, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
+    play_out_by_steps,
+};
+
+/// A player's place in the game's list of players.
+pub type Player = usize;
+
+/// A set of players, of whom a game has at most [`PlayerSet::CAPACITY`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PlayerSet(pub u64);
+
+impl PlayerSet {
+    pub const CAPACITY: usize = 64;
+
+    pub fn only(player: Player) -> PlayerSet {
+        PlayerSet(1 << player)
+    }
+
+    /// Who wins a game without a `win` rule: the player whose payoff is above every other player's, if there is one.
+    pub fn sole_best(payoffs: &[Rational]) -> PlayerSet {
+        let players = 0..payoffs.len();
+        players.clone().filter(|&p| players.clone().all(|q| p == q || payoffs[p] > payoffs[q])).collect()
+    }
+
+    pub fn contains(self, player: Player) -> bool {
+        self.0 >> player & 1 == 1
+    }
+
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Player> {
+        std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)))
+            .take_while(|rest| *rest != 0)
+            .map(|rest| rest.trailing_zeros() as Player)
+    }
+
+    /// What `player` is paid when these are the winners.
+    pub fn payoff(self, player: Player) -> i8 {
+        match (self.contains(player), self.is_empty()) {
+            (true, _) => 1,
+            (false, true) => 0,
+            (false, false) => -1,
+        }
+    }
+}
+
+impl FromIterator<Player> for PlayerSet {
+    fn from_iter<I: IntoIterator<Item = Player>>(players: I) -> PlayerSet {
+        PlayerSet(players.into_iter().fold(0, |set, player| set | 1 << player))
+    }
+}
+
+/// A move with its arguments. The number means the same at every position of its game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Move(pub u64);
+
+/// Who makes a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Actor {
+    Chance,
+    Player(Player),
+}
+
+/// What happens next at a position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Turn {
+    #[default]
+    End,
+    Chance,
+    Player(Player),
+    /// Two or more players move at once.
+    Players(PlayerSet),
+}
+
+impl Turn {
+    pub fn of(players: PlayerSet) -> Turn {
+        match players.len() {
+            0 => Turn::End,
+            1 => Turn::Player(players.0.trailing_zeros() as Player),
+            _ => Turn::Players(players),
+        }
+    }
+
+    /// The players on turn: none at the end and at chance's turn.
+    pub fn players(self) -> PlayerSet {
+        match self {
+            Turn::End | Turn::Chance => PlayerSet::default(),
+            Turn::Player(player) => PlayerSet::only(player),
+            Turn::Players(players) => players,
+        }
+    }
+
+    /// Who makes the moves of a step here, in the step's order.
+    pub fn actors(self) -> impl Iterator<Item = Actor> {
+        (self == Turn::Chance).then_some(Actor::Chance).into_iter().chain(self.players().iter().map(Actor::Player))
+    }
+}
+
+/// How ends are valued.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scoring {
+    /// Payoffs follow from [`Game::winners`] by [`PlayerSet::payoff`].
+    Winners,
+    Payoffs,
+}
+
+/// Where information sets come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Information {
+    /// Nothing is hidden, except the moves of one simultaneous step from each other.
+    Perfect,
+    /// Players remember their [`Game::percepts`].
+    Perceived,
+    /// Players know only their present [`Game::view`].
+    Viewed,
+}
+
+/// What is known of a game without playing it.
+#[derive(Clone, Debug)]
+pub struct Info {
+    pub players: Vec<String>,
+    /// The bits that a state may set, word by word. There is at least one word.
+    pub used_bits: Vec<u64>,
+    pub scoring: Scoring,
+    pub information: Information,
+    /// False if chance never moves.
+    pub chance: bool,
+    /// False if several players are never on turn together.
+    pub simultaneous: bool,
+}
+
+impl Info {
+    /// The length of every state.
+    pub fn words(&self) -> usize {
+        self.used_bits.len()
+    }
+}
+
+/// A game as a state machine. A state is a fixed number of words, and equal words are the same position.
+///
+/// The required methods take one step at a time. The provided ones work in bulk, and an engine overrides them with
+/// compiled loops. A method fails when a rule does, with the state on the error, or when a limit is reached.
+pub trait Game: Send + Sync {
+    fn info(&self) -> &Info;
+
+    fn start(&self) -> &[u64];
+
+    fn turn(&self, state: &[u64]) -> Result<Turn>;
+
+    /// Appends the legal moves of an actor who is on turn, in the language's order. There is at least one.
+    fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()>;
+
+    /// The weight of a legal chance move. Probabilities are proportional to weights.
+    fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational>;
+
+    /// Writes the state after a step, which is one legal move for each of [`Turn::actors`].
+    fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()>;
+
+    /// The players for whom `win(p)` holds at an end.
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet>;
+
+    /// Writes each player's payoff at an end.
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()>;
+
+    /// The move as it is written in source, such as `take(2, 3)`.
+    fn write_move(&self, written: Move) -> String;
+
+    /// Under [`Information::Perceived`], appends to each player's list what they perceive of a step. Equal words are
+    /// equal percepts, and no words are no percept. Whose turn follows, and whether the game ends, is not included.
+    fn percepts(&self, _state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        for percept in percepts {
+            percept.extend(step.iter().map(|made| made.0));
+        }
+        Ok(())
+    }
+
+    /// Under [`Information::Viewed`], appends words that are equal just where the player's views are.
+    fn view(&self, state: &[u64], _player: Player, view: &mut Vec<u64>) -> Result<()> {
+        view.extend_from_slice(state);
+        Ok(())
+    }
+
+    /// Replaces `steps` with the turn at `state`, and every step from it with its successor, in the language's order.
+    fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        list_steps(self, state, steps)
+    }
+
+    /// For each of the states laid end to end, appends its outline, and the successor of every step in any order.
+    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+        expand_by_steps(self, states, outlines, successors)
+    }
+
+    /// Adds `count` random plays from `from` to the tally. Players choose uniformly, and chance by its weights.
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        play_out_by_steps(self, from, count, random, tally, limits)
+    }
+
+    /// What the payoffs add up to at every end that play can reach, if that is proved to be one number.
+    fn constant_sum(&self) -> Option<Rational> {
+        None
+    }
+
+    /// Proved symmetries of the rules. With the identity, which is left out, they form a group.
+    fn symmetries(&self) -> &[Symmetry] {
+        &[]
+    }
+
+    /// A quicker way through a two-player game that is won, lost or drawn without chance.
+    fn tactics(&self) -> Option<&dyn Tactics> {
+        None
+    }
+}

@@ -1,0 +1,1 @@
+//! The positions that play can reach, numbered.

@@ -1,0 +1,29 @@
+//! Internal to Ludex: the one interface between games, however they were written, and all that analyses them.
+
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod formula;
+mod game;
+pub mod graph;
+pub mod information;
+mod limits;
+mod play;
+mod playout;
+mod random;
+mod steps;
+mod table;
+mod tactics;
+
+pub use error::{Error, Result};
+pub use game::{Actor, Game, Info, Information, Move, Player, PlayerSet, Scoring, Turn};
+pub use limits::{Limits, Progress, Task};
+pub use play::{Play, Step, write_name};
+pub use playout::{MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_steps};
+pub use random::Random;
+pub use steps::{Outline, Steps, expand_by_steps, list_steps};
+pub use table::{Branch, NodeId, Table, TableBuilder};
+pub use tactics::{Survey, Symmetry, Tactics};
+
+/// An exact fraction. Small ones need no allocation.
+pub type Rational = dashu_ratio::RBig;

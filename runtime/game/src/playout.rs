@@ -1,0 +1,108 @@
+//! Random plays, one step at a time.
+
+use ludex_diagnostic::Diagnostic;
+
+use crate::{Actor, Game, Limits, Move, Play, Random, Rational, Result, Turn};
+
+/// A random play that goes on for longer than this is taken never to end.
+pub const MAX_PLAYOUT_LENGTH: u64 = 100_000_000;
+
+/// Sums over some plays.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    pub steps: u64,
+    pub payoffs: Vec<f64>,
+}
+
+impl Tally {
+    pub fn new(players: usize) -> Tally {
+        Tally { steps: 0, payoffs: vec![0.0; players] }
+    }
+}
+
+/// [`Game::play_out`] by way of the game's single-step methods.
+pub fn play_out_by_steps<G: Game + ?Sized>(
+    game: &G,
+    from: &[u64],
+    count: u64,
+    random: &mut Random,
+    tally: &mut Tally,
+    limits: &Limits,
+) -> Result<()> {
+    let mut payoffs = vec![Rational::ZERO; tally.payoffs.len()];
+    for _ in 0..count {
+        let mut replay = random.clone();
+        let outcome = walk(game, from, random, limits, &mut payoffs, |_| tally.steps += 1);
+        if let Err(error) = outcome {
+            if error.state().is_none() {
+                return Err(error);
+            }
+            // Plays are recorded only when one fails, by making the same choices again.
+            let mut play = Play::default();
+            let again = walk(game, from, &mut replay, limits, &mut payoffs, |step| play.0.push(step.to_vec()));
+            return Err(again.err().unwrap_or(error).after(play));
+        }
+        for (sum, payoff) in tally.payoffs.iter_mut().zip(&payoffs) {
+            *sum += payoff.to_f64().value();
+        }
+    }
+    Ok(())
+}
+
+fn walk<G: Game + ?Sized>(
+    game: &G,
+    from: &[u64],
+    random: &mut Random,
+    limits: &Limits,
+    payoffs: &mut [Rational],
+    mut made: impl FnMut(&[Move]),
+) -> Result<()> {
+    let (mut state, mut next) = (from.to_vec(), from.to_vec());
+    let mut step = Vec::new();
+    for _ in 0..MAX_PLAYOUT_LENGTH {
+        limits.check()?;
+        let turn = game.turn(&state)?;
+        if turn == Turn::End {
+            return game.payoffs(&state, payoffs);
+        }
+        choose_step(game, &state, turn, random, &mut step)?;
+        game.apply(&state, &step, &mut next)?;
+        made(&step);
+        std::mem::swap(&mut state, &mut next);
+    }
+    Err(Diagnostic::limit(format!("a random play did not end within the limit of {MAX_PLAYOUT_LENGTH} steps")).into())
+}
+
+/// Replaces `step` with a random one at a position whose turn is `turn`.
+pub fn choose_step<G: Game + ?Sized>(
+    game: &G,
+    state: &[u64],
+    turn: Turn,
+    random: &mut Random,
+    step: &mut Vec<Move>,
+) -> Result<()> {
+    step.clear();
+    for (place, actor) in turn.actors().enumerate() {
+        game.moves(state, actor, step)?;
+        let moves = &step[place..];
+        step[place] = match actor {
+            Actor::Chance => choose_by_weight(game, state, moves, random)?,
+            Actor::Player(_) => *random.pick(moves),
+        };
+        step.truncate(place + 1);
+    }
+    Ok(())
+}
+
+/// Keeps each move in turn with its share of the weight so far, which needs no list of weights.
+fn choose_by_weight<G: Game + ?Sized>(game: &G, state: &[u64], moves: &[Move], random: &mut Random) -> Result<Move> {
+    let (mut chosen, mut total) = (moves[0], 0.0);
+    for candidate in moves {
+        let weight = game.weight(state, *candidate)?.to_f64().value();
+        total += weight;
+        if random.fraction() * total < weight {
+            chosen = *candidate;
+        }
+    }
+    Ok(chosen)
+}

@@ -1,0 +1,138 @@
+//! All the steps from one position, in buffers that are used again.
+
+use ludex_diagnostic::Diagnostic;
+
+use crate::{Error, Game, Move, PlayerSet, Result, Scoring, Turn};
+
+/// The turn at a position, and its steps with their successors.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Steps {
+    pub turn: Turn,
+    /// The steps end to end. Simultaneous steps run through the last player's moves fastest.
+    pub moves: Vec<Move>,
+    /// The successors end to end.
+    pub successors: Vec<u64>,
+}
+
+impl Steps {
+    /// The number of moves in each step.
+    pub fn width(&self) -> usize {
+        self.turn.players().len().max(1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.moves.len() / self.width()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty()
+    }
+
+    pub fn step(&self, index: usize) -> &[Move] {
+        let width = self.width();
+        &self.moves[index * width..][..width]
+    }
+
+    pub fn successor(&self, index: usize) -> &[u64] {
+        let words = self.successors.len() / self.len();
+        &self.successors[index * words..][..words]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&[Move], &[u64])> {
+        let words = self.successors.len().checked_div(self.len()).unwrap_or(1);
+        self.moves.chunks_exact(self.width()).zip(self.successors.chunks_exact(words))
+    }
+}
+
+/// What [`Game::expand`] says of one position. Compiled code writes these, so the layout is fixed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Outline {
+    /// How many steps there are: none at an end.
+    pub steps: u32,
+    /// 1 at chance's turn, and otherwise 0.
+    pub chance: u32,
+    /// The players on turn, or at an end under [`Scoring::Winners`] the winners. Otherwise none.
+    pub players: u64,
+}
+
+impl Outline {
+    #[inline]
+    pub fn turn(self) -> Turn {
+        match (self.steps, self.chance) {
+            (0, _) => Turn::End,
+            (_, 0) => Turn::of(PlayerSet(self.players)),
+            _ => Turn::Chance,
+        }
+    }
+
+    /// Meaningful only at an end under [`Scoring::Winners`].
+    #[inline]
+    pub fn winners(self) -> PlayerSet {
+        PlayerSet(self.players)
+    }
+}
+
+/// [`Game::expand`] by way of [`Game::steps`].
+pub fn expand_by_steps<G: Game + ?Sized>(
+    game: &G,
+    states: &[u64],
+    outlines: &mut Vec<Outline>,
+    successors: &mut Vec<u64>,
+) -> Result<()> {
+    let mut steps = Steps::default();
+    for state in states.chunks_exact(game.info().words()) {
+        game.steps(state, &mut steps)?;
+        let players = match steps.turn {
+            Turn::End if game.info().scoring == Scoring::Winners => game.winners(state)?,
+            turn => turn.players(),
+        };
+        let chance = u32::from(steps.turn == Turn::Chance);
+        outlines.push(Outline { steps: steps.len() as u32, chance, players: players.0 });
+        successors.extend_from_slice(&steps.successors);
+    }
+    Ok(())
+}
+
+/// The most simultaneous steps that one position may have.
+const MAX_STEPS: usize = 1 << 26;
+
+/// [`Game::steps`] by way of the game's single-step methods.
+pub fn list_steps<G: Game + ?Sized>(game: &G, state: &[u64], steps: &mut Steps) -> Result<()> {
+    steps.turn = game.turn(state)?;
+    steps.moves.clear();
+    if let Turn::Players(_) = steps.turn {
+        steps.moves = joint_moves(game, state, steps.turn)?;
+    } else if let Some(actor) = steps.turn.actors().next() {
+        game.moves(state, actor, &mut steps.moves)?;
+    }
+    steps.successors.resize(steps.len() * state.len(), 0);
+    let width = steps.width();
+    for (step, next) in steps.moves.chunks_exact(width).zip(steps.successors.chunks_exact_mut(state.len())) {
+        game.apply(state, step, next)?;
+    }
+    Ok(())
+}
+
+fn joint_moves<G: Game + ?Sized>(game: &G, state: &[u64], turn: Turn) -> Result<Vec<Move>> {
+    let mut choices = Vec::new();
+    for actor in turn.actors() {
+        let mut moves = Vec::new();
+        game.moves(state, actor, &mut moves)?;
+        choices.push(moves);
+    }
+    let count = choices.iter().fold(1usize, |count, moves| count.saturating_mul(moves.len()));
+    if count > MAX_STEPS {
+        let message = format!("a position has more than the limit of {MAX_STEPS} simultaneous steps");
+        return Err(Error::from(Diagnostic::limit(message)).in_state(state, None));
+    }
+    let mut joint = vec![Move(0); count * choices.len()];
+    for (index, step) in joint.chunks_exact_mut(choices.len()).enumerate() {
+        let mut rest = index;
+        for (made, moves) in step.iter_mut().zip(&choices).rev() {
+            *made = moves[rest % moves.len()];
+            rest /= moves.len();
+        }
+    }
+    Ok(joint)
+}

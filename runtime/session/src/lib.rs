@@ -1,0 +1,1 @@
+//! Internal to Ludex: runs statements and commands.

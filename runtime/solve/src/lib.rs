@@ -1,0 +1,1 @@
+//! Internal to Ludex: counting, search and retrograde analysis.

@@ -1,0 +1,1 @@
+//! Ludex, a game-description language.

@@ -1,0 +1,1 @@
+//! Internal to Ludex: the library, written in Ludex.
