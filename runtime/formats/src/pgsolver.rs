@@ -1,0 +1,1 @@
+//! PGSolver files: parity games.
