@@ -1,1 +1,21 @@
-//! Formulas and programs, as the model checker takes them.
+//! Formulas, programs and strategies as the model checker takes them.
+//!
+//! Terms have no names, quantifiers or functions: the compiler expands those. What is left is a graph of shared nodes,
+//! whose leaves look at one position through the traits here. Cloning a term is cheap, and the checker knows a term
+//! again by its address, so whoever asks about one formula many times should keep it and not build it afresh.
+
+mod leaves;
+mod parity;
+mod program;
+mod strategy;
+mod term;
+mod variables;
+mod vocabulary;
+
+pub use leaves::{Observable, Oracle, Pattern, Proposition, Quantity, Question, Verdict};
+pub use parity::{Parity, ParityGame, Vertex};
+pub use program::{Program, ProgramKind, Relation, Update};
+pub use strategy::{Behaviour, Conduct, Strategy};
+pub use term::{FixedPoint, Formula, FormulaKind, Source};
+pub use variables::{FreeVariables, Occurrence, Variable};
+pub use vocabulary::{Describe, Preference, Vocabulary};

@@ -1,0 +1,206 @@
+//! Programs.
+
+use std::sync::Arc;
+
+use super::{Formula, FreeVariables, Observable, Pattern, Quantity, Strategy};
+use crate::Player;
+
+/// A relation between positions that is not made of steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    Anywhere,
+    Alike(Player),
+    Likelier(Player),
+    Better(Player),
+    StrictlyBetter(Player),
+}
+
+/// A program that changes the model.
+#[derive(Clone)]
+pub enum Update {
+    Announce(Formula),
+    Tell(Arc<dyn Observable>),
+    Upgrade(Formula),
+    Suggest(Formula),
+    /// Conditions on a sample that is true with this chance.
+    Observe(Arc<dyn Quantity>),
+    /// Product update, in which an event that fits the pattern happened.
+    Event(Arc<dyn Pattern>),
+    Limit(Program),
+}
+
+#[derive(Clone)]
+pub enum ProgramKind {
+    /// A step with a move that fits the pattern, or with any move, made by this player or by anyone.
+    Move {
+        actor: Option<Player>,
+        pattern: Option<Arc<dyn Pattern>>,
+    },
+    Best,
+    /// A step at the turn of the strategy's player, who makes a move that it offers.
+    Follow(Strategy),
+    Relation(Relation),
+    Test(Formula),
+    Sequence(Vec<Program>),
+    Choice(Vec<Program>),
+    /// At least one program, none of which has an update or a dual.
+    Intersection(Vec<Program>),
+    Star(Program),
+    /// Of a program with no update or dual.
+    Converse(Program),
+    Dual(Program),
+    /// The odds matter only to a strategy, and odds of 0 leave the choice out.
+    Weighted(Program, Arc<dyn Quantity>),
+    Update(Update),
+}
+
+/// A shared program.
+#[derive(Clone)]
+pub struct Program(Arc<Node>);
+
+struct Node {
+    kind: ProgramKind,
+    free: FreeVariables,
+    steps: Length,
+    updates: bool,
+    duals: bool,
+}
+
+/// How many steps forward each run of a program takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Length {
+    /// The program has no runs, so any length describes them.
+    Never,
+    Zero,
+    One,
+    Other,
+}
+
+impl From<ProgramKind> for Program {
+    fn from(kind: ProgramKind) -> Program {
+        let parts = parts(&kind);
+        let updates = matches!(kind, ProgramKind::Update(_)) || parts.iter().any(Program::updates);
+        let duals = matches!(kind, ProgramKind::Dual(_)) || parts.iter().any(Program::has_dual);
+        Program(Arc::new(Node { free: free_variables(&kind), steps: length(&kind), updates, duals, kind }))
+    }
+}
+
+impl Program {
+    pub fn kind(&self) -> &ProgramKind {
+        &self.0.kind
+    }
+
+    /// The variables in its tests, as they occur when it stands in a diamond.
+    pub fn free_variables(&self) -> &FreeVariables {
+        &self.0.free
+    }
+
+    /// The same for clones of one program, and different for any other that is alive.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    /// Whether every run makes exactly one step, perhaps with tests before and after, as a strategy must.
+    pub fn is_single_step(&self) -> bool {
+        matches!(self.0.steps, Length::One | Length::Never)
+    }
+
+    /// Whether it has only tests, so that every run stays where it is.
+    pub fn is_test(&self) -> bool {
+        matches!(self.0.steps, Length::Zero | Length::Never)
+    }
+
+    pub fn updates(&self) -> bool {
+        self.0.updates
+    }
+
+    pub fn has_dual(&self) -> bool {
+        self.0.duals
+    }
+
+    pub fn any() -> Program {
+        ProgramKind::Move { actor: None, pattern: None }.into()
+    }
+
+    pub fn skip() -> Program {
+        Program::sequence([])
+    }
+
+    pub fn fail() -> Program {
+        Program::choice([])
+    }
+
+    pub fn test(formula: Formula) -> Program {
+        ProgramKind::Test(formula).into()
+    }
+
+    pub fn sequence(parts: impl IntoIterator<Item = Program>) -> Program {
+        ProgramKind::Sequence(parts.into_iter().collect()).into()
+    }
+
+    pub fn choice(parts: impl IntoIterator<Item = Program>) -> Program {
+        ProgramKind::Choice(parts.into_iter().collect()).into()
+    }
+
+    pub fn star(self) -> Program {
+        ProgramKind::Star(self).into()
+    }
+
+    /// `?condition; self`
+    pub fn when(self, condition: Formula) -> Program {
+        Program::sequence([Program::test(condition), self])
+    }
+
+    pub fn if_then_else(condition: Formula, then: Program, otherwise: Program) -> Program {
+        Program::choice([then.when(condition.clone()), otherwise.when(!condition)])
+    }
+
+    pub fn while_do(condition: Formula, body: Program) -> Program {
+        Program::sequence([body.when(condition.clone()).star(), Program::test(!condition)])
+    }
+}
+
+fn parts(kind: &ProgramKind) -> &[Program] {
+    use ProgramKind as Kind;
+    match kind {
+        Kind::Sequence(parts) | Kind::Choice(parts) | Kind::Intersection(parts) => parts,
+        Kind::Star(inner) | Kind::Converse(inner) | Kind::Dual(inner) | Kind::Weighted(inner, _) => {
+            std::slice::from_ref(inner)
+        }
+        Kind::Update(Update::Limit(inner)) => std::slice::from_ref(inner),
+        Kind::Move { .. } | Kind::Best | Kind::Follow(_) | Kind::Relation(_) | Kind::Test(_) | Kind::Update(_) => &[],
+    }
+}
+
+fn free_variables(kind: &ProgramKind) -> FreeVariables {
+    let inside = FreeVariables::union(parts(kind).iter().map(Program::free_variables));
+    match kind {
+        ProgramKind::Test(formula) => formula.free_variables().clone(),
+        ProgramKind::Update(Update::Announce(formula) | Update::Upgrade(formula) | Update::Suggest(formula)) => {
+            formula.free_variables().updated()
+        }
+        ProgramKind::Follow(strategy) => strategy.free_variables(),
+        ProgramKind::Intersection(_) | ProgramKind::Weighted(..) => inside.opaque(),
+        ProgramKind::Dual(_) => inside.negated(),
+        _ => inside,
+    }
+}
+
+fn length(kind: &ProgramKind) -> Length {
+    let lengths = parts(kind).iter().map(|part| part.0.steps);
+    match kind {
+        ProgramKind::Move { .. } | ProgramKind::Best | ProgramKind::Follow(_) => Length::One,
+        ProgramKind::Test(_) => Length::Zero,
+        ProgramKind::Sequence(_) => lengths.fold(Length::Zero, |so_far, next| match (so_far, next) {
+            (Length::Never, _) | (_, Length::Never) => Length::Never,
+            (Length::Zero, only) | (only, Length::Zero) => only,
+            _ => Length::Other,
+        }),
+        ProgramKind::Choice(_) | ProgramKind::Intersection(_) | ProgramKind::Weighted(..) => {
+            let mut possible = lengths.filter(|length| *length != Length::Never);
+            let first = possible.next().unwrap_or(Length::Never);
+            if possible.all(|length| length == first) { first } else { Length::Other }
+        }
+        _ => Length::Other,
+    }
+}

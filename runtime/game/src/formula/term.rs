@@ -1,0 +1,176 @@
+//! Formulas.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+
+use super::{FreeVariables, Observable, Program, Proposition, Question, Strategy, Variable};
+use crate::{Player, PlayerSet};
+
+/// Where a term was written, so that an explanation can quote it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub span: Span,
+    /// The values that expansion gave to the names bound just outside it, such as `q = nought`. Usually empty.
+    pub bindings: String,
+}
+
+impl From<Span> for Source {
+    fn from(span: Span) -> Source {
+        Source { span, bindings: String::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FixedPoint {
+    Least,
+    Greatest,
+    Inflationary,
+}
+
+#[derive(Clone)]
+pub enum FormulaKind {
+    Constant(bool),
+    Proposition(Arc<dyn Proposition>),
+    Question(Arc<dyn Question>),
+    End,
+    Turn(Player),
+    Win(Player),
+    Not(Formula),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+    Diamond(Program, Formula),
+    Box(Program, Formula),
+    CanStep(PlayerSet, Formula),
+    Variable(Variable),
+    /// Made by [`Formula::fixed_point`], which checks the variable.
+    FixedPoint(FixedPoint, Variable, Formula),
+    Ensures(Strategy, Formula),
+    Keeps(Strategy, Formula),
+    Uniform(Strategy),
+    KnowsValue(Player, Arc<dyn Observable>),
+    KnowsHow(Player, Formula),
+    /// Means what the formula inside does.
+    Written(Source, Formula),
+}
+
+/// A shared formula.
+#[derive(Clone)]
+pub struct Formula(Arc<(FormulaKind, FreeVariables)>);
+
+impl From<FormulaKind> for Formula {
+    fn from(kind: FormulaKind) -> Formula {
+        let free = free_variables(&kind);
+        Formula(Arc::new((kind, free)))
+    }
+}
+
+impl std::ops::Not for Formula {
+    type Output = Formula;
+
+    fn not(self) -> Formula {
+        FormulaKind::Not(self).into()
+    }
+}
+
+impl Formula {
+    pub fn kind(&self) -> &FormulaKind {
+        &self.0.0
+    }
+
+    pub fn free_variables(&self) -> &FreeVariables {
+        &self.0.1
+    }
+
+    /// The same for clones of one formula, and different for any other that is alive.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
+    pub fn constant(truth: bool) -> Formula {
+        FormulaKind::Constant(truth).into()
+    }
+
+    pub fn and(parts: impl IntoIterator<Item = Formula>) -> Formula {
+        FormulaKind::And(parts.into_iter().collect()).into()
+    }
+
+    pub fn or(parts: impl IntoIterator<Item = Formula>) -> Formula {
+        FormulaKind::Or(parts.into_iter().collect()).into()
+    }
+
+    pub fn implies(self, conclusion: Formula) -> Formula {
+        Formula::or([!self, conclusion])
+    }
+
+    pub fn iff(self, other: Formula) -> Formula {
+        Formula::if_then_else(self, other.clone(), !other)
+    }
+
+    pub fn if_then_else(condition: Formula, then: Formula, otherwise: Formula) -> Formula {
+        Formula::or([Formula::and([condition.clone(), then]), Formula::and([!condition, otherwise])])
+    }
+
+    /// `<program> after`
+    pub fn diamond(program: Program, after: Formula) -> Formula {
+        FormulaKind::Diamond(program, after).into()
+    }
+
+    /// `[program] after`
+    pub fn boxed(program: Program, after: Formula) -> Formula {
+        FormulaKind::Box(program, after).into()
+    }
+
+    pub fn can_step(coalition: PlayerSet, after: Formula) -> Formula {
+        FormulaKind::CanStep(coalition, after).into()
+    }
+
+    /// Binds `variable` in `body`. The error, which has no place yet, says why that has no meaning.
+    pub fn fixed_point(kind: FixedPoint, variable: Variable, body: Formula) -> Result<Formula, Diagnostic> {
+        let (occurrence, name) = (body.free_variables().occurrence(&variable), variable.name());
+        let kind = match kind {
+            _ if occurrence.updated => {
+                return Err(Diagnostic::error(format!("the fixed-point variable `{name}` stands under an update")));
+            }
+            FixedPoint::Inflationary if !occurrence.negative => FixedPoint::Least,
+            FixedPoint::Least | FixedPoint::Greatest if occurrence.negative => {
+                let message = format!("`{name}` is not positive in its fixed point, so there may be none");
+                return Err(Diagnostic::error(message).note("`ifp` allows a variable under negation"));
+            }
+            kind => kind,
+        };
+        Ok(FormulaKind::FixedPoint(kind, variable, body).into())
+    }
+
+    pub fn written(self, source: impl Into<Source>) -> Formula {
+        FormulaKind::Written(source.into(), self).into()
+    }
+}
+
+fn free_variables(kind: &FormulaKind) -> FreeVariables {
+    use FormulaKind as Kind;
+    let modal = |tests: &FreeVariables, program: &Program, after: &Formula| {
+        let free = FreeVariables::union([tests, after.free_variables()]);
+        if program.updates() { free.updated() } else { free }
+    };
+    match kind {
+        Kind::Constant(_) | Kind::Proposition(_) | Kind::Question(_) | Kind::KnowsValue(..) => FreeVariables::default(),
+        Kind::End | Kind::Turn(_) | Kind::Win(_) => FreeVariables::default(),
+        Kind::Not(inner) => inner.free_variables().negated(),
+        Kind::And(parts) | Kind::Or(parts) => FreeVariables::union(parts.iter().map(Formula::free_variables)),
+        Kind::Diamond(program, after) => modal(program.free_variables(), program, after),
+        Kind::Box(program, after) => modal(&program.free_variables().negated(), program, after),
+        Kind::CanStep(_, inner) | Kind::Written(_, inner) => inner.free_variables().clone(),
+        Kind::Variable(variable) => FreeVariables::only(variable),
+        Kind::FixedPoint(FixedPoint::Inflationary, bound, body) => body.free_variables().without(bound).erratic(),
+        Kind::FixedPoint(_, bound, body) => {
+            let (free, rest) = (body.free_variables(), body.free_variables().without(bound));
+            if free.occurrence(bound).opaque { rest.opaque() } else { rest }
+        }
+        Kind::Ensures(strategy, goal) | Kind::Keeps(strategy, goal) => {
+            FreeVariables::union([&strategy.free_variables(), goal.free_variables()])
+        }
+        Kind::Uniform(strategy) => strategy.free_variables(),
+        Kind::KnowsHow(_, goal) => goal.free_variables().opaque(),
+    }
+}
