@@ -1,1 +1,33 @@
-//! Internal to Ludex: the typed IR, state layout and interpreter.
+//! Internal to Ludex: the typed IR that rules are specialised to, the layout of states, and the interpreter that
+//! defines what the IR means.
+
+#![forbid(unsafe_code)]
+
+mod code;
+mod interpret;
+mod layout;
+mod ordinal;
+mod packing;
+mod rules;
+mod types;
+mod value;
+mod walk;
+
+pub use code::{
+    Arithmetic, Block, Callee, Clause, Comparison, Expr, ExprKind, Fold, Function, Local, Procedure, SetOperation,
+    Statement, StatementKind, VariableId,
+};
+pub use interpret::{
+    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, convert,
+};
+pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
+pub use rules::{Coding, Listing, MoveRule, Parameter, Rules, Secrecy, Turns, Variable};
+pub use types::{Enumeration, Interval, Record, Type};
+pub use value::{Opaque, Value};
+pub use walk::Node;
+
+/// Runs `work` on a larger stack if this one is nearly full. Every pass that recurses over the IR goes through it.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, work)
+}

@@ -51,6 +51,11 @@ impl PlayerSet {
             (false, false) => -1,
         }
     }
+
+    /// Writes what each player is paid when these are the winners.
+    pub fn write_payoffs(self, payoffs: &mut [Rational]) {
+        payoffs.iter_mut().enumerate().for_each(|(player, payoff)| *payoff = self.payoff(player).into());
+    }
 }
 
 impl FromIterator<Player> for PlayerSet {

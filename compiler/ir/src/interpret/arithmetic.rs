@@ -1,0 +1,62 @@
+//! Arithmetic on integers and fractions.
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Rational, Result};
+
+use super::fault;
+use crate::{Arithmetic, Value};
+
+/// Repeated squaring would otherwise fill the memory within one operation, where no limit is polled.
+const MAX_FRACTION_WORDS: usize = 1 << 14;
+
+pub(super) fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Result<Value> {
+    let result = match (a, b) {
+        (Value::Int(a), Value::Int(b)) if operation != Arithmetic::Divide => {
+            operation.on_integers(*a, *b).map(Value::Int)
+        }
+        _ => on_fractions(operation, a.rational(), b.rational()),
+    };
+    match result {
+        Some(Value::Rational(fraction)) if words(&fraction) > MAX_FRACTION_WORDS => {
+            let message = format!("this fraction is larger than the limit of {} bits", 64 * MAX_FRACTION_WORDS);
+            Err(Diagnostic::limit(message).at(span).into())
+        }
+        Some(result) => Ok(result),
+        None => {
+            let (a, b) = (a.rational(), b.rational());
+            let cause = if b.is_zero() { "division by zero" } else { "integer overflow" };
+            Err(fault(span, format!("{cause} in {a} {} {b}", symbol(operation))))
+        }
+    }
+}
+
+fn on_fractions(operation: Arithmetic, a: Rational, b: Rational) -> Option<Value> {
+    let quotient = || (!b.is_zero()).then(|| &a / &b);
+    Some(Value::from(match operation {
+        Arithmetic::Add => a + b,
+        Arithmetic::Subtract => a - b,
+        Arithmetic::Multiply => a * b,
+        Arithmetic::Divide => quotient()?,
+        Arithmetic::Quotient => return quotient()?.floor().try_into().ok().map(Value::Int),
+        Arithmetic::Remainder => &a - &b * Rational::from(quotient()?.floor()),
+        Arithmetic::Min => a.min(b),
+        Arithmetic::Max => a.max(b),
+    }))
+}
+
+fn words(fraction: &Rational) -> usize {
+    fraction.numerator().as_sign_words().1.len() + fraction.denominator().as_words().len()
+}
+
+fn symbol(operation: Arithmetic) -> &'static str {
+    match operation {
+        Arithmetic::Add => "+",
+        Arithmetic::Subtract => "-",
+        Arithmetic::Multiply => "*",
+        Arithmetic::Divide => "/",
+        Arithmetic::Quotient => "div",
+        Arithmetic::Remainder => "%",
+        Arithmetic::Min => "min",
+        Arithmetic::Max => "max",
+    }
+}

@@ -1,0 +1,110 @@
+//! Evaluates expressions.
+
+use ludex_game::Result;
+
+use super::arithmetic::calculate;
+use super::{Machine, check_length, convert, fault};
+use crate::{Expr, ExprKind, SetOperation, Value, with_stack};
+
+impl Machine<'_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
+        match &expr.kind {
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Local(local) => Ok(self.local(*local).clone()),
+            _ => with_stack(|| self.compound(expr)),
+        }
+    }
+
+    pub(super) fn truth(&mut self, expr: &Expr) -> Result<bool> {
+        Ok(self.value(expr)?.is_true())
+    }
+
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Result<Value> {
+        use ExprKind as E;
+        Ok(match &expr.kind {
+            E::Constant(_) | E::Local(_) => self.value(expr)?,
+            E::Variable(_) | E::Part(..) | E::Index(..) => {
+                let found = self.locate(expr)?;
+                self.fetch(found)
+            }
+            E::Mover => Value::Int(self.mover(expr.span)? as i64),
+            E::Stuck => Value::Bool(self.is_stuck()?),
+            E::Let(local, value, body) => {
+                *self.local(*local) = self.value(value)?;
+                self.value(body)?
+            }
+            E::If(condition, then, otherwise) => {
+                let branch = if self.truth(condition)? { then } else { otherwise };
+                self.value(branch)?
+            }
+            E::Not(operand) => Value::Bool(!self.truth(operand)?),
+            E::And(operands) => Value::Bool(!self.some_operand_is(false, operands)?),
+            E::Or(operands) => Value::Bool(self.some_operand_is(true, operands)?),
+            E::Compare(comparison, a, b) => Value::Bool(comparison.accepts(self.value(a)?.cmp(&self.value(b)?))),
+            E::Arithmetic(operation, a, b) => calculate(*operation, &self.value(a)?, &self.value(b)?, expr.span)?,
+            E::Sets(operation, a, b) => combine_sets(*operation, self.value(a)?.parts(), self.value(b)?.parts()),
+            E::Join(a, b) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                check_length(a.parts().len() + b.parts().len(), expr.span)?;
+                a.parts().iter().chain(b.parts()).cloned().collect()
+            }
+            E::Slice(list, start, end) => self.slice(expr, list, start, end)?,
+            E::Build(parts) => Value::Parts(self.values(parts)?.into()),
+            E::Fill(element) => self.fill(expr, element)?,
+            E::Convert(operand) => {
+                convert(&self.value(operand)?, &operand.ty, &expr.ty).map_err(|cause| fault(expr.span, cause))?
+            }
+            E::Range(..) | E::Every | E::Comprehension(..) => Value::Parts(self.elements(expr)?.into()),
+            E::Contains(element, domain) => Value::Bool(self.contains(element, domain)?),
+            E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
+            E::Reach(start, local, successors) => self.reach(expr, start, *local, successors)?,
+            E::Call(callee, arguments) => {
+                let arguments = self.values(arguments)?;
+                self.call(callee.function(), &arguments)?
+            }
+            E::Ask(question, arguments) => {
+                let arguments = self.values(arguments)?;
+                let host = self.context.host.ok_or_else(|| fault(expr.span, "only a query can ask this"))?;
+                host.ask(*question, &arguments, &self.state, expr.span)?
+            }
+        })
+    }
+
+    fn some_operand_is(&mut self, wanted: bool, operands: &[Expr]) -> Result<bool> {
+        for operand in operands {
+            if self.truth(operand)? == wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn slice(&mut self, expr: &Expr, list: &Expr, start: &Expr, end: &Expr) -> Result<Value> {
+        let (list, start, end) = (self.value(list)?, self.value(start)?.int(), self.value(end)?.int());
+        let range = usize::try_from(start).ok().zip(usize::try_from(end).ok());
+        let items = range.and_then(|(start, end)| list.parts().get(start..end)).ok_or_else(|| {
+            fault(expr.span, format!("{start}..{end} is not a slice of a list of length {}", list.parts().len()))
+        })?;
+        Ok(Value::Parts(items.into()))
+    }
+
+    fn fill(&mut self, expr: &Expr, element: &Expr) -> Result<Value> {
+        let crate::Type::Array(index, _) = &expr.ty else { unreachable!("only arrays are filled") };
+        let size = index.count().map_or(usize::MAX, |size| size as usize);
+        check_length(size, expr.span)?;
+        Ok(std::iter::repeat_n(self.value(element)?, size).collect())
+    }
+}
+
+fn combine_sets(operation: SetOperation, a: &[Value], b: &[Value]) -> Value {
+    let filtered = |in_b: bool| a.iter().filter(|member| b.binary_search(member).is_ok() == in_b).cloned().collect();
+    match operation {
+        SetOperation::Union => Value::set([a, b].concat()),
+        SetOperation::Difference => filtered(false),
+        SetOperation::Intersection => filtered(true),
+    }
+}

@@ -1,0 +1,150 @@
+//! Rules as a [`Game`], by interpretation.
+
+use std::sync::Arc;
+
+use ludex_game::{Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Turn};
+
+use super::{Context, Machine};
+use crate::{Rules, Secrecy, Turns, Value};
+
+pub struct Interpreter {
+    rules: Arc<Rules>,
+    info: Info,
+    limits: Limits,
+}
+
+impl Interpreter {
+    pub fn new(rules: Arc<Rules>, limits: Limits) -> Interpreter {
+        Interpreter { info: rules.info(), rules, limits }
+    }
+
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    /// Works at a state, and marks any error with it.
+    fn at<'a, T>(
+        &'a self,
+        state: &'a [u64],
+        step: Option<&[Move]>,
+        work: impl FnOnce(&mut Machine<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let mark = |error: Error| if error.state().is_some() { error } else { error.in_state(state, step) };
+        work(&mut Machine::new(Context::at(&self.rules, state, &self.limits))).map_err(mark)
+    }
+}
+
+impl Machine<'_> {
+    /// Runs the bodies of a step's moves, and after players' moves `resolve` and the change of turn.
+    fn make(&mut self, step: &[Move]) -> Result<()> {
+        let rules = self.rules();
+        let turn = if rules.rule_of(step[0]).chance { Turn::Chance } else { Turn::of(self.on_turn()?) };
+        for (actor, made) in turn.actors().zip(step) {
+            let rule = rules.rule_of(*made);
+            self.perceive(actor, *made, rule.secrecy);
+            self.acting_as(actor, |machine| machine.run(&rule.body, &rule.arguments(*made)))?;
+        }
+        if turn == Turn::Chance {
+            return Ok(());
+        }
+        if let Some(resolve) = &rules.resolve {
+            self.run(resolve, &[])?;
+        }
+        if let (Turns::Rotating(variable), Turn::Player(mover), false) = (&rules.turns, turn, self.again) {
+            let next = Value::Int(((mover + 1) % rules.players.members.len()) as i64);
+            rules.layout.slot(*variable).write(&rules.variables[variable.0].ty, self.state.to_mut(), 0, &next);
+        }
+        Ok(())
+    }
+
+    fn perceive(&mut self, actor: Actor, made: Move, secrecy: Secrecy) {
+        let who = 2 * if let Actor::Player(player) = actor { player as u64 + 1 } else { 0 };
+        for (player, percept) in self.percepts.as_deref_mut().unwrap_or_default().iter_mut().enumerate() {
+            match secrecy {
+                _ if secrecy == Secrecy::Public || actor == Actor::Player(player) => percept.extend([who + 1, made.0]),
+                Secrecy::Secret => percept.push(who),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Game for Interpreter {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn start(&self) -> &[u64] {
+        &self.rules.start
+    }
+
+    fn turn(&self, state: &[u64]) -> Result<Turn> {
+        self.at(state, None, |machine| {
+            if machine.call(&self.rules.over, &[])?.is_true() { Ok(Turn::End) } else { machine.turn_unless_over() }
+        })
+    }
+
+    fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+        let offer = &mut |legal| {
+            moves.push(legal);
+            false
+        };
+        self.at(state, None, |machine| machine.legal_moves(actor, offer).map(drop))
+    }
+
+    fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
+        let rule = self.rules.rule_of(chance_move);
+        self.at(state, None, |machine| machine.weight(rule, &rule.arguments(chance_move)))
+    }
+
+    fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        self.at(state, Some(step), |machine| machine.make(step).map(|()| next.copy_from_slice(&machine.state)))
+    }
+
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
+        let Some(wins) = &self.rules.wins else {
+            let mut payoffs = vec![Rational::ZERO; self.info.players.len()];
+            return match self.rules.payoffs {
+                Some(_) => self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs)),
+                None => Ok(PlayerSet::default()),
+            };
+        };
+        self.at(end, None, |machine| {
+            wins.iter().enumerate().try_fold(PlayerSet::default(), |winners, (player, rule)| {
+                Ok(PlayerSet(winners.0 | u64::from(machine.call(rule, &[])?.is_true()) << player))
+            })
+        })
+    }
+
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        let Some(rules) = &self.rules.payoffs else {
+            self.winners(end)?.write_payoffs(payoffs);
+            return Ok(());
+        };
+        self.at(end, None, |machine| {
+            for (payoff, rule) in payoffs.iter_mut().zip(rules) {
+                *payoff = machine.call(rule, &[])?.rational();
+            }
+            Ok(())
+        })
+    }
+
+    fn write_move(&self, written: Move) -> String {
+        self.rules.write_move(written)
+    }
+
+    fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        self.at(state, Some(step), |machine| {
+            machine.percepts = Some(percepts);
+            machine.make(step)
+        })
+    }
+
+    fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
+        match self.rules.views.as_ref().and_then(|views| views[player].as_ref()) {
+            Some(rule) => self.at(state, None, |machine| machine.call(rule, &[]))?.spell(&rule.body.ty, view),
+            None => view.extend_from_slice(state),
+        }
+        Ok(())
+    }
+}

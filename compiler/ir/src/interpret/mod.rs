@@ -1,0 +1,155 @@
+//! The interpreter, which defines the meaning of the IR and words every fault.
+
+mod arithmetic;
+mod conversion;
+mod domains;
+mod expressions;
+mod game;
+mod legality;
+mod places;
+mod statements;
+
+use std::borrow::Cow;
+
+pub use conversion::convert;
+pub use game::Interpreter;
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Error, Limits, Player, Result};
+
+use crate::{Expr, Function, Local, Rules, Value, with_stack};
+
+/// How deep calls may nest.
+pub const MAX_CALL_DEPTH: usize = 10_000;
+/// How many rounds all the `while` loops of one step may make.
+pub const MAX_WHILE_ROUNDS: u64 = 1 << 22;
+/// How many elements all the other loops of one rule or query may visit.
+pub const MAX_ITERATIONS: u64 = 1 << 30;
+pub const MAX_LIST_LENGTH: usize = 1 << 25;
+
+/// Answers what a query cannot work out from the state alone, such as a modal formula or `solve()`.
+pub trait Host {
+    fn ask(&self, question: usize, arguments: &[Value], state: &[u64], span: Span) -> Result<Value>;
+}
+
+/// Where code is evaluated.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The game and its state, unless the code needs none.
+    pub position: Option<(&'a Rules, &'a [u64])>,
+    pub host: Option<&'a dyn Host>,
+    pub limits: &'a Limits,
+}
+
+impl<'a> Context<'a> {
+    /// For code that reads no state and asks nothing.
+    pub fn constant(limits: &'a Limits) -> Context<'a> {
+        Context { position: None, host: None, limits }
+    }
+
+    pub fn at(rules: &'a Rules, state: &'a [u64], limits: &'a Limits) -> Context<'a> {
+        Context { position: Some((rules, state)), host: None, limits }
+    }
+
+    pub fn call(self, function: &Function, arguments: &[Value]) -> Result<Value> {
+        Machine::new(self).call(function, arguments)
+    }
+
+    /// The value of an expression that binds every local that it reads.
+    pub fn evaluate(self, expr: &Expr) -> Result<Value> {
+        Machine::new(self).value(expr)
+    }
+}
+
+/// One evaluation in progress.
+struct Machine<'a> {
+    context: Context<'a>,
+    /// The state as the statements so far have left it. The context keeps the state before the step.
+    state: Cow<'a, [u64]>,
+    /// The player whose move is being judged or made.
+    acting: Option<Player>,
+    /// The frames of all calls, of which the innermost starts at `frame`.
+    locals: Vec<Value>,
+    frame: usize,
+    depth: usize,
+    iterations: u64,
+    while_rounds: u64,
+    again: bool,
+    /// Each player's percept of the step, if that is wanted.
+    percepts: Option<&'a mut [Vec<u64>]>,
+}
+
+impl<'a> Machine<'a> {
+    fn new(context: Context<'a>) -> Machine<'a> {
+        Machine {
+            context,
+            state: Cow::Borrowed(context.position.map_or(&[], |(_, state)| state)),
+            acting: None,
+            locals: Vec::new(),
+            frame: 0,
+            depth: 0,
+            iterations: 0,
+            while_rounds: 0,
+            again: false,
+            percepts: None,
+        }
+    }
+
+    fn rules(&self) -> &'a Rules {
+        self.context.position.expect("code that reads the state is evaluated at a position").0
+    }
+
+    fn local(&mut self, local: Local) -> &mut Value {
+        let place = self.frame + local.0;
+        if self.locals.len() <= place {
+            self.locals.resize(place + 1, Value::None);
+        }
+        &mut self.locals[place]
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[Value]) -> Result<Value> {
+        self.enter(function, arguments, Machine::value)
+    }
+
+    /// Runs a function's body in a new frame.
+    fn enter<Body, T>(
+        &mut self,
+        function: &Function<Body>,
+        arguments: &[Value],
+        run: impl FnOnce(&mut Self, &Body) -> Result<T>,
+    ) -> Result<T> {
+        if self.depth == MAX_CALL_DEPTH {
+            let message = format!("calls of `{}` nest deeper than the limit of {MAX_CALL_DEPTH}", function.name);
+            return Err(Diagnostic::limit(message).at(function.span).into());
+        }
+        self.count_iteration(function.span)?;
+        let outer = std::mem::replace(&mut self.frame, self.locals.len());
+        self.locals.extend_from_slice(arguments);
+        self.depth += 1;
+        let result = with_stack(|| run(self, &function.body));
+        self.depth -= 1;
+        self.locals.truncate(self.frame);
+        self.frame = outer;
+        result
+    }
+
+    fn count_iteration(&mut self, span: Span) -> Result<()> {
+        self.iterations += 1;
+        if self.iterations > MAX_ITERATIONS {
+            let message = format!("loops and calls ran for more than the limit of {MAX_ITERATIONS} rounds");
+            return Err(Diagnostic::limit(message).at(span).into());
+        }
+        self.context.limits.check()
+    }
+}
+
+fn fault(span: Span, message: impl Into<String>) -> Error {
+    Diagnostic::error(message).at(span).into()
+}
+
+fn check_length(length: usize, span: Span) -> Result<()> {
+    if length > MAX_LIST_LENGTH {
+        let message = format!("this has more than the limit of {MAX_LIST_LENGTH} elements");
+        return Err(Diagnostic::limit(message).at(span).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Runs statements.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::{PlayerSet, Result};
+
+use super::{MAX_WHILE_ROUNDS, Machine};
+use crate::{Block, Expr, Procedure, Statement, StatementKind, Value, with_stack};
+
+/// Marks a revealed value in a percept, where the other entries start with the number of a player or of chance.
+const REVEALED: u64 = u64::MAX;
+
+impl Machine<'_> {
+    /// Says whether the procedure ran to its end, rather than meeting a false `require`.
+    pub(super) fn run(&mut self, procedure: &Procedure, arguments: &[Value]) -> Result<bool> {
+        self.enter(procedure, arguments, Machine::block)
+    }
+
+    fn block(&mut self, block: &Block) -> Result<bool> {
+        for statement in block {
+            if !with_stack(|| self.statement(statement))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<bool> {
+        match &statement.kind {
+            StatementKind::Assign(place, value) => {
+                let value = self.value(value)?;
+                self.assign(place, value)?;
+            }
+            StatementKind::Insert(place, element) | StatementKind::Remove(place, element) => {
+                let element = self.value(element)?;
+                self.set_membership(place, element, matches!(statement.kind, StatementKind::Insert(..)))?;
+            }
+            StatementKind::If(condition, then, otherwise) => {
+                let branch = if self.truth(condition)? { then } else { otherwise };
+                return self.block(branch);
+            }
+            StatementKind::For(local, domain, body) => {
+                for element in self.elements(domain)? {
+                    *self.local(*local) = element;
+                    if !self.block(body)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            StatementKind::While(condition, body) => return self.repeat(statement, condition, body),
+            StatementKind::Reveal(value, to) => self.reveal(value, to.as_ref())?,
+            StatementKind::Require(condition) => return self.truth(condition),
+            StatementKind::Again => self.again = true,
+            StatementKind::Run(callee, arguments) => {
+                let arguments = self.values(arguments)?;
+                return self.run(callee.function(), &arguments);
+            }
+        }
+        Ok(true)
+    }
+
+    fn repeat(&mut self, statement: &Statement, condition: &Expr, body: &Block) -> Result<bool> {
+        while self.truth(condition)? {
+            self.context.limits.check()?;
+            self.while_rounds += 1;
+            if self.while_rounds > MAX_WHILE_ROUNDS {
+                let message = format!("this loop did not stop within the limit of {MAX_WHILE_ROUNDS} rounds");
+                return Err(Diagnostic::limit(message).at(statement.span).into());
+            }
+            if !self.block(body)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn reveal(&mut self, revealed: &Expr, to: Option<&Expr>) -> Result<()> {
+        let value = self.value(revealed)?;
+        let audience = match to {
+            Some(to) => self.value(to)?.players(),
+            None => PlayerSet(u64::MAX),
+        };
+        for (player, percept) in self.percepts.as_deref_mut().unwrap_or_default().iter_mut().enumerate() {
+            if audience.contains(player) {
+                percept.push(REVEALED);
+                value.spell(&revealed.ty, percept);
+            }
+        }
+        Ok(())
+    }
+}
