@@ -1,1 +1,20 @@
 //! Internal to Ludex: the cranelift back end.
+
+#![expect(unsafe_code, reason = "this crate calls the machine code that it makes")]
+
+mod game;
+pub mod masks;
+pub mod module;
+mod proposition;
+
+use std::sync::Arc;
+
+pub use game::CompiledGame;
+use ludex_game::{Game, Limits, Result};
+use ludex_ir::Rules;
+pub use proposition::CompiledProposition;
+
+/// The rules as a game on the fastest tier that takes them. Fails if there is no code generator for this machine.
+pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
+    Ok(Arc::new(CompiledGame::new(rules, limits)?))
+}

@@ -1,0 +1,1 @@
+//! The bit-parallel tier: whole games grounded into masks.
