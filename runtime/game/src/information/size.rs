@@ -1,0 +1,58 @@
+//! The size of the tree of plays, counted on positions, since the tree may be far too large to build.
+
+use dashu_int::UBig;
+
+use super::classes::endless_tree;
+use super::explored::Explored;
+use super::properties::checked_turns;
+use crate::{Game, Information, Limits, Result, Turn};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TreeSize {
+    /// The nodes, ends included. Players who move at once choose in order, each at a node of their own.
+    pub histories: UBig,
+    pub terminals: UBig,
+    /// For each player, the information sets at which they move.
+    pub information_sets: Vec<UBig>,
+}
+
+pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeSize> {
+    let explored = Explored::all(game, &[from], limits)?;
+    let components = explored.components();
+    if let Some((position, step)) = explored.steps_on_cycles(&components).next() {
+        return Err(endless_tree(game, from, &explored.play_through(position, step)));
+    }
+    let mut order = vec![0; explored.len()];
+    explored.positions().for_each(|position| order[components[position as usize] as usize] = position);
+
+    let information_sets = vec![UBig::ZERO; game.info().players.len()];
+    let mut size = TreeSize { histories: UBig::ZERO, terminals: UBig::ZERO, information_sets };
+    let mut plays = vec![UBig::ZERO; explored.len()];
+    plays[0] = UBig::ONE;
+    for &position in order.iter().rev() {
+        limits.check()?;
+        let here = std::mem::take(&mut plays[position as usize]);
+        explored.successors(position).for_each(|successor| plays[successor as usize] += &here);
+        let turn = explored.turn(position);
+        turn.players().iter().for_each(|player| size.information_sets[player] += &here);
+        match turn {
+            Turn::End => size.terminals += &here,
+            Turn::Players(players) => {
+                let mut nodes = here.clone();
+                for player in players.iter().take(players.len() - 1) {
+                    nodes *= explored.moves_of(player, position).len();
+                    size.histories += &nodes;
+                }
+            }
+            Turn::Chance | Turn::Player(_) => {}
+        }
+        size.histories += here;
+    }
+    if game.info().information != Information::Perfect {
+        for (player, sets) in size.information_sets.iter_mut().enumerate() {
+            let classes = checked_turns(game, &explored, player)?.into_iter().map(|(_, class)| class + 1);
+            *sets = classes.max().unwrap_or(0).into();
+        }
+    }
+    Ok(size)
+}
