@@ -232,15 +232,28 @@ impl Game for Table {
 
     fn steps(&self, state: &[u64], steps: &mut crate::Steps) -> Result<()> {
         let node = self.at(state);
-        if !matches!(node.turn, Turn::Chance | Turn::Player(_)) {
-            return crate::list_steps(self, state, steps);
-        }
-        let branches = slice(&self.branches, &node.entries);
         steps.turn = node.turn;
         steps.moves.clear();
-        steps.moves.extend(branches.iter().map(|branch| branch.label));
         steps.successors.clear();
-        steps.successors.extend(branches.iter().map(|branch| u64::from(branch.child)));
+        match node.turn {
+            Turn::End => {}
+            Turn::Chance | Turn::Player(_) => {
+                let branches = slice(&self.branches, &node.entries);
+                steps.moves.extend(branches.iter().map(|branch| branch.label));
+                steps.successors.extend(branches.iter().map(|branch| u64::from(branch.child)));
+            }
+            Turn::Players(_) => {
+                let cells = slice(&self.cells, &node.entries);
+                steps.successors.extend(cells.iter().map(|&cell| u64::from(cell)));
+                for cell in 0..cells.len() {
+                    let mut stride = cells.len();
+                    steps.moves.extend(self.matrices[node.extra as usize].iter().map(|moves| {
+                        stride /= moves.len();
+                        moves[cell / stride % moves.len()]
+                    }));
+                }
+            }
+        }
         Ok(())
     }
 

@@ -34,7 +34,8 @@ pub fn knows_how(
     let arena = Arena::new(&explored, player, &turns, starts, goals);
     let (won, mut choices) = arena.win_blindly();
     if !won[..starts as usize].iter().all(|&won| won) {
-        let settled = arena.members.len() == turns.len() || find_lapse(&explored, starts, player, &turns, limits)?.is_none();
+        let settled =
+            arena.members.len() == turns.len() || find_lapse(&explored, starts, player, &turns, limits)?.is_none();
         if settled || !arena.search(&mut choices, limits)? {
             return Ok(None);
         }
@@ -133,7 +134,9 @@ impl Arena {
         let mut next = 0;
         while let Some(&position) = reached.get(next) {
             next += 1;
-            let Some(choice) = self.classes[position as usize].map_or(Some(0), |class| choices[class]) else { continue };
+            let Some(choice) = self.classes[position as usize].map_or(Some(0), |class| choices[class]) else {
+                continue;
+            };
             let results = &self.results[self.options[position as usize].start + choice];
             reached.extend(results.iter().filter(|&&result| !std::mem::replace(&mut seen[result as usize], true)));
         }

@@ -121,7 +121,9 @@ impl Tree {
     /// The nodes of each information set.
     pub fn members(&self) -> Vec<Vec<usize>> {
         let mut members: Vec<_> = self.sets.iter().map(|set| Vec::with_capacity(set.size)).collect();
-        self.nodes().filter_map(|node| Some((self.set_at(node)?, node))).for_each(|(set, node)| members[set].push(node));
+        self.nodes()
+            .filter_map(|node| Some((self.set_at(node)?, node)))
+            .for_each(|(set, node)| members[set].push(node));
         members
     }
 
@@ -169,7 +171,8 @@ impl Tree {
         let layered = self.sets.iter().enumerate().all(|(player, set)| {
             set.player == player && set.size == std::mem::replace(&mut nodes, set.size * set.actions.len())
         });
-        let in_order = |node| self.origin(node).map_or(0, |(parent, _)| self.mover(parent).map_or(0, |mover| mover + 1));
+        let in_order =
+            |node| self.origin(node).map_or(0, |(parent, _)| self.mover(parent).map_or(0, |mover| mover + 1));
         layered
             && self.sets.len() == self.players.len()
             && self.lotteries.is_empty()

@@ -91,7 +91,9 @@ impl Unfolding<'_> {
         let turn = self.explored.expand(self.game, position)?;
         self.offered.clear();
         match (turn, turn.actors().nth(stage.into())) {
-            (Turn::Players(_), Some(actor)) => self.game.moves(self.explored.state(position), actor, &mut self.offered)?,
+            (Turn::Players(_), Some(actor)) => {
+                self.game.moves(self.explored.state(position), actor, &mut self.offered)?
+            }
             _ => self.offered.extend_from_slice(self.explored.moves(position)),
         }
         self.tree.entries[index].node = match turn.actors().nth(stage.into()) {
