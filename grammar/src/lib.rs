@@ -1,28 +1,23 @@
 //! Internal to Ludex: tokens, parser and syntax tree.
+//!
+//! Text goes through `lexer`, `brackets` and `layout` to the generated parser, whose actions are in `builder`.
 
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod brackets;
+mod builder;
+mod layout;
+mod lexer;
+mod literal;
+mod mistakes;
+mod parser;
+mod slips;
+pub mod token;
 mod walk;
 
-use ludex_diagnostic::{Diagnostic, FileId};
+lalrpop_util::lalrpop_mod!(syntax);
 
-/// Parses a whole file.
-pub fn parse_file(_file: FileId, _text: &str) -> Result<ast::File, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error("parsing is not supported yet")])
-}
-
-/// Parses what was typed into the REPL: as a file, or as a bare expression, which becomes a `print`.
-pub fn parse_input(file: FileId, text: &str) -> Result<ast::File, Vec<Diagnostic>> {
-    parse_file(file, text)
-}
-
-/// Parses one expression.
-pub fn parse_expression(_file: FileId, _text: &str) -> Result<ast::Expr, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error("parsing is not supported yet")])
-}
-
-/// Parses one program, as it would stand after `play`.
-pub fn parse_program(file: FileId, text: &str) -> Result<ast::Expr, Vec<Diagnostic>> {
-    parse_expression(file, text)
-}
+pub use literal::quoted;
+pub use parser::{Completeness, completeness, continues_line, tokens};
+pub use parser::{parse_expression, parse_file, parse_input, parse_program};

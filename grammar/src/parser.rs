@@ -1,0 +1,167 @@
+//! Runs the generated parser, and after an error runs it again without the line at fault, to find the next.
+
+use lalrpop_util::ParseError;
+use ludex_diagnostic::{Diagnostic, FileId, Span};
+
+use crate::ast::{Expr, File};
+use crate::builder::{Builder, Parsed};
+use crate::layout::{Layout, lay_out};
+use crate::mistakes::{Line, Mistake};
+use crate::syntax::StartParser;
+use crate::token::{Bracket, Goal, Kind, Token};
+use crate::{brackets, lexer};
+
+pub(crate) const MAX_ERRORS: usize = 20;
+
+/// How many tokens may be read again in the search for further errors.
+const RECOVERY_BUDGET: usize = 5_000_000;
+
+/// Parses a whole file.
+pub fn parse_file(file: FileId, text: &str) -> Result<File, Vec<Diagnostic>> {
+    parse(file, text, Goal::File).map(into_file)
+}
+
+/// Parses what was typed into the REPL, where a bare expression stands for a `print`.
+pub fn parse_input(file: FileId, text: &str) -> Result<File, Vec<Diagnostic>> {
+    parse(file, text, Goal::Input).map(into_file)
+}
+
+/// Parses one expression.
+pub fn parse_expression(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
+    parse(file, text, Goal::Expression).map(into_expr)
+}
+
+/// Parses one program, as it would stand after `play`.
+pub fn parse_program(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
+    parse(file, text, Goal::Program).map(into_expr)
+}
+
+fn into_file(parsed: Parsed) -> File {
+    let Parsed::File(file) = parsed else { unreachable!("the goal was a file") };
+    file
+}
+
+fn into_expr(parsed: Parsed) -> Expr {
+    let Parsed::Expr(expr) = parsed else { unreachable!("the goal was an expression") };
+    expr
+}
+
+/// Every token of a file or of REPL input, with comments and line ends, and with keywords told from names.
+pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
+    let mut tokens = lexer::lex(file, text, &mut Vec::new());
+    lay_out(text, &mut tokens, Goal::Input);
+    tokens
+}
+
+/// Whether more lines could finish what was typed into the REPL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// It is whole, or wrong in a way that more lines cannot mend.
+    Finished,
+    /// It stops in the middle, as after `and`.
+    Unfinished,
+    /// It stops with a bracket open.
+    InBrackets,
+}
+
+pub fn completeness(text: &str) -> Completeness {
+    let file = FileId(0);
+    let mut tokens = lexer::lex(file, text, &mut Vec::new());
+    let balance = brackets::balance(text, &mut tokens);
+    if balance.is_cut_short {
+        return Completeness::InBrackets;
+    }
+    let layout = lay_out(text, &mut tokens, Goal::Input);
+    let is_lone_keyword = matches!(layout.tokens[..], [Token { kind: Kind::Keyword(_), .. }]);
+    match (Reader { file, text, goal: Goal::Input, layout: &layout }).read(&layout.tokens).0 {
+        Err(stop) if stop.index == layout.tokens.len() && !is_lone_keyword => Completeness::Unfinished,
+        _ => Completeness::Finished,
+    }
+}
+
+/// Whether this line starts in a way that makes it part of the one before.
+pub fn continues_line(line: &str) -> bool {
+    lexer::lex(FileId(0), line, &mut Vec::new()).first().is_some_and(|token| token.kind.joins_previous_line())
+}
+
+fn parse(file: FileId, text: &str, goal: Goal) -> Result<Parsed, Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    let mut tokens = lexer::lex(file, text, &mut errors);
+    let mut balance = brackets::balance(text, &mut tokens);
+    errors.append(&mut balance.errors);
+    if !balance.braces_differ {
+        let layout = lay_out(text, &mut tokens, goal);
+        drop(tokens);
+        let reader = Reader { file, text, goal, layout: &layout };
+        match reader.read(&layout.tokens) {
+            (Ok(parsed), found) if found.is_empty() && errors.is_empty() => return Ok(parsed),
+            (Ok(_), found) => errors.extend(found),
+            (Err(stop), found) => {
+                errors.extend(found);
+                reader.recover(stop, &mut errors);
+            }
+        }
+    }
+    errors.sort_by_key(Diagnostic::span);
+    errors.dedup_by_key(|error| error.span());
+    errors.truncate(MAX_ERRORS);
+    Err(errors)
+}
+
+/// Where the parser gave up.
+pub(crate) struct Stop {
+    /// Of the token that does not fit; the number of tokens, if they ran out.
+    pub index: usize,
+    /// The grammar's names for the terminals that would have fitted.
+    pub expected: Vec<String>,
+}
+
+pub(crate) struct Reader<'a> {
+    pub file: FileId,
+    pub text: &'a str,
+    pub goal: Goal,
+    layout: &'a Layout,
+}
+
+impl Reader<'_> {
+    /// Also gives the errors that did not stop the parser.
+    pub fn read(&self, tokens: &[Token]) -> (Result<Parsed, Stop>, Vec<Diagnostic>) {
+        let goal = if self.goal == Goal::Input { Goal::File } else { self.goal };
+        let start = Token { kind: Kind::Start(goal), span: Span::new(self.file, 0..0) };
+        let mut taken = 0;
+        let stream = std::iter::once(&start).chain(tokens.iter().inspect(|_| taken += 1));
+        let mut builder = Builder::new(self.file, self.text, self.goal, &self.layout.docs);
+        let outcome =
+            StartParser::new().parse(&mut builder, stream.map(|token| (token.span.start, *token, token.span.end)));
+        let outcome = outcome.map_err(|error| match error {
+            ParseError::UnrecognizedEof { expected, .. } => Stop { index: tokens.len(), expected },
+            ParseError::UnrecognizedToken { expected, .. } => Stop { index: taken - 1, expected },
+            _ => Stop { index: taken - 1, expected: Vec::new() },
+        });
+        (outcome, builder.errors)
+    }
+
+    fn recover(&self, mut stop: Stop, errors: &mut Vec<Diagnostic>) {
+        let mut tokens = self.layout.tokens.clone();
+        let mut budget = RECOVERY_BUDGET;
+        for _ in 0..2 * MAX_ERRORS {
+            let line = Line::around(&tokens, stop.index);
+            let rest_of_line = tokens[stop.index.min(line.tokens.end)..line.tokens.end].iter();
+            let mut header = rest_of_line.take_while(|token| token.kind != Kind::Open(Bracket::Curly));
+            if !header.any(|token| token.kind == Kind::Invalid) {
+                errors.push(Mistake { reader: self, tokens: &tokens, stop: &stop, line: &line }.explain());
+            }
+            if matches!(self.goal, Goal::Expression | Goal::Program) || stop.index > budget {
+                return;
+            }
+            budget -= stop.index;
+            let has_separator = tokens.get(line.tokens.end).is_some_and(|token| token.kind == Kind::Newline);
+            tokens.drain(line.tokens.start..line.tokens.end + usize::from(has_separator));
+            tokens.drain(..line.item_start);
+            let (outcome, found) = self.read(&tokens);
+            errors.extend(found);
+            let Err(next) = outcome else { return };
+            stop = next;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Words for text that is no token: habits from other languages, and symbols pasted from books.
+
+use ludex_diagnostic::Diagnostic;
+
+use crate::ast::{Assignment, Comparison, Operator, Quantifier};
+use crate::lexer::line_length;
+use crate::token::{Kind, Literal, Reserved};
+
+pub(crate) struct Slip {
+    pub length: usize,
+    pub meant: Kind,
+    pub error: Diagnostic,
+}
+
+/// What people write, how Ludex spells it, and the token.
+const SPELLINGS: &[(&[&str], &str, Kind)] = &[
+    (&["&&", "∧"], "and", Kind::Reserved(Reserved::And)),
+    (&["||", "∨"], "or", Kind::Reserved(Reserved::Or)),
+    (&["¬"], "not", Kind::Reserved(Reserved::Not)),
+    (&["==>", "→", "⇒", "⟶"], "->", Kind::Arrow),
+    (&["<=>", "↔", "⇔"], "<->", Kind::Iff),
+    (&["===", "≡"], "==", Kind::Compare(Comparison::Equal)),
+    (&["!==", "<>", "≠"], "!=", Kind::Compare(Comparison::NotEqual)),
+    (&["=<", "≤"], "<=", Kind::Compare(Comparison::AtMost)),
+    (&["≥"], ">=", Kind::Compare(Comparison::AtLeast)),
+    (&["⟨", "〈"], "<", Kind::Compare(Comparison::Less)),
+    (&["⟩", "〉"], ">", Kind::Compare(Comparison::Greater)),
+    (&["∈"], "in", Kind::Reserved(Reserved::In)),
+    (&["∉"], "not in", Kind::Reserved(Reserved::NotIn)),
+    (&["∀"], "forall", Kind::Reserved(Reserved::Quantifier(Quantifier::Forall))),
+    (&["∃"], "exists", Kind::Reserved(Reserved::Quantifier(Quantifier::Exists))),
+    (&["⊤"], "true", Kind::Literal(Literal::Bool(true))),
+    (&["⊥"], "false", Kind::Literal(Literal::Bool(false))),
+    (&["−", "–", "—", "‐", "‑"], "-", Kind::Operator(Operator::Subtract)),
+    (&["×", "·", "∗", "∩"], "*", Kind::Operator(Operator::Multiply)),
+    (&["÷"], "/", Kind::Operator(Operator::Divide)),
+    (&["∪"], "+", Kind::Operator(Operator::Add)),
+    (&[":=", "←"], "=", Kind::Assign(Assignment::Set)),
+    (&["...", "…"], "..=", Kind::Range { inclusive: true }),
+    (&["::"], ".", Kind::Dot),
+    (&["，"], ",", Kind::Comma),
+    (&["："], ":", Kind::Colon),
+    (&["；"], ";", Kind::Semicolon),
+];
+
+/// Explains the start of `text`, of which the lexer refused `refused` bytes.
+pub(crate) fn read(text: &str, refused: usize) -> Slip {
+    let first = text.chars().next().unwrap_or_default();
+    let slip = |length, meant, message: &str| Slip { length, meant, error: Diagnostic::error(message) };
+    let written = text.get(..refused).unwrap_or(&text[..first.len_utf8()]);
+    if let Some((_, spelling, meant)) = SPELLINGS.iter().find(|(forms, ..)| forms.contains(&written)) {
+        return slip(written.len(), *meant, &format!("write `{spelling}` instead of {}", show(written)));
+    }
+    match first {
+        '"' => slip(line_length(text), Kind::Invalid, "this string has no closing `\"` on its line"),
+        '`' if text.starts_with("``") => slip(2, Kind::Name, "a name in backquotes cannot be empty"),
+        '`' => slip(line_length(text), Kind::Invalid, "this name has no closing backquote on its line"),
+        '“' | '”' | '„' | '‘' | '’' | '\'' => {
+            let length = quotation_length(text, first.len_utf8());
+            let meant = if length > first.len_utf8() { Kind::Literal(Literal::String) } else { Kind::Invalid };
+            slip(length, meant, &format!("a string takes straight double quotes (`\"`), not `{first}`"))
+        }
+        '#' => slip(line_length(text), Kind::Comment, "a comment starts with `//`, not `#`"),
+        '/' if written == "/*" => {
+            let length = text[2..].find("*/").map_or(text.len(), |end| end + 4);
+            slip(length, Kind::Comment, "there are no `/* */` comments; start each line with `//`")
+        }
+        '*' | '/' | '%' => {
+            let message = format!("there is no `{written}`; write `x = x {first} y`");
+            slip(written.len(), Kind::Assign(Assignment::Set), &message)
+        }
+        '+' => slip(written.len(), Kind::Invalid, "there is no `++`; write `x += 1` to count, or `a + b` to join"),
+        '^' => slip(1, Kind::Invalid, "there is no `^`; multiply for a power, or write `xor([a, b])`"),
+        '0'..='9' => Slip {
+            length: written.len(),
+            meant: Kind::Invalid,
+            error: Diagnostic::error(format!("`{written}` is neither a number nor a name"))
+                .note("numbers look like `12` or `0.25`, a product needs `*`, and such a name needs backquotes"),
+        },
+        _ => slip(first.len_utf8(), Kind::Invalid, &format!("unexpected character {}", show(&first.to_string()))),
+    }
+}
+
+/// Up to the next quote of any shape, or just the opening one if its line has no other.
+fn quotation_length(text: &str, opening: usize) -> usize {
+    let mut line = text[opening..].char_indices().take_while(|(_, character)| !matches!(character, '\r' | '\n'));
+    let closing = line.find(|(_, character)| "“”‘’'\"".contains(*character));
+    closing.map_or(opening, |(offset, quote)| opening + offset + quote.len_utf8())
+}
+
+/// Gives the code point of a character that may be invisible or look like another.
+fn show(written: &str) -> String {
+    match written.chars().next() {
+        Some(character) if character.is_control() => format!("U+{:04X}", u32::from(character)),
+        Some(character) if !character.is_ascii() => format!("`{character}` (U+{:04X})", u32::from(character)),
+        _ => format!("`{written}`"),
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of the parser, driven by source text.
+
+mod errors;
+mod shapes;
+mod sizes;
