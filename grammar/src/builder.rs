@@ -39,7 +39,9 @@ pub(crate) struct Builder<'a> {
 }
 
 /// The parser's stack has cells as large as its largest symbol, so large parts travel in boxes.
-pub(crate) fn unboxed<T>(parts: impl IntoIterator<Item = Box<T>>) -> Vec<T> {
+pub(crate) type Large<T> = Box<T>;
+
+pub(crate) fn unboxed<T>(parts: Vec<Large<T>>) -> Vec<T> {
     parts.into_iter().map(|part| *part).collect()
 }
 
