@@ -1,1 +1,19 @@
 //! Internal to Ludex: counting, search and retrograde analysis.
+
+mod answer;
+mod count;
+mod dispatch;
+mod layers;
+mod machine;
+mod playout;
+mod search;
+mod solution;
+mod ties;
+
+pub use answer::{Answer, Extent, Method, Options, Unsolved};
+pub use count::{TreeSize, count_plays, count_tree};
+pub use dispatch::solve;
+pub use layers::count_positions;
+pub use playout::play_out;
+pub use solution::Solution;
+pub use ties::Ties;

@@ -80,14 +80,15 @@ impl<'a> Explorer<'a> {
         Explorer { game, order, limits, workers, graph, shards, pieces, successors, numbers, situation_numbers }
     }
 
-    pub fn run(mut self, roots: &[u64]) -> Result<Graph> {
+    /// Returns whether there are at most `most` positions, all of them now explored.
+    pub fn run(&mut self, roots: &[u64], most: usize) -> Result<bool> {
         let task = self.limits.begin("exploring", "positions", None);
         self.pieces.push(Piece { successors: roots.to_vec(), ..Piece::default() });
         self.pieces[0].partition(self.graph.words, self.shards.len());
         self.number_successors(1)?;
         self.graph.roots = self.numbers.clone();
         let mut piece_size = 1;
-        while self.graph.successors.len() < self.graph.len() {
+        while self.graph.successors.len() < self.graph.len() && self.graph.len() <= most {
             let done = self.graph.successors.len();
             let pieces = self.expand(piece_size).map_err(|error| self.explain(error))?;
             self.number_successors(pieces)?;
@@ -96,9 +97,13 @@ impl<'a> Explorer<'a> {
             task.advance(expanded as u64);
             piece_size = (PIECE_WORDS * expanded / (self.successors.len() + expanded)).clamp(1, 2 * piece_size);
         }
+        Ok(self.graph.len() <= most)
+    }
+
+    pub fn finish(mut self) -> Graph {
         // The last batch added no position, so no shard still holds a provisional number.
         self.graph.shards = self.shards.into_iter().map(|shard| shard.index).collect();
-        Ok(self.graph)
+        self.graph
     }
 
     /// Expands the next batch, and returns how many pieces it has.

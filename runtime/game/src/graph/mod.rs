@@ -45,12 +45,22 @@ impl Graph {
     /// Explores from the states laid end to end in `roots`. A position has one successor for each step, in any order.
     /// With a single root, a fault carries its play.
     pub fn explore(game: &dyn Game, roots: &[u64], limits: &Limits) -> Result<Graph> {
-        Explorer::new(game, StepOrder::Any, limits).run(roots)
+        let mut explorer = Explorer::new(game, StepOrder::Any, limits);
+        explorer.run(roots, usize::MAX)?;
+        Ok(explorer.finish())
+    }
+
+    /// Like [`Graph::explore`], but gives up once it has found more than `most` positions.
+    pub fn explore_within(game: &dyn Game, roots: &[u64], most: usize, limits: &Limits) -> Result<Option<Graph>> {
+        let mut explorer = Explorer::new(game, StepOrder::Any, limits);
+        Ok(explorer.run(roots, most)?.then(|| explorer.finish()))
     }
 
     /// Like [`Graph::explore`] but slower, with successors in the order of [`Game::steps`].
     pub fn explore_in_order(game: &dyn Game, roots: &[u64], limits: &Limits) -> Result<Graph> {
-        Explorer::new(game, StepOrder::Listed, limits).run(roots)
+        let mut explorer = Explorer::new(game, StepOrder::Listed, limits);
+        explorer.run(roots, usize::MAX)?;
+        Ok(explorer.finish())
     }
 
     pub fn len(&self) -> usize {

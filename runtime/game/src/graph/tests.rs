@@ -64,6 +64,13 @@ fn repeated_roots_share_a_position() {
 }
 
 #[test]
+fn exploration_gives_up_past_its_bound() {
+    let game = table(&[vec![1], vec![2], vec![]]);
+    let size = |most| Graph::explore_within(&game, &[0], most, &Limits::default()).unwrap().map(|graph| graph.len());
+    assert_eq!((size(2), size(3)), (None, Some(3)));
+}
+
+#[test]
 fn plays_are_shortest_and_predecessors_mirror_successors() {
     let limits = Limits::default();
     for seed in 0..50 {

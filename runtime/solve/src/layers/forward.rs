@@ -1,0 +1,147 @@
+//! Finds each layer from the one before.
+
+use std::sync::Mutex;
+
+use ludex_game::Result;
+use ludex_game::graph::hash_state;
+
+use super::grade::Grade;
+use super::table::Table;
+use super::{BATCH_WORDS, Context, Expansion, Layer, lock, shard_of};
+use crate::machine::with_width;
+
+/// Which positions a sweep can recognise when it meets them again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Memory {
+    /// Enough as long as the grades prove that no position has two depths.
+    OneLayer,
+    AllLayers,
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard {
+    seen: Table,
+    fresh: Vec<u64>,
+}
+
+#[derive(Clone)]
+struct Scratch {
+    expansion: Expansion,
+    /// The successors that belong to each shard.
+    outboxes: Vec<Vec<u64>>,
+    /// Threads visit the shards from different starts.
+    first_shard: usize,
+    successor_words: usize,
+    grades: (u32, u32),
+}
+
+pub(super) struct Sweep<'a> {
+    context: &'a Context<'a>,
+    grade: Option<Grade>,
+    shards: Vec<Mutex<Shard>>,
+    scratch: Vec<Scratch>,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(context: &'a Context<'a>, memory: Memory) -> Sweep<'a> {
+        let threads = context.workers.threads();
+        let scratch = |thread| Scratch {
+            expansion: Expansion::default(),
+            outboxes: vec![Vec::new(); context.shards],
+            first_shard: thread * context.shards / threads,
+            successor_words: 0,
+            grades: (u32::MAX, 0),
+        };
+        Sweep {
+            context,
+            grade: (memory == Memory::OneLayer).then(|| Grade::guess(context.game, context.root)),
+            shards: (0..context.shards).map(|_| Mutex::default()).collect(),
+            scratch: (0..threads).map(scratch).collect(),
+        }
+    }
+
+    /// Shows each layer to `visit`, which may take its states. Gives up, with `false`, if its memory proves too short.
+    pub fn run(mut self, mut visit: impl FnMut(&mut Layer)) -> Result<bool> {
+        let Context { root, limits, shards, .. } = *self.context;
+        let task = limits.begin("enumerating", "positions", None);
+        let mut layer = Layer { shards: vec![Vec::new(); shards], batch: 1 };
+        layer.shards[shard_of(hash_state(root), shards)].extend_from_slice(root);
+        let (mut grades_passed, mut growth) = (0, 1.0);
+        while let size @ 1.. = layer.words() {
+            if self.grade.is_some() {
+                self.forget((size as f64 * growth) as usize / root.len())?;
+            }
+            self.expand(&layer, &|positions| task.advance(positions))?;
+            let (successor_words, (least, most)) = self.collect();
+            if self.grade.is_some() && least < std::mem::replace(&mut grades_passed, most + 1) {
+                return Ok(false);
+            }
+            visit(&mut layer);
+            for (states, shard) in layer.shards.iter_mut().zip(&mut self.shards) {
+                states.clear();
+                std::mem::swap(states, &mut shard.get_mut().unwrap_or_else(|poison| poison.into_inner()).fresh);
+            }
+            layer.batch = (BATCH_WORDS * (size / root.len()) / (successor_words + size)).max(1);
+            growth = (layer.words() as f64 / size as f64).min(4.0);
+        }
+        Ok(true)
+    }
+
+    fn forget(&mut self, expected: usize) -> Result<()> {
+        let Context { root, limits, shards, .. } = *self.context;
+        let reset = |shard: &mut Mutex<Shard>| lock(shard).seen.reset(expected / shards, 2.5, root, limits);
+        self.context.workers.each(expected > BATCH_WORDS, &mut self.shards, reset)
+    }
+
+    fn expand(&mut self, layer: &Layer, advance: &(dyn Fn(u64) + Sync)) -> Result<()> {
+        let (context, words) = (self.context, self.context.root.len());
+        let batches = layer.shards.iter().flat_map(|states| states.chunks(layer.batch * words));
+        context.share_out(layer.is_large(words), batches, &mut self.scratch, |states, scratch| {
+            context.expand(states, &mut scratch.expansion)?;
+            advance(scratch.expansion.outlines.len() as u64);
+            scratch.successor_words += scratch.expansion.successors.len();
+            with_width(
+                words,
+                #[inline(always)]
+                |words| {
+                    if let Some((least, most)) = self.grade.as_ref().map(|grade| grade.range(states, words)) {
+                        scratch.grades = (scratch.grades.0.min(least), scratch.grades.1.max(most));
+                    }
+                    scratch.deliver(&self.shards, context, &context.root[..words])
+                },
+            )
+        })
+    }
+
+    /// The words of successors and the range of grades since the last call.
+    fn collect(&mut self) -> (usize, (u32, u32)) {
+        self.scratch.iter_mut().fold((0, (u32::MAX, 0)), |(words, (least, most)), scratch| {
+            let grades = std::mem::replace(&mut scratch.grades, (u32::MAX, 0));
+            (words + std::mem::take(&mut scratch.successor_words), (least.min(grades.0), most.max(grades.1)))
+        })
+    }
+}
+
+impl Scratch {
+    /// Puts each successor into its shard.
+    #[inline(always)]
+    fn deliver(&mut self, shards: &[Mutex<Shard>], context: &Context, root: &[u64]) -> Result<()> {
+        if let [only] = &mut self.outboxes[..] {
+            std::mem::swap(only, &mut self.expansion.successors);
+        } else {
+            for successor in self.expansion.successors.chunks_exact(root.len()) {
+                self.outboxes[shard_of(hash_state(successor), shards.len())].extend_from_slice(successor);
+            }
+        }
+        for number in (self.first_shard..shards.len()).chain(0..self.first_shard) {
+            let outbox = &mut self.outboxes[number];
+            if !outbox.is_empty() {
+                let Shard { seen, fresh } = &mut *lock(&shards[number]);
+                seen.insert(outbox, root, fresh, context.limits)?;
+                outbox.clear();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! Lists of payoffs, each stored once.
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use hashbrown::HashTable;
+use ludex_game::Rational;
+use rustc_hash::FxBuildHasher;
+
+/// A list of payoffs in some [`Values`]. Equal lists have equal numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Value(u32);
+
+impl Value {
+    /// What an endless play pays.
+    pub const ZERO: Value = Value(0);
+}
+
+pub(super) struct Values {
+    players: usize,
+    payoffs: Vec<Rational>,
+    /// Hashes are kept because long fractions are slow to hash again.
+    numbers: HashTable<(u64, Value)>,
+}
+
+impl Values {
+    pub fn new(players: usize) -> Values {
+        let mut values = Values { players, payoffs: Vec::new(), numbers: HashTable::new() };
+        values.add(vec![Rational::ZERO; players]);
+        values
+    }
+
+    pub fn add(&mut self, payoffs: Vec<Rational>) -> Value {
+        let hash = FxBuildHasher.hash_one(&payoffs);
+        if let Some((_, known)) = self.numbers.find(hash, |(_, value)| self[*value] == payoffs) {
+            return *known;
+        }
+        let value = Value(self.numbers.len() as u32);
+        self.payoffs.extend(payoffs);
+        self.numbers.insert_unique(hash, (hash, value), |(hash, _)| *hash);
+        value
+    }
+}
+
+impl Index<Value> for Values {
+    type Output = [Rational];
+
+    fn index(&self, value: Value) -> &[Rational] {
+        &self.payoffs[value.0 as usize * self.players..][..self.players]
+    }
+}
+
+/// Adds `factor` times `payoffs` to `sum`.
+pub(super) fn add_scaled(sum: &mut [Rational], factor: &Rational, payoffs: &[Rational]) {
+    for (sum, payoff) in sum.iter_mut().zip(payoffs).filter(|(_, payoff)| !payoff.is_zero()) {
+        *sum += factor * payoff;
+    }
+}
