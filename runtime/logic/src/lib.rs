@@ -1,1 +1,25 @@
-//! Internal to Ludex: the model checker.
+//! Internal to Ludex: the model checker, and the analyses that go with it.
+//!
+//! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves it from one position, the
+//! `global` one at all positions, and `query` races the two. Everything else asks them through a [`Checker`].
+
+#![forbid(unsafe_code)]
+
+mod admit;
+mod atoms;
+mod checker;
+mod explain;
+mod global;
+mod hops;
+mod knowledge;
+mod local;
+mod parity;
+mod preference;
+mod query;
+mod runs;
+mod strategy;
+mod system;
+
+pub use checker::{Checker, Solver};
+pub use parity::ParitySolution;
+pub use runs::{Arrival, Played, Route};

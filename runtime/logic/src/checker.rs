@@ -1,0 +1,175 @@
+//! The model checker's front door, and what it remembers of a game.
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use fixedbitset::FixedBitSet;
+use ludex_game::formula::{Formula, Oracle, Strategy, Variable, Vocabulary};
+use ludex_game::graph::Graph;
+use ludex_game::{Game, Limits, Move, Rational, Result};
+
+use crate::global::{Bounds, Links, StepTable};
+use crate::query::Queries;
+
+/// Backward induction, which the program `best` follows in a game with payoffs.
+pub trait Solver: Send + Sync {
+    /// The optimal moves at a position where one player is on turn.
+    fn best_moves(&self, game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Vec<Move>>;
+
+    /// The edges of [`Graph::successors`] that are optimal for the player on turn. Chance's do not matter.
+    fn best_edges(&self, game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<FixedBitSet>;
+}
+
+/// Answers questions about one game. It explores no more than they need and keeps what it learns, which its clones
+/// share. [`Oracle`] has the methods that ask whether a formula holds, and where.
+#[derive(Clone)]
+pub struct Checker {
+    pub(crate) model: Arc<Model>,
+    /// Present while a fixed point is being iterated.
+    scope: Option<Arc<Scope>>,
+}
+
+pub(crate) struct Model {
+    pub game: Arc<dyn Game>,
+    pub vocabulary: Vocabulary,
+    pub limits: Limits,
+    pub solver: Arc<dyn Solver>,
+    pub steps: OnceLock<StepTable>,
+    pub best: OnceLock<FixedBitSet>,
+    /// The time that the solver has spent on single positions.
+    pub solving: Mutex<Duration>,
+    graph: OnceLock<Arc<Graph>>,
+    /// The game is known to have more positions than this.
+    larger_than: Mutex<usize>,
+    memory: Memory,
+}
+
+/// The values of some fixed-point variables, and the answers that depend on them.
+struct Scope {
+    values: Vec<(Variable, Bounds<FixedBitSet>)>,
+    memory: Memory,
+}
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub queries: Queries,
+    pub links: Links,
+}
+
+impl Checker {
+    pub fn new(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits, solver: Arc<dyn Solver>) -> Checker {
+        let model = Model {
+            game,
+            vocabulary,
+            limits,
+            solver,
+            steps: OnceLock::new(),
+            best: OnceLock::new(),
+            solving: Mutex::default(),
+            graph: OnceLock::new(),
+            larger_than: Mutex::new(0),
+            memory: Memory::default(),
+        };
+        Checker { model: Arc::new(model), scope: None }
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.model.vocabulary
+    }
+
+    /// All the positions of the game, which are enumerated on the first call.
+    pub fn graph(&self) -> Result<&Arc<Graph>> {
+        let game = self.rules();
+        remember(&self.model.graph, || Graph::explore(game, game.start(), self.limits()).map(Arc::new))
+    }
+
+    pub(crate) fn rules(&self) -> &dyn Game {
+        &*self.model.game
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.model.limits
+    }
+
+    /// All the positions of the game, if there are not many more than `most` and no rule fails among them.
+    pub(crate) fn graph_within(&self, most: usize) -> Result<Option<&Arc<Graph>>> {
+        let mut larger_than = lock(&self.model.larger_than);
+        if self.model.graph.get().is_none() && most / 2 > *larger_than {
+            let game = self.rules();
+            match Graph::explore_within(game, game.start(), most, self.limits()) {
+                Ok(Some(graph)) => return Ok(Some(self.model.graph.get_or_init(|| Arc::new(graph)))),
+                Ok(None) => *larger_than = most,
+                // The search that goes on instead reports the trouble if it meets it.
+                Err(_) => *larger_than = self.limits().check().map(|()| usize::MAX)?,
+            }
+        }
+        Ok(self.known_graph())
+    }
+
+    pub(crate) fn known_graph(&self) -> Option<&Arc<Graph>> {
+        self.model.graph.get()
+    }
+
+    /// Where answers are kept: those about open terms last only as long as the values of their variables.
+    pub(crate) fn memory(&self, open: bool) -> &Memory {
+        self.scope.as_ref().filter(|_| open).map_or(&self.model.memory, |scope| &scope.memory)
+    }
+
+    pub(crate) fn assign(&self, variable: &Variable, value: Bounds<FixedBitSet>) -> Checker {
+        let mut values = self.scope.as_ref().map_or_else(Vec::new, |scope| scope.values.clone());
+        values.push((variable.clone(), value));
+        Checker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, memory: Memory::default() })) }
+    }
+
+    pub(crate) fn value_of(&self, variable: &Variable) -> Option<&Bounds<FixedBitSet>> {
+        let values = &self.scope.as_ref()?.values;
+        values.iter().rfind(|(assigned, _)| assigned == variable).map(|(_, value)| value)
+    }
+
+    /// Whether the formula is a closed part of one that is being iterated, and so the same in every round.
+    pub(crate) fn is_settled_outside(&self, formula: &Formula) -> bool {
+        self.scope.is_some() && formula.free_variables().is_empty()
+    }
+
+    /// This checker, without the values of variables unless the formula needs them.
+    pub(crate) fn for_formula(&self, formula: &Formula) -> Cow<'_, Checker> {
+        if self.is_settled_outside(formula) {
+            Cow::Owned(Checker { model: self.model.clone(), scope: None })
+        } else {
+            Cow::Borrowed(self)
+        }
+    }
+}
+
+impl Oracle for Checker {
+    fn game(&self) -> Arc<dyn Game> {
+        self.model.game.clone()
+    }
+
+    fn holds(&self, formula: &Formula, position: &[u64]) -> Result<bool> {
+        self.truth_at(formula, position)
+    }
+
+    fn count(&self, formula: &Formula) -> Result<u64> {
+        Ok(self.satisfying(formula)?.count_ones(..) as u64)
+    }
+
+    fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
+        self.list_offers(strategy, position, offers)
+    }
+}
+
+/// A panic elsewhere leaves nothing here half written, so a poisoned lock is as good as any.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Fills the cell on the first call that succeeds.
+pub(crate) fn remember<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(known) = cell.get() {
+        return Ok(known);
+    }
+    let value = compute()?;
+    Ok(cell.get_or_init(|| value))
+}

@@ -1,0 +1,243 @@
+//! Says why a formula is true or false, by walking down it to the parts and the plays that decide.
+
+mod place;
+mod plays;
+
+use ludex_diagnostic::Span;
+use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Source, Strategy};
+use ludex_game::{Player, Result};
+
+use crate::Checker;
+use crate::query::unless_faulty;
+use crate::runs::{Run, Runner};
+use place::{Place, shorten};
+
+/// How many of the operands or positions that all matter are gone into.
+const MOST_CASES: usize = 6;
+const MOST_LINES: usize = 40;
+/// How many positions are explored for a shortest play, and for a count.
+const MOST_FOR_PLAY: usize = 1 << 23;
+const MOST_FOR_COUNT: usize = 1 << 16;
+
+impl Checker {
+    /// Lines that say why the formula is true or false at the position, indented as they depend on each other. Plays
+    /// in them start from that position. `quote` gives the text of a span, if the reader would know it.
+    pub fn explain(
+        &self,
+        formula: &Formula,
+        position: &[u64],
+        quote: &dyn Fn(Span) -> Option<String>,
+    ) -> Result<Vec<String>> {
+        let mut explainer = Explainer { checker: self, quote, lines: Vec::new(), quoted: None };
+        if let FormulaKind::Written(source, _) = formula.kind() {
+            explainer.quoted = Some(source.span);
+        }
+        explainer.explain(formula, self.truth_at(formula, position)?, Place::at(position))?;
+        if explainer.lines.len() > MOST_LINES {
+            explainer.lines.truncate(MOST_LINES);
+            explainer.lines.push("...".to_string());
+        }
+        Ok(explainer.lines)
+    }
+}
+
+struct Explainer<'a> {
+    checker: &'a Checker,
+    quote: &'a dyn Fn(Span) -> Option<String>,
+    lines: Vec<String>,
+    /// The text that was quoted last.
+    quoted: Option<Span>,
+}
+
+impl Explainer<'_> {
+    fn explain(&mut self, formula: &Formula, truth: bool, mut place: Place) -> Result<()> {
+        use FormulaKind as Kind;
+        if self.lines.len() > MOST_LINES {
+            return Ok(());
+        }
+        match formula.kind() {
+            Kind::Written(source, inner) => {
+                if let Some(text) = self.name(source, &place) {
+                    self.say(&mut place, format!("{text} is {truth}"))?;
+                    place.indent += 1;
+                }
+                self.explain(inner, truth, place)
+            }
+            Kind::Not(inner) => self.explain(inner, !truth, place),
+            Kind::And(parts) => self.junction(parts, !truth, truth, place),
+            Kind::Or(parts) => self.junction(parts, truth, truth, place),
+            Kind::Diamond(program, after) | Kind::Box(program, after) if !program.has_dual() && !program.updates() => {
+                match matches!(formula.kind(), Kind::Diamond(..)) == truth {
+                    true => self.one_run(formula, program, after, truth, place),
+                    false => self.all_runs(program, after, truth, place),
+                }
+            }
+            Kind::Ensures(strategy, goal) if !truth => self.breach(formula, strategy, goal, true, place),
+            Kind::Keeps(strategy, goal) if !truth => self.breach(formula, strategy, goal, false, place),
+            Kind::Diamond(..) | Kind::Box(..) | Kind::CanStep(..) | Kind::FixedPoint(..) => {
+                self.plays(formula, truth, place)
+            }
+            Kind::Ensures(..) | Kind::Keeps(..) => self.plays(formula, truth, place),
+            _ => self.atom(formula, place),
+        }
+    }
+
+    /// How to call a formula, unless the line before has just named it.
+    fn name(&mut self, source: &Source, place: &Place) -> Option<String> {
+        let text = (self.quote)(source.span)?.split_whitespace().collect::<Vec<_>>().join(" ");
+        if self.quoted.replace(source.span) == Some(source.span) && source.bindings.is_empty() && place.is_told() {
+            return None;
+        }
+        let text = shorten(&text, 100);
+        Some(if source.bindings.is_empty() {
+            format!("`{text}`")
+        } else {
+            format!("for {}, `{text}`", source.bindings)
+        })
+    }
+
+    fn say(&mut self, place: &mut Place, line: String) -> Result<()> {
+        let whence = place.tell(self.checker)?.map_or_else(String::new, |whence| whence + ", ");
+        self.lines.push(format!("{}{whence}{line}", "  ".repeat(place.indent)));
+        Ok(())
+    }
+
+    /// One operand is enough if it is `decisive`, and otherwise they all matter.
+    fn junction(&mut self, parts: &[Formula], decisive: bool, truth: bool, mut place: Place) -> Result<()> {
+        if decisive {
+            for part in parts {
+                if unless_faulty(self.checker.truth_at(part, &place.position))? == Some(truth) {
+                    return self.explain(part, truth, place);
+                }
+            }
+            return Ok(());
+        }
+        for part in parts.iter().take(MOST_CASES) {
+            self.explain(part, truth, place.clone())?;
+        }
+        match parts.len().saturating_sub(MOST_CASES) {
+            0 => Ok(()),
+            more => self.say(&mut place, format!("and likewise in {more} more {}", plural(more, "case"))),
+        }
+    }
+
+    fn one_run(
+        &mut self,
+        whole: &Formula,
+        program: &Program,
+        after: &Formula,
+        truth: bool,
+        place: Place,
+    ) -> Result<()> {
+        match self.nearest(program, after, truth, &place)? {
+            Some(run) => self.explain(after, truth, place.after(run)),
+            None => self.plays(whole, truth, place),
+        }
+    }
+
+    /// A shortest run to where the formula has this truth value, if there is one within reach.
+    fn nearest(&self, program: &Program, formula: &Formula, truth: bool, place: &Place) -> Result<Option<Run>> {
+        let mut runner = Runner::new(self.checker, program, [&place.position[..]], MOST_FOR_PLAY)?;
+        while let Some(run) = runner.next_run()?.filter(|run| run.doubt.is_none()) {
+            if unless_faulty(self.checker.truth_at(formula, &run.target))? == Some(truth) {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
+    }
+
+    fn all_runs(&mut self, program: &Program, after: &Formula, truth: bool, mut place: Place) -> Result<()> {
+        let mut runner = Runner::new(self.checker, program, [&place.position[..]], MOST_FOR_COUNT)?;
+        let (mut shown, mut count) = (Vec::new(), 0);
+        while let Some(run) = runner.next_run()? {
+            count += 1;
+            shown.extend((count <= MOST_CASES && run.doubt.is_none()).then_some(run));
+        }
+        let over = if runner.gave_up() { "or more " } else { "" };
+        if count == 0 && !runner.gave_up() {
+            return self.say(&mut place, "the program leads nowhere".to_string());
+        }
+        if count > MOST_CASES || runner.gave_up() {
+            let line = format!("what follows the program is {truth} at all {count} {over}positions that it leads to");
+            self.say(&mut place, line + if shown.is_empty() { "" } else { ", such as:" })?;
+            place.indent += 1;
+            shown.truncate(MOST_CASES / 2);
+        }
+        shown.into_iter().try_for_each(|run| self.explain(after, truth, place.after(run)))
+    }
+
+    /// Why a strategy does not ensure a goal at the end, or keep it all the way.
+    fn breach(
+        &mut self,
+        whole: &Formula,
+        strategy: &Strategy,
+        goal: &Formula,
+        at_end: bool,
+        place: Place,
+    ) -> Result<()> {
+        let (due, follow) = (Formula::from(FormulaKind::Turn(strategy.player)), ProgramKind::Follow(strategy.clone()));
+        let idle = Formula::and([due.clone(), Formula::boxed(follow.clone().into(), Formula::constant(false))]);
+        let missed = Formula::and(at_end.then(|| FormulaKind::End.into()).into_iter().chain([!goal.clone()]));
+        let plays = Program::if_then_else(due, follow.into(), Program::any()).star();
+        let Some(run) = self.nearest(&plays, &Formula::or([missed.clone(), idle]), true, &place)? else {
+            return self.plays(whole, false, place);
+        };
+        let mut place = place.after(run);
+        if unless_faulty(self.checker.truth_at(&missed, &place.position))? != Some(true) {
+            let line = format!("`{}` offers {} no move", strategy.name, self.player(strategy.player));
+            return self.say(&mut place, line).and_then(|()| self.state(place));
+        }
+        if at_end {
+            self.say(&mut place, format!("which follows `{}`, the game has ended", strategy.name))?;
+        }
+        self.explain(goal, false, place)
+    }
+
+    fn atom(&mut self, atom: &Formula, mut place: Place) -> Result<()> {
+        let (checker, game) = (self.checker, self.checker.rules());
+        let line = match atom.kind() {
+            FormulaKind::Proposition(_) => return self.state(place),
+            FormulaKind::End | FormulaKind::Turn(_) | FormulaKind::Win(_) if !place.is_told() => {
+                Some(place::situation(game, &place.position)?)
+            }
+            FormulaKind::Uniform(strategy) => checker.non_uniform(strategy)?.map(|confusion| {
+                let ((first, second), player) = (confusion.write(game, game.start()), self.player(strategy.player));
+                format!("{player} confuses `{first}` with `{second}`, but `{}` treats them differently", strategy.name)
+            }),
+            FormulaKind::KnowsValue(player, value) => match checker.other_value(*player, &**value, &place.position)? {
+                Some(other) => {
+                    let (player, other) = (self.player(*player), place::address(checker, other)?);
+                    Some(format!("{player} cannot rule out {other}, where the value differs"))
+                }
+                None => None,
+            },
+            _ => None,
+        };
+        match line {
+            Some(line) => self.say(&mut place, line),
+            None if place.is_told() => Ok(()),
+            None => self.say(&mut place, "the matter is settled".to_string()),
+        }
+    }
+
+    /// Shows the variables at a position, unless they have been shown just now.
+    fn state(&mut self, mut place: Place) -> Result<()> {
+        let describe = self.checker.vocabulary().describe.as_ref();
+        let variables = describe.map_or_else(Vec::new, |describe| describe.variables(&place.position));
+        let variables: Vec<_> = variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let line = format!("the state is {}", shorten(&variables.join(", "), 200));
+        match variables.is_empty() || self.lines.iter().rev().take(3).any(|said| said.ends_with(&line)) {
+            true if place.is_told() => Ok(()),
+            true => self.say(&mut place, "the matter is settled".to_string()),
+            false => self.say(&mut place, line),
+        }
+    }
+
+    fn player(&self, player: Player) -> String {
+        self.checker.rules().info().players[player].clone()
+    }
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    if count == 1 { noun.to_string() } else { format!("{noun}s") }
+}

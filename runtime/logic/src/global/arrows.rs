@@ -1,0 +1,105 @@
+//! Relations between the positions of a graph.
+
+use std::sync::{Arc, OnceLock};
+
+use fixedbitset::FixedBitSet;
+use ludex_game::graph::{Adjacency, Graph, Position};
+use ludex_game::{Limits, Result};
+use rustc_hash::FxHashSet;
+
+use crate::checker::remember;
+
+/// A relation, as a graph over the positions and then some *hubs*. One position is related to another if a path joins
+/// them that passes only hubs. So an equivalence or an order takes linear space, where its pairs would take the square.
+/// An edge between hubs goes to the later one.
+pub struct Arrows {
+    positions: usize,
+    shape: Shape,
+    /// The nodes where a diamond asks for all targets and a box for one, since the choice there is the other side's.
+    contrary: Option<FixedBitSet>,
+}
+
+enum Shape {
+    Steps(Arc<Graph>),
+    Listed { forward: Adjacency, backward: OnceLock<Adjacency> },
+}
+
+impl Arrows {
+    pub fn steps(graph: &Arc<Graph>) -> Arrows {
+        Arrows { positions: graph.len(), shape: Shape::Steps(graph.clone()), contrary: None }
+    }
+
+    pub fn listed(positions: usize, forward: Adjacency) -> Arrows {
+        Arrows { positions, shape: Shape::Listed { forward, backward: OnceLock::new() }, contrary: None }
+    }
+
+    /// Relates each position to the members of a group and of all the groups that it leads to, which must be later
+    /// ones. `entry` gives a position's group as a source, and `home` as a target.
+    pub fn grouped(
+        positions: usize,
+        leads: &[Vec<u32>],
+        entry: impl Fn(usize) -> Option<u32>,
+        home: impl Fn(usize) -> Option<u32>,
+    ) -> Result<Arrows> {
+        let hub = |group: u32| positions as u32 + group;
+        let mut members: Vec<_> = (0..positions).filter_map(|member| Some((home(member)?, member as u32))).collect();
+        members.sort_unstable();
+        let (mut forward, mut members) = (Adjacency::default(), members.into_iter().peekable());
+        for position in 0..positions {
+            forward.push(entry(position).map(hub))?;
+        }
+        for (group, later) in leads.iter().enumerate() {
+            let own = std::iter::from_fn(|| members.next_if(|(home, _)| *home as usize == group));
+            forward.push(own.map(|(_, member)| member).chain(later.iter().copied().map(hub)))?;
+        }
+        Ok(Arrows::listed(positions, forward))
+    }
+
+    pub fn with_contraries(self, contrary: FixedBitSet) -> Arrows {
+        Arrows { contrary: Some(contrary), ..self }
+    }
+
+    pub fn has_contraries(&self) -> bool {
+        self.contrary.is_some()
+    }
+
+    #[inline]
+    pub fn is_contrary(&self, node: usize) -> bool {
+        self.contrary.as_ref().is_some_and(|contrary| contrary[node])
+    }
+
+    /// The number of positions and hubs.
+    pub fn nodes(&self) -> usize {
+        match &self.shape {
+            Shape::Steps(_) => self.positions,
+            Shape::Listed { forward, .. } => forward.len(),
+        }
+    }
+
+    pub fn edges(&self, backward: bool, limits: &Limits) -> Result<&Adjacency> {
+        match (&self.shape, backward) {
+            (Shape::Steps(graph), false) => Ok(graph.successors()),
+            (Shape::Steps(graph), true) => graph.predecessors(limits),
+            (Shape::Listed { forward, .. }, false) => Ok(forward),
+            (Shape::Listed { forward, backward }, true) => remember(backward, || forward.reversed(limits)),
+        }
+    }
+
+    /// The positions that one is related to, in order.
+    pub fn targets(&self, source: Position, backward: bool, limits: &Limits) -> Result<Vec<Position>> {
+        let edges = self.edges(backward, limits)?;
+        let (mut targets, mut passed, mut pending) = (Vec::new(), FxHashSet::default(), vec![source]);
+        while let Some(node) = pending.pop() {
+            for &next in edges.of(node) {
+                if (next as usize) < self.positions {
+                    targets.push(next);
+                } else if passed.insert(next) {
+                    pending.push(next);
+                }
+            }
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        Ok(targets)
+    }
+}

@@ -1,0 +1,65 @@
+//! Sets of positions as bits, over the graph of the whole game.
+
+use fixedbitset::FixedBitSet;
+use ludex_game::Result;
+use ludex_game::formula::Formula;
+
+use super::sets::{Rule, Sets};
+use super::{Arrows, Bounds, worklist};
+use crate::Checker;
+use crate::system::{Link, Modal};
+
+pub struct Explicit<'a> {
+    pub checker: &'a Checker,
+    pub positions: usize,
+}
+
+impl Sets for Explicit<'_> {
+    type Set = FixedBitSet;
+    type Arrows = Arrows;
+
+    fn atom(&self, formula: &Formula) -> Result<Bounds<FixedBitSet>> {
+        self.checker.atom_everywhere(formula)
+    }
+
+    fn arrows(&self, link: &Link) -> Result<Bounds<Arrows>> {
+        self.checker.arrows(link)
+    }
+
+    fn complement(&self, set: &FixedBitSet) -> FixedBitSet {
+        let mut complement = set.clone();
+        complement.toggle_range(..);
+        complement
+    }
+
+    fn junction(&self, some: bool, parts: &[&FixedBitSet]) -> FixedBitSet {
+        let mut whole = FixedBitSet::with_capacity(self.positions);
+        whole.set_range(.., !some);
+        for part in parts {
+            if some { whole.union_with(part) } else { whole.intersect_with(part) }
+        }
+        whole
+    }
+
+    fn before(&self, modal: &Modal, arrows: &Arrows, after: &FixedBitSet) -> Result<FixedBitSet> {
+        let edges = arrows.edges(modal.backward, self.checker.limits())?;
+        let mut hubs = FixedBitSet::with_capacity(edges.len() - self.positions);
+        let judge = |node: usize, hubs: &FixedBitSet| {
+            let some = modal.some != arrows.is_contrary(node);
+            let holds =
+                |target: usize| target.checked_sub(self.positions).map_or_else(|| after[target], |hub| hubs[hub]);
+            edges.of(node as u32).iter().any(|target| holds(*target as usize) == some) == some
+        };
+        for place in 0..hubs.len() {
+            let hub = if modal.backward { place } else { hubs.len() - 1 - place };
+            hubs.set(hub, judge(self.positions + hub, &hubs));
+        }
+        let mut before = FixedBitSet::with_capacity(self.positions);
+        before.extend((0..self.positions).filter(|position| judge(*position, &hubs)));
+        Ok(before)
+    }
+
+    fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<FixedBitSet>> {
+        worklist::fixed_point(self, least, rules)
+    }
+}

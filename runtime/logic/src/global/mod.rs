@@ -1,0 +1,87 @@
+//! The engine that solves a system at every position at once.
+
+mod arrows;
+mod explicit;
+mod links;
+mod sets;
+mod worklist;
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use ludex_game::Result;
+use ludex_game::formula::Verdict;
+use ludex_game::graph::{Graph, Position};
+
+pub use arrows::Arrows;
+use explicit::Explicit;
+pub use links::{Links, StepTable, coalition_choices};
+
+use crate::Checker;
+use crate::system::{System, Unknown};
+
+/// Something that failures leave in doubt: the least that it is, and the most that it could be.
+#[derive(PartialEq)]
+pub struct Bounds<T> {
+    pub sure: Arc<T>,
+    pub possible: Arc<T>,
+}
+
+impl<T> Clone for Bounds<T> {
+    fn clone(&self) -> Bounds<T> {
+        Bounds { sure: self.sure.clone(), possible: self.possible.clone() }
+    }
+}
+
+impl<T> Bounds<T> {
+    pub fn exact(value: T) -> Bounds<T> {
+        let sure = Arc::new(value);
+        Bounds { possible: sure.clone(), sure }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        Arc::ptr_eq(&self.sure, &self.possible)
+    }
+
+    fn pick(&self, generous: bool) -> &Arc<T> {
+        if generous { &self.possible } else { &self.sure }
+    }
+}
+
+impl Bounds<FixedBitSet> {
+    pub fn of(sure: FixedBitSet, possible: FixedBitSet) -> Bounds<FixedBitSet> {
+        if sure == possible { Bounds::exact(sure) } else { Bounds { sure: sure.into(), possible: possible.into() } }
+    }
+
+    pub fn verdict(&self, position: Position) -> Verdict {
+        match (self.sure.contains(position as usize), self.possible.contains(position as usize)) {
+            (true, _) => Verdict::True,
+            (false, true) => Verdict::Fault,
+            (false, false) => Verdict::False,
+        }
+    }
+}
+
+/// The value of each of a system's equations at every position.
+pub struct Solution {
+    graph: Arc<Graph>,
+    values: Vec<Bounds<FixedBitSet>>,
+}
+
+impl Solution {
+    pub fn of(checker: &Checker, system: &System) -> Result<Solution> {
+        let graph = checker.graph()?.clone();
+        checker.limits().allow(system.len().saturating_mul(graph.len() / 8))?;
+        let values = sets::solve(&Explicit { checker, positions: graph.len() }, system, checker.limits())?;
+        Ok(Solution { graph, values })
+    }
+
+    pub fn value(&self, unknown: Unknown) -> Bounds<FixedBitSet> {
+        self.values[unknown as usize].clone()
+    }
+
+    /// Nothing is known of a state that no play reaches.
+    pub fn verdict(&self, unknown: Unknown, position: &[u64]) -> Option<Verdict> {
+        Some(self.values[unknown as usize].verdict(self.graph.find(position)?))
+    }
+}

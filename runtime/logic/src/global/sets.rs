@@ -1,0 +1,181 @@
+//! Solves a system of equations with operations on sets of positions, however those are stored.
+
+use std::sync::Arc;
+
+use ludex_game::formula::Formula;
+use ludex_game::graph::{Adjacency, Components};
+use ludex_game::{Limits, Result};
+use rustc_hash::FxHashMap;
+
+use super::Bounds;
+use crate::system::{Equation, Link, Modal, System, Unknown};
+
+/// All that the solver knows of positions.
+pub trait Sets {
+    type Set: PartialEq;
+    /// A [`Link`] between these positions.
+    type Arrows;
+
+    fn atom(&self, formula: &Formula) -> Result<Bounds<Self::Set>>;
+
+    fn arrows(&self, link: &Link) -> Result<Bounds<Self::Arrows>>;
+
+    fn complement(&self, set: &Self::Set) -> Self::Set;
+
+    /// The union if `some`, and otherwise the intersection.
+    fn junction(&self, some: bool, parts: &[&Self::Set]) -> Self::Set;
+
+    /// Where the modality, looking along these arrows, finds `after`.
+    fn before(&self, modal: &Modal, arrows: &Self::Arrows, after: &Self::Set) -> Result<Self::Set>;
+
+    /// The least or the greatest solution of rules that refer to each other by their places.
+    fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<Self::Set>>;
+}
+
+/// An equation inside a fixed point.
+pub enum Rule<'a, S: Sets + ?Sized> {
+    /// `given` stands for the parts whose values are known already.
+    Junction {
+        some: bool,
+        given: Option<S::Set>,
+        parts: Vec<usize>,
+    },
+    Modal {
+        modal: &'a Modal,
+        arrows: Arc<S::Arrows>,
+        after: usize,
+    },
+}
+
+/// The value of every equation.
+pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<Bounds<S::Set>>> {
+    let everything: Vec<_> = (0..system.len() as Unknown).collect();
+    let nothing = Arc::new(sets.junction(true, &[]));
+    let mut solver = Solver {
+        sets,
+        system,
+        limits,
+        generous: false,
+        doubted: false,
+        values: vec![nothing; system.len()],
+        atoms: FxHashMap::default(),
+        arrows: FxHashMap::default(),
+    };
+    solver.solve(&everything, false)?;
+    let sure = solver.values.clone();
+    if solver.doubted {
+        solver.generous = true;
+        solver.solve(&everything, false)?;
+    }
+    Ok(sure.into_iter().zip(solver.values).map(|(sure, possible)| Bounds { sure, possible }).collect())
+}
+
+struct Solver<'a, S: Sets> {
+    sets: &'a S,
+    system: &'a System,
+    limits: &'a Limits,
+    /// Whether failures count for the formula or against it.
+    generous: bool,
+    /// Whether any failure has been met.
+    doubted: bool,
+    values: Vec<Arc<S::Set>>,
+    atoms: FxHashMap<usize, Bounds<S::Set>>,
+    /// Kept while an outer fixed point goes round.
+    arrows: FxHashMap<Unknown, Bounds<S::Arrows>>,
+}
+
+impl<'a, S: Sets> Solver<'a, S> {
+    /// Solves these equations, which are in order, taking the values of all others as they stand.
+    fn solve(&mut self, unknowns: &[Unknown], repeating: bool) -> Result<()> {
+        let mut uses = Adjacency::default();
+        for &unknown in unknowns {
+            let parts = self.system.equation(unknown).parts();
+            uses.push(parts.iter().filter_map(|part| Some(unknowns.binary_search(part).ok()? as u32)))?;
+        }
+        for component in Components::of(&uses, self.limits)?.iter() {
+            self.limits.check()?;
+            let mut members: Vec<_> = component.iter().map(|place| unknowns[*place as usize]).collect();
+            members.sort_unstable();
+            if uses.is_cycle(component) {
+                self.solve_cycle(members)?;
+            } else {
+                self.values[members[0] as usize] = self.evaluate(members[0])?;
+            }
+            if !repeating {
+                self.arrows.clear();
+            }
+        }
+        Ok(())
+    }
+
+    /// Where least and greatest fixed points alternate, the outermost goes round until it is stable.
+    fn solve_cycle(&mut self, mut members: Vec<Unknown>) -> Result<()> {
+        let mut binders = members.iter().filter_map(|member| match self.system.equation(*member) {
+            Equation::Binder { least, body } => Some((*member, *least, *body)),
+            _ => None,
+        });
+        let (outermost, least, body) = binders.next().expect("every cycle passes a binder");
+        if binders.all(|inner| inner.1 == least) {
+            let rules: Vec<_> = members.iter().map(|member| self.rule(*member, &members)).collect::<Result<_>>()?;
+            for (member, value) in members.iter().zip(self.sets.fixed_point(least, &rules)?) {
+                self.values[*member as usize] = Arc::new(value);
+            }
+            return Ok(());
+        }
+        members.retain(|member| *member != outermost);
+        self.values[outermost as usize] = Arc::new(self.sets.junction(least, &[]));
+        loop {
+            self.solve(&members, true)?;
+            if self.values[body as usize] == self.values[outermost as usize] {
+                return Ok(());
+            }
+            self.values[outermost as usize] = self.values[body as usize].clone();
+        }
+    }
+
+    fn evaluate(&mut self, unknown: Unknown) -> Result<Arc<S::Set>> {
+        Ok(match self.system.equation(unknown) {
+            Equation::Atom { formula, negated: false } => self.atom(formula)?.pick(self.generous).clone(),
+            Equation::Atom { formula, .. } => Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.generous))),
+            Equation::Junction { some, parts } => Arc::new(self.junction(*some, parts)),
+            Equation::Modal(modal) => {
+                let arrows = self.arrows(unknown, modal)?;
+                Arc::new(self.sets.before(modal, &arrows, &self.values[modal.after as usize])?)
+            }
+            Equation::Binder { body, .. } => self.values[*body as usize].clone(),
+        })
+    }
+
+    fn rule(&mut self, unknown: Unknown, members: &[Unknown]) -> Result<Rule<'a, S>> {
+        let equation = self.system.equation(unknown);
+        let parts: Vec<_> = equation.parts().iter().filter_map(|part| members.binary_search(part).ok()).collect();
+        if let Equation::Modal(modal) = equation {
+            return Ok(Rule::Modal { modal, arrows: self.arrows(unknown, modal)?, after: parts[0] });
+        }
+        let some = !matches!(equation, Equation::Junction { some: false, .. });
+        let outside = equation.parts().iter().copied().filter(|part| members.binary_search(part).is_err());
+        let outside: Vec<_> = outside.collect();
+        Ok(Rule::Junction { some, given: (!outside.is_empty()).then(|| self.junction(some, &outside)), parts })
+    }
+
+    fn junction(&self, some: bool, parts: &[Unknown]) -> S::Set {
+        let parts: Vec<_> = parts.iter().map(|part| &*self.values[*part as usize]).collect();
+        self.sets.junction(some, &parts)
+    }
+
+    fn atom(&mut self, formula: &Formula) -> Result<Bounds<S::Set>> {
+        let bounds = self.atoms.get(&formula.address()).cloned().map_or_else(|| self.sets.atom(formula), Ok)?;
+        self.doubted |= !bounds.is_exact();
+        self.atoms.insert(formula.address(), bounds.clone());
+        Ok(bounds)
+    }
+
+    /// More arrows help a diamond and hinder a box.
+    fn arrows(&mut self, unknown: Unknown, modal: &Modal) -> Result<Arc<S::Arrows>> {
+        let bounds = self.arrows.remove(&unknown).map_or_else(|| self.sets.arrows(&modal.link), Ok)?;
+        self.doubted |= !bounds.is_exact();
+        let arrows = bounds.pick(self.generous == modal.some).clone();
+        self.arrows.insert(unknown, bounds);
+        Ok(arrows)
+    }
+}

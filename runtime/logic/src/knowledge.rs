@@ -1,0 +1,67 @@
+//! What players cannot tell apart, and the atoms that speak of it.
+
+use ludex_game::formula::{Observable, Relation, Strategy};
+use ludex_game::information::{Classes, Confusion, non_uniform};
+use ludex_game::{Information, Player, Result};
+
+use crate::Checker;
+use crate::atoms::placed;
+use crate::global::Arrows;
+use crate::system::Link;
+
+impl Checker {
+    /// A number for each position, shared by those that the player confuses. They count up from 0.
+    pub(crate) fn classes(&self, player: Player) -> Result<Vec<u32>> {
+        let (graph, mut classes) = (self.graph()?, Classes::default());
+        let class = |position| {
+            self.limits().check()?;
+            classes.given_turn(self.rules(), graph.state(position), graph.turn(position), player)
+        };
+        graph.positions().map(class).collect()
+    }
+
+    pub(crate) fn confusion(&self, player: Player) -> Result<Arrows> {
+        let classes = self.classes(player)?;
+        let count = classes.iter().max().map_or(0, |last| *last as usize + 1);
+        let class = |position: usize| Some(classes[position]);
+        Arrows::grouped(classes.len(), &vec![Vec::new(); count], class, class)
+    }
+
+    /// The positions that the player confuses with this one, which is among them.
+    pub(crate) fn confused<'a>(&'a self, player: Player, position: &'a [u64]) -> Result<Vec<&'a [u64]>> {
+        if self.rules().info().information == Information::Perfect {
+            return Ok(vec![position]);
+        }
+        let (graph, arrows) = (self.graph()?, self.kept_arrows(&Link::Relation(Relation::Alike(player)))?);
+        let class = arrows.sure.targets(self.number(position)?, false, self.limits())?;
+        Ok(class.into_iter().map(|member| graph.state(member)).collect())
+    }
+
+    /// A position that the player confuses with this one, and where the expression has another value.
+    pub(crate) fn other_value<'a>(
+        &'a self,
+        player: Player,
+        expression: &dyn Observable,
+        position: &'a [u64],
+    ) -> Result<Option<&'a [u64]>> {
+        let value = |position: &[u64]| {
+            let mut value = Vec::new();
+            expression.observe(position, self, &mut value).map(|()| value).map_err(|error| placed(error, position))
+        };
+        let (here, mut fault) = (value(position)?, None);
+        for other in self.confused(player, position)? {
+            match value(other) {
+                Ok(there) if there != here => return Ok(Some(other)),
+                Err(error) if !error.is_fault() => return Err(error),
+                outcome => fault = fault.or(outcome.err()),
+            }
+        }
+        fault.map_or(Ok(None), Err)
+    }
+
+    /// Two plays from the start that the strategy's player confuses, and after which it offers different moves.
+    pub(crate) fn non_uniform(&self, strategy: &Strategy) -> Result<Option<Confusion>> {
+        let mut offers = |position: &[u64], offers: &mut Vec<_>| self.list_offers(strategy, position, offers);
+        non_uniform(self.rules(), self.rules().start(), strategy.player, &mut offers, self.limits())
+    }
+}

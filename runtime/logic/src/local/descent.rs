@@ -1,0 +1,225 @@
+//! One depth-first descent through the evaluation game.
+//!
+//! A claim is settled as soon as one child decides it. Claims that wait on each other are gathered by Tarjan's method,
+//! and settled together as a parity game.
+
+use std::ops::Range;
+
+use ludex_game::Result;
+use ludex_game::formula::{Parity, ParityGame, Verdict, Vertex};
+
+use super::{Claim, Opening, Search, Status};
+use crate::Checker;
+use crate::parity::ParitySolution;
+
+/// A claim whose component is not finished.
+struct Entry {
+    record: u32,
+    some: bool,
+    /// How many more steps may be looked at.
+    depth: u32,
+    /// Its range of [`Descent::children`], and the first that has not been looked at.
+    children: Range<u32>,
+    next: u32,
+    /// The lowest height on the stack that it is known to lead back to.
+    low: u32,
+}
+
+pub struct Descent<'a> {
+    search: &'a mut Search,
+    checker: &'a Checker,
+    stack: Vec<Entry>,
+    /// The heights of the entries on the way from the root.
+    path: Vec<u32>,
+    children: Vec<u32>,
+    scratch: Vec<Claim>,
+}
+
+impl Descent<'_> {
+    /// Looks `depth` steps ahead of the root, and gives up when the search's work comes to `stop`.
+    pub fn run(search: &mut Search, checker: &Checker, root: u32, depth: u32, stop: usize) -> Result<()> {
+        search.descents += 1;
+        let (stack, path, children, scratch) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut descent = Descent { search, checker, stack, path, children, scratch };
+        let result = descent.explore(root, depth, stop);
+        for entry in &descent.stack {
+            let status = &mut descent.search.records[entry.record as usize].status;
+            if let Status::Open(_) = status {
+                *status = Status::Unseen;
+            }
+        }
+        result
+    }
+
+    fn explore(&mut self, root: u32, depth: u32, stop: usize) -> Result<()> {
+        self.enter(root, depth)?;
+        while let Some(&height) = self.path.last() {
+            let entry = &self.stack[height as usize];
+            if entry.next == entry.children.end {
+                self.leave(height)?;
+                continue;
+            }
+            let (record, child, choice) =
+                (entry.record, self.children[entry.next as usize], entry.next - entry.children.start);
+            let steps =
+                self.search.game.is_modal(self.search.records[record as usize].claim) && entry.depth != u32::MAX;
+            let (depth, status) = (entry.depth - u32::from(steps), self.status(child));
+            let entry = &mut self.stack[height as usize];
+            match status {
+                Status::Settled { verdict, .. } if verdict == entry.some.into() => {
+                    entry.next = entry.children.end;
+                    self.set(record, Status::Settled { verdict, choice });
+                }
+                Status::Settled { .. } => entry.next += 1,
+                Status::Cut { descent, depth: seen } if descent == self.search.descents && seen >= depth => {
+                    entry.next += 1
+                }
+                Status::Open(below) => (entry.next, entry.low) = (entry.next + 1, entry.low.min(below)),
+                _ if self.search.work >= stop => break,
+                _ => self.enter(child, depth)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, record: u32, depth: u32) -> Result<()> {
+        self.checker.limits().check()?;
+        self.search.work += 1;
+        let claim = self.search.records[record as usize].claim;
+        let hopeless = self.search.goal.and_then(|goal| self.search.solved(claim).filter(|verdict| *verdict != goal));
+        self.scratch.clear();
+        let status = match hopeless {
+            Some(verdict) => Status::Settled { verdict, choice: 0 },
+            None if depth == 0 && self.search.game.is_modal(claim) => {
+                Status::Cut { descent: self.search.descents, depth }
+            }
+            None => match self.search.game.open(self.checker, claim, &mut self.scratch)? {
+                Opening::Truth(truth) => Status::Settled { verdict: truth.into(), choice: 0 },
+                Opening::Failure(_) => Status::Settled { verdict: Verdict::Fault, choice: 0 },
+                Opening::Choice { some } => self.push(record, some, depth),
+            },
+        };
+        self.set(record, status);
+        Ok(())
+    }
+
+    /// Puts a claim on the stack, unless a child that is settled already decides it.
+    fn push(&mut self, record: u32, some: bool, depth: u32) -> Status {
+        let (height, first) = (self.stack.len() as u32, self.children.len());
+        self.children.extend(self.scratch.iter().map(|child| self.search.number(*child)));
+        let decides = |child: &u32| self.search.settled(*child) == Some(some.into());
+        if let Some(choice) = self.children[first..].iter().position(decides) {
+            self.children.truncate(first);
+            return Status::Settled { verdict: some.into(), choice: choice as u32 };
+        }
+        let children = first as u32..self.children.len() as u32;
+        self.stack.push(Entry { record, some, depth, children, next: first as u32, low: height });
+        self.path.push(height);
+        Status::Open(height)
+    }
+
+    fn leave(&mut self, height: u32) -> Result<()> {
+        self.path.pop();
+        let entry = &self.stack[height as usize];
+        let (record, low, first_child) = (entry.record, entry.low, entry.children.start);
+        if let Status::Open(_) = self.status(record) {
+            self.set(record, self.conclusion(entry).unwrap_or(Status::Open(height)));
+        }
+        if low == height {
+            self.close(height as usize)?;
+            self.stack.truncate(height as usize);
+            self.children.truncate(first_child as usize);
+        } else if let Some(&parent) = self.path.last() {
+            let parent = &mut self.stack[parent as usize];
+            parent.low = parent.low.min(low);
+        }
+        Ok(())
+    }
+
+    /// What follows for a claim from its children, if none of them is still open.
+    fn conclusion(&self, entry: &Entry) -> Option<Status> {
+        let (mut verdict, mut cut) = (Verdict::from(!entry.some), false);
+        for (choice, child) in (0..).zip(self.children_of(entry)) {
+            match self.status(*child) {
+                Status::Settled { verdict, .. } if verdict == entry.some.into() => {
+                    return Some(Status::Settled { verdict, choice });
+                }
+                Status::Settled { verdict: Verdict::Fault, .. } => verdict = Verdict::Fault,
+                Status::Settled { .. } => {}
+                Status::Open(_) => return None,
+                Status::Cut { .. } | Status::Unseen => cut = true,
+            }
+        }
+        Some(if cut { self.cut(entry) } else { Status::Settled { verdict, choice: 0 } })
+    }
+
+    /// Settles the open claims of the component that starts at this height.
+    fn close(&mut self, base: usize) -> Result<()> {
+        let component = &self.stack[base..];
+        let is_open = |entry: &&Entry| matches!(self.status(entry.record), Status::Open(_));
+        if !component.iter().any(|entry| is_open(&entry)) {
+            return Ok(());
+        }
+        let outside = || component.iter().filter(is_open).flat_map(|entry| self.children_of(entry));
+        let cut = outside().any(|child| matches!(self.status(*child), Status::Cut { .. } | Status::Unseen));
+        let doubted = cut || outside().any(|child| self.search.settled(*child) == Some(Verdict::Fault));
+        let strict = ParitySolution::unverified(&self.parity_game(base, false), self.checker.limits())?;
+        let generous =
+            doubted.then(|| ParitySolution::unverified(&self.parity_game(base, true), self.checker.limits()));
+        let generous = generous.transpose()?;
+        let conclude = |(vertex, entry): (Vertex, &Entry)| {
+            let (solution, truth) = match (&strict, generous.as_ref().unwrap_or(&strict)) {
+                (strict, _) if strict.winner(vertex) == Parity::Even => (strict, true),
+                (_, generous) if generous.winner(vertex) == Parity::Odd => (generous, false),
+                _ if cut => return (entry.record, self.cut(entry)),
+                _ => return (entry.record, Status::Settled { verdict: Verdict::Fault, choice: 0 }),
+            };
+            let chosen = |child: &u32| Some(self.vertex(*child, base, !truth)) == solution.winning_move(vertex);
+            let choice = self.children_of(entry).iter().position(chosen).unwrap_or(0) as u32;
+            (entry.record, Status::Settled { verdict: truth.into(), choice })
+        };
+        let conclusions: Vec<_> = (2..).zip(component).filter(|(_, entry)| is_open(entry)).map(conclude).collect();
+        conclusions.into_iter().for_each(|(record, status)| self.set(record, status));
+        Ok(())
+    }
+
+    /// Even wants the claims true. Vertex 0 is lost for Even and vertex 1 is won, as is all in doubt if `generous`.
+    fn parity_game(&self, base: usize, generous: bool) -> ParityGame {
+        let mut game = ParityGame::default();
+        game.push(0, Parity::Even, []);
+        game.push(0, Parity::Odd, []);
+        for entry in &self.stack[base..] {
+            let record = &self.search.records[entry.record as usize];
+            let children = if let Status::Open(_) = record.status { self.children_of(entry) } else { &[] };
+            let (priority, owner) =
+                (self.search.game.priority(record.claim), if entry.some { Parity::Even } else { Parity::Odd });
+            game.push(priority, owner, children.iter().map(|child| self.vertex(*child, base, generous)));
+        }
+        game
+    }
+
+    fn vertex(&self, record: u32, base: usize, generous: bool) -> Vertex {
+        match self.status(record) {
+            Status::Open(height) => 2 + height - base as u32,
+            Status::Settled { verdict: Verdict::True, .. } => 1,
+            Status::Settled { verdict: Verdict::False, .. } => 0,
+            _ => generous.into(),
+        }
+    }
+
+    fn children_of(&self, entry: &Entry) -> &[u32] {
+        &self.children[entry.children.start as usize..entry.children.end as usize]
+    }
+
+    fn cut(&self, entry: &Entry) -> Status {
+        Status::Cut { descent: self.search.descents, depth: entry.depth }
+    }
+
+    fn status(&self, record: u32) -> Status {
+        self.search.records[record as usize].status
+    }
+
+    fn set(&mut self, record: u32, status: Status) {
+        self.search.records[record as usize].status = status;
+    }
+}

@@ -1,0 +1,204 @@
+//! Compiles a formula to a system of equations.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Program, ProgramKind, Strategy, Variable};
+use ludex_game::{Limits, Result};
+use rustc_hash::FxHashMap;
+
+use super::{Equation, Link, Modal, System, Unknown};
+
+const MAX_EQUATIONS: usize = 1 << 23;
+
+impl System {
+    /// The closed parts of an open formula become atoms, since their values outlast those of its variables.
+    pub fn compile(formula: &Formula, limits: &Limits) -> Result<System> {
+        let mut compiler = Compiler {
+            limits,
+            open: !formula.free_variables().is_empty(),
+            equations: Vec::new(),
+            bound: Vec::new(),
+            formulas: FxHashMap::default(),
+            programs: FxHashMap::default(),
+        };
+        let root = compiler.formula(formula, false)?;
+        Ok(System { equations: compiler.equations, root })
+    }
+}
+
+/// How a program is read: in a diamond if `some`, and from its end if `backward`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Reading {
+    some: bool,
+    backward: bool,
+}
+
+struct Compiler<'a> {
+    limits: &'a Limits,
+    open: bool,
+    equations: Vec<Equation>,
+    bound: Vec<(Variable, Unknown)>,
+    /// Terms are kept beside their addresses, which could otherwise be used again.
+    formulas: FxHashMap<(usize, bool), (Formula, Unknown)>,
+    programs: FxHashMap<(usize, Reading, Unknown), (Program, Unknown)>,
+}
+
+impl Compiler<'_> {
+    fn formula(&mut self, formula: &Formula, negated: bool) -> Result<Unknown> {
+        let key = (formula.address(), negated);
+        if let Some((_, known)) = self.formulas.get(&key) {
+            return Ok(*known);
+        }
+        let unknown = self.new_formula(formula, negated)?;
+        self.formulas.insert(key, (formula.clone(), unknown));
+        Ok(unknown)
+    }
+
+    fn new_formula(&mut self, formula: &Formula, negated: bool) -> Result<Unknown> {
+        use FormulaKind as Kind;
+        let atom = || Equation::Atom { formula: formula.clone(), negated };
+        if self.open && formula.free_variables().is_empty() {
+            return self.push(atom());
+        }
+        match formula.kind() {
+            Kind::Constant(truth) => self.junction(*truth == negated, Vec::new()),
+            Kind::Written(_, inner) => self.formula(inner, negated),
+            Kind::Not(inner) => self.formula(inner, !negated),
+            Kind::And(parts) | Kind::Or(parts) => {
+                let parts = parts.iter().map(|part| self.formula(part, negated)).collect::<Result<_>>()?;
+                self.junction(matches!(formula.kind(), Kind::Or(_)) != negated, parts)
+            }
+            Kind::Diamond(program, after) | Kind::Box(program, after) if !program.updates() => {
+                let some = matches!(formula.kind(), Kind::Diamond(..)) != negated;
+                let after = self.formula(after, negated)?;
+                self.program(program, Reading { some, backward: false }, after)
+            }
+            Kind::CanStep(coalition, after) => {
+                let after = self.formula(after, negated)?;
+                self.modal(Link::Force(*coalition), Reading { some: !negated, backward: false }, after)
+            }
+            Kind::Variable(variable) => match self.bound.iter().rfind(|(bound, _)| bound == variable) {
+                Some((_, binder)) => Ok(*binder),
+                None => self.push(atom()),
+            },
+            Kind::FixedPoint(kind @ (FixedPoint::Least | FixedPoint::Greatest), variable, body)
+                if !body.free_variables().occurrence(variable).opaque =>
+            {
+                self.binder((*kind == FixedPoint::Least) != negated, |compiler, binder| {
+                    compiler.bound.push((variable.clone(), binder));
+                    let body = compiler.formula(body, negated);
+                    compiler.bound.pop();
+                    body
+                })
+            }
+            Kind::Ensures(strategy, goal) => self.formula(&ensures(strategy, goal)?, negated),
+            Kind::Keeps(strategy, goal) => self.formula(&keeps(strategy, goal)?, negated),
+            _ => self.push(atom()),
+        }
+    }
+
+    fn program(&mut self, program: &Program, reading: Reading, after: Unknown) -> Result<Unknown> {
+        let key = (program.address(), reading, after);
+        if let Some((_, known)) = self.programs.get(&key) {
+            return Ok(*known);
+        }
+        let unknown = self.new_program(program, reading, after)?;
+        self.programs.insert(key, (program.clone(), unknown));
+        Ok(unknown)
+    }
+
+    fn new_program(&mut self, program: &Program, reading: Reading, after: Unknown) -> Result<Unknown> {
+        use ProgramKind as Kind;
+        match program.kind() {
+            Kind::Test(test) => {
+                let test = self.formula(test, !reading.some)?;
+                self.junction(!reading.some, vec![test, after])
+            }
+            Kind::Sequence(parts) => {
+                let then = |after, part| self.program(part, reading, after);
+                if reading.backward { parts.iter().try_fold(after, then) } else { parts.iter().try_rfold(after, then) }
+            }
+            Kind::Choice(parts) if parts.is_empty() || !parts.iter().all(is_plain_move) => {
+                let parts = parts.iter().map(|part| self.program(part, reading, after)).collect::<Result<_>>()?;
+                self.junction(reading.some, parts)
+            }
+            Kind::Star(body) => self.binder(reading.some, |compiler, binder| {
+                let again = compiler.program(body, reading, binder)?;
+                compiler.junction(reading.some, vec![after, again])
+            }),
+            Kind::Converse(inner) => self.program(inner, Reading { backward: !reading.backward, ..reading }, after),
+            Kind::Dual(inner) => self.program(inner, Reading { some: !reading.some, ..reading }, after),
+            Kind::Weighted(inner, _) if !inner.is_single_step() => self.program(inner, reading, after),
+            _ => self.modal(Link::of(program), reading, after),
+        }
+    }
+
+    fn binder(&mut self, least: bool, body: impl FnOnce(&mut Self, Unknown) -> Result<Unknown>) -> Result<Unknown> {
+        let binder = self.push(Equation::Binder { least, body: 0 })?;
+        let body = body(self, binder)?;
+        self.equations[binder as usize] = Equation::Binder { least, body };
+        Ok(binder)
+    }
+
+    fn junction(&mut self, some: bool, parts: Vec<Unknown>) -> Result<Unknown> {
+        match parts[..] {
+            [only] => Ok(only),
+            _ => self.push(Equation::Junction { some, parts }),
+        }
+    }
+
+    fn modal(&mut self, link: Link, reading: Reading, after: Unknown) -> Result<Unknown> {
+        self.push(Equation::Modal(Modal { link, backward: reading.backward, some: reading.some, after }))
+    }
+
+    fn push(&mut self, equation: Equation) -> Result<Unknown> {
+        self.limits.check()?;
+        if self.equations.len() == MAX_EQUATIONS {
+            let message = format!("the formula expands to more than the limit of {MAX_EQUATIONS} parts");
+            return Err(Diagnostic::limit(message).into());
+        }
+        self.equations.push(equation);
+        Ok(self.equations.len() as Unknown - 1)
+    }
+}
+
+impl Link {
+    /// The link that follows a whole program, which has no update or dual.
+    pub fn of(program: &Program) -> Link {
+        match program.kind() {
+            ProgramKind::Move { actor: None, pattern: None } => Link::Any,
+            ProgramKind::Relation(relation) => Link::Relation(*relation),
+            _ if program.is_single_step() => Link::Steps(program.clone()),
+            _ => Link::Runs(program.clone()),
+        }
+    }
+}
+
+/// A choice among these is one modality, where a modality for each would list the position's steps again and again.
+fn is_plain_move(program: &Program) -> bool {
+    match program.kind() {
+        ProgramKind::Move { .. } => true,
+        ProgramKind::Choice(parts) => parts.iter().all(is_plain_move),
+        _ => false,
+    }
+}
+
+/// The strategy offers a move if one is due, and every step that keeps to it leads to `then`.
+fn abides(strategy: &Strategy, then: Formula) -> Formula {
+    let (due, follow) = (FormulaKind::Turn(strategy.player), Program::from(ProgramKind::Follow(strategy.clone())));
+    let offers = Formula::diamond(follow.clone(), Formula::constant(true));
+    let own_turn = Formula::and([offers, Formula::boxed(follow, then.clone())]);
+    Formula::if_then_else(due.into(), own_turn, Formula::boxed(Program::any(), then))
+}
+
+fn ensures(strategy: &Strategy, goal: &Formula) -> Result<Formula> {
+    let variable = Variable::new("X");
+    let onward = abides(strategy, FormulaKind::Variable(variable.clone()).into());
+    let body = Formula::if_then_else(FormulaKind::End.into(), goal.clone(), onward);
+    Ok(Formula::fixed_point(FixedPoint::Least, variable, body)?)
+}
+
+fn keeps(strategy: &Strategy, goal: &Formula) -> Result<Formula> {
+    let variable = Variable::new("X");
+    let body = Formula::and([goal.clone(), abides(strategy, FormulaKind::Variable(variable.clone()).into())]);
+    Ok(Formula::fixed_point(FixedPoint::Greatest, variable, body)?)
+}

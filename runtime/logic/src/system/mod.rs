@@ -1,0 +1,95 @@
+//! Systems of fixed-point equations: formulas with their programs and negations compiled away.
+//!
+//! Both engines solve these. Negation stands only on atoms, so a system is monotone, and a formula that fails at some
+//! positions is bracketed by two solutions: one where every failure counts against it, and one where each counts for it.
+
+mod compile;
+
+use ludex_game::PlayerSet;
+use ludex_game::formula::{Formula, Program, Relation};
+
+/// An equation's place in its [`System`].
+pub type Unknown = u32;
+
+pub struct System {
+    equations: Vec<Equation>,
+    pub root: Unknown,
+}
+
+pub enum Equation {
+    /// A formula that the checker judges whole.
+    Atom {
+        formula: Formula,
+        negated: bool,
+    },
+    /// A disjunction if `some`, and otherwise a conjunction.
+    Junction {
+        some: bool,
+        parts: Vec<Unknown>,
+    },
+    Modal(Modal),
+    /// Every cycle of equations passes one of these, and the one listed first decides an endless descent.
+    Binder {
+        least: bool,
+        body: Unknown,
+    },
+}
+
+/// A diamond if `some`, and otherwise a box.
+pub struct Modal {
+    pub link: Link,
+    pub backward: bool,
+    pub some: bool,
+    pub after: Unknown,
+}
+
+/// What a modality looks along.
+#[derive(Clone)]
+pub enum Link {
+    Any,
+    /// The steps that a single-step program allows.
+    Steps(Program),
+    /// All steps. The diamond's choices are the coalition's, and the others' and chance's go the other way.
+    Force(PlayerSet),
+    Relation(Relation),
+    /// From where each run of the program starts to where it stops.
+    Runs(Program),
+}
+
+impl Equation {
+    pub fn parts(&self) -> &[Unknown] {
+        match self {
+            Equation::Atom { .. } => &[],
+            Equation::Junction { parts, .. } => parts,
+            Equation::Modal(Modal { after: only, .. }) | Equation::Binder { body: only, .. } => {
+                std::slice::from_ref(only)
+            }
+        }
+    }
+}
+
+impl System {
+    pub fn len(&self) -> usize {
+        self.equations.len()
+    }
+
+    pub fn equation(&self, unknown: Unknown) -> &Equation {
+        &self.equations[unknown as usize]
+    }
+
+    /// Whether some modality cannot be followed from a position without knowing the whole game.
+    pub fn needs_whole_game(&self) -> bool {
+        self.equations.iter().any(|equation| match equation {
+            Equation::Modal(modal) => modal.backward || matches!(modal.link, Link::Relation(_)),
+            _ => false,
+        })
+    }
+
+    /// The equation's priority in the parity game where Even wants the formula to be true.
+    pub fn priority(&self, unknown: Unknown) -> u64 {
+        match self.equation(unknown) {
+            Equation::Binder { least, .. } => 2 * (self.len() as u64 - u64::from(unknown)) + u64::from(*least),
+            _ => 0,
+        }
+    }
+}
