@@ -2,4 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+pub mod gambit;
+mod names;
 pub mod pgsolver;
+mod writing;
+
+pub use writing::Export;

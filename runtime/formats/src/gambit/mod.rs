@@ -1,0 +1,56 @@
+//! Reads Gambit's files: `.efg` for trees and `.nfg` for matrices.
+
+mod matrix;
+mod tokens;
+mod tree;
+
+use ludex_diagnostic::{Diagnostic, FileId};
+use ludex_game::{PlayerSet, Table, write_name};
+
+use crate::names::distinct_names;
+use tokens::{Token, Tokens};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A game from another tool's file.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub title: String,
+    pub table: Table,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Whether the text begins as one of Gambit's files does. No Ludex source begins so.
+pub fn recognises(text: &str) -> bool {
+    matches!(Tokens::new(text, FileId(0)).map(|tokens| tokens.peek()), Ok(Token::Word("EFG" | "NFG")))
+}
+
+/// Reads either kind of file, by its content.
+pub fn read(text: &str, file: FileId) -> Result<Imported> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Diagnostic::limit("the file is larger than the limit of 4 GiB"));
+    }
+    let mut tokens = Tokens::new(text, file)?;
+    let is_tree = tokens.word(&["EFG", "NFG"], "`EFG` or `NFG`")? == "EFG";
+    let version = if is_tree { "2" } else { "1" };
+    tokens.word(&[version], &format!("version `{version}` of the format"))?;
+    tokens.word(&["R", "D"], "`R`")?;
+    let title = tokens.string("the title in double quotes")?;
+    let players = read_players(&mut tokens)?;
+    let mut warnings = Vec::new();
+    let table =
+        if is_tree { tree::read(&mut tokens, players, &mut warnings)? } else { matrix::read(&mut tokens, players)? };
+    Ok(Imported { title, table, warnings })
+}
+
+fn read_players(tokens: &mut Tokens) -> Result<Vec<String>> {
+    let (labels, span) = tokens.braced("the list of players", |tokens| tokens.string("a player's name in quotes"))?;
+    if labels.is_empty() {
+        return Err(Diagnostic::error("a game needs at least one player").at(span));
+    }
+    if labels.len() > PlayerSet::CAPACITY {
+        let message = format!("there are {} players, more than the limit of {}", labels.len(), PlayerSet::CAPACITY);
+        return Err(Diagnostic::limit(message).at(span));
+    }
+    Ok(distinct_names(&labels, "Player ").iter().map(|name| write_name(name).into_owned()).collect())
+}

@@ -1,0 +1,185 @@
+//! The words, strings and numbers of Gambit's files.
+
+use dashu_int::{IBig, UBig};
+use ludex_diagnostic::{Diagnostic, FileId, Span};
+use ludex_game::Rational;
+
+use super::Result;
+
+/// Larger exponents would let a few bytes fill the memory.
+const MAX_EXPONENT: u32 = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Word(&'a str),
+    /// What stands between the quotes, with its escapes.
+    Text(&'a str),
+    Open,
+    Close,
+    Comma,
+    End,
+}
+
+/// A text with one token of lookahead.
+pub struct Tokens<'a> {
+    text: &'a str,
+    token: Token<'a>,
+    span: Span,
+    previous: Span,
+}
+
+/// Editors put a byte-order mark at the start of a file, and old ones a control-Z at its end.
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}')
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str, file: FileId) -> Result<Tokens<'a>> {
+        let span = Span::new(file, 0..0);
+        let mut tokens = Tokens { text, token: Token::End, span, previous: span };
+        tokens.advance()?;
+        Ok(tokens)
+    }
+
+    pub fn peek(&self) -> Token<'a> {
+        self.token
+    }
+
+    /// The place of the next token, or at the end of the text that of the last one.
+    pub fn span(&self) -> Span {
+        if self.token == Token::End { self.previous } else { self.span }
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        let rest = self.text[self.span.end as usize..].trim_start_matches(is_blank);
+        let (start, file) = (self.text.len() - rest.len(), self.span.file);
+        let (token, length) = match rest.as_bytes().first() {
+            None => (Token::End, 0),
+            Some(b'{') => (Token::Open, 1),
+            Some(b'}') => (Token::Close, 1),
+            Some(b',') => (Token::Comma, 1),
+            Some(b'"') => {
+                let close = rest.as_bytes().windows(2).position(|pair| pair[1] == b'"' && pair[0] != b'\\');
+                let unclosed =
+                    || Diagnostic::error("this string is never closed").at(Span::new(file, start..start + 1));
+                let length = close.ok_or_else(unclosed)?;
+                (Token::Text(&rest[1..=length]), length + 2)
+            }
+            Some(_) => {
+                let length = rest.find(|letter| matches!(letter, '{' | '}' | ',' | '"') || is_blank(letter));
+                let word = &rest[..length.unwrap_or(rest.len())];
+                (Token::Word(word), word.len())
+            }
+        };
+        (self.token, self.previous, self.span) = (token, self.span, Span::new(file, start..start + length));
+        Ok(())
+    }
+
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let found = match self.token {
+            Token::End => "the end of the file".to_string(),
+            Token::Text(_) => "a string".to_string(),
+            _ => format!("`{}`", self.text[self.span.bytes()].chars().take(40).collect::<String>()),
+        };
+        Diagnostic::error(format!("expected {what}, but found {found}")).at(self.span())
+    }
+
+    /// Takes the next token if `read` makes something of it.
+    fn take<T>(&mut self, what: &str, read: impl FnOnce(Token<'a>) -> Option<T>) -> Result<T> {
+        let value = read(self.token).ok_or_else(|| self.expected(what))?;
+        self.advance()?;
+        Ok(value)
+    }
+
+    fn take_word<T>(&mut self, what: &str, read: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
+        self.take(what, |token| if let Token::Word(word) = token { read(word) } else { None })
+    }
+
+    pub fn word(&mut self, choices: &[&str], what: &str) -> Result<&'a str> {
+        self.take_word(what, |word| choices.contains(&word).then_some(word))
+    }
+
+    pub fn string(&mut self, what: &str) -> Result<String> {
+        self.take(what, |token| if let Token::Text(text) = token { Some(text.replace("\\\"", "\"")) } else { None })
+    }
+
+    pub fn optional_string(&mut self) -> Result<String> {
+        if let Token::Text(_) = self.token { self.string("a string") } else { Ok(String::new()) }
+    }
+
+    /// A whole number that is not negative, with its place.
+    pub fn index(&mut self, what: &str) -> Result<(u64, Span)> {
+        Ok((self.take_word(what, |word| word.parse().ok())?, self.previous))
+    }
+
+    /// An exact number, and a comma after it if there is one.
+    pub fn number(&mut self, what: &str) -> Result<Rational> {
+        let number = match self.token {
+            Token::Word(word) => parse_number(word),
+            _ => Err(None),
+        };
+        let number = number.map_err(|why| why.into_iter().fold(self.expected(what), Diagnostic::note))?;
+        self.advance()?;
+        if self.token == Token::Comma {
+            self.advance()?;
+        }
+        Ok(number)
+    }
+
+    /// Items between braces, with the place of the whole list.
+    pub fn braced<T>(&mut self, what: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<(Vec<T>, Span)> {
+        if self.token != Token::Open {
+            return Err(self.expected(&format!("`{{` to open {what}")));
+        }
+        let (open, mut items) = (self.span, Vec::new());
+        self.advance()?;
+        while self.token != Token::Close {
+            if self.token == Token::End {
+                return Err(self.expected(&format!("`}}` to close {what}")).label(open, "it opens here"));
+            }
+            items.push(item(self)?);
+        }
+        self.advance()?;
+        Ok((items, open.to(self.previous)))
+    }
+}
+
+/// Fails unless there is one payoff for each player.
+pub fn check_payoffs(payoffs: &[Rational], players: usize, span: Span) -> Result<()> {
+    if payoffs.len() == players {
+        return Ok(());
+    }
+    let message = format!("expected one payoff for each player, {players} in all, but found {}", payoffs.len());
+    Err(Diagnostic::error(message).at(span))
+}
+
+/// The error holds the reason, if the word has the form of a number.
+fn parse_number(word: &str) -> std::result::Result<Rational, Option<String>> {
+    if let Ok(small) = word.parse::<i64>() {
+        return Ok(small.into());
+    }
+    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
+    let size = if let Some((above, below)) = unsigned.split_once('/') {
+        let (above, below) = digits(above).zip(digits(below)).ok_or(None)?;
+        if below.is_zero() {
+            return Err(Some("a fraction's denominator cannot be 0".to_string()));
+        }
+        Rational::from_parts(above.into(), below)
+    } else {
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let mantissa = IBig::from(digits(&format!("{whole}{decimals}")).ok_or(None)?);
+        let exponent: i32 = exponent.parse().map_err(|_| None)?;
+        if exponent.unsigned_abs() > MAX_EXPONENT {
+            return Err(Some(format!("an exponent may be at most {MAX_EXPONENT} in size")));
+        }
+        let power = |exponent: usize| UBig::from(10u8).pow(exponent);
+        let (up, down) = (exponent.max(0) as usize, (-exponent).max(0) as usize);
+        Rational::from_parts(mantissa * power(up), power(down + decimals.len()))
+    };
+    Ok(if word.starts_with('-') { -size } else { size })
+}
+
+fn digits(text: &str) -> Option<UBig> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+}

@@ -1,0 +1,33 @@
+//! Names that can be written in source and told apart, from labels that may be neither.
+
+use rustc_hash::FxHashMap;
+
+/// Hands out each name once.
+#[derive(Default)]
+pub struct Names {
+    /// For each name, the last number that was tried after it.
+    taken: FxHashMap<String, usize>,
+}
+
+impl Names {
+    /// The label on one line and without backquotes, or else `fallback`; with a number after it if it is taken.
+    pub fn claim(&mut self, label: &str, fallback: impl FnOnce() -> String) -> String {
+        let words = label.split(|letter: char| letter.is_whitespace() || letter.is_control());
+        let tidy = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").replace('`', "'");
+        let wanted = if tidy.is_empty() { fallback() } else { tidy };
+        let mut name = wanted.clone();
+        while self.taken.contains_key(&name) {
+            let number = self.taken.entry(wanted.clone()).or_default();
+            *number += 1;
+            name = format!("{wanted} ({number})");
+        }
+        self.taken.insert(name.clone(), 1);
+        name
+    }
+}
+
+/// A name for each label. An empty one is named by its place, after the prefix.
+pub fn distinct_names(labels: &[String], prefix: &str) -> Vec<String> {
+    let mut names = Names::default();
+    labels.iter().zip(1..).map(|(label, place)| names.claim(label, || format!("{prefix}{place}"))).collect()
+}
