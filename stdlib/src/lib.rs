@@ -1,1 +1,16 @@
-//! Internal to Ludex: the library, written in Ludex.
+//! Internal to Ludex: the library, written in Ludex and embedded.
+
+#![forbid(unsafe_code)]
+
+/// Each module's name and source, sorted by name.
+const MODULES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+
+/// The source of a library module.
+pub fn source(name: &str) -> Option<&'static str> {
+    MODULES.iter().find(|(module, _)| *module == name).map(|(_, source)| *source)
+}
+
+/// The names of all library modules, sorted.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    MODULES.iter().map(|(name, _)| *name)
+}

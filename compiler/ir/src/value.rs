@@ -130,6 +130,7 @@ impl Value {
             (Value::Int(place), Type::Enum(enumeration)) => enumeration.members[*place as usize].clone(),
             (Value::Int(int), _) => int.to_string(),
             (Value::Rational(rational), _) => rational.to_string(),
+            (Value::Text(text), Type::Opaque(_)) => text.to_string(),
             (Value::Text(text), _) => format!("\"{text}\""),
             (Value::Parts(_), Type::Tuple(parts)) => format!("({})", joined(&mut parts.iter())),
             (Value::Parts(_), Type::Record(record)) => {

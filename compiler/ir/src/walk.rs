@@ -19,7 +19,7 @@ impl<'a> Node<'a> {
     /// Appends the nodes directly below this one in the same function.
     pub fn children(self, children: &mut Vec<Node<'a>>) {
         match self {
-            Node::Expr(expr) => operands(expr, &mut |operand| children.push(Node::Expr(operand))),
+            Node::Expr(expr) => expr.for_each_operand(&mut |operand| children.push(Node::Expr(operand))),
             Node::Statement(statement) => match &statement.kind {
                 StatementKind::Assign(a, b) | StatementKind::Insert(a, b) | StatementKind::Remove(a, b) => {
                     children.extend([a, b].map(Node::Expr));
@@ -63,27 +63,45 @@ impl<'a> Node<'a> {
     }
 }
 
-fn operands<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
-    use ExprKind as E;
-    match &expr.kind {
-        E::Constant(_) | E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Every => {}
-        E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => visit(a),
-        E::Let(_, a, b)
-        | E::Compare(_, a, b)
-        | E::Arithmetic(_, a, b)
-        | E::Sets(_, a, b)
-        | E::Join(a, b)
-        | E::Index(a, b)
-        | E::Range(a, b)
-        | E::Contains(a, b)
-        | E::Reach(a, _, b) => [a, b].into_iter().for_each(|operand| visit(operand)),
-        E::If(a, b, c) | E::Slice(a, b, c) => [a, b, c].into_iter().for_each(|operand| visit(operand)),
-        E::And(all) | E::Or(all) | E::Build(all) | E::Call(_, all) | E::Ask(_, all) => all.iter().for_each(visit),
-        E::Comprehension(clauses, element) => {
-            for Clause::For(_, operand) | Clause::If(operand) | Clause::Let(_, operand) in clauses {
-                visit(operand);
+/// Visits the operands of an expression's kind, through a shared or a mutable reference.
+macro_rules! visit_operands {
+    ($kind:expr, $visit:ident) => {{
+        use ExprKind as E;
+        match $kind {
+            E::Constant(_) | E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Every => {}
+            E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => $visit(a),
+            E::Let(_, a, b)
+            | E::Compare(_, a, b)
+            | E::Arithmetic(_, a, b)
+            | E::Sets(_, a, b)
+            | E::Join(a, b)
+            | E::Index(a, b)
+            | E::Range(a, b)
+            | E::Contains(a, b)
+            | E::Reach(a, _, b) => [a, b].into_iter().for_each(|operand| $visit(operand)),
+            E::If(a, b, c) | E::Slice(a, b, c) => [a, b, c].into_iter().for_each(|operand| $visit(operand)),
+            E::And(all) | E::Or(all) | E::Build(all) | E::Call(_, all) | E::Ask(_, all) => {
+                for operand in all {
+                    $visit(operand);
+                }
             }
-            visit(element);
+            E::Comprehension(clauses, element) => {
+                for Clause::For(_, operand) | Clause::If(operand) | Clause::Let(_, operand) in clauses {
+                    $visit(operand);
+                }
+                $visit(element);
+            }
         }
+    }};
+}
+
+impl Expr {
+    /// Visits the expressions directly below this one, in the order of evaluation.
+    pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit_operands!(&self.kind, visit)
+    }
+
+    pub fn for_each_operand_mut(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        visit_operands!(&mut self.kind, visit)
     }
 }

@@ -58,6 +58,11 @@ impl<'a> Context<'a> {
     pub fn evaluate(self, expr: &Expr) -> Result<Value> {
         Machine::new(self).value(expr)
     }
+
+    /// The value of an expression in a frame whose first locals hold these values.
+    pub fn evaluate_in(self, expr: &Expr, locals: &[Value]) -> Result<Value> {
+        Machine { locals: locals.to_vec(), ..Machine::new(self) }.value(expr)
+    }
 }
 
 /// One evaluation in progress.
