@@ -1,1 +1,252 @@
 //! PGSolver files: parity games.
+
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use ludex_diagnostic::{Diagnostic, FileId, Span};
+use ludex_game::formula::{Parity, ParityGame, Vertex};
+
+/// A parity game with what its file calls the vertices.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ParityFile {
+    pub game: ParityGame,
+    /// Each vertex's number in the file. They ascend, and may have gaps.
+    pub numbers: Vec<u64>,
+    /// The vertices that have a label, in order.
+    pub labels: Vec<(Vertex, String)>,
+    pub start: Option<Vertex>,
+}
+
+/// Whether the text starts as a PGSolver file does, and as no Ludex source can.
+pub fn recognises(text: &str) -> bool {
+    let mut scanner = Scanner::new(text, FileId(0));
+    if scanner.word("parity") || scanner.word("start") {
+        return scanner.peek().is_some_and(|next| next.is_ascii_digit());
+    }
+    scanner.number("").is_ok() && scanner.number("").is_ok()
+}
+
+/// The game, and any warnings.
+pub fn read(text: &str, file: FileId) -> Result<(ParityFile, Vec<Diagnostic>), Diagnostic> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Diagnostic::limit("the file is larger than the limit of 4 GiB"));
+    }
+    let mut scanner = Scanner::new(text, file);
+    let size = scanner.header("parity", "the number of vertices")?;
+    let start = scanner.header("start", "the number of the start vertex")?;
+    let (mut lines, mut successors) = (Vec::new(), Vec::new());
+    while scanner.peek().is_some() || lines.is_empty() {
+        lines.push(scanner.line(&mut successors)?);
+    }
+    lines.sort_by_key(|line| line.number);
+    if let Some([first, second]) = lines.array_windows().find(|[first, second]| first.number == second.number) {
+        let message = format!("vertex {} is described twice", first.number);
+        return Err(Diagnostic::error(message)
+            .at(scanner.token_at(second.at))
+            .label(scanner.token_at(first.at), "first here"));
+    }
+    let mut read = ParityFile { numbers: lines.iter().map(|line| line.number).collect(), ..ParityFile::default() };
+    let mut targets = Vec::new();
+    for (vertex, line) in (0..).zip(&lines) {
+        targets.clear();
+        for &(number, at) in &successors[line.successors.start as usize..line.successors.end as usize] {
+            targets.push(read.vertex(number).ok_or_else(|| scanner.undescribed("successor", number, at))?);
+        }
+        read.game.push(line.priority, line.owner, targets.iter().copied());
+        read.labels.extend(line.label.map(|label| (vertex, label.replace("\\\"", "\""))));
+    }
+    let start = start.map(|(number, at)| read.vertex(number).ok_or_else(|| scanner.undescribed("start", number, at)));
+    read.start = start.transpose()?;
+    let (count, largest) = (lines.len() as u64, lines[lines.len() - 1].number);
+    let warning =
+        size.filter(|(size, _)| ![count, largest, largest.saturating_add(1)].contains(size)).map(|(size, at)| {
+            let message =
+                format!("the header says {size}, but the number of vertices is {count} and the largest is {largest}");
+            Diagnostic::warning(message).at(scanner.token_at(at))
+        });
+    Ok((read, warning.into_iter().collect()))
+}
+
+/// The file's text. The format has no dead ends, so each becomes a loop that its owner loses.
+pub fn write(file: &ParityFile) -> String {
+    let (game, number) = (&file.game, |vertex: Vertex| file.numbers[vertex as usize]);
+    let mut text = format!("parity {};\n", file.numbers.last().unwrap_or(&0));
+    text.extend(file.start.map(|start| format!("start {};\n", number(start))));
+    let mut labels = file.labels.iter().peekable();
+    for vertex in game.vertices() {
+        let (priority, successors) = match game.successors(vertex) {
+            [] => (game.owner(vertex).opponent() as u64, std::slice::from_ref(&vertex)),
+            successors => (game.priority(vertex), successors),
+        };
+        _ = write!(text, "{} {priority} {}", number(vertex), game.owner(vertex) as u8);
+        for (place, successor) in successors.iter().enumerate() {
+            _ = write!(text, "{}{}", if place == 0 { ' ' } else { ',' }, number(*successor));
+        }
+        if let Some((_, label)) = labels.next_if(|(labelled, _)| *labelled == vertex) {
+            _ = write!(text, " \"{}\"", label.replace('"', "\\\""));
+        }
+        text.push_str(";\n");
+    }
+    text
+}
+
+impl ParityFile {
+    /// The vertex that the file gives this number.
+    pub fn vertex(&self, number: u64) -> Option<Vertex> {
+        let count = self.numbers.len() as u64;
+        match self.numbers.last().is_some_and(|largest| *largest == count - 1) {
+            true => (number < count).then_some(number as Vertex),
+            false => self.numbers.binary_search(&number).ok().map(|place| place as Vertex),
+        }
+    }
+}
+
+/// One vertex as it is written.
+struct Line<'a> {
+    at: u32,
+    number: u64,
+    priority: u64,
+    owner: Parity,
+    successors: Range<u32>,
+    label: Option<&'a str>,
+}
+
+/// A number, and where it starts.
+type Number = (u64, u32);
+
+struct Scanner<'a> {
+    text: &'a str,
+    file: FileId,
+    at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, file: FileId) -> Scanner<'a> {
+        Scanner { text, file, at: text.len() - text.trim_start_matches('\u{feff}').len() }
+    }
+
+    fn header(&mut self, word: &str, meaning: &str) -> Result<Option<Number>, Diagnostic> {
+        if !self.word(word) {
+            return Ok(None);
+        }
+        let number = self.number(meaning)?;
+        if self.eat(b';') { Ok(Some(number)) } else { Err(self.expected("`;`")) }
+    }
+
+    fn line(&mut self, successors: &mut Vec<Number>) -> Result<Line<'a>, Diagnostic> {
+        let ((number, at), (priority, _)) = (self.number("a vertex's number")?, self.number("a priority")?);
+        let owner = match self.number("the owner, 0 or 1")? {
+            (owner @ (0 | 1), _) => Parity::of(owner),
+            (other, at) => {
+                let message = format!("the owner of vertex {number} must be 0 or 1, not {other}");
+                return Err(Diagnostic::error(message).at(self.token_at(at)));
+            }
+        };
+        let first = successors.len() as u32;
+        successors.push(self.number("a successor")?);
+        while self.eat(b',') {
+            successors.push(self.number("a successor")?);
+        }
+        let label = self.label()?;
+        if !self.eat(b';') {
+            return Err(self.expected(if label.is_some() { "`;`" } else { "`,`, a label or `;`" }));
+        }
+        Ok(Line { at, number, priority, owner, successors: first..successors.len() as u32, label })
+    }
+
+    /// A label ends on its own line, so that a lost quote cannot swallow the vertices after it.
+    fn label(&mut self) -> Result<Option<&'a str>, Diagnostic> {
+        if !self.eat(b'"') {
+            return Ok(None);
+        }
+        let rest = &self.text[self.at..];
+        let closes = |(place, mark): &(usize, &str)| {
+            *mark != "\"" || !rest[..*place].ends_with('\\') || ends_line(&rest[place + 1..])
+        };
+        let Some((length, "\"")) = rest.match_indices(['"', '\n', '\r']).find(closes) else {
+            return Err(
+                Diagnostic::error("this label has no closing quote").at(Span::new(self.file, self.at - 1..self.at))
+            );
+        };
+        self.at += length + 1;
+        Ok(Some(&rest[..length]))
+    }
+
+    #[inline]
+    fn number(&mut self, meaning: &str) -> Result<Number, Diagnostic> {
+        self.peek();
+        let (bytes, start, mut value) = (self.text.as_bytes(), self.at, Some(0u64));
+        while let Some(digit) = bytes.get(self.at).filter(|byte| byte.is_ascii_digit()) {
+            value = value.and_then(|value| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
+            self.at += 1;
+        }
+        if self.at == start || bytes.get(self.at).is_some_and(|next| !is_separator(*next)) {
+            self.at = start;
+            return Err(self.expected(meaning));
+        }
+        let too_large = || Diagnostic::error("this number does not fit in 64 bits").at(self.token_at(start as u32));
+        Ok((value.ok_or_else(too_large)?, start as u32))
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        let bytes = self.text.as_bytes();
+        while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
+            self.at += 1;
+        }
+        bytes.get(self.at).copied()
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn word(&mut self, word: &str) -> bool {
+        self.peek();
+        let found = &self.text[self.token_at(self.at as u32).bytes()] == word;
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    fn token_at(&self, start: u32) -> Span {
+        let rest = &self.text.as_bytes()[start as usize..];
+        let length = rest.iter().position(|byte| is_separator(*byte)).map_or(rest.len(), |length| length.max(1));
+        Span::new(self.file, start as usize..start as usize + length)
+    }
+
+    #[cold]
+    fn expected(&self, meaning: &str) -> Diagnostic {
+        let span = self.token_at(self.at as u32);
+        match self.text[span.bytes()].chars().take(20).collect::<String>() {
+            found if found.is_empty() => {
+                let end = self.text.trim_end().len();
+                Diagnostic::error(format!("expected {meaning}, but the file ends")).at(Span::new(self.file, end..end))
+            }
+            found => Diagnostic::error(format!("expected {meaning}, found `{}`", found.escape_debug())).at(span),
+        }
+    }
+
+    #[cold]
+    fn undescribed(&self, role: &str, number: u64, at: u32) -> Diagnostic {
+        Diagnostic::error(format!("the {role} {number} is not a vertex of this game")).at(self.token_at(at))
+    }
+}
+
+/// Whether only `;` is left of the line, so that a quote after a backslash must be the closing one.
+fn ends_line(rest: &str) -> bool {
+    let after = rest.trim_start_matches([' ', '\t']).strip_prefix(';');
+    after.is_some_and(|after| {
+        after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| "\r\n".contains(next))
+    })
+}
+
+fn is_separator(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'"')
+}

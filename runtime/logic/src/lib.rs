@@ -8,6 +8,7 @@
 mod admit;
 mod atoms;
 mod checker;
+mod equivalence;
 mod explain;
 mod global;
 mod hops;
@@ -19,7 +20,13 @@ mod query;
 mod runs;
 mod strategy;
 mod system;
+#[cfg(test)]
+mod tests;
+mod unfold;
 
 pub use checker::{Checker, Solver};
+pub use equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
 pub use parity::ParitySolution;
 pub use runs::{Arrival, Played, Route};
+pub use strategy::{Deviation, Follower, PerfectEquilibrium};
+pub use unfold::Unfolded;

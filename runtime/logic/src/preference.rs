@@ -75,6 +75,11 @@ impl<'a> Tastes<'a> {
         self.rankings.iter().all(Option::is_none)
     }
 
+    /// Whether the player goes by `prefers`.
+    pub fn ranks(&self, player: Player) -> bool {
+        self.rankings[player].is_some()
+    }
+
     /// The worth of an end to each player.
     pub fn worths(&self, end: &[u64]) -> Result<Vec<Worth>> {
         let mut payoffs = vec![Rational::ZERO; self.rankings.len()];

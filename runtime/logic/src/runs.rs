@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::{Formula, Program, ProgramKind};
+use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind};
 use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Error, Game, Play, Result, Steps};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,7 +51,7 @@ impl Route {
         legs
     }
 
-    fn then(&self, legs: Vec<Leg>) -> Route {
+    pub(crate) fn then(&self, legs: Vec<Leg>) -> Route {
         legs.into_iter().fold(self.clone(), |before, leg| Route(Some(Arc::new((before, leg)))))
     }
 }
@@ -114,6 +114,12 @@ impl Checker {
             arrivals.push(Arrival { position: target, from, route });
         }
         Ok(Played { checker: self.clone(), arrivals })
+    }
+
+    /// A shortest play to an end, if one is found among so many positions.
+    pub(crate) fn way_to_an_end(&self, position: &[u64], most: usize) -> Result<Option<Route>> {
+        let program = Program::sequence([Program::any().star(), Program::test(FormulaKind::End.into())]);
+        Ok(Runner::new(self, &program, [position], most)?.next_run()?.map(|run| run.route))
     }
 
     /// All the runs from one position.

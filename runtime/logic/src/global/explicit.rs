@@ -5,7 +5,7 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 
 use super::sets::{Rule, Sets};
-use super::{Arrows, Bounds, worklist};
+use super::{Arrows, Bounds, alternation, worklist};
 use crate::Checker;
 use crate::system::{Link, Modal};
 
@@ -61,5 +61,9 @@ impl Sets for Explicit<'_> {
 
     fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<FixedBitSet>> {
         worklist::fixed_point(self, least, rules)
+    }
+
+    fn alternating(&self, rules: &[Rule<'_, Self>], priorities: &[u64]) -> Result<Vec<FixedBitSet>> {
+        alternation::solve(self, rules, priorities)
     }
 }

@@ -1,5 +1,6 @@
 //! The engine that solves a system at every position at once.
 
+mod alternation;
 mod arrows;
 mod explicit;
 mod links;

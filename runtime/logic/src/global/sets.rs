@@ -10,6 +10,10 @@ use rustc_hash::FxHashMap;
 use super::Bounds;
 use crate::system::{Equation, Link, Modal, System, Unknown};
 
+/// The rounds that alternating fixed points may take. Most settle in a few, which are cheap, but some need
+/// exponentially many, and those are better solved in one piece.
+const MOST_ROUNDS: usize = 16;
+
 /// All that the solver knows of positions.
 pub trait Sets {
     type Set: PartialEq;
@@ -30,6 +34,9 @@ pub trait Sets {
 
     /// The least or the greatest solution of rules that refer to each other by their places.
     fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<Self::Set>>;
+
+    /// The solution in which a cycle of rules is true if its highest priority is even.
+    fn alternating(&self, rules: &[Rule<'_, Self>], priorities: &[u64]) -> Result<Vec<Self::Set>>;
 }
 
 /// An equation inside a fixed point.
@@ -57,6 +64,7 @@ pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<
         limits,
         generous: false,
         doubted: false,
+        rounds: 0,
         values: vec![nothing; system.len()],
         atoms: FxHashMap::default(),
         arrows: FxHashMap::default(),
@@ -78,6 +86,8 @@ struct Solver<'a, S: Sets> {
     generous: bool,
     /// Whether any failure has been met.
     doubted: bool,
+    /// The rounds spent on the present group of alternating fixed points.
+    rounds: usize,
     values: Vec<Arc<S::Set>>,
     atoms: FxHashMap<usize, Bounds<S::Set>>,
     /// Kept while an outer fixed point goes round.
@@ -97,40 +107,49 @@ impl<'a, S: Sets> Solver<'a, S> {
             let mut members: Vec<_> = component.iter().map(|place| unknowns[*place as usize]).collect();
             members.sort_unstable();
             if uses.is_cycle(component) {
-                self.solve_cycle(members)?;
+                self.solve_cycle(&members)?;
             } else {
                 self.values[members[0] as usize] = self.evaluate(members[0])?;
             }
             if !repeating {
                 self.arrows.clear();
+                self.rounds = 0;
             }
         }
         Ok(())
     }
 
-    /// Where least and greatest fixed points alternate, the outermost goes round until it is stable.
-    fn solve_cycle(&mut self, mut members: Vec<Unknown>) -> Result<()> {
+    fn solve_cycle(&mut self, members: &[Unknown]) -> Result<()> {
         let mut binders = members.iter().filter_map(|member| match self.system.equation(*member) {
             Equation::Binder { least, body } => Some((*member, *least, *body)),
             _ => None,
         });
         let (outermost, least, body) = binders.next().expect("every cycle passes a binder");
-        if binders.all(|inner| inner.1 == least) {
-            let rules: Vec<_> = members.iter().map(|member| self.rule(*member, &members)).collect::<Result<_>>()?;
-            for (member, value) in members.iter().zip(self.sets.fixed_point(least, &rules)?) {
-                self.values[*member as usize] = Arc::new(value);
-            }
+        let uniform = binders.all(|inner| inner.1 == least);
+        if !uniform && self.iterate(members, outermost, least, body)? {
             return Ok(());
         }
-        members.retain(|member| *member != outermost);
+        let rules: Vec<_> = members.iter().map(|member| self.rule(*member, members)).collect::<Result<_>>()?;
+        let priorities: Vec<_> = members.iter().map(|member| self.system.priority(*member)).collect();
+        let values =
+            if uniform { self.sets.fixed_point(least, &rules) } else { self.sets.alternating(&rules, &priorities) };
+        members.iter().zip(values?).for_each(|(member, value)| self.values[*member as usize] = Arc::new(value));
+        Ok(())
+    }
+
+    /// Goes round the outermost fixed point, and says whether it became stable before the rounds ran out.
+    fn iterate(&mut self, members: &[Unknown], outermost: Unknown, least: bool, body: Unknown) -> Result<bool> {
+        let inner: Vec<_> = members.iter().copied().filter(|member| *member != outermost).collect();
         self.values[outermost as usize] = Arc::new(self.sets.junction(least, &[]));
-        loop {
-            self.solve(&members, true)?;
+        while self.rounds < MOST_ROUNDS {
+            self.rounds += 1;
+            self.solve(&inner, true)?;
             if self.values[body as usize] == self.values[outermost as usize] {
-                return Ok(());
+                return Ok(true);
             }
             self.values[outermost as usize] = self.values[body as usize].clone();
         }
+        Ok(false)
     }
 
     fn evaluate(&mut self, unknown: Unknown) -> Result<Arc<S::Set>> {

@@ -1,0 +1,55 @@
+//! Fixed points that alternate, solved as a parity game with a vertex for each rule at each node.
+
+use fixedbitset::FixedBitSet;
+use ludex_diagnostic::Diagnostic;
+use ludex_game::Result;
+use ludex_game::formula::{Parity, ParityGame, Vertex};
+
+use super::explicit::Explicit;
+use super::sets::Rule;
+use crate::parity::ParitySolution;
+
+/// About what the parity solver needs for a vertex with a few edges.
+const BYTES_PER_VERTEX: usize = 100;
+
+pub fn solve(sets: &Explicit<'_>, rules: &[Rule<'_, Explicit<'_>>], priorities: &[u64]) -> Result<Vec<FixedBitSet>> {
+    let (limits, positions) = (sets.checker.limits(), sets.positions);
+    let mut firsts = vec![0];
+    for rule in rules {
+        let nodes = if let Rule::Modal { arrows, .. } = rule { arrows.nodes() } else { positions };
+        firsts.push(firsts[firsts.len() - 1] + nodes);
+    }
+    if firsts[rules.len()] >= 1 << 29 {
+        return Err(Diagnostic::limit("the alternating fixed points make too large a parity game").into());
+    }
+    limits.allow(firsts[rules.len()] * BYTES_PER_VERTEX)?;
+    let vertex = |rule: usize, node: usize| (firsts[rule] + node) as Vertex;
+    let chooser = |some: bool| if some { Parity::Even } else { Parity::Odd };
+    let mut game = ParityGame::default();
+    for (place, (rule, &priority)) in rules.iter().zip(priorities).enumerate() {
+        limits.check()?;
+        match rule {
+            Rule::Junction { some, given, parts } => {
+                (0..positions).for_each(|node| match given.as_ref().is_some_and(|given| given[node] == *some) {
+                    true => game.push(priority, chooser(!some), []),
+                    false => game.push(priority, chooser(*some), parts.iter().map(|part| vertex(*part, node))),
+                })
+            }
+            Rule::Modal { modal, arrows, after } => {
+                let edges = arrows.edges(modal.backward, limits)?;
+                let onward = |target: usize| vertex(if target < positions { *after } else { place }, target);
+                for node in 0..arrows.nodes() {
+                    let targets = edges.of(node as u32).iter().map(|target| onward(*target as usize));
+                    game.push(priority, chooser(modal.some != arrows.is_contrary(node)), targets);
+                }
+            }
+        }
+    }
+    let solution = ParitySolution::unverified(&game, limits)?;
+    let value = |rule: usize| {
+        let mut won = FixedBitSet::with_capacity(positions);
+        won.extend((0..positions).filter(|node| solution.winner(vertex(rule, *node)) == Parity::Even));
+        won
+    };
+    Ok((0..rules.len()).map(value).collect())
+}

@@ -1,0 +1,167 @@
+//! The payoffs of a strategy profile, and whether anyone gains by leaving it. Players are taken to see the position.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::{Behaviour, Strategy};
+use ludex_game::graph::{Graph, Position, shortest_play};
+use ludex_game::{Game, Limits, Move, Player, Rational, Result};
+use rustc_hash::FxHashSet;
+
+use super::process::Process;
+use crate::Checker;
+use crate::preference::{Tastes, Worth};
+
+/// A strategy with the checker that runs it.
+#[derive(Clone, Copy)]
+pub struct Follower<'a> {
+    pub checker: &'a Checker,
+    pub strategy: &'a Strategy,
+}
+
+impl Behaviour for Follower<'_> {
+    fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
+        self.checker.list_offers(self.strategy, position, offers)
+    }
+}
+
+/// Why a profile is no equilibrium.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deviation {
+    pub player: Player,
+    /// The position from which the player does better.
+    pub subgame: Vec<u64>,
+    /// What they expect there under the profile and at best, unless they go by `prefers`.
+    pub payoffs: Option<(Rational, Rational)>,
+    /// Where they first leave their strategy, and by which move, unless the gain is in playing on for ever or not.
+    pub departure: Option<(Vec<u64>, Move)>,
+}
+
+impl Deviation {
+    /// The reason in words, with plays that start at `from`.
+    pub fn describe(&self, game: &dyn Game, from: &[u64], limits: &Limits) -> Result<String> {
+        let after = |position: &[u64]| -> Result<String> {
+            let play = shortest_play(game, from, position, limits)?.filter(|play| !play.0.is_empty());
+            Ok(play.map_or_else(String::new, |play| format!(" after `{}`", play.write(game, from))))
+        };
+        let gain = match &self.payoffs {
+            Some((now, best)) => format!("gets {best} instead of {now}"),
+            None => "reaches a better end".to_string(),
+        };
+        let means = match &self.departure {
+            Some((position, made)) => format!("playing `{}`{}", game.write_move(*made), after(position)?),
+            None => "another strategy".to_string(),
+        };
+        let subgame = Some(after(&self.subgame)?).filter(|after| !after.is_empty());
+        let subgame = subgame.map_or_else(String::new, |after| format!("in the subgame{after}, "));
+        Ok(format!("{subgame}{} {gain} by {means}", game.info().players[self.player]))
+    }
+}
+
+impl Checker {
+    /// The strategies in player order. There must be one for each player.
+    pub fn profile<'a>(&'a self, strategies: &'a [Strategy]) -> Result<Vec<Follower<'a>>> {
+        let follower = |(player, name): (Player, &String)| {
+            let mut own = strategies.iter().filter(|strategy| strategy.player == player);
+            match (own.next(), own.next()) {
+                (Some(strategy), None) => Ok(Follower { checker: self, strategy }),
+                (None, _) => Err(format!("the profile has no strategy for {name}")),
+                (Some(first), Some(second)) => {
+                    Err(format!("the profile has two strategies for {name}: `{}` and `{}`", first.name, second.name))
+                }
+            }
+        };
+        let profile = self.rules().info().players.iter().enumerate().map(follower).collect::<Result<_, _>>();
+        Ok(profile.map_err(Diagnostic::error)?)
+    }
+
+    /// Each player's expected payoff, exactly. An endless play pays 0.
+    pub fn expected(&self, profile: &[Follower<'_>], position: &[u64]) -> Result<Vec<Rational>> {
+        let process = Process::explore(self.rules(), profile, None, position, self.limits())?;
+        (0..profile.len()).map(|player| Ok(process.values(&|end| self.payoff(player, end))?.swap_remove(0))).collect()
+    }
+
+    /// A gain that keeps the profile from being a Nash equilibrium, if there is one.
+    pub fn nash_deviation(&self, profile: &[Follower<'_>], position: &[u64]) -> Result<Option<Deviation>> {
+        self.deviation(profile, position)
+    }
+
+    /// A gain, from any position that play can reach, that keeps the profile from being subgame perfect.
+    pub fn subgame_deviation(&self, profile: &[Follower<'_>], position: &[u64]) -> Result<Option<Deviation>> {
+        let graph = Graph::explore(self.rules(), position, self.limits())?;
+        if Tastes::of(self)?.are_numeric() {
+            return self.deviation(profile, graph.states());
+        }
+        // What counts as a gain depends on where the profile leads, so each subgame is judged by itself.
+        let mut deviations = graph.positions().map(|subgame| self.deviation(profile, graph.state(subgame)));
+        deviations.find_map(Result::transpose).transpose()
+    }
+
+    /// A gain from one of the distinct states laid end to end in `roots`. Under `prefers` there is only one, and a gain
+    /// is to be sure of an end that is strictly better than all those of the profile.
+    fn deviation(&self, profile: &[Follower<'_>], roots: &[u64]) -> Result<Option<Deviation>> {
+        let (game, tastes) = (self.rules(), Tastes::of(self)?);
+        let fixed = Process::explore(game, profile, None, roots, self.limits())?;
+        for player in 0..profile.len() {
+            let outcomes = if tastes.ranks(player) { Some(ends(&fixed, &tastes, player)?) } else { None };
+            let pay = |end: &[u64]| {
+                let Some(outcomes) = &outcomes else { return self.payoff(player, end) };
+                let worth = tastes.worths(end)?.swap_remove(player);
+                let better = !outcomes.is_empty() && outcomes.iter().all(|old| tastes.prefers(player, &worth, old));
+                Ok(Rational::from(u8::from(better)))
+            };
+            let free = Process::explore(game, profile, Some(player), roots, self.limits())?;
+            let (now, best) = (fixed.values(&pay)?, free.values(&pay)?);
+            let gains = |root: &usize| if outcomes.is_some() { best[*root].is_one() } else { best[*root] > now[*root] };
+            if let Some(root) = (0..roots.len() / game.info().words()).find(gains) {
+                return Ok(Some(Deviation {
+                    player,
+                    subgame: free.positions.state(root as Position).to_vec(),
+                    payoffs: outcomes.is_none().then(|| (now[root].clone(), best[root].clone())),
+                    departure: departure(&free, &best, profile[player], root as Position)?,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn payoff(&self, player: Player, end: &[u64]) -> Result<Rational> {
+        let mut payoffs = vec![Rational::ZERO; self.rules().info().players.len()];
+        self.rules().payoffs(end, &mut payoffs)?;
+        Ok(payoffs.swap_remove(player))
+    }
+}
+
+/// The worths to a player of the ends that a process has.
+fn ends(process: &Process<'_>, tastes: &Tastes<'_>, player: Player) -> Result<FxHashSet<Worth>> {
+    let ends = (0..process.positions.len() as Position).filter(|position| process.options(*position).is_empty());
+    ends.map(|end| Ok(tastes.worths(process.positions.state(end))?.swap_remove(player))).collect()
+}
+
+/// The nearest position on the profile's plays where the free player's strategy offers less than the best.
+fn departure(
+    process: &Process<'_>,
+    values: &[Rational],
+    follower: Follower<'_>,
+    root: Position,
+) -> Result<Option<(Vec<u64>, Move)>> {
+    let (mut reached, mut seen, mut next) = (vec![root], FxHashSet::from_iter([root]), 0);
+    while let Some(&position) = reached.get(next) {
+        next += 1;
+        let (state, options, mut offers) = (process.positions.state(position), process.options(position), Vec::new());
+        follower.offers(state, &mut offers)?;
+        let is_best = |option| process.worth(position, option, values) == values[position as usize];
+        for option in
+            options.iter().filter(|option| option.made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made)))
+        {
+            if !is_best(option) {
+                return Ok(options
+                    .iter()
+                    .find(|option| is_best(option))
+                    .and_then(|best| Some((state.to_vec(), best.made?))));
+            }
+            reached.extend(
+                process.outcomes(position, option).map(|(target, _)| target).filter(|target| seen.insert(*target)),
+            );
+        }
+    }
+    Ok(None)
+}

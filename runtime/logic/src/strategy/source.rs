@@ -1,0 +1,174 @@
+//! Writes a strategy as source that can be pasted back.
+
+use ludex_game::formula::Strategy;
+use ludex_game::graph::{Position, StateSet};
+use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Checker;
+use crate::hops::{Leg, write_legs};
+
+type Offers = Vec<(Move, Rational)>;
+
+/// A position where the strategy's player is on turn.
+struct Case {
+    position: Vec<u64>,
+    /// Its place among the distinct things that the strategy does.
+    action: usize,
+}
+
+impl Checker {
+    /// A declaration that acts as the strategy does in every play from the position that keeps to it, or with
+    /// `everywhere`, in every play. Its tests tell apart only the positions of those plays.
+    pub fn write_strategy(&self, strategy: &Strategy, position: &[u64], everywhere: bool) -> Result<String> {
+        let (cases, actions) = self.cases(strategy, position, everywhere)?;
+        let mut tests = vec![Vec::new(); actions.len()];
+        if actions.len() > 1 {
+            let conditions = match self.by_variables(&cases) {
+                Some(conditions) => conditions,
+                None => self.by_plays(&cases)?,
+            };
+            let mut seen = FxHashSet::default();
+            for (case, condition) in cases.iter().zip(&conditions).filter(|(_, condition)| seen.insert(*condition)) {
+                tests[case.action].push(condition.clone());
+            }
+        }
+        let rules = actions.iter().zip(&tests).filter(|(offers, _)| !offers.is_empty());
+        let rules: Vec<_> = rules.map(|(offers, tests)| self.write_rule(tests, offers)).collect();
+        let plain = strategy.name.split('(').next().unwrap_or_default().trim_matches('`');
+        let heading = format!("strategy {} for {} =", write_name(plain), self.rules().info().players[strategy.player]);
+        Ok(match &rules[..] {
+            [] => format!("{heading} any"),
+            [only] if !only.contains('\n') => format!("{heading} {only}"),
+            _ => format!("{heading}\n    {}", rules.join("\n  | ")),
+        })
+    }
+
+    fn write_rule(&self, tests: &[String], offers: &Offers) -> String {
+        let even = offers.iter().all(|(_, chance)| *chance == offers[0].1);
+        let write = |(made, chance): &(Move, Rational)| match self.rules().write_move(*made) {
+            made if even => made,
+            made => format!("weighted({made}, {chance})"),
+        };
+        let action = offers.iter().map(write).collect::<Vec<_>>().join(" | ");
+        let joint = if tests.iter().map(String::len).sum::<usize>() > 60 { "\n      or " } else { " or " };
+        match (tests, offers.len()) {
+            ([], _) => action,
+            (_, 1) => format!("?({}); {action}", tests.join(joint)),
+            _ => format!("?({}); ({action})", tests.join(joint)),
+        }
+    }
+
+    fn cases(&self, strategy: &Strategy, from: &[u64], everywhere: bool) -> Result<(Vec<Case>, Vec<Offers>)> {
+        let (mut reached, mut steps) = (StateSet::new(from.len()), Steps::default());
+        let (mut cases, mut actions, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
+        reached.insert(from)?;
+        let mut next = 0;
+        while next < reached.len() {
+            self.limits().check()?;
+            let (position, mut offers) = (reached.state(next as Position).to_vec(), Offers::new());
+            next += 1;
+            self.rules().steps(&position, &mut steps)?;
+            self.list_offers(strategy, &position, &mut offers)?;
+            let place = steps.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
+            let keeps = |step: &[Move]| place.is_none_or(|place| offers.iter().any(|(made, _)| *made == step[place]));
+            for (_, successor) in steps.iter().filter(|(step, _)| everywhere || keeps(step)) {
+                reached.insert(successor)?;
+            }
+            if place.is_some() {
+                let action = *numbers.entry(offers.clone()).or_insert(actions.len());
+                actions.extend((action == actions.len()).then_some(offers));
+                cases.push(Case { position, action });
+            }
+        }
+        Ok((cases, actions))
+    }
+
+    /// A condition for each case on as few variables as decide the action, if the variables do.
+    fn by_variables(&self, cases: &[Case]) -> Option<Vec<String>> {
+        let describe = self.vocabulary().describe.as_ref()?;
+        let rows: Vec<_> = cases.iter().map(|case| describe.variables(&case.position)).collect();
+        let decide = |columns: &[usize]| {
+            let mut actions = FxHashMap::default();
+            rows.iter().zip(cases).all(|(row, case)| {
+                let values: Vec<_> = columns.iter().map(|column| &row[*column].1).collect();
+                *actions.entry(values).or_insert(case.action) == case.action
+            })
+        };
+        let mut columns: Vec<_> = (0..rows[0].len()).collect();
+        if !decide(&columns) {
+            return None;
+        }
+        for column in (0..rows[0].len()).rev() {
+            let fewer: Vec<_> = columns.iter().copied().filter(|kept| *kept != column).collect();
+            if decide(&fewer) {
+                columns = fewer;
+            }
+        }
+        let test = |(name, value): &(String, String)| match value.as_str() {
+            "true" => name.clone(),
+            "false" => format!("not {name}"),
+            _ => format!("{name} == {value}"),
+        };
+        let condition =
+            |row: &Vec<_>| columns.iter().map(|column| test(&row[*column])).collect::<Vec<_>>().join(" and ");
+        Some(rows.iter().map(condition).collect())
+    }
+
+    /// A condition for each case on how play came there. In a tree the last few steps are enough.
+    fn by_plays(&self, cases: &[Case]) -> Result<Vec<String>> {
+        let (graph, game) = (self.graph()?, self.rules());
+        let sources = graph.predecessors(self.limits())?;
+        let is_tree = graph.positions().all(|position| sources.of(position).len() == usize::from(position > 0));
+        let mut pasts = Vec::new();
+        for case in cases {
+            self.limits().check()?;
+            // Positions are numbered breadth first, so the first predecessor is on a shortest play.
+            let parent = |position: &Position| (*position > 0).then(|| sources.of(*position)[0]);
+            let mut path: Vec<_> = std::iter::successors(Some(self.number(&case.position)?), parent).collect();
+            path.reverse();
+            let steps = path.iter().zip(graph.play_along(game, &path)?.0);
+            pasts.push(steps.map(|(source, step)| Leg::Step(graph.turn(*source), step)).collect::<Vec<_>>());
+        }
+        let lengths = if is_tree { telling_lengths(cases, &pasts) } else { vec![usize::MAX; cases.len()] };
+        let start = self.start_condition();
+        let condition = |(past, length): (&Vec<Leg>, usize)| match past.len().checked_sub(length) {
+            Some(first) => format!("<{}> true", Leg::Back(past[first..].to_vec()).write(game)),
+            None if past.is_empty() => start.clone(),
+            None => format!("<~({})> ({start})", write_legs(past, game)),
+        };
+        Ok(pasts.iter().zip(lengths).map(condition).collect())
+    }
+
+    /// A formula that is true at the start, and nowhere that differs from it in a variable or in whose turn it is.
+    fn start_condition(&self) -> String {
+        let (game, describe) = (self.rules(), self.vocabulary().describe.as_ref());
+        let recurs =
+            self.known_graph().is_some_and(|graph| graph.positions().any(|at| graph.successors().of(at).contains(&0)));
+        let Some(describe) = describe.filter(|_| recurs) else { return "not <~any> true".to_string() };
+        let variables = describe.variables(game.start()).into_iter().map(|(name, value)| format!("{name} == {value}"));
+        let movers = game.turn(game.start()).unwrap_or(Turn::End).players();
+        let turns = movers.iter().map(|player| format!("turn({})", game.info().players[player]));
+        variables.chain(turns).collect::<Vec<_>>().join(" and ")
+    }
+}
+
+/// For each case, how many of its last legs no case with another action shares. It is more than the case has if its
+/// whole past is the ending of another's.
+fn telling_lengths(cases: &[Case], pasts: &[Vec<Leg>]) -> Vec<usize> {
+    let (mut lengths, mut groups) = (vec![0; cases.len()], vec![(0..cases.len()).collect::<Vec<_>>()]);
+    while let Some(group) = groups.pop() {
+        if group.iter().all(|case| cases[*case].action == cases[group[0]].action) {
+            continue;
+        }
+        let mut parts: FxHashMap<Option<&[Move]>, Vec<usize>> = FxHashMap::default();
+        for case in group {
+            lengths[case] += 1;
+            let leg = pasts[case].len().checked_sub(lengths[case]).map(|place| &pasts[case][place]);
+            let step = leg.and_then(|leg| if let Leg::Step(_, step) = leg { Some(&step[..]) } else { None });
+            parts.entry(step).or_default().push(case);
+        }
+        groups.extend(parts.into_iter().filter(|(step, _)| step.is_some()).map(|(_, part)| part));
+    }
+    lengths
+}

@@ -1,0 +1,171 @@
+//! Both engines against the definitions, and the laws that follow from those.
+
+use std::sync::Arc;
+
+use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Oracle, Program, Variable, Verdict};
+use ludex_game::{PlayerSet, Random, Result};
+use pretty_assertions::assert_eq;
+
+use super::arena::{Arena, Features};
+use super::formulas::Generator;
+use super::naive::{FALSE, FAULT, Naive, TRUE, Truth, truth};
+use crate::Checker;
+use crate::local::{Order, Search};
+use crate::strategy::can_end;
+use crate::system::System;
+
+fn answer(result: Result<bool>) -> Truth {
+    result.map_or_else(
+        |error| if error.is_fault() && error.state().is_some() { FAULT } else { panic!("{error:?}") },
+        truth,
+    )
+}
+
+fn answers(checker: &Checker, formula: &Formula, arena: &Arena) -> Vec<Truth> {
+    (0..arena.size() as u64).map(|node| answer(checker.holds(formula, &[node]))).collect()
+}
+
+/// The local engine alone, starting with so small an allowance that its descents are often cut short.
+fn searched(arena: &Arena, formula: &Formula, order: Order) -> Vec<Truth> {
+    let checker = arena.checker();
+    let mut search = Search::new(&checker, Arc::new(System::compile(formula, checker.limits()).unwrap()), None);
+    let verdict =
+        |node| (1..).find_map(|round| search.advance(&checker, &[node], 3 * round * round, order).unwrap()).unwrap();
+    (0..arena.size() as u64)
+        .rev()
+        .map(verdict)
+        .map(|verdict| [FALSE, TRUE, FAULT][verdict as usize])
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .collect()
+}
+
+fn check_engines(arena: &Arena, formula: &Formula, seed: u64) {
+    let expected = Naive::new(arena).formula(formula);
+    assert_eq!(searched(arena, formula, Order::DeepFirst), expected, "deep search, seed {seed}");
+    assert_eq!(searched(arena, formula, Order::ShallowFirst), expected, "shallow search, seed {seed}");
+    assert_eq!(answers(&arena.checker(), formula, arena), expected, "race, seed {seed}");
+    let checker = arena.checker();
+    let count = (!expected.contains(&FAULT)).then(|| expected.iter().filter(|truth| **truth == TRUE).count() as u64);
+    assert_eq!(checker.count(formula).ok(), count, "count, seed {seed}");
+    assert_eq!(answers(&checker, formula, arena), expected, "global, seed {seed}");
+}
+
+fn random_arena(random: &mut Random, most: usize) -> Arena {
+    let features = Features::any(random);
+    Arena::random(random, most, features)
+}
+
+#[test]
+fn the_engines_agree_with_the_definitions() {
+    for seed in 0..1200 {
+        let mut random = Random(seed);
+        let arena = random_arena(&mut random, 8);
+        check_engines(&arena, &Generator::new(&mut random, &arena, seed % 2 == 0).formula(2 + seed as usize % 4), seed);
+    }
+}
+
+#[test]
+fn the_engines_agree_at_any_alternation() {
+    for seed in 0..250 {
+        let mut random = Random(seed);
+        let arena = Arena::random(&mut random, 14, Features { cycles: true, chance: true, simultaneous: true });
+        check_engines(
+            &arena,
+            &Generator::new(&mut random, &arena, seed % 3 == 0).alternation(2 + seed as usize % 5),
+            seed,
+        );
+    }
+}
+
+#[test]
+fn a_formula_and_its_negation_never_agree() {
+    for seed in 0..300 {
+        let mut random = Random(seed);
+        let arena = random_arena(&mut random, 30);
+        let (formula, checker) = (Generator::new(&mut random, &arena, false).formula(4), arena.checker());
+        // The conjunction makes the checker push the negation inward, where it would otherwise flip the answer.
+        let negation = Formula::and([!formula.clone()]);
+        let (yes, no) = (checker.satisfying(&formula).unwrap(), checker.satisfying(&negation).unwrap());
+        assert!(yes.is_disjoint(&no) && yes.union_count(&no) == arena.size(), "seed {seed}");
+    }
+}
+
+#[test]
+fn games_of_turns_are_determined() {
+    for seed in 0..300 {
+        let mut random = Random(seed);
+        let arena = Arena::random(&mut random, 40, Features { cycles: seed % 2 == 0, ..Features::default() });
+        let (goal, variable) = (arena.proposition(&mut random, false), Variable::new("X"));
+        let onward = Formula::can_step(PlayerSet::only(1), FormulaKind::Variable(variable.clone()).into());
+        let body = Formula::if_then_else(FormulaKind::End.into(), !goal.clone(), onward);
+        let prevents = Formula::fixed_point(FixedPoint::Greatest, variable, body).unwrap();
+        let exactly_one = can_end(0, &goal).unwrap().iff(!prevents);
+        assert_eq!(answers(&arena.checker(), &exactly_one, &arena), vec![TRUE; arena.size()], "seed {seed}");
+    }
+}
+
+#[test]
+fn playing_a_program_finds_where_it_leads_and_a_way_there() {
+    for seed in 0..600 {
+        let mut random = Random(seed);
+        let arena = random_arena(&mut random, 8);
+        let program = Generator::new(&mut random, &arena, seed % 3 == 0).program(3, false);
+        let expected = &Naive::new(&arena).relation(&program)[0];
+        let Ok(played) = arena.checker().play(&program, &[vec![0]]) else {
+            assert!(expected.contains(&FAULT), "seed {seed}");
+            continue;
+        };
+        let mut reached = vec![FALSE; arena.size()];
+        for arrival in played.arrivals {
+            reached[arrival.position[0] as usize] += TRUE;
+            let follow =
+                |node: u64, step: &Vec<_>| arena.steps[node as usize].iter().find(|way| way.0 == step).unwrap().1[0];
+            let end = arrival.route.play().map(|play| play.0.iter().fold(0, follow));
+            assert!(end.is_none_or(|end| end == arrival.position[0]), "seed {seed}");
+        }
+        assert_eq!(&reached, expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_refuting_play_is_a_shortest_one() {
+    for seed in 0..200 {
+        let mut random = Random(seed);
+        let arena = Arena::random(&mut random, 30, Features { cycles: true, ..Features::default() });
+        let (last, mut layer, mut distance) = (arena.size() - 1, vec![0], 0);
+        while !layer.contains(&last) {
+            layer = (0..=last)
+                .filter(|to| layer.iter().any(|from| arena.successors(*from).any(|next| next == *to)))
+                .collect();
+            distance += 1;
+        }
+        let avoided = super::arena::proposition(move |node| Verdict::from(node != last as u64));
+        let lines = arena.checker().explain(&Formula::boxed(Program::any().star(), avoided), &[0], &|_| None).unwrap();
+        let play = lines.first().and_then(|line| line.split('`').nth(1));
+        assert_eq!(play.map_or(0, |play| play.split("; ").count()), distance, "seed {seed}: {lines:?}");
+    }
+}
+
+#[test]
+fn whatever_has_a_truth_value_has_an_explanation() {
+    for seed in 0..500 {
+        let mut random = Random(seed);
+        let arena = random_arena(&mut random, 8);
+        let (formula, checker) = (Generator::new(&mut random, &arena, seed % 2 == 0).formula(4), arena.checker());
+        let explained = checker.explain(&formula, &[0], &|span| Some(span.end.to_string()));
+        assert_eq!(explained.is_ok(), checker.holds(&formula, &[0]).is_ok(), "seed {seed}: {explained:?}");
+    }
+}
+
+#[test]
+fn a_fixed_point_needs_a_positive_variable() {
+    let variable = Variable::new("X");
+    let own: Formula = FormulaKind::Variable(variable.clone()).into();
+    let is_accepted = |body: Formula| Formula::fixed_point(FixedPoint::Least, variable.clone(), body).is_ok();
+    let test = || Program::test(own.clone());
+    assert!(is_accepted(!!own.clone()) && is_accepted(Formula::diamond(test(), Formula::constant(true))));
+    assert!(!is_accepted(!own.clone()) && !is_accepted(own.clone().iff(Formula::constant(true))));
+    assert!(!is_accepted(Formula::boxed(test(), Formula::constant(true))));
+}
