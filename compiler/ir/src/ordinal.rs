@@ -82,7 +82,7 @@ impl Type {
     }
 
     /// The type of each part of a tuple or record, or of each element.
-    pub(crate) fn types_of_parts(&self) -> impl Iterator<Item = &Type> {
+    pub fn types_of_parts(&self) -> impl Iterator<Item = &Type> {
         self.parts().unwrap_or_default().iter().chain(self.element().into_iter().cycle())
     }
 }

@@ -19,7 +19,7 @@ pub use error::{Error, Result};
 pub use game::{Actor, Game, Info, Information, Move, Player, PlayerSet, Scoring, Turn};
 pub use limits::{Limits, Progress, Task};
 pub use play::{Play, Step, write_name};
-pub use playout::{MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_steps};
+pub use playout::{Chooser, MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_steps, play_out_choosing};
 pub use random::Random;
 pub use steps::{Outline, Steps, expand_by_steps, list_steps};
 pub use table::{Branch, NodeId, Table, TableBuilder};

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
-use crate::{Actor, Game, Limits, Move, Play, Random, Rational, Result, Turn};
+use crate::{Actor, Game, Limits, Move, Play, Random, Rational, Result, Step, Turn};
 
 /// A random play that goes on for longer than this is taken never to end.
 pub const MAX_PLAYOUT_LENGTH: u64 = 100_000_000;
@@ -18,6 +18,11 @@ impl Tally {
     pub fn new(players: usize) -> Tally {
         Tally { steps: 0, payoffs: vec![0.0; players] }
     }
+
+    /// Adds the payoffs of one end.
+    pub fn add(&mut self, payoffs: &[Rational]) {
+        self.payoffs.iter_mut().zip(payoffs).for_each(|(sum, payoff)| *sum += payoff.to_f64().value());
+    }
 }
 
 /// [`Game::play_out`] by way of the game's single-step methods.
@@ -29,22 +34,38 @@ pub fn play_out_by_steps<G: Game + ?Sized>(
     tally: &mut Tally,
     limits: &Limits,
 ) -> Result<()> {
+    let choose =
+        |state: &[u64], turn, random: &mut Random, step: &mut Step| choose_step(game, state, turn, random, step);
+    play_out_choosing(game, from, count, random, tally, limits, &choose)
+}
+
+/// Does what [`choose_step`] does, perhaps with other uses of the random numbers.
+pub type Chooser<'a> = &'a dyn Fn(&[u64], Turn, &mut Random, &mut Step) -> Result<()>;
+
+/// [`play_out_by_steps`] for an engine that must repeat the choices of its compiled loop.
+pub fn play_out_choosing<G: Game + ?Sized>(
+    game: &G,
+    from: &[u64],
+    count: u64,
+    random: &mut Random,
+    tally: &mut Tally,
+    limits: &Limits,
+    choose: Chooser,
+) -> Result<()> {
     let mut payoffs = vec![Rational::ZERO; tally.payoffs.len()];
     for _ in 0..count {
         let mut replay = random.clone();
-        let outcome = walk(game, from, random, limits, &mut payoffs, |_| tally.steps += 1);
+        let outcome = walk(game, from, random, limits, choose, &mut payoffs, |_| tally.steps += 1);
         if let Err(error) = outcome {
             if error.state().is_none() {
                 return Err(error);
             }
             // Plays are recorded only when one fails, by making the same choices again.
             let mut play = Play::default();
-            let again = walk(game, from, &mut replay, limits, &mut payoffs, |step| play.0.push(step.to_vec()));
+            let again = walk(game, from, &mut replay, limits, choose, &mut payoffs, |step| play.0.push(step.to_vec()));
             return Err(again.err().unwrap_or(error).after(play));
         }
-        for (sum, payoff) in tally.payoffs.iter_mut().zip(&payoffs) {
-            *sum += payoff.to_f64().value();
-        }
+        tally.add(&payoffs);
     }
     Ok(())
 }
@@ -54,6 +75,7 @@ fn walk<G: Game + ?Sized>(
     from: &[u64],
     random: &mut Random,
     limits: &Limits,
+    choose: Chooser,
     payoffs: &mut [Rational],
     mut made: impl FnMut(&[Move]),
 ) -> Result<()> {
@@ -65,7 +87,7 @@ fn walk<G: Game + ?Sized>(
         if turn == Turn::End {
             return game.payoffs(&state, payoffs);
         }
-        choose_step(game, &state, turn, random, &mut step)?;
+        choose(&state, turn, random, &mut step)?;
         game.apply(&state, &step, &mut next)?;
         made(&step);
         std::mem::swap(&mut state, &mut next);

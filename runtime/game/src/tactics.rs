@@ -29,7 +29,7 @@ pub struct Survey {
 
 impl Survey {
     /// Takes a child's header apart into its mover, its action and its promise. An action is a move with its effect
-    /// on the board. The promise counts the ways to win that the action leaves its player one change short of.
+    /// on the board. The promise is below 2^16, and higher where the action leaves its player more threats or moves.
     pub fn header(header: u64) -> (Player, usize, u32) {
         ((header & 1) as Player, (header as u32 >> 1) as usize, (header >> 32) as u32)
     }

@@ -1,0 +1,130 @@
+//! Emits the choice of actions from masks, and their effects.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value};
+use ludex_optimise::{Effect, Menu, Operand, Operator};
+
+use super::emitter::{Emitter, Frame};
+use super::select::selector;
+
+/// A legal action: its bit alone, and its row in the menu.
+#[derive(Clone, Copy)]
+pub struct Chosen {
+    pub bit: Value,
+    pub row: Value,
+}
+
+impl<'a> Emitter<'a, '_> {
+    fn chosen(&mut self, bits: Value, bit: Value, first_row: Value) -> Chosen {
+        let lane = self.builder.ins().ctz(bits);
+        Chosen { bit, row: self.binary(Operator::Add, lane, first_row) }
+    }
+
+    /// The legal action that a random word picks, as [`ludex_game::Random::below`] would among the rows in order.
+    pub fn choose(&mut self, masks: &[Value], random: Value) -> Chosen {
+        let mut totals = vec![self.builder.ins().popcnt(masks[0])];
+        for (before, mask) in masks[1..].iter().enumerate() {
+            let count = self.builder.ins().popcnt(*mask);
+            totals.push(self.binary(Operator::Add, totals[before], count));
+        }
+        let place = self.builder.ins().umulhi(random, totals[masks.len() - 1]);
+        let zero = self.constant(0);
+        let mut found = [masks[0], zero, zero];
+        for (index, (mask, before)) in masks[1..].iter().zip(totals).enumerate() {
+            let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, place, before);
+            let later = [*mask, before, self.constant(64 * (index as u64 + 1))];
+            found = [0, 1, 2].map(|part| self.builder.ins().select(is_past, later[part], found[part]));
+        }
+        let [mask, before, first_row] = found;
+        let place = self.binary(Operator::Subtract, place, before);
+        let bit = self.linker.call_host(self.builder, selector() as *const (), &[mask, place]);
+        self.chosen(bit, bit, first_row)
+    }
+
+    /// Runs `body` for each action in masks that are not all empty, in the order of their rows. The body must end by
+    /// jumping to the block that it is given.
+    pub fn for_each_action(&mut self, masks: &[Value], body: impl FnOnce(&mut Self, Chosen, Block)) {
+        let (round, next, exhausted, done) = (self.block(), self.block(), self.block(), self.block());
+        let (rest, first_row) = (self.variable(masks[0]), self.zeros(1)[0]);
+        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            8 * masks.len() as u32,
+            3,
+        ));
+        if masks.len() > 1 {
+            let spilt = self.builder.ins().stack_addr(I64, slot, 0);
+            self.store(spilt, masks);
+        }
+        self.jump(if masks.len() > 1 { next } else { round });
+
+        self.builder.switch_to_block(round);
+        let (bits, row) = (self.builder.use_var(rest), self.builder.use_var(first_row));
+        let (negated, lower) = (self.builder.ins().ineg(bits), self.with_constant(Operator::Subtract, bits, 1));
+        let (bit, others) = (self.binary(Operator::And, bits, negated), self.binary(Operator::And, bits, lower));
+        self.builder.def_var(rest, others);
+        let chosen = self.chosen(bits, bit, row);
+        body(self, chosen, next);
+
+        self.builder.switch_to_block(next);
+        let bits = self.builder.use_var(rest);
+        self.builder.ins().brif(bits, round, &[], exhausted, &[]);
+        self.builder.switch_to_block(exhausted);
+        if masks.len() == 1 {
+            return;
+        }
+        let row = self.advance(first_row, 64);
+        let is_last = self.with_constant(Operator::Xor, row, 64 * (masks.len() as u64 - 1));
+        self.leave(is_last, true, done);
+        let (spilt, offset) = (self.builder.ins().stack_addr(I64, slot, 8), self.shift(row, 3));
+        let address = self.binary(Operator::Add, spilt, offset);
+        let mask = self.load(address, 1);
+        self.set(&[rest], &mask);
+        self.jump(next);
+        self.builder.switch_to_block(done);
+    }
+
+    /// The state after an action.
+    pub fn apply(&mut self, frame: &Frame, menu: &'a Menu, chosen: Chosen, bail: Block) -> Frame {
+        let mut state = match &menu.effects[..] {
+            [only] => self.effect(frame.clone(), only, bail),
+            _ => self.effect_by_row(frame, menu, chosen.row, bail),
+        };
+        for patch in &menu.patches {
+            let bits = match &patch.bits {
+                Operand::Constant(bits) => self.constant(*bits),
+                Operand::Shifted(distance) => self.shift(chosen.bit, *distance),
+                Operand::ByRow(table) => self.look_up(table, chosen.row),
+            };
+            let (operator, bits) =
+                if patch.sets { (Operator::Or, bits) } else { (Operator::And, self.builder.ins().bnot(bits)) };
+            state[patch.word] = self.binary(operator, state[patch.word], bits);
+        }
+        Frame::new(state)
+    }
+
+    fn effect_by_row(&mut self, frame: &Frame, menu: &Menu, row: Value, bail: Block) -> Vec<Value> {
+        let (state, done) = (self.variables(&frame.state), self.block());
+        let blocks: Vec<Block> = menu.effects.iter().map(|_| self.block()).collect();
+        self.switch(row, &menu.effect_of.iter().map(|effect| blocks[*effect as usize]).collect::<Vec<_>>());
+        for (effect, block) in menu.effects.iter().zip(blocks) {
+            self.builder.switch_to_block(block);
+            let after = self.effect(Frame::new(frame.state.clone()), effect, bail);
+            self.set(&state, &after);
+            self.jump(done);
+        }
+        self.builder.switch_to_block(done);
+        self.get(&state)
+    }
+
+    fn effect(&mut self, mut frame: Frame, effect: &Effect, bail: Block) -> Vec<Value> {
+        self.leave_if(&mut frame, effect.fault, bail);
+        let mut state = frame.state.clone();
+        for (word, changed, value) in &effect.writes {
+            let (kept, value) =
+                (self.with_constant(Operator::And, state[*word], !changed), self.word(&mut frame, *value));
+            state[*word] = self.binary(Operator::Or, kept, value);
+        }
+        state
+    }
+}

@@ -1,0 +1,102 @@
+//! Tells a user how their game is laid out and compiled.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Span;
+use ludex_game::Result;
+use ludex_ir::{Bits, Grid, Rules, VariableId};
+use ludex_optimise::{Ground, Plan, Refusal};
+
+use super::expand::{Expander, Wanted};
+use super::game::is_duel;
+use super::playout::Playouts;
+use super::survey::Surveyor;
+use crate::module::Capture;
+
+/// The state's layout, what became of each rule, what was proved, and the texts that `capture` asks for.
+/// `place` words a span as `file:line:column`.
+pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
+    let mut lines = layout(rules);
+    let planned = Ground::new(rules.clone()).and_then(|mut ground| {
+        let sum = ground.constant_sum();
+        let foresee = sum.is_some() && is_duel(&rules.info());
+        Ok((Plan::new(&mut ground, foresee)?, sum, ground.symmetries().len(), foresee))
+    });
+    let (plan, sum, symmetries, foresee) = match planned {
+        Ok(planned) => planned,
+        Err(refusal) => {
+            lines.extend([
+                "".to_string(),
+                "Rules: compiled to loops, not to masks".to_string(),
+                cause(&refusal, place),
+            ]);
+            return Ok(lines.join("\n"));
+        }
+    };
+    lines.extend([String::new(), "Rules: compiled to masks".to_string()]);
+    lines.extend(plan.report(rules).into_iter().map(|report| format!("  {}: {}", report.rule, report.outcome)));
+    if rules.payoffs.is_some() {
+        lines.push("  payoff: loops, since it runs only once a play".to_string());
+    }
+    if !plan.menus().all(|menu| menu.is_even) {
+        lines.push("  playouts: loops, since chance moves differ in weight".to_string());
+    }
+    let foresees_wins = plan.phases.iter().flat_map(|phase| &phase.foresight).flat_map(|foresight| &foresight.wins);
+    let foresees_wins = foresees_wins.into_iter().any(|wins| plan.words.value(*wins) != Some(0));
+    lines.extend([
+        String::new(),
+        "Proved for the search:".to_string(),
+        format!("  constant sum: {}", sum.map_or("not proved".to_string(), |sum| sum.to_string())),
+        format!("  symmetries besides the identity: {symmetries}"),
+        format!("  immediate wins as masks: {}", if foresees_wins { "yes" } else { "no" }),
+    ]);
+    if capture.ir || capture.assembly {
+        let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
+        let mut codes =
+            vec![Playouts::new(&plan, scoring, capture)?.code, Expander::new(&plan, wanted, scoring, capture)?.code];
+        codes.extend(foresee.then(|| Surveyor::new(&plan, capture)).transpose()?.map(|surveyor| surveyor.code));
+        lines.extend(codes.iter().flat_map(|code| [String::new(), code.listing().trim_end().to_string()]));
+    }
+    Ok(lines.join("\n"))
+}
+
+fn cause(refusal: &Refusal, place: &dyn Fn(Span) -> Option<String>) -> String {
+    let rule = refusal.rule.as_deref().unwrap_or("the game");
+    let place = place(refusal.span).map(|place| format!(" (at {place})")).unwrap_or_default();
+    format!("  {rule}: {}{place}", refusal.reason)
+}
+
+fn layout(rules: &Rules) -> Vec<String> {
+    let used: u32 = rules.layout.used_bits().iter().map(|word| word.count_ones()).sum();
+    let mut lines = vec![format!("State: {used} bits in {} bytes", 8 * rules.layout.words())];
+    for (id, variable) in rules.variables.iter().enumerate() {
+        lines.push(format!("  {}: {}", variable.name, variable.ty));
+        let scalars = rules.layout.slot(VariableId(id)).scalars();
+        lines.extend(scalars.iter().map(|(bits, grids)| format!("    {}", scalar(bits, grids))));
+    }
+    lines
+}
+
+fn scalar(bits: &Bits, grids: &[Grid]) -> String {
+    let range = |start: usize, length: usize| {
+        if length == 1 { format!("bit {start}") } else { format!("bits {start}..{}", start + length) }
+    };
+    if bits.width == 0 {
+        return "no bits".to_string();
+    }
+    if bits.lanes == 1 {
+        return range(bits.offset, bits.width);
+    }
+    if !bits.is_planar() {
+        return format!(
+            "{} fields of {} bits at {}",
+            bits.lanes,
+            bits.width,
+            range(bits.offset, bits.lanes * bits.width)
+        );
+    }
+    let planes: Vec<String> = (0..bits.width).map(|plane| range(bits.address(0, plane), bits.lanes)).collect();
+    let padding =
+        if grids.iter().any(|grid| grid.extent > grid.size()) { ", with a spare bit after each row" } else { "" };
+    format!("{} at {}{padding}", if bits.width == 1 { "a plane" } else { "planes" }, planes.join(" and "))
+}

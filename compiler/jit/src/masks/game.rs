@@ -1,0 +1,268 @@
+//! A game that runs on masks where the optimiser takes its rules, and on general code everywhere else.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ludex_game::{
+    Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Scoring, Steps, Symmetry,
+    Tactics, Tally, Turn, choose_step, play_out_choosing,
+};
+use ludex_ir::Rules;
+use ludex_optimise::{Ground, Plan};
+
+use super::expand::{Expander, Wanted};
+use super::playout::Playouts;
+use super::survey::Surveyor;
+use crate::CompiledGame;
+use crate::module::Capture;
+
+/// How many plays one call of compiled code makes.
+const PLAYS_AT_ONCE: u64 = 512;
+
+/// Everything is worked out when it is first asked for. `None` leaves the job to general code.
+pub struct MaskedGame {
+    general: CompiledGame,
+    ground: OnceLock<Option<Mutex<Ground>>>,
+    plan: OnceLock<Option<Plan>>,
+    /// For rows alone, successors alone, and both.
+    expanders: [OnceLock<Option<Expander>>; 3],
+    playouts: OnceLock<Option<Playouts>>,
+    surveyor: OnceLock<Option<Surveyor>>,
+    constant_sum: OnceLock<Option<Rational>>,
+    symmetries: OnceLock<Vec<Symmetry>>,
+}
+
+/// What compiled code says of one state.
+#[derive(Default)]
+struct Listing {
+    outlines: Vec<Outline>,
+    successors: Vec<u64>,
+    rows: Vec<u64>,
+    /// For each step, its place in the language's order, its move, and its place in `rows`.
+    order: Vec<(usize, Move, usize)>,
+}
+
+thread_local! {
+    static LISTING: RefCell<Listing> = RefCell::default();
+}
+
+impl Listing {
+    fn sort(&mut self, plan: &Plan) {
+        let steps = self.rows.iter().enumerate();
+        self.order.clear();
+        self.order
+            .extend(steps.filter_map(|(step, row)| plan.rows[*row as usize].map(|(rank, made)| (rank, made, step))));
+        self.order.sort_unstable();
+    }
+}
+
+/// Whether a game may be of the kind that [`Tactics`] is for.
+pub(super) fn is_duel(info: &Info) -> bool {
+    info.players.len() == 2 && info.scoring == Scoring::Winners && !info.chance
+}
+
+impl MaskedGame {
+    pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<MaskedGame> {
+        Ok(MaskedGame {
+            general: CompiledGame::new(rules, limits)?,
+            ground: OnceLock::new(),
+            plan: OnceLock::new(),
+            expanders: Default::default(),
+            playouts: OnceLock::new(),
+            surveyor: OnceLock::new(),
+            constant_sum: OnceLock::new(),
+            symmetries: OnceLock::new(),
+        })
+    }
+
+    fn with_ground<T>(&self, work: impl FnOnce(&mut Ground) -> T) -> Option<T> {
+        let ground = self.ground.get_or_init(|| Ground::new(self.general.rules().clone()).ok().map(Mutex::new));
+        Some(work(&mut ground.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// The optimiser's plan, if it takes these rules.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.plan.get_or_init(|| self.with_ground(|ground| Plan::new(ground, false).ok())?).as_ref()
+    }
+
+    fn expander(&self, wanted: Wanted) -> Option<&Expander> {
+        let compile = || Expander::new(self.plan()?, wanted, self.info().scoring, Capture::default()).ok();
+        self.expanders[usize::from(wanted.rows) + 2 * usize::from(wanted.successors) - 1].get_or_init(compile).as_ref()
+    }
+
+    /// Reads the listing of a state, unless a rule may fail there.
+    fn list<T>(&self, state: &[u64], successors: bool, read: impl FnOnce(&mut Listing, &Plan) -> T) -> Option<T> {
+        let (expander, plan) = (self.expander(Wanted { rows: true, successors })?, self.plan()?);
+        LISTING.with_borrow_mut(|listing| {
+            listing.outlines.clear();
+            listing.successors.clear();
+            listing.rows.clear();
+            let done = expander.run(state, &mut listing.outlines, &mut listing.successors, &mut listing.rows);
+            (done == 1).then(|| read(listing, plan))
+        })
+    }
+
+    fn outline(&self, state: &[u64]) -> Option<Outline> {
+        self.list(state, false, |listing, _| listing.outlines[0])
+    }
+
+    fn tally_results(&self, results: &[u64], tally: &mut Tally) -> Result<()> {
+        if self.info().scoring == Scoring::Winners {
+            for (player, sum) in tally.payoffs.iter_mut().enumerate() {
+                *sum +=
+                    f64::from(results.iter().map(|winners| i32::from(PlayerSet(*winners).payoff(player))).sum::<i32>());
+            }
+            return Ok(());
+        }
+        let mut payoffs = vec![Rational::ZERO; tally.payoffs.len()];
+        results.chunks_exact(self.info().words()).try_for_each(|end| {
+            self.general.payoffs(end, &mut payoffs)?;
+            tally.add(&payoffs);
+            Ok(())
+        })
+    }
+
+    /// Makes plays one step at a time, with the choices that compiled code would make.
+    fn replay(&self, from: &[u64], count: u64, random: &mut Random, tally: &mut Tally, limits: &Limits) -> Result<()> {
+        let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| {
+            let chosen = self.list(state, false, |listing, plan| plan.rows[*random.pick(&listing.rows) as usize]);
+            let Some((_, made)) = chosen.flatten() else { return choose_step(self, state, turn, random, step) };
+            *step = vec![made];
+            Ok(())
+        };
+        play_out_choosing(self, from, count, random, tally, limits, &choose)
+    }
+}
+
+impl Game for MaskedGame {
+    fn info(&self) -> &Info {
+        self.general.info()
+    }
+
+    fn start(&self) -> &[u64] {
+        self.general.start()
+    }
+
+    fn turn(&self, state: &[u64]) -> Result<Turn> {
+        self.outline(state).map_or_else(|| self.general.turn(state), |outline| Ok(outline.turn()))
+    }
+
+    fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+        let listed = self.list(state, false, |listing, plan| {
+            listing.sort(plan);
+            moves.extend(listing.order.iter().map(|(_, made, _)| made));
+        });
+        listed.map_or_else(|| self.general.moves(state, actor, moves), Ok)
+    }
+
+    fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
+        self.general.weight(state, chance_move)
+    }
+
+    fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        self.general.apply(state, step, next)
+    }
+
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
+        let outline = (self.info().scoring == Scoring::Winners).then(|| self.outline(end)).flatten();
+        outline.map_or_else(|| self.general.winners(end), |outline| Ok(outline.winners()))
+    }
+
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        match self.info().scoring {
+            Scoring::Winners => self.winners(end).map(|winners| winners.write_payoffs(payoffs)),
+            Scoring::Payoffs => self.general.payoffs(end, payoffs),
+        }
+    }
+
+    fn write_move(&self, written: Move) -> String {
+        self.general.write_move(written)
+    }
+
+    fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        self.general.percepts(state, step, percepts)
+    }
+
+    fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
+        self.general.view(state, player, view)
+    }
+
+    fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        let listed = self.list(state, true, |listing, plan| {
+            listing.sort(plan);
+            steps.turn = listing.outlines[0].turn();
+            steps.moves.clear();
+            steps.successors.clear();
+            for (_, made, step) in &listing.order {
+                steps.moves.push(*made);
+                steps.successors.extend_from_slice(&listing.successors[step * state.len()..][..state.len()]);
+            }
+        });
+        listed.map_or_else(|| self.general.steps(state, steps), Ok)
+    }
+
+    fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+        let Some(expander) = self.expander(Wanted { rows: false, successors: true }) else {
+            return self.general.expand(states, outlines, successors);
+        };
+        let words = self.info().words();
+        while !states.is_empty() {
+            let done = expander.run(states, outlines, successors, &mut Vec::new());
+            if done == 0 {
+                self.general.expand(&states[..words], outlines, successors)?;
+            }
+            states = &states[done.max(1) * words..];
+        }
+        Ok(())
+    }
+
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        let plan = self.plan().filter(|plan| plan.menus().all(|menu| menu.is_even));
+        let compile = || Playouts::new(plan?, self.info().scoring, Capture::default()).ok();
+        let Some(playouts) = self.playouts.get_or_init(compile) else {
+            return self.general.play_out(from, count, random, tally, limits);
+        };
+        let (mut left, mut results) = (count, Vec::new());
+        while left > 0 {
+            limits.check()?;
+            let (wanted, mut before) = (left.min(PLAYS_AT_ONCE), random.clone());
+            let (done, steps) = playouts.run(from, wanted as usize, random, &mut results);
+            if let Err(error) = self.tally_results(&results, tally) {
+                // Only by playing again can the error be given its play.
+                return self.replay(from, done as u64, &mut before, tally, limits).and(Err(error));
+            }
+            let unfinished = u64::from((done as u64) < wanted);
+            self.replay(from, unfinished, random, tally, limits)?;
+            tally.steps += steps;
+            left -= done as u64 + unfinished;
+        }
+        Ok(())
+    }
+
+    fn constant_sum(&self) -> Option<Rational> {
+        let prove = || {
+            let proved = self.with_ground(Ground::constant_sum);
+            proved.unwrap_or_else(|| ludex_optimise::constant_sum_of_payoffs(self.general.rules()))
+        };
+        self.constant_sum.get_or_init(prove).clone()
+    }
+
+    fn symmetries(&self) -> &[Symmetry] {
+        self.symmetries.get_or_init(|| self.with_ground(Ground::symmetries).unwrap_or_default())
+    }
+
+    fn tactics(&self) -> Option<&dyn Tactics> {
+        let compile = || {
+            self.constant_sum().filter(|_| is_duel(self.info()))?;
+            Surveyor::new(&self.with_ground(|ground| Plan::new(ground, true).ok())??, Capture::default()).ok()
+        };
+        Some(self.surveyor.get_or_init(compile).as_ref()?)
+    }
+}

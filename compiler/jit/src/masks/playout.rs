@@ -1,0 +1,157 @@
+//! The loop that plays whole games at random.
+
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_frontend::Variable;
+use ludex_game::{Player, Random, Result, Scoring};
+use ludex_optimise::{Operator, Plan};
+
+use super::emitter::{Emitter, Frame};
+use super::positions::{Ends, Offer};
+use crate::module::{Capture, Code, Entry};
+
+/// The steps of one call, after which it gives up the play in hand so that limits can be polled.
+const STEP_BUDGET: u64 = 1 << 22;
+
+/// How things stand at the start of the play in hand. The code reads and writes this as four words.
+#[repr(C)]
+struct Checkpoint {
+    random: u64,
+    steps_left: u64,
+    results: *mut u64,
+    plays_left: u64,
+}
+
+type Signature = unsafe extern "C" fn(*const u64, *mut Checkpoint) -> u64;
+
+pub struct Playouts {
+    entry: Entry<Signature>,
+    pub code: Code,
+    words: usize,
+    /// The words of one result: the winners, or under [`Scoring::Payoffs`] the last state.
+    result_words: usize,
+}
+
+impl Playouts {
+    pub fn new(plan: &Plan, scoring: Scoring, capture: Capture) -> Result<Playouts> {
+        let (code, function) =
+            super::compile(plan, "playouts", 2, capture, |emitter, parameters| emit(emitter, parameters, scoring))?;
+        // SAFETY: the function was declared with two words and returns one.
+        let entry = unsafe { code.entry(function) };
+        let result_words = if scoring == Scoring::Winners { 1 } else { plan.state_words };
+        Ok(Playouts { entry, code, words: plan.state_words, result_words })
+    }
+
+    /// Replaces `results` with those of up to `count` plays, and gives their number and their steps. If it stops
+    /// short, at a rule that may fail or a very long play, `random` is as it was when that play began.
+    pub fn run(&self, from: &[u64], count: usize, random: &mut Random, results: &mut Vec<u64>) -> (usize, u64) {
+        assert_eq!(from.len(), self.words);
+        results.resize(count * self.result_words, 0);
+        let mut checkpoint = Checkpoint {
+            random: random.0,
+            steps_left: STEP_BUDGET,
+            results: results.as_mut_ptr(),
+            plays_left: count as u64,
+        };
+        // SAFETY: the code reads one state, and writes at most `count` results.
+        unsafe { self.entry.pointer()(from.as_ptr(), &raw mut checkpoint) };
+        let done = count - checkpoint.plays_left as usize;
+        results.truncate(done * self.result_words);
+        random.0 = checkpoint.random;
+        (done, STEP_BUDGET - checkpoint.steps_left)
+    }
+}
+
+/// The variables and blocks that all phases share.
+struct Loop {
+    state: Vec<Variable>,
+    random: Variable,
+    steps_left: Variable,
+    /// Finds the phase of a state and tests it for the end.
+    judge: Block,
+    /// For each phase, where a state goes that no rule has ended.
+    play: Vec<Block>,
+    ends: Vec<Ends>,
+    leave: Block,
+}
+
+fn emit(emitter: &mut Emitter, parameters: &[Value], scoring: Scoring) {
+    let (plan, from, checkpoint) = (emitter.plan, parameters[0], parameters[1]);
+    let (next_play, judge, leave) = (emitter.block(), emitter.block(), emitter.block());
+    emitter.enter(next_play);
+    let (saved, start) = (emitter.load(checkpoint, 4), emitter.load(from, plan.state_words));
+    emitter.leave(saved[3], true, leave);
+    for (index, flood) in plan.words.floods.iter().enumerate().filter(|(_, flood)| flood.grows) {
+        let nothing = emitter.zeros(flood.seeds.len());
+        emitter.carried.insert(index, nothing);
+    }
+    let shared = Loop {
+        state: emitter.variables(&start),
+        random: emitter.variable(saved[0]),
+        steps_left: emitter.variable(saved[1]),
+        judge,
+        play: emitter.blocks_by_phase(),
+        ends: plan.phases.iter().map(|_| emitter.ends()).collect(),
+        leave,
+    };
+    let frame = |emitter: &mut Emitter| Frame::new(emitter.get(&shared.state));
+
+    emitter.enter(judge);
+    let at_hand = frame(emitter);
+    emitter.in_each_phase(at_hand, leave, |emitter, player, frame| {
+        shared.go_on(emitter, frame, player, plan.phases[player].over)
+    });
+
+    for (player, phase) in plan.phases.iter().enumerate() {
+        emitter.builder.switch_to_block(shared.play[player]);
+        let at_hand = frame(emitter);
+        emitter.offers(at_hand, phase, shared.ends[player].stuck, leave, |emitter, offer| {
+            shared.step(emitter, &offer, player)
+        });
+
+        let winners = emitter.winners(phase, shared.ends[player], leave, |emitter| frame(emitter));
+        let result = if scoring == Scoring::Winners { vec![winners] } else { emitter.get(&shared.state) };
+        let saved = emitter.load(checkpoint, 4);
+        let cursor = emitter.variable(saved[2]);
+        emitter.append(cursor, &result);
+        let mut now = emitter.get(&[shared.random, shared.steps_left, cursor]);
+        now.push(emitter.with_constant(Operator::Subtract, saved[3], 1));
+        emitter.store(checkpoint, &now);
+        emitter.jump(next_play);
+    }
+
+    emitter.builder.switch_to_block(leave);
+    let nothing = emitter.constant(0);
+    emitter.builder.ins().return_(&[nothing]);
+}
+
+impl Loop {
+    fn go_on(&self, emitter: &mut Emitter, mut frame: Frame, player: Player, over: ludex_optimise::Word) {
+        emitter.leave_if(&mut frame, emitter.plan.phases[player].over_fault, self.leave);
+        emitter.leave_if(&mut frame, over, self.ends[player].by_rule);
+        emitter.jump(self.play[player]);
+    }
+
+    fn step<'a>(&self, emitter: &mut Emitter<'a, '_>, offer: &Offer<'a>, player: Player) {
+        emitter.advance(self.steps_left, -1);
+        let left = emitter.builder.use_var(self.steps_left);
+        emitter.leave(left, true, self.leave);
+        let random = self.random_word(emitter);
+        let chosen = emitter.choose(&offer.masks, random);
+        let after = emitter.apply(&offer.frame, offer.menu, chosen, self.leave);
+        emitter.set(&self.state, &after.state);
+        match emitter.plan.phases[player].next.filter(|_| !offer.is_chance) {
+            Some((next, over)) => self.go_on(emitter, after, next, over),
+            None => emitter.jump(self.judge),
+        }
+    }
+
+    /// [`Random::word`].
+    fn random_word(&self, emitter: &mut Emitter) -> Value {
+        emitter.advance(self.random, Random::INCREMENT as i64);
+        let seed = emitter.builder.use_var(self.random);
+        let scrambled = emitter.with_constant(Operator::Xor, seed, Random::SCRAMBLE);
+        let (high, low) =
+            (emitter.builder.ins().umulhi(seed, scrambled), emitter.binary(Operator::Multiply, seed, scrambled));
+        emitter.binary(Operator::Xor, high, low)
+    }
+}

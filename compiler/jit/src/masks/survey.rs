@@ -1,0 +1,160 @@
+//! The function that looks two plies ahead for a search.
+
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_frontend::Variable;
+use ludex_game::{Player, Result, Survey, Tactics};
+use ludex_optimise::{Operator, Phase, Plan, Word};
+
+use super::emitter::{Emitter, Frame};
+use crate::module::{Capture, Code, Entry};
+
+/// Takes a state and where to write its children. Gives a verdict, or `Parent::result`.
+type Signature = unsafe extern "C" fn(*const u64, *mut u64) -> u64;
+
+const WON: u64 = u64::MAX;
+const BAILED: u64 = u64::MAX - 1;
+
+pub struct Surveyor {
+    entry: Entry<Signature>,
+    pub code: Code,
+    words: usize,
+    most_children: usize,
+    actions: usize,
+}
+
+impl Surveyor {
+    /// The game must be of the kind that [`Tactics`] is for.
+    pub fn new(plan: &Plan, capture: Capture) -> Result<Surveyor> {
+        let (code, function) = super::compile(plan, "survey", 2, capture, emit)?;
+        // SAFETY: the function was declared with two words and returns one.
+        let entry = unsafe { code.entry(function) };
+        Ok(Surveyor {
+            entry,
+            code,
+            words: plan.state_words,
+            most_children: plan.most_steps(),
+            actions: plan.rows.len(),
+        })
+    }
+}
+
+impl Tactics for Surveyor {
+    fn most_children(&self) -> usize {
+        self.most_children
+    }
+
+    fn actions(&self) -> usize {
+        self.actions
+    }
+
+    fn survey(&self, state: &[u64], children: &mut [u64]) -> Option<Survey> {
+        assert!(state.len() == self.words && children.len() >= self.most_children * (1 + self.words));
+        // SAFETY: the code reads one state, and writes at most one record for each action, for which there is room.
+        match unsafe { self.entry.pointer()(state.as_ptr(), children.as_mut_ptr()) } {
+            BAILED => None,
+            WON => Some(Survey { settled: 1, children: 0 }),
+            result => Some(Survey { settled: (result & 1) as i8 - 1, children: (result >> 1) as usize }),
+        }
+    }
+}
+
+/// What the code for one child needs of the code around it.
+struct Parent {
+    player: Player,
+    cursor: Variable,
+    /// Twice the number of children written, with bit 0 set once a move has drawn.
+    result: Variable,
+    won: Block,
+    bail: Block,
+}
+
+fn emit(emitter: &mut Emitter, parameters: &[Value]) {
+    let plan = emitter.plan;
+    let (won, bail) = (emitter.block(), emitter.block());
+    let (cursor, result) = (emitter.variable(parameters[1]), emitter.zeros(1)[0]);
+    let start = Frame::new(emitter.load(parameters[0], plan.state_words));
+    emitter.in_each_phase(start, bail, |emitter, player, frame| {
+        let (phase, parent) = (&plan.phases[player], Parent { player, cursor, result, won, bail });
+        emitter.offers(frame, phase, bail, bail, |emitter, mut offer| {
+            leave_if_winning(emitter, &mut offer.frame, phase, &offer.masks, won);
+            emitter.for_each_action(&offer.masks, |emitter, chosen, next_action| {
+                let child = emitter.apply(&offer.frame, offer.menu, chosen, bail);
+                let action = emitter.with_constant(Operator::Add, chosen.row, offer.menu.first_row as u64);
+                let is_foreseen = phase.foresight.as_ref().is_some_and(|foresight| foresight.is_complete);
+                match phase.next {
+                    Some((next, over)) => {
+                        parent.child(emitter, child, action, (next, (!is_foreseen).then_some(over)), next_action)
+                    }
+                    None => emitter.in_each_phase(child, bail, |emitter, next, child| {
+                        parent.child(emitter, child, action, (next, Some(plan.phases[next].over)), next_action);
+                    }),
+                }
+            });
+            let result = emitter.builder.use_var(result);
+            emitter.builder.ins().return_(&[result]);
+        });
+    });
+    for (block, verdict) in [(won, WON), (bail, BAILED)] {
+        emitter.builder.switch_to_block(block);
+        let verdict = emitter.constant(verdict);
+        emitter.builder.ins().return_(&[verdict]);
+    }
+}
+
+fn leave_if_winning(emitter: &mut Emitter, frame: &mut Frame, phase: &Phase, masks: &[Value], to: Block) {
+    let Some(foresight) = &phase.foresight else { return };
+    let wins = emitter.words(frame, &foresight.wins);
+    let legal_wins: Vec<Value> =
+        masks.iter().zip(wins).map(|(mask, wins)| emitter.binary(Operator::And, *mask, wins)).collect();
+    let any = emitter.join(Operator::Or, legal_wins);
+    emitter.leave(any, false, to);
+}
+
+impl Parent {
+    /// Settles or writes a child, given its phase and the test for the end that it needs, and then jumps to `done`.
+    fn child(
+        &self,
+        emitter: &mut Emitter,
+        child: Frame,
+        action: Value,
+        (mover, over): (Player, Option<Word>),
+        done: Block,
+    ) {
+        let (phase, ends, mut frame) = (&emitter.plan.phases[mover], emitter.ends(), child.clone());
+        emitter.leave_if(&mut frame, phase.over_fault, self.bail);
+        if let Some(over) = over {
+            emitter.leave_if(&mut frame, over, ends.by_rule);
+        }
+        emitter.offers(frame, phase, ends.stuck, self.bail, |emitter, mut offer| {
+            let decided = if mover == self.player { self.won } else { done };
+            leave_if_winning(emitter, &mut offer.frame, phase, &offer.masks, decided);
+            let promise = self.promise(emitter, &mut offer.frame, &offer.masks, mover);
+            let parts = [emitter.shift(promise, -32), emitter.shift(action, -1), emitter.constant(mover as u64)];
+            let header = emitter.join(Operator::Or, parts);
+            emitter.append(self.cursor, &[&[header], &child.state[..]].concat());
+            emitter.advance(self.result, 2);
+            emitter.jump(done);
+        });
+        let winners = emitter.winners(phase, ends, self.bail, |_| child.clone());
+        let has_won = emitter.with_constant(Operator::And, winners, 1 << self.player);
+        emitter.leave(has_won, false, self.won);
+        let (is_drawn, result) = (emitter.is_zero(winners), emitter.builder.use_var(self.result));
+        let result = emitter.binary(Operator::Or, result, is_drawn);
+        emitter.builder.def_var(self.result, result);
+        emitter.jump(done);
+    }
+
+    /// The player's threats in a child. Without those, where running out of moves matters, their lead in moves.
+    fn promise(&self, emitter: &mut Emitter, child: &mut Frame, replies: &[Value], mover: Player) -> Value {
+        let own = &emitter.plan.phases[self.player];
+        let threats = own.foresight.as_ref().map_or(&[][..], |foresight| &foresight.threats);
+        if !threats.is_empty() || !own.ending.needs_moves || mover == self.player {
+            let threats = emitter.words(child, threats);
+            return emitter.count_ones(&threats);
+        }
+        let moves = emitter.words(child, &own.moves.masks);
+        let (moves, replies) = (emitter.count_ones(&moves), emitter.count_ones(replies));
+        let lead = emitter.binary(Operator::Subtract, moves, replies);
+        emitter.with_constant(Operator::Add, lead, emitter.plan.most_steps() as u64)
+    }
+}

@@ -1,0 +1,93 @@
+//! Rebuilds parts of a circuit with some gates replaced.
+
+use ludex_ir::with_stack;
+use rustc_hash::FxHashMap;
+
+use super::{Bit, Circuit, Flood, Gate, Number, Term};
+
+/// `replace` is asked about each gate, not negated, before its operands are looked at.
+pub struct Rewriter<F> {
+    replace: F,
+    bits: FxHashMap<Bit, Bit>,
+    numbers: FxHashMap<Number, Number>,
+    floods: FxHashMap<usize, Vec<Bit>>,
+}
+
+impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
+    pub fn new(replace: F) -> Rewriter<F> {
+        Rewriter { replace, bits: FxHashMap::default(), numbers: FxHashMap::default(), floods: FxHashMap::default() }
+    }
+
+    pub fn bit(&mut self, circuit: &mut Circuit, bit: Bit) -> Bit {
+        let gate = bit.positive();
+        let rewritten = self.bits.get(&gate).copied().unwrap_or_else(|| {
+            circuit.work += 1;
+            let rewritten = (self.replace)(circuit, gate).unwrap_or_else(|| with_stack(|| self.rebuild(circuit, gate)));
+            self.bits.insert(gate, rewritten);
+            rewritten
+        });
+        rewritten.negated_if(bit.is_negated())
+    }
+
+    fn rebuild(&mut self, circuit: &mut Circuit, gate: Bit) -> Bit {
+        match circuit.gate(gate).clone() {
+            Gate::True | Gate::Input(_) | Gate::Stuck => gate,
+            Gate::And(operands) => {
+                let rewritten: Vec<_> = operands.iter().map(|operand| self.bit(circuit, *operand)).collect();
+                if *rewritten == *operands { gate } else { circuit.and(rewritten) }
+            }
+            Gate::Below(number, bound) => {
+                let number = self.number(circuit, number);
+                circuit.within(number, i64::MIN, bound - 1)
+            }
+            Gate::Equal(number, value) => {
+                let number = self.number(circuit, number);
+                circuit.within(number, value, value)
+            }
+            Gate::Digit(number, place) => {
+                let number = self.number(circuit, number);
+                circuit.digit(number, place)
+            }
+            Gate::Reached(flood, member) => self.flood(circuit, flood)[member],
+        }
+    }
+
+    fn flood(&mut self, circuit: &mut Circuit, flood: usize) -> &[Bit] {
+        if !self.floods.contains_key(&flood) {
+            let old = circuit.flood(flood).clone();
+            let seeds = old.seeds.iter().map(|seed| self.bit(circuit, *seed)).collect();
+            let edges = old.edges.iter().map(|(from, to, open)| (*from, *to, self.bit(circuit, *open))).collect();
+            self.floods.insert(flood, circuit.reached(Flood { seeds, edges }));
+        }
+        &self.floods[&flood]
+    }
+
+    pub fn number(&mut self, circuit: &mut Circuit, number: Number) -> Number {
+        if let Some(known) = self.numbers.get(&number) {
+            return *known;
+        }
+        let sum = circuit.sum(number).clone();
+        let (mut bits, mut others) = (Vec::new(), Vec::new());
+        for &(term, weight) in sum.terms.iter() {
+            match term {
+                Term::Bit(bit) => bits.push((self.bit(circuit, bit), weight)),
+                Term::Choice(bit, a, b) => {
+                    let (bit, [a, b]) = (self.bit(circuit, bit), self.pair(circuit, [a, b]));
+                    others.push((circuit.choose_number(bit, a, b), weight));
+                }
+                Term::Operation(operation, a, b) => {
+                    let [a, b] = self.pair(circuit, [a, b]);
+                    others.push((circuit.operate(operation, a, b), weight));
+                }
+            }
+        }
+        others.push((circuit.weigh(sum.constant, bits), 1));
+        let rewritten = circuit.combine(others);
+        self.numbers.insert(number, rewritten);
+        rewritten
+    }
+
+    fn pair(&mut self, circuit: &mut Circuit, numbers: [Number; 2]) -> [Number; 2] {
+        with_stack(|| numbers.map(|number| self.number(circuit, number)))
+    }
+}

@@ -1,0 +1,212 @@
+//! A game unrolled: for each player who may be on turn, every action with its guard and effect as a circuit.
+
+mod actions;
+mod change;
+mod constant_sum;
+mod regions;
+mod symmetry;
+mod threats;
+
+use std::sync::Arc;
+
+pub use constant_sum::{constant_sum, constant_sum_of_payoffs};
+use ludex_diagnostic::Span;
+use ludex_game::{Move, Player, Rational};
+use ludex_ir::{Function, Rules, Slot, Turns, Type, Value, VariableId};
+pub use regions::Regions;
+pub use threats::Threats;
+
+use crate::Refusal;
+use crate::circuit::{Bit, Circuit, Facts, Number};
+use crate::symbolic::{Evaluator, Outcome, Stop};
+
+/// States wider than this many words do not fit the registers that make masks quick.
+const MAX_WORDS: usize = 32;
+const MAX_PLAYERS: usize = 8;
+const MAX_MOVE_RULES: usize = 1024;
+
+pub struct Ground {
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) circuit: Circuit,
+    pub(crate) regions: Regions,
+    /// One for each player.
+    pub(crate) phases: Vec<Phase>,
+    /// When the rule for turns fails.
+    pub(crate) turn_fault: Bit,
+}
+
+/// The rules where one player is the mover.
+#[derive(Clone)]
+pub struct Phase {
+    pub when: Bit,
+    /// That a rule ends the game, with `stuck` taken to be false.
+    pub over: Bit,
+    pub over_fault: Bit,
+    pub chance: Menu,
+    pub moves: Menu,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Default)]
+pub struct Menu {
+    /// In the language's order. At most one action of any move is legal.
+    pub actions: Vec<Action>,
+    /// The conditions under which working out the legal moves fails.
+    pub faults: Vec<Bit>,
+}
+
+#[derive(Clone)]
+pub struct Action {
+    pub made: Move,
+    pub guard: Bit,
+    /// The new value of each bit that may change, by address.
+    pub writes: Vec<(usize, Bit)>,
+    pub fault: Bit,
+    /// Unless it depends on the state.
+    pub weight: Option<Rational>,
+}
+
+/// What is read only at an end. It may use the `stuck` gate.
+#[derive(Clone)]
+pub struct Ending {
+    /// For each player. All false in a game without `win`.
+    pub winners: Vec<Bit>,
+    pub fault: Bit,
+    /// Whether judging the end looks at the legal moves, and so may meet their faults.
+    pub needs_moves: bool,
+}
+
+impl Ground {
+    pub fn new(rules: Arc<Rules>) -> Result<Ground, Refusal> {
+        check_size(&rules)?;
+        let mut circuit = circuit_for(&rules);
+        let (whens, turn_fault) = named("turns", turns(&mut circuit, &rules))?;
+        let phases = whens.into_iter().enumerate().map(|(player, when)| phase(&mut circuit, &rules, player, when));
+        let phases = phases.collect::<Result<_, _>>()?;
+        if circuit.overflowed {
+            return Err(Refusal::of_game("its numbers may not fit in a machine word"));
+        }
+        Ok(Ground { regions: Regions::new(&rules), rules, circuit, phases, turn_fault })
+    }
+
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.phases.iter().flat_map(|phase| phase.chance.actions.iter().chain(&phase.moves.actions))
+    }
+}
+
+fn check_size(rules: &Rules) -> Result<(), Refusal> {
+    let reason = match () {
+        () if rules.info().simultaneous => "players may move at once",
+        () if rules.layout.words() > MAX_WORDS => "its state is wider than 32 words",
+        () if !(1..=MAX_PLAYERS).contains(&rules.players.members.len()) => "it has more than 8 players",
+        () if rules.moves.len() > MAX_MOVE_RULES => "it declares more than 1024 moves",
+        () => return check_variables(rules),
+    };
+    Err(Refusal::of_game(reason))
+}
+
+fn check_variables(rules: &Rules) -> Result<(), Refusal> {
+    fn has_list(ty: &Type) -> bool {
+        let ty = ty.required();
+        matches!(ty, Type::List(..)) || ty.parts().unwrap_or_default().iter().chain(ty.element()).any(has_list)
+    }
+    let Some(variable) = rules.variables.iter().find(|variable| has_list(&variable.ty)) else { return Ok(()) };
+    let rule = Some(format!("var {}", variable.name).into());
+    Err(Refusal { span: variable.span, rule, reason: "a list's elements have no fixed cells" })
+}
+
+/// An empty circuit that knows which bits of the state exclude each other: those of a scalar with three values.
+fn circuit_for(rules: &Rules) -> Circuit {
+    fn declare(circuit: &mut Circuit, slot: &Slot, ty: &Type) {
+        match slot {
+            Slot::Scalar(bits) if ty.count() == Some(3) => {
+                (0..bits.lanes).for_each(|lane| circuit.declare_rivals(bits.address(lane, 0), bits.address(lane, 1)));
+            }
+            Slot::Optional(_, inner) => declare(circuit, inner, ty.required()),
+            Slot::Array(_, element) => declare(circuit, element, ty.element().unwrap_or(ty)),
+            Slot::Parts(slots) => {
+                slots.iter().zip(ty.types_of_parts()).for_each(|(slot, ty)| declare(circuit, slot, ty))
+            }
+            _ => {}
+        }
+    }
+    let mut circuit = Circuit::default();
+    for (id, variable) in rules.variables.iter().enumerate() {
+        declare(&mut circuit, rules.layout.slot(VariableId(id)), &variable.ty);
+    }
+    circuit
+}
+
+/// Puts a rule's name on a refusal.
+fn named<T>(rule: &str, outcome: Outcome<T>) -> Result<T, Refusal> {
+    outcome.map_err(|stop| match stop {
+        Stop::Refused(refusal) => Refusal { rule: Some(rule.into()), ..refusal },
+        Stop::Fails => Refusal { span: Span::NOWHERE, rule: Some(rule.into()), reason: "it always fails" },
+    })
+}
+
+/// When each player is the mover, and when finding that out fails.
+fn turns(circuit: &mut Circuit, rules: &Rules) -> Outcome<(Vec<Bit>, Bit)> {
+    let mut evaluator = Evaluator::new(circuit, rules, None, Facts::default());
+    let mover = match &rules.turns {
+        Turns::Rotating(variable) => evaluator.variable(*variable)?,
+        Turns::Rule(rule) => evaluator.call(rule, &[])?,
+    };
+    let mut whens = vec![Bit::FALSE; rules.players.members.len()];
+    for (when, player) in evaluator.cases(&mover, &Type::Enum(rules.players.clone()), Span::NOWHERE)? {
+        whens[player.int() as usize] = when;
+    }
+    Ok((whens, evaluator.take_fault()))
+}
+
+fn phase(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Result<Phase, Refusal> {
+    let facts = Facts::default().with(circuit, when);
+    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
+    evaluator.stuck = Bit::FALSE;
+    let over = named("end and win", evaluator.judge(&rules.over, &[]))?;
+    let over_fault = evaluator.take_fault();
+    let over_fault = circuit.unless_impossible(over_fault);
+    let ending = named("end and win", ending(circuit, rules, player, &facts))?;
+    let [chance, moves] = [true, false].map(|chance| actions::menu(circuit, rules, player, &facts, chance));
+    Ok(Phase { when, over, over_fault, chance: chance?, moves: moves?, ending })
+}
+
+fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> Outcome<Ending> {
+    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
+    evaluator.judge(&rules.over, &[])?;
+    let mut winners = vec![Bit::FALSE; rules.players.members.len()];
+    for (winner, rule) in winners.iter_mut().zip(rules.wins.iter().flatten()) {
+        *winner = evaluator.judge(rule, &[])?;
+    }
+    let (fault, needs_moves) = (evaluator.take_fault(), evaluator.asked_if_stuck);
+    Ok(Ending { winners, fault: circuit.unless_impossible(fault), needs_moves })
+}
+
+/// The values that a payoff rule may have, as whole multiples of `1 / scale`.
+fn scaled_payoff(evaluator: &mut Evaluator, rule: &Function, scale: i64) -> Option<Number> {
+    let payoff = evaluator.call(rule, &[]).ok()?;
+    if let Some(number) = evaluator.number(&payoff) {
+        return Some(evaluator.circuit.combine([(number, scale)]));
+    }
+    let scaled = |(condition, value): (Bit, Value)| {
+        let scaled = value.rational() * Rational::from(scale);
+        Some((condition, i64::try_from(scaled.numerator()).ok().filter(|_| scaled.denominator().is_one())?))
+    };
+    let cases = evaluator.cases(&payoff, &rule.body.ty, rule.span).ok()?;
+    Some(evaluator.circuit.weigh(0, cases.into_iter().map(scaled).collect::<Option<Vec<_>>>()?))
+}
+
+/// Payoffs are compared in units of one part in this many, which covers the fractions that people write.
+const PAYOFF_SCALE: i64 = 25_200;
+
+/// Each player's payoff at an end where `player` is the mover, times [`PAYOFF_SCALE`], if the rules can be unrolled.
+fn payoffs(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Option<Vec<Number>> {
+    let facts = Facts::default().with(circuit, when);
+    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
+    let payoffs = rules.payoffs.iter().flatten().map(|rule| scaled_payoff(&mut evaluator, rule, PAYOFF_SCALE));
+    payoffs.collect::<Option<_>>().filter(|_| !circuit.overflowed)
+}

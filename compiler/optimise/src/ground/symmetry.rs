@@ -1,0 +1,151 @@
+//! Tries the reflections and rotations of a game's board, and keeps those under which its circuit is unchanged.
+
+use ludex_game::{Rational, Symmetry};
+use ludex_ir::{Bits, Grid, Rules, VariableId};
+use rustc_hash::FxHashMap;
+
+use super::{Action, Ground, Menu, payoffs};
+use crate::circuit::{Bit, Circuit, Gate, Rewriter};
+
+/// A symmetry of a rectangle: its axes are swapped, and then each is reversed or not.
+#[derive(Clone, Copy)]
+struct Motion {
+    swap: bool,
+    reverse: [bool; 2],
+}
+
+/// A scalar of the state, with the size and stride in lanes of each axis that it lies under.
+struct Scalar {
+    bits: Bits,
+    axes: Vec<(usize, usize)>,
+}
+
+impl Ground {
+    pub fn symmetries(&mut self) -> Vec<Symmetry> {
+        let scalars = scalars(&self.rules);
+        let Some(board) = board(&scalars) else { return Vec::new() };
+        let mut payoffs_by_phase = Vec::new();
+        for (player, phase) in self.phases.iter().enumerate() {
+            let Some(payoffs) = payoffs(&mut self.circuit, &self.rules, player, phase.when) else { return Vec::new() };
+            payoffs_by_phase.extend(payoffs);
+        }
+        let identity: Vec<u32> = (0..64 * self.rules.layout.words() as u32).collect();
+        let mut proved: Vec<Vec<u32>> = Vec::new();
+        for code in 1..if board[0] == board[1] { 8 } else { 4 } {
+            let motion = Motion { swap: code & 4 != 0, reverse: [code & 1 != 0, code & 2 != 0] };
+            // On a square board a one-dimensional array may run along either axis.
+            for along in [0, 1] {
+                let mut targets = identity.clone();
+                scalars.iter().for_each(|scalar| scalar.permute(board, motion, along, &mut targets));
+                if targets != identity && !proved.contains(&targets) && self.is_kept_by(&targets, &payoffs_by_phase) {
+                    proved.push(targets);
+                }
+            }
+        }
+        close_under_composition(&mut proved, &identity);
+        proved.into_iter().map(|targets| Symmetry { targets }).collect()
+    }
+
+    fn is_kept_by(&mut self, targets: &[u32], payoffs: &[crate::circuit::Number]) -> bool {
+        let circuit = &mut self.circuit;
+        let mut mirror = Rewriter::new(|circuit: &mut Circuit, gate| match *circuit.gate(gate) {
+            Gate::Input(address) => Some(circuit.input(targets[address] as usize)),
+            _ => None,
+        });
+        let mut conditions = vec![self.turn_fault];
+        for phase in &self.phases {
+            conditions.extend([phase.when, phase.over, phase.over_fault, phase.ending.fault]);
+            conditions.extend(&phase.ending.winners);
+            conditions.extend([&phase.chance, &phase.moves].map(|menu| circuit.or(menu.faults.iter().copied())));
+        }
+        if conditions.iter().any(|bit| mirror.bit(circuit, *bit) != *bit)
+            || payoffs.iter().any(|payoff| mirror.number(circuit, *payoff) != *payoff)
+        {
+            return false;
+        }
+        let mut is_kept = |menu: &Menu| {
+            let mut surplus = FxHashMap::<Essence, isize>::default();
+            for action in &menu.actions {
+                *surplus.entry(essence(action, |bit| bit, |address| address)).or_default() += 1;
+                let image = essence(action, |bit| mirror.bit(circuit, bit), |address| targets[address] as usize);
+                *surplus.entry(image).or_default() -= 1;
+            }
+            menu.actions.iter().all(|action| action.weight.is_some()) && surplus.values().all(|count| *count == 0)
+        };
+        self.phases.iter().all(|phase| is_kept(&phase.chance) && is_kept(&phase.moves))
+    }
+}
+
+/// An action without its name.
+type Essence = (Bit, Bit, Vec<(usize, Bit)>, Option<Rational>);
+
+fn essence(action: &Action, mut bit: impl FnMut(Bit) -> Bit, address: impl Fn(usize) -> usize) -> Essence {
+    let mut writes: Vec<_> = action.writes.iter().map(|write| (address(write.0), bit(write.1))).collect();
+    writes.sort_unstable();
+    (bit(action.guard), bit(action.fault), writes, action.weight.clone())
+}
+
+fn scalars(rules: &Rules) -> Vec<Scalar> {
+    let scalar = |(bits, grids): (Bits, Vec<Grid>)| {
+        let (mut axes, mut inner) = (Vec::new(), 1);
+        for grid in grids.iter().rev() {
+            axes.extend(grid.axes.iter().rev().map(|axis| (axis.size, axis.stride * inner)));
+            inner *= grid.extent;
+        }
+        axes.reverse();
+        Scalar { bits, axes }
+    };
+    (0..rules.variables.len()).flat_map(|id| rules.layout.slot(VariableId(id)).scalars()).map(scalar).collect()
+}
+
+/// The sizes of the two neighbouring axes with the most cells, or else of the longest axis and 1.
+fn board(scalars: &[Scalar]) -> Option<[usize; 2]> {
+    let pairs = scalars.iter().flat_map(|scalar| scalar.axes.windows(2).map(|pair| [pair[0].0, pair[1].0]));
+    let lines = scalars.iter().flat_map(|scalar| scalar.axes.iter().map(|axis| [axis.0, 1]));
+    lines.chain(pairs).max_by_key(|[width, height]| width * height)
+}
+
+impl Scalar {
+    /// Moves this scalar's bits as the board moves. A line of the board follows the axis `along` if it is as long.
+    fn permute(&self, board: [usize; 2], motion: Motion, along: usize, targets: &mut [u32]) {
+        let sizes: Vec<usize> = self.axes.iter().map(|axis| axis.0).collect();
+        let whole = sizes.windows(2).rposition(|pair| pair == board);
+        let line = [along, 1 - along]
+            .into_iter()
+            .find_map(|axis| Some((sizes.iter().rposition(|size| *size == board[axis])?, axis)));
+        for cell in 0..sizes.iter().product() {
+            let mut rest: usize = cell;
+            let mut place: Vec<usize> = sizes.iter().map(|size| (rest % size, rest /= size).0).collect();
+            let lane = |place: &[usize]| place.iter().zip(&self.axes).map(|(at, axis)| at * axis.1).sum();
+            let from = lane(&place);
+            let reversed = match (whole, line) {
+                (Some(first), _) => {
+                    place.swap(first, first + usize::from(motion.swap));
+                    vec![(first, 0), (first + 1, 1)]
+                }
+                (None, line) => Vec::from_iter(line),
+            };
+            for (at, _) in reversed.into_iter().filter(|(_, axis)| motion.reverse[*axis]) {
+                place[at] = sizes[at] - 1 - place[at];
+            }
+            for bit in 0..self.bits.width {
+                targets[self.bits.address(from, bit)] = self.bits.address(lane(&place), bit) as u32;
+            }
+        }
+    }
+}
+
+fn close_under_composition(group: &mut Vec<Vec<u32>>, identity: &[u32]) {
+    let mut done = 0;
+    while done < group.len() {
+        for other in 0..=done {
+            for (a, b) in [(done, other), (other, done)] {
+                let product: Vec<u32> = group[a].iter().map(|bit| group[b][*bit as usize]).collect();
+                if product != identity && !group.contains(&product) {
+                    group.push(product);
+                }
+            }
+        }
+        done += 1;
+    }
+}

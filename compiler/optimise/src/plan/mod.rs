@@ -1,0 +1,252 @@
+//! What the back end compiles: a game as masks of legal actions, tables of their effects, and tests for the end.
+//!
+//! Every word here is a function of the state at hand. A *witness* is a word that says yes by not being zero.
+
+mod effects;
+mod lanes;
+mod report;
+
+use ludex_game::{Move, Player};
+pub use report::RuleReport;
+
+use crate::circuit::Bit;
+use crate::ground::{self, Ground, Threats};
+use crate::vector::Vectoriser;
+use crate::{Refusal, Word, Words};
+
+/// The most operations that a game's code may have, which keeps compiling it within a few tenths of a second.
+const MAX_OPERATIONS: usize = 60_000;
+
+pub struct Plan {
+    pub words: Words,
+    pub state_words: usize,
+    /// The number of the mover, and so of the phase.
+    pub mover: Word,
+    /// A witness that finding the mover fails.
+    pub turn_fault: Word,
+    pub phases: Vec<Phase>,
+    /// For each row, its place in the language's order and its move, if it has an action.
+    pub rows: Vec<Option<(usize, Move)>>,
+}
+
+/// The code for positions where one player is the mover.
+pub struct Phase {
+    /// A witness that a rule ends the game. The game also ends if neither menu offers anything.
+    pub over: Word,
+    pub over_fault: Word,
+    pub chance: Menu,
+    pub moves: Menu,
+    /// If the player's moves always lead to one phase: that phase, and as much of its `over` as can have become true.
+    pub next: Option<(Player, Word)>,
+    pub ending: Ending,
+    pub foresight: Option<Foresight>,
+}
+
+/// The actions of one actor. The action in lane `l` of mask `m` has the *row* `64 * m + l` of the menu.
+pub struct Menu {
+    /// The legal actions.
+    pub masks: Vec<Word>,
+    /// A witness that working them out fails.
+    pub fault: Word,
+    /// Where the menu's rows start in [`Plan::rows`].
+    pub first_row: usize,
+    pub actions: usize,
+    /// Whether all actions have the same weight.
+    pub is_even: bool,
+    /// The changes that do not depend on the state.
+    pub patches: Vec<Patch>,
+    /// The other changes. There is at least one, perhaps empty.
+    pub effects: Vec<Effect>,
+    /// For each row, its place in `effects`.
+    pub effect_of: Vec<u32>,
+}
+
+/// Sets or clears bits in one word of the state.
+pub struct Patch {
+    pub word: usize,
+    pub sets: bool,
+    pub bits: Operand,
+}
+
+pub enum Operand {
+    Constant(u64),
+    /// The action's own bit in the menu's only mask, moved this far towards bit 0.
+    Shifted(i32),
+    ByRow(Vec<u64>),
+}
+
+pub struct Effect {
+    /// A witness that the action fails.
+    pub fault: Word,
+    /// A word of the state, the bits of it that change, and a word with their new values and 0 elsewhere.
+    pub writes: Vec<(usize, u64, Word)>,
+}
+
+/// These words may read [`crate::Node::Stuck`].
+pub struct Ending {
+    /// The set of winners.
+    pub winners: Word,
+    pub fault: Word,
+    /// Whether the menus must be worked out, for `stuck` or for their faults.
+    pub needs_moves: bool,
+}
+
+/// What a search can see of a player's chances without making their moves.
+pub struct Foresight {
+    /// For each mask, actions that win at once if they are legal.
+    pub wins: Vec<Word>,
+    /// Whether no other action meets a rule that ends the game.
+    pub is_complete: bool,
+    /// Words that have a bit for each empty cell on which the player would win. None if the game has no such cells.
+    pub threats: Vec<Word>,
+}
+
+/// What is worked out on the circuit before it is closed for reading.
+struct Outlook {
+    next: Option<(Player, Bit)>,
+    faults: [Bit; 2],
+    threats: Option<Threats>,
+}
+
+impl Plan {
+    /// `foresee` asks for [`Phase::foresight`], and promises that no end has two winners.
+    pub fn new(ground: &mut Ground, foresee: bool) -> Result<Plan, Refusal> {
+        let outlooks: Vec<Outlook> = (0..ground.phases.len()).map(|player| outlook(ground, player, foresee)).collect();
+        let mover = ground.circuit.weigh(0, ground.phases.iter().map(|phase| phase.when).zip(0..).skip(1));
+        let used_bits = ground.rules.layout.used_bits();
+        let mut builder = Builder {
+            vectoriser: Vectoriser::new(&ground.circuit, &ground.regions, used_bits),
+            ground,
+            rows: Vec::new(),
+        };
+        let phases = ground.phases.iter().zip(outlooks).map(|(phase, outlook)| builder.phase(phase, outlook)).collect();
+        let Builder { mut vectoriser, rows, .. } = builder;
+        let (mover, turn_fault) = (vectoriser.number(mover), vectoriser.witness(ground.turn_fault));
+        let (is_exhausted, grows) = (vectoriser.is_exhausted(), ground.flood_growth());
+        for (flood, place) in vectoriser.floods {
+            vectoriser.words.floods[place].grows = grows(flood);
+        }
+        let plan = Plan { words: vectoriser.words, state_words: used_bits.len(), mover, turn_fault, phases, rows };
+        if is_exhausted || plan.words.cost(plan.phases.iter().flat_map(Phase::roots)) > MAX_OPERATIONS {
+            return Err(Refusal::of_game("its unrolled rules take more code than the budget allows"));
+        }
+        if plan.menus().any(|menu| plan.words.cost(menu.masks.iter().copied()) > 1500 + menu.actions / 2) {
+            return Err(Refusal::of_game("its guards are too unlike each other for masks to beat loops"));
+        }
+        Ok(plan)
+    }
+
+    pub fn menus(&self) -> impl Iterator<Item = &Menu> {
+        self.phases.iter().flat_map(|phase| [&phase.chance, &phase.moves])
+    }
+
+    /// A bound on the number of steps from any position.
+    pub fn most_steps(&self) -> usize {
+        self.menus().map(|menu| menu.actions).max().unwrap_or(0)
+    }
+}
+
+impl Phase {
+    fn roots(&self) -> impl Iterator<Item = Word> {
+        let tests = [self.over, self.over_fault, self.ending.winners, self.ending.fault];
+        let menus = [&self.chance, &self.moves].into_iter();
+        let foreseen =
+            self.foresight.iter().flat_map(|foresight| foresight.wins.iter().chain(&foresight.threats).copied());
+        menus.flat_map(Menu::roots).chain(tests).chain(foreseen)
+    }
+}
+
+impl Menu {
+    fn roots(&self) -> impl Iterator<Item = Word> {
+        self.effects.iter().flat_map(Effect::roots).chain(self.masks.iter().copied()).chain([self.fault])
+    }
+}
+
+impl Effect {
+    fn roots(&self) -> impl Iterator<Item = Word> {
+        self.writes.iter().map(|write| write.2).chain([self.fault])
+    }
+}
+
+fn outlook(ground: &mut Ground, player: Player, foresee: bool) -> Outlook {
+    let next = ground.next_mover(player).map(|next| {
+        let (facts, over) = (ground.still_false(player, false), ground.phases[next].over);
+        (next, facts.simplifier().bit(&mut ground.circuit, over))
+    });
+    let threats = next.filter(|_| foresee).map(|(next, over)| ground.threats(player, next, over));
+    let phase = &ground.phases[player];
+    let faults = [&phase.chance, &phase.moves].map(|menu| ground.circuit.or(menu.faults.iter().copied()));
+    Outlook { next, faults, threats }
+}
+
+struct Builder<'a> {
+    ground: &'a Ground,
+    vectoriser: Vectoriser<'a>,
+    rows: Vec<Option<(usize, Move)>>,
+}
+
+/// For each mask, the lanes in use with the place of their action.
+type Arrangement = Vec<Vec<(u32, usize)>>;
+
+impl Builder<'_> {
+    fn phase(&mut self, phase: &ground::Phase, outlook: Outlook) -> Phase {
+        let (chance, _) = self.menu(&phase.chance, outlook.faults[0]);
+        let (moves, arrangement) = self.menu(&phase.moves, outlook.faults[1]);
+        let foresight = outlook.threats.map(|threats| {
+            let mut waiting = self.masks(&arrangement, |action| threats.waiting[action]);
+            waiting.retain(|mask| self.vectoriser.words.value(*mask).is_none());
+            // Lanes that are not legal are dropped with the mask of legal actions.
+            let wins =
+                arrangement.iter().map(|lanes| self.vectoriser.pack(&bits(lanes, |action| threats.wins[action])));
+            Foresight { wins: wins.collect(), is_complete: threats.complete, threats: waiting }
+        });
+        let vectoriser = &mut self.vectoriser;
+        let winners = phase.ending.winners.iter().zip(0..).map(|(wins, player)| {
+            let truth = vectoriser.truth(*wins);
+            vectoriser.words.shift(truth, -player)
+        });
+        let winners: Vec<Word> = winners.collect();
+        let (winners, fault) = (vectoriser.words.any(&winners), vectoriser.witness(phase.ending.fault));
+        Phase {
+            over: vectoriser.witness(phase.over),
+            over_fault: vectoriser.witness(phase.over_fault),
+            chance,
+            moves,
+            next: outlook.next.map(|(next, over)| (next, vectoriser.witness(over))),
+            ending: Ending { winners, fault, needs_moves: phase.ending.needs_moves },
+            foresight,
+        }
+    }
+
+    fn menu(&mut self, menu: &ground::Menu, fault: Bit) -> (Menu, Arrangement) {
+        let actions = &menu.actions;
+        let (arrangement, masks) = self.arrange(actions);
+        let first_row = self.rows.len();
+        let mut by_row = vec![None; 64 * masks.len()];
+        for (mask, lanes) in arrangement.iter().enumerate() {
+            lanes.iter().for_each(|(lane, action)| by_row[64 * mask + *lane as usize] = Some(*action));
+        }
+        self.rows.extend(by_row.iter().map(|action| action.map(|place| (place, actions[place].made))));
+        let by_row: Vec<_> = by_row.into_iter().map(|action| action.map(|place| &actions[place])).collect();
+        let (effects, effect_of) = self.effects(&by_row);
+        let menu = Menu {
+            masks,
+            fault: self.vectoriser.witness(fault),
+            first_row,
+            actions: actions.len(),
+            is_even: actions.iter().all(|action| action.weight.is_some() && action.weight == actions[0].weight),
+            patches: effects::patches(&by_row, self.ground.rules.layout.words()),
+            effects,
+            effect_of,
+        };
+        (menu, arrangement)
+    }
+
+    fn masks(&mut self, arrangement: &Arrangement, bit: impl Fn(usize) -> Bit) -> Vec<Word> {
+        arrangement.iter().map(|lanes| self.vectoriser.pack_exactly(&bits(lanes, &bit))).collect()
+    }
+}
+
+fn bits(lanes: &[(u32, usize)], bit: impl Fn(usize) -> Bit) -> Vec<(u32, Bit)> {
+    lanes.iter().map(|(lane, action)| (*lane, bit(*action))).collect()
+}

@@ -1,0 +1,71 @@
+//! Says what became of each rule.
+
+use std::collections::BTreeSet;
+
+use ludex_ir::Rules;
+
+use super::{Menu, Plan};
+use crate::{Node, Word};
+
+type Test = fn(&Node) -> bool;
+
+/// A rule's name, and what it was compiled to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleReport {
+    pub rule: String,
+    pub outcome: String,
+}
+
+impl Plan {
+    /// Each figure is for the player whose code is longest.
+    pub fn report(&self, rules: &Rules) -> Vec<RuleReport> {
+        let moves = rules.moves.iter().enumerate().map(|(place, rule)| {
+            let accounts = self.menus().filter_map(|menu| self.account(rules, menu, place));
+            let outcome = accounts.max().map_or_else(|| "never legal".to_string(), |(_, account)| account);
+            RuleReport { rule: format!("move {}", rule.name), outcome }
+        });
+        let tests = self.phases.iter().map(|phase| phase.next.map_or(phase.over, |(_, over)| over));
+        let outcome = match tests.max_by_key(|test| self.words.cost([*test])) {
+            Some(test) if self.words.value(test).is_none() => self.describe(&[test]),
+            _ => "no test; the game ends when the masks of legal moves are empty".to_string(),
+        };
+        moves.chain([RuleReport { rule: "end and win".to_string(), outcome }]).collect()
+    }
+
+    /// The cost and description of one rule's actions in a menu, if it has any there.
+    fn account(&self, rules: &Rules, menu: &Menu, rule: usize) -> Option<(usize, String)> {
+        let rows = self.rows[menu.first_row..][..menu.effect_of.len()].iter().enumerate();
+        let rows: Vec<usize> =
+            rows.filter_map(|(row, action)| (rules.rule_index((*action)?.1) == rule).then_some(row)).collect();
+        let masks: BTreeSet<Word> = rows.iter().map(|row| menu.masks[row / 64]).collect();
+        let effects = rows.iter().map(|row| &menu.effects[menu.effect_of[*row] as usize]);
+        let effect: Vec<Word> = effects.max_by_key(|effect| self.words.cost(effect.roots()))?.roots().collect();
+        let effect = match self.words.cost(effect.iter().copied()) {
+            0 => "constant masks".to_string(),
+            _ => format!("up to {}", self.describe(&effect)),
+        };
+        let masks = Vec::from_iter(masks);
+        let (actions, guards) = (counted(rows.len(), "action"), self.describe(&masks));
+        let account = format!("{actions} in {}; guards: {guards}; effects: {effect}", counted(masks.len(), "mask"));
+        Some((self.words.cost(masks), account))
+    }
+
+    fn describe(&self, roots: &[Word]) -> String {
+        let nodes = self.words.needed(roots.iter().copied());
+        let kinds: [(&str, Test); 4] = [
+            ("flood", |node| matches!(node, Node::Flooded(_, 0))),
+            ("bit count", |node| matches!(node, Node::CountOnes(_))),
+            ("table lookup", |node| matches!(node, Node::Lookup(..))),
+            ("separate test", |node| matches!(node, Node::Select(..))),
+        ];
+        let counts = kinds.map(|(name, is_one)| (nodes.iter().filter(|node| is_one(node)).count(), name));
+        let notable: Vec<String> =
+            counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, name)| counted(count, name)).collect();
+        let operations = counted(self.words.cost(roots.iter().copied()), "word operation");
+        if notable.is_empty() { operations } else { format!("{operations} ({})", notable.join(", ")) }
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

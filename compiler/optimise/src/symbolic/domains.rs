@@ -1,0 +1,211 @@
+//! Unrolls domains into elements, each under the condition that it is there.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use ludex_diagnostic::Span;
+use ludex_ir::{Clause, Expr, ExprKind, Local, Type, Value, with_stack};
+
+use super::values::{Items, MAX_CASES, element_type};
+use super::{Evaluator, Outcome, Symbol, refuse};
+use crate::circuit::{Bit, Flood};
+
+/// The longest domain that is unrolled.
+const MAX_ELEMENTS: usize = 1 << 15;
+
+/// Takes an element with its condition, which is already on the path, and says whether to stop.
+pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Outcome<bool>;
+
+impl<'a> Evaluator<'a> {
+    /// Says whether the visitor stopped.
+    pub(super) fn each(&mut self, domain: &Expr, visit: Visit<'_, 'a>) -> Outcome<bool> {
+        let too_long = || refuse(domain.span, "a domain is too large to unroll");
+        let items = match &domain.kind {
+            ExprKind::Comprehension(clauses, element) => return self.comprehend(clauses, element, Bit::TRUE, visit),
+            ExprKind::Range(low, high) => {
+                let Some(range) = self.range(low, high)? else { return too_long() };
+                range
+            }
+            ExprKind::Every => {
+                let ty = element_type(&domain.ty);
+                let Some(count) = ty.count().filter(|count| *count <= MAX_ELEMENTS as u64) else { return too_long() };
+                (0..count).map(|ordinal| (Bit::TRUE, Symbol::Known(ty.value_at(ordinal)))).collect()
+            }
+            _ => match self.symbol(domain)? {
+                Symbol::Known(whole) if whole.parts().len() > MAX_ELEMENTS => return too_long(),
+                whole => self.items(&whole, &domain.ty)?,
+            },
+        };
+        self.circuit.work += items.len();
+        for (condition, item) in items {
+            if self.under(condition, |evaluator| visit(evaluator, condition, item))? == Some(true) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// `None` if the range may be too long.
+    fn range(&mut self, low: &Expr, high: &Expr) -> Outcome<Option<Items>> {
+        let ends = [self.symbol(low)?, self.symbol(high)?];
+        let extremes = |end: &Symbol, ty: &Type| match end {
+            Symbol::Number(number) => {
+                let (bounds, interval) = (self.circuit.bounds(*number), ty.interval()?);
+                Some((bounds.0.max(interval.low), bounds.1.min(interval.high)))
+            }
+            _ => end.listed().map(|cases| (cases[0].1.int(), cases[cases.len() - 1].1.int())),
+        };
+        let Some(((least, _), (_, most))) = extremes(&ends[0], &low.ty).zip(extremes(&ends[1], &high.ty)) else {
+            return Ok(None);
+        };
+        if most.saturating_sub(least) >= MAX_ELEMENTS as i64 {
+            return Ok(None);
+        }
+        let item = |value| {
+            let value = Symbol::Known(Value::Int(value));
+            let inside = self.between((&value, &Type::INT), [(&ends[0], &low.ty), (&ends[1], &high.ty)], low.span)?;
+            Ok((inside, value))
+        };
+        (least..=most).map(item).collect::<Outcome<_>>().map(Some)
+    }
+
+    fn between(&mut self, value: (&Symbol, &Type), [low, high]: [(&Symbol, &Type); 2], span: Span) -> Outcome<Bit> {
+        let outside = [self.is(Ordering::Less, value, low, span)?, self.is(Ordering::Less, high, value, span)?];
+        Ok(!self.circuit.or(outside))
+    }
+
+    fn comprehend(&mut self, clauses: &[Clause], element: &Expr, so_far: Bit, visit: Visit<'_, 'a>) -> Outcome<bool> {
+        let Some((clause, rest)) = clauses.split_first() else {
+            let element = self.symbol(element)?;
+            return visit(self, so_far, element);
+        };
+        let mut go_on = |evaluator: &mut Evaluator<'a>, condition| match evaluator.circuit.and([so_far, condition]) {
+            Bit::FALSE => Ok(false),
+            so_far => with_stack(|| evaluator.comprehend(rest, element, so_far, visit)),
+        };
+        match clause {
+            Clause::If(condition) => {
+                let condition = self.truth(condition)?;
+                Ok(self.under(condition, |evaluator| go_on(evaluator, condition))? == Some(true))
+            }
+            Clause::Let(local, value) => {
+                let value = self.symbol(value)?;
+                self.bind(*local, value);
+                go_on(self, Bit::TRUE)
+            }
+            Clause::For(local, domain) => self.each(domain, &mut |evaluator, condition, item| {
+                evaluator.bind(*local, item);
+                go_on(evaluator, condition)
+            }),
+        }
+    }
+
+    pub(super) fn elements(&mut self, domain: &Expr) -> Outcome<Items> {
+        let mut items = Items::new();
+        self.each(domain, &mut |_, condition, item| {
+            items.push((condition, item));
+            Ok(false)
+        })?;
+        Ok(items)
+    }
+
+    /// The values of a domain in its order, each under the condition that it stands there and not earlier.
+    pub fn distinct_values(&mut self, domain: &Expr) -> Outcome<Vec<(Bit, Value)>> {
+        let (mut values, mut earlier) = (Vec::new(), BTreeMap::<Value, Vec<Bit>>::new());
+        for (condition, item) in self.elements(domain)? {
+            let cases = self.cases(&item, element_type(&domain.ty), domain.span)?;
+            for (here, value) in self.restrict(condition, cases) {
+                let before = earlier.entry(value.clone()).or_default();
+                values.push((self.circuit.and(before.iter().map(|bit| !*bit).chain([here])), value));
+                before.push(here);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Whether some element passes a test. Elements after the first that does are not reached.
+    pub(super) fn some(
+        &mut self,
+        domain: &Expr,
+        mut test: impl FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Outcome<Bit>,
+    ) -> Outcome<Bit> {
+        let (outer, mut passes) = (self.undecided.len(), Vec::new());
+        let outcome = self.each(domain, &mut |evaluator, condition, item| {
+            let verdict = test(evaluator, condition, item)?;
+            let passed = evaluator.circuit.and([condition, verdict]);
+            if passed != Bit::FALSE {
+                passes.push(passed);
+                evaluator.undecided.push(!passed);
+            }
+            Ok(passed == Bit::TRUE)
+        });
+        self.undecided.truncate(outer);
+        outcome.map(|_| self.circuit.or(passes))
+    }
+
+    pub(super) fn contains(&mut self, element: &Expr, domain: &Expr) -> Outcome<Bit> {
+        let (wanted, ty, span) = (self.symbol(element)?, element_type(&domain.ty), element.span);
+        match (&domain.kind, &domain.ty) {
+            (ExprKind::Every, _) => self.is_of_type((&wanted, &element.ty), ty, span),
+            (ExprKind::Range(low, high), _) => {
+                let ends = [self.symbol(low)?, self.symbol(high)?];
+                self.between((&wanted, &element.ty), [(&ends[0], &low.ty), (&ends[1], &high.ty)], span)
+            }
+            (_, Type::Set(_)) => {
+                let cases = self.cases(&wanted, &element.ty, span)?;
+                self.is_member(&cases, domain)
+            }
+            _ => self.some(domain, |evaluator, _, item| {
+                evaluator.is(Ordering::Equal, (&item, ty), (&wanted, &element.ty), span)
+            }),
+        }
+    }
+
+    /// The element at a place of a list, if the list is that long.
+    pub(super) fn item_at(&mut self, items: &[(Bit, Symbol)], place: i64, ty: &Type, span: Span) -> Outcome<Symbol> {
+        let mut options = Items::new();
+        for (before, (condition, item)) in items.iter().enumerate().skip(place as usize) {
+            let count = self.count(&items[..before]);
+            let stands_there = [*condition, self.circuit.within(count, place, place)];
+            options.push((self.circuit.and(stands_there), item.clone()));
+        }
+        options.retain(|(condition, _)| *condition != Bit::FALSE);
+        if options.is_empty() { Ok(items[0].1.clone()) } else { self.select(options, ty, span) }
+    }
+
+    /// Finds every value that could be reached in some state, and leaves the rest to a flood over them.
+    pub(super) fn reach(&mut self, start: &Expr, local: Local, successors: &Expr) -> Outcome<Symbol> {
+        let members = |evaluator: &mut Self, domain: &Expr| {
+            let symbol = evaluator.symbol(domain)?;
+            evaluator.members(&symbol, &domain.ty, domain.span)
+        };
+        let seeds = members(self, start)?;
+        let mut pending: Vec<Value> = seeds.keys().cloned().collect();
+        let mut ways = BTreeMap::new();
+        while let Some(member) = pending.pop() {
+            if ways.len() > MAX_CASES {
+                return refuse(successors.span, "`reach` may reach too many values to unroll");
+            }
+            if let Entry::Vacant(entry) = ways.entry(member.clone()) {
+                self.bind(local, Symbol::Known(member));
+                let (next, fault) = self.apart(|evaluator| members(evaluator, successors))?;
+                let next = next.unwrap_or_default();
+                pending.extend(next.keys().cloned());
+                entry.insert((next, fault));
+            }
+        }
+        let all: Vec<&Value> = ways.keys().collect();
+        let edges = ways.values().enumerate().flat_map(|(from, (next, _))| {
+            let all = &all;
+            next.iter().map(move |(to, open)| (from, all.partition_point(|member| *member < to), *open))
+        });
+        let seeds = all.iter().map(|member| seeds.get(*member).copied().unwrap_or(Bit::FALSE)).collect();
+        let reached = self.circuit.reached(Flood { seeds, edges: edges.collect() });
+        for (is_reached, (_, fault)) in reached.iter().zip(ways.values()) {
+            let fails = self.circuit.and([*is_reached, *fault]);
+            self.fail_if(fails)?;
+        }
+        Ok(Symbol::of_members(ways.into_keys().zip(reached)))
+    }
+}

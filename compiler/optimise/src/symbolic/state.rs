@@ -1,0 +1,299 @@
+//! Reads symbols from the bits of the state, and writes them back.
+
+use ludex_diagnostic::Span;
+use ludex_ir::{Bits, Expr, ExprKind, Slot, Type, Value};
+
+use super::values::{Cases, Items, MAX_CASES, element_type};
+use super::{Evaluator, Outcome, Stop, Symbol, refuse};
+use crate::circuit::Bit;
+
+/// A part of the state: a slot of some type, and a lane.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub slot: &'a Slot,
+    pub ty: &'a Type,
+    pub lane: usize,
+}
+
+/// Where an expression's value is: at one of some places that exclude each other, or at none in the state.
+pub(super) enum Found<'a> {
+    Stored(Vec<(Bit, Place<'a>)>),
+    Loose(Symbol),
+}
+
+/// Optional integers with more codes than this are numbers rather than cases.
+const MAX_LISTED_CODES: u64 = 16;
+
+impl<'a> Place<'a> {
+    /// The part or element with this ordinal.
+    fn descend(self, ordinal: usize) -> Place<'a> {
+        match (self.slot, self.ty.parts()) {
+            (Slot::Parts(slots), Some(types)) => Place { slot: &slots[ordinal], ty: &types[ordinal], ..self },
+            (Slot::Array(grid, slot), _) => {
+                Place { slot, ty: element_type(self.ty), lane: grid.lane(self.lane, ordinal) }
+            }
+            _ => unreachable!("games that store lists are not unrolled"),
+        }
+    }
+
+    fn size(self) -> usize {
+        match self.slot {
+            Slot::Parts(slots) => slots.len(),
+            Slot::Array(grid, _) | Slot::Set(grid, _) => grid.size(),
+            _ => 1,
+        }
+    }
+
+    /// The address of the bit that says whether a value is in the set here.
+    pub fn member(self, value: &Value) -> Option<usize> {
+        let Slot::Set(grid, members) = self.slot else { return None };
+        let ordinal = element_type(self.ty).ordinal(value)?;
+        Some(members.address(grid.lane(self.lane, ordinal as usize), 0))
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn locate(&mut self, expr: &Expr) -> Outcome<Found<'a>> {
+        Ok(match &expr.kind {
+            ExprKind::Variable(id) => {
+                let place = Place { slot: self.rules.layout.slot(*id), ty: &self.rules.variables[id.0].ty, lane: 0 };
+                Found::Stored(vec![(Bit::TRUE, place)])
+            }
+            ExprKind::Part(whole, part) => match self.locate(whole)? {
+                Found::Stored(places) => Found::Stored(self.descend(&places, &[(Bit::TRUE, *part)])),
+                Found::Loose(Symbol::Known(whole)) => Found::Loose(Symbol::Known(whole.parts()[*part].clone())),
+                Found::Loose(whole) => Found::Loose(self.parts(&whole)?.swap_remove(*part)),
+            },
+            ExprKind::Index(whole, index) => match self.locate(whole)? {
+                Found::Stored(places) => {
+                    let ordinals = self.ordinals(&whole.ty, index, 0)?;
+                    Found::Stored(self.descend(&places, &ordinals))
+                }
+                Found::Loose(symbol) => Found::Loose(self.index(&symbol, &whole.ty, index)?),
+            },
+            _ => Found::Loose(self.symbol(expr)?),
+        })
+    }
+
+    fn descend(&mut self, places: &[(Bit, Place<'a>)], ordinals: &[(Bit, usize)]) -> Vec<(Bit, Place<'a>)> {
+        let pairs = places.iter().flat_map(|place| ordinals.iter().map(move |ordinal| (place, ordinal)));
+        pairs
+            .map(|((outer, place), (inner, ordinal))| (self.circuit.and([*outer, *inner]), place.descend(*ordinal)))
+            .collect()
+    }
+
+    /// The ordinals that an index may have in an array, or in a list of this length. Any other value is a fault.
+    pub(super) fn ordinals(&mut self, whole: &Type, index: &Expr, length: usize) -> Outcome<Vec<(Bit, usize)>> {
+        let symbol = self.symbol(index)?;
+        let mut ordinals = Vec::new();
+        for (condition, value) in self.cases(&symbol, &index.ty, index.span)? {
+            let ordinal = match whole {
+                Type::Array(indices, _) => indices.ordinal(&value).map(|ordinal| ordinal as usize),
+                _ => usize::try_from(value.int()).ok().filter(|ordinal| *ordinal < length),
+            };
+            match ordinal {
+                Some(ordinal) => ordinals.push((condition, ordinal)),
+                None => self.fail_if(condition)?,
+            }
+        }
+        if ordinals.is_empty() { self.fail() } else { Ok(ordinals) }
+    }
+
+    fn index(&mut self, whole: &Symbol, ty: &Type, index: &Expr) -> Outcome<Symbol> {
+        let element = element_type(ty);
+        let options = if let Symbol::Known(whole) = whole {
+            let ordinals = self.ordinals(ty, index, whole.parts().len())?;
+            ordinals.into_iter().map(|(bit, ordinal)| (bit, Symbol::Known(whole.parts()[ordinal].clone()))).collect()
+        } else {
+            let items = self.items(whole, ty)?;
+            let (length, mut options) = (self.count(&items), Items::new());
+            let is_full = self.circuit.value(length).is_some_and(|length| length as usize == items.len());
+            for (condition, ordinal) in self.ordinals(ty, index, items.len())? {
+                let past_the_end = [condition, self.circuit.within(length, 0, ordinal as i64)];
+                let past_the_end = self.circuit.and(past_the_end);
+                self.fail_if(past_the_end)?;
+                let item = match is_full {
+                    true => items[ordinal].1.clone(),
+                    false => self.item_at(&items, ordinal as i64, element, index.span)?,
+                };
+                options.push((condition, item));
+            }
+            options
+        };
+        self.select(options, element, index.span)
+    }
+
+    pub(super) fn read(&mut self, expr: &Expr) -> Outcome<Symbol> {
+        match self.locate(expr)? {
+            Found::Loose(symbol) => Ok(symbol),
+            Found::Stored(places) if places.len() == 1 => self.load(places[0].1, expr.span),
+            Found::Stored(places) => {
+                let options = places.into_iter().map(|(bit, place)| Ok((bit, self.load(place, expr.span)?)));
+                let options = options.collect::<Outcome<_>>()?;
+                self.select(options, &expr.ty, expr.span)
+            }
+        }
+    }
+
+    pub(super) fn is_member(&mut self, cases: &Cases, set: &Expr) -> Outcome<Bit> {
+        let mut ways = Vec::new();
+        match self.locate(set)? {
+            Found::Stored(places) => {
+                for ((outer, place), (condition, value)) in
+                    places.iter().flat_map(|a| cases.iter().map(move |b| (a, b)))
+                {
+                    let member = place.member(value).map_or(Bit::FALSE, |address| self.stored(address));
+                    ways.push(self.circuit.and([*outer, *condition, member]));
+                }
+            }
+            Found::Loose(symbol) => {
+                let members = self.items(&symbol, &set.ty)?;
+                for (condition, value) in cases {
+                    if let Ok(place) = members.binary_search_by(|(_, member)| member.known().cmp(&Some(value))) {
+                        ways.push(self.circuit.and([*condition, members[place].0]));
+                    }
+                }
+            }
+        }
+        Ok(self.circuit.or(ways))
+    }
+
+    /// The present value of one bit of the state.
+    fn stored(&mut self, address: usize) -> Bit {
+        self.written.get(&address).copied().unwrap_or_else(|| self.facts.look_up(self.circuit.input(address)))
+    }
+
+    fn digits(&mut self, bits: &Bits, lane: usize) -> Vec<Bit> {
+        (0..bits.width).map(|place| self.stored(bits.address(lane, place))).collect()
+    }
+
+    pub(super) fn load(&mut self, place: Place<'a>, span: Span) -> Outcome<Symbol> {
+        self.spend(span)?;
+        let Place { slot, ty, lane } = place;
+        Ok(match slot {
+            Slot::Scalar(bits) => {
+                let digits = self.digits(bits, lane);
+                self.decode(&digits, ty, span)?
+            }
+            Slot::Optional(present, slot) => {
+                let value = self.load(Place { slot, ty: ty.required(), lane }, span)?;
+                Symbol::maybe(self.stored(present.address(lane, 0)), value)
+            }
+            Slot::Set(grid, members) => Symbol::of_members((0..grid.size()).map(|ordinal| {
+                (element_type(ty).value_at(ordinal as u64), self.stored(members.address(grid.lane(lane, ordinal), 0)))
+            })),
+            _ => {
+                let parts = (0..place.size()).map(|ordinal| self.load(place.descend(ordinal), span));
+                Symbol::of_parts(parts.collect::<Outcome<_>>()?)
+            }
+        })
+    }
+
+    fn decode(&mut self, digits: &[Bit], ty: &Type, span: Span) -> Outcome<Symbol> {
+        let codes = ty.count().unwrap_or(u64::MAX);
+        match (ty, ty.required()) {
+            (Type::Bool, _) => Ok(digits[0].into()),
+            (Type::Int(interval), _) => {
+                let code = self.circuit.join_digits(digits);
+                let number = self.circuit.offset(code, interval.low);
+                Ok(self.of_number(number, ty))
+            }
+            (_, Type::Int(interval)) if codes > MAX_LISTED_CODES => {
+                let code = self.circuit.join_digits(digits);
+                let number = self.circuit.offset(code, interval.low.saturating_sub(1));
+                Ok(Symbol::maybe(!self.circuit.within(code, 0, 0), self.of_number(number, ty)))
+            }
+            _ if codes > MAX_CASES as u64 => refuse(span, "an enumeration is too large to unroll"),
+            _ => {
+                let cases = (0..codes).map(|code| {
+                    // A zero digit needs no test if setting it would make a code that does not exist.
+                    let tested = digits.iter().enumerate().filter(|(place, _)| (code | 1 << place) < codes);
+                    let tests = tested.map(|(place, digit)| digit.negated_if(code >> place & 1 == 0));
+                    (self.circuit.and(tests), ty.value_at(code))
+                });
+                let cases = cases.collect();
+                self.of_cases(cases)
+            }
+        }
+    }
+
+    /// Changes one bit of the state if the condition holds.
+    pub(super) fn overwrite(&mut self, address: usize, condition: Bit, value: Bit) {
+        let old = self.stored(address);
+        self.written.insert(address, self.circuit.choose(condition, value, old));
+        self.calls.clear();
+    }
+
+    /// Stores a value if the condition holds. Without a value, clears the place.
+    pub(super) fn store(
+        &mut self,
+        place: Place<'a>,
+        condition: Bit,
+        value: Option<&Symbol>,
+        span: Span,
+    ) -> Outcome<()> {
+        self.spend(span)?;
+        let Place { slot, ty, lane } = place;
+        match slot {
+            Slot::Scalar(bits) => {
+                let (digits, condition) = self.encode(place, bits, condition, value, span)?;
+                for (digit, value) in digits.into_iter().enumerate() {
+                    self.overwrite(bits.address(lane, digit), condition, value);
+                }
+            }
+            Slot::Optional(flag, slot) => {
+                let (present, value) = value.map_or(Ok((Bit::FALSE, None)), |value| self.unwrap(value))?;
+                self.overwrite(flag.address(lane, 0), condition, present);
+                for (case, value) in [(present, value.as_ref()), (!present, None)] {
+                    let condition = self.circuit.and([condition, case]);
+                    self.store(Place { slot, ty: ty.required(), lane }, condition, value, span)?;
+                }
+            }
+            Slot::Set(grid, bits) => {
+                let members = value.map(|value| self.members(value, ty, span)).transpose()?.unwrap_or_default();
+                for ordinal in 0..grid.size() {
+                    let member = members.get(&element_type(ty).value_at(ordinal as u64)).copied();
+                    self.overwrite(bits.address(grid.lane(lane, ordinal), 0), condition, member.unwrap_or(Bit::FALSE));
+                }
+            }
+            _ => {
+                let parts = value.map(|value| self.parts(value)).transpose()?.unwrap_or_default();
+                for ordinal in 0..place.size() {
+                    self.store(place.descend(ordinal), condition, parts.get(ordinal), span)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The digits of a scalar's code, and the condition under which they are still to be stored.
+    fn encode(
+        &mut self,
+        place: Place<'a>,
+        bits: &Bits,
+        condition: Bit,
+        value: Option<&Symbol>,
+        span: Span,
+    ) -> Outcome<(Vec<Bit>, Bit)> {
+        let ty = place.ty;
+        let Some(value) = value else { return Ok((vec![Bit::FALSE; bits.width], condition)) };
+        let is_counter = !bits.is_planar() && matches!(ty.required(), Type::Int(_)) && condition != Bit::TRUE;
+        if bits.is_planar() || (value.listed().is_some() && !is_counter) {
+            let cases = self.cases(value, ty, span)?;
+            let has = |digit: usize, value: &Value| ty.ordinal(value).is_some_and(|code| code >> digit & 1 == 1);
+            let digit = |digit| self.circuit.or(cases.iter().filter(|case| has(digit, &case.1)).map(|case| case.0));
+            return Ok(((0..bits.width).map(digit).collect(), condition));
+        }
+        let (present, value) = self.unwrap(value)?;
+        let (zero, low) = (self.circuit.constant(0), ty.required().interval().ok_or(Stop::Fails)?.low);
+        let shift = i64::from(matches!(ty, Type::Optional(_))).saturating_sub(low);
+        let number = value.and_then(|value| self.number(&value));
+        self.circuit.overflowed |= number.is_none() && present != Bit::FALSE;
+        let code = number.map_or(zero, |number| self.circuit.offset(number, shift));
+        let code = self.circuit.choose_number(present, code, zero);
+        let old = self.digits(bits, place.lane);
+        let old = self.circuit.join_digits(&old);
+        let code = self.circuit.choose_number(condition, code, old);
+        Ok(((0..bits.width).map(|digit| self.circuit.digit(code, digit)).collect(), Bit::TRUE))
+    }
+}

@@ -1,0 +1,217 @@
+//! Turns a circuit into code on words, by computing the bits that are translations of each other side by side.
+//!
+//! The one operation is [`Vectoriser::pack`]: given a bit for each of some lanes, make a word that has them there.
+//! It takes the lanes' conjunctions apart, sorts the conjuncts into *columns* that hold at most one for each lane and
+//! look alike relative to their lanes, and packs each column in turn. A column of inputs is then a single shift.
+
+mod columns;
+mod floods;
+mod numbers;
+mod shapes;
+mod words;
+
+use ludex_ir::with_stack;
+use rustc_hash::FxHashMap;
+use shapes::{Address, Shapes, Source};
+pub use words::{Flood, Node, Operator, Word, Words};
+
+use crate::circuit::{Bit, Circuit, Gate, Number};
+use crate::ground::Regions;
+
+/// A bit for each of some lanes of a word, which are below 64.
+pub type Lanes = [(u32, Bit)];
+
+pub fn mask_of(lanes: &Lanes) -> u64 {
+    lanes.iter().fold(0, |mask, (lane, _)| mask | 1 << lane)
+}
+
+/// How many conjuncts may be sorted into columns for one game.
+const WORK_BUDGET: usize = 4_000_000;
+
+pub struct Vectoriser<'a> {
+    circuit: &'a Circuit,
+    regions: &'a Regions,
+    pub words: Words,
+    shapes: Shapes<'a>,
+    packed: FxHashMap<Vec<(u32, Bit)>, Word>,
+    witnesses: FxHashMap<Bit, Word>,
+    numbers: FxHashMap<Number, Word>,
+    /// The place in `words.floods` of each of the circuit's floods that is used.
+    pub floods: FxHashMap<usize, usize>,
+    work: usize,
+}
+
+impl<'a> Vectoriser<'a> {
+    pub fn new(circuit: &'a Circuit, regions: &'a Regions, used_bits: &[u64]) -> Vectoriser<'a> {
+        Vectoriser {
+            circuit,
+            regions,
+            words: Words::new(used_bits),
+            shapes: Shapes::new(circuit),
+            packed: FxHashMap::default(),
+            witnesses: FxHashMap::default(),
+            numbers: FxHashMap::default(),
+            floods: FxHashMap::default(),
+            work: 0,
+        }
+    }
+
+    /// Once this is true the words made are meaningless.
+    pub fn is_exhausted(&self) -> bool {
+        self.work + self.shapes.work > WORK_BUDGET
+    }
+
+    /// The address in the state that a bit is best thought of as being about, if there is one.
+    pub fn anchor(&mut self, bit: Bit) -> Option<usize> {
+        self.shapes.anchor(bit).and_then(Address::in_state)
+    }
+
+    /// A word with these bits in their lanes, and 0 in all others.
+    pub fn pack_exactly(&mut self, lanes: &Lanes) -> Word {
+        let lanes: Vec<_> = lanes.iter().copied().filter(|(_, bit)| *bit != Bit::FALSE).collect();
+        let packed = self.pack(&lanes);
+        self.words.mask(packed, mask_of(&lanes))
+    }
+
+    /// A word with these bits in their lanes, and anything in the others.
+    pub fn pack(&mut self, lanes: &Lanes) -> Word {
+        let mut lanes = lanes.to_vec();
+        lanes.sort_unstable();
+        if let Some(known) = self.packed.get(&lanes) {
+            return *known;
+        }
+        let word = match lanes[..] {
+            _ if self.is_exhausted() => self.words.constant(0),
+            [(lane, bit)] if self.shapes.leaf(bit).is_none() => {
+                let truth = self.truth(bit);
+                self.words.shift(truth, -(lane as i32))
+            }
+            _ => with_stack(|| self.pack_conjunctions(&lanes)),
+        };
+        self.packed.insert(lanes, word);
+        word
+    }
+
+    fn pack_conjunctions(&mut self, lanes: &Lanes) -> Word {
+        let gates = lanes.iter().filter(|(_, bit)| matches!(self.circuit.gate(*bit), Gate::And(_)));
+        let negate = gates.map(|(_, bit)| if bit.is_negated() { 1 } else { -1 }).sum::<i32>() > 0;
+        let conjuncts = |&(lane, bit): &(u32, Bit)| {
+            self.circuit.conjuncts(bit.negated_if(negate)).into_iter().map(move |conjunct| (lane, conjunct))
+        };
+        let conjunction = self.conjoin(lanes.iter().flat_map(conjuncts).collect(), mask_of(lanes));
+        if negate { self.words.not(conjunction) } else { conjunction }
+    }
+
+    /// In each needed lane, whether all of its conjuncts hold.
+    fn conjoin(&mut self, mut conjuncts: Vec<(u32, Bit)>, needed: u64) -> Word {
+        let mut failures = self.take_lookups(&mut conjuncts);
+        for (bit, lanes) in self.take_shared(&mut conjuncts) {
+            let (fails, lanes, zero) = (self.witness(!bit), self.words.constant(lanes), self.words.constant(0));
+            failures.push(self.words.select(fails, lanes, zero));
+        }
+        // Columns over the same lanes are joined first, so that one mask serves them all.
+        let mut by_lanes = indexmap::IndexMap::<u64, (Vec<Word>, Vec<Word>)>::new();
+        for column in self.columns(conjuncts) {
+            let word = self.pack_column(&column);
+            let (passing, failing) = by_lanes.entry(mask_of(&column)).or_default();
+            match self.words.node(word) {
+                Node::Not(inner) => failing.push(inner),
+                _ => passing.push(word),
+            }
+        }
+        let mut passes = Vec::new();
+        for (lanes, (passing, failing)) in by_lanes {
+            let (passing, failing, idle) = (self.words.all(&passing), self.words.any(&failing), needed & !lanes);
+            let spills = self.words.possible(failing) & idle != 0;
+            failures.push(if spills { self.words.mask(failing, lanes) } else { failing });
+            let idle = self.words.constant(idle);
+            passes.push(self.words.or(passing, idle));
+        }
+        let failure = self.words.any(&failures);
+        let (pass, no_failure) = (self.words.all(&passes), self.words.not(failure));
+        self.words.and(pass, no_failure)
+    }
+
+    fn pack_column(&mut self, column: &Lanes) -> Word {
+        let (lane, bit) = column[0];
+        let Some(address) = self.shapes.leaf(bit) else { return self.pack(column) };
+        let (source, position) = self.shapes.locate(address);
+        let word = self.window(source, position - i64::from(lane), mask_of(column));
+        if bit.is_negated() { self.words.not(word) } else { word }
+    }
+
+    /// A word whose needed lanes hold a source's bits from `start` on.
+    fn window(&mut self, source: Source, start: i64, needed: u64) -> Word {
+        let (index, distance) = (start.div_euclid(64), start.rem_euclid(64) as u32);
+        let halves = [(index, needed << distance, 0), (index + 1, needed.unbounded_shr(64 - distance), 64)];
+        let halves = halves.into_iter().filter(|(_, bits, _)| *bits != 0).map(|(index, bits, back)| {
+            let word = self.source_word(source, index as usize, bits);
+            self.words.shift(word, distance as i32 - back)
+        });
+        let halves: Vec<Word> = halves.collect();
+        self.words.any(&halves)
+    }
+
+    /// A word of a source that is right in the needed bits.
+    fn source_word(&mut self, source: Source, index: usize, needed: u64) -> Word {
+        match source {
+            Source::Number(number) => self.number(number),
+            Source::Flood(flood) => self.flooded(flood, index),
+            Source::Frontier(flood) => self.frontier(flood, index),
+            Source::State => {
+                // With its neighbours cleared, a plane shifts in zeros, which saves a mask after each shift.
+                let ends = [needed.trailing_zeros(), needed.ilog2()].map(|bit| 64 * index + bit as usize);
+                let word = self.words.state(index);
+                let Some(plane) = self.regions.plane(ends[0]).filter(|plane| plane.contains(&ends[1])) else {
+                    return word;
+                };
+                let below = |address: usize| !u64::MAX.unbounded_shl(address.saturating_sub(64 * index) as u32);
+                self.words.mask(word, below(plane.end) & !below(plane.start))
+            }
+        }
+    }
+
+    /// 1 if the bit is true, and otherwise 0.
+    pub fn truth(&mut self, bit: Bit) -> Word {
+        let witness = self.witness(bit);
+        if self.words.possible(witness) <= 1 {
+            return witness;
+        }
+        let is_false = self.words.is_zero(witness);
+        self.words.is_zero(is_false)
+    }
+
+    /// A word that is not zero just when the bit is true.
+    pub fn witness(&mut self, bit: Bit) -> Word {
+        if let Some(known) = self.witnesses.get(&bit) {
+            return *known;
+        }
+        let word = match (self.circuit.gate(bit), bit.is_negated()) {
+            _ if self.is_exhausted() => self.words.constant(0),
+            (Gate::True, negated) => self.words.constant(u64::from(!negated)),
+            (Gate::And(conjuncts), true) => with_stack(|| self.some_fails(conjuncts)),
+            (Gate::Equal(number, value), true) => self.with_constant(Operator::Xor, *number, *value),
+            (Gate::Below(number, bound), false) => self.with_constant(Operator::Less, *number, *bound),
+            (Gate::Stuck, false) => self.words.add_node(Node::Stuck, 1),
+            (Gate::Input(_) | Gate::Digit(..) | Gate::Reached(..), _) => self.some_fails(&[!bit]),
+            _ => {
+                let opposite = self.witness(!bit);
+                self.words.is_zero(opposite)
+            }
+        };
+        self.witnesses.insert(bit, word);
+        word
+    }
+
+    /// A witness that one of the bits is false.
+    fn some_fails(&mut self, conjuncts: &[Bit]) -> Word {
+        let (columns, loners) = self.spread(conjuncts.iter().copied());
+        let mut failures: Vec<Word> = loners.into_iter().map(|loner| self.witness(!loner)).collect();
+        for column in columns {
+            let passing = self.pack_column(&column);
+            let failing = self.words.not(passing);
+            failures.push(self.words.mask(failing, mask_of(&column)));
+        }
+        self.words.any(&failures)
+    }
+}

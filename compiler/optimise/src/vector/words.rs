@@ -1,0 +1,290 @@
+//! Straight-line code on machine words, shared and simplified as it is built.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Word(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Constant(u64),
+    State(usize),
+    /// 1 if no move is legal, and otherwise 0.
+    Stuck,
+    Not(Word),
+    /// Towards bit 0 if the distance is positive. Zeros come in.
+    Shift(Word, i32),
+    Binary(Operator, Word, Word),
+    CountOnes(Word),
+    /// 1 or 0.
+    IsZero(Word),
+    /// The second if the first is not zero, and otherwise the third.
+    Select(Word, Word, Word),
+    /// An entry of one of [`Words::tables`].
+    Lookup(usize, Word),
+    /// A word of what one of [`Words::floods`] has reached so far. Only its own `step` reads it.
+    Frontier(usize, usize),
+    /// A word of all that a flood reaches.
+    Flooded(usize, usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    And,
+    Or,
+    Xor,
+    Add,
+    Subtract,
+    Multiply,
+    /// Signed, and rounded towards zero. The divisor is never 0.
+    Divide,
+    /// Signed, as 1 or 0.
+    Less,
+}
+
+/// A loop that starts from `seeds`, and replaces the frontier with `step` until nothing changes.
+#[derive(Clone, Debug, Default)]
+pub struct Flood {
+    pub seeds: Vec<Word>,
+    pub step: Vec<Word>,
+    /// What `step` reads besides the frontier.
+    pub inputs: Vec<Word>,
+    /// Whether what it reaches in one position it also reaches in every later one, so that it can go on from there.
+    pub grows: bool,
+}
+
+pub struct Words {
+    nodes: IndexSet<Node, FxBuildHasher>,
+    /// For each node, the bits that may be 1.
+    possible: Vec<u64>,
+    used_bits: Vec<u64>,
+    pub tables: Vec<Vec<u64>>,
+    pub floods: Vec<Flood>,
+}
+
+impl Words {
+    pub(crate) fn new(used_bits: &[u64]) -> Words {
+        let (nodes, used_bits) = (IndexSet::default(), used_bits.to_vec());
+        Words { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
+    }
+
+    pub fn node(&self, word: Word) -> Node {
+        self.nodes[word.0 as usize]
+    }
+
+    pub fn value(&self, word: Word) -> Option<u64> {
+        if let Node::Constant(value) = self.node(word) { Some(value) } else { None }
+    }
+
+    pub(crate) fn possible(&self, word: Word) -> u64 {
+        self.possible[word.0 as usize]
+    }
+
+    pub(crate) fn add_node(&mut self, node: Node, possible: u64) -> Word {
+        let (place, new) = self.nodes.insert_full(if possible == 0 { Node::Constant(0) } else { node });
+        if new {
+            self.possible.push(possible);
+        }
+        Word(place as u32)
+    }
+
+    pub(crate) fn constant(&mut self, value: u64) -> Word {
+        self.add_node(Node::Constant(value), value)
+    }
+
+    pub(crate) fn state(&mut self, index: usize) -> Word {
+        self.add_node(Node::State(index), self.used_bits[index])
+    }
+
+    pub(crate) fn not(&mut self, word: Word) -> Word {
+        match self.node(word) {
+            Node::Constant(value) => self.constant(!value),
+            Node::Not(inner) => inner,
+            _ => self.add_node(Node::Not(word), u64::MAX),
+        }
+    }
+
+    pub(crate) fn shift(&mut self, word: Word, distance: i32) -> Word {
+        let shifted = |bits: u64| match distance {
+            0.. => bits.unbounded_shr(distance.unsigned_abs()),
+            _ => bits.unbounded_shl(distance.unsigned_abs()),
+        };
+        match self.node(word) {
+            _ if distance == 0 => word,
+            Node::Constant(value) => self.constant(shifted(value)),
+            Node::Shift(inner, first) if first.signum() == distance.signum() => self.shift(inner, first + distance),
+            _ => self.add_node(Node::Shift(word, distance), shifted(self.possible(word))),
+        }
+    }
+
+    pub(crate) fn mask(&mut self, word: Word, mask: u64) -> Word {
+        let mask = self.constant(mask);
+        self.and(word, mask)
+    }
+
+    pub(crate) fn and(&mut self, a: Word, b: Word) -> Word {
+        let (a, b) = self.order(a, b);
+        match (self.node(a), self.node(b)) {
+            _ if a == b => a,
+            (Node::Constant(a), Node::Constant(b)) => self.constant(a & b),
+            (_, Node::Constant(mask)) if self.possible(a) & !mask == 0 => a,
+            (Node::Binary(Operator::And, inner, first), Node::Constant(mask)) if self.value(first).is_some() => {
+                self.mask(inner, self.possible(first) & mask)
+            }
+            (Node::Not(a), Node::Not(b)) => {
+                let either = self.or(a, b);
+                self.not(either)
+            }
+            _ => self.add_node(Node::Binary(Operator::And, a, b), self.possible(a) & self.possible(b)),
+        }
+    }
+
+    pub(crate) fn or(&mut self, a: Word, b: Word) -> Word {
+        let (a, b) = self.order(a, b);
+        match (self.node(a), self.node(b)) {
+            (Node::Constant(a), Node::Constant(b)) => self.constant(a | b),
+            (_, Node::Constant(0)) => a,
+            (_, Node::Constant(u64::MAX)) => b,
+            _ if a == b => a,
+            (Node::Not(_), _) | (_, Node::Not(_)) => {
+                let (a, b) = (self.not(a), self.not(b));
+                let neither = self.and(a, b);
+                self.not(neither)
+            }
+            _ => self.add_node(Node::Binary(Operator::Or, a, b), self.possible(a) | self.possible(b)),
+        }
+    }
+
+    /// The operands of a commutative operation, with any constant last.
+    fn order(&self, a: Word, b: Word) -> (Word, Word) {
+        if (self.value(a).is_some(), a) <= (self.value(b).is_some(), b) { (a, b) } else { (b, a) }
+    }
+
+    /// Any operation but `And` and `Or`.
+    pub(crate) fn binary(&mut self, operator: Operator, a: Word, b: Word) -> Word {
+        match (operator, self.value(a), self.value(b)) {
+            (Operator::Add | Operator::Xor, Some(0), _) => b,
+            (Operator::Add | Operator::Subtract | Operator::Xor, _, Some(0)) => a,
+            (Operator::Multiply | Operator::Divide, _, Some(1)) => a,
+            (Operator::Less, ..) => self.add_node(Node::Binary(operator, a, b), 1),
+            (Operator::Xor, ..) => self.add_node(Node::Binary(operator, a, b), self.possible(a) | self.possible(b)),
+            _ => self.add_node(Node::Binary(operator, a, b), u64::MAX),
+        }
+    }
+
+    pub(crate) fn count_ones(&mut self, word: Word) -> Word {
+        match self.value(word) {
+            Some(value) => self.constant(value.count_ones().into()),
+            None if self.possible(word) == 1 => word,
+            None => self.add_node(Node::CountOnes(word), 127),
+        }
+    }
+
+    pub(crate) fn is_zero(&mut self, word: Word) -> Word {
+        match self.node(word) {
+            Node::Constant(value) => self.constant(u64::from(value == 0)),
+            Node::IsZero(inner) if self.possible(inner) == 1 => inner,
+            _ => self.add_node(Node::IsZero(word), 1),
+        }
+    }
+
+    pub(crate) fn select(&mut self, condition: Word, then: Word, otherwise: Word) -> Word {
+        match self.node(condition) {
+            Node::Constant(value) => [otherwise, then][usize::from(value != 0)],
+            Node::IsZero(inner) => self.select(inner, otherwise, then),
+            _ => {
+                self.add_node(Node::Select(condition, then, otherwise), self.possible(then) | self.possible(otherwise))
+            }
+        }
+    }
+
+    pub(crate) fn lookup(&mut self, table: Vec<u64>, index: Word) -> Word {
+        let possible = table.iter().fold(0, |possible, entry| possible | entry);
+        let place = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
+            self.tables.push(table);
+            self.tables.len() - 1
+        });
+        self.add_node(Node::Lookup(place, index), possible)
+    }
+
+    /// The union, as a balanced tree so that its parts can run side by side.
+    pub(crate) fn any(&mut self, words: &[Word]) -> Word {
+        match words {
+            [] => self.constant(0),
+            [only] => *only,
+            _ => {
+                let (first, second) = words.split_at(words.len() / 2);
+                let (first, second) = (self.any(first), self.any(second));
+                self.or(first, second)
+            }
+        }
+    }
+
+    /// The intersection. Shifts of one word are taken first and nearest first, so that longer runs share shorter ones.
+    pub(crate) fn all(&mut self, words: &[Word]) -> Word {
+        let mut shifts: Vec<(Word, i32)> = (words.iter())
+            .map(
+                |word| if let Node::Shift(inner, distance) = self.node(*word) { (inner, distance) } else { (*word, 0) },
+            )
+            .collect();
+        let kin = shifts.clone();
+        shifts.sort_by_key(|(word, distance)| {
+            (std::cmp::Reverse(kin.iter().filter(|other| other.0 == *word).count()), *word, distance.abs(), *distance)
+        });
+        if let Some(run) = self.run(&shifts) {
+            return run;
+        }
+        let everything = self.constant(u64::MAX);
+        shifts.into_iter().fold(everything, |all, (word, distance)| {
+            let shifted = self.shift(word, distance);
+            self.and(all, shifted)
+        })
+    }
+
+    /// The intersection of four or more evenly spaced shifts of one word, by doubling the length of the run.
+    fn run(&mut self, shifts: &[(Word, i32)]) -> Option<Word> {
+        let [(word, first), (_, second), _, _, ..] = *shifts else { return None };
+        let step = second - first;
+        let is_even = shifts.iter().zip(0..).all(|(shift, place)| *shift == (word, first + place * step));
+        if !is_even || first * step < 0 {
+            return None;
+        }
+        let (mut run, mut length) = (word, 1);
+        while length < shifts.len() {
+            let more = length.min(shifts.len() - length);
+            let further = self.shift(run, more as i32 * step);
+            (run, length) = (self.and(run, further), length + more);
+        }
+        Some(self.shift(run, first))
+    }
+
+    pub fn operands(&self, word: Word) -> Vec<Word> {
+        match self.node(word) {
+            Node::Constant(_) | Node::State(_) | Node::Stuck | Node::Frontier(..) => Vec::new(),
+            Node::Not(a) | Node::Shift(a, _) | Node::CountOnes(a) | Node::IsZero(a) | Node::Lookup(_, a) => vec![a],
+            Node::Binary(_, a, b) => vec![a, b],
+            Node::Select(a, b, c) => vec![a, b, c],
+            Node::Flooded(flood, _) => [&self.floods[flood].seeds[..], &self.floods[flood].step].concat(),
+        }
+    }
+
+    /// The nodes that computing these words takes, each once.
+    pub fn needed(&self, roots: impl IntoIterator<Item = Word>) -> Vec<Node> {
+        let (mut pending, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+        while let Some(word) = pending.pop() {
+            if seen.insert(word) {
+                pending.extend(self.operands(word));
+            }
+        }
+        seen.into_iter().map(|word| self.node(word)).collect()
+    }
+
+    /// About how many instructions computing these words takes, with one round of each flood.
+    pub fn cost(&self, roots: impl IntoIterator<Item = Word>) -> usize {
+        let is_free = |node: &Node| {
+            matches!(node, Node::Constant(_) | Node::State(_) | Node::Not(_) | Node::Frontier(..) | Node::Flooded(..))
+        };
+        self.needed(roots).iter().filter(|node| !is_free(node)).count()
+    }
+}
