@@ -1,5 +1,6 @@
 //! The model checker's front door, and what it remembers of a game.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -17,8 +18,8 @@ pub trait Solver: Send + Sync {
     /// The optimal moves at a position where one player is on turn.
     fn best_moves(&self, game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Vec<Move>>;
 
-    /// The edges of [`Graph::successors`] that are optimal for the player on turn. Chance's do not matter.
-    fn best_edges(&self, game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<FixedBitSet>;
+    /// Whether each edge of [`Graph::successors`], in order, is optimal for the player on turn, if one is.
+    fn best_edges(&self, game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Vec<bool>>;
 }
 
 /// Answers questions about one game. It explores no more than they need and keeps what it learns, which its clones
@@ -36,7 +37,7 @@ pub(crate) struct Model {
     pub limits: Limits,
     pub solver: Arc<dyn Solver>,
     pub steps: OnceLock<StepTable>,
-    pub best: OnceLock<FixedBitSet>,
+    pub best: OnceLock<Vec<bool>>,
     /// The time that the solver has spent on single positions.
     pub solving: Mutex<Duration>,
     graph: OnceLock<Arc<Graph>>,
@@ -72,6 +73,11 @@ impl Checker {
             memory: Memory::default(),
         };
         Checker { model: Arc::new(model), scope: None }
+    }
+
+    /// The checker that a leaf of a formula was given.
+    pub fn behind(oracle: &dyn Oracle) -> &Checker {
+        oracle.as_any().downcast_ref().expect("the checker is the only oracle")
     }
 
     pub fn vocabulary(&self) -> &Vocabulary {
@@ -157,6 +163,10 @@ impl Oracle for Checker {
 
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         self.list_offers(strategy, position, offers)
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
     }
 }
 

@@ -157,7 +157,7 @@ impl Checker {
         Ok(self.graph_within(SMALL_GAME.saturating_add(paid_for as usize))?.is_some())
     }
 
-    fn best_edges(&self) -> Result<&FixedBitSet> {
+    fn best_edges(&self) -> Result<&Vec<bool>> {
         remember(&self.model.best, || {
             let (graph, tastes) = (self.graph()?, Tastes::of(self)?);
             if tastes.are_numeric() {
@@ -189,12 +189,12 @@ struct Induction<'a> {
     numbers: FxHashMap<Vec<Worth>, u32>,
     /// The outcomes of best play from each position, in order.
     results: Vec<Vec<u32>>,
-    best: FixedBitSet,
+    best: Vec<bool>,
 }
 
 impl<'a> Induction<'a> {
     fn new(graph: &'a Graph, tastes: &'a Tastes<'a>) -> Induction<'a> {
-        let (results, best) = (vec![Vec::new(); graph.len()], FixedBitSet::with_capacity(graph.successors().edges()));
+        let (results, best) = (vec![Vec::new(); graph.len()], vec![false; graph.successors().edges()]);
         Induction { graph, tastes, outcomes: Vec::new(), numbers: FxHashMap::default(), results, best }
     }
 
@@ -209,7 +209,7 @@ impl<'a> Induction<'a> {
         for (edge, &target) in successors.range(position).zip(successors.of(position)) {
             let beaten = |mover| successors.of(position).iter().any(|rival| self.beats(mover, *rival, target));
             if !turn.players().iter().any(beaten) {
-                self.best.insert(edge);
+                self.best[edge] = true;
                 results.extend(&self.results[target as usize]);
             }
         }

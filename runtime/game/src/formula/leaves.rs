@@ -3,6 +3,7 @@
 //! A *position* here is a state of the game being checked. A game made from another, by unfolding it or by recording
 //! what its players perceive, keeps the original state in its first words, so leaves read those and ignore the rest.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::{Formula, Strategy};
@@ -51,6 +52,9 @@ pub trait Oracle {
 
     /// Appends what the strategy offers, as [`super::Behaviour::offers`] does. Off its player's turn that is nothing.
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()>;
+
+    /// The checker itself, for the analyses that know its type.
+    fn as_any(&self) -> &dyn Any;
 }
 
 /// A `bool` expression that needs more than the state, such as `len([i for i in 0..3 if <drop(i)> end]) > 1`,

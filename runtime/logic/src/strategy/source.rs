@@ -7,6 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Checker;
 use crate::hops::{Leg, write_legs};
+use crate::query::unless_faulty;
+
+/// The most positions of a game in which a strategy is written out off its own plays too.
+const SMALL_GAME: usize = 256;
 
 type Offers = Vec<(Move, Rational)>;
 
@@ -18,10 +22,13 @@ struct Case {
 }
 
 impl Checker {
-    /// A declaration that acts as the strategy does in every play from the position that keeps to it, or with
-    /// `everywhere`, in every play. Its tests tell apart only the positions of those plays.
-    pub fn write_strategy(&self, strategy: &Strategy, position: &[u64], everywhere: bool) -> Result<String> {
-        let (cases, actions) = self.cases(strategy, position, everywhere)?;
+    /// A declaration that acts as the strategy does in every play from the position that keeps to it. If the game is
+    /// small and the strategy total, it does so in all other plays too. Its tests tell apart only those positions.
+    pub fn write_strategy(&self, strategy: &Strategy, position: &[u64]) -> Result<String> {
+        let whole = unless_faulty(self.cases(strategy, position, true))?.flatten();
+        let whole = whole.filter(|(_, actions)| actions.iter().all(|offers| !offers.is_empty()));
+        let found = whole.map_or_else(|| self.cases(strategy, position, false), |whole| Ok(Some(whole)))?;
+        let (cases, actions) = found.unwrap_or_default();
         let mut tests = vec![Vec::new(); actions.len()];
         if actions.len() > 1 {
             let conditions = match self.by_variables(&cases) {
@@ -38,7 +45,7 @@ impl Checker {
         let plain = strategy.name.split('(').next().unwrap_or_default().trim_matches('`');
         let heading = format!("strategy {} for {} =", write_name(plain), self.rules().info().players[strategy.player]);
         Ok(match &rules[..] {
-            [] => format!("{heading} any"),
+            [] => format!("{heading} {}", if cases.is_empty() { "any" } else { "fail" }),
             [only] if !only.contains('\n') => format!("{heading} {only}"),
             _ => format!("{heading}\n    {}", rules.join("\n  | ")),
         })
@@ -59,12 +66,16 @@ impl Checker {
         }
     }
 
-    fn cases(&self, strategy: &Strategy, from: &[u64], everywhere: bool) -> Result<(Vec<Case>, Vec<Offers>)> {
+    /// Looking `everywhere`, it gives up on a game that is not small.
+    fn cases(&self, strategy: &Strategy, from: &[u64], everywhere: bool) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
         let (mut reached, mut steps) = (StateSet::new(from.len()), Steps::default());
         let (mut cases, mut actions, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
         reached.insert(from)?;
         let mut next = 0;
         while next < reached.len() {
+            if everywhere && reached.len() > SMALL_GAME {
+                return Ok(None);
+            }
             self.limits().check()?;
             let (position, mut offers) = (reached.state(next as Position).to_vec(), Offers::new());
             next += 1;
@@ -81,7 +92,7 @@ impl Checker {
                 cases.push(Case { position, action });
             }
         }
-        Ok((cases, actions))
+        Ok(Some((cases, actions)))
     }
 
     /// A condition for each case on as few variables as decide the action, if the variables do.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Formula, FormulaKind, Proposition, Verdict, Vocabulary};
 use ludex_game::graph::Graph;
@@ -135,7 +134,7 @@ impl Solver for NoSolver {
         unreachable!("these tests use `best` only with `prefers`")
     }
 
-    fn best_edges(&self, _game: &dyn Game, _graph: &Graph, _limits: &Limits) -> Result<FixedBitSet> {
+    fn best_edges(&self, _game: &dyn Game, _graph: &Graph, _limits: &Limits) -> Result<Vec<bool>> {
         unreachable!("these tests use `best` only with `prefers`")
     }
 }
