@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use ludex_game::Limits;
-use ludex_session::{Engine, Origin, Outcome, Session, default_memory_limit};
+use ludex_session::{Engine, Origin, Outcome, Session};
+use sysinfo::{MemoryRefreshKind, System};
 
 use crate::terminal::Terminal;
 
@@ -117,6 +118,15 @@ impl Resources {
         };
         Session::new(terminal.sources().clone(), limits.clone(), engine, terminal.clone())
     }
+}
+
+/// Most of what the machine or container has free. A share of the whole is the floor, since other programs give way.
+fn default_memory_limit() -> Option<usize> {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let on_machine = Some(system.available_memory().max(system.total_memory() / 4)).filter(|bytes| *bytes > 0)?;
+    let room = system.cgroup_limits().map_or(on_machine, |container| on_machine.min(container.total_memory));
+    usize::try_from(room / 10 * 9).ok()
 }
 
 fn parse_size(text: &str) -> Result<usize, String> {

@@ -104,7 +104,7 @@ fn moves(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
 }
 
 fn show(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    let (count, pictures) = repl.session.picture(MAX_SHOWN)?;
+    let (count, pictures) = (repl.session.current_positions(), repl.session.pictures(MAX_SHOWN)?);
     let mut lines = Vec::from_iter((count > 1).then(|| format!("{count} positions are current.")));
     for picture in &pictures {
         lines.extend((count > 1).then(String::new));

@@ -6,6 +6,9 @@ use rustyline::completion::{FilenameCompleter, Pair};
 
 use super::commands::COMMANDS;
 
+/// With more current positions than this, listing their moves would hold up every prompt.
+const MAX_POSITIONS: usize = 100;
+
 /// What could be typed next, as the session stands.
 pub struct Vocabulary {
     names: Vec<String>,
@@ -20,7 +23,8 @@ impl Vocabulary {
         names.extend(keywords.chain(RESERVED_WORDS.iter().map(|(word, _)| *word)).map(str::to_owned));
         names.sort();
         names.dedup();
-        let moves = session.moves().unwrap_or_default().into_iter().flat_map(|offer| offer.moves).collect();
+        let offers = (session.current_positions() <= MAX_POSITIONS).then(|| session.moves().ok()).flatten();
+        let moves = offers.into_iter().flatten().flat_map(|offer| offer.moves).collect();
         Vocabulary { names, moves }
     }
 
