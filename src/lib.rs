@@ -80,7 +80,10 @@ impl Session {
         let offers = self.call(|inner| inner.moves())?;
         let written = offers.iter().flat_map(|offer| {
             let names_player = offers.len() > 1 && offer.actor != "chance";
-            offer.moves.iter().map(move |legal| if names_player { format!("{}.{legal}", offer.actor) } else { legal.clone() })
+            offer
+                .moves
+                .iter()
+                .map(move |legal| if names_player { format!("{}.{legal}", offer.actor) } else { legal.clone() })
         });
         Ok(written.collect())
     }

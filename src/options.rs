@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use ludex_game::Limits;
 use ludex_session::{Engine, Origin, Outcome, Session};
-use sysinfo::{MemoryRefreshKind, System};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::terminal::Terminal;
 
@@ -71,7 +71,10 @@ impl Subject {
 impl Start {
     /// A script that builds up a play starts with no moves, so an empty `--after` is allowed.
     pub fn advance(&self, session: &mut Session) -> Outcome<()> {
-        self.after.as_deref().filter(|program| !program.trim().is_empty()).map_or(Ok(()), |program| session.play(program))
+        self.after
+            .as_deref()
+            .filter(|program| !program.trim().is_empty())
+            .map_or(Ok(()), |program| session.play(program))
     }
 }
 
@@ -122,10 +125,15 @@ impl Resources {
 
 /// Most of what the machine or container has free. A share of the whole is the floor, since other programs give way.
 fn default_memory_limit() -> Option<usize> {
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let on_machine = Some(system.available_memory().max(system.total_memory() / 4)).filter(|bytes| *bytes > 0)?;
-    let room = system.cgroup_limits().map_or(on_machine, |container| on_machine.min(container.total_memory));
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    let groups = own_group.into_iter().chain(system.cgroup_limits());
+    let room = groups.map(|group| group.total_memory).fold(on_machine, u64::min);
     usize::try_from(room / 10 * 9).ok()
 }
 

@@ -30,7 +30,8 @@ pub fn draw(name: &str, grid: &Grid) -> Vec<String> {
 
 /// The first letter of each name that a cell can hold, provided that no two are the same.
 fn initials(grid: &Grid) -> BTreeMap<&str, &str> {
-    let initials: BTreeMap<_, _> = grid.names.iter().map(|name| (name.as_str(), &name[..name.ceil_char_boundary(1)])).collect();
+    let initials: BTreeMap<_, _> =
+        grid.names.iter().map(|name| (name.as_str(), &name[..name.ceil_char_boundary(1)])).collect();
     let are_distinct = initials.values().collect::<BTreeSet<_>>().len() == initials.len();
     let are_shorter = initials.iter().any(|(name, initial)| name != initial);
     if are_distinct && are_shorter { initials } else { BTreeMap::new() }

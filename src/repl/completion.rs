@@ -51,9 +51,8 @@ impl Vocabulary {
         let after_play = typed.starts_with("play ").then_some("play".len());
         let opening = typed.rfind(['<', '[', '|']).max(after_play).filter(|_| !typed.contains(';'))?;
         let start = typed.len() - typed[opening + 1..].trim_start().len();
-        Some(matching(typed, start, self.moves.iter().cloned())).filter(|(_, moves)| {
-            !moves.is_empty() && (after_play.is_some() || start < typed.len())
-        })
+        Some(matching(typed, start, self.moves.iter().cloned()))
+            .filter(|(_, moves)| !moves.is_empty() && (after_play.is_some() || start < typed.len()))
     }
 }
 

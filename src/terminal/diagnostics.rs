@@ -24,7 +24,8 @@ pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
         let (file, range) = excerpts.add(sources.get(label.span.file)?, label);
         Some(codespan::Label::new(style, file, range).with_message(&label.text))
     });
-    let severity = if diagnostic.kind == Kind::Warning { codespan::Severity::Warning } else { codespan::Severity::Error };
+    let severity =
+        if diagnostic.kind == Kind::Warning { codespan::Severity::Warning } else { codespan::Severity::Error };
     let drawn = codespan::Diagnostic::new(severity)
         .with_message(&diagnostic.message)
         .with_labels(labels.collect())

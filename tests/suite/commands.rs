@@ -22,7 +22,10 @@ fn has_fields(arguments: &str, expected: Value) {
 #[test]
 fn solve_gives_the_value_and_what_else_was_asked() {
     let nim = "solve tests/games/nim.game";
-    has_fields(&format!("{nim} --after 'take(3, 7)'"), json!({"value": ["-1", "1"], "exact": true, "best": ["take(2, 3)"]}));
+    has_fields(
+        &format!("{nim} --after 'take(3, 7)'"),
+        json!({"value": ["-1", "1"], "exact": true, "best": ["take(2, 3)"]}),
+    );
     has_fields(&format!("{nim} --game 'Nim([1, 2])' --value-only"), json!({"value": ["1", "-1"], "best": null}));
     has_fields(&format!("{nim} --all"), json!({"value": ["-1", "1"], "positions": 752, "distance": 16}));
     has_fields("solve tests/scripts/trees.game --game Gamble", json!({"value": ["14/3"], "best": []}));
@@ -34,7 +37,10 @@ fn count_gives_positions_plays_and_trees() {
     has_fields("count tests/games/nim.game", json!({"positions": 752}));
     has_fields("count tests/games/connect_four.game --depth 3", json!({"plays": 343}));
     has_fields("count tests/games/nim.game --tree", json!({"histories": 516124195, "terminals": 212100984}));
-    has_fields("count tests/games/kuhn.game --tree", json!({"terminals": 30, "information_sets": [6, 6], "perfect_recall": true}));
+    has_fields(
+        "count tests/games/kuhn.game --tree",
+        json!({"terminals": 30, "information_sets": [6, 6], "perfect_recall": true}),
+    );
     has_fields("count tests/games/kuhn.game --depth 3", json!({"plays": 12}));
 }
 
@@ -65,7 +71,10 @@ fn eval_gives_json_where_json_has_the_type_and_source_elsewhere() {
 fn a_seeded_playout_repeats_on_any_number_of_threads() {
     for engine in ENGINES {
         let playout = |threads| {
-            ludex(&format!("playout tests/games/tic_tac_toe.game -n 1000 --seed 7 --json --engine {engine} --threads {threads}")).json()
+            ludex(&format!(
+                "playout tests/games/tic_tac_toe.game -n 1000 --seed 7 --json --engine {engine} --threads {threads}"
+            ))
+            .json()
         };
         let found = playout(1);
         assert_eq!(found, playout(3));
@@ -86,7 +95,8 @@ fn only_run_runs_statements() {
 
 #[test]
 fn every_file_is_checked_whatever_the_others_do() {
-    ludex("check nowhere.game tests/games/nim.game tests/diagnostics/syntax.game").fails(2, &["nowhere", "syntax.game:2"]);
+    ludex("check nowhere.game tests/games/nim.game tests/diagnostics/syntax.game")
+        .fails(2, &["nowhere", "syntax.game:2"]);
 }
 
 #[test]
@@ -95,7 +105,9 @@ fn a_failure_is_an_object_with_its_place() {
     let error = &run.json()["error"];
     assert_eq!((&error["file"], &error["line"]), (&json!("<stdin>"), &json!(4)));
     assert!(error["column"].is_u64() && run.errors.contains(error["message"].as_str().unwrap()));
-    for usage in ["solve", "solve std:nim --engine fast", "solv std:nim", "count std:nim --memory lots", "solve nowhere.game"] {
+    for usage in
+        ["solve", "solve std:nim --engine fast", "solv std:nim", "count std:nim --memory lots", "solve nowhere.game"]
+    {
         let error = &ludex(&format!("{usage} --json")).fails(2, &["error"]).json()["error"];
         assert!(error["message"].is_string() && error["line"].is_null(), "{usage}: {error}");
     }

@@ -40,7 +40,9 @@ fn check_page(page: &Path) {
         let block: Vec<_> = lines.by_ref().map(|(_, line)| line).take_while(|line| *line != "```").collect();
         let place = format!("{}:{}", page.display(), number + 1);
         match fence.trim_start_matches('`').split_whitespace().collect::<Vec<_>>()[..] {
-            ["console"] => block.chunk_by(|_, next| !next.starts_with("$ ")).for_each(|run| check_run(run, folder.path(), &place)),
+            ["console"] => {
+                block.chunk_by(|_, next| !next.starts_with("$ ")).for_each(|run| check_run(run, folder.path(), &place))
+            }
             ["ludex", "fragment"] => {}
             ["ludex", ref options @ ..] => {
                 if !options.contains(&"continued") {
@@ -83,7 +85,8 @@ fn check_run(transcript: &[&str], folder: &Path, place: &str) {
     let mut output = String::new();
     reader.read_to_string(&mut output).unwrap();
     child.wait().unwrap();
-    let expected: Vec<_> = transcript[1..].iter().copied().filter(|line| typed(line).is_none() && !line.is_empty()).collect();
+    let expected: Vec<_> =
+        transcript[1..].iter().copied().filter(|line| typed(line).is_none() && !line.is_empty()).collect();
     let found: Vec<_> = output.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     assert!(fits(&expected, &found), "{place}: `{}` printed\n{output}", transcript[0]);
 }

@@ -75,7 +75,9 @@ fn history_outlives_the_process() {
 fn reload_returns_to_the_same_play_under_the_new_rules() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("count.game");
-    let write = |step: &str| fs::write(&path, format!("game G {{\n players a\n var n: 0..99 = 0\n move up {{ n += {step} }}\n}}")).unwrap();
+    let write = |step: &str| {
+        fs::write(&path, format!("game G {{\n players a\n var n: 0..99 = 0\n move up {{ n += {step} }}\n}}")).unwrap()
+    };
     write("+");
     let mut terminal = Terminal::start("", Path::new(""));
     terminal.asks(&format!(":load {}", path.display()), "expected a value");

@@ -37,7 +37,9 @@ impl Engine {
     pub(crate) fn proposition(self, rules: &Arc<Rules>, function: Function, limits: &Limits) -> Arc<dyn Proposition> {
         match self {
             Engine::Interpreter => ludex_check::interpreted(rules.clone(), function, limits.clone()),
-            Engine::Jit | Engine::Quickest => Arc::new(CompiledProposition::new(rules.clone(), function, limits.clone())),
+            Engine::Jit | Engine::Quickest => {
+                Arc::new(CompiledProposition::new(rules.clone(), function, limits.clone()))
+            }
         }
     }
 }
@@ -123,7 +125,14 @@ impl Game for Tiered {
     }
 
     /// Always compiled, so that what a seed gives does not depend on earlier work.
-    fn play_out(&self, from: &[u64], count: u64, random: &mut Random, tally: &mut Tally, limits: &Limits) -> Result<()> {
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
         self.compiled().play_out(from, count, random, tally, limits)
     }
 

@@ -45,7 +45,8 @@ impl Stage {
     fn steps_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<Vec<String>> {
         let game = &*self.bare;
         let origins = [(&origin.position[..state.len()], &origin.trail), (game.start(), &Trail::default())];
-        let written = |(from, trail): (&[u64], &Trail), play: &Play| [trail.steps(), play.write_steps(game, from)].concat();
+        let written =
+            |(from, trail): (&[u64], &Trail), play: &Play| [trail.steps(), play.write_steps(game, from)].concat();
         if let Some(play) = error.play()
             && let Some(origin) = origins.into_iter().find(|(from, _)| leads_to(game, from, play, state))
         {

@@ -68,7 +68,9 @@ impl Session {
         let stopped_at = outcome.as_ref().err().map_or(u32::MAX, |stop| stop.span.start);
         file.items.retain(|item| match item.kind {
             ItemKind::Print(_) | ItemKind::Assert(_) => false,
-            ItemKind::Use(_) | ItemKind::Play(_) | ItemKind::Let(..) | ItemKind::Assume(_) => item.span.end <= stopped_at,
+            ItemKind::Use(_) | ItemKind::Play(_) | ItemKind::Let(..) | ItemKind::Assume(_) => {
+                item.span.end <= stopped_at
+            }
             _ => true,
         });
         if !file.items.is_empty() {

@@ -135,7 +135,8 @@ impl ludex_check::Loader for Loader {
     fn file(&mut self, path: &ast::Name) -> Parsed {
         let importer = self.sources.get(path.span.file);
         let folder = importer.as_ref().and_then(|importer| importer.path()?.parent()).unwrap_or(Path::new(""));
-        let (file, source) = self.read(&Origin::File(folder.join(&*path.text))).map_err(|error| vec![error.at(path.span)])?;
+        let (file, source) =
+            self.read(&Origin::File(folder.join(&*path.text))).map_err(|error| vec![error.at(path.span)])?;
         if let Some(chain) = self.chain_of_imports(file, path.span.file) {
             let names = chain.iter().chain([&file]).filter_map(|file| Some(self.sources.get(*file)?.name().to_owned()));
             let error = Diagnostic::error("these files import each other in a circle").at(path.span);

@@ -136,6 +136,8 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undeco
     }
     match first_fault {
         None => Ok(text),
-        Some(at) => Err(Undecodable { text, at, message: "the text starts as UTF-16, but is not valid here".to_owned() }),
+        Some(at) => {
+            Err(Undecodable { text, at, message: "the text starts as UTF-16, but is not valid here".to_owned() })
+        }
     }
 }

@@ -56,9 +56,15 @@ impl Grid {
         let (columns, rows) = (labels(columns)?, labels(rows)?);
         let Type::Array(_, element) = ty else {
             let is_member = |ordinal| value.parts().binary_search(&index.value_at(ordinal)).is_ok().to_string();
-            return Some(Grid { columns, rows, names: Vec::new(), cells: (0..index.count()?).map(is_member).collect() });
+            return Some(Grid {
+                columns,
+                rows,
+                names: Vec::new(),
+                cells: (0..index.count()?).map(is_member).collect(),
+            });
         };
-        let names = if let Type::Enum(enumeration) = element.required() { enumeration.members.clone() } else { Vec::new() };
+        let names =
+            if let Type::Enum(enumeration) = element.required() { enumeration.members.clone() } else { Vec::new() };
         Some(Grid { columns, rows, names, cells: value.parts().iter().map(|cell| cell.write(element)).collect() })
     }
 }
@@ -123,7 +129,8 @@ fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
         Turn::End => {
             let mut payoffs = vec![Rational::ZERO; players.len()];
             game.payoffs(position, &mut payoffs)?;
-            let paid: Vec<_> = players.iter().zip(payoffs).map(|(player, payoff)| format!("{player} {payoff}")).collect();
+            let paid: Vec<_> =
+                players.iter().zip(payoffs).map(|(player, payoff)| format!("{player} {payoff}")).collect();
             format!("the game has ended, and pays {}", paid.join(", "))
         }
         turn => format!("{} to move", names(turn)),

@@ -61,7 +61,9 @@ impl Session {
         let formula = stage.evaluator().formula(&query)?;
         for current in stage.current.iter() {
             if !stage.checker.holds(&formula, &current.position).map_err(|error| stage.explain(error, current))? {
-                return Ok([vec![format!("false {}", current.whereabouts())], self.reasons(&formula, current)?].concat());
+                return Ok(
+                    [vec![format!("false {}", current.whereabouts())], self.reasons(&formula, current)?].concat()
+                );
             }
         }
         let first = &stage.current[0];
@@ -69,7 +71,9 @@ impl Session {
     }
 
     pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
-        self.at_position(|game, position, limits| solving::solve(game, position, options, limits)?.in_words(game, position))
+        self.at_position(|game, position, limits| {
+            solving::solve(game, position, options, limits)?.in_words(game, position)
+        })
     }
 
     pub fn count_positions(&self) -> Outcome<u64> {
@@ -79,18 +83,22 @@ impl Session {
     /// What players perceive does not change which plays there are, so this uses the rules alone, which is quicker.
     pub fn count_plays(&self, steps: u64) -> Outcome<UBig> {
         let rules = &*self.stage()?.bare;
-        self.at_position(|_, position, limits| ludex_solve::count_plays(rules, &position[..rules.info().words()], steps, limits))
+        self.at_position(|_, position, limits| {
+            ludex_solve::count_plays(rules, &position[..rules.info().words()], steps, limits)
+        })
     }
 
     /// The size of the tree of plays, and whether every player has perfect recall.
     pub fn count_tree(&self) -> Outcome<(TreeSize, bool)> {
         self.at_position(|game, position, limits| {
             if game.info().information == Information::Perfect {
-                let ludex_solve::TreeSize { histories, terminals, decisions } = ludex_solve::count_tree(game, position, limits)?;
+                let ludex_solve::TreeSize { histories, terminals, decisions } =
+                    ludex_solve::count_tree(game, position, limits)?;
                 return Ok((TreeSize { histories, terminals, information_sets: decisions }, true));
             }
             let size = information::tree_size(game, position, limits)?;
-            let mut lapses = (0..game.info().players.len()).map(|player| information::perfect_recall(game, position, player, limits));
+            let mut lapses = (0..game.info().players.len())
+                .map(|player| information::perfect_recall(game, position, player, limits));
             Ok((size, lapses.find_map(Result::transpose).transpose()?.is_none()))
         })
     }
@@ -98,7 +106,9 @@ impl Session {
     /// Random players ignore what they perceive, so this too uses the rules alone.
     pub fn play_out(&self, count: u64, seed: u64) -> Outcome<Tally> {
         let rules = &*self.stage()?.bare;
-        self.at_position(|_, position, limits| ludex_solve::play_out(rules, &position[..rules.info().words()], count, seed, limits))
+        self.at_position(|_, position, limits| {
+            ludex_solve::play_out(rules, &position[..rules.info().words()], count, seed, limits)
+        })
     }
 
     /// How the game is compiled, with the intermediate and the machine code if they are wanted.

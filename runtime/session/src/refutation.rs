@@ -9,7 +9,12 @@ use crate::stage::Current;
 use crate::{Datum, Failure, Session};
 
 impl Session {
-    pub(crate) fn refute(&mut self, claim: &Query, statement: &Statement, place: Option<(&Formula, &Current)>) -> Failure {
+    pub(crate) fn refute(
+        &mut self,
+        claim: &Query,
+        statement: &Statement,
+        place: Option<(&Formula, &Current)>,
+    ) -> Failure {
         let mut parts = Parts { statement, current: place.map(|(_, current)| current), session: self };
         let written = parts.session.loader.item_around(claim.span()).and_then(|item| match &item.kind {
             ItemKind::Assert(written) => Some(written.clone()),
@@ -17,7 +22,8 @@ impl Session {
         });
         let culprit = written.as_ref().map(|written| parts.first_false(written));
         let sides = culprit.map(|culprit| parts.sides(culprit)).unwrap_or_default();
-        let label = place.map_or("this is false".to_owned(), |(_, current)| format!("this is false {}", current.whereabouts()));
+        let label =
+            place.map_or("this is false".to_owned(), |(_, current)| format!("this is false {}", current.whereabouts()));
         let mut error = Diagnostic::new(Kind::Refuted, "the assertion does not hold")
             .label(culprit.map_or(claim.span(), |culprit| culprit.span), label);
         error.notes = match place {
@@ -64,6 +70,10 @@ impl Parts<'_> {
             let (value, written) = (self.datum(side)?, self.session.sources.quote(side.span)?);
             (value.to_string() != written).then(|| format!("`{}` is {}", crate::datum::clip(written), value.brief()))
         };
-        [&**left, &**right].into_iter().filter(|side| !matches!(side.kind, ExprKind::Range { .. })).filter_map(describe).collect()
+        [&**left, &**right]
+            .into_iter()
+            .filter(|side| !matches!(side.kind, ExprKind::Range { .. }))
+            .filter_map(describe)
+            .collect()
     }
 }

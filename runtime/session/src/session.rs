@@ -117,7 +117,8 @@ impl Session {
     }
 
     pub(crate) fn stage(&self) -> Outcome<&Stage> {
-        let missing = || Diagnostic::error("there is no game in use").note("declare or import one, and `use` it").into();
+        let missing =
+            || Diagnostic::error("there is no game in use").note("declare or import one, and `use` it").into();
         self.state.stage.as_ref().ok_or_else(missing)
     }
 

@@ -82,7 +82,10 @@ impl Stage {
         let current: Arc<[Current]> = played
             .arrivals
             .into_iter()
-            .map(|arrival| Current { position: arrival.position, trail: self.current[arrival.from].trail.then(arrival.route) })
+            .map(|arrival| Current {
+                position: arrival.position,
+                trail: self.current[arrival.from].trail.then(arrival.route, self.game()),
+            })
             .collect();
         if current.is_empty() {
             return Err(self.dead_end(query));
@@ -97,7 +100,8 @@ impl Stage {
             several => format!("at the {} current positions", several.len()),
         };
         let offers = self.offers().unwrap_or_default();
-        let notes = offers.iter().map(|offer| format!("{place}, {} can play {}", offer.actor, abbreviate(&offer.moves, ", ")));
+        let notes =
+            offers.iter().map(|offer| format!("{place}, {} can play {}", offer.actor, abbreviate(&offer.moves, ", ")));
         let error = notes.fold(error, Diagnostic::note);
         if offers.is_empty() { error.note(format!("{place}, the game has ended")).into() } else { error.into() }
     }

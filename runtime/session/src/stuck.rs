@@ -24,7 +24,8 @@ impl Session {
         let search = Search { game: &*stage.bare, rules, limits: &self.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());
-        let place = if steps.is_empty() { "at the start".to_owned() } else { format!("after `{}`", abbreviate(&steps, "; ")) };
+        let place =
+            if steps.is_empty() { "at the start".to_owned() } else { format!("after `{}`", abbreviate(&steps, "; ")) };
         let warning = Diagnostic::warning(format!("`{}` also ends when a player has no legal move", rules.name));
         let warning = warning.label(end_rule, "this does not hold there").note(format!("that happens {place}"));
         Some(warning.note("if it is meant, say so: add `or stuck`"))
@@ -69,7 +70,7 @@ impl Search<'_> {
     }
 
     fn wander(&self) -> Result<Option<Play>> {
-        let (mut state, mut play, mut random) = (self.game.start().to_vec(), Play::default(), Random::new(0));
+        let (mut state, mut play, mut random) = (self.game.start().to_vec(), Play::default(), Random::stream(0, 0));
         for _ in 0..RANDOM_STEPS {
             match self.game.turn(&state)? {
                 turn if self.is_stuck(&state, turn)? => return Ok(Some(play)),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ludex_game::Game;
 use ludex_logic::Route;
 
 /// How many items of a long list are shown at its start, and at its end.
@@ -15,17 +16,19 @@ pub(crate) struct Trail(Option<Arc<Link>>);
 struct Link {
     before: Trail,
     route: Route,
+    /// The game as it was when the route was taken.
+    game: Arc<dyn Game>,
 }
 
 impl Trail {
-    pub fn then(&self, route: Route) -> Trail {
-        Trail(Some(Arc::new(Link { before: self.clone(), route })))
+    pub fn then(&self, route: Route, game: Arc<dyn Game>) -> Trail {
+        Trail(Some(Arc::new(Link { before: self.clone(), route, game })))
     }
 
     /// Each step as it is written in source.
     pub fn steps(&self) -> Vec<String> {
         let links: Vec<_> = std::iter::successors(self.0.as_ref(), |link| link.before.0.as_ref()).collect();
-        links.iter().rev().flat_map(|link| link.route.steps()).collect()
+        links.iter().rev().flat_map(|link| link.route.steps(&*link.game)).collect()
     }
 }
 

@@ -63,7 +63,8 @@ pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, li
 
 impl Finding {
     pub fn in_words(self, game: &dyn Game, position: &[u64]) -> Result<Solved> {
-        let write = |value: &Rational| if self.is_exact { value.to_string() } else { value.to_f64().value().to_string() };
+        let write =
+            |value: &Rational| if self.is_exact { value.to_string() } else { value.to_f64().value().to_string() };
         Ok(Solved {
             verdict: self.verdict(game, game.turn(position)?),
             value: self.value.iter().map(write).collect(),
@@ -89,7 +90,11 @@ impl Finding {
             [winner] => format!("{winner} wins"),
             _ => format!("{} win", winners.join(" and ")),
         };
-        Some(if turn == Turn::End { format!("The game has ended: {result}.") } else { format!("With best play, {result}.") })
+        Some(if turn == Turn::End {
+            format!("The game has ended: {result}.")
+        } else {
+            format!("With best play, {result}.")
+        })
     }
 }
 
@@ -131,9 +136,16 @@ impl Solutions {
         let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][super::first_value(request).int() as usize];
         let game = oracle.game();
         let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        latest.take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
+        latest
+            .take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
         let solution = latest.get_or_insert_with(|| {
-            Arc::new(Solution { game, position: position.to_vec(), ties, limits: limits.clone(), found: Mutex::default() })
+            Arc::new(Solution {
+                game,
+                position: position.to_vec(),
+                ties,
+                limits: limits.clone(),
+                found: Mutex::default(),
+            })
         });
         Ok(Value::Opaque(Opaque(solution.clone())))
     }
