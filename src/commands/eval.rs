@@ -21,7 +21,7 @@ pub struct Arguments {
     #[command(flatten)]
     subject: Subject,
     /// It may use the names of the source and of its game
-    #[arg(value_name = "EXPR", allow_hyphen_values = true, help_heading = "Arguments")]
+    #[arg(value_name = "EXPR", allow_hyphen_values = true, help_heading = None)]
     expression: String,
 }
 

@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "G", value_parser = parse_gap)]
     gap: Option<f64>,
     /// What to expect of a player who is indifferent between moves
-    #[arg(long, default_value = "pessimistic")]
+    #[arg(long, value_name = "RULE", default_value = "pessimistic")]
     ties: TieRule,
     #[command(flatten)]
     subject: Subject,
