@@ -1,0 +1,120 @@
+//! Checks a given profile for equilibrium, and says what is wrong if it is none.
+
+use ludex_game::information::Tree;
+use ludex_game::{Game, Limits, Player, Rational, Result};
+use rustc_hash::FxHashMap;
+
+use crate::field::{Field, share, sum};
+use crate::odds::Odds;
+use crate::reply::{best_from, regrets};
+use crate::sequence_form::SequenceForm;
+use crate::subgames::Subgames;
+
+/// Why a profile is not an equilibrium.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// A strategy differs between two nodes that its player cannot tell apart.
+    NotUniform([usize; 2]),
+    /// The player gains by another strategy from this node, or from its information set.
+    Deviation { player: Player, node: usize, gain: Rational },
+    /// The belief in a node is not the one that the profile gives it.
+    Belief { node: usize, given: Rational, due: Rational },
+}
+
+impl Flaw {
+    pub fn explain(&self, game: &dyn Game, tree: &Tree) -> String {
+        let play = |node: &usize| tree.play_to(*node).write(game, tree.state(0));
+        let mover = |node: &usize| &tree.players()[tree.mover(*node).unwrap_or_default()];
+        match self {
+            Flaw::NotUniform([first, second]) => {
+                format!(
+                    "{} plays differently after `{}` and `{}`, which look alike",
+                    mover(first),
+                    play(first),
+                    play(second)
+                )
+            }
+            Flaw::Deviation { player, node, gain } => {
+                let place = if *node == 0 { String::new() } else { format!("after `{}`, ", play(node)) };
+                format!("{place}{} gains {gain} by playing otherwise", tree.players()[*player])
+            }
+            Flaw::Belief { node, given, due } => {
+                format!("{} gives `{}` the probability {given}, but Bayes' rule gives {due}", mover(node), play(node))
+            }
+        }
+    }
+}
+
+pub fn nash_flaw(tree: &Tree, odds: &Odds, limits: &Limits) -> Result<Option<Flaw>> {
+    if let Some(nodes) = odds.non_uniform(tree) {
+        return Ok(Some(Flaw::NotUniform(nodes)));
+    }
+    let mut gains = regrets(tree, odds, limits)?.0.into_iter().enumerate();
+    Ok(gains.find(|(_, gain)| !gain.is_zero()).map(|(player, gain)| Flaw::Deviation { player, node: 0, gain }))
+}
+
+pub fn subgame_flaw(tree: &Tree, odds: &Odds, limits: &Limits) -> Result<Option<Flaw>> {
+    let subgames = Subgames::of(tree);
+    let mut values = FxHashMap::<usize, Vec<Rational>>::default();
+    for root in subgames.roots() {
+        let layer = subgames.layer(root, &|below| &values[&below], limits)?;
+        let original = |node: usize| layer.state(node)[0] as usize;
+        let odds = Odds(layer.nodes().map(|node| odds.0[original(node)].clone()).collect());
+        match nash_flaw(&layer, &odds, limits)? {
+            Some(Flaw::NotUniform(nodes)) => return Ok(Some(Flaw::NotUniform(nodes.map(original)))),
+            Some(Flaw::Deviation { player, gain, .. }) => {
+                return Ok(Some(Flaw::Deviation { player, node: root, gain }));
+            }
+            _ => values.insert(root, odds.expected(&layer)),
+        };
+    }
+    Ok(None)
+}
+
+/// Checks for perfect Bayesian equilibrium: beliefs follow Bayes' rule wherever play from the start of their subgame
+/// reaches them, and each player's strategy is best from each of their information sets under those beliefs.
+///
+/// `weights` gives each node a weight within its set. Where all are 0, Bayes' rule supplies the beliefs if it applies,
+/// and otherwise the nodes are equally likely.
+pub fn bayesian_flaw(
+    game: &dyn Game,
+    tree: &Tree,
+    odds: &Odds,
+    weights: &[Rational],
+    limits: &Limits,
+) -> Result<Option<Flaw>> {
+    SequenceForm::new(tree).map_err(|lapse| {
+        lapse.explain(game, tree, "a perfect Bayesian equilibrium").note("use `is_nash` or `is_subgame_perfect`")
+    })?;
+    if let Some(nodes) = odds.non_uniform(tree) {
+        return Ok(Some(Flaw::NotUniform(nodes)));
+    }
+    let mut reach = vec![Rational::ZERO; weights.len()];
+    Subgames::of(tree).roots().for_each(|root| reach[root] = Rational::ONE);
+    for (node, parent) in tree.nodes().filter_map(|node| Some((node, tree.origin(node)?.0))) {
+        if reach[node].is_zero() {
+            reach[node] = reach[parent].times(&odds.0[node]);
+        }
+    }
+    for (set, nodes) in tree.sets().iter().zip(tree.members()).rev() {
+        let (given, due) = (normalised(&nodes, weights), normalised(&nodes, &reach));
+        if let (Some(given), Some(due)) = (&given, &due)
+            && let Some(((node, given), (_, due))) = given.iter().zip(due).find(|(given, due)| given != due)
+        {
+            return Ok(Some(Flaw::Belief { node: *node, given: given.clone(), due: due.clone() }));
+        }
+        let equal = || nodes.iter().map(|&node| (node, share(1, nodes.len()))).collect();
+        let beliefs = given.or(due).unwrap_or_else(equal);
+        let payoff = odds.expected_from(tree, beliefs.clone()).swap_remove(set.player);
+        let gain = best_from(tree, odds, set.player, beliefs, limits)?.0 - payoff;
+        if !gain.is_zero() {
+            return Ok(Some(Flaw::Deviation { player: set.player, node: set.first_node, gain }));
+        }
+    }
+    Ok(None)
+}
+
+fn normalised(nodes: &[usize], weights: &[Rational]) -> Option<Vec<(usize, Rational)>> {
+    let total = sum(nodes.iter().map(|&node| &weights[node]));
+    (!total.is_zero()).then(|| nodes.iter().map(|&node| (node, &weights[node] / &total)).collect())
+}

@@ -1,0 +1,260 @@
+//! Every extreme equilibrium of two players with perfect recall, and the components that they span.
+//!
+//! Each player has a polyhedron of their realisations, together with how far each of the other's sequences falls short
+//! of a best reply. Its variables are thus the sequences of both players, and two points form an equilibrium when no
+//! variable is positive in both. For each vertex of one polyhedron, the search lists the vertices of the face of the
+//! other that this leaves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use dashu_base::Gcd;
+use dashu_int::{IBig, UBig};
+use ludex_game::{Limits, Player, Rational, Result};
+
+use crate::constant_sum::optimal_realisations;
+use crate::dominance::{Dominance, undominated};
+use crate::linear::maximise_in_cone;
+use crate::normal_form::NormalForm;
+use crate::polyhedra::{Dictionary, Integer, Stop, Vertex, Words, for_each_vertex};
+use crate::sequence_form::SequenceForm;
+
+/// Beyond this dimension, or this many entries, a polyhedron's vertices are taken to be too many to list.
+const MAX_DIMENSION: usize = 40;
+const MAX_ENTRIES: usize = 1 << 20;
+
+type Realisation = Vec<Rational>;
+
+/// A realisation for each player.
+pub type Pair = [Realisation; 2];
+
+/// There is no list if the game is too large for one.
+pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTreeSet<Pair>>> {
+    let sequences = [0..form.players[0].count, form.players[0].count..form.players[0].count + form.players[1].count];
+    let mut playable = vec![true; sequences[1].end];
+    let is_matrix = form.tree.is_matrix();
+    if is_matrix {
+        let removals = undominated(&NormalForm::full(form.tree, limits)?, Dominance::default(), limits)?.removals;
+        removals.iter().for_each(|removal| playable[sequences[removal.player].start + 1 + removal.strategy] = false);
+    }
+    let counts = sequences.clone().map(|own| playable[own].iter().filter(|&&kept| kept).count());
+    let dimensions = [0, 1].map(|player| counts[player] - form.players[player].decisions.len() - 1);
+    let outer = usize::from(dimensions[1] < dimensions[0]);
+    // The optimal strategies of a matrix are a small face, however large the matrix is.
+    let is_constant_sum = form.tree.constant_sum().is_some();
+    if (dimensions[outer] > MAX_DIMENSION && !(is_matrix && is_constant_sum)) || counts[0] * counts[1] > MAX_ENTRIES {
+        return Ok(None);
+    }
+    let optimal = is_constant_sum.then(|| optimal_realisations(form, limits)).transpose()?;
+    let search = Search {
+        polyhedra: [0, 1].map(|player| polyhedron(form, player, &sequences, &playable)),
+        optimal_faces: optimal.map(|pair| [0, 1].map(|player| optimal_face(form, player, &pair[1 - player]))),
+        sequences,
+        outer,
+        limits,
+    };
+    let attempts = [Search::run::<Words<1>>, Search::run::<Words<2>>, Search::run::<Words<3>>, Search::run::<Words<6>>];
+    for attempt in attempts.into_iter().chain([Search::run::<IBig> as fn(&_) -> _]) {
+        match attempt(&search) {
+            Ok(pairs) if is_matrix => return Ok(Some(pairs)),
+            Ok(pairs) => return without_mixtures(pairs, limits).map(Some),
+            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::Overflow) => {}
+        }
+    }
+    unreachable!("unbounded integers do not overflow")
+}
+
+/// The player's polyhedron, at the point where both players make the first playable move of every decision.
+fn polyhedron(
+    form: &SequenceForm,
+    player: Player,
+    sequences: &[Range<usize>; 2],
+    playable: &[bool],
+) -> Dictionary<IBig> {
+    let (own, other) = (&form.players[player], &form.players[1 - player]);
+    let options = |of: Player, moves: &Range<usize>| -> Vec<usize> {
+        moves.clone().filter(|sequence| playable[sequences[of].start + sequence]).collect()
+    };
+    let mut nonbasic: Vec<_> =
+        own.decisions.iter().flat_map(|decision| options(player, &decision.sequences).split_off(1)).collect();
+    let zeros = vec![IBig::ZERO; nonbasic.len() + 1];
+    let add = |sum: &mut [IBig], terms: &[IBig], factor: &IBig| {
+        sum.iter_mut().zip(terms).filter(|(_, term)| !term.is_zero()).for_each(|(sum, term)| *sum += term * factor);
+    };
+    let (mut basic, mut entries) = (Vec::new(), Vec::new());
+
+    let mut probabilities = vec![zeros.clone(); own.count];
+    nonbasic.iter().chain(&[0]).enumerate().for_each(|(column, &sequence)| probabilities[sequence][column] = IBig::ONE);
+    let slacks: Vec<_> = other.decisions.iter().map(|decision| options(1 - player, &decision.sequences)).collect();
+    for decision in &own.decisions {
+        let (moves, mut rest) = (options(player, &decision.sequences), probabilities[decision.parent].clone());
+        moves[1..].iter().for_each(|&sequence| add(&mut rest, &probabilities[sequence], &IBig::NEG_ONE));
+        probabilities[moves[0]] = rest;
+        basic.push(sequences[player].start + moves[0]);
+    }
+
+    // What each of the other's sequences is worth needs a column for the shortfall of each decision's first move.
+    let first_slack = nonbasic.len();
+    let widened = |row: &[IBig]| [&row[..first_slack], &vec![IBig::ZERO; slacks.len()], &row[first_slack..]].concat();
+    basic.iter().for_each(|variable| entries.extend(widened(&probabilities[variable - sequences[player].start])));
+    let payoffs = form.payoff_columns(1 - player);
+    let denominators = payoffs.iter().flatten().map(|(_, payoff)| payoff.denominator());
+    let scale = denominators.fold(UBig::ONE, |scale, denominator| denominator / (&scale).gcd(denominator) * scale);
+    let mut worth = vec![zeros; other.count];
+    for (probability, column) in probabilities.iter().zip(&payoffs) {
+        column
+            .iter()
+            .for_each(|(sequence, payoff)| add(&mut worth[*sequence], probability, (payoff * &scale).numerator()));
+    }
+    let mut worth: Vec<_> = worth.iter().map(|row| widened(row)).collect();
+    for (place, (decision, moves)) in other.decisions.iter().zip(&slacks).enumerate().rev() {
+        let mut bound = worth[moves[0]].clone();
+        bound[first_slack + place] += IBig::ONE;
+        for &sequence in &moves[1..] {
+            basic.push(sequences[1 - player].start + sequence);
+            entries.extend(bound.iter().zip(&worth[sequence]).map(|(bound, worth)| bound - worth));
+        }
+        add(&mut worth[decision.parent], &bound, &IBig::ONE);
+    }
+    nonbasic.iter_mut().for_each(|sequence| *sequence += sequences[player].start);
+    nonbasic.extend(slacks.iter().map(|moves| sequences[1 - player].start + moves[0]));
+    Dictionary::new(basic, nonbasic, entries)
+}
+
+/// The variables that vanish at the player's optimal strategies, given one of the other's: the other's sequences that it
+/// plays, and the player's own that do worse against it than another at their decision.
+fn optimal_face(form: &SequenceForm, player: Player, against: &[Rational]) -> Vec<bool> {
+    let (own, prospects) = (&form.players[player], form.prospects(player, against));
+    let mut inferior = vec![false; own.count];
+    for decision in &own.decisions {
+        let best = &prospects[own.best(decision, &prospects)];
+        decision.sequences.clone().for_each(|sequence| inferior[sequence] = prospects[sequence] != *best);
+    }
+    let played = against.iter().map(|probability| !probability.is_zero()).collect();
+    if player == 0 { [inferior, played].concat() } else { [played, inferior].concat() }
+}
+
+struct Search<'a> {
+    polyhedra: [Dictionary<IBig>; 2],
+    /// With a constant sum, any optimal strategy of one player goes with any of the other.
+    optimal_faces: Option<[Vec<bool>; 2]>,
+    /// The variables that are each player's sequences.
+    sequences: [Range<usize>; 2],
+    /// The player whose vertices are all listed.
+    outer: Player,
+    limits: &'a Limits,
+}
+
+impl Search<'_> {
+    fn run<I: Integer>(&self) -> Result<BTreeSet<Pair>, Stop> {
+        let polyhedra = [self.polyhedra[0].narrow::<I>()?, self.polyhedra[1].narrow()?];
+        let (outer, inner, mut pairs) = (self.outer, 1 - self.outer, BTreeSet::new());
+        if let Some(faces) = &self.optimal_faces {
+            let [first, second] = [0, 1].map(|player| self.realisations(&polyhedra[player], player, &faces[player]));
+            let second = second?;
+            for own in first? {
+                self.limits.check()?;
+                pairs.extend(second.iter().map(|other| [own.clone(), other.clone()]));
+            }
+            return Ok(pairs);
+        }
+        let task = self.limits.begin("listing equilibria", "vertices", None);
+        let mut zero = vec![false; self.sequences[1].end];
+        let Some(start) = polyhedra[outer].face(|_| false, self.limits)? else { return Ok(pairs) };
+        for_each_vertex(start, self.limits, |vertex| {
+            task.advance(1);
+            zero.fill(false);
+            vertex.support().for_each(|variable| zero[variable] = true);
+            for other in self.realisations(&polyhedra[inner], inner, &zero)? {
+                let own = self.realisation(&vertex, outer);
+                pairs.insert(if outer == 0 { [own, other] } else { [other, own] });
+            }
+            Ok(())
+        })?;
+        Ok(pairs)
+    }
+
+    /// The realisations at the vertices of a face of the player's polyhedron.
+    fn realisations<I: Integer>(
+        &self,
+        polyhedron: &Dictionary<I>,
+        player: Player,
+        zero: &[bool],
+    ) -> Result<BTreeSet<Realisation>, Stop> {
+        let mut found = BTreeSet::new();
+        if let Some(face) = polyhedron.face(|variable| zero[variable], self.limits)? {
+            for_each_vertex(face, self.limits, |vertex| {
+                found.insert(self.realisation(&vertex, player));
+                Ok(())
+            })?;
+        }
+        Ok(found)
+    }
+
+    fn realisation<I: Integer>(&self, vertex: &Vertex<I>, player: Player) -> Realisation {
+        let mut realisation = vertex.values(self.sequences[player].clone());
+        realisation[0] = Rational::ONE;
+        realisation
+    }
+}
+
+/// In a tree, a vertex may owe its place to a tie at a decision that is never reached. Its realisation is then a mixture
+/// of others that go with the same partner, and is not extreme.
+fn without_mixtures(mut pairs: BTreeSet<Pair>, limits: &Limits) -> Result<BTreeSet<Pair>> {
+    let mut mixtures = Vec::new();
+    for player in 0..2 {
+        let mut partners = BTreeMap::<_, Vec<_>>::new();
+        pairs.iter().for_each(|pair| partners.entry(&pair[1 - player]).or_default().push(pair));
+        let mut verdicts = BTreeMap::new();
+        for group in partners.into_values().filter(|group| group.len() > 2) {
+            let points: Vec<_> = group.iter().map(|pair| &pair[player]).collect();
+            if !verdicts.contains_key(&points) {
+                let mixed =
+                    points.iter().map(|point| is_mixture(point, &points, limits)).collect::<Result<Vec<_>>>()?;
+                verdicts.insert(points.clone(), mixed);
+            }
+            mixtures.extend(
+                group.into_iter().zip(&verdicts[&points]).filter(|(_, mixed)| **mixed).map(|(pair, _)| pair.clone()),
+            );
+        }
+    }
+    mixtures.iter().for_each(|pair| drop(pairs.take(pair)));
+    Ok(pairs)
+}
+
+/// The others all give the empty sequence probability 1, so they mix to the point just if they can fill that sequence
+/// without overshooting any: the flow equations then leave no room to fall short.
+fn is_mixture(point: &Realisation, points: &[&Realisation], limits: &Limits) -> Result<bool> {
+    let within_support =
+        |other: &Realisation| other.iter().zip(point).all(|(theirs, own)| theirs.is_zero() || !own.is_zero());
+    let others = points.iter().filter(|other| **other != point && within_support(other));
+    let excess = |other: &Realisation| other.iter().zip(point).map(|(theirs, own)| theirs - own).collect::<Vec<_>>();
+    let columns: Vec<_> =
+        others.map(|other| excess(other).into_iter().chain([Rational::ONE]).enumerate().collect()).collect();
+    if columns.len() < 2 {
+        return Ok(false);
+    }
+    let costs = vec![Rational::ONE; columns.len()];
+    Ok(maximise_in_cone(columns, costs, point.len(), limits)?.iter().any(|share| !share.is_zero()))
+}
+
+/// The component of each pair, numbered in order. Pairs that share a realisation are joined by a segment of equilibria.
+pub fn components(pairs: &[Pair]) -> Vec<usize> {
+    let mut leaders: Vec<_> = (0..pairs.len()).collect();
+    let lead = |leaders: &mut Vec<usize>, mut member: usize| {
+        while leaders[member] != member {
+            leaders[member] = leaders[leaders[member]];
+            member = leaders[member];
+        }
+        member
+    };
+    let mut firsts = BTreeMap::new();
+    for (place, pair) in pairs.iter().enumerate() {
+        for side in pair.iter().enumerate() {
+            let (one, other) = (lead(&mut leaders, *firsts.entry(side).or_insert(place)), lead(&mut leaders, place));
+            leaders[one.max(other)] = one.min(other);
+        }
+    }
+    (0..pairs.len()).map(|place| lead(&mut leaders, place)).collect()
+}

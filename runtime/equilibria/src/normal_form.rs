@@ -1,0 +1,149 @@
+//! The table of every player's pure strategies and their expected payoffs.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::information::{Node, Tree};
+use ludex_game::{Error, Game, Limits, Player, Rational, Result, Table, TableBuilder};
+
+use crate::field::Field;
+use crate::plans::{Plan, advance, for_each_plan};
+
+const MAX_CELLS: usize = 1 << 22;
+
+/// The most choices that one player's strategies may hold between them.
+const MAX_CHOICES: usize = 1 << 24;
+
+/// Cells are numbered with the last player's strategy varying fastest.
+#[derive(Clone, Debug)]
+pub struct NormalForm {
+    strategies: Vec<Vec<Plan>>,
+    /// How far apart two cells lie that differ by one in each player's strategy.
+    strides: Vec<usize>,
+    payoffs: Vec<Rational>,
+}
+
+impl NormalForm {
+    /// A strategy has a move for each of its player's information sets.
+    pub fn full(tree: &Tree, limits: &Limits) -> Result<NormalForm> {
+        let strategies = (0..tree.players().len()).map(|player| {
+            let sets: Vec<_> = tree.sets_of(player).collect();
+            let (mut plans, mut branches) = (Vec::new(), vec![0; sets.len()]);
+            loop {
+                keep(&mut plans, sets.iter().copied().zip(branches.iter().copied()).collect(), sets.len())?;
+                if !advance(&mut branches, |place| tree.sets()[sets[place]].actions.len()) {
+                    return Ok(plans);
+                }
+            }
+        });
+        NormalForm::over(tree, strategies.collect::<Result<_>>()?, limits)
+    }
+
+    /// A strategy has no move for the sets that its own moves rule out.
+    pub fn reduced(tree: &Tree, limits: &Limits) -> Result<NormalForm> {
+        let strategies = (0..tree.players().len()).map(|player| {
+            let (mut plans, sets) = (Vec::new(), tree.sets_of(player).count());
+            for_each_plan(tree, player, limits, |plan, _| keep(&mut plans, plan.to_vec(), sets))?;
+            plans.iter_mut().for_each(|plan| plan.sort_unstable());
+            Ok(plans)
+        });
+        NormalForm::over(tree, strategies.collect::<Result<_>>()?, limits)
+    }
+
+    fn over(tree: &Tree, strategies: Vec<Vec<Plan>>, limits: &Limits) -> Result<NormalForm> {
+        let players = strategies.len();
+        let (mut strides, mut cells) = (vec![0; players], 1usize);
+        for (stride, own) in strides.iter_mut().zip(&strategies).rev() {
+            *stride = cells;
+            cells = Some(cells * own.len()).filter(|&cells| cells <= MAX_CELLS).ok_or_else(too_large)?;
+        }
+        limits.allow(cells * players * size_of::<Rational>())?;
+        let mut payoffs = vec![Rational::ZERO; cells * players];
+        let (mut chosen, mut branches, mut pending) = (vec![0; players], vec![0; tree.sets().len()], Vec::new());
+        for cell in payoffs.chunks_exact_mut(players.max(1)) {
+            limits.check()?;
+            let choices = strategies.iter().zip(&chosen).flat_map(|(own, &strategy)| &own[strategy]);
+            choices.for_each(|&(set, branch)| branches[set] = branch);
+            pending.push((0, Rational::ONE));
+            while let Some((node, reach)) = pending.pop() {
+                match tree.node(node) {
+                    Node::End { outcome } => {
+                        let paid = &tree.outcomes()[outcome as usize];
+                        cell.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
+                    }
+                    Node::Chance { lottery } => {
+                        let shares = tree.probabilities(lottery).iter().map(|probability| reach.times(probability));
+                        pending.extend(tree.children(node).zip(shares));
+                    }
+                    Node::Choice { set } => pending.push((tree.child(node, branches[set as usize]), reach)),
+                }
+            }
+            advance(&mut chosen, |player| strategies[player].len());
+        }
+        Ok(NormalForm { strategies, strides, payoffs })
+    }
+
+    pub fn players(&self) -> usize {
+        self.strategies.len()
+    }
+
+    /// Each of the player's strategies, as information sets with the branch taken at each.
+    pub fn strategies(&self, player: Player) -> &[Vec<(usize, usize)>] {
+        &self.strategies[player]
+    }
+
+    pub fn cells(&self) -> std::ops::Range<usize> {
+        0..self.payoffs.len() / self.players().max(1)
+    }
+
+    pub fn payoffs(&self, cell: usize) -> &[Rational] {
+        &self.payoffs[cell * self.players()..][..self.players()]
+    }
+
+    /// The strategy that the player has in a cell.
+    pub fn strategy_in(&self, cell: usize, player: Player) -> usize {
+        cell / self.strides[player] % self.strategies[player].len()
+    }
+
+    /// The cell in which the player has this strategy, and the others the same as in `cell`.
+    pub fn switched(&self, cell: usize, player: Player, strategy: usize) -> usize {
+        cell - self.strategy_in(cell, player) * self.strides[player] + strategy * self.strides[player]
+    }
+
+    /// Each of the player's strategies as its moves in the order of the sets, with `*` where it has none.
+    pub fn names(&self, game: &dyn Game, tree: &Tree, player: Player) -> Vec<String> {
+        let sets: Vec<_> = tree.sets_of(player).collect();
+        let name = |plan: &Plan| {
+            let moves = sets.iter().map(|set| match plan.binary_search_by_key(set, |choice| choice.0) {
+                Ok(place) => game.write_move(tree.actions()[tree.sets()[*set].actions.start + plan[place].1]),
+                Err(_) => "*".to_string(),
+            });
+            if sets.is_empty() { "*".to_string() } else { moves.collect::<Vec<_>>().join(" ") }
+        };
+        self.strategies[player].iter().map(name).collect()
+    }
+
+    /// The matrix game, whose moves are named by `names`.
+    pub fn to_table(&self, players: &[String], names: impl Fn(Player) -> Vec<String>) -> Table {
+        let mut builder = TableBuilder::new(players.to_vec());
+        let root = builder.node();
+        let moves = (0..players.len()).map(|player| names(player).iter().map(|name| builder.label(name)).collect());
+        let moves = moves.collect();
+        let cells: Vec<_> = self.cells().map(|_| builder.node()).collect();
+        cells.iter().enumerate().for_each(|(cell, &node)| builder.end(node, self.payoffs(cell).iter().cloned()));
+        builder.matrix(root, moves, cells);
+        builder.finish()
+    }
+}
+
+fn keep(plans: &mut Vec<Plan>, plan: Plan, sets: usize) -> Result<()> {
+    if plans.len() == MAX_CELLS || plans.len() * sets > MAX_CHOICES {
+        return Err(too_large());
+    }
+    plans.push(plan);
+    Ok(())
+}
+
+fn too_large() -> Error {
+    Diagnostic::limit(format!("the normal form is larger than the limit of {MAX_CELLS} cells"))
+        .note("a tree has exponentially many pure strategies; `solve` and `nash --one` work on the tree itself")
+        .into()
+}

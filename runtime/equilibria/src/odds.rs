@@ -1,0 +1,122 @@
+//! Profiles as the probability of every branch of the tree, which also suits strategies that are not uniform.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::Behaviour;
+use ludex_game::information::{Node, Tree};
+use ludex_game::{Error, Game, Limits, PlayerSet, Rational, Result};
+
+use crate::field::{Field, share};
+
+/// For each node, the probability that play goes there from its parent.
+#[derive(Clone, Debug)]
+pub struct Odds(pub(crate) Vec<Rational>);
+
+/// Where strategies must offer a move. Elsewhere a partial strategy is taken to play uniformly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needed {
+    /// Wherever the profile leads.
+    OnPath,
+    /// Also wherever one player can take the play alone.
+    AfterDeviation,
+    Everywhere,
+}
+
+impl Odds {
+    /// `profile` holds the probability of each of the tree's actions.
+    pub fn of(tree: &Tree, profile: &[Rational]) -> Odds {
+        let odds =
+            tree.nodes().map(|node| match tree.origin(node).map(|(parent, branch)| (tree.node(parent), branch)) {
+                Some((Node::Chance { lottery }, branch)) => tree.probabilities(lottery)[branch].clone(),
+                Some((Node::Choice { set }, branch)) => {
+                    profile[tree.sets()[set as usize].actions.start + branch].clone()
+                }
+                _ => Rational::ONE,
+            });
+        Odds(odds.collect())
+    }
+
+    /// Asks each player's strategy at each of their nodes. A player without one may make any move.
+    pub fn following(
+        game: &dyn Game,
+        tree: &Tree,
+        strategies: &[Option<&dyn Behaviour>],
+        needed: Needed,
+        limits: &Limits,
+    ) -> Result<Odds> {
+        let uniform = tree.sets().iter().flat_map(|set| set.actions.clone().map(|_| share(1, set.actions.len())));
+        let mut odds = Odds::of(tree, &uniform.collect::<Vec<_>>());
+        // The players who must deviate for play to reach each node, unless chance never goes there.
+        let mut deviators = vec![Some(PlayerSet::default()); tree.nodes().len()];
+        let mut offers = Vec::new();
+        for node in tree.nodes() {
+            limits.check()?;
+            let (here, mover) = (deviators[node], tree.mover(node));
+            if let Some((player, strategy)) = mover.and_then(|player| Some((player, strategies[player]?))) {
+                let is_needed = match needed {
+                    Needed::OnPath => here.is_some_and(PlayerSet::is_empty),
+                    Needed::AfterDeviation => here.is_some_and(|set| set.len() <= 1 && !set.contains(player)),
+                    Needed::Everywhere => true,
+                };
+                offers.clear();
+                match strategy.offers(tree.state(node), &mut offers) {
+                    Err(error) if is_needed || !error.is_fault() => return Err(error),
+                    Ok(()) if offers.is_empty() && is_needed => return Err(no_offer(game, tree, node)),
+                    Ok(()) if !offers.is_empty() => {
+                        for (child, own) in tree.children(node).zip(tree.moves(node)) {
+                            let offer = offers.iter().find(|(offered, _)| offered == own);
+                            odds.0[child] = offer.map_or(Rational::ZERO, |(_, probability)| probability.clone());
+                        }
+                    }
+                    Ok(()) | Err(_) => {}
+                }
+            }
+            for child in tree.children(node) {
+                let deviating = || Some(PlayerSet(here?.0 | PlayerSet::only(mover?).0));
+                deviators[child] = if odds.0[child].is_zero() { deviating() } else { here };
+            }
+        }
+        Ok(odds)
+    }
+
+    /// The probability of reaching each node, if the player `apart` always steers towards it.
+    pub(crate) fn reach(&self, tree: &Tree, apart: Option<usize>) -> Vec<Rational> {
+        let mut reach = vec![Rational::ONE; tree.nodes().len()];
+        for (node, parent) in tree.nodes().filter_map(|node| Some((node, tree.origin(node)?.0))) {
+            let steered = apart.is_some() && tree.mover(parent) == apart;
+            reach[node] = if steered { reach[parent].clone() } else { reach[parent].times(&self.0[node]) };
+        }
+        reach
+    }
+
+    /// Each player's expected payoff.
+    pub fn expected(&self, tree: &Tree) -> Vec<Rational> {
+        self.expected_from(tree, vec![(0, Rational::ONE)])
+    }
+
+    /// The expected payoffs when play starts at each of the nodes with the given probability.
+    pub(crate) fn expected_from(&self, tree: &Tree, mut pending: Vec<(usize, Rational)>) -> Vec<Rational> {
+        let mut payoffs = vec![Rational::ZERO; tree.players().len()];
+        while let Some((node, reach)) = pending.pop() {
+            if let Node::End { outcome } = tree.node(node) {
+                let paid = &tree.outcomes()[outcome as usize];
+                payoffs.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
+            }
+            let likely = tree.children(node).filter(|&child| !self.0[child].is_zero());
+            pending.extend(likely.map(|child| (child, reach.times(&self.0[child]))));
+        }
+        payoffs
+    }
+
+    /// Two nodes of one information set at which the odds differ.
+    pub(crate) fn non_uniform(&self, tree: &Tree) -> Option<[usize; 2]> {
+        let pairs = tree.nodes().filter_map(|node| Some([tree.sets()[tree.set_at(node)?].first_node, node]));
+        let odds_at = |node| tree.children(node).map(|child| &self.0[child]);
+        pairs.into_iter().find(|&[first, node]| !odds_at(first).eq(odds_at(node)))
+    }
+}
+
+fn no_offer(game: &dyn Game, tree: &Tree, node: usize) -> Error {
+    let name = &tree.players()[tree.mover(node).unwrap_or_default()];
+    let play = tree.play_to(node).write(game, tree.state(0));
+    Diagnostic::error(format!("the strategy for {name} offers no move after `{play}`")).into()
+}

@@ -1,0 +1,61 @@
+//! Reduced pure strategies, which choose a move only at the sets that their own choices can reach.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::information::Tree;
+use ludex_game::{Limits, Player, Result};
+
+/// Information sets, each with the branch that is taken there.
+pub type Plan = Vec<(usize, usize)>;
+
+/// The most nodes that listing one player's plans may visit.
+const MAX_VISITS: usize = 1 << 27;
+
+/// Visits each plan of the player, with the ends that it allows. The set that is met last varies fastest.
+pub fn for_each_plan(
+    tree: &Tree,
+    player: Player,
+    limits: &Limits,
+    mut visit: impl FnMut(&[(usize, usize)], &[usize]) -> Result<()>,
+) -> Result<()> {
+    let (mut plan, mut branches) = (Plan::new(), vec![None; tree.sets().len()]);
+    let (mut ends, mut pending, mut visits) = (Vec::new(), Vec::new(), 0);
+    loop {
+        limits.check()?;
+        ends.clear();
+        pending.push(0);
+        while let Some(node) = pending.pop() {
+            visits += 1;
+            match tree.set_at(node).filter(|_| tree.mover(node) == Some(player)) {
+                Some(set) => {
+                    let branch = *branches[set].get_or_insert_with(|| {
+                        plan.push((set, 0));
+                        0
+                    });
+                    pending.push(tree.child(node, branch));
+                }
+                None if tree.moves(node).is_empty() => ends.push(node),
+                None => pending.extend(tree.children(node).rev()),
+            }
+        }
+        if visits > MAX_VISITS {
+            let message =
+                format!("{} has more pure strategies than the limit allows to be tried", tree.players()[player]);
+            return Err(Diagnostic::limit(message).into());
+        }
+        visit(&plan, &ends)?;
+        while let Some((set, _)) = plan.pop_if(|(set, branch)| *branch + 1 == tree.sets()[*set].actions.len()) {
+            branches[set] = None;
+        }
+        let Some((set, branch)) = plan.last_mut() else { return Ok(()) };
+        *branch += 1;
+        branches[*set] = Some(*branch);
+    }
+}
+
+/// Steps to the next combination of digits below their bounds, the last fastest. Returns false after the last one.
+pub fn advance(digits: &mut [usize], bound: impl Fn(usize) -> usize) -> bool {
+    digits.iter_mut().enumerate().rev().any(|(place, digit)| {
+        *digit = (*digit + 1) % bound(place);
+        *digit != 0
+    })
+}

@@ -1,0 +1,55 @@
+//! The sets of outcomes that a player can force by a uniform strategy.
+
+use std::collections::BTreeSet;
+
+use ludex_game::information::Tree;
+use ludex_game::{Limits, Player, Result};
+
+use crate::plans::for_each_plan;
+use crate::sequence_form::Sequences;
+
+pub type Power = BTreeSet<usize>;
+
+/// The minimal powers, sorted. `outcome` numbers the outcome at an end's node.
+pub fn powers(
+    tree: &Tree,
+    player: Player,
+    mut outcome: impl FnMut(usize) -> Result<usize>,
+    limits: &Limits,
+) -> Result<Vec<Power>> {
+    let ends = tree.nodes().map(|node| tree.moves(node).is_empty().then(|| outcome(node)).transpose());
+    let outcomes = ends.collect::<Result<Vec<_>>>()?;
+    let mut found = Vec::new();
+    if let Ok(own) = Sequences::of(tree, player) {
+        // Choices after different decisions are independent, so a sequence's powers are unions of one from each.
+        let mut powers = vec![vec![Power::new()]; own.count];
+        outcomes.iter().zip(&own.at).for_each(|(outcome, &sequence)| powers[sequence as usize][0].extend(outcome));
+        for decision in own.decisions.iter().rev() {
+            let (mut options, mut unions) = (Vec::new(), Vec::new());
+            let below = powers[decision.sequences.clone()].iter_mut().flat_map(std::mem::take);
+            below.for_each(|power| add_minimal(&mut options, power));
+            for (known, option) in
+                powers[decision.parent].iter().flat_map(|known| options.iter().map(move |one| (known, one)))
+            {
+                limits.check()?;
+                add_minimal(&mut unions, known | option);
+            }
+            powers[decision.parent] = unions;
+        }
+        found = powers.swap_remove(0);
+    } else {
+        for_each_plan(tree, player, limits, |_, ends| {
+            add_minimal(&mut found, ends.iter().filter_map(|&end| outcomes[end]).collect());
+            Ok(())
+        })?;
+    }
+    found.sort();
+    Ok(found)
+}
+
+fn add_minimal(powers: &mut Vec<Power>, power: Power) {
+    if !powers.iter().any(|known| known.is_subset(&power)) {
+        powers.retain(|known| !power.is_subset(known));
+        powers.push(power);
+    }
+}

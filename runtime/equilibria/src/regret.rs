@@ -1,0 +1,178 @@
+//! Counterfactual regret minimisation over the sequence form's flat arrays.
+//!
+//! This is the predictive variant with discounting (PDCFR+, by Xu and others): players update in turn, regrets are kept
+//! at or above zero and discounted, each strategy anticipates that the last regrets recur, and late strategies weigh most
+//! in the average. It converges to an equilibrium when two players share a constant sum.
+
+use ludex_game::{Limits, Player, Result};
+
+use crate::field::Field;
+use crate::sequence_form::{SequenceForm, Sequences};
+
+/// After `t` rounds, old regrets keep the share `t^a / (t^a + 1)`, and a strategy's weight in the average is `t^g`.
+const REGRET_EXPONENT: f64 = 2.3;
+const AVERAGE_EXPONENT: i32 = 5;
+
+/// Near-optimal play in floats.
+#[derive(Clone, Debug)]
+pub struct Approximation {
+    /// The probability of each of the tree's actions.
+    pub profile: Vec<f64>,
+    pub payoffs: Vec<f64>,
+    /// What best responses to this profile gain, on average over the players.
+    pub exploitability: f64,
+    pub iterations: u64,
+}
+
+/// One player's payoffs: for each end, a weight, and the places of their own sequence and then of each other's.
+struct Terms {
+    weights: Vec<f64>,
+    places: Vec<u32>,
+}
+
+/// All arrays hold the players' sequences end to end.
+pub struct Learner<'a> {
+    form: &'a SequenceForm<'a>,
+    starts: Vec<usize>,
+    terms: Vec<Terms>,
+    regrets: Vec<f64>,
+    behaviour: Vec<f64>,
+    realisation: Vec<f64>,
+    average: Vec<f64>,
+    gains: Vec<f64>,
+    total_weight: f64,
+    iterations: u64,
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(form: &'a SequenceForm<'a>) -> Learner<'a> {
+        let mut starts = vec![0];
+        form.players.iter().for_each(|own| starts.push(starts[starts.len() - 1] + own.count));
+        let players = form.players.len();
+        let terms = (0..players).map(|player| {
+            let mut terms = Terms { weights: Vec::new(), places: Vec::new() };
+            for (node, weight) in form.terms(|payoffs| payoffs[player].clone()).filter(|(_, weight)| *weight != 0.0) {
+                terms.weights.push(weight);
+                let order = (player..players).chain(0..player);
+                terms.places.extend(order.map(|other| starts[other] as u32 + form.players[other].at[node]));
+            }
+            terms
+        });
+        let (terms, zeros) = (terms.collect(), vec![0.0; starts[players]]);
+        let mut behaviour = zeros.clone();
+        let mut realisation = Vec::new();
+        for (own, start) in form.players.iter().zip(&starts) {
+            realisation.extend(own.realise(|decision, sequence| {
+                behaviour[start + sequence] = 1.0 / decision.sequences.len() as f64;
+                behaviour[start + sequence]
+            }));
+        }
+        let (regrets, average, gains) = (zeros.clone(), zeros.clone(), zeros);
+        Learner {
+            form,
+            starts,
+            terms,
+            regrets,
+            behaviour,
+            realisation,
+            average,
+            gains,
+            total_weight: 0.0,
+            iterations: 0,
+        }
+    }
+
+    /// Learns until exploitability is at most `gap`, or for the most iterations given.
+    pub fn learn(&mut self, gap: f64, most_iterations: u64, limits: &Limits) -> Result<Approximation> {
+        let task = limits.begin("minimising regret", "iterations", None);
+        loop {
+            // Measuring costs about as much as an iteration, so it is done ever more rarely.
+            for _ in 0..5 + self.iterations / 25 {
+                limits.check()?;
+                self.iterate();
+                task.advance(1);
+            }
+            let average: Vec<_> = self.average.iter().map(|sum| sum / self.total_weight).collect();
+            let (payoffs, exploitability) = self.measure(&average);
+            if exploitability <= gap || self.iterations >= most_iterations || !exploitability.is_finite() {
+                let parts: Vec<_> = self.starts.windows(2).map(|bounds| &average[bounds[0]..bounds[1]]).collect();
+                let profile = self.form.profile(&parts);
+                return Ok(Approximation { profile, payoffs, exploitability, iterations: self.iterations });
+            }
+        }
+    }
+
+    fn iterate(&mut self) {
+        let power = (self.iterations as f64).powf(REGRET_EXPONENT);
+        self.iterations += 1;
+        let weight = (self.iterations as f64).powi(AVERAGE_EXPONENT);
+        self.total_weight += weight;
+        for (player, own) in self.form.players.iter().enumerate() {
+            let range = self.starts[player]..self.starts[player + 1];
+            self.gains[range.clone()].fill(0.0);
+            self.terms[player].add_gains(self.form.players.len(), &self.realisation, &mut self.gains);
+            let (gains, regrets) = (&mut self.gains[range.clone()], &mut self.regrets[range.clone()]);
+            let behaviour = &mut self.behaviour[range.clone()];
+            match_regrets(own, gains, regrets, behaviour, power / (power + 1.0));
+            let (realisation, average) = (&mut self.realisation[range.clone()], &mut self.average[range]);
+            for decision in &own.decisions {
+                let reach = realisation[decision.parent];
+                decision.sequences.clone().for_each(|sequence| realisation[sequence] = reach * behaviour[sequence]);
+            }
+            average.iter_mut().zip(realisation).for_each(|(sum, share)| *sum += weight * *share);
+        }
+    }
+
+    /// Each player's payoff under the realisations, and their exploitability.
+    fn measure(&mut self, realisation: &[f64]) -> (Vec<f64>, f64) {
+        let players = self.form.players.len();
+        let mut total = 0.0;
+        self.gains.fill(0.0);
+        let payoffs = (0..players).map(|player: Player| {
+            let range = self.starts[player]..self.starts[player + 1];
+            self.terms[player].add_gains(players, realisation, &mut self.gains);
+            let gains = &mut self.gains[range.clone()];
+            let payoff: f64 = gains.iter().zip(&realisation[range]).map(|(gain, share)| gain * share).sum();
+            self.form.players[player].add_best_continuations(gains);
+            total += (gains[0] - payoff).abs();
+            payoff
+        });
+        (payoffs.collect(), total / players as f64)
+    }
+}
+
+impl Terms {
+    fn add_gains(&self, players: usize, realisation: &[f64], gains: &mut [f64]) {
+        if players == 2 {
+            for (&[own, other], weight) in self.places.as_chunks().0.iter().zip(&self.weights) {
+                gains[own as usize] += weight * realisation[other as usize];
+            }
+            return;
+        }
+        for (places, weight) in self.places.chunks_exact(players).zip(&self.weights) {
+            let reach: f64 = places[1..].iter().map(|&other| realisation[other as usize]).product();
+            gains[places[0] as usize] += weight * reach;
+        }
+    }
+}
+
+/// Works up through a player's decisions, adding the new regrets and choosing the next behaviour.
+fn match_regrets(own: &Sequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64], kept: f64) {
+    for decision in own.decisions.iter().rev() {
+        let moves = decision.sequences.clone();
+        let (values, regrets, behaviour) = (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
+        let value: f64 = values.iter().zip(&*behaviour).map(|(value, share)| value * share).sum();
+        let mut total = 0.0;
+        for ((regret, share), own) in regrets.iter_mut().zip(&mut *behaviour).zip(values) {
+            *regret = (*regret * kept + own - value).max(0.0);
+            *share = (*regret * kept + own - value).max(0.0);
+            total += *share;
+        }
+        if total.exceeds(f64::MIN_POSITIVE) {
+            behaviour.iter_mut().for_each(|share| *share /= total);
+        } else {
+            behaviour.fill(1.0 / values.len() as f64);
+        }
+        gains[decision.parent] += value;
+    }
+}

@@ -1,0 +1,137 @@
+//! Small games for the tests: random ones, and a few from the literature.
+
+use std::collections::HashMap;
+
+use ludex_diagnostic::FileId;
+use ludex_equilibria::{Equilibria, Search};
+use ludex_game::information::Tree;
+use ludex_game::{Branch, Game, Limits, Random, Rational, Table, TableBuilder};
+
+pub fn limits() -> Limits {
+    Limits::default()
+}
+
+pub fn tree(table: &Table) -> Tree {
+    Tree::new(table, table.start(), &limits()).unwrap()
+}
+
+pub fn fractions(text: &str) -> Vec<Rational> {
+    text.split_whitespace().map(|word| word.parse().unwrap()).collect()
+}
+
+pub fn all_equilibria(tree: &Tree) -> Equilibria {
+    ludex_equilibria::nash(tree, Search::default(), &limits()).unwrap()
+}
+
+fn names(players: usize) -> Vec<String> {
+    ["a", "b", "c", "d"].map(String::from)[..players].to_vec()
+}
+
+/// The payoffs run through the players, and then through the cells with the last player's move fastest.
+pub fn matrix(sizes: &[usize], payoffs: &[Rational]) -> Table {
+    let mut builder = TableBuilder::new(names(sizes.len()));
+    let root = builder.node();
+    let moves = sizes.iter().map(|&size| (0..size).map(|own| builder.label(&format!("m{own}"))).collect()).collect();
+    let cells = payoffs.chunks(sizes.len()).map(|payoffs| {
+        let cell = builder.node();
+        builder.end(cell, payoffs.to_vec());
+        cell
+    });
+    let cells: Vec<_> = cells.collect();
+    builder.matrix(root, moves, cells);
+    builder.finish()
+}
+
+/// Few different payoffs make a degenerate game.
+pub fn random_matrix(random: &mut Random, sizes: &[usize], different: usize) -> Table {
+    let count = sizes.len() * sizes.iter().product::<usize>();
+    matrix(sizes, &(0..count).map(|_| random.below(different).into()).collect::<Vec<_>>())
+}
+
+/// The nodes of an `.efg` file for two players, without the empty names.
+pub fn efg(nodes: &str) -> Table {
+    let lines = nodes.split(';').map(str::trim).enumerate().map(|(number, line)| match line.split_at(1) {
+        ("t", payoffs) => format!("t \"\" {} {{ {payoffs} }}\n", number + 1),
+        (kind, rest) => format!("{kind} \"\" {} 0\n", rest.replace('\'', "\"")),
+    });
+    let text = format!("EFG 2 R \"\" {{ \"a\" \"b\" }} {}", lines.collect::<String>());
+    ludex_formats::gambit::read(&text, FileId(0)).unwrap().table
+}
+
+/// Kuhn poker with a deck of any size.
+pub fn kuhn(cards: usize) -> Table {
+    let deals: Vec<_> = (0..cards * cards).map(|deal| (deal / cards, deal % cards)).filter(|(a, b)| a != b).collect();
+    let odds: String = deals.iter().map(|(a, b)| format!("'{a} {b}' 1/{} ", deals.len())).collect();
+    let hands = deals.iter().map(|(a, b)| {
+        let (moves, won) = ("{ 'pass' 'bet' }", if a > b { 1 } else { -1 });
+        let (small, large) = (format!("t {won} {}", -won), format!("t {} {}", 2 * won, -2 * won));
+        let checked = format!("p 2 {b} {moves}; {small}; p 1 {} {moves}; t -1 1; {large}", cards + a);
+        format!("; p 1 {a} {moves}; {checked}; p 2 {} {moves}; t 1 -1; {large}", cards + b)
+    });
+    efg(&format!("c 1 {{ {odds} }}{}", hands.collect::<String>()))
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub players: usize,
+    pub depth: usize,
+    /// How many different payoffs there are.
+    pub payoffs: usize,
+    pub zero_sum: bool,
+    pub recall: bool,
+}
+
+impl Shape {
+    pub const SMALL: Shape = Shape { players: 2, depth: 4, payoffs: 4, zero_sum: false, recall: true };
+}
+
+/// A tree with two moves at each node, in which nodes share information sets at random.
+pub fn random_tree(random: &mut Random, shape: Shape) -> Table {
+    let mut builder = TableBuilder::new(names(shape.players));
+    let labels = [builder.label("l"), builder.label("r")];
+    let mut sets = HashMap::new();
+    let mut pending = vec![(builder.node(), 0, vec![None; shape.players])];
+    while let Some((node, depth, latest)) = pending.pop() {
+        if depth == shape.depth || (depth > 1 && random.below(4) == 0) {
+            let mut payoffs: Vec<Rational> = (0..shape.players).map(|_| random.below(shape.payoffs).into()).collect();
+            if shape.zero_sum {
+                payoffs[1] = -&payoffs[0];
+            }
+            builder.end(node, payoffs);
+            continue;
+        }
+        let branches = labels.map(|label| Branch { label, child: builder.node() });
+        let mut after = [latest.clone(), latest.clone()];
+        if random.below(5) == 0 {
+            builder.chance(node, &branches, [1.into(), (1 + random.below(3)).into()]);
+        } else {
+            let player = random.below(shape.players);
+            let key = (player, latest[player].filter(|_| shape.recall), random.below(3) / 2);
+            let set = *sets.entry(key).or_insert_with(|| builder.information_set(""));
+            builder.choice(node, player, Some(set), &branches);
+            (after[0][player], after[1][player]) = (Some((set, 0)), Some((set, 1)));
+        }
+        pending.extend(branches.iter().zip(after).map(|(branch, latest)| (branch.child, depth + 1, latest)));
+    }
+    builder.finish()
+}
+
+/// Every way to give each of the player's sets one move, with the others playing as in `profile`.
+pub fn pure_deviations(tree: &Tree, player: usize, profile: &[Rational]) -> Vec<Vec<Rational>> {
+    tree.sets_of(player).fold(vec![profile.to_vec()], |profiles, set| {
+        let actions = &tree.sets()[set].actions;
+        let choose = |profile: &Vec<Rational>, chosen: usize| {
+            let mut profile = profile.clone();
+            actions.clone().for_each(|action| profile[action] = u8::from(action == chosen).into());
+            profile
+        };
+        profiles.iter().flat_map(|profile| actions.clone().map(|chosen| choose(profile, chosen))).collect()
+    })
+}
+
+pub fn pure_profiles(tree: &Tree) -> Vec<Vec<Rational>> {
+    let start = vec![vec![Rational::ZERO; tree.actions().len()]];
+    (0..tree.players().len()).fold(start, |profiles, player| {
+        profiles.iter().flat_map(|profile| pure_deviations(tree, player, profile)).collect()
+    })
+}
