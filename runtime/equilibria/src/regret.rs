@@ -1,17 +1,22 @@
 //! Counterfactual regret minimisation over the sequence form's flat arrays.
 //!
-//! This is the predictive variant with discounting (PDCFR+, by Xu and others): players update in turn, regrets are kept
-//! at or above zero and discounted, each strategy anticipates that the last regrets recur, and late strategies weigh most
-//! in the average. It converges to an equilibrium when two players share a constant sum.
+//! This is Brown and Sandholm's discounted variant: players update in turn, old regrets fade, and late strategies weigh
+//! most in the average. Each strategy also anticipates, a little, that the latest regrets recur. That costs time in the
+//! first iterations and saves much near the end, so it is phased in. Exploitability is measured, never assumed.
 
 use ludex_game::{Limits, Player, Result};
 
-use crate::field::Field;
 use crate::sequence_form::{SequenceForm, Sequences};
 
-/// After `t` rounds, old regrets keep the share `t^a / (t^a + 1)`, and a strategy's weight in the average is `t^g`.
-const REGRET_EXPONENT: f64 = 2.3;
-const AVERAGE_EXPONENT: i32 = 5;
+/// After `t` iterations, positive regrets keep the share `t^a / (t^a + 1)`, and a strategy weighs `t^g` in the average.
+const REGRET_EXPONENT: f64 = 1.5;
+const AVERAGE_EXPONENT: i32 = 3;
+
+/// The share of the latest regrets that is anticipated in the end, and the iterations over which it grows.
+const OPTIMISM: f64 = 0.25;
+const PHASE_IN: f64 = 1000.0;
+
+const NEGLIGIBLE: f64 = 1e-200;
 
 /// Near-optimal play in floats.
 #[derive(Clone, Debug)]
@@ -104,6 +109,7 @@ impl<'a> Learner<'a> {
 
     fn iterate(&mut self) {
         let power = (self.iterations as f64).powf(REGRET_EXPONENT);
+        let optimism = OPTIMISM * (self.iterations as f64 / PHASE_IN).min(1.0);
         self.iterations += 1;
         let weight = (self.iterations as f64).powi(AVERAGE_EXPONENT);
         self.total_weight += weight;
@@ -113,7 +119,7 @@ impl<'a> Learner<'a> {
             self.terms[player].add_gains(self.form.players.len(), &self.realisation, &mut self.gains);
             let (gains, regrets) = (&mut self.gains[range.clone()], &mut self.regrets[range.clone()]);
             let behaviour = &mut self.behaviour[range.clone()];
-            match_regrets(own, gains, regrets, behaviour, power / (power + 1.0));
+            Matching { kept: power / (power + 1.0), optimism }.update(own, gains, regrets, behaviour);
             let (realisation, average) = (&mut self.realisation[range.clone()], &mut self.average[range]);
             for decision in &own.decisions {
                 let reach = realisation[decision.parent];
@@ -156,23 +162,33 @@ impl Terms {
     }
 }
 
-/// Works up through a player's decisions, adding the new regrets and choosing the next behaviour.
-fn match_regrets(own: &Sequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64], kept: f64) {
-    for decision in own.decisions.iter().rev() {
-        let moves = decision.sequences.clone();
-        let (values, regrets, behaviour) = (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
-        let value: f64 = values.iter().zip(&*behaviour).map(|(value, share)| value * share).sum();
-        let mut total = 0.0;
-        for ((regret, share), own) in regrets.iter_mut().zip(&mut *behaviour).zip(values) {
-            *regret = (*regret * kept + own - value).max(0.0);
-            *share = (*regret * kept + own - value).max(0.0);
-            total += *share;
+/// The rates of one iteration.
+struct Matching {
+    kept: f64,
+    optimism: f64,
+}
+
+impl Matching {
+    /// Works up through a player's decisions, adding the new regrets and choosing the next behaviour.
+    fn update(&self, own: &Sequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64]) {
+        for decision in own.decisions.iter().rev() {
+            let moves = decision.sequences.clone();
+            let (values, regrets, behaviour) = (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
+            let value: f64 = values.iter().zip(&*behaviour).map(|(value, share)| value * share).sum();
+            let mut total = 0.0;
+            for ((regret, share), own) in regrets.iter_mut().zip(&mut *behaviour).zip(values) {
+                // Negative regrets are halved. Letting them shrink into subnormal numbers would be very slow.
+                let rate = if *regret > 0.0 { self.kept } else { 0.5 };
+                *regret = *regret * rate + (own - value) - NEGLIGIBLE;
+                *share = (regret.max(0.0) + self.optimism * (own - value)).max(0.0);
+                total += *share;
+            }
+            if total > 0.0 {
+                behaviour.iter_mut().for_each(|share| *share /= total);
+            } else {
+                behaviour.fill(1.0 / values.len() as f64);
+            }
+            gains[decision.parent] += value;
         }
-        if total.exceeds(f64::MIN_POSITIVE) {
-            behaviour.iter_mut().for_each(|share| *share /= total);
-        } else {
-            behaviour.fill(1.0 / values.len() as f64);
-        }
-        gains[decision.parent] += value;
     }
 }

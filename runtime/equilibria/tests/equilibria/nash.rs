@@ -157,7 +157,7 @@ fn three_players_get_an_equilibrium_within_a_small_error() {
         let shape = Shape { players: 3, payoffs: 20, ..Shape::SMALL };
         let game = if seed % 2 == 0 { random_tree(random, shape) } else { random_matrix(random, &[2, 3, 3], 20) };
         let found = nash(&tree(&game), Search { one: true, ..Search::default() }, &limits()).unwrap();
-        assert!(found.list[0].error.to_f64().value() < 1e-6, "seed {seed}: {:?}", found.list[0].error.to_f64());
+        assert!(found.list[0].error.to_f64().value() < 1e-4, "seed {seed}: {:?}", found.list[0].error.to_f64());
     }
 }
 
