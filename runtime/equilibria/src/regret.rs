@@ -173,7 +173,8 @@ impl Matching {
     fn update(&self, own: &Sequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64]) {
         for decision in own.decisions.iter().rev() {
             let moves = decision.sequences.clone();
-            let (values, regrets, behaviour) = (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
+            let (values, regrets, behaviour) =
+                (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
             let value: f64 = values.iter().zip(&*behaviour).map(|(value, share)| value * share).sum();
             let mut total = 0.0;
             for ((regret, share), own) in regrets.iter_mut().zip(&mut *behaviour).zip(values) {
