@@ -97,7 +97,7 @@ fn one_player_always_has_a_value() {
 #[test]
 fn values_of_general_games_are_equilibria() {
     let is_solved = |seed: &u64| {
-        let shape = Shape { players: 2 + *seed as usize % 2, sum: None, chance: seed % 5 == 0, ..ZERO_SUM };
+        let shape = Shape { players: 2 + *seed as usize % 2, sum: None, chance: seed.is_multiple_of(5), ..ZERO_SUM };
         verify(&Sketch::random(shape, *seed), crate::TIES[*seed as usize % 3], *seed)
     };
     assert!((0..400).filter(is_solved).count() > 300);
