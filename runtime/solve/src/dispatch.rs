@@ -3,6 +3,7 @@
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Information, Limits, Turn};
 
+use crate::solution::race;
 use crate::{Answer, Extent, Method, Options, Solution, Unsolved, layers, search};
 
 /// The exact value of a position in a game of perfect information.
@@ -22,6 +23,11 @@ pub fn solve(game: &dyn Game, from: &[u64], options: Options, limits: &Limits) -
         }
     }
     let graph = Graph::explore(game, from, limits)?;
+    if options.extent != Extent::AllPositions
+        && let Some(answer) = race::solve(game, &graph, limits)?
+    {
+        return Ok(trim(answer, options.extent));
+    }
     let solution = Solution::of(game, &graph, options.ties, limits)?;
     let root = graph.roots()[0];
     let answer = Answer {

@@ -9,6 +9,7 @@ mod playout;
 mod search;
 mod solution;
 mod ties;
+mod width;
 
 pub use answer::{Answer, Extent, Method, Options, Unsolved};
 pub use count::{TreeSize, count_plays, count_tree};

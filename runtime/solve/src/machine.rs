@@ -27,13 +27,3 @@ pub(crate) fn share(words: &mut [u64]) -> &[AtomicU64] {
     // exclusive borrow rules out plain access for as long as the atomics live.
     unsafe { words.align_to_mut().1 }
 }
-
-/// Runs `work` with the width of a state, which is a constant for the common ones, so that loops over words unroll.
-#[inline(always)]
-pub(crate) fn with_width<T>(words: usize, work: impl FnOnce(usize) -> T) -> T {
-    match words {
-        1 => work(1),
-        2 => work(2),
-        _ => work(words),
-    }
-}

@@ -6,8 +6,8 @@ use ludex_game::{Game, Limits, Player, PlayerSet, Result, Scoring, Steps, Turn};
 use super::forward::{Memory, Sweep};
 use super::table::{LOOKAHEAD, Table, Values};
 use super::{Context, Expansion, Layer, shard_of};
-use crate::machine::with_width;
 use crate::ties::payoffs_of;
+use crate::width::{by_width, width};
 use crate::{Answer, Method, Ties};
 
 /// A verdict holds the winners under best play above the distance to the end.
@@ -102,11 +102,7 @@ impl<'a> Pass<'a> {
             &mut self.scratch,
             |(states, verdicts), (expansion, later)| {
                 context.expand(states, expansion)?;
-                with_width(
-                    words,
-                    #[inline(always)]
-                    |words| look_up(&tables, &expansion.successors, &context.root[..words], later),
-                );
+                by_width!(words, look_up(&tables, &expansion.successors, context.root, later));
                 choose(&self.preferences, expansion, later, verdicts);
                 advance(verdicts.len() as u64);
                 Ok(())
@@ -119,12 +115,8 @@ impl<'a> Pass<'a> {
         let Context { root, limits, ref workers, .. } = *self.context;
         let mut shards: Vec<_> = self.tables.iter_mut().zip(&layer.shards).zip(verdicts).collect();
         workers.each(layer.is_large(root.len()), &mut shards, |((table, states), verdicts)| {
-            table.reset(verdicts.len(), 2.0, &self.blank, limits)?;
-            with_width(
-                root.len(),
-                #[inline(always)]
-                |words| table.fill(states, verdicts, &root[..words]),
-            );
+            table.reset(verdicts.len(), 1.75, &self.blank, limits)?;
+            by_width!(root.len(), Table::fill(table, states, verdicts, root));
             Ok(())
         })
     }
@@ -134,7 +126,7 @@ impl<'a> Pass<'a> {
         let Context { game, root, .. } = *self.context;
         let (mut steps, mut later) = (Steps::default(), Vec::new());
         game.steps(root, &mut steps)?;
-        look_up(&self.tables.iter().map(Table::values).collect::<Vec<_>>(), &steps.successors, root, &mut later);
+        look_up::<0>(&self.tables.iter().map(Table::values).collect::<Vec<_>>(), &steps.successors, root, &mut later);
         let is_best = |later: u32| matches!(steps.turn, Turn::Player(mover) if winners(later).payoff(mover) == winners(verdict).payoff(mover));
         Ok(Answer {
             value: payoffs_of(winners(verdict), game.info().players.len()),
@@ -147,30 +139,28 @@ impl<'a> Pass<'a> {
 }
 
 /// Replaces `verdicts` with those on `states`.
-#[inline(always)]
-fn look_up(tables: &[Values], states: &[u64], root: &[u64], verdicts: &mut Vec<u32>) {
-    let words = root.len();
+fn look_up<const WORDS: usize>(tables: &[Values], states: &[u64], root: &[u64], verdicts: &mut Vec<u32>) {
+    let words = width::<WORDS>(root.len());
     verdicts.resize(states.len() / words, 0);
-    let mut ahead = states.chunks_exact(words).skip(LOOKAHEAD).map(hash_state);
-    for (state, verdict) in states.chunks_exact(words).zip(verdicts) {
-        if let Some(hash) = ahead.next() {
-            tables[shard_of(hash, tables.len())].prefetch(hash, words);
+    for (index, verdict) in verdicts.iter_mut().enumerate() {
+        if let Some(later) = states.get((index + LOOKAHEAD) * words..(index + LOOKAHEAD + 1) * words) {
+            tables[shard_of(hash_state(later), tables.len())].prefetch(later);
         }
-        let hash = hash_state(state);
-        *verdict = tables[shard_of(hash, tables.len())].get(hash, state, root);
+        let state = &states[index * words..][..words];
+        *verdict = tables[shard_of(hash_state(state), tables.len())].get(state, &root[..words]);
     }
 }
 
 /// Writes the verdict on each position of an expansion, given those on its successors.
 fn choose(preferences: &[Preference], expansion: &Expansion, mut later: &[u32], verdicts: &mut [u32]) {
     for (outline, verdict) in expansion.outlines.iter().zip(verdicts) {
-        let options;
-        (options, later) = later.split_at(outline.steps as usize);
-        let merit = |option: &u32| {
-            let preference = &preferences[outline.players.trailing_zeros() as usize];
-            u64::from(preference[(option >> DISTANCE_BITS) as usize] ^ option & DISTANCE) << 32 | u64::from(*option)
-        };
-        *verdict =
-            options.iter().map(merit).max().map_or((outline.players as u32) << DISTANCE_BITS, |best| best as u32 + 1);
+        let (options, rest) = later.split_at(outline.steps as usize);
+        let mut best = 0;
+        for &option in options {
+            let preference = preferences[outline.players.trailing_zeros() as usize][(option >> DISTANCE_BITS) as usize];
+            best = (u64::from(preference ^ option & DISTANCE) << 32 | u64::from(option)).max(best);
+        }
+        *verdict = if options.is_empty() { (outline.players as u32) << DISTANCE_BITS } else { best as u32 + 1 };
+        later = rest;
     }
 }

@@ -8,7 +8,7 @@ use ludex_game::graph::hash_state;
 use super::grade::Grade;
 use super::table::Table;
 use super::{BATCH_WORDS, Context, Expansion, Layer, lock, shard_of};
-use crate::machine::with_width;
+use crate::width::{by_width, width};
 
 /// Which positions a sweep can recognise when it meets them again.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,9 +78,9 @@ impl<'a> Sweep<'a> {
                 return Ok(false);
             }
             visit(&mut layer);
-            for (states, shard) in layer.shards.iter_mut().zip(&mut self.shards) {
+            for (states, shard) in layer.shards.iter_mut().zip(&self.shards) {
                 states.clear();
-                std::mem::swap(states, &mut shard.get_mut().unwrap_or_else(|poison| poison.into_inner()).fresh);
+                std::mem::swap(states, &mut lock(shard).fresh);
             }
             layer.batch = (BATCH_WORDS * (size / root.len()) / (successor_words + size)).max(1);
             growth = (layer.words() as f64 / size as f64).min(4.0);
@@ -101,16 +101,10 @@ impl<'a> Sweep<'a> {
             context.expand(states, &mut scratch.expansion)?;
             advance(scratch.expansion.outlines.len() as u64);
             scratch.successor_words += scratch.expansion.successors.len();
-            with_width(
-                words,
-                #[inline(always)]
-                |words| {
-                    if let Some((least, most)) = self.grade.as_ref().map(|grade| grade.range(states, words)) {
-                        scratch.grades = (scratch.grades.0.min(least), scratch.grades.1.max(most));
-                    }
-                    scratch.deliver(&self.shards, context, &context.root[..words])
-                },
-            )
+            if let Some(grade) = &self.grade {
+                scratch.grades = by_width!(words, Grade::widen(grade, scratch.grades, states));
+            }
+            by_width!(words, Scratch::deliver(scratch, &self.shards, context))
         })
     }
 
@@ -125,8 +119,8 @@ impl<'a> Sweep<'a> {
 
 impl Scratch {
     /// Puts each successor into its shard.
-    #[inline(always)]
-    fn deliver(&mut self, shards: &[Mutex<Shard>], context: &Context, root: &[u64]) -> Result<()> {
+    fn deliver<const WORDS: usize>(&mut self, shards: &[Mutex<Shard>], context: &Context) -> Result<()> {
+        let root = &context.root[..width::<WORDS>(context.root.len())];
         if let [only] = &mut self.outboxes[..] {
             std::mem::swap(only, &mut self.expansion.successors);
         } else {
@@ -138,7 +132,7 @@ impl Scratch {
             let outbox = &mut self.outboxes[number];
             if !outbox.is_empty() {
                 let Shard { seen, fresh } = &mut *lock(&shards[number]);
-                seen.insert(outbox, root, fresh, context.limits)?;
+                seen.insert::<WORDS>(outbox, root, fresh, context.limits)?;
                 outbox.clear();
             }
         }

@@ -2,6 +2,8 @@
 
 use ludex_game::{Game, Random, Result, Turn, choose_step};
 
+use crate::width::width;
+
 const SAMPLE_PLAYS: usize = 8;
 const SAMPLE_LENGTH: usize = 256;
 
@@ -38,15 +40,17 @@ impl Grade {
         Ok(())
     }
 
-    /// The least and greatest grades of some states, laid end to end.
-    #[inline(always)]
-    pub fn range(&self, states: &[u64], words: usize) -> (u32, u32) {
+    /// Widens a range of grades, the least and the greatest, to hold those of some states.
+    pub fn widen<const WORDS: usize>(&self, (mut least, mut most): (u32, u32), states: &[u64]) -> (u32, u32) {
+        let words = width::<WORDS>(self.root.len());
         let (root, lasting) = (&self.root[..words], &self.lasting[..words]);
-        let grade =
-            |state: &[u64]| (0..words).map(|word| ((state[word] ^ root[word]) & lasting[word]).count_ones()).sum();
-        states
-            .chunks_exact(words)
-            .map(grade)
-            .fold((u32::MAX, 0), |(least, most), grade| (least.min(grade), most.max(grade)))
+        for state in states.chunks_exact(words) {
+            let mut grade = 0;
+            for word in 0..words {
+                grade += ((state[word] ^ root[word]) & lasting[word]).count_ones();
+            }
+            (least, most) = (least.min(grade), most.max(grade));
+        }
+        (least, most)
     }
 }

@@ -2,7 +2,11 @@
 
 mod children;
 mod goal;
+mod history;
+mod path;
 mod prover;
+mod scout;
+mod shared;
 mod symmetry;
 mod table;
 mod worker;

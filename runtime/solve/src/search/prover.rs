@@ -1,19 +1,24 @@
 //! Runs the threads of a search, and grows their table as it fills.
 
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicBool;
 
 use ludex_game::graph::{Workers, play_through};
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Task, Turn};
 
 use super::Stop;
 use super::goal::Goal;
+use super::shared::{Busy, Shared};
 use super::symmetry::Symmetries;
 use super::table::Store;
-use super::worker::{BUSY_SLOTS, Progress, Shared, Worker};
+use super::worker::{Progress, Worker};
 
 const FIRST_TABLE: usize = 1 << 14;
 const LARGEST_TABLE: usize = 1 << 31;
 const GROWTH: usize = 4;
+/// A table past this size misses the cache, and each page is dear to clear. It grows only when the search has seen
+/// [`CROWDING`] times as many positions as it holds, since the ones that it loses took the least work.
+const CACHED_TABLE: usize = 1 << 22;
+const CROWDING: u64 = 4;
 /// The positions that one thread searches before the others join it.
 const SOLO: u64 = 1 << 14;
 
@@ -78,13 +83,13 @@ impl<'a> Prover<'a> {
             }
         };
         self.workers.iter_mut().for_each(|worker| worker.start(state, mover));
-        let mut busy = Vec::new();
+        let mut busy = Busy::default();
         loop {
-            let room = self.make_room(&mut store)?;
-            if self.searched() >= SOLO && busy.is_empty() && self.threads.threads() > 1 {
-                busy.resize_with(BUSY_SLOTS, AtomicU64::default);
+            let room = self.make_room(&mut store);
+            if self.searched() >= SOLO && !busy.is_in_use() && self.threads.threads() > 1 {
+                busy = Busy::for_several_threads();
                 while self.workers.len() < self.threads.threads() {
-                    self.workers.push(self.workers[0].helper(state, mover));
+                    self.workers.push(self.workers[0].helper(self.game));
                 }
             }
             let shared = Shared {
@@ -92,7 +97,7 @@ impl<'a> Prover<'a> {
                 table: store.table(),
                 symmetries: &self.symmetries,
                 busy: &busy,
-                pause: &AtomicBool::new(false),
+                pause: AtomicBool::new(false),
                 limits: self.limits,
                 task: &*self.task,
             };
@@ -112,10 +117,11 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Grows a table that is half full, if memory allows. Returns how many positions to search before asking again.
-    fn make_room(&self, store: &mut Store) -> Result<u64> {
+    /// Grows the table when it is due, if memory allows. Returns how many positions to search before asking again.
+    fn make_room(&self, store: &mut Store) -> u64 {
         let searched = self.searched() - self.searched_before;
-        if 2 * searched >= store.capacity() as u64 {
+        let due = |store: &Store| store.capacity() as u64 * if store.bytes() < CACHED_TABLE { 1 } else { CROWDING };
+        if searched >= due(store) {
             let affordable = self.limits.memory_left().map_or(usize::MAX, |left| left / 4 * 3);
             let bytes = (store.bytes() * GROWTH).min(LARGEST_TABLE).min(affordable);
             if bytes > store.bytes() / 2 * 3
@@ -124,7 +130,7 @@ impl<'a> Prover<'a> {
                 *store = larger;
             }
         }
-        Ok((store.capacity() as u64 / 2).checked_sub(searched).filter(|room| *room > 0).unwrap_or(searched))
+        due(store).checked_sub(searched).filter(|room| *room > 0).unwrap_or(searched)
     }
 
     /// Gives a fault its play from the root, where the search was from `state`.

@@ -95,8 +95,10 @@ impl Table<'_> {
     pub fn get(&self, hash: u64, key: &[u64]) -> Option<Player> {
         let bucket = self.bucket(hash, key.len());
         let header = bucket[0].load(Acquire);
-        let notes = (0..ways(key.len())).map(|way| note_on(header, way) * u64::from(holds(bucket, way, key)));
-        let note = notes.fold(0, |all, note| all | note);
+        let mut note = 0;
+        for way in 0..ways(key.len()) {
+            note |= note_on(header, way) * u64::from(holds(bucket, way, key));
+        }
         fence(Acquire);
         (note != 0 && header & VERSION == 0 && bucket[0].load(Relaxed) == header).then_some((note & 1) as Player)
     }
@@ -111,13 +113,19 @@ impl Table<'_> {
     fn write(&self, hash: u64, key: &[u64], note: u64) {
         let bucket = self.bucket(hash, key.len());
         let header = bucket[0].load(Relaxed);
-        let worth = |way: usize| note_on(header, way) * u64::from(!holds(bucket, way, key));
-        let way = (0..ways(key.len())).map(|way| worth(way) as usize * LINE + way).min().unwrap_or(0) % LINE;
+        let mut least = u64::MAX;
+        for way in 0..ways(key.len()) {
+            let worth = note_on(header, way) * u64::from(!holds(bucket, way, key));
+            least = least.min(worth * LINE as u64 + way as u64);
+        }
+        let way = least as usize % LINE;
         if header & VERSION != 0 || bucket[0].compare_exchange(header, header | VERSION, Acquire, Relaxed).is_err() {
             return;
         }
         fence(Release);
-        bucket[1 + way * key.len()..].iter().zip(key).for_each(|(place, word)| place.store(*word, Relaxed));
+        for (place, word) in bucket[1 + way * key.len()..][..key.len()].iter().zip(key) {
+            place.store(*word, Relaxed);
+        }
         let notes = header & !(NOTE << (way * NOTE_BITS)) | note << (way * NOTE_BITS);
         bucket[0].store(notes.wrapping_add(2 * VERSION), Release);
     }
@@ -130,8 +138,11 @@ fn note_on(header: u64, way: usize) -> u64 {
 
 #[inline(always)]
 fn holds(bucket: &[AtomicU64], way: usize, key: &[u64]) -> bool {
-    let stored = &bucket[1 + way * key.len()..][..key.len()];
-    stored.iter().zip(key).fold(0, |difference, (stored, word)| difference | stored.load(Relaxed) ^ word) == 0
+    let mut difference = 0;
+    for (stored, word) in bucket[1 + way * key.len()..][..key.len()].iter().zip(key) {
+        difference |= stored.load(Relaxed) ^ word;
+    }
+    difference == 0
 }
 
 #[cfg(test)]

@@ -1,49 +1,35 @@
-//! One thread's depth-first search, on a stack of its own.
+//! One thread's depth-first search.
 //!
 //! All threads search from the same position. A thread marks its long-running positions as busy, and the others put
 //! those off until last, so they spread out wherever every move must be refuted.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use ludex_game::graph::{StateSet, hash_state};
-use ludex_game::{Game, Limits, Player, Rational, Result, Task};
+use ludex_game::graph::hash_state;
+use ludex_game::{Game, Player, Rational, Result};
 use rustc_hash::FxHashSet;
 
-use super::children::{Child, Generator};
-use super::goal::Goal;
-use super::symmetry::Symmetries;
-use super::table::Table;
-use crate::machine::with_width;
+use super::children::{Generator, sort};
+use super::history::History;
+use super::path::{Frame, Path};
+use super::scout::Scout;
+use super::shared::Shared;
+use crate::width::{by_width, width};
 
-pub(super) const BUSY_SLOTS: usize = 1 << 12;
-/// How many positions are searched between looks at what the other threads have done.
+/// How many positions are searched between looks at the whole path.
 const ROUND: u64 = 256;
 /// Deeper positions seldom meet their own images, and are too many to be worth the cost of finding them.
 const SYMMETRIC_DEPTH: usize = 10;
 /// The length of path at which cycles are first looked for.
 const FIRST_CYCLE_CHECK: usize = 64;
-/// How far back along its path a thread looks for positions that others have solved.
+/// How much of its path a thread looks at between rounds.
 const WATCHED_DEPTH: usize = 128;
-
-/// What all threads of a search share.
-pub(super) struct Shared<'a> {
-    pub goal: &'a Goal,
-    pub table: Table<'a>,
-    pub symmetries: &'a Symmetries,
-    /// The hashes of positions that some thread is searching. Empty while there is one thread.
-    pub busy: &'a [AtomicU64],
-    pub pause: &'a AtomicBool,
-    pub limits: &'a Limits,
-    pub task: &'a dyn Task,
-}
-
-impl Shared<'_> {
-    #[inline(always)]
-    fn busy_slot(&self, child: &Child) -> Option<&AtomicU64> {
-        self.busy.get(child.hash as usize % BUSY_SLOTS)
-    }
-}
+/// The work at a position after which a scout first reviews its moves.
+const FIRST_REVIEW: u64 = 30_000;
+/// The most positions that one scout expands.
+const LARGEST_REVIEW: u64 = 1 << 22;
+/// How many times better a move must look than the one being searched to take its place.
+const LOYALTY: f32 = 3.0;
 
 /// How a run ended, the most telling first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,68 +39,47 @@ pub(super) enum Progress {
     Paused,
 }
 
-/// A position on the path. All but the last two fields are places in the stack of children.
-#[derive(Clone, Copy)]
-struct Frame {
-    node: usize,
-    first: usize,
-    /// The child being searched.
-    next: usize,
-    /// Where the children that were put off start.
-    deferred: usize,
-    end: usize,
-    arena: usize,
-    searched_before: u64,
-}
-
 #[repr(align(128))]
 pub(super) struct Worker<'a> {
     generator: Generator<'a>,
+    history: History,
     words: usize,
-    path: Vec<Frame>,
-    /// The position that the search is from, and then the children of each frame.
-    children: Vec<Child>,
-    arena: Vec<u64>,
+    path: Path,
     /// How many frames have been marked as busy.
     marked: usize,
+    /// A search that goes round a cycle makes its path ever longer, so it is enough to look each time that it doubles.
     cycle_check: usize,
     searched: u64,
+    /// The positions that scouts have expanded, and those that they took off the path.
+    overhead: u64,
     /// The state at which a rule failed.
     fault: Option<Vec<u64>>,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(game: &'a dyn Game) -> Worker<'a> {
-        Worker::with(Generator::new(game), game.info().words())
-    }
-
-    fn with(generator: Generator<'a>, words: usize) -> Worker<'a> {
-        let (path, children, arena) = Default::default();
+        let generator = Generator::new(game);
         Worker {
+            history: History::new(generator.actions()),
             generator,
-            words,
-            path,
-            children,
-            arena,
+            words: game.info().words(),
+            path: Path::default(),
             marked: 0,
             cycle_check: FIRST_CYCLE_CHECK,
             searched: 0,
+            overhead: 0,
             fault: None,
         }
     }
 
-    /// Another worker, who starts with what this one has learned.
-    pub fn helper(&self, state: &[u64], mover: Player) -> Worker<'a> {
-        let mut helper = Worker::with(self.generator.clone(), self.words);
-        helper.start(state, mover);
-        helper
+    /// Another worker on the same search, who starts with what this one has learned.
+    pub fn helper(&self, game: &'a dyn Game) -> Worker<'a> {
+        let path = Path::new(self.path.state(0, self.words), self.path.mover(0));
+        Worker { history: self.history.clone(), path, ..Worker::new(game) }
     }
 
     pub fn start(&mut self, state: &[u64], mover: Player) {
-        self.path.clear();
-        self.children = vec![Child { hash: hash_state(state), mover: mover as u32, ..Child::default() }];
-        self.arena = state.to_vec();
-        self.marked = 0;
+        (self.path, self.marked) = (Path::new(state, mover), 0);
     }
 
     pub fn searched(&self) -> u64 {
@@ -127,12 +92,7 @@ impl<'a> Worker<'a> {
 
     /// The states up to the one being expanded, if this worker met a fault in `failed`, which is that or a successor.
     pub fn path_to_fault(&self, failed: &[u64]) -> Option<impl Iterator<Item = &[u64]>> {
-        let nodes = std::iter::once(0).chain(self.path.iter().map(|frame| frame.next));
-        (self.fault.as_deref() == Some(failed)).then(|| nodes.map(|node| self.state(node)))
-    }
-
-    fn state(&self, node: usize) -> &[u64] {
-        &self.arena[self.children[node].state..][..self.words]
+        (self.fault.as_deref() == Some(failed)).then(|| self.path.states(self.words))
     }
 
     /// Searches on until about `allowance` more positions have been seen, or any thread stops.
@@ -144,32 +104,36 @@ impl<'a> Worker<'a> {
 
     fn run_rounds(&mut self, shared: &Shared, last: u64) -> Result<Progress> {
         while self.searched < last && !shared.pause.load(Relaxed) {
-            let victor = with_width(
-                self.words,
-                #[inline(always)]
-                |words| self.run_round(shared, words),
-            )?;
+            let victor = by_width!(self.words, Self::run_round(self, shared))?;
             shared.task.advance(ROUND);
             if let Some(victor) = victor.or_else(|| self.cooperate(shared)) {
                 return Ok(Progress::Proved(victor));
             }
-            if self.path.len() >= self.cycle_check && self.has_cycle()? {
-                return Ok(Progress::Cycle);
+            if self.path.frames.len() >= self.cycle_check {
+                self.cycle_check = 2 * self.path.frames.len();
+                if self.path.has_cycle(self.words)? {
+                    return Ok(Progress::Cycle);
+                }
+            }
+            // Scouts may not take more than a part of the time, whatever the game.
+            if let Some(depth) = self.due_for_review().filter(|_| 2 * self.overhead < self.searched) {
+                self.review(depth, shared);
             }
         }
         Ok(Progress::Paused)
     }
 
     /// Returns the victor at the start, once it is known.
-    #[inline(always)]
-    fn run_round(&mut self, shared: &Shared, words: usize) -> Result<Option<Player>> {
+    fn run_round<const WORDS: usize>(&mut self, shared: &Shared) -> Result<Option<Player>> {
+        let words = width::<WORDS>(self.words);
         for _ in 0..ROUND {
             shared.limits.check()?;
             let (node, is_fresh) = self.select(shared);
-            let child = &self.children[node];
-            let known = if is_fresh { None } else { shared.table.get(child.hash, &self.arena[child.key..][..words]) };
+            let known = if is_fresh { None } else { self.look_up(node, shared, words) };
             let victor = if known.is_some() { known } else { self.open(node, shared, words)? };
-            if let Some(victor) = victor.and_then(|victor| self.back_up(victor, shared, words)) {
+            if let Some(victor) = victor
+                && self.back_up(victor, shared, words)
+            {
                 return Ok(Some(victor));
             }
         }
@@ -179,50 +143,45 @@ impl<'a> Worker<'a> {
     /// The child to search next, and whether it has just been looked up.
     #[inline(always)]
     fn select(&mut self, shared: &Shared) -> (usize, bool) {
-        let Some(frame) = self.path.last_mut() else { return (0, false) };
-        let is_busy = |child: &Child| shared.busy_slot(child).is_some_and(|slot| slot.load(Relaxed) == child.hash);
-        while frame.first < frame.next && frame.next < frame.deferred && is_busy(&self.children[frame.next]) {
-            self.children[frame.next..frame.end].rotate_left(1);
+        let Path { frames, children, .. } = &mut self.path;
+        let Some(frame) = frames.last_mut() else { return (0, false) };
+        while frame.first < frame.next && frame.next < frame.deferred && shared.busy.contains(children[frame.next].hash)
+        {
+            children[frame.next..frame.end].rotate_left(1);
             frame.deferred -= 1;
         }
         (frame.next, frame.next == frame.first)
     }
 
+    #[inline(always)]
+    fn look_up(&self, node: usize, shared: &Shared, words: usize) -> Option<Player> {
+        shared.table.get(self.path.children[node].hash, self.path.key(node, words))
+    }
+
     /// Returns the victor at a position if its children make that plain, and otherwise puts it on the path.
     #[inline(always)]
     fn open(&mut self, node: usize, shared: &Shared, words: usize) -> Result<Option<Player>> {
+        let (mover, searched_before) = (self.path.mover(node), self.searched);
         self.searched += 1;
-        let (state, mover) = (self.children[node].state, self.children[node].mover as Player);
-        let count = match self.generator.generate(&self.arena[state..][..words], mover, shared.goal)? {
+        let count = match self.generator.generate(self.path.state(node, words), mover, shared.goal)? {
             None => return Ok(Some(mover)),
             Some(0) => return Ok(Some(1 - mover)),
             Some(count) => count,
         };
-        let (first, arena) = (self.children.len(), self.arena.len());
-        let is_symmetric = self.path.len() < SYMMETRIC_DEPTH && !shared.symmetries.is_empty();
-        for index in 0..count {
-            let (mut child, state) = self.generator.child(index, mover, words);
-            (child.state, child.key) = (self.arena.len(), self.arena.len());
-            self.arena.extend_from_slice(state);
-            if is_symmetric {
-                child.key = self.arena.len();
-                shared.symmetries.append_least(&mut self.arena, child.state);
-            }
-            child.hash = hash_state(&self.arena[child.key..][..words]);
-            shared.table.prefetch(child.hash, words);
-            self.children.push(child);
-        }
-        self.children[first..].sort_by_key(|child| std::cmp::Reverse(child.priority));
+        let (first, arena) = (self.path.children.len(), self.path.arena.len());
+        self.add_children(node, count, shared, words);
+        // Searching a forced move is cheaper than waiting for the table.
         let victor = if count > 1 { self.drop_known(first, mover, shared, words) } else { None };
-        let end = self.children.len();
-        self.path.push(Frame {
+        let end = self.path.children.len();
+        self.path.frames.push(Frame {
             node,
             first,
             next: first,
             deferred: end,
             end,
             arena,
-            searched_before: self.searched - 1,
+            searched_before,
+            review: FIRST_REVIEW,
         });
         if let Some(victor) = victor {
             self.close(victor, shared, words);
@@ -230,92 +189,129 @@ impl<'a> Worker<'a> {
         Ok(victor)
     }
 
+    /// Stacks the children just generated in the order to try them, and starts to fetch their buckets.
+    #[inline(always)]
+    fn add_children(&mut self, node: usize, count: usize, shared: &Shared, words: usize) {
+        let Path { frames, children, arena } = &mut self.path;
+        let (parent, first) = (children[node], children.len());
+        let is_symmetric = frames.len() < SYMMETRIC_DEPTH && !shared.symmetries.is_empty();
+        for index in 0..count {
+            let (mut child, state) = self.generator.child(index, parent.mover as Player, words);
+            (child.state, child.key) = (arena.len(), arena.len());
+            arena.extend_from_slice(state);
+            if is_symmetric {
+                child.key = arena.len();
+                shared.symmetries.append_least(arena, child.state);
+            }
+            child.hash = hash_state(&arena[child.key..][..words]);
+            shared.table.prefetch(child.hash, words);
+            child.priority += self.history.merit(parent.action, child.action);
+            children.push(child);
+        }
+        sort(&mut children[first..]);
+    }
+
     /// Removes the children from `first` on that the table shows to be lost. Returns the victor if that is now known.
     #[inline(always)]
     fn drop_known(&mut self, first: usize, mover: Player, shared: &Shared, words: usize) -> Option<Player> {
         let mut end = first;
-        for index in first..self.children.len() {
-            let child = self.children[index];
-            let known = shared.table.get(child.hash, &self.arena[child.key..][..words]);
+        for node in first..self.path.children.len() {
+            let known = self.look_up(node, shared, words);
             if known == Some(mover) {
                 return known;
             }
-            self.children[end] = child;
+            self.path.children[end] = self.path.children[node];
             end += usize::from(known.is_none());
         }
-        self.children.truncate(end);
+        self.path.children.truncate(end);
         (end == first).then_some(1 - mover)
     }
 
-    /// Takes the victor at the child being searched up the path. Returns it if it reaches the start.
+    /// Takes the victor at the child being searched up the path. Returns whether it reaches the start.
     #[inline(always)]
-    fn back_up(&mut self, victor: Player, shared: &Shared, words: usize) -> Option<Player> {
-        while let Some(frame) = self.path.last_mut() {
+    fn back_up(&mut self, victor: Player, shared: &Shared, words: usize) -> bool {
+        while let [earlier @ .., frame] = &mut self.path.frames[..] {
             frame.next += 1;
-            if victor == self.children[frame.node].mover as Player {
-                self.generator.reward(&self.children[frame.first..frame.next]);
-            } else if frame.next < frame.end {
-                return None;
+            let node = &self.path.children[frame.node];
+            let is_won = victor == node.mover as Player;
+            if !is_won && frame.next < frame.end {
+                return false;
+            }
+            if is_won && frame.end - frame.first > 1 {
+                let tried = &self.path.children[frame.first..frame.next];
+                self.history.learn(node.action, tried, self.searched - frame.searched_before, earlier.len());
             }
             self.close(victor, shared, words);
         }
-        Some(victor)
+        true
     }
 
     /// Records the victor at the last position of the path, and leaves it.
     #[inline(always)]
     fn close(&mut self, victor: Player, shared: &Shared, words: usize) {
-        if let Some(frame) = self.path.last() {
-            let node = &self.children[frame.node];
-            shared.table.put(
-                node.hash,
-                &self.arena[node.key..][..words],
-                victor,
-                self.searched - frame.searched_before,
-            );
+        if let Some(&Frame { node, searched_before, .. }) = self.path.frames.last() {
+            let work = self.searched - searched_before;
+            shared.table.put(self.path.children[node].hash, self.path.key(node, words), victor, work);
+            self.unwind(self.path.frames.len() - 1, shared);
         }
-        self.leave(shared);
     }
 
+    /// Shortens the path to `depth` positions.
     #[inline(always)]
-    fn leave(&mut self, shared: &Shared) {
-        let Some(frame) = self.path.pop() else { return };
-        if self.path.len() < self.marked {
-            self.marked = self.path.len();
-            shared.busy_slot(&self.children[frame.node]).inspect(|slot| slot.store(0, Relaxed));
+    fn unwind(&mut self, depth: usize, shared: &Shared) {
+        let Path { frames, children, arena } = &mut self.path;
+        while self.marked > depth {
+            self.marked -= 1;
+            shared.busy.set(children[frames[self.marked].node].hash, false);
         }
-        self.children.truncate(frame.first);
-        self.arena.truncate(frame.arena);
+        if let Some(frame) = frames.get(depth) {
+            children.truncate(frame.first);
+            arena.truncate(frame.arena);
+        }
+        frames.truncate(depth);
     }
 
     /// Marks the path as busy, and leaves any part of it that another thread has solved.
     fn cooperate(&mut self, shared: &Shared) -> Option<Player> {
-        if shared.busy.is_empty() {
+        if !shared.busy.is_in_use() {
             return None;
         }
-        let nodes = self.path.iter().map(|frame| &self.children[frame.node]).enumerate();
-        for (_, node) in nodes.clone().skip(self.marked) {
-            shared.busy_slot(node)?.store(node.hash, Relaxed);
+        let frames = &self.path.frames;
+        for frame in &frames[std::mem::replace(&mut self.marked, frames.len())..] {
+            shared.busy.set(self.path.children[frame.node].hash, true);
         }
-        self.marked = self.path.len();
-        let mut watched = nodes.skip(self.path.len().saturating_sub(WATCHED_DEPTH));
-        let (depth, victor) = watched.find_map(|(depth, node)| {
-            Some((depth, shared.table.get(node.hash, &self.arena[node.key..][..self.words])?))
-        })?;
-        while self.path.len() > depth {
-            self.leave(shared);
-        }
-        self.back_up(victor, shared, self.words)
+        let mut watched = frames.len().saturating_sub(WATCHED_DEPTH)..frames.len();
+        let (depth, victor) =
+            watched.find_map(|depth| Some((depth, self.look_up(frames[depth].node, shared, self.words)?)))?;
+        self.unwind(depth, shared);
+        self.back_up(victor, shared, self.words).then_some(victor)
     }
 
-    /// Looks for a repeated position on the path. A search that goes round a cycle makes its path ever longer, so it is
-    /// enough to look each time that the length doubles.
-    fn has_cycle(&mut self) -> Result<bool> {
-        self.cycle_check = 2 * self.path.len();
-        let mut states = StateSet::new(self.words);
-        for frame in &self.path {
-            states.insert(self.state(frame.node))?;
+    /// The depth of the first position with a choice of moves whose work has reached its next review.
+    fn due_for_review(&self) -> Option<usize> {
+        let is_due = |frame: &Frame| self.searched - frame.searched_before >= frame.review && frame.open().len() > 1;
+        self.path.frames.iter().take(WATCHED_DEPTH).position(is_due)
+    }
+
+    /// Lets a scout reorder the open moves of a position, with an effort that grows more slowly than the work there.
+    fn review(&mut self, depth: usize, shared: &Shared) {
+        let (frame, words) = (self.path.frames[depth], self.words);
+        let work = self.searched - frame.searched_before;
+        self.path.frames[depth].review = 4 * work;
+        let budget = (2 * (work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
+        self.overhead += budget;
+        let mut scout =
+            Scout::new(self.path.state(frame.node, words), self.path.mover(frame.node), &mut self.generator, shared);
+        frame.open().for_each(|node| scout.add_option(self.path.state(node, words), self.path.mover(node)));
+        // A proof need not pass a fault that a scout meets, and the next round notices a limit.
+        let Ok(mut ratings) = scout.rate(budget) else { return };
+        ratings[0] *= LOYALTY;
+        if ratings.iter().any(|rating| *rating > ratings[0]) {
+            self.overhead += (self.path.frames.len() - depth) as u64;
+            self.unwind(depth + 1, shared);
         }
-        Ok(states.len() < self.path.len())
+        let open = &mut self.path.children[frame.open()];
+        open.iter_mut().zip(ratings).for_each(|(child, rating)| child.priority = rating as i64);
+        sort(open);
     }
 }

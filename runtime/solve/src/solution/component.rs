@@ -26,10 +26,11 @@ pub(super) struct Component {
 }
 
 impl Component {
-    /// `nodes` is working space, which later calls use again.
+    /// `moves` are those that the players may make. `nodes` is working space, which later calls use again.
     pub fn new(
         game: &dyn Game,
         graph: &Graph,
+        moves: &Adjacency,
         members: &[Position],
         nodes: &mut Vec<Node>,
         limits: &Limits,
@@ -53,7 +54,7 @@ impl Component {
                 probabilities.extend(odds);
                 successors.push(targets.into_iter().map(&mut node_of))?;
             } else {
-                successors.push(graph.successors().of(member).iter().copied().map(&mut node_of))?;
+                successors.push(moves.of(member).iter().copied().map(&mut node_of))?;
             }
         }
         positions.iter().for_each(|position| nodes[*position as usize] = ABSENT);

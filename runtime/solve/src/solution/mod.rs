@@ -1,7 +1,9 @@
 //! The value of every position of a graph, found component by component from the ends backwards.
 
 mod component;
+mod estimate;
 mod linear;
+pub(crate) mod race;
 mod retrograde;
 mod solver;
 mod stochastic;

@@ -119,7 +119,8 @@ impl Solver<'_> {
     }
 
     fn solve_cycle(&mut self, members: &[Position]) -> Result<()> {
-        let component = Component::new(self.game, self.graph, members, &mut self.nodes, self.limits)?;
+        let component =
+            Component::new(self.game, self.graph, self.graph.successors(), members, &mut self.nodes, self.limits)?;
         let Solution { table, values, distances, method } = &mut self.solution;
         let exits: Vec<_> = component.exits().iter().map(|exit| values[*exit as usize]).collect();
         let found = if component.turns.contains(&Turn::Chance) {

@@ -119,5 +119,6 @@ fn pig_has_an_exact_value() {
     assert_eq!(crate::written(&answer(&pig(2), Ties::Pessimistic, Extent::Value)), ["6/7", "1/7"]);
     let answer = answer(&pig(10), Ties::Pessimistic, Extent::BestMoves);
     assert!((answer.value[0].to_f64_fast() - 0.709_424_3).abs() < 1e-6);
+    assert_eq!(crate::answer(&pig(10), Ties::Pessimistic, Extent::AllPositions).value, answer.value);
     assert_eq!((answer.method, answer.best.len()), (Method::StrategyIteration, 1));
 }

@@ -76,24 +76,24 @@ impl ConnectFour {
     }
 
     fn has_line(&self, discs: u64) -> bool {
-        let runs = |&(shift, starts): &(u32, u64)| {
+        let mut runs = 0;
+        for (shift, starts) in self.lines {
             let pairs = discs & discs >> shift;
-            pairs & pairs >> (2 * shift) & starts
-        };
-        self.lines.iter().map(runs).fold(0, |all, runs| all | runs) != 0
+            runs |= pairs & pairs >> (2 * shift) & starts;
+        }
+        runs != 0
     }
 
     /// The cells that would complete a line.
     fn threats(&self, discs: u64) -> u64 {
-        self.lines.iter().fold(0, |threats, &(shift, starts)| {
-            let [first, second, third, fourth] = [0, 1, 2, 3].map(|place| discs >> (place * shift));
+        let mut threats = 0;
+        for (shift, starts) in self.lines {
+            let (first, second, third, fourth) = (discs, discs >> shift, discs >> (2 * shift), discs >> (3 * shift));
             let (low, high) = (first & second & starts, third & fourth & starts);
-            threats
-                | high & second
-                | (high & first) << shift
-                | (low & fourth) << (2 * shift)
-                | (low & third) << (3 * shift)
-        })
+            threats |=
+                high & second | (high & first) << shift | (low & fourth) << (2 * shift) | (low & third) << (3 * shift);
+        }
+        threats
     }
 
     /// The cells to play in, and the winners if there are none.
@@ -106,8 +106,12 @@ impl ConnectFour {
     }
 }
 
-fn each_cell(cells: u64) -> impl Iterator<Item = usize> {
-    PlayerSet(cells).iter()
+fn each_cell(mut cells: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = cells.trailing_zeros() as usize;
+        cells &= cells.checked_sub(1)?;
+        Some(lowest)
+    })
 }
 
 impl Game for ConnectFour {

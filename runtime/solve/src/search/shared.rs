@@ -1,0 +1,49 @@
+//! What all threads of a search share.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use ludex_game::{Limits, Task};
+
+use super::goal::Goal;
+use super::symmetry::Symmetries;
+use super::table::Table;
+
+const BUSY_SLOTS: usize = 1 << 12;
+
+pub(super) struct Shared<'a> {
+    pub goal: &'a Goal,
+    pub table: Table<'a>,
+    pub symmetries: &'a Symmetries,
+    pub busy: &'a Busy,
+    /// Set by the first thread to stop.
+    pub pause: AtomicBool,
+    pub limits: &'a Limits,
+    pub task: &'a dyn Task,
+}
+
+/// The hashes of positions that some thread has long been searching. A mistake here costs only time. The default
+/// value, for a single thread, records nothing.
+#[derive(Default)]
+pub(super) struct Busy(Vec<AtomicU64>);
+
+impl Busy {
+    pub fn for_several_threads() -> Busy {
+        Busy((0..BUSY_SLOTS).map(|_| AtomicU64::default()).collect())
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, hash: u64) -> bool {
+        matches!(self.0.get(hash as usize % BUSY_SLOTS), Some(slot) if slot.load(Relaxed) == hash)
+    }
+
+    pub fn set(&self, hash: u64, is_busy: bool) {
+        if let Some(slot) = self.0.get(hash as usize % BUSY_SLOTS) {
+            slot.store(if is_busy { hash } else { 0 }, Relaxed);
+        }
+    }
+}
