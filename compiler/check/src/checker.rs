@@ -1,0 +1,117 @@
+//! The front door: checks files and single expressions, and keeps the games and modules that it has made.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::Limits;
+use ludex_grammar::ast;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::elaborate::{Checked, Elaborator};
+use crate::games::GameKey;
+use crate::imports::Modules;
+use crate::names::Mentions;
+use crate::{Environment, Extent, Instance, Loader, Query, Script};
+
+/// More errors than this in one run help nobody.
+pub(crate) const MAX_ERRORS: usize = 50;
+
+type Outcome<T> = Result<T, Vec<Diagnostic>>;
+
+pub struct Checker {
+    pub(crate) limits: Limits,
+    /// Each with its declaration, whose address is in the key.
+    pub(crate) games: FxHashMap<GameKey, (Arc<Instance>, Arc<ast::Game>)>,
+    pub(crate) modules: Modules,
+    warnings: Vec<Diagnostic>,
+    warned: FxHashSet<Diagnostic>,
+}
+
+impl Checker {
+    pub fn new(limits: Limits) -> Checker {
+        Checker {
+            limits,
+            games: FxHashMap::default(),
+            modules: Modules::default(),
+            warnings: Vec::new(),
+            warned: FxHashSet::default(),
+        }
+    }
+
+    /// Checks a file, or one input of the REPL, on top of an environment.
+    pub fn check(
+        &mut self,
+        loader: &mut dyn Loader,
+        environment: &Environment,
+        file: &ast::File,
+        extent: Extent,
+    ) -> Outcome<Script> {
+        self.run(environment, |elaborator| elaborator.script(loader, environment, file, extent))
+    }
+
+    pub fn game(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Arc<Instance>> {
+        self.run(environment, |elaborator| elaborator.game_to_use(syntax, &environment.scope))
+    }
+
+    /// The last game that was declared, with its defaults.
+    pub fn last_game(&mut self, environment: &Environment) -> Outcome<Option<Arc<Instance>>> {
+        let Some((game, home)) = &environment.last_game else { return Ok(None) };
+        self.run(environment, |elaborator| {
+            let game = elaborator.call_game(game, home, Vec::new(), game.name.span)?;
+            elaborator.instance(&game).map(Some)
+        })
+    }
+
+    pub fn query(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+        self.single(environment, syntax, |elaborator| elaborator.expr(syntax, &environment.scope))
+    }
+
+    pub fn formula(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+        self.single(environment, syntax, |elaborator| elaborator.condition(syntax, &environment.scope))
+    }
+
+    /// A program that can be played.
+    pub fn program(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+        self.single(environment, syntax, |elaborator| elaborator.playable(syntax, &environment.scope))
+    }
+
+    /// The warnings since this was last called. None is given twice.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    pub(crate) fn warn(&mut self, warning: Diagnostic) {
+        if self.warned.insert(warning.clone()) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn single(
+        &mut self,
+        environment: &Environment,
+        syntax: &ast::Expr,
+        check: impl FnOnce(&mut Elaborator) -> Checked<ludex_ir::Expr>,
+    ) -> Outcome<Query> {
+        self.run(environment, |elaborator| {
+            elaborator.report_all(Mentions::of(|mentions| mentions.expr(syntax)).errors(&environment.scope))?;
+            elaborator.query_of(syntax, check)
+        })
+    }
+
+    /// A game that was made during a run with errors may have skipped some of them, so it is not kept.
+    fn run<T>(&mut self, environment: &Environment, check: impl FnOnce(&mut Elaborator) -> Checked<T>) -> Outcome<T> {
+        let mut elaborator = Elaborator::new(self);
+        let checked = elaborator.in_setting(environment.setting(), check);
+        let mut errors = elaborator.errors;
+        if let (Ok(checked), true) = (checked, errors.is_empty()) {
+            return Ok(checked);
+        }
+        self.games.clear();
+        if errors.is_empty() {
+            errors.push(Diagnostic::error("this depends on a definition whose type cannot be worked out"));
+        }
+        errors.sort_by_key(Diagnostic::span);
+        errors.truncate(MAX_ERRORS);
+        Err(errors)
+    }
+}

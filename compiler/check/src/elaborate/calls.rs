@@ -1,0 +1,163 @@
+//! Checks calls, and names that are used without brackets.
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
+use ludex_ir::{Expr, ExprKind, Type};
+
+use super::arguments::{Actual, Formal};
+use super::{Checked, Elaborator, Stop};
+use crate::code::Lets;
+use crate::names::{Binding, Lambda, Routine, Scope};
+use crate::shapes::shown;
+use crate::signatures::Builtin;
+
+impl Elaborator<'_> {
+    /// The value of a name, or of something else that [`Elaborator::operand`] has read.
+    pub(super) fn use_binding(&mut self, binding: Binding, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        match binding {
+            Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
+            Binding::Move(name) => self.step(name, written_name(syntax), None, syntax.span, scope),
+            _ => self.to_value(binding, &format!("`{}`", written_name(syntax)), syntax.span),
+        }
+    }
+
+    pub(crate) fn to_value(&mut self, binding: Binding, what: &str, span: Span) -> Checked<Expr> {
+        match binding {
+            Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
+            Binding::Type(ty) => self.every(ty, span),
+            Binding::Lambda(_) => self.error(span, "a function can only be called or passed as an argument"),
+            _ => self.apply(binding, what, Vec::new(), span),
+        }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        arguments: &[ast::Argument],
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let binding = match &callee.kind {
+            K::Field(base, name) if self.word(base, scope) != Some("std") => {
+                let whole = self.value(base, scope)?;
+                return self.member(whole, name, Some(arguments), span, scope);
+            }
+            _ => self.operand(callee, scope),
+        };
+        let name = written_name(callee);
+        let binding = match (binding, scope.move_named(name)) {
+            (Ok(Binding::Move(name)), _) | (Ok(Binding::Value(_)), Some(name)) => {
+                return self.step(name, written_name(callee), Some(arguments), span, scope);
+            }
+            (Ok(Binding::Builtin(signature)), _) => match signature.builtin {
+                Builtin::Make(maker) => return self.make(maker, signature, arguments, span, scope),
+                Builtin::Query(..) => return self.query_call(signature, arguments, span, scope),
+                Builtin::Fold(_) => {
+                    let actuals = self.actuals(arguments, scope, Self::fold_argument)?;
+                    return self.builtin(signature, actuals, span);
+                }
+                _ => Binding::Builtin(signature),
+            },
+            (binding, _) => binding?,
+        };
+        if let Binding::Routine(routine) = &binding {
+            self.warn_of_ignored_knowledge(routine, span, scope);
+        }
+        let actuals = self.actuals(arguments, scope, Self::argument)?;
+        self.apply(binding, &format!("`{name}`"), actuals, span)
+    }
+
+    pub(super) fn actuals<'s>(
+        &mut self,
+        arguments: &'s [ast::Argument],
+        scope: &Scope,
+        check: fn(&mut Self, &ast::Expr, &Scope) -> Checked<Binding>,
+    ) -> Checked<Vec<Actual<'s>>> {
+        self.each(arguments, |this, ast::Argument { name, value }| {
+            Ok(Actual { name: name.as_ref(), value: check(this, value, scope)?, span: value.span })
+        })
+    }
+
+    fn fold_argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
+        match &syntax.kind {
+            K::Comprehension(element, clauses) => self.comprehension(element, clauses, syntax.span, scope),
+            _ => self.expr(syntax, scope),
+        }
+        .map(Binding::Value)
+    }
+
+    pub(super) fn apply(&mut self, callee: Binding, what: &str, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
+        match callee {
+            Binding::Routine(routine) if matches!(routine.definition.kind, DefinitionKind::Proc(_)) => {
+                self.advise(span, format!("{what} is a `proc`, which has no value"), "call it as a statement")
+            }
+            Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
+            Binding::Lambda(lambda) => self.call_lambda(&lambda, actuals, span),
+            Binding::Builtin(signature) => self.builtin(signature, actuals, span),
+            Binding::Game(game, home) => self.call_game(&game, &home, actuals, span),
+            Binding::Type(Type::Record(record)) => {
+                let formals: Vec<_> = record.names.iter().map(|name| Formal { name, has_default: false }).collect();
+                let fields = self.arrange(&record.name, &formals, actuals, span)?.into_iter().flatten();
+                let fields = self.each(fields.zip(&record.types), |this, (field, ty)| {
+                    let value = this.to_value(field.value, "this field", field.span)?;
+                    this.coerce(value, ty)
+                })?;
+                Ok(self.node(ExprKind::Build(fields), Type::Record(record), span))
+            }
+            Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => {
+                let error = Diagnostic::error(format!("{what} is {}, not a function", shown(&value.ty))).at(span);
+                self.fail(if value.ty.element().is_some() { error.note("an index stands in `[ ]`") } else { error })
+            }
+            Binding::Type(_) => self.error(span, format!("{what} is a type, not a function")),
+            Binding::Move(_) | Binding::Broken => Err(Stop::Reported),
+        }
+    }
+
+    /// A lambda has no name to call itself by, so its body can take the place of the call.
+    fn call_lambda(&mut self, lambda: &Lambda, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
+        let ((pattern, body), mut scope, mut lets) = (&*lambda.source, lambda.home.clone(), Lets::default());
+        lambda.captured.iter().for_each(|(name, binding)| scope.bind(name, binding.clone()));
+        let patterns = match pattern {
+            ast::Pattern::Tuple(parts, _) if actuals.len() != 1 => &parts[..],
+            _ => std::slice::from_ref(pattern),
+        };
+        let formals: Vec<_> = patterns.iter().map(|_| Formal { name: "_", has_default: false }).collect();
+        for (pattern, actual) in patterns.iter().zip(self.arrange("function", &formals, actuals, span)?) {
+            let binding = match self.delayed(actual.ok_or(Stop::Reported)?.value) {
+                Binding::Value(value) => Binding::Value(self.hold(&mut lets, value)),
+                other => other,
+            };
+            self.bind(pattern, binding, &mut scope)?;
+        }
+        self.lambda_depth += 1;
+        let body = if self.lambda_depth > ludex_ir::MAX_CALL_DEPTH {
+            self.too_large(span, format!("calls nest deeper than the limit of {}", ludex_ir::MAX_CALL_DEPTH))
+        } else {
+            self.poll().and_then(|()| self.expr(body, &scope))
+        };
+        self.lambda_depth -= 1;
+        Ok(self.settle(lets.around(body?)))
+    }
+
+    fn warn_of_ignored_knowledge(&mut self, routine: &Routine, span: Span, scope: &Scope) {
+        let name = &routine.definition.name.text;
+        if routine.home.namespace.is_library && (&**name == "wins" || name.starts_with("can_")) {
+            self.warn_if_information_is_hidden(name, span, scope);
+        }
+    }
+
+    pub(super) fn warn_if_information_is_hidden(&mut self, query: &str, span: Span, scope: &Scope) {
+        let stage = self.setting.game.as_ref().and_then(|game| game.stage.as_ref());
+        if stage.is_some_and(|stage| stage.hides_information) && !scope.namespace.is_library {
+            let warning = Diagnostic::warning(format!("`{query}` ignores that this game has hidden information"));
+            self.warn(warning.at(span).note("`knows_how(p, f)` asks for a strategy that uses only what `p` knows"));
+        }
+    }
+}
+
+pub(super) fn written_name(syntax: &ast::Expr) -> &str {
+    match &syntax.kind {
+        K::Name(name) | K::Field(_, ast::Name { text: name, .. }) => name,
+        _ => "this",
+    }
+}

@@ -1,0 +1,210 @@
+//! Checks comparisons, connectives and `if`, leaving out what constants rule out.
+
+use std::collections::VecDeque;
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::{Comparison, Expr, ExprKind, Type};
+
+use super::conversion::common;
+use super::expressions::Leaf;
+use super::{Checked, Elaborator, Stop, unless_pending};
+use crate::code::{self, truth_of};
+use crate::names::Scope;
+use crate::shapes::{fits, join, mentions, shown};
+
+impl<'c> Elaborator<'c> {
+    /// A truth value. One whose IR is pending gets a stand-in, since its type is known in any case.
+    pub(crate) fn condition(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let checked = unless_pending(self.expr_of(syntax, &Type::Bool, scope))?;
+        Ok(checked.unwrap_or_else(|| self.new_local(&Type::Bool, syntax.span).1))
+    }
+
+    pub(super) fn connective(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let span = syntax.span;
+        match &syntax.kind {
+            K::And(operands) => self.short_circuit(false, operands.iter().map(|it| (it, false)), span, scope),
+            K::Or(operands) => self.short_circuit(true, operands.iter().map(|it| (it, false)), span, scope),
+            K::Implies(operands) => {
+                let premises = (1..).map(|place| place < operands.len());
+                self.short_circuit(true, operands.iter().zip(premises), span, scope)
+            }
+            K::Iff(left, right) => {
+                let (left, right) = (self.condition(left, scope), self.condition(right, scope));
+                Ok(self.compare(Comparison::Equal, left?, right?, span))
+            }
+            K::Not(operand) => {
+                let operand = self.condition(operand, scope)?;
+                Ok(self.not(operand, span))
+            }
+            _ => self.condition(syntax, scope),
+        }
+    }
+
+    pub(crate) fn not(&mut self, operand: Expr, span: Span) -> Expr {
+        self.node(ExprKind::Not(operand.into()), Type::Bool, span)
+    }
+
+    pub(crate) fn compare(&mut self, comparison: Comparison, a: Expr, b: Expr, span: Span) -> Expr {
+        self.node(ExprKind::Compare(comparison, a.into(), b.into()), Type::Bool, span)
+    }
+
+    /// `or` if `deciding` is true, and otherwise `and`. Each operand says whether it is negated.
+    fn short_circuit<'s>(
+        &mut self,
+        deciding: bool,
+        operands: impl Iterator<Item = (&'s ast::Expr, bool)>,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let (outer, mut decided) = (self.uncertain, false);
+        let operands = self.each(operands, |this, (syntax, negated)| {
+            if decided {
+                return this.unreached(|this| this.condition(syntax, scope)).map(|_| None);
+            }
+            let operand = this.condition(syntax, scope)?;
+            let operand = if negated { this.not(operand, syntax.span) } else { operand };
+            decided = truth_of(&operand) == Some(deciding);
+            this.uncertain += usize::from(truth_of(&operand).is_none());
+            Ok(Some(operand))
+        });
+        self.uncertain = outer;
+        Ok(junction(deciding, operands?.into_iter().flatten(), span))
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        left: &ast::Expr,
+        comparison: ast::Comparison,
+        right: &ast::Expr,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let comparison = match comparison {
+            ast::Comparison::Equal => Comparison::Equal,
+            ast::Comparison::NotEqual => Comparison::NotEqual,
+            ast::Comparison::Less => Comparison::Less,
+            ast::Comparison::AtMost => Comparison::AtMost,
+            ast::Comparison::Greater => Comparison::Greater,
+            ast::Comparison::AtLeast => Comparison::AtLeast,
+            ast::Comparison::In | ast::Comparison::NotIn => {
+                let (element, domain) = (self.expr(left, scope), self.domain(right, scope));
+                let contains = self.contains(element?, domain?, span)?;
+                return Ok(if comparison == ast::Comparison::In { contains } else { self.not(contains, span) });
+            }
+        };
+        let orders = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let side: Leaf = if orders { Self::value } else { Self::expr };
+        let (left, right) = (side(self, left, scope), side(self, right, scope));
+        let (left, right, ty) = self.unify_pair(left?, right?, "the two sides of this comparison")?;
+        match &ty {
+            Type::Set(_) if orders => self.advise(span, "sets have no order", "for a subset, write `a - b == []`"),
+            _ if orders && mentions(&ty, |part| matches!(part, Type::Opaque(_) | Type::Text)) => {
+                self.error(span, format!("{} has no order", shown(&ty)))
+            }
+            _ => Ok(self.compare(comparison, left, right, span)),
+        }
+    }
+
+    pub(crate) fn contains(&mut self, element: Expr, domain: Expr, span: Span) -> Checked<Expr> {
+        let member = domain.ty.element().unwrap_or(&Type::Never);
+        let Some(both) = join(member, element.ty.required()) else {
+            let (element, member) = (shown(&element.ty), shown(member));
+            return self.error(span, format!("this looks for {element} among elements that are {member}"));
+        };
+        let domain = if fits(member, &both) {
+            domain
+        } else {
+            let listed = Type::list(both.clone(), crate::shapes::capacity(&domain.ty));
+            self.convert(domain, &listed)
+        };
+        let wanted = if let Type::Optional(_) = element.ty { both.optional() } else { both };
+        let element = self.convert(element, &wanted);
+        Ok(self.node(ExprKind::Contains(element.into(), domain.into()), Type::Bool, span))
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        arms: &VecDeque<(ast::Expr, ast::Expr)>,
+        otherwise: &ast::Expr,
+        span: Span,
+        scope: &Scope,
+        leaf: Leaf<'c>,
+    ) -> Checked<Expr> {
+        let arms = arms.iter().map(|(condition, value)| (Some(condition), value)).chain([(None, otherwise)]);
+        let Arms { mut taken, ruled_out } = self.arms(arms, scope, |this, value| leaf(this, value, scope))?;
+        for (condition, value) in &mut taken {
+            if let Type::List(..) = value.ty {
+                *value = self.narrow(std::mem::replace(value, code::empty_list(span)), std::slice::from_ref(condition));
+            }
+        }
+        let what = "the branches of this `if`";
+        let own = self.common_type(taken.iter().map(|(_, value)| value), what)?;
+        // A branch that is ruled out still has a say in the shape, so that constants never change a meaning.
+        let all = match ruled_out.iter().try_fold(own.clone(), |so_far, value| common(&so_far, &value.ty)) {
+            None if !self.setting.generic => self.common_type(taken.iter().map(|it| &it.1).chain(&ruled_out), what)?,
+            all => all.unwrap_or(own.clone()),
+        };
+        let ty = if fits(&own, &all) { own } else { all };
+        let mut taken = self.each(taken, |this, (condition, value)| Ok((condition, this.coerce(value, &ty)?)))?;
+        let (condition, mut chain) = taken.pop().ok_or(Stop::Pending)?;
+        if truth_of(&condition).is_none() {
+            taken.push((condition, chain.clone()));
+        }
+        for (condition, value) in taken.into_iter().rev() {
+            chain = code::expr(ExprKind::If(condition.into(), value.into(), chain.into()), ty.clone(), span);
+        }
+        Ok(chain)
+    }
+
+    /// Checks the arms of an `if`, of which one without a condition is the `else`.
+    pub(super) fn arms<'s, Syntax: 's, T>(
+        &mut self,
+        arms: impl Iterator<Item = (Option<&'s ast::Expr>, &'s Syntax)>,
+        scope: &Scope,
+        mut body: impl FnMut(&mut Self, &Syntax) -> Checked<T>,
+    ) -> Checked<Arms<T>> {
+        let (outer, mut decided) = (self.uncertain, false);
+        let mut sorted = Arms { taken: Vec::new(), ruled_out: Vec::new() };
+        let checked = self.each(arms, |this, (condition, syntax)| {
+            let condition = match condition {
+                Some(condition) if decided => {
+                    this.unreached(|this| this.condition(condition, scope)).map(|_| code::truth(false, condition.span))
+                }
+                Some(condition) => this.condition(condition, scope),
+                None => Ok(code::truth(!decided, Span::NOWHERE)),
+            };
+            // After an error in a condition nobody knows which arms are taken, and following all might never end.
+            let truth = condition.as_ref().map_or(Some(false), truth_of);
+            decided |= truth == Some(true) || condition.is_err();
+            if truth == Some(false) {
+                sorted.ruled_out.extend(this.unreached(|this| body(this, syntax))?);
+                return condition.map(drop);
+            }
+            this.uncertain += usize::from(truth.is_none());
+            sorted.taken.extend(condition.ok().zip(unless_pending(body(this, syntax))?));
+            Ok(())
+        });
+        self.uncertain = outer;
+        checked.map(|_| sorted)
+    }
+}
+
+pub(super) struct Arms<T> {
+    /// With their conditions, of which only the last can be a constant.
+    pub taken: Vec<(Expr, T)>,
+    ruled_out: Vec<T>,
+}
+
+/// `or` if `deciding` is true, and otherwise `and`, without the operands that make no difference.
+pub(crate) fn junction(deciding: bool, operands: impl IntoIterator<Item = Expr>, span: Span) -> Expr {
+    let mut kept: Vec<Expr> = operands.into_iter().filter(|operand| truth_of(operand) != Some(!deciding)).collect();
+    if let Some(last) = kept.iter().position(|operand| truth_of(operand) == Some(deciding)) {
+        kept.truncate(last + 1);
+    }
+    match kept.len() {
+        0 => code::truth(!deciding, span),
+        1 => kept.remove(0),
+        _ => code::expr(if deciding { ExprKind::Or(kept) } else { ExprKind::And(kept) }, Type::Bool, span),
+    }
+}

@@ -1,0 +1,191 @@
+//! Checks ranges and other domains, and the comprehensions and quantifiers that run through them.
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, ExprKind as K, Quantifier};
+use ludex_ir::{Arithmetic, Clause, Expr, ExprKind, Fold, Interval, Type};
+
+use super::{Checked, Elaborator, unless_pending};
+use crate::bounds;
+use crate::code::{self, is_static};
+use crate::effects::Effects;
+use crate::names::{Binding, Scope, pattern_names};
+use crate::query::Operator;
+use crate::shapes::{capacity, shown};
+
+/// A `for` with its pattern, or an `if`.
+type ClauseSyntax<'s> = (Option<&'s ast::Pattern>, &'s ast::Expr);
+
+impl Elaborator<'_> {
+    pub(super) fn range(
+        &mut self,
+        start: &ast::Expr,
+        end: &ast::Expr,
+        inclusive: bool,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let (first, end) = (self.expr_of(start, &Type::INT, scope), self.expr_of(end, &Type::INT, scope));
+        let (first, end) = (first?, end?);
+        let last = if inclusive { end } else { self.scalar(Arithmetic::Subtract, end, code::integer(1, span), span) };
+        let bounds = |bound: &Expr| bound.ty.interval().unwrap_or(bounds::EMPTY);
+        let members = Interval::new(bounds(&first).low, bounds(&last).high);
+        let most = members.count().and_then(|count| usize::try_from(count).ok()).filter(|most| *most < 1 << 62);
+        Ok(code::expr(ExprKind::Range(first.into(), last.into()), Type::list(Type::Int(members), most), span))
+    }
+
+    /// All values of a type, as a list.
+    pub(super) fn every(&mut self, ty: Type, span: Span) -> Checked<Expr> {
+        match ty.count().and_then(|count| usize::try_from(count).ok()) {
+            Some(count) => Ok(code::expr(ExprKind::Every, Type::list(ty, Some(count)), span)),
+            None if ty.is_finite() => self.too_large(span, format!("`{ty}` has more than the limit of 2^64 values")),
+            None => {
+                self.advise(span, format!("`{ty}` is not finite, so it is no domain"), "use a range, such as `0..9`")
+            }
+        }
+    }
+
+    /// A list, a set or an array.
+    pub(crate) fn domain(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let K::Tuple(parts) = &syntax.kind else {
+            let domain = self.value(syntax, scope)?;
+            return self.as_domain(domain);
+        };
+        let factors = self.each(parts, |this, part| this.domain(part, scope))?;
+        if factors.iter().all(|factor| super::types::type_listed(factor).is_some()) {
+            return self.tuple(factors, syntax.span);
+        }
+        let (mut clauses, mut parts) = (Vec::new(), Vec::new());
+        for factor in factors {
+            let (local, part) = self.new_local(element_type(&factor), factor.span);
+            clauses.push(Clause::For(local, factor));
+            parts.push(part);
+        }
+        let tuple = self.build_tuple(parts, syntax.span);
+        Ok(self.settle(comprehension(clauses, tuple, syntax.span)))
+    }
+
+    pub(super) fn as_domain(&mut self, domain: Expr) -> Checked<Expr> {
+        let (span, domain) = (domain.span, self.required(domain));
+        let message = || format!("expected a range, list, set, array or finite type, found {}", shown(&domain.ty));
+        match domain.ty {
+            Type::List(..) | Type::Set(_) | Type::Array(..) => Ok(domain),
+            Type::Never => Ok(code::expr(ExprKind::Convert(domain.into()), Type::list(Type::Never, Some(0)), span)),
+            Type::Int(_) => self.advise(span, message(), "the integers below `n` are written `0..n`"),
+            _ => self.error(span, message()),
+        }
+    }
+
+    /// The result is not folded, since whatever takes it may need only a few of its elements.
+    pub(super) fn comprehension(
+        &mut self,
+        element: &ast::Expr,
+        clauses: &[ast::Clause],
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let clauses = clauses.iter().map(|clause| match clause {
+            ast::Clause::For(pattern, domain) => (Some(pattern), domain),
+            ast::Clause::If(condition) => (None, condition),
+        });
+        self.looping(clauses, span, scope, |this, scope| this.expr(element, scope))
+    }
+
+    fn looping<'s>(
+        &mut self,
+        syntax: impl Iterator<Item = ClauseSyntax<'s>>,
+        span: Span,
+        scope: &Scope,
+        element: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
+    ) -> Checked<Expr> {
+        let list = self.perhaps(|this| {
+            let (mut clauses, mut conditions, mut scope) = (Vec::new(), Vec::new(), scope.clone());
+            for (pattern, syntax) in syntax {
+                let Some(pattern) = pattern else {
+                    conditions.push(this.condition(syntax, &scope)?);
+                    clauses.extend(conditions.last().cloned().map(Clause::If));
+                    continue;
+                };
+                let domain = this.domain(syntax, &scope)?;
+                if is_empty(&domain) {
+                    return Ok(code::empty_list(span));
+                }
+                let (local, member) = this.new_local(element_type(&domain), pattern.span());
+                this.bind(pattern, Binding::Value(member), &mut scope)?;
+                clauses.push(Clause::For(local, domain));
+            }
+            let element = element(this, &scope)?;
+            Ok(comprehension(clauses, this.narrow(element, &conditions), span))
+        });
+        Ok(unless_pending(list)?.unwrap_or_else(|| code::empty_list(span)))
+    }
+
+    /// The list of a body's values, for `forall`, `exists` and `choose`.
+    pub(super) fn instances(
+        &mut self,
+        bindings: &[ast::Binding],
+        span: Span,
+        scope: &Scope,
+        body: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
+    ) -> Checked<Expr> {
+        if let Some(hidden) = bindings.iter().find_map(|binding| binding.without.as_ref())
+            && !self.setting.allows_without
+        {
+            return self.error(hidden.span(), "`without` has a meaning only inside `evaluation(...)`");
+        }
+        self.looping(bindings.iter().map(|binding| (Some(&binding.pattern), &binding.domain)), span, scope, body)
+    }
+
+    pub(super) fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        bindings: &[ast::Binding],
+        body: &ast::Expr,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let instances = self.instances(bindings, span, scope, |this, scope| {
+            let body = this.condition(body, scope)?;
+            if this.effects.of(&body).has(Effects::POSITION) {
+                this.name_instance(body, bindings, scope)
+            } else {
+                Ok(body)
+            }
+        })?;
+        let fold = if quantifier == Quantifier::Forall { Fold::All } else { Fold::Any };
+        Ok(self.fold(fold, instances, Type::Bool, span))
+    }
+
+    /// Records a quantifier's variables with its body, so that an explanation can say which instance it means.
+    fn name_instance(&mut self, body: Expr, bindings: &[ast::Binding], scope: &Scope) -> Checked<Expr> {
+        let (span, mut names, mut operands) = (body.span, Vec::new(), vec![body]);
+        for name in bindings.iter().flat_map(|binding| pattern_names(&binding.pattern)) {
+            if let Some((_, Binding::Value(value))) = scope.local(&name.text) {
+                names.push(name.text.clone());
+                operands.push(value.clone());
+            }
+        }
+        self.quote(Operator::Instance(names), operands, Type::Bool, span)
+    }
+
+    pub(super) fn fold(&mut self, fold: Fold, domain: Expr, ty: Type, span: Span) -> Expr {
+        self.settle(code::expr(ExprKind::Fold(fold, domain.into()), ty, span))
+    }
+}
+
+pub(super) fn element_type(domain: &Expr) -> &Type {
+    domain.ty.element().unwrap_or(&Type::Never)
+}
+
+/// Whether a loop over this domain has no rounds, and no element whose type could be checked.
+pub(super) fn is_empty(domain: &Expr) -> bool {
+    is_static(domain) && *element_type(domain) == Type::Never
+}
+
+pub(super) fn comprehension(clauses: Vec<Clause>, element: Expr, span: Span) -> Expr {
+    let most = clauses.iter().try_fold(1usize, |most, clause| match clause {
+        Clause::For(_, domain) => most.checked_mul(capacity(&domain.ty)?),
+        _ => Some(most),
+    });
+    let ty = Type::list(element.ty.clone(), most);
+    code::expr(ExprKind::Comprehension(clauses, element.into()), ty, span)
+}

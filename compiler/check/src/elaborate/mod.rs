@@ -1,0 +1,287 @@
+//! Turns syntax into typed IR, folding constants on the way.
+
+mod arguments;
+mod arithmetic;
+mod builtins;
+mod calls;
+mod conditions;
+mod conversion;
+mod declarations;
+mod domains;
+mod expressions;
+mod folding;
+mod modal;
+mod narrowing;
+mod queries;
+mod specialise;
+mod statements;
+mod types;
+
+use std::sync::Arc;
+
+pub(crate) use arguments::{Actual, Formal, Key, Passing};
+pub(crate) use builtins::formals;
+pub(crate) use conditions::junction;
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_grammar::ast;
+use ludex_ir::{Callee, Enumeration, Expr, ExprKind, Function, Local, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::code::{self, Lets};
+use crate::effects::EffectCache;
+use crate::names::{Binding, Entry, Namespace};
+use crate::{Checker, Query};
+
+/// Why a piece of syntax has no IR.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// An error has been reported, and nothing that depends on this piece should add another.
+    Reported,
+    /// Its type cannot be known in this pass, whose IR will not be run: it is a recursive call, or is never reached.
+    Pending,
+}
+
+pub(crate) type Checked<T> = Result<T, Stop>;
+
+/// What the code being checked is for, which decides what `end` and `win` mean and whether it may ask anything.
+#[derive(Clone, Default)]
+pub(crate) enum Role {
+    #[default]
+    Query,
+    /// A file's definition, checked on its own, which may later be used with any game.
+    Survey,
+    Rule,
+    /// A `win` rule, with the function that `end` means there, or else `false`.
+    Win(Option<Callee>),
+    /// A `payoff` rule, with each player's `win` rule if the game has any.
+    Payoff(Option<Arc<[Callee]>>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Setting {
+    /// The game whose `player`, `mover` and `end` are meant.
+    pub game: Option<Arc<Namespace>>,
+    pub role: Role,
+    /// Inside a branch that constants rule out. It is checked for its type, but nothing in it is computed.
+    unreached: bool,
+    /// Inside a definition with parameters, whose unreached branches may be meant for other arguments.
+    generic: bool,
+    /// Inside `evaluation`, where `without` has a meaning.
+    pub allows_without: bool,
+}
+
+impl Setting {
+    pub fn new(game: Option<&Arc<Namespace>>, role: Role) -> Setting {
+        Setting { game: game.cloned(), role, ..Setting::default() }
+    }
+}
+
+/// One run of the checker.
+pub(crate) struct Elaborator<'c> {
+    pub checker: &'c mut Checker,
+    pub errors: Vec<Diagnostic>,
+    pub setting: Setting,
+    /// Whether the code checked since this was last cleared would differ in another role.
+    pub used_role: bool,
+    pub effects: EffectCache,
+    /// The types of the locals of the function being built.
+    locals: Vec<Type>,
+    /// How many conditions around this place are unknown until the code runs.
+    uncertain: usize,
+    /// How many calls of lambdas are around this place.
+    lambda_depth: usize,
+    specialisations: specialise::Specialisations,
+    /// The declarations whose meanings are being worked out, outermost first, and their places there by address.
+    resolving: (Vec<Arc<Entry>>, FxHashMap<usize, usize>),
+    /// The declarations that had errors, by address.
+    broken: FxHashMap<usize, Arc<Entry>>,
+    /// The games that had errors or are being instantiated.
+    pub unfinished_games: FxHashMap<crate::games::GameKey, bool>,
+    /// The places that already have an error.
+    blamed: FxHashSet<Span>,
+}
+
+impl<'c> Elaborator<'c> {
+    pub fn new(checker: &'c mut Checker) -> Elaborator<'c> {
+        Elaborator {
+            checker,
+            errors: Vec::new(),
+            setting: Setting::default(),
+            used_role: false,
+            effects: EffectCache::default(),
+            locals: Vec::new(),
+            uncertain: 0,
+            lambda_depth: 0,
+            specialisations: specialise::Specialisations::default(),
+            resolving: Default::default(),
+            broken: FxHashMap::default(),
+            unfinished_games: FxHashMap::default(),
+            blamed: FxHashSet::default(),
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
+        if self.setting.unreached && self.setting.generic {
+            return Stop::Pending;
+        }
+        if diagnostic.span().is_none_or(|span| self.blamed.insert(span)) {
+            self.errors.push(diagnostic);
+        }
+        Stop::Reported
+    }
+
+    pub fn report_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Checked<()> {
+        diagnostics.into_iter().map(|diagnostic| self.report(diagnostic)).last().map_or(Ok(()), Err)
+    }
+
+    pub fn fail<T>(&mut self, diagnostic: Diagnostic) -> Checked<T> {
+        Err(self.report(diagnostic))
+    }
+
+    pub fn error<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
+        self.fail(Diagnostic::error(message).at(span))
+    }
+
+    /// An error with a note on what to write instead.
+    pub fn advise<T>(&mut self, span: Span, message: impl Into<String>, note: impl Into<String>) -> Checked<T> {
+        self.fail(Diagnostic::error(message).at(span).note(note))
+    }
+
+    pub fn warn(&mut self, warning: Diagnostic) {
+        if !self.setting.unreached {
+            self.checker.warn(warning);
+        }
+    }
+
+    /// Checks every item, so that each can report its own errors.
+    pub fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
+        let (mut checked, mut stop) = (Vec::new(), None);
+        for item in items {
+            match check(self, item) {
+                Ok(item) => checked.push(item),
+                Err(_) if stop == Some(Stop::Reported) => {}
+                Err(reason) => stop = Some(reason),
+            }
+        }
+        stop.map_or(Ok(checked), Err)
+    }
+
+    pub fn in_setting<T>(&mut self, setting: Setting, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.setting, setting), self.used_role);
+        let checked = check(self);
+        (self.setting, self.used_role) = outer;
+        checked
+    }
+
+    pub fn in_role<T>(&mut self, role: Role, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_setting(Setting { role, ..self.setting.clone() }, check)
+    }
+
+    /// Checks a branch that constants rule out. It has no IR if its type cannot be known.
+    fn unreached<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<Option<T>> {
+        let outer = std::mem::replace(&mut self.setting.unreached, true);
+        let checked = check(self);
+        self.setting.unreached = outer;
+        unless_pending(checked)
+    }
+
+    /// Checks code whose recursive calls might not be made.
+    fn perhaps<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.uncertain;
+        self.uncertain += 1;
+        let checked = check(self);
+        self.uncertain = outer;
+        checked
+    }
+
+    /// Builds a function in a frame of its own.
+    pub fn function<Body>(
+        &mut self,
+        name: &str,
+        span: Span,
+        parameters: &[Type],
+        body: impl FnOnce(&mut Self) -> Checked<Body>,
+    ) -> Checked<Function<Body>> {
+        let outer = std::mem::replace(&mut self.locals, parameters.to_vec());
+        let body = body(self);
+        let locals = std::mem::replace(&mut self.locals, outer);
+        Ok(Function { name: name.into(), span, parameters: parameters.len(), locals, body: body? })
+    }
+
+    /// Makes a function of an expression that reads no local of this frame.
+    pub fn lifted(&self, name: &str, body: Expr) -> Function {
+        code::lift_function(name, body, &self.locals).0
+    }
+
+    /// Checks an expression of a script in a frame of its own.
+    pub fn query_of(&mut self, syntax: &ast::Expr, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Query> {
+        let callee = Callee::new(self.function("a query", syntax.span, &[], check)?);
+        Ok(Query { needs_position: self.effects.of_callee(&callee).varies(), callee })
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        self.setting.unreached
+    }
+
+    fn new_local(&mut self, ty: &Type, span: Span) -> (Local, Expr) {
+        self.locals.push(ty.clone());
+        let local = Local(self.locals.len() - 1);
+        (local, code::expr(ExprKind::Local(local), ty.clone(), span))
+    }
+
+    /// Has the value computed at once, and returns what reads it from then on.
+    fn hold(&mut self, lets: &mut Lets, value: Expr) -> Expr {
+        if code::is_static(&value) || matches!(value.kind, ExprKind::Local(_)) {
+            return value;
+        }
+        let (local, read) = self.new_local(&value.ty, value.span);
+        lets.0.push((local, value));
+        read
+    }
+
+    /// Like [`Elaborator::hold`], for a value that is only read at the same position.
+    fn share(&mut self, lets: &mut Lets, value: Expr) -> Expr {
+        if code::is_simple(&value) { value } else { self.hold(lets, value) }
+    }
+
+    /// The game that `what` needs.
+    pub fn game(&mut self, what: &str, span: Span) -> Checked<Arc<Namespace>> {
+        if let Some(game) = &self.setting.game {
+            return Ok(game.clone());
+        }
+        self.used_role = true;
+        match self.setting.role {
+            Role::Survey => Err(Stop::Pending),
+            _ => self.advise(span, format!("{what} needs a game"), "choose one first, as in `use Nim`"),
+        }
+    }
+
+    pub fn players(&mut self, span: Span) -> Checked<Arc<Enumeration>> {
+        let game = self.game("a player", span)?;
+        let stage = game.stage.as_ref().ok_or(Stop::Reported)?;
+        match self.meaning(&game, &stage.players)? {
+            Binding::Type(Type::Enum(players)) => Ok(players),
+            _ => Err(Stop::Reported),
+        }
+    }
+
+    /// Stops once the session's limits say so.
+    pub fn poll(&mut self) -> Checked<()> {
+        let Err(error) = self.checker.limits.check() else { return Ok(()) };
+        if !self.errors.contains(error.diagnostic()) {
+            self.errors.push(error.into_diagnostic());
+        }
+        Err(Stop::Reported)
+    }
+}
+
+fn unless_pending<T>(checked: Checked<T>) -> Checked<Option<T>> {
+    match checked {
+        Err(Stop::Pending) => Ok(None),
+        _ => checked.map(Some),
+    }
+}

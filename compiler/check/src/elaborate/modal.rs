@@ -1,0 +1,220 @@
+//! Checks modalities, fixed points, programs and the moves in them.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::FixedPoint;
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::{Expr, ExprKind, Opaque, Type, Value, with_stack};
+
+use super::arguments::{Actual, Formal};
+use super::{Checked, Elaborator, Role, Stop};
+use crate::code::{self, Lets, value_of};
+use crate::names::{Binding, MoveName, Scope};
+use crate::query::{AT_POSITION, ONCE, Operator, Quote, sketch};
+use crate::shapes::{PROGRAM, STRATEGY, VARIABLE, loosened};
+
+impl Elaborator<'_> {
+    /// Fails unless the code may look beyond the state.
+    pub(super) fn require_query(&mut self, what: &str, span: Span) -> Checked<()> {
+        self.used_role = true;
+        match self.setting.role {
+            Role::Query | Role::Survey => Ok(()),
+            _ => {
+                let advice = "rules see only the state; formulas and analyses belong in queries";
+                self.advise(span, format!("{what} cannot stand in a rule"), advice)
+            }
+        }
+    }
+
+    /// Code that the evaluator gives its meaning, with operands that it evaluates where and when it needs them.
+    pub(crate) fn quote(&mut self, operator: Operator, mut operands: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
+        self.require_query(if ty == Type::Bool { "a formula" } else { "a query" }, span)?;
+        let varies = operator.varies(&ty, || operands.iter().any(|operand| self.effects.of(operand).varies()));
+        let (locals, captured) =
+            if operands.is_empty() { Default::default() } else { code::lift(&mut operands, &self.locals) };
+        let quote = Arc::new(Quote { operator, operands, locals, ty: ty.clone(), span });
+        if quote.operator.has_conditions() {
+            sketch(&quote, &self.checker.limits).or_else(|error| self.fail(error))?;
+        }
+        let quote = code::expr(ExprKind::Constant(Value::Opaque(Opaque(quote))), Type::Opaque("quote"), span);
+        let arguments = std::iter::once(quote).chain(captured).collect();
+        Ok(code::expr(ExprKind::Ask(if varies { AT_POSITION } else { ONCE }, arguments), ty, span))
+    }
+
+    /// The operands are the program, and for a named strategy its player and arguments.
+    pub(super) fn strategy(&mut self, name: Option<Arc<str>>, operands: Vec<Expr>, span: Span) -> Checked<Expr> {
+        self.quote(Operator::Strategy(name), operands, STRATEGY, span)
+    }
+
+    pub(crate) fn program(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let action = self.action(syntax, scope)?;
+        self.coerce(action, &PROGRAM)
+    }
+
+    /// An expression where a program is wanted, so that a move hides anything else of its name.
+    pub(super) fn action(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let span = syntax.span;
+        let (callee, arguments) = match &syntax.kind {
+            K::If { arms, otherwise } => {
+                return with_stack(|| self.conditional(arms, otherwise, span, scope, Self::program));
+            }
+            K::Let { pattern, value, body } => {
+                return with_stack(|| self.let_in(pattern, value, body, span, scope, Self::program));
+            }
+            K::Call(callee, arguments) => (&**callee, Some(&arguments[..])),
+            _ => (syntax, None),
+        };
+        let K::Name(name) = &callee.kind else { return self.expr(syntax, scope) };
+        let is_action = |binding: &Binding| match binding {
+            Binding::Value(value) => matches!(value.ty.required(), Type::Move | Type::Opaque(_)),
+            _ => true,
+        };
+        match scope.move_named(name).filter(|_| scope.local(name).is_none_or(|(_, binding)| !is_action(binding))) {
+            Some(found) => self.step(found, name, arguments, span, scope),
+            None => self.expr(syntax, scope),
+        }
+    }
+
+    pub(super) fn modal(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let span = syntax.span;
+        let is_formula = matches!(syntax.kind, K::Diamond(..) | K::Box(..) | K::FixedPoint(..));
+        let what = if is_formula { "a modal formula" } else { "a program" };
+        self.require_query(what, span)?;
+        self.game(what, span)?;
+        let programs = |this: &mut Self, parts: &[ast::Expr]| this.each(parts, |this, part| this.program(part, scope));
+        let (operator, operands) = match &syntax.kind {
+            K::Diamond(program, after) | K::Box(program, after) => {
+                let (program, after) = (self.program(program, scope), self.condition(after, scope));
+                (if let K::Box(..) = syntax.kind { Operator::Box } else { Operator::Diamond }, vec![program?, after?])
+            }
+            K::FixedPoint(kind, variable, body) => return self.fixed_point(*kind, variable, body, span, scope),
+            K::Test(formula) => (Operator::Test, vec![self.condition(formula, scope)?]),
+            K::Announce(formula) => (Operator::Announce, vec![self.condition(formula, scope)?]),
+            K::Sequence(parts) => (Operator::Sequence, programs(self, parts)?),
+            K::Choice(parts) => (Operator::Choice, programs(self, parts)?),
+            K::Intersection(parts) => (Operator::Intersection, programs(self, parts)?),
+            K::Star(inner) => (Operator::Star, vec![self.program(inner, scope)?]),
+            K::Converse(inner) => (Operator::Converse, vec![self.program(inner, scope)?]),
+            K::While(condition, body) => {
+                let (condition, body) = (self.condition(condition, scope), self.program(body, scope));
+                (Operator::While, vec![condition?, body?])
+            }
+            K::Choose(bindings, body) => (
+                Operator::Choose,
+                vec![self.instances(bindings, span, scope, |this, scope| this.program(body, scope))?],
+            ),
+            _ => return Err(Stop::Reported),
+        };
+        self.quote(operator, operands, if is_formula { Type::Bool } else { PROGRAM }, span)
+    }
+
+    /// The variable is a local, so that it is captured and passed on like any other.
+    fn fixed_point(
+        &mut self,
+        kind: ast::FixedPoint,
+        name: &ast::Name,
+        body: &ast::Expr,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let ((local, read), mut inner) = (self.new_local(&VARIABLE, name.span), scope.clone());
+        let variable = self.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
+        inner.bind(name, self.delayed(Binding::Value(variable)));
+        let unbound = code::expr(ExprKind::Constant(Value::None), VARIABLE, name.span);
+        let body = Lets(vec![(local, unbound)]).around(self.condition(body, &inner)?);
+        let kind = match kind {
+            ast::FixedPoint::Least => FixedPoint::Least,
+            ast::FixedPoint::Greatest => FixedPoint::Greatest,
+            ast::FixedPoint::Inflationary => FixedPoint::Inflationary,
+        };
+        self.quote(Operator::FixedPoint(kind, name.text.clone()), vec![body], Type::Bool, span)
+    }
+
+    /// `x.name` or `x.name(arguments)`: a field, or a player's move.
+    pub(super) fn member(
+        &mut self,
+        whole: Expr,
+        name: &ast::Name,
+        arguments: Option<&[ast::Argument]>,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        if !matches!(&whole.ty, Type::Enum(enumeration) if *enumeration.name == *"player") {
+            let field = self.field(whole, name, span)?;
+            return match arguments {
+                Some(_) => self.error(span, format!("`{}` is a field, so it takes no arguments", name.text)),
+                None => Ok(field),
+            };
+        }
+        let step = match scope.move_named(&name.text) {
+            Some(found) => self.step(found, &name.text, arguments, span, scope)?,
+            None if *name.text == *"any" && arguments.is_none() => {
+                self.quote(Operator::Any, Vec::new(), PROGRAM, span)?
+            }
+            None => {
+                let game = self.game("a move", span)?;
+                let moves = game.stage.iter().flat_map(|stage| stage.moves.keys()).map(|name| &**name);
+                let error = Diagnostic::error(format!("unknown move `{}`", name.text)).at(name.span);
+                return self.fail(error.suggest(&name.text, moves.chain(["any"])));
+            }
+        };
+        let mut lets = Lets::default();
+        let actor = self.hold(&mut lets, whole);
+        Ok(lets.around(self.quote(Operator::By, vec![actor, step], PROGRAM, span)?))
+    }
+
+    /// A move if all its arguments are given, and otherwise the program that matches any for the rest.
+    pub(super) fn step(
+        &mut self,
+        found: MoveName,
+        name: &str,
+        arguments: Option<&[ast::Argument]>,
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        self.require_query(&format!("the move `{name}`"), span)?;
+        let game = self.game("a move", span)?;
+        let stage = game.stage.as_ref().ok_or(Stop::Reported)?;
+        let constant = |made| code::expr(ExprKind::Constant(Value::Move(made)), Type::Move, span);
+        let (rule, parameters) = match found {
+            MoveName::Label(label) => {
+                return self
+                    .arrange(name, &[], Actual::written(arguments.unwrap_or_default()), span)
+                    .map(|_| constant(label));
+            }
+            MoveName::Rule(place) => {
+                let rule = &stage.rules.get().ok_or(Stop::Reported)?.moves[place];
+                (Some(rule), &rule.parameters)
+            }
+            MoveName::Event(place) => (None, &stage.events.get().ok_or(Stop::Reported)?[place]),
+        };
+        let formals: Vec<_> = parameters.iter().map(|it| Formal { name: &it.name, has_default: true }).collect();
+        let arguments = arguments.unwrap_or_default();
+        if let [only] = &parameters[..]
+            && only.ty.parts().is_some_and(|parts| parts.len() == arguments.len() && parts.len() > 1)
+        {
+            return self.advise(
+                span,
+                format!("`{name}` takes one argument, a tuple"),
+                format!("write `{name}((x, y))`"),
+            );
+        }
+        let placed = self.arrange(name, &formals, Actual::written(arguments), span)?.into_iter().enumerate();
+        let given =
+            placed.filter_map(|(place, actual)| Some((place, actual.filter(|it| it.value.kind != K::Wildcard)?)));
+        let given = self.each(given, |this, (place, actual)| match &parameters[place].ty {
+            Type::Never => Ok((place, this.expr(actual.value, scope)?)),
+            ty => Ok((place, this.expr_of(actual.value, &loosened(ty), scope)?)),
+        })?;
+        let (places, operands): (Vec<_>, Vec<_>) = given.into_iter().unzip();
+        let Some(rule) = rule.filter(|_| places.len() == parameters.len()) else {
+            return self.quote(Operator::Step(found, places), operands, PROGRAM, span);
+        };
+        let values: Option<Vec<Value>> = operands.iter().map(|operand| value_of(operand).cloned()).collect();
+        match values.and_then(|values| rule.encode(&values)) {
+            Some(made) => Ok(constant(made)),
+            None => self.quote(Operator::Step(found, places), operands, Type::Move, span),
+        }
+    }
+}

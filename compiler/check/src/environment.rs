@@ -1,0 +1,85 @@
+//! The names that a script has at one point. It is never changed in place, so a copy is a snapshot.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast;
+use rustc_hash::FxHashSet;
+
+use crate::Instance;
+use crate::elaborate::{Role, Setting};
+use crate::names::{Binding, Entry, Found, Namespace, Scope};
+
+#[derive(Clone)]
+pub struct Environment {
+    /// Its local names are those that statements have bound since the last `use`.
+    pub(crate) scope: Scope,
+    /// Those of them that outlive the next `use`.
+    pub(crate) lasting: Scope,
+    pub(crate) game: Option<Arc<Instance>>,
+    pub(crate) last_game: Option<(Arc<ast::Game>, Arc<Namespace>)>,
+}
+
+/// What a name is, for help and for editors.
+pub struct Description {
+    pub kind: &'static str,
+    pub doc: Option<Arc<str>>,
+    /// Where it is declared.
+    pub span: Span,
+}
+
+impl Default for Environment {
+    fn default() -> Environment {
+        let scope = Scope::of(&Arc::default());
+        Environment { lasting: scope.clone(), scope, game: None, last_game: None }
+    }
+}
+
+impl Environment {
+    /// The environment after `use`.
+    pub fn using(&self, game: Arc<Instance>) -> Environment {
+        let mut namespace = self.scope.namespace.clone();
+        if self.lasting.locals().next().is_some() {
+            let (mut layer, mut seen) =
+                (Namespace { parent: Some(namespace), ..Namespace::default() }, FxHashSet::default());
+            let latest = self.lasting.locals().filter(|(name, _)| seen.insert(&name.text));
+            let kept = latest.filter(|(_, binding)| !matches!(binding, Binding::Broken));
+            layer.entries.extend(
+                kept.map(|(name, it)| (name.text.clone(), Arc::new(Entry::known(name, "definition", it.clone())))),
+            );
+            namespace = Arc::new(layer);
+        }
+        let lasting = Scope::of(&namespace);
+        let mut scope = lasting.clone();
+        scope.used = Some(game.names.clone());
+        Environment { scope, lasting, game: Some(game), last_game: self.last_game.clone() }
+    }
+
+    /// The game in use.
+    pub fn game(&self) -> Option<&Arc<Instance>> {
+        self.game.as_ref()
+    }
+
+    /// Every name that can be used, sorted.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.scope.names().map(String::from).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub fn describe(&self, name: &str) -> Option<Description> {
+        let (kind, doc, span) = match self.scope.find(name)? {
+            Found::Local(name, _) => ("definition", None, name.span),
+            Found::Declared(_, entry) => (entry.kind, entry.doc.clone(), entry.span),
+            Found::Move(_) => ("move", None, Span::NOWHERE),
+            Found::Builtin(signature) => ("built-in", Some(signature.doc.into()), Span::NOWHERE),
+            Found::Ambiguous(first, _) => ("ambiguous import", None, first),
+        };
+        Some(Description { kind, doc, span })
+    }
+
+    pub(crate) fn setting(&self) -> Setting {
+        Setting::new(self.scope.used.as_ref(), Role::Query)
+    }
+}

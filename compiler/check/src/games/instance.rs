@@ -1,0 +1,176 @@
+//! A game or model that is ready to be used.
+
+use std::sync::{Arc, OnceLock};
+
+use ludex_diagnostic::Span;
+use ludex_game::{Game, Information, Move, Player, Table};
+use ludex_grammar::ast;
+use ludex_ir::{Enumeration, Function, MoveRule, Rules, Type, Value};
+use rustc_hash::FxHashMap;
+
+use crate::names::{Binding, Entry, MoveName, Namespace, Stage};
+use crate::{Query, code};
+
+pub struct Instance {
+    pub name: String,
+    pub source: Source,
+    pub(crate) players: Arc<Enumeration>,
+    /// What queries can name.
+    pub(crate) names: Arc<Namespace>,
+    pub(crate) facts: Facts,
+}
+
+pub enum Source {
+    Rules(Arc<Rules>),
+    Table(Arc<Table>),
+    Model(Model),
+    Derived(Construction, Vec<Arc<Instance>>),
+}
+
+/// The variables, moves and views of a model are `rules`, whose start means nothing.
+pub struct Model {
+    pub rules: Arc<Rules>,
+    pub worlds: Option<Function>,
+    pub actual: Option<Function>,
+    /// For each player.
+    pub plausibility: Vec<Option<Function>>,
+    pub prior: Vec<Option<Function>>,
+    /// Their guards are queries.
+    pub events: Vec<MoveRule>,
+}
+
+/// How a game is made from others. The formulas of a logic game are its board, so they stay as they were written.
+pub enum Construction {
+    Unfold,
+    Branching,
+    Profiles,
+    Choice(Player),
+    Dual,
+    Sequence,
+    Parallel,
+    Repeated(u64),
+    Evaluation(ast::Expr),
+    Comparison { rounds: u64 },
+    Bisimulation,
+    Tableau { yes: ast::Expr, no: ast::Expr },
+    Obligatio { formulas: ast::Expr, rounds: u64 },
+    Dialogue { premises: ast::Expr, thesis: ast::Expr, classical: bool },
+}
+
+/// What the source says of a game besides its rules.
+#[derive(Clone, Default)]
+pub(crate) struct Facts {
+    pub propositions: Vec<(Arc<str>, Query)>,
+    /// For each player, or empty.
+    pub preferences: Vec<Order>,
+    pub unexpected_stuck: Option<Span>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Order {
+    pub classes: Vec<Query>,
+    pub above: Vec<(usize, usize)>,
+}
+
+impl Construction {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Construction::Unfold => "unfold",
+            Construction::Branching => "branching",
+            Construction::Profiles => "profiles",
+            Construction::Choice(_) => "choice",
+            Construction::Dual => "dual",
+            Construction::Sequence => "sequence",
+            Construction::Parallel => "parallel",
+            Construction::Repeated(_) => "repeated",
+            Construction::Evaluation(_) => "evaluation",
+            Construction::Comparison { .. } => "comparison",
+            Construction::Bisimulation => "bisimulation",
+            Construction::Tableau { .. } => "tableau",
+            Construction::Obligatio { .. } => "obligatio",
+            Construction::Dialogue { .. } => "dialogue",
+        }
+    }
+
+    /// Whether its positions start with those of its one game, whose names therefore keep their meanings.
+    pub(super) fn keeps_names(&self) -> bool {
+        matches!(self, Construction::Unfold | Construction::Branching | Construction::Profiles)
+    }
+}
+
+impl Instance {
+    pub(super) fn new(
+        name: String,
+        source: Source,
+        players: Arc<Enumeration>,
+        names: Arc<Namespace>,
+        facts: Facts,
+    ) -> Instance {
+        Instance { name, source, players, names, facts }
+    }
+
+    /// A game that was read from another tool's file.
+    pub fn of_table(name: &str, table: Table) -> Arc<Instance> {
+        let (info, labels) = (table.info().clone(), table.labels().to_vec());
+        let mut stage = bare_stage(&info.players, labels.iter().map(|label| label.as_str().into()));
+        (stage.is_matrix, stage.hides_information) = (info.simultaneous, info.information != Information::Perfect);
+        Arc::new(Instance::on_stage(name, Source::Table(Arc::new(table)), stage))
+    }
+
+    /// A game whose only names are its players and moves.
+    pub(super) fn on_stage(name: &str, source: Source, stage: Stage) -> Instance {
+        let Some(Binding::Type(ty @ Type::Enum(players))) = stage.players.meaning.get() else {
+            unreachable!("a bare stage knows its players")
+        };
+        let entries = players.members.iter().zip(0..).map(|(written, place)| {
+            let name = ast::Name { text: written.trim_matches('`').into(), span: Span::NOWHERE };
+            let player = Binding::Value(code::constant(Value::Int(place), ty, Span::NOWHERE));
+            (name.text.clone(), Arc::new(Entry::known(&name, "player", player)))
+        });
+        let (players, entries) = (players.clone(), entries.collect());
+        let names = Arc::new(Namespace { entries, stage: Some(stage), ..Namespace::default() });
+        Instance::new(name.to_string(), source, players, names, Facts::default())
+    }
+
+    /// As they are written in source.
+    pub fn players(&self) -> &[String] {
+        &self.players.members
+    }
+
+    /// The rules whose state a position starts with.
+    pub fn rules(&self) -> Option<&Arc<Rules>> {
+        self.names.stage.as_ref()?.rules.get()
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        self.names.stage.as_ref().is_some_and(|stage| stage.is_matrix)
+    }
+
+    /// The `end when` of a game that never mentions `stuck`, and so probably does not mean to end that way.
+    pub fn unexpected_stuck(&self) -> Option<Span> {
+        self.facts.unexpected_stuck
+    }
+}
+
+/// Numbers the moves in the order in which they are first named, as a table does.
+pub(super) fn numbered(labels: impl Iterator<Item = Arc<str>>) -> FxHashMap<Arc<str>, MoveName> {
+    labels.fold(FxHashMap::default(), |mut moves, label| {
+        let next = MoveName::Label(Move(moves.len() as u64));
+        moves.entry(label).or_insert(next);
+        moves
+    })
+}
+
+pub(super) fn bare_stage(players: &[String], labels: impl Iterator<Item = Arc<str>>) -> Stage {
+    let word = ast::Name { text: "player".into(), span: Span::NOWHERE };
+    let ty = Type::Enum(Arc::new(Enumeration { name: word.text.clone(), members: players.to_vec() }));
+    Stage {
+        players: Arc::new(Entry::known(&word, "type", Binding::Type(ty))),
+        moves: numbered(labels),
+        has_state: false,
+        is_matrix: false,
+        hides_information: false,
+        rules: OnceLock::new(),
+        events: OnceLock::new(),
+    }
+}

@@ -1,0 +1,251 @@
+//! Sorts a game's members by kind, refuses those that cannot stand together, and declares their names.
+
+use std::sync::{Arc, OnceLock};
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::NodeId;
+use ludex_grammar::ast::{self, DefinitionKind, MemberKind as M, RuleKind, Visibility};
+use ludex_ir::{Type, VariableId};
+use rustc_hash::FxHashMap;
+
+use super::instance::numbered;
+use super::table::labels;
+use crate::elaborate::{Checked, Elaborator, Role};
+use crate::names::{Binding, Declaration, Entry, MoveName, Namespace, Scope, Stage, defined_twice};
+use crate::query::Operator;
+
+/// A `win`, `payoff`, `view`, `plausibility` or `prior`.
+pub(super) struct Clause<'g> {
+    pub kind: RuleKind,
+    pub player: &'g ast::Expr,
+    pub body: &'g ast::Expr,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Members<'g> {
+    pub players: Vec<ast::Players>,
+    pub variables: Vec<&'g ast::Variable>,
+    pub moves: Vec<&'g ast::Move>,
+    pub events: Vec<&'g ast::Move>,
+    pub turns: Option<&'g ast::Expr>,
+    pub resolve: Option<&'g ast::Block>,
+    pub clauses: Vec<Clause<'g>>,
+    pub ends: Vec<&'g ast::Expr>,
+    pub worlds: Vec<&'g ast::Expr>,
+    pub actual: Vec<&'g ast::Expr>,
+    pub preferences: Vec<(&'g ast::Expr, &'g [Vec<ast::Expr>])>,
+    pub tree: Option<&'g ast::Tree>,
+    pub matrix: Option<(&'g ast::Matrix, Span)>,
+}
+
+impl Members<'_> {
+    pub fn clause(&self, kind: RuleKind) -> Option<&Clause<'_>> {
+        self.clauses.iter().find(|clause| clause.kind == kind)
+    }
+
+    fn hides_information(&self) -> bool {
+        let shares_a_label = |tree: &ast::Tree| tree.nodes.iter().any(|node| node.label.is_some());
+        self.clause(RuleKind::View).is_some()
+            || self.moves.iter().any(|rule| rule.visibility != Visibility::Public)
+            || self.tree.is_some_and(shares_a_label)
+    }
+}
+
+pub(super) fn rule_word(kind: RuleKind) -> &'static str {
+    match kind {
+        RuleKind::Win => "win",
+        RuleKind::Payoff => "payoff",
+        RuleKind::View => "view",
+        RuleKind::Plausibility => "plausibility",
+        RuleKind::Prior => "prior",
+    }
+}
+
+fn word(member: &ast::Member) -> &'static str {
+    match &member.kind {
+        M::Definition(_) => "def",
+        M::Players(_) => "players",
+        M::Var(_) => "var",
+        M::Move(rule) if rule.is_event => "event",
+        M::Move(_) => "move",
+        M::Turns(_) => "turns",
+        M::Resolve(_) => "resolve",
+        M::Rule { kind, .. } => rule_word(*kind),
+        M::EndWhen(_) => "end when",
+        M::WorldsWhen(_) => "worlds when",
+        M::Actual(_) => "actual",
+        M::Random { .. } => "random",
+        M::Prefers { .. } => "prefers",
+        M::Tree(_) => "tree",
+        M::Matrix(_) => "matrix",
+    }
+}
+
+/// The errors in which kinds of member a game has.
+fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
+    let (mut first, mut errors): (FxHashMap<&str, Span>, Vec<_>) = Default::default();
+    let head = |member: &ast::Member| Span { end: member.span.start + word(member).len() as u32, ..member.span };
+    for member in &game.members {
+        match first.insert(word(member), head(member)) {
+            Some(earlier) if ["players", "turns", "resolve", "tree", "matrix"].contains(&word(member)) => {
+                errors.push(defined_twice(word(member), head(member), earlier));
+            }
+            _ => {}
+        }
+    }
+    let (kind, foreign): (_, &[&str]) = match game.is_model {
+        true => ("game", &["turns", "resolve", "win", "payoff", "end when", "tree", "matrix"]),
+        false => ("model", &["worlds when", "actual", "event", "plausibility", "prior"]),
+    };
+    for (word, span) in foreign.iter().filter_map(|word| Some((word, *first.get(word)?))) {
+        errors.push(Diagnostic::error(format!("`{word}` belongs in a `{kind}`")).at(span));
+    }
+    let in_table = ["var", "move", "turns", "resolve", "end when", "view", "win", "payoff"];
+    let rivals = in_table.iter().flat_map(|word| [(*word, "tree"), (*word, "matrix")]);
+    for (word, rival) in rivals.chain([("matrix", "tree"), ("prefers", "payoff")]) {
+        if let (Some(span), Some(other)) = (first.get(word), first.get(rival)) {
+            let error = Diagnostic::error(format!("a game with `{rival}` cannot have `{word}`")).at(*span);
+            errors.push(error.label(*other, "this takes its place"));
+        }
+    }
+    if !game.is_model && !first.contains_key("players") {
+        let error = Diagnostic::error(format!("`{}` has no players", game.name.text)).at(game.name.span);
+        errors.push(error.note("declare them as in `players alice, bob`"));
+    }
+    errors
+}
+
+impl Elaborator<'_> {
+    pub(super) fn sort_members<'g>(&mut self, game: &'g ast::Game) -> Checked<Members<'g>> {
+        let mut members = Members::default();
+        for member in &game.members {
+            match &member.kind {
+                M::Definition(_) | M::Random { .. } => {}
+                M::Players(groups) => members.players.clone_from(groups),
+                M::Var(variable) => members.variables.push(variable),
+                M::Move(rule) if rule.is_event => members.events.push(rule),
+                M::Move(rule) => members.moves.push(rule),
+                M::Turns(turns) => members.turns = Some(turns),
+                M::Resolve(block) => members.resolve = Some(block),
+                M::Rule { kind, player, body } => {
+                    members.clauses.push(Clause { kind: *kind, player, body, span: member.span })
+                }
+                M::EndWhen(condition) => members.ends.push(condition),
+                M::WorldsWhen(condition) => members.worlds.push(condition),
+                M::Actual(condition) => members.actual.push(condition),
+                M::Prefers { player, chains } => members.preferences.push((player, chains)),
+                M::Tree(tree) => members.tree = Some(tree),
+                M::Matrix(matrix) => members.matrix = Some((matrix, member.span)),
+            }
+        }
+        self.report_all(misplaced(game)).map(|()| members)
+    }
+
+    /// A name that is declared twice is reported and keeps its first meaning, so that the other members can be checked.
+    pub(super) fn declare_members(
+        &mut self,
+        game: &ast::Game,
+        members: &Members,
+        home: &Arc<Namespace>,
+        arguments: Vec<Binding>,
+    ) -> Checked<Arc<Namespace>> {
+        let mut parameters = Scope::of(home);
+        for (parameter, argument) in game.parameters.iter().zip(arguments) {
+            match argument {
+                Binding::Broken => crate::names::pattern_names(&parameter.pattern)
+                    .iter()
+                    .for_each(|it| parameters.bind(it, Binding::Broken)),
+                argument => self.bind(&parameter.pattern, argument, &mut parameters)?,
+            }
+        }
+        let mut entries: Vec<Entry> =
+            parameters.locals().map(|(name, it)| Entry::known(name, "parameter", it.clone())).collect();
+        let mut next_variable = usize::from(members.turns.is_none());
+        for member in &game.members {
+            entries.extend(self.entries_of(member, &mut next_variable)?);
+        }
+        let stage = self.stage(game, members);
+        let mut names =
+            Namespace { parent: Some(home.clone()), is_library: false, stage: Some(stage), ..Namespace::default() };
+        let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
+        self.report_all(repeats).ok();
+        Ok(Arc::new(names))
+    }
+
+    fn entries_of(&mut self, member: &ast::Member, next_variable: &mut usize) -> Checked<Vec<Entry>> {
+        let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&member.doc);
+        Ok(match &member.kind {
+            M::Definition(definition) => Entry::of_definition(definition, &member.doc),
+            M::Players(groups) => groups
+                .iter()
+                .enumerate()
+                .map(|(place, it)| entry(&it.name, "player", Declaration::Player(place)))
+                .collect(),
+            M::Var(variable) => {
+                *next_variable += 1;
+                vec![entry(
+                    &variable.name,
+                    "variable",
+                    Declaration::Variable(VariableId(*next_variable - 1), variable.domain.clone()),
+                )]
+            }
+            M::Random { name, parameters, bias } => {
+                let (parameters, kind) = (Some(parameters.clone()), DefinitionKind::Def(bias.clone()));
+                vec![entry(
+                    name,
+                    "random variable",
+                    Declaration::Coin(Arc::new(ast::Definition { name: name.clone(), parameters, kind })),
+                )]
+            }
+            M::Tree(tree) => self.propositions(tree)?,
+            _ => Vec::new(),
+        })
+    }
+
+    /// The names after `is`, each with the nodes where it holds.
+    fn propositions(&mut self, tree: &ast::Tree) -> Checked<Vec<Entry>> {
+        let mut marks: FxHashMap<&str, (&ast::Name, Vec<NodeId>)> = FxHashMap::default();
+        for (node, id) in tree.nodes.iter().rev().zip(0..) {
+            for name in &node.propositions {
+                let (first, nodes) = marks.entry(&name.text).or_insert((name, Vec::new()));
+                *first = if name.span < first.span { name } else { first };
+                nodes.push(id);
+            }
+        }
+        self.in_role(Role::Query, |this| {
+            this.each(marks.into_values(), |this, (name, nodes)| {
+                let marked = this.quote(Operator::Marked(nodes.into()), Vec::new(), Type::Bool, name.span)?;
+                Ok(Entry::known(name, "proposition", Binding::Value(marked)))
+            })
+        })
+    }
+
+    fn stage(&mut self, game: &ast::Game, members: &Members) -> Stage {
+        let mut moves = numbered(labels(members).map(|name| name.text.clone()));
+        let declared = members.moves.iter().enumerate().map(|(place, rule)| (rule, MoveName::Rule(place)));
+        for (rule, name) in
+            declared.chain(members.events.iter().enumerate().map(|(place, it)| (it, MoveName::Event(place))))
+        {
+            let earlier = match moves.insert(rule.name.text.clone(), name) {
+                Some(MoveName::Rule(place)) => members.moves[place],
+                Some(MoveName::Event(place)) => members.events[place],
+                _ => continue,
+            };
+            self.report(defined_twice(&rule.name.text, rule.name.span, earlier.name.span));
+        }
+        let word = ast::Name {
+            text: "player".into(),
+            span: members.players.first().map_or(game.name.span, |it| it.name.span),
+        };
+        Stage {
+            players: Arc::new(Entry::new(&word, "type", Declaration::Players(members.players.clone()))),
+            moves,
+            has_state: members.tree.is_none() && members.matrix.is_none(),
+            is_matrix: members.matrix.is_some(),
+            hides_information: !game.is_model && members.hides_information(),
+            rules: OnceLock::new(),
+            events: OnceLock::new(),
+        }
+    }
+}

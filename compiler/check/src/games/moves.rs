@@ -1,0 +1,147 @@
+//! Checks the declaration of a move or event.
+
+use std::sync::Arc;
+
+use ludex_grammar::ast::{self, Visibility};
+use ludex_ir::{
+    Coding, Comparison, Expr, ExprKind, Function, Listing, Local, MoveRule, Node, Parameter, Secrecy, StatementKind,
+    Type,
+};
+
+use crate::code::{self, free_locals, value_of};
+use crate::elaborate::{Checked, Elaborator, Formal, Role, junction};
+use crate::names::{Binding, Scope};
+use crate::shapes::{is_number, shown};
+
+impl Elaborator<'_> {
+    /// The parameters, and the scope in which they are the first locals.
+    pub(super) fn move_parameters(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<(Vec<Parameter>, Scope)> {
+        let (mut parameters, mut types, mut scope) = (Vec::new(), Vec::new(), scope.clone());
+        for parameter in &rule.parameters {
+            let name = Formal::of(parameter).name;
+            let (Some(syntax), None) = (&parameter.domain, &parameter.default) else {
+                let example = format!("write it as in `move {}({name} in 0..3)`", rule.name.text);
+                return self.advise(parameter.span, "a move's parameter needs a domain, and has no default", example);
+            };
+            let domain = self.function(name, syntax.span, &types, |this| this.domain(syntax, &scope))?;
+            let ty = domain.body.ty.element().unwrap_or(&Type::Never).clone();
+            let coding = self.coding(&domain.body, &ty, name)?;
+            let argument = code::expr(ExprKind::Local(Local(types.len())), ty.clone(), parameter.pattern.span());
+            self.bind(&parameter.pattern, Binding::Value(argument), &mut scope)?;
+            types.push(ty.clone());
+            parameters.push(Parameter { name: name.into(), ty, domain, coding });
+        }
+        Ok((parameters, scope))
+    }
+
+    /// Moves are ordered by their numbers, so a constant domain that is not sorted, or is sparse, is listed.
+    fn coding(&mut self, domain: &Expr, ty: &Type, name: &str) -> Checked<Coding> {
+        const MAX_SPARSENESS: u64 = 4;
+        match (value_of(domain).map(ludex_ir::Value::parts), ty.count()) {
+            (Some(values), Some(count))
+                if values.is_sorted_by(|a, b| a < b) && count <= MAX_SPARSENESS * values.len() as u64 =>
+            {
+                Ok(Coding::Ordinal)
+            }
+            (Some(values), _) => Ok(Coding::Listed(Arc::new(Listing::new(values)))),
+            (None, Some(_)) => Ok(Coding::Ordinal),
+            (None, None) if ty.is_finite() => {
+                self.too_large(domain.span, format!("`{name}` can take more than the limit of 2^64 values"))
+            }
+            (None, None) => {
+                let message =
+                    format!("the values of `{name}` must be bounded by constants and declared types, but it is `{ty}`");
+                self.advise(
+                    domain.span,
+                    message,
+                    "take it from a finite type, and put the rest of the condition after `when`",
+                )
+            }
+        }
+    }
+
+    pub(super) fn move_rule(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<MoveRule> {
+        let (name, span) = (&rule.name.text, rule.name.span);
+        let (parameters, scope) = self.in_role(Role::Rule, |this| this.move_parameters(rule, scope))?;
+        let types: Vec<Type> = parameters.iter().map(|parameter| parameter.ty.clone()).collect();
+        let conditions = self.conditions(rule, &types, &scope);
+        let weight = self.each(&rule.weight, |this, weight| match rule.is_chance || rule.is_event {
+            true => this.function(name, weight.span, &types, |this| this.number(weight, &scope)),
+            false => this.advise(
+                weight.span,
+                "only a chance move has a weight",
+                "write it as in `chance move roll weight 2`",
+            ),
+        });
+        let body = self.in_role(Role::Rule, |this| {
+            this.function(name, span, &types, |this| {
+                rule.body.as_ref().map_or(Ok(Vec::new()), |body| this.block(body, &scope))
+            })
+        });
+        let ((by, guard), weight, body) = (conditions?, weight?.pop(), body?);
+        let requires = Node::reachable(Node::block(&body.body)).any(
+            |node| matches!(node, Node::Statement(statement) if matches!(statement.kind, StatementKind::Require(_))),
+        );
+        let secrecy = match rule.visibility {
+            Visibility::Public => Secrecy::Public,
+            Visibility::Secret => Secrecy::Secret,
+            Visibility::Silent => Secrecy::Silent,
+        };
+        Ok(MoveRule {
+            name: name.clone(),
+            span,
+            chance: rule.is_chance,
+            secrecy,
+            by,
+            parameters,
+            guard,
+            weight,
+            body,
+            requires,
+            first: 0,
+        })
+    }
+
+    /// `by` and the guard. A `by` that needs the arguments joins the guard.
+    fn conditions(
+        &mut self,
+        rule: &ast::Move,
+        types: &[Type],
+        scope: &Scope,
+    ) -> Checked<(Option<Function>, Option<Function>)> {
+        let (name, mut by) = (&rule.name.text, None);
+        let span = rule.guard.as_ref().map_or(rule.name.span, |guard| guard.span);
+        let guard = self.function(name, span, types, |this| {
+            let makers = this.each(&rule.by, |this, makers| this.made_by(rule, makers, scope));
+            let (guard, mut makers) = (this.each(&rule.guard, |this, guard| this.condition(guard, scope))?, makers?);
+            if free_locals(&makers).is_empty() {
+                by = makers.pop().map(|test| this.lifted(name, test));
+            }
+            Ok(junction(false, makers.into_iter().chain(guard), span))
+        })?;
+        Ok((by, Some(guard).filter(|guard| code::truth_of(&guard.body) != Some(true))))
+    }
+
+    fn made_by(&mut self, rule: &ast::Move, makers: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let span = makers.span;
+        if rule.is_chance {
+            return self.error(span, "no player makes a chance move, so it has no `by`");
+        }
+        let makers = self.expr(makers, scope)?;
+        let makers = self.group(makers)?;
+        let mover = code::expr(ExprKind::Mover, Type::Enum(self.players(span)?), span);
+        match makers.ty.element() {
+            Some(_) => self.contains(mover, makers, span),
+            None => Ok(self.compare(Comparison::Equal, mover, makers, span)),
+        }
+    }
+
+    /// An integer or a fraction.
+    pub(super) fn number(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let number = self.value(syntax, scope)?;
+        match &number.ty {
+            ty if is_number(ty) => Ok(number),
+            ty => self.error(syntax.span, format!("expected a number, found {}", shown(ty))),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Gathers what logic needs to know of a game: its propositions and its players' preferences.
+
+use std::sync::Arc;
+
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::{Callee, ExprKind, Type};
+use rustc_hash::FxHashMap;
+
+use super::members::Members;
+use super::{Facts, Order};
+use crate::elaborate::{Checked, Elaborator};
+use crate::names::{Binding, Entry, Mentions, Namespace, Scope};
+use crate::{Query, code};
+
+impl Elaborator<'_> {
+    pub(super) fn facts(
+        &mut self,
+        game: &ast::Game,
+        members: &Members,
+        entries: &[&Arc<Entry>],
+        names: &Arc<Namespace>,
+    ) -> Checked<Facts> {
+        let propositions = entries.iter().filter_map(|entry| match entry.meaning.get()? {
+            Binding::Value(read)
+                if read.ty == Type::Bool && matches!(read.kind, ExprKind::Variable(_) | ExprKind::Ask(..)) =>
+            {
+                let callee = Callee::new(code::lift_function(&entry.name, read.clone(), &[]).0);
+                Some((entry.name.clone(), Query { callee, needs_position: true }))
+            }
+            _ => None,
+        });
+        let mentions_stuck =
+            |member| Mentions::of(|it| it.member(member)).free.iter().any(|name| *name.text == *"stuck");
+        let unexpected_stuck =
+            members.ends.first().filter(|_| !game.members.iter().any(mentions_stuck)).map(|end| end.span);
+        Ok(Facts {
+            propositions: propositions.collect(),
+            preferences: self.preferences(members, &Scope::of(names))?,
+            unexpected_stuck,
+        })
+    }
+
+    fn preferences(&mut self, members: &Members, scope: &Scope) -> Checked<Vec<Order>> {
+        let Some((first, _)) = members.preferences.first() else { return Ok(Vec::new()) };
+        let players = self.players(first.span)?;
+        let mut orders = vec![Order::default(); players.members.len()];
+        self.each(&members.preferences, |this, (player, chains)| {
+            let place =
+                this.constant(player, &Type::Enum(players.clone()), scope, "the player of `prefers`")?.int() as usize;
+            if !orders[place].classes.is_empty() {
+                return this.advise(
+                    player.span,
+                    "`prefers` is declared twice for this player",
+                    "join the chains with commas",
+                );
+            }
+            orders[place] = this.order(chains, scope)?;
+            match has_cycle(&orders[place]) {
+                true => this.error(player.span, "these preferences go round in a circle, so they are no order"),
+                false => Ok(()),
+            }
+        })?;
+        Ok(orders)
+    }
+
+    /// Two mentions are of one class if they are the same name, or the same call with the same constants.
+    fn order(&mut self, chains: &[Vec<ast::Expr>], scope: &Scope) -> Checked<Order> {
+        let (mut order, mut places) = (Order::default(), FxHashMap::default());
+        for chain in chains {
+            let classes = self.each(chain, |this, class| {
+                let query = this.query_of(class, |this| this.condition(class, scope))?;
+                let place = *places.entry(spelling(class)).or_insert(order.classes.len());
+                order.classes.extend((place == order.classes.len()).then_some(query));
+                Ok(place)
+            })?;
+            order.above.extend(classes.windows(2).map(|pair| (pair[0], pair[1])));
+        }
+        Ok(order)
+    }
+}
+
+/// Text that is equal for expressions that are written alike.
+fn spelling(expr: &ast::Expr) -> String {
+    let mut text = match &expr.kind {
+        K::Name(name) | K::Field(_, ast::Name { text: name, .. }) => format!("`{name}`"),
+        K::Integer(_) | K::Bool(_) | K::Decimal(_) => format!("{:?}", expr.kind),
+        K::Compare(_, comparison, _) => format!("{comparison:?}"),
+        K::Call(..) | K::Index(..) | K::Tuple(_) | K::Not(_) | K::And(_) | K::Or(_) => {
+            format!("{:?}", std::mem::discriminant(&expr.kind))
+        }
+        _ => format!("{:?}", expr.span),
+    };
+    expr.for_each_child(&mut |child| text += &format!("({})", spelling(child)));
+    text
+}
+
+fn has_cycle(order: &Order) -> bool {
+    let (mut below, mut betters) = (vec![Vec::new(); order.classes.len()], vec![0; order.classes.len()]);
+    for &(better, worse) in &order.above {
+        below[better].push(worse);
+        betters[worse] += 1;
+    }
+    let mut best: Vec<usize> = (0..betters.len()).filter(|class| betters[*class] == 0).collect();
+    while let Some(class) = best.pop() {
+        for &worse in &below[class] {
+            betters[worse] -= 1;
+            best.extend((betters[worse] == 0).then_some(worse));
+        }
+    }
+    betters.iter().any(|count| *count > 0)
+}

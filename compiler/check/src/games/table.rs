@@ -1,0 +1,179 @@
+//! Turns a `tree` or a `matrix` into a table, in one pass over its nodes.
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Branch, Move, NodeId, Rational, Table, TableBuilder};
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::Type;
+use rustc_hash::FxHashMap;
+
+use super::members::Members;
+use crate::elaborate::{Checked, Elaborator};
+use crate::names::{Scope, defined_twice};
+use crate::shapes::{is_number, shown};
+
+/// Every mention of a move, in the order that numbers them: a tree's from the root down.
+pub(super) fn labels<'g>(members: &Members<'g>) -> impl Iterator<Item = &'g ast::Name> {
+    let nodes = members.tree.into_iter().flat_map(|tree| tree.nodes.iter().rev());
+    let branches = nodes.flat_map(|node| node.branches.iter().flatten()).map(|branch| &branch.name);
+    branches
+        .chain(members.matrix.into_iter().flat_map(|(it, _)| it.rows.iter().map(|row| &row.name).chain(&it.columns)))
+}
+
+fn is_word(head: &ast::Expr, word: &str) -> bool {
+    matches!(&head.kind, K::Name(name) if **name == *word)
+}
+
+/// A tree on its way into a table.
+struct Growing<'g> {
+    builder: TableBuilder,
+    size: usize,
+    players: Type,
+    /// The information set of each player and label.
+    sets: FxHashMap<(usize, &'g str), u32>,
+}
+
+impl Elaborator<'_> {
+    /// The table of a game that has a `tree` or a `matrix`.
+    pub(super) fn table(&mut self, members: &Members, scope: &Scope) -> Option<Checked<Table>> {
+        (members.tree.map(|tree| self.tree(tree, scope)))
+            .or_else(|| members.matrix.map(|(it, span)| self.matrix(it, span, scope)))
+    }
+
+    fn tree(&mut self, tree: &ast::Tree, scope: &Scope) -> Checked<Table> {
+        let players = self.players(Span::NOWHERE)?;
+        let builder = TableBuilder::new(players.members.clone());
+        let mut growing =
+            Growing { builder, size: tree.nodes.len(), players: Type::Enum(players), sets: FxHashMap::default() };
+        self.each(tree.nodes.iter().rev(), |this, node| {
+            let id = growing.builder.node();
+            this.poll().and_then(|()| this.tree_node(node, id, &mut growing, scope))
+        })?;
+        Ok(growing.builder.finish())
+    }
+
+    fn tree_node<'g>(&mut self, node: &'g ast::Node, id: NodeId, tree: &mut Growing<'g>, scope: &Scope) -> Checked<()> {
+        let (head, is_chance) = (&node.head, is_word(&node.head, "chance"));
+        if let Some(label) = node.label.as_ref().filter(|_| is_chance || node.branches.is_none()) {
+            return self.error(label.span, "only a node where a player moves can lie in an information set");
+        }
+        let Some(written) = node.branches.as_ref().filter(|branches| !branches.is_empty()) else {
+            if is_chance || node.branches.is_some() {
+                return self.advise(
+                    head.span,
+                    "this node has no branches",
+                    "write them as in `A { left -> end, right -> (1, 0) }`",
+                );
+            }
+            return self.leaf(head, tree.players.size(), scope).map(|payoffs| tree.builder.end(id, payoffs));
+        };
+        let branch = |it: &ast::Branch| Branch {
+            label: tree.builder.label(&it.name.text),
+            child: (tree.size - 1 - it.node) as NodeId,
+        };
+        let branches: Vec<Branch> = written.iter().map(branch).collect();
+        self.distinct_moves(branches.iter().map(|it| it.label).zip(written.iter().map(|it| &it.name)))?;
+        if is_chance {
+            let weighted = self
+                .weights(written, head.span, scope)?
+                .into_iter()
+                .zip(branches)
+                .filter(|(weight, _)| !weight.is_zero());
+            let (weights, branches): (Vec<_>, Vec<_>) = weighted.unzip();
+            tree.builder.chance(id, &branches, weights);
+            return Ok(());
+        }
+        if let Some(weight) = written.iter().find_map(|branch| branch.weight.as_ref()) {
+            return self.error(weight.span, "only the branches of a `chance` node have weights");
+        }
+        let player = self.constant(head, &tree.players, scope, "the player at a node")?.int() as usize;
+        let set = node.label.as_ref().map(|label| {
+            *tree.sets.entry((player, &label.text)).or_insert_with(|| tree.builder.information_set(&label.text))
+        });
+        tree.builder.choice(id, player, set, &branches);
+        Ok(())
+    }
+
+    fn distinct_moves<'n>(&mut self, moves: impl Iterator<Item = (Move, &'n ast::Name)>) -> Checked<()> {
+        let mut sorted: Vec<_> = moves.collect();
+        sorted.sort_by_key(|(made, _)| *made);
+        match sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => self.fail(defined_twice(&pair[0].1.text, pair[1].1.span, pair[0].1.span)),
+            None => Ok(()),
+        }
+    }
+
+    fn weights(&mut self, branches: &[ast::Branch], node: Span, scope: &Scope) -> Checked<Vec<Rational>> {
+        let weights = self.each(branches, |this, branch| {
+            let Some(written) = &branch.weight else { return Ok(Rational::ONE) };
+            match this.constant(written, &Type::Rational, scope, "a weight")?.rational() {
+                weight if weight < Rational::ZERO => {
+                    this.error(written.span, format!("a weight cannot be negative, but this is {weight}"))
+                }
+                weight => Ok(weight),
+            }
+        })?;
+        if weights.iter().all(Rational::is_zero) {
+            self.error(node, "every branch of this node has weight 0")
+        } else {
+            Ok(weights)
+        }
+    }
+
+    /// The payoffs of a leaf or a cell.
+    fn leaf(&mut self, written: &ast::Expr, players: usize, scope: &Scope) -> Checked<Vec<Rational>> {
+        if is_word(written, "end") {
+            return Ok(vec![Rational::ZERO; players]);
+        }
+        let payoffs = self.value(written, scope)?;
+        let numbers = payoffs.ty.parts().unwrap_or(std::slice::from_ref(payoffs.ty.element().unwrap_or(&payoffs.ty)));
+        if !numbers.iter().all(is_number) {
+            let error = Diagnostic::error(format!("expected a payoff for each player, found {}", shown(&payoffs.ty)))
+                .at(written.span);
+            return self.fail(
+                error.note(
+                    "a leaf is written `(1, -1)` or `end`, and a player's node `A { left -> ..., right -> ... }`",
+                ),
+            );
+        }
+        let value = self.known(&payoffs, "a payoff")?;
+        match if is_number(&payoffs.ty) { std::slice::from_ref(&value) } else { value.parts() } {
+            numbers if numbers.len() == players => Ok(numbers.iter().map(ludex_ir::Value::rational).collect()),
+            numbers => self.error(
+                written.span,
+                format!("expected {players} payoffs, one for each player, found {}", numbers.len()),
+            ),
+        }
+    }
+
+    fn matrix(&mut self, matrix: &ast::Matrix, span: Span, scope: &Scope) -> Checked<Table> {
+        let players = self.players(span)?.members.clone();
+        if players.len() != 2 || matrix.rows.is_empty() {
+            let example = "write it as in `matrix left, right { up: (1, 0), (0, 1) }`";
+            return self.advise(span, "a matrix needs exactly 2 players, and at least one row", example);
+        }
+        let mut builder = TableBuilder::new(players);
+        let (root, mut moves) = (builder.node(), Vec::new());
+        for names in [matrix.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), matrix.columns.iter().collect()] {
+            let own: Vec<Move> = names.iter().map(|name| builder.label(&name.text)).collect();
+            self.distinct_moves(own.iter().copied().zip(names))?;
+            moves.push(own);
+        }
+        let cells = self.each(&matrix.rows, |this, row| {
+            let (wanted, found) = (matrix.columns.len(), row.cells.len());
+            if wanted != found {
+                return this.error(
+                    row.span,
+                    format!("this row needs {wanted} cells, one for each column, but it has {found}"),
+                );
+            }
+            this.poll()?;
+            this.each(&row.cells, |this, cell| {
+                let node = builder.node();
+                builder.end(node, this.leaf(cell, 2, scope)?);
+                Ok(node)
+            })
+        })?;
+        builder.matrix(root, moves, cells.into_iter().flatten());
+        Ok(builder.finish())
+    }
+}

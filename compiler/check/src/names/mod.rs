@@ -1,0 +1,9 @@
+//! What names mean, and where they mean it.
+
+mod mentions;
+mod namespace;
+mod scope;
+
+pub(crate) use mentions::Mentions;
+pub(crate) use namespace::{Constants, Declaration, Entry, Import, MoveName, Namespace, Stage, defined_twice};
+pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope, pattern_names};

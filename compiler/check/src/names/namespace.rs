@@ -1,0 +1,153 @@
+//! The names that a file or a game declares. Their meanings are worked out on demand, so any order will do.
+
+use std::collections::hash_map;
+use std::sync::{Arc, OnceLock};
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Move, write_name};
+use ludex_grammar::ast::{self, DefinitionKind};
+use ludex_ir::{Enumeration, Rules, Type, Value, VariableId};
+use rustc_hash::FxHashMap;
+
+use super::Binding;
+use crate::code::constant;
+
+#[derive(Default)]
+pub(crate) struct Namespace {
+    pub entries: FxHashMap<Arc<str>, Arc<Entry>>,
+    /// In the order in which they hide each other.
+    pub imports: Vec<(Import, Arc<Namespace>)>,
+    pub parent: Option<Arc<Namespace>>,
+    pub is_library: bool,
+    /// Present for a game or model.
+    pub stage: Option<Stage>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Import {
+    File,
+    Module,
+    /// Imported by something that is imported.
+    Indirect,
+}
+
+/// What the built-in names need to know of a game.
+pub(crate) struct Stage {
+    /// Means the type `player`.
+    pub players: Arc<Entry>,
+    /// Moves have names of their own, so that `move bet` can stand beside `var bet`.
+    pub moves: FxHashMap<Arc<str>, MoveName>,
+    /// Whether positions are values of variables, rather than nodes.
+    pub has_state: bool,
+    pub is_matrix: bool,
+    pub hides_information: bool,
+    /// Set once the rules are checked, which is before any query is.
+    pub rules: OnceLock<Arc<Rules>>,
+    /// Each event's parameters, set with the rules.
+    pub events: OnceLock<Vec<Vec<ludex_ir::Parameter>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum MoveName {
+    /// A place among the game's moves.
+    Rule(usize),
+    /// A place among the model's events.
+    Event(usize),
+    /// A branch of a tree, or a row or column of a matrix.
+    Label(Move),
+}
+
+pub(crate) struct Entry {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub doc: Option<Arc<str>>,
+    /// What messages call it, such as "variable".
+    pub kind: &'static str,
+    pub declaration: Declaration,
+    pub meaning: OnceLock<Binding>,
+}
+
+pub(crate) enum Declaration {
+    /// The meaning was known from the start.
+    Known,
+    Definition(Arc<ast::Definition>),
+    /// A `random` variable, as the definition of its bias.
+    Coin(Arc<ast::Definition>),
+    Game(Arc<ast::Game>),
+    Constant(Arc<Constants>),
+    Variable(VariableId, ast::Expr),
+    Players(Vec<ast::Players>),
+    /// One player or list of players, by its place in the `players` line.
+    Player(usize),
+}
+
+/// A top-level `let`, which may name several parts of one value.
+pub(crate) struct Constants {
+    pub pattern: ast::Pattern,
+    pub value: ast::Expr,
+}
+
+impl Entry {
+    pub fn new(name: &ast::Name, kind: &'static str, declaration: Declaration) -> Entry {
+        Entry { name: name.text.clone(), span: name.span, doc: None, kind, declaration, meaning: OnceLock::new() }
+    }
+
+    pub fn known(name: &ast::Name, kind: &'static str, meaning: Binding) -> Entry {
+        Entry { meaning: OnceLock::from(meaning), ..Entry::new(name, kind, Declaration::Known) }
+    }
+
+    pub fn documented(self, doc: &Option<Arc<str>>) -> Entry {
+        Entry { doc: doc.clone(), ..self }
+    }
+
+    /// The entry of a definition, and after an enumeration's those of its members.
+    pub fn of_definition(definition: &Arc<ast::Definition>, doc: &Option<Arc<str>>) -> Vec<Entry> {
+        let kind = match &definition.kind {
+            DefinitionKind::Def(_) if definition.parameters.is_some() => "function",
+            DefinitionKind::Def(_) => "definition",
+            DefinitionKind::Type(_) => "type",
+            DefinitionKind::Record => "record",
+            DefinitionKind::Proc(_) => "procedure",
+            DefinitionKind::Program(_) => "program",
+            DefinitionKind::Strategy { .. } => "strategy",
+            DefinitionKind::Enum(members) => return Entry::of_enumeration(&definition.name, members, doc),
+        };
+        vec![Entry::new(&definition.name, kind, Declaration::Definition(definition.clone())).documented(doc)]
+    }
+
+    fn of_enumeration(name: &ast::Name, members: &[ast::Name], doc: &Option<Arc<str>>) -> Vec<Entry> {
+        let written = members.iter().map(|member| write_name(&member.text).into_owned()).collect();
+        let ty = Type::Enum(Arc::new(Enumeration { name: name.text.clone(), members: written }));
+        let members = members.iter().zip(0..).map(|(member, place)| {
+            Entry::known(member, "enumeration member", Binding::Value(constant(Value::Int(place), &ty, member.span)))
+        });
+        let whole = Entry::known(name, "enumeration", Binding::Type(ty.clone())).documented(doc);
+        std::iter::once(whole).chain(members).collect()
+    }
+}
+
+impl Namespace {
+    /// Adds an entry, unless its name is taken.
+    pub fn declare(&mut self, entry: Entry) -> Result<(), Diagnostic> {
+        match self.entries.entry(entry.name.clone()) {
+            hash_map::Entry::Occupied(earlier) => Err(defined_twice(&entry.name, entry.span, earlier.get().span)),
+            hash_map::Entry::Vacant(free) => {
+                free.insert(Arc::new(entry));
+                Ok(())
+            }
+        }
+    }
+
+    /// This namespace and those around it.
+    pub fn outwards(self: &Arc<Namespace>) -> impl Iterator<Item = &Arc<Namespace>> {
+        std::iter::successors(Some(self), |namespace| namespace.parent.as_ref())
+    }
+
+    pub fn move_named(&self, name: &str) -> Option<MoveName> {
+        self.stage.as_ref()?.moves.get(name).copied()
+    }
+}
+
+pub(crate) fn defined_twice(name: &str, here: Span, earlier: Span) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` is declared twice")).label(here, "again here").label(earlier, "first here")
+}

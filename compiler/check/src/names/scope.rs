@@ -1,0 +1,157 @@
+//! Looks names up: first the local ones, then the game's, the file's, the library's and the built-in ones.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_grammar::ast;
+use ludex_ir::{Expr, Type};
+
+use super::{Entry, MoveName, Namespace};
+use crate::signatures::{self, Signature};
+
+/// What a name or an argument stands for.
+#[derive(Clone)]
+pub(crate) enum Binding {
+    Value(Expr),
+    /// A local `var`.
+    Mutable(Expr),
+    /// An argument that is judged where it is used: the call of a function that was made from it.
+    Delayed(Expr),
+    Type(Type),
+    Routine(Routine),
+    Lambda(Lambda),
+    Game(Arc<ast::Game>, Arc<Namespace>),
+    Move(MoveName),
+    Builtin(&'static Signature),
+    /// A name whose declaration had an error, so that its uses need none.
+    Broken,
+}
+
+/// A `def`, `proc`, `program`, `strategy` or `random`.
+#[derive(Clone)]
+pub(crate) struct Routine {
+    pub definition: Arc<ast::Definition>,
+    pub home: Scope,
+    pub is_coin: bool,
+}
+
+/// `x => e`, with the local names that it mentions.
+#[derive(Clone)]
+pub(crate) struct Lambda {
+    pub source: Arc<(ast::Pattern, ast::Expr)>,
+    pub home: Scope,
+    pub captured: Vec<(ast::Name, Binding)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Scope {
+    locals: Option<Arc<Link>>,
+    pub namespace: Arc<Namespace>,
+    /// In a script, the names of the game in use.
+    pub used: Option<Arc<Namespace>>,
+}
+
+struct Link {
+    name: ast::Name,
+    binding: Binding,
+    rest: Option<Arc<Link>>,
+}
+
+pub(crate) enum Found<'s> {
+    Local(&'s ast::Name, &'s Binding),
+    Declared(&'s Arc<Namespace>, &'s Arc<Entry>),
+    Move(MoveName),
+    Builtin(&'static Signature),
+    /// Two imports declare the name.
+    Ambiguous(Span, Span),
+}
+
+impl Scope {
+    pub fn of(namespace: &Arc<Namespace>) -> Scope {
+        Scope { locals: None, namespace: namespace.clone(), used: None }
+    }
+
+    pub fn without_locals(&self) -> Scope {
+        Scope { locals: None, ..self.clone() }
+    }
+
+    pub fn bind(&mut self, name: &ast::Name, binding: Binding) {
+        self.locals = Some(Arc::new(Link { name: name.clone(), binding, rest: self.locals.take() }));
+    }
+
+    /// The local names, innermost first.
+    pub fn locals(&self) -> impl Iterator<Item = (&ast::Name, &Binding)> {
+        std::iter::successors(self.locals.as_deref(), |link| link.rest.as_deref())
+            .map(|link| (&link.name, &link.binding))
+    }
+
+    pub fn local(&self, wanted: &str) -> Option<(&ast::Name, &Binding)> {
+        self.locals().find(|(name, _)| *name.text == *wanted)
+    }
+
+    pub fn move_named(&self, name: &str) -> Option<MoveName> {
+        self.used.as_ref().unwrap_or(&self.namespace).move_named(name)
+    }
+
+    /// A game's rules cannot name its moves, so inside a game a move hides nothing where a value is wanted.
+    pub fn find(&self, name: &str) -> Option<Found<'_>> {
+        let in_use = || {
+            let game = self.used.as_ref()?;
+            declared(game, name).or_else(|| game.move_named(name).map(Found::Move))
+        };
+        (self.local(name).map(|(name, binding)| Found::Local(name, binding)))
+            .or_else(in_use)
+            .or_else(|| {
+                self.namespace.outwards().find_map(|outer| declared(outer, name).or_else(|| imported(outer, name)))
+            })
+            .or_else(|| signatures::find(name).map(Found::Builtin))
+            .or_else(|| self.move_named(name).map(Found::Move))
+    }
+
+    /// The meaning of `std.name`.
+    pub fn find_standard(&self, name: &str) -> Option<Found<'_>> {
+        let mut library = self.namespaces().filter(|namespace| namespace.is_library);
+        library.find_map(|module| declared(module, name)).or_else(|| signatures::find(name).map(Found::Builtin))
+    }
+
+    fn namespaces(&self) -> impl Iterator<Item = &Arc<Namespace>> {
+        let files = self.namespace.outwards();
+        self.used.iter().chain(files.flat_map(|file| [file].into_iter().chain(file.imports.iter().map(|(_, it)| it))))
+    }
+
+    /// Every name that can be used here, with repeats.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let declared = self.namespaces().flat_map(|namespace| {
+            namespace.entries.keys().chain(namespace.stage.iter().flat_map(|stage| stage.moves.keys()))
+        });
+        let own = self.locals().map(|(name, _)| &name.text).chain(declared).map(|name| &**name);
+        own.chain(signatures::all().map(|signature| signature.name))
+    }
+
+    pub fn unknown(&self, name: &str, span: Span, also: &[Arc<str>]) -> Diagnostic {
+        let candidates = self.names().chain(also.iter().map(|name| &**name));
+        Diagnostic::error(format!("unknown name `{name}`")).at(span).suggest(name, candidates)
+    }
+}
+
+fn declared<'s>(namespace: &'s Arc<Namespace>, name: &str) -> Option<Found<'s>> {
+    namespace.entries.get(name).map(|entry| Found::Declared(namespace, entry))
+}
+
+fn imported<'s>(namespace: &'s Namespace, name: &str) -> Option<Found<'s>> {
+    let mut holders = namespace.imports.iter().filter_map(|(rank, home)| Some((rank, home, home.entries.get(name)?)));
+    let (rank, home, entry) = holders.next()?;
+    Some(match holders.next() {
+        Some((same, _, rival)) if same == rank => Found::Ambiguous(entry.span, rival.span),
+        _ => Found::Declared(home, entry),
+    })
+}
+
+/// The names that a pattern binds.
+pub(crate) fn pattern_names(pattern: &ast::Pattern) -> Vec<&ast::Name> {
+    match pattern {
+        ast::Pattern::Name(name) => vec![name],
+        ast::Pattern::Wildcard(_) => Vec::new(),
+        ast::Pattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
+    }
+}
