@@ -1,13 +1,22 @@
-//! Solves parity games, one strongly connected component at a time.
+//! Solves parity games.
+//!
+//! Tangle learning takes a few passes over most games, however large. Where it makes slow progress, as along a chain,
+//! what is left is split into strongly connected components, which are solved from the bottom up.
 
+mod frontier;
 mod tangles;
 mod verify;
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use ludex_game::formula::{Parity, ParityGame, Vertex};
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
-use tangles::{Dominion, find_dominions};
+use crate::checker::remember;
+use frontier::Frontier;
+use tangles::{Dominion, Patience, find_dominions};
 
 /// Stands for no vertex.
 const NONE: Vertex = Vertex::MAX;
@@ -28,7 +37,7 @@ impl ParitySolution {
     }
 
     pub(crate) fn unverified(game: &ParityGame, limits: &Limits) -> Result<ParitySolution> {
-        let mut solver = Solver::new(game, limits)?;
+        let mut solver = Solver::new(game, limits);
         solver.run()?;
         let winners = solver.spots.iter().map(|spot| spot.winner.expect("parity games are determined")).collect();
         Ok(ParitySolution { winners, moves: solver.spots.iter().map(|spot| spot.choice).collect() })
@@ -57,76 +66,87 @@ struct Spot {
 struct Solver<'a> {
     game: &'a ParityGame,
     limits: &'a Limits,
-    predecessors: Adjacency,
+    /// Listed only if the first attempt leaves something unsolved.
+    predecessors: OnceLock<Adjacency>,
+    unsolved: usize,
     spots: Vec<Spot>,
     subgraphs: Subgraphs,
 }
 
 impl<'a> Solver<'a> {
-    fn new(game: &'a ParityGame, limits: &'a Limits) -> Result<Solver<'a>> {
-        let mut successors = Adjacency::default();
-        game.vertices().try_for_each(|vertex| successors.push(game.successors(vertex).iter().copied()))?;
+    fn new(game: &'a ParityGame, limits: &'a Limits) -> Solver<'a> {
         let spot = |vertex| Spot {
             owner: game.owner(vertex),
             winner: None,
             hopes: game.successors(vertex).len() as u32,
             choice: NONE,
         };
-        let (predecessors, spots) = (successors.reversed(limits)?, game.vertices().map(spot).collect());
-        Ok(Solver { game, limits, predecessors, spots, subgraphs: Subgraphs::new(game.len()) })
+        let (spots, subgraphs) = (game.vertices().map(spot).collect(), Subgraphs::new(game.len()));
+        Solver { game, limits, predecessors: OnceLock::new(), unsolved: game.len(), spots, subgraphs }
     }
 
     fn run(&mut self) -> Result<()> {
         let game = self.game;
-        for vertex in game.vertices() {
-            let (owner, successors) = (game.owner(vertex), game.successors(vertex));
-            if successors.is_empty() {
-                self.award(&Dominion { winner: owner.opponent(), members: vec![(vertex, NONE)] })?;
-            } else if Parity::of(game.priority(vertex)) == owner && successors.contains(&vertex) {
-                self.award(&Dominion { winner: owner, members: vec![(vertex, vertex)] })?;
-            }
-        }
         // Every edge out of the last of these parts leads to a solved vertex.
-        let mut parts: Vec<(Vec<Vertex>, bool)> = vec![(game.vertices().collect(), false)];
-        while let Some((mut part, connected)) = parts.pop() {
-            let before = part.len();
-            part.retain(|vertex| self.spots[*vertex as usize].winner.is_none());
-            let edges = self.subgraphs.induced(&part, |vertex| game.successors(vertex))?;
-            if connected && part.len() == before {
-                for dominion in find_dominions(game, &part, &edges, self.limits)? {
-                    self.award(&dominion)?;
-                }
-                parts.push((part, false));
-            } else {
-                // A vertex on no cycle is solved as soon as its successors are.
-                parts.extend(cycles(&part, &edges, self.limits)?.into_iter().rev().map(|cycle| (cycle, true)));
-            }
+        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), Patience::Little)];
+        while let Some((mut part, patience)) = parts.pop() {
+            self.retain_unsolved(&mut part);
+            let mut ranking: Vec<_> = part.iter().map(|vertex| (Reverse(game.priority(*vertex)), *vertex)).collect();
+            ranking.sort_unstable();
+            let ranked: Vec<_> = ranking.iter().map(|(_, vertex)| *vertex).collect();
+            let edges = self.subgraphs.induced(&ranked, |vertex| game.successors(vertex))?;
+            let dominions = find_dominions(game, &ranking, &edges, patience, self.limits)?;
+            let won = dominions.map(|dominion| self.award(&dominion));
+            won.into_iter().try_for_each(|won| self.attract(won))?;
+            self.retain_unsolved(&mut part);
+            // A vertex on no cycle is solved as soon as its successors are.
+            let cycles = cycles(&part, &self.subgraphs.induced(&part, |vertex| game.successors(vertex))?, self.limits)?;
+            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, Patience::Much)));
         }
         Ok(())
     }
 
-    /// Gives the dominion to its winner, with all the vertices from which they can force the play into it.
-    fn award(&mut self, dominion: &Dominion) -> Result<()> {
-        let winner = dominion.winner;
-        let mut won = Vec::new();
+    fn retain_unsolved(&self, part: &mut Vec<Vertex>) {
+        part.retain(|vertex| self.spots[*vertex as usize].winner.is_none());
+    }
+
+    fn award(&mut self, dominion: &Dominion) -> Frontier {
+        let mut won = Frontier::default();
         for &(vertex, choice) in &dominion.members {
             let spot = &mut self.spots[vertex as usize];
-            if spot.winner.is_none() {
-                *spot = Spot { winner: Some(winner), choice, ..*spot };
-                won.push(vertex);
-            }
+            *spot = Spot { winner: Some(dominion.winner), choice, ..*spot };
+            won.reached.push(vertex);
         }
-        let mut next = 0;
-        while let Some(&target) = won.get(next) {
-            next += 1;
+        self.unsolved -= won.reached.len();
+        won
+    }
+
+    /// Gives the winner of some vertices all those from which they can force the play there.
+    fn attract(&mut self, mut won: Frontier) -> Result<()> {
+        if self.unsolved == 0 {
+            return Ok(());
+        }
+        let predecessors = remember(&self.predecessors, || {
+            let mut successors = Adjacency::default();
+            self.game
+                .vertices()
+                .try_for_each(|vertex| successors.push(self.game.successors(vertex).iter().copied()))?;
+            successors.reversed(self.limits)
+        })?;
+        while let Some(batch) = won.advance(predecessors, |source| self.spots[source as usize].hopes) {
             self.limits.check()?;
-            for &source in self.predecessors.of(target) {
-                let spot = &mut self.spots[source as usize];
-                spot.hopes -= 1;
-                if spot.winner.is_none() && (spot.owner == winner || spot.hopes == 0) {
-                    spot.winner = Some(winner);
-                    spot.choice = if spot.owner == winner { target } else { NONE };
-                    won.push(source);
+            for place in batch {
+                let target = won.reached[place];
+                let winner = self.spots[target as usize].winner;
+                for &source in predecessors.of(target) {
+                    let spot = &mut self.spots[source as usize];
+                    spot.hopes -= 1;
+                    let own = Some(spot.owner) == winner;
+                    if spot.winner.is_none() && (own || spot.hopes == 0) {
+                        (spot.winner, spot.choice) = (winner, if own { target } else { NONE });
+                        self.unsolved -= 1;
+                        won.reached.push(source);
+                    }
                 }
             }
         }
@@ -147,10 +167,20 @@ impl Subgraphs {
     /// The edges among `part`, whose vertices are numbered by their places in it.
     fn induced<'a>(&mut self, part: &[Vertex], successors: impl Fn(Vertex) -> &'a [Vertex]) -> Result<Adjacency> {
         part.iter().enumerate().for_each(|(place, vertex)| self.places[*vertex as usize] = place as u32);
-        let mut edges = Adjacency::default();
-        for &vertex in part {
-            let places = successors(vertex).iter().map(|target| self.places[*target as usize]);
-            edges.push(places.filter(|place| *place != NONE))?;
+        let (mut edges, mut places, mut ends) = (Adjacency::default(), Vec::new(), Vec::new());
+        for batch in part.chunks(1 << 10) {
+            // Each of these loops has its cache misses overlap, which they would not in one loop.
+            let lists: Vec<_> = batch.iter().map(|vertex| successors(*vertex)).collect();
+            places.clear();
+            ends.clear();
+            for list in lists {
+                places.extend_from_slice(list);
+                ends.push(places.len());
+            }
+            places.iter_mut().for_each(|target| *target = self.places[*target as usize]);
+            for (start, end) in [0].iter().chain(&ends).zip(&ends) {
+                edges.push(places[*start..*end].iter().copied().filter(|place| *place != NONE))?;
+            }
         }
         part.iter().for_each(|vertex| self.places[*vertex as usize] = NONE);
         Ok(edges)
@@ -159,11 +189,31 @@ impl Subgraphs {
 
 /// The strongly connected components that have a cycle, each in order, and after all that it leads to.
 fn cycles(part: &[Vertex], edges: &Adjacency, limits: &Limits) -> Result<Vec<Vec<Vertex>>> {
-    let components = Components::of(edges, limits)?;
+    let core = reached_from_cycles(edges, limits)?;
+    let edges = Subgraphs::new(part.len()).induced(&core, |place| edges.of(place))?;
+    let components = Components::of(&edges, limits)?;
     let cycles = components.iter().filter(|component| edges.is_cycle(component)).map(|component| {
-        let mut vertices: Vec<_> = component.iter().map(|place| part[*place as usize]).collect();
+        let mut vertices: Vec<_> = component.iter().map(|place| part[core[*place as usize] as usize]).collect();
         vertices.sort_unstable();
         vertices
     });
     Ok(cycles.collect())
+}
+
+/// What is left when vertices without predecessors are taken away again and again. That costs much less than a
+/// depth-first search, whose cache misses cannot overlap.
+fn reached_from_cycles(edges: &Adjacency, limits: &Limits) -> Result<Vec<u32>> {
+    let (vertices, mut entries, mut removed) = (0..edges.len() as u32, vec![0; edges.len()], Frontier::default());
+    vertices.clone().flat_map(|source| edges.of(source)).for_each(|target| entries[*target as usize] += 1);
+    removed.reached.extend(vertices.clone().filter(|vertex| entries[*vertex as usize] == 0));
+    while let Some(batch) = removed.advance(edges, |target| entries[target as usize]) {
+        limits.check()?;
+        for place in batch {
+            for &target in edges.of(removed.reached[place]) {
+                entries[target as usize] -= 1;
+                removed.reached.extend((entries[target as usize] == 0).then_some(target));
+            }
+        }
+    }
+    Ok(vertices.filter(|vertex| entries[*vertex as usize] > 0).collect())
 }

@@ -2,15 +2,18 @@
 //!
 //! A *tangle* is a strongly connected set in which one player has a strategy that wins every cycle, so that the other
 //! must leave it. Each pass divides the game into regions from the top priority down, attracting known tangles as well
-//! as vertices, and learns the tangles that the regions hold. A tangle that cannot be left is a *dominion*.
+//! as vertices, and learns the tangles that the regions hold. A tangle that cannot be left is a *dominion*. The next
+//! pass starts at the highest region that a new tangle can change.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Parity, ParityGame, Vertex};
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
-use super::NONE;
+use super::{Frontier, NONE};
 
 /// Vertices that a player wins without leaving them, each with the winner's move if it is theirs.
 pub struct Dominion {
@@ -18,10 +21,21 @@ pub struct Dominion {
     pub members: Vec<(Vertex, Vertex)>,
 }
 
+/// When to stop looking for more dominions, and have what is left of the game split into components.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// After a little work, since the game has not been split yet.
+    Little,
+    /// Not before there is a dominion, nor until the work since is most of all.
+    Much,
+}
+
+/// A little work, in passes over the whole game.
+const FEW_PASSES: usize = 8;
+
 struct Tangle {
     inside: Dominion,
-    escapes: u32,
-    /// The escapes that no region has taken yet in this pass.
+    /// The escapes that are in no region.
     open_escapes: u32,
 }
 
@@ -37,102 +51,151 @@ struct Spot {
 }
 
 struct Learner<'a> {
+    ranking: &'a [(Reverse<u64>, Vertex)],
     successors: &'a Adjacency,
     predecessors: Adjacency,
     limits: &'a Limits,
     spots: Vec<Spot>,
+    /// The vertices that were in no region when the pass began.
+    free: FixedBitSet,
     tangles: Vec<Tangle>,
     /// The tangles that escape to each watched vertex.
     watchers: rustc_hash::FxHashMap<u32, Vec<u32>>,
-    /// The region being built, with its number and its player.
-    members: Vec<u32>,
+    /// The vertices of the regions, from the highest down.
+    members: Frontier,
+    /// Where each region's members start. The last is the one being built.
+    starts: Vec<u32>,
+    /// The winners of the first regions, which are dominions and stay.
+    winners: Vec<Parity>,
+    /// The number of the region being built, and its player.
     region: u32,
     player: Parity,
     /// Scratch numbers for some vertices, and otherwise [`NONE`].
     marks: Vec<u32>,
 }
 
-/// At least one dominion of the subgame on `part`, where every vertex has a successor. `edges` numbers it by place.
-pub fn find_dominions(game: &ParityGame, part: &[Vertex], edges: &Adjacency, limits: &Limits) -> Result<Vec<Dominion>> {
-    let mut ranking: Vec<_> = (0..).zip(part).map(|(place, vertex)| (Reverse(game.priority(*vertex)), place)).collect();
-    ranking.sort_unstable();
-    let spot =
-        |vertex: &Vertex| Spot { owner: game.owner(*vertex), watched: false, region: NONE, open: 0, choice: NONE };
-    let mut learner = Learner {
-        successors: edges,
-        predecessors: edges.reversed(limits)?,
-        limits,
-        spots: part.iter().map(spot).collect(),
-        tangles: Vec::new(),
-        watchers: rustc_hash::FxHashMap::default(),
-        members: Vec::new(),
-        region: 0,
-        player: Parity::Even,
-        marks: vec![NONE; part.len()],
-    };
-    let mut dominions = Vec::new();
-    while dominions.is_empty() {
-        dominions = learner.pass(&ranking)?;
+/// Dominions of the subgame on some vertices, whose other successors are lost for them. `ranking` has them from the
+/// highest priority down, and `edges` numbers them by their places in it.
+pub fn find_dominions(
+    game: &ParityGame,
+    ranking: &[(Reverse<u64>, Vertex)],
+    edges: &Adjacency,
+    patience: Patience,
+    limits: &Limits,
+) -> Result<[Dominion; 2]> {
+    let mut learner = Learner::new(game, ranking, edges, limits)?;
+    let (size, mut work) = (ranking.len(), 0);
+    let mut allowance = if patience == Patience::Little { FEW_PASSES * size } else { usize::MAX };
+    let mut solved = learner.settle(&[Parity::Even, Parity::Odd].map(|winner| learner.plain_wins(winner)))?;
+    while solved < size && work < allowance {
+        work += size - learner.members.reached.len() + size / 64;
+        let learnt = learner.pass()?;
+        let dominions = learner.learn(learnt);
+        if !dominions.is_empty() {
+            solved = learner.settle(&dominions)?;
+            allowance = allowance.min(4 * work + 2 * FEW_PASSES * size);
+        }
     }
-    let vertex = |place: u32| part.get(place as usize).copied().unwrap_or(NONE);
-    let members = dominions.iter_mut().flat_map(|dominion| &mut dominion.members);
-    members.for_each(|member| *member = (vertex(member.0), vertex(member.1)));
-    Ok(dominions)
+    let vertex = |place: u32| ranking.get(place as usize).map_or(NONE, |(_, vertex)| *vertex);
+    Ok([Parity::Even, Parity::Odd].map(|winner| {
+        let won =
+            (0..).zip(&learner.spots).filter(|(_, spot)| learner.winners.get(spot.region as usize) == Some(&winner));
+        Dominion { winner, members: won.map(|(place, spot)| (vertex(place), vertex(spot.choice))).collect() }
+    }))
 }
 
-impl Learner<'_> {
-    /// The lowest region has nowhere to leak to, so every pass learns something.
-    fn pass(&mut self, ranking: &[(Reverse<u64>, u32)]) -> Result<Vec<Dominion>> {
-        for (vertex, spot) in (0..).zip(&mut self.spots) {
-            *spot = Spot { region: NONE, open: self.successors.range(vertex).len() as u32, choice: NONE, ..*spot };
-        }
-        self.tangles.iter_mut().for_each(|tangle| tangle.open_escapes = tangle.escapes);
-        let (mut learnt, mut left) = (Vec::new(), self.spots.len());
-        for (region, level) in (0..).zip(ranking.chunk_by(|left, right| left.0 == right.0)) {
-            (self.region, self.player) = (region, Parity::of(level[0].0.0));
-            self.members.clear();
-            level.iter().for_each(|(_, head)| self.take(*head, NONE));
-            let heads = self.members.len();
+impl<'a> Learner<'a> {
+    fn new(
+        game: &ParityGame,
+        ranking: &'a [(Reverse<u64>, Vertex)],
+        successors: &'a Adjacency,
+        limits: &'a Limits,
+    ) -> Result<Learner<'a>> {
+        let spot = |(place, (_, vertex)): (u32, &(_, Vertex))| {
+            let open = successors.range(place).len() as u32;
+            Spot { owner: game.owner(*vertex), watched: false, region: NONE, open, choice: NONE }
+        };
+        let mut free = FixedBitSet::with_capacity(ranking.len());
+        free.insert_range(..);
+        Ok(Learner {
+            ranking,
+            successors,
+            predecessors: successors.reversed(limits)?,
+            limits,
+            spots: (0..).zip(ranking).map(spot).collect(),
+            free,
+            tangles: Vec::new(),
+            watchers: rustc_hash::FxHashMap::default(),
+            members: Frontier::default(),
+            starts: Vec::new(),
+            winners: Vec::new(),
+            region: 0,
+            player: Parity::Even,
+            marks: vec![NONE; ranking.len()],
+        })
+    }
+
+    /// Divides the free vertices into regions, and gives the tangles in those. The lowest region has nowhere to leak
+    /// to, so there is at least one.
+    fn pass(&mut self) -> Result<Vec<Dominion>> {
+        let (mut learnt, all) =
+            (Vec::new(), std::mem::replace(&mut self.free, FixedBitSet::with_capacity(self.spots.len())));
+        let (ranking, mut free) = (self.ranking, all.ones().peekable());
+        while let Some(top) = free.find(|vertex| self.spots[*vertex].region == NONE) {
+            let first = self.begin_region(Parity::of(ranking[top].0.0));
+            self.take(top as u32, NONE);
+            while let Some(head) = free.next_if(|vertex| ranking[*vertex].0 == ranking[top].0) {
+                self.take(head as u32, NONE);
+            }
+            let heads = first..self.members.reached.len();
             self.attract()?;
             self.extract(heads, &mut learnt)?;
-            left -= self.members.len();
-            if left == 0 {
-                break;
-            }
         }
-        Ok(learnt.into_iter().filter_map(|tangle| self.learn(tangle)).collect())
+        Ok(learnt)
+    }
+
+    /// Gives the place of the new region's first member.
+    fn begin_region(&mut self, player: Parity) -> usize {
+        (self.region, self.player) = (self.starts.len() as u32, player);
+        self.starts.push(self.members.reached.len() as u32);
+        self.members.reached.len()
     }
 
     fn take(&mut self, vertex: u32, choice: u32) {
         let spot = &mut self.spots[vertex as usize];
         if spot.region == NONE {
             (spot.region, spot.choice) = (self.region, choice);
-            self.members.push(vertex);
+            self.members.reached.push(vertex);
         }
     }
 
     fn attract(&mut self) -> Result<()> {
-        let mut next = 0;
-        while let Some(&target) = self.members.get(next) {
-            next += 1;
+        while let Some(batch) = self.members.advance(&self.predecessors, |source| self.spots[source as usize].open) {
             self.limits.check()?;
-            for &source in self.predecessors.of(target) {
-                let spot = &mut self.spots[source as usize];
-                spot.open -= 1;
-                let own = spot.owner == self.player;
-                if spot.region == NONE && (own || spot.open == 0) {
-                    spot.region = self.region;
-                    self.members.push(source);
-                }
-                if own && spot.region == self.region && spot.choice == NONE {
-                    spot.choice = target;
-                }
-            }
-            if self.spots[target as usize].watched {
-                self.attract_tangles(target);
-            }
+            batch.for_each(|place| self.attract_to(self.members.reached[place]));
         }
         Ok(())
+    }
+
+    fn attract_to(&mut self, target: u32) {
+        for &source in self.predecessors.of(target) {
+            let spot = &mut self.spots[source as usize];
+            if spot.region < self.region {
+                continue;
+            }
+            spot.open -= 1;
+            let own = spot.owner == self.player;
+            if spot.region == NONE && (own || spot.open == 0) {
+                spot.region = self.region;
+                self.members.reached.push(source);
+            }
+            if own && spot.region == self.region && spot.choice == NONE {
+                spot.choice = target;
+            }
+        }
+        if self.spots[target as usize].watched {
+            self.attract_tangles(target);
+        }
     }
 
     fn attract_tangles(&mut self, escape: u32) {
@@ -156,8 +219,9 @@ impl Learner<'_> {
     }
 
     /// Adds the region's tangles: the bottom components of what its player's strategy leaves of it.
-    fn extract(&mut self, heads: usize, learnt: &mut Vec<Dominion>) -> Result<()> {
-        let mut reached: Vec<_> = self.members[..heads].iter().copied().filter(|head| !self.leaks(*head)).collect();
+    fn extract(&mut self, heads: Range<usize>, learnt: &mut Vec<Dominion>) -> Result<()> {
+        let mut reached: Vec<_> =
+            self.members.reached[heads].iter().copied().filter(|head| !self.leaks(*head)).collect();
         if reached.is_empty() {
             return Ok(());
         }
@@ -200,8 +264,51 @@ impl Learner<'_> {
         Ok(edges)
     }
 
-    /// Remembers a tangle, or gives it back if it is a dominion.
-    fn learn(&mut self, inside: Dominion) -> Option<Dominion> {
+    /// Remembers the tangles, and undoes the regions that they change. It gives back the dominions among them.
+    fn learn(&mut self, learnt: Vec<Dominion>) -> Vec<Dominion> {
+        let (mut dominions, mut highest) = (Vec::new(), NONE);
+        for inside in learnt {
+            let escapes = self.escapes(&inside);
+            // The tangle joins a region when the last of its escapes has, which is in the lowest of theirs.
+            let lowest = escapes.iter().map(|escape| self.spots[*escape as usize].region).max();
+            let Some(lowest) = lowest.filter(|region| *region as usize >= self.winners.len()) else {
+                dominions.push(inside);
+                continue;
+            };
+            highest = highest.min(lowest);
+            for escape in escapes {
+                self.spots[escape as usize].watched = true;
+                self.watchers.entry(escape).or_default().push(self.tangles.len() as u32);
+            }
+            self.tangles.push(Tangle { inside, open_escapes: 0 });
+        }
+        self.undo(if dominions.is_empty() { highest as usize } else { self.winners.len() });
+        dominions
+    }
+
+    /// Adds a region for each dominion, when there are no other regions, and says how many vertices are now solved.
+    fn settle(&mut self, dominions: &[Dominion]) -> Result<usize> {
+        for dominion in dominions {
+            self.begin_region(dominion.winner);
+            self.winners.push(dominion.winner);
+            dominion.members.iter().for_each(|(member, choice)| self.take(*member, *choice));
+            self.attract()?;
+        }
+        Ok(self.members.reached.len())
+    }
+
+    /// The vertices where the player can stay for ever and win, or where the other cannot move.
+    fn plain_wins(&self, winner: Parity) -> Dominion {
+        let members = (0..).zip(self.ranking).filter_map(|(vertex, (priority, _))| {
+            let (own, successors) = (self.spots[vertex as usize].owner == winner, self.successors.of(vertex));
+            let stays = own && Parity::of(priority.0) == winner && successors.contains(&vertex);
+            (stays || !own && successors.is_empty()).then_some((vertex, if stays { vertex } else { NONE }))
+        });
+        Dominion { winner, members: members.collect() }
+    }
+
+    /// Where the loser of a tangle can leave it for.
+    fn escapes(&mut self, inside: &Dominion) -> Vec<u32> {
         inside.members.iter().for_each(|(member, _)| self.marks[*member as usize] = 0);
         let losers = inside.members.iter().filter(|(_, choice)| *choice == NONE);
         let targets = losers.flat_map(|(member, _)| self.successors.of(*member)).copied();
@@ -209,14 +316,24 @@ impl Learner<'_> {
         inside.members.iter().for_each(|(member, _)| self.marks[*member as usize] = NONE);
         escapes.sort_unstable();
         escapes.dedup();
-        if escapes.is_empty() {
-            return Some(inside);
+        escapes
+    }
+
+    /// Frees the members of this region and of all below it.
+    fn undo(&mut self, region: usize) {
+        let first = self.starts[region] as usize;
+        self.free.extend(self.members.reached[first..].iter().map(|member| *member as usize));
+        self.members.truncate(first);
+        self.starts.truncate(region);
+        for vertex in self.free.ones() {
+            let open = self.successors.of(vertex as u32).iter().filter(|target| self.free[**target as usize]).count();
+            let spot = &mut self.spots[vertex];
+            *spot = Spot { region: NONE, open: open as u32, choice: NONE, ..*spot };
+            if spot.watched {
+                self.watchers[&(vertex as u32)]
+                    .iter()
+                    .for_each(|tangle| self.tangles[*tangle as usize].open_escapes += 1);
+            }
         }
-        for &escape in &escapes {
-            self.spots[escape as usize].watched = true;
-            self.watchers.entry(escape).or_default().push(self.tangles.len() as u32);
-        }
-        self.tangles.push(Tangle { inside, escapes: escapes.len() as u32, open_escapes: 0 });
-        None
     }
 }
