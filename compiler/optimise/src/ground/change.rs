@@ -3,7 +3,7 @@
 use ludex_game::Player;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Action, Ground};
+use super::{Action, Ground, Phase};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Rewriter};
 
 /// A bit of the state changing to this value.
@@ -108,7 +108,7 @@ impl Ground {
 
     /// A test for whether no action ever takes a member out of a flood.
     pub(crate) fn flood_growth(&self) -> impl Fn(usize) -> bool {
-        let flippers = Flippers::new(&self.circuit, self.actions());
+        let flippers = Flippers::new(&self.circuit, self.phases.iter().flat_map(Phase::actions));
         move |flood| {
             let closings = self.circuit.flood(flood).conditions().map(|open| !open);
             helpful_flips(&self.circuit, closings).is_some_and(|flips| flippers.of(&flips).is_empty())

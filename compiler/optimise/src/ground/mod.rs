@@ -3,6 +3,7 @@
 mod actions;
 mod change;
 mod constant_sum;
+mod invariants;
 mod regions;
 mod symmetry;
 mod threats;
@@ -92,9 +93,11 @@ impl Ground {
     pub fn rules(&self) -> &Arc<Rules> {
         &self.rules
     }
+}
 
+impl Phase {
     fn actions(&self) -> impl Iterator<Item = &Action> {
-        self.phases.iter().flat_map(|phase| phase.chance.actions.iter().chain(&phase.moves.actions))
+        self.chance.actions.iter().chain(&self.moves.actions)
     }
 }
 

@@ -47,6 +47,11 @@ impl Ground {
     }
 
     fn is_kept_by(&mut self, targets: &[u32], payoffs: &[crate::circuit::Number]) -> bool {
+        // With the start kept too, the image of a reachable state is reachable, and so obeys what is proved of those.
+        let is_set = |address: usize| self.rules.start[address / 64] >> (address % 64) & 1;
+        if targets.iter().enumerate().any(|(address, target)| is_set(address) != is_set(*target as usize)) {
+            return false;
+        }
         let circuit = &mut self.circuit;
         let mut mirror = Rewriter::new(|circuit: &mut Circuit, gate| match *circuit.gate(gate) {
             Gate::Input(address) => Some(circuit.input(targets[address] as usize)),

@@ -17,30 +17,29 @@ type Home = Option<(usize, Vec<(isize, Bit)>)>;
 
 impl Builder<'_> {
     /// The cheapest of a few arrangements, with its masks of legal actions.
-    pub(super) fn arrange(&mut self, actions: &[Action]) -> (Arrangement, Vec<Word>) {
-        let homes: [fn(&mut Self, &Action) -> Home; 3] = [Self::home_by_effect, Self::home_by_guard, |_, _| None];
-        let mut best: Option<(usize, Arrangement, Vec<Word>)> = None;
-        for home in homes {
-            let arrangement = arrangement(actions.iter().map(|action| home(self, action)).collect());
-            let masks = self.masks(&arrangement, |action| actions[action].guard);
-            let cost = self.vectoriser.words.cost(masks.iter().copied()) + COST_OF_A_MASK * masks.len();
-            let is_good = cost <= (GOOD_ENOUGH + COST_OF_A_MASK) * masks.len() || 4 * cost < self.literals(actions);
-            if best.as_ref().is_none_or(|(least, ..)| 4 * cost < 3 * least) {
-                best = Some((cost, arrangement, masks));
-            }
-            if is_good && cost <= 2 * actions.len().max(GOOD_ENOUGH + COST_OF_A_MASK) {
-                break;
+    pub(super) fn arrange(&mut self, actions: &[Action], guards: &[Bit]) -> (Arrangement, Vec<Word>) {
+        let homes = actions.iter().map(|action| self.home_by_effect(action)).collect();
+        let mut best = self.try_homes(homes, guards);
+        if best.0 > (GOOD_ENOUGH + COST_OF_A_MASK) * best.2.len() {
+            for homes in [guards.iter().map(|guard| self.home_by_guard(*guard)).collect(), vec![None; guards.len()]] {
+                // Lanes by effect also serve the patches and the threats, so another way must be much better.
+                let other = self.try_homes(homes, guards);
+                if 2 * other.0 < best.0 {
+                    best = other;
+                }
             }
         }
-        best.map(|(_, arrangement, masks)| (arrangement, masks)).unwrap_or_default()
+        (best.1, best.2)
     }
 
-    /// How many conjuncts the guards have between them.
-    fn literals(&self, actions: &[Action]) -> usize {
-        actions.iter().map(|action| self.ground.circuit.conjuncts(action.guard).len()).sum()
+    /// The cost, the arrangement and the masks.
+    fn try_homes(&mut self, homes: Vec<Home>, guards: &[Bit]) -> (usize, Arrangement, Vec<Word>) {
+        let arrangement = arrangement(homes);
+        let masks = self.masks(&arrangement, |action| guards[action]);
+        (self.vectoriser.words.cost(masks.iter().copied()) + COST_OF_A_MASK * masks.len(), arrangement, masks)
     }
 
-    fn home_by_effect(&mut self, action: &Action) -> Home {
+    fn home_by_effect(&self, action: &Action) -> Home {
         let on_board = |(address, value): &&(usize, Bit)| {
             value.constant().is_some() && self.ground.regions.plane(*address).is_some()
         };
@@ -55,10 +54,10 @@ impl Builder<'_> {
         Some((cell, pattern.map(|(address, value)| (*address as isize - cell as isize, *value)).collect()))
     }
 
-    fn home_by_guard(&mut self, action: &Action) -> Home {
-        let cell = self.vectoriser.anchor(action.guard)?;
+    fn home_by_guard(&mut self, guard: Bit) -> Home {
+        let cell = self.vectoriser.anchor(guard)?;
         let mut pattern = Vec::new();
-        for conjunct in self.ground.circuit.conjuncts(action.guard) {
+        for conjunct in self.ground.circuit.conjuncts(guard) {
             let offset = self.vectoriser.anchor(conjunct).map_or(0, |anchor| anchor as isize - cell as isize);
             pattern.push((offset, Bit::from(conjunct.is_negated())));
         }

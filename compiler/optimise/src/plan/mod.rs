@@ -104,6 +104,8 @@ pub struct Foresight {
 /// What is worked out on the circuit before it is closed for reading.
 struct Outlook {
     next: Option<(Player, Bit)>,
+    /// These two are for chance's menu and then the player's.
+    guards: [Vec<Bit>; 2],
     faults: [Bit; 2],
     threats: Option<Threats>,
 }
@@ -111,7 +113,8 @@ struct Outlook {
 impl Plan {
     /// `foresee` asks for [`Phase::foresight`], and promises that no end has two winners.
     pub fn new(ground: &mut Ground, foresee: bool) -> Result<Plan, Refusal> {
-        let outlooks: Vec<Outlook> = (0..ground.phases.len()).map(|player| outlook(ground, player, foresee)).collect();
+        let guards = ground.short_guards().into_iter().enumerate();
+        let outlooks: Vec<Outlook> = guards.map(|(player, guards)| outlook(ground, player, guards, foresee)).collect();
         let mover = ground.circuit.weigh(0, ground.phases.iter().map(|phase| phase.when).zip(0..).skip(1));
         let used_bits = ground.rules.layout.used_bits();
         let mut builder = Builder {
@@ -168,7 +171,7 @@ impl Effect {
     }
 }
 
-fn outlook(ground: &mut Ground, player: Player, foresee: bool) -> Outlook {
+fn outlook(ground: &mut Ground, player: Player, guards: [Vec<Bit>; 2], foresee: bool) -> Outlook {
     let next = ground.next_mover(player).map(|next| {
         let (facts, over) = (ground.still_false(player, false), ground.phases[next].over);
         (next, facts.simplifier().bit(&mut ground.circuit, over))
@@ -176,7 +179,7 @@ fn outlook(ground: &mut Ground, player: Player, foresee: bool) -> Outlook {
     let threats = next.filter(|_| foresee).map(|(next, over)| ground.threats(player, next, over));
     let phase = &ground.phases[player];
     let faults = [&phase.chance, &phase.moves].map(|menu| ground.circuit.or(menu.faults.iter().copied()));
-    Outlook { next, faults, threats }
+    Outlook { next, guards, faults, threats }
 }
 
 struct Builder<'a> {
@@ -190,8 +193,8 @@ type Arrangement = Vec<Vec<(u32, usize)>>;
 
 impl Builder<'_> {
     fn phase(&mut self, phase: &ground::Phase, outlook: Outlook) -> Phase {
-        let (chance, _) = self.menu(&phase.chance, outlook.faults[0]);
-        let (moves, arrangement) = self.menu(&phase.moves, outlook.faults[1]);
+        let (chance, _) = self.menu(&phase.chance, &outlook.guards[0], outlook.faults[0]);
+        let (moves, arrangement) = self.menu(&phase.moves, &outlook.guards[1], outlook.faults[1]);
         let foresight = outlook.threats.map(|threats| {
             let mut waiting = self.masks(&arrangement, |action| threats.waiting[action]);
             waiting.retain(|mask| self.vectoriser.words.value(*mask).is_none());
@@ -218,9 +221,9 @@ impl Builder<'_> {
         }
     }
 
-    fn menu(&mut self, menu: &ground::Menu, fault: Bit) -> (Menu, Arrangement) {
+    fn menu(&mut self, menu: &ground::Menu, guards: &[Bit], fault: Bit) -> (Menu, Arrangement) {
         let actions = &menu.actions;
-        let (arrangement, masks) = self.arrange(actions);
+        let (arrangement, masks) = self.arrange(actions, guards);
         let first_row = self.rows.len();
         let mut by_row = vec![None; 64 * masks.len()];
         for (mask, lanes) in arrangement.iter().enumerate() {
