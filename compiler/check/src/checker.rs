@@ -98,7 +98,7 @@ impl Checker {
         })
     }
 
-    /// A game that was made during a run with errors may have skipped some of them, so it is not kept.
+    /// Games that were made in a run with errors are forgotten, so that the next run reports those errors again.
     fn run<T>(&mut self, environment: &Environment, check: impl FnOnce(&mut Elaborator) -> Checked<T>) -> Outcome<T> {
         let mut elaborator = Elaborator::new(self);
         let checked = elaborator.in_setting(environment.setting(), check);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_grammar::ast::{self, DefinitionKind, ItemKind};
 use ludex_ir::{Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator, Role};
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope, pattern_names};
@@ -63,8 +63,8 @@ fn may_be_statement(item: &ast::Item) -> bool {
 }
 
 /// Sorts out the definitions after the first `use`. `outer` has every name but the file's own.
-fn standings(file: &ast::File, outer: &Scope) -> Vec<Standing> {
-    let first = file.items.iter().position(|item| matches!(item.kind, ItemKind::Use(_)));
+fn standings(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<Standing> {
+    let first = file.items.iter().position(|item| in_use || matches!(item.kind, ItemKind::Use(_)));
     let is_late = |place: usize| first.is_some_and(|first| place >= first) && may_be_statement(&file.items[place]);
     let places = 0..file.items.len();
     let mut standings: Vec<_> =
@@ -76,14 +76,14 @@ fn standings(file: &ast::File, outer: &Scope) -> Vec<Standing> {
             .filter(|name| *owners.entry(&name.text).or_insert(place) != place);
         pending.extend((taken.count() > 0 && is_late(place)).then_some(place));
     }
-    let mut users: FxHashMap<usize, FxHashSet<usize>> = FxHashMap::default();
+    let mut users: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
     for place in places.filter(|place| is_late(*place)) {
         let is_let = matches!(file.items[place].kind, ItemKind::Let(..));
         for name in mentions(&file.items[place]).free {
             match (owners.get(&*name.text), outer.find(&name.text)) {
                 // In `let n = n + 1`, the second `n` is an older one.
                 (Some(owner), Some(_)) if is_let && *owner == place => pending.push(place),
-                (Some(owner), _) => drop(users.entry(*owner).or_default().insert(place)),
+                (Some(owner), _) => users.entry(*owner).or_default().push(place),
                 (_, Some(Found::Builtin(it)))
                     if is_let && matches!(it.builtin, Builtin::Query(..) | Builtin::Mover | Builtin::Stuck) =>
                 {
@@ -113,20 +113,12 @@ impl Elaborator<'_> {
         let parent = Some(if around.parent.is_some() { around.clone() } else { self.prelude(loader)? });
         let imports = self.imports(loader, file)?;
         let outer = Arc::new(Namespace { imports: imports.clone(), parent: parent.clone(), ..Namespace::default() });
-        let mut standings = standings(file, &Scope::of(&outer));
-        if environment.game.is_some() {
-            // What is typed while a game is in use has no later declaration to wait for.
-            let late = standings
-                .iter_mut()
-                .zip(&file.items)
-                .filter(|(standing, item)| **standing == Standing::Plain && may_be_statement(item));
-            late.for_each(|(standing, _)| *standing = Standing::Statement);
-        }
+        let standings = standings(file, &Scope::of(&outer), environment.game.is_some());
         let mut names = Namespace { imports, parent, is_library, ..Namespace::default() };
         for (item, _) in file.items.iter().zip(&standings).filter(|(_, standing)| **standing != Standing::Statement) {
             let repeats: Vec<_> =
                 self.item_entries(item)?.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
-            self.report_all(repeats).ok();
+            self.note_all(repeats);
         }
         let adds_nothing = names.entries.is_empty() && names.imports.is_empty() && around.parent.is_some();
         Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, standings })

@@ -134,6 +134,13 @@ impl<'c> Elaborator<'c> {
         diagnostics.into_iter().map(|diagnostic| self.report(diagnostic)).last().map_or(Ok(()), Err)
     }
 
+    /// Reports errors after which checking can go on as if they were not there.
+    pub fn note_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.report(diagnostic);
+        }
+    }
+
     pub fn fail<T>(&mut self, diagnostic: Diagnostic) -> Checked<T> {
         Err(self.report(diagnostic))
     }

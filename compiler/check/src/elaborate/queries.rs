@@ -121,10 +121,10 @@ impl Elaborator<'_> {
             (Operator::Win, Role::Payoff(None)) => {
                 self.error(span, "`payoff` uses `win`, but the game has no `win` rule")
             }
-            (Operator::End, _) => self.error(span, "among the rules, only `win` and `payoff` can use `end`"),
+            (Operator::End, _) => self.error(span, "`end` cannot stand in a rule other than `win` and `payoff`"),
             (Operator::Win, _) => {
                 let advice = "name the condition with a `def`, and use that in both places";
-                self.advise(span, "among the rules, only `payoff` can use `win`", advice)
+                self.advise(span, "`win` cannot stand in a rule other than `payoff`", advice)
             }
             (Operator::Turn, _) => self.advise(span, "`turn` cannot stand in a rule", "write `mover == p`"),
             _ => return None,

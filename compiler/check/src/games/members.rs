@@ -169,7 +169,7 @@ impl Elaborator<'_> {
         let mut names =
             Namespace { parent: Some(home.clone()), is_library: false, stage: Some(stage), ..Namespace::default() };
         let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
-        self.report_all(repeats).ok();
+        self.note_all(repeats);
         Ok(Arc::new(names))
     }
 
