@@ -1,25 +1,46 @@
-//! Rules as a [`Game`], by compilation.
+//! Rules as a [`Game`], by compilation. Wherever compiled code bails out, the interpreter does that one operation.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Turn};
+use ludex_game::{
+    Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
+    expand_by_steps, list_steps, play_out_by_steps,
+};
 use ludex_ir::{Interpreter, Rules};
 
 use crate::module::check_host;
+use crate::run::{Playout, Program, rational};
 
-/// A game on the general tier.
+/// A game on the general tier, which takes any rules.
 pub struct CompiledGame {
+    program: Program,
     interpreter: Interpreter,
+    bails: AtomicU64,
 }
 
 impl CompiledGame {
+    /// Compiles nothing yet. Fails if there is no code generator for this machine.
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<CompiledGame> {
         check_host()?;
-        Ok(CompiledGame { interpreter: Interpreter::new(rules, limits) })
+        let program = Program::new(Arc::clone(&rules), limits.clone());
+        Ok(CompiledGame { program, interpreter: Interpreter::new(rules, limits), bails: AtomicU64::new(0) })
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
-        self.interpreter.rules()
+        &self.program.rules
+    }
+
+    /// How often compiled code has bailed out of an operation.
+    pub fn bails(&self) -> u64 {
+        self.bails.load(Ordering::Relaxed)
+    }
+
+    fn unless_bailed<T>(&self, compiled: Option<T>, redo: impl FnOnce() -> Result<T>) -> Result<T> {
+        compiled.map(Ok).unwrap_or_else(|| {
+            self.bails.fetch_add(1, Ordering::Relaxed);
+            redo()
+        })
     }
 }
 
@@ -33,27 +54,50 @@ impl Game for CompiledGame {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        self.interpreter.turn(state)
+        let compiled = self.program.attempt(|machine, _| machine.begin().turn(state));
+        self.unless_bailed(compiled, || self.interpreter.turn(state))
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        self.interpreter.moves(state, actor, moves)
+        let compiled = self.program.attempt(|machine, list| {
+            list.length = 0;
+            machine.begin().list(state, actor, list)?;
+            moves.extend(list.as_slice().iter().copied().map(Move));
+            Some(())
+        });
+        self.unless_bailed(compiled, || self.interpreter.moves(state, actor, moves))
     }
 
     fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
-        self.interpreter.weight(state, chance_move)
+        let compiled = self.program.attempt(|machine, _| machine.begin().weight(state, chance_move.0));
+        self.unless_bailed(compiled.map(rational), || self.interpreter.weight(state, chance_move))
     }
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
-        self.interpreter.apply(state, step, next)
+        let compiled = self.program.attempt(|machine, _| machine.begin().apply(state, step, next));
+        self.unless_bailed(compiled, || self.interpreter.apply(state, step, next))
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        self.interpreter.winners(end)
+        if self.rules().wins.is_none() && self.rules().payoffs.is_some() {
+            let mut payoffs = vec![Rational::ZERO; self.info().players.len()];
+            return self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs));
+        }
+        let compiled = self.program.attempt(|machine, _| machine.begin().winners(end));
+        self.unless_bailed(compiled, || self.interpreter.winners(end))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
-        self.interpreter.payoffs(end, payoffs)
+        if self.rules().payoffs.is_none() {
+            return self.winners(end).map(|winners| winners.write_payoffs(payoffs));
+        }
+        let compiled = self.program.attempt(|machine, _| {
+            let mut fractions = [[0, 1]; _];
+            machine.begin().payoffs(end, &mut fractions)?;
+            payoffs.iter_mut().zip(&fractions).for_each(|(payoff, fraction)| *payoff = rational(*fraction));
+            Some(())
+        });
+        self.unless_bailed(compiled, || self.interpreter.payoffs(end, payoffs))
     }
 
     fn write_move(&self, written: Move) -> String {
@@ -66,5 +110,65 @@ impl Game for CompiledGame {
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
         self.interpreter.view(state, player, view)
+    }
+
+    fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        let compiled = self.program.attempt(|machine, list| {
+            steps.moves.clear();
+            steps.successors.clear();
+            let made = |numbers: &[u64]| steps.moves.extend(numbers.iter().copied().map(Move));
+            steps.turn = machine.begin().branch(state, list, &mut steps.successors, made)?.0;
+            Some(())
+        });
+        self.unless_bailed(compiled, || list_steps(self, state, steps))
+    }
+
+    fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+        let words = self.program.words();
+        while states.len() >= words {
+            let mut written = successors.len();
+            let compiled = self.program.attempt(|machine, list| {
+                successors.truncate(written);
+                while let Some((state, rest)) = states.split_at_checked(words) {
+                    outlines.push(machine.begin().outline(state, list, successors)?);
+                    (states, written) = (rest, successors.len());
+                }
+                Some(())
+            });
+            self.unless_bailed(compiled, || {
+                let state;
+                (state, states) = states.split_at(words);
+                successors.truncate(written);
+                expand_by_steps(self, state, outlines, successors)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn play_out(
+        &self,
+        from: &[u64],
+        mut count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        let mut playout = Playout::new(self.program.words());
+        while count > 0 {
+            let compiled = self.program.attempt(|machine, list| {
+                while count > 0 {
+                    // A play that bails out is made again with the same choices.
+                    let mut ahead = random.clone();
+                    machine.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
+                    (*random, count) = (ahead, count - 1);
+                }
+                Some(())
+            });
+            self.unless_bailed(compiled, || {
+                count -= 1;
+                play_out_by_steps(self, from, 1, random, tally, limits)
+            })?;
+        }
+        Ok(())
     }
 }

@@ -3,9 +3,12 @@
 #![expect(unsafe_code, reason = "this crate calls the machine code that it makes")]
 
 mod game;
+mod lower;
 pub mod masks;
 pub mod module;
+mod plan;
 mod proposition;
+mod run;
 
 use std::sync::Arc;
 

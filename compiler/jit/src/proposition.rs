@@ -1,50 +1,76 @@
 //! Judges a truth value that reads only the state, on batches of states.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Proposition, Verdict};
 use ludex_game::{Error, Limits, Result};
 use ludex_ir::{Context, Function, Rules, Value};
 
+use crate::module::check_host;
+use crate::run::{Lazy, Program};
+
+/// Compiling takes about as long as interpreting this many states.
+const INTERPRETED_STATES: usize = 200;
+
 /// A function without parameters that gives a truth value and asks no host.
 pub struct CompiledProposition {
-    rules: Arc<Rules>,
+    program: Program,
     function: Function,
-    limits: Limits,
+    code: Lazy,
+    /// How many states it has been given, counted until that is enough to compile for.
+    seen: AtomicUsize,
 }
 
 impl CompiledProposition {
     pub fn new(rules: Arc<Rules>, function: Function, limits: Limits) -> CompiledProposition {
-        CompiledProposition { rules, function, limits }
+        CompiledProposition { program: Program::new(rules, limits), function, code: Lazy::default(), seen: 0.into() }
     }
 
     fn interpret(&self, state: &[u64]) -> Result<Value> {
-        Context::at(&self.rules, state, &self.limits).call(&self.function, &[])
+        Context::at(&self.program.rules, state, &self.program.limits).call(&self.function, &[])
+    }
+
+    fn is_worth_compiling(&self, states: usize) -> bool {
+        let seen = self.seen.load(Ordering::Relaxed);
+        if seen <= INTERPRETED_STATES {
+            self.seen.fetch_add(states, Ordering::Relaxed);
+        }
+        seen + states > INTERPRETED_STATES && check_host().is_ok()
     }
 }
 
 impl Proposition for CompiledProposition {
     fn words(&self) -> usize {
-        self.rules.layout.words()
+        self.program.words()
     }
 
     fn judge(&self, states: &[u64], verdicts: &mut [Verdict]) -> Result<()> {
-        for (state, verdict) in states.chunks_exact(self.words()).zip(verdicts) {
+        let is_compiled = self.is_worth_compiling(verdicts.len());
+        let mut pending = states.chunks_exact(self.words()).zip(verdicts).peekable();
+        loop {
+            if is_compiled {
+                self.program.attempt(|machine, _| {
+                    while let Some((state, verdict)) = pending.peek_mut() {
+                        **verdict = machine.begin().truth(&self.code, &self.function, state)?.into();
+                        pending.next();
+                    }
+                    Some(())
+                });
+            }
+            let Some((state, verdict)) = pending.next() else { return Ok(()) };
             *verdict = match self.interpret(state) {
                 Ok(truth) => truth.is_true().into(),
                 Err(error) if error.is_fault() => Verdict::Fault,
                 Err(error) => return Err(error),
             };
         }
-        Ok(())
     }
 
     fn fault(&self, state: &[u64]) -> Error {
         let state = &state[..self.words()];
-        let error = self.interpret(state).err();
-        error
-            .unwrap_or_else(|| Diagnostic::error("this has no value").at(self.function.span).into())
-            .in_state(state, None)
+        let unexplained = || Diagnostic::error("this has no value").at(self.function.span).into();
+        self.interpret(state).err().unwrap_or_else(unexplained).in_state(state, None)
     }
 }

@@ -1,0 +1,225 @@
+//! Lowers expressions to operands.
+
+use ludex_ir::{Comparison, Expr, ExprKind, Fold, Interval, MAX_LIST_LENGTH, Turns, Type, Value, with_stack};
+
+use super::packed::Place;
+use super::{Emitter, Lowered, Operand, Word};
+use crate::plan::{fits, is_plain, is_quick, lies_in_state};
+use crate::run::{BAILED, Register, helpers};
+
+impl<'a> Emitter<'a, '_> {
+    pub(super) fn value(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
+        let operand = match &expr.kind {
+            ExprKind::Constant(value) => self.constant(value, &expr.ty)?,
+            ExprKind::Local(local) => self.local(*local)?,
+            _ if is_plain(&expr.ty) => with_stack(|| self.transient(|emitter| emitter.compound(expr)))?,
+            _ => with_stack(|| self.compound(expr))?,
+        };
+        match (operand, expr.ty.interval()) {
+            (_, Some(interval)) if interval.is_empty() => Err(self.give_up()),
+            (Operand::Scalar(word), Some(interval)) => Ok(Operand::Scalar(word.within(interval))),
+            (operand, _) => Ok(operand),
+        }
+    }
+
+    pub(super) fn word(&mut self, expr: &Expr) -> Lowered<Word> {
+        Ok(self.value(expr)?.word())
+    }
+
+    pub(super) fn values(&mut self, exprs: &[Expr]) -> Lowered<Vec<Operand<'a>>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn pair(&mut self, a: &Expr, b: &Expr) -> Lowered<[Operand<'a>; 2]> {
+        Ok([self.value(a)?, self.value(b)?])
+    }
+
+    fn compound(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
+        use ExprKind as E;
+        let element = expr.ty.element().unwrap_or(&expr.ty);
+        Ok(match &expr.kind {
+            E::Constant(_) | E::Local(_) => self.value(expr)?,
+            E::Part(whole, part) if !lies_in_state(whole) => self.value(whole)?.into_parts().swap_remove(*part),
+            E::Index(whole, index) if !lies_in_state(whole) => self.index(whole, index)?,
+            E::Variable(_) | E::Part(..) | E::Index(..) => {
+                let place = self.locate(expr)?;
+                self.read(place)?
+            }
+            E::Mover => Operand::Scalar(self.mover()?),
+            E::Stuck => Operand::Scalar(self.stuck()?),
+            E::Let(local, value, body) => {
+                self.bind_value(*local, value)?;
+                self.value(body)?
+            }
+            E::If(condition, then, otherwise) => self.conditional(&expr.ty, condition, then, otherwise)?,
+            E::Not(operand) => Operand::Scalar(self.word(operand).map(|truth| self.not(truth))?),
+            E::And(operands) | E::Or(operands) if is_quick(expr) => {
+                let combine: fn(&mut Self, Word, Word) -> Word =
+                    if let E::And(_) = expr.kind { Self::and } else { Self::or };
+                let start = Word::from(matches!(expr.kind, E::And(_)));
+                let all = operands
+                    .iter()
+                    .try_fold(start, |all, operand| self.word(operand).map(|next| combine(self, all, next)));
+                Operand::Scalar(all?)
+            }
+            E::And(_) | E::Or(_) | E::Contains(..) | E::Fold(Fold::Any | Fold::All, _) => {
+                Operand::Scalar(self.decide(|emitter, otherwise| emitter.branch(expr, true, otherwise))?)
+            }
+            E::Compare(comparison, a, b) => {
+                let [a, b] = self.pair(a, b)?;
+                Operand::Scalar(self.relate(*comparison, a, b)?)
+            }
+            E::Arithmetic(operation, a, b) => {
+                self.pair(a, b).and_then(|pair| self.calculate(*operation, pair, &expr.ty))?
+            }
+            E::Sets(operation, a, b) => self.pair(a, b).and_then(|pair| self.combine(*operation, pair, element))?,
+            E::Join(a, b) => {
+                Operand::Sequence(self.pair(a, b).and_then(|pair| self.concatenate(pair.into(), element))?)
+            }
+            E::Slice(list, start, end) => {
+                let (operand, start, end) = (self.value(list)?, self.word(start)?, self.word(end)?);
+                self.slice(operand, list.ty.element().unwrap_or(element), start, end)?
+            }
+            E::Build(parts) if expr.ty.parts().is_some() => Operand::Parts(self.values(parts)?),
+            E::Build(items) => Operand::Items(self.values(items)?, element.clone()),
+            E::Fill(filler) => self.fill(&expr.ty, filler)?,
+            E::Convert(operand) if fits(&operand.ty, &expr.ty) => self.value(operand)?,
+            E::Convert(operand) => self.value(operand).and_then(|operand| self.convert(operand, &expr.ty))?,
+            E::Range(..) | E::Every => {
+                let domain = self.lazy_domain(expr)?;
+                self.length(&domain).and_then(|length| self.check_length(length))?;
+                domain
+            }
+            E::Comprehension(..) => self.collect(expr)?,
+            E::Fold(fold, domain) => self.fold(&expr.ty, *fold, domain)?,
+            E::Reach(start, local, successors) => self.reach(element, start, *local, successors)?,
+            E::Call(callee, arguments) => self.values(arguments).and_then(|arguments| self.call(callee, arguments))?,
+            E::Ask(column, _) => {
+                let row = self.register(Register::Row);
+                let address = self.advance(row, *column);
+                self.load_flat(address, &expr.ty)?
+            }
+        })
+    }
+
+    fn conditional(&mut self, ty: &Type, condition: &Expr, then: &Expr, otherwise: &Expr) -> Lowered<Operand<'a>> {
+        if !is_quick(then) || !is_quick(otherwise) {
+            let first =
+                |emitter: &mut Self, label| emitter.guard(condition, true, label).and_then(|()| emitter.value(then));
+            return self.choose(ty, first, |emitter| emitter.value(otherwise));
+        }
+        let truth = self.word(condition)?;
+        if let Some(truth) = truth.known() {
+            return self.value(if truth == 1 { then } else { otherwise });
+        }
+        let [a, b] = self.pair(then, otherwise)?;
+        let (a, b) = (self.flatten(a, ty)?, self.flatten(b, ty)?);
+        let words: Vec<Word> = a.into_iter().zip(b).map(|(a, b)| self.select(truth, a, b)).collect();
+        self.restore(&words, ty)
+    }
+
+    /// Finds a part of a variable, without reading the rest.
+    pub(super) fn locate(&mut self, expr: &Expr) -> Lowered<Place<'a>> {
+        match &expr.kind {
+            ExprKind::Variable(variable) => Ok(self.variable(*variable)),
+            ExprKind::Part(whole, part) => Ok(self.locate(whole)?.part(*part)),
+            ExprKind::Index(whole, index) => {
+                let place = self.locate(whole)?;
+                let (stretch, index) = (self.stretch(place), self.value(index)?);
+                let lanes = match (place.ty, stretch.grid) {
+                    (Type::Array(indices, _), Some(grid)) => self.place(index, indices, grid, self.bail)?,
+                    _ => self.check_index(index, stretch.length)?,
+                };
+                Ok(self.beyond(stretch.first, lanes))
+            }
+            _ => unreachable!("only the parts of variables lie in the state"),
+        }
+    }
+
+    fn index(&mut self, whole: &Expr, index: &Expr) -> Lowered<Operand<'a>> {
+        let [container, index] = self.pair(whole, index)?;
+        if let (Operand::Packed(stretch), Type::Array(indices, _)) = (&container, &whole.ty)
+            && let (Some(grid), Some(Place { ty: Type::Array(own, _), .. })) = (stretch.grid, stretch.whole)
+            && own == indices
+        {
+            let lanes = self.place(index, indices, grid, self.bail)?;
+            let place = self.beyond(stretch.first, lanes);
+            return self.read(place);
+        }
+        let ordinal = self.ordinal_in(&container, &whole.ty, index)?;
+        self.element(&container, ordinal)
+    }
+
+    /// The place of an index among the elements of an array or list.
+    pub(super) fn ordinal_in(&mut self, container: &Operand<'a>, ty: &Type, index: Operand<'a>) -> Lowered<Word> {
+        match ty {
+            Type::Array(indices, _) => self.ordinal(index, indices, self.bail),
+            _ => self.length(container).and_then(|length| self.check_index(index, length)),
+        }
+    }
+
+    fn fill(&mut self, ty: &Type, filler: &Expr) -> Lowered<Operand<'a>> {
+        let Type::Array(index, element) = ty else { unreachable!("only arrays are filled") };
+        let size = index.count().filter(|size| *size <= MAX_LIST_LENGTH as u64).ok_or_else(|| self.give_up())?;
+        if let ExprKind::Constant(value) = &filler.kind {
+            return Ok(Operand::Constant(
+                Value::from_iter(std::iter::repeat_n(value.clone(), size as usize)),
+                ty.clone(),
+            ));
+        }
+        let filler = self.value(filler)?;
+        let (filler, array) = (self.flatten(filler, element)?, self.new_sequence(size.into(), element)?);
+        self.repeat_or_unroll(size.into(), 8, &mut |emitter, index| {
+            let address = emitter.multiply_add(index, 8 * filler.len(), array.address);
+            emitter.store_all(address, &filler);
+            Ok(())
+        })?;
+        Ok(Operand::Sequence(array))
+    }
+
+    /// The player, or the list or set of players, whose turn it is before the step.
+    fn turn_holders(&mut self) -> Lowered<Operand<'a>> {
+        let (state, acting) = (std::mem::replace(&mut self.state, self.before), self.acting.take());
+        let players = match &self.rules.turns {
+            Turns::Rotating(variable) => self.read(self.variable(*variable)),
+            Turns::Rule(rule) => self.inline(rule, Vec::new()).and_then(|players| self.detach(players, &rule.body.ty)),
+        };
+        (self.state, self.acting) = (state, acting);
+        players
+    }
+
+    /// A bit for each player whose turn it is before the step.
+    pub(super) fn on_turn(&mut self) -> Lowered<Word> {
+        let holders = self.turn_holders()?;
+        self.bits_of_players(holders)
+    }
+
+    fn bits_of_players(&mut self, players: Operand<'a>) -> Lowered<Word> {
+        if let Operand::Scalar(player) = players {
+            return Ok(self.shift_left(Word::ONE, player));
+        }
+        Ok(self.flatten(players, &Type::Set(Type::Enum(self.rules.players.clone()).into()))?[0])
+    }
+
+    pub(super) fn mover(&mut self) -> Lowered<Word> {
+        self.acting.map_or_else(|| self.sole_player_on_turn(), Ok)
+    }
+
+    pub(super) fn sole_player_on_turn(&mut self) -> Lowered<Word> {
+        let players = match self.turn_holders()? {
+            Operand::Scalar(player) => return Ok(player),
+            holders => self.bits_of_players(holders)?,
+        };
+        let count = self.count_ones(players);
+        self.ensure_that(count, Comparison::Equal, Word::ONE)?;
+        Ok(self.lowest_bit(players).below(self.rules.players.members.len() as u64))
+    }
+
+    fn stuck(&mut self) -> Lowered<Word> {
+        let top = self.get(self.top);
+        self.set_register(Register::Top, top);
+        let stuck = self.call_host(helpers::stuck as *const (), &[self.registers, self.state.address]);
+        self.ensure_that(stuck, Comparison::NotEqual, BAILED)?;
+        Ok(stuck.within(Interval::new(0, 1)))
+    }
+}

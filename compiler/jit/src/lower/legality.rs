@@ -1,0 +1,221 @@
+//! Lists the legal moves of one rule.
+
+use ludex_ir::{Clause, Coding, Comparison, Expr, ExprKind, Local, MoveRule, Parameter, Type, Value, with_stack};
+
+use super::control::Cell;
+use super::sieve::{Filter, type_run_through};
+use super::{Emitter, Label, Lowered, Operand, Requirement, State, Word};
+use crate::plan::{LARGE, conjuncts, mentions, widened};
+
+/// Repeated arguments with more codes than this are found by a sorted list, as clearing a bit for each would be slow.
+const MAX_CLEARED_BITS: usize = 1 << 12;
+
+/// Emits what is done with an argument and its code.
+type Offer<'o, 'a, 'f> = &'o mut dyn FnMut(&mut Emitter<'a, 'f>, Word, Operand<'a>) -> Lowered;
+
+/// A rule whose moves are being listed.
+struct Enumeration<'r> {
+    rule: &'r MoveRule,
+    /// The parts of the guard that are judged once so many arguments are chosen.
+    conditions: Vec<Vec<&'r Expr>>,
+    first: Word,
+    /// Where the next move goes, and where the room for moves ends.
+    cursor: Cell,
+    end: Word,
+    done: Label,
+}
+
+/// A parameter's listed values as a constant.
+pub(super) fn listed_domain(parameter: &Parameter) -> Option<Expr> {
+    let Coding::Listed(listing) = &parameter.coding else { return None };
+    let values = match &parameter.domain.body.kind {
+        // The tables know a constant by its address.
+        ExprKind::Constant(whole) if whole.parts().len() == listing.values().len() => whole.clone(),
+        _ => Value::Parts(listing.values().into()),
+    };
+    let ty = Type::list(parameter.ty.clone(), Some(listing.values().len()));
+    Some(Expr { kind: ExprKind::Constant(values), ty, span: parameter.domain.span })
+}
+
+/// Whether a domain plainly yields no value twice.
+fn is_distinct(domain: &Expr) -> bool {
+    match &domain.kind {
+        ExprKind::Range(..) | ExprKind::Every => true,
+        ExprKind::Constant(values) if values.parts().is_sorted_by(|a, b| a < b) => true,
+        ExprKind::Comprehension(clauses, element) => match (&clauses[..], &widened(element).kind) {
+            ([Clause::For(bound, domain), later @ ..], ExprKind::Local(local)) => {
+                bound == local && is_distinct(domain) && !later.iter().any(|clause| matches!(clause, Clause::For(..)))
+            }
+            _ => false,
+        },
+        _ => matches!(domain.ty, Type::Set(_)),
+    }
+}
+
+fn is_never_empty(parameter: &Parameter) -> bool {
+    let is_fixed = matches!(parameter.coding, Coding::Listed(_)) || type_run_through(&parameter.domain.body).is_some();
+    is_fixed && parameter.codes() != Some(0)
+}
+
+impl<'a, 'f> Emitter<'a, 'f> {
+    /// Writes the numbers of the legal moves from `start` on, until `end` is reached, and gives where it stopped.
+    pub(super) fn list_moves(&mut self, rule: &MoveRule, first: Word, start: Word, end: Word) -> Lowered<Word> {
+        let cursor = self.cell(start);
+        self.skippable(|emitter, done| {
+            if let Some(by) = &rule.by {
+                emitter.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, done))?;
+            }
+            let enumeration = Enumeration { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
+            emitter.choose_arguments(&enumeration, &[], Word::ZERO)
+        })?;
+        Ok(self.get(cursor))
+    }
+
+    /// Judges each part of the guard as soon as that can neither hide a fault of a domain nor be a needless fault.
+    fn schedule<'r>(&mut self, rule: &'r MoveRule) -> Vec<Vec<&'r Expr>> {
+        let mut conditions = vec![Vec::new(); rule.parameters.len() + 1];
+        let mut chosen = 0;
+        for condition in rule.guard.iter().flat_map(|guard| conjuncts(&guard.body)) {
+            let sizes = &mut self.callees.sizes;
+            let may_fail = sizes.may_fail(condition, !rule.chance);
+            let must_follow = |(place, parameter): &(usize, &Parameter)| {
+                mentions(condition, |local| local == Local(*place))
+                    || sizes.may_fail(&parameter.domain.body, !rule.chance)
+                    || (may_fail && !is_never_empty(parameter))
+            };
+            let last = rule.parameters.iter().enumerate().rfind(must_follow);
+            chosen = last.map_or(chosen, |(place, _)| chosen.max(place + 1));
+            conditions[chosen].push(condition);
+        }
+        conditions
+    }
+
+    fn choose_arguments(&mut self, enumeration: &Enumeration, arguments: &[Operand<'a>], code: Word) -> Lowered {
+        let Enumeration { rule, conditions, .. } = enumeration;
+        self.skippable(|emitter, illegal| {
+            if let Some(guard) = &rule.guard {
+                emitter.enter(guard, arguments.to_vec(), |emitter| {
+                    conditions[arguments.len()].iter().try_for_each(|condition| emitter.guard(condition, true, illegal))
+                })?;
+            }
+            let Some(parameter) = rule.parameters.get(arguments.len()) else {
+                emitter.check_weight_and_body(rule, arguments, illegal)?;
+                return emitter.offer(enumeration, code);
+            };
+            emitter.each_argument(enumeration, arguments, &mut |emitter, digit, argument| {
+                let code = emitter.multiply_add(code, parameter.codes().unwrap_or(0), digit);
+                with_stack(|| emitter.choose_arguments(enumeration, &[arguments, &[argument]].concat(), code))
+            })
+        })
+    }
+
+    fn offer(&mut self, enumeration: &Enumeration, code: Word) -> Lowered {
+        let (cursor, number) = (self.get(enumeration.cursor), self.add(enumeration.first, code));
+        self.store(cursor, Word::ZERO, number);
+        let next = self.update(enumeration.cursor, |emitter, cursor| emitter.advance(cursor, Word::ONE));
+        let has_room = self.compare(Comparison::NotEqual, next, enumeration.end);
+        self.proceed_if(has_room, true, enumeration.done)
+    }
+
+    /// Offers each distinct value of the next parameter.
+    fn each_argument(
+        &mut self,
+        enumeration: &Enumeration,
+        earlier: &[Operand<'a>],
+        offer: Offer<'_, 'a, 'f>,
+    ) -> Lowered {
+        let (rule, place) = (enumeration.rule, earlier.len());
+        let (parameter, listed) = (&rule.parameters[place], listed_domain(&rule.parameters[place]));
+        let domain = listed.as_ref().unwrap_or(&parameter.domain.body);
+        let coded = |emitter: &mut Self, at: Word, argument: &Operand<'a>| match listed {
+            Some(_) => Ok(at),
+            None => emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail),
+        };
+        let test = enumeration.conditions[place + 1].first().filter(|_| listed.is_some() || is_distinct(domain));
+        if let (Some(guard), Some(filter)) =
+            (&rule.guard, Filter::new(Local(place), &[], test.map(|test| (*test, true))))
+            && let Some(sieve) = self.enter(guard, earlier.to_vec(), |emitter| emitter.sieve(domain, &filter))?
+        {
+            return self.each_sieved(sieve, &mut |emitter, at, argument| {
+                coded(emitter, at, &argument).and_then(|code| offer(emitter, code, argument))
+            });
+        }
+        let size = self.size_after(enumeration, place);
+        if listed.is_some() {
+            let values = self.value(domain)?;
+            let length = self.length(&values)?;
+            return self.repeat_or_unroll(length, size, &mut |emitter, at| {
+                emitter.element(&values, at).and_then(|argument| offer(emitter, at, argument))
+            });
+        }
+        self.enter(&parameter.domain, earlier.to_vec(), |emitter| emitter.each_distinct(parameter, size, offer))
+    }
+
+    fn each_distinct(&mut self, parameter: &Parameter, size: usize, offer: Offer<'_, 'a, 'f>) -> Lowered {
+        let domain = &parameter.domain.body;
+        let codes = match parameter.codes().and_then(|codes| i64::try_from(codes).ok()) {
+            Some(codes) => Type::int(0, codes - 1),
+            None => Type::INT,
+        };
+        let grid = self.tables.grid(&codes).filter(|grid| grid.extent <= MAX_CLEARED_BITS);
+        let seen = (!is_distinct(domain)).then(|| self.gathering(&codes, grid)).transpose()?;
+        let visit = &mut |emitter: &mut Self, argument: Operand<'a>| {
+            let argument = emitter.convert(argument, &parameter.ty)?;
+            // The body of a rule that requires runs on a copy of the state, where this must not be read.
+            let argument = emitter.detach(argument, &parameter.ty)?;
+            let code = emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail)?;
+            let is_new = seen
+                .as_ref()
+                .map_or(Ok(Word::TRUE), |seen| emitter.admit(seen, Operand::Scalar(code), emitter.bail))?;
+            emitter.when(is_new, |emitter| offer(emitter, code, argument))
+        };
+        // A fault anywhere in the domain counts, even if listing stops at the first move.
+        if matches!(domain.kind, ExprKind::Comprehension(..))
+            && !self.callees.sizes.may_fail(domain, self.acting.is_some())
+        {
+            return self.each(domain, size, visit);
+        }
+        let elements = self.value(domain)?;
+        self.each_of(elements, size, visit)
+    }
+
+    /// About the size of the code that follows the choice of this parameter's argument.
+    fn size_after(&mut self, enumeration: &Enumeration, place: usize) -> usize {
+        let rule = enumeration.rule;
+        if rule.requires || place + 1 < rule.parameters.len() {
+            return LARGE;
+        }
+        let judged =
+            enumeration.conditions[place + 1].iter().copied().chain(rule.weight.iter().map(|weight| &weight.body));
+        10 + judged.map(|expr| self.callees.sizes.of_expr(expr)).sum::<usize>()
+    }
+
+    fn check_weight_and_body(&mut self, rule: &MoveRule, arguments: &[Operand<'a>], illegal: Label) -> Lowered {
+        if rule.weight.is_some() {
+            let [numerator, _] = self.weight(rule, arguments.to_vec())?;
+            self.proceed_if(numerator, true, illegal)?;
+        }
+        if !rule.requires {
+            return Ok(());
+        }
+        if !rule.chance {
+            self.sole_player_on_turn()?;
+        }
+        self.transient(|emitter| {
+            let trial = emitter.allocate(emitter.words().into(), 1)?;
+            emitter.copy(trial, emitter.state.address, emitter.words().into());
+            (emitter.state, emitter.requirement) =
+                (State { address: trial, frozen: false }, Requirement::Otherwise(illegal));
+            let flow = emitter.inline_procedure(&rule.body, arguments.to_vec());
+            (emitter.state, emitter.requirement) = (emitter.before, Requirement::Met);
+            flow
+        })
+    }
+
+    /// A numerator that is not negative, and a denominator.
+    pub(super) fn weight(&mut self, rule: &MoveRule, arguments: Vec<Operand<'a>>) -> Lowered<[Word; 2]> {
+        let Some(function) = &rule.weight else { return Ok([Word::ONE; 2]) };
+        let weight = self.inline(function, arguments)?.fraction();
+        self.ensure_that(weight[0], Comparison::AtLeast, Word::ZERO).map(|()| weight)
+    }
+}

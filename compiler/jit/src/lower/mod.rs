@@ -1,0 +1,196 @@
+//! Lowers rule code to cranelift's IR.
+//!
+//! Lowering evaluates what it can: an [`Operand`] knows its constants and the ranges of its words, and a check that
+//! these decide is not emitted. Emitted code reports no fault. It returns [`BAILED`], and may do so wherever it likes,
+//! but must wherever the interpreter would find a fault.
+
+mod arithmetic;
+mod calls;
+mod comparison;
+mod conditions;
+mod control;
+mod conversion;
+mod domains;
+mod entries;
+mod expressions;
+mod flat;
+mod folds;
+mod legality;
+mod lists;
+mod memory;
+mod operand;
+mod ordinal;
+mod packed;
+mod sets;
+mod sieve;
+mod statements;
+mod tables;
+mod word;
+
+use cranelift_codegen::ir::Value;
+use cranelift_codegen::ir::types::I64;
+use cranelift_frontend::FunctionBuilder;
+use cranelift_module::FuncId;
+use ludex_game::Result;
+use ludex_ir::{Expr, Rules};
+use rustc_hash::FxHashSet;
+
+use self::calls::{Binding, Callees};
+use self::control::{Cell, Label};
+pub use self::entries::Routine;
+use self::operand::Operand;
+pub use self::tables::Tables;
+use self::word::Word;
+use crate::module::{Capture, Code, Linker, Module};
+use crate::run::{BAILED, Register};
+
+/// Control does not get here, and the current block is closed.
+struct Diverged;
+
+type Lowered<T = ()> = Result<T, Diverged>;
+
+/// Emits what is done with each element of a domain.
+type Visit<'v, 'a, 'f> = &'v mut dyn FnMut(&mut Emitter<'a, 'f>, Operand<'a>) -> Lowered;
+
+/// Routines that are compiled together, and share the functions that they call.
+pub struct Unit<'a> {
+    module: Module,
+    rules: &'a Rules,
+    tables: &'a mut Tables,
+    callees: Callees,
+}
+
+impl<'a> Unit<'a> {
+    /// The code must not outlive the tables.
+    pub fn new(rules: &'a Rules, tables: &'a mut Tables) -> Result<Unit<'a>> {
+        Ok(Unit { module: Module::new(Capture::default())?, rules, tables, callees: Callees::new(rules) })
+    }
+
+    /// Compiles a routine to a [`crate::run::Native`], with all that it calls.
+    pub fn add(&mut self, routine: Routine) -> Result<FuncId> {
+        let function = self.module.declare(6, 1);
+        self.define(function, routine.name(), |emitter, parameters| emitter.routine(routine, parameters))?;
+        while let Some((function, callee)) = self.callees.take_pending() {
+            self.define(function, callee.name(), |emitter, parameters| emitter.callee(&callee, parameters))?;
+        }
+        Ok(function)
+    }
+
+    pub fn finish(self) -> Result<Code> {
+        self.module.finish()
+    }
+
+    /// The function's first two parameters are the registers and the state, and `body` gets the rest.
+    fn define(
+        &mut self,
+        function: FuncId,
+        name: &str,
+        body: impl FnOnce(&mut Emitter, &[Word]) -> Lowered<Word>,
+    ) -> Result<()> {
+        self.module.define(function, name, |builder, linker, parameters| {
+            let mut emitter = Emitter::new(builder, linker, self.rules, self.tables, &mut self.callees, parameters);
+            let parameters: Vec<Word> = parameters[2..].iter().map(|value| Word::any(*value)).collect();
+            if let Ok(result) = body(&mut emitter, &parameters) {
+                emitter.leave(result);
+            }
+            emitter.close();
+        })
+    }
+}
+
+/// The address of a state.
+#[derive(Clone, Copy)]
+struct State {
+    address: Word,
+    /// Nothing writes to it while this function runs, so its loads may leave loops.
+    frozen: bool,
+}
+
+/// What a `require` does.
+#[derive(Clone, Copy)]
+enum Requirement {
+    /// Nothing, as the move is known to be legal.
+    Met,
+    Otherwise(Label),
+}
+
+/// One function in the making.
+struct Emitter<'a, 'f> {
+    builder: &'a mut FunctionBuilder<'f>,
+    linker: &'a mut Linker<'f>,
+    rules: &'a Rules,
+    tables: &'a mut Tables,
+    callees: &'a mut Callees,
+    registers: Word,
+    state: State,
+    /// The state before the step.
+    before: State,
+    /// The player whose move is being judged or made.
+    acting: Option<Word>,
+    requirement: Requirement,
+    locals: Vec<Binding<'a>>,
+    /// The conditions whose truth is known, since the loops around this point visit only elements that give it.
+    sieved: Vec<(*const Expr, bool)>,
+    /// How many inlined calls lie around this point.
+    inlined: i64,
+    /// How many copies of this point the unrolled loops around it make.
+    copies: usize,
+    /// The most rounds that the loops so far in the current loop's body make without polling.
+    unpolled: u64,
+    /// Where the free part of the arena starts.
+    top: Cell,
+    /// Whether something that the current loop's body took from the arena outlives its round.
+    escapes: bool,
+    reached: FxHashSet<Label>,
+    bail: Label,
+    full: Label,
+}
+
+impl<'a, 'f> Emitter<'a, 'f> {
+    fn new(
+        builder: &'a mut FunctionBuilder<'f>,
+        linker: &'a mut Linker<'f>,
+        rules: &'a Rules,
+        tables: &'a mut Tables,
+        callees: &'a mut Callees,
+        parameters: &[Value],
+    ) -> Emitter<'a, 'f> {
+        let state = State { address: Word::any(parameters[1]), frozen: true };
+        let mut emitter = Emitter {
+            top: Cell::new(builder.declare_var(I64)),
+            bail: Label::cold(builder),
+            full: Label::cold(builder),
+            builder,
+            linker,
+            rules,
+            tables,
+            callees,
+            registers: Word::any(parameters[0]),
+            state,
+            before: state,
+            acting: None,
+            requirement: Requirement::Met,
+            locals: Vec::new(),
+            sieved: Vec::new(),
+            inlined: 0,
+            copies: 1,
+            unpolled: 0,
+            escapes: false,
+            reached: FxHashSet::default(),
+        };
+        let top = emitter.register(Register::Top);
+        emitter.set(emitter.top, top);
+        emitter
+    }
+
+    /// Emits the ways out that have been used.
+    fn close(&mut self) {
+        if self.land(self.full).is_ok() {
+            self.set_register(Register::Full, Word::TRUE);
+            self.give_up();
+        }
+        if self.land(self.bail).is_ok() {
+            self.leave(BAILED.into());
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Holds a game's constants in their flat form, once for all of its code.
+
+use std::collections::BTreeMap;
+
+use ludex_ir::{Axis, Grid, Rules, Slot, Type, Value, VariableId};
+use rustc_hash::FxHashMap;
+
+use super::flat::none_beside;
+use super::operand::{fraction_words, words_of};
+
+/// A set that is not like one in the state has a bit for each possible member only up to this many.
+const MAX_LOOSE_BITS: u64 = 1 << 12;
+
+#[derive(Default)]
+pub struct Tables {
+    /// The grids of the sets in the state with their element types, by the count of that type.
+    grids: FxHashMap<u64, Vec<(Type, Grid)>>,
+    kept: Vec<Vec<i64>>,
+    /// What has been made of each constant, by the address of its elements, which the value keeps from being reused.
+    made: FxHashMap<usize, (Value, Vec<(Recipe, Made)>)>,
+}
+
+#[derive(PartialEq)]
+enum Recipe {
+    Elements(Type),
+    Bits(Type, Grid),
+    Index(Vec<usize>, Type),
+}
+
+#[derive(Clone, Copy)]
+enum Made {
+    Address(i64),
+    Index(Index),
+}
+
+/// Finds the elements of a constant list that have some key.
+#[derive(Clone, Copy)]
+pub(super) struct Index {
+    /// The address of the keys' ordinals in order, if they are too sparse to have a group each.
+    pub keys: Option<i64>,
+    pub groups: usize,
+    /// The address of where each group starts among the places, and where the last one ends.
+    pub starts: i64,
+    /// The address of the elements' places in the list, group by group.
+    pub places: i64,
+    pub longest: usize,
+}
+
+/// A grid without padding.
+pub(super) fn dense_grid(index: &Type) -> Grid {
+    let sizes: Vec<usize> = match index.parts() {
+        Some(parts) if index.size() > 0 && !parts.is_empty() => parts.iter().map(Type::size).collect(),
+        _ => vec![index.size()],
+    };
+    let axes =
+        sizes.iter().enumerate().map(|(axis, size)| Axis { size: *size, stride: sizes[axis + 1..].iter().product() });
+    Grid { axes: axes.collect(), extent: index.size() }
+}
+
+/// The words with a bit at each of these ordinals' places.
+pub(super) fn bits_at(grid: &Grid, ordinals: impl Iterator<Item = usize>) -> Vec<i64> {
+    let mut words = vec![0; words_of(grid)];
+    ordinals.map(|ordinal| grid.place(ordinal)).for_each(|place| words[place / 64] |= 1 << (place % 64));
+    words
+}
+
+impl Tables {
+    pub fn new(rules: &Rules) -> Tables {
+        let mut tables = Tables::default();
+        for (id, variable) in rules.variables.iter().enumerate() {
+            tables.adopt_grids(rules.layout.slot(VariableId(id)), &variable.ty);
+        }
+        tables
+    }
+
+    fn adopt_grids(&mut self, slot: &Slot, ty: &Type) {
+        let element = ty.element().unwrap_or(ty.required());
+        match slot {
+            Slot::Scalar(_) => {}
+            Slot::Optional(_, inner) | Slot::Array(_, inner) | Slot::List(_, _, inner) => {
+                self.adopt_grids(inner, element)
+            }
+            Slot::Parts(slots) => {
+                slots.iter().zip(ty.parts().unwrap_or_default()).for_each(|(slot, ty)| self.adopt_grids(slot, ty));
+            }
+            Slot::Set(grid, _) => {
+                let alike = self.grids.entry(grid.size() as u64).or_default();
+                if alike.iter().all(|(other, _)| other != element) {
+                    alike.push((element.clone(), grid.clone()));
+                }
+            }
+        }
+    }
+
+    /// The places of a set's members, as in the state so that the two combine word by word. `None` means a sorted list.
+    pub(super) fn grid(&self, element: &Type) -> Option<Grid> {
+        let count = element.count()?;
+        let in_state = self.grids.get(&count).into_iter().flatten().find(|(other, _)| other == element);
+        in_state.map(|(_, grid)| grid.clone()).or_else(|| (count <= MAX_LOOSE_BITS).then(|| dense_grid(element)))
+    }
+
+    /// Keeps words for as long as the tables live, and gives their address.
+    pub fn keep(&mut self, words: Vec<i64>) -> i64 {
+        let address = words.as_ptr() as i64;
+        self.kept.push(words);
+        address
+    }
+
+    /// Appends the flat form of a value, unless it holds something that compiled code cannot.
+    pub fn encode(&mut self, value: &Value, ty: &Type, words: &mut Vec<i64>) -> Option<()> {
+        match (ty, value) {
+            (Type::Optional(inner), Value::None) => match none_beside(inner) {
+                Some(none) => words.push(none),
+                None => words.resize(words.len() + self.width(ty), 0),
+            },
+            (Type::Optional(inner), _) => {
+                words.extend(none_beside(inner).is_none().then_some(1));
+                self.encode(value, inner, words)?;
+            }
+            (Type::Rational, _) => words.extend(fraction_words(&value.rational())?),
+            (Type::Set(element), _) if let Some(grid) = self.grid(element) => {
+                words.push(self.bits(value, element, &grid))
+            }
+            (Type::Array(_, element) | Type::List(element, _) | Type::Set(element), _) => {
+                words.extend([self.elements(value, element)?, value.parts().len() as i64]);
+            }
+            (_, Value::Parts(parts)) => {
+                parts.iter().zip(ty.parts()?).try_for_each(|(part, ty)| self.encode(part, ty, words))?
+            }
+            (_, Value::Bool(_) | Value::Int(_)) => words.push(value.int()),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The address of a constant's elements.
+    pub(super) fn elements(&mut self, constant: &Value, element: &Type) -> Option<i64> {
+        let made = self.make(constant, Recipe::Elements(element.clone()), |tables| {
+            let mut words = Vec::new();
+            constant.parts().iter().try_for_each(|value| tables.encode(value, element, &mut words))?;
+            Some(Made::Address(tables.keep(words)))
+        });
+        if let Some(Made::Address(address)) = made { Some(address) } else { None }
+    }
+
+    /// The flat form of the set of those of a constant's elements that lie within the type.
+    pub(super) fn bits(&mut self, constant: &Value, element: &Type, grid: &Grid) -> i64 {
+        let made = self.make(constant, Recipe::Bits(element.clone(), grid.clone()), |tables| {
+            let members = constant.parts().iter().filter(|value| element.holds(value));
+            let words =
+                bits_at(grid, members.filter_map(|value| element.ordinal(value)).map(|ordinal| ordinal as usize));
+            Some(Made::Address(if let [word] = words[..] { word } else { tables.keep(words) }))
+        });
+        if let Some(Made::Address(address)) = made { address } else { 0 }
+    }
+
+    /// Indexes a constant by the part of its elements that a path leads to, if that has a type with a count.
+    pub(super) fn index(&mut self, constant: &Value, path: &[usize], key: &Type) -> Option<Index> {
+        let count = key.count()?;
+        let made = self.make(constant, Recipe::Index(path.to_vec(), key.clone()), |tables| {
+            let mut groups: BTreeMap<u64, Vec<i64>> = BTreeMap::new();
+            for (place, element) in (0..).zip(constant.parts()) {
+                let ordinal = key.ordinal(path.iter().fold(element, |whole, part| &whole.parts()[*part]))?;
+                groups.entry(ordinal).or_default().push(place);
+            }
+            Some(Made::Index(tables.lay_out_index(&groups, count)))
+        });
+        if let Some(Made::Index(index)) = made { Some(index) } else { None }
+    }
+
+    fn lay_out_index(&mut self, groups: &BTreeMap<u64, Vec<i64>>, count: u64) -> Index {
+        let sparse = count > 8 * groups.len() as u64 + MAX_LOOSE_BITS;
+        let keys: Vec<u64> = if sparse { groups.keys().copied().collect() } else { (0..count).collect() };
+        let (mut starts, mut places) = (vec![0], Vec::new());
+        for key in &keys {
+            places.extend(groups.get(key).into_iter().flatten());
+            starts.push(places.len() as i64);
+        }
+        Index {
+            groups: keys.len(),
+            keys: sparse.then(|| self.keep(keys.iter().map(|key| *key as i64).collect())),
+            starts: self.keep(starts),
+            places: self.keep(places),
+            longest: groups.values().map(Vec::len).max().unwrap_or(0),
+        }
+    }
+
+    fn make(
+        &mut self,
+        constant: &Value,
+        recipe: Recipe,
+        make: impl FnOnce(&mut Tables) -> Option<Made>,
+    ) -> Option<Made> {
+        let address = constant.parts().as_ptr() as usize;
+        let mut earlier = self.made.get(&address).into_iter().flat_map(|(_, made)| made);
+        if let Some((_, made)) = earlier.find(|(other, _)| *other == recipe) {
+            return Some(*made);
+        }
+        let made = make(self)?;
+        self.made.entry(address).or_insert_with(|| (constant.clone(), Vec::new())).1.push((recipe, made));
+        Some(made)
+    }
+}

@@ -1,0 +1,256 @@
+//! Lets rules that differ only in constants share their code.
+//!
+//! Such rules form a *family*, whose template has an [`ExprKind::Ask`] wherever their constants differ. It asks for the
+//! value that starts at that word of the rule's *row*. A row's first word is the number of the rule's first move.
+
+use std::sync::Arc;
+
+use ludex_ir::{
+    Block, Callee, Clause, Expr, ExprKind, Function, MoveRule, Node, Rules, Statement, StatementKind, Type, Value,
+    with_stack,
+};
+use rustc_hash::FxHashMap;
+
+use super::skeleton::skeleton;
+use super::{Sizes, fits};
+use crate::lower::Tables;
+
+/// Fewer rules than this are each compiled with their constants.
+const MIN_SHARING: usize = 8;
+
+pub struct Family {
+    /// `None` for a family of one.
+    template: Option<MoveRule>,
+    first_member: usize,
+    /// Whether a step by one of these rules can reach `again()`.
+    pub may_go_again: bool,
+}
+
+impl Family {
+    pub fn rule<'r>(&'r self, rules: &'r Rules) -> &'r MoveRule {
+        self.template.as_ref().unwrap_or(&rules.moves[self.first_member])
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.template.is_some()
+    }
+}
+
+pub struct Families {
+    pub families: Vec<Family>,
+    /// For each rule, its family's place and the address of its row.
+    pub membership: Vec<(usize, i64)>,
+}
+
+impl Families {
+    pub fn new(rules: &Rules, tables: &mut Tables) -> Families {
+        let may_go_again = can_reach_again(rules);
+        let mut all = Families { families: Vec::new(), membership: vec![(0, 0); rules.moves.len()] };
+        for members in group(rules) {
+            let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, tables)).flatten();
+            if let Some((template, rows)) = shared {
+                let (row_bytes, table) = (8 * rows[0].len(), tables.keep(rows.concat()));
+                for (place, member) in members.iter().enumerate() {
+                    all.membership[*member] = (all.families.len(), table + (place * row_bytes) as i64);
+                }
+                all.families.push(Family { template: Some(template), first_member: members[0], may_go_again });
+                continue;
+            }
+            for member in members {
+                all.membership[member].0 = all.families.len();
+                all.families.push(Family { template: None, first_member: member, may_go_again });
+            }
+        }
+        all
+    }
+}
+
+fn can_reach_again(rules: &Rules) -> bool {
+    let bodies = rules.moves.iter().map(|rule| &rule.body).chain(&rules.resolve);
+    Node::reachable(bodies.flat_map(|procedure| Node::block(&procedure.body)))
+        .any(|node| matches!(node, Node::Statement(Statement { kind: StatementKind::Again, .. })))
+}
+
+/// The places of the rules, by their skeletons.
+fn group(rules: &Rules) -> Vec<Vec<usize>> {
+    if rules.moves.len() < MIN_SHARING {
+        return vec![(0..rules.moves.len()).collect()];
+    }
+    let (mut sizes, mut places, mut groups) = (Sizes::default(), FxHashMap::default(), Vec::<Vec<usize>>::new());
+    for (member, rule) in rules.moves.iter().enumerate() {
+        let place = *places.entry(skeleton(rule, &mut sizes)).or_insert(groups.len());
+        groups.resize(groups.len().max(place + 1), Vec::new());
+        groups[place].push(member);
+    }
+    groups
+}
+
+/// The template and the rows of rules with one skeleton, unless a constant has no flat form.
+fn generalise(rules: &Rules, members: &[usize], tables: &mut Tables) -> Option<(MoveRule, Vec<Vec<i64>>)> {
+    let members: Vec<&MoveRule> = members.iter().map(|member| &rules.moves[*member]).collect();
+    let mut template = members[0].clone();
+    let mut merger = Merger { rows: members.iter().map(|rule| vec![rule.first as i64]).collect(), tables };
+    let clauses: [fn(&MoveRule) -> &Option<Function>; 3] = [|rule| &rule.by, |rule| &rule.guard, |rule| &rule.weight];
+    for (function, clause) in [&mut template.by, &mut template.guard, &mut template.weight].into_iter().zip(clauses) {
+        if let Some(function) = function {
+            merger.function(function, &members.iter().flat_map(|rule| clause(rule)).collect::<Vec<_>>())?;
+        }
+    }
+    for (place, parameter) in template.parameters.iter_mut().enumerate() {
+        merger.function(
+            &mut parameter.domain,
+            &members.iter().map(|rule| &rule.parameters[place].domain).collect::<Vec<_>>(),
+        )?;
+    }
+    merger.function(&mut template.body, &members.iter().map(|rule| &rule.body).collect::<Vec<_>>())?;
+    Some((template, merger.rows))
+}
+
+/// Widens a copy of the first member's code until it stands for that of all members.
+struct Merger<'t> {
+    rows: Vec<Vec<i64>>,
+    tables: &'t mut Tables,
+}
+
+/// Code that can be merged with its counterparts in other rules.
+trait Merge: Clone {
+    fn merge(&mut self, members: &[&Self], merger: &mut Merger) -> Option<()>;
+}
+
+impl Merger<'_> {
+    fn function<B: Merge>(&mut self, template: &mut Function<B>, members: &[&Function<B>]) -> Option<()> {
+        for member in members {
+            template.locals.iter_mut().zip(&member.locals).for_each(|(ty, other)| widen(ty, other));
+        }
+        template.body.merge(&members.iter().map(|member| &member.body).collect::<Vec<_>>(), self)
+    }
+
+    fn callee<B: Merge>(&mut self, template: &mut Callee<B>, members: &[&Callee<B>]) -> Option<()> {
+        if members.iter().any(|member| member.identity() != template.identity()) {
+            let mut function = template.function().clone();
+            self.function(&mut function, &members.iter().map(|member| member.function()).collect::<Vec<_>>())?;
+            *template = Callee::new(function);
+        }
+        Some(())
+    }
+
+    /// Merges the children of a node, in the order of [`Node::children`].
+    fn children<'e>(&mut self, children: Vec<Child>, members: impl Iterator<Item = Node<'e>>) -> Option<()> {
+        let (mut all, count) = (Vec::new(), children.len());
+        members.for_each(|member| member.children(&mut all));
+        children.into_iter().enumerate().try_for_each(|(place, child)| {
+            let counterparts = all.iter().skip(place).step_by(count);
+            with_stack(|| match child {
+                Child::Expr(expr) => {
+                    let exprs =
+                        counterparts.filter_map(|node| if let Node::Expr(expr) = node { Some(*expr) } else { None });
+                    expr.merge(&exprs.collect::<Vec<_>>(), self)
+                }
+                Child::Statement(statement) => {
+                    let statements =
+                        counterparts.filter_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None });
+                    statement.merge(&statements.collect::<Vec<_>>(), self)
+                }
+            })
+        })
+    }
+
+    fn constant(&mut self, template: &mut Expr, members: &[&Expr]) -> Option<()> {
+        let values = members
+            .iter()
+            .filter_map(|expr| if let ExprKind::Constant(value) = &expr.kind { Some(value) } else { None });
+        let values: Vec<&Value> = values.collect();
+        let is_shared = |value: &Value| !value.parts().is_empty() && std::ptr::eq(value.parts(), values[0].parts());
+        if values.iter().all(|value| is_shared(value) || *value == values[0]) {
+            return Some(());
+        }
+        template.kind = ExprKind::Ask(self.rows[0].len(), Vec::new());
+        self.rows.iter_mut().zip(values).try_for_each(|(row, value)| self.tables.encode(value, &template.ty, row))
+    }
+}
+
+enum Child<'e> {
+    Expr(&'e mut Expr),
+    Statement(&'e mut Statement),
+}
+
+impl Merge for Expr {
+    fn merge(&mut self, members: &[&Expr], merger: &mut Merger) -> Option<()> {
+        use ExprKind as E;
+        members.iter().for_each(|member| widen(&mut self.ty, &member.ty));
+        let operands: Vec<&mut Expr> = match &mut self.kind {
+            E::Constant(_) => return merger.constant(self, members),
+            E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Every => Vec::new(),
+            E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => vec![a],
+            E::Let(_, a, b) | E::Compare(_, a, b) | E::Arithmetic(_, a, b) | E::Sets(_, a, b) => vec![a, b],
+            E::Join(a, b) | E::Index(a, b) | E::Range(a, b) | E::Contains(a, b) | E::Reach(a, _, b) => vec![a, b],
+            E::If(a, b, c) | E::Slice(a, b, c) => vec![a, b, c],
+            E::And(all) | E::Or(all) | E::Build(all) | E::Ask(_, all) => all.iter_mut().collect(),
+            E::Call(callee, arguments) => {
+                let callees = members
+                    .iter()
+                    .filter_map(|expr| if let E::Call(callee, _) = &expr.kind { Some(callee) } else { None });
+                merger.callee(callee, &callees.collect::<Vec<_>>())?;
+                arguments.iter_mut().collect()
+            }
+            E::Comprehension(clauses, element) => {
+                let operands =
+                    clauses.iter_mut().map(|(Clause::For(_, expr) | Clause::If(expr) | Clause::Let(_, expr))| expr);
+                operands.chain([&mut **element]).collect()
+            }
+        };
+        merger.children(operands.into_iter().map(Child::Expr).collect(), members.iter().map(|expr| Node::Expr(expr)))
+    }
+}
+
+impl Merge for Statement {
+    fn merge(&mut self, members: &[&Statement], merger: &mut Merger) -> Option<()> {
+        use StatementKind as S;
+        let (exprs, blocks): (Vec<&mut Expr>, Vec<&mut Block>) = match &mut self.kind {
+            S::Assign(a, b) | S::Insert(a, b) | S::Remove(a, b) => (vec![a, b], Vec::new()),
+            S::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
+            S::For(_, head, body) | S::While(head, body) => (vec![head], vec![body]),
+            S::Reveal(value, to) => ([value].into_iter().chain(to).collect(), Vec::new()),
+            S::Require(condition) => (vec![condition], Vec::new()),
+            S::Again => (Vec::new(), Vec::new()),
+            S::Run(callee, arguments) => {
+                let callees =
+                    members.iter().filter_map(|it| if let S::Run(callee, _) = &it.kind { Some(callee) } else { None });
+                merger.callee(callee, &callees.collect::<Vec<_>>())?;
+                (arguments.iter_mut().collect(), Vec::new())
+            }
+        };
+        let children = exprs.into_iter().map(Child::Expr).chain(blocks.into_iter().flatten().map(Child::Statement));
+        merger.children(children.collect(), members.iter().map(|statement| Node::Statement(statement)))
+    }
+}
+
+impl Merge for Block {
+    fn merge(&mut self, members: &[&Block], merger: &mut Merger) -> Option<()> {
+        self.iter_mut().enumerate().try_for_each(|(place, statement)| {
+            statement.merge(&members.iter().map(|block| &block[place]).collect::<Vec<_>>(), merger)
+        })
+    }
+}
+
+/// Makes a type cover another that differs from it only in bounds.
+fn widen(ty: &mut Type, other: &Type) {
+    if fits(other, ty) {
+        return;
+    }
+    match (ty, other) {
+        (Type::Int(interval), Type::Int(other)) => *interval = interval.hull(*other),
+        (Type::List(element, capacity), Type::List(other, room)) => {
+            *capacity = capacity.zip(*room).map(|(capacity, room)| capacity.max(room));
+            widen(Arc::make_mut(element), other);
+        }
+        (Type::Optional(inner), Type::Optional(other))
+        | (Type::Set(inner), Type::Set(other))
+        | (Type::Array(_, inner), Type::Array(_, other)) => widen(Arc::make_mut(inner), other),
+        (ty, _) => {
+            let mut parts = ty.parts().unwrap_or_default().to_vec();
+            parts.iter_mut().zip(other.parts().unwrap_or_default()).for_each(|(part, other)| widen(part, other));
+            *ty = Type::Tuple(parts.into());
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Small questions about types and expressions.
+
+use ludex_ir::{Arithmetic, Expr, ExprKind, Interval, Local, Node, Procedure, StatementKind, Type, Value};
+
+/// The most nodes in an expression that is worked out rather than jumped over.
+const MAX_QUICK_SIZE: usize = 12;
+
+/// Whether the type's values hold no lists, sets or arrays, and so no addresses.
+pub fn is_plain(ty: &Type) -> bool {
+    ty.required().element().is_none() && ty.required().parts().unwrap_or_default().iter().all(is_plain)
+}
+
+/// False only for a type without values.
+pub fn is_inhabited(ty: &Type) -> bool {
+    ty.interval().is_none_or(|interval| !interval.is_empty()) && ty.parts().unwrap_or_default().iter().all(is_inhabited)
+}
+
+/// Whether every value of one type is, as it stands, a value of the other.
+pub fn fits(from: &Type, to: &Type) -> bool {
+    match (from, to) {
+        (Type::Never, _) | (Type::Int(_) | Type::Rational, Type::Rational) => true,
+        (_, Type::Optional(to)) => fits(from.required(), to),
+        (Type::Set(from), Type::Set(to)) => fits(from, to),
+        (Type::Array(size, from), Type::Array(same, to)) => size.count() == same.count() && fits(from, to),
+        (Type::List(from, most), Type::List(to, room)) => {
+            room.is_none_or(|room| most.is_some_and(|most| most <= room)) && fits(from, to)
+        }
+        _ => match (from.parts().zip(to.parts()), from.interval().zip(to.interval())) {
+            (Some((from, to)), _) => from.iter().zip(to).all(|(from, to)| fits(from, to)),
+            (_, intervals) => intervals.is_some_and(|(from, to)| to.covers(from)),
+        },
+    }
+}
+
+/// The expression under any conversions that change nothing but its bounds or optionality.
+pub fn widened(mut expr: &Expr) -> &Expr {
+    while let ExprKind::Convert(inner) = &expr.kind
+        && fits(&inner.ty, &expr.ty)
+        && (expr.ty.is_finite() || matches!(expr.ty.required(), Type::Int(_) | Type::List(..)))
+    {
+        expr = inner;
+    }
+    expr
+}
+
+/// The results of an operation that is extreme at the ends of its operands' ranges, unless it may overflow.
+pub fn corners(a: Interval, b: Interval, operation: impl Fn(i64, i64) -> Option<i64>) -> Option<Interval> {
+    let pairs = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
+    pairs.into_iter().try_fold(Interval::new(0, -1), |hull, (a, b)| Some(hull.hull(Interval::only(operation(a, b)?))))
+}
+
+/// The results of an operation on integers in these ranges, unless it may fail.
+pub fn results(operation: Arithmetic, a: Interval, b: Interval) -> Option<Interval> {
+    match operation {
+        Arithmetic::Quotient | Arithmetic::Remainder if b.contains(0) || b.is_empty() => None,
+        Arithmetic::Remainder => {
+            Some(if b.low > 0 { Interval::new(0, b.high - 1) } else { Interval::new(b.low + 1, 0) })
+        }
+        _ => corners(a, b, |a, b| operation.on_integers(a, b)),
+    }
+}
+
+/// Whether the expression is a variable, or a part of one.
+pub fn lies_in_state(expr: &Expr) -> bool {
+    matches!(root(expr).kind, ExprKind::Variable(_))
+}
+
+fn root(mut place: &Expr) -> &Expr {
+    while let ExprKind::Part(whole, _) | ExprKind::Index(whole, _) = &place.kind {
+        place = whole;
+    }
+    place
+}
+
+/// Whether two expressions are plainly the same place.
+pub fn is_same_place(a: &Expr, b: &Expr) -> bool {
+    match (&widened(a).kind, &widened(b).kind) {
+        (ExprKind::Mover, ExprKind::Mover) => true,
+        (ExprKind::Constant(a), ExprKind::Constant(b)) => a == b,
+        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+        (ExprKind::Part(a, part), ExprKind::Part(b, same)) => part == same && is_same_place(a, b),
+        (ExprKind::Index(a, index), ExprKind::Index(b, same)) => is_same_place(index, same) && is_same_place(a, b),
+        _ => false,
+    }
+}
+
+/// The nodes from these down, within one function.
+fn descendants<'e>(roots: impl IntoIterator<Item = Node<'e>>) -> impl Iterator<Item = Node<'e>> {
+    let mut pending: Vec<Node> = roots.into_iter().collect();
+    std::iter::from_fn(move || pending.pop().inspect(|node| node.children(&mut pending)))
+}
+
+pub fn mentions(expr: &Expr, is_meant: impl Fn(Local) -> bool) -> bool {
+    descendants([Node::Expr(expr)])
+        .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Local(local), .. }) if is_meant(*local)))
+}
+
+/// Whether an expression is so small and safe that working it out in vain costs less than a jump.
+pub fn is_quick(expr: &Expr) -> bool {
+    let is_safe = |expr: &Expr| match &expr.kind {
+        ExprKind::Constant(value) => !matches!(value, Value::Rational(_)),
+        ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Part(..) | ExprKind::Build(_) | ExprKind::Ask(..) => {
+            true
+        }
+        ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Compare(..) | ExprKind::If(..) => true,
+        ExprKind::Convert(inner) => fits(&inner.ty, &expr.ty),
+        ExprKind::Arithmetic(Arithmetic::Quotient | Arithmetic::Remainder, ..) => false,
+        ExprKind::Arithmetic(operation, a, b) => {
+            a.ty.interval().zip(b.ty.interval()).is_some_and(|(a, b)| results(*operation, a, b).is_some())
+        }
+        _ => false,
+    };
+    descendants([Node::Expr(expr)]).enumerate().all(|(count, node)| {
+        let Node::Expr(expr) = node else { return false };
+        count < MAX_QUICK_SIZE && is_plain(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
+    })
+}
+
+/// The conditions that must all hold, in the order in which they are judged.
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    let (mut conjuncts, mut pending) = (Vec::new(), vec![condition]);
+    while let Some(next) = pending.pop() {
+        match &next.kind {
+            ExprKind::And(operands) => pending.extend(operands.iter().rev()),
+            _ => conjuncts.push(next),
+        }
+    }
+    conjuncts
+}
+
+/// The locals that get more than one value each time that they are bound.
+pub fn changing_locals(procedure: &Procedure) -> Vec<Local> {
+    let mut assignments: Vec<usize> =
+        (0..procedure.locals.len()).map(|local| usize::from(local < procedure.parameters)).collect();
+    for node in descendants(Node::block(&procedure.body)) {
+        let Node::Statement(statement) = node else { continue };
+        let local = match &statement.kind {
+            StatementKind::For(local, ..) => local,
+            StatementKind::Assign(place, _) | StatementKind::Insert(place, _) | StatementKind::Remove(place, _) => {
+                let ExprKind::Local(local) = &root(place).kind else { continue };
+                local
+            }
+            _ => continue,
+        };
+        assignments[local.0] += 1;
+    }
+    (0..assignments.len()).filter(|local| assignments[*local] > 1).map(Local).collect()
+}

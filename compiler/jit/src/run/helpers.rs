@@ -1,0 +1,104 @@
+//! The functions that compiled code calls. Fractions come as a numerator and a positive denominator, in lowest terms.
+
+use super::workspace::{Register, Registers};
+use super::{BAILED, Machine, Program};
+
+/// # Safety
+///
+/// Both runs of words are valid. They may overlap.
+pub unsafe extern "C" fn copy(to: *mut u64, from: *const u64, words: usize) -> i64 {
+    // SAFETY: the caller's promise.
+    unsafe { std::ptr::copy(from, to, words) };
+    0
+}
+
+/// # Safety
+///
+/// The run of words is valid.
+pub unsafe extern "C" fn zero(address: *mut u64, words: usize) -> i64 {
+    // SAFETY: the caller's promise.
+    unsafe { address.write_bytes(0, words) };
+    0
+}
+
+/// The place of a key among sorted ones, or -1.
+///
+/// # Safety
+///
+/// There are so many keys at the address.
+pub unsafe extern "C" fn rank(keys: *const u64, count: usize, key: u64) -> i64 {
+    // SAFETY: the caller's promise.
+    let keys = unsafe { std::slice::from_raw_parts(keys, count) };
+    keys.binary_search(&key).map_or(-1, |place| place as i64)
+}
+
+/// Whether the position is stuck, or [`BAILED`].
+///
+/// # Safety
+///
+/// The registers are those of a running routine, with its top of the arena, and the state is one of its program.
+pub unsafe extern "C" fn stuck(registers: &mut Registers, state: *const u64) -> i64 {
+    if registers[Register::Stuck] < 0 {
+        // SAFETY: a machine points this register at its program, which it borrows for as long as routines run.
+        let program = unsafe { &*(registers[Register::Program] as *const Program) };
+        // SAFETY: the caller's promise.
+        let state = unsafe { std::slice::from_raw_parts(state, program.words()) };
+        registers[Register::Stuck] = Machine::new(program, registers).is_stuck(state).map_or(BAILED, i64::from);
+    }
+    registers[Register::Stuck]
+}
+
+/// -1, 0 or 1, as `p/q` is less than, equal to or greater than `r/s`.
+pub extern "C" fn order_fractions(p: i64, q: i64, r: i64, s: i64) -> i64 {
+    product(p, s).cmp(&product(r, q)) as i64
+}
+
+/// Each operation on `p/q` and `r/s` returns 0 if it fails or its result does not fit, and otherwise 1.
+pub extern "C" fn add_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    reduce(product(p, s) + product(r, q), product(q, s), result)
+}
+
+pub extern "C" fn subtract_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    reduce(product(p, s) - product(r, q), product(q, s), result)
+}
+
+pub extern "C" fn multiply_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    reduce(product(p, r), product(q, s), result)
+}
+
+pub extern "C" fn divide_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    reduce(product(p, s), product(q, r), result)
+}
+
+pub extern "C" fn quotient_of_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    floor(product(p, s), product(q, r)).map_or(0, |quotient| reduce(quotient, 1, result))
+}
+
+pub extern "C" fn remainder_of_fractions(p: i64, q: i64, r: i64, s: i64, result: &mut [i64; 2]) -> i64 {
+    let (dividend, divisor) = (product(p, s), product(q, r));
+    floor(dividend, divisor).map_or(0, |quotient| reduce(dividend - quotient * divisor, product(q, s), result))
+}
+
+fn product(a: i64, b: i64) -> i128 {
+    i128::from(a) * i128::from(b)
+}
+
+fn floor(dividend: i128, divisor: i128) -> Option<i128> {
+    (dividend * divisor.signum()).checked_div_euclid(divisor.abs())
+}
+
+fn reduce(numerator: i128, denominator: i128, result: &mut [i64; 2]) -> i64 {
+    if denominator == 0 {
+        return 0;
+    }
+    let (mut common, mut rest) = (numerator.abs(), denominator.abs());
+    while rest != 0 {
+        (common, rest) = (rest, common % rest);
+    }
+    let common = common * denominator.signum();
+    let (Ok(numerator), Ok(denominator)) = ((numerator / common).try_into(), (denominator / common).try_into()) else {
+        return 0;
+    };
+    *result = [numerator, denominator];
+    1
+}

@@ -1,0 +1,357 @@
+//! The operations of a game, made of compiled routines. Each gives `None` if one of those bails out.
+
+use ludex_game::{Actor, Move, Outline, PlayerSet, Scoring, Turn};
+use ludex_ir::{Function, MAX_ITERATIONS, MAX_WHILE_ROUNDS, Slot, Turns};
+
+use super::workspace::{MoveList, Register, Registers};
+use super::{BAILED, Lazy, Native, Program};
+use crate::lower::Routine;
+use crate::module::Entry;
+
+/// One call makes no more moves than this, so that its loop need not poll.
+pub const MAX_MOVES_AT_ONCE: usize = 64;
+/// A position with more simultaneous steps than this is left to the interpreter, which knows the limit.
+const MAX_JOINT_STEPS: usize = 1 << 26;
+
+pub struct Machine<'m> {
+    pub(super) program: &'m Program,
+    registers: &'m mut Registers,
+}
+
+fn number_of(actor: Actor) -> usize {
+    if let Actor::Player(player) = actor { player } else { 0 }
+}
+
+impl<'m> Machine<'m> {
+    #[inline]
+    pub fn new(program: &'m Program, registers: &'m mut Registers) -> Machine<'m> {
+        Machine { program, registers }
+    }
+
+    /// Starts on a position, with nothing known of it and all of the caps to spend.
+    #[inline]
+    pub fn begin(&mut self) -> &mut Self {
+        self.registers[Register::Fuel] = MAX_ITERATIONS as i64;
+        self.registers[Register::Rounds] = MAX_WHILE_ROUNDS as i64;
+        self.registers[Register::Stuck] = -1;
+        self
+    }
+
+    /// # Safety
+    ///
+    /// The routine is one of this program, and the words are what its [`Routine`] describes.
+    #[inline]
+    unsafe fn call(&mut self, native: Native, state: &[u64], actor: usize, [a, b, c]: [usize; 3]) -> Option<i64> {
+        assert!(state.len() >= self.program.words(), "the state is not one of this game");
+        let top = self.registers[Register::Top];
+        // SAFETY: the caller's promise. `Program::attempt` has set the registers, and the state is long enough.
+        let result = unsafe { native(self.registers, state.as_ptr(), actor, a, b, c) };
+        self.registers[Register::Top] = top;
+        (result != BAILED).then_some(result)
+    }
+
+    /// Runs a routine that takes only the state.
+    #[inline]
+    fn ask(&mut self, lazy: &Lazy, routine: Routine, state: &[u64]) -> Option<u64> {
+        let native = self.program.single(lazy, routine)?;
+        // SAFETY: the callers in this file pass only routines that read no further word.
+        unsafe { self.call(native, state, 0, [0; 3]) }.map(|word| word as u64)
+    }
+
+    /// Judges a function without parameters, whose code `lazy` holds for this program alone.
+    #[inline]
+    pub fn truth(&mut self, lazy: &Lazy, function: &Function, state: &[u64]) -> Option<bool> {
+        Some(self.ask(lazy, Routine::Truth(function), state)? != 0)
+    }
+
+    #[inline]
+    pub(super) fn is_over(&mut self, state: &[u64]) -> Option<bool> {
+        let program = self.program;
+        self.truth(&program.over, &program.rules.over, state)
+    }
+
+    #[inline]
+    fn on_turn(&mut self, state: &[u64]) -> Option<PlayerSet> {
+        let (program, rules) = (self.program, &self.program.rules);
+        if let Turns::Rotating(variable) = rules.turns
+            && let Slot::Scalar(bits) = rules.layout.slot(variable)
+            && bits.offset == 0
+        {
+            return Some(PlayerSet::only((state[0] & ((1 << bits.width) - 1)) as usize));
+        }
+        self.ask(&program.on_turn, Routine::OnTurn, state).map(PlayerSet)
+    }
+
+    /// The code of a rule, with its row made ready.
+    #[inline]
+    fn select(&mut self, entries: &[Entry<Native>], rule: usize) -> Native {
+        let (family, row) = self.program.plan().families.membership[rule];
+        self.registers[Register::Row] = row;
+        entries[family].pointer()
+    }
+
+    #[inline]
+    fn rule_of(&self, made: u64) -> usize {
+        self.program.plan().firsts.partition_point(|first| *first <= made) - 1
+    }
+
+    /// Writes legal moves until the room is full, and says how many.
+    #[inline]
+    fn fill(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
+        let (program, plan) = (self.program, self.program.plan());
+        let roster = if actor == Actor::Chance { &plan.chance } else { &plan.players };
+        if roster.is_empty() {
+            return Some(0);
+        }
+        let (entries, room) = (program.for_families(&program.list, Routine::List)?, room.as_mut_ptr_range());
+        let (start, end) = (room.start as usize, room.end as usize);
+        let mut cursor = start;
+        for rule in roster.candidates(state) {
+            if cursor == end {
+                break;
+            }
+            let native = self.select(entries, rule);
+            // SAFETY: there is room for at least one move from the cursor to the end.
+            cursor = unsafe { self.call(native, state, number_of(actor), [cursor, end, 0]) }? as usize;
+        }
+        Some((cursor - start) / 8)
+    }
+
+    /// Appends an actor's legal moves, and says how many there are.
+    #[inline]
+    pub fn list(&mut self, state: &[u64], actor: Actor, moves: &mut MoveList) -> Option<usize> {
+        loop {
+            let room = &mut moves.room[moves.length..];
+            let count = self.fill(state, actor, room)?;
+            if count < room.len() {
+                moves.length += count;
+                return Some(count);
+            }
+            moves.grow(&self.program.limits)?;
+        }
+    }
+
+    /// The turn if no rule has ended the game, given a way to find whether an actor can move.
+    #[inline]
+    fn find_turn(&mut self, state: &[u64], mut can_move: impl FnMut(&mut Self, Actor) -> Option<bool>) -> Option<Turn> {
+        if !self.program.plan().chance.is_empty() && can_move(self, Actor::Chance)? {
+            return Some(Turn::Chance);
+        }
+        let players = self.on_turn(state)?;
+        let mut rest = players.0;
+        while rest != 0 {
+            if !can_move(self, Actor::Player(rest.trailing_zeros() as usize))? {
+                return Some(Turn::End);
+            }
+            rest &= rest - 1;
+        }
+        Some(Turn::of(players))
+    }
+
+    fn turn_unless_over(&mut self, state: &[u64]) -> Option<Turn> {
+        self.find_turn(state, |machine, actor| Some(machine.fill(state, actor, &mut [0])? > 0))
+    }
+
+    pub(super) fn is_stuck(&mut self, state: &[u64]) -> Option<bool> {
+        Some(self.turn_unless_over(state)? == Turn::End)
+    }
+
+    pub fn turn(&mut self, state: &[u64]) -> Option<Turn> {
+        if self.is_over(state)? { Some(Turn::End) } else { self.turn_unless_over(state) }
+    }
+
+    /// The turn, with the moves of each actor on turn end to end.
+    #[inline]
+    pub(super) fn survey(&mut self, state: &[u64], moves: &mut MoveList) -> Option<Turn> {
+        moves.length = 0;
+        if self.is_over(state)? {
+            return Some(Turn::End);
+        }
+        self.find_turn(state, |machine, actor| {
+            let count = machine.list(state, actor, moves)?;
+            moves.ends[number_of(actor)] = moves.length;
+            Some(count > 0)
+        })
+    }
+
+    /// The numerator and denominator of a legal chance move's weight.
+    #[inline]
+    pub fn weight(&mut self, state: &[u64], made: u64) -> Option<[i64; 2]> {
+        let (program, rule, mut weight) = (self.program, self.rule_of(made), [1, 1]);
+        if program.rules.moves[rule].weight.is_some() {
+            let native = self.select(program.for_families(&program.weight, Routine::Weight)?, rule);
+            // SAFETY: the move is one of the rule, and the address has room for a fraction.
+            unsafe { self.call(native, state, 0, [made as usize, weight.as_mut_ptr() as usize, 0]) }?;
+        }
+        Some(weight)
+    }
+
+    /// Writes the successor of each of one actor's legal moves, which are in the order of their rules.
+    ///
+    /// # Safety
+    ///
+    /// There is room for the successors, apart from the state.
+    #[inline]
+    unsafe fn play_each(
+        &mut self,
+        state: &[u64],
+        actor: Actor,
+        mut moves: &[u64],
+        mut successors: *mut u64,
+    ) -> Option<()> {
+        let program = self.program;
+        let entries = program.for_families(&program.play, Routine::Play)?;
+        while let Some(first) = moves.first() {
+            let (rule, most) = (self.rule_of(*first), moves.len().min(MAX_MOVES_AT_ONCE));
+            let count = match program.plan().firsts.get(rule + 1) {
+                Some(next_rule) => moves[..most].iter().take_while(|made| *made < next_rule).count(),
+                None => most,
+            };
+            let native = self.select(entries, rule);
+            // SAFETY: so many moves are of this rule, and the caller has promised room for their successors.
+            unsafe {
+                self.call(native, state, number_of(actor), [moves.as_ptr() as usize, count, successors as usize])
+            }?;
+            (moves, successors) = (&moves[count..], successors.wrapping_add(count * program.words()));
+        }
+        Some(())
+    }
+
+    /// Writes the state after a step at a position with this turn.
+    #[inline]
+    pub(super) fn make(&mut self, state: &[u64], turn: Turn, step: &[u64], next: &mut [u64]) -> Option<()> {
+        let (program, next) = (self.program, &mut next[..self.program.words()]);
+        let actor = match turn {
+            Turn::End => return None,
+            Turn::Chance => Actor::Chance,
+            Turn::Player(player) => Actor::Player(player),
+            Turn::Players(players) => {
+                next.copy_from_slice(&state[..next.len()]);
+                let (bodies, next) = (program.for_families(&program.body, Routine::Body)?, next.as_mut_ptr() as usize);
+                for (player, made) in players.iter().zip(step) {
+                    let native = self.select(bodies, self.rule_of(*made));
+                    // SAFETY: the move is one of the rule, and `next` is a state.
+                    unsafe { self.call(native, state, player, [*made as usize, next, 0]) }?;
+                }
+                // SAFETY: `next` is a state.
+                return unsafe {
+                    self.call(program.single(&program.resolve, Routine::Resolve)?, state, 0, [next, 0, 0])
+                }
+                .map(drop);
+            }
+        };
+        // SAFETY: `next` has room for one state.
+        unsafe { self.play_each(state, actor, &step[..1], next.as_mut_ptr()) }
+    }
+
+    pub fn apply(&mut self, state: &[u64], step: &[Move], next: &mut [u64]) -> Option<()> {
+        let chance = self.program.rules.moves[self.rule_of(step[0].0)].chance;
+        let turn = if chance { Turn::Chance } else { Turn::of(self.on_turn(state)?) };
+        match step {
+            [made] => self.make(state, turn, &[made.0], next),
+            _ => {
+                let mut numbers = [0; PlayerSet::CAPACITY];
+                numbers.iter_mut().zip(step).for_each(|(number, made)| *number = made.0);
+                self.make(state, turn, &numbers, next)
+            }
+        }
+    }
+
+    /// Appends the successor of every step from a position, in order, and tells `made` of the steps' moves.
+    #[inline]
+    pub fn branch(
+        &mut self,
+        state: &[u64],
+        moves: &mut MoveList,
+        successors: &mut Vec<u64>,
+        mut made: impl FnMut(&[u64]),
+    ) -> Option<(Turn, usize)> {
+        let turn = self.survey(state, moves)?;
+        let actor = match turn {
+            Turn::End => return Some((turn, 0)),
+            Turn::Chance => Actor::Chance,
+            Turn::Player(player) => Actor::Player(player),
+            Turn::Players(players) => {
+                return Some((turn, self.branch_jointly(state, players, moves, successors, made)?));
+            }
+        };
+        let words = moves.length * self.program.words();
+        self.reserve(successors, words)?;
+        // SAFETY: the room has just been reserved.
+        unsafe { self.play_each(state, actor, moves.as_slice(), successors.spare_capacity_mut().as_mut_ptr().cast()) }?;
+        // SAFETY: every successor has been written, as nothing bailed out.
+        unsafe { successors.set_len(successors.len() + words) };
+        made(moves.as_slice());
+        Some((turn, moves.length))
+    }
+
+    #[inline]
+    fn reserve(&self, successors: &mut Vec<u64>, words: usize) -> Option<()> {
+        if successors.capacity() - successors.len() < words {
+            if words > 1 << 20 {
+                self.program.limits.allow(8 * words).ok()?;
+            }
+            successors.try_reserve(words).ok()?;
+        }
+        Some(())
+    }
+
+    fn branch_jointly(
+        &mut self,
+        state: &[u64],
+        players: PlayerSet,
+        moves: &MoveList,
+        successors: &mut Vec<u64>,
+        mut made: impl FnMut(&[u64]),
+    ) -> Option<usize> {
+        let count = moves.of_each(players).try_fold(1usize, |count, own| count.checked_mul(own.len()));
+        let (count, words) = (count.filter(|count| *count <= MAX_JOINT_STEPS)?, self.program.words());
+        self.reserve(successors, count * words)?;
+        let step = &mut [0; PlayerSet::CAPACITY][..players.len()];
+        for index in 0..count {
+            self.program.limits.check().ok()?;
+            let mut stride = count;
+            for (chosen, own) in step.iter_mut().zip(moves.of_each(players)) {
+                stride /= own.len();
+                *chosen = own[index / stride % own.len()];
+            }
+            let start = successors.len();
+            successors.resize(start + words, 0);
+            self.begin().make(state, Turn::Players(players), step, &mut successors[start..])?;
+            made(step);
+        }
+        Some(count)
+    }
+
+    /// Appends the successors of a position, and gives its outline.
+    #[inline]
+    pub fn outline(&mut self, state: &[u64], moves: &mut MoveList, successors: &mut Vec<u64>) -> Option<Outline> {
+        let (turn, steps) = self.branch(state, moves, successors, |_| ())?;
+        let players = match turn {
+            Turn::End if self.scoring() == Scoring::Winners => self.winners(state)?,
+            turn => turn.players(),
+        };
+        Some(Outline { steps: steps as u32, chance: u32::from(turn == Turn::Chance), players: players.0 })
+    }
+
+    #[inline]
+    pub(super) fn scoring(&self) -> Scoring {
+        if self.program.rules.payoffs.is_some() { Scoring::Payoffs } else { Scoring::Winners }
+    }
+
+    /// Those whom a `win` rule names.
+    #[inline]
+    pub fn winners(&mut self, end: &[u64]) -> Option<PlayerSet> {
+        let program = self.program;
+        let Some(wins) = &program.rules.wins else { return Some(PlayerSet::default()) };
+        self.ask(&program.winners, Routine::Winners(wins), end).map(PlayerSet)
+    }
+
+    /// Writes the numerator and denominator that the `payoff` rules give each player.
+    pub fn payoffs(&mut self, end: &[u64], payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY]) -> Option<()> {
+        let program = self.program;
+        let native = program.single(&program.payoffs, Routine::Payoffs(program.rules.payoffs.as_ref()?))?;
+        // SAFETY: there is room for a fraction for each player.
+        unsafe { self.call(native, end, 0, [payoffs.as_mut_ptr() as usize, 0, 0]) }.map(drop)
+    }
+}

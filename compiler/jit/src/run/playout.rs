@@ -1,0 +1,88 @@
+//! Random plays, which draw the same random numbers as [`ludex_game::play_out_by_steps`] and so make the same choices.
+
+use ludex_game::{Limits, MAX_PLAYOUT_LENGTH, PlayerSet, Random, Rational, Scoring, Tally, Turn};
+
+use super::Machine;
+use super::workspace::MoveList;
+
+/// The buffers of a run of plays.
+pub struct Playout {
+    state: Vec<u64>,
+    next: Vec<u64>,
+    step: [u64; PlayerSet::CAPACITY],
+    payoffs: [[i64; 2]; PlayerSet::CAPACITY],
+}
+
+impl Playout {
+    pub fn new(words: usize) -> Playout {
+        Playout { state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
+    }
+}
+
+pub fn rational([numerator, denominator]: [i64; 2]) -> Rational {
+    if denominator == 1 { numerator.into() } else { Rational::from_parts_signed(numerator.into(), denominator.into()) }
+}
+
+/// The nearest float, which one division gives if both of its operands are exact.
+fn float(fraction: [i64; 2]) -> f64 {
+    match fraction.iter().all(|part| part.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS) {
+        true => fraction[0] as f64 / fraction[1] as f64,
+        false => rational(fraction).to_f64().value(),
+    }
+}
+
+impl Machine<'_> {
+    /// Adds one play to the tally, which it leaves alone if it bails out.
+    #[inline]
+    pub fn play_out(
+        &mut self,
+        from: &[u64],
+        (moves, playout): (&mut MoveList, &mut Playout),
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Option<()> {
+        let (mut state, mut next) = (&mut playout.state[..], &mut playout.next[..]);
+        state.copy_from_slice(&from[..next.len()]);
+        for steps in 0..MAX_PLAYOUT_LENGTH {
+            limits.check().ok()?;
+            let turn = self.begin().survey(state, moves)?;
+            match turn {
+                Turn::End => return self.pay(state, &mut playout.payoffs, tally).map(|()| tally.steps += steps),
+                Turn::Chance => playout.step[0] = self.choose_by_weight(state, moves.as_slice(), random)?,
+                Turn::Player(_) => playout.step[0] = *random.pick(moves.as_slice()),
+                Turn::Players(players) => {
+                    playout
+                        .step
+                        .iter_mut()
+                        .zip(moves.of_each(players))
+                        .for_each(|(made, own)| *made = *random.pick(own));
+                }
+            }
+            self.make(state, turn, &playout.step, next)?;
+            std::mem::swap(&mut state, &mut next);
+        }
+        None
+    }
+
+    fn choose_by_weight(&mut self, state: &[u64], moves: &[u64], random: &mut Random) -> Option<u64> {
+        let (mut chosen, mut total) = (moves[0], 0.0);
+        for candidate in moves {
+            let weight = if self.program.plan().has_weights { float(self.weight(state, *candidate)?) } else { 1.0 };
+            total += weight;
+            chosen = std::hint::select_unpredictable(random.fraction() * total < weight, *candidate, chosen);
+        }
+        Some(chosen)
+    }
+
+    fn pay(&mut self, end: &[u64], payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY], tally: &mut Tally) -> Option<()> {
+        if self.scoring() == Scoring::Winners {
+            let winners = self.winners(end)?;
+            tally.payoffs.iter_mut().enumerate().for_each(|(player, sum)| *sum += f64::from(winners.payoff(player)));
+        } else {
+            self.payoffs(end, payoffs)?;
+            tally.payoffs.iter_mut().zip(payoffs).for_each(|(sum, payoff)| *sum += float(*payoff));
+        }
+        Some(())
+    }
+}
