@@ -5,7 +5,7 @@ use ludex_ir::{Clause, Coding, Comparison, Expr, ExprKind, Local, MoveRule, Para
 use super::control::Cell;
 use super::sieve::{Filter, type_run_through};
 use super::{Emitter, Label, Lowered, Operand, Requirement, State, Word};
-use crate::plan::{LARGE, conjuncts, mentions, widened};
+use crate::plan::{LARGE, conjuncts, is_plain, mentions};
 
 /// Repeated arguments with more codes than this are found by a sorted list, as clearing a bit for each would be slow.
 const MAX_CLEARED_BITS: usize = 1 << 12;
@@ -42,13 +42,21 @@ fn is_distinct(domain: &Expr) -> bool {
     match &domain.kind {
         ExprKind::Range(..) | ExprKind::Every => true,
         ExprKind::Constant(values) if values.parts().is_sorted_by(|a, b| a < b) => true,
-        ExprKind::Comprehension(clauses, element) => match (&clauses[..], &widened(element).kind) {
+        ExprKind::Comprehension(clauses, element) => match (&clauses[..], &unconverted(element).kind) {
             ([Clause::For(bound, domain), later @ ..], ExprKind::Local(local)) => {
                 bound == local && is_distinct(domain) && !later.iter().any(|clause| matches!(clause, Clause::For(..)))
             }
             _ => false,
         },
         _ => matches!(domain.ty, Type::Set(_)),
+    }
+}
+
+/// The expression under a conversion that keeps different values apart.
+fn unconverted(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Convert(inner) if is_plain(&expr.ty) => inner,
+        _ => expr,
     }
 }
 

@@ -73,9 +73,9 @@ impl<'e> Filter<'e> {
     }
 
     /// Whether the expression is the element, perhaps taken apart and put together again.
-    fn is_element(&self, expr: &Expr) -> bool {
+    fn is_element(&self, expr: &Expr, ty: &Type) -> bool {
         match &widened(expr).kind {
-            ExprKind::Build(parts) if expr.ty.parts().is_some() => {
+            ExprKind::Build(parts) if expr.ty.parts().is_some() && ty.parts().map(<[_]>::len) == Some(parts.len()) => {
                 (0..).zip(parts).all(|(place, part)| path_to(&self.paths, part).is_some_and(|path| path == [place]))
             }
             _ => path_to(&self.paths, expr).is_some_and(|path| path.is_empty()),
@@ -182,7 +182,7 @@ impl<'a> Emitter<'a, '_> {
 
     fn passing_members(&mut self, ty: &Type, filter: &Filter) -> Lowered<Option<Bitset>> {
         if let ExprKind::Contains(element, set) = &filter.test.kind {
-            let applies = matches!(set.ty, Type::Set(_)) && filter.is_element(element) && filter.is_invariant(set);
+            let applies = matches!(set.ty, Type::Set(_)) && filter.is_element(element, ty) && filter.is_invariant(set);
             let Some(grid) = self.tables.grid(ty).filter(|_| applies) else { return Ok(None) };
             let set = self.value(set)?;
             let plane = self.as_bitset(set, ty, &grid)?;
@@ -191,7 +191,7 @@ impl<'a> Emitter<'a, '_> {
         let equation = filter.equation();
         let (cell, wanted) = equation.map_or((filter.test, filter.wanted), |(cell, _, equal)| (cell, equal));
         let ExprKind::Index(board, index) = &cell.kind else { return Ok(None) };
-        let indexed = matches!(&board.ty, Type::Array(indices, _) if **indices == *ty) && filter.is_element(index);
+        let indexed = matches!(&board.ty, Type::Array(indices, _) if **indices == *ty) && filter.is_element(index, ty);
         if !indexed || !lies_in_state(board) || !filter.is_invariant(board) {
             return Ok(None);
         }

@@ -18,7 +18,7 @@ pub fn is_inhabited(ty: &Type) -> bool {
 /// Whether every value of one type is, as it stands, a value of the other.
 pub fn fits(from: &Type, to: &Type) -> bool {
     match (from, to) {
-        (Type::Never, _) | (Type::Int(_) | Type::Rational, Type::Rational) => true,
+        (Type::Never, _) | (Type::Rational, Type::Rational) => true,
         (_, Type::Optional(to)) => fits(from.required(), to),
         (Type::Set(from), Type::Set(to)) => fits(from, to),
         (Type::Array(size, from), Type::Array(same, to)) => size.count() == same.count() && fits(from, to),
@@ -36,7 +36,6 @@ pub fn fits(from: &Type, to: &Type) -> bool {
 pub fn widened(mut expr: &Expr) -> &Expr {
     while let ExprKind::Convert(inner) = &expr.kind
         && fits(&inner.ty, &expr.ty)
-        && (expr.ty.is_finite() || matches!(expr.ty.required(), Type::Int(_) | Type::List(..)))
     {
         expr = inner;
     }

@@ -1,0 +1,173 @@
+//! Games that reach what generated ones seldom do: the caps, the large tables and the rare forms of values.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use ludex_diagnostic::Kind;
+use ludex_game::formula::{Proposition, Verdict};
+use ludex_game::{Game, Limits, Random, Steps, Tally};
+use ludex_ir::{Context, Interpreter};
+use ludex_jit::{CompiledGame, CompiledProposition};
+use pretty_assertions::assert_eq;
+
+use crate::compare::{compare, compare_plays};
+use crate::source::rules;
+
+/// Compares the engines, and says how many faults they met and how often compiled code bailed out.
+fn faults_and_bails(source: &str, positions: usize) -> (usize, u64) {
+    let (rules, random) = (rules(source), &mut Random(1));
+    let interpreter = Interpreter::new(Arc::clone(&rules), Limits::default());
+    let game = CompiledGame::new(rules, Limits::default()).unwrap();
+    let (steps, plays) = (compare(&game, &interpreter, random, positions), compare_plays(&game, &interpreter, random, 2));
+    assert!(steps.states.len() > 1 || steps.faults > 0);
+    (steps.faults + plays.faults, game.bails())
+}
+
+/// A game of one player and three plies, with these declarations.
+fn short_game(declarations: &str) -> String {
+    format!("game G {{\n players one\n var ply: 0..=3 = 0\n resolve {{ ply += 1 }}\n end when ply == 3\n{declarations}\n}}")
+}
+
+fn agrees_without_bailing(declarations: &str) {
+    assert_eq!(faults_and_bails(&short_game(declarations), 12), (0, 0));
+}
+
+#[test]
+fn containers_serve_as_arguments_indices_and_members() {
+    agrees_without_bailing(
+        "var seen: set of (set of 0..3) = []
+         var tally: array[list[2] of bool] of 0..9 = 0
+         var last: (array[3] of 1..=2)? = none
+         move pick(s in [[x for x in 0..3 if x != y and x != ply] for y in 0..4]) { seen += s }
+         move hide(s: set of 0..3) when s not in seen { seen += s }
+         move spell(word: list[2] of bool) when tally[word] == 0 { tally[word] += len(word) + 1 }
+         move guess(code: array[3] of 1..=2) when code != last { last = code }
+         move forget(s in seen) { seen -= s }",
+    );
+}
+
+#[test]
+fn sets_of_unbounded_members_are_sorted_lists() {
+    agrees_without_bailing(
+        "var n: 1..1000000 = 27
+         def orbit(start) = reach([start], x => if x == 1 then [] else [if x % 2 == 0 then x div 2 else 3 * x + 1])
+         move jump(k in 1..4) when 4 in orbit(n) and orbit(n) != orbit(n + k) {
+           let (a, b) = (orbit(n), orbit(n + k))
+           n = 1 + (len(a + b) + sum(a - b) + max(a * b) + first(b)) % 999
+         }
+         move split(k in 1..3) when distinct([n / 2, k / 2, ply]) or n / 3 in [9, 1 / 2] { n = n div k + 1 }",
+    );
+}
+
+#[test]
+fn recursion_follows_the_state() {
+    agrees_without_bailing(
+        "var n: 0..900 = 800
+         var trail: list[9] of 0..10 = []
+         def triangle(k: int) = if k == 0 then 0 else k + triangle(k - 1)
+         def digits(k: int) = if k == 0 then [] else digits(k div 10) + [k % 10]
+         proc unwind(k: int) { if k > 0 { require n != 5; n = (n + k) % 900; unwind(k - 1) } }
+         move add { n = triangle(n) % 900 }
+         move spell { trail = digits(n) }
+         move wind(k in 0..9) { unwind(k + ply) }",
+    );
+}
+
+#[test]
+fn the_arena_and_the_list_of_moves_grow() {
+    agrees_without_bailing(
+        "var n: 0..700 = 0
+         move many(k in 0..700) when k != n and ply == 0 { n = k }
+         move long when ply == 1 { let all = [k + n for k in 0..9000]; n = all[n] % 700 }
+         move rest when ply == 2 {}",
+    );
+}
+
+#[test]
+fn constant_lists_are_indexed_by_dense_and_sparse_keys() {
+    agrees_without_bailing(
+        "var at: 0..1000000 = 0
+         def arrows = [(k % 7 * 100000, k * k % 7 * 100000) for k in 0..40]
+         def links = [(k % 5, k % 3) for k in 0..40]
+         move go(to in [b for (a, b) in arrows if a == at]) when (to, to) in arrows or to > 0 { at = to }
+         move hop(link in links) when (let (a, _) = link: a == ply) { at = 200000 }
+         move leap when exists (a, b) in arrows: b == at and a != at { at = 300000 }",
+    );
+}
+
+#[test]
+fn rules_that_differ_in_constants_keep_their_order_and_their_meaning() {
+    let mut declarations = "var at: 0..40 = 0\n var marks: set of 0..40 = []\n def far(k) = (at + k) % 40\n".to_string();
+    for k in 0..120 {
+        let rule = match k % 3 {
+            0 => format!("when at == {} {{ at = far({k}); marks += [{}, 3] }}", k % 4, k % 40),
+            1 => format!("(n in 0..2) when {} not in marks {{ at = ({k} + n) % 4 }}", k % 40),
+            _ => format!("when at == {} and ply != 1 {{ marks -= {} }}", k % 5, k % 7),
+        };
+        writeln!(declarations, "move m{k} {rule}").unwrap();
+    }
+    agrees_without_bailing(&declarations);
+}
+
+#[test]
+fn the_interpreter_takes_over_fractions_that_outgrow_a_word() {
+    let source = short_game("move pass {}\n payoff(p) = sum(1 / (k + ply) for k in 1..60)");
+    let (faults, bails) = faults_and_bails(&source, 5);
+    assert!(faults == 0 && bails > 0);
+}
+
+#[test]
+fn faults_are_found_even_where_their_values_are_not_needed() {
+    for rule in [
+        "move m { reveal 1 div (1 - ply) to one }",
+        "move m(k in [4 div (2 - j - ply) for j in 0..2]) {}",
+        "move m { for k in [4 div (2 - j - ply) for j in 0..2] { require k > 9 or ply == 0 } }\n move pass {}",
+        "move m(j in 0..2, k in 0..(4 div (2 - j - ply))) when j == 0 {}",
+        "move m when (-9223372036854775807 - ply) div -1 > 0 {}",
+        "def down(k: int) = if k < 0 then 0 else 1 + down(k + ply)\n move m when ply == 0 or down(ply) > 0 {}",
+    ] {
+        assert!(faults_and_bails(&short_game(rule), 5).0 > 0, "{rule}");
+    }
+}
+
+#[test]
+fn compiled_loops_stop_when_the_work_must() {
+    let source = short_game("move m when exists a in 0..1000000000, b in 0..1000000000: a * b < ply {}");
+    let limits = Limits::default();
+    let game = CompiledGame::new(rules(&source), limits.clone()).unwrap();
+    limits.set_timeout(std::time::Duration::from_millis(100));
+    let error = game.steps(game.start(), &mut Steps::default()).unwrap_err();
+    assert_eq!((error.diagnostic().kind, &*error.diagnostic().message), (Kind::Limit, "the time limit of 0.1 s was reached"));
+}
+
+#[test]
+fn a_fault_in_a_playout_comes_with_its_play() {
+    let source = short_game("var n: 0..=1 = 0\n move up { n += 1 }");
+    let game = CompiledGame::new(rules(&source), Limits::default()).unwrap();
+    let error = game.play_out(game.start(), 9, &mut Random(0), &mut Tally::new(1), &Limits::default()).unwrap_err();
+    assert_eq!(error.play().unwrap().write(&game, game.start()), "up");
+    assert_eq!(error.diagnostic().message, "2 is outside 0..=1");
+}
+
+#[test]
+fn a_proposition_gives_the_same_verdicts_before_and_after_it_is_compiled() {
+    let rules = rules(
+        "game G {
+           players one
+           var n: 0..64 = 0
+           move up when n % 5 != 0 { n += 1 }
+           end when stuck or 12 div (n % 7) > 3
+         }",
+    );
+    let (limits, states) = (Limits::default(), (0..64).collect::<Vec<u64>>());
+    let judge = |state| Context::at(&rules, &[state], &limits).call(&rules.over, &[]);
+    let expected: Vec<Verdict> = (0..64).map(|state| judge(state).map_or(Verdict::Fault, |truth| truth.is_true().into())).collect();
+    assert!([Verdict::True, Verdict::False, Verdict::Fault].iter().all(|verdict| expected.contains(verdict)));
+    let proposition = CompiledProposition::new(Arc::clone(&rules), rules.over.clone(), limits.clone());
+    for _ in 0..10 {
+        let mut verdicts = [Verdict::False; 64];
+        proposition.judge(&states, &mut verdicts).unwrap();
+        assert_eq!(verdicts[..], expected);
+    }
+    assert_eq!(proposition.fault(&[7]).diagnostic().message, "division by zero in 12 div 0");
+}

@@ -1,0 +1,7 @@
+//! Compares compiled games with the interpreter, which defines what rules mean.
+
+mod cases;
+mod compare;
+mod generate;
+mod generated;
+mod source;
