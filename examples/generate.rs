@@ -60,14 +60,31 @@ fn geography(out: &mut impl Write, arrows: u64) -> io::Result<()> {
     const LAYERS: u64 = 7;
     const ARROWS_PER_PLACE: u64 = 4;
     let width = arrows.div_ceil(ARROWS_PER_PLACE * (LAYERS - 1));
-    writeln!(out, "import geography\n\nlet arrows = [")?;
+    writeln!(out, "let arrows = [")?;
     for arrow in 0..arrows {
         let from = arrow / ARROWS_PER_PLACE;
         // Some arrows skip a layer, so that either player may be the one to get stuck.
         let layer = (from / width + 1 + u64::from(scatter(2 * arrow, 8) == 0)).min(LAYERS - 1);
         writeln!(out, "  ({from}, {}),", layer * width + scatter(2 * arrow + 1, width))?;
     }
-    writeln!(out, "]\n\nuse Geography({}, arrows)", LAYERS * width)
+    writeln!(
+        out,
+        "]
+
+game Geography {{
+  players ann, bob
+  type Place = 0..{places}
+  var at: Place = 0
+  var visited: set of Place = [0]
+
+  move go(to in [b for (a, b) in arrows if a == at]) when to not in visited {{
+    at = to
+    visited += to
+  }}
+  win(p) when stuck and mover != p
+}}",
+        places = LAYERS * width
+    )
 }
 
 /// A race along a track, where every step is a move of its own. Some cost a token, and some give one.

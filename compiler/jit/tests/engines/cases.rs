@@ -18,14 +18,17 @@ fn faults_and_bails(source: &str, positions: usize) -> (usize, u64) {
     let (rules, random) = (rules(source), &mut Random(1));
     let interpreter = Interpreter::new(Arc::clone(&rules), Limits::default());
     let game = CompiledGame::new(rules, Limits::default()).unwrap();
-    let (steps, plays) = (compare(&game, &interpreter, random, positions), compare_plays(&game, &interpreter, random, 2));
+    let (steps, plays) =
+        (compare(&game, &interpreter, random, positions), compare_plays(&game, &interpreter, random, 2));
     assert!(steps.states.len() > 1 || steps.faults > 0);
     (steps.faults + plays.faults, game.bails())
 }
 
 /// A game of one player and three plies, with these declarations.
 fn short_game(declarations: &str) -> String {
-    format!("game G {{\n players one\n var ply: 0..=3 = 0\n resolve {{ ply += 1 }}\n end when ply == 3\n{declarations}\n}}")
+    format!(
+        "game G {{\n players one\n var ply: 0..=3 = 0\n resolve {{ ply += 1 }}\n end when ply == 3\n{declarations}\n}}"
+    )
 }
 
 fn agrees_without_bailing(declarations: &str) {
@@ -97,7 +100,8 @@ fn constant_lists_are_indexed_by_dense_and_sparse_keys() {
 
 #[test]
 fn rules_that_differ_in_constants_keep_their_order_and_their_meaning() {
-    let mut declarations = "var at: 0..40 = 0\n var marks: set of 0..40 = []\n def far(k) = (at + k) % 40\n".to_string();
+    let mut declarations =
+        "var at: 0..40 = 0\n var marks: set of 0..40 = []\n def far(k) = (at + k) % 40\n".to_string();
     for k in 0..120 {
         let rule = match k % 3 {
             0 => format!("when at == {} {{ at = far({k}); marks += [{}, 3] }}", k % 4, k % 40),
@@ -137,7 +141,10 @@ fn compiled_loops_stop_when_the_work_must() {
     let game = CompiledGame::new(rules(&source), limits.clone()).unwrap();
     limits.set_timeout(std::time::Duration::from_millis(100));
     let error = game.steps(game.start(), &mut Steps::default()).unwrap_err();
-    assert_eq!((error.diagnostic().kind, &*error.diagnostic().message), (Kind::Limit, "the time limit of 0.1 s was reached"));
+    assert_eq!(
+        (error.diagnostic().kind, &*error.diagnostic().message),
+        (Kind::Limit, "the time limit of 0.1 s was reached")
+    );
 }
 
 #[test]
@@ -161,7 +168,8 @@ fn a_proposition_gives_the_same_verdicts_before_and_after_it_is_compiled() {
     );
     let (limits, states) = (Limits::default(), (0..64).collect::<Vec<u64>>());
     let judge = |state| Context::at(&rules, &[state], &limits).call(&rules.over, &[]);
-    let expected: Vec<Verdict> = (0..64).map(|state| judge(state).map_or(Verdict::Fault, |truth| truth.is_true().into())).collect();
+    let expected: Vec<Verdict> =
+        (0..64).map(|state| judge(state).map_or(Verdict::Fault, |truth| truth.is_true().into())).collect();
     assert!([Verdict::True, Verdict::False, Verdict::Fault].iter().all(|verdict| expected.contains(verdict)));
     let proposition = CompiledProposition::new(Arc::clone(&rules), rules.over.clone(), limits.clone());
     for _ in 0..10 {

@@ -63,7 +63,12 @@ pub fn compare_plays(game: &dyn Game, interpreter: &Interpreter, random: &Random
 
 impl Comparison<'_> {
     /// The answer that both give, unless both fail.
-    fn ask<T: Debug + PartialEq>(&mut self, what: &str, state: &[u64], ask: impl Fn(&dyn Game) -> Result<T>) -> Option<T> {
+    fn ask<T: Debug + PartialEq>(
+        &mut self,
+        what: &str,
+        state: &[u64],
+        ask: impl Fn(&dyn Game) -> Result<T>,
+    ) -> Option<T> {
         let (expected, found) = (comparable(ask(self.interpreter)), comparable(ask(self.game)));
         assert_eq!(found, expected, "{what} at {}", self.describe(state));
         self.coverage.faults += usize::from(expected.is_err());

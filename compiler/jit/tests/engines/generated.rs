@@ -35,7 +35,8 @@ fn the_general_tier_agrees_with_the_interpreter_and_bails_out_only_of_faults() {
             let interpreter = Interpreter::new(rules.clone(), Limits::default());
             let game = CompiledGame::new(rules, Limits::default()).unwrap();
             let random = &mut Random::stream(seed, 2);
-            let (steps, plays) = (compare(&game, &interpreter, random, 12), compare_plays(&game, &interpreter, random, 2));
+            let (steps, plays) =
+                (compare(&game, &interpreter, random, 12), compare_plays(&game, &interpreter, random, 2));
             let has_faults = steps.faults + plays.faults > 0;
             (games, positions, faulty) = (games + 1, positions + steps.states.len(), faulty + usize::from(has_faults));
             needless.extend((!has_faults && game.bails() > 0).then_some(seed));

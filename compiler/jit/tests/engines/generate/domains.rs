@@ -66,7 +66,8 @@ impl Generator {
         let (ty, domain) = self.any_domain(depth);
         let pattern = self.pattern(&ty);
         let part = self.scope[self.scope.len() - 1].clone();
-        let test = if self.one_in(3) { self.leading_test(&part.text, &part.ty) } else { self.leading_test(&pattern, &ty) };
+        let test =
+            if self.one_in(3) { self.leading_test(&part.text, &part.ty) } else { self.leading_test(&pattern, &ty) };
         (format!("{pattern} in {domain}"), test)
     }
 
@@ -80,7 +81,9 @@ impl Generator {
             Some((board, Type::Array(_, cell))) if matches!(**cell, Type::Optional(_)) && self.one_in(2) => {
                 Some(format!("{board}[{element}] {equality} none"))
             }
-            Some((board, Type::Array(_, cell))) => Some(format!("{board}[{element}] {equality} {}", self.expr(cell, 1))),
+            Some((board, Type::Array(_, cell))) => {
+                Some(format!("{board}[{element}] {equality} {}", self.expr(cell, 1)))
+            }
             Some((set, _)) => Some(format!("{element} {} {set}", self.random.pick(&["in", "not in"]))),
             None if self.one_in(3) => {
                 let hidden = self.scope.pop()?;
@@ -108,7 +111,9 @@ impl Generator {
             Type::Tuple(parts) if parts.iter().all(|part| matches!(part, Type::Int(..))) && self.one_in(2) => {
                 format!("({} + 2 * ({}, -1))", self.expr(&ty, depth), self.literal(&Type::Int(-1, 1)))
             }
-            Type::Player | Type::Suit | Type::Int(..) if self.one_in(3) => self.expr(&Type::Optional(ty.clone().into()), depth),
+            Type::Player | Type::Suit | Type::Int(..) if self.one_in(3) => {
+                self.expr(&Type::Optional(ty.clone().into()), depth)
+            }
             _ => self.expr(&ty, depth),
         };
         format!("({element} {} {domain})", self.random.pick(&["in", "not in"]))

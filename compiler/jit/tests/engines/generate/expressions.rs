@@ -30,7 +30,12 @@ impl Generator {
         }
         let Some(below) = depth.checked_sub(1) else { return self.constant(ty) };
         let general = match self.random.below(12) {
-            0 => Some(format!("(if {} then {} else {})", self.expr(&Type::Bool, below), self.expr(ty, below), self.expr(ty, below))),
+            0 => Some(format!(
+                "(if {} then {} else {})",
+                self.expr(&Type::Bool, below),
+                self.expr(ty, below),
+                self.expr(ty, below)
+            )),
             1 => Some(self.binding(ty, below)),
             2 | 3 => self.call(Some(ty), below),
             4 => Some(self.selection(ty, below)),
@@ -55,7 +60,11 @@ impl Generator {
 
     fn constant(&mut self, ty: &Type) -> String {
         let literal = self.literal(ty);
-        if matches!(ty, Type::Bool | Type::Int(..) | Type::Suit | Type::Player) { literal } else { self.cast(ty, &literal) }
+        if matches!(ty, Type::Bool | Type::Int(..) | Type::Suit | Type::Player) {
+            literal
+        } else {
+            self.cast(ty, &literal)
+        }
     }
 
     /// An expression that converts to the type.
@@ -66,7 +75,9 @@ impl Generator {
     fn convertible(&mut self, ty: &Type, depth: usize) -> String {
         match ty {
             _ if self.one_in(4) => self.literal(ty),
-            Type::Optional(inner) => format!("(if {} then {} else none)", self.expr(&Type::Bool, depth), self.expr(inner, depth)),
+            Type::Optional(inner) => {
+                format!("(if {} then {} else none)", self.expr(&Type::Bool, depth), self.expr(inner, depth))
+            }
             Type::Set(element) => self.listed(element, depth),
             Type::Array(_, element) if element.element().is_none() && self.size(element) == 1 && self.one_in(3) => {
                 self.expr(element, depth)
@@ -90,17 +101,24 @@ impl Generator {
 
     pub fn pattern(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Tuple(parts) if self.one_in(2) => format!("({})", joined(parts.iter().map(|part| self.pattern(part)))),
+            Type::Tuple(parts) if self.one_in(2) => {
+                format!("({})", joined(parts.iter().map(|part| self.pattern(part))))
+            }
             _ => self.bind(ty, false),
         }
     }
 
     /// A call of a function with this result, or of a procedure.
     pub fn call(&mut self, result: Option<&Type>, depth: usize) -> Option<String> {
-        let fitting: Vec<_> = self.routines.iter().filter(|routine| routine.result.as_ref() == result).cloned().collect();
+        let fitting: Vec<_> =
+            self.routines.iter().filter(|routine| routine.result.as_ref() == result).cloned().collect();
         let routine = fitting.get(self.random.below(fitting.len())).filter(|_| self.affords(6))?;
         let arguments = joined(routine.parameters.iter().map(|ty| self.loose(ty, depth)));
-        Some(if arguments.is_empty() && result.is_some() { routine.name.clone() } else { format!("{}({arguments})", routine.name) })
+        Some(if arguments.is_empty() && result.is_some() {
+            routine.name.clone()
+        } else {
+            format!("{}({arguments})", routine.name)
+        })
     }
 
     /// A name, or a part of one, with this type.
@@ -132,7 +150,11 @@ impl Generator {
                 (format!("{whole}[{index}]"), *element)
             }
             Type::List(capacity, element) => {
-                let index = if depth == 0 { self.literal(&Type::Int(0, 0)) } else { self.bounded(0, capacity as i64 / 2, depth - 1) };
+                let index = if depth == 0 {
+                    self.literal(&Type::Int(0, 0))
+                } else {
+                    self.bounded(0, capacity as i64 / 2, depth - 1)
+                };
                 path.conditions.push(format!("{index} < len({whole})"));
                 (format!("{whole}[{index}]"), *element)
             }
@@ -223,12 +245,21 @@ impl Generator {
     }
 
     fn fraction(&mut self, depth: usize) -> String {
-        let Some(below) = depth.checked_sub(1) else { return format!("({} % 9 / {})", self.integer(0), self.divisor(0)) };
+        let Some(below) = depth.checked_sub(1) else {
+            return format!("({} % 9 / {})", self.integer(0), self.divisor(0));
+        };
         match self.random.below(7) {
-            0 | 1 => format!("({} {} {})", self.fraction(below), self.random.pick(&["+", "-", "*"]), self.fraction(below)),
+            0 | 1 => {
+                format!("({} {} {})", self.fraction(below), self.random.pick(&["+", "-", "*"]), self.fraction(below))
+            }
             2 => format!("({} {} ({} / 2))", self.number(below), self.random.pick(&["/", "%"]), self.divisor(below)),
             3 => format!("{}({}, {})", self.random.pick(&["min", "max"]), self.fraction(below), self.number(below)),
-            4 => format!("(if {} then {} else {})", self.expr(&Type::Bool, below), self.fraction(below), self.number(below)),
+            4 => format!(
+                "(if {} then {} else {})",
+                self.expr(&Type::Bool, below),
+                self.fraction(below),
+                self.number(below)
+            ),
             5 => self.scoped(|this| {
                 let clauses = this.clauses(below);
                 format!("sum({} {clauses})", this.fraction(below))

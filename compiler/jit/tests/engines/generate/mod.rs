@@ -154,7 +154,8 @@ impl Generator {
             let depth = 2 + this.random.below(3);
             let mut body = this.expr(&result, depth);
             if this.one_in(3) {
-                let (arguments, fuel) = (parameters.iter().map(|ty| this.loose(ty, 1)).collect::<Vec<_>>(), this.fresh("n"));
+                let (arguments, fuel) =
+                    (parameters.iter().map(|ty| this.loose(ty, 1)).collect::<Vec<_>>(), this.fresh("n"));
                 let inner = format!("{name}({})", joined(arguments.into_iter().chain([format!("{fuel} - 1")])));
                 let (bound, step) = (this.bind(&result, false), this.expr(&result, 2));
                 body = format!("if {fuel} <= 0 then {body} else let {bound} = {inner}: {step}");
@@ -238,7 +239,11 @@ impl Generator {
                 head += &if this.dares() { format!(" weight {weight}") } else { format!(" weight abs({weight})") };
             }
             let body = this.block(2);
-            this.declare(if chance { format!("{head} {{\n  ply += 1{}", &body[1..]) } else { format!("{head} {body}") });
+            this.declare(if chance {
+                format!("{head} {{\n  ply += 1{}", &body[1..])
+            } else {
+                format!("{head} {body}")
+            });
         });
     }
 

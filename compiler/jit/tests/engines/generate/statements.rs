@@ -21,13 +21,20 @@ impl Generator {
         let special = match self.random.below(20) {
             0 | 1 => Some(self.local()),
             2 if depth > 0 => Some(format!("if {} {}", self.expr(&Type::Bool, 2), self.block(depth - 1))),
-            3 if depth > 0 => Some(format!("if {} {} else {}", self.expr(&Type::Bool, 2), self.block(depth - 1), self.block(depth - 1))),
+            3 if depth > 0 => Some(format!(
+                "if {} {} else {}",
+                self.expr(&Type::Bool, 2),
+                self.block(depth - 1),
+                self.block(depth - 1)
+            )),
             4 | 5 if depth > 0 && self.affords(3) => Some(self.scoped(|this| {
                 let (ty, domain) = this.any_domain(2);
                 format!("for {} in {domain} {}", this.pattern(&ty), this.block(depth - 1))
             })),
             6 if depth > 0 && self.affords(3) => Some(self.repetition(depth - 1)),
-            7 if self.may_require => Some(format!("require {} or {}", self.expr(&Type::Bool, 2), self.expr(&Type::Bool, 1))),
+            7 if self.may_require => {
+                Some(format!("require {} or {}", self.expr(&Type::Bool, 2), self.expr(&Type::Bool, 1)))
+            }
             8 if !self.has_turns => Some(format!("if {} {{ again() }}", self.expr(&Type::Bool, 1))),
             9 => {
                 let ty = self.small_type();

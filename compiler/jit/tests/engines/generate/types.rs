@@ -69,10 +69,14 @@ impl Generator {
             Type::Suit => SUITS.len() as u64,
             Type::Player => self.players as u64,
             Type::Optional(inner) => self.count(inner).saturating_add(1),
-            Type::Tuple(parts) | Type::Record(_, parts) => parts.iter().map(|part| self.count(part)).fold(1, u64::saturating_mul),
+            Type::Tuple(parts) | Type::Record(_, parts) => {
+                parts.iter().map(|part| self.count(part)).fold(1, u64::saturating_mul)
+            }
             Type::Array(index, element) => power(self.count(element), self.count(index)),
             Type::Set(element) => power(2, self.count(element)),
-            Type::List(most, element) => (0..=*most).map(|length| power(self.count(element), length)).fold(0, u64::saturating_add),
+            Type::List(most, element) => {
+                (0..=*most).map(|length| power(self.count(element), length)).fold(0, u64::saturating_add)
+            }
         }
     }
 
@@ -140,7 +144,13 @@ impl Generator {
             _ => Type::Tuple(vec![rows.clone(), columns.clone()]),
         };
         let content = self.type_where(|generator, ty| generator.size(ty) <= 2);
-        self.types.extend([rows, columns, cell.clone(), Type::Set(cell.clone().into()), Type::Array(cell.into(), content.into())]);
+        self.types.extend([
+            rows,
+            columns,
+            cell.clone(),
+            Type::Set(cell.clone().into()),
+            Type::Array(cell.into(), content.into()),
+        ]);
     }
 
     /// A constant that converts to the type. Its choices never change the structure of the game around it.
@@ -161,9 +171,13 @@ impl Generator {
             Type::Optional(_) if random.below(3) == 0 => "none".to_string(),
             Type::Optional(inner) => self.literal_from(inner, random),
             Type::Tuple(parts) => format!("({})", joined(parts.iter().map(|part| self.literal_from(part, random)))),
-            Type::Record(_, parts) => format!("{ty}({})", joined(parts.iter().map(|part| self.literal_from(part, random)))),
+            Type::Record(_, parts) => {
+                format!("{ty}({})", joined(parts.iter().map(|part| self.literal_from(part, random))))
+            }
             Type::Array(index, element) => several(self.count(index), element, random),
-            Type::Set(element) | Type::List(_, element) => several(random.below(self.longest(ty) as usize + 1) as u64, element, random),
+            Type::Set(element) | Type::List(_, element) => {
+                several(random.below(self.longest(ty) as usize + 1) as u64, element, random)
+            }
         }
     }
 }
