@@ -21,6 +21,10 @@ pub(super) struct Child {
     /// The action that leads here, numbered apart for the two players.
     pub action: u32,
     pub mover: u32,
+    /// The work that a search from here had taken when it was last reviewed.
+    pub spent: f32,
+    /// Whether this position belongs in the thread's own table.
+    pub is_minor: bool,
 }
 
 #[derive(Clone)]

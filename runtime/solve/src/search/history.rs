@@ -8,6 +8,8 @@ const MOST_PAIRS: usize = 1 << 16;
 const DEPTHS: usize = 128;
 /// About how many proofs the usual weight at a depth is an average of.
 const MEMORY: f32 = 32.0;
+/// The same for the usual work, which should be steady.
+const LONG_MEMORY: f32 = 1024.0;
 
 #[derive(Clone)]
 pub(super) struct History {
@@ -16,12 +18,26 @@ pub(super) struct History {
     replies: Vec<i64>,
     /// At each depth, the usual weight of a proof whose first move succeeds.
     usual: [f32; DEPTHS],
+    /// At each depth, the usual work of any proof.
+    work: [f32; DEPTHS],
 }
 
 impl History {
     pub fn new(actions: usize) -> History {
         let pairs = actions.saturating_mul(actions).min(MOST_PAIRS).next_power_of_two();
-        History { actions: vec![0; actions], replies: vec![0; pairs], usual: [0.0; DEPTHS] }
+        History { actions: vec![0; actions], replies: vec![0; pairs], usual: [0.0; DEPTHS], work: [0.0; DEPTHS] }
+    }
+
+    /// Notes the work that a position at some depth took.
+    #[inline(always)]
+    pub fn note_work(&mut self, work: u64, depth: usize) {
+        let usual = &mut self.work[depth.min(DEPTHS - 1)];
+        *usual += (work as f32 - *usual) / LONG_MEMORY;
+    }
+
+    #[inline(always)]
+    pub fn usual_work(&self, depth: usize) -> f32 {
+        self.work[depth.min(DEPTHS - 1)]
     }
 
     /// How well an action has done, where `before` is the one that it follows.

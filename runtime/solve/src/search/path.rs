@@ -21,6 +21,8 @@ pub(super) struct Frame {
     pub arena: usize,
     /// How many positions the thread had searched before this one.
     pub searched_before: u64,
+    /// How many it had searched when the child was begun or last reviewed.
+    pub since: u64,
     /// The work here after which the order of the children is reviewed.
     pub review: u64,
 }

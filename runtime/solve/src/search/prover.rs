@@ -13,12 +13,13 @@ use super::table::Store;
 use super::worker::{Progress, Worker};
 
 const FIRST_TABLE: usize = 1 << 14;
-const LARGEST_TABLE: usize = 1 << 31;
+const LARGEST_TABLE: usize = 1 << 30;
+const MINOR_TABLE: usize = 1 << 19;
 const GROWTH: usize = 4;
 /// A table past this size misses the cache, and each page is dear to clear. It grows only when the search has seen
 /// [`CROWDING`] times as many positions as it holds, since the ones that it loses took the least work.
 const CACHED_TABLE: usize = 1 << 22;
-const CROWDING: u64 = 4;
+const CROWDING: u64 = 12;
 /// The positions that one thread searches before the others join it.
 const SOLO: u64 = 1 << 14;
 
@@ -83,7 +84,7 @@ impl<'a> Prover<'a> {
             }
         };
         self.workers.iter_mut().for_each(|worker| worker.start(state, mover));
-        let mut busy = Busy::default();
+        let (mut busy, mut minor_stores) = (Busy::default(), Vec::new());
         loop {
             let room = self.make_room(&mut store);
             if self.searched() >= SOLO && !busy.is_in_use() && self.threads.threads() > 1 {
@@ -92,21 +93,27 @@ impl<'a> Prover<'a> {
                     self.workers.push(self.workers[0].helper(self.game));
                 }
             }
+            while store.bytes() >= CACHED_TABLE && minor_stores.len() < self.workers.len() {
+                minor_stores.push(Store::new(MINOR_TABLE, state.len())?);
+            }
             let shared = Shared {
                 goal,
                 table: store.table(),
+                minor_table: None,
                 symmetries: &self.symmetries,
                 busy: &busy,
-                pause: AtomicBool::new(false),
+                pause: &AtomicBool::new(false),
                 limits: self.limits,
                 task: &*self.task,
             };
             let allowance = room.div_ceil(self.workers.len() as u64);
-            let mut runs: Vec<_> = self.workers.iter_mut().map(|worker| (worker, Progress::Paused)).collect();
-            self.threads.each(true, &mut runs, |(worker, progress)| {
-                worker.run(&shared, allowance).map(|made| *progress = made)
+            let mut minor_tables = minor_stores.iter_mut().map(Store::table);
+            let run = |worker| (worker, Shared { minor_table: minor_tables.next(), ..shared }, Progress::Paused);
+            let mut runs: Vec<_> = self.workers.iter_mut().map(run).collect();
+            self.threads.each(true, &mut runs, |(worker, shared, progress)| {
+                worker.run(shared, allowance).map(|made| *progress = made)
             })?;
-            match runs.into_iter().map(|(_, progress)| progress).min() {
+            match runs.into_iter().map(|(_, _, progress)| progress).min() {
                 Some(Progress::Proved(victor)) => {
                     self.known = Some((goal.clone(), store));
                     return Ok(victor);

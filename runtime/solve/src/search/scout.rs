@@ -4,6 +4,7 @@ use ludex_game::graph::hash_state;
 use ludex_game::{Player, Random, Result};
 
 use super::children::Generator;
+use super::history::History;
 use super::shared::Shared;
 
 /// A random play that is longer than this counts as half a victory for each player.
@@ -11,6 +12,8 @@ const LONGEST_PLAY: usize = 256;
 /// The words of states beyond which the tree stops growing.
 const MOST_WORDS: usize = 1 << 18;
 const CURIOSITY: f32 = 0.5;
+/// In a random play, each player takes the likeliest of this many random moves.
+const SAMPLE: usize = 5;
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -26,6 +29,7 @@ struct Node {
 
 pub(super) struct Scout<'a, 'game> {
     generator: &'a mut Generator<'game>,
+    history: &'a History,
     shared: &'a Shared<'a>,
     /// The root, and then its options.
     nodes: Vec<Node>,
@@ -36,10 +40,17 @@ pub(super) struct Scout<'a, 'game> {
 }
 
 impl<'a, 'game> Scout<'a, 'game> {
-    pub fn new(state: &[u64], mover: Player, generator: &'a mut Generator<'game>, shared: &'a Shared<'a>) -> Self {
+    pub fn new(
+        state: &[u64],
+        mover: Player,
+        generator: &'a mut Generator<'game>,
+        history: &'a History,
+        shared: &'a Shared<'a>,
+    ) -> Self {
         let nodes = vec![Node { mover, children: (1, 1), ..Node::default() }];
         Scout {
             generator,
+            history,
             shared,
             nodes,
             states: state.to_vec(),
@@ -129,10 +140,10 @@ impl<'a, 'game> Scout<'a, 'game> {
         Ok(())
     }
 
-    /// Each player takes the more promising of two random moves.
     fn play_out(&mut self, index: usize) -> Result<Option<Player>> {
         let (mut state, mut mover) =
             (self.states[index * self.words..][..self.words].to_vec(), self.nodes[index].mover);
+        let mut action = 0;
         for _ in 0..LONGEST_PLAY {
             self.expanded += 1;
             let count = match self.generator.generate(&state, mover, self.shared.goal)? {
@@ -140,9 +151,14 @@ impl<'a, 'game> Scout<'a, 'game> {
                 Some(0) => return Ok(Some(1 - mover)),
                 Some(count) => count,
             };
-            let first = self.generator.child(self.random.below(count), mover, self.words);
-            let second = self.generator.child(self.random.below(count), mover, self.words);
-            let (child, next) = if second.0.priority > first.0.priority { second } else { first };
+            let mut best = (i64::MIN, 0);
+            for _ in 0..SAMPLE {
+                let index = self.random.below(count);
+                let child = self.generator.child(index, mover, self.words).0;
+                best = best.max((child.priority + self.history.merit(action, child.action), index));
+            }
+            let (child, next) = self.generator.child(best.1, mover, self.words);
+            action = child.action;
             state.copy_from_slice(next);
             mover = child.mover as Player;
         }

@@ -1,25 +1,39 @@
-//! What all threads of a search share.
+//! What a thread of a search is lent.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use ludex_game::{Limits, Task};
 
+use super::children::Child;
 use super::goal::Goal;
 use super::symmetry::Symmetries;
 use super::table::Table;
 
 const BUSY_SLOTS: usize = 1 << 12;
 
+#[derive(Clone, Copy)]
 pub(super) struct Shared<'a> {
     pub goal: &'a Goal,
     pub table: Table<'a>,
+    /// A table of the thread's own that fits its cache, for positions that are quicker to solve again than to fetch.
+    pub minor_table: Option<Table<'a>>,
     pub symmetries: &'a Symmetries,
     pub busy: &'a Busy,
     /// Set by the first thread to stop.
-    pub pause: AtomicBool,
+    pub pause: &'a AtomicBool,
     pub limits: &'a Limits,
     pub task: &'a dyn Task,
+}
+
+impl<'a> Shared<'a> {
+    #[inline(always)]
+    pub fn table_for(&self, child: &Child) -> &Table<'a> {
+        match &self.minor_table {
+            Some(table) if child.is_minor => table,
+            _ => &self.table,
+        }
+    }
 }
 
 /// The hashes of positions that some thread has long been searching. A mistake here costs only time. The default

@@ -20,6 +20,8 @@ use crate::width::{by_width, width};
 const ROUND: u64 = 256;
 /// Deeper positions seldom meet their own images, and are too many to be worth the cost of finding them.
 const SYMMETRIC_DEPTH: usize = 10;
+/// Positions are minor at a depth where they usually take less work than this.
+const MINOR_WORK: f32 = 40.0;
 /// The length of path at which cycles are first looked for.
 const FIRST_CYCLE_CHECK: usize = 64;
 /// How much of its path a thread looks at between rounds.
@@ -28,8 +30,6 @@ const WATCHED_DEPTH: usize = 128;
 const FIRST_REVIEW: u64 = 30_000;
 /// The most positions that one scout expands.
 const LARGEST_REVIEW: u64 = 1 << 22;
-/// How many times better a move must look than the one being searched to take its place.
-const LOYALTY: f32 = 3.0;
 
 /// How a run ended, the most telling first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
                 }
             }
             // Scouts may not take more than a part of the time, whatever the game.
-            if let Some(depth) = self.due_for_review().filter(|_| 2 * self.overhead < self.searched) {
+            if let Some(depth) = self.due_for_review().filter(|_| 4 * self.overhead < self.searched) {
                 self.review(depth, shared);
             }
         }
@@ -155,7 +155,8 @@ impl<'a> Worker<'a> {
 
     #[inline(always)]
     fn look_up(&self, node: usize, shared: &Shared, words: usize) -> Option<Player> {
-        shared.table.get(self.path.children[node].hash, self.path.key(node, words))
+        let child = &self.path.children[node];
+        shared.table_for(child).get(child.hash, self.path.key(node, words))
     }
 
     /// Returns the victor at a position if its children make that plain, and otherwise puts it on the path.
@@ -181,6 +182,7 @@ impl<'a> Worker<'a> {
             end,
             arena,
             searched_before,
+            since: searched_before,
             review: FIRST_REVIEW,
         });
         if let Some(victor) = victor {
@@ -194,6 +196,7 @@ impl<'a> Worker<'a> {
     fn add_children(&mut self, node: usize, count: usize, shared: &Shared, words: usize) {
         let Path { frames, children, arena } = &mut self.path;
         let (parent, first) = (children[node], children.len());
+        let is_minor = shared.minor_table.is_some() && self.history.usual_work(frames.len() + 1) < MINOR_WORK;
         let is_symmetric = frames.len() < SYMMETRIC_DEPTH && !shared.symmetries.is_empty();
         for index in 0..count {
             let (mut child, state) = self.generator.child(index, parent.mover as Player, words);
@@ -204,7 +207,8 @@ impl<'a> Worker<'a> {
                 shared.symmetries.append_least(arena, child.state);
             }
             child.hash = hash_state(&arena[child.key..][..words]);
-            shared.table.prefetch(child.hash, words);
+            child.is_minor = is_minor;
+            shared.table_for(&child).prefetch(child.hash, words);
             child.priority += self.history.merit(parent.action, child.action);
             children.push(child);
         }
@@ -231,7 +235,7 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     fn back_up(&mut self, victor: Player, shared: &Shared, words: usize) -> bool {
         while let [earlier @ .., frame] = &mut self.path.frames[..] {
-            frame.next += 1;
+            (frame.next, frame.since) = (frame.next + 1, self.searched);
             let node = &self.path.children[frame.node];
             let is_won = victor == node.mover as Player;
             if !is_won && frame.next < frame.end {
@@ -250,8 +254,13 @@ impl<'a> Worker<'a> {
     #[inline(always)]
     fn close(&mut self, victor: Player, shared: &Shared, words: usize) {
         if let Some(&Frame { node, searched_before, .. }) = self.path.frames.last() {
-            let work = self.searched - searched_before;
-            shared.table.put(self.path.children[node].hash, self.path.key(node, words), victor, work);
+            let (child, work) = (&self.path.children[node], self.searched - searched_before);
+
+            shared.table_for(child).put(child.hash, self.path.key(node, words), victor, work);
+            if child.is_minor && work >= ROUND {
+                shared.table.put(child.hash, self.path.key(node, words), victor, work);
+            }
+            self.history.note_work(work, self.path.frames.len() - 1);
             self.unwind(self.path.frames.len() - 1, shared);
         }
     }
@@ -281,8 +290,8 @@ impl<'a> Worker<'a> {
             shared.busy.set(self.path.children[frame.node].hash, true);
         }
         let mut watched = frames.len().saturating_sub(WATCHED_DEPTH)..frames.len();
-        let (depth, victor) =
-            watched.find_map(|depth| Some((depth, self.look_up(frames[depth].node, shared, self.words)?)))?;
+        let look_up = |node: usize| shared.table.get(self.path.children[node].hash, self.path.key(node, self.words));
+        let (depth, victor) = watched.find_map(|depth| Some((depth, look_up(frames[depth].node)?)))?;
         self.unwind(depth, shared);
         self.back_up(victor, shared, self.words).then_some(victor)
     }
@@ -297,21 +306,24 @@ impl<'a> Worker<'a> {
     fn review(&mut self, depth: usize, shared: &Shared) {
         let (frame, words) = (self.path.frames[depth], self.words);
         let work = self.searched - frame.searched_before;
-        self.path.frames[depth].review = 4 * work;
-        let budget = (2 * (work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
+        self.path.frames[depth] = Frame { review: 3 * work, since: self.searched, ..frame };
+        self.path.children[frame.next].spent += (self.searched - frame.since) as f32;
+        let budget = ((work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
         self.overhead += budget;
-        let mut scout =
-            Scout::new(self.path.state(frame.node, words), self.path.mover(frame.node), &mut self.generator, shared);
+        let (state, mover) = (self.path.state(frame.node, words), self.path.mover(frame.node));
+        let mut scout = Scout::new(state, mover, &mut self.generator, &self.history, shared);
         frame.open().for_each(|node| scout.add_option(self.path.state(node, words), self.path.mover(node)));
         // A proof need not pass a fault that a scout meets, and the next round notices a limit.
-        let Ok(mut ratings) = scout.rate(budget) else { return };
-        ratings[0] *= LOYALTY;
-        if ratings.iter().any(|rating| *rating > ratings[0]) {
+        let Ok(ratings) = scout.rate(budget) else { return };
+        let open = &mut self.path.children[frame.open()];
+        for (child, rating) in open.iter_mut().zip(ratings) {
+            // A good move tends to be proved quickly, so the work already spent on a move counts against it.
+            child.priority = (1024.0 * rating / (1.0 + child.spent / work as f32)) as i64;
+        }
+        if open.iter().any(|child| child.priority > open[0].priority) {
             self.overhead += (self.path.frames.len() - depth) as u64;
             self.unwind(depth + 1, shared);
         }
-        let open = &mut self.path.children[frame.open()];
-        open.iter_mut().zip(ratings).for_each(|(child, rating)| child.priority = rating as i64);
-        sort(open);
+        sort(&mut self.path.children[frame.open()]);
     }
 }
