@@ -84,6 +84,16 @@ pub fn continues_line(line: &str) -> bool {
     lexer::lex(FileId(0), line, &mut Vec::new()).first().is_some_and(|token| token.kind.joins_previous_line())
 }
 
+/// How many more brackets this text opens than it closes.
+pub fn bracket_balance(text: &str) -> isize {
+    let change = |token: &Token| match token.kind {
+        Kind::Open(_) => 1,
+        Kind::Close(_) => -1,
+        _ => 0,
+    };
+    lexer::lex(FileId(0), text, &mut Vec::new()).iter().map(change).sum()
+}
+
 fn parse(file: FileId, text: &str, goal: Goal) -> Result<Parsed, Vec<Diagnostic>> {
     let mut errors = Vec::new();
     let mut tokens = lexer::lex(file, text, &mut errors);

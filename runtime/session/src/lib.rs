@@ -1,1 +1,45 @@
-//! Internal to Ludex: runs statements and commands.
+//! Internal to Ludex: runs statements and commands, by joining the compiler to the solvers and the model checker.
+//!
+//! A [`Session`] reads sources through `loader`, has them checked, and runs their statements in `statements`. The game
+//! in use and its current positions are a `Stage`. A call such as `solve()` comes back from the evaluator to
+//! `analyses`, and the commands' questions are in `questions`.
+
+#![forbid(unsafe_code)]
+
+mod analyses;
+mod datum;
+mod engine;
+mod failure;
+mod faults;
+mod journal;
+mod loader;
+mod logic;
+mod origin;
+mod picture;
+mod questions;
+mod refutation;
+mod session;
+mod sources;
+mod stage;
+mod statements;
+mod stuck;
+mod trail;
+mod unsupported;
+
+pub use analyses::solving::{SolveOptions, Solved};
+pub use datum::Datum;
+pub use engine::Engine;
+pub use failure::{Failure, Outcome};
+pub use ludex_solve::{Extent, Ties};
+pub use ludex_stdlib::names as module_names;
+pub use origin::Origin;
+pub use picture::{Grid, Offer, Picture, ShownVariable};
+pub use session::{Listener, Session};
+pub use sources::{Location, Source, Sources};
+pub use trail::abbreviate;
+pub use unsupported::Feature;
+
+/// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 20, 256 << 20, work)
+}

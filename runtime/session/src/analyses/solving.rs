@@ -1,0 +1,163 @@
+//! `solve`, as a call and as a command.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ludex_check::{Analysis, Place, Request};
+use ludex_game::information::require_subgame;
+use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
+use ludex_ir::{Opaque, Value};
+use ludex_solve::{Extent, Options, Ties, Unsolved};
+
+use crate::Feature;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SolveOptions {
+    pub ties: Ties,
+    pub extent: Extent,
+    /// The exploitability at which an approximate method may stop.
+    pub gap: Option<f64>,
+}
+
+/// What a solver found, by whichever method.
+pub(crate) struct Finding {
+    pub value: Vec<Rational>,
+    pub is_exact: bool,
+    pub best: Vec<Move>,
+    pub method: String,
+    pub positions: Option<u64>,
+    pub distance: Option<u64>,
+    pub exploitability: Option<f64>,
+}
+
+/// A finding in words.
+#[derive(Clone, Debug)]
+pub struct Solved {
+    /// Who wins, if the game is one that is won or drawn for certain.
+    pub verdict: Option<String>,
+    pub value: Vec<String>,
+    pub is_exact: bool,
+    pub best: Vec<String>,
+    pub method: String,
+    pub positions: Option<u64>,
+    pub distance: Option<u64>,
+    pub exploitability: Option<f64>,
+}
+
+/// Every kind of game meets its solver here.
+pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, limits: &Limits) -> Result<Finding> {
+    require_subgame(game, position, limits)?;
+    match ludex_solve::solve(game, position, Options { ties: options.ties, extent: options.extent }, limits) {
+        Ok(answer) => Ok(Finding {
+            value: answer.value,
+            is_exact: true,
+            best: answer.best,
+            method: answer.method.to_string(),
+            positions: answer.positions,
+            distance: answer.distance,
+            exploitability: options.gap.map(|_| 0.0),
+        }),
+        Err(Unsolved::HiddenInformation) => Err(Feature::SolvingHiddenInformation.not_supported().into()),
+        Err(Unsolved::Failed(error)) => Err(error),
+    }
+}
+
+impl Finding {
+    pub fn in_words(self, game: &dyn Game, position: &[u64]) -> Result<Solved> {
+        let write =
+            |value: &Rational| if self.is_exact { value.to_string() } else { value.to_f64().value().to_string() };
+        Ok(Solved {
+            verdict: self.verdict(game, game.turn(position)?),
+            value: self.value.iter().map(write).collect(),
+            is_exact: self.is_exact,
+            best: self.best.iter().map(|best| game.write_move(*best)).collect(),
+            method: self.method,
+            positions: self.positions,
+            distance: self.distance,
+            exploitability: self.exploitability,
+        })
+    }
+
+    fn verdict(&self, game: &dyn Game, turn: Turn) -> Option<String> {
+        let info = game.info();
+        let is_certain = !info.chance && !info.simultaneous && info.information == ludex_game::Information::Perfect;
+        if info.scoring != Scoring::Winners || !is_certain && turn != Turn::End {
+            return None;
+        }
+        let winners = info.players.iter().zip(&self.value).filter(|(_, value)| **value == Rational::ONE);
+        let winners: Vec<_> = winners.map(|(player, _)| player.as_str()).collect();
+        let result = match winners[..] {
+            [] => "nobody wins".to_owned(),
+            [winner] => format!("{winner} wins"),
+            _ => format!("{} win", winners.join(" and ")),
+        };
+        Some(if turn == Turn::End {
+            format!("The game has ended: {result}.")
+        } else {
+            format!("With best play, {result}.")
+        })
+    }
+}
+
+/// The value of `solve()`. The work waits until a field is read, since `.value` alone allows more pruning.
+pub(crate) struct Solution {
+    game: Arc<dyn Game>,
+    position: Vec<u64>,
+    ties: Ties,
+    limits: Limits,
+    found: Mutex<Option<(Extent, Arc<Finding>)>>,
+}
+
+impl Solution {
+    fn finding(&self, extent: Extent) -> Result<Arc<Finding>> {
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, finding)) = found.as_ref().filter(|(known, _)| *known == extent || extent == Extent::Value) {
+            return Ok(finding.clone());
+        }
+        let options = SolveOptions { ties: self.ties, extent, gap: None };
+        let finding = Arc::new(solve(&*self.game, &self.position, options, &self.limits)?);
+        *found = Some((extent, finding.clone()));
+        Ok(finding)
+    }
+
+    pub fn write(&self) -> Result<String> {
+        let finding = self.finding(Extent::BestMoves)?;
+        let value: Vec<_> = finding.value.iter().map(Rational::to_string).collect();
+        let best: Vec<_> = finding.best.iter().map(|best| self.game.write_move(*best)).collect();
+        Ok(format!("solution(value = [{}], best = [{}])", value.join(", "), best.join(", ")))
+    }
+}
+
+/// The latest solution is kept, since scripts ask for its fields one call at a time.
+#[derive(Default)]
+pub(crate) struct Solutions(Mutex<Option<Arc<Solution>>>);
+
+impl Solutions {
+    pub fn begin(&self, request: &Request, (position, oracle): Place, limits: &Limits) -> Result<Value> {
+        let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][super::first_value(request).int() as usize];
+        let game = oracle.game();
+        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        latest
+            .take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
+        let solution = latest.get_or_insert_with(|| {
+            Arc::new(Solution {
+                game,
+                position: position.to_vec(),
+                ties,
+                limits: limits.clone(),
+                found: Mutex::default(),
+            })
+        });
+        Ok(Value::Opaque(Opaque(solution.clone())))
+    }
+}
+
+/// `.value`, `.exact` or `.best` of a solution.
+pub(crate) fn field(request: &Request) -> Result<Value> {
+    let Value::Opaque(opaque) = super::first_value(request) else { unreachable!("its signature says so") };
+    let solution = opaque.0.downcast_ref::<Solution>().expect("only `solve` makes solutions");
+    Ok(match request.analysis {
+        Analysis::SolutionBest => solution.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect(),
+        Analysis::SolutionExact => Value::Bool(solution.finding(Extent::Value)?.is_exact),
+        _ => solution.finding(Extent::Value)?.value.iter().cloned().map(Value::from).collect(),
+    })
+}

@@ -1,0 +1,80 @@
+//! Values as they leave a session: in the form that both source text and JSON can be made from.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use ludex_game::Result;
+use ludex_ir::{Type, Value};
+
+use crate::analyses;
+use crate::stage::Stage;
+
+/// How many bytes of a value a diagnostic shows.
+const BRIEF_LENGTH: usize = 300;
+
+/// It displays as it is written in source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Datum {
+    None,
+    Bool(bool),
+    /// In decimal. A whole fraction counts, so it may be of any size.
+    Integer(String),
+    /// A list, set or array.
+    List(Vec<Datum>),
+    Other(String),
+}
+
+impl Datum {
+    /// It can fail because a solution is worked out only when it is looked at.
+    pub(crate) fn of(value: &Value, ty: &Type, stage: Option<&Stage>) -> Result<Datum> {
+        Ok(match (value, ty.required()) {
+            (Value::None, _) => Datum::None,
+            (Value::Bool(truth), _) => Datum::Bool(*truth),
+            (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Integer(integer.to_string()),
+            (Value::Rational(fraction), _) if fraction.denominator().is_one() => Datum::Integer(fraction.to_string()),
+            (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
+            (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
+                Datum::List(parts.iter().map(|part| Datum::of(part, element, stage)).collect::<Result<_>>()?)
+            }
+            _ => Datum::Other(write(value, ty, stage)?),
+        })
+    }
+
+    pub(crate) fn brief(&self) -> String {
+        clip(self.to_string())
+    }
+}
+
+pub(crate) fn clip(text: String) -> String {
+    if text.len() <= BRIEF_LENGTH { text } else { format!("{}…", &text[..text.floor_char_boundary(BRIEF_LENGTH)]) }
+}
+
+fn write(value: &Value, ty: &Type, stage: Option<&Stage>) -> Result<String> {
+    let failure = RefCell::new(None);
+    let text = value.write_with(ty, &|part, ty| match (part, stage) {
+        (Value::Move(made), Some(stage)) => stage.bare.write_move(*made),
+        (Value::Opaque(opaque), _) => analyses::write(opaque, ty, stage).unwrap_or_else(|error| {
+            failure.borrow_mut().get_or_insert(error);
+            String::new()
+        }),
+        _ => format!("<{ty}>"),
+    });
+    failure.into_inner().map_or(Ok(text), Err)
+}
+
+impl fmt::Display for Datum {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Datum::None => write!(out, "none"),
+            Datum::Bool(truth) => write!(out, "{truth}"),
+            Datum::Integer(text) | Datum::Other(text) => write!(out, "{text}"),
+            Datum::List(elements) => {
+                write!(out, "[")?;
+                for (index, element) in elements.iter().enumerate() {
+                    write!(out, "{}{element}", if index == 0 { "" } else { ", " })?;
+                }
+                write!(out, "]")
+            }
+        }
+    }
+}

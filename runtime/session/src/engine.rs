@@ -1,0 +1,150 @@
+//! Chooses what runs a game's rules.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use ludex_game::formula::Proposition;
+use ludex_game::{Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result};
+use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
+use ludex_ir::{Function, Interpreter, Rules};
+use ludex_jit::CompiledProposition;
+
+/// How many states are interpreted before compiling is likely to pay.
+const PATIENCE: usize = 200;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Interprets small jobs and compiles for large ones.
+    #[default]
+    Quickest,
+    Jit,
+    Interpreter,
+}
+
+impl Engine {
+    pub(crate) fn game(self, rules: &Arc<Rules>, limits: &Limits) -> Result<Arc<dyn Game>> {
+        let interpreter = || Arc::new(Interpreter::new(rules.clone(), limits.clone()));
+        match self {
+            Engine::Interpreter => Ok(interpreter()),
+            Engine::Jit => ludex_jit::compile(rules.clone(), limits.clone()),
+            Engine::Quickest => {
+                let (interpreted, compiled) = Default::default();
+                Ok(Arc::new(Tiered { interpreter: interpreter(), limits: limits.clone(), interpreted, compiled }))
+            }
+        }
+    }
+
+    pub(crate) fn proposition(self, rules: &Arc<Rules>, function: Function, limits: &Limits) -> Arc<dyn Proposition> {
+        match self {
+            Engine::Interpreter => ludex_check::interpreted(rules, function, limits.clone()),
+            Engine::Jit | Engine::Quickest => {
+                Arc::new(CompiledProposition::new(rules.clone(), function, limits.clone()))
+            }
+        }
+    }
+}
+
+/// A game that is interpreted until the work on it proves large.
+struct Tiered {
+    interpreter: Arc<Interpreter>,
+    limits: Limits,
+    interpreted: AtomicUsize,
+    compiled: OnceLock<Arc<dyn Game>>,
+}
+
+impl Tiered {
+    /// On a machine that cranelift does not know, this is the interpreter still.
+    fn compiled(&self) -> &dyn Game {
+        let compile = || ludex_jit::compile(self.interpreter.rules().clone(), self.limits.clone());
+        &**self.compiled.get_or_init(|| compile().unwrap_or_else(|_| self.interpreter.clone()))
+    }
+
+    #[inline]
+    fn for_states(&self, states: usize) -> &dyn Game {
+        match self.compiled.get() {
+            Some(compiled) => &**compiled,
+            None if self.interpreted.fetch_add(states, Ordering::Relaxed) + states <= PATIENCE => &*self.interpreter,
+            None => self.compiled(),
+        }
+    }
+}
+
+// A provided method left out here would quietly lose the engine's quicker version of it.
+#[deny(clippy::missing_trait_methods)]
+impl Game for Tiered {
+    fn info(&self) -> &Info {
+        self.interpreter.info()
+    }
+
+    fn start(&self) -> &[u64] {
+        self.interpreter.start()
+    }
+
+    fn turn(&self, state: &[u64]) -> Result<Turn> {
+        self.for_states(1).turn(state)
+    }
+
+    fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+        self.for_states(1).moves(state, actor, moves)
+    }
+
+    fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
+        self.for_states(1).weight(state, chance_move)
+    }
+
+    fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        self.for_states(1).apply(state, step, next)
+    }
+
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
+        self.for_states(1).winners(end)
+    }
+
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        self.for_states(1).payoffs(end, payoffs)
+    }
+
+    fn write_move(&self, written: Move) -> String {
+        self.interpreter.write_move(written)
+    }
+
+    fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        self.interpreter.percepts(state, step, percepts)
+    }
+
+    fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
+        self.interpreter.view(state, player, view)
+    }
+
+    fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        self.for_states(1).steps(state, steps)
+    }
+
+    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+        self.for_states(states.len()).expand(states, outlines, successors)
+    }
+
+    /// Always compiled, so that what a seed gives does not depend on earlier work.
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.compiled().play_out(from, count, random, tally, limits)
+    }
+
+    fn constant_sum(&self) -> Option<Rational> {
+        self.compiled().constant_sum()
+    }
+
+    fn symmetries(&self) -> &[Symmetry] {
+        self.compiled().symmetries()
+    }
+
+    fn tactics(&self) -> Option<&dyn Tactics> {
+        self.compiled().tactics()
+    }
+}

@@ -1,0 +1,76 @@
+//! Adds to a rule's failure the play that reaches it.
+
+use std::time::Duration;
+
+use ludex_game::graph::shortest_play;
+use ludex_game::{Error, Game, Limits, Play};
+
+use crate::Failure;
+use crate::stage::{Current, Stage};
+use crate::trail::{Trail, abbreviate};
+
+/// How long to look for a play before showing the state instead.
+const SEARCH_TIME: Duration = Duration::from_secs(5);
+
+impl Stage {
+    /// Words an error from work that began at `origin`.
+    pub fn explain(&self, error: Error, origin: &Current) -> Failure {
+        if self.limits.check().is_err() {
+            return error.into();
+        }
+        let note = match error.state().and_then(|state| state.get(..self.bare.info().words())) {
+            Some(state) => self.way_to(state, &error, origin),
+            None if error.is_fault() && !origin.trail.steps().is_empty() => Some(origin.whereabouts()),
+            None => None,
+        };
+        note.into_iter().fold(error.into(), Failure::note)
+    }
+
+    fn way_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<String> {
+        let Some(mut steps) = self.steps_to(state, error, origin) else {
+            let variables = self.checker.vocabulary().describe.as_ref()?.variables(state);
+            let equations: Vec<_> = variables.iter().map(|(name, value)| format!("{name} == {value}")).collect();
+            return Some(format!("at a position where {}", equations.join(" and ")));
+        };
+        let failing = error.step().map(|step| Play(vec![step.to_vec()]).write_steps(&*self.bare, state));
+        let place = if failing.is_some() { "in the last move of" } else { "after" };
+        steps.extend(failing.into_iter().flatten());
+        Some(match &steps[..] {
+            [] => "at the start of the game".to_owned(),
+            steps => format!("{place} the play `{}`", abbreviate(steps, "; ")),
+        })
+    }
+
+    /// The work may have started here or at the start of the game, so the error's own play is tried from both.
+    fn steps_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<Vec<String>> {
+        let game = &*self.bare;
+        let origins = [(&origin.position[..state.len()], &origin.trail), (game.start(), &Trail::default())];
+        let written =
+            |(from, trail): (&[u64], &Trail), play: &Play| [trail.steps(), play.write_steps(game, from)].concat();
+        if let Some(play) = error.play()
+            && let Some(origin) = origins.into_iter().find(|(from, _)| leads_to(game, from, play, state))
+        {
+            return Some(written(origin, play));
+        }
+        let brief = Limits::default();
+        brief.set_timeout(SEARCH_TIME);
+        origins.into_iter().find_map(|origin| {
+            let play = shortest_play(game, origin.0, state, &brief).ok()??;
+            Some(written(origin, &play))
+        })
+    }
+}
+
+fn leads_to(game: &dyn Game, from: &[u64], play: &Play, target: &[u64]) -> bool {
+    let mut moves = Vec::new();
+    let reached = play.0.iter().try_fold(from.to_vec(), |state, step| {
+        let turn = game.turn(&state).ok().filter(|turn| turn.actors().count() == step.len())?;
+        for (actor, made) in turn.actors().zip(step) {
+            moves.clear();
+            game.moves(&state, actor, &mut moves).ok().filter(|()| moves.contains(made))?;
+        }
+        let mut next = state.clone();
+        game.apply(&state, step, &mut next).ok().map(|()| next)
+    });
+    reached.is_some_and(|reached| reached == target)
+}

@@ -1,0 +1,148 @@
+//! Describes the current positions: their variables, whose turn it is, and the legal moves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ludex_game::{Actor, Game, Rational, Result, Scoring, Turn};
+use ludex_ir::{Rules, Turns, Type, Value, VariableId};
+
+use crate::stage::{Current, Stage};
+use crate::{Outcome, Session};
+
+/// An array with a longer side than this is no board.
+const MAX_SIDE: u64 = 100;
+
+/// The moves of one player, or of chance.
+pub struct Offer {
+    pub actor: String,
+    pub moves: Vec<String>,
+}
+
+pub struct Picture {
+    /// The steps from the start.
+    pub play: Vec<String>,
+    /// Whose turn it is, or how the game ended.
+    pub status: String,
+    pub variables: Vec<ShownVariable>,
+}
+
+pub struct ShownVariable {
+    pub name: String,
+    pub value: String,
+    pub grid: Option<Grid>,
+}
+
+/// An array indexed by pairs, or a set of pairs, with everything written as in source.
+pub struct Grid {
+    pub columns: Vec<String>,
+    pub rows: Vec<String>,
+    /// The names that a cell can hold, if it holds players or members of an enumeration.
+    pub names: Vec<String>,
+    cells: Vec<String>,
+}
+
+impl Grid {
+    pub fn cell(&self, column: usize, row: usize) -> &str {
+        &self.cells[column * self.rows.len() + row]
+    }
+
+    fn of(value: &Value, ty: &Type) -> Option<Grid> {
+        let (Type::Array(index, _) | Type::Set(index)) = ty else { return None };
+        let Type::Tuple(axes) = &**index else { return None };
+        let [columns, rows] = &axes[..] else { return None };
+        let labels = |axis: &Type| {
+            let length = axis.count().filter(|length| *length <= MAX_SIDE)?;
+            Some((0..length).map(|ordinal| axis.value_at(ordinal).write(axis)).collect::<Vec<_>>())
+        };
+        let (columns, rows) = (labels(columns)?, labels(rows)?);
+        let Type::Array(_, element) = ty else {
+            let is_member = |ordinal| value.parts().binary_search(&index.value_at(ordinal)).is_ok().to_string();
+            return Some(Grid {
+                columns,
+                rows,
+                names: Vec::new(),
+                cells: (0..index.count()?).map(is_member).collect(),
+            });
+        };
+        let names =
+            if let Type::Enum(enumeration) = element.required() { enumeration.members.clone() } else { Vec::new() };
+        Some(Grid { columns, rows, names, cells: value.parts().iter().map(|cell| cell.write(element)).collect() })
+    }
+}
+
+impl Session {
+    /// The moves that are legal at any current position.
+    pub fn moves(&self) -> Outcome<Vec<Offer>> {
+        self.stage()?.offers()
+    }
+
+    /// The first few current positions.
+    pub fn pictures(&self, most: usize) -> Outcome<Vec<Picture>> {
+        let stage = self.stage()?;
+        let picture = |current: &Current| {
+            let status = status(&*stage.game(), &current.position).map_err(|error| stage.explain(error, current))?;
+            let variables = stage.instance.rules().map(|rules| variables(rules, &current.position));
+            Ok(Picture { play: current.trail.steps(), status, variables: variables.unwrap_or_default() })
+        };
+        stage.current.iter().take(most).map(picture).collect()
+    }
+}
+
+impl Stage {
+    pub fn offers(&self) -> Outcome<Vec<Offer>> {
+        let game = self.game();
+        let mut offered: BTreeMap<Actor, BTreeSet<_>> = BTreeMap::new();
+        for current in self.current.iter() {
+            let mut gather = || {
+                self.limits.check()?;
+                game.turn(&current.position)?.actors().try_for_each(|actor| {
+                    let mut moves = Vec::new();
+                    game.moves(&current.position, actor, &mut moves)?;
+                    offered.entry(actor).or_default().extend(moves);
+                    Ok(())
+                })
+            };
+            gather().map_err(|error| self.explain(error, current))?;
+        }
+        let offer = |(actor, moves): (Actor, BTreeSet<_>)| Offer {
+            actor: actor_name(&*game, actor),
+            moves: moves.into_iter().map(|legal| game.write_move(legal)).collect(),
+        };
+        Ok(offered.into_iter().map(offer).collect())
+    }
+}
+
+fn actor_name(game: &dyn Game, actor: Actor) -> String {
+    match actor {
+        Actor::Chance => "chance".to_owned(),
+        Actor::Player(player) => game.info().players[player].clone(),
+    }
+}
+
+fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
+    let names = |turn: Turn| turn.actors().map(|actor| actor_name(game, actor)).collect::<Vec<_>>().join(" and ");
+    let players = &game.info().players;
+    Ok(match game.turn(position)? {
+        Turn::End if game.info().scoring == Scoring::Winners => match game.winners(position)? {
+            winners if winners.is_empty() => "the game has ended with no winner".to_owned(),
+            winners => format!("{} won", names(Turn::of(winners))),
+        },
+        Turn::End => {
+            let mut payoffs = vec![Rational::ZERO; players.len()];
+            game.payoffs(position, &mut payoffs)?;
+            let paid: Vec<_> =
+                players.iter().zip(payoffs).map(|(player, payoff)| format!("{player} {payoff}")).collect();
+            format!("the game has ended, and pays {}", paid.join(", "))
+        }
+        turn => format!("{} to move", names(turn)),
+    })
+}
+
+fn variables(rules: &Rules, position: &[u64]) -> Vec<ShownVariable> {
+    let is_declared = |index: &usize| !matches!(rules.turns, Turns::Rotating(mover) if mover.0 == *index);
+    let show = |index| {
+        let (variable, value) = (&rules.variables[index], rules.read(VariableId(index), position));
+        let name = ludex_game::write_name(&variable.name).into_owned();
+        ShownVariable { name, value: value.write(&variable.ty), grid: Grid::of(&value, &variable.ty) }
+    };
+    (0..rules.variables.len()).filter(is_declared).map(show).collect()
+}

@@ -1,0 +1,118 @@
+//! The game in use and its current positions.
+
+use std::sync::Arc;
+
+use ludex_check::{Evaluator, Instance, Query, Source};
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::Oracle;
+use ludex_game::{Game, Limits, information};
+use ludex_logic::Checker;
+
+use crate::analyses::Analyses;
+use crate::trail::{Trail, abbreviate};
+use crate::{Engine, Failure, Feature, Outcome};
+
+/// One of the current positions, and a play that leads to it.
+pub(crate) struct Current {
+    pub position: Vec<u64>,
+    pub trail: Trail,
+}
+
+/// Cheap to clone, so that a session can go back to an earlier one.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    pub instance: Arc<Instance>,
+    /// The game of the rules alone, whose states are the first words of positions.
+    pub bare: Arc<dyn Game>,
+    /// It holds the game whose positions these are, as the updates so far have left it.
+    pub checker: Checker,
+    /// There is at least one.
+    pub current: Arc<[Current]>,
+    pub limits: Limits,
+    evaluator: Evaluator,
+    analyses: Arc<Analyses>,
+}
+
+impl Current {
+    /// Such as ``after `up; up` ``.
+    pub fn whereabouts(&self) -> String {
+        match &self.trail.steps()[..] {
+            [] => "at the start".to_owned(),
+            steps => format!("after `{}`", abbreviate(steps, "; ")),
+        }
+    }
+}
+
+impl Stage {
+    /// The start of a game.
+    pub fn new(instance: Arc<Instance>, engine: Engine, limits: &Limits) -> Outcome<Stage> {
+        let bare = realise(&instance, engine, limits)?;
+        let game = information::with_memory(bare.clone(), limits);
+        let current = Arc::new([Current { position: game.start().to_vec(), trail: Trail::default() }]);
+        let analyses = Arc::new(Analyses::new(engine, limits.clone()));
+        let evaluator = Evaluator::new(Some(instance.clone()), analyses.clone(), limits.clone());
+        let checker = crate::logic::checker(game, evaluator.vocabulary()?, limits.clone());
+        Ok(Stage { instance, bare, checker, current, limits: limits.clone(), evaluator, analyses })
+    }
+
+    pub fn game(&self) -> Arc<dyn Game> {
+        self.checker.game()
+    }
+
+    /// The stages of one `use` share an evaluator, with what it remembers, so it is told which positions are current.
+    pub fn evaluator(&self) -> &Evaluator {
+        self.analyses.set_current(self.current.clone());
+        &self.evaluator
+    }
+
+    /// The current position, for work that needs there to be just one.
+    pub fn only_position(&self) -> Outcome<&Current> {
+        let [first, second, ..] = &self.current[..] else { return Ok(&self.current[0]) };
+        let error = Diagnostic::error(format!("this needs one position, but {} are current", self.current.len()));
+        Err(error.note(format!("one is {}, and another {}", first.whereabouts(), second.whereabouts())).into())
+    }
+
+    /// The stage after `play`.
+    pub fn after(&self, query: &Query) -> Outcome<Stage> {
+        let first = &self.current[0];
+        let explain = |error| self.explain(error, first).or_at(query.span());
+        let program = self.evaluator().program(query, Some((&first.position, &self.checker))).map_err(explain)?;
+        let from: Vec<_> = self.current.iter().map(|current| current.position.clone()).collect();
+        let played = self.checker.play(&program, &from).map_err(explain)?;
+        let current: Arc<[Current]> = played
+            .arrivals
+            .into_iter()
+            .map(|arrival| Current {
+                position: arrival.position,
+                trail: self.current[arrival.from].trail.then(arrival.route, self.game()),
+            })
+            .collect();
+        if current.is_empty() {
+            return Err(self.dead_end(query));
+        }
+        Ok(Stage { checker: played.checker, current, ..self.clone() })
+    }
+
+    fn dead_end(&self, query: &Query) -> Failure {
+        let error = Diagnostic::error("this leads to no position").label(query.span(), "cannot be played");
+        let place = match &self.current[..] {
+            [only] => only.whereabouts(),
+            several => format!("at the {} current positions", several.len()),
+        };
+        let offers = self.offers().unwrap_or_default();
+        let notes =
+            offers.iter().map(|offer| format!("{place}, {} can play {}", offer.actor, abbreviate(&offer.moves, ", ")));
+        let error = notes.fold(error, Diagnostic::note);
+        if offers.is_empty() { error.note(format!("{place}, the game has ended")).into() } else { error.into() }
+    }
+}
+
+/// Each kind of source becomes a [`Game`] here.
+fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<dyn Game>> {
+    match &instance.source {
+        Source::Rules(rules) => Ok(engine.game(rules, limits)?),
+        Source::Table(table) => Ok(table.clone()),
+        Source::Model(_) => Err(Feature::Models.not_supported().into()),
+        Source::Derived(construction, _) => Err(Feature::Word(construction.name()).not_supported().into()),
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs statements, and evaluates queries over the current positions.
+
+use std::sync::Arc;
+
+use ludex_check::{Evaluator, Query, Script, Statement, StatementKind};
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::Oracle;
+use ludex_ir::Value;
+
+use crate::analyses::Analyses;
+use crate::stage::Current;
+use crate::{Datum, Failure, Feature, Outcome, Session};
+
+/// The statement at which a script stopped, and why.
+pub(crate) struct Stop {
+    pub span: Span,
+    pub failure: Failure,
+}
+
+impl Session {
+    /// What the statements before a failure did stays done.
+    pub(crate) fn run_script(&mut self, script: Script) -> Result<(), Stop> {
+        for statement in script.statements {
+            let outcome = self.execute(&statement);
+            if outcome.is_ok() || !matches!(statement.kind, StatementKind::Use(_) | StatementKind::Let(..)) {
+                self.state.environment = statement.environment;
+            }
+            outcome.map_err(|failure| Stop { span: statement.span, failure: failure.or_at(statement.span) })?;
+        }
+        self.state.environment = script.environment;
+        Ok(())
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Outcome<()> {
+        self.limits.check()?;
+        match &statement.kind {
+            StatementKind::Use(instance) => self.start_game(instance.clone())?,
+            StatementKind::Play(program) => self.state.stage = Some(self.stage()?.after(program)?),
+            StatementKind::Assert(claim) => self.assert(claim, statement)?,
+            StatementKind::Print(queries) => self.print(queries)?,
+            StatementKind::Let(slot, query) => slot.fill(self.value(query)?),
+            StatementKind::Assume(_) => return Err(Feature::Word("assume").not_supported().into()),
+        }
+        Ok(())
+    }
+
+    fn print(&self, queries: &[Query]) -> Outcome<()> {
+        let written = queries.iter().map(|query| match self.value(query)? {
+            Value::Text(text) => Ok(text.to_string()),
+            value => Ok(self.datum(&value, query)?.to_string()),
+        });
+        Ok(self.listener.print(&written.collect::<Outcome<Vec<_>>>()?.join(" "))?)
+    }
+
+    fn assert(&mut self, claim: &Query, statement: &Statement) -> Outcome<()> {
+        let Some(stage) = self.state.stage.clone().filter(|_| claim.needs_position()) else {
+            return if self.value(claim)?.is_true() { Ok(()) } else { Err(self.refute(claim, statement, None)) };
+        };
+        let formula = stage.evaluator().formula(claim).map_err(|error| stage.explain(error, &stage.current[0]))?;
+        for current in stage.current.iter() {
+            if !stage.checker.holds(&formula, &current.position).map_err(|error| stage.explain(error, current))? {
+                return Err(self.refute(claim, statement, Some((&formula, current))));
+            }
+        }
+        Ok(())
+    }
+
+    /// The one value that a query has over the current positions.
+    pub(crate) fn value(&self, query: &Query) -> Outcome<Value> {
+        let Some(stage) = self.state.stage.as_ref().filter(|_| query.needs_position()) else {
+            return self.value_at(query, None);
+        };
+        let first = &stage.current[0];
+        let value = self.value_at(query, Some(first))?;
+        for current in &stage.current[1..] {
+            let other = self.value_at(query, Some(current))?;
+            if other == value {
+                continue;
+            }
+            // Results of analyses are equal only if they are one object, but those that read alike will do.
+            let (here, there) = (self.datum(&value, query)?, self.datum(&other, query)?);
+            if here != there {
+                return Err(Diagnostic::error("this has more than one value over the current positions")
+                    .at(query.span())
+                    .note(format!("it is {} {}", here.brief(), first.whereabouts()))
+                    .note(format!("it is {} {}", there.brief(), current.whereabouts()))
+                    .note("`values(...)` lists them all")
+                    .into());
+            }
+        }
+        Ok(value)
+    }
+
+    pub(crate) fn value_at(&self, query: &Query, current: Option<&Current>) -> Outcome<Value> {
+        let Some(stage) = &self.state.stage else {
+            let analyses = Arc::new(Analyses::new(self.engine, self.limits.clone()));
+            return Ok(Evaluator::new(None, analyses, self.limits.clone()).value(query, None)?);
+        };
+        let current = current.unwrap_or(&stage.current[0]);
+        let value = stage.evaluator().value(query, Some((&current.position, &stage.checker)));
+        value.map_err(|error| if query.needs_position() { stage.explain(error, current) } else { error.into() })
+    }
+
+    pub(crate) fn datum(&self, value: &Value, query: &Query) -> Outcome<Datum> {
+        let stage = self.state.stage.as_ref();
+        Datum::of(value, query.ty(), stage).map_err(|error| match stage {
+            Some(stage) => stage.explain(error, &stage.current[0]),
+            None => error.into(),
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The play that led to a current position.
+
+use std::sync::Arc;
+
+use ludex_game::Game;
+use ludex_logic::Route;
+
+/// How many items of a long list are shown at its start, and at its end.
+const HEAD: usize = 40;
+const TAIL: usize = 20;
+
+/// Trails share their beginnings, so a `play` adds one link to each, however long they are.
+#[derive(Clone, Default)]
+pub(crate) struct Trail(Option<Arc<Link>>);
+
+struct Link {
+    before: Trail,
+    route: Route,
+    /// The game as it was when the route was taken.
+    game: Arc<dyn Game>,
+}
+
+impl Trail {
+    pub fn then(&self, route: Route, game: Arc<dyn Game>) -> Trail {
+        Trail(Some(Arc::new(Link { before: self.clone(), route, game })))
+    }
+
+    /// Each step as it is written in source.
+    pub fn steps(&self) -> Vec<String> {
+        let links: Vec<_> = std::iter::successors(self.0.as_ref(), |link| link.before.0.as_ref()).collect();
+        links.iter().rev().flat_map(|link| link.route.steps(&*link.game)).collect()
+    }
+}
+
+/// A long trail would overflow the stack if each link dropped the one before.
+impl Drop for Trail {
+    fn drop(&mut self) {
+        while let Some(mut link) = self.0.take().and_then(Arc::into_inner) {
+            self.0 = link.before.0.take();
+        }
+    }
+}
+
+/// Joins the items, leaving out the middle of a very long list.
+pub fn abbreviate(items: &[String], separator: &str) -> String {
+    match items.len().checked_sub(HEAD + TAIL) {
+        Some(omitted) if omitted > TAIL => {
+            let (head, tail) = (items[..HEAD].join(separator), items[HEAD + omitted..].join(separator));
+            format!("{head}{separator}… {omitted} more …{separator}{tail}")
+        }
+        _ => items.join(separator),
+    }
+}

@@ -1,0 +1,44 @@
+//! The commands. Each has a file with its arguments and a `run` that returns its report.
+
+mod check;
+mod count;
+mod eval;
+mod explain;
+mod playout;
+mod run;
+mod solve;
+
+use std::sync::Arc;
+
+use clap::Subcommand;
+use ludex_session::Outcome;
+
+use crate::repl;
+use crate::terminal::{Report, Terminal};
+
+#[derive(Subcommand)]
+pub enum Command {
+    Repl(repl::Arguments),
+    Run(run::Arguments),
+    Check(check::Arguments),
+    Eval(eval::Arguments),
+    Solve(solve::Arguments),
+    Count(count::Arguments),
+    Playout(playout::Arguments),
+    Explain(explain::Arguments),
+}
+
+impl Command {
+    pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
+        match self {
+            Command::Repl(arguments) => arguments.run(terminal),
+            Command::Run(arguments) => arguments.run(terminal),
+            Command::Check(arguments) => arguments.run(terminal),
+            Command::Eval(arguments) => arguments.run(terminal),
+            Command::Solve(arguments) => arguments.run(terminal),
+            Command::Count(arguments) => arguments.run(terminal),
+            Command::Playout(arguments) => arguments.run(terminal),
+            Command::Explain(arguments) => arguments.run(terminal),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `ludex solve`.
+
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use ludex_session::{Extent, Outcome, SolveOptions, Solved, Ties, abbreviate};
+
+use crate::options::Subject;
+use crate::terminal::{Report, Terminal, per_player};
+
+const EXAMPLES: &str = "\
+Examples:
+  ludex solve std:nim --after 'take(3, 7)'
+  ludex solve std:connect_four --game 'ConnectFour(5, 4)' --value-only
+  ludex solve std:tic_tac_toe --all --json";
+
+/// Find the value of a game and its best moves
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Find the value alone, which allows more pruning
+    #[arg(long, conflicts_with = "all")]
+    value_only: bool,
+    /// Solve every position, with its distance to the end
+    #[arg(long)]
+    all: bool,
+    /// Stop at this exploitability, in a game with hidden information
+    #[arg(long, value_name = "G", value_parser = parse_gap)]
+    gap: Option<f64>,
+    /// What to expect of a player who is indifferent between moves
+    #[arg(long, value_name = "RULE", default_value = "pessimistic")]
+    ties: TieRule,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TieRule {
+    Pessimistic,
+    Optimistic,
+    First,
+}
+
+fn parse_gap(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|gap: &f64| gap.is_finite() && *gap >= 0.0).ok_or("expected a number such as 0.001")
+}
+
+impl Arguments {
+    pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
+        let extent = match (self.value_only, self.all) {
+            (true, _) => Extent::Value,
+            (_, true) => Extent::AllPositions,
+            _ => Extent::BestMoves,
+        };
+        let ties = match self.ties {
+            TieRule::Pessimistic => Ties::Pessimistic,
+            TieRule::Optimistic => Ties::Optimistic,
+            TieRule::First => Ties::First,
+        };
+        let session = self.subject.open(terminal)?;
+        let solved = session.solve(SolveOptions { ties, extent, gap: self.gap })?;
+        Ok(report(&session.players()?, solved, extent))
+    }
+}
+
+fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
+    let mut report = solved.verdict.iter().fold(Report::default(), Report::line);
+    report = report.row("value", per_player(players, &solved.value)).field("value", solved.value);
+    report = report.field("exact", solved.is_exact);
+    if !solved.best.is_empty() {
+        report = report.row("best", abbreviate(&solved.best, ", "));
+    }
+    if extent != Extent::Value {
+        report = report.field("best", solved.best);
+    }
+    if let Some(distance) = solved.distance {
+        report = report.field("distance", distance).row("distance", format!("{distance} to the end"));
+    }
+    if let Some(positions) = solved.positions {
+        report = report.count("positions", positions);
+    }
+    if let Some(gap) = solved.exploitability {
+        report = report.field("exploitability", gap).row("exploitability", gap);
+    }
+    report.row("method", &solved.method).field("method", solved.method)
+}

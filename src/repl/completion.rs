@@ -1,0 +1,62 @@
+//! Completes commands, sources, names and legal moves.
+
+use ludex_grammar::token::{DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, RESERVED_WORDS};
+use ludex_session::{Session, module_names};
+use rustyline::completion::{FilenameCompleter, Pair};
+
+use super::commands::COMMANDS;
+
+/// With more current positions than this, listing their moves would hold up every prompt.
+const MAX_POSITIONS: usize = 100;
+
+/// What could be typed next, as the session stands.
+pub struct Vocabulary {
+    names: Vec<String>,
+    moves: Vec<String>,
+}
+
+impl Vocabulary {
+    /// Rules that fail just leave nothing to complete: `:moves` would show why.
+    pub fn of(session: &Session) -> Vocabulary {
+        let keywords = FILE_WORDS.iter().chain(DEFINITION_WORDS).chain(GAME_WORDS).map(|(word, _)| *word);
+        let mut names = session.names();
+        names.extend(keywords.chain(RESERVED_WORDS.iter().map(|(word, _)| *word)).map(str::to_owned));
+        names.sort();
+        names.dedup();
+        let offers = (session.current_positions() <= MAX_POSITIONS).then(|| session.moves().ok()).flatten();
+        let moves = offers.into_iter().flatten().flat_map(|offer| offer.moves).collect();
+        Vocabulary { names, moves }
+    }
+
+    /// Where the text to replace starts, and what may replace it.
+    pub fn complete(&self, typed: &str) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let modules = || module_names().map(str::to_owned);
+        let word = typed.trim_end_matches(|character: char| character.is_alphanumeric() || character == '_').len();
+        Ok(match typed.split_once(' ') {
+            None if typed.starts_with(':') => {
+                matching(typed, 0, COMMANDS.iter().map(|command| format!(":{}", command.name)))
+            }
+            Some((":load", _)) if typed[..word].ends_with(" std:") => matching(typed, word, modules()),
+            Some((":load", _)) => FilenameCompleter::new().complete_path(typed, typed.len())?,
+            Some(("import", rest)) if rest.starts_with('"') => {
+                FilenameCompleter::new().complete_path(typed, typed.len())?
+            }
+            Some(("import", _)) => matching(typed, word, modules()),
+            _ => self.complete_move(typed).unwrap_or_else(|| matching(typed, word, self.names.iter().cloned())),
+        })
+    }
+
+    /// Moves are offered where a program starts. After a `;` the legal ones would be others.
+    fn complete_move(&self, typed: &str) -> Option<(usize, Vec<Pair>)> {
+        let after_play = typed.starts_with("play ").then_some("play".len());
+        let opening = typed.rfind(['<', '[', '|']).max(after_play).filter(|_| !typed.contains(';'))?;
+        let start = typed.len() - typed[opening + 1..].trim_start().len();
+        Some(matching(typed, start, self.moves.iter().cloned()))
+            .filter(|(_, moves)| !moves.is_empty() && (after_play.is_some() || start < typed.len()))
+    }
+}
+
+fn matching(typed: &str, start: usize, candidates: impl Iterator<Item = String>) -> (usize, Vec<Pair>) {
+    let fitting = candidates.filter(|candidate| candidate.starts_with(&typed[start..]));
+    (start, fitting.map(|candidate| Pair { display: candidate.clone(), replacement: candidate }).collect())
+}

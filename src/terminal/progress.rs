@@ -1,0 +1,105 @@
+//! Progress bars. Work only counts; one thread draws, and only work that has lasted a while.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use ludex_game::{Progress, Task};
+
+const DELAY: Duration = Duration::from_millis(400);
+const FRAME: Duration = Duration::from_millis(100);
+
+struct Work {
+    activity: String,
+    unit: String,
+    total: Option<u64>,
+    done: AtomicU64,
+    since: Instant,
+}
+
+#[derive(Default)]
+struct Screen {
+    /// Outer work comes before the work within it.
+    under_way: Vec<Arc<Work>>,
+    shown: Option<(Arc<Work>, ProgressBar)>,
+}
+
+#[derive(Clone, Default)]
+struct Bars(Arc<Mutex<Screen>>);
+
+struct Running {
+    bars: Bars,
+    work: Arc<Work>,
+}
+
+pub fn start() -> Arc<dyn Progress> {
+    let bars = Bars::default();
+    let painter = bars.clone();
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(FRAME);
+            painter.screen().draw();
+        }
+    });
+    Arc::new(bars)
+}
+
+impl Bars {
+    fn screen(&self) -> MutexGuard<'_, Screen> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Screen {
+    fn draw(&mut self) {
+        let Some(work) = self.under_way.iter().rfind(|work| work.since.elapsed() >= DELAY).cloned() else { return };
+        self.clear_if(|shown| !Arc::ptr_eq(shown, &work));
+        let (_, bar) = self.shown.get_or_insert_with(|| (work.clone(), work.bar()));
+        bar.set_position(work.done.load(Ordering::Relaxed));
+        bar.tick();
+    }
+
+    fn clear_if(&mut self, is_stale: impl FnOnce(&Arc<Work>) -> bool) {
+        if let Some((_, bar)) = self.shown.take_if(|(work, _)| is_stale(work)) {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Work {
+    fn bar(&self) -> ProgressBar {
+        let (bar, template) = match self.total {
+            Some(total) => (ProgressBar::new(total), "{prefix} [{bar:30}] {human_pos} of {human_len} {msg}, {elapsed}"),
+            None => (ProgressBar::no_length(), "{spinner} {prefix}: {human_pos} {msg}, {elapsed}"),
+        };
+        let style = ProgressStyle::with_template(template).expect("the templates are well formed");
+        bar.with_style(style.progress_chars("=> "))
+            .with_prefix(self.activity.clone())
+            .with_message(self.unit.clone())
+            .with_elapsed(self.since.elapsed())
+    }
+}
+
+impl Progress for Bars {
+    fn begin(&self, activity: &str, unit: &str, total: Option<u64>) -> Box<dyn Task> {
+        let (activity, unit) = (activity.to_owned(), unit.to_owned());
+        let work = Arc::new(Work { activity, unit, total, done: AtomicU64::new(0), since: Instant::now() });
+        self.screen().under_way.push(work.clone());
+        Box::new(Running { bars: self.clone(), work })
+    }
+}
+
+impl Task for Running {
+    fn advance(&self, amount: u64) {
+        self.work.done.fetch_add(amount, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let mut screen = self.bars.screen();
+        screen.under_way.retain(|work| !Arc::ptr_eq(work, &self.work));
+        screen.clear_if(|shown| Arc::ptr_eq(shown, &self.work));
+    }
+}

@@ -1,0 +1,12 @@
+//! Tests of the whole product, through the `ludex` binary and the library's interface.
+
+mod commands;
+mod diagnostics;
+mod docs;
+mod library;
+mod repl;
+mod scripts;
+mod sources;
+mod support;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,48 @@
+//! The REPL with its input piped in.
+
+use pretty_assertions::assert_eq;
+
+use crate::support::piped;
+
+const NIM: &str = "repl tests/games/nim.game";
+
+#[test]
+fn input_may_span_lines() {
+    let input =
+        "game G {\n players a\n\n var n: 0..3 = 1\n move m\n}\nuse G\nn +\n 1\ndef big = n > 0\n  and n < 2\nbig";
+    assert_eq!(piped("", input).succeeds(), "2\ntrue\n");
+}
+
+#[test]
+fn an_error_keeps_the_session_and_decides_the_exit_code() {
+    let input =
+        "play take(3, 7)\nplay take(3, 1)\n1 +* 2\npile[9]\nlet x = 1 div (pile[3])\nassert false\n:nonsense\npile";
+    assert_eq!(piped(NIM, input).fails(2, &["leads to no position", "no command `:nonsense`"]).out, "[1, 3, 5, 0]\n");
+}
+
+#[test]
+fn undo_takes_back_moves_and_keeps_names() {
+    let input =
+        "play take(3, 7)\nlet left = sum(pile)\nuse Nim([2])\ndef two = 2\n:undo\npile\n:undo\npile\nleft + two";
+    assert_eq!(piped(NIM, input).succeeds(), "[1, 3, 5, 0]\n[1, 3, 5, 7]\n11\n");
+    piped("", ":undo").fails(2, &["nothing to take back"]);
+}
+
+#[test]
+fn show_draws_boards_and_says_whose_turn_it_is() {
+    let shown =
+        piped("tests/games/connect_four.game --game 'ConnectFour(4, 2)' --after 'drop(1); drop(1)'", ":show\n:moves");
+    let board = "disc = (r is red, y is yellow)\n  1 . y . .\n  0 . r . .\n    0 1 2 3\n";
+    assert_eq!(
+        shown.succeeds(),
+        format!("after drop(1); drop(1): red to move\n{board}red: drop(0), drop(2), drop(3)\n")
+    );
+}
+
+#[test]
+fn type_names_a_type_without_evaluating() {
+    assert_eq!(
+        piped(NIM, ":type 1/0 > pile[0]\n:t mover\n:type solve().best").succeeds(),
+        "bool\nplayer\nlist of move\n"
+    );
+}
