@@ -21,3 +21,8 @@ pub use proposition::CompiledProposition;
 pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
     Ok(Arc::new(CompiledGame::new(rules, limits)?))
 }
+
+/// The general tier's code for the rules, in the texts that `capture` asks for.
+pub fn listing(rules: &Arc<Rules>, capture: module::Capture) -> Result<String> {
+    run::Program::new(Arc::clone(rules), Limits::default()).listing(capture)
+}

@@ -1,6 +1,6 @@
 //! The routines that the host calls. Each takes the registers, a state, the acting player and three more words.
 
-use ludex_ir::{Comparison, Function, Interval, Turns};
+use ludex_ir::{Comparison, Function, Interval, Rules, Turns};
 
 use super::legality::listed_domain;
 use super::{Emitter, Lowered, Operand, Requirement, State, Word};
@@ -30,18 +30,20 @@ pub enum Routine<'r> {
 }
 
 impl Routine<'_> {
-    pub fn name(self) -> &'static str {
-        match self {
-            Routine::Truth(_) => "truth",
-            Routine::OnTurn => "on turn",
-            Routine::Winners(_) => "winners",
-            Routine::Payoffs(_) => "payoffs",
-            Routine::List(_) => "list",
-            Routine::Weight(_) => "weight",
-            Routine::Play(_) => "play",
-            Routine::Body(_) => "body",
-            Routine::Resolve => "resolve",
-        }
+    pub fn name(self, rules: &Rules) -> String {
+        let (what, family) = match self {
+            Routine::Truth(function) => return function.name.to_string(),
+            Routine::OnTurn => return "turns".to_string(),
+            Routine::Winners(_) => return "win".to_string(),
+            Routine::Payoffs(_) => return "payoff".to_string(),
+            Routine::Resolve => return "resolve".to_string(),
+            Routine::List(family) => ("legal moves", family),
+            Routine::Weight(family) => ("weight", family),
+            Routine::Play(family) => ("successors", family),
+            Routine::Body(family) => ("body", family),
+        };
+        let others = if family.is_shared() { " and the moves like it" } else { "" };
+        format!("{what} of {}{others}", family.rule(rules).name)
     }
 }
 

@@ -62,14 +62,14 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     /// The code must not outlive the tables.
-    pub fn new(rules: &'a Rules, tables: &'a mut Tables) -> Result<Unit<'a>> {
-        Ok(Unit { module: Module::new(Capture::default())?, rules, tables, callees: Callees::new(rules) })
+    pub fn new(rules: &'a Rules, tables: &'a mut Tables, capture: Capture) -> Result<Unit<'a>> {
+        Ok(Unit { module: Module::new(capture)?, rules, tables, callees: Callees::new(rules) })
     }
 
     /// Compiles a routine to a [`crate::run::Native`], with all that it calls.
     pub fn add(&mut self, routine: Routine) -> Result<FuncId> {
         let function = self.module.declare(6, 1);
-        self.define(function, routine.name(), |emitter, parameters| emitter.routine(routine, parameters))?;
+        self.define(function, &routine.name(self.rules), |emitter, parameters| emitter.routine(routine, parameters))?;
         while let Some((function, callee)) = self.callees.take_pending() {
             self.define(function, callee.name(), |emitter, parameters| emitter.callee(&callee, parameters))?;
         }

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ludex_game::{Limits, Result};
-use ludex_ir::{MAX_CALL_DEPTH, Rules};
+use ludex_ir::{MAX_CALL_DEPTH, Rules, Turns};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
 use super::{Machine, Native};
 use crate::lower::{Routine, Tables, Unit};
-use crate::module::Entry;
+use crate::module::{Capture, Entry};
 use crate::plan::{Families, Family, LARGE, Roster};
 
 /// The stack that is left to the host's helpers, which may have to compile, and to one more compiled frame.
@@ -102,12 +102,26 @@ impl Program {
     }
 
     fn compile_together(&self, routines: &[Routine], tables: &mut Tables) -> Result<Vec<Entry<Native>>> {
-        let mut unit = Unit::new(&self.rules, tables)?;
+        let mut unit = Unit::new(&self.rules, tables, Capture::default())?;
         let functions = routines.iter().map(|routine| self.limits.check().and_then(|()| unit.add(*routine)));
         let functions = functions.collect::<Result<Vec<_>>>()?;
         let code = unit.finish()?;
         // SAFETY: `Unit::add` declares each routine with the words of a `Native`.
         Ok(functions.into_iter().map(|function| unsafe { code.entry(function) }).collect())
+    }
+
+    /// The texts that `capture` asks for, of the routines that a position is expanded with.
+    pub fn listing(&self, capture: Capture) -> Result<String> {
+        let (rules, families) = (&self.rules, &self.plan().families.families);
+        let mut routines = vec![Routine::Truth(&rules.over)];
+        routines.extend(matches!(rules.turns, Turns::Rule(_)).then_some(Routine::OnTurn));
+        routines.extend(families.iter().flat_map(|family| [Routine::List(family), Routine::Play(family)]));
+        routines.extend(rules.wins.as_deref().map(Routine::Winners));
+        routines.extend(rules.payoffs.as_deref().map(Routine::Payoffs));
+        let mut tables = self.tables();
+        let mut unit = Unit::new(rules, &mut tables, capture)?;
+        routines.into_iter().try_for_each(|routine| unit.add(routine).map(drop))?;
+        Ok(unit.finish()?.listing().to_string())
     }
 
     /// Runs compiled code, again from the start whenever the arena has had to grow. `None` means that it bailed out.

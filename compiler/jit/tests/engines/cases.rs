@@ -7,6 +7,7 @@ use ludex_diagnostic::Kind;
 use ludex_game::formula::{Proposition, Verdict};
 use ludex_game::{Game, Limits, Random, Steps, Tally};
 use ludex_ir::{Context, Interpreter};
+use ludex_jit::module::Capture;
 use ludex_jit::{CompiledGame, CompiledProposition};
 use pretty_assertions::assert_eq;
 
@@ -111,6 +112,15 @@ fn rules_that_differ_in_constants_keep_their_order_and_their_meaning() {
         writeln!(declarations, "move m{k} {rule}").unwrap();
     }
     agrees_without_bailing(&declarations);
+}
+
+#[test]
+fn rules_that_differ_in_constants_are_compiled_once() {
+    let moves: String = (0..100).map(|k| format!("move m{k} when at != {k} {{ at = {} }}\n", 7 * k % 100)).collect();
+    let rules = rules(&short_game(&format!("var at: 0..100 = 0\n{moves}")));
+    let listing = ludex_jit::listing(&rules, Capture { ir: true, assembly: false }).unwrap();
+    let functions: Vec<&str> = listing.lines().filter(|line| line.starts_with("; legal moves")).collect();
+    assert_eq!(functions, ["; legal moves of m0 and the moves like it"]);
 }
 
 #[test]

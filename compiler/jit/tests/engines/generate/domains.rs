@@ -153,7 +153,7 @@ impl Generator {
             _ => self.listed(element, depth + 1),
         };
         if self.dares() {
-            return format!("{long}[{}..{}]", self.bounded(0, 1, 0), self.bounded(0, capacity as i64, 0));
+            return format!("({long})[{}..{}]", self.bounded(0, 1, 0), self.bounded(0, capacity as i64, 0));
         }
         let (name, start) = (self.fresh("x"), self.bounded(0, 1, 0));
         format!("(let {name} = {long}: {name}[min({start}, len({name}))..min({capacity}, len({name}))])")

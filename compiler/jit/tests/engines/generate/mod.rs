@@ -11,6 +11,8 @@ use self::types::{SUITS, Type, joined};
 
 /// How many rounds a nest of loops may make.
 const MAX_ROUNDS: u64 = 150;
+/// How many values the type of a move's parameter may have, so that all moves can be numbered.
+const MAX_CODES: u64 = 1 << 28;
 
 #[derive(Clone)]
 struct Name {
@@ -219,6 +221,9 @@ impl Generator {
             let (mut parameters, mut conditions) = (Vec::new(), Vec::from_iter(key));
             for _ in 0..this.random.below(3) {
                 let (ty, domain) = this.any_domain(2);
+                if this.count(&ty) > MAX_CODES {
+                    continue;
+                }
                 let name = this.bind(&ty, false);
                 conditions.extend(this.leading_test(&name, &ty));
                 parameters.push(format!("{name} in {domain}"));
