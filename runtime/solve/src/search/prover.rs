@@ -96,32 +96,38 @@ impl<'a> Prover<'a> {
             while store.bytes() >= CACHED_TABLE && minor_stores.len() < self.workers.len() {
                 minor_stores.push(Store::new(MINOR_TABLE, state.len())?);
             }
-            let shared = Shared {
-                goal,
-                table: store.table(),
-                minor_table: None,
-                symmetries: &self.symmetries,
-                busy: &busy,
-                pause: &AtomicBool::new(false),
-                limits: self.limits,
-                task: &*self.task,
-            };
-            let allowance = room.div_ceil(self.workers.len() as u64);
-            let mut minor_tables = minor_stores.iter_mut().map(Store::table);
-            let run = |worker| (worker, Shared { minor_table: minor_tables.next(), ..shared }, Progress::Paused);
-            let mut runs: Vec<_> = self.workers.iter_mut().map(run).collect();
-            self.threads.each(true, &mut runs, |(worker, shared, progress)| {
-                worker.run(shared, allowance).map(|made| *progress = made)
-            })?;
-            match runs.into_iter().map(|(_, _, progress)| progress).min() {
-                Some(Progress::Proved(victor)) => {
+            match self.run(goal, &mut store, &mut minor_stores, &busy, room)? {
+                Progress::Proved(victor) => {
                     self.known = Some((goal.clone(), store));
                     return Ok(victor);
                 }
-                Some(Progress::Cycle) => return Err(Stop::Unsuited),
-                Some(Progress::Paused) | None => {}
+                Progress::Cycle => return Err(Stop::Unsuited),
+                Progress::Paused => {}
             }
         }
+    }
+
+    /// Lets the workers search about `room` positions between them.
+    fn run(
+        &mut self,
+        goal: &Goal,
+        store: &mut Store,
+        minor_stores: &mut [Store],
+        busy: &Busy,
+        room: u64,
+    ) -> Result<Progress> {
+        let (table, pause) = (store.table(), &AtomicBool::new(false));
+        let (symmetries, limits, task) = (&self.symmetries, self.limits, &*self.task);
+        let allowance = room.div_ceil(self.workers.len() as u64);
+        let mut minor_tables = minor_stores.iter_mut().map(Store::table);
+        let mut runs: Vec<_> =
+            self.workers.iter_mut().map(|worker| (worker, minor_tables.next(), Progress::Paused)).collect();
+        self.threads.each(true, &mut runs, |(worker, minor_table, progress)| {
+            let shared = Shared { goal, table, minor_table: *minor_table, symmetries, busy, pause, limits, task };
+            *progress = worker.run(&shared, allowance)?;
+            Ok(())
+        })?;
+        Ok(runs.into_iter().map(|(_, _, progress)| progress).min().unwrap_or(Progress::Paused))
     }
 
     /// Grows the table when it is due, if memory allows. Returns how many positions to search before asking again.

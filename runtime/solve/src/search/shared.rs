@@ -12,7 +12,6 @@ use super::table::Table;
 
 const BUSY_SLOTS: usize = 1 << 12;
 
-#[derive(Clone, Copy)]
 pub(super) struct Shared<'a> {
     pub goal: &'a Goal,
     pub table: Table<'a>,
