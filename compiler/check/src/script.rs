@@ -55,9 +55,9 @@ impl Elaborator<'_> {
         let Declared { names, standings } = self.declarations(loader, outer, file, false)?;
         let mut environment = outer.clone();
         environment.scope.namespace = names.clone();
-        let games =
+        let mut games =
             file.items.iter().filter_map(|item| if let ItemKind::Game(game) = &item.kind { Some(game) } else { None });
-        environment.last_game = games.last().map(|game| (game.clone(), names.clone())).or(environment.last_game);
+        environment.last_game = games.next_back().map(|game| (game.clone(), names.clone())).or(environment.last_game);
         let items = || file.items.iter().zip(standings.iter().copied());
         let declared = self.each(items().filter(|(_, standing)| *standing == Standing::Plain), |this, (item, _)| {
             this.declaration(item, &mut environment)

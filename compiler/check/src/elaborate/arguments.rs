@@ -217,7 +217,7 @@ impl Elaborator<'_> {
             if let Some(declared) = &parameter.domain {
                 let ty = self.ty(declared, &scope)?;
                 if !matches!(&binding, Binding::Delayed(value) if fits(&value.ty, &ty)) {
-                    let value = self.to_value(binding, "this argument", at)?;
+                    let value = self.expr_of_binding(binding, "this argument", at)?;
                     binding = Binding::Value(self.coerce(value, &ty)?);
                 }
             }

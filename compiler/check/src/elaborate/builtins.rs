@@ -75,7 +75,7 @@ impl Elaborator<'_> {
         }
         let mut actuals = self.arrange(name, &formals(signature), actuals, span)?.into_iter().flatten();
         let Some(first) = actuals.next() else { return self.of_position(signature, span) };
-        let argument = self.to_value(first.value, "this argument", first.span)?;
+        let argument = self.expr_of_binding(first.value, "this argument", first.span)?;
         let argument = self.required(argument);
         match (&signature.builtin, actuals.next()) {
             (Builtin::Fold(fold), _) => self.reduction(*fold, name, argument, span),
@@ -128,7 +128,7 @@ impl Elaborator<'_> {
     /// `min` or `max` of several arguments.
     fn extreme(&mut self, fold: Fold, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
         let values = self.each(actuals, |this, actual| {
-            let value = this.to_value(actual.value, "this argument", actual.span)?;
+            let value = this.expr_of_binding(actual.value, "this argument", actual.span)?;
             Ok(this.required(value))
         })?;
         let (operation, name) = if fold == Fold::Min { (Arithmetic::Min, "min") } else { (Arithmetic::Max, "max") };

@@ -17,11 +17,11 @@ impl Elaborator<'_> {
         match binding {
             Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
             Binding::Move(name) => self.step(name, written_name(syntax), None, syntax.span, scope),
-            _ => self.to_value(binding, &format!("`{}`", written_name(syntax)), syntax.span),
+            _ => self.expr_of_binding(binding, &format!("`{}`", written_name(syntax)), syntax.span),
         }
     }
 
-    pub(crate) fn to_value(&mut self, binding: Binding, what: &str, span: Span) -> Checked<Expr> {
+    pub(crate) fn expr_of_binding(&mut self, binding: Binding, what: &str, span: Span) -> Checked<Expr> {
         match binding {
             Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
             Binding::Type(ty) => self.every(ty, span),
@@ -99,7 +99,7 @@ impl Elaborator<'_> {
                 let formals: Vec<_> = record.names.iter().map(|name| Formal { name, has_default: false }).collect();
                 let fields = self.arrange(&record.name, &formals, actuals, span)?.into_iter().flatten();
                 let fields = self.each(fields.zip(&record.types), |this, (field, ty)| {
-                    let value = this.to_value(field.value, "this field", field.span)?;
+                    let value = this.expr_of_binding(field.value, "this field", field.span)?;
                     this.coerce(value, ty)
                 })?;
                 Ok(self.node(ExprKind::Build(fields), Type::Record(record), span))

@@ -146,7 +146,7 @@ impl Elaborator<'_> {
             return Ok(actuals);
         }
         let lists = self.each(actuals.drain(start..end).collect::<Vec<_>>(), |this, actual| {
-            let value = this.to_value(actual.value, "this argument", actual.span)?;
+            let value = this.expr_of_binding(actual.value, "this argument", actual.span)?;
             if value.ty.element().is_some() {
                 return this.coerce(value, &list_of(STRATEGY));
             }
@@ -168,7 +168,7 @@ impl Elaborator<'_> {
                 Binding::Builtin(Signature { builtin: Builtin::Fold(Fold::First), .. }) => code::integer(2, span),
                 _ => return self.error(actual.span, "`ties` must be `pessimistic`, `optimistic` or `first`"),
             },
-            (Some(actual), _) => self.to_value(actual.value, "this argument", actual.span)?,
+            (Some(actual), _) => self.expr_of_binding(actual.value, "this argument", actual.span)?,
         };
         let ty = match parameter.takes {
             Takes::Value | Takes::Observable | Takes::Ties | Takes::Strategies => return Ok(value),

@@ -23,7 +23,7 @@ pub struct Instance {
 pub enum Source {
     Rules(Arc<Rules>),
     Table(Arc<Table>),
-    Model(Model),
+    Model(Box<Model>),
     Derived(Construction, Vec<Arc<Instance>>),
 }
 

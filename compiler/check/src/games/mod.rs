@@ -134,6 +134,10 @@ impl Elaborator<'_> {
         let rules = Arc::new(self.rules(game, members, scope)?);
         let stage = names.stage.as_ref().ok_or(Stop::Reported)?;
         stage.rules.get_or_init(|| rules.clone());
-        if game.is_model { self.model(rules, members, scope).map(Source::Model) } else { Ok(Source::Rules(rules)) }
+        if game.is_model {
+            self.model(rules, members, scope).map(|model| Source::Model(model.into()))
+        } else {
+            Ok(Source::Rules(rules))
+        }
     }
 }
