@@ -132,12 +132,11 @@ impl<'c> Elaborator<'c> {
         leaf: Leaf<'c>,
     ) -> Checked<Expr> {
         let arms = arms.iter().map(|(condition, value)| (Some(condition), value)).chain([(None, otherwise)]);
-        let Arms { mut taken, ruled_out } = self.arms(arms, scope, |this, value| leaf(this, value, scope))?;
-        for (condition, value) in &mut taken {
-            if let Type::List(..) = value.ty {
-                *value = self.narrow(std::mem::replace(value, code::empty_list(span)), std::slice::from_ref(condition));
-            }
-        }
+        let Arms { taken, ruled_out } = self.arms(arms, scope, |this, value| leaf(this, value, scope))?;
+        let (conditions, values): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
+        let values: Vec<_> =
+            values.into_iter().enumerate().map(|(arm, it)| self.narrow_branch(it, &conditions[..=arm])).collect();
+        let taken: Vec<_> = conditions.into_iter().zip(values).collect();
         let what = "the branches of this `if`";
         let own = self.common_type(taken.iter().map(|(_, value)| value), what)?;
         // A branch that is ruled out still has a say in the shape, so that constants never change a meaning.

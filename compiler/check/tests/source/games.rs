@@ -47,7 +47,7 @@ fn library_games_have_their_known_numbers_of_plays() {
     assert_eq!(after(&*game("import breakthrough\nuse Breakthrough"), 2).len(), 22 * 22);
     assert_eq!(after(&*game("import nim\nuse Nim"), 1).len(), 16);
     assert_eq!(after(&*game("import geography\nuse Geography(1, [])"), 1).len(), 0);
-    // Of the six pairs of cells on the smallest board, three join black's sides.
+    // Of the six pairs of cells, three join black's sides, and so end the play after three steps.
     assert_eq!(after(&*game("import hex\nuse Hex(2)"), 4).len(), 12);
 }
 
@@ -95,6 +95,22 @@ fn reach_over_a_board_gets_the_type_of_its_cells() {
         _ => None,
     });
     assert_eq!(reaches.collect::<Vec<_>>(), ["(0..=4, 0..=4)"; 2]);
+}
+
+#[test]
+fn a_recursive_ray_has_the_finite_type_that_a_move_needs() {
+    let game = game(
+        "import board
+         game Rook {
+           players a
+           type Cell = (0..4, 0..4)
+           var at: Cell = (0, 1)
+           def ray(c, d) = if c + d not in Cell then [] else [c + d] + ray(c + d, d)
+           move slide(d in orthogonal, to in ray(at, d)) { at = to }
+         }
+         use Rook",
+    );
+    assert_eq!(after(&*game, 2).len(), 6 * 6);
 }
 
 #[test]
