@@ -19,7 +19,7 @@ pub use proposition::CompiledProposition;
 
 /// The rules as a game on the fastest tier that takes them. Fails if there is no code generator for this machine.
 pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
-    Ok(Arc::new(CompiledGame::new(rules, limits)?))
+    Ok(Arc::new(masks::MaskedGame::new(rules, limits)?))
 }
 
 /// The general tier's code for the rules, in the texts that `capture` asks for.

@@ -20,6 +20,11 @@ use ludex_diagnostic::Span;
 pub use plan::{Effect, Ending, Foresight, Menu, Operand, Patch, Phase, Plan, RuleReport};
 pub use vector::{Flood, Node, Operator, Word, Words};
 
+/// Numbers its distinct members as they come.
+type Shared<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+/// A map that keeps its order, so that the same rules always give the same code.
+type Groups<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+
 /// Why a game is left to general code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {

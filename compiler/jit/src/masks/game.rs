@@ -123,7 +123,14 @@ impl MaskedGame {
     }
 
     /// Makes plays one step at a time, with the choices that compiled code would make.
-    fn replay(&self, from: &[u64], count: u64, random: &mut Random, tally: &mut Tally, limits: &Limits) -> Result<()> {
+    pub fn replay(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
         let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| {
             let chosen = self.list(state, false, |listing, plan| plan.rows[*random.pick(&listing.rows) as usize]);
             let Some((_, made)) = chosen.flatten() else { return choose_step(self, state, turn, random, step) };

@@ -8,11 +8,12 @@ use std::ops::Not;
 use std::sync::Arc;
 
 pub use facts::Facts;
-use indexmap::IndexSet;
 pub use numbers::{Number, Operation, Sum, Term};
 pub use rewrite::Rewriter;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::Shared;
 
 /// A gate or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -85,7 +86,6 @@ impl Flood {
     }
 }
 
-type Shared<T> = IndexSet<T, FxBuildHasher>;
 pub type Bits = SmallVec<[Bit; 8]>;
 
 pub struct Circuit {

@@ -1,8 +1,7 @@
 //! Turns what actions write into constant patches, and code for the rest.
 
-use indexmap::IndexSet;
-
 use super::{Builder, Effect, Operand, Patch};
+use crate::Shared;
 use crate::circuit::Bit;
 use crate::ground::Action;
 use crate::vector::mask_of;
@@ -10,7 +9,7 @@ use crate::vector::mask_of;
 impl Builder<'_> {
     /// The distinct effects that depend on the state, and which of them each row has.
     pub(super) fn effects(&mut self, rows: &[Option<&Action>]) -> (Vec<Effect>, Vec<u32>) {
-        let mut distinct = IndexSet::new();
+        let mut distinct = Shared::default();
         let mut place = |action: &Action| {
             let writes: Vec<_> =
                 action.writes.iter().copied().filter(|(_, value)| value.constant().is_none()).collect();

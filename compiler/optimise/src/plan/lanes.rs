@@ -1,11 +1,9 @@
 //! Gives each action a lane, so that the guards of a mask are translations of each other.
 
-use indexmap::IndexMap;
-
 use super::{Arrangement, Builder};
-use crate::Word;
 use crate::circuit::Bit;
 use crate::ground::Action;
+use crate::{Groups, Word};
 
 /// About how many operations choosing among the actions of one more mask takes.
 const COST_OF_A_MASK: usize = 8;
@@ -68,7 +66,7 @@ impl Builder<'_> {
 
 /// Puts the actions of one pattern at their cells' lanes in one mask, which other patterns share where they fit.
 fn arrangement(homes: Vec<Home>) -> Arrangement {
-    let mut families = IndexMap::<_, Vec<(u64, Vec<(u32, usize)>)>>::new();
+    let mut families = Groups::<_, Vec<(u64, Vec<(u32, usize)>)>>::default();
     let mut homeless = Vec::new();
     for (action, home) in homes.into_iter().enumerate() {
         match home {

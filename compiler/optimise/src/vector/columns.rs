@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Lanes, Vectoriser, Word, mask_of};
+use crate::Groups;
 use crate::circuit::{Bit, Gate};
 
-type Groups<K, V> = IndexMap<K, V, FxBuildHasher>;
 type Column = Vec<(u32, Bit)>;
 
 /// A table must stand in for at least this many conjuncts to be worth its load.

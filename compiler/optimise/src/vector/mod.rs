@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use shapes::{Address, Shapes, Source};
 pub use words::{Flood, Node, Operator, Word, Words};
 
+use crate::Groups;
 use crate::circuit::{Bit, Circuit, Gate, Number};
 use crate::ground::Regions;
 
@@ -110,7 +111,7 @@ impl<'a> Vectoriser<'a> {
             failures.push(self.words.select(fails, lanes, zero));
         }
         // Columns over the same lanes are joined first, so that one mask serves them all.
-        let mut by_lanes = indexmap::IndexMap::<u64, (Vec<Word>, Vec<Word>)>::new();
+        let mut by_lanes = Groups::<u64, (Vec<Word>, Vec<Word>)>::default();
         for column in self.columns(conjuncts) {
             let word = self.pack_column(&column);
             let (passing, failing) = by_lanes.entry(mask_of(&column)).or_default();

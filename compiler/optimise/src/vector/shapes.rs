@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
 use ludex_ir::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Shared;
 use crate::circuit::{Bit, Circuit, Gate, Number};
 
 /// A row of bits from which a shift can fetch many at once.
@@ -44,7 +44,7 @@ pub struct Shape {
 
 pub struct Shapes<'a> {
     circuit: &'a Circuit,
-    sources: IndexSet<Source>,
+    sources: Shared<Source>,
     shapes: FxHashMap<Bit, Shape>,
     flood_lanes: FxHashMap<usize, Rc<[usize]>>,
     pub work: usize,
@@ -52,7 +52,7 @@ pub struct Shapes<'a> {
 
 impl<'a> Shapes<'a> {
     pub fn new(circuit: &'a Circuit) -> Shapes<'a> {
-        let sources = IndexSet::from([Source::State]);
+        let sources = Shared::from_iter([Source::State]);
         Shapes { circuit, sources, shapes: FxHashMap::default(), flood_lanes: FxHashMap::default(), work: 0 }
     }
 

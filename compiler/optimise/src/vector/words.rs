@@ -1,7 +1,8 @@
 //! Straight-line code on machine words, shared and simplified as it is built.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
+
+use crate::Shared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Word(u32);
@@ -55,7 +56,7 @@ pub struct Flood {
 }
 
 pub struct Words {
-    nodes: IndexSet<Node, FxBuildHasher>,
+    nodes: Shared<Node>,
     /// For each node, the bits that may be 1.
     possible: Vec<u64>,
     used_bits: Vec<u64>,
@@ -65,7 +66,7 @@ pub struct Words {
 
 impl Words {
     pub(crate) fn new(used_bits: &[u64]) -> Words {
-        let (nodes, used_bits) = (IndexSet::default(), used_bits.to_vec());
+        let (nodes, used_bits) = (Shared::default(), used_bits.to_vec());
         Words { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
     }
 
