@@ -7,6 +7,7 @@ use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
 use ludex_ir::{Callee, Expr, ExprKind, with_stack};
 
 use super::{Checked, Elaborator, Role, Setting, Stop};
+use crate::checker::MAX_ERRORS;
 use crate::code;
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Lambda, Mentions, Namespace, Routine, Scope};
 use crate::signatures::Builtin;
@@ -52,7 +53,8 @@ impl Elaborator<'_> {
                 let error = Diagnostic::error(format!("two imports declare `{name}`")).at(span);
                 return self.fail(error.label(one, "here").label(another, "and here"));
             }
-            None if self.blamed.contains(&span) => return Err(Stop::Reported),
+            // Looking for a near miss reads every name, which is wasted on an error that will not be shown.
+            None if self.blamed.contains(&span) || self.errors.len() >= MAX_ERRORS => return Err(Stop::Reported),
             None => return self.fail(scope.unknown(name, span, &[])),
         };
         Ok(match binding {

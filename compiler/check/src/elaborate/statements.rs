@@ -8,7 +8,7 @@ use ludex_ir::{Block, Expr, ExprKind, Statement, StatementKind, Type, with_stack
 
 use super::calls::written_name;
 use super::domains::{element_type, is_empty};
-use super::{Checked, Elaborator, unless_pending};
+use super::{Checked, Elaborator, Stop};
 use crate::code::{is_static, truth_of};
 use crate::names::{Binding, Found, Scope, pattern_names};
 use crate::shapes::{converts, loosened};
@@ -27,11 +27,16 @@ fn assignment(place: Expr, value: Expr, span: Span) -> Statement {
 
 impl Elaborator<'_> {
     pub(crate) fn block(&mut self, block: &ast::Block, scope: &Scope) -> Checked<Block> {
-        let mut scope = scope.clone();
+        let (mut scope, mut pending) = (scope.clone(), false);
         let statements = self.each(&block.statements, |this, statement| {
+            if pending {
+                return Err(Stop::Pending);
+            }
             let checked = with_stack(|| this.statement(statement, &mut scope));
-            match &statement.kind {
-                S::Let(pattern, _) if checked.is_err() => {
+            match (&statement.kind, &checked) {
+                // The statements that follow may use a name whose type is not known in this pass.
+                (S::Let(..) | S::Var(_), Err(Stop::Pending)) => pending = true,
+                (S::Let(pattern, _), Err(Stop::Reported)) => {
                     pattern_names(pattern).into_iter().for_each(|name| scope.bind(name, Binding::Broken));
                 }
                 _ => {}
@@ -152,7 +157,7 @@ impl Elaborator<'_> {
         span: Span,
         scope: &Scope,
     ) -> Checked<Block> {
-        let target = self.target(place, scope).inspect_err(|_| drop(unless_pending(self.expr(value, scope))))?;
+        let target = self.target(place, scope).inspect_err(|_| drop(self.expr(value, scope)))?;
         let (place, ty) = (target.place.clone(), target.place.ty.clone());
         let kind = if how == Assignment::Set {
             StatementKind::Assign(place, self.expr_of(value, &ty, scope)?)

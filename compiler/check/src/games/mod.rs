@@ -53,12 +53,16 @@ impl Elaborator<'_> {
         let members = self.sort_members(game)?;
         let names = self.declare_members(game, &members, home, unknown)?;
         let parameters = self.report_all(Mentions::of(|it| it.parameters(&game.parameters)).errors(&Scope::of(home)));
-        self.resolve_members(game, &names).and(parameters)
+        self.resolve_members(game.members.iter(), &names).and(parameters)
     }
 
-    fn resolve_members(&mut self, game: &ast::Game, names: &Arc<Namespace>) -> Checked<()> {
+    fn resolve_members<'g>(
+        &mut self,
+        members: impl Iterator<Item = &'g ast::Member>,
+        names: &Arc<Namespace>,
+    ) -> Checked<()> {
         let errors = |member| Mentions::of(|mentions| mentions.member(member)).errors(&Scope::of(names));
-        self.report_all(game.members.iter().flat_map(errors).take(crate::checker::MAX_ERRORS))
+        self.report_all(members.flat_map(errors).take(crate::checker::MAX_ERRORS))
     }
 
     pub(crate) fn call_game(
@@ -111,7 +115,9 @@ impl Elaborator<'_> {
     fn instantiate(&mut self, game: &ast::Game, home: &Arc<Namespace>, arguments: Vec<Binding>) -> Checked<Instance> {
         let members = self.sort_members(game)?;
         let names = self.declare_members(game, &members, home, arguments)?;
-        let resolved = if home.is_library { Ok(()) } else { self.resolve_members(game, &names) };
+        // Every node of a tree is checked anyway, and there may be a million.
+        let code = game.members.iter().filter(|member| !matches!(member.kind, ast::MemberKind::Tree(_)));
+        let resolved = if home.is_library { Ok(()) } else { self.resolve_members(code, &names) };
         let source =
             self.in_setting(Setting::new(Some(&names), Role::Rule), |this| this.source(game, &members, &names));
         self.in_setting(Setting::new(Some(&names), Role::Query), |this| {

@@ -14,7 +14,7 @@ pub(crate) struct Mentions {
     /// The names after `std.`.
     standard: Vec<ast::Name>,
     bound: Vec<Arc<str>>,
-    /// The last names to have been bound, as candidates for a near miss.
+    /// The names that were bound anywhere inside, as candidates for a near miss.
     seen: Vec<Arc<str>>,
     repeated: Vec<Diagnostic>,
 }

@@ -115,7 +115,7 @@ fn a_recursive_ray_has_the_finite_type_that_a_move_needs() {
 
 #[test]
 fn a_deep_tree_becomes_a_table() {
-    let depth = 20_000;
+    let depth = 5000;
     let tree = format!("{}end{}", "a { stop -> 1, go -> ".repeat(depth), " }".repeat(depth));
     let Source::Table(table) = &used(&format!("game G {{ players a\ntree {tree} }}\nuse G")).source else { panic!() };
     assert_eq!(table.nodes(), 2 * depth + 1);

@@ -106,6 +106,15 @@ fn names_hide_and_come_in_any_order() {
 }
 
 #[test]
+fn a_procedure_with_typed_parameters_may_name_the_result_of_a_recursion() {
+    let source = "def f(n) = f(n)
+                  def size(n) = if n == 0 then 1 else size(n - 1)
+                  proc p(k: 0..3) { let x = f(k); var y: 0..=size(k) = 0; y = x }
+                  print 1";
+    assert_eq!(printed(source), "1");
+}
+
+#[test]
 fn long_chains_of_definitions_are_checked_once_each() {
     let links = (1..=3000).map(|n| format!("def d{n}(x) = max(d{0}(x), d{0}(x))\n", n - 1));
     assert_eq!(printed(&format!("def d0(x) = x\n{}print d3000(4)", links.collect::<String>())), "4");
