@@ -6,8 +6,7 @@
 use std::sync::Arc;
 
 use ludex_ir::{
-    Block, Callee, Clause, Expr, ExprKind, Function, MoveRule, Node, Rules, Statement, StatementKind, Type, Value,
-    with_stack,
+    Block, Callee, Expr, ExprKind, Function, MoveRule, Node, Rules, Statement, StatementKind, Type, Value, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -134,27 +133,6 @@ impl Merger<'_> {
         Some(())
     }
 
-    /// Merges the children of a node, in the order of [`Node::children`].
-    fn children<'e>(&mut self, children: Vec<Child>, members: impl Iterator<Item = Node<'e>>) -> Option<()> {
-        let (mut all, count) = (Vec::new(), children.len());
-        members.for_each(|member| member.children(&mut all));
-        children.into_iter().enumerate().try_for_each(|(place, child)| {
-            let counterparts = all.iter().skip(place).step_by(count);
-            with_stack(|| match child {
-                Child::Expr(expr) => {
-                    let exprs =
-                        counterparts.filter_map(|node| if let Node::Expr(expr) = node { Some(*expr) } else { None });
-                    expr.merge(&exprs.collect::<Vec<_>>(), self)
-                }
-                Child::Statement(statement) => {
-                    let statements =
-                        counterparts.filter_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None });
-                    statement.merge(&statements.collect::<Vec<_>>(), self)
-                }
-            })
-        })
-    }
-
     fn constant(&mut self, template: &mut Expr, members: &[&Expr]) -> Option<()> {
         let values = members
             .iter()
@@ -169,38 +147,34 @@ impl Merger<'_> {
     }
 }
 
-enum Child<'e> {
-    Expr(&'e mut Expr),
-    Statement(&'e mut Statement),
-}
-
 impl Merge for Expr {
     fn merge(&mut self, members: &[&Expr], merger: &mut Merger) -> Option<()> {
-        use ExprKind as E;
         members.iter().for_each(|member| widen(&mut self.ty, &member.ty));
-        let operands: Vec<&mut Expr> = match &mut self.kind {
-            E::Constant(_) => return merger.constant(self, members),
-            E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Every => Vec::new(),
-            E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => vec![a],
-            E::Let(_, a, b) | E::Compare(_, a, b) | E::Arithmetic(_, a, b) | E::Sets(_, a, b) => vec![a, b],
-            E::Join(a, b) | E::Index(a, b) | E::Range(a, b) | E::Contains(a, b) | E::Reach(a, _, b) => vec![a, b],
-            E::If(a, b, c) | E::Slice(a, b, c) => vec![a, b, c],
-            E::And(all) | E::Or(all) | E::Build(all) | E::Ask(_, all) => all.iter_mut().collect(),
-            E::Call(callee, arguments) => {
-                let callees = members
-                    .iter()
-                    .filter_map(|expr| if let E::Call(callee, _) = &expr.kind { Some(callee) } else { None });
+        match &mut self.kind {
+            ExprKind::Constant(_) => return merger.constant(self, members),
+            ExprKind::Call(callee, _) => {
+                let callees = members.iter().filter_map(|member| match &member.kind {
+                    ExprKind::Call(callee, _) => Some(callee),
+                    _ => None,
+                });
                 merger.callee(callee, &callees.collect::<Vec<_>>())?;
-                arguments.iter_mut().collect()
             }
-            E::Comprehension(clauses, element) => {
-                let operands =
-                    clauses.iter_mut().map(|(Clause::For(_, expr) | Clause::If(expr) | Clause::Let(_, expr))| expr);
-                operands.chain([&mut **element]).collect()
-            }
-        };
-        merger.children(operands.into_iter().map(Child::Expr).collect(), members.iter().map(|expr| Node::Expr(expr)))
+            _ => {}
+        }
+        let (mut operands, mut place, mut merged) = (Vec::new(), 0, Some(()));
+        members.iter().for_each(|member| member.for_each_operand(&mut |operand| operands.push(operand)));
+        self.for_each_operand_mut(&mut |operand| {
+            let counterparts = column(&operands, members.len(), place);
+            merged = merged.and_then(|()| with_stack(|| operand.merge(&counterparts, merger)));
+            place += 1;
+        });
+        merged
     }
+}
+
+/// The child at one place of each member, given the children of all members end to end.
+fn column<T: Copy>(children: &[T], members: usize, place: usize) -> Vec<T> {
+    children.chunks(children.len() / members).map(|own| own[place]).collect()
 }
 
 impl Merge for Statement {
@@ -214,14 +188,28 @@ impl Merge for Statement {
             S::Require(condition) => (vec![condition], Vec::new()),
             S::Again => (Vec::new(), Vec::new()),
             S::Run(callee, arguments) => {
-                let callees =
-                    members.iter().filter_map(|it| if let S::Run(callee, _) = &it.kind { Some(callee) } else { None });
+                let callees = members.iter().filter_map(|member| match &member.kind {
+                    S::Run(callee, _) => Some(callee),
+                    _ => None,
+                });
                 merger.callee(callee, &callees.collect::<Vec<_>>())?;
                 (arguments.iter_mut().collect(), Vec::new())
             }
         };
-        let children = exprs.into_iter().map(Child::Expr).chain(blocks.into_iter().flatten().map(Child::Statement));
-        merger.children(children.collect(), members.iter().map(|statement| Node::Statement(statement)))
+        let (mut children, mut all_exprs, mut all_statements) = (Vec::new(), Vec::new(), Vec::new());
+        members.iter().for_each(|member| Node::Statement(member).children(&mut children));
+        for child in children {
+            match child {
+                Node::Expr(expr) => all_exprs.push(expr),
+                Node::Statement(statement) => all_statements.push(statement),
+            }
+        }
+        for (place, expr) in exprs.into_iter().enumerate() {
+            expr.merge(&column(&all_exprs, members.len(), place), merger)?;
+        }
+        blocks.into_iter().flatten().enumerate().try_for_each(|(place, statement)| {
+            with_stack(|| statement.merge(&column(&all_statements, members.len(), place), merger))
+        })
     }
 }
 

@@ -26,7 +26,10 @@ impl Generator {
             (0..=6, _) if container != Type::Bool => (self.expr(&container, below), self.longest(&container)),
             (4..=7, Type::Int(low, high)) if self.affords(count) => {
                 let dots = *self.random.pick(&["..", "..="]);
-                (format!("({}{dots}{})", self.bounded(*low, *high, below), self.bounded(*low, *high, below)), count)
+                let bounds = [(); 2].map(|()| self.bounded(*low, *high, below));
+                // A move's parameter needs bounds in its type, even where its value may pass them.
+                let [start, end] = bounds.map(|bound| if self.reckless { self.cast(element, &bound) } else { bound });
+                (format!("({start}{dots}{end})"), count)
             }
             (7 | 8, _) if self.affords(10) && self.size(element) <= 4 => {
                 let list = Type::List(10, element.clone().into());
