@@ -44,7 +44,8 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(super) fn ending(&mut self, members: &Members, scope: &Scope) -> Checked<Ending> {
+    /// `stuck` is the condition under which the game ends for want of moves.
+    pub(super) fn ending(&mut self, members: &Members, stuck: &Expr, scope: &Scope) -> Checked<Ending> {
         let span = Span::NOWHERE;
         let declared = self.all_of("end when", &members.ends, true, scope).map(Callee::new);
         let early = self.wins(members, |_| None, scope);
@@ -59,7 +60,7 @@ impl Elaborator<'_> {
         };
         let over = plain("end", junction(true, ends_unless(None), span));
         let ended = |player| {
-            let reasons = ends_unless(Some(player)).chain([code::expr(ExprKind::Stuck, Type::Bool, span)]);
+            let reasons = ends_unless(Some(player)).chain([stuck.clone()]);
             Some(Callee::new(plain("end", junction(true, reasons, span))))
         };
         let wins = members.clause(RuleKind::Win).map(|_| self.wins(members, ended, scope)).transpose()?;

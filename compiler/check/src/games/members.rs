@@ -101,8 +101,9 @@ fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
     for (word, span) in foreign.iter().filter_map(|word| Some((word, *first.get(word)?))) {
         errors.push(Diagnostic::error(format!("`{word}` belongs in a `{kind}`")).at(span));
     }
-    let in_table = ["var", "move", "turns", "resolve", "end when", "view", "win", "payoff"];
+    let in_table = ["var", "move", "turns", "resolve", "view"];
     let rivals = in_table.iter().flat_map(|word| [(*word, "tree"), (*word, "matrix")]);
+    let rivals = rivals.chain(["end when", "win", "payoff"].map(|word| (word, "matrix")));
     for (word, rival) in rivals.chain([("matrix", "tree"), ("prefers", "payoff")]) {
         if let (Some(span), Some(other)) = (first.get(word), first.get(rival)) {
             let error = Diagnostic::error(format!("a game with `{rival}` cannot have `{word}`")).at(*span);

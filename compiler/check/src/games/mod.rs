@@ -9,6 +9,7 @@ mod moves;
 mod preferences;
 mod state;
 mod table;
+mod verdicts;
 
 use std::sync::Arc;
 

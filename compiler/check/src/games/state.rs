@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Span;
 use ludex_game::{PlayerSet, write_name};
 use ludex_grammar::ast::{self, RuleKind};
-use ludex_ir::{Enumeration, Expr, Layout, MoveRule, Rules, Turns, Type, Value, Variable, VariableId};
+use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Turns, Type, Value, Variable, VariableId};
 
 use super::members::Members;
 use super::{Model, misuse};
@@ -137,7 +137,8 @@ impl Elaborator<'_> {
         let turns = self.turns(members, scope);
         let resolve =
             self.each(members.resolve, |this, it| this.function("resolve", it.span, &[], |this| this.block(it, scope)));
-        let (ending, views) = (self.ending(members, scope), self.per_player(members, RuleKind::View, scope));
+        let stuck = code::expr(ExprKind::Stuck, Type::Bool, Span::NOWHERE);
+        let (ending, views) = (self.ending(members, &stuck, scope), self.per_player(members, RuleKind::View, scope));
         let (mut moves, (layout, start), ending) = (moves?, start?, ending?);
         MoveRule::number(&mut moves).or_else(|error| self.fail(error))?;
         let rules = Rules {

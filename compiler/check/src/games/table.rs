@@ -35,18 +35,33 @@ struct Growing<'g> {
 impl Elaborator<'_> {
     /// The table of a game that has a `tree` or a `matrix`.
     pub(super) fn table(&mut self, members: &Members, scope: &Scope) -> Option<Checked<Table>> {
-        (members.tree.map(|tree| self.tree(tree, scope)))
+        (members.tree.map(|tree| self.tree(tree, members, scope)))
             .or_else(|| members.matrix.map(|(it, span)| self.matrix(it, span, scope)))
     }
 
-    fn tree(&mut self, tree: &ast::Tree, scope: &Scope) -> Checked<Table> {
+    fn tree(&mut self, tree: &ast::Tree, members: &Members, scope: &Scope) -> Checked<Table> {
         let players = self.players(Span::NOWHERE)?;
-        let builder = TableBuilder::new(players.members.clone());
+        let (builder, ending) = (TableBuilder::new(players.members.clone()), self.tree_ending(tree, members, scope)?);
         let mut growing =
             Growing { builder, size: tree.nodes.len(), players: Type::Enum(players), sets: FxHashMap::default() };
         self.each(tree.nodes.iter().rev(), |this, node| {
             let id = growing.builder.node();
-            this.poll().and_then(|()| this.tree_node(node, id, &mut growing, scope))
+            this.poll()?;
+            let verdict = |ending| this.verdict(ending, id, node.branches.is_none(), growing.players.size());
+            match ending.as_ref().map(verdict).transpose()?.flatten() {
+                Some(_) if node.branches.is_none() && !is_word(&node.head, "end") => {
+                    this.advise(node.head.span, "the game's rules say what this leaf pays", "write `end` for the leaf")
+                }
+                Some(payoffs) => {
+                    // The table numbers its moves as they are first named, so even those that are cut off count.
+                    for branch in node.branches.iter().flatten() {
+                        growing.builder.label(&branch.name.text);
+                    }
+                    growing.builder.end(id, payoffs);
+                    Ok(())
+                }
+                None => this.tree_node(node, id, &mut growing, scope),
+            }
         })?;
         Ok(growing.builder.finish())
     }

@@ -114,6 +114,23 @@ fn a_recursive_ray_has_the_finite_type_that_a_move_needs() {
 }
 
 #[test]
+fn rules_can_judge_the_nodes_of_a_tree() {
+    let paid = |rules: &str| {
+        let tree = "tree a { l -> end is x, m -> b is y { n -> end }, r -> end }";
+        let game = game(&format!("game G {{ players a, b\n{tree}\n{rules} }}\nuse G"));
+        let payoffs = after(&*game, 1).into_iter().map(|node| {
+            let mut payoffs = vec![ludex_game::Rational::ZERO; 2];
+            (game.turn(&node).unwrap() == Turn::End)
+                .then(|| game.payoffs(&node, &mut payoffs).map(|()| payoffs[0].to_string()).unwrap())
+        });
+        payoffs.map(|payoff| payoff.unwrap_or("-".to_string())).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(paid("win(a) when x\nwin(b) when y"), "1 -1 0");
+    assert_eq!(paid("win(b) when end and not x"), "0 - -1");
+    assert_eq!(paid("payoff(p) = if x then 5 else 2"), "5 - 2");
+}
+
+#[test]
 fn a_deep_tree_becomes_a_table() {
     let depth = 5000;
     let tree = format!("{}end{}", "a { stop -> 1, go -> ".repeat(depth), " }".repeat(depth));

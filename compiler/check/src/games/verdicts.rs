@@ -1,0 +1,76 @@
+//! Applies a game's `win`, `end when` and `payoff` rules to the nodes of its tree.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{NodeId, PlayerSet, Rational, Result};
+use ludex_grammar::ast::{self, RuleKind};
+use ludex_ir::{Context, Host, Type, Value};
+
+use super::clauses::Ending;
+use super::members::Members;
+use crate::elaborate::{Checked, Elaborator, Role};
+use crate::names::Scope;
+use crate::query::{Operator, Quote};
+
+/// Says which of the tree's propositions hold at a node. A rule can ask nothing else.
+struct At(NodeId);
+
+impl Host for At {
+    fn ask(&self, _question: usize, arguments: &[Value], _state: &[u64], span: Span) -> Result<Value> {
+        match arguments.first().and_then(Quote::inside).map(|quote| &quote.operator) {
+            Some(Operator::Marked(nodes)) => Ok(Value::Bool(nodes.binary_search(&self.0).is_ok())),
+            _ => Err(Diagnostic::error("a query cannot stand in a rule").at(span).into()),
+        }
+    }
+}
+
+impl Elaborator<'_> {
+    /// The rules that judge the tree's nodes, if the game has any.
+    pub(super) fn tree_ending(
+        &mut self,
+        tree: &ast::Tree,
+        members: &Members,
+        scope: &Scope,
+    ) -> Checked<Option<Ending>> {
+        if members.ends.is_empty() && members.clause(RuleKind::Win).or(members.clause(RuleKind::Payoff)).is_none() {
+            return Ok(None);
+        }
+        let leaves = tree.nodes.iter().rev().zip(0..).filter(|(node, _)| node.branches.is_none());
+        let leaves: Arc<[NodeId]> = leaves.map(|(_, id)| id).collect();
+        let at_leaf = |this: &mut Self| this.quote(Operator::Marked(leaves), Vec::new(), Type::Bool, Span::NOWHERE);
+        let stuck = self.in_role(Role::Query, at_leaf)?;
+        self.ending(members, &stuck, scope).map(Some)
+    }
+
+    /// What the rules pay at a node, if they end the game there or have a say in what a leaf pays.
+    pub(super) fn verdict(
+        &mut self,
+        ending: &Ending,
+        node: NodeId,
+        is_leaf: bool,
+        players: usize,
+    ) -> Checked<Option<Vec<Rational>>> {
+        let context = Context { position: None, host: Some(&At(node)), limits: &self.checker.limits };
+        judge(context, ending, is_leaf, players).or_else(|error| self.fail(error.into_diagnostic()))
+    }
+}
+
+fn judge(context: Context, ending: &Ending, is_leaf: bool, players: usize) -> Result<Option<Vec<Rational>>> {
+    if !is_leaf && !context.call(&ending.over, &[])?.is_true() {
+        return Ok(None);
+    }
+    let mut payoffs = vec![Rational::ZERO; players];
+    match (&ending.payoffs, &ending.wins) {
+        (Some(rules), _) => {
+            payoffs = rules.iter().map(|rule| Ok(context.call(rule, &[])?.rational())).collect::<Result<_>>()?;
+        }
+        (None, Some(rules)) => {
+            let wins = rules.iter().map(|rule| Ok(context.call(rule, &[])?.is_true())).collect::<Result<Vec<_>>>()?;
+            (0..players).filter(|player| wins[*player]).collect::<PlayerSet>().write_payoffs(&mut payoffs);
+        }
+        (None, None) if is_leaf => return Ok(None),
+        (None, None) => {}
+    }
+    Ok(Some(payoffs))
+}
