@@ -87,7 +87,7 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{FEFF}' | '\u{200B}')
 }
 
-pub(crate) fn starts_name(character: char) -> bool {
+fn starts_name(character: char) -> bool {
     character == '_' || unicode_ident::is_xid_start(character)
 }
 

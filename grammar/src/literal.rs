@@ -1,22 +1,9 @@
-//! What the text of a name, number or string means, and how a name is written.
+//! What the text of a name, number or string means.
 
 use std::borrow::Cow;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-
-use crate::lexer::starts_name;
-use crate::token::{RESERVED_WORDS, look_up};
-
-/// A name as it must be written in source: in backquotes unless it is an ordinary identifier.
-pub fn quoted(name: &str) -> Cow<'_, str> {
-    let is_identifier = name.starts_with(starts_name) && name.chars().all(unicode_ident::is_xid_continue);
-    if is_identifier && name != "_" && look_up(RESERVED_WORDS, name).is_none() {
-        Cow::Borrowed(name)
-    } else {
-        Cow::Owned(format!("`{}`", name.replace('`', "``")))
-    }
-}
 
 pub(crate) fn unquoted(written: &str) -> Cow<'_, str> {
     match written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {

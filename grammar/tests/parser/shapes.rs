@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::FileId;
 use ludex_grammar::ast::{DefinitionKind, Expr, ExprKind, ItemKind, MemberKind};
-use ludex_grammar::{Completeness, completeness, parse_expression, parse_file, parse_input, parse_program, quoted};
+use ludex_grammar::{Completeness, completeness, parse_expression, parse_file, parse_input, parse_program};
 use pretty_assertions::assert_eq;
 
 /// Writes an expression with every grouping explicit.
@@ -99,14 +99,6 @@ fn declarations_keep_their_documentation_and_their_place() {
     assert_eq!(members, [(Some("Three."), "move m"), (None, "def d = 1")]);
     let MemberKind::Definition(definition) = &game.members[1].kind else { panic!("not a definition") };
     assert!(matches!(&definition.kind, DefinitionKind::Def(body) if &text[body.span.bytes()] == "1"));
-}
-
-#[test]
-fn a_quoted_name_reads_back() {
-    for name in ["plain", "zoë", "Raise 2", "if", "_", "2", "a`b", "`"] {
-        assert_eq!(parse_expression(FileId(0), &quoted(name)).unwrap().kind, ExprKind::Name(name.into()));
-    }
-    assert_eq!(quoted("play"), "play");
 }
 
 #[test]

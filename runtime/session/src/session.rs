@@ -109,7 +109,7 @@ impl Session {
     pub(crate) fn start_game(&mut self, instance: Arc<Instance>) -> Outcome<()> {
         let stage = Stage::new(instance, self.engine, &self.limits)?;
         let is_again = self.state.stage.as_ref().is_some_and(|last| Arc::ptr_eq(&last.instance, &stage.instance));
-        if !is_again && let Some(warning) = self.stuck_warning(&stage) {
+        if !is_again && let Some(warning) = stage.stuck_warning() {
             self.listener.warn(&warning);
         }
         self.state.stage = Some(stage);

@@ -2,14 +2,11 @@
 //!
 //! Solvers skip most positions and compiled loops do not say why a play ended, so this makes a brief search of its own.
 
-use ludex_diagnostic::{Diagnostic, Span};
+use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::{StateSet, shortest_play};
 use ludex_game::{Game, Limits, Play, Random, Result, Steps, Turn, choose_step};
-use ludex_grammar::ast::{ItemKind, MemberKind};
-use ludex_grammar::token::Kind;
 use ludex_ir::{Context, Rules};
 
-use crate::Session;
 use crate::stage::Stage;
 use crate::trail::abbreviate;
 
@@ -17,11 +14,11 @@ use crate::trail::abbreviate;
 const NEARBY_STEPS: usize = 10_000;
 const RANDOM_STEPS: usize = 2_000;
 
-impl Session {
-    pub(crate) fn stuck_warning(&self, stage: &Stage) -> Option<Diagnostic> {
-        let rules = stage.instance.rules()?;
-        let end_rule = self.unwary_end_rule(rules)?;
-        let search = Search { game: &*stage.bare, rules, limits: &self.limits };
+impl Stage {
+    pub fn stuck_warning(&self) -> Option<Diagnostic> {
+        let rules = self.instance.rules()?;
+        let end_rule = self.instance.unexpected_stuck()?;
+        let search = Search { game: &*self.bare, rules, limits: &self.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());
         let place =
@@ -29,17 +26,6 @@ impl Session {
         let warning = Diagnostic::warning(format!("`{}` also ends when a player has no legal move", rules.name));
         let warning = warning.label(end_rule, "this does not hold there").note(format!("that happens {place}"));
         Some(warning.note("if it is meant, say so: add `or stuck`"))
-    }
-
-    /// The game's `end when`, provided that the word `stuck` is nowhere in the game.
-    fn unwary_end_rule(&self, rules: &Rules) -> Option<Span> {
-        let item = self.loader.item_around(rules.moves.first()?.span)?;
-        let ItemKind::Game(game) = &item.kind else { return None };
-        let end_rule = game.members.iter().find(|member| matches!(member.kind, MemberKind::EndWhen(_)))?;
-        let source = self.sources.get(item.span.file)?;
-        let text = &source.text()[item.span.bytes()];
-        let mut tokens = ludex_grammar::tokens(item.span.file, text).into_iter();
-        (!tokens.any(|token| token.kind == Kind::Name && &text[token.span.bytes()] == "stuck")).then_some(end_rule.span)
     }
 }
 
