@@ -64,6 +64,11 @@ fn ctrl_c_stops_a_query_and_keeps_the_session() {
 }
 
 #[test]
+fn lines_typed_ahead_are_all_run() {
+    Terminal::start("", Path::new("")).types("11 * 11\r12 * 12\r").sees("121").sees("144").prompt().leaves();
+}
+
+#[test]
 fn history_outlives_the_process() {
     let folder = tempfile::tempdir().unwrap();
     let history = folder.path().join("history");
