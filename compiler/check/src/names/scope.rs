@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
+use rustc_hash::FxHashMap;
 
 use super::{Entry, MoveName, Namespace};
 use crate::signatures::{self, Signature};
@@ -55,6 +56,29 @@ struct Link {
     name: ast::Name,
     binding: Binding,
     rest: Option<Arc<Link>>,
+    /// How many links follow this one.
+    depth: usize,
+    shortcut: Option<Box<Shortcut>>,
+}
+
+/// The names of the links that follow one, as many as the greatest power of two that divides its depth. A script may
+/// bind thousands of names, and these let a search skip them in logarithmic time.
+struct Shortcut {
+    links: FxHashMap<Arc<str>, Arc<Link>>,
+    beyond: Option<Arc<Link>>,
+}
+
+impl Shortcut {
+    const SHORTEST: usize = 32;
+
+    fn over(first: &Arc<Link>, count: usize) -> Shortcut {
+        let (mut following, mut links) =
+            (std::iter::successors(Some(first), |link| link.rest.as_ref()), FxHashMap::default());
+        for link in following.by_ref().take(count) {
+            links.entry(link.name.text.clone()).or_insert_with(|| link.clone());
+        }
+        Shortcut { links, beyond: following.next().cloned() }
+    }
 }
 
 pub(crate) enum Found<'s> {
@@ -76,7 +100,11 @@ impl Scope {
     }
 
     pub fn bind(&mut self, name: &ast::Name, binding: Binding) {
-        self.locals = Some(Arc::new(Link { name: name.clone(), binding, rest: self.locals.take() }));
+        let rest = self.locals.take();
+        let depth = rest.as_ref().map_or(0, |link| link.depth + 1);
+        let first = rest.as_ref().filter(|_| depth.is_multiple_of(Shortcut::SHORTEST));
+        let shortcut = first.map(|first| Box::new(Shortcut::over(first, 1 << depth.trailing_zeros())));
+        self.locals = Some(Arc::new(Link { name: name.clone(), binding, rest, depth, shortcut }));
     }
 
     /// The local names, innermost first.
@@ -86,7 +114,14 @@ impl Scope {
     }
 
     pub fn local(&self, wanted: &str) -> Option<(&ast::Name, &Binding)> {
-        self.locals().find(|(name, _)| *name.text == *wanted)
+        let mut link = self.locals.as_ref()?;
+        while *link.name.text != *wanted {
+            link = match &link.shortcut {
+                Some(shortcut) => shortcut.links.get(wanted).or(shortcut.beyond.as_ref())?,
+                None => link.rest.as_ref()?,
+            };
+        }
+        Some((&link.name, &link.binding))
     }
 
     pub fn move_named(&self, name: &str) -> Option<MoveName> {

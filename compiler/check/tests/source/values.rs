@@ -115,6 +115,14 @@ fn a_procedure_with_typed_parameters_may_name_the_result_of_a_recursion() {
 }
 
 #[test]
+fn the_latest_of_many_local_names_wins() {
+    let lets: String = (0..300).map(|n| format!("let x{} = {n}: ", n % 170)).collect();
+    let names: Vec<_> = (0..170).map(|n| format!("x{n}")).collect();
+    let latest: Vec<_> = (0..170).map(|n| if n < 130 { n + 170 } else { n }).collect();
+    assert_eq!(printed(&format!("print {lets}[{}]", names.join(", "))), format!("{latest:?}"));
+}
+
+#[test]
 fn long_chains_of_definitions_are_checked_once_each() {
     let links = (1..=3000).map(|n| format!("def d{n}(x) = max(d{0}(x), d{0}(x))\n", n - 1));
     assert_eq!(printed(&format!("def d0(x) = x\n{}print d3000(4)", links.collect::<String>())), "4");
