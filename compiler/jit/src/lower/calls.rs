@@ -1,5 +1,7 @@
 //! Frames and their locals, and calls: small functions are inlined, and others compiled once for each way of use.
 
+use std::any::Any;
+
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::I64;
 use cranelift_module::FuncId;
@@ -34,6 +36,8 @@ pub(super) struct Callees {
     pub sizes: Sizes,
     /// As a callee, a large `resolve` is compiled once rather than with every rule.
     pub resolve: Option<Callee<Block>>,
+    /// Keeps the functions that were cut out of others alive, so that none gets the identity of an earlier one.
+    pub pieces: Vec<Box<dyn Any>>,
     declared: FxHashMap<(usize, Circumstances), FuncId>,
     pending: Vec<(FuncId, Outlined)>,
 }
@@ -58,7 +62,13 @@ enum Code {
 impl Callees {
     pub fn new(rules: &Rules) -> Callees {
         let resolve = rules.resolve.clone().map(Callee::new);
-        Callees { sizes: Sizes::default(), resolve, declared: FxHashMap::default(), pending: Vec::new() }
+        Callees {
+            sizes: Sizes::default(),
+            resolve,
+            pieces: Vec::new(),
+            declared: FxHashMap::default(),
+            pending: Vec::new(),
+        }
     }
 
     pub fn take_pending(&mut self) -> Option<(FuncId, Outlined)> {

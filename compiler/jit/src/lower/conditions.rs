@@ -19,9 +19,7 @@ impl<'a> Emitter<'a, '_> {
             E::Not(operand) => self.guard(operand, !wanted, otherwise),
             E::And(operands) | E::Or(operands) => {
                 let usual = matches!(condition.kind, E::And(_));
-                self.test_as(usual == wanted, otherwise, |emitter, decided| {
-                    operands.iter().try_for_each(|operand| emitter.guard(operand, usual, decided))
-                })
+                self.test_as(usual == wanted, otherwise, |emitter, decided| emitter.guard_all(operands, usual, decided))
             }
             E::Fold(fold @ (Fold::Any | Fold::All), domain) => {
                 let usual = *fold == Fold::All;

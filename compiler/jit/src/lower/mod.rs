@@ -21,6 +21,7 @@ mod memory;
 mod operand;
 mod ordinal;
 mod packed;
+mod pieces;
 mod sets;
 mod sieve;
 mod statements;

@@ -1,13 +1,13 @@
 //! Lowers statements.
 
-use ludex_ir::{Block, Expr, ExprKind, SetOperation, Slot, Statement, StatementKind, Type, with_stack};
+use ludex_ir::{Expr, ExprKind, SetOperation, Slot, Statement, StatementKind, Type, with_stack};
 
 use super::{Emitter, Lowered, Operand, Requirement, Word};
 use crate::plan::{is_same_place, lies_in_state, widened};
 use crate::run::Register;
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn block(&mut self, block: &Block) -> Lowered {
+    pub(super) fn statements(&mut self, block: &[Statement]) -> Lowered {
         block.iter().try_for_each(|statement| with_stack(|| self.statement(statement)))
     }
 

@@ -85,7 +85,7 @@ pub fn is_same_place(a: &Expr, b: &Expr) -> bool {
 }
 
 /// The nodes from these down, within one function.
-fn descendants<'e>(roots: impl IntoIterator<Item = Node<'e>>) -> impl Iterator<Item = Node<'e>> {
+pub fn descendants<'e>(roots: impl IntoIterator<Item = Node<'e>>) -> impl Iterator<Item = Node<'e>> {
     let mut pending: Vec<Node> = roots.into_iter().collect();
     std::iter::from_fn(move || pending.pop().inspect(|node| node.children(&mut pending)))
 }

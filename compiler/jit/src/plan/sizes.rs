@@ -1,6 +1,8 @@
 //! Estimates the size of code, which decides what is inlined and unrolled, and finds code that cannot fail.
 
-use ludex_ir::{Block, Callee, Clause, Expr, ExprKind, Fold, MAX_LIST_LENGTH, Node, StatementKind, Type, with_stack};
+use ludex_ir::{
+    Block, Callee, Clause, Expr, ExprKind, Fold, MAX_LIST_LENGTH, Node, Statement, StatementKind, Type, with_stack,
+};
 use rustc_hash::FxHashMap;
 
 use super::{fits, results};
@@ -41,6 +43,10 @@ impl Sizes {
 
     pub fn of_block(&mut self, block: &Block) -> usize {
         self.measure(block.roots())
+    }
+
+    pub fn of_statement(&mut self, statement: &Statement) -> usize {
+        self.measure(vec![Node::Statement(statement)])
     }
 
     pub fn of_clauses(&mut self, clauses: &[Clause]) -> usize {

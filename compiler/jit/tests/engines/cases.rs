@@ -124,6 +124,22 @@ fn rules_that_differ_in_constants_are_compiled_once() {
 }
 
 #[test]
+fn long_conditions_and_blocks_are_cut_into_pieces() {
+    let terms = (0..100).map(|k| format!("(x[{}] == i and exists j in 0..i: x[j] == {})", k % 9, k % 7));
+    let changes = (0..150).map(|k| format!("if x[{}] != old {{ x[{}] = (i + {k}) % 7 }}\n", k % 9, k * k % 9));
+    let declarations = format!(
+        "var x: array[9] of 0..7 = 2
+         move m(i in 0..7) when i == 0 or {} {{\n let old = x[i]\n{} require x[0] != i or i == 0 }}",
+        terms.collect::<Vec<_>>().join(" or "),
+        changes.collect::<String>(),
+    );
+    agrees_without_bailing(&declarations);
+    let listing =
+        ludex_jit::listing(&rules(&short_game(&declarations)), Capture { ir: true, assembly: false }).unwrap();
+    assert!(listing.matches("; a piece of a rule").count() >= 6);
+}
+
+#[test]
 fn the_interpreter_takes_over_fractions_that_outgrow_a_word() {
     let source = short_game("move pass {}\n payoff(p) = sum(1 / (k + ply) for k in 1..60)");
     let (faults, bails) = faults_and_bails(&source, 5);
