@@ -1,6 +1,6 @@
 //! Lists the moves of a position that are worth searching.
 
-use ludex_game::{Game, Player, Rational, Result, Steps, Survey, Tactics, Turn};
+use ludex_game::{Actor, Game, Move, Player, Rational, Result, Steps, Survey, Tactics, Turn};
 use rustc_hash::FxHashSet;
 
 use super::goal::Goal;
@@ -27,11 +27,11 @@ pub(super) struct Child {
     pub is_minor: bool,
 }
 
-#[derive(Clone)]
 pub(super) struct Generator<'a> {
     game: &'a dyn Game,
     tactics: Option<&'a dyn Tactics>,
     steps: Steps,
+    replies: Vec<Move>,
     /// Records as [`Tactics::survey`] writes them.
     records: Vec<u64>,
 
@@ -44,7 +44,14 @@ impl<'a> Generator<'a> {
         let tactics = game.tactics();
         let records = vec![0; tactics.map_or(0, Tactics::most_children) * (1 + game.info().words())];
 
-        Generator { game, tactics, steps: Steps::default(), records, payoffs: FxHashSet::default() }
+        Generator {
+            game,
+            tactics,
+            steps: Steps::default(),
+            replies: Vec::new(),
+            records,
+            payoffs: FxHashSet::default(),
+        }
     }
 
     /// A bound on [`Child::action`].
@@ -72,9 +79,15 @@ impl<'a> Generator<'a> {
         let mut children = 0;
         for (step, successor) in self.steps.iter() {
             if let Turn::Player(next) = self.game.turn(successor)? {
+                // With nothing known of threats, the promise of a move is that it leaves the opponent few replies.
+                self.replies.clear();
+                if next != mover {
+                    self.game.moves(successor, Actor::Player(next), &mut self.replies)?;
+                }
+                let promise = u64::from(u16::MAX).saturating_sub(self.replies.len() as u64);
                 let action = step[0].0 % actions;
                 let record = &mut self.records[children * stride..][..stride];
-                record[0] = action << 1 | next as u64;
+                record[0] = promise << 32 | action << 1 | next as u64;
                 record[1..].copy_from_slice(successor);
                 children += 1;
             } else if goal.victor(self.game, successor, &mut self.payoffs)? == mover {
