@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
-use ludex_session::{Engine, Origin, Outcome, Session};
+use ludex_session::{Engine, Origin, Outcome, ParityFile, Session};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::terminal::Terminal;
@@ -65,6 +66,21 @@ impl Subject {
         session.use_game(self.start.game.as_deref())?;
         self.start.advance(&mut session)?;
         Ok(session)
+    }
+
+    /// Like [`Subject::open`], but a parity game is left as it was read, beside a session that has no game.
+    pub fn open_unless_parity(&self, terminal: &Arc<Terminal>) -> Outcome<(Session, Option<ParityFile>)> {
+        let mut session = self.resources.session(terminal, &self.resources.enforced_limits(terminal));
+        let parity = session.declare_unless_parity(&Origin::named(&self.source))?;
+        if parity.is_none() {
+            session.use_game(self.start.game.as_deref())?;
+            self.start.advance(&mut session)?;
+        } else if self.start.game.is_some() || self.start.after.is_some() {
+            return Err(
+                Diagnostic::error("a parity game is taken whole, so `--game` and `--after` do not apply").into()
+            );
+        }
+        Ok((session, parity))
     }
 }
 

@@ -38,6 +38,6 @@ fn json(datum: Datum) -> Value {
         Datum::Bool(truth) => truth.into(),
         Datum::Integer(digits) => whole_number(digits),
         Datum::List(elements) => elements.into_iter().map(json).collect(),
-        Datum::Other(source) => source.into(),
+        Datum::Declaration(source) | Datum::Other(source) => source.into(),
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use ludex_session::{Extent, Outcome, SolveOptions, Solved, Ties, abbreviate};
+use ludex_session::{Extent, Outcome, SolveOptions, Solved, SolvedParity, Ties, abbreviate};
 
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, per_player};
@@ -57,7 +57,10 @@ impl Arguments {
             TieRule::Optimistic => Ties::Optimistic,
             TieRule::First => Ties::First,
         };
-        let session = self.subject.open(terminal)?;
+        let (session, parity) = self.subject.open_unless_parity(terminal)?;
+        if let Some(game) = parity {
+            return Ok(parity_report(&session.solve_parity(&game)?));
+        }
         let solved = session.solve(SolveOptions { ties, extent, gap: self.gap })?;
         Ok(report(&session.players()?, solved, extent))
     }
@@ -83,4 +86,37 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
         report = report.field("exploitability", gap).row("exploitability", gap);
     }
     report.row("method", &solved.method).field("method", solved.method)
+}
+
+fn parity_report(solved: &SolvedParity) -> Report {
+    const METHOD: &str = "tangle learning, with both strategies checked";
+    let [even, odd] = &solved.won;
+    let mut report =
+        Report::default().line(format!("Even wins from {} of {} vertices.", even.len(), even.len() + odd.len()));
+    if let Some((start, by_even)) = solved.start {
+        report = report.row("start", format!("{start}, won by {}", if by_even { "Even" } else { "Odd" }));
+    }
+    let names = [
+        ["won by Even", "won_by_even", "Even plays", "strategy_of_even"],
+        ["won by Odd", "won_by_odd", "Odd plays", "strategy_of_odd"],
+    ];
+    for ((won, moves), [region, region_field, plays, plays_field]) in
+        solved.won.iter().zip(&solved.strategies).zip(names)
+    {
+        report = report.row(region, first_few(won.iter().map(u64::to_string))).field(region_field, &won[..]);
+        report = report.row(plays, first_few(moves.iter().map(|(from, to)| format!("{from} -> {to}"))));
+        report = report.field(plays_field, moves.iter().map(|(from, to)| vec![*from, *to]).collect::<Vec<_>>());
+    }
+    report.row("method", METHOD).field("method", METHOD)
+}
+
+/// A list for people, who can have all of a long one from `--json`.
+fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST: usize = 40;
+    let (count, shown) = (items.len(), items.take(MOST).collect::<Vec<_>>().join(", "));
+    match count {
+        0 => "none".to_owned(),
+        1..=MOST => shown,
+        _ => format!("{shown} and {} more, which `--json` lists", count - MOST),
+    }
 }

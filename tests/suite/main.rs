@@ -4,6 +4,7 @@ mod commands;
 mod diagnostics;
 mod docs;
 mod library;
+mod logic;
 mod repl;
 mod scripts;
 mod sources;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fmt;
 
 use ludex_game::Result;
+use ludex_game::formula::Strategy;
 use ludex_ir::{Type, Value};
 
 use crate::analyses;
@@ -21,6 +22,8 @@ pub enum Datum {
     Integer(String),
     /// A list, set or array.
     List(Vec<Datum>),
+    /// Source that must start a line to be pasted back, such as a strategy.
+    Declaration(String),
     Other(String),
 }
 
@@ -33,6 +36,7 @@ impl Datum {
             (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Integer(integer.to_string()),
             (Value::Rational(fraction), _) if fraction.denominator().is_one() => Datum::Integer(fraction.to_string()),
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
+            (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, stage)?),
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
                 Datum::List(parts.iter().map(|part| Datum::of(part, element, stage)).collect::<Result<_>>()?)
             }
@@ -67,7 +71,10 @@ impl fmt::Display for Datum {
         match self {
             Datum::None => write!(out, "none"),
             Datum::Bool(truth) => write!(out, "{truth}"),
-            Datum::Integer(text) | Datum::Other(text) => write!(out, "{text}"),
+            Datum::Integer(text) | Datum::Declaration(text) | Datum::Other(text) => write!(out, "{text}"),
+            Datum::List(elements) if matches!(elements.first(), Some(Datum::Declaration(_))) => {
+                write!(out, "{}", elements.iter().map(Datum::to_string).collect::<Vec<_>>().join("\n"))
+            }
             Datum::List(elements) => {
                 write!(out, "[")?;
                 for (index, element) in elements.iter().enumerate() {

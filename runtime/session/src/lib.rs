@@ -30,6 +30,8 @@ pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
 pub use engine::Engine;
 pub use failure::{Failure, Outcome};
+pub use logic::parity::{SolvedParity, from_game as to_parity_game};
+pub use ludex_formats::pgsolver::ParityFile;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
 pub use origin::Origin;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use ludex_check::Instance;
 use ludex_diagnostic::{Diagnostic, FileId, Span};
 use ludex_formats::gambit;
+use ludex_formats::pgsolver::{self, ParityFile};
 use ludex_game::Limits;
 use ludex_grammar::ast;
 use rustc_hash::FxHashMap;
 
-use crate::{Feature, Origin, Outcome, Source, Sources};
+use crate::{Origin, Outcome, Source, Sources};
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
 
@@ -19,6 +20,7 @@ pub(crate) enum Contents {
     Ludex(Arc<ast::File>),
     /// A game in another tool's format, and the warnings from reading it.
     Foreign(Arc<Instance>, Vec<Diagnostic>),
+    Parity(ParityFile, Vec<Diagnostic>),
 }
 
 /// The same for every way of naming one source.
@@ -51,8 +53,8 @@ impl Loader {
             let name = source.path().and_then(Path::file_stem).map_or("game".into(), |stem| stem.to_string_lossy());
             return Ok(Contents::Foreign(Instance::of_table(&name, imported.table), imported.warnings));
         }
-        if has_extension("pg") {
-            return Err(Feature::ParityGames.not_supported().into());
+        if has_extension("pg") || pgsolver::recognises(source.text()) {
+            return Ok(pgsolver::read(source.text(), file).map(|(game, warnings)| Contents::Parity(game, warnings))?);
         }
         Ok(Contents::Ludex(self.parse(file, &source)?))
     }

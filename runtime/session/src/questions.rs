@@ -60,15 +60,16 @@ impl Session {
         let query = self.ask_compiler(|compiler, environment| compiler.formula(environment, &expr))?;
         let stage = self.stage()?;
         let formula = stage.evaluator().formula(&query)?;
+        let mut shown = (&stage.current[0], true);
         for current in stage.current.iter() {
             if !stage.checker.holds(&formula, &current.position).map_err(|error| stage.explain(error, current))? {
-                return Ok(
-                    [vec![format!("false {}", current.whereabouts())], self.reasons(&formula, current)?].concat()
-                );
+                shown = (current, false);
+                break;
             }
         }
-        let first = &stage.current[0];
-        Ok([vec![format!("true {}", first.whereabouts())], self.reasons(&formula, first)?].concat())
+        let (current, truth) = shown;
+        let lines = [format!("{truth} {}", current.whereabouts())].into_iter().chain(self.reasons(&formula, current)?);
+        Ok(lines.chain(self.last_objection(&query, Some(current))).collect())
     }
 
     pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {

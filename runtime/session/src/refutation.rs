@@ -22,6 +22,7 @@ impl Session {
         });
         let culprit = written.as_ref().map(|written| parts.first_false(written));
         let sides = culprit.map(|culprit| parts.sides(culprit)).unwrap_or_default();
+        let objection = culprit.and_then(|culprit| parts.objection(culprit));
         let label =
             place.map_or("this is false".to_owned(), |(_, current)| format!("this is false {}", current.whereabouts()));
         let mut error = Diagnostic::new(Kind::Refuted, "the assertion does not hold")
@@ -30,6 +31,7 @@ impl Session {
             Some((formula, current)) if sides.is_empty() => self.reasons(formula, current).unwrap_or_default(),
             _ => sides,
         };
+        error.notes.extend(objection);
         error.into()
     }
 
@@ -49,11 +51,20 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn datum(&mut self, part: &Expr) -> Option<Datum> {
+    fn query(&mut self, part: &Expr) -> Option<Query> {
         let query = self.session.compiler.query(&self.statement.environment, part);
         // They were given when the whole was checked.
         self.session.compiler.take_warnings();
-        let query = query.ok()?;
+        query.ok()
+    }
+
+    fn objection(&mut self, part: &Expr) -> Option<String> {
+        let query = self.query(part)?;
+        self.session.last_objection(&query, self.current)
+    }
+
+    fn datum(&mut self, part: &Expr) -> Option<Datum> {
+        let query = self.query(part)?;
         self.session.datum(&self.session.value_at(&query, self.current).ok()?, &query).ok()
     }
 

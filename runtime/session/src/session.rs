@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use ludex_check::{Checker, Environment, Extent, Instance, Script};
 use ludex_diagnostic::{Diagnostic, Span};
+use ludex_formats::pgsolver::ParityFile;
 use ludex_game::Limits;
 use ludex_grammar::ast::{self, ItemKind};
 
 use crate::journal::Journal;
 use crate::loader::{Contents, Loader};
+use crate::logic::parity;
 use crate::stage::Stage;
 use crate::{Engine, Failure, Origin, Outcome, Sources};
 
@@ -60,6 +62,18 @@ impl Session {
     pub fn declare(&mut self, origin: &Origin) -> Outcome<()> {
         let script = self.compile_source(origin, Extent::Declarations)?;
         self.run_script(script).map_err(|stop| stop.failure)
+    }
+
+    /// Like [`Session::declare`], but a parity game is given back as it is, since it need not be compiled to be solved.
+    pub fn declare_unless_parity(&mut self, origin: &Origin) -> Outcome<Option<ParityFile>> {
+        let script = match self.loader.open(origin)? {
+            Contents::Parity(game, warnings) => {
+                warnings.iter().for_each(|warning| self.listener.warn(warning));
+                return Ok(Some(game));
+            }
+            contents => self.compile_contents(contents, Extent::Declarations)?,
+        };
+        self.run_script(script).map(|()| None).map_err(|stop| stop.failure)
     }
 
     /// Goes to the start of the game that an expression names, or else of the last one declared, if there is one.
@@ -124,7 +138,18 @@ impl Session {
 
     /// A file in another tool's format is a script that uses its one game.
     pub(crate) fn compile_source(&mut self, origin: &Origin, extent: Extent) -> Outcome<Script> {
-        match self.loader.open(origin)? {
+        let contents = self.loader.open(origin)?;
+        self.compile_contents(contents, extent)
+    }
+
+    fn compile_contents(&mut self, contents: Contents, extent: Extent) -> Outcome<Script> {
+        match contents {
+            Contents::Parity(game, warnings) => {
+                warnings.iter().for_each(|warning| self.listener.warn(warning));
+                let file =
+                    self.loader.snippet("<parity game>", &parity::to_source(&game), ludex_grammar::parse_file)?;
+                self.compile(&file, extent)
+            }
             Contents::Ludex(file) => self.compile(&file, extent),
             Contents::Foreign(instance, warnings) => {
                 warnings.iter().for_each(|warning| self.listener.warn(warning));

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Evaluator, Instance, Query, Source};
+use ludex_check::{Construction, Evaluator, Instance, Query, Source};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Oracle;
 use ludex_game::{Game, Limits, information};
-use ludex_logic::Checker;
+use ludex_logic::{Checker, Unfolded};
 
 use crate::analyses::Analyses;
 use crate::trail::{Trail, abbreviate};
@@ -113,6 +113,9 @@ fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<
         Source::Rules(rules) => Ok(engine.game(rules, limits)?),
         Source::Table(table) => Ok(table.clone()),
         Source::Model(_) => Err(Feature::Models.not_supported().into()),
+        Source::Derived(Construction::Unfold, parts) => {
+            Ok(Arc::new(Unfolded::new(realise(&parts[0], engine, limits)?)))
+        }
         Source::Derived(construction, _) => Err(Feature::Word(construction.name()).not_supported().into()),
     }
 }

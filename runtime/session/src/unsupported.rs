@@ -9,9 +9,7 @@ pub enum Feature<'a> {
     /// A statement or a built-in call.
     Word(&'a str),
     Models,
-    ParityGames,
     SolvingHiddenInformation,
-    WritingStrategies,
 }
 
 impl Feature<'_> {
@@ -24,9 +22,7 @@ impl Feature<'_> {
             Feature::Command(name) => format!("`ludex {name}`"),
             Feature::Word(word) => format!("`{word}`"),
             Feature::Models => "using a `model`".to_owned(),
-            Feature::ParityGames => "reading a parity game".to_owned(),
             Feature::SolvingHiddenInformation => "solving with hidden information or simultaneous moves".to_owned(),
-            Feature::WritingStrategies => "printing a strategy".to_owned(),
         };
         Diagnostic::error(format!("{what} is not supported yet"))
     }

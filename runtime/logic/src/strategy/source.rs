@@ -22,12 +22,12 @@ struct Case {
 }
 
 impl Checker {
-    /// A declaration that acts as the strategy does in every play from the position that keeps to it. If the game is
+    /// A declaration that acts as the strategy does in every play from the positions that keeps to it. If the game is
     /// small and the strategy total, it does so in all other plays too. Its tests tell apart only those positions.
-    pub fn write_strategy(&self, strategy: &Strategy, position: &[u64]) -> Result<String> {
-        let whole = unless_faulty(self.cases(strategy, position, true))?.flatten();
+    pub fn write_strategy(&self, strategy: &Strategy, from: &[&[u64]]) -> Result<String> {
+        let whole = unless_faulty(self.cases(strategy, from, true))?.flatten();
         let whole = whole.filter(|(_, actions)| actions.iter().all(|offers| !offers.is_empty()));
-        let found = whole.map_or_else(|| self.cases(strategy, position, false), |whole| Ok(Some(whole)))?;
+        let found = whole.map_or_else(|| self.cases(strategy, from, false), |whole| Ok(Some(whole)))?;
         let (cases, actions) = found.unwrap_or_default();
         let mut tests = vec![Vec::new(); actions.len()];
         if actions.len() > 1 {
@@ -67,10 +67,15 @@ impl Checker {
     }
 
     /// Looking `everywhere`, it gives up on a game that is not small.
-    fn cases(&self, strategy: &Strategy, from: &[u64], everywhere: bool) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
-        let (mut reached, mut steps) = (StateSet::new(from.len()), Steps::default());
+    fn cases(
+        &self,
+        strategy: &Strategy,
+        from: &[&[u64]],
+        everywhere: bool,
+    ) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
+        let (mut reached, mut steps) = (StateSet::new(self.rules().info().words()), Steps::default());
         let (mut cases, mut actions, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
-        reached.insert(from)?;
+        from.iter().try_for_each(|position| reached.insert(position).map(drop))?;
         let mut next = 0;
         while next < reached.len() {
             if everywhere && reached.len() > SMALL_GAME {

@@ -12,6 +12,7 @@ use ludex_game::{Limits, Result};
 use ludex_ir::{Function, Opaque, Rules, Type, Value};
 
 use self::solving::{Solution, Solutions};
+use crate::logic::{self, Reasons, comparisons, profiles};
 use crate::stage::{Current, Stage};
 use crate::{Engine, Feature};
 
@@ -21,11 +22,18 @@ pub(crate) struct Analyses {
     limits: Limits,
     current: Mutex<Arc<[Current]>>,
     solutions: Solutions,
+    pub reasons: Reasons,
 }
 
 impl Analyses {
     pub fn new(engine: Engine, limits: Limits) -> Analyses {
-        Analyses { engine, limits, current: Mutex::default(), solutions: Solutions::default() }
+        Analyses {
+            engine,
+            limits,
+            current: Mutex::default(),
+            solutions: Solutions::default(),
+            reasons: Reasons::default(),
+        }
     }
 
     pub fn set_current(&self, current: Arc<[Current]>) {
@@ -53,6 +61,15 @@ impl Analyst for Analyses {
             Analysis::Values => self.values(request, here()?),
             Analysis::Solve => self.solutions.begin(request, here()?, limits),
             Analysis::SolutionValue | Analysis::SolutionExact | Analysis::SolutionBest => solving::field(request),
+            Analysis::SolutionStrategy => solving::field(request),
+            Analysis::Synthesise => logic::synthesise(request, here()?),
+            Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect => {
+                profiles::judge(request, here()?, &self.reasons, limits)
+            }
+            Analysis::Powers => comparisons::list_powers(first_value(request).int() as usize, here()?),
+            Analysis::Bisimilar | Analysis::TraceEquivalent | Analysis::PowerEquivalent => {
+                comparisons::compare(request, self.engine, &self.reasons, limits)
+            }
             Analysis::InformationSets => information::count_sets(request, here()?, limits),
             Analysis::PerfectRecall | Analysis::NoMiracles => information::has_property(request, here()?, limits),
             _ => Err(Feature::Word(request.analysis.name()).not_supported().at(request.span).into()),
@@ -67,13 +84,13 @@ fn first_value(request: &Request) -> &Value {
 }
 
 /// How the result of an analysis is printed.
-pub(crate) fn write(opaque: &Opaque, ty: &Type, _stage: Option<&Stage>) -> Result<String> {
+pub(crate) fn write(opaque: &Opaque, ty: &Type, stage: Option<&Stage>) -> Result<String> {
     if let Some(solution) = opaque.0.downcast_ref::<Solution>() {
         solution.write()
     } else if let Some(instance) = opaque.0.downcast_ref::<Instance>() {
         Ok(instance.name.clone())
-    } else if opaque.0.is::<Strategy>() {
-        Err(Feature::WritingStrategies.not_supported().into())
+    } else if let Some((strategy, stage)) = opaque.0.downcast_ref::<Strategy>().zip(stage) {
+        logic::write_strategy(strategy, stage)
     } else {
         Ok(format!("<{ty}>"))
     }

@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ludex_check::{Analysis, Place, Request};
+use ludex_game::formula::Strategy;
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_ir::{Opaque, Value};
 use ludex_solve::{Extent, Options, Ties, Unsolved};
 
-use crate::Feature;
+use crate::{Feature, logic};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolveOptions {
@@ -119,6 +120,12 @@ impl Solution {
         Ok(finding)
     }
 
+    fn strategies(&self) -> Result<Vec<Strategy>> {
+        // The strategies work lazily, so a game that cannot be solved must be refused here.
+        self.finding(Extent::Value)?;
+        Ok(logic::optimal::strategies(self.game.clone(), &self.position, self.ties, &self.limits))
+    }
+
     pub fn write(&self) -> Result<String> {
         let finding = self.finding(Extent::BestMoves)?;
         let value: Vec<_> = finding.value.iter().map(Rational::to_string).collect();
@@ -157,6 +164,7 @@ pub(crate) fn field(request: &Request) -> Result<Value> {
     let solution = opaque.0.downcast_ref::<Solution>().expect("only `solve` makes solutions");
     Ok(match request.analysis {
         Analysis::SolutionBest => solution.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect(),
+        Analysis::SolutionStrategy => solution.strategies()?.into_iter().map(logic::strategy_value).collect(),
         Analysis::SolutionExact => Value::Bool(solution.finding(Extent::Value)?.is_exact),
         _ => solution.finding(Extent::Value)?.value.iter().cloned().map(Value::from).collect(),
     })

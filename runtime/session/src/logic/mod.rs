@@ -1,15 +1,44 @@
 //! Joins the model checker to the solvers and to the calls that need it.
 
+pub(crate) mod comparisons;
+pub(crate) mod optimal;
+pub(crate) mod parity;
+pub(crate) mod profiles;
+mod reasons;
+
 use std::sync::Arc;
 
-use ludex_game::formula::Vocabulary;
+use ludex_check::{Argument, Place, Request};
+use ludex_game::formula::{Strategy, Vocabulary};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Move, Result};
+use ludex_ir::{Opaque, Value};
 use ludex_logic::{Checker, Solver};
 use ludex_solve::{Options, Solution, Ties};
 
+pub(crate) use reasons::Reasons;
+
+use crate::stage::Stage;
+
 pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits) -> Checker {
     Checker::new(game, vocabulary, limits, Arc::new(BackwardInduction))
+}
+
+pub fn synthesise(request: &Request, (position, oracle): Place) -> Result<Value> {
+    let [Argument::Value(player), Argument::Formula(goal)] = &request.arguments[..] else {
+        unreachable!("its signature says so")
+    };
+    Ok(Checker::behind(oracle).synthesise(player.int() as usize, goal, position)?.map_or(Value::None, strategy_value))
+}
+
+pub fn strategy_value(strategy: Strategy) -> Value {
+    Value::Opaque(Opaque(Arc::new(strategy)))
+}
+
+/// The strategy as source, for the plays from the current positions.
+pub fn write_strategy(strategy: &Strategy, stage: &Stage) -> Result<String> {
+    let positions: Vec<_> = stage.current.iter().map(|current| &current.position[..]).collect();
+    stage.checker.write_strategy(strategy, &positions)
 }
 
 /// The program `best` breaks ties as `solve()` does by default.

@@ -1,0 +1,150 @@
+//! Reasons, printed strategies and parity games, as a user meets them.
+
+use ludex_game::Random;
+use pretty_assertions::assert_eq;
+use serde_json::json;
+
+use crate::support::{ludex, piped};
+
+const GAMES: &str = "import nim
+game Climb {
+  players a, b
+  var n: 0..=3 = 0
+  move up when n < 3 { n += 1 }
+  move rest when n == 1
+  strategy lazy for b = rest
+}
+game Trust {
+  players A, E
+  tree A { left -> (1, 0) is safe, right -> E { left -> (0, 100), right -> (99, 99) is shared } }
+  strategy wary for A = left
+  strategy trusting for A = right
+  strategy fair for E = right
+}
+game Short { players A, E
+  tree A { left -> (1, 0) is safe, right -> (0, 0) is shared } }
+";
+
+#[test]
+fn reasons_read_as_they_should() {
+    let questions = "use Climb
+:why [any*] n < 2
+:why <any*> end
+:why [any] [any] n > 0
+:why mu X: end or [any] X
+:why ensures(lazy, true)
+:why everywhere(n < 3)
+:why forall k in 0..2: <up> n == k
+use Nim(start = [2, 2])
+:why wins(alice)
+:why wins(bob)
+:why ensures(greedy, win(bob))
+use Trust
+:why <right> [any] shared
+:why [left] <strictly_better(E)> shared
+:why is_nash(trusting, fair)
+:why is_subgame_perfect(wary, fair)
+:why bisimilar(Trust, Short)
+:why trace_equivalent(Trust, Short)
+:why power_equivalent(Trust, Short)
+";
+    insta::assert_snapshot!(piped("repl", [GAMES, questions].concat()).succeeds());
+}
+
+#[test]
+fn a_failed_assertion_gives_its_reason() {
+    for (script, reason) in [
+        ("use Climb\nassert [any*] n < 2", "after `up; up`"),
+        ("use Nim(start = [1, 1])\nassert wins(alice)", "take(0, 1); take(1, 1)"),
+        (
+            "use Trust\nassert end or is_nash(trusting, fair)",
+            "E gets 100 instead of 99 by playing `left` after `right`",
+        ),
+        ("assert true and trace_equivalent(Trust, Short)", "`right` is a complete play of Short and not of Trust"),
+    ] {
+        piped("run -", [GAMES, script].concat()).fails(1, &[reason]);
+    }
+}
+
+#[test]
+fn meaningless_queries_are_refused_before_anything_runs() {
+    for (script, cause) in [
+        ("assert <upp> true", "up"),
+        ("assert mu X: not X", "`X`"),
+        ("assert nu X: [?X] false", "`X`"),
+        ("assert mu X: <!(n > 0)> X", "update"),
+        ("assert <~(!(n > 0))> true", "update"),
+        ("assert <up & !(n > 0)> true", "update"),
+        ("play dual(up)", "dual"),
+        ("strategy twice for a = up; up", "one move"),
+    ] {
+        piped("check -", [GAMES, "use Climb\n", script].concat()).fails(2, &[cause]);
+    }
+}
+
+#[test]
+fn a_failure_that_matters_shows_its_play() {
+    piped("run -", [GAMES, "use Climb\nassert [any*] 6 div (2 - n) != 0"].concat()).fails(2, &["zero", "up; up"]);
+    piped("run -", [GAMES, "use Trust\nprint expected(wary)"].concat()).fails(2, &["no strategy for E"]);
+}
+
+fn random_tree(random: &mut Random, depth: usize) -> String {
+    if depth == 0 || depth < 3 && random.below(4) == 0 {
+        return format!("({}, {})", random.below(4), random.below(4));
+    }
+    let mover = *random.pick(&["A", "E"]);
+    let branches = ["a", "`b c`", "d"][..2 + random.below(2)].iter();
+    let branches: Vec<_> = branches.map(|label| format!("{label} -> {}", random_tree(random, depth - 1))).collect();
+    format!("{mover} {{ {} }}", branches.join(", "))
+}
+
+#[test]
+fn printed_strategies_can_be_pasted_back() {
+    let paste = |game: &str, printed: &str, claim: &str| {
+        let source = piped("run -", format!("{game}\nprint {printed}")).succeeds();
+        piped("run -", format!("{game}\n{source}\nassert {claim}")).succeeds();
+    };
+    for seed in 0..6 {
+        let game =
+            format!("game Seed{seed} {{\nplayers A, E\ntree {}\n}}\nuse Seed{seed}", random_tree(&mut Random(seed), 4));
+        paste(
+            &game,
+            "solve().strategy",
+            "is_subgame_perfect(best_A, best_E) and expected(best_A, best_E) == solve().value",
+        );
+    }
+    paste("import nim\nuse Nim", "synthesise(bob, win(bob))", "ensures(synthesised, win(bob))");
+    paste("import nim\nuse unfold(Nim(start = [1, 2, 3]))", "solve().strategy", "ensures(best_bob, win(bob))");
+    let (game, goal) = ("import tic_tac_toe\nuse TicTacToe", "not win(nought)");
+    paste(game, &format!("synthesise(cross, {goal})"), &format!("ensures(synthesised, {goal})"));
+}
+
+#[test]
+fn a_parity_game_is_solved_in_the_numbers_of_its_file() {
+    let answer = piped("solve - --json", "parity 30;\n30 4 1 5,20;\n5 2 0 5,20;\n20 3 1 20;\n").json();
+    assert_eq!([&answer["won_by_even"], &answer["won_by_odd"]], [&json!([5]), &json!([20, 30])]);
+    assert_eq!(
+        [&answer["strategy_of_even"], &answer["strategy_of_odd"]],
+        [&json!([[5, 5]]), &json!([[20, 20], [30, 20]])]
+    );
+    piped("solve -", "parity 1;\n0 2 0 0,7;\n").fails(2, &[":2:9", "7"]);
+    ludex("solve examples/logic/request.pg --after 'go(1)'").fails(2, &["--after"]);
+}
+
+#[test]
+fn the_formula_of_a_parity_game_agrees_with_the_solver() {
+    for seed in 0..5 {
+        let mut random = Random(seed);
+        let line = |vertex| {
+            let (priority, owner, other) = (random.below(9), random.below(2), random.below(24));
+            format!("{vertex} {priority} {owner} {},{other};\n", (vertex + 1) % 24)
+        };
+        let game: String = (0..24).map(line).collect();
+        let query = "eval - --json '[v for v in 0..24 if somewhere(vertex == v and even_wins)]'";
+        assert_eq!(
+            piped(query, &game).json()["value"],
+            piped("solve - --json", &game).json()["won_by_even"],
+            "seed {seed}"
+        );
+    }
+}
