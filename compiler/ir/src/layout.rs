@@ -108,8 +108,8 @@ impl Slot {
 }
 
 impl Layout {
-    /// Takes the roomiest layout that needs no more words than the densest. The types must be finite. The first
-    /// variable, if it is a scalar, starts at bit 0.
+    /// Takes the roomiest layout that needs no more words than the densest. The types must be finite. A lone
+    /// scalar starts at bit 0.
     pub fn new(variables: &[Variable]) -> Result<Layout, Diagnostic> {
         let dense = Allocator::default().lay_out(variables)?;
         let roomy = [(true, true), (false, true)].into_iter().find_map(|(pad, align)| {
@@ -164,14 +164,18 @@ const MAX_GAPS: usize = 16;
 
 impl Allocator {
     fn lay_out(mut self, variables: &[Variable]) -> Result<(Vec<Slot>, usize), Diagnostic> {
-        let slots = variables.iter().map(|variable| {
-            self.slot(&variable.ty, 1, false).ok_or_else(|| {
+        // Scalars go last, so that they fill the gaps that boards leave rather than push boards across words.
+        let mut order: Vec<(usize, &Variable)> = variables.iter().enumerate().collect();
+        order.sort_by_key(|(_, variable)| variable.ty.required().element().is_none());
+        let mut slots = vec![Slot::Parts(Vec::new()); variables.len()];
+        for (id, variable) in order {
+            slots[id] = self.slot(&variable.ty, 1, false).ok_or_else(|| {
                 let message =
                     format!("`{}` takes the state past the size limit of {MAX_STATE_BITS} bits", variable.name);
                 Diagnostic::limit(message).at(variable.span)
-            })
-        });
-        Ok((slots.collect::<Result<_, _>>()?, self.end.div_ceil(64).max(1)))
+            })?;
+        }
+        Ok((slots, self.end.div_ceil(64).max(1)))
     }
 
     fn slot(&mut self, ty: &Type, lanes: usize, on_board: bool) -> Option<Slot> {

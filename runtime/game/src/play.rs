@@ -47,12 +47,12 @@ fn write_step(game: &dyn Game, turn: Turn, step: &[Move]) -> String {
 const RESERVED: &str = "and or not if then else let def for in forall exists without mu nu ifp choose while do when by \
                         div of true false none var move reveal require";
 
-/// A name as it must be written in source: in backquotes unless it is an identifier.
+/// A name as it must be written in source: unless it is an identifier, in backquotes, with its own doubled.
 pub fn write_name(name: &str) -> Cow<'_, str> {
     let mut letters = name.chars();
     let plain = letters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
         && letters.all(unicode_ident::is_xid_continue)
         && name != "_"
         && !RESERVED.split(' ').any(|word| word == name);
-    if plain { Cow::Borrowed(name) } else { Cow::Owned(format!("`{name}`")) }
+    if plain { Cow::Borrowed(name) } else { Cow::Owned(format!("`{}`", name.replace('`', "``"))) }
 }

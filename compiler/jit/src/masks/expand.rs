@@ -91,8 +91,8 @@ fn emit(emitter: &mut Emitter, parameters: &[Value], wanted: Wanted, scoring: Sc
         emitter.leave_if(&mut frame, phase.over, ends.by_rule);
         emitter.offers(frame, phase, ends.stuck, leave, |emitter, offer| {
             let steps = emitter.count_ones(&offer.masks);
-            let steps = emitter.with_constant(Operator::Or, steps, u64::from(offer.is_chance) << 32);
-            let players = emitter.constant(u64::from(!offer.is_chance) << player);
+            let steps = emitter.with_constant(Operator::Or, steps, u64::from(offer.menu.is_chance) << 32);
+            let players = emitter.constant(u64::from(!offer.menu.is_chance) << player);
             emitter.append(outlines, &[steps, players]);
             emitter.for_each_action(&offer.masks, |emitter, chosen, next| {
                 if wanted.rows {

@@ -30,6 +30,9 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 "Rules: compiled to loops, not to masks".to_string(),
                 cause(&refusal, place),
             ]);
+            if capture.ir || capture.assembly {
+                lines.extend([String::new(), crate::listing(rules, capture)?]);
+            }
             return Ok(lines.join("\n"));
         }
     };
@@ -41,8 +44,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     if !plan.menus().all(|menu| menu.is_even) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
     }
-    let foresees_wins = plan.phases.iter().flat_map(|phase| &phase.foresight).flat_map(|foresight| &foresight.wins);
-    let foresees_wins = foresees_wins.into_iter().any(|wins| plan.words.value(*wins) != Some(0));
+    let foresees_wins = plan.menus().flat_map(|menu| &menu.wins).any(|wins| plan.words.possible(*wins) != 0);
     lines.extend([
         String::new(),
         "Proved for the search:".to_string(),

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
 use ludex_game::{Player, Random, Result, Scoring};
-use ludex_optimise::{Operator, Plan};
+use ludex_optimise::{Operator, Plan, Word};
 
 use super::emitter::{Emitter, Frame};
 use super::positions::{Ends, Offer};
@@ -125,7 +125,7 @@ fn emit(emitter: &mut Emitter, parameters: &[Value], scoring: Scoring) {
 }
 
 impl Loop {
-    fn go_on(&self, emitter: &mut Emitter, mut frame: Frame, player: Player, over: ludex_optimise::Word) {
+    fn go_on(&self, emitter: &mut Emitter, mut frame: Frame, player: Player, over: Word) {
         emitter.leave_if(&mut frame, emitter.plan.phases[player].over_fault, self.leave);
         emitter.leave_if(&mut frame, over, self.ends[player].by_rule);
         emitter.jump(self.play[player]);
@@ -139,7 +139,7 @@ impl Loop {
         let chosen = emitter.choose(&offer.masks, random);
         let after = emitter.apply(&offer.frame, offer.menu, chosen, self.leave);
         emitter.set(&self.state, &after.state);
-        match emitter.plan.phases[player].next.filter(|_| !offer.is_chance) {
+        match emitter.plan.phases[player].next.filter(|_| !offer.menu.is_chance) {
             Some((next, over)) => self.go_on(emitter, after, next, over),
             None => emitter.jump(self.judge),
         }

@@ -16,7 +16,6 @@ pub struct Ends {
 /// A menu that offers something, with its masks.
 pub struct Offer<'a> {
     pub menu: &'a Menu,
-    pub is_chance: bool,
     pub masks: Vec<Value>,
     pub frame: Frame,
 }
@@ -52,7 +51,7 @@ impl<'a> Emitter<'a, '_> {
         self.words(frame, &menu.masks)
     }
 
-    /// Emits `take` for chance's menu and for the player's, each of which must leave its last block.
+    /// Emits `take` for each menu, where it is the one on offer. That must leave its last block.
     pub fn offers(
         &mut self,
         mut frame: Frame,
@@ -61,12 +60,12 @@ impl<'a> Emitter<'a, '_> {
         bail: Block,
         mut take: impl FnMut(&mut Self, Offer<'a>),
     ) {
-        for (menu, is_chance) in [(&phase.chance, true), (&phase.moves, false)] {
+        for menu in &phase.menus {
             let masks = self.masks(&mut frame, menu, bail);
             if !masks.is_empty() {
                 let (any, otherwise) = (self.join(Operator::Or, masks.clone()), self.block());
                 self.leave(any, true, otherwise);
-                take(self, Offer { menu, is_chance, masks, frame: frame.clone() });
+                take(self, Offer { menu, masks, frame: frame.clone() });
                 self.builder.switch_to_block(otherwise);
             }
         }
@@ -82,7 +81,7 @@ impl<'a> Emitter<'a, '_> {
         self.jump(judge);
         self.builder.switch_to_block(ends.by_rule);
         let mut frame = state(self);
-        let menus = [&phase.chance, &phase.moves].into_iter().filter(|_| phase.ending.needs_moves);
+        let menus = phase.menus.iter().filter(|_| phase.ending.needs_moves);
         let masks: Vec<Value> = menus.flat_map(|menu| self.masks(&mut frame, menu, bail)).collect();
         let any = self.join(Operator::Or, masks);
         let none = self.is_zero(any);

@@ -3,9 +3,10 @@
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
 use ludex_game::{Player, Result, Survey, Tactics};
-use ludex_optimise::{Operator, Phase, Plan, Word};
+use ludex_optimise::{Operator, Plan, Word};
 
 use super::emitter::{Emitter, Frame};
+use super::positions::Offer;
 use crate::module::{Capture, Code, Entry};
 
 /// Takes a state and where to write its children. Gives a verdict, or `Parent::result`.
@@ -76,14 +77,14 @@ fn emit(emitter: &mut Emitter, parameters: &[Value]) {
     emitter.in_each_phase(start, bail, |emitter, player, frame| {
         let (phase, parent) = (&plan.phases[player], Parent { player, cursor, result, won, bail });
         emitter.offers(frame, phase, bail, bail, |emitter, mut offer| {
-            leave_if_winning(emitter, &mut offer.frame, phase, &offer.masks, won);
+            leave_if_winning(emitter, &mut offer, won);
             emitter.for_each_action(&offer.masks, |emitter, chosen, next_action| {
                 let child = emitter.apply(&offer.frame, offer.menu, chosen, bail);
                 let action = emitter.with_constant(Operator::Add, chosen.row, offer.menu.first_row as u64);
-                let is_foreseen = phase.foresight.as_ref().is_some_and(|foresight| foresight.is_complete);
+
                 match phase.next {
                     Some((next, over)) => {
-                        parent.child(emitter, child, action, (next, (!is_foreseen).then_some(over)), next_action)
+                        parent.child(emitter, child, action, (next, (!phase.foresees_all).then_some(over)), next_action)
                     }
                     None => emitter.in_each_phase(child, bail, |emitter, next, child| {
                         parent.child(emitter, child, action, (next, Some(plan.phases[next].over)), next_action);
@@ -101,11 +102,10 @@ fn emit(emitter: &mut Emitter, parameters: &[Value]) {
     }
 }
 
-fn leave_if_winning(emitter: &mut Emitter, frame: &mut Frame, phase: &Phase, masks: &[Value], to: Block) {
-    let Some(foresight) = &phase.foresight else { return };
-    let wins = emitter.words(frame, &foresight.wins);
+fn leave_if_winning(emitter: &mut Emitter, offer: &mut Offer, to: Block) {
+    let wins = emitter.words(&mut offer.frame, &offer.menu.wins);
     let legal_wins: Vec<Value> =
-        masks.iter().zip(wins).map(|(mask, wins)| emitter.binary(Operator::And, *mask, wins)).collect();
+        offer.masks.iter().zip(wins).map(|(mask, wins)| emitter.binary(Operator::And, *mask, wins)).collect();
     let any = emitter.join(Operator::Or, legal_wins);
     emitter.leave(any, false, to);
 }
@@ -127,7 +127,7 @@ impl Parent {
         }
         emitter.offers(frame, phase, ends.stuck, self.bail, |emitter, mut offer| {
             let decided = if mover == self.player { self.won } else { done };
-            leave_if_winning(emitter, &mut offer.frame, phase, &offer.masks, decided);
+            leave_if_winning(emitter, &mut offer, decided);
             let promise = self.promise(emitter, &mut offer.frame, &offer.masks, mover);
             let parts = [emitter.shift(promise, -32), emitter.shift(action, -1), emitter.constant(mover as u64)];
             let header = emitter.join(Operator::Or, parts);
@@ -147,12 +147,11 @@ impl Parent {
     /// The player's threats in a child. Without those, where running out of moves matters, their lead in moves.
     fn promise(&self, emitter: &mut Emitter, child: &mut Frame, replies: &[Value], mover: Player) -> Value {
         let own = &emitter.plan.phases[self.player];
-        let threats = own.foresight.as_ref().map_or(&[][..], |foresight| &foresight.threats);
-        if !threats.is_empty() || !own.ending.needs_moves || mover == self.player {
-            let threats = emitter.words(child, threats);
+        if !own.threats.is_empty() || !own.ending.needs_moves || mover == self.player {
+            let threats = emitter.words(child, &own.threats);
             return emitter.count_ones(&threats);
         }
-        let moves = emitter.words(child, &own.moves.masks);
+        let moves = emitter.words(child, &own.menus[0].masks);
         let (moves, replies) = (emitter.count_ones(&moves), emitter.count_ones(replies));
         let lead = emitter.binary(Operator::Subtract, moves, replies);
         emitter.with_constant(Operator::Add, lead, emitter.plan.most_steps() as u64)

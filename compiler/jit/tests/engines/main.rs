@@ -4,4 +4,5 @@ mod cases;
 mod compare;
 mod generate;
 mod generated;
+mod masks;
 mod source;

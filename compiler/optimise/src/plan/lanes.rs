@@ -1,6 +1,7 @@
 //! Gives each action a lane, so that the guards of a mask are translations of each other.
 
-use super::{Arrangement, Builder};
+use super::Builder;
+use super::menus::Arrangement;
 use crate::circuit::Bit;
 use crate::ground::Action;
 use crate::{Groups, Word};
@@ -15,7 +16,7 @@ type Home = Option<(usize, Vec<(isize, Bit)>)>;
 
 impl Builder<'_> {
     /// The cheapest of a few arrangements, with its masks of legal actions.
-    pub(super) fn arrange(&mut self, actions: &[Action], guards: &[Bit]) -> (Arrangement, Vec<Word>) {
+    pub(super) fn arrange(&mut self, actions: &[&Action], guards: &[Bit]) -> (Arrangement, Vec<Word>) {
         let homes = actions.iter().map(|action| self.home_by_effect(action)).collect();
         let mut best = self.try_homes(homes, guards);
         if best.0 > (GOOD_ENOUGH + COST_OF_A_MASK) * best.2.len() {

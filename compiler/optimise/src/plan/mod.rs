@@ -4,10 +4,13 @@
 
 mod effects;
 mod lanes;
+mod menus;
 mod report;
 
 use ludex_game::{Move, Player};
 pub use report::RuleReport;
+
+use menus::Listing;
 
 use crate::circuit::Bit;
 use crate::ground::{self, Ground, Threats};
@@ -31,21 +34,27 @@ pub struct Plan {
 
 /// The code for positions where one player is the mover.
 pub struct Phase {
-    /// A witness that a rule ends the game. The game also ends if neither menu offers anything.
+    /// A witness that a rule ends the game. The game also ends if no menu offers anything.
     pub over: Word,
     pub over_fault: Word,
-    pub chance: Menu,
-    pub moves: Menu,
+    /// The first of these to offer anything is the one on offer.
+    pub menus: Vec<Menu>,
     /// If the player's moves always lead to one phase: that phase, and as much of its `over` as can have become true.
     pub next: Option<(Player, Word)>,
     pub ending: Ending,
-    pub foresight: Option<Foresight>,
+    /// Whether every action that meets a rule to end the game is among its menu's `wins`.
+    pub foresees_all: bool,
+    /// Words with a bit for each empty cell on which the player would win. None if the game has no such cells.
+    pub threats: Vec<Word>,
 }
 
 /// The actions of one actor. The action in lane `l` of mask `m` has the *row* `64 * m + l` of the menu.
 pub struct Menu {
+    pub is_chance: bool,
     /// The legal actions.
     pub masks: Vec<Word>,
+    /// For each mask, actions that win at once if they are legal. None without foresight.
+    pub wins: Vec<Word>,
     /// A witness that working them out fails.
     pub fault: Word,
     /// Where the menu's rows start in [`Plan::rows`].
@@ -91,27 +100,15 @@ pub struct Ending {
     pub needs_moves: bool,
 }
 
-/// What a search can see of a player's chances without making their moves.
-pub struct Foresight {
-    /// For each mask, actions that win at once if they are legal.
-    pub wins: Vec<Word>,
-    /// Whether no other action meets a rule that ends the game.
-    pub is_complete: bool,
-    /// Words that have a bit for each empty cell on which the player would win. None if the game has no such cells.
-    pub threats: Vec<Word>,
-}
-
 /// What is worked out on the circuit before it is closed for reading.
 struct Outlook {
     next: Option<(Player, Bit)>,
-    /// These two are for chance's menu and then the player's.
-    guards: [Vec<Bit>; 2],
-    faults: [Bit; 2],
+    listings: Vec<Listing>,
     threats: Option<Threats>,
 }
 
 impl Plan {
-    /// `foresee` asks for [`Phase::foresight`], and promises that no end has two winners.
+    /// `foresee` asks for the wins and threats that a search uses, and promises that no end has two winners.
     pub fn new(ground: &mut Ground, foresee: bool) -> Result<Plan, Refusal> {
         let guards = ground.short_guards().into_iter().enumerate();
         let outlooks: Vec<Outlook> = guards.map(|(player, guards)| outlook(ground, player, guards, foresee)).collect();
@@ -140,7 +137,7 @@ impl Plan {
     }
 
     pub fn menus(&self) -> impl Iterator<Item = &Menu> {
-        self.phases.iter().flat_map(|phase| [&phase.chance, &phase.moves])
+        self.phases.iter().flat_map(|phase| &phase.menus)
     }
 
     /// A bound on the number of steps from any position.
@@ -152,16 +149,17 @@ impl Plan {
 impl Phase {
     fn roots(&self) -> impl Iterator<Item = Word> {
         let tests = [self.over, self.over_fault, self.ending.winners, self.ending.fault];
-        let menus = [&self.chance, &self.moves].into_iter();
-        let foreseen =
-            self.foresight.iter().flat_map(|foresight| foresight.wins.iter().chain(&foresight.threats).copied());
-        menus.flat_map(Menu::roots).chain(tests).chain(foreseen)
+        self.menus.iter().flat_map(Menu::roots).chain(tests).chain(self.threats.iter().copied())
     }
 }
 
 impl Menu {
     fn roots(&self) -> impl Iterator<Item = Word> {
-        self.effects.iter().flat_map(Effect::roots).chain(self.masks.iter().copied()).chain([self.fault])
+        self.effects
+            .iter()
+            .flat_map(Effect::roots)
+            .chain(self.masks.iter().chain(&self.wins).copied())
+            .chain([self.fault])
     }
 }
 
@@ -177,9 +175,7 @@ fn outlook(ground: &mut Ground, player: Player, guards: [Vec<Bit>; 2], foresee: 
         (next, facts.simplifier().bit(&mut ground.circuit, over))
     });
     let threats = next.filter(|_| foresee).map(|(next, over)| ground.threats(player, next, over));
-    let phase = &ground.phases[player];
-    let faults = [&phase.chance, &phase.moves].map(|menu| ground.circuit.or(menu.faults.iter().copied()));
-    Outlook { next, guards, faults, threats }
+    Outlook { next, listings: menus::listings(&mut ground.circuit, &ground.phases[player], guards), threats }
 }
 
 struct Builder<'a> {
@@ -188,21 +184,13 @@ struct Builder<'a> {
     rows: Vec<Option<(usize, Move)>>,
 }
 
-/// For each mask, the lanes in use with the place of their action.
-type Arrangement = Vec<Vec<(u32, usize)>>;
-
 impl Builder<'_> {
     fn phase(&mut self, phase: &ground::Phase, outlook: Outlook) -> Phase {
-        let (chance, _) = self.menu(&phase.chance, &outlook.guards[0], outlook.faults[0]);
-        let (moves, arrangement) = self.menu(&phase.moves, &outlook.guards[1], outlook.faults[1]);
-        let foresight = outlook.threats.map(|threats| {
-            let mut waiting = self.masks(&arrangement, |action| threats.waiting[action]);
-            waiting.retain(|mask| self.vectoriser.words.value(*mask).is_none());
-            // Lanes that are not legal are dropped with the mask of legal actions.
-            let wins =
-                arrangement.iter().map(|lanes| self.vectoriser.pack(&bits(lanes, |action| threats.wins[action])));
-            Foresight { wins: wins.collect(), is_complete: threats.complete, threats: waiting }
-        });
+        let (mut menus, mut threats) = (Vec::new(), Vec::new());
+        for listing in &outlook.listings {
+            let actions = if listing.is_chance { &phase.chance.actions } else { &phase.moves.actions };
+            menus.push(self.menu(actions, listing, outlook.threats.as_ref(), &mut threats));
+        }
         let vectoriser = &mut self.vectoriser;
         let winners = phase.ending.winners.iter().zip(0..).map(|(wins, player)| {
             let truth = vectoriser.truth(*wins);
@@ -213,43 +201,11 @@ impl Builder<'_> {
         Phase {
             over: vectoriser.witness(phase.over),
             over_fault: vectoriser.witness(phase.over_fault),
-            chance,
-            moves,
+            menus,
             next: outlook.next.map(|(next, over)| (next, vectoriser.witness(over))),
             ending: Ending { winners, fault, needs_moves: phase.ending.needs_moves },
-            foresight,
+            foresees_all: outlook.threats.is_some_and(|threats| threats.complete),
+            threats,
         }
     }
-
-    fn menu(&mut self, menu: &ground::Menu, guards: &[Bit], fault: Bit) -> (Menu, Arrangement) {
-        let actions = &menu.actions;
-        let (arrangement, masks) = self.arrange(actions, guards);
-        let first_row = self.rows.len();
-        let mut by_row = vec![None; 64 * masks.len()];
-        for (mask, lanes) in arrangement.iter().enumerate() {
-            lanes.iter().for_each(|(lane, action)| by_row[64 * mask + *lane as usize] = Some(*action));
-        }
-        self.rows.extend(by_row.iter().map(|action| action.map(|place| (place, actions[place].made))));
-        let by_row: Vec<_> = by_row.into_iter().map(|action| action.map(|place| &actions[place])).collect();
-        let (effects, effect_of) = self.effects(&by_row);
-        let menu = Menu {
-            masks,
-            fault: self.vectoriser.witness(fault),
-            first_row,
-            actions: actions.len(),
-            is_even: actions.iter().all(|action| action.weight.is_some() && action.weight == actions[0].weight),
-            patches: effects::patches(&by_row, self.ground.rules.layout.words()),
-            effects,
-            effect_of,
-        };
-        (menu, arrangement)
-    }
-
-    fn masks(&mut self, arrangement: &Arrangement, bit: impl Fn(usize) -> Bit) -> Vec<Word> {
-        arrangement.iter().map(|lanes| self.vectoriser.pack_exactly(&bits(lanes, &bit))).collect()
-    }
-}
-
-fn bits(lanes: &[(u32, usize)], bit: impl Fn(usize) -> Bit) -> Vec<(u32, Bit)> {
-    lanes.iter().map(|(lane, action)| (*lane, bit(*action))).collect()
 }

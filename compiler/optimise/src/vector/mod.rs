@@ -82,7 +82,7 @@ impl<'a> Vectoriser<'a> {
             return *known;
         }
         let word = match lanes[..] {
-            _ if self.is_exhausted() => self.words.constant(0),
+            _ if self.is_exhausted() || lanes.iter().all(|(_, bit)| *bit == Bit::FALSE) => self.words.constant(0),
             [(lane, bit)] if self.shapes.leaf(bit).is_none() => {
                 let truth = self.truth(bit);
                 self.words.shift(truth, -(lane as i32))

@@ -78,7 +78,8 @@ impl Words {
         if let Node::Constant(value) = self.node(word) { Some(value) } else { None }
     }
 
-    pub(crate) fn possible(&self, word: Word) -> u64 {
+    /// The bits of a word that may be 1.
+    pub fn possible(&self, word: Word) -> u64 {
         self.possible[word.0 as usize]
     }
 

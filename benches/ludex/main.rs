@@ -1,0 +1,13 @@
+//! The benchmarks. `cargo bench -- WORD...` runs those whose names contain one of the words.
+
+mod bench;
+mod enumeration;
+mod playouts;
+mod search;
+
+fn main() {
+    let bench = bench::Bench::from_arguments();
+    playouts::run(&bench);
+    enumeration::run(&bench);
+    search::run(&bench);
+}

@@ -1,0 +1,147 @@
+//! Writes random board games, mixing the ways in which people write boards, moves and wins.
+
+use ludex_game::Random;
+
+/// Each way to keep a board defines `has(c, p)`, `free(c)`, `put(c, p)` and `clear(c)`.
+const BOARDS: &[&str] = &[
+    "var at: array[Cell] of player? = [START for c in Cell]
+     def has(c, p) = at[c] == p
+     def free(c) = at[c] == none
+     proc put(c, p) { at[c] = p }
+     proc clear(c) { at[c] = none }",
+    "var own: array[player] of set of Cell = [[c for c in Cell if (START) == p] for p in player]
+     def has(c, p) = c in own[p]
+     def free(c) = forall p in player: c not in own[p]
+     proc put(c, p) { clear(c); own[p] += c }
+     proc clear(c) { for p in player { own[p] -= c } }",
+    "var rows: array[h] of array[w] of player? = [[let c = (x, y): START for x in 0..w] for y in 0..h]
+     def cell(c) = let (x, y) = c: rows[y][x]
+     def has(c, p) = cell(c) == p
+     def free(c) = cell(c) == none
+     proc put(c, p) { let (x, y) = c; rows[y][x] = p }
+     proc clear(c) { let (x, y) = c; rows[y][x] = none }",
+    "record Piece(owner: player, crowned: bool)
+     var at: array[Cell] of Piece? = [let p = START: if p == none then none else Piece(p, false) for c in Cell]
+     def has(c, p) = at[c] != none and at[c].owner == p
+     def free(c) = at[c] == none
+     proc put(c, p) { at[c] = Piece(p, not free(c)) }
+     proc clear(c) { at[c] = none }",
+    "var at: array[Cell] of 0..=len(player) = [let p = START: if p == none then 0 else index(p) + 1 for c in Cell]
+     def has(c, p) = at[c] == index(p) + 1
+     def free(c) = at[c] == 0
+     proc put(c, p) { at[c] = index(p) + 1 }
+     proc clear(c) { at[c] = 0 }",
+];
+
+const STARTS: &[&str] = &[
+    "if c == (0, 0) then b else none",
+    "let (_, y) = c: if y == 0 then a else if y == h - 1 then b else none",
+    "let (x, y) = c: if (x + 2 * y) % 5 == 1 then a else if (2 * x + y) % 5 == 2 then b else none",
+];
+
+const MOVES: &[&str] = &[
+    "move place(c: Cell) when free(c) { put(c, mover) }",
+    "move drop(x in 0..w) when free((x, h - 1)) { put((x, first(y for y in 0..h if free((x, y)))), mover) }",
+    "move sink(x in 0..w) when free((x, 0)) {
+       var y: 0..h = 0
+       while y + 1 < h and free((x, y + 1)) { y += 1 }
+       put((x, y), mover)
+     }",
+    "var filled: array[w] of 0..=h = 0
+     move stack(x in 0..w) when filled[x] < h { put((x, filled[x]), mover); filled[x] += 1 }",
+    "move step(c: Cell, d in OFFSETS) when has(c, mover) and c + d in Cell and not has(c + d, mover) {
+       clear(c); put(c + d, mover)
+     }",
+    "move leap(c in [c for c in Cell if has(c, mover)], d in orthogonal)
+       when c + 2 * d in Cell and has(c + d, next(mover)) and free(c + 2 * d) {
+       clear(c); clear(c + d); put(c + 2 * d, mover); AGAIN
+     }",
+    "move flank(c: Cell) when free(c) and exists d in OFFSETS: c + d in Cell and has(c + d, next(mover)) {
+       for d in orthogonal {
+         var n: 0..=w + h = 1
+         while c + n * d in Cell and has(c + n * d, next(mover)) { n += 1 }
+         if c + n * d in Cell and has(c + n * d, mover) { for i in 1..n { put(c + i * d, mover) } }
+       }
+       put(c, mover)
+     }",
+    "def is_next_to(c, p) = free(c) and exists d in OFFSETS: c + d in Cell and has(c + d, p)
+     move grow(c: Cell) when is_next_to(c, mover) { put(c, mover) }
+     move pass when not (exists c in Cell: is_next_to(c, mover)) and exists c in Cell: is_next_to(c, next(mover))",
+    "move lay(c: Cell, d in [(0, 1), (1, 0)]) when c + d in Cell and free(c) and free(c + d) {
+       put(c, mover); put(c + d, mover)
+     }",
+    "move crowd(c: Cell) when free(c) {
+       put(c, mover)
+       require len(d for d in around if c + d in Cell and has(c + d, mover)) < SMALL
+     }",
+    "var token: Cell = (0, 0)
+     move walk(to in [token + d for d in OFFSETS if token + d in Cell]) when free(to) { token = to; put(to, mover) }",
+    "var spent: array[player] of 0..=BUDGET = 0
+     move buy(c: Cell, price in 1..=2) when free(c) and spent[mover] + price <= 9 {
+       spent[mover] += price; put(c, mover)
+     }",
+    "move slip(c: Cell) when has(c, mover) and free(c + (1, 0)) { clear(c) }",
+];
+
+const EXTRAS: &[&str] = &[
+    "",
+    "",
+    "",
+    "var due: bool = false
+     resolve { due = true }
+     chance move rain(c: Cell) when due and free(c) weight WEIGHT { put(c, mover); due = false }",
+    "var clock: 0..=40 = 0
+     resolve { clock += 1 }
+     end when clock == 39 or clock div 3 * 7 % 11 == SMALL + 7",
+];
+
+const ENDS: &[&str] = &[
+    "win(p) when exists line in lines(w, h, RUN): forall c in line: has(c, p)",
+    "win(p) when exists c in Cell, d in [(1, 0), (0, 1), (1, 1), (1, -1)]: forall i in 0..RUN: c + i * d in Cell and has(c + i * d, p)",
+    "win(p) when exists line in lines(w, h, RUN): len(c for c in line if has(c, p)) >= RUN - SMALL % 2",
+    "win(p) when exists (x, _) in reach([(0, y) for y in 0..h if has((0, y), p)],
+       c => [c + d for d in OFFSETS if c + d in Cell and has(c + d, p)]): x == w - 1",
+    "win(p) when len(reach([(w div 2, h div 2)], c => [c + d for d in OFFSETS if has(c, p) and c + d in Cell])) > w + 2",
+    "win(p) when stuck and mover != p",
+    "win(p) when end and count(p) > count(next(p))",
+    "win(p) when (exists x in 0..w: has((x, if p == a then h - 1 else 0), p)) or count(next(p)) == 0",
+    "end when count(a) > w + SMALL
+     payoff(p) = count(p) - count(next(p))",
+    "payoff(p) = if count(p) > count(next(p)) then 1 else if count(p) == count(next(p)) then 1/2 else 0",
+];
+
+/// The words in capitals above, and what may stand for them.
+const BLANKS: &[(&str, &[&str])] = &[
+    ("START", STARTS),
+    ("OFFSETS", &["orthogonal", "diagonal", "around", "hexagonal", "[(0, 1), (1, 1)]"]),
+    ("SMALL", &["1", "2", "3"]),
+    ("RUN", &["2", "3", "3", "4", "5"]),
+    ("BUDGET", &["9", "9", "6", "70"]),
+    ("WEIGHT", &["1", "1", "(let (x, _) = c: x)", "count(a)"]),
+];
+
+/// Sizes that leave room for padding or not, and that take one, two and three words a plane.
+const SIZES: &[(usize, usize)] =
+    &[(3, 3), (3, 4), (4, 4), (4, 3), (5, 4), (2, 6), (5, 5), (3, 3), (4, 3), (7, 6), (8, 8), (9, 8), (12, 11)];
+
+pub fn board_game(seed: u64) -> String {
+    let random = &mut Random::stream(seed, 0);
+    let (width, height) = *random.pick(SIZES);
+    let players = random.pick(&["a, b", "a, b", "a, b", "a, b, third"]);
+    let mut moves = vec![*random.pick(MOVES), *random.pick(MOVES)];
+    moves.truncate(1 + random.below(2));
+    moves.dedup();
+    let turns = random.pick(&["", "", "", "turns if (count(a) + count(b)) % 2 == 0 then a else b"]);
+    let parts = [*random.pick(BOARDS), &moves.join("\n"), *random.pick(EXTRAS), turns, *random.pick(ENDS)].join("\n");
+    let rules = parts.replace("AGAIN", if turns.is_empty() { "again()" } else { "" });
+    let rules = BLANKS.iter().fold(rules, |rules, (blank, choices)| rules.replace(blank, random.pick::<&str>(choices)));
+    format!(
+        "import board
+         game Board(w = {width}, h = {height}) {{
+           players {players}
+           type Cell = (0..w, 0..h)
+           def count(p) = len(c for c in Cell if has(c, p))
+           {rules}
+         }}"
+    )
+}

@@ -1,0 +1,119 @@
+//! Compares the bit-parallel tier with the interpreter, and checks what it claims to have proved.
+
+mod boards;
+mod claims;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ludex_game::{Game, Limits, Random, Tally};
+use ludex_ir::{Interpreter, Rules};
+use ludex_jit::masks::MaskedGame;
+use ludex_optimise::{Node, Operand, Plan};
+use pretty_assertions::assert_eq;
+
+use crate::compare::compare;
+use crate::generate;
+use crate::generated::for_each_game;
+use crate::source::rules;
+
+/// Names of the optimisations that some game has used.
+type Used = BTreeSet<&'static str>;
+
+/// Says whether the optimiser took the game.
+fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> bool {
+    let random = &mut Random::stream(seed, 1);
+    let interpreter = Interpreter::new(rules.clone(), Limits::default());
+    let game = MaskedGame::new(rules, Limits::default()).unwrap();
+    let Some(plan) = game.plan() else { return false };
+    note_optimisations(plan, used);
+    let coverage = compare(&game, &interpreter, random, positions);
+    claims::check(&game, &interpreter, &coverage.states, used);
+    if plan.menus().all(|menu| menu.is_even) {
+        compare_playouts(&game, random);
+    }
+    true
+}
+
+/// The compiled loop must make the same plays as single steps, which `compare` has checked.
+fn compare_playouts(game: &MaskedGame, random: &Random) {
+    let limits = Limits::default();
+    // Some generated games never end.
+    limits.set_timeout(std::time::Duration::from_millis(100));
+    let [compiled, stepped] = [Game::play_out, MaskedGame::replay].map(|play| {
+        let (mut random, mut tally) = (random.clone(), Tally::new(game.info().players.len()));
+        limits.restart();
+        play(game, game.start(), 3, &mut random, &mut tally, &limits).map(|()| (tally, random))
+    });
+    match (compiled, stepped) {
+        (Ok(compiled), Ok(stepped)) => assert_eq!(compiled, stepped),
+        (Err(compiled), Err(stepped)) if compiled.is_fault() && stepped.is_fault() => {
+            assert_eq!((compiled.diagnostic(), compiled.play()), (stepped.diagnostic(), stepped.play()));
+        }
+        (compiled, stepped) => {
+            assert!([compiled, stepped].iter().flat_map(|result| result.as_ref().err()).any(|error| !error.is_fault()))
+        }
+    }
+}
+
+fn note_optimisations(plan: &Plan, used: &mut Used) {
+    let mut note = |name, applies: bool| used.extend(applies.then_some(name));
+    let masks = plan.menus().flat_map(|menu| menu.masks.iter().copied());
+    let tests = plan.phases.iter().flat_map(|phase| [phase.over, phase.ending.winners]);
+    for node in plan.words.needed(masks.chain(tests)) {
+        note("lookup", matches!(node, Node::Lookup(..)));
+        note("bit count", matches!(node, Node::CountOnes(_)));
+        note("shared test", matches!(node, Node::Select(..)));
+    }
+    for flood in &plan.words.floods {
+        note(if flood.grows { "carried flood" } else { "fresh flood" }, true);
+        note("wide flood", flood.seeds.len() > 1);
+    }
+    for menu in plan.menus() {
+        note("several masks", menu.masks.len() > 2);
+        note("effects by row", menu.effects.len() > 1);
+        note("shifted patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::Shifted(_))));
+        note("tabled patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::ByRow(_))));
+        note("fault", menu.effects.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
+    }
+    for phase in &plan.phases {
+        note("chance", phase.menus.iter().any(|menu| menu.is_chance));
+        note("last resort", phase.menus.iter().filter(|menu| !menu.is_chance).count() > 1);
+        note("shorter end test", phase.next.is_some_and(|(next, over)| over != plan.phases[next].over));
+        note("unknown next mover", phase.next.is_none());
+    }
+    let rows = plan.menus().map(|menu| &plan.rows[menu.first_row..][..menu.effect_of.len()]);
+    for moves in rows.map(|rows| rows.iter().flatten().map(|row| row.1).collect::<Vec<_>>()) {
+        note("split move", moves.iter().collect::<BTreeSet<_>>().len() < moves.len());
+    }
+}
+
+#[test]
+fn generated_board_games_agree_with_the_interpreter() {
+    let (mut used, mut games, mut taken) = (Used::new(), 0, 0);
+    for_each_game(0..60, boards::board_game, |seed, rules| {
+        games += 1;
+        taken += usize::from(check(rules, seed, 20, &mut used));
+    });
+    assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
+    let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
+                    last resort, lookup, several masks, shared test, shifted patch, shorter end test, split move, symmetry, \
+                    tabled patch, tactics, unknown next mover, wide flood";
+    assert_eq!(Vec::from_iter(used).join(", "), expected);
+}
+
+#[test]
+fn generated_games_of_every_kind_agree_with_the_interpreter() {
+    let mut taken = 0;
+    for_each_game(0..100, generate::game, |seed, rules| taken += usize::from(check(rules, seed, 12, &mut Used::new())));
+    assert!(taken > 10, "the optimiser took only {taken} games");
+}
+
+#[test]
+fn the_librarys_board_games_become_masks_and_agree_with_the_interpreter() {
+    let games = "connect_four connect_four_heights breakthrough breakthrough_sets breakthrough_rows othello hex gomoku \
+                 domineering tic_tac_toe chomp nim";
+    for name in games.split(' ') {
+        assert!(check(rules(ludex_stdlib::source(name).unwrap()), 0, 12, &mut Used::new()), "{name}");
+    }
+}
