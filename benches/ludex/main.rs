@@ -2,6 +2,7 @@
 
 mod bench;
 mod enumeration;
+mod logic;
 mod playouts;
 mod search;
 
@@ -10,4 +11,5 @@ fn main() {
     playouts::run(&bench);
     enumeration::run(&bench);
     search::run(&bench);
+    logic::run(&bench);
 }

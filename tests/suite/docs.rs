@@ -28,7 +28,7 @@ fn the_manual_is_true() {
 
 fn check_page(page: &Path) {
     let folder = tempfile::tempdir().unwrap();
-    for example in files("examples", "game") {
+    for example in [files("examples", "game"), files("examples", "pg")].concat() {
         let copy = folder.path().join(example.strip_prefix(root()).unwrap());
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::copy(example, copy).unwrap();

@@ -106,10 +106,10 @@ impl Line {
 
     fn write(&self, game: &dyn ludex_game::Game) -> String {
         match self.ending {
-            Some(Ending::Endless(0)) => format!("{} for ever", write_way(&self.legs, game)),
+            Some(Ending::Endless(0)) => format!("{} again and again", write_way(&self.legs, game)),
             Some(Ending::Endless(first)) => {
                 let (lead, cycle) = self.legs.split_at(first);
-                format!("{}, and then {} for ever", write_way(lead, game), write_way(cycle, game))
+                format!("{}, and then {} again and again", write_way(lead, game), write_way(cycle, game))
             }
             Some(Ending::Unfinished) => format!("{}; ...", write_way(&self.legs, game)),
             Some(Ending::Decided) | None => write_way(&self.legs, game),
