@@ -8,7 +8,7 @@ use ludex_game::{Error, Information, Result, Scoring, Turn};
 use rustc_hash::FxHashMap;
 
 use crate::Checker;
-use crate::global::Bounds;
+use crate::global::{Bounds, select};
 use crate::query::unless_faulty;
 use crate::strategy::can_end;
 
@@ -40,18 +40,13 @@ impl Checker {
     pub(crate) fn atom_everywhere(&self, atom: &Formula) -> Result<Bounds<FixedBitSet>> {
         use FormulaKind as Kind;
         let graph = self.graph()?;
-        let exactly = |test: &dyn Fn(Position) -> bool| {
-            let mut set = FixedBitSet::with_capacity(graph.len());
-            set.extend(graph.positions().filter(|position| test(*position)).map(|position| position as usize));
-            Ok(Bounds::exact(set))
-        };
         match atom.kind() {
             _ if self.is_settled_outside(atom) => self.extension(atom),
             Kind::Proposition(proposition) => self.judge_all(&**proposition, graph),
-            Kind::End => exactly(&|position| graph.turn(position) == Turn::End),
-            Kind::Turn(player) => exactly(&|position| graph.turn(position).players().contains(*player)),
+            Kind::End => exactly(graph, |position| graph.turn(position) == Turn::End),
+            Kind::Turn(player) => exactly(graph, |position| graph.turn(position).players().contains(*player)),
             Kind::Win(player) if self.rules().info().scoring == Scoring::Winners => {
-                exactly(&|position| graph.winners(position).contains(*player))
+                exactly(graph, |position| graph.winners(position).contains(*player))
             }
             Kind::Variable(variable) => self.variable(variable).cloned(),
             Kind::FixedPoint(kind, variable, body) => self.iterate(*kind, variable, body),
@@ -156,6 +151,10 @@ impl Checker {
             .find(position)
             .ok_or_else(|| Diagnostic::error("no play leads to the position asked about"))?)
     }
+}
+
+fn exactly(graph: &Graph, test: impl Fn(Position) -> bool) -> Result<Bounds<FixedBitSet>> {
+    Ok(Bounds::exact(select(graph.len(), |position| test(position as Position))))
 }
 
 fn judge_one(proposition: &dyn Proposition, position: &[u64]) -> Result<bool> {

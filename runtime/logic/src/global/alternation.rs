@@ -6,6 +6,7 @@ use ludex_game::Result;
 use ludex_game::formula::{Parity, ParityGame, Vertex};
 
 use super::explicit::Explicit;
+use super::select;
 use super::sets::Rule;
 use crate::parity::ParitySolution;
 
@@ -46,10 +47,6 @@ pub fn solve(sets: &Explicit<'_>, rules: &[Rule<'_, Explicit<'_>>], priorities: 
         }
     }
     let solution = ParitySolution::unverified(&game, limits)?;
-    let value = |rule: usize| {
-        let mut won = FixedBitSet::with_capacity(positions);
-        won.extend((0..positions).filter(|node| solution.winner(vertex(rule, *node)) == Parity::Even));
-        won
-    };
+    let value = |rule: usize| select(positions, |node| solution.winner(vertex(rule, node)) == Parity::Even);
     Ok((0..rules.len()).map(value).collect())
 }

@@ -5,7 +5,7 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 
 use super::sets::{Rule, Sets};
-use super::{Arrows, Bounds, alternation, worklist};
+use super::{Arrows, Bounds, alternation, select, sweep, worklist};
 use crate::Checker;
 use crate::system::{Link, Modal};
 
@@ -54,13 +54,11 @@ impl Sets for Explicit<'_> {
             let hub = if modal.backward { place } else { hubs.len() - 1 - place };
             hubs.set(hub, judge(self.positions + hub, &hubs));
         }
-        let mut before = FixedBitSet::with_capacity(self.positions);
-        before.extend((0..self.positions).filter(|position| judge(*position, &hubs)));
-        Ok(before)
+        Ok(select(self.positions, |position| judge(position, &hubs)))
     }
 
     fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<FixedBitSet>> {
-        worklist::fixed_point(self, least, rules)
+        sweep::fixed_point(self, least, rules)?.map_or_else(|| worklist::fixed_point(self, least, rules), Ok)
     }
 
     fn alternating(&self, rules: &[Rule<'_, Self>], priorities: &[u64]) -> Result<Vec<FixedBitSet>> {

@@ -2,13 +2,12 @@
 
 use std::sync::Mutex;
 
-use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Program, Relation};
 use ludex_game::graph::{Adjacency, Graph, Position};
 use ludex_game::{Move, PlayerSet, Result, Steps, Turn};
 use rustc_hash::FxHashMap;
 
-use super::{Arrows, Bounds};
+use super::{Arrows, Bounds, select};
 use crate::Checker;
 use crate::admit::{Admission, Fan};
 use crate::checker::{lock, remember};
@@ -116,9 +115,8 @@ impl Checker {
     /// In a simultaneous step, each choice of the coalition is a hub at which the others choose.
     fn forcing(&self, coalition: PlayerSet) -> Result<Arrows> {
         let graph = self.graph()?;
-        let mut contrary = FixedBitSet::with_capacity(graph.len());
         let has_no_say = |turn: Turn| turn != Turn::End && turn.players().0 & coalition.0 == 0;
-        contrary.extend((0..graph.len()).filter(|position| has_no_say(graph.turn(*position as Position))));
+        let mut contrary = select(graph.len(), |position| has_no_say(graph.turn(position as Position)));
         if !self.rules().info().simultaneous {
             return Ok(Arrows::steps(graph).with_contraries(contrary));
         }

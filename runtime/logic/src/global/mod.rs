@@ -5,6 +5,7 @@ mod arrows;
 mod explicit;
 mod links;
 mod sets;
+mod sweep;
 mod worklist;
 
 use std::sync::Arc;
@@ -20,6 +21,15 @@ pub use links::{Links, StepTable, coalition_choices};
 
 use crate::Checker;
 use crate::system::{System, Unknown};
+
+/// The set of the numbers below `length` that pass a test.
+pub fn select(length: usize, test: impl Fn(usize) -> bool) -> FixedBitSet {
+    const WORD: usize = usize::BITS as usize;
+    let word = |first: usize| {
+        (first..length.min(first + WORD)).fold(0, |bits, at| bits | usize::from(test(at)) << (at - first))
+    };
+    FixedBitSet::with_capacity_and_blocks(length, (0..length).step_by(WORD).map(word))
+}
 
 /// Something that failures leave in doubt: the least that it is, and the most that it could be.
 #[derive(PartialEq)]

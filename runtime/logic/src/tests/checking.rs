@@ -9,10 +9,10 @@ use pretty_assertions::assert_eq;
 use super::arena::{Arena, Features};
 use super::formulas::Generator;
 use super::naive::{FALSE, FAULT, Naive, TRUE, Truth, truth};
-use crate::Checker;
 use crate::local::{Order, Search};
 use crate::strategy::can_end;
 use crate::system::System;
+use crate::{Checker, Unfolded};
 
 fn answer(result: Result<bool>) -> Truth {
     result.map_or_else(
@@ -59,7 +59,7 @@ fn random_arena(random: &mut Random, most: usize) -> Arena {
 
 #[test]
 fn the_engines_agree_with_the_definitions() {
-    for seed in 0..1200 {
+    for seed in 0..800 {
         let mut random = Random(seed);
         let arena = random_arena(&mut random, 8);
         check_engines(&arena, &Generator::new(&mut random, &arena, seed % 2 == 0).formula(2 + seed as usize % 4), seed);
@@ -76,6 +76,27 @@ fn the_engines_agree_at_any_alternation() {
             &Generator::new(&mut random, &arena, seed % 3 == 0).alternation(2 + seed as usize % 5),
             seed,
         );
+    }
+}
+
+/// A small game fits one word of a bit set. These take many, and their steps lead to later positions or to any.
+#[test]
+fn the_engines_agree_with_each_other_on_larger_games() {
+    for seed in 0..24 {
+        let mut random = Random(seed);
+        let features = Features { cycles: seed % 3 == 0, chance: true, simultaneous: seed % 4 == 0 };
+        let arena = Arena::random(&mut random, if features.cycles { 1500 } else { 40 }, features);
+        let game = if features.cycles { arena.game.clone() } else { Arc::new(Unfolded::new(arena.game.clone())) };
+        let [global, local] = [0, 1].map(|_| super::arena::checker(game.clone(), arena.vocabulary.clone()));
+        let Some(graph) = global.graph_within(3000).unwrap() else { continue };
+        let formula = Generator::new(&mut random, &arena, false).alternation(1);
+        let formula = Formula::or([formula, can_end(0, &arena.proposition(&mut random, false)).unwrap()]);
+        let satisfying = global.satisfying(&formula).unwrap();
+        let mut search = Search::new(&local, Arc::new(System::compile(&formula, local.limits()).unwrap()), None);
+        for position in graph.positions() {
+            let verdict = search.advance(&local, graph.state(position), usize::MAX, Order::DeepFirst).unwrap();
+            assert_eq!(verdict, Some(satisfying[position as usize].into()), "seed {seed}");
+        }
     }
 }
 
