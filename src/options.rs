@@ -17,7 +17,7 @@ use crate::terminal::Terminal;
 #[derive(Args)]
 pub struct Subject {
     /// A file, `-` for standard input, or a library module such as `std:nim`
-    source: OsString,
+    pub source: OsString,
     #[command(flatten)]
     start: Start,
     #[command(flatten)]

@@ -2,6 +2,7 @@
 
 mod bench;
 mod enumeration;
+mod equilibria;
 mod logic;
 mod playouts;
 mod search;
@@ -12,4 +13,5 @@ fn main() {
     enumeration::run(&bench);
     search::run(&bench);
     logic::run(&bench);
+    equilibria::run(&bench);
 }

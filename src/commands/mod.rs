@@ -1,12 +1,16 @@
 //! The commands. Each has a file with its arguments and a `run` that returns its report.
 
 mod check;
+mod convert;
 mod count;
 mod eval;
 mod explain;
+mod matrix;
+mod nash;
 mod playout;
 mod run;
 mod solve;
+mod undominated;
 
 use std::sync::Arc;
 
@@ -23,8 +27,12 @@ pub enum Command {
     Check(check::Arguments),
     Eval(eval::Arguments),
     Solve(solve::Arguments),
+    Nash(nash::Arguments),
+    Undominated(undominated::Arguments),
+    Matrix(matrix::Arguments),
     Count(count::Arguments),
     Playout(playout::Arguments),
+    Convert(convert::Arguments),
     Explain(explain::Arguments),
 }
 
@@ -36,8 +44,12 @@ impl Command {
             Command::Check(arguments) => arguments.run(terminal),
             Command::Eval(arguments) => arguments.run(terminal),
             Command::Solve(arguments) => arguments.run(terminal),
+            Command::Nash(arguments) => arguments.run(terminal),
+            Command::Undominated(arguments) => arguments.run(terminal),
+            Command::Matrix(arguments) => arguments.run(terminal),
             Command::Count(arguments) => arguments.run(terminal),
             Command::Playout(arguments) => arguments.run(terminal),
+            Command::Convert(arguments) => arguments.run(terminal),
             Command::Explain(arguments) => arguments.run(terminal),
         }
     }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 use ludex_session::{Failure, Listener, Outcome, Sources};
-pub use report::{Report, per_player, whole_number};
+pub use report::{Report, columns, mixture, per_player, whole_number};
 use serde_json::json;
 
 /// How long work may take to notice that a limit was reached.

@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostics;
 mod docs;
+mod equilibria;
 mod library;
 mod logic;
 mod repl;

@@ -9,6 +9,10 @@ use crate::reply::Reply;
 const STARTS: u64 = 16;
 const STEPS: usize = 3000;
 
+pub fn has_absent_minded_player(tree: &Tree) -> bool {
+    (0..tree.players().len()).any(|player| is_absent_minded(tree, player))
+}
+
 pub fn is_absent_minded(tree: &Tree, player: Player) -> bool {
     let (mut path, mut on_path) = (Vec::new(), vec![false; tree.sets().len()]);
     tree.nodes().any(|node| {

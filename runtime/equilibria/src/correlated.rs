@@ -9,7 +9,7 @@ use crate::nash::unverified;
 use crate::normal_form::NormalForm;
 
 /// The most coefficients that the linear program may have.
-const MAX_ENTRIES: usize = 1 << 24;
+const MAX_ENTRIES: usize = 1 << 22;
 
 #[derive(Clone, Debug)]
 pub struct Correlated {
@@ -32,7 +32,7 @@ pub fn correlated(form: &NormalForm, limits: &Limits) -> Result<Correlated> {
     let sums: Vec<_> = form.cells().map(|cell| sum(form.payoffs(cell))).collect();
     let floor = sums.iter().min().cloned().unwrap_or_default() - Rational::ONE;
     let shares = maximise_in_cone(columns.collect(), sums.iter().map(|sum| sum - &floor).collect(), rows, limits)?;
-    let lottery: Vec<_> = shares.into_iter().enumerate().filter(|(_, share)| !share.is_zero()).collect();
+    let lottery: Vec<_> = shares.values.into_iter().enumerate().filter(|(_, share)| !share.is_zero()).collect();
 
     let (mut payoffs, mut gains) = (vec![Rational::ZERO; form.players()], vec![Rational::ZERO; rows]);
     for (cell, share) in &lottery {

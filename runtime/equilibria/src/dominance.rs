@@ -100,7 +100,7 @@ fn dominating(
         columns.push((0..own.len()).map(|column| (column, Rational::ONE)).collect());
         costs.push(Rational::ONE);
     }
-    let mut shares = maximise_in_cone(columns, costs.clone(), own.len(), limits)?;
+    let mut shares = maximise_in_cone(columns, costs.clone(), own.len(), limits)?.values;
     let surplus = shares.iter().zip(&costs).fold(Rational::ZERO, |total, (share, cost)| total + share.times(cost));
     shares.truncate(rows.len());
     shares[place] = Rational::ZERO;

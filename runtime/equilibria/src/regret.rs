@@ -4,8 +4,10 @@
 //! most in the average. Each strategy also anticipates, a little, that the latest regrets recur. That costs time in the
 //! first iterations and saves much near the end, so it is phased in. Exploitability is measured, never assumed.
 
-use ludex_game::{Limits, Player, Result};
+use ludex_game::information::Tree;
+use ludex_game::{Limits, Player, Rational, Result};
 
+use crate::field::decimal_distribution;
 use crate::sequence_form::{SequenceForm, Sequences};
 
 /// After `t` iterations, positive regrets keep the share `t^a / (t^a + 1)`, and a strategy weighs `t^g` in the average.
@@ -27,6 +29,13 @@ pub struct Approximation {
     /// What best responses to this profile gain, on average over the players.
     pub exploitability: f64,
     pub iterations: u64,
+}
+
+impl Approximation {
+    /// The profile in decimals that add up to exactly 1 at each information set.
+    pub fn rounded_profile(&self, tree: &Tree) -> Vec<Rational> {
+        tree.sets().iter().flat_map(|set| decimal_distribution(&self.profile[set.actions.clone()])).collect()
+    }
 }
 
 /// One player's payoffs: for each end, a weight, and the places of their own sequence and then of each other's.

@@ -157,7 +157,8 @@ impl Table {
     }
 
     pub fn information_set_name(&self, node: NodeId) -> Option<&str> {
-        self.nodes[node as usize].information_set.map(|set| self.set_names[set as usize].as_str())
+        let name = &self.set_names[self.nodes[node as usize].information_set? as usize];
+        (!name.is_empty()).then_some(name)
     }
 
     fn at(&self, state: &[u64]) -> &Node {

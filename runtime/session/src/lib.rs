@@ -9,6 +9,7 @@
 mod analyses;
 mod datum;
 mod engine;
+mod equilibria;
 mod failure;
 mod faults;
 mod journal;
@@ -29,8 +30,12 @@ mod unsupported;
 pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
 pub use engine::Engine;
+pub use equilibria::{
+    Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy, convert_parity,
+};
 pub use failure::{Failure, Outcome};
-pub use logic::parity::{SolvedParity, from_game as to_parity_game};
+pub use logic::parity::SolvedParity;
+pub use ludex_equilibria::{Dominance, Search};
 pub use ludex_formats::pgsolver::ParityFile;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;

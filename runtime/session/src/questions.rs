@@ -44,7 +44,9 @@ impl Session {
 
     pub fn evaluate(&mut self, expression: &str) -> Outcome<Datum> {
         let query = self.query(expression)?;
-        self.value(&query).and_then(|value| self.datum(&value, &query)).map_err(|failure| failure.or_at(query.span()))
+        let datum = self.value(&query).and_then(|value| self.datum(&value, &query));
+        self.pass_on_warnings();
+        datum.map_err(|failure| failure.or_at(query.span()))
     }
 
     pub fn type_of(&mut self, expression: &str) -> Outcome<String> {

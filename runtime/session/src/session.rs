@@ -178,8 +178,9 @@ impl Session {
         answer.map_err(Failure::from)
     }
 
-    fn pass_on_warnings(&mut self) {
-        self.compiler.take_warnings().iter().for_each(|warning| self.listener.warn(warning));
+    pub(crate) fn pass_on_warnings(&mut self) {
+        let analysed = self.state.stage.iter().flat_map(Stage::take_warnings);
+        self.compiler.take_warnings().into_iter().chain(analysed).for_each(|warning| self.listener.warn(&warning));
     }
 }
 

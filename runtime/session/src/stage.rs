@@ -65,6 +65,11 @@ impl Stage {
         &self.evaluator
     }
 
+    /// What the analyses have had to say since this was last asked.
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.analyses.take_warnings()
+    }
+
     /// The current position, for work that needs there to be just one.
     pub fn only_position(&self) -> Outcome<&Current> {
         let [first, second, ..] = &self.current[..] else { return Ok(&self.current[0]) };

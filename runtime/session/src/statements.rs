@@ -22,6 +22,7 @@ impl Session {
     pub(crate) fn run_script(&mut self, script: Script) -> Result<(), Stop> {
         for statement in script.statements {
             let outcome = self.execute(&statement);
+            self.pass_on_warnings();
             if outcome.is_ok() || !matches!(statement.kind, StatementKind::Use(_) | StatementKind::Let(..)) {
                 self.state.environment = statement.environment;
             }

@@ -2,14 +2,13 @@
 
 use ludex_diagnostic::Diagnostic;
 
-const COMMANDS: &[&str] = &["nash", "play", "draw", "convert", "fmt", "lsp"];
+const COMMANDS: &[&str] = &["play", "draw", "fmt", "lsp"];
 
 pub enum Feature<'a> {
     Command(&'a str),
     /// A statement or a built-in call.
     Word(&'a str),
     Models,
-    SolvingHiddenInformation,
 }
 
 impl Feature<'_> {
@@ -22,7 +21,6 @@ impl Feature<'_> {
             Feature::Command(name) => format!("`ludex {name}`"),
             Feature::Word(word) => format!("`{word}`"),
             Feature::Models => "using a `model`".to_owned(),
-            Feature::SolvingHiddenInformation => "solving with hidden information or simultaneous moves".to_owned(),
         };
         Diagnostic::error(format!("{what} is not supported yet"))
     }

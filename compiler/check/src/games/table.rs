@@ -88,12 +88,8 @@ impl Elaborator<'_> {
         let branches: Vec<Branch> = written.iter().map(branch).collect();
         self.distinct_moves(branches.iter().map(|it| it.label).zip(written.iter().map(|it| &it.name)))?;
         if is_chance {
-            let weighted = self
-                .weights(written, head.span, scope)?
-                .into_iter()
-                .zip(branches)
-                .filter(|(weight, _)| !weight.is_zero());
-            let (weights, branches): (Vec<_>, Vec<_>) = weighted.unzip();
+            // A branch of weight 0 stays, as in Gambit's files, so that converting one keeps its tree.
+            let weights = self.weights(written, head.span, scope)?;
             tree.builder.chance(id, &branches, weights);
             return Ok(());
         }

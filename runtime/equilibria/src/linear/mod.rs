@@ -94,7 +94,7 @@ pub fn maximise_in_cone(
     mut costs: Vec<Rational>,
     bounded: usize,
     limits: &Limits,
-) -> Result<Vec<Rational>> {
+) -> Result<Optimum> {
     let variables = columns.len();
     let mut targets = vec![Rational::ZERO; bounded];
     targets.push(Rational::ONE);
@@ -102,9 +102,9 @@ pub fn maximise_in_cone(
     equations.columns.iter_mut().for_each(|column| column.retain(|(_, entry)| !entry.is_zero()));
     let slacks = (0..=bounded).map(|row| equations.add(vec![(row, Rational::ONE)], false)).collect();
     costs.resize(equations.columns.len(), Rational::ZERO);
-    let mut values = equations.maximise(costs, slacks, limits)?.values;
-    values.truncate(variables);
-    Ok(values)
+    let mut optimum = equations.maximise(costs, slacks, limits)?;
+    optimum.values.truncate(variables);
+    Ok(optimum)
 }
 
 /// The least and greatest size among some numbers.

@@ -236,7 +236,7 @@ fn is_mixture(point: &Realisation, points: &[&Realisation], limits: &Limits) -> 
         return Ok(false);
     }
     let costs = vec![Rational::ONE; columns.len()];
-    Ok(maximise_in_cone(columns, costs, point.len(), limits)?.iter().any(|share| !share.is_zero()))
+    Ok(maximise_in_cone(columns, costs, point.len(), limits)?.values.iter().any(|share| !share.is_zero()))
 }
 
 /// The component of each pair, numbered in order. Pairs that share a realisation are joined by a segment of equilibria.

@@ -67,11 +67,13 @@ pub struct Equilibria {
 }
 
 pub fn nash(tree: &Tree, search: Search, limits: &Limits) -> Result<Equilibria> {
+    let players = tree.players().len();
+    // The extreme equilibria of one player are pure.
+    let search = Search { pure: search.pure || players < 2, ..search };
     if search.subgame_perfect {
         return perfect::perfect_equilibria(tree, search, limits);
     }
-    let players = tree.players().len();
-    if search.pure || players < 2 {
+    if search.pure {
         let mut found = pure::pure_equilibria(tree, if search.one { 1 } else { usize::MAX }, limits)?;
         if search.one && found.completeness == Completeness::TooMany {
             found.completeness = Completeness::OneWanted;

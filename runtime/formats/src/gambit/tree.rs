@@ -130,7 +130,8 @@ impl Reader<'_, '_> {
                 self.check_probabilities(&mut set.probabilities, span)?;
             }
             Actor::Player(player) => {
-                let name = self.set_names[player].claim(label, || number.to_string());
+                let name =
+                    if label.is_empty() { String::new() } else { self.set_names[player].claim(label, String::new) };
                 set.number = Some(self.builder.information_set(&name));
             }
         }

@@ -17,13 +17,13 @@ struct Spelling<'a> {
 }
 
 impl Export<'_> {
-    /// A declaration of the game under the given name.
-    pub fn to_source(&self, name: &str) -> String {
+    /// A declaration of the game under the given name. `marks` are nodes, in order, with propositions that hold there.
+    pub fn to_source(&self, name: &str, marks: &[(usize, &str)]) -> String {
         let spelling = Spelling::new(self);
         let title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
         let comment = if title.is_empty() || title == name { String::new() } else { format!("/// {title}\n") };
         let is_matrix = self.tree.players().len() == 2 && self.game.info().simultaneous && self.tree.is_matrix();
-        let body = if is_matrix { spelling.matrix() } else { spelling.tree() };
+        let body = if is_matrix && marks.is_empty() { spelling.matrix() } else { spelling.tree(marks) };
         let name = Names::default().claim(name, || "Game".to_string());
         format!("{comment}game {} {{\n  players {}\n{body}}}\n", write_name(&name), spelling.players.join(", "))
     }
@@ -67,7 +67,7 @@ impl<'a> Spelling<'a> {
         text + "  }\n"
     }
 
-    fn tree(&self) -> String {
+    fn tree(&self, mut marks: &[(usize, &str)]) -> String {
         let (tree, set_labels) = (self.export.tree, self.export.set_labels());
         let indentation = |depth: usize| "  ".repeat(1 + depth.min(MAX_INDENTATION));
         let (mut text, mut open) = (String::new(), Vec::new());
@@ -76,17 +76,23 @@ impl<'a> Spelling<'a> {
             text += &self.lead_in(node);
             text += &match tree.node(node) {
                 Node::End { outcome } => self.payoffs(outcome),
-                Node::Chance { .. } => "chance {".to_string(),
+                Node::Chance { .. } => "chance".to_string(),
                 Node::Choice { set } => {
                     let (label, set) = (write_name(&set_labels[set as usize]), &tree.sets()[set as usize]);
                     let player = &self.players[set.player];
-                    if set.size > 1 { format!("{player} @{label} {{") } else { format!("{player} {{") }
+                    if set.size > 1 { format!("{player} @{label}") } else { player.clone() }
                 }
             };
-            text.push('\n');
+            let here;
+            (here, marks) = marks.split_at(marks.partition_point(|(marked, _)| *marked <= node));
+            for (place, (_, proposition)) in here.iter().enumerate() {
+                text += &format!(" {} {proposition}", if place == 0 { "is" } else { "&" });
+            }
             if !tree.moves(node).is_empty() {
+                text += " {";
                 open.push(node);
             }
+            text.push('\n');
             let next_parent =
                 Some(node + 1).filter(|next| tree.nodes().contains(next)).and_then(|next| tree.origin(next));
             while open.pop_if(|last| next_parent.is_none_or(|(parent, _)| parent != *last)).is_some() {

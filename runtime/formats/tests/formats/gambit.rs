@@ -197,13 +197,13 @@ game G {
     a weight 1/3 -> `a (2)` @set1 {
       x -> (-1/2, 100000000000000000000.0)
     }
-    `go on` weight 2/3 -> `a (2)` @set1 {
+    `go on` weight 2/3 -> `a (2)` @set1 is p & q {
       x -> (0, 0)
     }
   }
 }
 ";
-    assert_eq!(export(&format!("{HEADER}{nodes}"), |export| export.to_source("G")), expected);
-    let matrix = export(r#"NFG 1 R "" { "a" "b" } { 1 2 } 1 2 3 4"#, |export| export.to_source("G"));
+    assert_eq!(export(&format!("{HEADER}{nodes}"), |export| export.to_source("G", &[(3, "p"), (3, "q")])), expected);
+    let matrix = export(r#"NFG 1 R "" { "a" "b" } { 1 2 } 1 2 3 4"#, |export| export.to_source("G", &[]));
     assert!(matrix.ends_with("  matrix `1`, `2` {\n    `1`: (1, 2), (3, 4)\n  }\n}\n"), "{matrix}");
 }

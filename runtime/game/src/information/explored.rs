@@ -5,6 +5,7 @@ use std::ops::Range;
 use ludex_diagnostic::Diagnostic;
 
 use super::interner::Interner;
+use crate::graph::{Adjacency, Components};
 use crate::{Error, Game, Limits, Move, Play, Player, Result, Steps, Turn};
 
 /// Positions are numbered from 0 as they are met.
@@ -154,40 +155,15 @@ impl Explored {
         if error.state().is_some() { error.after(self.play_to(position)) } else { error }
     }
 
-    /// Numbers the strongly connected components so that no step leads to a higher number, by Tarjan's method.
-    pub fn components(&self) -> Vec<u32> {
-        const UNSEEN: u32 = u32::MAX;
-        let (mut low, mut component) = (vec![UNSEEN; self.len()], vec![UNSEEN; self.len()]);
-        let (mut open, mut path, mut count) = (Vec::new(), Vec::new(), 0);
-        for root in self.positions() {
-            let mut entering = (low[root as usize] == UNSEEN).then_some(root);
-            loop {
-                if let Some(position) = entering.take() {
-                    low[position as usize] = open.len() as u32;
-                    path.push((position as usize, open.len(), self.steps(position)));
-                    open.push(position as usize);
-                }
-                let Some((position, place, steps)) = path.last_mut() else { break };
-                if steps.start < steps.end {
-                    let successor = self.successor(steps.start);
-                    if low[successor as usize] == UNSEEN {
-                        entering = Some(successor);
-                        continue;
-                    }
-                    if component[successor as usize] == UNSEEN {
-                        low[*position] = low[*position].min(low[successor as usize]);
-                    }
-                    steps.start += 1;
-                    continue;
-                }
-                if low[*position] as usize == *place {
-                    open.drain(*place..).for_each(|member| component[member] = count);
-                    count += 1;
-                }
-                path.pop();
-            }
+    /// Numbers the strongly connected components, so that no step leads to a higher number.
+    pub fn components(&self, limits: &Limits) -> Result<Vec<u32>> {
+        let mut edges = Adjacency::default();
+        self.positions().try_for_each(|position| edges.push(self.successors(position)))?;
+        let mut numbers = vec![0; self.len()];
+        for (component, number) in Components::of(&edges, limits)?.iter().zip(0..) {
+            component.iter().for_each(|&position| numbers[position as usize] = number);
         }
-        component
+        Ok(numbers)
     }
 
     /// Every step that lies on a cycle, with its position, given the [`Explored::components`].

@@ -12,8 +12,8 @@ use crate::{
     Turn,
 };
 
-/// How many histories may be added before the first search for a cycle. Bounded queries stay below it.
-const FIRST_SEARCH: usize = 1 << 16;
+/// How many positions are expanded before the first search for a cycle. Bounded queries stay below it.
+const FIRST_SEARCH: usize = 1 << 17;
 
 const MAX_HISTORIES: usize = u32::MAX as usize;
 
@@ -57,8 +57,8 @@ struct Records {
     /// The history that follows a history and a percept. The empty one is 0.
     histories: FxHashMap<(u32, u32), u32>,
     heard: Vec<Vec<u64>>,
-    /// The number of histories at the last search for a cycle, and how many more bring on the next.
-    searched_at: usize,
+    /// The positions expanded since the last search for a cycle, and how many bring on the next.
+    expanded: usize,
     patience: usize,
 }
 
@@ -119,16 +119,16 @@ impl Remembering {
         })
     }
 
-    /// Each time that the histories have doubled, looks among the states met so far for a cycle that someone
+    /// Each time that the work has doubled, looks among the states met so far for a cycle that someone
     /// perceives. Plays round it never merge, so an enumeration would only end with the memory.
     fn watch_for_cycles(&self, records: &mut Records) -> Result<()> {
-        if records.histories.len() - records.searched_at < records.patience {
+        records.expanded += 1;
+        if records.expanded < records.patience {
             return Ok(());
         }
-        self.limits.check()?;
-        records.searched_at = records.histories.len();
+        records.expanded = 0;
         let (explored, players) = (&records.explored, self.info.players.len());
-        let components = explored.components();
+        let components = explored.components(&self.limits)?;
         let noticed = explored.steps_on_cycles(&components).find(|(position, step)| {
             let offset = (step - explored.steps(*position).start) as usize * players;
             let first = records.first_percept.get(position);

@@ -18,7 +18,7 @@ pub struct TreeSize {
 
 pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeSize> {
     let explored = Explored::all(game, &[from], limits)?;
-    let components = explored.components();
+    let components = explored.components(limits)?;
     if let Some((position, step)) = explored.steps_on_cycles(&components).next() {
         return Err(endless_tree(game, from, &explored.play_through(position, step)));
     }

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ludex_check::{Analysis, Analyst, Argument, Instance, Place, Request};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Proposition, Strategy};
-use ludex_game::{Limits, Result};
+use ludex_game::{Information, Limits, Result};
 use ludex_ir::{Function, Opaque, Rules, Type, Value};
 
 use self::solving::{Solution, Solutions};
+use crate::equilibria::{self, calls};
 use crate::logic::{self, Reasons, comparisons, profiles};
 use crate::stage::{Current, Stage};
 use crate::{Engine, Feature};
@@ -23,21 +24,29 @@ pub(crate) struct Analyses {
     current: Mutex<Arc<[Current]>>,
     solutions: Solutions,
     pub reasons: Reasons,
+    warnings: Mutex<Vec<Diagnostic>>,
 }
 
 impl Analyses {
     pub fn new(engine: Engine, limits: Limits) -> Analyses {
-        Analyses {
-            engine,
-            limits,
-            current: Mutex::default(),
-            solutions: Solutions::default(),
-            reasons: Reasons::default(),
-        }
+        let (current, solutions, reasons, warnings) = Default::default();
+        Analyses { engine, limits, current, solutions, reasons, warnings }
     }
 
     pub fn set_current(&self, current: Arc<[Current]>) {
         *self.current.lock().unwrap_or_else(PoisonError::into_inner) = current;
+    }
+
+    /// A call inside a formula may be made at many positions, so each warning is kept once.
+    fn warn(&self, warning: Diagnostic) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// `values(e)`
@@ -55,7 +64,7 @@ impl Analyst for Analyses {
     }
 
     fn analyse(&self, request: &Request, place: Option<Place>) -> Result<Value> {
-        let limits = &self.limits;
+        let (limits, warn) = (&self.limits, &|warning| self.warn(warning));
         let here = || place.ok_or_else(|| Diagnostic::error("there is no game in use").at(request.span));
         match request.analysis {
             Analysis::Values => self.values(request, here()?),
@@ -63,22 +72,35 @@ impl Analyst for Analyses {
             Analysis::SolutionValue | Analysis::SolutionExact | Analysis::SolutionBest => solving::field(request),
             Analysis::SolutionStrategy => solving::field(request),
             Analysis::Synthesise => logic::synthesise(request, here()?),
-            Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect => {
+            Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect
+                if here()?.1.game().info().information == Information::Perfect =>
+            {
                 profiles::judge(request, here()?, &self.reasons, limits)
             }
-            Analysis::Powers => comparisons::list_powers(first_value(request).int() as usize, here()?),
+            Analysis::Expected => equilibria::profiles::expected(request, here()?, limits),
+            Analysis::IsNash | Analysis::IsSubgamePerfect | Analysis::IsPerfectBayesian => {
+                self.reasons.verdict(equilibria::profiles::flaw(request, here()?, limits)?.map(|flaw| || Ok(flaw)))
+            }
+            Analysis::Powers => comparisons::list_powers(first_value(request).int() as usize, here()?, limits),
             Analysis::Bisimilar | Analysis::TraceEquivalent | Analysis::PowerEquivalent => {
                 comparisons::compare(request, self.engine, &self.reasons, limits)
             }
+            Analysis::Nash => calls::nash(request, here()?, warn, limits),
+            Analysis::EquilibriumPayoff | Analysis::EquilibriumStrategy => calls::field(request),
+            Analysis::Undominated => calls::undominated(request, here()?, limits),
+            Analysis::BestResponse => equilibria::profiles::best_response(request, here()?, warn, limits),
+            Analysis::Exploitability => equilibria::profiles::exploitability(request, here()?, warn, limits),
             Analysis::InformationSets => information::count_sets(request, here()?, limits),
-            Analysis::PerfectRecall | Analysis::NoMiracles => information::has_property(request, here()?, limits),
+            Analysis::PerfectRecall | Analysis::NoMiracles => {
+                information::has_property(request, here()?, &self.reasons, limits)
+            }
             _ => Err(Feature::Word(request.analysis.name()).not_supported().at(request.span).into()),
         }
     }
 }
 
 /// The first argument of a call whose signature makes it a plain value.
-fn first_value(request: &Request) -> &Value {
+pub(crate) fn first_value(request: &Request) -> &Value {
     let Some(Argument::Value(value)) = request.arguments.first() else { unreachable!("its signature says so") };
     value
 }
@@ -87,6 +109,8 @@ fn first_value(request: &Request) -> &Value {
 pub(crate) fn write(opaque: &Opaque, ty: &Type, stage: Option<&Stage>) -> Result<String> {
     if let Some(solution) = opaque.0.downcast_ref::<Solution>() {
         solution.write()
+    } else if let Some(equilibrium) = opaque.0.downcast_ref::<calls::Equilibrium>() {
+        Ok(equilibrium.write())
     } else if let Some(instance) = opaque.0.downcast_ref::<Instance>() {
         Ok(instance.name.clone())
     } else if let Some((strategy, stage)) = opaque.0.downcast_ref::<Strategy>().zip(stage) {

@@ -9,7 +9,7 @@ use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_ir::{Opaque, Value};
 use ludex_solve::{Extent, Options, Ties, Unsolved};
 
-use crate::{Feature, logic};
+use crate::logic;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolveOptions {
@@ -28,6 +28,8 @@ pub(crate) struct Finding {
     pub positions: Option<u64>,
     pub distance: Option<u64>,
     pub exploitability: Option<f64>,
+    /// A strategy for each player, if the method finds them on its way.
+    pub strategies: Option<Vec<Strategy>>,
 }
 
 /// A finding in words.
@@ -56,8 +58,9 @@ pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, li
             positions: answer.positions,
             distance: answer.distance,
             exploitability: options.gap.map(|_| 0.0),
+            strategies: None,
         }),
-        Err(Unsolved::HiddenInformation) => Err(Feature::SolvingHiddenInformation.not_supported().into()),
+        Err(Unsolved::HiddenInformation) => crate::equilibria::solving::solve(game, position, options.gap, limits),
         Err(Unsolved::Failed(error)) => Err(error),
     }
 }
@@ -121,9 +124,10 @@ impl Solution {
     }
 
     fn strategies(&self) -> Result<Vec<Strategy>> {
-        // The strategies work lazily, so a game that cannot be solved must be refused here.
-        self.finding(Extent::Value)?;
-        Ok(logic::optimal::strategies(self.game.clone(), &self.position, self.ties, &self.limits))
+        // Those of backward induction work lazily, so a game that cannot be solved must be refused here.
+        let found = self.finding(Extent::Value)?.strategies.clone();
+        Ok(found
+            .unwrap_or_else(|| logic::optimal::strategies(self.game.clone(), &self.position, self.ties, &self.limits)))
     }
 
     pub fn write(&self) -> Result<String> {

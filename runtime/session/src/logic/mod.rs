@@ -37,6 +37,9 @@ pub fn strategy_value(strategy: Strategy) -> Value {
 
 /// The strategy as source, for the plays from the current positions.
 pub fn write_strategy(strategy: &Strategy, stage: &Stage) -> Result<String> {
+    if let Some(program) = crate::equilibria::programs::write(&stage.checker, strategy, &stage.limits)? {
+        return Ok(program);
+    }
     let positions: Vec<_> = stage.current.iter().map(|current| &current.position[..]).collect();
     stage.checker.write_strategy(strategy, &positions)
 }
