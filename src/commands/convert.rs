@@ -1,6 +1,6 @@
 //! `ludex convert`.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -54,8 +54,14 @@ impl Arguments {
         }
         let (session, parity) = self.subject.open_unless_parity(terminal)?;
         let text = parity.map_or_else(|| session.convert(format), |file| convert_parity(&file, format))?;
-        replace(&target, &text)
-            .map_err(|error| Diagnostic::error(format!("cannot write `{name}`: {}", error.kind())))?;
+        replace(&target, &text).map_err(|error| {
+            let cause = if error.kind() == ErrorKind::NotFound {
+                "no such folder".to_owned()
+            } else {
+                error.kind().to_string()
+            };
+            Diagnostic::error(format!("cannot write `{name}`: {cause}"))
+        })?;
         Ok(Report::default().field("output", name))
     }
 }

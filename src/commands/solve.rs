@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Stop at this exploitability, in a game with hidden information
     #[arg(long, value_name = "G", value_parser = parse_gap)]
     gap: Option<f64>,
+    /// Also print a strategy for each player, as source
+    #[arg(long)]
+    strategies: bool,
     /// What to expect of a player who is indifferent between moves
     #[arg(long, value_name = "RULE", default_value = "pessimistic")]
     ties: TieRule,
@@ -61,8 +64,14 @@ impl Arguments {
         if let Some(game) = parity {
             return Ok(parity_report(&session.solve_parity(&game)?));
         }
-        let solved = session.solve(SolveOptions { ties, extent, gap: self.gap })?;
-        Ok(report(&session.players()?, solved, extent))
+        let (options, players) = (SolveOptions { ties, extent, gap: self.gap }, session.players()?);
+        if !self.strategies {
+            return Ok(report(&players, session.solve(options)?, extent));
+        }
+        let (solved, strategies) = session.solve_with_strategies(options)?;
+        Ok(report(&players, solved, extent)
+            .line(format!("{}\n", strategies.join("\n")))
+            .field("strategies", strategies))
     }
 }
 

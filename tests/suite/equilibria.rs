@@ -49,6 +49,10 @@ fn a_gap_bounds_the_distance_from_the_exact_value() {
     let value: f64 = found["value"][0].as_str().unwrap().parse().unwrap();
     assert!(found["exact"] == false && found["exploitability"].as_f64().unwrap() <= 1e-4, "{found}");
     assert!((value + 1.0 / 18.0).abs() <= 2e-4, "{found}");
+    let printed = json("solve std:kuhn --gap 0.0001 --strategies")["strategies"].clone();
+    let (first, second) = (printed[0].as_str().unwrap(), printed[1].as_str().unwrap());
+    let claim = "assert exploitability(best_seat0, best_seat1) < 0.000101";
+    piped("run -", format!("import kuhn\nuse Kuhn\n{first}\n{second}\n{claim}")).succeeds();
     assert_eq!(json("solve std:kuhn --gap 0")["value"], json!(["-1/18", "1/18"]));
 }
 

@@ -13,6 +13,10 @@ use crate::linear::{Factors, Sparse};
 const MAX_STEPS: usize = 5000;
 const MAX_PRECISION: f64 = 1e9;
 
+/// Beyond this precision, a path that has not doubled it within so many steps is stuck in rounding errors.
+const HIGH_PRECISION: f64 = 1e4;
+const PATIENCE: usize = 60;
+
 /// The step of the central differences that give the slopes.
 const NUDGE: f64 = 1e-5;
 
@@ -34,8 +38,8 @@ pub fn trace(tree: &Tree, limits: &Limits) -> Result<Vec<f64>> {
     let actions = point.len() - 1;
     let mut tangent: Vec<_> = (0..=actions).map(|place| f64::from(place == actions)).collect();
     let task = limits.begin("following a path to an equilibrium", "steps", None);
-    let mut length = 0.0;
-    for _ in 0..MAX_STEPS {
+    let (mut length, mut milestone) = (0.0, (0, 0.0));
+    for step in 0..MAX_STEPS {
         task.advance(1);
         match path.step(&point, &tangent, length)? {
             Some(next) => {
@@ -43,7 +47,11 @@ pub fn trace(tree: &Tree, limits: &Limits) -> Result<Vec<f64>> {
             }
             None => length /= 2.0,
         }
-        if point[actions] > MAX_PRECISION || length < 1e-8 * (1.0 + point[actions]) {
+        let precision = point[actions];
+        if precision < HIGH_PRECISION || precision > 2.0 * milestone.1 {
+            milestone = (step, precision);
+        }
+        if precision > MAX_PRECISION || length < 1e-8 * (1.0 + precision) || step > milestone.0 + PATIENCE {
             break;
         }
     }
@@ -74,13 +82,15 @@ impl<'a> Path<'a> {
     fn action_values(&self, point: &[f64]) -> Vec<f64> {
         let (tree, players) = (self.tree, self.tree.players().len());
         let logarithm = |node: usize| self.ways[node].1.map_or_else(|chance| chance, |action| point[action]);
+        let odds: Vec<_> = point.iter().map(|logarithm| logarithm.exp()).collect();
         let (mut reach, mut values) = (vec![0.0; self.ways.len()], vec![0.0; self.ways.len() * players]);
         tree.nodes().skip(1).for_each(|node| reach[node] = reach[self.ways[node].0] + logarithm(node));
         for node in tree.nodes().skip(1).rev() {
             if let Node::End { outcome } = tree.node(node) {
                 values[node * players..][..players].copy_from_slice(&self.payoffs[outcome as usize]);
             }
-            let (parent, probability) = (self.ways[node].0, logarithm(node).exp());
+            let (parent, probability) =
+                (self.ways[node].0, self.ways[node].1.map_or_else(f64::exp, |action| odds[action]));
             (0..players).for_each(|own| values[parent * players + own] += probability * values[node * players + own]);
         }
         let mut action_values = vec![0.0; point.len() - 1];

@@ -60,7 +60,11 @@ pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, li
             exploitability: options.gap.map(|_| 0.0),
             strategies: None,
         }),
-        Err(Unsolved::HiddenInformation) => crate::equilibria::solving::solve(game, position, options.gap, limits),
+        Err(Unsolved::HiddenInformation) => {
+            let finding = crate::equilibria::solving::solve(game, position, options.gap, limits)?;
+            let count = || ludex_solve::count_positions(game, position, limits);
+            Ok(Finding { positions: (options.extent == Extent::AllPositions).then(count).transpose()?, ..finding })
+        }
         Err(Unsolved::Failed(error)) => Err(error),
     }
 }

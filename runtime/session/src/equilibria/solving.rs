@@ -7,7 +7,22 @@ use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Information, Limits, Player, Rational, Result, Steps, Turn};
 
-use crate::analyses::solving::Finding;
+use crate::analyses::solving::{self, Finding};
+use crate::{Outcome, Session, SolveOptions, Solved, logic};
+
+impl Session {
+    /// [`Session::solve`], with each player's strategy as source.
+    pub fn solve_with_strategies(&self, options: SolveOptions) -> Outcome<(Solved, Vec<String>)> {
+        let stage = self.stage()?;
+        self.at_position(|game, position, limits| {
+            let mut finding = solving::solve(game, position, options, limits)?;
+            let induced = || logic::optimal::strategies(stage.game(), position, options.ties, limits);
+            let strategies = finding.strategies.take().unwrap_or_else(induced);
+            let written = strategies.iter().map(|strategy| logic::write_strategy(strategy, stage));
+            Ok((finding.in_words(game, position)?, written.collect::<Result<_>>()?))
+        })
+    }
+}
 
 pub fn solve(game: &dyn Game, position: &[u64], gap: Option<f64>, limits: &Limits) -> Result<Finding> {
     // One large matrix is the only game of this kind that is quicker to approximate than to solve by positions.
