@@ -35,7 +35,10 @@ impl Arguments {
         match self.depth {
             Some(steps) => Ok(Report::default().count("plays", session.count_plays(steps)?)),
             None if self.tree => tree(&session),
-            None => Ok(Report::default().count("positions", session.count_positions()?)),
+            None => {
+                session.check_moves()?;
+                Ok(Report::default().count("positions", session.count_positions()?))
+            }
         }
     }
 }

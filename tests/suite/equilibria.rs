@@ -71,6 +71,15 @@ fn a_method_that_does_not_apply_says_why_and_what_does() {
 }
 
 #[test]
+fn moves_that_give_a_secret_away_are_refused() {
+    let hide = "var x: bool? = none\n secret move hide(to: bool) by a when x == none { x = to }";
+    let leak = format!("game G {{\n players a, b\n {hide}\n move peek by b when x == true\n move wait by b\n}}");
+    for command in ["count -", "count - --tree", "solve -", "nash -"] {
+        piped(command, &leak).fails(2, &["`peek`", "hide(true)", "hide(false)"]);
+    }
+}
+
+#[test]
 fn a_failed_claim_shows_its_reason() {
     piped("run -", "import driver\nuse Driver\nassert perfect_recall(driver)")
         .fails(1, &["cannot tell `skip` from `drive`"]);
@@ -100,11 +109,11 @@ fn a_round_trip_through_every_format_keeps_the_game() {
             payoffs.dedup();
             payoffs
         };
-        let mut from = source.to_owned();
+        let (mut from, expected) = (source.to_owned(), payoffs(source));
         for name in ["a.efg", "b.game", "c.efg", "d.nfg", "e.game"] {
             ludex(&format!("convert {from} -o {}", path(name))).succeeds();
             from = path(name);
-            assert_eq!(payoffs(&from), payoffs(source), "{source} as {name}");
+            assert_eq!(payoffs(&from), expected, "{source} as {name}");
         }
         assert_eq!(json(&format!("count --tree {}", path("c.efg"))), json(&format!("count --tree {source}")));
     }

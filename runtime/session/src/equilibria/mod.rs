@@ -13,7 +13,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_equilibria::IndexedTree;
 use ludex_game::formula::{Conduct, Oracle, Strategy};
-use ludex_game::information::{Tree, require_subgame};
+use ludex_game::information::{Tree, check_moves, require_subgame};
 use ludex_game::{Game, Limits, Player, Rational, Result};
 use ludex_logic::Checker;
 
@@ -49,6 +49,11 @@ fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Playe
 }
 
 impl Session {
+    /// Fails if two positions that their mover confuses offer different moves.
+    pub fn check_moves(&self) -> Outcome<()> {
+        self.at_position(check_moves)
+    }
+
     /// Runs work on the tree of plays from the one current position.
     fn on_tree<T>(&self, work: impl FnOnce(&dyn Game, &Tree, &Limits) -> Result<T>) -> Outcome<T> {
         let checker = &self.stage()?.checker;
