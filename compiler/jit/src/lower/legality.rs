@@ -139,9 +139,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
             Some(_) => Ok(at),
             None => emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail),
         };
-        let test = enumeration.conditions[place + 1].first().filter(|_| listed.is_some() || is_distinct(domain));
-        if let (Some(guard), Some(filter)) =
-            (&rule.guard, Filter::new(Local(place), &[], test.map(|test| (*test, true))))
+        let filter = self.filter(enumeration, place, domain).filter(|_| listed.is_some() || is_distinct(domain));
+        if let (Some(guard), Some(filter)) = (&rule.guard, filter)
             && let Some(sieve) = self.enter(guard, earlier.to_vec(), |emitter| emitter.sieve(domain, &filter))?
         {
             return self.each_sieved(sieve, &mut |emitter, at, argument| {
@@ -157,6 +156,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
             });
         }
         self.enter(&parameter.domain, earlier.to_vec(), |emitter| emitter.each_distinct(parameter, size, offer))
+    }
+
+    /// The part of the guard that sieves a parameter: the first, unless a narrower one can safely be judged before it.
+    fn filter<'r>(&mut self, enumeration: &Enumeration<'r>, place: usize, domain: &Expr) -> Option<Filter<'r>> {
+        let conditions = &enumeration.conditions[place + 1];
+        let filter = |test: &&'r Expr| Filter::new(Local(place), &[], Some((*test, true)));
+        let safe = conditions.iter().take_while(|test| !self.callees.sizes.may_fail(test, !enumeration.rule.chance));
+        safe.filter_map(filter).find(|it| it.is_pairing(domain)).or_else(|| conditions.first().and_then(filter))
     }
 
     fn each_distinct(&mut self, parameter: &Parameter, size: usize, offer: Offer<'_, 'a, 'f>) -> Lowered {

@@ -1,7 +1,7 @@
 //! Finds the elements of a domain that pass a loop's first test, without trying each.
 //!
-//! A constant list that is filtered by equality with a key is indexed. A loop over the cells of a board that starts by
-//! testing the cell runs through the bits of a mask instead.
+//! A constant list that is filtered by equality with a key is indexed, and so is one of pairs that is asked for the
+//! partners of a key. A loop over the cells of a board that starts by testing the cell runs through the bits of a mask.
 
 use ludex_ir::{Bits, Clause, Comparison, Expr, ExprKind, Grid, Interval, Local, Slot, Type, Value};
 
@@ -33,6 +33,17 @@ enum Passing<'a> {
     Members(Bitset),
     /// A constant list, and places in it.
     Places(Operand<'a>, Sequence),
+    /// A constant list of pairs, places in it, and the side on which the elements stand, with their type.
+    Partners(Operand<'a>, Sequence, usize, Type),
+}
+
+/// A test such as `(key, element) in pairs`.
+struct Pairing<'e> {
+    pairs: &'e Value,
+    pair: &'e Type,
+    key: &'e Expr,
+    /// Which part of a pair the element is.
+    side: usize,
 }
 
 impl<'e> Filter<'e> {
@@ -82,6 +93,22 @@ impl<'e> Filter<'e> {
         }
     }
 
+    fn pairing(&self, ty: &Type) -> Option<Pairing<'e>> {
+        let ExprKind::Contains(sought, domain) = &self.test.kind else { return None };
+        let (ExprKind::Build(parts), ExprKind::Constant(pairs)) = (&widened(sought).kind, &domain.kind) else {
+            return None;
+        };
+        let pair = domain.ty.element().filter(|pair| pair.parts().is_some_and(|parts| parts.len() == 2))?;
+        let side = (0..2).find(|side| self.is_element(&parts[*side], ty) && self.is_invariant(&parts[1 - side]))?;
+        let pairing = Pairing { pairs, pair, key: &parts[1 - side], side };
+        (self.wanted && pairs.parts().len() >= MIN_INDEXED_LENGTH).then_some(pairing)
+    }
+
+    /// Whether the test looks the elements of this domain up among constant pairs, which few of them pass.
+    pub fn is_pairing(&self, domain: &Expr) -> bool {
+        type_run_through(domain).is_some_and(|ty| self.pairing(&ty).is_some())
+    }
+
     /// For a test of equality with something invariant: the other side, that thing, and whether equality is wanted.
     fn equation(&self) -> Option<(&'e Expr, &'e Expr, bool)> {
         let ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), a, b) = &self.test.kind else {
@@ -118,12 +145,13 @@ pub(super) fn type_run_through(domain: &Expr) -> Option<Type> {
 
 impl<'a> Emitter<'a, '_> {
     pub(super) fn sieve(&mut self, domain: &Expr, filter: &Filter) -> Lowered<Option<Sieve<'a>>> {
-        let members = match type_run_through(domain).filter(|ty| ty.count().is_some_and(|count| count > 0)) {
-            Some(ty) => self.passing_members(&ty, filter)?,
+        let of_type = match type_run_through(domain).filter(|ty| ty.count().is_some_and(|count| count > 0)) {
+            Some(ty) if let Some(pairing) = filter.pairing(&ty) => self.passing_partners(&pairing, ty)?,
+            Some(ty) => self.passing_members(&ty, filter)?.map(Passing::Members),
             None => None,
         };
-        let passing = match (members, &domain.kind) {
-            (Some(members), _) => Some(Passing::Members(members)),
+        let passing = match (of_type, &domain.kind) {
+            (Some(passing), _) => Some(passing),
             (None, ExprKind::Constant(list)) => self.passing_places(list, &domain.ty, filter)?,
             _ => None,
         };
@@ -142,14 +170,38 @@ impl<'a> Emitter<'a, '_> {
                 let place = emitter.ordinal(member.clone(), &set.element, emitter.bail)?;
                 visit(emitter, place, member)
             }),
-            Passing::Places(list, places) => self.repeat(places.length, |emitter, index| {
-                let place = emitter.load(places.address, index).below(emitter.length(&list)?.range.high as u64);
-                let element = emitter.element(&list, place)?;
-                visit(emitter, place, element)
+            Passing::Places(list, places) => self.each_at(&list, &places, visit),
+            Passing::Partners(pairs, places, side, ty) => self.each_at(&pairs, &places, &mut |emitter, _, pair| {
+                let partner = emitter.convert(pair.into_parts().swap_remove(side), &ty)?;
+                let place = emitter.ordinal(partner.clone(), &ty, emitter.bail)?;
+                visit(emitter, place, partner)
             }),
         };
         self.sieved.pop();
         flow
+    }
+
+    fn each_at(
+        &mut self,
+        list: &Operand<'a>,
+        places: &Sequence,
+        visit: &mut dyn FnMut(&mut Self, Word, Operand<'a>) -> Lowered,
+    ) -> Lowered {
+        self.repeat(places.length, |emitter, index| {
+            let place = emitter.load(places.address, index).below(emitter.length(list)?.range.high as u64);
+            let element = emitter.element(list, place)?;
+            visit(emitter, place, element)
+        })
+    }
+
+    fn passing_partners(&mut self, pairing: &Pairing, ty: Type) -> Lowered<Option<Passing<'a>>> {
+        let Pairing { pairs, pair, key, side } = *pairing;
+        let keys = &pair.parts().unwrap_or_default()[1 - side];
+        let within = self.tables.pairs_within(pairs, side, &ty).filter(|within| !within.parts().is_empty());
+        let found = within.and_then(|within| Some((self.tables.index(&within, &[1 - side], keys)?, within)));
+        let Some((index, within)) = found else { return Ok(None) };
+        let (list, key) = (Type::list(pair.clone(), Some(within.parts().len())), self.value(key)?);
+        Ok(Some(Passing::Partners(Operand::Constant(within, list), self.look_up(index, key, keys)?, side, ty)))
     }
 
     fn passing_places(&mut self, list: &Value, ty: &Type, filter: &Filter) -> Lowered<Option<Passing<'a>>> {

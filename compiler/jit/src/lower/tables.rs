@@ -16,6 +16,7 @@ pub struct Tables {
     /// The grids of the sets in the state with their element types, by the count of that type.
     grids: FxHashMap<u64, Vec<(Type, Grid)>>,
     kept: Vec<Vec<i64>>,
+    derived: Vec<Value>,
     /// What has been made of each constant, by the address of its elements, which the value keeps from being reused.
     made: FxHashMap<usize, (Value, Vec<(Recipe, Made)>)>,
 }
@@ -25,12 +26,15 @@ enum Recipe {
     Elements(Type),
     Bits(Type, Grid),
     Index(Vec<usize>, Type),
+    Pairs(usize, Type),
 }
 
 #[derive(Clone, Copy)]
 enum Made {
     Address(i64),
     Index(Index),
+    /// A place among the derived constants.
+    Derived(usize),
 }
 
 /// Finds the elements of a constant list that have some key.
@@ -166,6 +170,16 @@ impl Tables {
             Some(Made::Index(tables.lay_out_index(&groups, count)))
         });
         if let Some(Made::Index(index)) = made { Some(index) } else { None }
+    }
+
+    /// Those of a constant's pairs whose part on this side lies within the type, sorted and without repeats.
+    pub(super) fn pairs_within(&mut self, constant: &Value, side: usize, ty: &Type) -> Option<Value> {
+        let made = self.make(constant, Recipe::Pairs(side, ty.clone()), |tables| {
+            let within = constant.parts().iter().filter(|pair| ty.holds(&pair.parts()[side]));
+            tables.derived.push(Value::set(within.cloned().collect()));
+            Some(Made::Derived(tables.derived.len() - 1))
+        });
+        if let Some(Made::Derived(place)) = made { Some(self.derived[place].clone()) } else { None }
     }
 
     fn lay_out_index(&mut self, groups: &BTreeMap<u64, Vec<i64>>, count: u64) -> Index {

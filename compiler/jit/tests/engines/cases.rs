@@ -100,6 +100,25 @@ fn constant_lists_are_indexed_by_dense_and_sparse_keys() {
 }
 
 #[test]
+fn partners_in_constant_pairs_come_in_order_and_once() {
+    for arrows in [40, 400] {
+        agrees_without_bailing(&format!(
+            "var at: -1..30 = 3
+             var seen: set of 0..30 = []
+             var trail: list[30] of 0..30 = []
+             def arrows = [(k * 7 % 23, k * k % 37 - 2) for k in 0..{arrows}]
+             def jumps = [((k % 3, k % 4), if k % 5 == 0 then none else k % 7) for k in 0..{arrows}]
+             move go(to in 0..30) when to not in seen and (at, to) in arrows {{ at = to; seen += to }}
+             move back(to in -1..9) when (to, at) in arrows {{ at = to; trail = [t for t in 0..30 if (at, t) in arrows] }}
+             move stay(to in 0..4) when (at, to) not in arrows or (to, to) in arrows
+             move far(to in 50..60) when (at, to) in arrows
+             move jump(x in 0..2, y in 2..9) when ((x, ply), y) in jumps {{ at = y }}
+             move land((x, y) in (0..2, 1..9)) when ((x, y), at) in jumps {{ at = x + y }}"
+        ));
+    }
+}
+
+#[test]
 fn rules_that_differ_in_constants_keep_their_order_and_their_meaning() {
     let mut declarations =
         "var at: 0..40 = 0\n var marks: set of 0..40 = []\n def far(k) = (at + k) % 40\n".to_string();
