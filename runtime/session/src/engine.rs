@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use ludex_game::formula::Proposition;
 use ludex_game::{Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result};
@@ -11,6 +12,8 @@ use ludex_jit::CompiledProposition;
 
 /// How many states are interpreted before compiling is likely to pay.
 const PATIENCE: usize = 200;
+/// A state counts once more for each such time that it takes, so that a few dear ones also lead to compiling.
+const STATE_TIME: Duration = Duration::from_micros(250);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -59,13 +62,21 @@ impl Tiered {
         &**self.compiled.get_or_init(|| compile().unwrap_or_else(|_| self.interpreter.clone()))
     }
 
+    /// Does work on so many states with whichever engine is due.
     #[inline]
-    fn for_states(&self, states: usize) -> &dyn Game {
-        match self.compiled.get() {
-            Some(compiled) => &**compiled,
-            None if self.interpreted.fetch_add(states, Ordering::Relaxed) + states <= PATIENCE => &*self.interpreter,
-            None => self.compiled(),
+    fn run<T>(&self, states: usize, work: impl FnOnce(&dyn Game) -> T) -> T {
+        if self.compiled.get().is_some() || self.spend(states) > PATIENCE {
+            return work(self.compiled());
         }
+        let start = Instant::now();
+        let result = work(&*self.interpreter);
+        self.spend(start.elapsed().div_duration_f64(STATE_TIME) as usize);
+        result
+    }
+
+    /// Gives the total spent.
+    fn spend(&self, states: usize) -> usize {
+        self.interpreted.fetch_add(states, Ordering::Relaxed) + states
     }
 }
 
@@ -81,27 +92,27 @@ impl Game for Tiered {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        self.for_states(1).turn(state)
+        self.run(1, |game| game.turn(state))
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        self.for_states(1).moves(state, actor, moves)
+        self.run(1, |game| game.moves(state, actor, moves))
     }
 
     fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
-        self.for_states(1).weight(state, chance_move)
+        self.run(1, |game| game.weight(state, chance_move))
     }
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
-        self.for_states(1).apply(state, step, next)
+        self.run(1, |game| game.apply(state, step, next))
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        self.for_states(1).winners(end)
+        self.run(1, |game| game.winners(end))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
-        self.for_states(1).payoffs(end, payoffs)
+        self.run(1, |game| game.payoffs(end, payoffs))
     }
 
     fn write_move(&self, written: Move) -> String {
@@ -117,11 +128,11 @@ impl Game for Tiered {
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
-        self.for_states(1).steps(state, steps)
+        self.run(1, |game| game.steps(state, steps))
     }
 
     fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        self.for_states(states.len()).expand(states, outlines, successors)
+        self.run(states.len(), |game| game.expand(states, outlines, successors))
     }
 
     /// Always compiled, so that what a seed gives does not depend on earlier work.
