@@ -1,5 +1,6 @@
 //! Progress bars. Work only counts; one thread draws, and only work that has lasted a while.
 
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -58,6 +59,8 @@ impl Screen {
         let (_, bar) = self.shown.get_or_insert_with(|| (work.clone(), work.bar()));
         bar.set_position(work.done.load(Ordering::Relaxed));
         bar.tick();
+        // A bar fills its line. With the cursor left at the end, an echoed `^C` would wrap and strand the bar above.
+        let _ = io::stderr().write_all(b"\r");
     }
 
     fn clear_if(&mut self, is_stale: impl FnOnce(&Arc<Work>) -> bool) {
