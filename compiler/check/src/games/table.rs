@@ -23,6 +23,17 @@ fn is_word(head: &ast::Expr, word: &str) -> bool {
     matches!(&head.kind, K::Name(name) if **name == *word)
 }
 
+/// Generated trees have millions of leaves like `(3, -3)`, which need no checking.
+fn plain_integers(leaf: &ast::Expr) -> Option<Vec<Rational>> {
+    let K::Tuple(parts) = &leaf.kind else { return None };
+    let integer = |part: &ast::Expr| match &part.kind {
+        K::Integer(number) => Some(*number),
+        K::Negate(operand) if let K::Integer(number) = operand.kind => number.checked_neg(),
+        _ => None,
+    };
+    parts.iter().map(|part| integer(part).map(Rational::from)).collect()
+}
+
 /// A tree on its way into a table.
 struct Growing<'g> {
     builder: TableBuilder,
@@ -134,6 +145,9 @@ impl Elaborator<'_> {
     fn leaf(&mut self, written: &ast::Expr, players: usize, scope: &Scope) -> Checked<Vec<Rational>> {
         if is_word(written, "end") {
             return Ok(vec![Rational::ZERO; players]);
+        }
+        if let Some(payoffs) = plain_integers(written).filter(|payoffs| payoffs.len() == players) {
+            return Ok(payoffs);
         }
         let payoffs = self.value(written, scope)?;
         let numbers = payoffs.ty.parts().unwrap_or(std::slice::from_ref(payoffs.ty.element().unwrap_or(&payoffs.ty)));
