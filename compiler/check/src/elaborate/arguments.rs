@@ -165,8 +165,12 @@ impl Elaborator<'_> {
         let (given, mut named) = (actuals.len(), false);
         let miscount = |at: Span| {
             let (least, most) = (formals.iter().filter(|formal| !formal.has_default).count(), formals.len());
-            let wanted = if least == most { most.to_string() } else { format!("{least} to {most}") };
-            let (plural, verb) = (if wanted == "1" { "" } else { "s" }, if given == 1 { "was" } else { "were" });
+            let wanted = match least {
+                _ if least == most => most.to_string(),
+                0 => format!("at most {most}"),
+                _ => format!("{least} to {most}"),
+            };
+            let (plural, verb) = (if most == 1 { "" } else { "s" }, if given == 1 { "was" } else { "were" });
             Diagnostic::error(format!("`{callee}` takes {wanted} argument{plural}, but {given} {verb} given")).at(at)
         };
         let mut placed: Vec<Option<Actual<T>>> = formals.iter().map(|_| None).collect();

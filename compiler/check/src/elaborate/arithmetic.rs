@@ -145,6 +145,9 @@ fn undefined(operator: Operator, a: &Expr, b: &Expr, span: Span) -> Diagnostic {
     let error =
         Diagnostic::error(format!("`{symbol}` is not defined for {} and {}", shown(&a.ty), shown(&b.ty))).at(span);
     match (&a.ty, &b.ty) {
+        (Type::List(..), Type::Int(_)) if operator == Operator::Multiply => {
+            error.note("to repeat a value, write `[x for _ in 0..n]`; a single value also fills an array")
+        }
         (Type::Set(element) | Type::List(element, _), single) if converts(single, element) => {
             error.note("for a single element, write it in brackets: `[x]`")
         }

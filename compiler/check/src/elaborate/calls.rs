@@ -49,6 +49,10 @@ impl Elaborator<'_> {
             (Ok(Binding::Move(name)), _) | (Ok(Binding::Value(_)), Some(name)) => {
                 return self.step(name, written_name(callee), Some(arguments), span, scope);
             }
+            (Ok(Binding::Builtin(signature)), _) if signature.name == "any" && !arguments.is_empty() => {
+                let advice = "to ask whether some element passes a test, write `exists x in D: c`";
+                return self.advise(span, "`any` stands for any move, and takes no arguments", advice);
+            }
             (Ok(Binding::Builtin(signature)), _) => match signature.builtin {
                 Builtin::Make(maker) => return self.make(maker, signature, arguments, span, scope),
                 Builtin::Query(..) => return self.query_call(signature, arguments, span, scope),

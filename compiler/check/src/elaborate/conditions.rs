@@ -120,7 +120,23 @@ impl<'c> Elaborator<'c> {
         };
         let wanted = if let Type::Optional(_) = element.ty { both.optional() } else { both };
         let element = self.convert(element, &wanted);
+        let domain = self.searchable(domain);
         Ok(self.node(ExprKind::Contains(element.into(), domain.into()), Type::Bool, span))
+    }
+
+    /// A long constant list becomes a set, which is searched by halving.
+    fn searchable(&mut self, domain: Expr) -> Expr {
+        const MIN_LENGTH: usize = 256;
+        match (&domain.kind, &domain.ty) {
+            (ExprKind::Constant(list), Type::List(element, _))
+                if list.parts().len() >= MIN_LENGTH && element.count().is_some() =>
+            {
+                let entry = self.searched.entry(list.parts().as_ptr() as usize);
+                let (_, set) = entry.or_insert_with(|| (list.clone(), ludex_ir::Value::set(list.parts().to_vec())));
+                Expr { kind: ExprKind::Constant(set.clone()), ty: Type::Set(element.clone()), span: domain.span }
+            }
+            _ => domain,
+        }
     }
 
     pub(super) fn conditional(

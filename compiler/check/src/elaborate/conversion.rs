@@ -87,7 +87,12 @@ impl Elaborator<'_> {
                 let (this, that) = (shown(&expr.ty), shown(&so_far));
                 let error = Diagnostic::error(format!("{what} have different types: {that} and {this}"));
                 let error = error.label(expr.span, format!("this is {this}"));
-                return self.fail(error.label(witness.unwrap_or(Span::NOWHERE), format!("this is {that}")));
+                let error = error.label(witness.unwrap_or(Span::NOWHERE), format!("this is {that}"));
+                let is_member = |one, many: &Type| many.element().is_some_and(|element| common(one, element).is_some());
+                return self.fail(match is_member(&so_far, &expr.ty) || is_member(&expr.ty, &so_far) {
+                    true => error.note("`[x]` is the list of a single element, and `x in xs` looks for one"),
+                    false => error,
+                });
             };
             witness = witness.filter(|_| *so_far.required() != Type::Never).or(Some(expr.span));
             so_far = joined;

@@ -182,6 +182,10 @@ impl<'c> Elaborator<'c> {
         if key.parts().is_none() && indices.len() > 1 && element.element().is_some() {
             return self.advise(inside, format!("{} takes one index", shown(&whole.ty)), "write `a[x][y]`");
         }
+        if let (Type::Tuple(axes), Type::Int(_)) = (&key, &index.ty) {
+            let message = format!("this array takes {} indices, but 1 was given", axes.len());
+            return self.advise(inside, message, "they share one pair of brackets, as in `a[x, y]`");
+        }
         let index = self.coerce(index, &key)?;
         Ok(self.node(ExprKind::Index(whole.into(), index.into()), element, span))
     }
@@ -218,6 +222,13 @@ pub(super) fn no_field(ty: &Type, name: &ast::Name, fields: Vec<&str>) -> Diagno
     let error = Diagnostic::error(format!("{} has no field `{}`", shown(ty), name.text)).at(name.span);
     match ty {
         Type::Tuple(_) => error.note("take a tuple apart with a pattern, as in `let (x, y) = c`"),
+        _ if matches!(ty.element(), Some(Type::Enum(all)) if all.members.iter().any(|it| **it == *name.text)) => {
+            error.note(format!("a member of an enumeration stands alone: write `{}`", name.text))
+        }
+        Type::Set(_) if fields.is_empty() => error.note("a set has no methods; write `len(s)`, `x in s` or `s += x`"),
+        Type::List(..) | Type::Array(..) if fields.is_empty() => {
+            error.note("lists and arrays have no methods; write `len(xs)`, `x in xs` or `xs + [x]`")
+        }
         _ if fields.is_empty() => error,
         _ => error.note(format!("its fields are `{}`", fields.join("`, `"))).suggest(&name.text, fields),
     }

@@ -99,6 +99,8 @@ pub(crate) struct Elaborator<'c> {
     pub unfinished_games: FxHashMap<crate::games::GameKey, bool>,
     /// The places that already have an error.
     blamed: FxHashSet<Span>,
+    /// The long constant lists that are searched, by address, each with the set of its elements.
+    searched: FxHashMap<usize, (ludex_ir::Value, ludex_ir::Value)>,
 }
 
 impl<'c> Elaborator<'c> {
@@ -117,6 +119,7 @@ impl<'c> Elaborator<'c> {
             broken: FxHashMap::default(),
             unfinished_games: FxHashMap::default(),
             blamed: FxHashSet::default(),
+            searched: FxHashMap::default(),
         }
     }
 

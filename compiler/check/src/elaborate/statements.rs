@@ -142,6 +142,10 @@ impl Elaborator<'_> {
                 let advice = "put the statements that moves share in a `proc`, and call that";
                 self.advise(span, format!("`{name}` is a move, which a rule cannot make"), advice)
             }
+            Binding::Builtin(signature) if matches!(signature.name, "win" | "end") => {
+                let advice = "declare `win(p) when c` or `end when c` beside the moves, and let the move make `c` true";
+                self.advise(span, format!("`{name}` is no statement, so a move cannot end the game by it"), advice)
+            }
             _ => {
                 let advice = "a statement assigns, as in `n = 1`, or calls a `proc`";
                 self.advise(span, format!("`{name}` is not a `proc`, so this statement does nothing"), advice)

@@ -30,12 +30,18 @@ impl Elaborator<'_> {
     fn type_or_size(&mut self, syntax: &ast::Expr, is_index: bool, scope: &Scope) -> Checked<Type> {
         with_stack(|| match &syntax.kind {
             K::Optional(inner) => Ok(self.ty(inner, scope)?.optional()),
+            K::Range { end, .. } if matches!(end.kind, K::Optional(_)) => {
+                self.advise(syntax.span, "this `?` applies only to the bound before it", "write it as in `(0..9)?`")
+            }
             K::Tuple(parts) => {
                 Ok(Type::Tuple(self.each(parts, |this, it| this.type_or_size(it, is_index, scope))?.into()))
             }
             K::Of(container, element) => self.container(container, element, scope),
             K::Index(word, _) if [Some("array"), Some("list")].contains(&self.word(word, scope)) => {
                 self.advise(syntax.span, "this type lacks its elements", "write it as in `array[3] of bool`")
+            }
+            K::Index(element, _) if matches!(self.word(element, scope), Some("bool" | "int" | "player")) => {
+                self.advise(syntax.span, "a type has no index", "an array's type is written `array[3] of bool`")
             }
             _ => match self.operand(syntax, scope)? {
                 Binding::Type(ty) => Ok(ty),

@@ -1,5 +1,6 @@
 //! What names mean, and where they mean it.
 
+mod habits;
 mod mentions;
 mod namespace;
 mod scope;

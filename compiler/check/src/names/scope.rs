@@ -7,7 +7,7 @@ use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 use rustc_hash::FxHashMap;
 
-use super::{Entry, MoveName, Namespace};
+use super::{Entry, MoveName, Namespace, habits};
 use crate::signatures::{self, Signature};
 
 /// What a name or an argument stands for.
@@ -165,7 +165,12 @@ impl Scope {
 
     pub fn unknown(&self, name: &str, span: Span, also: &[Arc<str>]) -> Diagnostic {
         let candidates = self.names().chain(also.iter().map(|name| &**name));
-        Diagnostic::error(format!("unknown name `{name}`")).at(span).suggest(name, candidates)
+        let error = Diagnostic::error(format!("unknown name `{name}`")).at(span);
+        match habits::advice(name) {
+            // A built-in name that merely looks like this one would mislead.
+            Some(advice) => error.suggest(name, candidates.filter(|it| signatures::find(it).is_none())).note(advice),
+            None => error.suggest(name, candidates),
+        }
     }
 }
 

@@ -27,6 +27,14 @@ fn expect(cases: &[(&str, &str)], around: impl Fn(&str) -> String) {
 fn mistakes_in_expressions() {
     let cases = [
         ("let total = 1\nprint totl", "totl: unknown name~did you mean `total`"),
+        ("enum Suit { hearts }\nprint Suit.hearts", "hearts:~stands alone: write `hearts`"),
+        ("print [1].len()", "len:~`len(xs)`"),
+        ("def f(a = 1) = a\nprint f(1, 2)", "`f` takes at most 1 argument, but 2 were given"),
+        ("print True", "True: unknown name `True` the truth values are"),
+        ("let counts = 1\nprint count", "count:~did you mean `counts`~len("),
+        ("print around", "around:~`import board`"),
+        ("print any(x > 1 for x in 0..3)", "stands for any move~`exists x in D: c`"),
+        ("print [0] * 3", "[0] * 3:~to repeat a value"),
         ("def f(x) = y", "y: unknown name"),
         ("print 1 + true", "1 + true: `+` is not defined for `int` and `bool`"),
         ("print if true then 1 else false", "false: the branches~different types"),
@@ -54,6 +62,11 @@ fn mistakes_in_expressions() {
 #[test]
 fn mistakes_in_rules() {
     let cases = [
+        ("var k: 0..3? = none", "0..3?:~`(0..9)?`"),
+        ("var k: bool[3] = false", "bool[3]:~`array[3] of bool`"),
+        ("var k: array[2, 2] of bool = false\nmove m when k[0][1]", "0: this array takes 2 indices"),
+        ("move m { win(mover) }", "win(mover):~`win(p) when c`"),
+        ("turns if n == 0 then [a, b] else a", "different types~`[x]` is the list"),
         ("move m when n", "n: expected `bool`, found `int`"),
         ("move m { n = n / 2 }", "n / 2:~`div` rounds down"),
         ("move m { n = none }", "none: expected"),
