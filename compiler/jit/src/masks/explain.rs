@@ -9,6 +9,7 @@ use ludex_optimise::{Ground, Plan, Refusal};
 
 use super::expand::{Expander, Wanted};
 use super::game::is_duel;
+use super::placing::Shuffles;
 use super::playout::Playouts;
 use super::survey::Surveyor;
 use crate::module::Capture;
@@ -41,6 +42,9 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     if rules.payoffs.is_some() {
         lines.push("  payoff: loops, since it runs only once a play".to_string());
     }
+    if plan.is_placing {
+        lines.push("  playouts: a shuffle of the moves, with the end found by halving".to_string());
+    }
     if !plan.menus().all(|menu| menu.is_even) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
     }
@@ -54,8 +58,12 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     ]);
     if capture.ir || capture.assembly {
         let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
-        let mut codes =
-            vec![Playouts::new(&plan, scoring, capture)?.code, Expander::new(&plan, wanted, scoring, capture)?.code];
+        let playouts = if plan.is_placing {
+            Shuffles::new(&plan, capture)?.code
+        } else {
+            Playouts::new(&plan, scoring, capture)?.code
+        };
+        let mut codes = vec![playouts, Expander::new(&plan, wanted, scoring, capture)?.code];
         codes.extend(foresee.then(|| Surveyor::new(&plan, capture)).transpose()?.map(|surveyor| surveyor.code));
         lines.extend(codes.iter().flat_map(|code| [String::new(), code.listing().trim_end().to_string()]));
     }

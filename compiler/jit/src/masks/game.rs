@@ -11,6 +11,7 @@ use ludex_ir::Rules;
 use ludex_optimise::{Ground, Plan};
 
 use super::expand::{Expander, Wanted};
+use super::placing::Shuffles;
 use super::playout::Playouts;
 use super::survey::Surveyor;
 use crate::CompiledGame;
@@ -27,6 +28,7 @@ pub struct MaskedGame {
     /// For rows alone, successors alone, and both.
     expanders: [OnceLock<Option<Expander>>; 3],
     playouts: OnceLock<Option<Playouts>>,
+    shuffles: OnceLock<Option<Shuffles>>,
     surveyor: OnceLock<Option<Surveyor>>,
     constant_sum: OnceLock<Option<Rational>>,
     symmetries: OnceLock<Vec<Symmetry>>,
@@ -69,6 +71,7 @@ impl MaskedGame {
             plan: OnceLock::new(),
             expanders: Default::default(),
             playouts: OnceLock::new(),
+            shuffles: OnceLock::new(),
             surveyor: OnceLock::new(),
             constant_sum: OnceLock::new(),
             symmetries: OnceLock::new(),
@@ -120,6 +123,17 @@ impl MaskedGame {
             tally.add(&payoffs);
             Ok(())
         })
+    }
+
+    /// The code for shuffled plays, and the legal actions to shuffle, if the game is of that kind and has not ended.
+    fn shuffles(&self, from: &[u64]) -> Option<(&Shuffles, Vec<u64>)> {
+        let plan = self.plan().filter(|plan| plan.is_placing)?;
+        let shuffles = self.shuffles.get_or_init(|| Shuffles::new(plan, Capture::default()).ok()).as_ref()?;
+        let legal = self.list(from, false, |listing, plan| {
+            listing.sort(plan);
+            listing.order.iter().map(|(place, ..)| *place as u64).collect::<Vec<_>>()
+        });
+        Some((shuffles, legal.filter(|legal| !legal.is_empty())?))
     }
 
     /// Makes plays one step at a time, with the choices that compiled code would make.
@@ -231,12 +245,19 @@ impl Game for MaskedGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
+        let (mut left, mut results) = (count, Vec::new());
+        if let Some((shuffles, legal)) = self.shuffles(from) {
+            return (0..count).step_by(PLAYS_AT_ONCE as usize).try_for_each(|done| {
+                tally.steps +=
+                    shuffles.run(from, &legal, PLAYS_AT_ONCE.min(count - done) as usize, random, &mut results);
+                limits.check().and(self.tally_results(&results, tally))
+            });
+        }
         let plan = self.plan().filter(|plan| plan.menus().all(|menu| menu.is_even));
         let compile = || Playouts::new(plan?, self.info().scoring, Capture::default()).ok();
         let Some(playouts) = self.playouts.get_or_init(compile) else {
             return self.general.play_out(from, count, random, tally, limits);
         };
-        let (mut left, mut results) = (count, Vec::new());
         while left > 0 {
             limits.check()?;
             let (wanted, mut before) = (left.min(PLAYS_AT_ONCE), random.clone());

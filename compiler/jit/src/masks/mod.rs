@@ -5,6 +5,7 @@ mod emitter;
 mod expand;
 mod explain;
 mod game;
+mod placing;
 mod playout;
 mod positions;
 mod select;

@@ -6,7 +6,7 @@ use ludex_ir::{Comparison, MoveRule, Rules, Turns, Type, Value};
 use super::{Action, Menu, named};
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts};
-use crate::symbolic::{Evaluator, Outcome, Symbol, refuse};
+use crate::symbolic::{Evaluator, OVER_BUDGET, Outcome, Symbol, WORK_BUDGET, refuse};
 
 /// The most actions that one actor may have.
 const MAX_ACTIONS: usize = 4096;
@@ -48,8 +48,15 @@ impl Unroller<'_> {
         evaluator.under(allowed, |evaluator| find_offers(evaluator, rule, allowed, &[], &mut offers))?;
         let fault = evaluator.take_fault();
         self.add_fault(circuit, fault);
-        for offer in offers {
-            self.add_actions(circuit, rule, &offer)?;
+        let before = circuit.work;
+        for (done, offer) in (1..).zip(&offers) {
+            self.add_actions(circuit, rule, offer)?;
+            // Giving up early keeps a game that is left to loops from waiting for nothing.
+            let spent = circuit.work - before;
+            if spent > WORK_BUDGET / 50 && spent / done * offers.len() * self.rules.players.members.len() > WORK_BUDGET
+            {
+                return refuse(rule.span, OVER_BUDGET);
+            }
             if self.menu.actions.len() > MAX_ACTIONS {
                 return refuse(rule.span, "there are more than 4096 actions");
             }

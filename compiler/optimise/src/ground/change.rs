@@ -106,6 +106,32 @@ impl Ground {
         })
     }
 
+    /// Whether all players choose from one list of actions, each of which takes itself and no other off it, nothing
+    /// can fail, and no action could undo a rule's reason to end the game.
+    pub(crate) fn is_placing(&mut self) -> bool {
+        let (circuit, first) = (&mut self.circuit, &self.phases[0]);
+        let guards = |phase: &Phase| phase.moves.actions.iter().map(|action| action.guard).collect::<Vec<_>>();
+        self.phases.iter().all(|phase| {
+            let (actions, flippers) = (&phase.moves.actions, Flippers::new(circuit, &phase.moves.actions));
+            let changers = |circuit: &Circuit, bits: &[Bit]| {
+                helpful_flips(circuit, bits.iter().copied()).map(|flips| flippers.of(&flips))
+            };
+            let takes_itself = |(place, action): (usize, &Action)| {
+                action.fault == Bit::FALSE
+                    && changers(circuit, &[action.guard, !action.guard]) == Some(vec![place])
+                    && action.rewinder().bit(circuit, action.guard) == Bit::FALSE
+            };
+            (phase.over, phase.over_fault, phase.ending.fault) == (first.over, Bit::FALSE, Bit::FALSE)
+                && phase.chance.actions.is_empty()
+                && phase.chance.faults.is_empty()
+                && phase.moves.faults.is_empty()
+                && !actions.is_empty()
+                && guards(phase) == guards(first)
+                && actions.iter().enumerate().all(takes_itself)
+                && changers(circuit, &[!phase.over]) == Some(Vec::new())
+        })
+    }
+
     /// A test for whether no action ever takes a member out of a flood.
     pub(crate) fn flood_growth(&self) -> impl Fn(usize) -> bool {
         let flippers = Flippers::new(&self.circuit, self.phases.iter().flat_map(Phase::actions));

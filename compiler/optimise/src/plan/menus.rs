@@ -58,9 +58,12 @@ impl Builder<'_> {
     ) -> Menu {
         let actions: Vec<&Action> = listing.places.iter().map(|place| &all[*place]).collect();
         let (arrangement, masks) = self.arrange(&actions, &listing.guards);
-        let mut places = vec![None; 64 * masks.len()];
+        let (mut places, mut row_of) = (vec![None; 64 * masks.len()], vec![0; all.len()]);
         for (mask, lanes) in arrangement.iter().enumerate() {
-            lanes.iter().for_each(|(lane, action)| places[64 * mask + *lane as usize] = Some(listing.places[*action]));
+            for (lane, action) in lanes {
+                let (row, place) = (64 * mask + *lane as usize, listing.places[*action]);
+                (places[row], row_of[place]) = (Some(place), row as u64);
+            }
         }
         let first_row = self.rows.len();
         self.rows.extend(places.iter().map(|place| place.map(|place| (place, all[place].made))));
@@ -81,6 +84,7 @@ impl Builder<'_> {
             fault: self.vectoriser.witness(listing.fault),
             first_row,
             actions: actions.len(),
+            row_of,
             is_even: actions.iter().all(|action| action.weight.is_some() && action.weight == actions[0].weight),
             patches: effects::patches(&by_row, self.ground.rules.layout.words()),
             effects,

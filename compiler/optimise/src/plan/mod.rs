@@ -18,7 +18,7 @@ use crate::vector::Vectoriser;
 use crate::{Refusal, Word, Words};
 
 /// The most operations that a game's code may have, which keeps compiling it within a few tenths of a second.
-const MAX_OPERATIONS: usize = 60_000;
+const MAX_OPERATIONS: usize = 30_000;
 
 pub struct Plan {
     pub words: Words,
@@ -28,6 +28,9 @@ pub struct Plan {
     /// A witness that finding the mover fails.
     pub turn_fault: Word,
     pub phases: Vec<Phase>,
+    /// Whether the game is scored by winners, each phase has one menu and a `next`, nothing fails, and a random play
+    /// is a shuffle of the legal actions up to a point from which the game stays ended.
+    pub is_placing: bool,
     /// For each row, its place in the language's order and its move, if it has an action.
     pub rows: Vec<Option<(usize, Move)>>,
 }
@@ -60,6 +63,8 @@ pub struct Menu {
     /// Where the menu's rows start in [`Plan::rows`].
     pub first_row: usize,
     pub actions: usize,
+    /// For each of the actor's actions in the language's order, its row, if it is in this menu.
+    pub row_of: Vec<u64>,
     /// Whether all actions have the same weight.
     pub is_even: bool,
     /// The changes that do not depend on the state.
@@ -112,6 +117,8 @@ impl Plan {
     pub fn new(ground: &mut Ground, foresee: bool) -> Result<Plan, Refusal> {
         let guards = ground.short_guards().into_iter().enumerate();
         let outlooks: Vec<Outlook> = guards.map(|(player, guards)| outlook(ground, player, guards, foresee)).collect();
+        let is_regular = outlooks.iter().all(|outlook| outlook.next.is_some() && outlook.listings.len() == 1);
+        let is_placing = is_regular && ground.rules.payoffs.is_none() && ground.is_placing();
         let mover = ground.circuit.weigh(0, ground.phases.iter().map(|phase| phase.when).zip(0..).skip(1));
         let used_bits = ground.rules.layout.used_bits();
         let mut builder = Builder {
@@ -126,14 +133,24 @@ impl Plan {
         for (flood, place) in vectoriser.floods {
             vectoriser.words.floods[place].grows = grows(flood);
         }
-        let plan = Plan { words: vectoriser.words, state_words: used_bits.len(), mover, turn_fault, phases, rows };
+        let plan =
+            Plan { words: vectoriser.words, state_words: used_bits.len(), mover, turn_fault, phases, is_placing, rows };
         if is_exhausted || plan.words.cost(plan.phases.iter().flat_map(Phase::roots)) > MAX_OPERATIONS {
             return Err(Refusal::of_game("its unrolled rules take more code than the budget allows"));
         }
         if plan.menus().any(|menu| plan.words.cost(menu.masks.iter().copied()) > 1500 + menu.actions / 2) {
             return Err(Refusal::of_game("its guards are too unlike each other for masks to beat loops"));
         }
+        if plan.menus().any(|menu| plan.has_heavy_effects(menu)) {
+            return Err(Refusal::of_game("its effects branch so much that loops run them faster"));
+        }
         Ok(plan)
+    }
+
+    /// Straight-line code pays for every branch of an effect, which only quick guards for many actions make up for.
+    fn has_heavy_effects(&self, menu: &Menu) -> bool {
+        let total: usize = menu.effects.iter().map(|effect| self.words.cost(effect.roots())).sum();
+        total / menu.effects.len() > 150 + 10 * menu.actions
     }
 
     pub fn menus(&self) -> impl Iterator<Item = &Menu> {

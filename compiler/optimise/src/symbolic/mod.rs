@@ -20,7 +20,8 @@ use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts, Number};
 
 /// How much work the circuits of one game may take, which is a few tenths of a second.
-pub const WORK_BUDGET: usize = 12_000_000;
+pub const WORK_BUDGET: usize = 8_000_000;
+pub const OVER_BUDGET: &str = "unrolling its loops takes more than the budget";
 const MAX_CALL_DEPTH: usize = 200;
 
 /// A value that may depend on the state. Where the rules have failed it may be anything.
@@ -188,7 +189,7 @@ impl<'a> Evaluator<'a> {
             return refuse(span, "its numbers may not fit in a machine word");
         }
         if self.circuit.work > WORK_BUDGET {
-            return refuse(span, "unrolling its loops takes more than the budget");
+            return refuse(span, OVER_BUDGET);
         }
         Ok(())
     }

@@ -129,6 +129,7 @@ pub fn board_game(seed: u64) -> String {
     let (width, height) = *random.pick(SIZES);
     let players = random.pick(&["a, b", "a, b", "a, b", "a, b, third"]);
     let mut moves = vec![*random.pick(MOVES), *random.pick(MOVES)];
+    moves[0] = if seed.is_multiple_of(6) { MOVES[0] } else { moves[0] };
     moves.truncate(1 + random.below(2));
     moves.dedup();
     let turns = random.pick(&["", "", "", "turns if (count(a) + count(b)) % 2 == 0 then a else b"]);

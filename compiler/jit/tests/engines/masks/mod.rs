@@ -6,7 +6,7 @@ mod claims;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ludex_game::{Game, Limits, Random, Tally};
+use ludex_game::{Game, Limits, Random, Rational, Steps, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 use ludex_jit::masks::MaskedGame;
 use ludex_optimise::{Node, Operand, Plan};
@@ -29,7 +29,10 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> boo
     note_optimisations(plan, used);
     let coverage = compare(&game, &interpreter, random, positions);
     claims::check(&game, &interpreter, &coverage.states, used);
-    if plan.menus().all(|menu| menu.is_even) {
+    if plan.is_placing {
+        used.insert("shuffle");
+        compare_shuffles(&game, &interpreter, random);
+    } else if plan.menus().all(|menu| menu.is_even) {
         compare_playouts(&game, random);
     }
     true
@@ -54,6 +57,29 @@ fn compare_playouts(game: &MaskedGame, random: &Random) {
             assert!([compiled, stepped].iter().flat_map(|result| result.as_ref().err()).any(|error| !error.is_fault()))
         }
     }
+}
+
+/// Plays by shuffling the first position's moves, and lets the interpreter say when each play ends.
+fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, random: &Random) {
+    let (mut first, mut expected, mut seeds) =
+        (Steps::default(), Tally::new(game.info().players.len()), random.clone());
+    interpreter.steps(game.start(), &mut first).unwrap();
+    for _ in 0..3 {
+        let (mut random, mut order, mut state) = (Random(seeds.word()), first.moves.clone(), game.start().to_vec());
+        for place in 0..order.len() {
+            if interpreter.turn(&state).unwrap() != Turn::End {
+                order.swap(place, place + random.below(first.len() - place));
+                interpreter.apply(&state.clone(), &order[place..=place], &mut state).unwrap();
+                expected.steps += 1;
+            }
+        }
+        let mut payoffs = vec![Rational::ZERO; expected.payoffs.len()];
+        interpreter.payoffs(&state, &mut payoffs).unwrap();
+        expected.add(&payoffs);
+    }
+    let mut tally = Tally::new(expected.payoffs.len());
+    game.play_out(game.start(), 3, &mut random.clone(), &mut tally, &Limits::default()).unwrap();
+    assert_eq!(tally, expected);
 }
 
 fn note_optimisations(plan: &Plan, used: &mut Used) {
@@ -97,7 +123,7 @@ fn generated_board_games_agree_with_the_interpreter() {
     });
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
-                    last resort, lookup, several masks, shared test, shifted patch, shorter end test, split move, symmetry, \
+                    last resort, lookup, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
                     tabled patch, tactics, unknown next mover, wide flood";
     assert_eq!(Vec::from_iter(used).join(", "), expected);
 }
