@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use ground::{Ground, constant_sum, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
-pub use plan::{Effect, Ending, Menu, Operand, Patch, Phase, Plan, RuleReport};
+pub use plan::{Effect, Effects, Ending, Menu, Operand, Patch, Phase, Plan, RuleReport};
 pub use vector::{Flood, Node, Operator, Word, Words};
 
 /// Numbers its distinct members as they come.

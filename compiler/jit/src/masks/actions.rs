@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value};
-use ludex_optimise::{Effect, Menu, Operand, Operator};
+use ludex_optimise::{Effect, Effects, Menu, Operand, Operator};
 
 use super::emitter::{Emitter, Frame};
 use super::select::selector;
@@ -86,10 +86,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// The state after an action.
     pub fn apply(&mut self, frame: &Frame, menu: &'a Menu, chosen: Chosen, bail: Block) -> Frame {
-        let mut state = match &menu.effects[..] {
-            [only] => self.effect(frame.clone(), only, bail),
-            _ => self.effect_by_row(frame, menu, chosen.row, bail),
-        };
+        let mut state = self.effects(frame, &menu.effects, chosen.row, bail);
         for patch in &menu.patches {
             let bits = match &patch.bits {
                 Operand::Constant(bits) => self.constant(*bits),
@@ -100,14 +97,17 @@ impl<'a> Emitter<'a, '_> {
                 if patch.sets { (Operator::Or, bits) } else { (Operator::And, self.builder.ins().bnot(bits)) };
             state[patch.word] = self.binary(operator, state[patch.word], bits);
         }
-        Frame::new(state)
+        Frame::new(self.effects(&Frame::new(state), &menu.sequels, chosen.row, bail))
     }
 
-    fn effect_by_row(&mut self, frame: &Frame, menu: &Menu, row: Value, bail: Block) -> Vec<Value> {
+    fn effects(&mut self, frame: &Frame, effects: &Effects, row: Value, bail: Block) -> Vec<Value> {
+        if let [only] = &effects.distinct[..] {
+            return self.effect(frame.clone(), only, bail);
+        }
         let (state, done) = (self.variables(&frame.state), self.block());
-        let blocks: Vec<Block> = menu.effects.iter().map(|_| self.block()).collect();
-        self.switch(row, &menu.effect_of.iter().map(|effect| blocks[*effect as usize]).collect::<Vec<_>>());
-        for (effect, block) in menu.effects.iter().zip(blocks) {
+        let blocks: Vec<Block> = effects.distinct.iter().map(|_| self.block()).collect();
+        self.switch(row, &effects.of_row.iter().map(|effect| blocks[*effect as usize]).collect::<Vec<_>>());
+        for (effect, block) in effects.distinct.iter().zip(blocks) {
             self.builder.switch_to_block(block);
             let after = self.effect(Frame::new(frame.state.clone()), effect, bail);
             self.set(&state, &after);

@@ -211,12 +211,14 @@ impl Circuit {
         }
         let holds = |bit: &Bit| all.binary_search(bit).is_ok();
         let fails = |bit: &Bit| holds(&!*bit) || self.rivals.get(bit).is_some_and(holds);
+        let is_spelt_out =
+            |bit: Bit| matches!(self.gate(bit), Gate::And(parts) if !bit.is_negated() && parts.iter().all(holds));
         let mut kept = Bits::new();
         for &bit in all {
             let implied = match self.gate(bit) {
                 _ if fails(&bit) => return None,
-                Gate::And(inner) if inner.iter().all(holds) => return None,
-                Gate::And(inner) => inner.iter().any(fails),
+                Gate::And(_) if is_spelt_out(!bit) => return None,
+                Gate::And(inner) => inner.iter().any(|part| fails(part) || is_spelt_out(!*part)),
                 Gate::Input(_) => self.rivals.get(&!bit).is_some_and(holds),
                 Gate::Below(..) | Gate::Equal(..) => match self.decided_by_bounds(bit, all) {
                     Some(false) => return None,

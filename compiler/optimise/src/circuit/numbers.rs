@@ -192,6 +192,10 @@ impl Circuit {
         if low > high || (low, high) == (least, most) {
             return Bit::from(low <= high);
         }
+        if high == most && low < high {
+            // A test and its opposite then share their gates.
+            return !self.within(number, least, low - 1);
+        }
         if let Some(known) = self.ranges.get(&(number, low, high)) {
             return *known;
         }

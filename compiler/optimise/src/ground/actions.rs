@@ -1,12 +1,15 @@
 //! Unrolls move declarations into actions.
 
-use ludex_game::{Player, Rational};
-use ludex_ir::{Comparison, MoveRule, Rules, Turns, Type, Value};
+use std::sync::Arc;
 
+use ludex_game::{Player, Rational};
+use ludex_ir::{Comparison, MoveRule, Rules, Type, Value};
+
+use super::sequels::{Sequel, finish_step, sequel};
 use super::{Action, Menu, named};
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts};
-use crate::symbolic::{Evaluator, OVER_BUDGET, Outcome, Symbol, WORK_BUDGET, refuse};
+use crate::symbolic::{Evaluator, OVER_BUDGET, Outcome, Splits, Symbol, WORK_BUDGET, refuse};
 
 /// The most actions that one actor may have.
 const MAX_ACTIONS: usize = 4096;
@@ -26,7 +29,7 @@ pub fn menu(
     facts: &Facts,
     chance: bool,
 ) -> Result<Menu, Refusal> {
-    let mut unroller = Unroller { rules, player, facts, menu: Menu::default() };
+    let mut unroller = Unroller { rules, player, facts, sequel: None, menu: Menu::default() };
     for rule in rules.moves.iter().filter(|rule| rule.chance == chance) {
         named(&format!("move {}", rule.name), unroller.unroll(circuit, rule))?;
     }
@@ -37,6 +40,8 @@ struct Unroller<'a> {
     rules: &'a Rules,
     player: Player,
     facts: &'a Facts,
+    /// Of the rule in hand.
+    sequel: Option<Arc<Sequel>>,
     menu: Menu,
 }
 
@@ -48,6 +53,8 @@ impl Unroller<'_> {
         evaluator.under(allowed, |evaluator| find_offers(evaluator, rule, allowed, &[], &mut offers))?;
         let fault = evaluator.take_fault();
         self.add_fault(circuit, fault);
+        self.sequel =
+            if offers.is_empty() { None } else { sequel(circuit, self.rules, rule, self.player, self.facts)? };
         let before = circuit.work;
         for (done, offer) in (1..).zip(&offers) {
             self.add_actions(circuit, rule, offer)?;
@@ -72,13 +79,19 @@ impl Unroller<'_> {
     /// Runs the body once for each choice of the places that it writes.
     fn add_actions(&mut self, circuit: &mut Circuit, rule: &MoveRule, offer: &Offer) -> Outcome<()> {
         let Some(made) = rule.encode(&offer.arguments) else { return Ok(()) };
-        let failing =
-            |guard| Action { made, guard, writes: Vec::new(), fault: Bit::TRUE, weight: offer.weight.clone() };
+        let failing = |guard| Action {
+            made,
+            guard,
+            writes: Vec::new(),
+            fault: Bit::TRUE,
+            sequel: None,
+            weight: offer.weight.clone(),
+        };
         let mut runs = vec![Vec::new()];
         while let Some(choices) = runs.pop() {
             let (facts, chosen) = (self.facts.with(circuit, offer.guard), choices.len());
             let mut evaluator = Evaluator::new(circuit, self.rules, Some(self.player), facts);
-            evaluator.splits.choices = choices;
+            evaluator.splits = Splits { is_allowed: true, choices, ..Splits::default() };
             evaluator.under(Bit::TRUE, |evaluator| self.make(evaluator, rule, &offer.arguments))?;
             let fault = evaluator.take_fault();
             let Evaluator { splits, facts, written, required, .. } = evaluator;
@@ -88,23 +101,17 @@ impl Unroller<'_> {
                 self.add_action(circuit, rule, failing(guard), &[], &Facts::default());
             }
             let guard = circuit.and(splits.conditions.into_iter().chain([offer.guard]));
-            let action = Action { writes: written.into_iter().collect(), fault, ..failing(guard) };
+            let action =
+                Action { writes: written.into_iter().collect(), fault, sequel: self.sequel.clone(), ..failing(guard) };
             self.add_action(circuit, rule, action, &required, &facts);
         }
         Ok(())
     }
 
     fn make(&self, evaluator: &mut Evaluator, rule: &MoveRule, arguments: &[Value]) -> Outcome<()> {
-        evaluator.run(&rule.body, arguments.iter().cloned().map(Symbol::Known).collect())?;
-        if rule.chance {
-            return Ok(());
-        }
-        if let Some(resolve) = &self.rules.resolve {
-            evaluator.run(resolve, Vec::new())?;
-        }
-        let Turns::Rotating(variable) = self.rules.turns else { return Ok(()) };
-        let next = (self.player + 1) % self.rules.players.members.len();
-        evaluator.set_variable(variable, !evaluator.again, Value::Int(next as i64))
+        let end = self.sequel.as_ref().map_or(rule.body.body.len(), |sequel| sequel.start);
+        evaluator.run_part(&rule.body, arguments.iter().cloned().map(Symbol::Known).collect(), 0..end)?;
+        if rule.chance || self.sequel.is_some() { Ok(()) } else { finish_step(evaluator, self.rules, self.player) }
     }
 
     /// Simplifies an action by what its guard says, and keeps it if it can be legal.

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Ground, Phase};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Rewriter};
+use ludex_ir::MAX_STATE_BITS;
 
 /// A bit of the state changing to this value.
 type Flip = (usize, bool);
@@ -28,8 +29,12 @@ pub(super) fn helpful_flips(circuit: &Circuit, bits: impl IntoIterator<Item = Bi
 }
 
 impl Action {
+    pub(super) fn later_writes(&self) -> &[(usize, Bit)] {
+        self.sequel.as_ref().map_or(&[], |sequel| &sequel.writes)
+    }
+
     fn flips(&self, circuit: &Circuit) -> impl Iterator<Item = Flip> {
-        self.writes.iter().flat_map(move |&(address, value)| {
+        self.writes.iter().chain(self.later_writes()).flat_map(move |&(address, value)| {
             // A value of the form `old and ...` never sets the bit, and `old or ...` never clears it.
             let keeps = move |to: bool| {
                 let conjuncts = circuit.conjuncts(value.negated_if(!to));
@@ -40,13 +45,18 @@ impl Action {
         })
     }
 
-    /// Turns bits about the state after this action into bits about the state before it.
+    /// Turns bits about the state after this action into bits about the state before it. What a sequel computes becomes
+    /// an input beyond the state, of which nothing is known.
     pub(super) fn rewinder(&self) -> Rewriter<impl FnMut(&mut Circuit, Bit) -> Option<Bit>> {
-        Rewriter::new(|circuit: &mut Circuit, gate| match circuit.gate(gate) {
-            Gate::Input(address) => {
-                self.writes.binary_search_by_key(address, |write| write.0).ok().map(|place| self.writes[place].1)
+        Rewriter::new(|circuit: &mut Circuit, gate| {
+            let Gate::Input(address) = *circuit.gate(gate) else { return None };
+            let value = |writes: &[(usize, Bit)]| {
+                writes.binary_search_by_key(&address, |write| write.0).ok().map(|place| writes[place].1)
+            };
+            match value(self.later_writes()) {
+                Some(later) if later.constant().is_none() => Some(circuit.input(MAX_STATE_BITS + address)),
+                later => later.or(value(&self.writes)),
             }
-            _ => None,
         })
     }
 }
@@ -82,11 +92,15 @@ impl Ground {
         let mut facts = Facts::default();
         for reason in circuit.disjuncts(phase.over) {
             let Some(flips) = helpful_flips(circuit, [reason]) else { continue };
-            if flippers
-                .of(&flips)
-                .into_iter()
-                .all(|action| actions[action].rewinder().bit(circuit, reason) == Bit::FALSE)
-            {
+            let leaves_false = |action: &Action| {
+                let after = action.rewinder().bit(circuit, reason);
+                after == Bit::FALSE || {
+                    let guard = Facts::default().with(circuit, action.guard);
+                    let [before, after] = [reason, after].map(|bit| guard.simplifier().bit(circuit, bit));
+                    circuit.and([after, !before]) == Bit::FALSE
+                }
+            };
+            if flippers.of(&flips).into_iter().map(|action| &actions[action]).all(leaves_false) {
                 facts.assume(circuit, !reason);
             }
         }
@@ -118,6 +132,7 @@ impl Ground {
             };
             let takes_itself = |(place, action): (usize, &Action)| {
                 action.fault == Bit::FALSE
+                    && action.sequel.is_none()
                     && changers(circuit, &[action.guard, !action.guard]) == Some(vec![place])
                     && action.rewinder().bit(circuit, action.guard) == Bit::FALSE
             };

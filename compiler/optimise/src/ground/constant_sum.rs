@@ -18,7 +18,7 @@ pub fn constant_sum(rules: &Arc<Rules>) -> Option<Rational> {
 
 /// The same from the rules of the end alone, for a game whose moves cannot be unrolled.
 pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
-    super::check_variables(rules).ok().filter(|()| !rules.info().simultaneous && rules.layout.words() < 1 << 12)?;
+    (!rules.info().simultaneous && rules.layout.words() < 1 << 12).then_some(())?;
     let mut circuit = circuit_for(rules);
     let (whens, _) = turns(&mut circuit, rules).ok()?;
     let (sum, violations) = violations(&mut circuit, rules, &whens)?;

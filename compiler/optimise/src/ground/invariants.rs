@@ -1,92 +1,169 @@
-//! Shortens guards by implications that hold in every reachable state.
+//! Shortens guards by what holds in every reachable state.
 //!
-//! Where discs fall down a column, a guard says that all cells below one are full. Induction over the actions shows
-//! that a full cell only ever lies on a full one, and then a test of the nearest cell is enough.
+//! Where discs fall down a column, a guard may search or count the whole column. Listing what the column alone can
+//! come to hold shows that a disc only ever lies on another, and then a test of two cells is enough.
+
+use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::{Flippers, helpful_flips};
-use super::{Action, Ground};
-use crate::circuit::{Bit, Circuit, Facts, Gate};
+use super::change::Flippers;
+use super::{Action, Ground, Phase, Regions};
+use crate::circuit::{Bit, Circuit, Gate};
 
-/// Guards with fewer small conjuncts than this have little to gain.
-const MIN_CONJUNCTS: usize = 4;
-/// How many implications are tried for one game.
-const MAX_ATTEMPTS: usize = 5_000;
+/// A move must be split into this many actions to be worth the search.
+const MIN_ACTIONS: usize = 3;
+const MAX_BITS: usize = 24;
+const MAX_CONTENTS: usize = 4096;
+/// The most gates, were none shared, of a bit that is evaluated for every content.
+const MAX_SIZE: usize = 2000;
 
-struct Prover<'a> {
-    start: &'a [u64],
-    actions: Vec<&'a Action>,
-    flippers: Flippers,
-    verdicts: FxHashMap<(Bit, Bit), bool>,
+/// Some bits of the state, and every content that play can give them. It may list contents that never arise.
+struct Part {
+    addresses: Vec<usize>,
+    /// Bit `i` of each is the value at `addresses[i]`.
+    contents: Vec<u32>,
 }
 
 impl Ground {
     /// For each phase, the guards of chance's actions and of the player's, in forms that agree wherever play can go.
     pub(crate) fn short_guards(&mut self) -> Vec<[Vec<Bit>; 2]> {
         let (circuit, phases) = (&mut self.circuit, &self.phases);
-        let actions: Vec<&Action> = phases.iter().flat_map(|phase| phase.actions()).collect();
-        let denied =
-            actions.iter().flat_map(|action| circuit.conjuncts(action.guard)).filter(|bit| is_small(circuit, *bit));
-        // A small conjunction that one guard denies stands in others only as its parts.
-        let wholes: FxHashSet<Bit> =
-            denied.filter(|bit| matches!(circuit.gate(*bit), Gate::And(_))).map(|bit| !bit).collect();
-        let mut by_first_part = FxHashMap::<Bit, Vec<Bit>>::default();
-        wholes.into_iter().for_each(|whole| by_first_part.entry(circuit.conjuncts(whole)[0]).or_default().push(whole));
-        let flippers = Flippers::new(circuit, actions.iter().copied());
-        let mut prover = Prover { start: &self.rules.start, actions, flippers, verdicts: FxHashMap::default() };
+        let all: Vec<&Action> = phases.iter().flat_map(Phase::actions).collect();
+        let (flippers, mut parts) = (Flippers::new(circuit, all.iter().copied()), FxHashMap::default());
         let mut shorten = |actions: &[Action]| {
-            actions.iter().map(|action| prover.shorten(circuit, action.guard, &by_first_part)).collect()
+            let mut guards = Vec::new();
+            for family in actions.chunk_by(|a, b| a.made == b.made) {
+                let addresses =
+                    (family.len() >= MIN_ACTIONS).then(|| support(circuit, family.iter().map(|action| action.guard)));
+                let part = addresses.flatten().and_then(|addresses| {
+                    let explore =
+                        |addresses: &Vec<usize>| Part::explore(circuit, addresses, &self.rules.start, &all, &flippers);
+                    parts.entry(addresses).or_insert_with_key(explore).as_ref()
+                });
+                guards.extend(family.iter().map(|action| {
+                    part.and_then(|part| part.shorten(circuit, &self.regions, action)).unwrap_or(action.guard)
+                }));
+            }
+            guards
         };
         phases.iter().map(|phase| [shorten(&phase.chance.actions), shorten(&phase.moves.actions)]).collect()
     }
 }
 
-/// Whether a bit is an input, or a conjunction of a few.
-fn is_small(circuit: &Circuit, bit: Bit) -> bool {
-    let parts = circuit.conjuncts(bit.positive());
-    parts.len() <= 4 && parts.iter().all(|part| matches!(circuit.gate(*part), Gate::Input(_)))
+/// The gates under a bit, each as often as it is used. `None` if they are too many, or cannot be evaluated.
+fn gates(circuit: &Circuit, bit: Bit) -> Option<Vec<Bit>> {
+    let (mut gates, mut done) = (vec![bit.positive()], 0);
+    while let Some(gate) = gates.get(done).copied() {
+        (gates.len() <= MAX_SIZE && !matches!(circuit.gate(gate), Gate::Stuck | Gate::Reached(..))).then_some(())?;
+        gates.extend(circuit.operands(gate).into_iter().map(Bit::positive));
+        done += 1;
+    }
+    Some(gates)
 }
 
-impl Prover<'_> {
-    fn shorten(&mut self, circuit: &mut Circuit, guard: Bit, wholes: &FxHashMap<Bit, Vec<Bit>>) -> Bit {
-        let (mut small, large): (Vec<Bit>, Vec<Bit>) =
-            circuit.conjuncts(guard).into_iter().partition(|bit| is_small(circuit, *bit));
-        if small.len() < MIN_CONJUNCTS {
-            return guard;
+fn address(circuit: &Circuit, bit: Bit) -> Option<usize> {
+    if let Gate::Input(address) = circuit.gate(bit) { Some(*address) } else { None }
+}
+
+/// The addresses that some bits read, sorted, if they are few.
+fn support(circuit: &Circuit, bits: impl IntoIterator<Item = Bit>) -> Option<Vec<usize>> {
+    let gates = bits.into_iter().map(|bit| gates(circuit, bit)).collect::<Option<Vec<_>>>()?;
+    let mut addresses: Vec<usize> = gates.into_iter().flatten().filter_map(|gate| address(circuit, gate)).collect();
+    addresses.sort_unstable();
+    addresses.dedup();
+    (addresses.len() <= MAX_BITS).then_some(addresses)
+}
+
+impl Part {
+    /// `None` if the contents are too many, or if something written here depends on the state.
+    fn explore(
+        circuit: &Circuit,
+        addresses: &[usize],
+        start: &[u64],
+        all: &[&Action],
+        flippers: &Flippers,
+    ) -> Option<Part> {
+        let mut part = Part { addresses: addresses.to_vec(), contents: Vec::new() };
+        let flips: Vec<_> = addresses.iter().flat_map(|address| [(*address, false), (*address, true)]).collect();
+        let changes = flippers.of(&flips).into_iter().map(|action| part.change(circuit, all[action]));
+        let changes = changes.collect::<Option<Vec<_>>>()?;
+        let first = addresses
+            .iter()
+            .rev()
+            .fold(0, |content, address| content << 1 | (start[address / 64] >> (address % 64) & 1) as u32);
+        let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
+        while let Some(content) = pending.pop() {
+            (seen.len() <= MAX_CONTENTS).then_some(())?;
+            let possible =
+                changes.iter().filter(|(tests, _)| tests.iter().all(|test| part.holds(circuit, *test, content)));
+            pending
+                .extend(possible.map(|(_, [cleared, set])| content & !cleared | set).filter(|next| seen.insert(*next)));
+            part.contents.push(content);
         }
-        for conjunct in small.clone() {
-            let others: Vec<Bit> = small.iter().copied().filter(|other| *other != conjunct).collect();
-            let wholes = others.iter().filter_map(|other| wholes.get(other)).flatten().copied();
-            let mut premises: Vec<Bit> =
-                wholes.filter(|whole| circuit.conjuncts(*whole).iter().all(|part| others.contains(part))).collect();
-            premises.extend(&others);
-            if premises.into_iter().any(|premise| self.implies(circuit, premise, conjunct)) {
-                small = others;
+        Some(part)
+    }
+
+    /// As much of an action's guard as is about this part, and the bits of it that the action clears and sets.
+    fn change(&self, circuit: &Circuit, action: &Action) -> Option<(Vec<Bit>, [u32; 2])> {
+        let mut written = [0; 2];
+        for (address, value) in action.writes.iter().chain(action.later_writes()) {
+            if let Ok(place) = self.addresses.binary_search(address) {
+                let value = usize::from(value.constant()?);
+                written[value] |= 1 << place;
+                written[1 - value] &= !(1 << place);
             }
         }
-        circuit.and(small.into_iter().chain(large))
+        let is_inside = |test: &Bit| {
+            support(circuit, [*test]).is_some_and(|read| read.iter().all(|address| self.addresses.contains(address)))
+        };
+        Some((circuit.conjuncts(action.guard).into_iter().filter(is_inside).collect(), written))
     }
 
-    fn implies(&mut self, circuit: &mut Circuit, premise: Bit, conclusion: Bit) -> bool {
-        if let Some(known) = self.verdicts.get(&(premise, conclusion)) {
-            return *known;
-        }
-        let violation = circuit.and([premise, !conclusion]);
-        let verdict = self.verdicts.len() < MAX_ATTEMPTS && self.never_arises(circuit, violation);
-        self.verdicts.insert((premise, conclusion), verdict);
-        verdict
+    fn holds(&self, circuit: &Circuit, bit: Bit, content: u32) -> bool {
+        circuit.evaluate(bit, &|address| content >> self.addresses.partition_point(|own| *own < address) & 1 == 1)
     }
 
-    /// Whether the bit is false at the start, and no action makes it true.
-    fn never_arises(&self, circuit: &mut Circuit, violation: Bit) -> bool {
-        let at_start = circuit.evaluate(violation, &|address| self.start[address / 64] >> (address % 64) & 1 == 1);
-        let Some(flips) = helpful_flips(circuit, [violation]).filter(|_| !at_start) else { return false };
-        self.flippers.of(&flips).into_iter().all(|action| {
-            let action = self.actions[action];
-            let after = action.rewinder().bit(circuit, violation);
-            let after = Facts::default().with(circuit, action.guard).simplifier().bit(circuit, after);
-            circuit.and([after, action.guard]) == Bit::FALSE
-        })
+    /// A conjunction of tests on single cells, as near as may be to what the action writes, that equals its guard.
+    fn shorten(&self, circuit: &mut Circuit, regions: &Regions, action: &Action) -> Option<Bit> {
+        let lane = |address: usize| address - regions.plane(address).map_or(0, |plane| plane.start);
+        let (legal, illegal): (Vec<u32>, Vec<u32>) =
+            self.contents.iter().partition(|content| self.holds(circuit, action.guard, **content));
+        let cell = action
+            .writes
+            .iter()
+            .find(|(address, value)| {
+                *value == Bit::TRUE && self.addresses.contains(address) && regions.plane(*address).is_some()
+            })?
+            .0;
+        let is_cell = |gate: &Bit| {
+            circuit.conjuncts(*gate).iter().all(|part| address(circuit, *part).is_some())
+                && circuit.conjuncts(*gate).len() <= 3
+        };
+        let atoms: FxHashSet<Bit> = gates(circuit, action.guard)?.into_iter().filter(is_cell).collect();
+        let tests = atoms.into_iter().flat_map(|atom| [atom, !atom]);
+        let mut tests: Vec<Bit> =
+            tests.filter(|test| legal.iter().all(|content| self.holds(circuit, *test, *content))).collect();
+        let distance = |test: &Bit| {
+            circuit
+                .conjuncts(test.positive())
+                .iter()
+                .filter_map(|part| address(circuit, *part))
+                .map(|at| lane(at).abs_diff(lane(cell)))
+                .min()
+        };
+        tests.sort_by_cached_key(|test| (Reverse(distance(test)), *test));
+        let mut failed: Vec<usize> = illegal
+            .iter()
+            .map(|content| tests.iter().filter(|test| !self.holds(circuit, **test, *content)).count())
+            .collect();
+        (!failed.contains(&0)).then_some(())?;
+        tests.retain(|test| {
+            let fails: Vec<bool> = illegal.iter().map(|content| !self.holds(circuit, *test, *content)).collect();
+            let is_needed = fails.iter().zip(&failed).any(|(fails, count)| *fails && *count == 1);
+            failed.iter_mut().zip(fails).for_each(|(count, fails)| *count -= usize::from(fails && !is_needed));
+            is_needed
+        });
+        Some(circuit.and(tests))
     }
 }

@@ -5,6 +5,7 @@ mod change;
 mod constant_sum;
 mod invariants;
 mod regions;
+mod sequels;
 mod symmetry;
 mod threats;
 
@@ -15,6 +16,7 @@ use ludex_diagnostic::Span;
 use ludex_game::{Move, Player, Rational};
 use ludex_ir::{Function, Rules, Slot, Turns, Type, Value, VariableId};
 pub use regions::Regions;
+pub use sequels::Sequel;
 pub use threats::Threats;
 
 use crate::Refusal;
@@ -63,6 +65,7 @@ pub struct Action {
     /// The new value of each bit that may change, by address.
     pub writes: Vec<(usize, Bit)>,
     pub fault: Bit,
+    pub sequel: Option<Arc<Sequel>>,
     /// Unless it depends on the state.
     pub weight: Option<Rational>,
 }
@@ -107,19 +110,9 @@ fn check_size(rules: &Rules) -> Result<(), Refusal> {
         () if rules.layout.words() > MAX_WORDS => "its state is wider than 32 words",
         () if !(1..=MAX_PLAYERS).contains(&rules.players.members.len()) => "it has more than 8 players",
         () if rules.moves.len() > MAX_MOVE_RULES => "it declares more than 1024 moves",
-        () => return check_variables(rules),
+        () => return Ok(()),
     };
     Err(Refusal::of_game(reason))
-}
-
-fn check_variables(rules: &Rules) -> Result<(), Refusal> {
-    fn has_list(ty: &Type) -> bool {
-        let ty = ty.required();
-        matches!(ty, Type::List(..)) || ty.parts().unwrap_or_default().iter().chain(ty.element()).any(has_list)
-    }
-    let Some(variable) = rules.variables.iter().find(|variable| has_list(&variable.ty)) else { return Ok(()) };
-    let rule = Some(format!("var {}", variable.name).into());
-    Err(Refusal { span: variable.span, rule, reason: "a list's elements have no fixed cells" })
 }
 
 /// An empty circuit that knows which bits of the state exclude each other: those of a scalar with three values.
@@ -130,7 +123,9 @@ fn circuit_for(rules: &Rules) -> Circuit {
                 (0..bits.lanes).for_each(|lane| circuit.declare_rivals(bits.address(lane, 0), bits.address(lane, 1)));
             }
             Slot::Optional(_, inner) => declare(circuit, inner, ty.required()),
-            Slot::Array(_, element) => declare(circuit, element, ty.element().unwrap_or(ty)),
+            Slot::Array(_, element) | Slot::List(_, _, element) => {
+                declare(circuit, element, ty.element().unwrap_or(ty))
+            }
             Slot::Parts(slots) => {
                 slots.iter().zip(ty.types_of_parts()).for_each(|(slot, ty)| declare(circuit, slot, ty))
             }

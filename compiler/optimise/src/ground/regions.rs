@@ -13,15 +13,25 @@ pub struct Regions {
     planes: Vec<Range<usize>>,
     /// Runs of whole fields, within one word, that are narrow enough to index a table.
     windows: Vec<Range<usize>>,
+    /// Planes that start within one word and end in another are fetched whole, as if into these further words.
+    realigned: Vec<Range<usize>>,
+    words: usize,
 }
 
 impl Regions {
     pub fn new(rules: &Rules) -> Regions {
         let (mut planes, mut fields) = (Vec::new(), Vec::new());
         let scalars = (0..rules.variables.len()).flat_map(|id| rules.layout.slot(VariableId(id)).scalars());
-        for (bits, _) in scalars.filter(|(bits, _)| bits.width > 0) {
+        for (bits, grids) in scalars.filter(|(bits, _)| bits.width > 0) {
             if bits.is_planar() {
-                planes.extend((0..bits.width).map(|bit| bits.address(0, bit)..bits.address(bits.lanes, bit)));
+                // Under an outer array, each board is a plane of its own.
+                let size = grids
+                    .last()
+                    .filter(|grid| grid.axes.len() > 1 && grid.extent > 8)
+                    .map_or(bits.lanes, |grid| grid.extent);
+                let starts = (0..bits.width)
+                    .flat_map(|bit| (0..bits.lanes).step_by(size).map(move |lane| bits.address(lane, bit)));
+                planes.extend(starts.map(|start| start..start + size));
             } else {
                 fields.extend((0..bits.lanes).map(|lane| bits.address(lane, 0)..bits.address(lane, bits.width)));
             }
@@ -36,7 +46,25 @@ impl Regions {
                 _ => windows.push(field),
             }
         }
-        Regions { planes, windows }
+        let is_astride = |plane: &&Range<usize>| plane.start % 64 != 0 && plane.start / 64 != (plane.end - 1) / 64;
+        let words = |plane: &Range<usize>| {
+            let end = plane.end;
+            plane.clone().step_by(64).map(move |start| start..end.min(start + 64))
+        };
+        let realigned = planes.iter().filter(is_astride).flat_map(words).collect();
+        Regions { planes, windows, realigned, words: rules.layout.words() }
+    }
+
+    /// The address by which lanes are given out: the same, unless its plane is realigned.
+    pub fn aligned(&self, address: usize) -> usize {
+        let place = self.realigned.partition_point(|word| word.end <= address);
+        let word = self.realigned.get(place).filter(|word| word.start <= address);
+        word.map_or(address, |word| 64 * (self.words + place) + address - word.start)
+    }
+
+    /// The bits that make up a word of aligned addresses beyond the state.
+    pub fn realigned(&self, word: usize) -> Option<&Range<usize>> {
+        self.realigned.get(word.checked_sub(self.words)?)
     }
 
     pub fn plane(&self, address: usize) -> Option<&Range<usize>> {

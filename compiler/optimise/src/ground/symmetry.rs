@@ -5,7 +5,7 @@ use ludex_ir::{Bits, Grid, Rules, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::{Action, Ground, Menu, payoffs};
-use crate::circuit::{Bit, Circuit, Gate, Rewriter};
+use crate::circuit::{Bit, Circuit, Gate, Number, Rewriter};
 
 /// A symmetry of a rectangle: its axes are swapped, and then each is reversed or not.
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ impl Ground {
         proved.into_iter().map(|targets| Symmetry { targets }).collect()
     }
 
-    fn is_kept_by(&mut self, targets: &[u32], payoffs: &[crate::circuit::Number]) -> bool {
+    fn is_kept_by(&mut self, targets: &[u32], payoffs: &[Number]) -> bool {
         // With the start kept too, the image of a reachable state is reachable, and so obeys what is proved of those.
         let is_set = |address: usize| self.rules.start[address / 64] >> (address % 64) & 1;
         if targets.iter().enumerate().any(|(address, target)| is_set(address) != is_set(*target as usize)) {
@@ -82,12 +82,16 @@ impl Ground {
 }
 
 /// An action without its name.
-type Essence = (Bit, Bit, Vec<(usize, Bit)>, Option<Rational>);
+type Essence = ([Bit; 3], [Vec<(usize, Bit)>; 2], Option<Rational>);
 
 fn essence(action: &Action, mut bit: impl FnMut(Bit) -> Bit, address: impl Fn(usize) -> usize) -> Essence {
-    let mut writes: Vec<_> = action.writes.iter().map(|write| (address(write.0), bit(write.1))).collect();
-    writes.sort_unstable();
-    (bit(action.guard), bit(action.fault), writes, action.weight.clone())
+    let writes = [&action.writes, action.later_writes()].map(|writes| {
+        let mut writes: Vec<_> = writes.iter().map(|write| (address(write.0), bit(write.1))).collect();
+        writes.sort_unstable();
+        writes
+    });
+    let later_fault = action.sequel.as_ref().map_or(Bit::FALSE, |sequel| sequel.fault);
+    ([action.guard, action.fault, later_fault].map(bit), writes, action.weight.clone())
 }
 
 fn scalars(rules: &Rules) -> Vec<Scalar> {

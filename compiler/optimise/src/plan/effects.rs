@@ -1,25 +1,32 @@
 //! Turns what actions write into constant patches, and code for the rest.
 
-use super::{Builder, Effect, Operand, Patch};
+use super::{Builder, Effect, Effects, Operand, Patch};
 use crate::Shared;
 use crate::circuit::Bit;
-use crate::ground::Action;
+use crate::ground::{Action, Sequel};
 use crate::vector::mask_of;
 
 impl Builder<'_> {
-    /// The distinct effects that depend on the state, and which of them each row has.
-    pub(super) fn effects(&mut self, rows: &[Option<&Action>]) -> (Vec<Effect>, Vec<u32>) {
+    /// What the rows write that depends on the state.
+    pub(super) fn effects(&mut self, rows: &[Option<&Action>]) -> Effects {
+        self.by_row(rows, |action| {
+            (action.fault, action.writes.iter().copied().filter(|(_, value)| value.constant().is_none()).collect())
+        })
+    }
+
+    pub(super) fn sequels(&mut self, rows: &[Option<&Action>]) -> Effects {
+        let of = |sequel: &Sequel| (sequel.fault, sequel.writes.clone());
+        self.by_row(rows, |action| action.sequel.as_deref().map_or((Bit::FALSE, Vec::new()), of))
+    }
+
+    fn by_row(&mut self, rows: &[Option<&Action>], part: impl Fn(&Action) -> (Bit, Vec<(usize, Bit)>)) -> Effects {
         let mut distinct = Shared::default();
-        let mut place = |action: &Action| {
-            let writes: Vec<_> =
-                action.writes.iter().copied().filter(|(_, value)| value.constant().is_none()).collect();
-            distinct.insert_full((action.fault, writes)).0 as u32
-        };
-        let effect_of = rows.iter().map(|action| action.map_or(0, &mut place)).collect();
+        let of_row =
+            rows.iter().map(|row| row.map_or(0, |action| distinct.insert_full(part(action)).0 as u32)).collect();
         if distinct.is_empty() {
             distinct.insert((Bit::FALSE, Vec::new()));
         }
-        (distinct.into_iter().map(|(fault, writes)| self.effect(fault, &writes)).collect(), effect_of)
+        Effects { distinct: distinct.into_iter().map(|(fault, writes)| self.effect(fault, &writes)).collect(), of_row }
     }
 
     fn effect(&mut self, fault: Bit, writes: &[(usize, Bit)]) -> Effect {

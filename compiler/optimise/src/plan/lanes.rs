@@ -50,7 +50,11 @@ impl Builder<'_> {
         let cell = writes.iter().min_by_key(rank)?.0;
         let size = |address: usize| self.ground.regions.plane(address).map(ExactSizeIterator::len);
         let pattern = writes.iter().filter(|write| size(write.0) == size(cell));
-        Some((cell, pattern.map(|(address, value)| (*address as isize - cell as isize, *value)).collect()))
+        let aligned = |address: usize| self.ground.regions.aligned(address);
+        Some((
+            aligned(cell),
+            pattern.map(|(address, value)| (aligned(*address) as isize - aligned(cell) as isize, *value)).collect(),
+        ))
     }
 
     fn home_by_guard(&mut self, guard: Bit) -> Home {

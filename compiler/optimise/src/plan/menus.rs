@@ -76,7 +76,6 @@ impl Builder<'_> {
             wins = lanes.map(|lanes| self.vectoriser.pack(&lanes)).collect();
         }
         let by_row: Vec<_> = places.into_iter().map(|place| place.map(|place| &all[place])).collect();
-        let (effects, effect_of) = self.effects(&by_row);
         Menu {
             is_chance: listing.is_chance,
             masks,
@@ -87,8 +86,8 @@ impl Builder<'_> {
             row_of,
             is_even: actions.iter().all(|action| action.weight.is_some() && action.weight == actions[0].weight),
             patches: effects::patches(&by_row, self.ground.rules.layout.words()),
-            effects,
-            effect_of,
+            effects: self.effects(&by_row),
+            sequels: self.sequels(&by_row),
         }
     }
 

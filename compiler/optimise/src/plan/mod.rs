@@ -69,10 +69,17 @@ pub struct Menu {
     pub is_even: bool,
     /// The changes that do not depend on the state.
     pub patches: Vec<Patch>,
-    /// The other changes. There is at least one, perhaps empty.
-    pub effects: Vec<Effect>,
-    /// For each row, its place in `effects`.
-    pub effect_of: Vec<u32>,
+    /// The other changes.
+    pub effects: Effects,
+    /// What follows both, as a function of the state that they leave.
+    pub sequels: Effects,
+}
+
+pub struct Effects {
+    /// There is at least one, perhaps empty.
+    pub distinct: Vec<Effect>,
+    /// For each row, its place in `distinct`.
+    pub of_row: Vec<u32>,
 }
 
 /// Sets or clears bits in one word of the state.
@@ -149,8 +156,8 @@ impl Plan {
 
     /// Straight-line code pays for every branch of an effect, which only quick guards for many actions make up for.
     fn has_heavy_effects(&self, menu: &Menu) -> bool {
-        let total: usize = menu.effects.iter().map(|effect| self.words.cost(effect.roots())).sum();
-        total / menu.effects.len() > 150 + 10 * menu.actions
+        let total: usize = menu.effects.distinct.iter().map(|effect| self.words.cost(effect.roots())).sum();
+        total / menu.effects.distinct.len() > 150 + 10 * menu.actions
     }
 
     pub fn menus(&self) -> impl Iterator<Item = &Menu> {
@@ -172,11 +179,8 @@ impl Phase {
 
 impl Menu {
     fn roots(&self) -> impl Iterator<Item = Word> {
-        self.effects
-            .iter()
-            .flat_map(Effect::roots)
-            .chain(self.masks.iter().chain(&self.wins).copied())
-            .chain([self.fault])
+        let effects = self.effects.distinct.iter().chain(&self.sequels.distinct).flat_map(Effect::roots);
+        effects.chain(self.masks.iter().chain(&self.wins).copied()).chain([self.fault])
     }
 }
 
@@ -191,7 +195,9 @@ fn outlook(ground: &mut Ground, player: Player, guards: [Vec<Bit>; 2], foresee: 
         let (facts, over) = (ground.still_false(player, false), ground.phases[next].over);
         (next, facts.simplifier().bit(&mut ground.circuit, over))
     });
-    let threats = next.filter(|_| foresee).map(|(next, over)| ground.threats(player, next, over));
+    let threats = next
+        .filter(|_| foresee && ground.phases[player].moves.actions.iter().all(|action| action.sequel.is_none()))
+        .map(|(next, over)| ground.threats(player, next, over));
     Outlook { next, listings: menus::listings(&mut ground.circuit, &ground.phases[player], guards), threats }
 }
 

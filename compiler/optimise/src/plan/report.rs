@@ -34,12 +34,15 @@ impl Plan {
 
     /// The cost and description of one rule's actions in a menu, if it has any there.
     fn account(&self, rules: &Rules, menu: &Menu, rule: usize) -> Option<(usize, String)> {
-        let rows = self.rows[menu.first_row..][..menu.effect_of.len()].iter().enumerate();
+        let rows = self.rows[menu.first_row..][..64 * menu.masks.len()].iter().enumerate();
         let rows: Vec<usize> =
             rows.filter_map(|(row, action)| (rules.rule_index((*action)?.1) == rule).then_some(row)).collect();
         let masks: BTreeSet<Word> = rows.iter().map(|row| menu.masks[row / 64]).collect();
-        let effects = rows.iter().map(|row| &menu.effects[menu.effect_of[*row] as usize]);
-        let effect: Vec<Word> = effects.max_by_key(|effect| self.words.cost(effect.roots()))?.roots().collect();
+        let mut effect = Vec::new();
+        for effects in [&menu.effects, &menu.sequels] {
+            let effects = rows.iter().map(|row| &effects.distinct[effects.of_row[*row] as usize]);
+            effect.extend(effects.max_by_key(|effect| self.words.cost(effect.roots()))?.roots());
+        }
         let effect = match self.words.cost(effect.iter().copied()) {
             0 => "constant masks".to_string(),
             _ => format!("up to {}", self.describe(&effect)),

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use ludex_diagnostic::Span;
-use ludex_ir::{Comparison, Type};
+use ludex_ir::{Comparison, Interval, Type, Value};
 
 use super::{Evaluator, Outcome, Symbol, refuse};
 use crate::circuit::Bit;
@@ -25,6 +25,15 @@ impl Evaluator<'_> {
     pub(super) fn is(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
         if let (Symbol::Known(a), Symbol::Known(b)) = (a.0, b.0) {
             return Ok(Bit::from(a.cmp(b) == wanted));
+        }
+        // A field's bits could hold more than its type allows.
+        if let Some((x, y)) = bounds(a).zip(bounds(b)) {
+            if x.high < y.low || y.high < x.low {
+                return Ok(Bit::from(x.low.cmp(&y.low) == wanted));
+            }
+            if wanted == Ordering::Less && y.high <= x.low {
+                return Ok(Bit::FALSE);
+            }
         }
         if a.0.listed().is_some() && b.0.listed().is_some() {
             return self.compare_cases(wanted, a, b, span);
@@ -118,6 +127,14 @@ impl Evaluator<'_> {
                     .or(cases.into_iter().filter(|(_, case)| ty.holds(case)).map(|(condition, _)| condition)))
             }
         }
+    }
+}
+
+fn bounds((symbol, ty): Typed) -> Option<Interval> {
+    match (symbol, ty) {
+        (Symbol::Known(Value::Int(value)), _) => Some(Interval::only(*value)),
+        (_, Type::Int(interval)) if !interval.is_empty() => Some(*interval),
+        _ => None,
     }
 }
 

@@ -9,6 +9,9 @@ use super::values::MAX_CASES;
 use super::{Evaluator, Outcome, Stop, Symbol, refuse};
 use crate::circuit::{Bit, Number, Operation};
 
+/// How many times one expression is evaluated for the cases of the values bound around it.
+const MAX_REPEATS: usize = 32;
+
 impl Evaluator<'_> {
     pub(super) fn symbol(&mut self, expr: &Expr) -> Outcome<Symbol> {
         match &expr.kind {
@@ -70,11 +73,7 @@ impl Evaluator<'_> {
                 self.asked_if_stuck = true;
                 self.stuck.into()
             }
-            E::Let(local, value, body) => {
-                let value = self.symbol(value)?;
-                self.bind(*local, value);
-                self.symbol(body)?
-            }
+            E::Let(local, value, body) => self.with_local(*local, value, body)?,
             E::If(condition, then, otherwise) => self.conditional(expr, condition, then, otherwise)?,
             E::Not(operand) => (!self.truth(operand)?).into(),
             E::And(operands) => self.all_are(true, operands)?.into(),
@@ -110,6 +109,31 @@ impl Evaluator<'_> {
             E::Call(callee, arguments) => self.call_once(callee, arguments)?,
             E::Ask(..) => return refuse(span, "it is a query"),
         })
+    }
+
+    /// A number or cell with a few possible values is taken one at a time, which keeps the body's cells known.
+    fn with_local(&mut self, local: Local, value: &Expr, body: &Expr) -> Outcome<Symbol> {
+        let (symbol, outer) = (self.symbol(value)?, self.repeats);
+        let cases = match &symbol {
+            Symbol::Cases(cases)
+                if outer * cases.len() <= MAX_REPEATS && matches!(value.ty, Type::Int(_) | Type::Tuple(_)) =>
+            {
+                cases
+            }
+            _ => {
+                self.bind(local, symbol);
+                return self.symbol(body);
+            }
+        };
+        let mut options = Vec::new();
+        for (condition, case) in cases.iter() {
+            self.bind(local, Symbol::Known(case.clone()));
+            self.repeats = outer * cases.len();
+            let option = self.under(*condition, |evaluator| evaluator.symbol(body));
+            self.repeats = outer;
+            options.extend(option?.map(|option| (*condition, option)));
+        }
+        self.select(options, &body.ty, body.span)
     }
 
     fn conditional(&mut self, expr: &Expr, condition: &Expr, then: &Expr, otherwise: &Expr) -> Outcome<Symbol> {

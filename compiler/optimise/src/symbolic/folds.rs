@@ -24,6 +24,9 @@ impl Evaluator<'_> {
             }
             Fold::Min | Fold::Max => self.extreme(expr, fold == Fold::Max, domain),
             Fold::Length => {
+                if let Some(length) = self.stored_length(domain)? {
+                    return Ok(length);
+                }
                 let items = self.elements(domain)?;
                 let length = self.count(&items);
                 Ok(self.of_number(length, &expr.ty))

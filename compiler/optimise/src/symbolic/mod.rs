@@ -4,6 +4,7 @@ mod comparisons;
 mod domains;
 mod expressions;
 mod folds;
+mod lists;
 mod state;
 mod statements;
 mod values;
@@ -22,6 +23,8 @@ use crate::circuit::{Bit, Circuit, Facts, Number};
 /// How much work the circuits of one game may take, which is a few tenths of a second.
 pub const WORK_BUDGET: usize = 8_000_000;
 pub const OVER_BUDGET: &str = "unrolling its loops takes more than the budget";
+/// A fault takes account of only so many earlier elements of a quantifier, and may be seen where there is none.
+const RECENT_ELEMENTS: usize = 12;
 const MAX_CALL_DEPTH: usize = 200;
 
 /// A value that may depend on the state. Where the rules have failed it may be anything.
@@ -53,6 +56,7 @@ pub type Outcome<T> = Result<T, Stop>;
 /// One run of a move's body among those that differ in which places they write.
 #[derive(Default)]
 pub struct Splits {
+    pub is_allowed: bool,
     /// Which case to take at each place that depends on the state. The run extends this with first cases.
     pub choices: Vec<usize>,
     /// How many cases each such place had.
@@ -85,6 +89,8 @@ pub struct Evaluator<'a> {
     faults: Vec<Bit>,
     locals: Vec<Symbol>,
     depth: usize,
+    /// How many times the code in hand is being evaluated, for the cases of the values bound around it.
+    repeats: usize,
     /// The results and faults of calls with known arguments, since the last write.
     calls: FxHashMap<(usize, Vec<Value>), (Option<Symbol>, Bit)>,
 }
@@ -107,6 +113,7 @@ impl<'a> Evaluator<'a> {
             faults: Vec::new(),
             locals: Vec::new(),
             depth: 0,
+            repeats: 1,
             calls: FxHashMap::default(),
         }
     }
@@ -144,7 +151,8 @@ impl<'a> Evaluator<'a> {
     /// Records that the rules fail here if the condition holds.
     pub fn fail_if(&mut self, condition: Bit) -> Outcome<()> {
         if condition != Bit::FALSE {
-            let reached = self.path.iter().chain(&self.undecided).chain(&self.required);
+            let reached =
+                self.path.iter().chain(self.undecided.iter().rev().take(RECENT_ELEMENTS)).chain(&self.required);
             self.faults.push(self.circuit.and(reached.copied().chain([condition])));
         }
         if condition == Bit::TRUE { Err(Stop::Fails) } else { Ok(()) }

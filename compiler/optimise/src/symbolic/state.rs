@@ -21,25 +21,32 @@ pub(super) enum Found<'a> {
     Loose(Symbol),
 }
 
+/// A scalar's bits, its lane and its type.
+pub(super) type Scalar<'s> = (&'s Bits, usize, &'s Type);
+
 /// Optional integers with more codes than this are numbers rather than cases.
 const MAX_LISTED_CODES: u64 = 16;
 
 impl<'a> Place<'a> {
     /// The part or element with this ordinal.
-    fn descend(self, ordinal: usize) -> Place<'a> {
+    pub fn descend(self, ordinal: usize) -> Place<'a> {
         match (self.slot, self.ty.parts()) {
             (Slot::Parts(slots), Some(types)) => Place { slot: &slots[ordinal], ty: &types[ordinal], ..self },
             (Slot::Array(grid, slot), _) => {
                 Place { slot, ty: element_type(self.ty), lane: grid.lane(self.lane, ordinal) }
             }
-            _ => unreachable!("games that store lists are not unrolled"),
+            (Slot::List(_, capacity, slot), _) => {
+                Place { slot, ty: element_type(self.ty), lane: self.lane * capacity + ordinal }
+            }
+            _ => unreachable!("only tuples, records, arrays and lists have parts"),
         }
     }
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self.slot {
             Slot::Parts(slots) => slots.len(),
             Slot::Array(grid, _) | Slot::Set(grid, _) => grid.size(),
+            Slot::List(_, capacity, _) => *capacity,
             _ => 1,
         }
     }
@@ -66,7 +73,15 @@ impl<'a> Evaluator<'a> {
             },
             ExprKind::Index(whole, index) => match self.locate(whole)? {
                 Found::Stored(places) => {
-                    let ordinals = self.ordinals(&whole.ty, index, 0)?;
+                    let ordinals = self.ordinals(&whole.ty, index, places[0].1.size())?;
+                    for (outer, list) in places.iter().filter(|(_, place)| matches!(place.slot, Slot::List(..))) {
+                        for (inner, ordinal) in &ordinals {
+                            let length = self.length_at(*list);
+                            let past_the_end = [*outer, *inner, self.circuit.within(length, 0, *ordinal as i64)];
+                            let past_the_end = self.circuit.and(past_the_end);
+                            self.fail_if(past_the_end)?;
+                        }
+                    }
                     Found::Stored(self.descend(&places, &ordinals))
                 }
                 Found::Loose(symbol) => Found::Loose(self.index(&symbol, &whole.ty, index)?),
@@ -163,7 +178,7 @@ impl<'a> Evaluator<'a> {
         self.written.get(&address).copied().unwrap_or_else(|| self.facts.look_up(self.circuit.input(address)))
     }
 
-    fn digits(&mut self, bits: &Bits, lane: usize) -> Vec<Bit> {
+    pub(super) fn digits(&mut self, bits: &Bits, lane: usize) -> Vec<Bit> {
         (0..bits.width).map(|place| self.stored(bits.address(lane, place))).collect()
     }
 
@@ -182,6 +197,7 @@ impl<'a> Evaluator<'a> {
             Slot::Set(grid, members) => Symbol::of_members((0..grid.size()).map(|ordinal| {
                 (element_type(ty).value_at(ordinal as u64), self.stored(members.address(grid.lane(lane, ordinal), 0)))
             })),
+            Slot::List(..) => self.load_list(place, span)?,
             _ => {
                 let parts = (0..place.size()).map(|ordinal| self.load(place.descend(ordinal), span));
                 Symbol::of_parts(parts.collect::<Outcome<_>>()?)
@@ -235,19 +251,11 @@ impl<'a> Evaluator<'a> {
         self.spend(span)?;
         let Place { slot, ty, lane } = place;
         match slot {
-            Slot::Scalar(bits) => {
-                let (digits, condition) = self.encode(place, bits, condition, value, span)?;
-                for (digit, value) in digits.into_iter().enumerate() {
-                    self.overwrite(bits.address(lane, digit), condition, value);
-                }
-            }
+            Slot::Scalar(bits) => self.store_scalar((bits, lane, ty), condition, value, span)?,
             Slot::Optional(flag, slot) => {
                 let (present, value) = value.map_or(Ok((Bit::FALSE, None)), |value| self.unwrap(value))?;
                 self.overwrite(flag.address(lane, 0), condition, present);
-                for (case, value) in [(present, value.as_ref()), (!present, None)] {
-                    let condition = self.circuit.and([condition, case]);
-                    self.store(Place { slot, ty: ty.required(), lane }, condition, value, span)?;
-                }
+                self.store_either(Place { slot, ty: ty.required(), lane }, condition, present, value.as_ref(), span)?;
             }
             Slot::Set(grid, bits) => {
                 let members = value.map(|value| self.members(value, ty, span)).transpose()?.unwrap_or_default();
@@ -256,6 +264,7 @@ impl<'a> Evaluator<'a> {
                     self.overwrite(bits.address(grid.lane(lane, ordinal), 0), condition, member.unwrap_or(Bit::FALSE));
                 }
             }
+            Slot::List(..) => self.store_list(place, condition, value, span)?,
             _ => {
                 let parts = value.map(|value| self.parts(value)).transpose()?.unwrap_or_default();
                 for ordinal in 0..place.size() {
@@ -266,16 +275,46 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Stores a value where it is present, and clears the place where it is not.
+    pub(super) fn store_either(
+        &mut self,
+        place: Place<'a>,
+        condition: Bit,
+        present: Bit,
+        value: Option<&Symbol>,
+        span: Span,
+    ) -> Outcome<()> {
+        for (case, value) in [(present, value), (!present, None)] {
+            match self.circuit.and([condition, case]) {
+                Bit::FALSE => {}
+                condition => self.store(place, condition, value, span)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_scalar(
+        &mut self,
+        scalar: Scalar,
+        condition: Bit,
+        value: Option<&Symbol>,
+        span: Span,
+    ) -> Outcome<()> {
+        let (digits, condition) = self.encode(scalar, condition, value, span)?;
+        for (digit, value) in digits.into_iter().enumerate() {
+            self.overwrite(scalar.0.address(scalar.1, digit), condition, value);
+        }
+        Ok(())
+    }
+
     /// The digits of a scalar's code, and the condition under which they are still to be stored.
     fn encode(
         &mut self,
-        place: Place<'a>,
-        bits: &Bits,
+        (bits, lane, ty): Scalar,
         condition: Bit,
         value: Option<&Symbol>,
         span: Span,
     ) -> Outcome<(Vec<Bit>, Bit)> {
-        let ty = place.ty;
         let Some(value) = value else { return Ok((vec![Bit::FALSE; bits.width], condition)) };
         let is_counter = !bits.is_planar() && matches!(ty.required(), Type::Int(_)) && condition != Bit::TRUE;
         if bits.is_planar() || (value.listed().is_some() && !is_counter) {
@@ -291,7 +330,7 @@ impl<'a> Evaluator<'a> {
         self.circuit.overflowed |= number.is_none() && present != Bit::FALSE;
         let code = number.map_or(zero, |number| self.circuit.offset(number, shift));
         let code = self.circuit.choose_number(present, code, zero);
-        let old = self.digits(bits, place.lane);
+        let old = self.digits(bits, lane);
         let old = self.circuit.join_digits(&old);
         let code = self.circuit.choose_number(condition, code, old);
         Ok(((0..bits.width).map(|digit| self.circuit.digit(code, digit)).collect(), Bit::TRUE))

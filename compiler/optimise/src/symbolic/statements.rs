@@ -3,6 +3,8 @@
 //! A write to the state takes effect under the conditions of its path. Locals are instead kept apart in each branch
 //! and merged after it, so that a walk along a board stays a known cell for as long as it goes on.
 
+use std::ops::Range;
+
 use ludex_diagnostic::Span;
 use ludex_ir::{
     Block, Expr, ExprKind, Node, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId, with_stack,
@@ -45,8 +47,13 @@ fn changing_locals(procedure: &Procedure) -> Vec<(usize, &Type)> {
 
 impl<'a> Evaluator<'a> {
     pub fn run(&mut self, procedure: &Procedure, arguments: Vec<Symbol>) -> Outcome<()> {
+        self.run_part(procedure, arguments, 0..procedure.body.len())
+    }
+
+    /// Runs some of the statements at the top of a procedure.
+    pub fn run_part(&mut self, procedure: &Procedure, arguments: Vec<Symbol>, part: Range<usize>) -> Outcome<()> {
         let changing = changing_locals(procedure);
-        self.enter(procedure, arguments, |evaluator, body| evaluator.block(body, &changing))
+        self.enter(procedure, arguments, |evaluator, body| evaluator.block(&body[part], &changing))
     }
 
     /// Stores a known value in a variable if the condition holds.
@@ -60,7 +67,7 @@ impl<'a> Evaluator<'a> {
         self.read(&Expr { kind: ExprKind::Variable(variable), ty, span: Span::NOWHERE })
     }
 
-    fn block(&mut self, block: &Block, changing: &Changing) -> Outcome<()> {
+    fn block(&mut self, block: &[Statement], changing: &Changing) -> Outcome<()> {
         block.iter().try_for_each(|statement| with_stack(|| self.statement(statement, changing)))
     }
 
@@ -73,6 +80,7 @@ impl<'a> Evaluator<'a> {
         self.spend(span)?;
         match &statement.kind {
             StatementKind::Assign(place, value) => {
+                self.split_by_length(place)?;
                 let value = self.symbol(value)?;
                 self.assign(place, value)?;
             }
@@ -153,7 +161,8 @@ impl<'a> Evaluator<'a> {
         let goes_on = self.truth(condition)?;
         let reached = [self.reached(), goes_on];
         let reached = self.circuit.and(reached);
-        if self.circuit.is_impossible(reached) {
+        // Most loops stop at the edge of a board, so a proof is sought only now and then.
+        if reached == Bit::FALSE || (rounds % 16 == 1 && self.circuit.is_impossible(reached)) {
             return Ok(());
         }
         if rounds == 0 {
@@ -170,9 +179,14 @@ impl<'a> Evaluator<'a> {
 
     /// Of alternatives that exclude each other, keeps the one that this run of the body is for. That turns a write
     /// whose place depends on the state into several actions with fixed effects.
-    fn split<T>(&mut self, mut alternatives: Vec<(Bit, T)>) -> Vec<(Bit, T)> {
+    pub(super) fn split<T>(&mut self, mut alternatives: Vec<(Bit, T)>) -> Vec<(Bit, T)> {
         let actions = self.splits.widths.iter().product::<usize>() * alternatives.len();
-        if alternatives.len() < 2 || actions > MAX_SPLIT || self.reached() != Bit::TRUE || !self.required.is_empty() {
+        if !self.splits.is_allowed
+            || alternatives.len() < 2
+            || actions > MAX_SPLIT
+            || self.reached() != Bit::TRUE
+            || !self.required.is_empty()
+        {
             return alternatives;
         }
         let depth = self.splits.widths.len();

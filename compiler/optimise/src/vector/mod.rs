@@ -48,7 +48,7 @@ impl<'a> Vectoriser<'a> {
             circuit,
             regions,
             words: Words::new(used_bits),
-            shapes: Shapes::new(circuit),
+            shapes: Shapes::new(circuit, regions),
             packed: FxHashMap::default(),
             witnesses: FxHashMap::default(),
             numbers: FxHashMap::default(),
@@ -87,10 +87,20 @@ impl<'a> Vectoriser<'a> {
                 let truth = self.truth(bit);
                 self.words.shift(truth, -(lane as i32))
             }
+            _ if self.are_few_and_long(&lanes) => {
+                let words: Vec<Word> = lanes.iter().map(|lane| self.pack_exactly(&[*lane])).collect();
+                self.words.any(&words)
+            }
             _ => with_stack(|| self.pack_conjunctions(&lanes)),
         };
         self.packed.insert(lanes, word);
         word
+    }
+
+    /// Whether there is more to compute side by side within the lanes' bits than across them.
+    fn are_few_and_long(&self, lanes: &Lanes) -> bool {
+        let longest = lanes.iter().map(|(_, bit)| self.circuit.conjuncts(bit.positive()).len()).max();
+        lanes.len() > 1 && longest.is_some_and(|longest| longest > 8 * lanes.len())
     }
 
     fn pack_conjunctions(&mut self, lanes: &Lanes) -> Word {
@@ -159,6 +169,16 @@ impl<'a> Vectoriser<'a> {
             Source::Number(number) => self.number(number),
             Source::Flood(flood) => self.flooded(flood, index),
             Source::Frontier(flood) => self.frontier(flood, index),
+            Source::State if let Some(bits) = self.regions.realigned(index) => {
+                let (word, offset) = (bits.start / 64, (bits.start % 64) as i32);
+                let halves = (word..=(bits.end - 1) / 64).zip([offset, offset - 64]).map(|(index, distance)| {
+                    let word = self.words.state(index);
+                    self.words.shift(word, distance)
+                });
+                let halves: Vec<Word> = halves.collect();
+                let plane = self.words.any(&halves);
+                self.words.mask(plane, u64::MAX >> (64 - bits.len()))
+            }
             Source::State => {
                 // With its neighbours cleared, a plane shifts in zeros, which saves a mask after each shift.
                 let ends = [needed.trailing_zeros(), needed.ilog2()].map(|bit| 64 * index + bit as usize);

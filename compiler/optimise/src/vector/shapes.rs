@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Shared;
 use crate::circuit::{Bit, Circuit, Gate, Number};
+use crate::ground::Regions;
 
 /// A row of bits from which a shift can fetch many at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +45,7 @@ pub struct Shape {
 
 pub struct Shapes<'a> {
     circuit: &'a Circuit,
+    regions: &'a Regions,
     sources: Shared<Source>,
     shapes: FxHashMap<Bit, Shape>,
     flood_lanes: FxHashMap<usize, Rc<[usize]>>,
@@ -51,15 +53,15 @@ pub struct Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(circuit: &'a Circuit) -> Shapes<'a> {
+    pub fn new(circuit: &'a Circuit, regions: &'a Regions) -> Shapes<'a> {
         let sources = Shared::from_iter([Source::State]);
-        Shapes { circuit, sources, shapes: FxHashMap::default(), flood_lanes: FxHashMap::default(), work: 0 }
+        Shapes { circuit, regions, sources, shapes: FxHashMap::default(), flood_lanes: FxHashMap::default(), work: 0 }
     }
 
     /// Where the bit lies, if it can be fetched as it is.
     pub fn leaf(&mut self, bit: Bit) -> Option<Address> {
         let (source, position) = match *self.circuit.gate(bit) {
-            Gate::Input(address) => return Some(Address(address as i64)),
+            Gate::Input(address) => return Some(Address(self.regions.aligned(address) as i64)),
             Gate::Digit(number, place) => (Source::Number(number), place),
             Gate::Reached(flood, member) => (Source::Flood(flood), self.flood_lanes(flood)[member]),
             _ => return None,

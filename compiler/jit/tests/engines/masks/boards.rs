@@ -74,6 +74,14 @@ const MOVES: &[&str] = &[
        put(c, mover)
        require len(d for d in around if c + d in Cell and has(c + d, mover)) < SMALL
      }",
+    "var heap: array[w] of list[h] of player = [[] for x in 0..w]
+     move pile(x in 0..w) when len(heap[x]) < h and (len(heap[x]) < 2 or heap[x][1] == mover or SMALL < 3) {
+       put((x, len(heap[x])), mover); heap[x] += [mover]
+     }",
+    "move jump(c: Cell, d in diagonal) when has(c, mover)
+       and let n = first(n for n in 1..=w if c + n * d not in Cell or free(c + n * d)): n > 1 and c + n * d in Cell {
+       clear(c)
+     }",
     "var token: Cell = (0, 0)
      move walk(to in [token + d for d in OFFSETS if token + d in Cell]) when free(to) { token = to; put(to, mover) }",
     "var spent: array[player] of 0..=BUDGET = 0
@@ -90,6 +98,9 @@ const EXTRAS: &[&str] = &[
     "var due: bool = false
      resolve { due = true }
      chance move rain(c: Cell) when due and free(c) weight WEIGHT { put(c, mover); due = false }",
+    "var leader: player? = none
+     resolve { if exists line in lines(w, h, 3): forall c in line: has(c, mover) { leader = mover; AGAIN } }
+     end when leader == b",
     "var clock: 0..=40 = 0
      resolve { clock += 1 }
      end when clock == 39 or clock div 3 * 7 % 11 == SMALL + 7",

@@ -97,10 +97,11 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
     }
     for menu in plan.menus() {
         note("several masks", menu.masks.len() > 2);
-        note("effects by row", menu.effects.len() > 1);
+        note("effects by row", menu.effects.distinct.len() > 1);
+        note("sequel", menu.sequels.distinct.iter().any(|sequel| !sequel.writes.is_empty()));
         note("shifted patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::Shifted(_))));
         note("tabled patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::ByRow(_))));
-        note("fault", menu.effects.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
+        note("fault", menu.effects.distinct.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
     }
     for phase in &plan.phases {
         note("chance", phase.menus.iter().any(|menu| menu.is_chance));
@@ -108,7 +109,7 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
         note("shorter end test", phase.next.is_some_and(|(next, over)| over != plan.phases[next].over));
         note("unknown next mover", phase.next.is_none());
     }
-    let rows = plan.menus().map(|menu| &plan.rows[menu.first_row..][..menu.effect_of.len()]);
+    let rows = plan.menus().map(|menu| &plan.rows[menu.first_row..][..64 * menu.masks.len()]);
     for moves in rows.map(|rows| rows.iter().flatten().map(|row| row.1).collect::<Vec<_>>()) {
         note("split move", moves.iter().collect::<BTreeSet<_>>().len() < moves.len());
     }
@@ -123,7 +124,7 @@ fn generated_board_games_agree_with_the_interpreter() {
     });
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
-                    last resort, lookup, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
+                    last resort, lookup, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
                     tabled patch, tactics, unknown next mover, wide flood";
     assert_eq!(Vec::from_iter(used).join(", "), expected);
 }

@@ -1,0 +1,84 @@
+//! Finds the costly last part of a move that does not depend on its arguments, so that it is unrolled only once.
+
+use std::sync::Arc;
+
+use ludex_game::Player;
+use ludex_ir::{ExprKind, MoveRule, Node, Rules, Statement, StatementKind, Turns, Value};
+use rustc_hash::FxHashSet;
+
+use crate::circuit::{Bit, Circuit, Facts};
+use crate::symbolic::{Evaluator, Outcome};
+
+/// A part that takes less work than this stays in each action, where proofs can see what it does.
+const MIN_WORK: usize = 2_000;
+
+/// What happens after an action's own writes. Its bits are about the state that those leave.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Sequel {
+    /// How many statements of the body come before it.
+    pub start: usize,
+    pub writes: Vec<(usize, Bit)>,
+    pub fault: Bit,
+}
+
+/// Runs what follows the body of a player's move.
+pub fn finish_step(evaluator: &mut Evaluator, rules: &Rules, player: Player) -> Outcome<()> {
+    if let Some(resolve) = &rules.resolve {
+        evaluator.run(resolve, Vec::new())?;
+    }
+    let Turns::Rotating(variable) = rules.turns else { return Ok(()) };
+    let next = (player + 1) % rules.players.members.len();
+    evaluator.set_variable(variable, !evaluator.again, Value::Int(next as i64))
+}
+
+/// `facts` say that it is the player's turn.
+pub fn sequel(
+    circuit: &mut Circuit,
+    rules: &Rules,
+    rule: &MoveRule,
+    player: Player,
+    facts: &Facts,
+) -> Outcome<Option<Arc<Sequel>>> {
+    let (body, before) = (&rule.body.body, circuit.work);
+    let start = independent_end(body, rule.parameters.len());
+    let keeps_turn = |node| matches!(node, Node::Statement(Statement { kind: StatementKind::Again, .. }));
+    if rule.chance || rule.requires || Node::reachable(body[..start].iter().map(Node::Statement)).any(keeps_turn) {
+        return Ok(None);
+    }
+    // A rule for turns reads the state, which the first part may have changed.
+    let facts = if let Turns::Rotating(_) = rules.turns { facts.clone() } else { Facts::default() };
+    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
+    evaluator.under(Bit::TRUE, |evaluator| {
+        evaluator.run_part(&rule.body, Vec::new(), start..body.len())?;
+        finish_step(evaluator, rules, player)
+    })?;
+    let (fault, writes) = (evaluator.take_fault(), evaluator.written.into_iter().collect());
+    let is_costly = circuit.work - before >= MIN_WORK && start > 0;
+    Ok(is_costly.then(|| Arc::new(Sequel { start, writes, fault: circuit.unless_impossible(fault) })))
+}
+
+/// Where the longest run of last statements starts that shares no local with the parameters or the statements before.
+fn independent_end(body: &[Statement], parameters: usize) -> usize {
+    let mentions: Vec<FxHashSet<usize>> = body.iter().map(locals_in).collect();
+    let mut earlier: FxHashSet<usize> = (0..parameters).collect();
+    for start in 0..body.len() {
+        if mentions[start..].iter().all(|later| later.is_disjoint(&earlier)) {
+            return start;
+        }
+        earlier.extend(&mentions[start]);
+    }
+    body.len()
+}
+
+fn locals_in(statement: &Statement) -> FxHashSet<usize> {
+    let (mut pending, mut locals) = (vec![Node::Statement(statement)], FxHashSet::default());
+    while let Some(node) = pending.pop() {
+        node.children(&mut pending);
+        if let Node::Expr(expr) = node
+            && let ExprKind::Local(local) = expr.kind
+        {
+            locals.insert(local.0);
+        }
+    }
+    locals
+}
