@@ -39,8 +39,8 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     };
     lines.extend([String::new(), "Rules: compiled to masks".to_string()]);
     lines.extend(plan.report(rules).into_iter().map(|report| format!("  {}: {}", report.rule, report.outcome)));
-    if rules.payoffs.is_some() {
-        lines.push("  payoff: loops, since it runs only once a play".to_string());
+    if rules.payoffs.is_some() && !plan.has_payoffs {
+        lines.push("  payoff: loops, since it may fail or calculates with fractions".to_string());
     }
     if plan.is_placing {
         lines.push("  playouts: a shuffle of the moves, with the end found by halving".to_string());

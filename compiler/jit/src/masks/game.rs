@@ -8,7 +8,7 @@ use ludex_game::{
     Tactics, Tally, Turn, choose_step, play_out_choosing,
 };
 use ludex_ir::Rules;
-use ludex_optimise::{Ground, Plan};
+use ludex_optimise::{Ground, PAYOFF_SCALE, Plan};
 
 use super::expand::{Expander, Wanted};
 use super::placing::Shuffles;
@@ -114,6 +114,13 @@ impl MaskedGame {
             for (player, sum) in tally.payoffs.iter_mut().enumerate() {
                 *sum +=
                     f64::from(results.iter().map(|winners| i32::from(PlayerSet(*winners).payoff(player))).sum::<i32>());
+            }
+            return Ok(());
+        }
+        if self.plan().is_some_and(|plan| plan.has_payoffs) {
+            for payoffs in results.chunks_exact(tally.payoffs.len()) {
+                let sums = tally.payoffs.iter_mut().zip(payoffs);
+                sums.for_each(|(sum, payoff)| *sum += *payoff as i64 as f64 / PAYOFF_SCALE as f64);
             }
             return Ok(());
         }

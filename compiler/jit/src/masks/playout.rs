@@ -27,7 +27,7 @@ pub struct Playouts {
     entry: Entry<Signature>,
     pub code: Code,
     words: usize,
-    /// The words of one result: the winners, or under [`Scoring::Payoffs`] the last state.
+    /// The words of one result: the winners, the scaled payoffs if the plan has them, or else the last state.
     result_words: usize,
 }
 
@@ -37,7 +37,11 @@ impl Playouts {
             super::compile(plan, "playouts", 2, capture, |emitter, parameters| emit(emitter, parameters, scoring))?;
         // SAFETY: the function was declared with two words and returns one.
         let entry = unsafe { code.entry(function) };
-        let result_words = if scoring == Scoring::Winners { 1 } else { plan.state_words };
+        let result_words = match scoring {
+            Scoring::Winners => 1,
+            Scoring::Payoffs if plan.has_payoffs => plan.phases.len(),
+            Scoring::Payoffs => plan.state_words,
+        };
         Ok(Playouts { entry, code, words: plan.state_words, result_words })
     }
 
@@ -108,8 +112,12 @@ fn emit(emitter: &mut Emitter, parameters: &[Value], scoring: Scoring) {
             shared.step(emitter, &offer, player)
         });
 
-        let winners = emitter.winners(phase, shared.ends[player], leave, |emitter| frame(emitter));
-        let result = if scoring == Scoring::Winners { vec![winners] } else { emitter.get(&shared.state) };
+        let mut end = emitter.ending(phase, shared.ends[player], leave, |emitter| frame(emitter));
+        let result = match scoring {
+            Scoring::Winners => emitter.words(&mut end, &[phase.ending.winners]),
+            Scoring::Payoffs if plan.has_payoffs => emitter.words(&mut end, &phase.ending.payoffs),
+            Scoring::Payoffs => end.state,
+        };
         let saved = emitter.load(checkpoint, 4);
         let cursor = emitter.variable(saved[2]);
         emitter.append(cursor, &result);

@@ -72,8 +72,9 @@ impl<'a> Emitter<'a, '_> {
         self.jump(stuck);
     }
 
-    /// Fills the blocks of a phase's ends, joins them, and gives the winners. `state` reads the state in a block.
-    pub fn winners(&mut self, phase: &Phase, ends: Ends, bail: Block, state: impl Fn(&mut Self) -> Frame) -> Value {
+    /// Fills the blocks of a phase's ends, joins them, and gives the frame in which to read the ending.
+    /// `state` reads the state in a block.
+    pub fn ending(&mut self, phase: &Phase, ends: Ends, bail: Block, state: impl Fn(&mut Self) -> Frame) -> Frame {
         let judge = self.block();
         self.builder.switch_to_block(ends.stuck);
         let one = self.constant(1);
@@ -90,6 +91,11 @@ impl<'a> Emitter<'a, '_> {
         let mut frame = state(self);
         frame.stuck = Some(self.builder.use_var(stuck));
         self.leave_if(&mut frame, phase.ending.fault, bail);
+        frame
+    }
+
+    pub fn winners(&mut self, phase: &Phase, ends: Ends, bail: Block, state: impl Fn(&mut Self) -> Frame) -> Value {
+        let mut frame = self.ending(phase, ends, bail, state);
         self.word(&mut frame, phase.ending.winners)
     }
 }

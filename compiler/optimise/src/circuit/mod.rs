@@ -86,6 +86,9 @@ impl Flood {
     }
 }
 
+/// Comparisons are checked against each other only in conjunctions up to this long.
+const MAX_PAIRED: usize = 16;
+
 pub type Bits = SmallVec<[Bit; 8]>;
 
 pub struct Circuit {
@@ -195,7 +198,8 @@ impl Circuit {
         }
         all.sort_unstable();
         all.dedup();
-        self.work += all.len();
+        let size = |bit: &Bit| if let Gate::And(parts) = self.gate(*bit) { 1 + parts.len() / 2 } else { 1 };
+        self.work += all.iter().map(size).sum::<usize>();
         match self.without_redundancy(&all).as_deref() {
             None => Bit::FALSE,
             Some([]) => Bit::TRUE,
@@ -220,10 +224,12 @@ impl Circuit {
                 Gate::And(_) if is_spelt_out(!bit) => return None,
                 Gate::And(inner) => inner.iter().any(|part| fails(part) || is_spelt_out(!*part)),
                 Gate::Input(_) => self.rivals.get(&!bit).is_some_and(holds),
-                Gate::Below(..) | Gate::Equal(..) => match self.decided_by_bounds(bit, all) {
-                    Some(false) => return None,
-                    decided => decided.is_some(),
-                },
+                Gate::Below(..) | Gate::Equal(..) if all.len() <= MAX_PAIRED => {
+                    match self.decided_by_bounds(bit, all) {
+                        Some(false) => return None,
+                        decided => decided.is_some(),
+                    }
+                }
                 _ => false,
             };
             if !implied {

@@ -188,6 +188,7 @@ impl Circuit {
     /// Whether `low <= number <= high`.
     pub fn within(&mut self, number: Number, low: i64, high: i64) -> Bit {
         let (least, most) = self.bounds(number);
+        let most = most - self.overlap(number);
         let (low, high) = (low.max(least), high.min(most));
         if low > high || (low, high) == (least, most) {
             return Bit::from(low <= high);
@@ -205,6 +206,17 @@ impl Circuit {
         bit
     }
 
+    /// How far a number stays below its bound because some of its bits are rivals.
+    fn overlap(&self, number: Number) -> i64 {
+        let terms = &self.sum(number).terms;
+        let lesser = |(term, weight): &(Term, i64)| {
+            let Term::Bit(bit) = term else { return None };
+            let rival = Term::Bit(self.rival(*bit).filter(|rival| rival > bit)?);
+            Some(terms[terms.binary_search_by_key(&rival, |term| term.0).ok()?].1.min(*weight).max(0))
+        };
+        terms.iter().filter_map(lesser).sum()
+    }
+
     /// Logic runs on all cells of a board at once, which comparisons do not, so it is preferred where it stays small.
     fn within_by_logic(&mut self, number: Number, low: i64, high: i64) -> Option<Bit> {
         let mut bits = self.weighted_bits(number)?;
@@ -218,13 +230,16 @@ impl Circuit {
             (_, true) if low <= least + lightest => return Some(!self.and(all(false))),
             _ => {}
         }
+        let is_near_the_top = self.overlap(number) > 0 && bits.len() <= 16 && high + 1 >= most - self.overlap(number);
         let binary = bits.windows(2).all(|pair| pair[1].1 >= 2 * pair[0].1);
-        if !(bits.len() <= 4 || (bits.len() <= 9 && lightest == heaviest) || (binary && low == high)) {
+        if !(bits.len() <= 4 || is_near_the_top || (bits.len() <= 9 && lightest == heaviest) || (binary && low == high))
+        {
             return None;
         }
         let (top, weight) = bits.pop()?;
-        let rest = self.weigh(least, bits);
-        let (then, otherwise) = (self.within(rest, low - weight, high - weight), self.within(rest, low, high));
+        let without_rival: Vec<_> = bits.iter().copied().filter(|(bit, _)| self.rival(top) != Some(*bit)).collect();
+        let (beside, rest) = (self.weigh(least, without_rival), self.weigh(least, bits));
+        let (then, otherwise) = (self.within(beside, low - weight, high - weight), self.within(rest, low, high));
         Some(self.choose(top, then, otherwise))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_game::{Game, Limits, Random, Rational, Turn, choose_step};
 use ludex_ir::{Interpreter, Rules};
 
-use super::{Ground, PAYOFF_SCALE, circuit_for, ending, payoffs, turns};
+use super::{Ending, Ground, PAYOFF_SCALE, circuit_for, ending, turns};
 use crate::circuit::{Bit, Circuit, Facts};
 
 /// How long a play is followed in search of an end, whose payoffs show which sum to prove.
@@ -21,14 +21,19 @@ pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
     (!rules.info().simultaneous && rules.layout.words() < 1 << 12).then_some(())?;
     let mut circuit = circuit_for(rules);
     let (whens, _) = turns(&mut circuit, rules).ok()?;
-    let (sum, violations) = violations(&mut circuit, rules, &whens)?;
+    let ending = |(player, when)| {
+        let facts = Facts::default().with(&circuit, when);
+        ending(&mut circuit, rules, player, &facts).ok()
+    };
+    let endings: Vec<Ending> = whens.into_iter().enumerate().map(ending).collect::<Option<_>>()?;
+    let (sum, violations) = violations(&mut circuit, rules, &endings)?;
     violations.into_iter().all(|violation| circuit.is_impossible(violation)).then_some(sum)
 }
 
 impl Ground {
     pub fn constant_sum(&mut self) -> Option<Rational> {
-        let whens: Vec<Bit> = self.phases.iter().map(|phase| phase.when).collect();
-        let (sum, mut violations) = violations(&mut self.circuit, &self.rules, &whens)?;
+        let endings: Vec<Ending> = self.phases.iter().map(|phase| phase.ending.clone()).collect();
+        let (sum, mut violations) = violations(&mut self.circuit, &self.rules, &endings)?;
         violations.iter_mut().for_each(|violation| *violation = self.circuit.unless_impossible(*violation));
         if violations.iter().all(|violation| *violation == Bit::FALSE) {
             return Some(sum);
@@ -54,25 +59,22 @@ impl Ground {
 }
 
 /// A likely sum, and for each mover the condition under which an end has another.
-fn violations(circuit: &mut Circuit, rules: &Arc<Rules>, whens: &[Bit]) -> Option<(Rational, Vec<Bit>)> {
+fn violations(circuit: &mut Circuit, rules: &Arc<Rules>, endings: &[Ending]) -> Option<(Rational, Vec<Bit>)> {
     let sum = match (&rules.payoffs, &rules.wins) {
-        (None, Some(_)) if whens.len() != 2 => return None,
+        (None, Some(_)) if endings.len() != 2 => return None,
         (None, _) => Rational::ZERO,
         (Some(_), _) => sum_at_an_end(rules, SAMPLE_LENGTH).unwrap_or_default(),
     };
     let scaled = &sum * Rational::from(PAYOFF_SCALE);
     let scaled = i64::try_from(scaled.numerator()).ok().filter(|_| scaled.denominator().is_one())?;
-    let violation = |(player, when): (usize, &Bit)| {
+    let violation = |ending: &Ending| {
         if rules.payoffs.is_none() {
-            let facts = Facts::default().with(circuit, *when);
-            let winners = ending(circuit, rules, player, &facts).ok()?.winners;
-            return Some(circuit.and(winners));
+            return Some(circuit.and(ending.winners.iter().copied()));
         }
-        let payoffs = payoffs(circuit, rules, player, *when)?;
-        let total = circuit.combine(payoffs.into_iter().map(|payoff| (payoff, 1)));
+        let total = circuit.combine(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1)));
         Some(!circuit.within(total, scaled, scaled))
     };
-    let violations = whens.iter().enumerate().map(violation).collect::<Option<_>>()?;
+    let violations = endings.iter().map(violation).collect::<Option<_>>()?;
     (!circuit.overflowed).then_some((sum, violations))
 }
 

@@ -129,13 +129,8 @@ impl Part {
         let lane = |address: usize| address - regions.plane(address).map_or(0, |plane| plane.start);
         let (legal, illegal): (Vec<u32>, Vec<u32>) =
             self.contents.iter().partition(|content| self.holds(circuit, action.guard, **content));
-        let cell = action
-            .writes
-            .iter()
-            .find(|(address, value)| {
-                *value == Bit::TRUE && self.addresses.contains(address) && regions.plane(*address).is_some()
-            })?
-            .0;
+        let is_on_board = |address: &usize| self.addresses.contains(address) && regions.plane(*address).is_some();
+        let cell = action.writes.iter().map(|write| write.0).find(is_on_board)?;
         let is_cell = |gate: &Bit| {
             circuit.conjuncts(*gate).iter().all(|part| address(circuit, *part).is_some())
                 && circuit.conjuncts(*gate).len() <= 3

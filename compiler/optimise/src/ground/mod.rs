@@ -76,6 +76,9 @@ pub struct Ending {
     /// For each player. All false in a game without `win`.
     pub winners: Vec<Bit>,
     pub fault: Bit,
+    /// See [`payoffs`].
+    pub payoffs: Option<Vec<Number>>,
+    pub payoff_fault: Bit,
     /// Whether judging the end looks at the legal moves, and so may meet their faults.
     pub needs_moves: bool,
 }
@@ -180,31 +183,34 @@ fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -
     for (winner, rule) in winners.iter_mut().zip(rules.wins.iter().flatten()) {
         *winner = evaluator.judge(rule, &[])?;
     }
-    let (fault, needs_moves) = (evaluator.take_fault(), evaluator.asked_if_stuck);
-    Ok(Ending { winners, fault: circuit.unless_impossible(fault), needs_moves })
+    let (fault, overflowed) = (evaluator.take_fault(), evaluator.circuit.overflowed);
+    let (payoffs, payoff_fault) = (payoffs(&mut evaluator, rules), evaluator.take_fault());
+    let needs_moves = evaluator.asked_if_stuck;
+    // Payoffs that overflow are dropped, and spoil nothing else.
+    circuit.overflowed = overflowed;
+    let [fault, payoff_fault] = [fault, payoff_fault].map(|fault| circuit.unless_impossible(fault));
+    Ok(Ending { winners, fault, payoffs, payoff_fault, needs_moves })
 }
 
-/// The values that a payoff rule may have, as whole multiples of `1 / scale`.
-fn scaled_payoff(evaluator: &mut Evaluator, rule: &Function, scale: i64) -> Option<Number> {
+/// A payoff times [`PAYOFF_SCALE`], if that is always whole.
+fn scaled_payoff(evaluator: &mut Evaluator, rule: &Function) -> Option<Number> {
     let payoff = evaluator.call(rule, &[]).ok()?;
     if let Some(number) = evaluator.number(&payoff) {
-        return Some(evaluator.circuit.combine([(number, scale)]));
+        return Some(evaluator.circuit.combine([(number, PAYOFF_SCALE)]));
     }
     let scaled = |(condition, value): (Bit, Value)| {
-        let scaled = value.rational() * Rational::from(scale);
+        let scaled = value.rational() * Rational::from(PAYOFF_SCALE);
         Some((condition, i64::try_from(scaled.numerator()).ok().filter(|_| scaled.denominator().is_one())?))
     };
     let cases = evaluator.cases(&payoff, &rule.body.ty, rule.span).ok()?;
     Some(evaluator.circuit.weigh(0, cases.into_iter().map(scaled).collect::<Option<Vec<_>>>()?))
 }
 
-/// Payoffs are compared in units of one part in this many, which covers the fractions that people write.
-const PAYOFF_SCALE: i64 = 25_200;
+/// Payoffs are counted in units of one part in this many, which covers the fractions that people write.
+pub const PAYOFF_SCALE: i64 = 25_200;
 
-/// Each player's payoff at an end where `player` is the mover, times [`PAYOFF_SCALE`], if the rules can be unrolled.
-fn payoffs(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Option<Vec<Number>> {
-    let facts = Facts::default().with(circuit, when);
-    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
-    let payoffs = rules.payoffs.iter().flatten().map(|rule| scaled_payoff(&mut evaluator, rule, PAYOFF_SCALE));
-    payoffs.collect::<Option<_>>().filter(|_| !circuit.overflowed)
+/// Each player's payoff, times [`PAYOFF_SCALE`], if the rules can be unrolled. None if the game has no such rules.
+fn payoffs(evaluator: &mut Evaluator, rules: &Rules) -> Option<Vec<Number>> {
+    let payoffs = rules.payoffs.iter().flatten().map(|rule| scaled_payoff(evaluator, rule));
+    payoffs.collect::<Option<_>>().filter(|_| !evaluator.circuit.overflowed)
 }

@@ -4,7 +4,7 @@ use ludex_game::{Rational, Symmetry};
 use ludex_ir::{Bits, Grid, Rules, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::{Action, Ground, Menu, payoffs};
+use super::{Action, Ground, Menu};
 use crate::circuit::{Bit, Circuit, Gate, Number, Rewriter};
 
 /// A symmetry of a rectangle: its axes are swapped, and then each is reversed or not.
@@ -24,11 +24,8 @@ impl Ground {
     pub fn symmetries(&mut self) -> Vec<Symmetry> {
         let scalars = scalars(&self.rules);
         let Some(board) = board(&scalars) else { return Vec::new() };
-        let mut payoffs_by_phase = Vec::new();
-        for (player, phase) in self.phases.iter().enumerate() {
-            let Some(payoffs) = payoffs(&mut self.circuit, &self.rules, player, phase.when) else { return Vec::new() };
-            payoffs_by_phase.extend(payoffs);
-        }
+        let payoffs = self.phases.iter().map(|phase| phase.ending.payoffs.clone());
+        let Some(payoffs) = payoffs.collect::<Option<Vec<_>>>() else { return Vec::new() };
         let identity: Vec<u32> = (0..64 * self.rules.layout.words() as u32).collect();
         let mut proved: Vec<Vec<u32>> = Vec::new();
         for code in 1..if board[0] == board[1] { 8 } else { 4 } {
@@ -37,7 +34,7 @@ impl Ground {
             for along in [0, 1] {
                 let mut targets = identity.clone();
                 scalars.iter().for_each(|scalar| scalar.permute(board, motion, along, &mut targets));
-                if targets != identity && !proved.contains(&targets) && self.is_kept_by(&targets, &payoffs_by_phase) {
+                if targets != identity && !proved.contains(&targets) && self.is_kept_by(&targets, &payoffs.concat()) {
                     proved.push(targets);
                 }
             }

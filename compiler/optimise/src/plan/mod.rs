@@ -31,6 +31,8 @@ pub struct Plan {
     /// Whether the game is scored by winners, each phase has one menu and a `next`, nothing fails, and a random play
     /// is a shuffle of the legal actions up to a point from which the game stays ended.
     pub is_placing: bool,
+    /// Whether the game has `payoff` rules that cannot fail and are part of the plan.
+    pub has_payoffs: bool,
     /// For each row, its place in the language's order and its move, if it has an action.
     pub rows: Vec<Option<(usize, Move)>>,
 }
@@ -108,6 +110,8 @@ pub struct Ending {
     /// The set of winners.
     pub winners: Word,
     pub fault: Word,
+    /// Under [`Plan::has_payoffs`], each player's payoff times [`crate::PAYOFF_SCALE`].
+    pub payoffs: Vec<Word>,
     /// Whether the menus must be worked out, for `stuck` or for their faults.
     pub needs_moves: bool,
 }
@@ -126,6 +130,8 @@ impl Plan {
         let outlooks: Vec<Outlook> = guards.map(|(player, guards)| outlook(ground, player, guards, foresee)).collect();
         let is_regular = outlooks.iter().all(|outlook| outlook.next.is_some() && outlook.listings.len() == 1);
         let is_placing = is_regular && ground.rules.payoffs.is_none() && ground.is_placing();
+        let is_safe = |ending: &ground::Ending| ending.payoffs.is_some() && ending.payoff_fault == Bit::FALSE;
+        let has_payoffs = ground.rules.payoffs.is_some() && ground.phases.iter().all(|phase| is_safe(&phase.ending));
         let mover = ground.circuit.weigh(0, ground.phases.iter().map(|phase| phase.when).zip(0..).skip(1));
         let used_bits = ground.rules.layout.used_bits();
         let mut builder = Builder {
@@ -140,8 +146,16 @@ impl Plan {
         for (flood, place) in vectoriser.floods {
             vectoriser.words.floods[place].grows = grows(flood);
         }
-        let plan =
-            Plan { words: vectoriser.words, state_words: used_bits.len(), mover, turn_fault, phases, is_placing, rows };
+        let plan = Plan {
+            words: vectoriser.words,
+            state_words: used_bits.len(),
+            mover,
+            turn_fault,
+            phases,
+            is_placing,
+            has_payoffs,
+            rows,
+        };
         if is_exhausted || plan.words.cost(plan.phases.iter().flat_map(Phase::roots)) > MAX_OPERATIONS {
             return Err(Refusal::of_game("its unrolled rules take more code than the budget allows"));
         }
@@ -173,7 +187,11 @@ impl Plan {
 impl Phase {
     fn roots(&self) -> impl Iterator<Item = Word> {
         let tests = [self.over, self.over_fault, self.ending.winners, self.ending.fault];
-        self.menus.iter().flat_map(Menu::roots).chain(tests).chain(self.threats.iter().copied())
+        self.menus
+            .iter()
+            .flat_map(Menu::roots)
+            .chain(tests)
+            .chain(self.threats.iter().chain(&self.ending.payoffs).copied())
     }
 }
 
@@ -221,12 +239,13 @@ impl Builder<'_> {
         });
         let winners: Vec<Word> = winners.collect();
         let (winners, fault) = (vectoriser.words.any(&winners), vectoriser.witness(phase.ending.fault));
+        let payoffs = phase.ending.payoffs.iter().flatten().map(|payoff| vectoriser.number(*payoff)).collect();
         Phase {
             over: vectoriser.witness(phase.over),
             over_fault: vectoriser.witness(phase.over_fault),
             menus,
             next: outlook.next.map(|(next, over)| (next, vectoriser.witness(over))),
-            ending: Ending { winners, fault, needs_moves: phase.ending.needs_moves },
+            ending: Ending { winners, fault, payoffs, needs_moves: phase.ending.needs_moves },
             foresees_all: outlook.threats.is_some_and(|threats| threats.complete),
             threats,
         }

@@ -29,7 +29,10 @@ impl Plan {
             Some(test) if self.words.value(test).is_none() => self.describe(&[test]),
             _ => "no test; the game ends when the masks of legal moves are empty".to_string(),
         };
-        moves.chain([RuleReport { rule: "end and win".to_string(), outcome }]).collect()
+        let payoffs = self.phases.iter().map(|phase| &phase.ending.payoffs).filter(|_| self.has_payoffs);
+        let payoffs = payoffs.max_by_key(|payoffs| self.words.cost(payoffs.iter().copied()));
+        let payoff = payoffs.map(|payoffs| RuleReport { rule: "payoff".to_string(), outcome: self.describe(payoffs) });
+        moves.chain([RuleReport { rule: "end and win".to_string(), outcome }]).chain(payoff).collect()
     }
 
     /// The cost and description of one rule's actions in a menu, if it has any there.

@@ -48,6 +48,14 @@ impl Evaluator<'_> {
                 chosen.map_or(symbol.clone(), |(_, value)| Symbol::Known(value.clone()))
             }
             Symbol::Number(number) => {
+                let (low, high) = self.circuit.bounds(*number);
+                let mut values = (low..=high).take(MAX_REPEATS);
+                if let Some(value) =
+                    values.find(|value| self.facts.look_up(self.circuit.within(*number, *value, *value)) == Bit::TRUE)
+                {
+                    let constant = self.circuit.constant(value);
+                    return self.of_number(constant, ty);
+                }
                 let number = self.facts.simplifier().number(self.circuit, *number);
                 self.of_number(number, ty)
             }

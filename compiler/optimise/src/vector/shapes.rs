@@ -73,7 +73,7 @@ impl<'a> Shapes<'a> {
         (self.sources[(address.0 / SOURCE_SIZE) as usize], address.0 % SOURCE_SIZE)
     }
 
-    /// The lowest of the leaves that a bit reads most directly. It moves with the bit even where an edge of the board
+    /// The lowest of the leaves that a bit reads most directly, and in a plane if any is. It moves with the bit even where an edge of the board
     /// cuts the bit's deeper parts short.
     pub fn anchor(&mut self, bit: Bit) -> Option<Address> {
         self.leaf(bit).or_else(|| self.shape(bit).anchor)
@@ -100,7 +100,10 @@ impl<'a> Shapes<'a> {
         self.work += support.len() / 8;
         support.sort_unstable();
         support.dedup();
-        let anchor = operands.iter().filter_map(|operand| Some((operand.size > 1, operand.anchor?))).min();
+        let rank = |operand: &Shape| {
+            operand.anchor.map(|at| ((self.regions.window(at.0 as usize).is_some(), operand.size > 1), at))
+        };
+        let anchor = operands.iter().filter_map(rank).min();
         Shape {
             support: support.into(),
             anchor: anchor.map(|(_, anchor)| anchor),

@@ -42,6 +42,11 @@ const STARTS: &[&str] = &[
 const MOVES: &[&str] = &[
     "move place(c: Cell) when free(c) { put(c, mover) }",
     "move drop(x in 0..w) when free((x, h - 1)) { put((x, first(y for y in 0..h if free((x, y)))), mover) }",
+    "move land(x in 0..w) when len(y for y in 0..h if not free((x, y))) < h {
+       let y = len(y for y in 0..h if not free((x, y)))
+       put((x, y), mover)
+       if y > SMALL { put((x, y - 1), mover) }
+     }",
     "move sink(x in 0..w) when free((x, 0)) {
        var y: 0..h = 0
        while y + 1 < h and free((x, y + 1)) { y += 1 }
@@ -113,6 +118,10 @@ const ENDS: &[&str] = &[
     "win(p) when exists (x, _) in reach([(0, y) for y in 0..h if has((0, y), p)],
        c => [c + d for d in OFFSETS if c + d in Cell and has(c + d, p)]): x == w - 1",
     "win(p) when len(reach([(w div 2, h div 2)], c => [c + d for d in OFFSETS if has(c, p) and c + d in Cell])) > w + 2",
+    "def worth(c) = if has(c, a) then 2 else if free(c) then 0 else 1
+     var tally: array[Cell] of 0..=2 = 0
+     resolve { tally = [worth(c) for c in Cell] }
+     win(p) when exists line in lines(w, h, RUN): sum(tally[c] for c in line) >= 2 * RUN - index(p) and has(line[0], p)",
     "win(p) when stuck and mover != p",
     "win(p) when end and count(p) > count(next(p))",
     "win(p) when (exists x in 0..w: has((x, if p == a then h - 1 else 0), p)) or count(next(p)) == 0",
@@ -144,7 +153,9 @@ pub fn board_game(seed: u64) -> String {
     moves.truncate(1 + random.below(2));
     moves.dedup();
     let turns = random.pick(&["", "", "", "turns if (count(a) + count(b)) % 2 == 0 then a else b"]);
-    let parts = [*random.pick(BOARDS), &moves.join("\n"), *random.pick(EXTRAS), turns, *random.pick(ENDS)].join("\n");
+    let end = *random.pick(ENDS);
+    let extra = if end.contains("resolve") { "" } else { *random.pick(EXTRAS) };
+    let parts = [*random.pick(BOARDS), &moves.join("\n"), extra, turns, end].join("\n");
     let rules = parts.replace("AGAIN", if turns.is_empty() { "again()" } else { "" });
     let rules = BLANKS.iter().fold(rules, |rules, (blank, choices)| rules.replace(blank, random.pick::<&str>(choices)));
     format!(

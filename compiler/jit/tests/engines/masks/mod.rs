@@ -91,6 +91,7 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
         note("bit count", matches!(node, Node::CountOnes(_)));
         note("shared test", matches!(node, Node::Select(..)));
     }
+    note("payoffs", plan.has_payoffs);
     for flood in &plan.words.floods {
         note(if flood.grows { "carried flood" } else { "fresh flood" }, true);
         note("wide flood", flood.seeds.len() > 1);
@@ -124,7 +125,7 @@ fn generated_board_games_agree_with_the_interpreter() {
     });
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
-                    last resort, lookup, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
+                    last resort, lookup, payoffs, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
                     tabled patch, tactics, unknown next mover, wide flood";
     assert_eq!(Vec::from_iter(used).join(", "), expected);
 }
