@@ -1,8 +1,10 @@
 //! Simplifies under assumptions, and proves that bits are never true.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
-use super::{Bit, Circuit, Gate, Rewriter};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Bit, Circuit, Gate, Number, Rewriter};
 
 /// Bits that are taken to hold.
 #[derive(Clone, Debug, Default)]
@@ -56,19 +58,38 @@ impl Circuit {
             return disjuncts.iter().all(|disjunct| self.refute(*disjunct, deadline));
         }
         let Some(pivot) = self.pivot(bit) else { return false };
-        [pivot, !pivot].into_iter().all(|case| {
-            let rest = Facts::default().with(self, case).simplifier().bit(self, bit);
-            // A comparison stays beside the rest, where it may contradict another of the same number.
-            let is_comparison = matches!(self.gate(case), Gate::Below(..) | Gate::Equal(..));
-            let rest = if is_comparison { self.and([rest, case]) } else { rest };
+        let Some((compared, _)) = self.comparison(pivot) else {
+            return [pivot, !pivot].into_iter().all(|case| {
+                let rest = Facts::default().with(self, case).simplifier().bit(self, bit);
+                self.refute(rest, deadline)
+            });
+        };
+        // All comparisons of one number are settled together, by a value at and beside each of their constants.
+        let comparisons = self.uses(bit).into_keys().filter_map(|gate| self.comparison(gate));
+        let constants = comparisons.filter(|(number, _)| *number == compared).map(|(_, constant)| constant);
+        let values: BTreeSet<i64> = constants.flat_map(|constant| constant - 1..=constant + 1).collect();
+        values.into_iter().all(|value| {
+            let mut rewriter = Rewriter::new(|circuit: &mut Circuit, gate| match *circuit.gate(gate) {
+                Gate::Below(number, bound) if number == compared => Some(Bit::from(value < bound)),
+                Gate::Equal(number, constant) if number == compared => Some(Bit::from(value == constant)),
+                _ => None,
+            });
+            let rest = rewriter.bit(self, bit);
             self.refute(rest, deadline)
         })
     }
 
-    /// The gate to split on: one that is used twice, and at best a conjunct. Without one, all is likely satisfiable.
-    fn pivot(&mut self, bit: Bit) -> Option<Bit> {
-        let mut uses = FxHashMap::<Bit, usize>::default();
-        let mut pending = vec![bit];
+    fn comparison(&self, bit: Bit) -> Option<(Number, i64)> {
+        if let Gate::Below(number, constant) | Gate::Equal(number, constant) = *self.gate(bit) {
+            Some((number, constant))
+        } else {
+            None
+        }
+    }
+
+    /// How often each gate under a bit is used.
+    fn uses(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
+        let (mut uses, mut pending) = (FxHashMap::<Bit, usize>::default(), vec![bit]);
         while let Some(gate) = pending.pop() {
             let operands = if matches!(self.gate(gate), Gate::Reached(..)) { continue } else { self.operands(gate) };
             self.work += operands.len();
@@ -78,11 +99,23 @@ impl Circuit {
                 pending.extend((*count == 1).then_some(operand));
             }
         }
-        let conjuncts = self.conjuncts(bit);
+        uses
+    }
+
+    /// The gate to split on: a comparison of a number that is compared twice, or else a gate that is used twice, and
+    /// at best a conjunct. Without one, the bit can very likely be true.
+    fn pivot(&mut self, bit: Bit) -> Option<Bit> {
+        let (uses, conjuncts) = (self.uses(bit), self.conjuncts(bit));
+        let mut compared = FxHashSet::default();
+        let is_compared_twice =
+            |gate: &&Bit| self.comparison(**gate).is_some_and(|(number, _)| !compared.insert(number));
         let rank = |(gate, count): (&Bit, &usize)| {
             let count = count + self.rivals.get(gate).and_then(|rival| uses.get(rival)).unwrap_or(&0);
             (count > 1).then(|| (conjuncts.contains(gate) || conjuncts.contains(&!*gate), count, *gate))
         };
-        uses.iter().filter_map(rank).max().map(|(.., gate)| gate)
+        uses.keys()
+            .find(is_compared_twice)
+            .copied()
+            .or_else(|| uses.iter().filter_map(rank).max().map(|(.., gate)| gate))
     }
 }

@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use ludex_game::{Game, Limits, Random, Rational, Turn, choose_step};
+use ludex_game::{Game, Limits, Rational, Turn};
 use ludex_ir::{Interpreter, Rules};
 
 use super::{Ending, Ground, PAYOFF_SCALE, circuit_for, ending, turns};
-use crate::circuit::{Bit, Circuit, Facts};
-
-/// How long a play is followed in search of an end, whose payoffs show which sum to prove.
-const SAMPLE_LENGTH: usize = 2000;
+use crate::circuit::{Bit, Circuit, Facts, Gate, Number, Rewriter};
 
 /// The sum of the payoffs, if it is proved constant. Use [`Ground::constant_sum`] where the game is already unrolled.
 pub fn constant_sum(rules: &Arc<Rules>) -> Option<Rational> {
@@ -54,43 +51,29 @@ impl Ground {
                 self.circuit.is_impossible(violation).then_some(())?;
             }
         }
-        sum_at_an_end(&self.rules, 0).is_none_or(|at_start| at_start == sum).then_some(sum)
+        let game = Interpreter::new(self.rules.clone(), Limits::default());
+        game.turn(game.start()).is_ok_and(|turn| turn != Turn::End).then_some(sum)
     }
 }
 
-/// A likely sum, and for each mover the condition under which an end has another.
-fn violations(circuit: &mut Circuit, rules: &Arc<Rules>, endings: &[Ending]) -> Option<(Rational, Vec<Bit>)> {
-    let sum = match (&rules.payoffs, &rules.wins) {
-        (None, Some(_)) if endings.len() != 2 => return None,
-        (None, _) => Rational::ZERO,
-        (Some(_), _) => sum_at_an_end(rules, SAMPLE_LENGTH).unwrap_or_default(),
-    };
-    let scaled = &sum * Rational::from(PAYOFF_SCALE);
-    let scaled = i64::try_from(scaled.numerator()).ok().filter(|_| scaled.denominator().is_one())?;
-    let violation = |ending: &Ending| {
-        if rules.payoffs.is_none() {
-            return Some(circuit.and(ending.winners.iter().copied()));
-        }
-        let total = circuit.combine(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1)));
-        Some(!circuit.within(total, scaled, scaled))
-    };
-    let violations = endings.iter().map(violation).collect::<Option<_>>()?;
-    (!circuit.overflowed).then_some((sum, violations))
+/// The sum that the start would have as an end, and for each mover the condition under which an end has another.
+fn violations(circuit: &mut Circuit, rules: &Rules, endings: &[Ending]) -> Option<(Rational, Vec<Bit>)> {
+    if rules.payoffs.is_none() {
+        let both_win = endings.iter().map(|ending| circuit.and(ending.winners.iter().copied())).collect();
+        return (rules.wins.is_none() || endings.len() == 2).then_some((Rational::ZERO, both_win));
+    }
+    let total = |ending: &Ending| Some(circuit.combine(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1))));
+    let totals: Vec<Number> = endings.iter().map(total).collect::<Option<_>>()?;
+    let at_start = at_start(rules).number(circuit, *totals.first()?);
+    let sum = circuit.value(at_start).unwrap_or(0);
+    let violations = totals.into_iter().map(|total| !circuit.within(total, sum, sum)).collect();
+    (!circuit.overflowed).then(|| (Rational::from(sum) / Rational::from(PAYOFF_SCALE), violations))
 }
 
-/// The sum of the payoffs where one play ends, if it does within this many steps.
-fn sum_at_an_end(rules: &Arc<Rules>, steps: usize) -> Option<Rational> {
-    let game = Interpreter::new(rules.clone(), Limits::default());
-    let (mut state, mut random, mut step) = (rules.start.clone(), Random(0), Vec::new());
-    for _ in 0..=steps {
-        let turn = game.turn(&state).ok()?;
-        if turn == Turn::End {
-            let mut payoffs = vec![Rational::ZERO; rules.players.members.len()];
-            game.payoffs(&state, &mut payoffs).ok()?;
-            return Some(payoffs.into_iter().fold(Rational::ZERO, |sum, payoff| sum + payoff));
-        }
-        choose_step(&game, &state, turn, &mut random, &mut step).ok()?;
-        game.apply(&state.clone(), &step, &mut state).ok()?;
-    }
-    None
+fn at_start(rules: &Rules) -> Rewriter<impl FnMut(&mut Circuit, Bit) -> Option<Bit>> {
+    Rewriter::new(move |circuit: &mut Circuit, gate| match *circuit.gate(gate) {
+        Gate::Input(address) => Some(Bit::from(rules.start[address / 64] >> (address % 64) & 1 == 1)),
+        Gate::Stuck => Some(Bit::TRUE),
+        _ => None,
+    })
 }

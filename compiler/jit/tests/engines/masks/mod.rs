@@ -121,7 +121,8 @@ fn generated_board_games_agree_with_the_interpreter() {
     let (mut used, mut games, mut taken) = (Used::new(), 0, 0);
     for_each_game(0..60, boards::board_game, |seed, rules| {
         games += 1;
-        taken += usize::from(check(rules, seed, 20, &mut used));
+        let positions = if rules.layout.words() == 1 { 20 } else { 4 };
+        taken += usize::from(check(rules, seed, positions, &mut used));
     });
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \

@@ -1,0 +1,17 @@
+//! Large generated games, at two sizes ten times apart.
+
+use crate::bench::Bench;
+
+pub fn run(bench: &Bench) {
+    for (kind, size) in [("tree", 1_000_000), ("geography", 100_000), ("moves", 10_000)] {
+        bench.case(&format!("generated {kind}"), || {
+            let [small, large] = [size / 10, size].map(|size| {
+                let arguments = ["run", "--quiet", "--release", "--example", "generate", kind, &size.to_string()];
+                let source = bench.program(env!("CARGO"), &arguments).expect("the generator runs").output;
+                bench.ludex(&["solve", &bench.file("generated.game", &source)])
+            });
+            let (time, memory) = (large.seconds / small.seconds, large.mebibytes() / small.mebibytes());
+            format!("size {size} in {:.2} s and {:.0} MiB, {time:.1}x and {memory:.1}x a tenth of it", large.seconds, large.mebibytes())
+        });
+    }
+}
