@@ -11,7 +11,11 @@ pub fn run(bench: &Bench) {
                 bench.ludex(&["solve", &bench.file("generated.game", &source)])
             });
             let (time, memory) = (large.seconds / small.seconds, large.mebibytes() / small.mebibytes());
-            format!("size {size} in {:.2} s and {:.0} MiB, {time:.1}x and {memory:.1}x a tenth of it", large.seconds, large.mebibytes())
+            format!(
+                "size {size} in {:.2} s and {:.0} MiB, {time:.1}x and {memory:.1}x a tenth of it",
+                large.seconds,
+                large.mebibytes()
+            )
         });
     }
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod enumeration;
 mod equilibria;
+mod generated;
 mod logic;
 mod playouts;
 mod search;
@@ -12,6 +13,7 @@ fn main() {
     playouts::run(&bench);
     enumeration::run(&bench);
     search::run(&bench);
+    generated::run(&bench);
     logic::run(&bench);
     equilibria::run(&bench);
 }

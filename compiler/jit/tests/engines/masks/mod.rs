@@ -124,6 +124,8 @@ fn generated_board_games_agree_with_the_interpreter() {
         let positions = if rules.layout.words() == 1 { 20 } else { 4 };
         taken += usize::from(check(rules, seed, positions, &mut used));
     });
+    // Random rules seldom leave a threat standing on a board small enough to look two plies ahead.
+    check(rules(ludex_stdlib::source("tic_tac_toe").unwrap()), 0, 100, &mut used);
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
                     last resort, lookup, payoffs, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
