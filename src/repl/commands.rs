@@ -18,7 +18,8 @@ pub const COMMANDS: &[Command] = &[
     Command { name: "help", argument: "", purpose: "show this", run: help },
     Command { name: "load", argument: "SOURCE", purpose: "run a file or library module, and use its game", run: load },
     Command { name: "reload", argument: "", purpose: "read the files again, and redo what was typed", run: reload },
-    Command { name: "show", argument: "", purpose: "show the current position", run: show },
+    Command { name: "show", argument: "", purpose: "show the current position or model", run: show },
+    Command { name: "stages", argument: "UPDATE", purpose: "show each round of a `limit`", run: stages },
     Command { name: "moves", argument: "", purpose: "list the legal moves", run: moves },
     Command { name: "undo", argument: "", purpose: "take back the last `play` or `use`", run: undo },
     Command { name: "type", argument: "EXPR", purpose: "show the type of an expression", run: type_of },
@@ -103,7 +104,14 @@ fn moves(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
     Ok(offers.iter().map(|offer| format!("{}: {}", offer.actor, offer.moves.join(", "))).collect())
 }
 
+fn stages(repl: &mut Repl, update: &str) -> Outcome<Vec<String>> {
+    repl.session.stages(update)
+}
+
 fn show(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
+    if let Some(worlds) = repl.session.worlds()? {
+        return Ok(worlds);
+    }
     let (count, pictures) = (repl.session.current_positions(), repl.session.pictures(MAX_SHOWN)?);
     let mut lines = Vec::from_iter((count > 1).then(|| format!("{count} positions are current.")));
     for picture in &pictures {

@@ -194,6 +194,11 @@ pub trait Game: Send + Sync {
         Ok(())
     }
 
+    /// Whether the player's memory at `state` begins with their memory at `earlier`, if positions hold memories.
+    fn remembers(&self, _player: Player, _state: &[u64], _earlier: &[u64]) -> Option<bool> {
+        None
+    }
+
     /// Replaces `steps` with the turn at `state`, and every step from it with its successor, in the language's order.
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
         list_steps(self, state, steps)

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
-use ludex_game::formula::{Formula, Oracle, Strategy, Variable, Vocabulary};
+use ludex_game::formula::{Destination, Formula, Oracle, Program, Quantity, Strategy, Variable, Vocabulary};
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Limits, Move, Rational, Result};
+use ludex_game::{Game, Limits, Move, Player, Rational, Result};
 
+use crate::dynamics::{Dynamics, Setting};
 use crate::global::{Bounds, Links, StepTable};
 use crate::query::Queries;
 
@@ -40,6 +41,7 @@ pub(crate) struct Model {
     pub best: OnceLock<Vec<bool>>,
     /// The time that the solver has spent on single positions.
     pub solving: Mutex<Duration>,
+    pub dynamics: Dynamics,
     graph: OnceLock<Arc<Graph>>,
     /// The game is known to have more positions than this.
     larger_than: Mutex<usize>,
@@ -60,6 +62,28 @@ pub(crate) struct Memory {
 
 impl Checker {
     pub fn new(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits, solver: Arc<dyn Solver>) -> Checker {
+        Checker::assemble(game, None, vocabulary, Setting::default(), limits, solver)
+    }
+
+    /// A checker for what an update or a construction has made of this one's game.
+    pub(crate) fn remade(
+        &self,
+        game: Arc<dyn Game>,
+        graph: Option<Arc<Graph>>,
+        vocabulary: Vocabulary,
+        setting: Setting,
+    ) -> Checker {
+        Checker::assemble(game, graph, vocabulary, setting, self.limits().clone(), self.model.solver.clone())
+    }
+
+    fn assemble(
+        game: Arc<dyn Game>,
+        graph: Option<Arc<Graph>>,
+        vocabulary: Vocabulary,
+        setting: Setting,
+        limits: Limits,
+        solver: Arc<dyn Solver>,
+    ) -> Checker {
         let model = Model {
             game,
             vocabulary,
@@ -68,7 +92,8 @@ impl Checker {
             steps: OnceLock::new(),
             best: OnceLock::new(),
             solving: Mutex::default(),
-            graph: OnceLock::new(),
+            dynamics: setting.into(),
+            graph: graph.map_or_else(OnceLock::new, OnceLock::from),
             larger_than: Mutex::new(0),
             memory: Memory::default(),
         };
@@ -163,6 +188,14 @@ impl Oracle for Checker {
 
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         self.list_offers(strategy, position, offers)
+    }
+
+    fn for_each_destination(&self, program: &Program, from: &[u64], visit: &mut Destination) -> Result<()> {
+        self.destinations(program, from)?.iter().try_for_each(|(checker, position)| visit(position, checker))
+    }
+
+    fn mean(&self, player: Player, quantity: &Arc<dyn Quantity>, position: &[u64]) -> Result<Option<Rational>> {
+        self.expectation(player, quantity, position)
     }
 
     fn as_any(&self) -> &dyn Any {

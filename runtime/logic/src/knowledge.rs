@@ -1,5 +1,7 @@
 //! What players cannot tell apart, and the atoms that speak of it.
 
+use std::sync::Arc;
+
 use ludex_game::formula::{Observable, Relation, Strategy};
 use ludex_game::information::{Classes, Confusion, non_uniform};
 use ludex_game::{Information, Player, Result};
@@ -11,7 +13,10 @@ use crate::system::Link;
 
 impl Checker {
     /// A number for each position, shared by those that the player confuses. They count up from 0.
-    pub(crate) fn classes(&self, player: Player) -> Result<Vec<u32>> {
+    pub(crate) fn classes(&self, player: Player) -> Result<Arc<[u32]>> {
+        if let Some(listed) = self.listed_classes(player) {
+            return Ok(listed.clone());
+        }
         let (graph, mut classes) = (self.graph()?, Classes::default());
         let class = |position| {
             self.limits().check()?;
@@ -21,10 +26,7 @@ impl Checker {
     }
 
     pub(crate) fn confusion(&self, player: Player) -> Result<Arrows> {
-        let classes = self.classes(player)?;
-        let count = classes.iter().max().map_or(0, |last| *last as usize + 1);
-        let class = |position: usize| Some(classes[position]);
-        Arrows::grouped(classes.len(), &vec![Vec::new(); count], class, class)
+        self.classes(player).map(Arrows::partition)
     }
 
     /// The positions that the player confuses with this one, which is among them.

@@ -8,6 +8,7 @@
 mod admit;
 mod atoms;
 mod checker;
+mod dynamics;
 mod equivalence;
 mod explain;
 mod global;
@@ -25,6 +26,7 @@ mod tests;
 mod unfold;
 
 pub use checker::{Checker, Solver};
+pub use dynamics::{Minds, Naming, Scene, Standing, Worlds, ranks_of};
 pub use equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
 pub use parity::ParitySolution;
 pub use runs::{Arrival, Played, Route};

@@ -138,6 +138,7 @@ impl Checker {
             return Ok(steps.map(|_| true).collect());
         }
         if self.model.best.get().is_none() && Tastes::of(self)?.are_numeric() && !self.is_worth_solving_whole()? {
+            self.require_playable(fan.position)?;
             let began = Instant::now();
             let best = self.model.solver.best_moves(self.rules(), fan.position, self.limits())?;
             *lock(&self.model.solving) += began.elapsed();
@@ -159,6 +160,7 @@ impl Checker {
 
     fn best_edges(&self) -> Result<&Vec<bool>> {
         remember(&self.model.best, || {
+            self.require_no_gaps()?;
             let (graph, tastes) = (self.graph()?, Tastes::of(self)?);
             if tastes.are_numeric() {
                 return self.model.solver.best_edges(self.rules(), graph, self.limits());

@@ -107,6 +107,9 @@ pub(crate) struct Runner<'a> {
 impl Checker {
     /// The positions that a program leads to from any of these.
     pub fn play(&self, program: &Program, from: &[Vec<u64>]) -> Result<Played> {
+        if program.updates() {
+            return self.play_updates(program, from)?.map_err(Error::from);
+        }
         let (mut runner, mut arrivals) =
             (Runner::new(self, program, from.iter().map(Vec::as_slice), usize::MAX)?, Vec::new());
         while let Some(Run { target, from, route, doubt }) = runner.next_run()? {
@@ -137,12 +140,6 @@ impl Checker {
             });
         }
         Ok(common)
-    }
-
-    /// A diamond if `some`, and otherwise a box, over a program that changes the model.
-    pub(crate) fn after_updates(&self, program: &Program, after: &Formula, some: bool, at: &[u64]) -> Result<bool> {
-        let Played { checker, arrivals } = self.play(program, &[at.to_vec()])?;
-        crate::admit::decide(some, arrivals.iter().map(|arrival| checker.truth_at(after, &arrival.position)))
     }
 }
 
@@ -198,7 +195,7 @@ impl<'a> Runner<'a> {
             Kind::Converse(inner) => return self.lay_out(inner, !backward, next),
             Kind::Weighted(inner, _) if !inner.is_single_step() => return self.lay_out(inner, backward, next),
             Kind::Dual(_) => return Err(Diagnostic::error("`dual` cannot be played").into()),
-            Kind::Update(_) => return Err(Diagnostic::error("updates are not supported yet").into()),
+            Kind::Update(_) => return Err(Diagnostic::error("an update cannot stand here").into()),
             _ => Point::Hop { link: Link::of(program), backward, next },
         };
         self.points.push(point);

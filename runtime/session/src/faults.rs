@@ -18,6 +18,14 @@ impl Stage {
         if self.limits.check().is_err() {
             return error.into();
         }
+        if self.checker.is_model() {
+            let world = error.state().filter(|state| state.len() == origin.position.len());
+            let named = world.and_then(|world| self.checker.name_position(world).ok());
+            let note = named
+                .map(|world| format!("at {world}"))
+                .or_else(|| (self.current.len() == 1).then(|| origin.whereabouts()));
+            return note.into_iter().fold(error.into(), Failure::note);
+        }
         let note = match error.state().and_then(|state| state.get(..self.bare.info().words())) {
             Some(state) => self.way_to(state, &error, origin),
             None if error.is_fault() && !origin.trail.steps().is_empty() => Some(origin.whereabouts()),

@@ -8,6 +8,7 @@
 
 mod analyses;
 mod datum;
+mod dynamics;
 mod engine;
 mod equilibria;
 mod failure;

@@ -16,6 +16,7 @@ impl Session {
     /// Runs work that starts from the one current position.
     pub(crate) fn at_position<T>(&self, work: impl FnOnce(&dyn Game, &[u64], &Limits) -> Result<T>) -> Outcome<T> {
         let stage = self.stage()?;
+        stage.checker.require_playable(&stage.current[0].position)?;
         let current = stage.only_position()?;
         work(&*stage.game(), &current.position, &self.limits).map_err(|error| stage.explain(error, current))
     }
@@ -81,12 +82,15 @@ impl Session {
     }
 
     pub fn count_positions(&self) -> Outcome<u64> {
-        self.at_position(ludex_solve::count_positions)
+        match &self.stage()?.checker {
+            model if model.is_model() => Ok(model.graph()?.len() as u64),
+            _ => self.at_position(ludex_solve::count_positions),
+        }
     }
 
     /// What players perceive does not change which plays there are, so this uses the rules alone, which is quicker.
     pub fn count_plays(&self, steps: u64) -> Outcome<UBig> {
-        let rules = &*self.stage()?.bare;
+        let rules = &*self.stage()?.plain_rules();
         self.at_position(|_, position, limits| {
             ludex_solve::count_plays(rules, &position[..rules.info().words()], steps, limits)
         })
@@ -109,7 +113,7 @@ impl Session {
 
     /// Random players ignore what they perceive, so this too uses the rules alone.
     pub fn play_out(&self, count: u64, seed: u64) -> Outcome<Tally> {
-        let rules = &*self.stage()?.bare;
+        let rules = &*self.stage()?.plain_rules();
         self.at_position(|_, position, limits| {
             ludex_solve::play_out(rules, &position[..rules.info().words()], count, seed, limits)
         })

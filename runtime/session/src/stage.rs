@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use ludex_check::{Construction, Evaluator, Instance, Query, Source};
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::Oracle;
+use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, information};
-use ludex_logic::{Checker, Unfolded};
+use ludex_logic::{Arrival, Checker, Naming, Scene, Unfolded};
 
 use crate::analyses::Analyses;
 use crate::trail::{Trail, abbreviate};
-use crate::{Engine, Failure, Feature, Outcome};
+use crate::{Engine, Failure, Feature, Outcome, Sources, dynamics};
 
 /// One of the current positions, and a play that leads to it.
 pub(crate) struct Current {
     pub position: Vec<u64>,
     pub trail: Trail,
+    /// Present in a model, where the play alone does not say which world this is.
+    naming: Option<Naming>,
 }
 
 /// Cheap to clone, so that a session can go back to an earlier one.
@@ -36,27 +38,41 @@ pub(crate) struct Stage {
 impl Current {
     /// Such as ``after `up; up` ``.
     pub fn whereabouts(&self) -> String {
-        match &self.trail.steps()[..] {
-            [] => "at the start".to_owned(),
-            steps => format!("after `{}`", abbreviate(steps, "; ")),
+        match (&self.trail.steps()[..], self.naming.as_ref().map(|naming| naming(&self.position))) {
+            ([], None) => "at the start".to_owned(),
+            ([], Some(world)) => format!("at {world}"),
+            (steps, None) => format!("after `{}`", abbreviate(steps, "; ")),
+            (steps, Some(world)) => format!("after `{}`, at {world}", abbreviate(steps, "; ")),
         }
     }
 }
 
 impl Stage {
-    /// The start of a game.
+    /// The start of a game, or the actual worlds of a model.
     pub fn new(instance: Arc<Instance>, engine: Engine, limits: &Limits) -> Outcome<Stage> {
-        let bare = realise(&instance, engine, limits)?;
-        let game = information::with_memory(bare.clone(), limits);
-        let current = Arc::new([Current { position: game.start().to_vec(), trail: Trail::default() }]);
         let analyses = Arc::new(Analyses::new(engine, limits.clone()));
         let evaluator = Evaluator::new(Some(instance.clone()), analyses.clone(), limits.clone());
-        let checker = crate::logic::checker(game, evaluator.vocabulary()?, limits.clone());
+        let (bare, Scene { checker, current }) = match dynamics::scene(&instance, &evaluator, engine, limits)? {
+            Some(scene) => (scene.checker.game(), scene),
+            None => {
+                let bare = realise(&instance, engine, limits)?;
+                let game = information::with_memory(bare.clone(), limits);
+                let current = vec![game.start().to_vec()];
+                (bare, Scene { checker: crate::logic::checker(game, evaluator.vocabulary()?, limits.clone()), current })
+            }
+        };
+        let unplayed = |position| Current { position, trail: Trail::default(), naming: checker.naming() };
+        let current = current.into_iter().map(unplayed).collect();
         Ok(Stage { instance, bare, checker, current, limits: limits.clone(), evaluator, analyses })
     }
 
     pub fn game(&self) -> Arc<dyn Game> {
         self.checker.game()
+    }
+
+    /// The quickest game with the same plays: the rules alone, unless updates have changed them.
+    pub fn plain_rules(&self) -> Arc<dyn Game> {
+        if self.checker.has_new_rules() { self.game() } else { self.bare.clone() }
     }
 
     /// The stages of one `use` share an evaluator, with what it remembers, so it is told which positions are current.
@@ -78,24 +94,28 @@ impl Stage {
     }
 
     /// The stage after `play`.
-    pub fn after(&self, query: &Query) -> Outcome<Stage> {
+    pub fn after(&self, query: &Query, sources: &Sources) -> Outcome<Stage> {
         let first = &self.current[0];
         let explain = |error| self.explain(error, first).or_at(query.span());
         let program = self.evaluator().program(query, Some((&first.position, &self.checker))).map_err(explain)?;
         let from: Vec<_> = self.current.iter().map(|current| current.position.clone()).collect();
         let played = self.checker.play(&program, &from).map_err(explain)?;
-        let current: Arc<[Current]> = played
-            .arrivals
-            .into_iter()
-            .map(|arrival| Current {
-                position: arrival.position,
-                trail: self.current[arrival.from].trail.then(arrival.route, self.game()),
-            })
-            .collect();
+        let written = program.updates().then(|| sources.quote(query.span()).map_or("...".into(), Arc::<str>::from));
+        let arrived = |Arrival { position, from, route }| {
+            let Current { trail, naming, .. } = &self.current[from];
+            let trail = written.clone().map_or_else(|| trail.then(route, self.game()), |text| trail.then_written(text));
+            Current { position, trail, naming: naming.clone() }
+        };
+        let current: Arc<[Current]> = played.arrivals.into_iter().map(arrived).collect();
         if current.is_empty() {
             return Err(self.dead_end(query));
         }
         Ok(Stage { checker: played.checker, current, ..self.clone() })
+    }
+
+    /// The stage after `assume`.
+    pub fn assuming(&self, strategies: &[Strategy]) -> Outcome<Stage> {
+        Ok(Stage { checker: self.checker.assuming(strategies)?, ..self.clone() })
     }
 
     fn dead_end(&self, query: &Query) -> Failure {
@@ -104,6 +124,9 @@ impl Stage {
             [only] => only.whereabouts(),
             several => format!("at the {} current positions", several.len()),
         };
+        if self.checker.is_model() {
+            return error.note(format!("it has no run {place}")).into();
+        }
         let offers = self.offers().unwrap_or_default();
         let notes =
             offers.iter().map(|offer| format!("{place}, {} can play {}", offer.actor, abbreviate(&offer.moves, ", ")));
@@ -117,7 +140,10 @@ fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<
     match &instance.source {
         Source::Rules(rules) => Ok(engine.game(rules, limits)?),
         Source::Table(table) => Ok(table.clone()),
-        Source::Model(_) => Err(Feature::Models.not_supported().into()),
+        Source::Model(_)
+        | Source::Derived(Construction::Branching | Construction::Profiles | Construction::Histories(_), _) => {
+            Err(dynamics::not_a_game(instance).into())
+        }
         Source::Derived(Construction::Unfold, parts) => {
             Ok(Arc::new(Unfolded::new(realise(&parts[0], engine, limits)?)))
         }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use ludex_check::{Evaluator, Query, Script, Statement, StatementKind};
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::formula::Oracle;
+use ludex_game::formula::{Oracle, Strategy};
 use ludex_ir::Value;
 
 use crate::analyses::Analyses;
-use crate::stage::Current;
-use crate::{Datum, Failure, Feature, Outcome, Session};
+use crate::dynamics::opened;
+use crate::stage::{Current, Stage};
+use crate::{Datum, Failure, Outcome, Session};
 
 /// The statement at which a script stopped, and why.
 pub(crate) struct Stop {
@@ -36,13 +37,21 @@ impl Session {
         self.limits.check()?;
         match &statement.kind {
             StatementKind::Use(instance) => self.start_game(instance.clone())?,
-            StatementKind::Play(program) => self.state.stage = Some(self.stage()?.after(program)?),
+            StatementKind::Play(program) => self.state.stage = Some(self.stage()?.after(program, &self.sources)?),
             StatementKind::Assert(claim) => self.assert(claim, statement)?,
             StatementKind::Print(queries) => self.print(queries)?,
             StatementKind::Let(slot, query) => slot.fill(self.value(query)?),
-            StatementKind::Assume(_) => return Err(Feature::Word("assume").not_supported().into()),
+            StatementKind::Assume(queries) => self.state.stage = Some(self.assuming(queries)?),
         }
         Ok(())
+    }
+
+    fn assuming(&self, queries: &[Query]) -> Outcome<Stage> {
+        let strategy = |query: &Query| -> Outcome<Strategy> {
+            let missing = || Diagnostic::error("`none` is used as a strategy").at(query.span());
+            Ok(opened(&self.value(query)?).cloned().ok_or_else(missing)?)
+        };
+        self.stage()?.assuming(&queries.iter().map(strategy).collect::<Outcome<Vec<_>>>()?)
     }
 
     fn print(&self, queries: &[Query]) -> Outcome<()> {

@@ -15,20 +15,33 @@ pub(crate) struct Trail(Option<Arc<Link>>);
 
 struct Link {
     before: Trail,
-    route: Route,
-    /// The game as it was when the route was taken.
-    game: Arc<dyn Game>,
+    way: Way,
+}
+
+enum Way {
+    /// With the game as it was when the route was taken.
+    Route(Route, Arc<dyn Game>),
+    /// The source of a program with updates, which no route can tell.
+    Written(Arc<str>),
 }
 
 impl Trail {
     pub fn then(&self, route: Route, game: Arc<dyn Game>) -> Trail {
-        Trail(Some(Arc::new(Link { before: self.clone(), route, game })))
+        Trail(Some(Arc::new(Link { before: self.clone(), way: Way::Route(route, game) })))
+    }
+
+    pub fn then_written(&self, program: Arc<str>) -> Trail {
+        Trail(Some(Arc::new(Link { before: self.clone(), way: Way::Written(program) })))
     }
 
     /// Each step as it is written in source.
     pub fn steps(&self) -> Vec<String> {
         let links: Vec<_> = std::iter::successors(self.0.as_ref(), |link| link.before.0.as_ref()).collect();
-        links.iter().rev().flat_map(|link| link.route.steps(&*link.game)).collect()
+        let steps = |link: &&Arc<Link>| match &link.way {
+            Way::Route(route, game) => route.steps(&**game),
+            Way::Written(program) => vec![program.to_string()],
+        };
+        links.iter().rev().flat_map(steps).collect()
     }
 }
 

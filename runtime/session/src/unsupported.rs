@@ -8,7 +8,6 @@ pub enum Feature<'a> {
     Command(&'a str),
     /// A statement or a built-in call.
     Word(&'a str),
-    Models,
 }
 
 impl Feature<'_> {
@@ -20,7 +19,6 @@ impl Feature<'_> {
         let what = match self {
             Feature::Command(name) => format!("`ludex {name}`"),
             Feature::Word(word) => format!("`{word}`"),
-            Feature::Models => "using a `model`".to_owned(),
         };
         Diagnostic::error(format!("{what} is not supported yet"))
     }

@@ -35,6 +35,12 @@ impl Elaborator<'_> {
             Maker::Unfold => Construction::Unfold,
             Maker::Branching => Construction::Branching,
             Maker::Profiles => Construction::Profiles,
+            Maker::Histories => match &games[0].source {
+                Source::Model(model) if model.rules.moves.is_empty() && !model.events.moves.is_empty() => {
+                    Construction::Histories(self.rounds(rest[0], scope)?)
+                }
+                _ => return self.error(span, "`histories` needs a model that has events and no moves"),
+            },
             Maker::Sequence => Construction::Sequence,
             Maker::Parallel => Construction::Parallel,
             Maker::Bisimulation => Construction::Bisimulation,

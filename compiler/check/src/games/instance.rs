@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ludex_diagnostic::Span;
 use ludex_game::{Game, Information, Move, Player, Table};
 use ludex_grammar::ast;
-use ludex_ir::{Enumeration, Function, MoveRule, Rules, Type, Value};
+use ludex_ir::{Enumeration, Function, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::names::{Binding, Entry, MoveName, Namespace, Stage};
@@ -35,8 +35,8 @@ pub struct Model {
     /// For each player.
     pub plausibility: Vec<Option<Function>>,
     pub prior: Vec<Option<Function>>,
-    /// Their guards are queries.
-    pub events: Vec<MoveRule>,
+    /// The same rules with the events as their moves, whose guards are queries.
+    pub events: Arc<Rules>,
 }
 
 /// How a game is made from others. The formulas of a logic game are its board, so they stay as they were written.
@@ -44,6 +44,7 @@ pub enum Construction {
     Unfold,
     Branching,
     Profiles,
+    Histories(u64),
     Choice(Player),
     Dual,
     Sequence,
@@ -64,6 +65,8 @@ pub(crate) struct Facts {
     /// For each player, or empty.
     pub preferences: Vec<Order>,
     pub unexpected_stuck: Option<Span>,
+    /// For those who extend it.
+    pub declaration: Option<Arc<ast::Game>>,
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +81,7 @@ impl Construction {
             Construction::Unfold => "unfold",
             Construction::Branching => "branching",
             Construction::Profiles => "profiles",
+            Construction::Histories(_) => "histories",
             Construction::Choice(_) => "choice",
             Construction::Dual => "dual",
             Construction::Sequence => "sequence",
@@ -94,7 +98,10 @@ impl Construction {
 
     /// Whether its positions start with those of its one game, whose names therefore keep their meanings.
     pub(super) fn keeps_names(&self) -> bool {
-        matches!(self, Construction::Unfold | Construction::Branching | Construction::Profiles)
+        matches!(
+            self,
+            Construction::Unfold | Construction::Branching | Construction::Profiles | Construction::Histories(_)
+        )
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::instance::numbered;
 use super::table::labels;
 use crate::elaborate::{Checked, Elaborator, Role};
-use crate::names::{Binding, Declaration, Entry, MoveName, Namespace, Scope, Stage, defined_twice};
+use crate::names::{Binding, Declaration, Entry, Import, MoveName, Namespace, Scope, Stage, defined_twice};
 use crate::query::Operator;
 
 /// A `win`, `payoff`, `view`, `plausibility` or `prior`.
@@ -37,6 +37,8 @@ pub(super) struct Members<'g> {
     pub preferences: Vec<(&'g ast::Expr, &'g [Vec<ast::Expr>])>,
     pub tree: Option<&'g ast::Tree>,
     pub matrix: Option<(&'g ast::Matrix, Span)>,
+    /// The files whose names inherited members use.
+    pub imports: Vec<(Import, Arc<Namespace>)>,
 }
 
 impl Members<'_> {
@@ -167,8 +169,12 @@ impl Elaborator<'_> {
             entries.extend(self.entries_of(member, &mut next_variable)?);
         }
         let stage = self.stage(game, members);
-        let mut names =
-            Namespace { parent: Some(home.clone()), is_library: false, stage: Some(stage), ..Namespace::default() };
+        let mut names = Namespace {
+            parent: Some(home.clone()),
+            imports: members.imports.clone(),
+            stage: Some(stage),
+            ..Namespace::default()
+        };
         let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
         self.note_all(repeats);
         Ok(Arc::new(names))

@@ -2,6 +2,7 @@
 
 mod clauses;
 mod derived;
+mod extension;
 mod instance;
 mod members;
 mod misuse;
@@ -13,6 +14,7 @@ mod verdicts;
 
 use std::sync::Arc;
 
+use extension::Recipe;
 pub use instance::{Construction, Instance, Model, Source};
 pub(crate) use instance::{Facts, Order};
 use ludex_diagnostic::Span;
@@ -49,6 +51,9 @@ impl Elaborator<'_> {
             return self
                 .function("", game.name.span, &[], |this| this.call_game(game, home, Vec::new(), game.name.span))
                 .map(drop);
+        }
+        if game.parameters.iter().any(extension::names_the_base) {
+            return Ok(());
         }
         let unknown = vec![Binding::Broken; game.parameters.len()];
         let members = self.sort_members(game)?;
@@ -113,8 +118,15 @@ impl Elaborator<'_> {
         Ok(game_value(instance, span))
     }
 
-    fn instantiate(&mut self, game: &ast::Game, home: &Arc<Namespace>, arguments: Vec<Binding>) -> Checked<Instance> {
-        let members = self.sort_members(game)?;
+    fn instantiate(
+        &mut self,
+        game: &Arc<ast::Game>,
+        home: &Arc<Namespace>,
+        arguments: Vec<Binding>,
+    ) -> Checked<Instance> {
+        let Recipe { game, arguments, imports } = self.recipe(game, home, arguments)?;
+        let game = &game;
+        let members = Members { imports, ..self.sort_members(game)? };
         let names = self.declare_members(game, &members, home, arguments)?;
         // Every node of a tree is checked anyway, and there may be a million.
         let code = game.members.iter().filter(|member| !matches!(member.kind, ast::MemberKind::Tree(_)));

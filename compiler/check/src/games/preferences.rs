@@ -15,7 +15,7 @@ use crate::{Query, code};
 impl Elaborator<'_> {
     pub(super) fn facts(
         &mut self,
-        game: &ast::Game,
+        game: &Arc<ast::Game>,
         members: &Members,
         entries: &[&Arc<Entry>],
         names: &Arc<Namespace>,
@@ -37,6 +37,7 @@ impl Elaborator<'_> {
             propositions: propositions.collect(),
             preferences: self.preferences(members, &Scope::of(names))?,
             unexpected_stuck,
+            declaration: Some(game.clone()),
         })
     }
 
@@ -80,7 +81,7 @@ impl Elaborator<'_> {
 }
 
 /// Text that is equal for expressions that are written alike.
-fn spelling(expr: &ast::Expr) -> String {
+pub(super) fn spelling(expr: &ast::Expr) -> String {
     let mut text = match &expr.kind {
         K::Name(name) | K::Field(_, ast::Name { text: name, .. }) => format!("`{name}`"),
         K::Integer(_) | K::Bool(_) | K::Decimal(_) => format!("{:?}", expr.kind),

@@ -12,6 +12,7 @@ use super::{Model, misuse};
 use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, Stop};
 use crate::names::{Binding, Declaration, Entry, Namespace, Scope};
+use crate::query::quotes_the_mover;
 
 impl Elaborator<'_> {
     fn group_size(&mut self, group: &ast::Players, scope: &Scope) -> Checked<i64> {
@@ -169,6 +170,12 @@ impl Elaborator<'_> {
         let actual = self.in_role(Role::Query, |this| this.all_of("actual", &members.actual, false, scope));
         let mut events = events?;
         MoveRule::number(&mut events).or_else(|error| self.fail(error))?;
+        let queries = events.iter().flat_map(|event| event.guard.iter().chain(&event.weight));
+        if let Some(query) = queries.into_iter().find(|query| quotes_the_mover(&query.body)) {
+            let advice = "name the actor, as in `event say(p in player) by p when knows(p, ...)`";
+            return self.advise(query.span, "`mover` cannot stand inside a formula of an event", advice);
+        }
+        let events = Arc::new(Rules { moves: events, ..Rules::clone(&rules) });
         let (worlds, actual) = (
             Some(worlds?).filter(|_| !members.worlds.is_empty()),
             Some(actual?).filter(|_| !members.actual.is_empty()),

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::leaves::Marked;
 use super::lowering::{Frame, Lowering};
+use super::sampling::Sampler;
 use super::{Analysis, Analyst, Argument, Operator, Place, Query, Quote, Request};
 use crate::Instance;
 use crate::effects::{EffectCache, Effects};
@@ -121,9 +122,9 @@ impl Core {
     }
 }
 
-struct Asked<'a> {
-    core: &'a Arc<Core>,
-    place: Option<Place<'a>>,
+pub(super) struct Asked<'a> {
+    pub core: &'a Arc<Core>,
+    pub place: Option<Place<'a>>,
 }
 
 impl Host for Asked<'_> {
@@ -140,6 +141,17 @@ impl Host for Asked<'_> {
             Operator::Mover => mover(place()?, span)?,
             Operator::Payoff => payoff(operand(0)?.int() as usize, place()?, span)?.into(),
             Operator::Positions => Value::Int(place()?.1.count(&self.formula_operand(quote, 0, arguments)?)? as i64),
+            Operator::Analysis(Analysis::Prob) => {
+                Sampler { core: self.core, place: place()? }.mean(&quote.operands[0], &arguments[1..])?.into()
+            }
+            Operator::Analysis(Analysis::Expectation) => {
+                let mean = Sampler { core: self.core, place: place()? }.expectation(quote, arguments)?;
+                mean.ok_or_else(|| fault(span, "this expectation is given something impossible"))?.into()
+            }
+            Operator::Analysis(Analysis::Toss | Analysis::Expect) => {
+                let error = Diagnostic::error("this is a coin, which has no one truth value").at(span);
+                return Err(error.note("`prob(...)` gives the chance that it is true").into());
+            }
             Operator::Analysis(analysis) => self.analyse(*analysis, quote, arguments, span)?,
             Operator::Strategy(_) => Value::Opaque(Opaque(lowering.strategy_quote(quote, arguments)?)),
             Operator::Step(MoveName::Rule(rule), _) if quote.ty == Type::Move => {

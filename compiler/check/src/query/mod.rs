@@ -1,13 +1,17 @@
 //! Queries: IR in which whatever looks beyond the state is a quoted term, and the evaluator that gives those meaning.
 
 mod evaluator;
+mod events;
+mod footprint;
 mod formulas;
 mod leaves;
 mod lowering;
 mod programs;
 mod quote;
 mod request;
+mod sampling;
 mod vocabulary;
+mod worlds;
 
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +21,7 @@ pub(crate) use lowering::sketch;
 use ludex_diagnostic::Span;
 use ludex_game::formula::Oracle;
 use ludex_ir::{Callee, Type, Value};
-pub(crate) use quote::{AT_POSITION, ONCE, Operator, Quote, tosses_a_coin};
+pub(crate) use quote::{AT_POSITION, ONCE, Operator, Quote, quotes_the_mover, tosses_a_coin};
 pub use request::{Analysis, Analyst, Argument, Request};
 
 /// A position, with the model checker of the model that it lies in.

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Formula, Pattern, Program, ProgramKind, Relation, Strategy, Update};
 use ludex_game::{Player, write_name};
-use ludex_ir::{Expr, ExprKind, Type, Value, with_stack};
+use ludex_ir::{Expr, ExprKind, Interpreter, Type, Value, with_stack};
 
 use super::evaluator::{Part, fault, opened};
+use super::events::{Event, MadeBy};
 use super::formulas::failure;
 use super::leaves::Step;
 use super::lowering::{Frame, Lowered, Lowering, Obstacle, Term, invalid};
+use super::sampling::Sample;
 use super::{Operator, Quote};
 use crate::names::MoveName;
+use crate::{Construction, Model, Source};
 
 impl Term for Program {
     const CAN_WAIT: bool = false;
@@ -98,12 +101,10 @@ impl Lowering<'_> {
                 program if program.has_dual() => return invalid(quote.span, "`dual` cannot be played"),
                 program => return Ok(program),
             },
-            Operator::By => match Program::lower(self, &operands[1], frame)?.kind() {
-                P::Move { pattern, .. } => {
-                    P::Move { actor: Some(self.player(&operands[0], frame)?), pattern: pattern.clone() }
-                }
-                other => other.clone(),
-            },
+            Operator::By => {
+                let (step, player) = (Program::lower(self, &operands[1], frame)?, self.player(&operands[0], frame)?);
+                self.made_by(player, step.kind())
+            }
             Operator::Test => P::Test(self.formula(&operands[0], frame)?),
             Operator::Sequence => {
                 let (first, rest) = operands.split_at(operands.len().min(1));
@@ -143,7 +144,15 @@ impl Lowering<'_> {
             Operator::Upgrade => Update::Upgrade(self.formula(operand, frame)?),
             Operator::Suggest => Update::Suggest(self.formula(operand, frame)?),
             Operator::Tell => Update::Tell(Arc::new(frame.defer(self.core, operand))),
-            Operator::Observe => Update::Observe(Arc::new(frame.defer(self.core, operand))),
+            Operator::Observe => Update::Observe(Arc::new(Sample(vec![frame.defer(self.core, operand)]))),
+            Operator::Reward => {
+                Update::Reward(self.player(operand, frame)?, Arc::new(frame.defer(self.core, &quote.operands[1])))
+            }
+            Operator::Rationalise => {
+                let profile = self.known(&quote.operands[1], frame)?;
+                let profile = profile.parts().iter().map(|strategy| as_strategy(strategy, &quote.operands[1]));
+                Update::Rationalise(self.player(operand, frame)?, profile.collect::<Lowered<_>>()?)
+            }
             _ => match self.later(|this| Program::lower(this, operand, frame))? {
                 // A sketch knows nothing of a program that is a value, and stands `fail` in for it.
                 update if update.updates() || update.is_test() && update.is_single_step() => Update::Limit(update),
@@ -169,11 +178,46 @@ impl Lowering<'_> {
         }
     }
 
+    /// The model in use, and whether it is its tree of histories, in which events are moves.
+    fn model(&self) -> Option<(&Model, bool)> {
+        match &self.core.instance.as_ref()?.source {
+            Source::Model(model) => Some((model, false)),
+            Source::Derived(Construction::Histories(_), parts) => match &parts[0].source {
+                Source::Model(model) => Some((model, true)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn made_by(&self, player: Player, step: &ProgramKind) -> ProgramKind {
+        match (step, self.model()) {
+            (ProgramKind::Move { pattern, .. }, None) => {
+                ProgramKind::Move { actor: Some(player), pattern: pattern.clone() }
+            }
+            (ProgramKind::Move { pattern, .. }, Some((model, is_tree))) => {
+                let relations = (!is_tree).then(|| Interpreter::new(model.relations().0, self.core.limits.clone()));
+                matching(MadeBy { player, pattern: pattern.clone(), relations }).kind().clone()
+            }
+            (ProgramKind::Update(Update::Event(pattern)), _) => {
+                let made_by = MadeBy { player, pattern: Some(pattern.clone()), relations: None };
+                ProgramKind::Update(Update::Event(Arc::new(made_by)))
+            }
+            (other, _) => other.clone(),
+        }
+    }
+
+    fn event(&self, rule: usize, places: &[usize], operands: &[Expr], frame: &Frame) -> Program {
+        // A sketch has no model, and cannot tell whether an event is an update or a move.
+        let Some((model, is_tree)) = self.model() else { return Program::fail() };
+        let arguments = places.iter().zip(operands).map(|(place, operand)| (*place, frame.defer(self.core, operand)));
+        let pattern = Event(Step { rules: model.events.clone(), rule, arguments: arguments.collect() });
+        if is_tree { matching(pattern) } else { ProgramKind::Update(Update::Event(Arc::new(pattern))).into() }
+    }
+
     fn step(&mut self, name: MoveName, places: &[usize], operands: &[Expr], frame: &Frame) -> Lowered<Program> {
         let (rule, rules) = match (name, self.core.rules()) {
-            (MoveName::Event(place), _) => {
-                return Ok(ProgramKind::Update(Update::Event(Arc::new(ludex_game::Move(place as u64)))).into());
-            }
+            (MoveName::Event(rule), _) => return Ok(self.event(rule, places, operands, frame)),
             (MoveName::Rule(rule), Some(rules)) => (rule, rules),
             _ => return Ok(Program::any()),
         };

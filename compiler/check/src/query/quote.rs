@@ -83,6 +83,8 @@ pub(crate) enum Operator {
     Upgrade,
     Suggest,
     Observe,
+    Reward,
+    Rationalise,
     Limit,
 
     /// A program, and if it has a name, its player and its arguments.
@@ -124,11 +126,24 @@ impl Quote {
 
 /// Whether a sample has a random variable or an expectation anywhere in it.
 pub(crate) fn tosses_a_coin(sample: &Expr) -> bool {
-    let (mut pending, mut seen) = (vec![sample], FxHashSet::default());
+    let is_coin = |quote: &Quote| matches!(quote.operator, Operator::Analysis(Analysis::Toss | Analysis::Expect));
+    contains(sample, |expr| Quote::of(expr).is_some_and(is_coin))
+}
+
+/// Whether `mover` stands inside a formula, where it would be read from other positions.
+pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
+    let has_mover = |operand| contains(operand, |expr| matches!(expr.kind, ExprKind::Mover));
+    contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
+}
+
+/// Looks through calls and into quotes.
+fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
     while !pending.is_empty() {
         for node in Node::reachable(std::mem::take(&mut pending).into_iter().map(Node::Expr)) {
-            match if let Node::Expr(expr) = node { Quote::of(expr) } else { None } {
-                Some(Quote { operator: Operator::Analysis(Analysis::Toss | Analysis::Expect), .. }) => return true,
+            let Node::Expr(expr) = node else { continue };
+            match Quote::of(expr) {
+                _ if is_wanted(expr) => return true,
                 Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_diagnostic::Span;
+use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Result;
 use ludex_game::formula::{Formula, Proposition, Strategy};
 use ludex_ir::{Function, Rules, Type, Value};
@@ -16,6 +16,9 @@ pub trait Analyst: Send + Sync {
 
     /// There is a place unless the analysis only compares games.
     fn analyse(&self, request: &Request, place: Option<Place>) -> Result<Value>;
+
+    /// The same warning may come from many positions.
+    fn warn(&self, _warning: Diagnostic) {}
 }
 
 pub struct Request {
@@ -61,7 +64,15 @@ pub enum Analysis {
     Bisimilar,
     TraceEquivalent,
     PowerEquivalent,
+    Dominated,
+    MostPlausible,
+    Defensible,
+    Plays,
+    RationalisingBelief,
+    FromUpdates,
+    /// This and the three that follow are answered by the evaluator.
     Prob,
+    Expectation,
     Expect,
     /// A `random` variable, with its bias.
     Toss,

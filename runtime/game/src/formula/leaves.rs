@@ -6,8 +6,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Formula, Strategy};
-use crate::{Error, Game, Move, Rational, Result};
+use super::{Formula, Program, Strategy};
+use crate::{Error, Game, Move, Player, Rational, Result};
 
 /// What a proposition says of one state. Compiled code writes these, so the layout is fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +40,9 @@ pub trait Proposition: Send + Sync {
     fn fault(&self, state: &[u64]) -> Error;
 }
 
+/// Takes a position, with the oracle of the model that it lies in.
+pub type Destination<'a> = dyn FnMut(&[u64], &dyn Oracle) -> Result<()> + 'a;
+
 /// The model checker, as a leaf sees it. It answers in the model where the leaf is being judged, and keeps its answers.
 pub trait Oracle {
     /// The game whose positions are being judged.
@@ -52,6 +55,12 @@ pub trait Oracle {
 
     /// Appends what the strategy offers, as [`super::Behaviour::offers`] does. Off its player's turn that is nothing.
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()>;
+
+    /// Visits the positions that a program leads to, which its updates may put in other models.
+    fn for_each_destination(&self, program: &Program, from: &[u64], visit: &mut Destination) -> Result<()>;
+
+    /// The player's expectation of a quantity, unless nothing that they confuse with this position has any weight.
+    fn mean(&self, player: Player, quantity: &Arc<dyn Quantity>, position: &[u64]) -> Result<Option<Rational>>;
 
     /// The checker itself, for the analyses that know its type.
     fn as_any(&self) -> &dyn Any;

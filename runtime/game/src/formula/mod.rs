@@ -4,6 +4,7 @@
 //! whose leaves look at one position through the traits here. Cloning a term is cheap, and the checker knows a term
 //! again by its address, so whoever asks about one formula many times should keep it and not build it afresh.
 
+mod events;
 mod leaves;
 mod parity;
 mod program;
@@ -12,7 +13,8 @@ mod term;
 mod variables;
 mod vocabulary;
 
-pub use leaves::{Observable, Oracle, Pattern, Proposition, Quantity, Question, Verdict};
+pub use events::{Events, Happening};
+pub use leaves::{Destination, Observable, Oracle, Pattern, Proposition, Quantity, Question, Verdict};
 pub use parity::{Parity, ParityGame, Vertex};
 pub use program::{Program, ProgramKind, Relation, Update};
 pub use strategy::{Behaviour, Conduct, Strategy};

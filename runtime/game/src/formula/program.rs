@@ -26,6 +26,10 @@ pub enum Update {
     Observe(Arc<dyn Quantity>),
     /// Product update, in which an event that fits the pattern happened.
     Event(Arc<dyn Pattern>),
+    /// The player is paid this at each end.
+    Reward(Player, Arc<dyn Quantity>),
+    /// The player is paid so that the profile is subgame perfect.
+    Rationalise(Player, Vec<Strategy>),
     Limit(Program),
 }
 

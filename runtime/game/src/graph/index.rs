@@ -153,6 +153,10 @@ impl StateSet {
         self.index.find(hash_state(state), |number| same_state(self.state(number), state))
     }
 
+    pub(super) fn into_parts(self) -> (usize, Vec<u64>, Index) {
+        (self.words, self.states, self.index)
+    }
+
     /// The state's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, state: &[u64]) -> Result<(Position, bool)> {

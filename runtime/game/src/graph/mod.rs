@@ -4,6 +4,7 @@ mod adjacency;
 mod components;
 mod explore;
 mod index;
+mod listed;
 mod pages;
 mod route;
 #[cfg(test)]

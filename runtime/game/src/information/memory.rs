@@ -56,6 +56,8 @@ struct Records {
     percepts: Interner,
     /// The history that follows a history and a percept. The empty one is 0.
     histories: FxHashMap<(u32, u32), u32>,
+    /// The history that each but the empty one follows.
+    pasts: Vec<u32>,
     heard: Vec<Vec<u64>>,
     /// The positions expanded since the last search for a cycle, and how many bring on the next.
     expanded: usize,
@@ -96,6 +98,7 @@ impl Records {
                 return Err(Diagnostic::limit(message).into());
             }
             let longer = *self.histories.entry((past, percept)).or_insert(fresh as u32);
+            self.pasts.resize(self.histories.len(), past);
             histories[player / 2] ^= u64::from(past ^ longer) << (player % 2 * 32);
         }
         Ok(())
@@ -207,6 +210,12 @@ impl Game for Remembering {
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
         view.push(u64::from(history(&state[self.words..], player)));
         Ok(())
+    }
+
+    fn remembers(&self, player: Player, state: &[u64], earlier: &[u64]) -> Option<bool> {
+        let (records, wanted) = (self.records(), history(&earlier[self.words..], player));
+        let past = |later: &u32| Some(records.pasts[later.checked_sub(1)? as usize]);
+        Some(std::iter::successors(Some(history(&state[self.words..], player)), past).any(|past| past == wanted))
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {

@@ -72,6 +72,9 @@ impl Explainer<'_> {
                     false => self.all_runs(program, after, truth, place),
                 }
             }
+            Kind::Diamond(program, after) | Kind::Box(program, after) if !program.has_dual() => {
+                self.updated(program, after, truth, place)
+            }
             Kind::Ensures(strategy, goal) if !truth => self.breach(formula, strategy, goal, true, place),
             Kind::Keeps(strategy, goal) if !truth => self.breach(formula, strategy, goal, false, place),
             Kind::Diamond(..) | Kind::Box(..) | Kind::CanStep(..) | Kind::FixedPoint(..) => {
@@ -80,6 +83,20 @@ impl Explainer<'_> {
             Kind::Ensures(..) | Kind::Keeps(..) => self.plays(formula, truth, place),
             _ => self.atom(formula, place),
         }
+    }
+
+    /// Goes on in a model that the program's updates lead to, and where the formula has this truth value.
+    fn updated(&mut self, program: &Program, after: &Formula, truth: bool, mut place: Place) -> Result<()> {
+        for (checker, position) in self.checker.destinations(program, &place.position)? {
+            if unless_faulty(checker.truth_at(after, &position))? == Some(truth) {
+                self.say(&mut place, "after the update:".to_string())?;
+                let mut inner = Explainer { checker: &checker, quote: self.quote, lines: Vec::new(), quoted: None };
+                inner.explain(after, truth, Place::at(&position))?;
+                self.lines.extend(inner.lines.iter().map(|line| "  ".repeat(place.indent + 1) + line));
+                return Ok(());
+            }
+        }
+        self.say(&mut place, "the update cannot be made here".to_string())
     }
 
     /// How to call a formula, unless the line before has just named it.

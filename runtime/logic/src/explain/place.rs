@@ -65,7 +65,10 @@ pub fn write_way(legs: &[Leg], game: &dyn Game) -> String {
 
 /// Names a position by a shortest play to it from the start of the game.
 pub fn address(checker: &Checker, position: &[u64]) -> Result<String> {
-    let legs = checker.legs_from_start(position)?;
+    if checker.is_model() {
+        return checker.name_position(position);
+    }
+    let legs = checker.original().legs_from_start(position)?;
     Ok(match legs.is_empty() {
         true => "the start".to_string(),
         false => format!("the position `{}` from the start", write_way(&legs, checker.rules())),

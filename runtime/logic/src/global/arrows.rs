@@ -21,7 +21,16 @@ pub struct Arrows {
 
 enum Shape {
     Steps(Arc<Graph>),
-    Listed { forward: Adjacency, backward: OnceLock<Adjacency> },
+    Listed {
+        forward: Adjacency,
+        backward: OnceLock<Adjacency>,
+    },
+    /// An equivalence, with a hub for each class. Its edges are listed only for those who ask for them.
+    Classes {
+        classes: Arc<[u32]>,
+        count: usize,
+        listed: OnceLock<Box<Arrows>>,
+    },
 }
 
 impl Arrows {
@@ -31,6 +40,17 @@ impl Arrows {
 
     pub fn listed(positions: usize, forward: Adjacency) -> Arrows {
         Arrows { positions, shape: Shape::Listed { forward, backward: OnceLock::new() }, contrary: None }
+    }
+
+    /// Relates the positions that share a number. The numbers count up from 0.
+    pub fn partition(classes: Arc<[u32]>) -> Arrows {
+        let (positions, count) = (classes.len(), classes.iter().max().map_or(0, |last| *last as usize + 1));
+        Arrows { positions, shape: Shape::Classes { classes, count, listed: OnceLock::new() }, contrary: None }
+    }
+
+    /// Each position's class and the number of classes, if this is a partition.
+    pub fn classes(&self) -> Option<(&Arc<[u32]>, usize)> {
+        if let Shape::Classes { classes, count, .. } = &self.shape { Some((classes, *count)) } else { None }
     }
 
     /// Relates each position to the members of a group and of all the groups that it leads to, which must be later
@@ -73,6 +93,7 @@ impl Arrows {
         match &self.shape {
             Shape::Steps(_) => self.positions,
             Shape::Listed { forward, .. } => forward.len(),
+            Shape::Classes { count, .. } => self.positions + count,
         }
     }
 
@@ -82,6 +103,11 @@ impl Arrows {
             (Shape::Steps(graph), true) => graph.predecessors(limits),
             (Shape::Listed { forward, .. }, false) => Ok(forward),
             (Shape::Listed { forward, backward }, true) => remember(backward, || forward.reversed(limits)),
+            (Shape::Classes { classes, count, listed }, _) => {
+                let class = |position: usize| Some(classes[position]);
+                let list = || Arrows::grouped(self.positions, &vec![Vec::new(); *count], class, class).map(Box::new);
+                remember(listed, list)?.edges(backward, limits)
+            }
         }
     }
 

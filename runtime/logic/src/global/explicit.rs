@@ -42,6 +42,12 @@ impl Sets for Explicit<'_> {
     }
 
     fn before(&self, modal: &Modal, arrows: &Arrows, after: &FixedBitSet) -> Result<FixedBitSet> {
+        if let Some((classes, count)) = arrows.classes() {
+            let mut decided = vec![false; count];
+            let deciding = classes.iter().enumerate().map(|(position, class)| (*class, after[position] == modal.some));
+            deciding.for_each(|(class, decides)| decided[class as usize] |= decides);
+            return Ok(select(self.positions, |position| decided[classes[position] as usize] == modal.some));
+        }
         let edges = arrows.edges(modal.backward, self.checker.limits())?;
         let mut hubs = FixedBitSet::with_capacity(edges.len() - self.positions);
         let judge = |node: usize, hubs: &FixedBitSet| {

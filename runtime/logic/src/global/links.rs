@@ -37,6 +37,11 @@ impl StepTable {
 impl Checker {
     pub(crate) fn arrows(&self, link: &Link) -> Result<Bounds<Arrows>> {
         let graph = self.graph()?;
+        if let Link::Runs(program) = link
+            && let Some(partition) = self.pooled(program)?
+        {
+            return Ok(Bounds::exact(partition));
+        }
         match link {
             Link::Any => Ok(Bounds::exact(Arrows::steps(graph))),
             Link::Force(coalition) => self.forcing(*coalition).map(Bounds::exact),
@@ -71,8 +76,8 @@ impl Checker {
     fn relation(&self, relation: Relation) -> Result<Arrows> {
         match relation {
             Relation::Anywhere => Arrows::grouped(self.graph()?.len(), &[Vec::new()], |_| Some(0), |_| Some(0)),
-            // A game gives all its positions the same plausibility.
-            Relation::Alike(player) | Relation::Likelier(player) => self.confusion(player),
+            Relation::Alike(player) => self.confusion(player),
+            Relation::Likelier(player) => self.plausibility(player),
             Relation::Better(player) => self.betterness(player, false),
             Relation::StrictlyBetter(player) => self.betterness(player, true),
         }

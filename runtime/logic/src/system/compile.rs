@@ -6,6 +6,7 @@ use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
 use super::{Equation, Link, Modal, System, Unknown};
+use crate::dynamics::without_sequences;
 
 const MAX_EQUATIONS: usize = 1 << 23;
 
@@ -71,6 +72,12 @@ impl Compiler<'_> {
                 let some = matches!(formula.kind(), Kind::Diamond(..)) != negated;
                 let after = self.formula(after, negated)?;
                 self.program(program, Reading { some, backward: false }, after)
+            }
+            Kind::Diamond(program, after) | Kind::Box(program, after) => {
+                match without_sequences(program, after, matches!(formula.kind(), Kind::Diamond(..))) {
+                    Some(nested) => self.formula(&nested, negated),
+                    None => self.push(atom()),
+                }
             }
             Kind::CanStep(coalition, after) => {
                 let after = self.formula(after, negated)?;

@@ -10,12 +10,13 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Proposition, Strategy};
 use ludex_game::{Information, Limits, Result};
 use ludex_ir::{Function, Opaque, Rules, Type, Value};
+use ludex_logic::Checker;
 
 use self::solving::{Solution, Solutions};
 use crate::equilibria::{self, calls};
 use crate::logic::{self, Reasons, comparisons, profiles};
 use crate::stage::{Current, Stage};
-use crate::{Engine, Feature};
+use crate::{Engine, Feature, dynamics};
 
 /// What the evaluator of one `use` calls back.
 pub(crate) struct Analyses {
@@ -37,14 +38,6 @@ impl Analyses {
         *self.current.lock().unwrap_or_else(PoisonError::into_inner) = current;
     }
 
-    /// A call inside a formula may be made at many positions, so each warning is kept once.
-    fn warn(&self, warning: Diagnostic) {
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
-    }
-
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -63,9 +56,20 @@ impl Analyst for Analyses {
         self.engine.proposition(rules, function, &self.limits)
     }
 
+    /// A call inside a formula may be made at many positions, so each warning is kept once.
+    fn warn(&self, warning: Diagnostic) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
     fn analyse(&self, request: &Request, place: Option<Place>) -> Result<Value> {
         let (limits, warn) = (&self.limits, &|warning| self.warn(warning));
         let here = || place.ok_or_else(|| Diagnostic::error("there is no game in use").at(request.span));
+        if let Some((position, oracle)) = place.filter(|_| dynamics::plays_on(request.analysis)) {
+            Checker::behind(oracle).require_playable(position)?;
+        }
         match request.analysis {
             Analysis::Values => self.values(request, here()?),
             Analysis::Solve => self.solutions.begin(request, here()?, limits),
@@ -94,6 +98,12 @@ impl Analyst for Analyses {
             Analysis::PerfectRecall | Analysis::NoMiracles => {
                 information::has_property(request, here()?, &self.reasons, limits)
             }
+            Analysis::Dominated
+            | Analysis::MostPlausible
+            | Analysis::Defensible
+            | Analysis::Plays
+            | Analysis::RationalisingBelief
+            | Analysis::FromUpdates => dynamics::analyse(request, here()?, &self.reasons),
             _ => Err(Feature::Word(request.analysis.name()).not_supported().at(request.span).into()),
         }
     }

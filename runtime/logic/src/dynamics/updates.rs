@@ -1,0 +1,108 @@
+//! The models that single updates lead to.
+
+use std::sync::Mutex;
+
+use ludex_game::formula::{Formula, Observable, Program, Quantity};
+use ludex_game::graph::Position;
+use ludex_game::{Player, Result};
+use rustc_hash::FxHashMap;
+
+use super::{Minds, Setting, ranks_of};
+use crate::Checker;
+use crate::atoms::placed;
+use crate::checker::lock;
+
+/// How many updated models a model keeps.
+const MOST_KEPT: usize = 1 << 10;
+
+/// By the update's address and the value that it told. The program keeps its address from being used again.
+#[derive(Default)]
+pub struct Made(Mutex<FxHashMap<(usize, Vec<u64>), (Program, Checker)>>);
+
+impl Checker {
+    /// A formula with an update is judged at position after position, so the updated model is made once.
+    pub(super) fn kept(
+        &self,
+        update: &Program,
+        told: &[u64],
+        make: impl FnOnce() -> Result<Checker>,
+    ) -> Result<Checker> {
+        let (made, key) = (&self.model.dynamics.updates.0, (update.address(), told.to_vec()));
+        if let Some((_, known)) = lock(made).get(&key) {
+            return Ok(known.clone());
+        }
+        let checker = make()?;
+        let mut made = lock(made);
+        if made.len() == MOST_KEPT {
+            made.clear();
+        }
+        made.insert(key, (update.clone(), checker.clone()));
+        Ok(checker)
+    }
+
+    /// The formula must hold somewhere.
+    pub(super) fn announced(&self, formula: &Formula) -> Result<Checker> {
+        self.restricted(&self.satisfying(formula)?.ones().map(|kept| kept as Position).collect::<Vec<_>>())
+    }
+
+    pub(super) fn observed_value(&self, expression: &dyn Observable, position: &[u64]) -> Result<Vec<u64>> {
+        let mut value = Vec::new();
+        expression.observe(position, self, &mut value).map_err(|error| placed(error, position))?;
+        Ok(value)
+    }
+
+    /// The expression must have this value somewhere.
+    pub(super) fn told(&self, expression: &dyn Observable, value: &[u64]) -> Result<Checker> {
+        let (graph, mut kept) = (self.graph()?, Vec::new());
+        for position in graph.positions() {
+            self.limits().check()?;
+            kept.extend((self.observed_value(expression, graph.state(position))? == value).then_some(position));
+        }
+        self.restricted(&kept)
+    }
+
+    /// Raises all the positions that satisfy the formula, or else only the most plausible of them in each class.
+    pub(super) fn upgraded(&self, formula: &Formula, all: bool) -> Result<Checker> {
+        let (graph, minds, favoured) = (self.graph()?, &self.setting().minds, self.satisfying(formula)?);
+        let reranked = |player: Player| {
+            self.limits().check()?;
+            let rank = |position: usize| minds.rank(player, position as Position);
+            let keys: Vec<_> = if all {
+                (0..graph.len()).map(|position| (favoured[position], rank(position))).collect()
+            } else {
+                let (classes, mut best) = (self.partition(player)?, vec![0; graph.len()]);
+                for position in favoured.ones() {
+                    best[classes[position] as usize] = rank(position).max(best[classes[position] as usize]);
+                }
+                let is_raised =
+                    |position: usize| favoured[position] && rank(position) == best[classes[position] as usize];
+                (0..graph.len())
+                    .map(|position| if is_raised(position) { (true, 0) } else { (false, rank(position)) })
+                    .collect()
+            };
+            Ok(ranks_of(&keys))
+        };
+        Ok(self.with_minds(Minds { ranks: self.players().map(reranked).collect::<Result<_>>()?, ..minds.clone() }))
+    }
+
+    pub(super) fn rewarded(&self, player: Player, payoff: &dyn Quantity) -> Result<Checker> {
+        let graph = self.graph()?;
+        self.repaid(player, |end| payoff.amount(graph.state(end), self).map_err(|it| placed(it, graph.state(end))))
+    }
+
+    pub(super) fn with_minds(&self, minds: Minds) -> Checker {
+        self.with_setting(Setting { minds, ..self.setting().clone() })
+    }
+
+    /// Whether two models that updates have made from one are the same in every way.
+    pub fn is_same_model(&self, other: &Checker) -> bool {
+        let (one, another) = (self.setting(), other.setting());
+        let unranked = |minds: &Minds| minds.ranks.iter().all(Option::is_none);
+        std::sync::Arc::ptr_eq(&self.model, &other.model)
+            || self.known_graph().zip(other.known_graph()).is_some_and(|(own, its)| own.states() == its.states())
+                && one.minds.classes == another.minds.classes
+                && (one.minds.ranks == another.minds.ranks || unranked(&one.minds) && unranked(&another.minds))
+                && one.minds.weights == another.minds.weights
+                && one.payoffs == another.payoffs
+    }
+}

@@ -1,0 +1,204 @@
+//! A model as a game whose positions and steps are all listed.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::Events;
+use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
+use ludex_game::{
+    Actor, Game, Info, Information, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn,
+};
+
+use super::{Minds, Setting};
+use crate::Checker;
+
+/// Words a world, as in ``the world where x == 1``.
+pub type Naming = Arc<dyn Fn(&[u64]) -> String + Send + Sync>;
+
+/// Writes a move as source.
+pub type Spelling = Arc<dyn Fn(Move) -> String + Send + Sync>;
+
+const MAX_WORLDS: usize = 1 << 27;
+/// How many worlds are added between two requests for memory.
+const BATCH: usize = 1 << 16;
+
+/// A model, and the worlds that are current when it is first used.
+pub struct Scene {
+    pub checker: Checker,
+    pub current: Vec<Vec<u64>>,
+}
+
+/// A model in the making. Worlds are numbered as they are added, and their steps are given in the same order.
+pub struct Worlds {
+    limits: Limits,
+    /// The length of a world, whose last word is its number if `numbered`.
+    words: usize,
+    numbered: bool,
+    states: StateSet,
+    situations: Vec<(Turn, PlayerSet)>,
+    successors: Adjacency,
+    moves: Vec<Move>,
+    starts: Vec<usize>,
+    /// For each world and then each player, unless nobody is paid.
+    pub(super) payoffs: Vec<Rational>,
+    buffer: Vec<u64>,
+}
+
+impl Worlds {
+    /// Worlds that may have equal states, of so many words, must be `numbered`.
+    pub fn new(words: usize, numbered: bool, limits: &Limits) -> Worlds {
+        let (words, limits) = (words + usize::from(numbered), limits.clone());
+        let (situations, successors, moves, payoffs, buffer) = Default::default();
+        let (states, starts) = (StateSet::new(words), vec![0]);
+        Worlds { limits, words, numbered, states, situations, successors, moves, starts, payoffs, buffer }
+    }
+
+    pub fn add(&mut self, state: &[u64]) -> Result<Position> {
+        self.limits.check()?;
+        let count = self.states.len();
+        if count == MAX_WORLDS {
+            return Err(Diagnostic::limit(format!("the model has more than the limit of {MAX_WORLDS} worlds")).into());
+        }
+        if count % BATCH == BATCH - 1 {
+            self.limits.allow(BATCH * (8 * self.words + 64))?;
+        }
+        self.buffer.clear();
+        self.buffer.extend(state.iter().copied().chain(self.numbered.then_some(count as u64)));
+        Ok(self.states.insert(&self.buffer)?.0)
+    }
+
+    /// Gives the next world its steps, which are nobody's in particular.
+    pub fn relate(&mut self, steps: &[(Move, Position)]) -> Result<()> {
+        let turn = if steps.is_empty() { Turn::End } else { Turn::Chance };
+        let (moves, targets) = (steps.iter().map(|step| step.0), steps.iter().map(|step| step.1));
+        self.connect((turn, PlayerSet::default()), moves, targets)
+    }
+
+    /// Gives the next world its turn, its winners, and its steps end to end with their targets.
+    pub(super) fn connect(
+        &mut self,
+        situation: (Turn, PlayerSet),
+        moves: impl IntoIterator<Item = Move>,
+        targets: impl IntoIterator<Item = Position>,
+    ) -> Result<()> {
+        self.situations.push(situation);
+        self.moves.extend(moves);
+        self.starts.push(self.moves.len());
+        self.successors.push(targets)
+    }
+
+    /// A checker for a declared model, from the checker of its rules.
+    pub fn declared(self, rules: &Checker, minds: Minds, naming: Naming, events: Option<Arc<dyn Events>>) -> Checker {
+        let setting = Setting { minds, naming: Some(naming), events, ..Setting::default() };
+        self.finish(rules, rules.spelling(), setting)
+    }
+
+    /// There must be a world. The players and the vocabulary are those of `source`.
+    pub(super) fn finish(self, source: &Checker, spelling: Spelling, setting: Setting) -> Checker {
+        let info = Info {
+            players: source.rules().info().players.clone(),
+            used_bits: vec![u64::MAX; self.words],
+            scoring: Scoring::Payoffs,
+            information: Information::Viewed,
+            chance: self.situations.iter().any(|(turn, _)| *turn == Turn::Chance),
+            simultaneous: self.situations.iter().any(|(turn, _)| matches!(turn, Turn::Players(_))),
+        };
+        let graph = Arc::new(Graph::listed(self.states, self.situations.into_iter(), self.successors));
+        let (moves, starts, payoffs, minds) = (self.moves, self.starts, self.payoffs, setting.minds.clone());
+        let game = Arc::new(Listed { info, graph: graph.clone(), moves, starts, payoffs, minds, spelling });
+        source.remade(game, Some(graph), source.vocabulary().clone(), setting)
+    }
+}
+
+impl Checker {
+    pub(super) fn spelling(&self) -> Spelling {
+        let game = self.model.game.clone();
+        Arc::new(move |made| game.write_move(made))
+    }
+}
+
+struct Listed {
+    info: Info,
+    graph: Arc<Graph>,
+    moves: Vec<Move>,
+    starts: Vec<usize>,
+    payoffs: Vec<Rational>,
+    minds: Minds,
+    spelling: Spelling,
+}
+
+impl Listed {
+    fn number(&self, world: &[u64]) -> Result<Position> {
+        Ok(self.graph.find(world).ok_or_else(|| Diagnostic::error("the model has no such world"))?)
+    }
+}
+
+/// [`Game::moves`] by way of [`Game::steps`].
+pub(super) fn moves_in_steps(game: &dyn Game, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+    let (mut steps, mut seen) = (Steps::default(), rustc_hash::FxHashSet::default());
+    game.steps(state, &mut steps)?;
+    let place = steps.turn.actors().position(|on_turn| on_turn == actor);
+    moves.extend(steps.iter().filter_map(|(step, _)| Some(step[place?])).filter(|made| seen.insert(*made)));
+    Ok(())
+}
+
+impl Game for Listed {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn start(&self) -> &[u64] {
+        self.graph.state(0)
+    }
+
+    fn turn(&self, world: &[u64]) -> Result<Turn> {
+        Ok(self.graph.turn(self.number(world)?))
+    }
+
+    fn moves(&self, world: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+        moves_in_steps(self, world, actor, moves)
+    }
+
+    fn weight(&self, _world: &[u64], _chance_move: Move) -> Result<Rational> {
+        Ok(Rational::ONE)
+    }
+
+    fn apply(&self, world: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        let mut steps = Steps::default();
+        self.steps(world, &mut steps)?;
+        let found = steps.iter().find(|(listed, _)| *listed == step);
+        next.copy_from_slice(found.ok_or_else(|| Diagnostic::error("this world has no such move"))?.1);
+        Ok(())
+    }
+
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
+        Ok(self.graph.winners(self.number(end)?))
+    }
+
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        let first = self.number(end)? as usize * payoffs.len();
+        match self.payoffs.get(first..first + payoffs.len()) {
+            Some(listed) => payoffs.clone_from_slice(listed),
+            None => payoffs.fill(Rational::ZERO),
+        }
+        Ok(())
+    }
+
+    fn write_move(&self, written: Move) -> String {
+        (self.spelling)(written)
+    }
+
+    fn view(&self, world: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
+        view.push(self.minds.classes[player][self.number(world)? as usize].into());
+        Ok(())
+    }
+
+    fn steps(&self, world: &[u64], steps: &mut Steps) -> Result<()> {
+        let number = self.number(world)?;
+        steps.turn = self.graph.turn(number);
+        self.moves[self.starts[number as usize]..self.starts[number as usize + 1]].clone_into(&mut steps.moves);
+        steps.successors.clear();
+        steps.successors.extend(self.graph.successors().of(number).iter().flat_map(|to| self.graph.state(*to)));
+        Ok(())
+    }
+}

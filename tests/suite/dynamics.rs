@@ -1,0 +1,240 @@
+//! Models, updates and probability: laws on seeded random source, and the errors.
+
+use std::fmt::Write;
+
+use ludex_game::Random;
+
+use crate::support::{Run, piped};
+
+fn run(script: &str) -> Run {
+    piped("run --timeout 120 -", script)
+}
+
+/// Runs the script that each seed gives.
+fn for_each_seed(seeds: u64, script: impl Fn(&mut Random) -> String) {
+    for seed in 0..seeds {
+        let script = format!("import deliberation\n{}", script(&mut Random::stream(seed, 0)));
+        let run = run(&script);
+        assert!(run.code == 0, "seed {seed}:\n{script}\n{}", run.errors);
+    }
+}
+
+fn numbers(random: &mut Random, count: usize, bound: usize) -> Vec<usize> {
+    (0..count).map(|_| random.below(bound)).collect()
+}
+
+fn model(random: &mut Random) -> String {
+    let [i, j, ranks, p, q, first, second] = [3, 3, 3, 2, 2, 6, 6].map(|bound| numbers(random, 6, bound));
+    format!(
+        "model M {{\n players i, j\n var w: 0..6\n view(i) = {i:?}[w]\n view(j) = {j:?}[w]\n plausibility(_) = {ranks:?}[w]
+ def p = {p:?}[w] == 1\n def q = {q:?}[w] == 1\n move a(to in 0..6) when to in [{first:?}[w], {second:?}[w]] {{ w = to }}
+ event hear when p\n}}\nuse M\n"
+    )
+}
+
+fn formula(random: &mut Random, depth: usize) -> String {
+    let choice = random.below(if depth == 0 { 2 } else { 8 });
+    let mut part = || formula(random, depth - 1);
+    match choice {
+        0 => "p".to_owned(),
+        1 => "q".to_owned(),
+        2 => format!("(not {})", part()),
+        3 => format!("({} or {})", part(), part()),
+        4 => format!("knows(i, {})", part()),
+        5 => format!("believes(j, {})", part()),
+        6 => format!("(<!({})> {})", part(), part()),
+        _ => format!("(<a> {})", part()),
+    }
+}
+
+#[test]
+fn updates_obey_the_reduction_laws() {
+    for_each_seed(20, |random| {
+        let (model, [said, f, g]) = (model(random), [0; 3].map(|_| formula(random, 2)));
+        format!(
+            "{model}def s = {said}\ndef f = {f}\ndef g = {g}
+assert <!s> <a> f <-> s and <a> (s and <!s> f)
+assert [!s] knows(i, f) <-> (s -> knows(i, s -> [!s] f))
+assert [!s] [(a; ?g)*] f <-> (s -> [(?s; a; ?s; ?(<!s> g))*] [!s] f)
+assert <hear> f <-> <!p> f
+assert [upgrade(s)] believes(j, q) <-> believes(j, q, given = s or not possible(j, s))
+assert [suggest(s)] believes(j, q) <-> believes(j, q, given = s or not possible(j, s))
+assert distributed([i, j], f) <-> [(alike(i); skip) & alike(j)] f\n"
+        )
+    });
+}
+
+/// No two ends pay a player the same.
+fn tree(random: &mut Random, depth: usize, ends: &mut usize) -> String {
+    if depth == 0 || depth < 3 && random.below(4) == 0 {
+        *ends += 1;
+        return format!("({}, {})", 100 * random.below(50) + *ends, 100 * random.below(50) + *ends);
+    }
+    let (mover, width) = (random.pick(&["A", "E"]), 2 + random.below(2));
+    let branches: Vec<_> = (0..width).map(|place| format!("m{place} -> {}", tree(random, depth - 1, ends))).collect();
+    format!("{mover} {{ {} }}", branches.join(", "))
+}
+
+fn tree_game(random: &mut Random) -> String {
+    format!("game G {{\n players A, E\n tree {}\n}}\nuse G\n", tree(random, 3, &mut 0))
+}
+
+#[test]
+fn deliberation_ends_in_backward_induction() {
+    for_each_seed(20, |random| {
+        tree_game(random)
+            + "assert everywhere(<limit(!rational_play)> true <-> <(~best)*> [~any] false)
+play limit(upgrade(rational_in_beliefs))
+assert everywhere(<~plausible> true <-> <~best> true)\n"
+    });
+}
+
+#[test]
+fn rationalised_preferences_make_the_profile_subgame_perfect() {
+    for_each_seed(20, |random| {
+        // Against a spiteful E, A's best replies are those of backward induction.
+        tree_game(random)
+            + "play reward(E, -payoff(A))\nlet spite = solve().strategy
+play reward(E, payoff(A))\nplay rationalise(E, spite)\nassert is_subgame_perfect(spite)\n"
+    });
+}
+
+#[test]
+fn weak_rationality_ends_in_iterated_dominance() {
+    for_each_seed(20, |random| {
+        let mut script = "game G {\n players A, E\n matrix c0, c1, c2 {\n".to_owned();
+        for row in 0..3 {
+            let cells: Vec<_> = (0..3).map(|_| format!("({}, {})", random.below(5), random.below(5))).collect();
+            writeln!(script, "r{row}: {}", cells.join(", ")).unwrap();
+        }
+        script += "}\n}\nuse G\nprint undominated()\nuse profiles(G)\nplay limit(!weakly_rational)\n";
+        let survivors = run(&format!("import deliberation\n{script}")).succeeds();
+        for (player, letter) in [("A", 'r'), ("E", 'c')] {
+            for strategy in (0..3).map(|place| format!("{letter}{place}")) {
+                writeln!(script, "assert somewhere(plays({player}, {strategy})) == {}", survivors.contains(&strategy)).unwrap();
+            }
+        }
+        script
+    });
+}
+
+/// A formula about coins, in a model whose one player confuses all three worlds.
+enum Sample {
+    Coin(usize),
+    Not(Box<Sample>),
+    If(Box<[Sample; 3]>),
+    Same(Box<[Sample; 2]>),
+    Expect(Box<Sample>),
+}
+
+impl Sample {
+    fn random(random: &mut Random, depth: usize) -> Sample {
+        let (choice, coin) = (random.below(if depth == 0 { 1 } else { 5 }), random.below(2));
+        let mut part = || Sample::random(random, depth - 1);
+        match choice {
+            0 => Sample::Coin(coin),
+            1 => Sample::Not(part().into()),
+            2 => Sample::If([part(), part(), part()].into()),
+            3 => Sample::Same([part(), part()].into()),
+            _ => Sample::Expect(part().into()),
+        }
+    }
+
+    fn write(&self) -> String {
+        match self {
+            Sample::Coin(coin) => format!("coin({coin})"),
+            Sample::Not(inner) => format!("(not {})", inner.write()),
+            Sample::If(parts) => format!("(if {} then {} else {})", parts[0].write(), parts[1].write(), parts[2].write()),
+            Sample::Same(parts) => format!("({} <-> {})", parts[0].write(), parts[1].write()),
+            Sample::Expect(inner) => format!("expect(i, {})", inner.write()),
+        }
+    }
+
+    /// Biases are in eighths, and the prior of world `w` is `w + 1`.
+    fn draw(&self, world: usize, biases: &[usize], random: &mut Random) -> bool {
+        match self {
+            Sample::Coin(coin) => random.below(8) < biases[2 * world + coin],
+            Sample::Not(inner) => !inner.draw(world, biases, random),
+            Sample::If(parts) => parts[2 - usize::from(parts[0].draw(world, biases, random))].draw(world, biases, random),
+            Sample::Same(parts) => parts[0].draw(world, biases, random) == parts[1].draw(world, biases, random),
+            Sample::Expect(inner) => inner.draw(*random.pick(&[0, 1, 1, 2, 2, 2]), biases, random),
+        }
+    }
+}
+
+#[test]
+fn prob_agrees_with_sampling() {
+    const DRAWS: usize = 40_000;
+    for_each_seed(20, |random| {
+        let (biases, sample) = (numbers(random, 6, 9), Sample::random(random, 3));
+        let hits = (0..DRAWS).filter(|_| sample.draw(0, &biases, random)).count();
+        format!(
+            "model M {{\n players i\n var w: 0..3\n view(i) = 0\n prior(i) = w + 1\n actual w == 0
+ random coin(c) = {biases:?}[2 * w + c] / 8\n}}\nuse M\nassert abs(prob({}) - {hits} / {DRAWS}) < 0.012\n",
+            sample.write()
+        )
+    });
+}
+
+#[test]
+fn following_a_memory_agrees_with_listing_the_game() {
+    let asked = "print [prob(expect(p, card[seat[0]] == 2)) for p in player]\n";
+    let script = format!(
+        "import kuhn\nuse Kuhn(3)\nstrategy bold for seat[0] = weighted(bet, card[seat[0]] + 1) | weighted(pass, 1)
+assume bold\nplay deal(1); deal(0); deal(3); bet\n{asked}play !true\n{asked}"
+    );
+    assert_eq!(run(&script).succeeds(), "[0, 45/133, 9/23]\n".repeat(2));
+}
+
+#[test]
+fn worlds_are_pruned_early() {
+    let script = "model Queens(n = 10) {\n var row: array[n] of 0..n\n worlds when distinct(row)
+ worlds when forall a in 0..n, b in 0..a: abs(row[a] - row[b]) != a - b\n}
+model Pairs {\n var pair: set of 0..60\n worlds when len(pair) == 2\n}
+use Queens\nprint positions(true)\nuse Pairs\nprint positions(true)\n";
+    assert_eq!(run(script).succeeds(), "724\n1770\n");
+}
+
+#[test]
+fn mistakes_are_named() {
+    let model = |members: &str| format!("model M {{\n players i\n var x: 0..3\n view(i) = 0\n{members}\n}}\nuse M\n");
+    let game = "game G {\n players A, E\n tree A { l -> (1, 0), r -> E { l -> (0, 2) is x, r -> (0, 1) is y } }\n}\nuse G
+strategy s for A = r\nstrategy t for E = r\n";
+    for (script, words) in [
+        (model("actual x == 0") + "play !(x == 1)", "announcement is false"),
+        (model("") + "play tell(x)", "3 different models"),
+        (model("worlds when x > 5"), "has no worlds"),
+        (model("actual x > 5"), "no world of `M` is actual"),
+        (model("prior(i) = 1 - x"), "x == 2"),
+        (model("random c = x") + "print prob(expect(i, c))", "between 0 and 1, but this is 2"),
+        (model("random c = 1/2") + "assert c", "this is a coin"),
+        (model("actual x == 0\nevent e when x == 1") + "play e", "precondition is false"),
+        (model("") + "print solve().value", "a model is in use"),
+        (format!("{game}play !(not x and not y)\nprint solve().value"), "no move at the position after `r`"),
+        (format!("{game}play rationalise(E, s, t)"), "no best reply at the start"),
+        (format!("{game}play r\nprint rationalising_belief(t)"), "justifies `r` at the position after `r`"),
+    ] {
+        run(&script).fails(2, &[words]);
+    }
+    run(&(model("random c = x / 3") + "play limit(observe(c))")).fails(3, &["still changing"]);
+}
+
+#[test]
+fn a_tree_that_no_updates_make_says_why() {
+    for (tree, condition) in [
+        ("A { l -> A @x { l -> end }, r -> E { l -> A @x { l -> end } } }", "synchronous perfect recall"),
+        ("A { l -> E @x { l -> end }, r -> E @x { l -> end } }", "uniform no miracles"),
+        ("A { l -> E { l -> end }, r -> E { r -> end } }", "bisimulation invariance"),
+    ] {
+        run(&format!("game G {{\n players A, E\n tree {tree}\n}}\nuse G\nassert from_updates")).fails(1, &[condition]);
+    }
+}
+
+#[test]
+fn the_repl_shows_models_and_takes_updates_back() {
+    let input = "play !someone_is_muddy\n:stages limit(!nobody_knows)\n:show\n:undo\npositions(true)\n";
+    let shown = piped("repl std:muddy_children", input).succeeds();
+    for words in ["stage 1: 4 worlds", "7 worlds, 1 current", "* muddy == [true, true, true]", "\n8\n"] {
+        assert!(shown.contains(words), "{words} in {shown}");
+    }
+}
