@@ -279,7 +279,13 @@ impl<'a> Builder<'a> {
         (is_chance, visibility)
     }
 
-    pub fn node(&mut self, node: Node, mut branches: Option<Vec<Branch>>) -> usize {
+    pub fn node(&mut self, mut node: Node, mut branches: Option<Vec<Branch>>) -> usize {
+        if let ExprKind::Tuple(payoffs) = &mut node.head.kind {
+            // Shrinking in place would leave gaps too small for the next leaf.
+            let mut exact = Vec::with_capacity(payoffs.len());
+            exact.append(payoffs);
+            *payoffs = exact;
+        }
         branches.iter_mut().for_each(Vec::shrink_to_fit);
         self.nodes.push(Node { branches, ..node });
         self.nodes.len() - 1

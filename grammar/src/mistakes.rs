@@ -120,6 +120,7 @@ pub(crate) struct Mistake<'a> {
 impl Mistake<'_> {
     pub fn explain(&self) -> Diagnostic {
         let special = self.reserved_name().or_else(|| self.misplaced_line()).or_else(|| self.predictable());
+        let special = special.or_else(|| self.foreign());
         special.unwrap_or_else(|| self.with_example(self.missing()))
     }
 
@@ -213,9 +214,15 @@ impl Mistake<'_> {
                 .error(format!("a line cannot start with `{word}`"))
                 .note("to go on with the line before, end that line with the operator, or use parentheses"),
             Place::File if is_member => self.error(format!("`{word}` belongs inside a `game` or `model`")),
-            Place::Game if word == "let" => {
-                self.error("`let` cannot declare a name in a game").note("write `def size = 3`")
+            Place::Game if matches!(word, "let" | "const") => {
+                self.error(format!("`{word}` cannot declare a name in a game")).note("write `def size = 3`")
             }
+            Place::Game if matches!(word, "lose" | "draw") => self
+                .error(format!("a game has no `{word}` rule"))
+                .note("`win(p) when c` makes the others lose, and `end when c` with no winner is a draw"),
+            Place::Block if word == "(" && self.expects("\"require\"") => self
+                .error("expected a statement, found `(`")
+                .note("assign one place at a time; `let (x, y) = pair` takes a tuple apart"),
             Place::Game if look_up(FILE_WORDS, word).is_some() => {
                 self.error(format!("`{word}` belongs outside the game, after its closing `}}`"))
             }
@@ -300,10 +307,44 @@ impl Mistake<'_> {
         })
     }
 
+    /// Forms that are right in other languages.
+    fn foreign(&self) -> Option<Diagnostic> {
+        let (index, start) = (self.stop.index, self.line.tokens.start);
+        let in_block = self.line.place == Place::Block;
+        let has = |word| (start..index).any(|earlier| self.text(earlier) == word);
+        let advise = |message: &str, advice: &str| self.error(message).note(advice);
+        Some(match self.text(index) {
+            "mod" if !self.expects("NAME") => self.error("write `%` instead of `mod`"),
+            "elif" | "elsif" | "elseif" if in_block => self.error("write `else if`"),
+            "is" if self.would_accept(Kind::Compare(Comparison::Equal)) => self.error("write `==` or `!=` to compare"),
+            "," if has("for") && self.text(index + 2) == "in" => {
+                advise("a `for` takes one domain", "give the next its own: `for x in D for y in E`, or a nested loop")
+            }
+            "," if self.text(start) == "turns" => advise(
+                "`turns` takes one value",
+                "`turns [a, b]` lets both move at once; without `turns`, players alternate",
+            ),
+            "when" if has("weight") && self.text(start) == "chance" => self.error("`when` comes before `weight`"),
+            "if" if !has("if") && self.previous().is_some_and(Kind::ends_operand) => advise(
+                "`if` comes before what it chooses",
+                "write `if c then a else b`, or `if c { ... }` for statements",
+            ),
+            "=" if in_block && self.previous() == Some(Kind::Close(Bracket::Round)) && !self.expects("\"{\"") => {
+                advise("a call cannot be assigned to", "an index takes square brackets: `board[x, y] = mover`")
+            }
+            _ if in_block && index == start + 1 && matches!(self.text(start), "print" | "assert" | "return") => advise(
+                &format!("a rule has no `{}`", self.text(start)),
+                "a block only changes variables; `require c` refuses the move, and scripts can `print` and `assert`",
+            ),
+            _ => return None,
+        })
+    }
+
     /// As in `move m when { ... }`, where the brace is right and the condition is missing.
     fn is_header_cut_short(&self) -> bool {
         use Reserved::{By, If, When, While};
         matches!(self.previous(), Some(Kind::Reserved(When | By | If | While) | Kind::Keyword(_)))
+            && self.line.place != Place::File
     }
 
     fn missing(&self) -> Diagnostic {
