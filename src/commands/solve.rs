@@ -77,6 +77,9 @@ impl Arguments {
 
 fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
     let mut report = solved.verdict.iter().fold(Report::default(), Report::line);
+    if let Some(witness) = solved.witness {
+        report = report.line(&witness).field("witness", witness);
+    }
     report = report.row("value", per_player(players, &solved.value)).field("value", solved.value);
     report = report.field("exact", solved.is_exact);
     if !solved.best.is_empty() {

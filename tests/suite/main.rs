@@ -6,6 +6,7 @@ mod docs;
 mod equilibria;
 mod library;
 mod logic;
+mod logic_games;
 mod repl;
 mod scripts;
 mod sources;

@@ -24,7 +24,9 @@ mod signatures;
 
 pub use checker::Checker;
 pub use environment::{Description, Environment};
-pub use games::{Construction, Instance, Model, Source};
+pub use games::{
+    Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Instance, Leaf, Model, Recurrence, Source,
+};
 pub use imports::Loader;
 pub use query::{Analysis, Analyst, Argument, Deferred, Evaluator, Place, Query, Request, Slot, interpreted};
 pub use script::{Extent, Script, Statement, StatementKind};

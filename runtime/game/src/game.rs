@@ -1,5 +1,6 @@
 //! The `Game` trait and the small values that it speaks in.
 
+use crate::constructed::{Annotations, Referee};
 use crate::{
     Limits, Outline, Random, Rational, Result, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
     play_out_by_steps,
@@ -233,6 +234,16 @@ pub trait Game: Send + Sync {
 
     /// A quicker way through a two-player game that is won, lost or drawn without chance.
     fn tactics(&self) -> Option<&dyn Tactics> {
+        None
+    }
+
+    /// Present in a game that is made from formulas or from several games, and in whatever keeps its states.
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        None
+    }
+
+    /// Present in a logic game, where an endless play has a winner and does not pay 0.
+    fn referee(&self) -> Option<&dyn Referee> {
         None
     }
 }

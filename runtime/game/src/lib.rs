@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod constructed;
 mod error;
 pub mod formula;
 mod game;

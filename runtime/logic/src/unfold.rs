@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::constructed::{Annotations, Referee};
 use ludex_game::graph::StateSet;
 use ludex_game::{Actor, Error, Game, Info, Move, Player, PlayerSet, Rational, Result, Steps, Turn};
 
@@ -106,5 +107,13 @@ impl Game for Unfolded {
 
     fn constant_sum(&self) -> Option<Rational> {
         self.game.constant_sum()
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        self.game.annotations()
+    }
+
+    fn referee(&self) -> Option<&dyn Referee> {
+        self.game.referee()
     }
 }

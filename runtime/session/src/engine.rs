@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use ludex_game::constructed::{Annotations, Referee};
 use ludex_game::formula::Proposition;
 use ludex_game::{Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result};
 use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
@@ -157,5 +158,13 @@ impl Game for Tiered {
 
     fn tactics(&self) -> Option<&dyn Tactics> {
         self.compiled().tactics()
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        None
+    }
+
+    fn referee(&self) -> Option<&dyn Referee> {
+        None
     }
 }

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod analyses;
+mod constructions;
 mod datum;
 mod dynamics;
 mod engine;

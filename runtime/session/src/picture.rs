@@ -81,9 +81,23 @@ impl Session {
         let picture = |current: &Current| {
             let status = status(&*stage.game(), &current.position).map_err(|error| stage.explain(error, current))?;
             let variables = stage.instance.rules().map(|rules| variables(rules, &current.position));
-            Ok(Picture { play: current.trail.steps(), status, variables: variables.unwrap_or_default() })
+            let caption = self.caption(stage, &current.position).map_err(|error| stage.explain(error, current))?;
+            let variables = variables.into_iter().flatten().chain(caption).collect();
+            Ok(Picture { play: current.trail.steps(), status, variables })
         };
         stage.current.iter().take(most).map(picture).collect()
+    }
+
+    /// What a constructed game shows in place of variables.
+    fn caption(&self, stage: &Stage, position: &[u64]) -> Result<Vec<ShownVariable>> {
+        let Some(annotations) = stage.bare.annotations() else { return Ok(Vec::new()) };
+        let caption = annotations.caption(position)?;
+        let formula = caption.focus.and_then(|span| self.sources.quote(span)).map(|text| ("formula".to_owned(), text));
+        Ok(formula
+            .into_iter()
+            .chain(caption.lines)
+            .map(|(name, value)| ShownVariable { name, value, grid: None })
+            .collect())
     }
 }
 

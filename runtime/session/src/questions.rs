@@ -10,7 +10,8 @@ use ludex_ir::{Interval, Type};
 use ludex_jit::module::Capture;
 
 use crate::analyses::solving;
-use crate::{Datum, Outcome, Session, SolveOptions, Solved};
+use crate::constructions::refereed;
+use crate::{Datum, Extent, Outcome, Session, SolveOptions, Solved};
 
 impl Session {
     /// Runs work that starts from the one current position.
@@ -77,7 +78,9 @@ impl Session {
 
     pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
         self.at_position(|game, position, limits| {
-            solving::solve(game, position, options, limits)?.in_words(game, position)
+            let solved = solving::solve(game, position, options, limits)?.in_words(game, position)?;
+            let witness = (options.extent != Extent::Value).then(|| refereed::witness(game, position));
+            Ok(Solved { witness: witness.transpose()?.flatten(), ..solved })
         })
     }
 

@@ -10,7 +10,7 @@ use ludex_logic::{Arrival, Checker, Naming, Scene, Unfolded};
 
 use crate::analyses::Analyses;
 use crate::trail::{Trail, abbreviate};
-use crate::{Engine, Failure, Feature, Outcome, Sources, dynamics};
+use crate::{Engine, Failure, Outcome, Sources, dynamics};
 
 /// One of the current positions, and a play that leads to it.
 pub(crate) struct Current {
@@ -147,6 +147,8 @@ fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<
         Source::Derived(Construction::Unfold, parts) => {
             Ok(Arc::new(Unfolded::new(realise(&parts[0], engine, limits)?)))
         }
-        Source::Derived(construction, _) => Err(Feature::Word(construction.name()).not_supported().into()),
+        Source::Derived(construction, parts) => {
+            crate::constructions::realise(instance, construction, parts, engine, limits)
+        }
     }
 }

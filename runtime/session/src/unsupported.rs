@@ -6,8 +6,6 @@ const COMMANDS: &[&str] = &["play", "draw", "fmt", "lsp"];
 
 pub enum Feature<'a> {
     Command(&'a str),
-    /// A statement or a built-in call.
-    Word(&'a str),
 }
 
 impl Feature<'_> {
@@ -18,7 +16,6 @@ impl Feature<'_> {
     pub fn not_supported(&self) -> Diagnostic {
         let what = match self {
             Feature::Command(name) => format!("`ludex {name}`"),
-            Feature::Word(word) => format!("`{word}`"),
         };
         Diagnostic::error(format!("{what} is not supported yet"))
     }

@@ -95,6 +95,12 @@ impl Elaborator<'_> {
             Binding::Routine(routine) if matches!(routine.definition.kind, DefinitionKind::Proc(_)) => {
                 self.advise(span, format!("{what} is a `proc`, which has no value"), "call it as a statement")
             }
+            Binding::Routine(routine) if self.asks_the_referee(&routine) => {
+                let player =
+                    self.arrange("wins", &[Formal { name: "p", has_default: false }], actuals, span)?.remove(0);
+                let player = self.expr_of_binding(player.ok_or(Stop::Reported)?.value, "this argument", span)?;
+                self.refereed_win(player, span)
+            }
             Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
             Binding::Lambda(lambda) => self.call_lambda(&lambda, actuals, span),
             Binding::Builtin(signature) => self.builtin(signature, actuals, span),

@@ -4,6 +4,7 @@ mod arguments;
 mod arithmetic;
 mod builtins;
 mod calls;
+mod claims;
 mod conditions;
 mod conversion;
 mod declarations;
@@ -14,6 +15,7 @@ mod modal;
 mod narrowing;
 mod queries;
 mod specialise;
+mod spelled;
 mod statements;
 mod types;
 
@@ -21,6 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use arguments::{Actual, Formal, Key, Passing};
 pub(crate) use builtins::formals;
+pub(crate) use claims::Dissector;
 pub(crate) use conditions::junction;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;

@@ -183,6 +183,10 @@ impl Elaborator<'_> {
                     .arrange(name, &[], Actual::written(arguments.unwrap_or_default()), span)
                     .map(|_| constant(label));
             }
+            MoveName::Spelled => {
+                let spelling = stage.spelling.as_ref().ok_or(Stop::Reported)?;
+                return self.spelled_step(spelling, name, arguments.unwrap_or_default(), span, scope);
+            }
             MoveName::Rule(place) => {
                 let rule = &stage.rules.get().ok_or(Stop::Reported)?.moves[place];
                 (Some(rule), &rule.parameters)

@@ -193,6 +193,7 @@ impl Elaborator<'_> {
             Gives::Program => PROGRAM,
             Gives::Strategy => STRATEGY,
             Gives::MaybeStrategy => STRATEGY.optional(),
+            Gives::MaybeMove => Type::Move.optional(),
             Gives::Solution => SOLUTION,
             Gives::Equilibria => list_of(EQUILIBRIUM),
             Gives::Survivors => {
@@ -212,6 +213,7 @@ impl Elaborator<'_> {
                 ("exact", Analysis::SolutionExact, Type::Bool),
                 ("strategy", Analysis::SolutionStrategy, list_of(STRATEGY)),
                 ("best", Analysis::SolutionBest, list_of(Type::Move)),
+                ("witness", Analysis::SolutionWitness, Type::Text.optional()),
             ],
             ty if *ty == EQUILIBRIUM => vec![
                 ("payoff", Analysis::EquilibriumPayoff, list_of(Type::Rational)),

@@ -6,7 +6,7 @@ use ludex_diagnostic::Span;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
-use super::instance::bare_stage;
+use super::logic::logic_game;
 use super::{Construction, Instance, Source, game_value};
 use crate::elaborate::{Actual, Checked, Elaborator, Role, Setting, Stop, formals};
 use crate::names::Scope;
@@ -23,14 +23,14 @@ impl Elaborator<'_> {
     ) -> Checked<Expr> {
         let skipped = usize::from(maker == Maker::Evaluation && arguments.len() < 2);
         let placed = self.arrange(signature.name, &formals(signature)[skipped..], Actual::written(arguments), span)?;
+        let argument = |place: usize| placed.get(place).and_then(Option::as_ref).map(|actual| actual.value);
         let given = signature.parameters[skipped..]
             .iter()
-            .zip(placed)
-            .filter_map(|(it, actual)| Some((it.takes, actual?.value)));
+            .zip(&placed)
+            .filter_map(|(it, actual)| Some((it.takes, actual.as_ref()?.value)));
         let (games, rest): (Vec<_>, Vec<_>) = given.partition(|(takes, _)| *takes == Takes::Game);
         let games = self.each(games, |this, (_, game)| this.expr(game, scope).and_then(|game| this.instance(&game)))?;
         let rest: Vec<&ast::Expr> = rest.into_iter().map(|(_, argument)| argument).collect();
-        let formulas = Type::list(Type::Bool, None);
         let construction = match maker {
             Maker::Unfold => Construction::Unfold,
             Maker::Branching => Construction::Branching,
@@ -44,7 +44,7 @@ impl Elaborator<'_> {
             Maker::Sequence => Construction::Sequence,
             Maker::Parallel => Construction::Parallel,
             Maker::Bisimulation => Construction::Bisimulation,
-            Maker::Repeated => Construction::Repeated(self.rounds(rest[0], scope)?),
+            Maker::Repeated => self.repetition([1, 2, 3].map(argument), span, scope)?,
             Maker::Comparison => Construction::Comparison { rounds: self.rounds(rest[0], scope)? },
             Maker::Choice => {
                 let player = Type::Enum(games[0].players.clone());
@@ -52,22 +52,22 @@ impl Elaborator<'_> {
                     .within(games.first(), scope, |this, scope| this.constant(rest[0], &player, scope, "a player"))?;
                 Construction::Choice(chooser.int() as usize)
             }
-            Maker::Evaluation => Construction::Evaluation(self.claim(rest[0], &Type::Bool, games.first(), scope)?),
-            Maker::Tableau => Construction::Tableau {
-                yes: self.claim(rest[0], &formulas, None, scope)?,
-                no: self.claim(rest[1], &formulas, None, scope)?,
-            },
-            Maker::Obligatio => Construction::Obligatio {
-                formulas: self.claim(rest[0], &formulas, None, scope)?,
-                rounds: self.rounds(rest[1], scope)?,
-            },
-            Maker::Dialogue => Construction::Dialogue {
-                premises: self.claim(rest[0], &formulas, None, scope)?,
-                thesis: self.claim(rest[1], &Type::Bool, None, scope)?,
-                classical: rest.get(2).map_or(Ok(true), |it| {
-                    self.constant(it, &Type::Bool, scope, "`classical`").map(|it| it.is_true())
-                })?,
-            },
+            Maker::Evaluation => self.evaluation(rest[0], games.first(), scope)?,
+            Maker::Tableau => {
+                let (sentences, lists) = self.sentences(&rest, None, scope)?;
+                Construction::Tableau { sentences, yes: lists[0].clone(), no: lists[1].clone() }
+            }
+            Maker::Obligatio => {
+                let (sentences, lists) = self.sentences(&rest[..1], None, scope)?;
+                Construction::Obligatio { sentences, formulas: lists[0].clone(), rounds: self.rounds(rest[1], scope)? }
+            }
+            Maker::Dialogue => {
+                let (sentences, lists) = self.sentences(&rest[..1], Some(rest[1]), scope)?;
+                let classical =
+                    argument(2).map(|it| self.constant(it, &Type::Bool, scope, "`classical`")).transpose()?;
+                let classical = classical.is_none_or(|classical| classical.is_true());
+                Construction::Dialogue { sentences, premises: lists[0].clone(), thesis: lists[1][0], classical }
+            }
         };
         self.derive(construction, games, span)
     }
@@ -83,13 +83,13 @@ impl Elaborator<'_> {
         self.derive(Construction::Dual, vec![game], span)
     }
 
-    fn rounds(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<u64> {
+    pub(super) fn rounds(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<u64> {
         let rounds = self.constant(syntax, &Type::INT, scope, "the number of rounds")?.int();
         u64::try_from(rounds).or_else(|_| self.error(syntax.span, format!("the number of rounds cannot be {rounds}")))
     }
 
     /// Checks something among the names of a game that is not in use.
-    fn within<T>(
+    pub(super) fn within<T>(
         &mut self,
         game: Option<&Arc<Instance>>,
         scope: &Scope,
@@ -102,16 +102,6 @@ impl Elaborator<'_> {
         self.in_setting(setting, |this| check(this, &scope))
     }
 
-    fn claim(
-        &mut self,
-        syntax: &ast::Expr,
-        ty: &Type,
-        game: Option<&Arc<Instance>>,
-        scope: &Scope,
-    ) -> Checked<ast::Expr> {
-        self.within(game, scope, |this, scope| this.expr_of(syntax, ty, scope)).map(|_| syntax.clone())
-    }
-
     fn derive(&mut self, construction: Construction, games: Vec<Arc<Instance>>, span: Span) -> Checked<Expr> {
         let operands: Vec<&str> = games.iter().map(|game| game.name.as_str()).collect();
         let name = format!("{}({})", construction.name(), operands.join(", "));
@@ -121,21 +111,10 @@ impl Elaborator<'_> {
             let instance = Instance::new(name, source, game.players.clone(), game.names.clone(), game.facts.clone());
             return Ok(game_value(Arc::new(instance), span));
         }
-        let stage = match roles(&construction) {
-            Some(roles) => bare_stage(&roles.map(String::from), std::iter::empty()),
-            None if games.iter().any(|game| game.players != games[0].players) => {
-                return self.error(span, format!("`{}` needs games with the same players", construction.name()));
-            }
-            None => {
-                let sides = ["left", "right"].into_iter().filter(|_| matches!(construction, Construction::Choice(_)));
-                let stages = games.iter().flat_map(|game| &game.names.stage);
-                bare_stage(
-                    games[0].players(),
-                    sides.map(Arc::from).chain(stages.flat_map(|stage| stage.moves.keys().cloned())),
-                )
-            }
-        };
-        Ok(game_value(Arc::new(Instance::on_stage(&name, Source::Derived(construction, games), stage)), span))
+        match roles(&construction) {
+            Some(roles) => Ok(logic_game(&name, roles, construction, games, span)),
+            None => self.operate(name, construction, games, span),
+        }
     }
 }
 

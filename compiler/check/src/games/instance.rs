@@ -3,11 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Span;
-use ludex_game::{Game, Information, Move, Player, Table};
+use ludex_game::constructed::Spellings;
+use ludex_game::formula::{SentenceId, Sentences};
+use ludex_game::{Game, Information, Move, Player, Rational, Table};
 use ludex_grammar::ast;
 use ludex_ir::{Enumeration, Function, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 
+use super::Evaluation;
 use crate::names::{Binding, Entry, MoveName, Namespace, Stage};
 use crate::{Query, code};
 
@@ -39,7 +42,7 @@ pub struct Model {
     pub events: Arc<Rules>,
 }
 
-/// How a game is made from others. The formulas of a logic game are its board, so they stay as they were written.
+/// How a game is made from others. A logic game is made from formulas too.
 pub enum Construction {
     Unfold,
     Branching,
@@ -50,12 +53,13 @@ pub enum Construction {
     Sequence,
     Parallel,
     Repeated(u64),
-    Evaluation(ast::Expr),
+    Discounted { discount: Rational, memory: u64 },
+    Evaluation(Arc<Evaluation>),
     Comparison { rounds: u64 },
     Bisimulation,
-    Tableau { yes: ast::Expr, no: ast::Expr },
-    Obligatio { formulas: ast::Expr, rounds: u64 },
-    Dialogue { premises: ast::Expr, thesis: ast::Expr, classical: bool },
+    Tableau { sentences: Sentences, yes: Vec<SentenceId>, no: Vec<SentenceId> },
+    Obligatio { sentences: Sentences, formulas: Vec<SentenceId>, rounds: u64 },
+    Dialogue { sentences: Sentences, premises: Vec<SentenceId>, thesis: SentenceId, classical: bool },
 }
 
 /// What the source says of a game besides its rules.
@@ -86,7 +90,7 @@ impl Construction {
             Construction::Dual => "dual",
             Construction::Sequence => "sequence",
             Construction::Parallel => "parallel",
-            Construction::Repeated(_) => "repeated",
+            Construction::Repeated(_) | Construction::Discounted { .. } => "repeated",
             Construction::Evaluation(_) => "evaluation",
             Construction::Comparison { .. } => "comparison",
             Construction::Bisimulation => "bisimulation",
@@ -149,6 +153,21 @@ impl Instance {
         self.names.stage.as_ref()?.rules.get()
     }
 
+    /// The table that numbers its moves, if it knows them by their spelling, and otherwise an empty one.
+    pub fn spellings(&self) -> Arc<Spellings> {
+        let spelling = self.names.stage.as_ref().and_then(|stage| stage.spelling.as_ref());
+        spelling.map(|spelling| spelling.spellings.clone()).unwrap_or_default()
+    }
+
+    /// Whether it has worlds instead of a start.
+    pub fn is_model(&self) -> bool {
+        match &self.source {
+            Source::Derived(Construction::Unfold, _) => false,
+            Source::Derived(construction, _) => construction.keeps_names(),
+            source => matches!(source, Source::Model(_)),
+        }
+    }
+
     pub fn is_matrix(&self) -> bool {
         self.names.stage.as_ref().is_some_and(|stage| stage.is_matrix)
     }
@@ -177,6 +196,8 @@ pub(super) fn bare_stage(players: &[String], labels: impl Iterator<Item = Arc<st
         has_state: false,
         is_matrix: false,
         hides_information: false,
+        has_referee: false,
+        spelling: None,
         rules: OnceLock::new(),
         events: OnceLock::new(),
     }

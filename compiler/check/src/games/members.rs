@@ -251,6 +251,8 @@ impl Elaborator<'_> {
             has_state: members.tree.is_none() && members.matrix.is_none(),
             is_matrix: members.matrix.is_some(),
             hides_information: !game.is_model && members.hides_information(),
+            has_referee: false,
+            spelling: None,
             rules: OnceLock::new(),
             events: OnceLock::new(),
         }

@@ -1,12 +1,15 @@
 //! Instantiates games and models: checks their members for one choice of parameters.
 
+mod claim;
 mod clauses;
 mod derived;
 mod extension;
 mod instance;
+mod logic;
 mod members;
 mod misuse;
 mod moves;
+mod operations;
 mod preferences;
 mod state;
 mod table;
@@ -14,9 +17,11 @@ mod verdicts;
 
 use std::sync::Arc;
 
+pub use claim::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
 use extension::Recipe;
 pub use instance::{Construction, Instance, Model, Source};
 pub(crate) use instance::{Facts, Order};
+pub use logic::Evaluation;
 use ludex_diagnostic::Span;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, ExprKind, Opaque, Value};

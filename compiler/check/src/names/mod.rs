@@ -6,5 +6,7 @@ mod namespace;
 mod scope;
 
 pub(crate) use mentions::Mentions;
-pub(crate) use namespace::{Constants, Declaration, Entry, Import, MoveName, Namespace, Stage, defined_twice};
+pub(crate) use namespace::{
+    Constants, Declaration, Entry, Import, MoveName, Namespace, Parameters, Spelling, Stage, defined_twice,
+};
 pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope, pattern_names};

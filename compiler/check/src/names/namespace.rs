@@ -4,6 +4,7 @@ use std::collections::hash_map;
 use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::constructed::Spellings;
 use ludex_game::{Move, write_name};
 use ludex_grammar::ast::{self, DefinitionKind};
 use ludex_ir::{Enumeration, Rules, Type, Value, VariableId};
@@ -32,6 +33,7 @@ pub(crate) enum Import {
 }
 
 /// What the built-in names need to know of a game.
+#[derive(Clone)]
 pub(crate) struct Stage {
     /// Means the type `player`.
     pub players: Arc<Entry>,
@@ -41,10 +43,28 @@ pub(crate) struct Stage {
     pub has_state: bool,
     pub is_matrix: bool,
     pub hides_information: bool,
+    /// Whether it is a logic game, in which an endless play has a winner.
+    pub has_referee: bool,
+    pub spelling: Option<Spelling>,
     /// Set once the rules are checked, which is before any query is.
     pub rules: OnceLock<Arc<Rules>>,
     /// Each event's parameters, set with the rules.
     pub events: OnceLock<Vec<Vec<ludex_ir::Parameter>>>,
+}
+
+/// The names and types of a move's parameters.
+pub(crate) type Parameters = Vec<(Arc<str>, Type)>;
+
+/// The moves of a game that numbers them by how they are written.
+#[derive(Clone, Default)]
+pub(crate) struct Spelling {
+    pub spellings: Arc<Spellings>,
+    /// The declarations of each name in the games that this one is made from.
+    pub forms: FxHashMap<Arc<str>, Vec<Parameters>>,
+    /// Whether any name of several words may be a move, as in logic games, whose moves only play can list.
+    pub has_phrases: bool,
+    /// Whether some moves say on which side of `parallel` they are made.
+    pub has_boards: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +75,8 @@ pub(crate) enum MoveName {
     Event(usize),
     /// A branch of a tree, or a row or column of a matrix.
     Label(Move),
+    /// A move of a game with a [`Spelling`].
+    Spelled,
 }
 
 pub(crate) struct Entry {
@@ -144,7 +166,9 @@ impl Namespace {
     }
 
     pub fn move_named(&self, name: &str) -> Option<MoveName> {
-        self.stage.as_ref()?.moves.get(name).copied()
+        let stage = self.stage.as_ref()?;
+        let is_phrase = || stage.spelling.as_ref().is_some_and(|spelling| spelling.has_phrases) && name.contains(' ');
+        stage.moves.get(name).copied().or_else(|| is_phrase().then_some(MoveName::Spelled))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::constructed::ANOTHER_ROUND;
 use ludex_game::formula::{Observable, Oracle, Pattern, Proposition, Quantity, Question, Verdict};
 use ludex_game::{Error, Limits, Move, NodeId, Rational, Result};
 use ludex_ir::{Context, Expr, Function, Rules, Value};
@@ -70,7 +71,8 @@ pub(super) struct Step {
 
 impl Pattern for Step {
     fn select(&self, position: &[u64], moves: &[Move], oracle: &dyn Oracle, fits: &mut [bool]) -> Result<()> {
-        moves.iter().zip(&mut *fits).for_each(|(legal, fits)| *fits = self.rules.rule_index(*legal) == self.rule);
+        let is_own = |legal: Move| legal < ANOTHER_ROUND.0 && self.rules.rule_index(legal) == self.rule;
+        moves.iter().zip(&mut *fits).for_each(|(legal, fits)| *fits = is_own(*legal));
         if self.arguments.is_empty() || !fits.contains(&true) {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Queries: IR in which whatever looks beyond the state is a quoted term, and the evaluator that gives those meaning.
 
+mod constructed;
 mod evaluator;
 mod events;
 mod footprint;
@@ -15,13 +16,14 @@ mod worlds;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use constructed::Shape;
 pub use evaluator::Evaluator;
 pub use leaves::{Deferred, interpreted};
 pub(crate) use lowering::sketch;
 use ludex_diagnostic::Span;
 use ludex_game::formula::Oracle;
 use ludex_ir::{Callee, Type, Value};
-pub(crate) use quote::{AT_POSITION, ONCE, Operator, Quote, quotes_the_mover, tosses_a_coin};
+pub(crate) use quote::{AT_POSITION, ONCE, Operator, Quote, cannot_be_followed, quotes_the_mover, tosses_a_coin};
 pub use request::{Analysis, Analyst, Argument, Request};
 
 /// A position, with the model checker of the model that it lies in.

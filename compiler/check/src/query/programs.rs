@@ -7,6 +7,7 @@ use ludex_game::formula::{Conduct, Formula, Pattern, Program, ProgramKind, Relat
 use ludex_game::{Player, write_name};
 use ludex_ir::{Expr, ExprKind, Interpreter, Type, Value, with_stack};
 
+use super::constructed::SpelledStep;
 use super::evaluator::{Part, fault, opened};
 use super::events::{Event, MadeBy};
 use super::formulas::failure;
@@ -95,6 +96,10 @@ impl Lowering<'_> {
         let operands = &quote.operands[..];
         let kind = match &quote.operator {
             Operator::Step(name, places) => return self.step(*name, places, operands, frame),
+            Operator::Spelled(shape) => {
+                let arguments = operands.iter().map(|operand| frame.defer(self.core, operand)).collect();
+                return Ok(matching(SpelledStep { shape: shape.clone(), arguments }));
+            }
             Operator::Any => return Ok(Program::any()),
             Operator::Follow => return Program::lower(self, &operands[0], frame),
             Operator::Play => match Program::lower(self, &operands[0], frame)? {

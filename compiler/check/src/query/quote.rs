@@ -11,7 +11,7 @@ use ludex_game::formula::FixedPoint;
 use ludex_ir::{Expr, ExprKind, Node, Type, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Slot};
+use super::{Analysis, Shape, Slot};
 use crate::code::value_of;
 use crate::names::MoveName;
 use crate::shapes::{PROGRAM, STRATEGY};
@@ -54,6 +54,8 @@ pub(crate) enum Operator {
 
     /// A move, with an operand for each of these parameters.
     Step(MoveName, Vec<usize>),
+    /// The moves of a shape, with an operand for each of its places.
+    Spelled(Arc<Shape>),
     Any,
     /// A player and a step.
     By,
@@ -150,4 +152,18 @@ fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
         }
     }
     false
+}
+
+/// Whether a program has an update or a `dual`, and so is no relation between the positions of one model.
+pub(crate) fn cannot_be_followed(program: &Expr) -> bool {
+    use Operator as O;
+    contains(program, |expr| {
+        Quote::of(expr).is_some_and(|quote| match quote.operator {
+            O::Dual | O::Step(MoveName::Event(_), _) => true,
+            O::Announce | O::Tell | O::Upgrade | O::Suggest | O::Observe | O::Reward | O::Rationalise | O::Limit => {
+                true
+            }
+            _ => false,
+        })
+    })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::constructed::Annotations;
 use ludex_game::formula::{Preference, Vocabulary};
 use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
 use ludex_game::{Actor, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn};
@@ -138,5 +139,9 @@ impl Game for Changed {
 
     fn constant_sum(&self) -> Option<Rational> {
         self.whole.constant_sum().filter(|_| self.payoffs.is_none())
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        self.whole.annotations()
     }
 }

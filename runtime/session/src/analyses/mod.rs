@@ -13,10 +13,11 @@ use ludex_ir::{Function, Opaque, Rules, Type, Value};
 use ludex_logic::Checker;
 
 use self::solving::{Solution, Solutions};
+use crate::constructions::{self, refereed};
 use crate::equilibria::{self, calls};
 use crate::logic::{self, Reasons, comparisons, profiles};
 use crate::stage::{Current, Stage};
-use crate::{Engine, Feature, dynamics};
+use crate::{Engine, dynamics};
 
 /// What the evaluator of one `use` calls back.
 pub(crate) struct Analyses {
@@ -74,7 +75,10 @@ impl Analyst for Analyses {
             Analysis::Values => self.values(request, here()?),
             Analysis::Solve => self.solutions.begin(request, here()?, limits),
             Analysis::SolutionValue | Analysis::SolutionExact | Analysis::SolutionBest => solving::field(request),
-            Analysis::SolutionStrategy => solving::field(request),
+            Analysis::SolutionStrategy | Analysis::SolutionWitness => solving::field(request),
+            Analysis::Wins => refereed::wins(first_value(request).int() as usize, here()?, &self.reasons),
+            Analysis::Holds | Analysis::Previous | Analysis::RoundsPlayed => constructions::read(request, here()?),
+            Analysis::Atom => Err(constructions::letter_as_value(request.span)),
             Analysis::Synthesise => logic::synthesise(request, here()?),
             Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect
                 if here()?.1.game().info().information == Information::Perfect =>
@@ -104,7 +108,9 @@ impl Analyst for Analyses {
             | Analysis::Plays
             | Analysis::RationalisingBelief
             | Analysis::FromUpdates => dynamics::analyse(request, here()?, &self.reasons),
-            _ => Err(Feature::Word(request.analysis.name()).not_supported().at(request.span).into()),
+            Analysis::Prob | Analysis::Expectation | Analysis::Expect | Analysis::Toss => {
+                unreachable!("the evaluator answers these")
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_ir::{Opaque, Value};
 use ludex_solve::{Extent, Options, Ties, Unsolved};
 
+use crate::constructions::refereed;
 use crate::logic;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,11 +45,16 @@ pub struct Solved {
     pub positions: Option<u64>,
     pub distance: Option<u64>,
     pub exploitability: Option<f64>,
+    /// What the win of a logic game amounts to, such as a model or a proof.
+    pub witness: Option<String>,
 }
 
 /// Every kind of game meets its solver here.
 pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, limits: &Limits) -> Result<Finding> {
     require_subgame(game, position, limits)?;
+    if let Some(referee) = game.referee() {
+        return refereed::solve(game, referee, position, options.extent, limits);
+    }
     match ludex_solve::solve(game, position, Options { ties: options.ties, extent: options.extent }, limits) {
         Ok(answer) => Ok(Finding {
             value: answer.value,
@@ -82,6 +88,7 @@ impl Finding {
             positions: self.positions,
             distance: self.distance,
             exploitability: self.exploitability,
+            witness: None,
         })
     }
 
@@ -128,6 +135,9 @@ impl Solution {
     }
 
     fn strategies(&self) -> Result<Vec<Strategy>> {
+        if self.game.referee().is_some() {
+            return Ok(refereed::strategies(&self.game));
+        }
         // Those of backward induction work lazily, so a game that cannot be solved must be refused here.
         let found = self.finding(Extent::Value)?.strategies.clone();
         Ok(found
@@ -138,7 +148,8 @@ impl Solution {
         let finding = self.finding(Extent::BestMoves)?;
         let value: Vec<_> = finding.value.iter().map(Rational::to_string).collect();
         let best: Vec<_> = finding.best.iter().map(|best| self.game.write_move(*best)).collect();
-        Ok(format!("solution(value = [{}], best = [{}])", value.join(", "), best.join(", ")))
+        let witness = refereed::witness(&*self.game, &self.position)?.map_or_else(String::new, |it| format!("\n{it}"));
+        Ok(format!("solution(value = [{}], best = [{}]){witness}", value.join(", "), best.join(", ")))
     }
 }
 
@@ -166,13 +177,16 @@ impl Solutions {
     }
 }
 
-/// `.value`, `.exact` or `.best` of a solution.
+/// A field of a solution.
 pub(crate) fn field(request: &Request) -> Result<Value> {
     let Value::Opaque(opaque) = super::first_value(request) else { unreachable!("its signature says so") };
     let solution = opaque.0.downcast_ref::<Solution>().expect("only `solve` makes solutions");
     Ok(match request.analysis {
         Analysis::SolutionBest => solution.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect(),
         Analysis::SolutionStrategy => solution.strategies()?.into_iter().map(logic::strategy_value).collect(),
+        Analysis::SolutionWitness => {
+            refereed::witness(&*solution.game, &solution.position)?.map_or(Value::None, |text| Value::Text(text.into()))
+        }
         Analysis::SolutionExact => Value::Bool(solution.finding(Extent::Value)?.is_exact),
         _ => solution.finding(Extent::Value)?.value.iter().cloned().map(Value::from).collect(),
     })

@@ -18,6 +18,7 @@ use ludex_solve::{Options, Solution, Ties};
 
 pub(crate) use reasons::Reasons;
 
+use crate::constructions::refereed;
 use crate::stage::Stage;
 
 pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits) -> Checker {
@@ -49,10 +50,16 @@ struct BackwardInduction;
 
 impl Solver for BackwardInduction {
     fn best_moves(&self, game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Vec<Move>> {
+        if let Some(referee) = game.referee() {
+            return refereed::best_moves(game, referee, position);
+        }
         Ok(ludex_solve::solve(game, position, Options::default(), limits)?.best)
     }
 
     fn best_edges(&self, game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Vec<bool>> {
+        if let Some(referee) = game.referee() {
+            return refereed::best_edges(referee, graph);
+        }
         let solution = Solution::of(game, graph, Ties::default(), limits)?;
         let edges = graph.positions().flat_map(|from| graph.successors().of(from).iter().map(move |to| (from, *to)));
         Ok(edges.map(|(from, to)| solution.is_best(graph, from, to)).collect())

@@ -1,0 +1,160 @@
+//! Follows the names in a formula to their definitions, so that the game goes on inside those.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
+use ludex_ir::{Local, Type, with_stack};
+
+use super::{Context, Dissector, Meaning};
+use crate::elaborate::{Actual, Checked, Elaborator, Formal};
+use crate::games::{ClaimId, Form, Leaf};
+use crate::names::{Binding, Declaration, Found, Routine, Scope};
+
+/// What a name or call stands for, after the values that play must compute on the way in.
+struct Unfolded {
+    syntax: ast::Expr,
+    context: Context,
+    lets: Vec<(Local, Leaf)>,
+}
+
+/// Whether a definition's body is worth entering. One that is not makes an atom of the call, which reads better.
+fn has_parts(body: &ast::Expr) -> bool {
+    !matches!(body.kind, K::Compare(..) | K::Index(..) | K::Field(..))
+}
+
+impl Dissector<'_, '_> {
+    /// A name, a call, or anything else that has no connective at its top.
+    pub(super) fn named(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+        if let Some(Meaning::Variable(recurrence)) = context.meaning(syntax) {
+            return self.add(Form::Variable(recurrence.clone()), syntax.span);
+        }
+        if let K::Call(callee, arguments) = &syntax.kind
+            && self.elaborator.word(callee, &context.scope) == Some("can_step")
+        {
+            return self.can_step(arguments, syntax.span, context);
+        }
+        match self.unfold(syntax, context)? {
+            Some(unfolded) => self.enter(unfolded),
+            None => self.atom(syntax, context),
+        }
+    }
+
+    pub(super) fn list(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<Vec<ClaimId>> {
+        match &syntax.kind {
+            K::List(items) => self.claims(items, context),
+            K::Arithmetic(first, operations) => {
+                let lists = [&**first].into_iter().chain(operations.iter().map(|operation| &operation.operand));
+                Ok(lists.map(|list| self.list(list, context)).collect::<Checked<Vec<_>>>()?.concat())
+            }
+            _ => match self.unfold(syntax, context)? {
+                Some(Unfolded { syntax, context, lets }) if lets.is_empty() => {
+                    with_stack(|| self.list(&syntax, &context))
+                }
+                _ => {
+                    let advice = "write them out, as in `[p, p -> q]`, here or in a `def`";
+                    self.elaborator.advise(syntax.span, "the formulas of this list cannot be told apart", advice)
+                }
+            },
+        }
+    }
+
+    pub(super) fn let_in(
+        &mut self,
+        pattern: &ast::Pattern,
+        value: &ast::Expr,
+        body: &ast::Expr,
+        context: &Context,
+    ) -> Checked<ClaimId> {
+        let mut unfolded = Unfolded { syntax: body.clone(), context: context.clone(), lets: Vec::new() };
+        let binding = self.elaborator.argument(value, &context.scope)?;
+        self.bind_at_once(pattern, binding, &mut unfolded)?;
+        self.enter(unfolded)
+    }
+
+    fn enter(&mut self, Unfolded { syntax, context, lets }: Unfolded) -> Checked<ClaimId> {
+        let outside = self.bound.len();
+        self.bound.extend(lets.iter().map(|(variable, _)| (*variable, false)));
+        let body = self.claim(&syntax, &context)?;
+        self.bound.truncate(outside);
+        lets.into_iter()
+            .try_rfold(body, |body, (variable, value)| self.add(Form::Let { variable, value, body }, syntax.span))
+    }
+
+    fn unfold(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<Option<Unfolded>> {
+        let plain =
+            |syntax: &ast::Expr, context| Ok(Some(Unfolded { syntax: syntax.clone(), context, lets: Vec::new() }));
+        if let Some(Meaning::Argument(argument)) = context.meaning(syntax) {
+            return plain(&argument.0, argument.1.clone());
+        }
+        let (callee, arguments) =
+            if let K::Call(callee, arguments) = &syntax.kind { (&**callee, &arguments[..]) } else { (syntax, &[][..]) };
+        let K::Name(name) = &callee.kind else { return Ok(None) };
+        if let Some(Found::Declared(home, entry)) = context.scope.find(name)
+            && let Declaration::Constant(constant) = &entry.declaration
+            && matches!(constant.pattern, ast::Pattern::Name(_))
+            && matches!(syntax.kind, K::Name(_))
+        {
+            return plain(&constant.value, Context::of(Scope::of(home)));
+        }
+        match self.elaborator.operand(callee, &context.scope)? {
+            Binding::Routine(routine) => self.unfold_call(&routine, arguments, syntax.span, context),
+            _ => Ok(None),
+        }
+    }
+
+    /// A recursive call stays an atom, since only play could tell where the recursion ends.
+    fn unfold_call(
+        &mut self,
+        routine: &Routine,
+        arguments: &[ast::Argument],
+        span: Span,
+        context: &Context,
+    ) -> Checked<Option<Unfolded>> {
+        let (definition, home) = (&routine.definition, &routine.home);
+        let DefinitionKind::Def(body) = &definition.kind else { return Ok(None) };
+        let recurs = context.unfolding.iter().any(|outer| Arc::ptr_eq(outer, definition));
+        if recurs || routine.is_coin || !has_parts(body) || self.elaborator.asks_the_referee(routine) {
+            return Ok(None);
+        }
+        let (name, parameters) = (&definition.name.text, definition.parameters.as_deref().unwrap_or_default());
+        let actuals = self.elaborator.actuals(arguments, &context.scope, Elaborator::argument)?;
+        let bindings = self.elaborator.bind_parameters(name, parameters, actuals, home, span)?;
+        let formals: Vec<_> = parameters.iter().map(Formal::of).collect();
+        let written = self.elaborator.arrange(name, &formals, Actual::written(arguments), span)?;
+        let unfolding = [&context.unfolding[..], std::slice::from_ref(definition)].concat();
+        let inner = Context { unfolding, ..Context::of(home.clone()) };
+        let mut unfolded = Unfolded { syntax: body.clone(), context: inner, lets: Vec::new() };
+        for ((parameter, binding), written) in parameters.iter().zip(bindings).zip(written) {
+            match (&parameter.pattern, &binding) {
+                (ast::Pattern::Name(name), Binding::Value(value) | Binding::Delayed(value))
+                    if value.ty == Type::Bool || matches!(value.ty, Type::List(..)) && self.holds_letters(value) =>
+                {
+                    let argument = written.map(|written| Rc::new((written.value.clone(), context.clone())));
+                    unfolded.context.meanings.extend(argument.map(|argument| (name.span, Meaning::Argument(argument))));
+                    unfolded.context.scope.bind(name, binding);
+                }
+                _ => self.bind_at_once(&parameter.pattern, binding, &mut unfolded)?,
+            }
+        }
+        Ok(Some(unfolded))
+    }
+
+    /// Whether a list has formulas in a game that has no model, where they can only be made of letters.
+    fn holds_letters(&self, list: &ludex_ir::Expr) -> bool {
+        self.is_propositional && matches!(list.ty.element(), Some(Type::Bool | Type::Never))
+    }
+
+    fn bind_at_once(&mut self, pattern: &ast::Pattern, binding: Binding, unfolded: &mut Unfolded) -> Checked<()> {
+        let binding = match binding {
+            Binding::Value(value) if self.elaborator.effects.of(&value).varies() => {
+                let (variable, read) = self.elaborator.new_local(&value.ty, value.span);
+                unfolded.lets.push((variable, self.leaf(value)?));
+                Binding::Value(read)
+            }
+            other => other,
+        };
+        self.elaborator.bind(pattern, binding, &mut unfolded.context.scope)
+    }
+}

@@ -1,0 +1,238 @@
+//! Takes a formula apart for a logic game. Ordinary checking folds constants, which would play the game out.
+
+mod definitions;
+mod modal;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::{Callee, Expr, ExprKind, Local, with_stack};
+
+use super::domains::{element_type, is_empty};
+use super::{Checked, Elaborator};
+use crate::code;
+use crate::games::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
+use crate::names::{Binding, Scope, pattern_names};
+use crate::shapes::VARIABLE;
+
+const MAX_PARTS: usize = 1 << 18;
+
+/// What a local name stands for, where that is more than its value.
+#[derive(Clone)]
+enum Meaning {
+    /// An argument, which is taken apart wherever it is used.
+    Argument(Rc<(ast::Expr, Context)>),
+    Variable(Recurrence),
+}
+
+/// What the names in a piece of syntax mean.
+#[derive(Clone)]
+struct Context {
+    scope: Scope,
+    /// By the place where each name is bound, innermost last.
+    meanings: Vec<(Span, Meaning)>,
+    /// The definitions that the syntax lies in.
+    unfolding: Vec<Arc<ast::Definition>>,
+}
+
+pub(crate) struct Dissector<'e, 'c> {
+    elaborator: &'e mut Elaborator<'c>,
+    pub claims: Claims,
+    /// The first leaf that depends on the position.
+    pub needs_position: Option<Span>,
+    /// The locals from here on are the formula's own.
+    first_local: usize,
+    /// The variables that play has bound here, and whether a player chose each.
+    bound: Vec<(Local, bool)>,
+    fixed_points: usize,
+    is_propositional: bool,
+}
+
+impl<'e, 'c> Dissector<'e, 'c> {
+    pub fn new(elaborator: &'e mut Elaborator<'c>, is_propositional: bool) -> Dissector<'e, 'c> {
+        let (first_local, claims) = (elaborator.locals.len(), Claims::default());
+        Dissector {
+            elaborator,
+            claims,
+            needs_position: None,
+            first_local,
+            bound: Vec::new(),
+            fixed_points: 0,
+            is_propositional,
+        }
+    }
+
+    /// The formula has been checked for its type.
+    pub fn formula(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<ClaimId> {
+        self.claim(syntax, &Context::of(scope.clone()))
+    }
+
+    /// The list has been checked for its type.
+    pub fn formulas(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Vec<ClaimId>> {
+        self.list(syntax, &Context::of(scope.clone()))
+    }
+
+    /// The whole formula as one leaf.
+    pub fn whole(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Leaf> {
+        self.elaborator.condition(syntax, scope).and_then(|whole| self.leaf(whole))
+    }
+
+    fn leaf(&mut self, expr: Expr) -> Checked<Leaf> {
+        let span = expr.span;
+        if self.elaborator.effects.of(&expr).varies() {
+            self.needs_position.get_or_insert(span);
+        }
+        let variables = code::free_locals(std::slice::from_ref(&expr));
+        if variables.iter().any(|local| self.elaborator.locals[local.0] == VARIABLE) {
+            let advice = "in a game it may stand under connectives, quantifiers, modalities, tests and `can_step`";
+            return self.elaborator.advise(span, "there is no move for a fixed-point variable inside this", advice);
+        }
+        if variables.iter().any(|local| local.0 < self.first_local) {
+            return self.elaborator.error(span, "the formula of a game can use only constants from outside it");
+        }
+        Ok(Leaf { callee: Callee::new(self.elaborator.lifted("a formula", expr)), variables })
+    }
+
+    fn add(&mut self, form: Form, span: Span) -> Checked<ClaimId> {
+        self.elaborator.poll()?;
+        if self.claims.parts.len() == MAX_PARTS {
+            return self
+                .elaborator
+                .too_large(span, format!("the formula has more than the limit of {MAX_PARTS} parts"));
+        }
+        self.claims.parts.push(Claim { form, span });
+        Ok(self.claims.parts.len() - 1)
+    }
+
+    fn junction(&mut self, universal: bool, parts: Vec<ClaimId>, span: Span) -> Checked<ClaimId> {
+        self.add(Form::Junction { universal, among: Among::Operands, parts }, span)
+    }
+
+    fn claim(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+        with_stack(|| self.any_claim(syntax, context))
+    }
+
+    fn claims<'s>(&mut self, all: impl IntoIterator<Item = &'s ast::Expr>, context: &Context) -> Checked<Vec<ClaimId>> {
+        all.into_iter().map(|syntax| self.claim(syntax, context)).collect()
+    }
+
+    fn any_claim(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+        let span = syntax.span;
+        match &syntax.kind {
+            K::Not(operand) => self.claim(operand, context).and_then(|operand| self.add(Form::Not(operand), span)),
+            K::And(operands) | K::Or(operands) => {
+                let parts = self.claims(operands, context)?;
+                self.junction(matches!(syntax.kind, K::And(_)), parts, span)
+            }
+            K::Implies(operands) => {
+                let parts = self.claims(operands, context)?;
+                let mut premises = operands.iter().zip(&parts).rev().skip(1);
+                premises.try_fold(parts[parts.len() - 1], |conclusion, (written, premise)| {
+                    self.add(Form::Implies(*premise, conclusion), written.span.to(span))
+                })
+            }
+            K::Iff(left, right) => {
+                let (left, right) = (self.claim(left, context)?, self.claim(right, context)?);
+                self.both_implications([(left, right), (right, left)], span)
+            }
+            K::If { arms, otherwise } => self.cases(&arms.iter().collect::<Vec<_>>(), otherwise, span, context),
+            K::Quantified(quantifier, bindings, body) => {
+                self.quantified(*quantifier == ast::Quantifier::Forall, bindings, body, span, context)
+            }
+            K::Let { pattern, value, body } => self.let_in(pattern, value, body, context),
+            K::Diamond(..) | K::Box(..) | K::FixedPoint(..) => self.modal(syntax, context),
+            _ => self.named(syntax, context),
+        }
+    }
+
+    fn atom(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+        let atom = self.elaborator.condition(syntax, &context.scope)?;
+        self.leaf(atom).and_then(|atom| self.add(Form::Atom(atom), syntax.span))
+    }
+
+    fn both_implications(&mut self, pairs: [(ClaimId, ClaimId); 2], span: Span) -> Checked<ClaimId> {
+        let parts = pairs.into_iter().map(|(premise, conclusion)| self.add(Form::Implies(premise, conclusion), span));
+        parts.collect::<Checked<_>>().and_then(|parts| self.junction(true, parts, span))
+    }
+
+    /// `if c then a else b` is `(c -> a) and (not c -> b)`, unless constants decide it.
+    fn cases(
+        &mut self,
+        arms: &[&(ast::Expr, ast::Expr)],
+        otherwise: &ast::Expr,
+        span: Span,
+        context: &Context,
+    ) -> Checked<ClaimId> {
+        let Some(((condition, then), rest)) = arms.split_first() else { return self.claim(otherwise, context) };
+        let others = |this: &mut Self| with_stack(|| this.cases(rest, otherwise, span, context));
+        match code::truth_of(&self.elaborator.condition(condition, &context.scope)?) {
+            Some(true) => self.claim(then, context),
+            Some(false) => others(self),
+            None => {
+                let (holds, then, others) =
+                    (self.claim(condition, context)?, self.claim(then, context)?, others(self)?);
+                let fails = self.add(Form::Not(holds), condition.span)?;
+                self.both_implications([(holds, then), (fails, others)], span)
+            }
+        }
+    }
+
+    fn quantified(
+        &mut self,
+        universal: bool,
+        bindings: &[ast::Binding],
+        body: &ast::Expr,
+        span: Span,
+        context: &Context,
+    ) -> Checked<ClaimId> {
+        let Some((binding, rest)) = bindings.split_first() else { return self.claim(body, context) };
+        let domain = self.elaborator.domain(&binding.domain, &context.scope)?;
+        if is_empty(&domain) {
+            return self.junction(universal, Vec::new(), span);
+        }
+        let hidden = binding.without.iter().flat_map(pattern_names).map(|name| self.hidden(name, &context.scope));
+        let (hidden, mut inner) = (hidden.collect::<Checked<_>>()?, context.clone());
+        let (variable, read) = self.elaborator.new_local(element_type(&domain), binding.pattern.span());
+        self.elaborator.bind(&binding.pattern, Binding::Value(read), &mut inner.scope)?;
+        let domain = self.leaf(domain)?;
+        self.bound.push((variable, true));
+        let body = with_stack(|| self.quantified(universal, rest, body, span, &inner))?;
+        self.bound.pop();
+        self.add(Form::Quantified { universal, name: written(&binding.pattern), variable, domain, hidden, body }, span)
+    }
+
+    fn hidden(&mut self, name: &ast::Name, scope: &Scope) -> Checked<Local> {
+        match scope.local(&name.text) {
+            Some((_, Binding::Value(Expr { kind: ExprKind::Local(local), .. })))
+                if self.bound.contains(&(*local, true)) =>
+            {
+                Ok(*local)
+            }
+            _ => self
+                .elaborator
+                .error(name.span, format!("`{}` is not the variable of a quantifier around this one", name.text)),
+        }
+    }
+}
+
+impl Context {
+    fn of(scope: Scope) -> Context {
+        Context { scope, meanings: Vec::new(), unfolding: Vec::new() }
+    }
+
+    fn meaning(&self, syntax: &ast::Expr) -> Option<&Meaning> {
+        let K::Name(name) = &syntax.kind else { return None };
+        let (bound, _) = self.scope.local(name)?;
+        self.meanings.iter().rfind(|(span, _)| *span == bound.span).map(|(_, meaning)| meaning)
+    }
+}
+
+fn written(pattern: &ast::Pattern) -> String {
+    match pattern {
+        ast::Pattern::Name(name) => name.text.to_string(),
+        ast::Pattern::Wildcard(_) => "_".to_string(),
+        ast::Pattern::Tuple(parts, _) => format!("({})", parts.iter().map(written).collect::<Vec<_>>().join(", ")),
+    }
+}

@@ -1,0 +1,106 @@
+//! Takes modalities and fixed points apart. A program is played piece by piece, and a star is a fixed point.
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_ir::{Type, with_stack};
+
+use super::{Context, Dissector, Meaning};
+use crate::elaborate::{Actual, Checked, Formal, Stop};
+use crate::games::{Among, ClaimId, Form, Recurrence};
+use crate::names::Binding;
+use crate::query::{Operator, cannot_be_followed};
+use crate::shapes::VARIABLE;
+
+impl Dissector<'_, '_> {
+    /// What has no rule in the game, such as `ifp` or an update, is an atom for the model checker to judge.
+    pub(super) fn modal(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+        let span = syntax.span;
+        match &syntax.kind {
+            K::Diamond(program, after) | K::Box(program, after)
+                if !cannot_be_followed(&self.elaborator.program(program, &context.scope)?) =>
+            {
+                let after = self.claim(after, context)?;
+                self.program(matches!(syntax.kind, K::Box(..)), program, after, span, context)
+            }
+            K::FixedPoint(kind @ (ast::FixedPoint::Least | ast::FixedPoint::Greatest), name, body) => {
+                let is_greatest = *kind == ast::FixedPoint::Greatest;
+                let heading = format!("{} {}", if is_greatest { "nu" } else { "mu" }, name.text);
+                self.fixed_point(heading, is_greatest, span, |this, recurrence| {
+                    let (read, mut inner) = (this.elaborator.new_local(&VARIABLE, name.span).1, context.clone());
+                    let variable = this.elaborator.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
+                    inner.scope.bind(name, Binding::Value(variable));
+                    inner.meanings.push((name.span, Meaning::Variable(recurrence)));
+                    this.claim(body, &inner)
+                })
+            }
+            _ => self.atom(syntax, context),
+        }
+    }
+
+    pub(super) fn can_step(&mut self, arguments: &[ast::Argument], span: Span, context: &Context) -> Checked<ClaimId> {
+        let formals = ["who", "f"].map(|name| Formal { name, has_default: false });
+        let [Some(who), Some(after)] =
+            &self.elaborator.arrange("can_step", &formals, Actual::written(arguments), span)?[..]
+        else {
+            return Err(Stop::Reported);
+        };
+        let who = self.elaborator.expr(who.value, &context.scope).and_then(|who| self.elaborator.group(who))?;
+        let form = Form::CanStep { who: self.leaf(who)?, after: self.claim(after.value, context)? };
+        self.needs_position.get_or_insert(span);
+        self.add(form, span)
+    }
+
+    fn fixed_point(
+        &mut self,
+        name: String,
+        is_greatest: bool,
+        span: Span,
+        body: impl FnOnce(&mut Self, Recurrence) -> Checked<ClaimId>,
+    ) -> Checked<ClaimId> {
+        let binder = self.add(Form::FixedPoint(0), span)?;
+        let recurrence =
+            Recurrence { binder, name, is_greatest, depth: self.fixed_points, variables: self.bound.len() };
+        self.fixed_points += 1;
+        self.claims.parts[binder].form = Form::FixedPoint(body(self, recurrence)?);
+        self.fixed_points -= 1;
+        Ok(binder)
+    }
+
+    /// `[program] after` if `universal`, and otherwise `<program> after`.
+    fn program(
+        &mut self,
+        universal: bool,
+        program: &ast::Expr,
+        after: ClaimId,
+        span: Span,
+        context: &Context,
+    ) -> Checked<ClaimId> {
+        let before = |this: &mut Self, part: &ast::Expr, after: ClaimId| {
+            with_stack(|| this.program(universal, part, after, span, context))
+        };
+        let form = match &program.kind {
+            K::Sequence(parts) => return parts.iter().try_rfold(after, |after, part| before(self, part, after)),
+            K::Choice(parts) => {
+                let parts = parts.iter().map(|part| before(self, part, after)).collect::<Checked<_>>()?;
+                Form::Junction { universal, among: Among::Programs, parts }
+            }
+            K::Test(test) if universal => Form::Implies(self.claim(test, context)?, after),
+            K::Test(test) => {
+                return self.claim(test, context).and_then(|test| self.junction(true, vec![test, after], span));
+            }
+            K::Star(body) => {
+                return self.fixed_point("the repetition".to_string(), universal, span, |this, recurrence| {
+                    let again = this.add(Form::Variable(recurrence), program.span)?;
+                    let parts = vec![after, before(this, body, again)?];
+                    this.add(Form::Junction { universal, among: Among::Repetitions, parts }, span)
+                });
+            }
+            _ => {
+                self.needs_position.get_or_insert(span);
+                let program = self.elaborator.program(program, &context.scope)?;
+                Form::Modal { universal, program: self.leaf(program)?, after }
+            }
+        };
+        self.add(form, span)
+    }
+}

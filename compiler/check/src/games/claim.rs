@@ -1,0 +1,142 @@
+//! A formula as the board of a logic game: its connectives and quantifiers as they were written, with nothing folded.
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::{Sentence, SentenceId, Sentences};
+use ludex_game::write_name;
+use ludex_ir::{Callee, Local, Type, Value};
+
+use crate::code::value_of;
+use crate::query::{Analysis, Operator, Quote};
+
+/// A place in [`Claims::parts`].
+pub type ClaimId = usize;
+
+/// Some formulas with all their parts. A part comes after its own parts, unless it is a [`Form::FixedPoint`].
+#[derive(Default)]
+pub struct Claims {
+    pub parts: Vec<Claim>,
+}
+
+pub struct Claim {
+    pub form: Form,
+    pub span: Span,
+}
+
+/// Code that the game evaluates and does not take apart.
+pub struct Leaf {
+    pub(crate) callee: Callee,
+    /// The bound variables that are its arguments.
+    pub(crate) variables: Vec<Local>,
+}
+
+/// What a choice between parts is a choice of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Among {
+    Operands,
+    Programs,
+    /// Stopping, and running a starred program once more.
+    Repetitions,
+}
+
+/// Where a form is `universal` the choice is falsifier's, and otherwise verifier's.
+pub enum Form {
+    Atom(Leaf),
+    Not(ClaimId),
+    Junction {
+        universal: bool,
+        among: Among,
+        parts: Vec<ClaimId>,
+    },
+    Implies(ClaimId, ClaimId),
+    Quantified {
+        universal: bool,
+        name: String,
+        variable: Local,
+        domain: Leaf,
+        hidden: Vec<Local>,
+        body: ClaimId,
+    },
+    /// A value that depends on the position where it is bound.
+    Let {
+        variable: Local,
+        value: Leaf,
+        body: ClaimId,
+    },
+    Modal {
+        universal: bool,
+        program: Leaf,
+        after: ClaimId,
+    },
+    CanStep {
+        who: Leaf,
+        after: ClaimId,
+    },
+    FixedPoint(ClaimId),
+    Variable(Recurrence),
+}
+
+/// The way back from a variable to its fixed point.
+#[derive(Clone)]
+pub struct Recurrence {
+    pub binder: ClaimId,
+    /// Such as `mu X`.
+    pub name: String,
+    pub is_greatest: bool,
+    /// How many fixed points, and how many variables, are bound outside the binder.
+    pub depth: usize,
+    pub variables: usize,
+}
+
+impl Leaf {
+    pub fn ty(&self) -> &Type {
+        &self.callee.function().body.ty
+    }
+
+    fn sentence(&self) -> Option<Sentence> {
+        let body = &self.callee.function().body;
+        match (value_of(body), Quote::of(body)) {
+            (Some(truth), _) => Some(if truth.is_true() { Sentence::And } else { Sentence::Or }(Vec::new())),
+            (_, Some(Quote { operator: Operator::Analysis(Analysis::Atom), operands, .. })) => {
+                match value_of(&operands[0])? {
+                    Value::Text(name) => Some(Sentence::Letter(write_name(name).into())),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Claims {
+    pub fn has_fixed_points(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.form, Form::Variable(_)))
+    }
+
+    /// The first quantifier with `without`.
+    pub fn independence(&self) -> Option<Span> {
+        let hides = |part: &&Claim| matches!(&part.form, Form::Quantified { hidden, .. } if !hidden.is_empty());
+        self.parts.iter().find(hides).map(|part| part.span)
+    }
+
+    /// The claims as propositional sentences, with the sentence of each.
+    pub(crate) fn sentences(&self) -> Result<(Sentences, Vec<SentenceId>), Diagnostic> {
+        let (mut sentences, mut places) = (Sentences::default(), Vec::new());
+        for Claim { form, span } in &self.parts {
+            let sentence = match form {
+                Form::Atom(leaf) => leaf.sentence(),
+                Form::Not(part) => Some(Sentence::Not(places[*part])),
+                Form::Implies(premise, conclusion) => Some(Sentence::Implies(places[*premise], places[*conclusion])),
+                Form::Junction { universal, parts, .. } => {
+                    let parts = parts.iter().map(|part| places[*part]).collect();
+                    Some(if *universal { Sentence::And(parts) } else { Sentence::Or(parts) })
+                }
+                _ => None,
+            };
+            places.push(sentences.add(sentence.ok_or_else(|| {
+                let error = Diagnostic::error("this game needs formulas of propositional logic").at(*span);
+                error.note("declare letters with `atoms p, q`, and join them by `not`, `and`, `or`, `->` and `<->`")
+            })?));
+        }
+        Ok((sentences, places))
+    }
+}

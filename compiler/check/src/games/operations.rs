@@ -1,0 +1,181 @@
+//! Gives the results of operations on games their names.
+//!
+//! `dual` and `repeated` keep their game's state and moves, and so all its names. The other operations have two games
+//! whose moves may read alike, so they know moves by their spelling, and keep only types, constants and propositions.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Span;
+use ludex_game::constructed::{ANOTHER_ROUND, BOARDS, MIRRORED, NO_MORE_ROUNDS};
+use ludex_game::{Rational, write_name};
+use ludex_grammar::ast;
+use ludex_ir::{Callee, Expr, Type, Value};
+
+use super::instance::bare_stage;
+use super::{Construction, Facts, Instance, Source, game_value};
+use crate::elaborate::{Checked, Elaborator, Role, Stop};
+use crate::names::{Binding, Entry, MoveName, Namespace, Parameters, Scope, Spelling, Stage};
+use crate::query::{Analysis, Operator};
+use crate::{Query, code};
+
+/// How many rounds a game with a discount may remember.
+const MAX_MEMORY: u64 = 64;
+
+fn stage_of(game: &Instance) -> Checked<&Stage> {
+    game.names.stage.as_ref().ok_or(Stop::Reported)
+}
+
+/// The game inside any number of `dual`s.
+fn original(mut game: &Arc<Instance>) -> &Arc<Instance> {
+    while let Source::Derived(Construction::Dual, parts) = &game.source {
+        game = &parts[0];
+    }
+    game
+}
+
+impl Elaborator<'_> {
+    /// The arguments of `repeated` after its game.
+    pub(super) fn repetition(
+        &mut self,
+        [rounds, discount, memory]: [Option<&ast::Expr>; 3],
+        span: Span,
+        scope: &Scope,
+    ) -> Checked<Construction> {
+        let discount = match (rounds, discount, memory) {
+            (Some(rounds), None, None) => return self.rounds(rounds, scope).map(Construction::Repeated),
+            (None, Some(discount), _) => discount,
+            _ => {
+                let advice = "write `repeated(G, 3)`, or `repeated(G, discount = 1/2, memory = 1)` for endless play";
+                return self.advise(span, "`repeated` needs either a number of rounds or a discount", advice);
+            }
+        };
+        let factor = self.constant(discount, &Type::Rational, scope, "the discount")?.rational();
+        if factor < Rational::ZERO || factor >= Rational::ONE {
+            return self.error(discount.span, format!("a discount must be at least 0 and below 1, not {factor}"));
+        }
+        match memory.map_or(Ok(1), |memory| self.rounds(memory, scope))? {
+            memory @ ..=MAX_MEMORY => Ok(Construction::Discounted { discount: factor, memory }),
+            _ => self.too_large(span, format!("the memory is longer than the limit of {MAX_MEMORY} rounds")),
+        }
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        name: String,
+        construction: Construction,
+        games: Vec<Arc<Instance>>,
+        span: Span,
+    ) -> Checked<Expr> {
+        let word = construction.name();
+        if let Some(model) = games.iter().find(|game| game.is_model()) {
+            return self.error(span, format!("`{word}` needs games, but `{}` is a model", model.name));
+        }
+        if let Some(odd) = games.iter().find(|game| game.players != games[0].players) {
+            let players = |game: &Instance| format!("`{}` has {}", game.name, game.players().join(", "));
+            let note = format!("{}, but {}", players(&games[0]), players(odd));
+            return self.advise(span, format!("`{word}` needs games with the same players"), note);
+        }
+        let (names, facts) = match &games[..] {
+            [game] => renamed(&construction, game)?,
+            _ => self.combined(&construction, &games, span)?,
+        };
+        let players = games[0].players.clone();
+        let instance = Instance::new(name, Source::Derived(construction, games), players, Arc::new(names), facts);
+        Ok(game_value(Arc::new(instance), span))
+    }
+
+    fn combined(
+        &mut self,
+        construction: &Construction,
+        games: &[Arc<Instance>],
+        span: Span,
+    ) -> Checked<(Namespace, Facts)> {
+        let stage = combined_stage(construction, games)?;
+        let (mut names, mut facts) = (Namespace { stage: Some(stage), ..Namespace::default() }, Facts::default());
+        for game in games {
+            for (name, entry) in &game.names.entries {
+                let is_lasting = match self.meaning(&game.names, entry)? {
+                    Binding::Value(value) => code::is_static(&value),
+                    binding => matches!(binding, Binding::Type(_)),
+                };
+                if is_lasting {
+                    names.entries.entry(name.clone()).or_insert_with(|| entry.clone());
+                }
+            }
+        }
+        for (name, _) in games.iter().flat_map(|game| &game.facts.propositions) {
+            if facts.propositions.iter().all(|(known, _)| known != name) {
+                let callee = Callee::new(code::lift_function(name, self.annotation(name, &mut names, span)?, &[]).0);
+                facts.propositions.push((name.clone(), Query { callee, needs_position: true }));
+            }
+        }
+        if matches!(construction, Construction::Parallel) && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
+            self.annotation(&MIRRORED.into(), &mut names, span)?;
+        }
+        Ok((names, facts))
+    }
+
+    /// Declares a proposition that the game itself judges.
+    fn annotation(&mut self, name: &Arc<str>, names: &mut Namespace, span: Span) -> Checked<Expr> {
+        let written = code::constant(Value::Text(write_name(name).into()), &Type::Text, span);
+        let holds = Operator::Analysis(Analysis::Holds);
+        let read = self.in_role(Role::Query, |this| this.quote(holds, vec![written], Type::Bool, Span::NOWHERE))?;
+        let entry = Entry::known(&ast::Name { text: name.clone(), span }, "proposition", Binding::Value(read.clone()));
+        names.entries.insert(name.clone(), Arc::new(entry));
+        Ok(read)
+    }
+}
+
+/// The names and facts of `dual` or `repeated`.
+fn renamed(construction: &Construction, game: &Instance) -> Checked<(Namespace, Facts)> {
+    let (mut stage, mut facts) = (stage_of(game)?.clone(), game.facts.clone());
+    if let Construction::Dual = construction {
+        // The rules' own `mover` would be the wrong player, so it is read from the game as in a tree.
+        stage.has_state = false;
+        facts.preferences.reverse();
+    } else {
+        (stage.is_matrix, stage.has_referee) = (false, false);
+        facts = Facts { propositions: facts.propositions, ..Facts::default() };
+    }
+    if let Construction::Discounted { .. } = construction {
+        stage.moves.extend([ANOTHER_ROUND, NO_MORE_ROUNDS].map(|(made, name)| (name.into(), MoveName::Label(made))));
+    }
+    let Namespace { entries, imports, parent, is_library, .. } = &*game.names;
+    let (entries, imports, parent) = (entries.clone(), imports.clone(), parent.clone());
+    Ok((Namespace { entries, imports, parent, is_library: *is_library, stage: Some(stage) }, facts))
+}
+
+fn combined_stage(construction: &Construction, games: &[Arc<Instance>]) -> Checked<Stage> {
+    let (stages, mut spelling) = ([stage_of(&games[0])?, stage_of(&games[1])?], Spelling::default());
+    let is_choice = matches!(construction, Construction::Choice(_));
+    let sides =
+        ["left", "right"].into_iter().filter(|_| is_choice).map(|name| (Arc::from(name), vec![Parameters::new()]));
+    let parts = stages
+        .iter()
+        .flat_map(|stage| stage.moves.iter().map(|(name, found)| (name.clone(), forms(stage, name, *found))));
+    for (name, forms) in sides.chain(parts) {
+        spelling.forms.entry(name).or_default().extend(forms);
+    }
+    let inner = || stages.iter().flat_map(|stage| &stage.spelling);
+    spelling.has_phrases = inner().any(|inner| inner.has_phrases);
+    spelling.has_boards = matches!(construction, Construction::Parallel) || inner().any(|inner| inner.has_boards);
+    let names = spelling.forms.keys().cloned().chain(BOARDS.into_iter().filter(|_| spelling.has_boards).map(Arc::from));
+    Ok(Stage {
+        moves: names.map(|name| (name, MoveName::Spelled)).collect(),
+        hides_information: stages.iter().any(|stage| stage.hides_information),
+        has_referee: is_choice && stages.iter().all(|stage| stage.has_referee),
+        spelling: Some(spelling),
+        ..bare_stage(games[0].players(), std::iter::empty())
+    })
+}
+
+/// The parameters of each declaration that a move's name may stand for.
+fn forms(stage: &Stage, name: &str, found: MoveName) -> Vec<Parameters> {
+    match (found, stage.rules.get(), &stage.spelling) {
+        (MoveName::Rule(rule), Some(rules), _) => {
+            vec![rules.moves[rule].parameters.iter().map(|it| (it.name.clone(), it.ty.clone())).collect()]
+        }
+        (MoveName::Spelled, _, Some(spelling)) => spelling.forms.get(name).cloned().unwrap_or_default(),
+        _ => vec![Parameters::new()],
+    }
+}

@@ -1,0 +1,109 @@
+//! What games that are made from other games, or from formulas, offer besides their rules.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use ludex_diagnostic::Span;
+use rustc_hash::FxHashMap;
+
+use crate::{Move, Player, Result};
+
+/// The names of the moves that say on which side of `parallel` a move is made.
+pub const BOARDS: [&str; 2] = ["on_left", "on_right"];
+
+/// The proposition of `parallel` that both sides stand in the same position.
+pub const MIRRORED: &str = "mirrored";
+
+/// The chance moves between the rounds of a discounted game. No game numbers its own moves this high.
+pub const ANOTHER_ROUND: (Move, &str) = (Move(u64::MAX - 1), "another_round");
+pub const NO_MORE_ROUNDS: (Move, &str) = (Move(u64::MAX), "no_more_rounds");
+
+/// Numbers moves by how they are written. The compiler and a game share one, so either may meet a move first.
+#[derive(Default)]
+pub struct Spellings(RwLock<Numbering>);
+
+#[derive(Default)]
+struct Numbering {
+    texts: Vec<Arc<str>>,
+    moves: FxHashMap<Arc<str>, Move>,
+}
+
+impl Spellings {
+    pub fn number(&self, text: &str) -> Move {
+        let Numbering { texts, moves } = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        *moves.entry(text.into()).or_insert_with_key(|text| {
+            texts.push(text.clone());
+            Move(texts.len() as u64 - 1)
+        })
+    }
+
+    /// Empty for a move that was not numbered here.
+    pub fn text(&self, made: Move) -> Arc<str> {
+        let numbering = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        numbering.texts.get(made.0 as usize).cloned().unwrap_or_default()
+    }
+}
+
+/// The name and the arguments of a move as it is written.
+pub fn split_move(text: &str) -> (&str, Vec<&str>) {
+    let (mut pieces, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0, false);
+    for (place, letter) in text.char_indices() {
+        quoted ^= letter == '`';
+        let (cuts, deeper) = match letter {
+            '(' | '[' if !quoted => (depth == 0, 1),
+            ')' | ']' if !quoted => (depth == 1, -1),
+            ',' if !quoted => (depth == 1, 0),
+            _ => (false, 0),
+        };
+        depth += deeper;
+        if cuts {
+            pieces.push(text[start..place].trim_start());
+            start = place + 1;
+        }
+    }
+    if pieces.is_empty() { (text, pieces) } else { (pieces.remove(0), pieces) }
+}
+
+/// A position in words.
+#[derive(Default)]
+pub struct Caption {
+    /// The part of a formula that is in dispute.
+    pub focus: Option<Span>,
+    /// Each with its heading.
+    pub lines: Vec<(String, String)>,
+}
+
+/// The rounds of a repeated game that lie before a position.
+pub trait Past {
+    fn rounds_played(&self, state: &[u64]) -> Result<u64>;
+
+    /// The player's last move in the round that lies `back` rounds ago, if there was one.
+    fn previous(&self, state: &[u64], player: Player, back: u64) -> Result<Option<Move>>;
+}
+
+/// What can be read off a position that has no variables of its own. States may be longer than the game's.
+pub trait Annotations {
+    /// Whether a proposition of the games that this one is made from holds.
+    fn holds(&self, _proposition: &str, _state: &[u64]) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn past(&self) -> Option<&dyn Past> {
+        None
+    }
+
+    fn caption(&self, state: &[u64]) -> Result<Caption>;
+}
+
+/// Decides a game in which one of two players has a winning strategy everywhere, because even an endless play has a
+/// winner. States may be longer than the game's.
+pub trait Referee {
+    fn winner(&self, state: &[u64]) -> Result<Player>;
+
+    /// The move of a winning strategy, if the player on turn has one.
+    fn winning_move(&self, state: &[u64]) -> Result<Option<Move>>;
+
+    /// What the winner's strategy amounts to in logic, such as a model or a proof.
+    fn witness(&self, _state: &[u64]) -> Result<Option<String>> {
+        Ok(None)
+    }
+}

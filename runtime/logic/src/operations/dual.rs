@@ -1,0 +1,138 @@
+//! A game of two players who have swapped their roles.
+
+use std::sync::Arc;
+
+use ludex_game::constructed::{Annotations, Caption, Past, Referee};
+use ludex_game::{Actor, Error, Game, Info, Move, Player, PlayerSet, Rational, Result, Steps, Turn, list_steps};
+
+/// Its states and moves are those of the original.
+pub struct Dual(pub Arc<dyn Game>);
+
+fn swapped(players: PlayerSet) -> PlayerSet {
+    players.iter().map(|player| 1 - player).collect()
+}
+
+fn swapped_turn(turn: Turn) -> Turn {
+    if let Turn::Player(player) = turn { Turn::Player(1 - player) } else { turn }
+}
+
+/// Runs a rule of the original on a step, whose moves it takes in the other order.
+fn reversed<T>(step: &[Move], rule: impl FnOnce(&[Move]) -> Result<T>) -> Result<T> {
+    let &[first, second] = step else { return rule(step) };
+    rule(&[second, first]).map_err(|error: Error| match error.state().map(<[u64]>::to_vec) {
+        Some(state) => error.in_state(&state, Some(step)),
+        None => error,
+    })
+}
+
+impl Dual {
+    fn original_referee(&self) -> &dyn Referee {
+        self.0.referee().expect("the dual has a referee only if the original has")
+    }
+
+    fn original_past(&self) -> &dyn Past {
+        self.0.annotations().and_then(Annotations::past).expect("the dual has a past only if the original has")
+    }
+}
+
+impl Game for Dual {
+    fn info(&self) -> &Info {
+        self.0.info()
+    }
+
+    fn start(&self) -> &[u64] {
+        self.0.start()
+    }
+
+    fn turn(&self, state: &[u64]) -> Result<Turn> {
+        self.0.turn(state).map(swapped_turn)
+    }
+
+    fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
+        self.0.moves(state, if let Actor::Player(player) = actor { Actor::Player(1 - player) } else { actor }, moves)
+    }
+
+    fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
+        self.0.weight(state, chance_move)
+    }
+
+    fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        reversed(step, |step| self.0.apply(state, step, next))
+    }
+
+    fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
+        self.0.winners(end).map(swapped)
+    }
+
+    fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        self.0.payoffs(end, payoffs).map(|()| payoffs.reverse())
+    }
+
+    fn write_move(&self, written: Move) -> String {
+        self.0.write_move(written)
+    }
+
+    fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        percepts.reverse();
+        let outcome = reversed(step, |step| self.0.percepts(state, step, percepts));
+        percepts.reverse();
+        outcome
+    }
+
+    fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
+        self.0.view(state, 1 - player, view)
+    }
+
+    fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        if self.info().simultaneous {
+            return list_steps(self, state, steps);
+        }
+        self.0.steps(state, steps).map(|()| steps.turn = swapped_turn(steps.turn))
+    }
+
+    fn constant_sum(&self) -> Option<Rational> {
+        self.0.constant_sum()
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        self.0.annotations().and(Some(self))
+    }
+
+    fn referee(&self) -> Option<&dyn Referee> {
+        self.0.referee().and(Some(self))
+    }
+}
+
+impl Annotations for Dual {
+    fn holds(&self, proposition: &str, state: &[u64]) -> Result<bool> {
+        self.0.annotations().map_or(Ok(false), |original| original.holds(proposition, state))
+    }
+
+    fn past(&self) -> Option<&dyn Past> {
+        self.0.annotations()?.past().and(Some(self))
+    }
+
+    fn caption(&self, state: &[u64]) -> Result<Caption> {
+        self.0.annotations().map_or(Ok(Caption::default()), |original| original.caption(state))
+    }
+}
+
+impl Past for Dual {
+    fn rounds_played(&self, state: &[u64]) -> Result<u64> {
+        self.original_past().rounds_played(state)
+    }
+
+    fn previous(&self, state: &[u64], player: Player, back: u64) -> Result<Option<Move>> {
+        self.original_past().previous(state, 1 - player, back)
+    }
+}
+
+impl Referee for Dual {
+    fn winner(&self, state: &[u64]) -> Result<Player> {
+        Ok(1 - self.original_referee().winner(state)?)
+    }
+
+    fn winning_move(&self, state: &[u64]) -> Result<Option<Move>> {
+        self.original_referee().winning_move(state)
+    }
+}

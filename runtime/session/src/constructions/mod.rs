@@ -1,0 +1,104 @@
+//! Builds the games that are made from formulas or by operations on games, and answers the calls that only they know.
+
+mod evaluation;
+pub(crate) mod refereed;
+
+use std::sync::Arc;
+
+use ludex_check::{Analysis, Argument, Construction, Instance, Place, Request};
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::Oracle;
+use ludex_game::{Error, Game, Limits, Result};
+use ludex_ir::Value;
+use ludex_logic::games::{Arena, Bisimulation, Comparison, Dialogue, Obligatio, Rules, Subject, Tableau};
+use ludex_logic::operations::{Dual, Horizon, Operation, Pair, Part, Repeated};
+
+use crate::stage::Stage;
+use crate::{Engine, Outcome};
+use evaluation::EvaluationGame;
+
+/// The game of an instance that is a logic game or the result of an operation.
+pub fn realise(
+    instance: &Instance,
+    construction: &Construction,
+    parts: &[Arc<Instance>],
+    engine: Engine,
+    limits: &Limits,
+) -> Outcome<Arc<dyn Game>> {
+    let stages = parts.iter().map(|part| Stage::new(part.clone(), engine, limits)).collect::<Outcome<Vec<_>>>()?;
+    let subjects = || [&stages[0], &stages[1]].map(subject);
+    let pair = |operation| {
+        let part = |stage: &Stage| Part { checker: stage.checker.clone(), bare_words: stage.bare.info().words() };
+        Arc::new(Pair::new(operation, [&stages[0], &stages[1]].map(part), instance.spellings()))
+    };
+    let repeated = |horizon| Repeated::new(stages[0].checker.game(), horizon, limits.clone()).map(Arc::new);
+    Ok(match construction {
+        Construction::Dual => Arc::new(Dual(stages[0].bare.clone())),
+        Construction::Choice(chooser) => pair(Operation::Choice(*chooser)),
+        Construction::Sequence => pair(Operation::Sequence),
+        Construction::Parallel => pair(Operation::Parallel),
+        Construction::Repeated(rounds) => repeated(Horizon::Rounds(*rounds))?,
+        Construction::Discounted { discount, memory } => {
+            repeated(Horizon::Endless { discount: discount.clone(), memory: *memory })?
+        }
+        Construction::Evaluation(formula) => {
+            arena(EvaluationGame::new(formula.clone(), stages.first(), engine, limits), instance, limits)?
+        }
+        Construction::Comparison { rounds } => arena(Comparison::new(subjects(), *rounds)?, instance, limits)?,
+        Construction::Bisimulation => arena(Bisimulation::new(subjects())?, instance, limits)?,
+        Construction::Tableau { sentences, yes, no } => {
+            arena(Tableau { sentences: sentences.clone(), yes: yes.clone(), no: no.clone() }, instance, limits)?
+        }
+        Construction::Obligatio { sentences, formulas, rounds } => {
+            let (sentences, formulas) = (sentences.clone(), formulas.clone());
+            arena(Obligatio { sentences, formulas, rounds: *rounds, limits: limits.clone() }, instance, limits)?
+        }
+        Construction::Dialogue { sentences, premises, thesis, classical } => {
+            let (sentences, premises) = (sentences.clone(), premises.clone());
+            arena(Dialogue { sentences, premises, thesis: *thesis, classical: *classical }, instance, limits)?
+        }
+        _ => {
+            unreachable!("the stage itself makes models and unfolded games")
+        }
+    })
+}
+
+fn arena(rules: impl Rules, instance: &Instance, limits: &Limits) -> Result<Arc<dyn Game>> {
+    Ok(Arc::new(Arena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
+}
+
+fn subject(stage: &Stage) -> Subject {
+    let current = stage.current.iter().map(|current| current.position.clone()).collect();
+    Subject { checker: stage.checker.clone(), current, is_model: stage.instance.is_model() }
+}
+
+/// A proposition of a combined game, `previous` or `rounds_played`.
+pub fn read(request: &Request, (position, oracle): Place) -> Result<Value> {
+    let (game, name) = (oracle.game(), request.analysis.name());
+    let fault = |message: &str| Error::from(Diagnostic::error(message).at(request.span));
+    let past = || {
+        let past = game.annotations().and_then(|annotations| annotations.past());
+        past.ok_or_else(|| fault(&format!("`{name}` has a meaning only in a game made by `repeated`")))
+    };
+    let placed = |error: Error| Error::from(error.into_diagnostic().at(request.span));
+    match (request.analysis, &request.arguments[..]) {
+        (Analysis::Holds, [Argument::Value(Value::Text(proposition))]) => {
+            let annotations = game.annotations().ok_or_else(|| fault("this proposition belongs to another game"))?;
+            annotations.holds(proposition, position).map(Value::Bool)
+        }
+        (Analysis::Previous, [Argument::Value(player), Argument::Value(back)]) => {
+            let back = u64::try_from(back.int()).ok().filter(|back| *back > 0);
+            let back = back.ok_or_else(|| fault("`previous` looks back 1 round or more"))?;
+            Ok(past()?
+                .previous(position, player.int() as usize, back)
+                .map_err(placed)?
+                .map_or(Value::None, Value::Move))
+        }
+        _ => Ok(Value::Int(past()?.rounds_played(position).map_err(placed)? as i64)),
+    }
+}
+
+pub fn letter_as_value(span: Span) -> Error {
+    let error = Diagnostic::error("a letter of `atoms` has no truth value").at(span);
+    error.note("it belongs in `tableau`, `obligatio` or `dialogue`; after `use`, name such a formula with `def`").into()
+}
