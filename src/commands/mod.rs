@@ -1,10 +1,12 @@
 //! The commands. Each has a file with its arguments and a `run` that returns its report.
 
 mod check;
+mod completions;
 mod convert;
 mod count;
 mod eval;
 mod explain;
+mod fmt;
 mod matrix;
 mod nash;
 mod playout;
@@ -34,6 +36,8 @@ pub enum Command {
     Playout(playout::Arguments),
     Convert(convert::Arguments),
     Explain(explain::Arguments),
+    Fmt(fmt::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Command {
@@ -51,6 +55,8 @@ impl Command {
             Command::Playout(arguments) => arguments.run(terminal),
             Command::Convert(arguments) => arguments.run(terminal),
             Command::Explain(arguments) => arguments.run(terminal),
+            Command::Fmt(arguments) => arguments.run(terminal),
+            Command::Completions(arguments) => arguments.run(),
         }
     }
 }

@@ -25,6 +25,12 @@ impl Report {
         self
     }
 
+    /// Adds text for people that has its own line ends.
+    pub fn verbatim(mut self, text: &str) -> Report {
+        self.text += text;
+        self
+    }
+
     /// Adds a row to the table for people.
     pub fn row(mut self, label: &'static str, value: impl Display) -> Report {
         self.rows.push((label, value.to_string()));

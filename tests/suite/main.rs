@@ -4,6 +4,7 @@ mod commands;
 mod diagnostics;
 mod docs;
 mod equilibria;
+mod formatting;
 mod library;
 mod logic;
 mod logic_games;

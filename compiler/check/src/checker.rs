@@ -11,6 +11,7 @@ use crate::elaborate::{Checked, Elaborator};
 use crate::games::GameKey;
 use crate::imports::Modules;
 use crate::names::Mentions;
+use crate::observed::Observed;
 use crate::{Environment, Extent, Instance, Loader, Query, Script};
 
 /// More errors than this in one run help nobody.
@@ -23,6 +24,7 @@ pub struct Checker {
     /// Each with its declaration, whose address is in the key.
     pub(crate) games: FxHashMap<GameKey, (Arc<Instance>, Arc<ast::Game>)>,
     pub(crate) modules: Modules,
+    pub(crate) observed: Option<Observed>,
     warnings: Vec<Diagnostic>,
     warned: FxHashSet<Diagnostic>,
 }
@@ -33,6 +35,7 @@ impl Checker {
             limits,
             games: FxHashMap::default(),
             modules: Modules::default(),
+            observed: None,
             warnings: Vec::new(),
             warned: FxHashSet::default(),
         }

@@ -11,7 +11,7 @@ use crate::names::{Import, Namespace};
 use crate::{Environment, Extent};
 
 /// The modules that every file can use without importing them. Each can use those before it.
-const ALWAYS_LOADED: [&str; 3] = ["logic", "knowledge", "strategy"];
+pub const ALWAYS_LOADED: [&str; 3] = ["logic", "knowledge", "strategy"];
 
 /// Finds and parses source. It gives the same `Arc` each time for the same file.
 pub trait Loader {

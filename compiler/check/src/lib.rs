@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod built_ins;
 mod checker;
 mod code;
 mod effects;
@@ -17,16 +18,18 @@ mod file;
 mod games;
 mod imports;
 mod names;
+mod observed;
 mod query;
 mod script;
 mod shapes;
 mod signatures;
 
+pub use built_ins::{BuiltIn, built_ins};
 pub use checker::Checker;
 pub use environment::{Description, Environment};
 pub use games::{
     Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Instance, Leaf, Model, Recurrence, Source,
 };
-pub use imports::Loader;
+pub use imports::{ALWAYS_LOADED, Loader};
 pub use query::{Analysis, Analyst, Argument, Deferred, Evaluator, Place, Query, Request, Slot, interpreted};
 pub use script::{Extent, Script, Statement, StatementKind};

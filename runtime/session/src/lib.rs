@@ -10,6 +10,7 @@ mod analyses;
 mod constructions;
 mod datum;
 mod dynamics;
+mod editing;
 mod engine;
 mod equilibria;
 mod failure;
@@ -31,6 +32,7 @@ mod unsupported;
 
 pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
+pub use editing::real_path;
 pub use engine::Engine;
 pub use equilibria::{
     Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy, convert_parity,

@@ -11,7 +11,7 @@ use ludex_game::Limits;
 use ludex_grammar::ast;
 use rustc_hash::FxHashMap;
 
-use crate::{Origin, Outcome, Source, Sources};
+use crate::{Origin, Outcome, Source, Sources, real_path};
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
 
@@ -36,12 +36,14 @@ pub(crate) struct Loader {
     known: FxHashMap<Identity, (FileId, Arc<Source>)>,
     parsed: FxHashMap<FileId, Parsed>,
     imports: FxHashMap<FileId, Vec<FileId>>,
+    /// Texts that an editor has not saved, by their real paths.
+    pub substitutes: FxHashMap<PathBuf, String>,
 }
 
 impl Loader {
     pub fn new(sources: Sources, limits: Limits) -> Loader {
-        let (known, parsed, imports) = Default::default();
-        Loader { sources, limits, known, parsed, imports }
+        let (known, parsed, imports, substitutes) = Default::default();
+        Loader { sources, limits, known, parsed, imports, substitutes }
     }
 
     pub fn open(&mut self, origin: &Origin) -> Outcome<Contents> {
@@ -84,12 +86,15 @@ impl Loader {
     }
 
     /// A source that was read before keeps its number for as long as its text stays the same.
-    fn read(&mut self, origin: &Origin) -> Result<(FileId, Arc<Source>), Diagnostic> {
-        let text = origin.read(&self.sources, &self.limits)?;
+    pub fn read(&mut self, origin: &Origin) -> Result<(FileId, Arc<Source>), Diagnostic> {
         let (identity, path) = match origin {
-            Origin::File(path) => (path.canonicalize().ok().map(Identity::File), Some(path.clone())),
+            Origin::File(path) => (Some(Identity::File(real_path(path))), Some(path.clone())),
             Origin::Module(name) => (Some(Identity::Module(name.clone())), None),
             Origin::StandardInput | Origin::Text { .. } => (None, None),
+        };
+        let text = match &identity {
+            Some(Identity::File(path)) if let Some(text) = self.substitutes.get(path) => text.clone(),
+            _ => origin.read(&self.sources, &self.limits)?,
         };
         let known = identity.as_ref().and_then(|identity| self.known.get(identity));
         if let Some(unchanged) = known.filter(|(_, source)| source.text() == text) {

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
-const COMMANDS: &[&str] = &["play", "draw", "fmt", "lsp"];
+const COMMANDS: &[&str] = &["play", "draw", "lsp"];
 
 pub enum Feature<'a> {
     Command(&'a str),

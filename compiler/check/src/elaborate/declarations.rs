@@ -57,6 +57,7 @@ impl Elaborator<'_> {
             None if self.blamed.contains(&span) || self.errors.len() >= MAX_ERRORS => return Err(Stop::Reported),
             None => return self.fail(scope.unknown(name, span, &[])),
         };
+        self.observe_binding(span, &binding);
         Ok(match binding {
             Binding::Broken => return Err(Stop::Reported),
             Binding::Value(value) => Binding::Value(Expr { span, ..value }),
@@ -148,7 +149,7 @@ impl Elaborator<'_> {
 
     /// Checks a declaration on its own, as far as that can be done without arguments.
     pub(crate) fn survey(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
-        match self.meaning(home, entry)? {
+        match self.meaning(home, entry).inspect(|meaning| self.observe_binding(entry.span, meaning))? {
             Binding::Routine(routine) => self.survey_routine(&routine),
             Binding::Game(game, home) => self.survey_game(&game, &home),
             _ => Ok(()),

@@ -15,7 +15,7 @@ pub(super) type Leaf<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checke
 
 impl<'c> Elaborator<'c> {
     pub(crate) fn expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
-        with_stack(|| self.any_expr(syntax, scope))
+        with_stack(|| self.any_expr(syntax, scope)).inspect(|expr| self.observe_use(syntax, &expr.ty))
     }
 
     /// An expression that must convert to a type.
@@ -126,6 +126,7 @@ impl<'c> Elaborator<'c> {
             ast::Pattern::Tuple(patterns, span) => (patterns, *span),
             ast::Pattern::Wildcard(_) => return Ok(()),
             ast::Pattern::Name(name) => {
+                self.observe_binding(name.span, &binding);
                 scope.bind(name, binding);
                 return Ok(());
             }

@@ -295,7 +295,7 @@ impl Elaborator<'_> {
                 let bias = self.expr_of(bias, &Type::Rational, scope)?;
                 self.quote(Operator::Analysis(Analysis::Toss), vec![bias], Type::Bool, name.span)
             }
-            DefinitionKind::Def(body) => self.expr(body, scope),
+            DefinitionKind::Def(body) => self.expr(body, scope).inspect(|body| self.observe(name.span, &body.ty)),
             DefinitionKind::Program(body) => self.program(body, scope),
             DefinitionKind::Strategy { player, body } => {
                 let (player, body) = (self.player(player, scope), self.program(body, scope));

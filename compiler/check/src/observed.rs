@@ -1,0 +1,65 @@
+//! Records the types that names turn out to have, for editors.
+
+use ludex_diagnostic::Span;
+use ludex_grammar::ast::{self, ExprKind};
+use ludex_ir::{Interval, Type};
+use rustc_hash::FxHashMap;
+
+use crate::Checker;
+use crate::elaborate::Elaborator;
+use crate::names::Binding;
+use crate::shapes::{join, loosened};
+
+/// A definition without types may be used with any number of them.
+const MAX_TYPES: usize = 4;
+
+/// For the place of a name, a type for each way in which it was checked. That of a function is its result.
+pub(crate) type Observed = FxHashMap<Span, Vec<Type>>;
+
+impl Checker {
+    /// From now on, keeps the types of names, even in runs that fail.
+    pub fn observe_types(&mut self) {
+        self.observed = Some(Observed::default());
+    }
+
+    /// The types that were kept, as they are written in source, in the order of their places.
+    pub fn take_observed_types(&mut self) -> Vec<(Span, Vec<String>)> {
+        let written = |ty: &Type| match ty {
+            Type::Int(Interval { low, high }) if low == high => Type::INT.to_string(),
+            ty => ty.to_string(),
+        };
+        let observed = self.observed.take().into_iter().flatten();
+        let mut all: Vec<_> = observed.map(|(span, types)| (span, types.iter().map(written).collect())).collect();
+        all.sort_unstable();
+        all
+    }
+}
+
+impl Elaborator<'_> {
+    pub(crate) fn observe(&mut self, span: Span, ty: &Type) {
+        let Some(observed) = self.checker.observed.as_mut().filter(|_| *ty != Type::Never) else { return };
+        let known = observed.entry(span).or_default();
+        let alike = known.iter().position(|known| loosened(known.required()) == loosened(ty.required()));
+        match alike.and_then(|place| Some((place, join(&known[place], ty)?))) {
+            Some((place, both)) => known[place] = both,
+            None if known.len() < MAX_TYPES && !known.contains(ty) => known.push(ty.clone()),
+            None => {}
+        }
+    }
+
+    pub(crate) fn observe_binding(&mut self, span: Span, binding: &Binding) {
+        if let Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) = binding {
+            self.observe(span, &value.ty);
+        }
+    }
+
+    /// The type of a name, field or call goes to the name in it.
+    pub(crate) fn observe_use(&mut self, syntax: &ast::Expr, ty: &Type) {
+        let named = if let ExprKind::Call(callee, _) = &syntax.kind { callee } else { syntax };
+        match &named.kind {
+            ExprKind::Name(_) => self.observe(named.span, ty),
+            ExprKind::Field(_, name) => self.observe(name.span, ty),
+            _ => {}
+        }
+    }
+}

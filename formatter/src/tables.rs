@@ -1,0 +1,89 @@
+//! Aligns the columns of matrices, and of lists that are written as rows of equal length.
+
+use std::ops::Range;
+
+use ludex_grammar::ast::Operator;
+use ludex_grammar::token::{Kind, Literal};
+
+use crate::WIDTH;
+use crate::frames::{Frame, Shape};
+use crate::words::{Role, Word, width};
+
+/// The words of a line, and of each of its cells.
+struct Row {
+    line: Range<usize>,
+    cells: Vec<Range<usize>>,
+}
+
+pub(crate) fn align(words: &mut [Word], frames: &[Frame]) {
+    for frame in frames.iter().filter(|frame| matches!(frame.shape, Shape::Braces | Shape::List)) {
+        let first = &words[frame.first + 1];
+        let is_matrix = first.role == Role::Row;
+        if (is_matrix || frame.shape == Shape::List)
+            && first.starts_line()
+            && words[frame.last].starts_line()
+            && let Some(rows) = rows(words, frames, frame, is_matrix)
+        {
+            pad(words, &rows, is_matrix);
+        }
+    }
+}
+
+/// The lines inside a bracket, if each is a whole row and all have as many cells.
+fn rows(words: &[Word], frames: &[Frame], frame: &Frame, is_matrix: bool) -> Option<Vec<Row>> {
+    let starts_row = |place: usize| match is_matrix {
+        true => words[place].role == Role::Row,
+        false => {
+            place == frame.first + 1
+                || words[place - 1].kind == Kind::Comma && frames[words[place].frame].first == frame.first
+        }
+    };
+    let mut starts = Vec::new();
+    for place in (frame.first + 1..frame.last).filter(|place| words[*place].starts_line()) {
+        starts.push(starts_row(place).then_some(place)?);
+    }
+    starts.push(frame.last);
+    let rows: Vec<_> = starts.windows(2).map(|pair| row(words, pair[0]..pair[1])).collect();
+    let count = rows.first()?.cells.len();
+    (count > 1 && rows.iter().all(|row| row.cells.len() == count)).then_some(rows)
+}
+
+/// A line that holds just one list or tuple has the cells of that.
+fn row(words: &[Word], line: Range<usize>) -> Row {
+    let (first, end) = (&words[line.start], line.end - usize::from(words[line.end - 1].kind == Kind::Comma));
+    let is_bracketed = matches!(first.kind, Kind::Open(_)) && first.partner + 1 == end;
+    let (mut start, end) = if is_bracketed { (line.start + 1, end - 1) } else { (line.start, end) };
+    let (depth, mut cells) = (words[start].depth, Vec::new());
+    for place in start..end {
+        let ends_name = first.role == Role::Row && place == line.start + 1;
+        if ends_name || words[place].kind == Kind::Comma && words[place].depth == depth {
+            cells.push(std::mem::replace(&mut start, place + 1)..place);
+        }
+    }
+    cells.extend((start < end).then_some(start..end));
+    Row { line, cells }
+}
+
+/// Columns of numbers are flush right, and others flush left. A list that would grow too wide is left alone.
+fn pad(words: &mut [Word], rows: &[Row], is_matrix: bool) {
+    let is_numeral = |word: &Word| {
+        matches!(word.kind, Kind::Literal(Literal::Number) | Kind::Operator(Operator::Subtract | Operator::Divide))
+    };
+    let mut padding: Vec<Vec<(usize, usize)>> = vec![Vec::new(); rows.len()];
+    for column in 0..rows[0].cells.len() {
+        let cells = || rows.iter().map(|row| row.cells[column].clone());
+        let widest = cells().map(|cell| width(words, cell)).max().unwrap_or(0);
+        let is_numeric = cells().all(|cell| words[cell].iter().all(is_numeral));
+        for (row, padding) in rows.iter().zip(&mut padding) {
+            let padded = row.cells.get(column + usize::from(!is_numeric));
+            padding.extend(padded.map(|cell| (cell.start, widest - width(words, row.cells[column].clone()))));
+        }
+    }
+    let fits = |(row, padding): (&Row, &Vec<(usize, usize)>)| {
+        let added: usize = padding.iter().map(|(_, spaces)| spaces).sum();
+        words[row.line.start].spaces + width(words, row.line.clone()) + added <= WIDTH
+    };
+    if is_matrix || rows.iter().zip(&padding).all(fits) {
+        padding.into_iter().flatten().for_each(|(place, spaces)| words[place].spaces += spaces);
+    }
+}

@@ -1,0 +1,131 @@
+//! The tokens of a file, each with the comments and the white space before it.
+
+use std::ops::Range;
+
+use ludex_diagnostic::FileId;
+use ludex_grammar::token::Kind;
+use unicode_width::UnicodeWidthStr;
+
+/// A token of code. The last word of a file is empty, and holds the comments at its end.
+pub(crate) struct Word<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    /// Where it starts in the source.
+    pub offset: u32,
+    pub comments: Box<[Comment<'a>]>,
+    /// What parts it from the word or comment before.
+    pub gap: Gap,
+    /// The spaces before it: at the start of a line, its indentation.
+    pub spaces: usize,
+    /// Whether a space parts it from the word before, if they share a line.
+    pub is_spaced: bool,
+    pub role: Role,
+    /// How many brackets are around it. A bracket is not inside itself.
+    pub depth: usize,
+    /// For a bracket, the place of the other one.
+    pub partner: usize,
+    /// The innermost frame that holds both this word and the one before.
+    pub frame: usize,
+}
+
+pub(crate) struct Comment<'a> {
+    pub text: &'a str,
+    pub gap: Gap,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gap {
+    SameLine,
+    NewLine,
+    BlankLine,
+}
+
+/// What a token does, where its kind does not say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// Starts a declaration, statement or branch.
+    Statement,
+    /// Starts a row of a matrix.
+    Row,
+    /// A member of an enumeration.
+    Member,
+    /// The `<` or `[` of a modality.
+    OpensModality,
+    ClosesModality,
+    /// The `-` of a negation or the `?` of a test.
+    Prefix,
+    /// The `*` of an iteration or the `?` of an optional type.
+    Postfix,
+}
+
+impl Word<'_> {
+    pub fn starts_line(&self) -> bool {
+        self.gap != Gap::SameLine
+    }
+
+    pub fn break_before(&mut self) {
+        self.gap = self.gap.max(Gap::NewLine);
+    }
+
+    pub fn starts_entry(&self) -> bool {
+        matches!(self.role, Role::Statement | Role::Row | Role::Member)
+    }
+
+    pub fn ends_operand(&self) -> bool {
+        match self.role {
+            Role::Postfix => true,
+            Role::ClosesModality => false,
+            _ => matches!(self.kind, Kind::Name | Kind::Wildcard | Kind::Literal(_) | Kind::Close(_)),
+        }
+    }
+}
+
+/// How many columns these words take on one line.
+pub(crate) fn width(words: &[Word], range: Range<usize>) -> usize {
+    let spaces = words[range.clone()].iter().skip(1).filter(|word| word.is_spaced).count();
+    spaces + words[range].iter().map(|word| word.text.width()).sum::<usize>()
+}
+
+/// The words directly inside the bracket that opens at this place.
+pub(crate) fn inside(words: &[Word], opener: usize) -> Vec<usize> {
+    let next = |place: &usize| {
+        Some(if matches!(words[*place].kind, Kind::Open(_)) { words[*place].partner } else { *place } + 1)
+    };
+    std::iter::successors(Some(opener + 1), next).take_while(|place| *place < words[opener].partner).collect()
+}
+
+/// The text must parse, so that its brackets match.
+pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
+    let (mut words, mut comments, mut open) = (Vec::<Word>::new(), Vec::new(), Vec::<usize>::new());
+    let mut gap = Gap::NewLine;
+    let tokens = ludex_grammar::tokens(file, text).into_iter().map(|token| (Some(token.kind), token.span.bytes()));
+    for (kind, bytes) in tokens.chain([(None, text.len()..text.len())]) {
+        let (place, offset, text) = (words.len(), bytes.start as u32, &text[bytes]);
+        match kind {
+            Some(Kind::Newline) => gap = if gap == Gap::SameLine { Gap::NewLine } else { Gap::BlankLine },
+            Some(Kind::Comment | Kind::DocComment) => {
+                comments.push(Comment { text: text.trim_end(), gap: std::mem::replace(&mut gap, Gap::SameLine) });
+            }
+            _ => {
+                let opener = open.pop_if(|_| matches!(kind, Some(Kind::Close(_))));
+                opener.inspect(|opener| words[*opener].partner = place);
+                words.push(Word {
+                    kind: kind.unwrap_or(Kind::Newline),
+                    text,
+                    offset,
+                    comments: std::mem::take(&mut comments).into(),
+                    gap: if kind.is_none() { Gap::NewLine } else { std::mem::replace(&mut gap, Gap::SameLine) },
+                    spaces: 0,
+                    is_spaced: false,
+                    role: Role::Plain,
+                    depth: open.len(),
+                    partner: opener.unwrap_or(place),
+                    frame: 0,
+                });
+                open.extend(matches!(kind, Some(Kind::Open(_))).then_some(place));
+            }
+        }
+    }
+    words
+}

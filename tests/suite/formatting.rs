@@ -1,0 +1,82 @@
+//! `ludex fmt`: what it does to files, and that the project's own sources are formatted.
+
+use std::fs;
+use std::path::Path;
+
+use pretty_assertions::assert_eq;
+use serde_json::json;
+
+use crate::support::{Run, command, feed, files, piped};
+
+fn fmt_in(folder: &Path, arguments: &str) -> Run {
+    let mut run = command(&format!("fmt {arguments}"));
+    run.current_dir(folder);
+    feed(run, b"")
+}
+
+#[test]
+fn all_shipped_sources_are_formatted() {
+    let folders = ["stdlib", "examples", "benches", "tests/games", "tests/scripts"];
+    let mut run = command("fmt --check");
+    run.args(folders.into_iter().flat_map(|folder| files(folder, "game")));
+    feed(run, b"").succeeds();
+}
+
+#[test]
+fn standard_input_goes_to_standard_output() {
+    assert_eq!(piped("fmt -", "print 1+2").succeeds(), "print 1 + 2\n");
+    assert_eq!(piped("fmt - --json", "print 1").json(), json!({"changed": ["<stdin>"], "text": "print 1\n"}));
+    assert_eq!(piped("fmt --check -", "print 1\n").succeeds(), "");
+    assert_eq!(piped("fmt --check -", "\nprint 1\n").fails(1, &["<stdin>:1:1", "blank line"]).out, "");
+    assert_eq!(piped("fmt -", "print 1+").fails(2, &["<stdin>:1:"]).out, "");
+}
+
+#[test]
+fn a_check_writes_nothing_and_a_bad_file_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let texts = [("loose.game", "print 1\nprint  2\n"), ("bad.game", "print  (1\n"), ("tree.efg", "EFG  2")];
+    texts.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    fmt_in(folder.path(), "--check loose.game").fails(1, &["loose.game:2:7", "would be `print 2`"]);
+    fmt_in(folder.path(), "--check loose.game bad.game").fails(2, &["not formatted", "never closed"]);
+    assert_eq!(read("loose.game"), texts[0].1);
+    fmt_in(folder.path(), "bad.game tree.efg lose.game loose.game").fails(2, &["bad.game:1:8", "not Ludex", "no such"]);
+    assert_eq!(texts.map(|(name, _)| read(name)), ["print 1\nprint 2\n", texts[1].1, texts[2].1]);
+    assert_eq!(folder.path().read_dir().unwrap().count(), texts.len());
+}
+
+#[test]
+fn encodings_and_line_endings_are_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        fs::write(folder.path().join("a.game"), encode("\u{FEFF}print  é\r\nprint 2")).unwrap();
+        assert_eq!(fmt_in(folder.path(), "a.game --json").json(), json!({"changed": ["a.game"]}));
+        assert_eq!(fs::read(folder.path().join("a.game")).unwrap(), encode("\u{FEFF}print é\r\nprint 2\r\n"));
+        fmt_in(folder.path(), "--check a.game").succeeds();
+    }
+    fs::write(folder.path().join("a.game"), b"print  1 // \xE9\n").unwrap();
+    fmt_in(folder.path(), "a.game").fails(2, &["UTF-8"]);
+    assert_eq!(fs::read(folder.path().join("a.game")).unwrap(), b"print  1 // \xE9\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("a.game"), folder.path().join("link.game"));
+    fs::write(&file, "print  1").unwrap();
+    symlink("a.game", &link).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o440)).unwrap();
+    fmt_in(folder.path(), "link.game").fails(2, &["read-only"]);
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o750)).unwrap();
+    fmt_in(folder.path(), "link.game").succeeds();
+    assert_eq!(fs::read_to_string(&file).unwrap(), "print 1\n");
+    assert!(link.is_symlink());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
