@@ -5,6 +5,7 @@
 mod commands;
 mod files;
 mod options;
+mod play;
 mod repl;
 mod terminal;
 

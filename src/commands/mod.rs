@@ -7,8 +7,10 @@ mod count;
 mod eval;
 mod explain;
 mod fmt;
+mod matches;
 mod matrix;
 mod nash;
+mod play;
 mod playout;
 mod run;
 mod solve;
@@ -34,6 +36,8 @@ pub enum Command {
     Matrix(matrix::Arguments),
     Count(count::Arguments),
     Playout(playout::Arguments),
+    Play(play::Arguments),
+    Match(matches::Arguments),
     Convert(convert::Arguments),
     Explain(explain::Arguments),
     Fmt(fmt::Arguments),
@@ -53,6 +57,8 @@ impl Command {
             Command::Matrix(arguments) => arguments.run(terminal),
             Command::Count(arguments) => arguments.run(terminal),
             Command::Playout(arguments) => arguments.run(terminal),
+            Command::Play(arguments) => arguments.run(terminal),
+            Command::Match(arguments) => arguments.run(terminal),
             Command::Convert(arguments) => arguments.run(terminal),
             Command::Explain(arguments) => arguments.run(terminal),
             Command::Fmt(arguments) => arguments.run(terminal),

@@ -24,11 +24,15 @@ pub struct Arguments {
     subject: Subject,
 }
 
+/// Short enough to type again, and to survive a JSON reader that has only floats.
+pub fn new_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 32
+}
+
 impl Arguments {
     pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
         let session = self.subject.open(terminal)?;
-        // Short enough to type again, and to survive a JSON reader that has only floats.
-        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        let seed = self.seed.unwrap_or_else(new_seed);
         let tally = session.play_out(self.count.get(), seed)?;
         let mean = |sum: f64| sum / self.count.get() as f64;
         let (length, payoffs) = (mean(tally.steps as f64), tally.payoffs.into_iter().map(mean).collect::<Vec<_>>());

@@ -1,6 +1,6 @@
 //! The REPL: starts a session, and feeds it from a terminal or a pipe.
 
-mod board;
+pub mod board;
 mod commands;
 mod completion;
 mod editor;

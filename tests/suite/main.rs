@@ -8,6 +8,8 @@ mod formatting;
 mod library;
 mod logic;
 mod logic_games;
+mod matches;
+mod playing;
 mod repl;
 mod scripts;
 mod sources;

@@ -47,6 +47,22 @@ impl Terminal {
 }
 
 #[test]
+fn two_people_at_one_terminal_never_see_each_others_cards() {
+    let arguments = "play std:leduc --against person --after 'deal(5); deal(0)' --seed 1";
+    let mut command = command(arguments);
+    command.env("TERM", "xterm");
+    let mut terminal = Terminal(spawn_command(command, Some(120_000)).unwrap());
+    terminal.sees("Only alice should look").sees("Press Enter").types("\r").sees("card = [5, ?]").prompt();
+    terminal.asks("undo", "cannot be taken back").types("rai\t\r").sees("\x1b[2J\x1b[3J");
+    let before_bob = terminal.0.exp_string("Press Enter").unwrap();
+    assert!(before_bob.contains("Only bob should look") && !before_bob.contains("card"), "{before_bob}");
+    let for_bob = terminal.types("\r").0.exp_string("card = [?, 0]").unwrap();
+    assert!(for_bob.contains("alice plays raise") && !for_bob.contains("sees 5"), "{for_bob}");
+    // The key for history must not bring back what alice typed.
+    terminal.prompt().types("\x1b[Afold\r").sees("\x1b[2J").sees("pays alice 1, bob -1").0.exp_eof().unwrap();
+}
+
+#[test]
 fn completes_highlights_and_waits_for_unfinished_input() {
     let mut terminal = Terminal::start("tests/games/nim.game", Path::new(""));
     terminal.asks("balan\td", "true").asks("play take(0\t", "").asks(":sh\t", "pile = [0, 3, 5, 7]");

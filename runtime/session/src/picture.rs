@@ -37,7 +37,7 @@ pub struct Grid {
     pub rows: Vec<String>,
     /// The names that a cell can hold, if it holds players or members of an enumeration.
     pub names: Vec<String>,
-    cells: Vec<String>,
+    pub(crate) cells: Vec<String>,
 }
 
 impl Grid {
@@ -45,7 +45,7 @@ impl Grid {
         &self.cells[column * self.rows.len() + row]
     }
 
-    fn of(value: &Value, ty: &Type) -> Option<Grid> {
+    pub(crate) fn of(value: &Value, ty: &Type) -> Option<Grid> {
         let (Type::Array(index, _) | Type::Set(index)) = ty else { return None };
         let Type::Tuple(axes) = &**index else { return None };
         let [columns, rows] = &axes[..] else { return None };
@@ -89,7 +89,7 @@ impl Session {
     }
 
     /// What a constructed game shows in place of variables.
-    fn caption(&self, stage: &Stage, position: &[u64]) -> Result<Vec<ShownVariable>> {
+    pub(crate) fn caption(&self, stage: &Stage, position: &[u64]) -> Result<Vec<ShownVariable>> {
         let Some(annotations) = stage.bare.annotations() else { return Ok(Vec::new()) };
         let caption = annotations.caption(position)?;
         let formula = caption.focus.and_then(|span| self.sources.quote(span)).map(|text| ("formula".to_owned(), text));
@@ -132,7 +132,7 @@ fn actor_name(game: &dyn Game, actor: Actor) -> String {
     }
 }
 
-fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
+pub(crate) fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
     let names = |turn: Turn| turn.actors().map(|actor| actor_name(game, actor)).collect::<Vec<_>>().join(" and ");
     let players = &game.info().players;
     Ok(match game.turn(position)? {
@@ -151,7 +151,7 @@ fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
     })
 }
 
-fn variables(rules: &Rules, position: &[u64]) -> Vec<ShownVariable> {
+pub(crate) fn variables(rules: &Rules, position: &[u64]) -> Vec<ShownVariable> {
     let is_declared = |index: &usize| !matches!(rules.turns, Turns::Rotating(mover) if mover.0 == *index);
     let show = |index| {
         let (variable, value) = (&rules.variables[index], rules.read(VariableId(index), position));

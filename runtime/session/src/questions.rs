@@ -39,7 +39,7 @@ impl Session {
         self.state.environment.names()
     }
 
-    fn query(&mut self, expression: &str) -> Outcome<Query> {
+    pub(crate) fn query(&mut self, expression: &str) -> Outcome<Query> {
         let expr = self.loader.snippet("<expression>", expression, ludex_grammar::parse_expression)?;
         self.ask_compiler(|compiler, environment| compiler.query(environment, &expr))
     }

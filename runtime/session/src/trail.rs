@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_game::Game;
+use ludex_game::{Game, Step};
 use ludex_logic::Route;
 
 /// How many items of a long list are shown at its start, and at its end.
@@ -32,6 +32,13 @@ impl Trail {
 
     pub fn then_written(&self, program: Arc<str>) -> Trail {
         Trail(Some(Arc::new(Link { before: self.clone(), way: Way::Written(program) })))
+    }
+
+    /// The steps, if the trail only ever goes forward.
+    pub fn play(&self) -> Option<Vec<Step>> {
+        let links: Vec<_> = std::iter::successors(self.0.as_ref(), |link| link.before.0.as_ref()).collect();
+        let steps = |link: &&Arc<Link>| if let Way::Route(route, _) = &link.way { Some(route.play()?.0) } else { None };
+        Some(links.iter().rev().map(steps).collect::<Option<Vec<_>>>()?.concat())
     }
 
     /// Each step as it is written in source.

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
-const COMMANDS: &[&str] = &["play", "draw", "lsp"];
+const COMMANDS: &[&str] = &["draw", "lsp"];
 
 pub enum Feature<'a> {
     Command(&'a str),

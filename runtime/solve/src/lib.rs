@@ -5,6 +5,7 @@ mod count;
 mod dispatch;
 mod layers;
 mod machine;
+pub mod monte_carlo;
 mod playout;
 mod search;
 mod solution;

@@ -1,0 +1,159 @@
+//! Many plays between computer players, on all threads.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::{Play, PlayerSet, Random, Rational, Result, Scoring, Task, Turn};
+
+use super::contest::Contest;
+use super::intervals::{Estimate, Moments, proportion};
+use super::seats::Kind;
+use crate::{Outcome, Session, with_large_stack};
+
+/// The plays whose records are held at once.
+const ROUND: u64 = 1 << 14;
+
+#[derive(Clone, Copy, Debug)]
+pub struct MatchOptions {
+    pub plays: u64,
+    pub seed: u64,
+    /// A play is cut off after so many steps, and pays 0.
+    pub longest: u64,
+}
+
+pub struct MatchResult {
+    /// Who played each player.
+    pub seats: Vec<String>,
+    pub payoffs: Vec<Estimate>,
+    /// For each player, the plays that they won, and their chance of winning.
+    pub wins: Vec<(u64, Estimate)>,
+    /// The plays that ended with no winner.
+    pub draws: u64,
+    pub unfinished: u64,
+    pub mean_length: f64,
+    /// In a game with `prefers`, how often each outcome came about.
+    pub outcomes: BTreeMap<String, u64>,
+}
+
+struct Record {
+    payoffs: Vec<f64>,
+    /// There are none if the play was cut off.
+    winners: Option<PlayerSet>,
+    outcome: Option<String>,
+    length: u64,
+    lapses: Vec<u64>,
+}
+
+impl Session {
+    /// Each play has its own random numbers, and records are added up in order, so threads change nothing.
+    pub fn run_match(&mut self, entrants: &[String], options: MatchOptions) -> Outcome<MatchResult> {
+        self.at_position(|_, _, _| Ok(()))?;
+        let seats = self.seats_of_match(entrants)?;
+        let contest = Contest::new(self, seats)?;
+        for warning in contest.peekers().into_iter().filter_map(|(_, warning)| warning) {
+            self.listener.warn(&warning.note("it sees the true position, as it does in `expected`"));
+        }
+        let players = contest.seats.len();
+        let (mut moments, mut wins, mut lapses) =
+            (vec![Moments::default(); players], vec![0; players], vec![0; players]);
+        let (mut draws, mut unfinished, mut steps, mut outcomes) = (0, 0, 0, BTreeMap::new());
+        let task = self.limits.begin("playing", "plays", Some(options.plays));
+        for first in (0..options.plays).step_by(ROUND as usize) {
+            for record in contest.play_round(first, options, &*task) {
+                let record = record.map_err(|error| contest.explain(error))?;
+                moments.iter_mut().zip(record.payoffs).for_each(|(moments, payoff)| moments.add(payoff));
+                lapses.iter_mut().zip(record.lapses).for_each(|(sum, own)| *sum += own);
+                record.outcome.into_iter().for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
+                steps += record.length;
+                match record.winners {
+                    None => unfinished += 1,
+                    Some(winners) if winners.is_empty() => draws += 1,
+                    Some(winners) => winners.iter().for_each(|winner| wins[winner] += 1),
+                }
+            }
+        }
+        drop(task);
+        let info = contest.rules.info();
+        for ((seat, player), lapses) in contest.seats.iter().zip(&info.players).zip(lapses).filter(|(_, n)| *n > 0) {
+            let message = format!("`{}` had no move to offer at {lapses} of {player}'s turns", seat.name);
+            self.listener.warn(&Diagnostic::warning(message).note("those moves were made at random"));
+        }
+        let estimate = if info.scoring == Scoring::Winners { Moments::estimate_of_wins } else { Moments::estimate };
+        Ok(MatchResult {
+            seats: contest.seats.iter().map(|seat| seat.name.clone()).collect(),
+            payoffs: moments.into_iter().map(estimate).collect(),
+            wins: wins.into_iter().map(|wins| (wins, proportion(wins, options.plays))).collect(),
+            draws,
+            unfinished,
+            mean_length: steps as f64 / options.plays as f64,
+            outcomes,
+        })
+    }
+}
+
+impl Contest<'_> {
+    /// The threads are not a pool's, since the solver starts pools of its own and waits for them.
+    fn play_round(&self, first: u64, options: MatchOptions, task: &dyn Task) -> impl Iterator<Item = Result<Record>> {
+        let records: Vec<_> = (first..options.plays).take(ROUND as usize).map(|_| OnceLock::new()).collect();
+        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let work = || {
+            while !has_failed.load(Ordering::Relaxed) {
+                let place = next.fetch_add(1, Ordering::Relaxed);
+                let Some(slot) = records.get(place) else { break };
+                let seed = Random::stream(options.seed, first + place as u64).word();
+                if slot.get_or_init(|| self.play_once(seed, options.longest)).is_err() {
+                    has_failed.store(true, Ordering::Relaxed);
+                }
+                task.advance(1);
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..self.stage.limits.threads().min(records.len()) {
+                // If the system refuses a thread, the others do its share.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, || with_large_stack(work));
+            }
+            work();
+        });
+        records.into_iter().filter_map(OnceLock::into_inner)
+    }
+
+    fn play_once(&self, seed: u64, longest: u64) -> Result<Record> {
+        // Keeping the players' memories in the position is slow, and only strategies read them there.
+        let needs_memories = self.seats.iter().any(|seat| matches!(seat.kind, Kind::Solver | Kind::Follows(_)));
+        let game = if needs_memories { &*self.game } else { &*self.rules };
+        let mut position = self.start()[..game.info().words()].to_vec();
+        let (mut next, mut play) = (position.clone(), self.opening.clone());
+        let (mut minds, mut chance) = (self.minds(seed), Random::stream(seed, u64::MAX));
+        let mut payoffs = vec![Rational::ZERO; minds.len()];
+        let mut run = || loop {
+            self.stage.limits.check()?;
+            let step = match game.turn(&position)? {
+                Turn::End => {
+                    self.rules.payoffs(self.state(&position), &mut payoffs)?;
+                    return self.rules.winners(self.state(&position)).map(Some);
+                }
+                _ if (play.len() - self.opening.len()) as u64 == longest => return Ok(None),
+                Turn::Chance => self.chance_step(&position, &mut chance)?,
+                turn => {
+                    let moves =
+                        turn.players().iter().map(|mover| self.choose(mover, &position, &play, &mut minds[mover]));
+                    moves.collect::<Result<_>>()?
+                }
+            };
+            game.apply(&position, &step, &mut next)?;
+            std::mem::swap(&mut position, &mut next);
+            play.push(step);
+        };
+        let winners = run().map_err(|error| error.after(Play(play.clone())))?;
+        let outcome = (self.has_preferences() && winners.is_some()).then(|| self.stage.checker.outcome_name(&position));
+        Ok(Record {
+            payoffs: payoffs.iter().map(|payoff| payoff.to_f64().value()).collect(),
+            winners,
+            outcome: outcome.transpose()?,
+            length: (play.len() - self.opening.len()) as u64,
+            lapses: minds.iter().map(|mind| mind.lapses).collect(),
+        })
+    }
+}

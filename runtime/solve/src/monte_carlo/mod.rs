@@ -1,0 +1,42 @@
+//! Monte Carlo tree search, for games too large to solve.
+//!
+//! The search never receives the true state of a game with hidden information. An [`Observer`] reduces a play to what
+//! one player has perceived, a [`Belief`] finds states that fit that, and [`Searcher`] starts from those.
+
+mod belief;
+mod observer;
+mod search;
+mod tree;
+
+pub use belief::{Belief, Census, Guess, Guesses};
+pub use observer::Observer;
+pub use search::{Budget, Rated, Searcher};
+
+use ludex_game::Random;
+
+/// The place of a weight that is drawn with a chance in proportion to its size. There must be one.
+pub fn draw(weights: impl Iterator<Item = f64> + Clone, random: &mut Random) -> usize {
+    let mut left = random.fraction() * weights.clone().sum::<f64>();
+    let mut last = 0;
+    for (place, weight) in weights.enumerate().filter(|(_, weight)| *weight > 0.0) {
+        (left, last) = (left - weight, place);
+        if left < 0.0 {
+            break;
+        }
+    }
+    last
+}
+
+/// Keeps at most so many of the items, chosen and ordered at random.
+fn keep_some<T>(items: &mut Vec<T>, most: usize, random: &mut Random) {
+    for place in 0..most.min(items.len()) {
+        let other = place + random.below(items.len() - place);
+        items.swap(place, other);
+    }
+    items.truncate(most);
+}
+
+/// A hash of `words` that goes on from an earlier one. No words leave it as it is.
+fn chain(hash: u64, words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(hash, |hash, word| Random::stream(hash, word).0)
+}

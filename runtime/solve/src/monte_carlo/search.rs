@@ -1,0 +1,265 @@
+//! The search itself: upper confidence bounds, with each player's statistics kept by what that player knows.
+
+use std::time::Instant;
+
+use ludex_game::{
+    Actor, Game, Information, Limits, Move, Player, Random, Rational, Result, Scoring, Step, Tally, Turn, choose_step,
+};
+
+use super::tree::{Edge, Proof, Tree};
+use super::{Guess, chain};
+
+/// A random play is cut off after this many steps, and then pays 0 as an endless one does.
+const LONGEST_PLAYOUT: u64 = 5_000;
+const DEEPEST_DESCENT: usize = 1_000;
+/// How many random plays must end before the engine's own loop, which cannot be cut off, is trusted to.
+const TRIAL_PLAYS: usize = 200;
+
+/// The search stops at whichever of these comes first.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub playouts: u64,
+    pub steps: u64,
+    pub deadline: Option<Instant>,
+}
+
+/// What a search thinks of a move.
+#[derive(Clone, Copy, Debug)]
+pub struct Rated {
+    pub made: Move,
+    /// The chance with which to make it.
+    pub odds: f64,
+    /// What its player can expect.
+    pub payoff: f64,
+    pub is_proved: bool,
+}
+
+/// Searches a game whose states hold no memories.
+#[derive(Clone, Copy)]
+pub struct Searcher<'a> {
+    pub game: &'a dyn Game,
+    /// What [`Searcher::plays_end`] says of the game.
+    pub plays_end: bool,
+    pub limits: &'a Limits,
+}
+
+impl Searcher<'_> {
+    /// Whether random plays seem always to end soon.
+    pub fn plays_end(game: &dyn Game, limits: &Limits) -> Result<bool> {
+        let mut random = Random(0);
+        let mut trial = Search::new(Searcher { game, plays_end: false, limits }, &mut random);
+        let mut plays_end = true;
+        for _ in 0..TRIAL_PLAYS {
+            trial.state.copy_from_slice(game.start());
+            plays_end = plays_end && trial.walk()?;
+        }
+        Ok(plays_end)
+    }
+
+    /// The moves to make, for a player who is on turn and has the same moves at each of the guesses.
+    pub fn rate(self, player: Player, guesses: &[Guess], budget: Budget, random: &mut Random) -> Result<Vec<Rated>> {
+        let mut search = Search::new(self, random);
+        let mut total = 0.0;
+        let running = guesses.iter().map(|guess| {
+            total += guess.weight;
+            total
+        });
+        let running: Vec<_> = running.collect();
+        search.state.copy_from_slice(&guesses[0].state);
+        search.memories.clone_from(&guesses[0].memories);
+        let (root, _) = search.node(player)?;
+        for played in 1..=budget.playouts {
+            let drawn = search.random.fraction() * total;
+            let guess = &guesses[running.partition_point(|sum| *sum <= drawn).min(guesses.len() - 1)];
+            search.simulate(guess)?;
+            let is_late = played % 16 == 0 && budget.deadline.is_some_and(|deadline| Instant::now() > deadline);
+            if is_late || search.tally.steps > budget.steps || search.tree.nodes[root].proof.is_some() {
+                break;
+            }
+        }
+        Ok(ratings(&search.tree, root, matches!(self.game.turn(&guesses[0].state)?, Turn::Players(_))))
+    }
+}
+
+/// A player who moves at once with others must not be predictable, and so mixes the moves that were tried often.
+fn ratings(tree: &Tree, root: usize, mixes: bool) -> Vec<Rated> {
+    let node = &tree.nodes[root];
+    let worths = node.edges.iter().filter(|edge| edge.visits > 0).map(|edge| tree.worth(node, edge));
+    let highest = worths.fold(f64::NEG_INFINITY, f64::max);
+    let may_be_best = |edge: &&Edge| match (node.proof, edge.proof) {
+        (None, None) => true,
+        (Some(_), None) => false,
+        (None, Some(_)) => tree.worth(node, edge) >= highest,
+        (Some(proof), Some(_)) => tree.worth(node, edge) >= tree.outcome(proof)[node.mover],
+    };
+    let mut edges: Vec<_> = node.edges.iter().filter(may_be_best).collect();
+    edges.sort_by(|a, b| b.visits.cmp(&a.visits).then(tree.worth(node, b).total_cmp(&tree.worth(node, a))));
+    edges.truncate(if mixes { edges.partition_point(|edge| 5 * edge.visits >= edges[0].visits) } else { 1 });
+    let visits: u64 = edges.iter().map(|edge| edge.visits).sum();
+    let rated = edges.iter().map(|edge| Rated {
+        made: edge.made,
+        odds: edge.visits as f64 / visits as f64,
+        payoff: tree.worth(node, edge),
+        is_proved: node.proof.is_some(),
+    });
+    rated.collect()
+}
+
+struct Search<'a> {
+    searcher: Searcher<'a>,
+    random: &'a mut Random,
+    tree: Tree,
+    /// The payoffs of the latest play, and the steps of them all.
+    tally: Tally,
+    state: Vec<u64>,
+    memories: Vec<u64>,
+    /// The nodes and edges of the latest descent.
+    path: Vec<(usize, usize)>,
+    next: Vec<u64>,
+    step: Step,
+    moves: Vec<Move>,
+    view: Vec<u64>,
+    percepts: Vec<Vec<u64>>,
+    payoffs: Vec<Rational>,
+}
+
+impl<'a> Search<'a> {
+    fn new(searcher: Searcher<'a>, random: &'a mut Random) -> Search<'a> {
+        let (info, start) = (searcher.game.info(), searcher.game.start());
+        let players = info.players.len();
+        Search {
+            searcher,
+            random,
+            tree: Tree::new(players, if info.scoring == Scoring::Winners { 1.0 } else { f64::INFINITY }),
+            tally: Tally::new(players),
+            state: start.to_vec(),
+            memories: Vec::new(),
+            path: Vec::new(),
+            next: start.to_vec(),
+            step: Vec::new(),
+            moves: Vec::new(),
+            view: Vec::new(),
+            percepts: vec![Vec::new(); players],
+            payoffs: vec![Rational::ZERO; players],
+        }
+    }
+
+    /// The node of a player who is on turn, and whether it is new.
+    fn node(&mut self, player: Player) -> Result<(usize, bool)> {
+        let game = self.searcher.game;
+        let information = game.info().information;
+        self.view.clear();
+        match information {
+            Information::Perfect => self.view.extend_from_slice(&self.state),
+            Information::Perceived => self.view.push(self.memories[player]),
+            Information::Viewed => game.view(&self.state, player, &mut self.view)?,
+        }
+        let mut key = chain(player as u64, self.view.iter().copied());
+        if let Some(known) = self.tree.find(key).filter(|_| information == Information::Perfect) {
+            return Ok((known, false));
+        }
+        self.moves.clear();
+        game.moves(&self.state, Actor::Player(player), &mut self.moves)?;
+        if information != Information::Perfect {
+            // Positions that look alike should offer the same moves, but nothing has checked that they do.
+            self.moves.sort_unstable();
+            key = chain(key, self.moves.iter().map(|legal| legal.0));
+        }
+        Ok(match self.tree.find(key) {
+            Some(known) => (known, false),
+            None => (self.tree.add(key, player, &self.moves, self.random), true),
+        })
+    }
+
+    fn simulate(&mut self, guess: &Guess) -> Result<()> {
+        self.searcher.limits.check()?;
+        self.state.copy_from_slice(&guess.state);
+        self.memories.clone_from(&guess.memories);
+        self.path.clear();
+        self.tally.payoffs.fill(0.0);
+        let (proof, certain_from) = self.descend()?;
+        if let Some(proof) = proof {
+            self.tally.payoffs.copy_from_slice(self.tree.outcome(proof));
+            self.tree.prove(&self.path[certain_from..], proof);
+        } else if self.searcher.plays_end {
+            self.searcher.game.play_out(&self.state, 1, self.random, &mut self.tally, self.searcher.limits)?;
+        } else {
+            self.walk()?;
+        }
+        self.tree.credit(&self.path, &self.tally.payoffs);
+        Ok(())
+    }
+
+    /// Goes down until it has added a node or knows the outcome. Also gives the place in the path from which each
+    /// choice has led straight to the next.
+    fn descend(&mut self) -> Result<(Option<Proof>, usize)> {
+        let game = self.searcher.game;
+        let (information, mut certain_from, mut has_grown) = (game.info().information, 0, false);
+        for _ in 0..DEEPEST_DESCENT {
+            let turn = game.turn(&self.state)?;
+            if turn == Turn::End && certain_from < self.path.len() {
+                self.pay()?;
+                return Ok((Some(self.tree.add_outcome(&self.tally.payoffs)), certain_from));
+            }
+            if turn == Turn::End || has_grown {
+                break;
+            }
+            self.step.clear();
+            if turn == Turn::Chance {
+                choose_step(game, &self.state, turn, self.random, &mut self.step)?;
+            }
+            for player in turn.players().iter() {
+                let (node, is_new) = self.node(player)?;
+                if let Some(proof) = self.tree.nodes[node].proof {
+                    return Ok((Some(proof), certain_from));
+                }
+                let edge = self.tree.select(node, matches!(turn, Turn::Players(_)).then_some(&mut *self.random));
+                self.path.push((node, edge));
+                let edge = &self.tree.nodes[node].edges[edge];
+                if let Some(proof) = edge.proof {
+                    return Ok((Some(proof), self.path.len()));
+                }
+                self.step.push(edge.made);
+                has_grown |= is_new;
+            }
+            if information == Information::Perceived && !has_grown {
+                self.percepts.iter_mut().for_each(Vec::clear);
+                game.percepts(&self.state, &self.step, &mut self.percepts)?;
+                let memories = self.memories.iter_mut().zip(&self.percepts);
+                memories.for_each(|(past, words)| *past = chain(*past, words.iter().copied()));
+            }
+            self.make_step()?;
+            if information != Information::Perfect || !matches!(turn, Turn::Player(_)) {
+                certain_from = self.path.len();
+            }
+        }
+        Ok((None, certain_from))
+    }
+
+    /// Plays on at random, and says whether the play ended.
+    fn walk(&mut self) -> Result<bool> {
+        let game = self.searcher.game;
+        for _ in 0..LONGEST_PLAYOUT {
+            self.searcher.limits.check()?;
+            match game.turn(&self.state)? {
+                Turn::End => return self.pay().map(|()| true),
+                turn => choose_step(game, &self.state, turn, self.random, &mut self.step)?,
+            }
+            self.make_step()?;
+        }
+        Ok(false)
+    }
+
+    fn make_step(&mut self) -> Result<()> {
+        self.searcher.game.apply(&self.state, &self.step, &mut self.next)?;
+        std::mem::swap(&mut self.state, &mut self.next);
+        self.tally.steps += 1;
+        Ok(())
+    }
+
+    fn pay(&mut self) -> Result<()> {
+        self.searcher.game.payoffs(&self.state, &mut self.payoffs)?;
+        self.tally.add(&self.payoffs);
+        Ok(())
+    }
+}

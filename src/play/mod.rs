@@ -1,0 +1,173 @@
+//! The conversation of `ludex play`: shows each person what they may know, and reads their moves.
+
+mod input;
+mod typing;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::Player;
+use ludex_session::{Hint, Listener, Outcome, Scene, Sitting, abbreviate};
+
+use self::input::Input;
+use self::typing::{COMMANDS, Command, Typed};
+use crate::repl::board;
+use crate::terminal::{Report, Terminal};
+
+pub struct Conversation<'a> {
+    sitting: Sitting<'a>,
+    terminal: &'a Terminal,
+    input: Input,
+    /// The person whom the screen is for, and the steps of which they have been told.
+    viewer: Option<Player>,
+    told: usize,
+    /// What was wrong with the first line that could not be understood.
+    slip: Option<String>,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(sitting: Sitting<'a>, terminal: &'a Terminal) -> Outcome<Conversation<'a>> {
+        Ok(Conversation { sitting, terminal, input: Input::open()?, viewer: None, told: 0, slip: None })
+    }
+
+    pub fn run(mut self, seed: u64) -> Outcome<Report> {
+        self.greet()?;
+        let has_ended = loop {
+            let Some(player) = self.sitting.advance()? else { break true };
+            if !self.hand_over(player)? || !self.take_turn(player)? {
+                break false;
+            }
+        };
+        if self.sitting.needs_privacy() {
+            self.input.clear_screen();
+        }
+        let mut payoffs = None;
+        if has_ended {
+            payoffs = Some(self.show_end()?);
+        } else if let Some(slip) = self.slip.take().filter(|_| !self.input.is_interactive()) {
+            let error = Diagnostic::error("the input ended before the game did");
+            return Err(error.note(format!("a line was left out, because {slip}")).into());
+        } else {
+            self.say("The game is left unfinished.")?;
+        }
+        let mut report = self.terminal.transcript().field("payoff", payoffs);
+        if let Some(play) = self.sitting.public_play() {
+            report = report.row("play", &play).field("play", play);
+        }
+        // The seed would give away the cards, so it comes last.
+        Ok(report.count("seed", seed))
+    }
+
+    fn say(&self, line: &str) -> Outcome<()> {
+        Ok(self.terminal.print(line)?)
+    }
+
+    fn greet(&self) -> Outcome<()> {
+        let is_alone = self.sitting.people().len() == 1;
+        let seats = self.sitting.players().iter().zip(self.sitting.seats()).map(|(player, seat)| match seat {
+            "person" if is_alone => format!("{player}: you"),
+            "auto" => format!("{player}: the computer"),
+            seat => format!("{player}: {seat}"),
+        });
+        self.say(&format!("{}. Type a move, or hint, undo, help or quit.", seats.collect::<Vec<_>>().join(", ")))
+    }
+
+    /// Clears away one person's secrets before the next looks. Says whether they came.
+    fn hand_over(&mut self, player: Player) -> Outcome<bool> {
+        let previous = self.viewer.replace(player);
+        if !self.sitting.needs_privacy() || previous == Some(player) {
+            return Ok(true);
+        }
+        self.told = 0;
+        if previous.is_some() {
+            self.input.clear_screen();
+        }
+        self.say(&format!("\nOnly {} should look now.", self.sitting.players()[player]))?;
+        Ok(!self.input.is_interactive() || self.input.read("Press Enter. ", &[])?.is_some())
+    }
+
+    /// Says whether to go on.
+    fn take_turn(&mut self, player: Player) -> Outcome<bool> {
+        self.tell(player)?;
+        let moves = self.sitting.moves(player)?;
+        self.show_turn(player, &moves)?;
+        let prompt = format!("{}> ", self.sitting.players()[player]);
+        while let Some(line) = self.input.read(&prompt, &moves)? {
+            match typing::understand(&line, &moves) {
+                Ok(Typed::Nothing) => {}
+                Ok(Typed::Move(place)) => return self.sitting.choose(player, place).map(|()| true),
+                Ok(Typed::Command(Command::Quit)) => break,
+                Ok(Typed::Command(Command::Help)) => self.help()?,
+                Ok(Typed::Command(Command::Moves)) => self.say(&typing::menu(&moves).join(", "))?,
+                Ok(Typed::Command(Command::Show)) => {
+                    self.told = 0;
+                    self.tell(player)?;
+                    self.show_turn(player, &moves)?;
+                }
+                Ok(Typed::Command(Command::Hint)) => match self.sitting.hint(player) {
+                    Ok(hint) => self.say(&write_hint(&hint))?,
+                    Err(failure) => self.terminal.show(&failure),
+                },
+                Ok(Typed::Command(Command::Undo)) => match self.sitting.undo() {
+                    Ok(is_redrawn) => {
+                        self.told = self.sitting.length();
+                        let more = if is_redrawn { ", and what you had not seen is drawn again" } else { "" };
+                        return self.say(&format!("The move is taken back{more}.")).map(|()| true);
+                    }
+                    Err(failure) => self.terminal.show(&failure),
+                },
+                Err(error) => {
+                    self.slip.get_or_insert_with(|| error.message.clone());
+                    self.terminal.show(&error.into());
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn tell(&mut self, player: Player) -> Outcome<()> {
+        let since = std::mem::replace(&mut self.told, self.sitting.length());
+        self.sitting.news(player, since)?.iter().try_for_each(|line| self.say(line))
+    }
+
+    fn show_turn(&mut self, player: Player, moves: &[String]) -> Outcome<()> {
+        let scene = self.sitting.scene(player)?;
+        self.show_scene(&scene)?;
+        self.say(&format!("{} to move: {}", self.sitting.players()[player], typing::short_menu(moves)))
+    }
+
+    fn show_scene(&self, scene: &Scene) -> Outcome<()> {
+        let variables = scene.variables.iter().flat_map(|variable| match &variable.grid {
+            Some(grid) => board::draw(&variable.name, grid),
+            None => vec![format!("{} = {}", variable.name, variable.value)],
+        });
+        self.say("")?;
+        scene.notes.iter().cloned().chain(variables).try_for_each(|line| self.say(&line))
+    }
+
+    /// Secrets stay secret after the end, as a folded hand does.
+    fn show_end(&mut self) -> Outcome<Vec<String>> {
+        let (people, scene) = (self.sitting.people(), self.sitting.last_scene()?);
+        if people.len() == 1 || scene.is_some() {
+            self.tell(people[0])?;
+        }
+        scene.map_or_else(|| self.say(""), |scene| self.show_scene(&scene))?;
+        let ending = self.sitting.ending()?;
+        self.say(&format!("{}.", ending.summary.replacen("the game has", "The game has", 1)))?;
+        Ok(ending.payoffs)
+    }
+
+    fn help(&self) -> Outcome<()> {
+        self.say("Type a move as it is listed, or just its arguments, or enough of its start. Or else:")?;
+        COMMANDS.iter().try_for_each(|(name, _, purpose)| self.say(&format!("  {name:7}{purpose}")))?;
+        self.say("If a move has the same name, write the command with a colon, as in `:show`.")
+    }
+}
+
+fn write_hint(hint: &Hint) -> String {
+    let write = |(made, odds): &(String, f64)| {
+        if hint.is_choice || hint.moves.len() == 1 { made.clone() } else { format!("{made} {:.0}%", 100.0 * odds) }
+    };
+    let moves =
+        abbreviate(&hint.moves.iter().map(write).collect::<Vec<_>>(), if hint.is_choice { " or " } else { ", " });
+    let payoff = hint.payoff.as_ref().map_or_else(String::new, |payoff| format!(", and expects {payoff}"));
+    format!("{} would play {moves}{payoff}.", if hint.is_solved { "The solver" } else { "The search" })
+}
