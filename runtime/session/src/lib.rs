@@ -11,6 +11,7 @@ mod constructions;
 mod datum;
 mod dynamics;
 mod editing;
+mod embedding;
 mod engine;
 mod equilibria;
 mod failure;
@@ -34,6 +35,7 @@ mod unsupported;
 pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
 pub use editing::real_path;
+pub use embedding::Place;
 pub use engine::Engine;
 pub use equilibria::{
     Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy, convert_parity,

@@ -113,6 +113,13 @@ impl Stage {
         Ok(Stage { checker: played.checker, current, ..self.clone() })
     }
 
+    /// Makes a position of the game current, by a play that is not known.
+    pub fn jump(&mut self, position: Vec<u64>) {
+        let trail = Trail::default();
+        let trail = if position == self.game().start() { trail } else { trail.then_written("...".into()) };
+        self.current = Arc::new([Current { position, trail, naming: None }]);
+    }
+
     /// The stage after `assume`.
     pub fn assuming(&self, strategies: &[Strategy]) -> Outcome<Stage> {
         Ok(Stage { checker: self.checker.assuming(strategies)?, ..self.clone() })
