@@ -1,6 +1,7 @@
 //! The benchmarks. `cargo bench -- WORD...` runs those whose names contain one of the words.
 
 mod bench;
+mod dynamics;
 mod enumeration;
 mod equilibria;
 mod generated;
@@ -16,4 +17,5 @@ fn main() {
     generated::run(&bench);
     logic::run(&bench);
     equilibria::run(&bench);
+    dynamics::run(&bench);
 }

@@ -187,6 +187,33 @@ assume bold\nplay deal(1); deal(0); deal(3); bet\n{asked}play !true\n{asked}"
 }
 
 #[test]
+fn knowledge_in_a_vast_game_follows_memory() {
+    let script = "import resistance\nuse Resistance\nplay deal([seat[0], seat[3]]); propose([seat[0], seat[1]])
+play seat[0].approve & seat[1].approve & seat[2].approve & seat[3].approve & seat[4].approve
+play seat[0].betray & seat[1].support
+assert forall p in player, q in player: knows(p, spy(q)) == (suspicion(p, q) == 1)
+assert forall p in player, q in player: possible(p, spy(q)) == (suspicion(p, q) > 0)
+assert common(player, spy(seat[0]) or spy(seat[1])) and not common(player, spy(seat[0]))
+assert knows_value(seat[3], spies) and not knows_value(seat[1], spies) and believes(seat[1], spy(seat[0]))
+";
+    run(script).succeeds();
+    run(&format!("{script}assert knows(seat[2], spy(seat[0]))")).fails(1, &["`deal([seat[1], "]);
+}
+
+#[test]
+fn a_repeated_event_stops_once_the_answer_is_known() {
+    let script = "model Coin {\n  players ann, bob\n  var heads: bool\n  view(p) = 0\n  actual heads
+  secret event peek(side: bool) by ann when heads == side\n  event wait\n}\nuse Coin
+assert <peek*> knows(ann, heads) and not [(wait | peek)*] not knows(ann, heads)";
+    run(script).succeeds();
+}
+
+#[test]
+fn the_profiles_of_a_game_are_not_stuck() {
+    assert_eq!(run("import kuhn\nuse profiles(Kuhn)").errors, "");
+}
+
+#[test]
 fn worlds_are_pruned_early() {
     let script = "model Queens(n = 10) {\n var row: array[n] of 0..n\n worlds when distinct(row)
  worlds when forall a in 0..n, b in 0..a: abs(row[a] - row[b]) != a - b\n}

@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostics;
 mod docs;
+mod dynamics;
 mod equilibria;
 mod formatting;
 mod library;

@@ -69,6 +69,13 @@ impl Checker {
             _ if backward => return self.hop_back(link, position, visit),
             Link::Relation(relation) => {
                 let legs = || Ok(vec![Leg::Jump(*relation)]);
+                // Only an update ranks a game's positions, and it lists them.
+                if let Relation::Alike(player) | Relation::Likelier(player) = relation
+                    && let Some(class) = self.recollected_class(*player, position)?
+                {
+                    let mut targets = class.chunks_exact(position.len());
+                    return targets.try_for_each(|target| visit(Hop { target, doubt: None, legs: &legs }));
+                }
                 let (graph, arrows) = (self.graph()?, self.kept_arrows(link)?);
                 let targets = arrows.sure.targets(self.number(position)?, false, self.limits())?;
                 return targets
@@ -99,6 +106,9 @@ impl Checker {
 
     /// A shortest play to the position from the start of the game.
     pub(crate) fn legs_from_start(&self, position: &[u64]) -> Result<Vec<Leg>> {
+        if self.recollects()? {
+            return self.recollected_legs(position);
+        }
         let graph = self.graph()?;
         let path = graph.path_to(self.number(position)?);
         let play = graph.play_along(self.rules(), &path)?;

@@ -1,5 +1,6 @@
 //! What players cannot tell apart, and the atoms that speak of it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ludex_game::formula::{Observable, Relation, Strategy};
@@ -30,13 +31,16 @@ impl Checker {
     }
 
     /// The positions that the player confuses with this one, which is among them.
-    pub(crate) fn confused<'a>(&'a self, player: Player, position: &'a [u64]) -> Result<Vec<&'a [u64]>> {
+    pub(crate) fn confused<'a>(&'a self, player: Player, position: &'a [u64]) -> Result<Vec<Cow<'a, [u64]>>> {
         if self.rules().info().information == Information::Perfect {
-            return Ok(vec![position]);
+            return Ok(vec![position.into()]);
+        }
+        if let Some(class) = self.recollected_class(player, position)? {
+            return Ok(class.chunks_exact(position.len()).map(|member| member.to_vec().into()).collect());
         }
         let (graph, arrows) = (self.graph()?, self.kept_arrows(&Link::Relation(Relation::Alike(player)))?);
         let class = arrows.sure.targets(self.number(position)?, false, self.limits())?;
-        Ok(class.into_iter().map(|member| graph.state(member)).collect())
+        Ok(class.into_iter().map(|member| graph.state(member).into()).collect())
     }
 
     /// A position that the player confuses with this one, and where the expression has another value.
@@ -45,14 +49,14 @@ impl Checker {
         player: Player,
         expression: &dyn Observable,
         position: &'a [u64],
-    ) -> Result<Option<&'a [u64]>> {
+    ) -> Result<Option<Cow<'a, [u64]>>> {
         let value = |position: &[u64]| {
             let mut value = Vec::new();
             expression.observe(position, self, &mut value).map(|()| value).map_err(|error| placed(error, position))
         };
         let (here, mut fault) = (value(position)?, None);
         for other in self.confused(player, position)? {
-            match value(other) {
+            match value(&other) {
                 Ok(there) if there != here => return Ok(Some(other)),
                 Err(error) if !error.is_fault() => return Err(error),
                 outcome => fault = fault.or(outcome.err()),

@@ -101,7 +101,8 @@ impl Checker {
 
     fn new_query(&self, formula: &Formula) -> Result<Box<Query>> {
         let system = Arc::new(System::compile(formula, self.limits())?);
-        let (search, needs_whole_game) = (Search::new(self, system.clone(), None), system.needs_whole_game());
+        let (search, needs_whole_game) =
+            (Search::new(self, system.clone(), None), system.needs_whole_game(|| self.recollects())?);
         Ok(Box::new(Query { formula: formula.clone(), system, needs_whole_game, search, solution: None }))
     }
 

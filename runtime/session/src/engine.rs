@@ -128,6 +128,10 @@ impl Game for Tiered {
         self.interpreter.view(state, player, view)
     }
 
+    fn remembers(&self, player: Player, state: &[u64], earlier: &[u64]) -> Option<bool> {
+        self.interpreter.remembers(player, state, earlier)
+    }
+
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
         self.run(1, |game| game.steps(state, steps))
     }

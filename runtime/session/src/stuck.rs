@@ -17,7 +17,7 @@ const RANDOM_STEPS: usize = 2_000;
 impl Stage {
     pub fn stuck_warning(&self) -> Option<Diagnostic> {
         let rules = self.instance.rules()?;
-        let end_rule = self.instance.unexpected_stuck()?;
+        let end_rule = self.instance.unexpected_stuck().filter(|_| !self.instance.is_model())?;
         let search = Search { game: &*self.bare, rules, limits: &self.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());

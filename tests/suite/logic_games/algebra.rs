@@ -57,6 +57,12 @@ fn copying_never_loses() {
 }
 
 #[test]
+fn players_remember_in_which_order_two_games_went_on() {
+    let claim = "use parallel(G, dual(G))\nassert perfect_recall(A) and perfect_recall(E) and solve().exact\n";
+    for_seeds(3, |random| trees(random, true) + claim);
+}
+
+#[test]
 fn values_combine_as_the_operations_say() {
     let claims = "use G\nlet g = solve().value[0]\nuse H\nlet h = solve().value[0]
 use dual(G)\nassert solve().value[1] == g
@@ -79,6 +85,9 @@ assert expected(tit_for_tat(A, c, d), tit_for_tat(E, c, d)) == [3, 3]
 assert expected(tit_for_tat(A, c, d), always(E, d))[1] == 4 - 3 * ({discount})
 assert expected(tit_for_tat(A, c, d), alternate(E, d, c))[1] == 4 / (1 + {discount})
 assert is_nash(tit_for_tat(A, c, d), tit_for_tat(E, c, d)) == ({discount} >= 1/3)
+assert (exploitability(tit_for_tat(A, c, d), tit_for_tat(E, c, d)) == 0) == ({discount} >= 1/3)
+assert expected(tit_for_tat(A, c, d), best_response(E, tit_for_tat(A, c, d)))[1] ==
+  max([3, 4 - 3 * ({discount}), 4 / (1 + {discount})])
 assert is_subgame_perfect(grim_trigger(A, c, d), grim_trigger(E, c, d)) == ({discount} >= 1/3)\n"
         );
     }

@@ -23,7 +23,7 @@ fn mistakes_are_named() {
         ("use Pick\nprint previous(A)", "made by `repeated`"),
         ("use parallel(Pick, Pick)\nplay on_left(3)", "takes a move"),
         ("use tableau([p or q], [])\nplay `treat yes: p`", "can play `treat yes: p or q`"),
-        ("print p", "letter of `atoms`"),
+        ("use Pick\nprint p", "letter of `atoms`"),
     ] {
         piped("run -", format!("{PRELUDE}{script}")).fails(2, &[cause]);
     }

@@ -27,7 +27,7 @@ impl Kripke {
 
     /// The arguments `World, a, p` of a first-order formula.
     fn structure(&self) -> String {
-        format!("0..{}, (x, y) => {:?}[x][y], x => {:?}[x]", self.marks.len(), self.edges, self.marks)
+        format!("0..{}, (x, y) => ({:?})[x][y], x => ({:?})[x]", self.marks.len(), self.edges, self.marks)
     }
 
     /// Whether the worlds agree to this modal depth, by the definition.
@@ -168,5 +168,7 @@ fn duplicator_wins_on_linear_orders_by_the_known_bound() {
         let wins = m == n || m >= (1 << rounds) - 1;
         script += &format!("use comparison(Order({m}), Order({n}), {rounds})\nassert wins(duplicator) == {wins}\n");
     }
+    script += "use comparison(Order(15), Order(16), 4)\nassert wins(duplicator)\n";
+    script += "use comparison(Order(14), Order(100), 1000)\nassert wins(spoiler)\n";
     run(0, &script);
 }

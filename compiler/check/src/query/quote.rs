@@ -158,12 +158,20 @@ fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
 pub(crate) fn cannot_be_followed(program: &Expr) -> bool {
     use Operator as O;
     contains(program, |expr| {
-        Quote::of(expr).is_some_and(|quote| match quote.operator {
-            O::Dual | O::Step(MoveName::Event(_), _) => true,
-            O::Announce | O::Tell | O::Upgrade | O::Suggest | O::Observe | O::Reward | O::Rationalise | O::Limit => {
-                true
-            }
-            _ => false,
+        Quote::of(expr).is_some_and(|quote| {
+            matches!(
+                quote.operator,
+                O::Dual
+                    | O::Step(MoveName::Event(_), _)
+                    | O::Announce
+                    | O::Tell
+                    | O::Upgrade
+                    | O::Suggest
+                    | O::Observe
+                    | O::Reward
+                    | O::Rationalise
+                    | O::Limit
+            )
         })
     })
 }

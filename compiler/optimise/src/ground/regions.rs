@@ -46,7 +46,8 @@ impl Regions {
                 _ => windows.push(field),
             }
         }
-        let is_astride = |plane: &&Range<usize>| plane.start % 64 != 0 && plane.start / 64 != (plane.end - 1) / 64;
+        let is_astride =
+            |plane: &&Range<usize>| !plane.start.is_multiple_of(64) && plane.start / 64 != (plane.end - 1) / 64;
         let words = |plane: &Range<usize>| {
             let end = plane.end;
             plane.clone().step_by(64).map(move |start| start..end.min(start + 64))

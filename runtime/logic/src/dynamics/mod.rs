@@ -56,6 +56,7 @@ pub(crate) struct Dynamics {
     updates: updates::Made,
     product: OnceLock<Arc<product::Product>>,
     chances: probability::Chances,
+    recollections: recollection::Recollections,
     /// By all outcomes, and by believed ones.
     dominated: [OnceLock<FixedBitSet>; 2],
     defensible: Mutex<profiles::Verdicts>,

@@ -8,6 +8,7 @@ use ludex_game::formula::{Formula, FormulaKind, Observable, Pattern, Program, Pr
 use rustc_hash::FxHashSet;
 
 use crate::admit::decide;
+use crate::query::unless_faulty;
 use crate::{Arrival, Checker, Played, Route};
 
 /// How many models `limit` and `*` may pass through that are no smaller than the one before.
@@ -54,7 +55,18 @@ impl Checker {
 
     /// A diamond if `some`, and otherwise a box, over a program that changes the model.
     pub(crate) fn after_updates(&self, program: &Program, after: &Formula, some: bool, at: &[u64]) -> Result<bool> {
-        decide(some, self.destinations(program, at)?.iter().map(|(checker, there)| checker.truth_at(after, there)))
+        let verdict =
+            |party: &Party| decide(some, party.members.iter().map(|(at, _)| party.checker.truth_at(after, at)));
+        let start = Party { checker: self.clone(), members: vec![(at.to_vec(), 0)] };
+        let mut playing = Playing { keeps_models: true, obstacle: None };
+        let parties = match program.kind() {
+            // Events may make a model grow for ever, so the first one that decides the matter ends the search.
+            ProgramKind::Star(body) => {
+                playing.iterate(body, start, &|it| Ok(unless_faulty(verdict(it))? == Some(some)))
+            }
+            _ => playing.run(program, start),
+        };
+        decide(some, parties?.iter().map(verdict))
     }
 }
 
@@ -130,7 +142,7 @@ impl Playing {
                     self.run(part, party.clone())?.into_iter().for_each(|next| gather(&mut parties, next));
                 }
             }
-            ProgramKind::Star(body) => return self.iterate(body, party),
+            ProgramKind::Star(body) => return self.iterate(body, party, &|_| Ok(false)),
             ProgramKind::Weighted(inner, _) => return self.run(inner, party),
             ProgramKind::Update(update) => return self.update(program, update, party),
             _ => return Err(Diagnostic::error("a `dual` cannot be repeated together with an update").into()),
@@ -138,9 +150,17 @@ impl Playing {
         Ok(parties)
     }
 
-    fn iterate(&mut self, body: &Program, start: Party) -> Result<Vec<Party>> {
+    fn iterate(
+        &mut self,
+        body: &Program,
+        start: Party,
+        suffices: &dyn Fn(&Party) -> Result<bool>,
+    ) -> Result<Vec<Party>> {
         let (mut reached, mut pending, mut rounds) = (vec![start.clone()], VecDeque::from([start]), 0);
         while let Some(party) = pending.pop_front() {
+            if suffices(&party)? {
+                break;
+            }
             let checker = party.checker.clone();
             for next in self.run(body, party)? {
                 if let Some(known) = reached.iter_mut().find(|known| known.checker.is_same_model(&next.checker)) {
@@ -216,11 +236,11 @@ impl Playing {
         let valued = party.members.into_iter().map(|member| Ok((old.observed_value(expression, &member.0)?, member)));
         let mut valued = valued.collect::<Result<Vec<_>>>()?;
         valued.sort_by(|left, right| left.0.cmp(&right.0));
-        let told = |same: &[(Vec<u64>, (Vec<u64>, usize))]| {
+        let parties = valued.chunk_by(|left, right| left.0 == right.0).map(|same| {
             let checker = self.make(old, whole, &same[0].0, || old.told(expression, &same[0].0))?;
             Ok(Party { checker, members: same.iter().map(|(_, member)| member.clone()).collect() })
-        };
-        valued.chunk_by(|left, right| left.0 == right.0).map(told).collect()
+        });
+        parties.collect()
     }
 
     fn happen(&mut self, pattern: &dyn Pattern, party: Party) -> Result<Vec<Party>> {

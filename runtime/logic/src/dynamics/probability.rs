@@ -20,6 +20,9 @@ use crate::system::Link;
 /// Where the steps from a position lead, and how likely each is.
 type Odds = Arc<[(Position, Rational)]>;
 
+/// A player, a class and the address of a quantity.
+type Question = (Player, Vec<u64>, usize);
+
 /// The quantity is kept so that its address is not used again.
 type Mean = (Arc<dyn Quantity>, Option<Rational>);
 
@@ -28,8 +31,7 @@ pub struct Chances {
     reach: Mutex<FxHashMap<Position, Rational>>,
     /// Absent while they are being worked out.
     odds: Mutex<FxHashMap<Position, Option<Odds>>>,
-    /// By player, class and the quantity's address.
-    means: Mutex<FxHashMap<(Player, Vec<u64>, usize), Mean>>,
+    means: Mutex<FxHashMap<Question, Mean>>,
     /// The players and memories whose plays are being followed.
     pub underway: Mutex<FxHashSet<(Player, Vec<u64>)>>,
 }

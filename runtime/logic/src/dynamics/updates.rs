@@ -15,9 +15,12 @@ use crate::checker::lock;
 /// How many updated models a model keeps.
 const MOST_KEPT: usize = 1 << 10;
 
-/// By the update's address and the value that it told. The program keeps its address from being used again.
+/// An update's address and the value that it told.
+type Occasion = (usize, Vec<u64>);
+
+/// The program keeps its address from being used again.
 #[derive(Default)]
-pub struct Made(Mutex<FxHashMap<(usize, Vec<u64>), (Program, Checker)>>);
+pub struct Made(Mutex<FxHashMap<Occasion, (Program, Checker)>>);
 
 impl Checker {
     /// A formula with an update is judged at position after position, so the updated model is made once.

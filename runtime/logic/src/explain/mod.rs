@@ -223,7 +223,7 @@ impl Explainer<'_> {
             }),
             FormulaKind::KnowsValue(player, value) => match checker.other_value(*player, &**value, &place.position)? {
                 Some(other) => {
-                    let (player, other) = (self.player(*player), place::address(checker, other)?);
+                    let (player, other) = (self.player(*player), place::address(checker, &other)?);
                     Some(format!("{player} cannot rule out {other}, where the value differs"))
                 }
                 None => None,

@@ -59,6 +59,15 @@ pub trait Rules: Sized + Send + Sync + 'static {
 
     fn caption(&self, position: &Self::Position) -> Result<Caption>;
 
+    /// The winner, and if it is their turn the option to take, where the rules have a quicker way than the method.
+    fn decide(
+        &self,
+        _position: &Self::Position,
+        _options: &[(Self::Choice, Vertex)],
+    ) -> Result<Option<(Player, Option<usize>)>> {
+        Ok(None)
+    }
+
     /// Whether the pursuer is known to lose from every position but an end.
     fn is_hopeless(&self) -> bool {
         false
@@ -176,6 +185,9 @@ impl<R: Rules> Arena<R> {
     /// The winner, and if it is their turn, the option that they should take.
     pub(super) fn decide(&self, vertex: Vertex) -> Result<(Player, Option<usize>)> {
         let node = self.node(vertex)?;
+        if let Some(decision) = self.rules.decide(&node.position, &node.options)? {
+            return Ok(decision);
+        }
         let Method::Pursuit(pursuer) = self.rules.method() else {
             let solution = remember(&self.parity, || self.solve_parity())?;
             let target = solution.winning_move(vertex);
@@ -294,6 +306,10 @@ impl<R: Rules> Annotations for Arena<R> {
 
 impl<R: Rules> Referee for Arena<R> {
     fn winner(&self, state: &[u64]) -> Result<Player> {
+        let node = self.at(state)?;
+        if let Some((winner, _)) = self.rules.decide(&node.position, &node.options)? {
+            return Ok(winner);
+        }
         match self.rules.method() {
             Method::Pursuit(pursuer) => Ok(self.pursue(pursuer, state[0] as Vertex)?.map_or(1 - pursuer, |_| pursuer)),
             _ => Ok(self.decide(state[0] as Vertex)?.0),

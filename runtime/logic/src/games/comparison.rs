@@ -3,20 +3,16 @@
 use ludex_game::constructed::Caption;
 use ludex_game::formula::Vertex;
 use ludex_game::graph::Position;
-use ludex_game::{Result, write_name};
+use ludex_game::{Player, Result, write_name};
 
+use super::extension::{Extensions, Pair, Pick, paired};
 use super::separation::{MAX_DEPTH, Separation, TOO_LARGE};
 use super::structure::{DUPLICATOR, Detail, SIDES, SPOILER, Structures};
 use super::{Arena, Method, Rules, Situation, Subject};
 
-/// A world of each side.
-type Pair = [Position; 2];
-
-/// A side and one of its worlds.
-type Pick = (usize, Position);
-
 pub struct Comparison {
     structures: Structures,
+    extensions: Extensions,
     rounds: u64,
 }
 
@@ -35,13 +31,11 @@ enum Flaw<'a> {
     Relation(usize, usize, usize),
 }
 
-fn paired((side, world): Pick, reply: Position) -> Pair {
-    if side == 0 { [world, reply] } else { [reply, world] }
-}
-
 impl Comparison {
     pub fn new(subjects: [Subject; 2], rounds: u64) -> Result<Comparison> {
-        Ok(Comparison { structures: Structures::new(subjects, Detail::None)?, rounds })
+        let limits = subjects[0].checker.limits().clone();
+        let structures = Structures::new(subjects, Detail::None)?;
+        Ok(Comparison { extensions: Extensions::new(&structures, limits), structures, rounds })
     }
 
     /// What the last pair spoils, and whether it is on the left that this is true.
@@ -143,6 +137,17 @@ impl Rules for Comparison {
             ((1 - pick.0, world), if is_sound { Matching::Sound(pairs, None) } else { Matching::Broken })
         };
         Ok(Situation { mover: DUPLICATOR, options: self.worlds(1 - pick.0).map(reply).collect() })
+    }
+
+    fn decide(&self, matching: &Matching, options: &[(Pick, Vertex)]) -> Result<Option<(Player, Option<usize>)>> {
+        let Matching::Sound(pairs, pick) = matching else { return Ok(Some((SPOILER, None))) };
+        let rounds = self.rounds - pairs.len() as u64;
+        let (mover, best) = match *pick {
+            None => (SPOILER, self.extensions.attack(pairs, rounds)?),
+            Some(pick) => (DUPLICATOR, self.extensions.defence(pairs, pick, rounds - 1)?.map(|it| (1 - pick.0, it))),
+        };
+        let option = options.iter().position(|(choice, _)| Some(*choice) == best);
+        Ok(Some((if option.is_some() { mover } else { 1 - mover }, option)))
     }
 
     fn write(&self, _matching: &Matching, (side, world): &Pick) -> Result<String> {

@@ -4,6 +4,7 @@ mod arena;
 mod bisimulation;
 mod comparison;
 mod dialogue;
+mod extension;
 mod obligatio;
 mod pursuit;
 mod separation;

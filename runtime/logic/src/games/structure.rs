@@ -51,7 +51,7 @@ pub(super) struct Structure {
     /// For each world, its relations with their targets, sorted.
     pub edges: Vec<Vec<(usize, Position)>>,
     /// For each world, the truth of each proposition.
-    truths: Vec<Vec<bool>>,
+    pub truths: Vec<Vec<bool>>,
 }
 
 impl Structure {

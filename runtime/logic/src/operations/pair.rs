@@ -28,6 +28,13 @@ pub struct Part {
     pub bare_words: usize,
 }
 
+impl Part {
+    fn forgets(&self) -> bool {
+        let game = self.checker.rules();
+        game.info().information != Information::Perfect && game.remembers(0, game.start(), game.start()).is_none()
+    }
+}
+
 struct Side {
     part: Part,
     game: Arc<dyn Game>,
@@ -56,7 +63,11 @@ impl Pair {
             players: parts[0].checker.rules().info().players.clone(),
             used_bits: vec![PlayerSet::CAPACITY as u64 - 1],
             scoring: if adds { Scoring::Payoffs } else { Scoring::Winners },
-            information: if hides { Information::Viewed } else { Information::Perfect },
+            information: match hides {
+                _ if parts.iter().any(Part::forgets) => Information::Viewed,
+                true => Information::Perceived,
+                false => Information::Perfect,
+            },
             chance: any(|info| info.chance),
             simultaneous: any(|info| info.simultaneous),
         };
@@ -221,6 +232,19 @@ impl Game for Pair {
 
     fn write_move(&self, written: Move) -> String {
         self.spellings.text(written).to_string()
+    }
+
+    /// Each side keeps its own memories, so these add only the order in which a player's view of them changed.
+    fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
+        let mut next = state.to_vec();
+        self.apply(state, step, &mut next)?;
+        for (player, percept) in percepts.iter_mut().enumerate() {
+            let (mut before, mut after) = (Vec::new(), Vec::new());
+            self.view(state, player, &mut before)?;
+            self.view(&next, player, &mut after)?;
+            percept.extend(after.iter().filter(|_| before != after));
+        }
+        Ok(())
     }
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {

@@ -94,22 +94,38 @@ impl<'a> Process<'a> {
 
     /// The most that can be expected from each position, given what the ends pay. An endless play pays 0.
     pub fn values(&self, pay: &dyn Fn(&[u64]) -> Result<Rational>) -> Result<Vec<Rational>> {
-        let mut values = vec![Rational::ZERO; self.positions.len()];
+        Ok(self.optimum(pay)?.0)
+    }
+
+    /// Those values, and the moves that attain them. On a cycle, a move that merely keeps the value need not.
+    pub fn optimum(&self, pay: &dyn Fn(&[u64]) -> Result<Rational>) -> Result<(Vec<Rational>, Vec<Option<Move>>)> {
+        let (mut values, mut moves) = (vec![Rational::ZERO; self.positions.len()], vec![None; self.positions.len()]);
         for component in Components::of(&self.edges, self.limits)?.iter() {
             self.limits.check()?;
             if self.edges.is_cycle(component) {
-                self.improve(component, &mut values)?;
+                for (&position, chosen) in component.iter().zip(self.improve(component, &mut values)?) {
+                    let chosen = chosen.or_else(|| Some(self.greedy(position, &values)?.1));
+                    moves[position as usize] = chosen.and_then(|option| option.made);
+                }
                 continue;
             }
             let position = component[0];
-            let best = self.options(position).iter().map(|option| self.worth(position, option, &values)).max();
-            values[position as usize] = best.map_or_else(|| pay(self.positions.state(position)), Ok)?;
+            (values[position as usize], moves[position as usize]) = match self.greedy(position, &values) {
+                Some((worth, option)) => (worth, option.made),
+                None => (pay(self.positions.state(position))?, None),
+            };
         }
-        Ok(values)
+        Ok((values, moves))
+    }
+
+    /// The first of the options that are worth most.
+    fn greedy(&self, position: Position, values: &[Rational]) -> Option<(Rational, &Alternative)> {
+        let valued = self.options(position).iter().map(|option| (self.worth(position, option, values), option));
+        valued.rev().max_by(|left, right| left.0.cmp(&right.0))
     }
 
     /// Policy iteration. A policy picks an option at each position, or none where it stays in the component for ever.
-    fn improve(&self, component: &[Position], values: &mut [Rational]) -> Result<()> {
+    fn improve(&self, component: &[Position], values: &mut [Rational]) -> Result<Vec<Option<&Alternative>>> {
         let places: FxHashMap<_, _> = component.iter().copied().zip(0..).collect();
         let havens = self.havens(component, &places)?;
         let mut policy: Vec<_> =
@@ -138,7 +154,7 @@ impl<'a> Process<'a> {
                 }
             }
             if stable {
-                return Ok(());
+                return Ok(policy);
             }
         }
     }

@@ -1,9 +1,11 @@
 //! The payoffs of a strategy profile, and whether anyone gains by leaving it. Players are taken to see the position.
 
+use std::sync::Arc;
+
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::{Behaviour, Strategy};
-use ludex_game::graph::{Graph, Position, shortest_play};
-use ludex_game::{Game, Limits, Move, Player, Rational, Result};
+use ludex_game::formula::{Behaviour, Conduct, Strategy};
+use ludex_game::graph::{Graph, Position, StateSet, shortest_play};
+use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
 use rustc_hash::FxHashSet;
 
 use super::process::Process;
@@ -20,6 +22,25 @@ pub struct Follower<'a> {
 impl Behaviour for Follower<'_> {
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         self.checker.list_offers(self.strategy, position, offers)
+    }
+}
+
+/// A move for each position that the others' strategies allow. Elsewhere any move does, so it takes the first.
+struct Response {
+    game: Arc<dyn Game>,
+    player: Player,
+    positions: StateSet,
+    moves: Vec<Option<Move>>,
+}
+
+impl Behaviour for Response {
+    fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
+        let mut moves = Vec::from_iter(self.positions.find(position).and_then(|known| self.moves[known as usize]));
+        if moves.is_empty() && self.game.turn(position)?.players().contains(self.player) {
+            self.game.moves(position, Actor::Player(self.player), &mut moves)?;
+        }
+        offers.extend(moves.first().map(|made| (*made, Rational::ONE)));
+        Ok(())
     }
 }
 
@@ -77,6 +98,24 @@ impl Checker {
     pub fn expected(&self, profile: &[Follower<'_>], position: &[u64]) -> Result<Vec<Rational>> {
         let process = Process::explore(self.rules(), profile, None, position, self.limits())?;
         (0..profile.len()).map(|player| Ok(process.values(&|end| self.payoff(player, end))?.swap_remove(0))).collect()
+    }
+
+    /// A pure strategy that gains the player most against the others', whose own is not looked at.
+    pub fn best_response(&self, profile: &[Follower<'_>], player: Player, position: &[u64]) -> Result<Strategy> {
+        let process = Process::explore(self.rules(), profile, Some(player), position, self.limits())?;
+        let (_, moves) = process.optimum(&|end| self.payoff(player, end))?;
+        let response = Response { game: self.model.game.clone(), player, positions: process.positions, moves };
+        Ok(Strategy { name: "response".to_owned(), player, conduct: Conduct::Found(Arc::new(response)) })
+    }
+
+    /// What a player gains by a best response, on average.
+    pub fn exploitability(&self, profile: &[Follower<'_>], position: &[u64]) -> Result<Rational> {
+        let mut gains = Rational::ZERO;
+        for (player, now) in self.expected(profile, position)?.into_iter().enumerate() {
+            let free = Process::explore(self.rules(), profile, Some(player), position, self.limits())?;
+            gains += free.values(&|end| self.payoff(player, end))?.swap_remove(0) - now;
+        }
+        Ok(gains / Rational::from(profile.len()))
     }
 
     /// A gain that keeps the profile from being a Nash equilibrium, if there is one.

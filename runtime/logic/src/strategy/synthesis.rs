@@ -99,6 +99,7 @@ impl Checker {
 
     fn uniform_plan(&self, player: Player, goal: &Formula, position: &[u64]) -> Result<Option<UniformPlan>> {
         let (game, starts) = (self.rules(), self.confused(player, position)?);
+        let starts: Vec<&[u64]> = starts.iter().map(AsRef::as_ref).collect();
         let choices = knows_how(game, player, &starts, &mut |end| self.truth_at(goal, end), self.limits())?;
         let Some(choices) = choices else { return Ok(None) };
         let mut classes = Classes::default();

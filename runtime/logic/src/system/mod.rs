@@ -5,8 +5,8 @@
 
 mod compile;
 
-use ludex_game::PlayerSet;
 use ludex_game::formula::{Formula, Program, Relation};
+use ludex_game::{PlayerSet, Result};
 
 /// An equation's place in its [`System`].
 pub type Unknown = u32;
@@ -78,11 +78,19 @@ impl System {
     }
 
     /// Whether some modality cannot be followed from a position without knowing the whole game.
-    pub fn needs_whole_game(&self) -> bool {
-        self.equations.iter().any(|equation| match equation {
-            Equation::Modal(modal) => modal.backward || matches!(modal.link, Link::Relation(_)),
-            _ => false,
-        })
+    pub fn needs_whole_game(&self, recollects: impl FnOnce() -> Result<bool>) -> Result<bool> {
+        let mut is_epistemic = false;
+        for equation in &self.equations {
+            match equation {
+                Equation::Modal(Modal { backward: true, .. }) => return Ok(true),
+                Equation::Modal(Modal { link: Link::Relation(relation), .. }) => match relation {
+                    Relation::Alike(_) | Relation::Likelier(_) => is_epistemic = true,
+                    _ => return Ok(true),
+                },
+                _ => {}
+            }
+        }
+        Ok(is_epistemic && !recollects()?)
     }
 
     /// The equation's priority in the parity game where Even wants the formula to be true.

@@ -71,6 +71,7 @@ impl Analyst for Analyses {
         if let Some((position, oracle)) = place.filter(|_| dynamics::plays_on(request.analysis)) {
             Checker::behind(oracle).require_playable(position)?;
         }
+        let is_open = place.is_some_and(|(_, oracle)| oracle.game().info().information == Information::Perfect);
         match request.analysis {
             Analysis::Values => self.values(request, here()?),
             Analysis::Solve => self.solutions.begin(request, here()?, limits),
@@ -80,11 +81,12 @@ impl Analyst for Analyses {
             Analysis::Holds | Analysis::Previous | Analysis::RoundsPlayed => constructions::read(request, here()?),
             Analysis::Atom => Err(constructions::letter_as_value(request.span)),
             Analysis::Synthesise => logic::synthesise(request, here()?),
-            Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect
-                if here()?.1.game().info().information == Information::Perfect =>
+            Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect | Analysis::Exploitability
+                if is_open =>
             {
                 profiles::judge(request, here()?, &self.reasons, limits)
             }
+            Analysis::BestResponse if is_open => profiles::best_response(request, here()?),
             Analysis::Expected => equilibria::profiles::expected(request, here()?, limits),
             Analysis::IsNash | Analysis::IsSubgamePerfect | Analysis::IsPerfectBayesian => {
                 self.reasons.verdict(equilibria::profiles::flaw(request, here()?, limits)?.map(|flaw| || Ok(flaw)))

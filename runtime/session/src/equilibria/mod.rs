@@ -31,8 +31,12 @@ fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
 
 /// [`subgame`], for work that needs ends to have payoffs.
 fn subgame_with_payoffs(checker: &Checker, position: &[u64], limits: &Limits) -> Result<Tree> {
-    let game = checker.game();
-    if game.info().players.is_empty() {
+    require_payoffs(checker)?;
+    subgame(&*checker.game(), position, limits)
+}
+
+pub(crate) fn require_payoffs(checker: &Checker) -> Result<()> {
+    if checker.game().info().players.is_empty() {
         return Err(Diagnostic::error("this needs players, and the game has none").into());
     }
     if !checker.vocabulary().preferences.is_empty() {
@@ -41,7 +45,7 @@ fn subgame_with_payoffs(checker: &Checker, position: &[u64], limits: &Limits) ->
             .note("under perfect information, use `best` or `nash(pure = true, subgame_perfect = true)`")
             .into());
     }
-    subgame(&*game, position, limits)
+    Ok(())
 }
 
 fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {

@@ -3,7 +3,7 @@
 use ludex_check::{Analysis, Argument, Place, Request};
 use ludex_diagnostic::Diagnostic;
 use ludex_equilibria::{IndexedTree, Needed, Odds, bayesian_flaw, nash_flaw, regrets, subgame_flaw};
-use ludex_game::formula::{Behaviour, Oracle, Strategy};
+use ludex_game::formula::{Behaviour, Conduct, Oracle, Program, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Rational, Result};
 use ludex_ir::Value;
@@ -12,10 +12,16 @@ use ludex_logic::Checker;
 use super::{strategy, subgame, subgame_with_payoffs};
 use crate::logic::strategy_value;
 
-fn given(request: &Request) -> &[Strategy] {
+pub fn given(request: &Request) -> &[Strategy] {
     let mut arguments = request.arguments.iter();
     let strategies = arguments.find_map(|own| if let Argument::Strategies(list) = own { Some(list) } else { None });
     strategies.expect("its signature says so")
+}
+
+/// The others' strategies, and for the player one that is never followed, which completes the profile.
+pub fn with_stand_in(strategies: &[Strategy], player: Player) -> Vec<Strategy> {
+    let idle = Strategy { name: String::new(), player, conduct: Conduct::Written(Program::fail()) };
+    strategies.iter().filter(|own| own.player != player).cloned().chain([idle]).collect()
 }
 
 /// The odds under a strategy for each player, or for each but the one who is `free`.
@@ -27,14 +33,8 @@ fn odds(
     needed: Needed,
     limits: &Limits,
 ) -> Result<Odds> {
-    let others = strategies.iter().filter(|own| Some(own.player) != free).cloned();
-    let stand_in = free.zip(strategies.first()).map(|(player, any)| Strategy { player, ..any.clone() });
-    let strategies: Vec<_> = others.chain(stand_in).collect();
-    let followers = if strategies.is_empty() && tree.players().len() == 1 && free.is_some() {
-        Vec::new()
-    } else {
-        checker.profile(&strategies)?
-    };
+    let strategies = free.map_or_else(|| strategies.to_vec(), |player| with_stand_in(strategies, player));
+    let followers = checker.profile(&strategies)?;
     let follower = |player| followers.get(player).filter(|_| Some(player) != free).map(|own| own as &dyn Behaviour);
     Odds::following(&*checker.game(), tree, &Vec::from_iter((0..tree.players().len()).map(follower)), needed, limits)
 }
