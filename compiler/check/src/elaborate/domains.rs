@@ -97,6 +97,7 @@ impl Elaborator<'_> {
         scope: &Scope,
         element: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
     ) -> Checked<Expr> {
+        let (outer, mut is_void) = (self.setting.clone(), false);
         let list = self.perhaps(|this| {
             let (mut clauses, mut conditions, mut scope) = (Vec::new(), Vec::new(), scope.clone());
             for (pattern, syntax) in syntax {
@@ -107,7 +108,8 @@ impl Elaborator<'_> {
                 };
                 let domain = this.domain(syntax, &scope)?;
                 if is_empty(&domain) {
-                    return Ok(code::empty_list(span));
+                    // The rest never runs, and is read only for its type. This setting reports no errors.
+                    (is_void, this.setting.unreached, this.setting.generic) = (true, true, true);
                 }
                 let (local, member) = this.new_local(element_type(&domain), pattern.span());
                 this.bind(pattern, Binding::Value(member), &mut scope)?;
@@ -116,7 +118,15 @@ impl Elaborator<'_> {
             let element = element(this, &scope)?;
             Ok(comprehension(clauses, this.narrow(element, &conditions), span))
         });
-        Ok(unless_pending(list)?.unwrap_or_else(|| code::empty_list(span)))
+        self.setting = outer;
+        Ok(match list {
+            // The `xor` of no truth values is `false`, and that of no numbers 0.
+            Ok(list) if is_void && *element_type(&list) == Type::Bool => {
+                Expr { ty: Type::list(Type::Bool, Some(0)), ..code::empty_list(span) }
+            }
+            _ if is_void => code::empty_list(span),
+            _ => unless_pending(list)?.unwrap_or_else(|| code::empty_list(span)),
+        })
     }
 
     /// The list of a body's values, for `forall`, `exists` and `choose`.

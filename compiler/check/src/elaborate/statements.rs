@@ -177,7 +177,7 @@ impl Elaborator<'_> {
         let ty = place.ty.clone();
         if let Type::Set(element) = &ty
             && converts(&value.ty, element)
-            && !matches!(value.ty, Type::List(_, Some(0)))
+            && !matches!(&value.ty, Type::List(inner, Some(0)) if **inner == Type::Never)
         {
             return Ok(match adds {
                 true => StatementKind::Insert(place, self.coerce(value, element)?),

@@ -28,7 +28,7 @@ fn mistakes_in_expressions() {
     let cases = [
         ("let total = 1\nprint totl", "totl: unknown name~did you mean `total`"),
         ("enum Suit { hearts }\nprint Suit.hearts", "hearts:~stands alone: write `hearts`"),
-        ("print [1].len()", "len:~`len(xs)`"),
+        ("print ([1]).len()", "len:~`len(xs)`"),
         ("def f(a = 1) = a\nprint f(1, 2)", "`f` takes at most 1 argument, but 2 were given"),
         ("print True", "True: unknown name `True` the truth values are"),
         ("let counts = 1\nprint count", "count:~did you mean `counts`~len("),
