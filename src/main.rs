@@ -1,7 +1,5 @@
 //! The `ludex` command: reads its arguments, runs one command and turns the outcome into an exit code.
 
-#![forbid(unsafe_code)]
-
 mod commands;
 mod files;
 mod options;

@@ -4,6 +4,9 @@
 
 use std::ops::Range;
 
+/// How long a written number may be, in any format. Reading one takes quadratic time, and cannot be interrupted.
+pub const MAX_DIGITS: usize = 400_000;
+
 /// One source text among those that a session has read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
@@ -82,6 +85,10 @@ impl Diagnostic {
         Diagnostic::new(Kind::Limit, message)
     }
 
+    pub fn too_many_digits() -> Diagnostic {
+        Diagnostic::limit(format!("this number has more than the limit of {MAX_DIGITS} digits"))
+    }
+
     /// Marks a place without words of its own.
     pub fn at(self, span: Span) -> Diagnostic {
         self.label(span, "")
@@ -101,10 +108,9 @@ impl Diagnostic {
 
     /// Adds the candidate that `name` was most likely meant to be, if one is close.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
-        match near_miss(name, candidates) {
-            Some(meant) => self.note(format!("did you mean `{meant}`?")),
-            None => self,
-        }
+        let meant = near_miss(name, candidates);
+        let disguises = [Some(name), meant].into_iter().flatten().filter_map(disguise);
+        meant.map(|meant| format!("did you mean `{meant}`?")).into_iter().chain(disguises).fold(self, Diagnostic::note)
     }
 
     pub fn span(&self) -> Option<Span> {
@@ -112,10 +118,31 @@ impl Diagnostic {
     }
 }
 
+/// Points out a character that looks like plain letters, as text from a PDF or another keyboard may have.
+fn disguise(name: &str) -> Option<String> {
+    let has_latin = name.contains(|letter: char| letter.is_ascii_alphabetic());
+    name.chars().find_map(|letter| {
+        let kind = match letter {
+            '\u{FB00}'..='\u{FB06}' => "a ligature",
+            '\u{300}'..='\u{36F}' => "an accent that is a character of its own",
+            '\u{1D400}'..='\u{1D7FF}' | 'ℎ' => "a mathematical letter",
+            '\u{FF10}'..='\u{FF5A}' => "a full-width letter",
+            '\u{200C}' | '\u{200D}' => "an invisible joiner",
+            '\u{400}'..='\u{4FF}' if has_latin => "a Cyrillic letter",
+            _ => return None,
+        };
+        Some(format!("`{name}` holds {kind} (U+{:04X}); type the name afresh", u32::from(letter)))
+    })
+}
+
 /// The closest candidate within a third of the name's length in edits, ignoring case.
 pub fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowered = name.to_lowercase();
     let length = name.chars().count();
+    // Comparing takes quadratic time, and nobody mistypes a name of this length.
+    if length > 200 {
+        return None;
+    }
     let allowed = length.div_ceil(3).min(length.saturating_sub(1));
     candidates
         .into_iter()

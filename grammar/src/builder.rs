@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use ludex_diagnostic::{Diagnostic, FileId, Span};
+use ludex_diagnostic::{Diagnostic, FileId, MAX_DIGITS, Span};
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Argument, Block, Branch, Expr, ExprKind, ItemKind, MAX_NESTING, Name, Node, Operation, Operator};
@@ -78,6 +78,10 @@ impl<'a> Builder<'a> {
 
     fn number(&mut self, span: Span) -> ExprKind {
         let written = &self.text[span.bytes()];
+        if written.len() > MAX_DIGITS {
+            self.errors.push(Diagnostic::too_many_digits().at(span));
+            return ExprKind::Integer(0);
+        }
         if let Some((whole, fraction)) = written.split_once('.') {
             return ExprKind::Decimal(Box::new(literal::decimal(whole, fraction)));
         }

@@ -4,11 +4,13 @@ use logos::{Filter, Lexer, Logos};
 use ludex_diagnostic::{Diagnostic, FileId, Span};
 
 use crate::ast::{Assignment, Comparison, Operator};
+use crate::parser::MustStop;
 use crate::slips;
 use crate::token::{Bracket, Kind, Literal, RESERVED_WORDS, Token, look_up};
 
+// Old editors end a file with a control-Z.
 #[derive(Logos)]
-#[logos(skip r"[ \t\x0B\x0C]+")]
+#[logos(skip r"[ \t\x0B\x0C\x1A]+")]
 enum Lexeme {
     #[regex(r"[A-Za-z_]|[^\x00-\x7F]", word)]
     #[regex(r"[0-9][0-9_]*(\.[0-9][0-9_]*)?", number)]
@@ -82,9 +84,9 @@ fn comment(lexer: &mut Lexer<Lexeme>) -> Kind {
     if rest.starts_with('/') && !rest.starts_with("//") { Kind::DocComment } else { Kind::Comment }
 }
 
-/// The byte-order mark and the zero-width space come along with pasted text, and Unicode calls neither a space.
+/// Byte-order marks, zero-width spaces and marks of direction come along with pasted text, and are no spaces to Unicode.
 fn is_space(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '\u{FEFF}' | '\u{200B}')
+    character.is_whitespace() || matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}')
 }
 
 fn starts_name(character: char) -> bool {
@@ -99,12 +101,16 @@ pub(crate) fn line_length(text: &str) -> usize {
     text.find(['\r', '\n']).unwrap_or(text.len())
 }
 
-/// A slip whose meaning is plain is reported and then read as what was meant, so that it causes no more errors.
 pub(crate) fn lex(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> Vec<Token> {
+    lex_until(file, text, errors, &|| None)
+}
+
+/// A slip whose meaning is plain is reported and then read as what was meant, so that it causes no more errors.
+pub(crate) fn lex_until(file: FileId, text: &str, errors: &mut Vec<Diagnostic>, must_stop: MustStop) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut offset = 0;
     let mut lexer = Lexeme::lexer(text);
-    while let Some(lexeme) = lexer.next() {
+    while let Some(lexeme) = lexer.next().filter(|_| must_stop().is_none()) {
         let (start, end) = (offset + lexer.span().start, offset + lexer.span().end);
         match lexeme {
             Ok(Lexeme::Token(kind)) if kind != Kind::Invalid => {

@@ -18,5 +18,5 @@ mod walk;
 
 lalrpop_util::lalrpop_mod!(syntax);
 
-pub use parser::{Completeness, bracket_balance, completeness, continues_line, tokens};
-pub use parser::{parse_expression, parse_file, parse_input, parse_program};
+pub use parser::{Completeness, awaits_line, bracket_balance, completeness, continues_line, tokens};
+pub use parser::{parse_expression, parse_file, parse_input, parse_program, parse_until};

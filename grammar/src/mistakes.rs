@@ -120,7 +120,7 @@ pub(crate) struct Mistake<'a> {
 impl Mistake<'_> {
     pub fn explain(&self) -> Diagnostic {
         let special = self.reserved_name().or_else(|| self.misplaced_line()).or_else(|| self.predictable());
-        let special = special.or_else(|| self.foreign());
+        let special = special.or_else(|| self.decimal_comma()).or_else(|| self.foreign());
         special.unwrap_or_else(|| self.with_example(self.missing()))
     }
 
@@ -304,6 +304,20 @@ impl Mistake<'_> {
                 .error("expected a value after `*`, found the end of the line")
                 .note("a line does not go on after `*`; put the product in parentheses"),
             _ => return None,
+        })
+    }
+
+    /// The parser stops at the comma of `0,5`, or just after it where a comma may come.
+    fn decimal_comma(&self) -> Option<Diagnostic> {
+        let index = self.stop.index;
+        let comma = (index.saturating_sub(1)..=index).rev().find(|at| self.kind(*at) == Some(Kind::Comma))?;
+        let [whole, _, part] = self.tokens.get(comma.checked_sub(1)?..=comma + 1)? else { return None };
+        let written = &self.reader.text[whole.span.to(part.span).bytes()];
+        let (whole_digits, decimals) = written.split_once(',')?;
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        (is_digits(whole_digits) && is_digits(decimals)).then(|| {
+            let error = Diagnostic::error("a number cannot hold a comma").at(whole.span.to(part.span));
+            error.note(format!("write `{whole_digits}.{decimals}` for a decimal, or `1_000` for a thousand"))
         })
     }
 

@@ -16,6 +16,15 @@ pub(crate) const MAX_ERRORS: usize = 20;
 /// How many tokens may be read again in the search for further errors.
 const RECOVERY_BUDGET: usize = 5_000_000;
 
+/// Says why reading must stop, once it must. It is asked for each token.
+pub(crate) type MustStop<'a> = &'a dyn Fn() -> Option<Diagnostic>;
+
+/// Parses a file or an input of the REPL, unless `must_stop` gives a reason, which is then the only error.
+pub fn parse_until(file: FileId, text: &str, goal: Goal, must_stop: MustStop) -> Result<File, Vec<Diagnostic>> {
+    let parsed = parse_stoppable(file, text, goal, must_stop);
+    must_stop().map_or_else(|| parsed.map(into_file), |reason| Err(vec![reason]))
+}
+
 /// Parses a whole file.
 pub fn parse_file(file: FileId, text: &str) -> Result<File, Vec<Diagnostic>> {
     parse(file, text, Goal::File).map(into_file)
@@ -58,7 +67,7 @@ pub fn tokens(file: FileId, text: &str) -> Vec<Token> {
 pub enum Completeness {
     /// It is whole, or wrong in a way that more lines cannot mend.
     Finished,
-    /// It stops in the middle, as after `and`.
+    /// It stops in the middle, as after `and`, or after the `///` of a declaration yet to come.
     Unfinished,
     /// It stops with a bracket open.
     InBrackets,
@@ -71,9 +80,12 @@ pub fn completeness(text: &str) -> Completeness {
     if balance.is_cut_short {
         return Completeness::InBrackets;
     }
+    if tokens.iter().rfind(|token| token.kind != Kind::Newline).is_some_and(|last| last.kind == Kind::DocComment) {
+        return Completeness::Unfinished;
+    }
     let layout = lay_out(text, &mut tokens, Goal::Input);
     let is_lone_keyword = matches!(layout.tokens[..], [Token { kind: Kind::Keyword(_), .. }]);
-    match (Reader { file, text, goal: Goal::Input, layout: &layout }).read(&layout.tokens).0 {
+    match (Reader { file, text, goal: Goal::Input, layout: &layout, must_stop: &|| None }).read(&layout.tokens).0 {
         Err(stop) if stop.index == layout.tokens.len() && !is_lone_keyword => Completeness::Unfinished,
         _ => Completeness::Finished,
     }
@@ -82,6 +94,13 @@ pub fn completeness(text: &str) -> Completeness {
 /// Whether this line starts in a way that makes it part of the one before.
 pub fn continues_line(line: &str) -> bool {
     lexer::lex(FileId(0), line, &mut Vec::new()).first().is_some_and(|token| token.kind.joins_previous_line())
+}
+
+/// Whether this line ends in a way that makes the next one part of it.
+pub fn awaits_line(line: &str) -> bool {
+    let tokens = lexer::lex(FileId(0), line, &mut Vec::new());
+    let last = tokens.iter().rfind(|token| token.kind != Kind::Newline && !token.kind.is_comment());
+    last.is_some_and(|token| token.kind.joins_next_line())
 }
 
 /// How many more brackets this text opens than it closes.
@@ -95,14 +114,22 @@ pub fn bracket_balance(text: &str) -> isize {
 }
 
 fn parse(file: FileId, text: &str, goal: Goal) -> Result<Parsed, Vec<Diagnostic>> {
+    parse_stoppable(file, text, goal, &|| None)
+}
+
+/// After a stop the result means nothing.
+fn parse_stoppable(file: FileId, text: &str, goal: Goal, must_stop: MustStop) -> Result<Parsed, Vec<Diagnostic>> {
     let mut errors = Vec::new();
-    let mut tokens = lexer::lex(file, text, &mut errors);
+    let mut tokens = lexer::lex_until(file, text, &mut errors, must_stop);
+    if must_stop().is_some() {
+        return Err(errors);
+    }
     let mut balance = brackets::balance(text, &mut tokens);
     errors.append(&mut balance.errors);
     if !balance.braces_differ {
         let layout = lay_out(text, &mut tokens, goal);
         drop(tokens);
-        let reader = Reader { file, text, goal, layout: &layout };
+        let reader = Reader { file, text, goal, layout: &layout, must_stop };
         match reader.read(&layout.tokens) {
             (Ok(parsed), found) if found.is_empty() && errors.is_empty() => return Ok(parsed),
             (Ok(_), found) => errors.extend(found),
@@ -131,6 +158,7 @@ pub(crate) struct Reader<'a> {
     pub text: &'a str,
     pub goal: Goal,
     layout: &'a Layout,
+    must_stop: MustStop<'a>,
 }
 
 impl Reader<'_> {
@@ -140,6 +168,7 @@ impl Reader<'_> {
         let start = Token { kind: Kind::Start(goal), span: Span::new(self.file, 0..0) };
         let mut taken = 0;
         let stream = std::iter::once(&start).chain(tokens.iter().inspect(|_| taken += 1));
+        let stream = stream.take_while(|_| (self.must_stop)().is_none());
         let mut builder = Builder::new(self.file, self.text, self.goal, &self.layout.docs);
         let outcome =
             StartParser::new().parse(&mut builder, stream.map(|token| (token.span.start, *token, token.span.end)));
@@ -154,7 +183,7 @@ impl Reader<'_> {
     fn recover(&self, mut stop: Stop, errors: &mut Vec<Diagnostic>) {
         let mut tokens = self.layout.tokens.clone();
         let mut budget = RECOVERY_BUDGET;
-        for _ in 0..2 * MAX_ERRORS {
+        for _ in (0..2 * MAX_ERRORS).take_while(|_| (self.must_stop)().is_none()) {
             let line = Line::around(&tokens, stop.index);
             let rest_of_line = tokens[stop.index.min(line.tokens.end)..line.tokens.end].iter();
             let mut header = rest_of_line.take_while(|token| token.kind != Kind::Open(Bracket::Curly));

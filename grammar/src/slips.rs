@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 
 use crate::ast::{Assignment, Comparison, Operator, Quantifier};
 use crate::lexer::line_length;
-use crate::token::{Kind, Literal, Reserved};
+use crate::token::{Bracket, Kind, Literal, Reserved};
 
 pub(crate) struct Slip {
     pub length: usize,
@@ -14,15 +14,15 @@ pub(crate) struct Slip {
 
 /// What people write, how Ludex spells it, and the token.
 const SPELLINGS: &[(&[&str], &str, Kind)] = &[
-    (&["&&", "∧"], "and", Kind::Reserved(Reserved::And)),
-    (&["||", "∨"], "or", Kind::Reserved(Reserved::Or)),
+    (&["&&", "∧", "⋀"], "and", Kind::Reserved(Reserved::And)),
+    (&["||", "∨", "⋁"], "or", Kind::Reserved(Reserved::Or)),
     (&["¬"], "not", Kind::Reserved(Reserved::Not)),
-    (&["==>", "→", "⇒", "⟶"], "->", Kind::Arrow),
-    (&["<=>", "↔", "⇔"], "<->", Kind::Iff),
+    (&["==>", "→", "⇒", "⟶", "⟹"], "->", Kind::Arrow),
+    (&["<=>", "↔", "⇔", "⟷", "⟺"], "<->", Kind::Iff),
     (&["===", "≡"], "==", Kind::Compare(Comparison::Equal)),
     (&["!==", "<>", "≠"], "!=", Kind::Compare(Comparison::NotEqual)),
-    (&["=<", "≤"], "<=", Kind::Compare(Comparison::AtMost)),
-    (&["≥"], ">=", Kind::Compare(Comparison::AtLeast)),
+    (&["=<", "≤", "⩽"], "<=", Kind::Compare(Comparison::AtMost)),
+    (&["≥", "⩾"], ">=", Kind::Compare(Comparison::AtLeast)),
     (&["⟨", "〈"], "<", Kind::Compare(Comparison::Less)),
     (&["⟩", "〉"], ">", Kind::Compare(Comparison::Greater)),
     (&["∈"], "in", Kind::Reserved(Reserved::In)),
@@ -31,13 +31,17 @@ const SPELLINGS: &[(&[&str], &str, Kind)] = &[
     (&["∃"], "exists", Kind::Reserved(Reserved::Quantifier(Quantifier::Exists))),
     (&["⊤"], "true", Kind::Literal(Literal::Bool(true))),
     (&["⊥"], "false", Kind::Literal(Literal::Bool(false))),
-    (&["−", "–", "—", "‐", "‑"], "-", Kind::Operator(Operator::Subtract)),
-    (&["×", "·", "∗", "∩"], "*", Kind::Operator(Operator::Multiply)),
-    (&["÷"], "/", Kind::Operator(Operator::Divide)),
+    (&["−", "–", "—", "‐", "‑", "‒", "－"], "-", Kind::Operator(Operator::Subtract)),
+    (&["×", "·", "⋅", "∗", "∩"], "*", Kind::Operator(Operator::Multiply)),
+    (&["÷", "⁄", "∕"], "/", Kind::Operator(Operator::Divide)),
     (&["∪"], "+", Kind::Operator(Operator::Add)),
     (&[":=", "←"], "=", Kind::Assign(Assignment::Set)),
     (&["...", "…"], "..=", Kind::Range { inclusive: true }),
     (&["::"], ".", Kind::Dot),
+    (&["（"], "(", Kind::Open(Bracket::Round)),
+    (&["）"], ")", Kind::Close(Bracket::Round)),
+    (&["∣"], "|", Kind::Bar),
+    (&["∼", "˜"], "~", Kind::Tilde),
     (&["，"], ",", Kind::Comma),
     (&["："], ":", Kind::Colon),
     (&["；"], ";", Kind::Semicolon),
@@ -55,10 +59,17 @@ pub(crate) fn read(text: &str, refused: usize) -> Slip {
         '"' => slip(line_length(text), Kind::Invalid, "this string has no closing `\"` on its line"),
         '`' if text.starts_with("``") => slip(2, Kind::Name, "a name in backquotes cannot be empty"),
         '`' => slip(line_length(text), Kind::Invalid, "this name has no closing backquote on its line"),
-        '“' | '”' | '„' | '‘' | '’' | '\'' => {
+        '“' | '”' | '„' | '«' | '‘' | '’' | '\'' => {
             let length = quotation_length(text, first.len_utf8());
             let meant = if length > first.len_utf8() { Kind::Literal(Literal::String) } else { Kind::Invalid };
             slip(length, meant, &format!("a string takes straight double quotes (`\"`), not `{first}`"))
+        }
+        '\x1B' if let Some(length) = colour_code_length(text) => {
+            slip(length, Kind::Comment, "this is a terminal's colour code (U+001B); copy the text without colours")
+        }
+        '□' | '◻' => slip(first.len_utf8(), Kind::Invalid, "a box is written with its program: `[any] f`"),
+        '◇' | '◊' | '⋄' => {
+            slip(first.len_utf8(), Kind::Invalid, "a diamond is written with its program: `<any> f`")
         }
         '#' => slip(line_length(text), Kind::Comment, "a comment starts with `//`, not `#`"),
         '/' if written == "/*" => {
@@ -81,10 +92,15 @@ pub(crate) fn read(text: &str, refused: usize) -> Slip {
     }
 }
 
+fn colour_code_length(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix("\x1B[")?.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';');
+    Some(text.len() - rest.strip_prefix('m')?.len())
+}
+
 /// Up to the next quote of any shape, or just the opening one if its line has no other.
 fn quotation_length(text: &str, opening: usize) -> usize {
     let mut line = text[opening..].char_indices().take_while(|(_, character)| !matches!(character, '\r' | '\n'));
-    let closing = line.find(|(_, character)| "“”‘’'\"".contains(*character));
+    let closing = line.find(|(_, character)| "“”»‘’'\"".contains(*character));
     closing.map_or(opening, |(offset, quote)| opening + offset + quote.len_utf8())
 }
 

@@ -1,28 +1,39 @@
 //! Reads statements from a pipe, and answers each as soon as it is whole.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 
-use ludex_diagnostic::Diagnostic;
-use ludex_grammar::{Completeness, completeness, continues_line};
-use ludex_session::Outcome;
+use ludex_grammar::{Completeness, awaits_line, completeness, continues_line};
+use ludex_session::{Lines, Listener, Outcome};
 
 use super::{Repl, command_in};
 
+/// An input of more bytes than this is not parsed again after a line that plainly goes on.
+const LONG: usize = 1 << 9;
+/// Gathering an input of more bytes than this counts against the limits, since it may never end.
+const VAST: usize = 1 << 16;
+
 pub fn read(repl: &mut Repl) -> Outcome<()> {
-    let mut reader = BufReader::with_capacity(1 << 20, io::stdin().lock());
+    let mut lines = Lines::new(io::stdin().lock(), repl.limits.clone());
     let mut input = String::new();
     let mut depth = 0;
     while !repl.is_done {
-        let Some(line) = read_line(&mut reader)? else { break };
+        let Some(line) = lines.read()? else { break };
+        lines.take_warning().inspect(|warning| repl.terminal.warn(warning));
         if command_in(&line).is_some() && depth <= 0 {
             repl.submit(&std::mem::take(&mut input));
             repl.submit(&line);
             continue;
         }
+        if input.len() > VAST {
+            repl.limits.check()?;
+        } else {
+            repl.limits.restart();
+        }
         input += &line;
         // Counting brackets line by line spares parsing a long declaration again for each of its lines.
         depth += ludex_grammar::bracket_balance(&line);
-        if depth <= 0 && !goes_on(reader.buffer()) && completeness(&input) == Completeness::Finished {
+        let is_open = depth > 0 || input.len() > LONG && awaits_line(&line) || goes_on(lines.waiting());
+        if !is_open && completeness(&input) == Completeness::Finished {
             repl.submit(&std::mem::take(&mut input));
             depth = 0;
         }
@@ -31,17 +42,8 @@ pub fn read(repl: &mut Repl) -> Outcome<()> {
     Ok(())
 }
 
-fn read_line(reader: &mut BufReader<impl Read>) -> Result<Option<String>, Diagnostic> {
-    let mut line = String::new();
-    match reader.read_line(&mut line) {
-        Ok(length) => Ok((length > 0).then_some(line)),
-        Err(error) => Err(Diagnostic::error(format!("cannot read standard input: {error}"))),
-    }
-}
-
 /// Only what has already arrived is looked at, since the writer may be waiting for an answer.
-fn goes_on(waiting: &[u8]) -> bool {
-    let mut lines = waiting.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
-    let next = lines.find(|line| !line.is_empty() && !line.starts_with(b"//"));
-    next.is_some_and(|line| continues_line(&String::from_utf8_lossy(line)))
+fn goes_on(mut waiting: impl Iterator<Item = String>) -> bool {
+    let is_code = |line: &String| !line.trim().is_empty() && !line.trim().starts_with("//");
+    waiting.find(is_code).is_some_and(|line| continues_line(&line))
 }

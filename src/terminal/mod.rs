@@ -1,21 +1,19 @@
 //! All output: results to standard output, diagnostics and progress to standard error, and the exit code.
 
 mod diagnostics;
+mod guard;
 mod progress;
 mod report;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use guard::survive;
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 use ludex_session::{Failure, Listener, Outcome, Sources};
 pub use report::{Report, columns, mixture, per_player, whole_number};
 use serde_json::json;
-
-/// How long work may take to notice that a limit was reached.
-const GRACE: Duration = Duration::from_millis(1500);
 
 pub struct Terminal {
     sources: Sources,
@@ -53,21 +51,6 @@ impl Terminal {
         if is_capable(&io::stderr()) {
             limits.set_progress(progress::start());
         }
-    }
-
-    /// Parsing and compiling cannot poll the limits, so this ends the process if they run on past one.
-    pub fn enforce(self: &Arc<Terminal>, limits: &Limits) {
-        let (terminal, limits) = (self.clone(), limits.clone());
-        std::thread::spawn(move || {
-            let error = loop {
-                match limits.check() {
-                    Ok(()) => std::thread::sleep(GRACE / 10),
-                    Err(error) => break error,
-                }
-            };
-            std::thread::sleep(GRACE);
-            terminal.finish(Err(error.into_diagnostic().into()))
-        });
     }
 
     /// Shows a failure after which the user carries on, so that it does not decide the exit code.
@@ -118,6 +101,9 @@ impl Terminal {
             }
         }
         let text = error.to_string();
+        if ["'–", "'—", "'−"].iter().any(|dash| text.contains(dash)) {
+            self.warn(&Diagnostic::warning("that dash is a typographic one; a flag starts with plain hyphens: `--`"));
+        }
         let cause: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
         self.log().first_failure = Some(Diagnostic::error(cause.join(" ").trim_start_matches("error: ")));
         self.finish(Ok(Report::default()))

@@ -7,6 +7,7 @@ mod dynamics;
 mod equilibria;
 mod formatting;
 mod library;
+mod limits;
 mod logic;
 mod logic_games;
 mod matches;

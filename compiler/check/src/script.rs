@@ -77,12 +77,21 @@ impl Elaborator<'_> {
         Ok(Script { statements: declared.and(statements)?.into_iter().flatten().collect(), environment })
     }
 
+    /// Each unknown name costs a search for a near miss, which is wasted once no more errors will be shown.
+    fn resolve_names(&mut self, item: &ast::Item, scope: &Scope) -> Checked<()> {
+        if self.errors.len() >= crate::checker::MAX_ERRORS {
+            return Err(Stop::Reported);
+        }
+        self.poll()?;
+        self.report_all(mentions(item).errors(scope))
+    }
+
     fn declaration(&mut self, item: &ast::Item, environment: &mut Environment) -> Checked<()> {
         let (declared, file) = (item_names(item), environment.scope.namespace.clone());
         if declared.is_empty() {
             return Ok(());
         }
-        let resolved = self.report_all(mentions(item).errors(&Scope::of(&file)));
+        let resolved = self.resolve_names(item, &Scope::of(&file));
         let surveyed = self.each(declared, |this, name| {
             let entry = file.entries.get(&name.text).filter(|entry| entry.span == name.span).ok_or(Stop::Reported)?;
             if environment.scope.local(&name.text).is_some() {
@@ -107,7 +116,7 @@ impl Elaborator<'_> {
                 .inspect_err(|_| names.iter().for_each(|it| environment.scope.bind(it, Binding::Broken)));
         }
         let scope = &environment.scope.clone();
-        let resolved = if item_names(item).is_empty() { self.report_all(mentions(item).errors(scope)) } else { Ok(()) };
+        let resolved = if item_names(item).is_empty() { self.resolve_names(item, scope) } else { Ok(()) };
         let kind = match &item.kind {
             ItemKind::Use(game) => {
                 let game = self.game_to_use(game, scope)?;
@@ -161,11 +170,11 @@ impl Elaborator<'_> {
             ItemKind::Definition(definition) => {
                 let routine = Routine { definition: definition.clone(), home: scope.clone(), is_coin: false };
                 scope.bind(&definition.name, Binding::Routine(routine.clone()));
-                let resolved = self.report_all(mentions(item).errors(&scope));
+                let resolved = self.resolve_names(item, &scope);
                 self.survey_routine(&routine).and(resolved)?;
             }
             ItemKind::Let(pattern, value) => {
-                self.report_all(mentions(item).errors(&scope))?;
+                self.resolve_names(item, &scope)?;
                 let mut binding = self.closed(value, "a `let`", &scope)?;
                 if let Binding::Value(value) = &mut binding {
                     // A plain number or list means the same in any game, wherever it came from.

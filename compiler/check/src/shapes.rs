@@ -107,8 +107,17 @@ pub(crate) fn loosened(ty: &Type) -> Type {
 }
 
 /// The least bounds that hold these values. A set keeps its type, which says how it is stored.
-pub(crate) fn tightened(ty: &Type, values: &[&Value]) -> Type {
-    let elements = || values.iter().flat_map(|value| value.parts()).collect::<Vec<_>>();
+pub(crate) fn tightened<'v>(ty: &Type, values: &[&'v Value]) -> Type {
+    // Only the extremes of a list of numbers matter, so a long one need not be copied.
+    let telling = |list: &&'v Value| -> Vec<&'v Value> {
+        match list.parts() {
+            all if matches!(ty.element(), Some(Type::Int(_) | Type::Bool | Type::Enum(_))) => {
+                all.iter().min().into_iter().chain(all.iter().max()).collect()
+            }
+            all => all.iter().collect(),
+        }
+    };
+    let elements = || values.iter().flat_map(telling).collect::<Vec<_>>();
     match ty {
         _ if values.is_empty() => ty.clone(),
         Type::Int(_) => Type::Int(values.iter().fold(bounds::EMPTY, |all, int| all.hull(Interval::only(int.int())))),
@@ -145,6 +154,16 @@ pub(crate) fn lengths(domain: &Type) -> Interval {
 
 pub(crate) fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::Never | Type::Int(_) | Type::Rational)
+}
+
+/// Whether the type, written out in full, has more parts or lies deeper than this.
+pub(crate) fn is_larger(ty: &Type, parts_left: &mut usize, depth: usize) -> bool {
+    let (Some(left), Some(depth)) = (parts_left.checked_sub(1), depth.checked_sub(1)) else { return true };
+    *parts_left = left;
+    let ty = ty.required();
+    let index = if let Type::Array(index, _) = ty { Some(&**index) } else { None };
+    let mut inside = ty.parts().unwrap_or_default().iter().chain(ty.element()).chain(index);
+    inside.any(|part| is_larger(part, parts_left, depth))
 }
 
 /// Whether some part of the type, or the whole, passes the test.

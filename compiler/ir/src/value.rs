@@ -104,6 +104,16 @@ impl Value {
         if let Value::Parts(parts) = self { parts } else { &[] }
     }
 
+    /// How many parts it has at any depth, counted no further than `most`. Shared parts count each time.
+    pub fn weight(&self, most: usize) -> usize {
+        let mut weight = self.parts().len();
+        for part in self.parts().iter().filter(|part| matches!(part, Value::Parts(_))) {
+            let Some(left) = most.checked_sub(weight) else { break };
+            weight += part.weight(left);
+        }
+        weight
+    }
+
     /// One player, or a list or set of them.
     pub fn players(&self) -> PlayerSet {
         match self {

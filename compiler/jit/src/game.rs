@@ -74,6 +74,7 @@ impl Game for CompiledGame {
     }
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+        self.program.limits.check()?;
         let compiled = self.program.attempt(|machine, _| machine.begin().apply(state, step, next));
         self.unless_bailed(compiled, || self.interpreter.apply(state, step, next))
     }

@@ -28,6 +28,7 @@ impl NormalForm {
             let sets: Vec<_> = tree.sets_of(player).collect();
             let (mut plans, mut branches) = (Vec::new(), vec![0; sets.len()]);
             loop {
+                limits.check()?;
                 keep(&mut plans, sets.iter().copied().zip(branches.iter().copied()).collect(), sets.len())?;
                 if !advance(&mut branches, |place| tree.sets()[sets[place]].actions.len()) {
                     return Ok(plans);

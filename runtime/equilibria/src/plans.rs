@@ -38,8 +38,10 @@ pub fn for_each_plan(
             }
         }
         if visits > MAX_VISITS {
-            let message =
-                format!("{} has more pure strategies than the limit allows to be tried", tree.players()[player]);
+            let message = format!(
+                "{} has more pure strategies than can be tried within the limit of {MAX_VISITS} steps",
+                tree.players()[player]
+            );
             return Err(Diagnostic::limit(message).into());
         }
         visit(&plan, &ends)?;

@@ -4,6 +4,7 @@
 
 pub mod gambit;
 mod names;
+mod pasted;
 pub mod pgsolver;
 mod writing;
 

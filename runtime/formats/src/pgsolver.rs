@@ -7,7 +7,10 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use ludex_diagnostic::{Diagnostic, FileId, Span};
+use ludex_game::Limits;
 use ludex_game::formula::{Parity, ParityGame, Vertex};
+
+use crate::pasted::{CURLY_QUOTES, curly_label, is_blank};
 
 /// A parity game with what its file calls the vertices.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,16 +32,14 @@ pub fn recognises(text: &str) -> bool {
     scanner.number("").is_ok() && scanner.number("").is_ok()
 }
 
-/// The game, and any warnings.
-pub fn read(text: &str, file: FileId) -> Result<(ParityFile, Vec<Diagnostic>), Diagnostic> {
-    if u32::try_from(text.len()).is_err() {
-        return Err(Diagnostic::limit("the file is larger than the limit of 4 GiB"));
-    }
+/// The game, and any warnings. The text must be short enough for a span.
+pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Vec<Diagnostic>), Diagnostic> {
     let mut scanner = Scanner::new(text, file);
     let size = scanner.header("parity", "the number of vertices")?;
     let start = scanner.header("start", "the number of the start vertex")?;
     let (mut lines, mut successors) = (Vec::new(), Vec::new());
     while scanner.peek().is_some() || lines.is_empty() {
+        limits.check().map_err(ludex_game::Error::into_diagnostic)?;
         lines.push(scanner.line(&mut successors)?);
     }
     lines.sort_by_key(|line| line.number);
@@ -125,7 +126,7 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, file: FileId) -> Scanner<'a> {
-        Scanner { text, file, at: text.len() - text.trim_start_matches('\u{feff}').len() }
+        Scanner { text, file, at: 0 }
     }
 
     fn header(&mut self, word: &str, meaning: &str) -> Result<Option<Number>, Diagnostic> {
@@ -160,7 +161,9 @@ impl<'a> Scanner<'a> {
     /// A label ends on its own line, so that a lost quote cannot swallow the vertices after it.
     fn label(&mut self) -> Result<Option<&'a str>, Diagnostic> {
         if !self.eat(b'"') {
-            return Ok(None);
+            let curly = curly_label(&self.text[self.at..]);
+            self.at += curly.map_or(0, |(_, length)| length);
+            return Ok(curly.map(|(label, _)| label));
         }
         let rest = &self.text[self.at..];
         let closes = |(place, mark): &(usize, &str)| {
@@ -183,7 +186,7 @@ impl<'a> Scanner<'a> {
             value = value.and_then(|value| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
             self.at += 1;
         }
-        if self.at == start || bytes.get(self.at).is_some_and(|next| !is_separator(*next)) {
+        if self.at == start || !self.is_at_separator() {
             self.at = start;
             return Err(self.expected(meaning));
         }
@@ -198,7 +201,16 @@ impl<'a> Scanner<'a> {
         while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
             self.at += 1;
         }
+        if bytes.get(self.at).is_some_and(|next| !next.is_ascii_graphic()) {
+            self.at = self.text.len() - self.text[self.at..].trim_start_matches(is_blank).len();
+        }
         bytes.get(self.at).copied()
+    }
+
+    #[inline]
+    fn is_at_separator(&self) -> bool {
+        matches!(self.text.as_bytes().get(self.at), None | Some(b' ' | b',' | b';'))
+            || self.text[self.at..].starts_with(is_separator)
     }
 
     #[inline]
@@ -216,8 +228,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn token_at(&self, start: u32) -> Span {
-        let rest = &self.text.as_bytes()[start as usize..];
-        let length = rest.iter().position(|byte| is_separator(*byte)).map_or(rest.len(), |length| length.max(1));
+        let rest = &self.text[start as usize..];
+        let length = rest.find(is_separator).map_or(rest.len(), |length| rest.ceil_char_boundary(length.max(1)));
         Span::new(self.file, start as usize..start as usize + length)
     }
 
@@ -247,6 +259,6 @@ fn ends_line(rest: &str) -> bool {
     })
 }
 
-fn is_separator(byte: u8) -> bool {
-    byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'"')
+fn is_separator(letter: char) -> bool {
+    is_blank(letter) || matches!(letter, ',' | ';' | '"') || CURLY_QUOTES.contains(&letter)
 }

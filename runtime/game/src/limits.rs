@@ -103,6 +103,11 @@ impl Limits {
         self.settings().memory.map(|limit| limit.saturating_sub(resident_memory()))
     }
 
+    /// The bytes by which the limit on memory has been passed.
+    pub fn memory_excess(&self) -> usize {
+        self.settings().memory.map_or(0, |limit| resident_memory().saturating_sub(limit))
+    }
+
     /// Fails if an allocation of this size would pass the limit. Call it before large ones; the small ones are watched.
     pub fn allow(&self, bytes: usize) -> Result<()> {
         match self.memory_left() {

@@ -98,23 +98,31 @@ pub fn expand_by_steps<G: Game + ?Sized>(
 const MAX_STEPS: usize = 1 << 26;
 
 /// [`Game::steps`] by way of the game's single-step methods.
+///
+/// The buffers grow a step at a time, so that a limit on memory, which `apply` polls, can stop them.
 pub fn list_steps<G: Game + ?Sized>(game: &G, state: &[u64], steps: &mut Steps) -> Result<()> {
     steps.turn = game.turn(state)?;
     steps.moves.clear();
+    steps.successors.clear();
+    let mut make = |step: &[Move]| {
+        let start = steps.successors.len();
+        steps.successors.resize(start + state.len(), 0);
+        game.apply(state, step, &mut steps.successors[start..])
+    };
     if let Turn::Players(_) = steps.turn {
-        steps.moves = joint_moves(game, state, steps.turn)?;
-    } else if let Some(actor) = steps.turn.actors().next() {
-        game.moves(state, actor, &mut steps.moves)?;
+        each_joint_step(game, state, steps.turn, |step| make(step).map(|()| steps.moves.extend_from_slice(step)))
+    } else {
+        steps.turn.actors().try_for_each(|actor| game.moves(state, actor, &mut steps.moves))?;
+        steps.moves.chunks(1).try_for_each(make)
     }
-    steps.successors.resize(steps.len() * state.len(), 0);
-    let width = steps.width();
-    for (step, next) in steps.moves.chunks_exact(width).zip(steps.successors.chunks_exact_mut(state.len())) {
-        game.apply(state, step, next)?;
-    }
-    Ok(())
 }
 
-fn joint_moves<G: Game + ?Sized>(game: &G, state: &[u64], turn: Turn) -> Result<Vec<Move>> {
+fn each_joint_step<G: Game + ?Sized>(
+    game: &G,
+    state: &[u64],
+    turn: Turn,
+    mut visit: impl FnMut(&[Move]) -> Result<()>,
+) -> Result<()> {
     let mut choices = Vec::new();
     for actor in turn.actors() {
         let mut moves = Vec::new();
@@ -126,13 +134,13 @@ fn joint_moves<G: Game + ?Sized>(game: &G, state: &[u64], turn: Turn) -> Result<
         let message = format!("a position has more than the limit of {MAX_STEPS} simultaneous steps");
         return Err(Error::from(Diagnostic::limit(message)).in_state(state, None));
     }
-    let mut joint = vec![Move(0); count * choices.len()];
-    for (index, step) in joint.chunks_exact_mut(choices.len()).enumerate() {
-        let mut rest = index;
+    let mut step = vec![Move(0); choices.len()];
+    for mut rest in 0..count {
         for (made, moves) in step.iter_mut().zip(&choices).rev() {
             *made = moves[rest % moves.len()];
             rest /= moves.len();
         }
+        visit(&step)?;
     }
-    Ok(joint)
+    Ok(())
 }

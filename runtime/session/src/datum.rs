@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use ludex_game::Result;
 use ludex_game::formula::Strategy;
+use ludex_game::{Limits, Result};
 use ludex_ir::{Type, Value};
 
 use crate::analyses;
@@ -29,7 +29,8 @@ pub enum Datum {
 
 impl Datum {
     /// It can fail because a solution is worked out only when it is looked at.
-    pub(crate) fn of(value: &Value, ty: &Type, stage: Option<&Stage>) -> Result<Datum> {
+    pub(crate) fn of(value: &Value, ty: &Type, stage: Option<&Stage>, limits: &Limits) -> Result<Datum> {
+        limits.check()?;
         Ok(match (value, ty.required()) {
             (Value::None, _) => Datum::None,
             (Value::Bool(truth), _) => Datum::Bool(*truth),
@@ -38,7 +39,7 @@ impl Datum {
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
             (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, stage)?),
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
-                Datum::List(parts.iter().map(|part| Datum::of(part, element, stage)).collect::<Result<_>>()?)
+                Datum::List(parts.iter().map(|part| Datum::of(part, element, stage, limits)).collect::<Result<_>>()?)
             }
             _ => Datum::Other(write(value, ty, stage)?),
         })

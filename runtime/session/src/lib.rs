@@ -12,11 +12,13 @@ mod datum;
 mod dynamics;
 mod editing;
 mod embedding;
+mod encoding;
 mod engine;
 mod equilibria;
 mod failure;
 mod faults;
 mod journal;
+mod lines;
 mod loader;
 mod logic;
 mod origin;
@@ -36,11 +38,13 @@ pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
 pub use editing::real_path;
 pub use embedding::Place;
+pub use encoding::{Decoded, decode};
 pub use engine::Engine;
 pub use equilibria::{
     Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy, convert_parity,
 };
 pub use failure::{Failure, Outcome};
+pub use lines::Lines;
 pub use logic::parity::SolvedParity;
 pub use ludex_equilibria::{Dominance, Search};
 pub use ludex_formats::pgsolver::ParityFile;

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ludex_check::Instance;
-use ludex_diagnostic::{Diagnostic, FileId, Span};
+use ludex_diagnostic::{Diagnostic, FileId, Kind, Span};
 use ludex_formats::gambit;
 use ludex_formats::pgsolver::{self, ParityFile};
 use ludex_game::Limits;
 use ludex_grammar::ast;
+use ludex_grammar::token::Goal;
 use rustc_hash::FxHashMap;
 
-use crate::{Origin, Outcome, Source, Sources, real_path};
+use crate::{Decoded, Origin, Outcome, Source, Sources, real_path};
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
 
@@ -38,25 +39,30 @@ pub(crate) struct Loader {
     imports: FxHashMap<FileId, Vec<FileId>>,
     /// Texts that an editor has not saved, by their real paths.
     pub substitutes: FxHashMap<PathBuf, String>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Loader {
     pub fn new(sources: Sources, limits: Limits) -> Loader {
-        let (known, parsed, imports, substitutes) = Default::default();
-        Loader { sources, limits, known, parsed, imports, substitutes }
+        let (known, parsed, imports, substitutes, warnings) = Default::default();
+        Loader { sources, limits, known, parsed, imports, substitutes, warnings }
+    }
+
+    /// What was doubtful about the texts that were read since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
     }
 
     pub fn open(&mut self, origin: &Origin) -> Outcome<Contents> {
         let (file, source) = self.read(origin)?;
-        let extension = source.path().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
-        let has_extension = |wanted: &str| extension.as_ref().is_some_and(|extension| extension == wanted);
-        if has_extension("efg") || has_extension("nfg") || gambit::recognises(source.text()) {
-            let imported = gambit::read(source.text(), file)?;
+        if is_gambit(&source) {
+            let imported = gambit::read(source.text(), file, &self.limits)?;
             let name = source.path().and_then(Path::file_stem).map_or("game".into(), |stem| stem.to_string_lossy());
             return Ok(Contents::Foreign(Instance::of_table(&name, imported.table), imported.warnings));
         }
-        if has_extension("pg") || pgsolver::recognises(source.text()) {
-            return Ok(pgsolver::read(source.text(), file).map(|(game, warnings)| Contents::Parity(game, warnings))?);
+        if is_parity(&source) {
+            let (game, warnings) = pgsolver::read(source.text(), file, &self.limits)?;
+            return Ok(Contents::Parity(game, warnings));
         }
         Ok(Contents::Ludex(self.parse(file, &source)?))
     }
@@ -68,15 +74,13 @@ impl Loader {
         text: &str,
         parse: fn(FileId, &str) -> Result<T, Vec<Diagnostic>>,
     ) -> Outcome<T> {
-        let (file, source) = self.sources.add(name.to_owned(), text.to_owned(), None);
+        let (file, source) = self.sources.add(name.to_owned(), without_shell_quotes(text).to_owned(), None);
         Ok(parse(file, source.text())?)
     }
 
     pub fn input(&mut self, text: &str) -> Outcome<Arc<ast::File>> {
         let (file, source) = self.sources.add("<input>".to_owned(), text.to_owned(), None);
-        let parsed = ludex_grammar::parse_input(file, source.text()).map(Arc::new);
-        self.parsed.insert(file, parsed.clone());
-        Ok(parsed?)
+        Ok(self.parse_as(file, &source, Goal::Input)?)
     }
 
     /// The declaration or statement at the top of a file that holds this place.
@@ -92,21 +96,40 @@ impl Loader {
             Origin::Module(name) => (Some(Identity::Module(name.clone())), None),
             Origin::StandardInput | Origin::Text { .. } => (None, None),
         };
-        let text = match &identity {
-            Some(Identity::File(path)) if let Some(text) = self.substitutes.get(path) => text.clone(),
-            _ => origin.read(&self.sources, &self.limits)?,
+        let Decoded { text, remark } = match &identity {
+            Some(Identity::File(path)) if let Some(text) = self.substitutes.get(path) => {
+                Decoded { text: text.clone(), remark: None }
+            }
+            _ => origin.read(&self.limits)?,
         };
         let known = identity.as_ref().and_then(|identity| self.known.get(identity));
         if let Some(unchanged) = known.filter(|(_, source)| source.text() == text) {
             return Ok(unchanged.clone());
         }
         let added = self.sources.add(origin.name(), text, path);
+        if let Some((remark, at)) = remark {
+            let remark = remark.at(Span::new(added.0, at..added.1.text().ceil_char_boundary(at + 1)));
+            if remark.kind != Kind::Warning {
+                return Err(remark);
+            }
+            self.warnings.push(remark);
+        }
         self.known.extend(identity.map(|identity| (identity, added.clone())));
         Ok(added)
     }
 
     fn parse(&mut self, file: FileId, source: &Source) -> Parsed {
-        self.parsed.entry(file).or_insert_with(|| ludex_grammar::parse_file(file, source.text()).map(Arc::new)).clone()
+        self.parsed.get(&file).cloned().unwrap_or_else(|| self.parse_as(file, source, Goal::File))
+    }
+
+    /// Parsing that a limit cuts short is not remembered, since the next attempt may get further.
+    fn parse_as(&mut self, file: FileId, source: &Source, goal: Goal) -> Parsed {
+        let must_stop = || self.limits.check().err().map(ludex_game::Error::into_diagnostic);
+        let parsed = ludex_grammar::parse_until(file, source.text(), goal, &must_stop).map(Arc::new);
+        if parsed.is_ok() || must_stop().is_none() {
+            self.parsed.insert(file, parsed.clone());
+        }
+        parsed
     }
 
     /// The files through which `from` imports `to`, both included.
@@ -129,6 +152,24 @@ impl Loader {
     }
 }
 
+fn has_extension(source: &Source, wanted: &str) -> bool {
+    source.path().and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn is_gambit(source: &Source) -> bool {
+    has_extension(source, "efg") || has_extension(source, "nfg") || gambit::recognises(source.text())
+}
+
+fn is_parity(source: &Source) -> bool {
+    has_extension(source, "pg") || pgsolver::recognises(source.text())
+}
+
+/// No shell removes the curly quotes of a pasted command, and Windows leaves single ones too.
+fn without_shell_quotes(text: &str) -> &str {
+    let inner = text.trim().strip_prefix(['\'', '‘', '’', '“']);
+    inner.and_then(|inner| inner.strip_suffix(['\'', '’', '”'])).unwrap_or(text)
+}
+
 impl ludex_check::Loader for Loader {
     fn module(&mut self, name: &str) -> Option<Parsed> {
         let (file, source) = ludex_stdlib::source(name).and_then(|_| self.read(&Origin::Module(name.into())).ok())?;
@@ -144,6 +185,10 @@ impl ludex_check::Loader for Loader {
         let folder = importer.as_ref().and_then(|importer| importer.path()?.parent()).unwrap_or(Path::new(""));
         let (file, source) =
             self.read(&Origin::File(folder.join(&*path.text))).map_err(|error| vec![error.at(path.span)])?;
+        if is_gambit(&source) || is_parity(&source) {
+            let error = Diagnostic::error("only Ludex source can be imported").at(path.span);
+            return Err(vec![error.note("`ludex convert` writes this file as a .game file")]);
+        }
         if let Some(chain) = self.chain_of_imports(file, path.span.file) {
             let names = chain.iter().chain([&file]).filter_map(|file| Some(self.sources.get(*file)?.name().to_owned()));
             let error = Diagnostic::error("these files import each other in a circle").at(path.span);

@@ -1,20 +1,20 @@
-//! Where text comes from, and how its bytes are decoded.
+//! Where text comes from.
 
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use ludex_diagnostic::{Diagnostic, Span};
+use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
 
-use crate::Sources;
+use crate::encoding::{Decoded, decode, expect_text};
 
 pub(crate) const LIBRARY_PREFIX: &str = "std:";
 
-/// Decoding UTF-16 can add half again, and the result must still fit a span.
-const MAX_BYTES: usize = 1 << 31;
-const CHUNK: u64 = 1 << 22;
+/// Offsets must fit a span.
+const MAX_BYTES: u64 = 1 << 31;
+const CHUNK: u64 = 1 << 18;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -43,44 +43,53 @@ impl Origin {
         }
     }
 
-    /// The text, without a byte-order mark. Text that cannot be decoded is added to `sources`, to be pointed at.
-    pub(crate) fn read(&self, sources: &Sources, limits: &Limits) -> Result<String, Diagnostic> {
+    pub(crate) fn read(&self, limits: &Limits) -> Result<Decoded, Diagnostic> {
         let bytes = match self {
-            Origin::File(path) => self.read_all(File::open(path).map_err(|error| unopened(path, &error))?, limits)?,
+            Origin::File(path) => {
+                let file = File::open(path).map_err(|error| unopened(path, &error))?;
+                check_size(file.metadata().map_or(0, |metadata| metadata.len()), &self.name())?;
+                self.read_all(file, limits)?
+            }
             Origin::StandardInput => self.read_all(io::stdin().lock(), limits)?,
             Origin::Module(name) => ludex_stdlib::source(name).ok_or_else(|| unknown_module(name))?.into(),
             Origin::Text { text, .. } => self.read_all(text.as_bytes(), limits)?,
         };
-        decode(bytes).map_err(|Undecodable { text, at, message }| {
-            let (file, _) = sources.add(self.name(), text, None);
-            let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
-            Diagnostic::error(message).at(span).note("save the file as UTF-8")
-        })
+        let mut decoded = decode(bytes);
+        if decoded.text.is_empty() && matches!(self, Origin::File(path) if path.is_file()) {
+            decoded.remark = Some((Diagnostic::warning(format!("`{}` is empty", self.name())), 0));
+        }
+        check_size(decoded.text.len() as u64, &self.name()).map(|()| decoded)
     }
 
     fn read_all(&self, mut reader: impl Read, limits: &Limits) -> Result<Vec<u8>, Diagnostic> {
-        let mut bytes = Vec::new();
-        let failed = |error| Diagnostic::error(format!("cannot read `{}`: {}", self.name(), reason(&error)));
-        while reader.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(failed)? > 0 {
+        let (mut bytes, name) = (Vec::new(), &self.name());
+        while reader.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))? > 0 {
+            expect_text(&bytes[..bytes.len().min(CHUNK as usize)], name)?;
+            check_size(bytes.len() as u64, name)?;
             limits.check().map_err(ludex_game::Error::into_diagnostic)?;
-            if bytes.len() > MAX_BYTES {
-                return Err(Diagnostic::limit(format!("`{}` is larger than the limit of 2 GiB", self.name())));
-            }
         }
         Ok(bytes)
     }
 }
 
-fn reason(error: &io::Error) -> String {
-    match error.kind() {
+pub(crate) fn check_size(bytes: u64, name: &str) -> Result<(), Diagnostic> {
+    if bytes > MAX_BYTES {
+        return Err(Diagnostic::limit(format!("`{name}` is larger than the limit of {} GiB", MAX_BYTES >> 30)));
+    }
+    Ok(())
+}
+
+pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+    let reason = match error.kind() {
         ErrorKind::NotFound => "there is no such file".to_owned(),
         ErrorKind::IsADirectory => "it is a folder".to_owned(),
         _ => error.to_string(),
-    }
+    };
+    Diagnostic::error(format!("cannot read `{name}`: {reason}"))
 }
 
 fn unopened(path: &Path, error: &io::Error) -> Diagnostic {
-    let failed = Diagnostic::error(format!("cannot read `{}`: {}", path.display(), reason(error)));
+    let failed = unreadable(&path.display().to_string(), error);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let entries = folder.read_dir().into_iter().flatten().flatten();
@@ -89,6 +98,9 @@ fn unopened(path: &Path, error: &io::Error) -> Diagnostic {
     match error.kind() {
         ErrorKind::NotFound if neighbours.contains(&format!("{name}.game")) => {
             failed.note(format!("did you mean `{name}.game`?"))
+        }
+        ErrorKind::NotFound if neighbours.contains(&format!("{name}.txt")) => {
+            failed.note(format!("did you mean `{name}.txt`?"))
         }
         ErrorKind::NotFound if ludex_stdlib::source(module).is_some() => {
             failed.note(format!("the library has `{LIBRARY_PREFIX}{module}`, which a file loads by `import {module}`"))
@@ -102,42 +114,4 @@ fn unknown_module(name: &str) -> Diagnostic {
     let modules: Vec<_> = ludex_stdlib::names().collect();
     let error = Diagnostic::error(format!("the library has no module `{name}`")).suggest(name, modules.iter().copied());
     error.note(format!("its modules are {}", modules.join(", ")))
-}
-
-struct Undecodable {
-    /// With a replacement character for each thing that is wrong.
-    text: String,
-    /// Where the first of those stands.
-    at: usize,
-    message: String,
-}
-
-fn decode(mut bytes: Vec<u8>) -> Result<String, Undecodable> {
-    match bytes[..] {
-        [0xFF, 0xFE, ..] => return decode_utf16(&bytes[2..], u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => return decode_utf16(&bytes[2..], u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, ..] => drop(bytes.drain(..3)),
-        _ => {}
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let at = error.utf8_error().valid_up_to();
-        let message = format!("the byte 0x{:02X} is not valid UTF-8 here", error.as_bytes()[at]);
-        Undecodable { text: String::from_utf8_lossy(error.as_bytes()).into_owned(), at, message }
-    })
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let characters = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
-    let (mut text, mut first_fault) = (String::new(), None);
-    for character in characters.chain(odd_byte.iter().map(|_| None)) {
-        first_fault = first_fault.or(character.is_none().then_some(text.len()));
-        text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    match first_fault {
-        None => Ok(text),
-        Some(at) => {
-            Err(Undecodable { text, at, message: "the text starts as UTF-16, but is not valid here".to_owned() })
-        }
-    }
 }

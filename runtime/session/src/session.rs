@@ -66,7 +66,7 @@ impl Session {
 
     /// Like [`Session::declare`], but a parity game is given back as it is, since it need not be compiled to be solved.
     pub fn declare_unless_parity(&mut self, origin: &Origin) -> Outcome<Option<ParityFile>> {
-        let script = match self.loader.open(origin)? {
+        let script = match self.open(origin)? {
             Contents::Parity(game, warnings) => {
                 warnings.iter().for_each(|warning| self.listener.warn(warning));
                 return Ok(Some(game));
@@ -138,8 +138,14 @@ impl Session {
 
     /// A file in another tool's format is a script that uses its one game.
     pub(crate) fn compile_source(&mut self, origin: &Origin, extent: Extent) -> Outcome<Script> {
-        let contents = self.loader.open(origin)?;
+        let contents = self.open(origin)?;
         self.compile_contents(contents, extent)
+    }
+
+    fn open(&mut self, origin: &Origin) -> Outcome<Contents> {
+        let contents = self.loader.open(origin);
+        self.pass_on_warnings();
+        contents
     }
 
     fn compile_contents(&mut self, contents: Contents, extent: Extent) -> Outcome<Script> {
@@ -180,7 +186,8 @@ impl Session {
 
     pub(crate) fn pass_on_warnings(&mut self) {
         let analysed = self.state.stage.iter().flat_map(Stage::take_warnings);
-        self.compiler.take_warnings().into_iter().chain(analysed).for_each(|warning| self.listener.warn(&warning));
+        let read = self.loader.take_warnings().into_iter();
+        read.chain(self.compiler.take_warnings()).chain(analysed).for_each(|warning| self.listener.warn(&warning));
     }
 }
 

@@ -113,7 +113,7 @@ impl Session {
 
     pub(crate) fn datum(&self, value: &Value, query: &Query) -> Outcome<Datum> {
         let stage = self.state.stage.as_ref();
-        Datum::of(value, query.ty(), stage).map_err(|error| match stage {
+        Datum::of(value, query.ty(), stage, &self.limits).map_err(|error| match stage {
             Some(stage) => stage.explain(error, &stage.current[0]),
             None => error.into(),
         })

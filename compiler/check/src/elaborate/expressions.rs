@@ -15,7 +15,11 @@ pub(super) type Leaf<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checke
 
 impl<'c> Elaborator<'c> {
     pub(crate) fn expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
-        with_stack(|| self.any_expr(syntax, scope)).inspect(|expr| self.observe_use(syntax, &expr.ty))
+        self.poll()?;
+        let expr = with_stack(|| self.any_expr(syntax, scope))?;
+        self.admit(&expr.ty, syntax.span)?;
+        self.observe_use(syntax, &expr.ty);
+        Ok(expr)
     }
 
     /// An expression that must convert to a type.

@@ -9,7 +9,10 @@ use ludex_ir::{Expr, ExprKind, MAX_STATE_BITS, Record, Type, Value, with_stack};
 use super::{Checked, Elaborator, Stop};
 use crate::code::is_static;
 use crate::names::{Binding, Scope};
-use crate::shapes::shown;
+use crate::shapes::{is_larger, shown};
+
+/// Names let a few lines double a type again and again, and every pass walks it in full.
+const MAX_TYPE_PARTS: usize = 10_000;
 
 /// The type whose values this expression lists, if it is a constant range or a type.
 pub(super) fn type_listed(domain: &Expr) -> Option<Type> {
@@ -19,7 +22,20 @@ pub(super) fn type_listed(domain: &Expr) -> Option<Type> {
 
 impl Elaborator<'_> {
     pub(crate) fn ty(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Type> {
-        self.type_or_size(syntax, false, scope)
+        let ty = self.type_or_size(syntax, false, scope)?;
+        self.admit(&ty, syntax.span).map(|()| ty)
+    }
+
+    /// Fails if the type is too large to work with.
+    pub(super) fn admit(&mut self, ty: &Type, span: Span) -> Checked<()> {
+        let (mut parts_left, depth) = (MAX_TYPE_PARTS, ast::MAX_NESTING as usize);
+        match is_larger(ty, &mut parts_left, depth) {
+            true if parts_left == 0 => {
+                self.too_large(span, format!("the type of this has more than the limit of {MAX_TYPE_PARTS} parts"))
+            }
+            true => self.too_large(span, format!("the type of this is nested deeper than the limit of {depth}")),
+            false => Ok(()),
+        }
     }
 
     pub(crate) fn too_large<T>(&mut self, span: Span, message: String) -> Checked<T> {

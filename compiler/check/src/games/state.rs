@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Span;
 use ludex_game::{PlayerSet, write_name};
 use ludex_grammar::ast::{self, RuleKind};
-use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Turns, Type, Value, Variable, VariableId};
+use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Slot, Turns, Type, Value, Variable, VariableId};
 
 use super::members::Members;
 use super::{Model, misuse};
@@ -115,13 +115,27 @@ impl Elaborator<'_> {
                     "`actual` says which worlds are current",
                 ),
                 (Some(initial), false) => {
-                    let value = this.constant(initial, ty, scope, "an initial value")?;
-                    layout.slot(VariableId(place)).write(ty, &mut start, 0, &value);
-                    Ok(())
+                    let initial = this.expr_of(initial, ty, scope)?;
+                    this.initialise(layout.slot(VariableId(place)), ty, &initial, &mut start, 0)
                 }
             }
         })?;
         Ok((layout, start))
+    }
+
+    /// A filled array is written element by element, since as a value it would take 200 times the room.
+    fn initialise(&mut self, slot: &Slot, ty: &Type, initial: &Expr, start: &mut [u64], lane: usize) -> Checked<()> {
+        if let (Slot::Array(grid, inner), ExprKind::Fill(element), Some(ty)) = (slot, &initial.kind, ty.element()) {
+            let element = match element.kind {
+                ExprKind::Fill(_) => Expr::clone(element),
+                _ => code::constant(self.known(element, "an initial value")?, ty, element.span),
+            };
+            let mut lanes = (0..grid.size()).map(|at| grid.lane(lane, at));
+            return lanes.try_for_each(|lane| self.initialise(inner, ty, &element, start, lane));
+        }
+        self.poll()?;
+        slot.write(ty, start, lane, &self.known(initial, "an initial value")?);
+        Ok(())
     }
 
     fn turns(&mut self, members: &Members, scope: &Scope) -> Checked<Turns> {

@@ -34,6 +34,12 @@ fn plain_integers(leaf: &ast::Expr) -> Option<Vec<Rational>> {
     parts.iter().map(|part| integer(part).map(Rational::from)).collect()
 }
 
+/// As in `(1,5, 2)`, where the comma may be a decimal one.
+fn has_tight_comma(leaf: &ast::Expr) -> bool {
+    let is_tight = |[a, b]: &[ast::Expr; 2]| a.span.end + 1 == b.span.start && matches!(b.kind, K::Integer(_));
+    matches!(&leaf.kind, K::Tuple(parts) if parts.array_windows().any(is_tight))
+}
+
 /// A tree on its way into a table.
 struct Growing<'g> {
     builder: TableBuilder,
@@ -163,10 +169,13 @@ impl Elaborator<'_> {
         let value = self.known(&payoffs, "a payoff")?;
         match if is_number(&payoffs.ty) { std::slice::from_ref(&value) } else { value.parts() } {
             numbers if numbers.len() == players => Ok(numbers.iter().map(ludex_ir::Value::rational).collect()),
-            numbers => self.error(
-                written.span,
-                format!("expected {players} payoffs, one for each player, found {}", numbers.len()),
-            ),
+            numbers => {
+                let message = format!("expected {players} payoffs, one for each player, found {}", numbers.len());
+                match numbers.len() > players && has_tight_comma(written) {
+                    true => self.advise(written.span, message, "a comma separates numbers; a decimal takes a point"),
+                    false => self.error(written.span, message),
+                }
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use ludex_game::{Rational, Result};
 
 use super::arithmetic::calculate;
 use super::places::Found;
-use super::{Machine, check_length, fault};
+use super::{MAX_LIST_LENGTH, Machine, check_length, fault};
 use crate::{Arithmetic, Clause, Expr, ExprKind, Fold, Local, Slot, Type, Value, with_stack};
 
 /// Takes an element, and says whether to stop.
@@ -62,6 +62,12 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn elements(&mut self, domain: &Expr) -> Result<Vec<Value>> {
+        // A range or type that is too long is refused before the memory is filled with it.
+        if let (ExprKind::Range(..) | ExprKind::Every, Type::List(_, most)) = (&domain.kind, &domain.ty)
+            && most.is_none_or(|most| most > MAX_LIST_LENGTH)
+        {
+            check_length(self.length(domain)?.int() as usize, domain.span)?;
+        }
         let mut elements = Vec::new();
         self.each(domain, &mut |_, element| {
             elements.push(element);

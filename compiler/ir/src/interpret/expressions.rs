@@ -3,7 +3,7 @@
 use ludex_game::Result;
 
 use super::arithmetic::calculate;
-use super::{Machine, check_length, convert, fault};
+use super::{Machine, convert, fault, weigh};
 use crate::{Expr, ExprKind, SetOperation, Value, with_stack};
 
 impl Machine<'_> {
@@ -46,19 +46,27 @@ impl Machine<'_> {
             E::Or(operands) => Value::Bool(self.some_operand_is(true, operands)?),
             E::Compare(comparison, a, b) => Value::Bool(comparison.accepts(self.value(a)?.cmp(&self.value(b)?))),
             E::Arithmetic(operation, a, b) => calculate(*operation, &self.value(a)?, &self.value(b)?, expr.span)?,
-            E::Sets(operation, a, b) => combine_sets(*operation, self.value(a)?.parts(), self.value(b)?.parts()),
+            E::Sets(operation, a, b) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                self.make_room(weigh(&a) + weigh(&b), 2 * (a.parts().len() + b.parts().len()), expr.span)?;
+                combine_sets(*operation, a.parts(), b.parts())
+            }
             E::Join(a, b) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
-                check_length(a.parts().len() + b.parts().len(), expr.span)?;
+                self.make_room(weigh(&a) + weigh(&b), a.parts().len() + b.parts().len(), expr.span)?;
                 a.parts().iter().chain(b.parts()).cloned().collect()
             }
             E::Slice(list, start, end) => self.slice(expr, list, start, end)?,
-            E::Build(parts) => Value::Parts(self.values(parts)?.into()),
+            E::Build(parts) => self.values(parts).and_then(|parts| self.gather(parts, expr.span))?,
             E::Fill(element) => self.fill(expr, element)?,
             E::Convert(operand) => {
-                convert(&self.value(operand)?, &operand.ty, &expr.ty).map_err(|cause| fault(expr.span, cause))?
+                let value = self.value(operand)?;
+                self.make_room(0, 2 * weigh(&value), expr.span)?;
+                convert(&value, &operand.ty, &expr.ty).map_err(|cause| fault(expr.span, cause))?
             }
-            E::Range(..) | E::Every | E::Comprehension(..) => Value::Parts(self.elements(expr)?.into()),
+            E::Range(..) | E::Every | E::Comprehension(..) => {
+                self.elements(expr).and_then(|elements| self.gather(elements, expr.span))?
+            }
             E::Contains(element, domain) => Value::Bool(self.contains(element, domain)?),
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
             E::Reach(start, local, successors) => self.reach(expr, start, *local, successors)?,
@@ -95,8 +103,9 @@ impl Machine<'_> {
     fn fill(&mut self, expr: &Expr, element: &Expr) -> Result<Value> {
         let crate::Type::Array(index, _) = &expr.ty else { unreachable!("only arrays are filled") };
         let size = index.count().map_or(usize::MAX, |size| size as usize);
-        check_length(size, expr.span)?;
-        Ok(std::iter::repeat_n(self.value(element)?, size).collect())
+        let element = self.value(element)?;
+        self.make_room(size.saturating_mul(1 + weigh(&element)), size, expr.span)?;
+        Ok(std::iter::repeat_n(element, size).collect())
     }
 }
 

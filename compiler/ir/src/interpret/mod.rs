@@ -24,7 +24,10 @@ pub const MAX_CALL_DEPTH: usize = 10_000;
 pub const MAX_WHILE_ROUNDS: u64 = 1 << 22;
 /// How many elements all the other loops of one rule or query may visit.
 pub const MAX_ITERATIONS: u64 = 1 << 30;
+/// How many parts a value may have, at any depth. Sharing would otherwise make values that no walk could finish.
 pub const MAX_LIST_LENGTH: usize = 1 << 25;
+/// Shorter lists are made without asking first, since the watch on memory is quick enough for them.
+const WATCHED_LENGTH: usize = 1 << 16;
 
 /// Answers what a query cannot work out from the state alone, such as a modal formula or `solve()`.
 pub trait Host {
@@ -137,6 +140,22 @@ impl<'a> Machine<'a> {
         result
     }
 
+    /// Fails unless there is room for a value with so many parts, of which `fresh` are yet to be allocated.
+    fn make_room(&self, weight: usize, fresh: usize, span: Span) -> Result<()> {
+        check_length(weight, span)?;
+        if fresh > WATCHED_LENGTH { self.context.limits.allow(fresh * size_of::<Value>()) } else { Ok(()) }
+    }
+
+    /// The parts as one value, into which they are copied.
+    fn gather(&self, parts: Vec<Value>, span: Span) -> Result<Value> {
+        let mut weight = parts.len();
+        for part in &parts {
+            weight += weigh(part);
+            check_length(weight, span)?;
+        }
+        self.make_room(weight, parts.len(), span).map(|()| Value::Parts(parts.into()))
+    }
+
     fn count_iteration(&mut self, span: Span) -> Result<()> {
         self.iterations += 1;
         if self.iterations > MAX_ITERATIONS {
@@ -149,6 +168,10 @@ impl<'a> Machine<'a> {
 
 fn fault(span: Span, message: impl Into<String>) -> Error {
     Diagnostic::error(message).at(span).into()
+}
+
+fn weigh(value: &Value) -> usize {
+    value.weight(MAX_LIST_LENGTH)
 }
 
 fn check_length(length: usize, span: Span) -> Result<()> {

@@ -55,7 +55,7 @@ pub fn efg(nodes: &str) -> Table {
         (kind, rest) => format!("{kind} \"\" {} 0\n", rest.replace('\'', "\"")),
     });
     let text = format!("EFG 2 R \"\" {{ \"a\" \"b\" }} {}", lines.collect::<String>());
-    ludex_formats::gambit::read(&text, FileId(0)).unwrap().table
+    ludex_formats::gambit::read(&text, FileId(0), &Limits::default()).unwrap().table
 }
 
 /// Kuhn poker with a deck of any size.

@@ -5,7 +5,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Rational, Table, TableBuilder};
 
 use super::Result;
-use super::tokens::{Token, Tokens, check_payoffs};
+use super::tokens::{Token, Tokens};
 use crate::names::distinct_names;
 
 /// A player's strategies. The labels are empty where the file gives only a count.
@@ -57,7 +57,7 @@ fn read_outcomes(tokens: &mut Tokens, players: usize) -> Result<Vec<Vec<Rational
             }
             tokens.number("a payoff")
         })?;
-        check_payoffs(&payoffs, players, span).map(|()| payoffs)
+        tokens.check_payoffs(&payoffs, players, span).map(|()| payoffs)
     })?;
     outcomes.insert(0, vec![Rational::ZERO; players]);
     Ok(outcomes)
@@ -91,7 +91,8 @@ fn read_body<T>(
         return Ok(items);
     }
     let error = Diagnostic::error(format!("expected {wanted} {what}, but found {}", items.len()));
-    Err(error.at(surplus.unwrap_or(tokens.span())).label(header, "for these strategies"))
+    let error = error.at(surplus.unwrap_or(tokens.span())).label(header, "for these strategies");
+    Err(if surplus.is_some() { tokens.blame_comma(error, header) } else { error })
 }
 
 fn build(players: Vec<String>, strategies: Vec<Strategies>, payoffs: &[Rational]) -> Table {

@@ -5,7 +5,7 @@ mod tokens;
 mod tree;
 
 use ludex_diagnostic::{Diagnostic, FileId};
-use ludex_game::{PlayerSet, Table, write_name};
+use ludex_game::{Limits, PlayerSet, Table, write_name};
 
 use crate::names::distinct_names;
 use tokens::{Token, Tokens};
@@ -22,15 +22,15 @@ pub struct Imported {
 
 /// Whether the text begins as one of Gambit's files does. No Ludex source begins so.
 pub fn recognises(text: &str) -> bool {
-    matches!(Tokens::new(text, FileId(0)).map(|tokens| tokens.peek()), Ok(Token::Word("EFG" | "NFG")))
+    matches!(
+        Tokens::new(text, FileId(0), &Limits::default()).map(|tokens| tokens.peek()),
+        Ok(Token::Word("EFG" | "NFG"))
+    )
 }
 
-/// Reads either kind of file, by its content.
-pub fn read(text: &str, file: FileId) -> Result<Imported> {
-    if u32::try_from(text.len()).is_err() {
-        return Err(Diagnostic::limit("the file is larger than the limit of 4 GiB"));
-    }
-    let mut tokens = Tokens::new(text, file)?;
+/// Reads either kind of file, by its content. The text must be short enough for a span.
+pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<Imported> {
+    let mut tokens = Tokens::new(text, file, limits)?;
     let is_tree = tokens.word(&["EFG", "NFG"], "`EFG` or `NFG`")? == "EFG";
     let version = if is_tree { "2" } else { "1" };
     tokens.word(&[version], &format!("version `{version}` of the format"))?;

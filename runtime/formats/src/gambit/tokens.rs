@@ -1,13 +1,17 @@
 //! The words, strings and numbers of Gambit's files.
 
 use dashu_int::{IBig, UBig};
-use ludex_diagnostic::{Diagnostic, FileId, Span};
-use ludex_game::Rational;
+use ludex_diagnostic::{Diagnostic, FileId, MAX_DIGITS, Span};
+use ludex_game::{Limits, Rational};
 
 use super::Result;
+use crate::pasted::{CURLY_QUOTES, curly_label, is_blank};
 
 /// Larger exponents would let a few bytes fill the memory.
 const MAX_EXPONENT: u32 = 1000;
+
+/// What a typeset minus becomes when it is pasted.
+const MINUS_SIGNS: [char; 4] = ['−', '–', '‐', '‑'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -26,17 +30,15 @@ pub struct Tokens<'a> {
     token: Token<'a>,
     span: Span,
     previous: Span,
-}
-
-/// Editors put a byte-order mark at the start of a file, and old ones a control-Z at its end.
-fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}')
+    limits: &'a Limits,
+    /// The last two whole numbers with nothing but a comma between them, which may have been meant as one.
+    tight_pair: Option<Span>,
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str, file: FileId) -> Result<Tokens<'a>> {
+    pub fn new(text: &'a str, file: FileId, limits: &'a Limits) -> Result<Tokens<'a>> {
         let span = Span::new(file, 0..0);
-        let mut tokens = Tokens { text, token: Token::End, span, previous: span };
+        let mut tokens = Tokens { text, token: Token::End, span, previous: span, limits, tight_pair: None };
         tokens.advance()?;
         Ok(tokens)
     }
@@ -51,6 +53,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn advance(&mut self) -> Result<()> {
+        self.limits.check().map_err(ludex_game::Error::into_diagnostic)?;
         let rest = self.text[self.span.end as usize..].trim_start_matches(is_blank);
         let (start, file) = (self.text.len() - rest.len(), self.span.file);
         let (token, length) = match rest.as_bytes().first() {
@@ -65,8 +68,14 @@ impl<'a> Tokens<'a> {
                 let length = close.ok_or_else(unclosed)?;
                 (Token::Text(&rest[1..=length]), length + 2)
             }
+            Some(_) if let Some((label, length)) = curly_label(rest) => (Token::Text(label), length),
+            Some(_) if rest.starts_with(CURLY_QUOTES) => {
+                let quote = Span::new(file, start..start + rest.ceil_char_boundary(1));
+                return Err(Diagnostic::error("this curly quote is not closed on its line").at(quote));
+            }
             Some(_) => {
-                let length = rest.find(|letter| matches!(letter, '{' | '}' | ',' | '"') || is_blank(letter));
+                let length =
+                    rest.find(|it| matches!(it, '{' | '}' | ',' | '"') || CURLY_QUOTES.contains(&it) || is_blank(it));
                 let word = &rest[..length.unwrap_or(rest.len())];
                 (Token::Word(word), word.len())
             }
@@ -81,7 +90,25 @@ impl<'a> Tokens<'a> {
             Token::Text(_) => "a string".to_string(),
             _ => format!("`{}`", self.text[self.span.bytes()].chars().take(40).collect::<String>()),
         };
-        Diagnostic::error(format!("expected {what}, but found {found}")).at(self.span())
+        let error = Diagnostic::error(format!("expected {what}, but found {found}")).at(self.span());
+        self.blame_comma(error, self.span())
+    }
+
+    /// Adds a note to an error that a decimal comma within this stretch of text would explain.
+    pub fn blame_comma(&self, error: Diagnostic, within: Span) -> Diagnostic {
+        let Some(pair) = self.tight_pair.filter(|pair| pair.end > within.start) else { return error };
+        let written = &self.text[pair.bytes()];
+        error.note(format!("a comma separates numbers, so `{written:.40}` is two; a decimal takes a point"))
+    }
+
+    /// Fails unless there is one payoff for each player.
+    pub fn check_payoffs(&self, payoffs: &[Rational], players: usize, span: Span) -> Result<()> {
+        if payoffs.len() == players {
+            return Ok(());
+        }
+        let message = format!("expected one payoff for each player, {players} in all, but found {}", payoffs.len());
+        let error = Diagnostic::error(message).at(span);
+        Err(if payoffs.len() > players { self.blame_comma(error, span) } else { error })
     }
 
     /// Takes the next token if `read` makes something of it.
@@ -115,13 +142,20 @@ impl<'a> Tokens<'a> {
     /// An exact number, and a comma after it if there is one.
     pub fn number(&mut self, what: &str) -> Result<Rational> {
         let number = match self.token {
+            Token::Word(word) if word.len() > MAX_DIGITS => Err(Some(Diagnostic::too_many_digits())),
+            Token::Word(word) if !word.is_ascii() => parse_number(&word.replace(MINUS_SIGNS, "-")),
             Token::Word(word) => parse_number(word),
             _ => Err(None),
         };
-        let number = number.map_err(|why| why.into_iter().fold(self.expected(what), Diagnostic::note))?;
+        let (number, span) =
+            (number.map_err(|why| why.map_or_else(|| self.expected(what), |why| why.at(self.span)))?, self.span);
         self.advance()?;
         if self.token == Token::Comma {
             self.advance()?;
+            let is_digits = matches!(self.token, Token::Word(word) if word.bytes().all(|byte| byte.is_ascii_digit()));
+            if is_digits && self.span.start == span.end + 1 && number.denominator().is_one() {
+                self.tight_pair = Some(span.to(self.span));
+            }
         }
         Ok(number)
     }
@@ -144,17 +178,8 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// Fails unless there is one payoff for each player.
-pub fn check_payoffs(payoffs: &[Rational], players: usize, span: Span) -> Result<()> {
-    if payoffs.len() == players {
-        return Ok(());
-    }
-    let message = format!("expected one payoff for each player, {players} in all, but found {}", payoffs.len());
-    Err(Diagnostic::error(message).at(span))
-}
-
 /// The error holds the reason, if the word has the form of a number.
-fn parse_number(word: &str) -> std::result::Result<Rational, Option<String>> {
+fn parse_number(word: &str) -> std::result::Result<Rational, Option<Diagnostic>> {
     if let Ok(small) = word.parse::<i64>() {
         return Ok(small.into());
     }
@@ -162,7 +187,7 @@ fn parse_number(word: &str) -> std::result::Result<Rational, Option<String>> {
     let size = if let Some((above, below)) = unsigned.split_once('/') {
         let (above, below) = digits(above).zip(digits(below)).ok_or(None)?;
         if below.is_zero() {
-            return Err(Some("a fraction's denominator cannot be 0".to_string()));
+            return Err(Some(Diagnostic::error("a fraction's denominator cannot be 0")));
         }
         Rational::from_parts(above.into(), below)
     } else {
@@ -171,7 +196,7 @@ fn parse_number(word: &str) -> std::result::Result<Rational, Option<String>> {
         let mantissa = IBig::from(digits(&format!("{whole}{decimals}")).ok_or(None)?);
         let exponent: i32 = exponent.parse().map_err(|_| None)?;
         if exponent.unsigned_abs() > MAX_EXPONENT {
-            return Err(Some(format!("an exponent may be at most {MAX_EXPONENT} in size")));
+            return Err(Some(Diagnostic::limit(format!("this exponent is larger than the limit of {MAX_EXPONENT}"))));
         }
         let power = |exponent: usize| UBig::from(10u8).pow(exponent);
         let (up, down) = (exponent.max(0) as usize, (-exponent).max(0) as usize);

@@ -9,7 +9,7 @@ use ludex_game::{Actor, Branch, Move, NodeId, Rational, Table, TableBuilder};
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::tokens::{Token, Tokens, check_payoffs};
+use super::tokens::{Token, Tokens};
 use crate::names::{Names, distinct_names};
 
 /// A probability that was printed from a float is off by less than one part in this many.
@@ -169,7 +169,7 @@ impl Reader<'_, '_> {
         self.tokens.optional_string()?;
         if self.tokens.peek() == Token::Open {
             let (stated, span) = self.tokens.braced("the payoffs", |tokens| tokens.number("a payoff"))?;
-            check_payoffs(&stated, paid.len(), span)?;
+            self.tokens.check_payoffs(&stated, paid.len(), span)?;
             if number == 0 && !stated.iter().all(Rational::is_zero) {
                 return Err(Diagnostic::error("outcome 0 pays nothing, so these payoffs need another number").at(span));
             }

@@ -1,8 +1,8 @@
 //! Reads good and bad PGSolver files, and writes them back.
 
 use ludex_diagnostic::FileId;
-use ludex_game::Random;
 use ludex_game::formula::{Parity, ParityGame};
+use ludex_game::{Limits, Random};
 use pretty_assertions::assert_eq;
 
 use super::{ParityFile, read, recognises, write};
@@ -10,7 +10,7 @@ use super::{ParityFile, read, recognises, write};
 const SAMPLE: &str = "parity 7;\nstart 3;\n3 2 0 3,7 \"a; \\\"b\\\"\";\n7 5 1 3;\n";
 
 fn parse(text: &str) -> ParityFile {
-    let (file, warnings) = read(text, FileId(0)).unwrap();
+    let (file, warnings) = read(text, FileId(0), &Limits::default()).unwrap();
     assert_eq!(warnings, []);
     file
 }
@@ -68,14 +68,14 @@ fn errors_point_at_their_cause() {
         ("0 1 0 0 \"a;\n1 1 0 0 \"b\";", "this label has no closing quote", "\""),
         ("0 99999999999999999999 0 0;", "this number does not fit in 64 bits", "99999999999999999999"),
     ] {
-        let error = read(text, FileId(0)).unwrap_err();
+        let error = read(text, FileId(0), &Limits::default()).unwrap_err();
         assert_eq!((error.message.as_str(), &text[error.span().unwrap().bytes()]), (message, place), "{text:?}");
     }
 }
 
 #[test]
 fn a_header_that_fits_no_reading_is_warned_of() {
-    let (_, warnings) = read("parity 4000000000;\n0 1 0 0;", FileId(0)).unwrap();
+    let (_, warnings) = read("parity 4000000000;\n0 1 0 0;", FileId(0), &Limits::default()).unwrap();
     assert_eq!(warnings[0].message, "the header says 4000000000, but the number of vertices is 1 and the largest is 0");
 }
 
@@ -101,7 +101,7 @@ fn damaged_files_are_refused_or_read_as_they_are_written() {
             }
         }
         let text: String = letters.into_iter().collect();
-        match read(&text, FileId(0)) {
+        match read(&text, FileId(0), &Limits::default()) {
             Ok((file, _)) => assert_eq!(parse(&write(&file)), file, "seed {seed}"),
             Err(error) => assert!(text.get(error.span().unwrap().bytes()).is_some(), "seed {seed}"),
         }

@@ -9,7 +9,7 @@ use pretty_assertions::assert_eq;
 const HEADER: &str = "EFG 2 R \"\" { \"a\" \"b\" }\n";
 
 fn table(text: &str) -> Table {
-    gambit::read(text, FileId(0)).unwrap_or_else(|error| panic!("{error:?} in {text}")).table
+    gambit::read(text, FileId(0), &Limits::default()).unwrap_or_else(|error| panic!("{error:?} in {text}")).table
 }
 
 fn tree(table: &Table) -> Tree {
@@ -42,7 +42,7 @@ fn export<T>(text: &str, write: impl Fn(Export) -> T) -> T {
 
 /// The message, and the text that it points at.
 fn refusal(text: &str) -> (String, &str) {
-    let error = gambit::read(text, FileId(0)).expect_err(text);
+    let error = gambit::read(text, FileId(0), &Limits::default()).expect_err(text);
     (error.message.clone(), &text[error.span().expect("errors have a place").bytes()])
 }
 
@@ -81,7 +81,7 @@ fn rounded_probabilities_are_restored_with_a_warning_and_zero_stays() {
     let third = "0.3333333333333333";
     let text = format!(r#"{HEADER}c "" 1 "" {{ "x" {third} "y" 0.6666666666666666 "z" 0 }} 0 t "" 0 t "" 0 t "" 0"#);
     assert_eq!(outline(&text)[0], "x y z: 1/3 2/3 0");
-    assert_eq!(gambit::read(&text, FileId(0)).unwrap().warnings.len(), 1);
+    assert_eq!(gambit::read(&text, FileId(0), &Limits::default()).unwrap().warnings.len(), 1);
 }
 
 #[test]
@@ -108,8 +108,8 @@ fn bad_trees_are_refused_at_their_place() {
         (r#"p "" 1 1 "" { "x" "y" } 0 t "" 0"#, "expected a node", "0"),
         (r#"t "" 5"#, "needs its payoffs", "5"),
         (r#"t "" 1 "" { 1 }"#, "2 in all, but found 1", "{ 1 }"),
-        (r#"t "" 1 "" { 1/0 1 }"#, "expected a payoff", "1/0"),
-        (r#"t "" 1 "" { 1e999999999 1 }"#, "expected a payoff", "1e999999999"),
+        (r#"t "" 1 "" { 1/0 1 }"#, "denominator cannot be 0", "1/0"),
+        (r#"t "" 1 "" { 1e999999999 1 }"#, "the limit of 1000", "1e999999999"),
         (r#"t "" 0 t "" 0"#, "the end of the file", "t"),
         (r#"t "open"#, "never closed", "\""),
     ];
@@ -173,7 +173,7 @@ fn writing_keeps_the_game_and_cutting_a_file_short_is_an_error() {
         let text = random_tree(&mut random);
         assert_eq!(outline(&export(&text, |export| export.to_efg())), outline(&text), "seed {seed}");
         let cut = random.below(text.rfind("t \"").unwrap());
-        assert!(gambit::read(&text[..cut], FileId(0)).is_err(), "seed {seed}");
+        assert!(gambit::read(&text[..cut], FileId(0), &Limits::default()).is_err(), "seed {seed}");
     }
 }
 
