@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Debug;
 
-use ludex_diagnostic::Diagnostic;
+use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::{Actor, Game, Limits, Move, Outline, Play, Random, Rational, Result, Steps, Tally, Turn};
 use ludex_ir::Interpreter;
 use pretty_assertions::assert_eq;
@@ -27,6 +27,11 @@ fn comparable<T>(result: Result<T>) -> Result<T, Box<Failure>> {
         let (state, step) = (error.state().map(<[_]>::to_vec), error.step().map(<[_]>::to_vec));
         Box::new((error.diagnostic().clone(), state, step, error.play().cloned()))
     })
+}
+
+/// The engines differ in speed and in which lists they build, so only one may run out of time or elements.
+fn is_own_limit(error: &Diagnostic) -> bool {
+    error.kind == Kind::Limit && (error.span().is_none() || error.message.ends_with("elements"))
 }
 
 struct Comparison<'g> {
@@ -70,6 +75,10 @@ impl Comparison<'_> {
         ask: impl Fn(&dyn Game) -> Result<T>,
     ) -> Option<T> {
         let (expected, found) = (comparable(ask(self.interpreter)), comparable(ask(self.game)));
+        if [&expected, &found].iter().any(|answer| answer.as_ref().is_err_and(|failure| is_own_limit(&failure.0))) {
+            self.coverage.faults += 1;
+            return None;
+        }
         assert_eq!(found, expected, "{what} at {}", self.describe(state));
         self.coverage.faults += usize::from(expected.is_err());
         expected.ok()

@@ -31,7 +31,11 @@ impl Loader for Library {
 
 /// The rules of the last game in the source, or the errors with the text that they point to.
 pub fn try_rules(source: &str) -> Result<Arc<Rules>, String> {
-    let mut checker = Checker::new(Limits::default());
+    rules_within(source, Limits::default())
+}
+
+pub fn rules_within(source: &str, limits: Limits) -> Result<Arc<Rules>, String> {
+    let mut checker = Checker::new(limits);
     let game = parse_file(SOURCE, source).and_then(|file| {
         let script = checker.check(&mut Library::default(), &Environment::default(), &file, Extent::Declarations)?;
         checker.last_game(&script.environment)

@@ -1,0 +1,12 @@
+//! Internal to Ludex: what the fuzz targets check. Each function takes any bytes, and panics if a law is broken.
+
+#![forbid(unsafe_code)]
+
+mod compiler;
+mod mutation;
+mod readers;
+mod sitting;
+
+pub use compiler::{engines, script};
+pub use mutation::mutate;
+pub use readers::{formatter, gambit, parser, pgsolver};

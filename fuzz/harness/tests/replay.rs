@@ -1,0 +1,48 @@
+//! Runs the fuzz targets on their seeds, on what they once found, and on a few mutations.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The files in these folders of the project.
+fn files(folders: &[&str]) -> Vec<(PathBuf, Vec<u8>)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let entries = folders.iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths.into_iter().map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+fn replay(target: fn(&[u8]), folders: &[&str]) {
+    for (path, bytes) in files(folders) {
+        println!("{}", path.display());
+        target(&bytes);
+    }
+}
+
+#[test]
+fn the_readers_keep_their_laws() {
+    replay(ludex_harness::parser, &["fuzz/seeds/game", "fuzz/seeds/gambit", "tests/diagnostics", "tests/games"]);
+    replay(ludex_harness::formatter, &["fuzz/seeds/game", "tests/diagnostics"]);
+    replay(ludex_harness::gambit, &["fuzz/seeds/gambit"]);
+    replay(ludex_harness::pgsolver, &["fuzz/seeds/pgsolver"]);
+}
+
+#[test]
+fn the_compiler_keeps_its_laws() {
+    replay(ludex_harness::script, &["fuzz/seeds/game"]);
+    replay(ludex_harness::engines, &["fuzz/seeds/game"]);
+}
+
+#[test]
+fn mutation_gives_other_source_that_parses() {
+    let (text, mut changed) = (ludex_stdlib::source("nim").unwrap(), 0);
+    for seed in 0..30 {
+        let mut bytes = [text.as_bytes(), &[0; 200]].concat();
+        let Some(length) = ludex_harness::mutate(&mut bytes, text.len(), text.len() + 200, seed) else { continue };
+        let mutated = str::from_utf8(&bytes[..length]).unwrap();
+        assert!(mutated != text && ludex_grammar::parse_file(ludex_diagnostic::FileId(0), mutated).is_ok());
+        changed += 1;
+    }
+    assert!(changed > 20);
+}
