@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod convert;
 mod count;
+pub mod draw;
 mod eval;
 mod explain;
 mod fmt;
@@ -38,6 +39,7 @@ pub enum Command {
     Playout(playout::Arguments),
     Play(play::Arguments),
     Match(matches::Arguments),
+    Draw(draw::Arguments),
     Convert(convert::Arguments),
     Explain(explain::Arguments),
     Fmt(fmt::Arguments),
@@ -59,6 +61,7 @@ impl Command {
             Command::Playout(arguments) => arguments.run(terminal),
             Command::Play(arguments) => arguments.run(terminal),
             Command::Match(arguments) => arguments.run(terminal),
+            Command::Draw(arguments) => arguments.run(terminal),
             Command::Convert(arguments) => arguments.run(terminal),
             Command::Explain(arguments) => arguments.run(terminal),
             Command::Fmt(arguments) => arguments.run(terminal),

@@ -20,6 +20,7 @@ pub const COMMANDS: &[Command] = &[
     Command { name: "reload", argument: "", purpose: "read the files again, and redo what was typed", run: reload },
     Command { name: "show", argument: "", purpose: "show the current position or model", run: show },
     Command { name: "stages", argument: "UPDATE", purpose: "show each round of a `limit`", run: stages },
+    Command { name: "draw", argument: "OUT", purpose: "draw from here, with the flags of `ludex draw`", run: draw },
     Command { name: "moves", argument: "", purpose: "list the legal moves", run: moves },
     Command { name: "undo", argument: "", purpose: "take back the last `play` or `use`", run: undo },
     Command { name: "type", argument: "EXPR", purpose: "show the type of an expression", run: type_of },
@@ -89,6 +90,10 @@ fn type_of(repl: &mut Repl, expression: &str) -> Outcome<Vec<String>> {
 
 fn why(repl: &mut Repl, formula: &str) -> Outcome<Vec<String>> {
     repl.session.why(formula)
+}
+
+fn draw(repl: &mut Repl, words: &str) -> Outcome<Vec<String>> {
+    Ok(vec![crate::commands::draw::in_repl(&mut repl.session, words)?])
 }
 
 fn quit(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {

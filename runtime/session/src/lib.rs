@@ -9,6 +9,7 @@
 mod analyses;
 mod constructions;
 mod datum;
+mod drawing;
 mod dynamics;
 mod editing;
 mod embedding;
@@ -36,6 +37,7 @@ mod unsupported;
 
 pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
+pub use drawing::{DrawOptions, Drawn, View};
 pub use editing::real_path;
 pub use embedding::Place;
 pub use encoding::{Decoded, decode};
@@ -48,6 +50,7 @@ pub use lines::Lines;
 pub use logic::parity::SolvedParity;
 pub use ludex_equilibria::{Dominance, Search};
 pub use ludex_formats::pgsolver::ParityFile;
+pub use ludex_pictures::Format as PictureFormat;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
 pub use origin::Origin;

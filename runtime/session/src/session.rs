@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_check::{Checker, Environment, Extent, Instance, Script};
-use ludex_diagnostic::{Diagnostic, Span};
+use ludex_diagnostic::{Diagnostic, FileId, Span};
 use ludex_formats::pgsolver::ParityFile;
 use ludex_game::Limits;
 use ludex_grammar::ast::{self, ItemKind};
@@ -31,6 +31,8 @@ pub struct Session {
     pub(crate) compiler: Checker,
     pub(crate) state: State,
     pub(crate) journal: Journal,
+    /// The parity games that have been compiled, each with the source that was made of it.
+    pub(crate) parity_files: Vec<(FileId, ParityFile)>,
 }
 
 /// All that statements change. It is cheap to clone.
@@ -44,7 +46,7 @@ impl Session {
     pub fn new(sources: Sources, limits: Limits, engine: Engine, listener: Arc<dyn Listener>) -> Session {
         let (loader, compiler) = (Loader::new(sources.clone(), limits.clone()), Checker::new(limits.clone()));
         let (state, journal) = Default::default();
-        Session { sources, limits, engine, listener, loader, compiler, state, journal }
+        Session { sources, limits, engine, listener, loader, compiler, state, journal, parity_files: Vec::new() }
     }
 
     /// Parses and type-checks a source, statements included.
@@ -74,6 +76,13 @@ impl Session {
             contents => self.compile_contents(contents, Extent::Declarations)?,
         };
         self.run_script(script).map(|()| None).map_err(|stop| stop.failure)
+    }
+
+    /// Compiles a parity game after all, and goes to its start.
+    pub(crate) fn use_parity(&mut self, game: ParityFile) -> Outcome<()> {
+        let script = self.compile_contents(Contents::Parity(game, Vec::new()), Extent::Declarations)?;
+        self.run_script(script).map_err(|stop| stop.failure)?;
+        self.use_game(None)
     }
 
     /// Goes to the start of the game that an expression names, or else of the last one declared, if there is one.
@@ -154,6 +163,7 @@ impl Session {
                 warnings.iter().for_each(|warning| self.listener.warn(warning));
                 let file =
                     self.loader.snippet("<parity game>", &parity::to_source(&game), ludex_grammar::parse_file)?;
+                self.parity_files.push((file.items[0].span.file, game));
                 self.compile(&file, extent)
             }
             Contents::Ludex(file) => self.compile(&file, extent),

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
-const COMMANDS: &[&str] = &["draw", "lsp"];
+const COMMANDS: &[&str] = &["lsp"];
 
 pub enum Feature<'a> {
     Command(&'a str),

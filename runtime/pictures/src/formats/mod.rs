@@ -1,0 +1,55 @@
+//! The kinds of file that a drawing can become. Each escapes its own text, so that no name is ever read as markup.
+
+mod dot;
+mod page;
+mod svg;
+mod tikz;
+
+use std::fmt;
+
+use crate::{Drawing, layout};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    /// A web page that needs no other file.
+    Page,
+    Dot,
+    Tikz,
+}
+
+impl Format {
+    pub fn of_suffix(suffix: &str) -> Option<Format> {
+        Some(match suffix.to_ascii_lowercase().as_str() {
+            "svg" => Format::Svg,
+            "html" | "htm" => Format::Page,
+            "dot" | "gv" => Format::Dot,
+            "tex" => Format::Tikz,
+            _ => return None,
+        })
+    }
+
+    pub fn write(self, drawing: &Drawing) -> String {
+        match self {
+            Format::Svg => svg::write(&drawing.title, &layout::compose(drawing), false),
+            Format::Page => page::write(drawing),
+            Format::Dot => dot::write(drawing),
+            Format::Tikz => tikz::write(&layout::compose(drawing)),
+        }
+    }
+}
+
+/// A length, written to two places at most.
+struct Length(f64);
+
+impl fmt::Display for Length {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        // Adding 0 turns a negative zero into a plain one.
+        write!(formatter, "{}", (self.0 * 100.0).round() / 100.0 + 0.0)
+    }
+}
+
+/// Text for XML, HTML and Graphviz's tables.
+fn escape_markup(text: &str) -> String {
+    crate::text::clean(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -1,0 +1,61 @@
+//! Writes one web page that holds the picture, the positions as JSON, and the script that walks through them.
+
+use serde::Serialize;
+
+use super::{escape_markup, svg};
+use crate::{Drawing, layout, palette};
+
+/// The page loads nothing, and runs only what is written in it.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
+
+#[derive(Serialize)]
+struct Data<'a> {
+    #[serde(flatten)]
+    drawing: &'a Drawing,
+    player_colours: Vec<String>,
+    mark_colours: Vec<String>,
+}
+
+pub fn write(drawing: &Drawing) -> String {
+    let colours =
+        |count, colour: fn(usize) -> palette::Colour| (0..count).map(|it| format!("#{}", colour(it))).collect();
+    let (player_colours, mark_colours) =
+        (colours(drawing.players.len(), palette::player), colours(drawing.marks.len(), palette::mark));
+    let data = serde_json::to_string(&Data { drawing, player_colours, mark_colours }).expect("it has no maps");
+    // Only a `<` can end a script element, and in JSON one stands only within a string.
+    let data = data.replace('<', "\\u003c");
+    format!(
+        r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header><h1>{title}</h1><nav id="tools" aria-label="Tools"></nav></header>
+<main>
+<div id="tree" hidden></div>
+<div id="picture">{picture}</div>
+</main>
+<aside id="details" aria-live="polite"></aside>
+<script id="drawing" type="application/json">{data}</script>
+<script type="module">
+{script}</script>
+</body>
+</html>
+"#,
+        title = escape_markup(&drawing.title),
+        style = include_str!("../../page/page.css"),
+        picture = svg::write(&drawing.title, &layout::compose(drawing), true),
+        script = concat!(
+            include_str!("../../page/data.js"),
+            include_str!("../../page/tree.js"),
+            include_str!("../../page/details.js"),
+            include_str!("../../page/main.js"),
+        ),
+    )
+}

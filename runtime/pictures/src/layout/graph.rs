@@ -1,0 +1,224 @@
+//! Lays out a graph of positions or worlds in ranks.
+//!
+//! Nodes lie in the even layers. Every line has an item of its own in each layer that it passes, and one of those in an
+//! odd layer holds its label. A line within a rank, or from a node to itself, dips into the layer below.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::cards::{Card, card};
+use super::layers::{self, Item};
+use super::wires::{self, Wire};
+use crate::Drawing;
+use crate::geometry::{Path, Point, Rect, point};
+use crate::network::Network;
+use crate::scene::Scene;
+
+const NODE_GAP: f64 = 26.0;
+const LINE_GAP: f64 = 12.0;
+const LOOP_WIDTH: f64 = 24.0;
+
+/// The parts that no line joins are laid out one by one.
+pub fn arrange(drawing: &Drawing, network: &Network) -> Scene {
+    let arrows = network.arrows.iter().map(|arrow| Wire { has_head: true, ..Wire::of_arrow(arrow) });
+    let wires: Vec<_> = arrows.chain(network.ties.iter().map(Wire::of_tie)).collect();
+    let (owners, _) = search(network.nodes.len(), wires.iter().flat_map(both_ways));
+    let (mut parts, mut numbers) = (BTreeMap::<usize, (Vec<Card>, Vec<Wire>)>::new(), Vec::new());
+    for (node, owner) in network.nodes.iter().zip(&owners) {
+        let (cards, _) = parts.entry(*owner).or_default();
+        numbers.push(cards.len());
+        cards.push(card(drawing, node, false));
+    }
+    for wire in wires {
+        let (_, wires) = parts.entry(owners[wire.ends[0]]).or_default();
+        wires.push(Wire { ends: wire.ends.map(|end| numbers[end]), ..wire });
+    }
+    let scenes: Vec<_> = parts.into_values().map(|(cards, wires)| arrange_part(cards, wires)).collect();
+    let area: f64 = scenes.iter().map(|scene| (scene.size.x + NODE_GAP) * (scene.size.y + NODE_GAP)).sum();
+    let widest = scenes.iter().map(|scene| scene.size.x).fold(0.0, f64::max);
+    Scene::flow(scenes, widest.max((area * 3.0).sqrt()), point(NODE_GAP, NODE_GAP), 0.0)
+}
+
+fn both_ways(wire: &Wire) -> [[usize; 2]; 2] {
+    [wire.ends, [wire.ends[1], wire.ends[0]]]
+}
+
+/// Searches breadth first from each node that is not yet reached. Gives each node's origin, and its distance from it.
+fn search(count: usize, edges: impl Iterator<Item = [usize; 2]>) -> (Vec<usize>, Vec<usize>) {
+    let (mut onward, mut found) = (vec![Vec::new(); count], vec![None; count]);
+    edges.for_each(|[from, to]| onward[from].push(to));
+    for origin in 0..count {
+        let mut pending = VecDeque::from([(origin, 0)]);
+        while let Some((node, distance)) = pending.pop_front() {
+            if found[node].is_none() {
+                found[node] = Some((origin, distance));
+                pending.extend(onward[node].iter().map(|next| (*next, distance + 1)));
+            }
+        }
+    }
+    found.into_iter().flatten().unzip()
+}
+
+/// Where there is no cycle, every arrow points down. Otherwise a rank is a distance from the first node.
+fn ranks(count: usize, wires: &[Wire]) -> Vec<usize> {
+    let arrows = || wires.iter().filter(|wire| wire.has_head && wire.ends[0] != wire.ends[1]).map(|wire| wire.ends);
+    let (mut onward, mut waiting, mut ranks) = (vec![Vec::new(); count], vec![0; count], vec![0; count]);
+    for [from, to] in arrows() {
+        onward[from].push(to);
+        waiting[to] += 1;
+    }
+    let mut ready: Vec<_> = (0..count).filter(|node| waiting[*node] == 0).collect();
+    while let Some(node) = ready.pop() {
+        for &next in &onward[node] {
+            ranks[next] = ranks[next].max(ranks[node] + 1);
+            waiting[next] -= 1;
+            ready.extend((waiting[next] == 0).then_some(next));
+        }
+    }
+    if arrows().next().is_some() && waiting.iter().all(|count| *count == 0) {
+        return ranks;
+    }
+    let (origins, distances) = search(count, arrows());
+    if origins.iter().all(|origin| *origin == 0) {
+        distances
+    } else {
+        search(count, wires.iter().flat_map(both_ways)).1
+    }
+}
+
+/// The items of a line, from its upper node to its lower one.
+struct Chain {
+    items: Vec<usize>,
+    label: usize,
+}
+
+struct Grid<'a> {
+    cards: &'a [Card],
+    items: Vec<Item>,
+    centres: Vec<f64>,
+    /// The top and bottom of each layer.
+    bands: Vec<(f64, f64)>,
+    areas: Vec<Rect>,
+}
+
+fn arrange_part(cards: Vec<Card>, mut wires: Vec<Wire>) -> Scene {
+    let ranks = ranks(cards.len(), &wires);
+    let item = |layer, width| Item { layer, width, neighbours: Default::default() };
+    let mut items: Vec<_> =
+        cards.iter().zip(&ranks).map(|(card, rank)| item(2 * rank, card.scene.size.x + NODE_GAP)).collect();
+    let mut heights = vec![0f64; 2 * ranks.iter().max().unwrap_or(&0) + 2];
+    cards.iter().zip(&ranks).for_each(|(card, rank)| heights[2 * rank] = heights[2 * rank].max(card.scene.size.y));
+    let mut chains = Vec::new();
+    for wire in &wires {
+        let [from, to] = wire.ends;
+        let (upper, lower) = if ranks[from] <= ranks[to] { (from, to) } else { (to, from) };
+        let layers = 2 * ranks[upper] + 1..(2 * ranks[lower]).max(2 * ranks[upper] + 2);
+        let labelled = layers.start + layers.len() / 4 * 2;
+        heights[labelled] = heights[labelled].max(wire.label.size.y);
+        let mut chain = Chain { items: vec![upper], label: items.len() + labelled - layers.start };
+        for layer in layers {
+            let width = if layer == labelled { wire.label.size.x } else { 0.0 };
+            chain.items.push(items.len());
+            items.push(item(layer, width.max(if from == to { LOOP_WIDTH } else { 0.0 }) + LINE_GAP));
+        }
+        chain.items.push(lower);
+        for pair in chain.items.windows(2) {
+            let [above, below] =
+                if items[pair[0]].layer < items[pair[1]].layer { [0, 1] } else { [1, 0] }.map(|end| pair[end]);
+            items[above].neighbours[1].push(below);
+            items[below].neighbours[0].push(above);
+        }
+        chains.push(chain);
+    }
+    let grid = Grid::new(&cards, items, &heights);
+    let (ports, mut pairs) = (grid.ports(&chains), BTreeMap::new());
+    let pair = |[from, to]: [usize; 2]| (from.min(to), from.max(to));
+    wires.iter().for_each(|wire| *pairs.entry(pair(wire.ends)).or_insert(0) += 1);
+    for (group, ((wire, chain), ports)) in wires.iter_mut().zip(&chains).zip(ports).enumerate() {
+        let ([from, to], path) = (wire.ends, grid.route(chain, ports));
+        wire.path = if chain.items[0] == from { path } else { path.reversed() };
+        wire.spot = grid.middle(chain.label);
+        // Two straight lines between the same nodes would lie on each other.
+        wire.shortcut =
+            (from != to && pairs[&pair(wire.ends)] == 1).then(|| [grid.exit(from, to), grid.exit(to, from)]);
+        wire.group = group;
+    }
+    let areas = grid.areas;
+    wires::straighten(&mut wires, &areas);
+    wires::assemble(wires, cards.into_iter().map(|card| card.scene).zip(areas))
+}
+
+impl<'a> Grid<'a> {
+    fn new(cards: &'a [Card], items: Vec<Item>, heights: &[f64]) -> Grid<'a> {
+        let (centres, mut reaches) = (layers::place(&items), vec![0f64; heights.len()]);
+        for (item, x) in items.iter().zip(&centres) {
+            let reach = item.neighbours[1].iter().map(|other| (centres[*other] - x).abs()).fold(0.0, f64::max);
+            reaches[item.layer] = reaches[item.layer].max(reach);
+        }
+        let (mut bands, mut top) = (Vec::new(), 0.0);
+        for (height, reach) in heights.iter().zip(reaches) {
+            bands.push((top, top + height));
+            top += height + (22.0 + reach * 0.16).min(160.0);
+        }
+        let mut grid = Grid { cards, items, centres, bands, areas: Vec::new() };
+        grid.areas =
+            cards.iter().enumerate().map(|(node, card)| Rect::around(grid.middle(node), card.scene.size)).collect();
+        grid
+    }
+
+    fn band(&self, item: usize) -> (f64, f64) {
+        self.bands[self.items[item].layer]
+    }
+
+    fn middle(&self, item: usize) -> Point {
+        let (top, bottom) = self.band(item);
+        point(self.centres[item], (top + bottom) / 2.0)
+    }
+
+    fn exit(&self, node: usize, towards: usize) -> Point {
+        self.areas[node].exit(self.cards[node].radius, self.middle(node), self.middle(towards))
+    }
+
+    /// Where each chain meets its two nodes. The lines on one side of a node are spread out in the order they leave in.
+    fn ports(&self, chains: &[Chain]) -> Vec<[Point; 2]> {
+        let mut sides = BTreeMap::<_, Vec<_>>::new();
+        for (number, Chain { items, .. }) in chains.iter().enumerate() {
+            let last = items.len() - 1;
+            for (end, (node, next)) in [(items[0], items[1]), (items[last], items[last - 1])].into_iter().enumerate() {
+                let is_below = self.items[next].layer > self.items[node].layer;
+                sides.entry((node, is_below)).or_default().push((self.centres[next], number, end));
+            }
+        }
+        let mut ports = vec![[Point::default(); 2]; chains.len()];
+        for ((node, is_below), mut lines) in sides {
+            lines.sort_by(|one, other| one.0.total_cmp(&other.0));
+            let (area, middle) = (self.areas[node], (lines.len() - 1) as f64 / 2.0);
+            let gap = (area.size().x * 0.85 / lines.len() as f64).min(16.0);
+            for (place, (_, number, end)) in lines.into_iter().enumerate() {
+                let inside = area.centre() + point((place as f64 - middle) * gap, 0.0);
+                let outside = inside + point(0.0, if is_below { area.size().y } else { -area.size().y });
+                ports[number][end] = area.exit(self.cards[node].radius, inside, outside);
+            }
+        }
+        ports
+    }
+
+    /// Upright through every layer, with the curves in the gaps between layers.
+    fn route(&self, chain: &Chain, [start, end]: [Point; 2]) -> Path {
+        let (upper, lower) = (chain.items[0], chain.items[chain.items.len() - 1]);
+        let (floor, between) = (self.band(upper).1, &chain.items[1..chain.items.len() - 1]);
+        let mut path = Path::from(start).line(point(start.x, floor));
+        if self.items[upper].layer == self.items[lower].layer {
+            let (low, top) = (self.middle(chain.label), self.band(chain.label).0 - 3.0);
+            let half =
+                (self.items[chain.label].width - LINE_GAP).max(8.0) / 2.0 * if start.x <= end.x { 1.0 } else { -1.0 };
+            let (enter, leave) = (point(low.x - half, top), point(low.x + half, top));
+            path = path.swerve(enter).bend(point(enter.x, low.y), low).bend(point(leave.x, low.y), leave);
+            return path.swerve(point(end.x, floor)).line(end);
+        }
+        for &item in between {
+            let (x, (top, bottom)) = (self.centres[item], self.band(item));
+            path = path.swerve(point(x, top - 2.0)).line(point(x, bottom + 2.0));
+        }
+        path.swerve(point(end.x, self.band(lower).0 - 5.0)).line(end)
+    }
+}

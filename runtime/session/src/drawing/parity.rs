@@ -1,0 +1,132 @@
+//! Draws parity games, with their priorities, owners and winning regions.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::Vertex;
+use ludex_game::{Limits, Move, Result, Steps, Turn};
+use ludex_ir::VariableId;
+use ludex_logic::ParitySolution;
+use ludex_pictures::{Chart, Choice, Drawing, Link, MOST_MARKS, Panel, Place};
+
+use super::atlas::{Atlas, Terrain};
+use super::{Artist, DrawOptions, Drawn, Moment, View, extent, words};
+use crate::{Outcome, ParityFile, Session};
+
+/// A state is a vertex.
+impl Terrain for ParityFile {
+    fn turn(&self, state: &[u64]) -> Result<Turn> {
+        Ok(Turn::Player(self.game.owner(state[0] as Vertex) as usize))
+    }
+
+    fn steps_within(&self, state: &[u64], _most: usize, steps: &mut Steps) -> Result<bool> {
+        steps.turn = self.turn(state)?;
+        steps.successors = self.game.successors(state[0] as Vertex).iter().map(|target| u64::from(*target)).collect();
+        steps.moves = steps.successors.iter().copied().map(Move).collect();
+        Ok(true)
+    }
+}
+
+impl Session {
+    /// Draws all of a parity game if it is small, and otherwise what lies near its start.
+    pub fn draw_parity(&mut self, file: ParityFile, options: &DrawOptions) -> Outcome<Drawn> {
+        if !options.marks.is_empty() || !options.strategies.is_empty() || options.stages.is_some() {
+            self.use_parity(file)?;
+            return self.draw(options);
+        }
+        let (start, view) = (file.start.unwrap_or(0), options.view.unwrap_or(View::Graph));
+        let is_small = file.game.len() <= extent::GRAPH.whole && options.depth.is_none() && view == View::Graph;
+        let roots = [start].into_iter().chain(file.game.vertices().filter(|_| is_small));
+        let roots: Vec<_> = roots.map(|vertex| vec![vertex.into()]).collect();
+        let atlas = Atlas::explore(&file, &roots, extent::reach(options), &self.limits)?;
+        let extent = extent::choose(&atlas, Some(view), true, options)?;
+        let link = |(_, to): &(_, usize)| Link { to: *to, step: vec![Choice::default()] };
+        let places = atlas.spots.iter().map(|spot| Place {
+            turn: words::turn(spot.turn),
+            depth: spot.depth,
+            current: spot.state[0] == u64::from(start) && (file.start.is_some() || !is_small),
+            cut: spot.is_cut,
+            links: spot.links.iter().map(link).collect(),
+            ..Place::default()
+        });
+        let mut chart = Chart { places: places.collect(), knowledge: Vec::new() };
+        let players = vec!["even".to_owned(), "odd".to_owned()];
+        let mut drawing = Drawing { title: "Parity game".to_owned(), players, ..Drawing::default() };
+        let vertices: Vec<_> = atlas.spots.iter().map(|spot| spot.state[0] as Vertex).collect();
+        dress(&file, &vertices, &mut chart, &mut drawing, options, &self.limits)?;
+        drawing.panels.push(Panel { heading: None, chart, figure: extent.figure() });
+        Ok(self.finish_drawing(&drawing, extent, options)?)
+    }
+}
+
+impl Artist<'_> {
+    /// The file that the game in use was made from, if that is a parity game.
+    pub(super) fn parity_file(&self) -> Option<&ParityFile> {
+        let source = self.rules()?.variables.first()?.span.file;
+        self.session.parity_files.iter().find(|(made, _)| *made == source).map(|(_, file)| file)
+    }
+
+    pub(super) fn dress_as_parity(
+        &self,
+        file: &ParityFile,
+        atlas: &Atlas,
+        chart: &mut Chart,
+        drawing: &mut Drawing,
+        moment: &Moment,
+    ) -> Result<()> {
+        let rules = self.rules().expect("a parity game has rules");
+        let vertices: Vec<_> =
+            atlas.spots.iter().map(|spot| rules.read(VariableId(0), &spot.state).int() as Vertex).collect();
+        self.embolden(&moment.checker, &self.strategies, atlas, chart)?;
+        drawing.bold = (!self.strategies.is_empty()).then(|| self.options.strategies.join(", "));
+        dress(file, &vertices, chart, drawing, self.options, &self.session.limits)
+    }
+}
+
+/// Gives each place the priority and the name of its vertex, and if the game is to be solved, its winner.
+fn dress(
+    file: &ParityFile,
+    vertices: &[Vertex],
+    chart: &mut Chart,
+    drawing: &mut Drawing,
+    options: &DrawOptions,
+    limits: &Limits,
+) -> Result<()> {
+    if options.view == Some(View::Matrix) {
+        return Err(Diagnostic::error("the plays of a parity game never end, so it has no matrix").into());
+    }
+    let solution = options.solve.then(|| ParitySolution::of(&file.game, limits)).transpose()?;
+    let first_region = options.marks.len();
+    if options.solve && first_region + 2 > MOST_MARKS {
+        return Err(
+            Diagnostic::error(format!("the winning regions leave colours for {} formulas", MOST_MARKS - 2)).into()
+        );
+    }
+    for (place, &vertex) in chart.places.iter_mut().zip(vertices) {
+        let (number, priority) = (file.numbers[vertex as usize], file.game.priority(vertex).to_string());
+        let label =
+            file.labels.binary_search_by_key(&vertex, |(labelled, _)| *labelled).ok().map(|at| &file.labels[at].1);
+        place.summary = vec![label.cloned().unwrap_or_else(|| format!("v{number}"))];
+        place.facts = vec![("vertex".to_owned(), number.to_string()), ("priority".to_owned(), priority.clone())];
+        place.facts.extend(label.map(|label| ("label".to_owned(), label.clone())));
+        place.title = Some(priority);
+        place.marks.extend(solution.iter().map(|solution| first_region + solution.winner(vertex) as usize));
+        let has_strategy = place.links.iter().any(|link| link.step[0].bold);
+        let winning = solution.as_ref().and_then(|solution| solution.winning_move(vertex)).filter(|_| !has_strategy);
+        for link in &mut place.links {
+            link.step[0].name.clear();
+            link.step[0].bold |= winning == Some(vertices[link.to]);
+        }
+    }
+    drawing.marks.truncate(first_region);
+    if options.solve {
+        drawing.marks.extend(["even wins", "odd wins"].map(str::to_owned));
+        drawing.bold = Some([&options.strategies[..], &["winning moves".to_owned()]].concat().join(", "));
+    }
+    drawing.notes = vec![
+        "even moves at round vertices and odd at square ones".to_owned(),
+        "the upper number is the priority".to_owned(),
+    ];
+    if vertices.len() < file.game.len() && chart.places.iter().all(|place| !place.cut) {
+        drawing.notes.push("vertices that play cannot reach are left out".to_owned());
+    }
+    Ok(())
+}
