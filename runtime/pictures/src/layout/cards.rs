@@ -4,7 +4,7 @@ use crate::geometry::{Path, Rect, point};
 use crate::network::Node;
 use crate::palette::{self, FAINT, GREY, INK, WHITE};
 use crate::scene::{Dash, Pen, Scene, Shape};
-use crate::{Board, Cell, Drawing, Turn, text};
+use crate::{Board, Cell, Turn, text};
 
 pub const TEXT_SIZE: f64 = 14.0;
 pub const SMALL_SIZE: f64 = 12.5;
@@ -20,7 +20,7 @@ pub struct Card {
 }
 
 /// In a tree an end has no border, and its payoffs stand one below another to save width.
-pub fn card(drawing: &Drawing, node: &Node, is_in_tree: bool) -> Card {
+pub fn card(node: &Node, is_in_tree: bool) -> Card {
     let place = node.place;
     let is_leaf = is_in_tree && place.turn == Turn::End;
     let mut parts = Vec::from_iter(node.title.iter().map(|title| Scene::paragraph(title, 18, TEXT_SIZE, node.colour)));
@@ -36,7 +36,7 @@ pub fn card(drawing: &Drawing, node: &Node, is_in_tree: bool) -> Card {
             parts.push(numbers(&place.value, SMALL_SIZE, false));
         }
     }
-    if drawing.marks.len() > 1 {
+    if marks.len() > 1 {
         parts.push(Scene::row(marks.iter().map(|mark| swatch(*mark, 9.0)), 3.0, 0.5));
     }
     parts.extend(node.is_cut.then(ellipsis));

@@ -1,24 +1,26 @@
 //! Lays out a graph of positions or worlds in ranks.
 //!
 //! Nodes lie in the even layers. Every line has an item of its own in each layer that it passes, and one of those in an
-//! odd layer holds its label. A line within a rank, or from a node to itself, dips into the layer below.
+//! odd layer holds its label. A line within a rank dips into the layer below, and a loop lies beside its node.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use super::cards::{Card, card};
 use super::layers::{self, Item};
 use super::wires::{self, Wire};
-use crate::Drawing;
 use crate::geometry::{Path, Point, Rect, point};
 use crate::network::Network;
 use crate::scene::Scene;
 
-const NODE_GAP: f64 = 26.0;
-const LINE_GAP: f64 = 12.0;
+const NODE_GAP: f64 = 34.0;
+const LINE_GAP: f64 = 16.0;
 const LOOP_WIDTH: f64 = 24.0;
+/// How much wider and taller a small graph is tried, to make room for straight lines.
+const STRETCHES: [(f64, f64); 3] = [(1.2, 1.3), (1.45, 1.5), (1.75, 1.9)];
+const MOST_STRETCHED: usize = 80;
 
 /// The parts that no line joins are laid out one by one.
-pub fn arrange(drawing: &Drawing, network: &Network) -> Scene {
+pub fn arrange(network: &Network) -> Scene {
     let arrows = network.arrows.iter().map(|arrow| Wire { has_head: true, ..Wire::of_arrow(arrow) });
     let wires: Vec<_> = arrows.chain(network.ties.iter().map(Wire::of_tie)).collect();
     let (owners, _) = search(network.nodes.len(), wires.iter().flat_map(both_ways));
@@ -26,7 +28,7 @@ pub fn arrange(drawing: &Drawing, network: &Network) -> Scene {
     for (node, owner) in network.nodes.iter().zip(&owners) {
         let (cards, _) = parts.entry(*owner).or_default();
         numbers.push(cards.len());
-        cards.push(card(drawing, node, false));
+        cards.push(card(node, false));
     }
     for wire in wires {
         let (_, wires) = parts.entry(owners[wire.ends[0]]).or_default();
@@ -60,7 +62,7 @@ fn search(count: usize, edges: impl Iterator<Item = [usize; 2]>) -> (Vec<usize>,
 
 /// Where there is no cycle, every arrow points down. Otherwise a rank is a distance from the first node.
 fn ranks(count: usize, wires: &[Wire]) -> Vec<usize> {
-    let arrows = || wires.iter().filter(|wire| wire.has_head && wire.ends[0] != wire.ends[1]).map(|wire| wire.ends);
+    let arrows = || wires.iter().filter(|wire| wire.has_head).map(|wire| wire.ends);
     let (mut onward, mut waiting, mut ranks) = (vec![Vec::new(); count], vec![0; count], vec![0; count]);
     for [from, to] in arrows() {
         onward[from].push(to);
@@ -91,78 +93,135 @@ struct Chain {
     label: usize,
 }
 
+/// What is the same however far the picture is stretched.
+struct Plan {
+    cards: Vec<Card>,
+    items: Vec<Item>,
+    /// One for each wire.
+    chains: Vec<Chain>,
+    /// Of each layer.
+    heights: Vec<f64>,
+}
+
 struct Grid<'a> {
     cards: &'a [Card],
-    items: Vec<Item>,
+    items: &'a [Item],
     centres: Vec<f64>,
     /// The top and bottom of each layer.
     bands: Vec<(f64, f64)>,
     areas: Vec<Rect>,
 }
 
-fn arrange_part(cards: Vec<Card>, mut wires: Vec<Wire>) -> Scene {
-    let ranks = ranks(cards.len(), &wires);
-    let item = |layer, width| Item { layer, width, neighbours: Default::default() };
-    let mut items: Vec<_> =
-        cards.iter().zip(&ranks).map(|(card, rank)| item(2 * rank, card.scene.size.x + NODE_GAP)).collect();
-    let mut heights = vec![0f64; 2 * ranks.iter().max().unwrap_or(&0) + 2];
-    cards.iter().zip(&ranks).for_each(|(card, rank)| heights[2 * rank] = heights[2 * rank].max(card.scene.size.y));
-    let mut chains = Vec::new();
-    for wire in &wires {
-        let [from, to] = wire.ends;
-        let (upper, lower) = if ranks[from] <= ranks[to] { (from, to) } else { (to, from) };
-        let layers = 2 * ranks[upper] + 1..(2 * ranks[lower]).max(2 * ranks[upper] + 2);
-        let labelled = layers.start + layers.len() / 4 * 2;
-        heights[labelled] = heights[labelled].max(wire.label.size.y);
-        let mut chain = Chain { items: vec![upper], label: items.len() + labelled - layers.start };
-        for layer in layers {
-            let width = if layer == labelled { wire.label.size.x } else { 0.0 };
-            chain.items.push(items.len());
-            items.push(item(layer, width.max(if from == to { LOOP_WIDTH } else { 0.0 }) + LINE_GAP));
-        }
-        chain.items.push(lower);
-        for pair in chain.items.windows(2) {
-            let [above, below] =
-                if items[pair[0]].layer < items[pair[1]].layer { [0, 1] } else { [1, 0] }.map(|end| pair[end]);
-            items[above].neighbours[1].push(below);
-            items[below].neighbours[0].push(above);
-        }
-        chains.push(chain);
+fn arrange_part(cards: Vec<Card>, wires: Vec<Wire>) -> Scene {
+    let (loops, wires): (Vec<_>, Vec<_>) = wires.into_iter().partition(|wire| wire.ends[0] == wire.ends[1]);
+    let mut ears = vec![Vec::new(); cards.len()];
+    loops.into_iter().for_each(|wire| ears[wire.ends[0]].push(wire));
+    // A loop's room is kept on both sides, so that the node stays in the middle of its item.
+    let room = |(card, loops): (&Card, &Vec<Wire>)| {
+        let width = loops.iter().map(|wire| LOOP_WIDTH + wire.label.size.x + 4.0).fold(0.0, f64::max);
+        point(card.scene.size.x + 2.0 * width, card.scene.size.y.max(ear_height(loops) * loops.len() as f64))
+    };
+    let rooms: Vec<_> = cards.iter().zip(&ears).map(room).collect();
+    let plan = Plan::new(cards, &rooms, &wires);
+    let centres = layers::place(&plan.items);
+    let attempt = |stretch: &(f64, f64)| {
+        let grid = Grid::new(&plan, &centres, *stretch);
+        let mut wires = grid.lay(wires.clone(), &plan.chains);
+        wires.extend(ears.iter().flat_map(|loops| (0..loops.len()).map(|number| grid.ear(loops, number))));
+        (wires::straighten(&mut wires, &grid.areas), wires, grid.areas)
+    };
+    let mut best = attempt(&(1.0, 1.0));
+    for stretch in STRETCHES.iter().filter(|_| wires.len() <= MOST_STRETCHED) {
+        // More room is worth having only if it straightens a good part of what is still bent.
+        best = Some(attempt(stretch)).filter(|next| next.0 * 2 < best.0).unwrap_or(best);
     }
-    let grid = Grid::new(&cards, items, &heights);
-    let (ports, mut pairs) = (grid.ports(&chains), BTreeMap::new());
-    let pair = |[from, to]: [usize; 2]| (from.min(to), from.max(to));
-    wires.iter().for_each(|wire| *pairs.entry(pair(wire.ends)).or_insert(0) += 1);
-    for (group, ((wire, chain), ports)) in wires.iter_mut().zip(&chains).zip(ports).enumerate() {
-        let ([from, to], path) = (wire.ends, grid.route(chain, ports));
-        wire.path = if chain.items[0] == from { path } else { path.reversed() };
-        wire.spot = grid.middle(chain.label);
-        // Two straight lines between the same nodes would lie on each other.
-        wire.shortcut =
-            (from != to && pairs[&pair(wire.ends)] == 1).then(|| [grid.exit(from, to), grid.exit(to, from)]);
-        wire.group = group;
+    wires::assemble(best.1, plan.cards.into_iter().map(|card| card.scene).zip(best.2))
+}
+
+/// The height of the room for each of a node's loops.
+fn ear_height(loops: &[Wire]) -> f64 {
+    loops.iter().map(|wire| wire.label.size.y + 4.0).fold(LOOP_WIDTH, f64::max)
+}
+
+impl Plan {
+    fn new(cards: Vec<Card>, rooms: &[Point], wires: &[Wire]) -> Plan {
+        let ranks = ranks(cards.len(), wires);
+        let item = |layer, width| Item { layer, width, neighbours: Default::default() };
+        let mut items: Vec<_> = rooms.iter().zip(&ranks).map(|(room, rank)| item(2 * rank, room.x + NODE_GAP)).collect();
+        let mut heights = vec![0f64; 2 * ranks.iter().max().unwrap_or(&0) + 2];
+        rooms.iter().zip(&ranks).for_each(|(room, rank)| heights[2 * rank] = heights[2 * rank].max(room.y));
+        let mut chains = Vec::new();
+        for wire in wires {
+            let [from, to] = wire.ends;
+            let (upper, lower) = if ranks[from] <= ranks[to] { (from, to) } else { (to, from) };
+            let layers = 2 * ranks[upper] + 1..(2 * ranks[lower]).max(2 * ranks[upper] + 2);
+            let labelled = layers.start + layers.len() / 4 * 2;
+            heights[labelled] = heights[labelled].max(wire.label.size.y);
+            let mut chain = Chain { items: vec![upper], label: items.len() + labelled - layers.start };
+            for layer in layers {
+                chain.items.push(items.len());
+                items.push(item(layer, LINE_GAP + if layer == labelled { wire.label.size.x } else { 0.0 }));
+            }
+            chain.items.push(lower);
+            for pair in chain.items.windows(2) {
+                let order = if items[pair[0]].layer < items[pair[1]].layer { [0, 1] } else { [1, 0] };
+                let [above, below] = order.map(|end| pair[end]);
+                items[above].neighbours[1].push(below);
+                items[below].neighbours[0].push(above);
+            }
+            chains.push(chain);
+        }
+        Plan { cards, items, chains, heights }
     }
-    let areas = grid.areas;
-    wires::straighten(&mut wires, &areas);
-    wires::assemble(wires, cards.into_iter().map(|card| card.scene).zip(areas))
 }
 
 impl<'a> Grid<'a> {
-    fn new(cards: &'a [Card], items: Vec<Item>, heights: &[f64]) -> Grid<'a> {
-        let (centres, mut reaches) = (layers::place(&items), vec![0f64; heights.len()]);
-        for (item, x) in items.iter().zip(&centres) {
+    fn new(Plan { cards, items, heights, .. }: &'a Plan, centres: &[f64], (wider, taller): (f64, f64)) -> Grid<'a> {
+        let mut reaches = vec![0f64; heights.len()];
+        for (item, x) in items.iter().zip(centres) {
             let reach = item.neighbours[1].iter().map(|other| (centres[*other] - x).abs()).fold(0.0, f64::max);
             reaches[item.layer] = reaches[item.layer].max(reach);
         }
         let (mut bands, mut top) = (Vec::new(), 0.0);
         for (height, reach) in heights.iter().zip(reaches) {
             bands.push((top, top + height));
-            top += height + (22.0 + reach * 0.16).min(160.0);
+            top += height + (24.0 + reach * 0.16).min(160.0) * taller;
         }
-        let mut grid = Grid { cards, items, centres, bands, areas: Vec::new() };
-        grid.areas =
-            cards.iter().enumerate().map(|(node, card)| Rect::around(grid.middle(node), card.scene.size)).collect();
+        let mut grid = Grid { cards, items, centres: centres.iter().map(|x| x * wider).collect(), bands, areas: Vec::new() };
+        grid.areas = cards.iter().enumerate().map(|(node, card)| Rect::around(grid.middle(node), card.scene.size)).collect();
         grid
+    }
+
+    /// Gives each wire its route and its shortcut.
+    fn lay(&self, mut wires: Vec<Wire>, chains: &[Chain]) -> Vec<Wire> {
+        let (ports, mut pairs) = (self.ports(chains), BTreeMap::<_, Vec<_>>::new());
+        for (number, (wire, chain)) in wires.iter_mut().zip(chains).enumerate() {
+            let path = self.route(chain, ports[number]);
+            wire.path = if chain.items[0] == wire.ends[0] { path } else { path.reversed() };
+            wire.spot = self.middle(chain.label);
+            pairs.entry([wire.ends[0].min(wire.ends[1]), wire.ends[0].max(wire.ends[1])]).or_default().push(number);
+        }
+        // Lines between the same two nodes run side by side, if there are just two.
+        for ([first, second], numbers) in pairs.into_iter().filter(|(_, numbers)| numbers.len() <= 2) {
+            let aside = (self.middle(second) - self.middle(first)).across().unit() * 12.0;
+            for (place, number) in numbers.iter().enumerate() {
+                let (shift, [from, to]) = (aside * (place as f64 - (numbers.len() - 1) as f64 / 2.0), wires[*number].ends);
+                wires[*number].shortcut = Some([self.exit(from, to, shift), self.exit(to, from, shift)]);
+                wires[*number].group = numbers[0];
+            }
+        }
+        wires
+    }
+
+    /// One of the loops on the right of a node.
+    fn ear(&self, loops: &[Wire], number: usize) -> Wire {
+        let (wire, level) = (&loops[number], number as f64 - (loops.len() - 1) as f64 / 2.0);
+        let (area, radius) = (self.areas[wire.ends[0]], self.cards[wire.ends[0]].radius);
+        let far = point(area.high.x + LOOP_WIDTH * 1.25, area.centre().y + level * ear_height(loops));
+        let [out, back] = [-1.0, 1.0].map(|side| far + point(0.0, side * LOOP_WIDTH * 0.8));
+        let [start, end] = [out, back].map(|pull| area.exit(radius, area.centre(), pull));
+        let spot = point(area.high.x + LOOP_WIDTH + 2.0 + wire.label.size.x / 2.0, far.y);
+        Wire { path: Path::from(start).curve(out, back, end), spot, ..wire.clone() }
     }
 
     fn band(&self, item: usize) -> (f64, f64) {
@@ -174,8 +233,8 @@ impl<'a> Grid<'a> {
         point(self.centres[item], (top + bottom) / 2.0)
     }
 
-    fn exit(&self, node: usize, towards: usize) -> Point {
-        self.areas[node].exit(self.cards[node].radius, self.middle(node), self.middle(towards))
+    fn exit(&self, node: usize, towards: usize, shift: Point) -> Point {
+        self.areas[node].exit(self.cards[node].radius, self.middle(node) + shift, self.middle(towards) + shift)
     }
 
     /// Where each chain meets its two nodes. The lines on one side of a node are spread out in the order they leave in.

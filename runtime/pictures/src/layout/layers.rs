@@ -16,14 +16,17 @@ pub struct Item {
 pub fn place(items: &[Item]) -> Vec<f64> {
     let layers = order(items);
     let mut centres = vec![0.0; items.len()];
+    let is_thread = |item: usize| items[item].neighbours.iter().all(|side| side.len() == 1);
     for round in 0..ROUNDS {
         for step in 0..layers.len() {
             let layer = &layers[if round % 2 == 0 { step } else { layers.len() - 1 - step }];
             // The first rounds look one way only, which spreads the narrow layers out to match the wide ones.
             let sides = if round < 4 { round % 2..round % 2 + 1 } else { 0..2 };
             let wish = |item: &usize| {
-                let pulls = items[*item].neighbours[sides.clone()].iter().flatten().map(|other| centres[*other]);
-                let (sum, count) = pulls.fold((0.0, 0.0), |(sum, count), pull| (sum + pull, count + 1.0));
+                // A long line reads best if it runs straight, so its items hold on to each other.
+                let grip = |other: usize| if is_thread(*item) && is_thread(other) { 8.0 } else { 1.0 };
+                let pulls = items[*item].neighbours[sides.clone()].iter().flatten();
+                let (sum, count) = pulls.fold((0.0, 0.0), |(sum, count), other| (sum + centres[*other] * grip(*other), count + grip(*other)));
                 if count == 0.0 { (centres[*item], 0.01) } else { (sum / count, count) }
             };
             let wishes: Vec<_> = layer.iter().map(wish).collect();

@@ -46,7 +46,7 @@ fn table(drawing: &Drawing, chart: &Chart, table: &Table) -> Scene {
     let name = |player: usize| Scene::paragraph(&drawing.players[player], 18, 16.0, palette::player(player));
     let marks = |entry: &Entry| entry.place.map_or(&[][..], |place| &chart.places[place].marks);
     let content = |entry: &Entry| {
-        let swatches = marks(entry).iter().filter(|_| drawing.marks.len() > 1).map(|mark| swatch(*mark, 9.0));
+        let swatches = marks(entry).iter().filter(|_| marks(entry).len() > 1).map(|mark| swatch(*mark, 9.0));
         Scene::column([payoffs(entry), Scene::row(swatches, 3.0, 0.5)], 4.0)
     };
     let contents: Vec<_> = table.entries.iter().map(content).collect();

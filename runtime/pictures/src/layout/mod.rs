@@ -22,8 +22,8 @@ pub fn compose(drawing: &Drawing) -> Scene {
     let networks: Vec<_> = drawing.panels.iter().map(|panel| network(drawing, panel)).collect();
     let panels = drawing.panels.iter().zip(&networks).enumerate().map(|(number, (panel, network))| {
         let mut figure = match &panel.figure {
-            Figure::Tree { .. } => tree::arrange(drawing, network),
-            Figure::Graph { .. } | Figure::Model => graph::arrange(drawing, network),
+            Figure::Tree { .. } => tree::arrange(network),
+            Figure::Graph { .. } | Figure::Model => graph::arrange(network),
             Figure::Matrix { tables } => matrix::arrange(drawing, &panel.chart, tables),
         };
         for shape in &mut figure.shapes {

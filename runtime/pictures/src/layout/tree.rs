@@ -4,7 +4,6 @@
 
 use super::cards::{Card, card};
 use super::wires::{self, Wire};
-use crate::Drawing;
 use crate::geometry::{Path, Point, Rect, point};
 use crate::network::{Network, Tie};
 use crate::scene::Scene;
@@ -29,8 +28,8 @@ struct Layout<'a> {
     floors: Vec<f64>,
 }
 
-pub fn arrange(drawing: &Drawing, network: &Network) -> Scene {
-    let cards: Vec<_> = network.nodes.iter().map(|node| card(drawing, node, true)).collect();
+pub fn arrange(network: &Network) -> Scene {
+    let cards: Vec<_> = network.nodes.iter().map(|node| card(node, true)).collect();
     let mut wires: Vec<_> = network.arrows.iter().map(Wire::of_arrow).collect();
     let mut levels = vec![0; cards.len()];
     network.arrows.iter().for_each(|arrow| levels[arrow.to] = levels[arrow.from] + 1);
@@ -155,7 +154,7 @@ impl Layout<'_> {
         for level in 0..depth {
             if level > 0 {
                 let lanes = self.lanes[level - 1].len() as f64 * LANE_GAP;
-                let fan = (24.0 + reaches[level] * 0.1).min(150.0).max(lanes * 1.5 + 20.0);
+                let fan = (32.0 + reaches[level] * 0.12).min(150.0).max(lanes * 1.5 + 20.0);
                 tops[level] = self.floors[level - 1] + fan + labels[level] + STEM;
             }
             self.floors[level] = tops[level] + heights[level];

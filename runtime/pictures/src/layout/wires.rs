@@ -16,6 +16,7 @@ const LABEL_PLACES: [f64; 7] = [0.5, 0.6, 0.4, 0.68, 0.32, 0.75, 0.25];
 /// How much of a straight wire is left bare at each end.
 const BARE: f64 = 7.0;
 
+#[derive(Clone)]
 pub struct Wire {
     pub ends: [usize; 2],
     pub path: Path,
@@ -59,10 +60,10 @@ impl Wire {
     }
 }
 
-/// Takes the shortcuts that pass no node and leave room for every label.
-pub fn straighten(wires: &mut [Wire], nodes: &[Rect]) {
+/// Takes the shortcuts that pass no node and leave room for every label. Gives the number of groups left out.
+pub fn straighten(wires: &mut [Wire], nodes: &[Rect]) -> usize {
     if wires.len() > MOST_STRAIGHTENED {
-        return;
+        return wires.len();
     }
     let mut routed = BTreeSet::new();
     // A group that goes back to its routes may get in the way of others, so this goes on until all are content.
@@ -88,7 +89,8 @@ pub fn straighten(wires: &mut [Wire], nodes: &[Rect]) {
         }
         if failed.is_empty() {
             spots.into_iter().for_each(|(number, spot)| wires[number].spot = spot);
-            return wires.iter_mut().zip(paths).for_each(|(wire, path)| wire.path = path);
+            wires.iter_mut().zip(paths).for_each(|(wire, path)| wire.path = path);
+return routed.len();
         }
         routed.extend(failed);
     }
