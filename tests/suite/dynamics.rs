@@ -111,7 +111,8 @@ fn weak_rationality_ends_in_iterated_dominance() {
         let survivors = run(&format!("import deliberation\n{script}")).succeeds();
         for (player, letter) in [("A", 'r'), ("E", 'c')] {
             for strategy in (0..3).map(|place| format!("{letter}{place}")) {
-                writeln!(script, "assert somewhere(plays({player}, {strategy})) == {}", survivors.contains(&strategy)).unwrap();
+                writeln!(script, "assert somewhere(plays({player}, {strategy})) == {}", survivors.contains(&strategy))
+                    .unwrap();
             }
         }
         script
@@ -144,7 +145,9 @@ impl Sample {
         match self {
             Sample::Coin(coin) => format!("coin({coin})"),
             Sample::Not(inner) => format!("(not {})", inner.write()),
-            Sample::If(parts) => format!("(if {} then {} else {})", parts[0].write(), parts[1].write(), parts[2].write()),
+            Sample::If(parts) => {
+                format!("(if {} then {} else {})", parts[0].write(), parts[1].write(), parts[2].write())
+            }
             Sample::Same(parts) => format!("({} <-> {})", parts[0].write(), parts[1].write()),
             Sample::Expect(inner) => format!("expect(i, {})", inner.write()),
         }
@@ -155,7 +158,9 @@ impl Sample {
         match self {
             Sample::Coin(coin) => random.below(8) < biases[2 * world + coin],
             Sample::Not(inner) => !inner.draw(world, biases, random),
-            Sample::If(parts) => parts[2 - usize::from(parts[0].draw(world, biases, random))].draw(world, biases, random),
+            Sample::If(parts) => {
+                parts[2 - usize::from(parts[0].draw(world, biases, random))].draw(world, biases, random)
+            }
             Sample::Same(parts) => parts[0].draw(world, biases, random) == parts[1].draw(world, biases, random),
             Sample::Expect(inner) => inner.draw(*random.pick(&[0, 1, 1, 2, 2, 2]), biases, random),
         }
@@ -225,7 +230,8 @@ use Queens\nprint positions(true)\nuse Pairs\nprint positions(true)\n";
 #[test]
 fn mistakes_are_named() {
     let model = |members: &str| format!("model M {{\n players i\n var x: 0..3\n view(i) = 0\n{members}\n}}\nuse M\n");
-    let game = "game G {\n players A, E\n tree A { l -> (1, 0), r -> E { l -> (0, 2) is x, r -> (0, 1) is y } }\n}\nuse G
+    let game =
+        "game G {\n players A, E\n tree A { l -> (1, 0), r -> E { l -> (0, 2) is x, r -> (0, 1) is y } }\n}\nuse G
 strategy s for A = r\nstrategy t for E = r\n";
     for (script, words) in [
         (model("actual x == 0") + "play !(x == 1)", "announcement is false"),

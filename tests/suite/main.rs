@@ -3,6 +3,7 @@
 mod commands;
 mod diagnostics;
 mod docs;
+mod draw;
 mod dynamics;
 mod equilibria;
 mod formatting;

@@ -130,9 +130,9 @@ impl Canvas {
 
 fn escape(text: &str) -> String {
     let escaped = |(place, letter): (usize, char)| match letter {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{letter}"),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '~' | '^' | '"' => format!("\\texttt{{\\char{}}}", letter as u32),
+        '#' | '%' | '&' | '_' => format!("\\{letter}"),
+        // Only the typewriter font has these in every encoding.
+        '~' | '^' | '"' | '$' | '\\' | '{' | '}' => format!("\\texttt{{\\char{}}}", letter as u32),
         '`' => "\\`{}".to_owned(),
         '-' if text[place + 1..].starts_with(|next: char| next.is_ascii_digit()) => "$-$".to_owned(),
         // These would join with their like into dashes and quotation marks.

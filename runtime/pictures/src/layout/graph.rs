@@ -16,8 +16,8 @@ const NODE_GAP: f64 = 34.0;
 const LINE_GAP: f64 = 16.0;
 const LOOP_WIDTH: f64 = 24.0;
 /// How much wider and taller a small graph is tried, to make room for straight lines.
-const STRETCHES: [(f64, f64); 3] = [(1.2, 1.3), (1.45, 1.5), (1.75, 1.9)];
-const MOST_STRETCHED: usize = 80;
+const STRETCHES: [(f64, f64); 2] = [(1.2, 1.25), (1.5, 1.4)];
+const MOST_STRETCHED: usize = 50;
 
 /// The parts that no line joins are laid out one by one.
 pub fn arrange(network: &Network) -> Scene {
@@ -147,7 +147,8 @@ impl Plan {
     fn new(cards: Vec<Card>, rooms: &[Point], wires: &[Wire]) -> Plan {
         let ranks = ranks(cards.len(), wires);
         let item = |layer, width| Item { layer, width, neighbours: Default::default() };
-        let mut items: Vec<_> = rooms.iter().zip(&ranks).map(|(room, rank)| item(2 * rank, room.x + NODE_GAP)).collect();
+        let mut items: Vec<_> =
+            rooms.iter().zip(&ranks).map(|(room, rank)| item(2 * rank, room.x + NODE_GAP)).collect();
         let mut heights = vec![0f64; 2 * ranks.iter().max().unwrap_or(&0) + 2];
         rooms.iter().zip(&ranks).for_each(|(room, rank)| heights[2 * rank] = heights[2 * rank].max(room.y));
         let mut chains = Vec::new();
@@ -187,8 +188,10 @@ impl<'a> Grid<'a> {
             bands.push((top, top + height));
             top += height + (24.0 + reach * 0.16).min(160.0) * taller;
         }
-        let mut grid = Grid { cards, items, centres: centres.iter().map(|x| x * wider).collect(), bands, areas: Vec::new() };
-        grid.areas = cards.iter().enumerate().map(|(node, card)| Rect::around(grid.middle(node), card.scene.size)).collect();
+        let mut grid =
+            Grid { cards, items, centres: centres.iter().map(|x| x * wider).collect(), bands, areas: Vec::new() };
+        grid.areas =
+            cards.iter().enumerate().map(|(node, card)| Rect::around(grid.middle(node), card.scene.size)).collect();
         grid
     }
 
@@ -205,7 +208,8 @@ impl<'a> Grid<'a> {
         for ([first, second], numbers) in pairs.into_iter().filter(|(_, numbers)| numbers.len() <= 2) {
             let aside = (self.middle(second) - self.middle(first)).across().unit() * 12.0;
             for (place, number) in numbers.iter().enumerate() {
-                let (shift, [from, to]) = (aside * (place as f64 - (numbers.len() - 1) as f64 / 2.0), wires[*number].ends);
+                let (shift, [from, to]) =
+                    (aside * (place as f64 - (numbers.len() - 1) as f64 / 2.0), wires[*number].ends);
                 wires[*number].shortcut = Some([self.exit(from, to, shift), self.exit(to, from, shift)]);
                 wires[*number].group = numbers[0];
             }

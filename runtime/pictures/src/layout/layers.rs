@@ -26,7 +26,9 @@ pub fn place(items: &[Item]) -> Vec<f64> {
                 // A long line reads best if it runs straight, so its items hold on to each other.
                 let grip = |other: usize| if is_thread(*item) && is_thread(other) { 8.0 } else { 1.0 };
                 let pulls = items[*item].neighbours[sides.clone()].iter().flatten();
-                let (sum, count) = pulls.fold((0.0, 0.0), |(sum, count), other| (sum + centres[*other] * grip(*other), count + grip(*other)));
+                let (sum, count) = pulls.fold((0.0, 0.0), |(sum, count), other| {
+                    (sum + centres[*other] * grip(*other), count + grip(*other))
+                });
                 if count == 0.0 { (centres[*item], 0.01) } else { (sum / count, count) }
             };
             let wishes: Vec<_> = layer.iter().map(wish).collect();

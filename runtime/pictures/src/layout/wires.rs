@@ -90,7 +90,7 @@ pub fn straighten(wires: &mut [Wire], nodes: &[Rect]) -> usize {
         if failed.is_empty() {
             spots.into_iter().for_each(|(number, spot)| wires[number].spot = spot);
             wires.iter_mut().zip(paths).for_each(|(wire, path)| wire.path = path);
-return routed.len();
+            return routed.len();
         }
         routed.extend(failed);
     }

@@ -1,0 +1,43 @@
+//! `ludex draw` and `:draw`. What needs a browser, Graphviz or LaTeX is in `tests/browser`.
+
+mod contents;
+mod generated;
+mod svg;
+mod usage;
+
+use std::fs;
+
+use serde_json::Value;
+
+use self::svg::Svg;
+use crate::support::{Run, piped};
+
+/// Draws into a fresh folder, and gives the file if there is one.
+fn attempt(suffix: &str, arguments: &str, input: &str) -> (Run, Option<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(format!("picture.{suffix}"));
+    let run = piped(&format!("draw {arguments} --timeout 120 -o '{}'", file.display()), input);
+    (run, fs::read_to_string(file).ok())
+}
+
+#[track_caller]
+fn draw(suffix: &str, arguments: &str, input: &str) -> String {
+    let (run, file) = attempt(suffix, arguments, input);
+    assert_eq!(run.code, 0, "{arguments}\n{input}\n{}", run.errors);
+    file.unwrap()
+}
+
+#[track_caller]
+fn picture(arguments: &str, input: &str) -> Svg {
+    let svg = Svg::read(&draw("svg", arguments, input));
+    assert_eq!(svg.faults(), [""; 0], "{arguments}\n{input}");
+    svg
+}
+
+/// The positions that a page holds.
+#[track_caller]
+fn chart(arguments: &str, input: &str) -> Value {
+    let page = draw("html", arguments, input);
+    let data = page.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
+    serde_json::from_str::<Value>(data).unwrap()["panels"][0]["chart"].take()
+}
