@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod lsp;
 mod options;
 mod play;
 mod repl;
@@ -12,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
-use ludex_session::{Feature, with_large_stack};
+use ludex_session::with_large_stack;
 
 use crate::commands::Command;
 use crate::terminal::Terminal;
@@ -25,7 +26,7 @@ Examples:
   ludex run lesson.game                                     Run a file's statements
   ludex std:tic_tac_toe                                     Explore a game in the REPL
 
-Exit codes: 0 done, 1 an `assert` failed, 2 bad usage or input, 3 a limit was reached.";
+Exit codes: 0 done, 1 an `assert` or `fmt --check` failed, 2 bad usage or input, 3 a limit was reached.";
 
 /// Write a game once, then ask who wins, how, and what the players know.
 ///
@@ -43,13 +44,9 @@ struct Arguments {
 
 fn main() {
     let words = with_command(std::env::args_os().collect());
-    let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|error| {
-        let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
-        match words.get(1).and_then(|word| Feature::of_command(word.to_str()?)) {
-            Some(feature) => terminal.finish(Err(feature.not_supported().into())),
-            None => terminal.finish_with_usage(&error),
-        }
-    });
+    let arguments = Arguments::try_parse_from(&words)
+        .unwrap_or_else(|error| let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
+        terminal.finish_with_usage(&error));
     let terminal = Arc::new(Terminal::new(arguments.json));
     with_large_stack(|| terminal.finish(arguments.command.run(&terminal)))
 }

@@ -27,7 +27,7 @@ pub(crate) fn tidy(words: &mut [Word], frames: &[Frame]) {
     for place in 1..words.len() {
         let follows_block = words[place - 1].kind == Kind::Close(Bracket::Curly) && words[place - 1].starts_line();
         if follows_block && words[place].kind == Kind::Reserved(Reserved::Else) && words[place].comments.is_empty() {
-            words[place].gap = Gap::SameLine;
+            words[place].gap = Gap::Inline;
         }
         drop_blank_lines(words, place);
     }
@@ -45,9 +45,9 @@ fn pull_up(words: &mut [Word], place: usize) {
         return;
     }
     match (words[place - 1].kind, words[place].kind) {
-        (_, Kind::Open(Bracket::Curly)) | (Kind::Open(_), Kind::Close(_)) => words[place].gap = Gap::SameLine,
+        (_, Kind::Open(Bracket::Curly)) | (Kind::Open(_), Kind::Close(_)) => words[place].gap = Gap::Inline,
         (_, Kind::Comma | Kind::Colon) => {
-            words[place].gap = Gap::SameLine;
+            words[place].gap = Gap::Inline;
             words[place + 1].break_before();
         }
         _ => {}
@@ -58,11 +58,11 @@ fn pull_up(words: &mut [Word], place: usize) {
 fn drop_blank_lines(words: &mut [Word], place: usize) {
     let follows_opener = matches!(words[place - 1].kind, Kind::Open(_));
     let word = &mut words[place];
-    let own_lines = word.comments.iter_mut().map(|comment| &mut comment.gap).filter(|gap| **gap != Gap::SameLine);
+    let own_lines = word.comments.iter_mut().map(|comment| &mut comment.gap).filter(|gap| **gap != Gap::Inline);
     if follows_opener && let Some(first) = own_lines.chain([&mut word.gap]).next() {
-        *first = Gap::NewLine.min(*first);
+        *first = Gap::Break.min(*first);
     }
     if matches!(word.kind, Kind::Close(_)) {
-        word.gap = word.gap.min(Gap::NewLine);
+        word.gap = word.gap.min(Gap::Break);
     }
 }

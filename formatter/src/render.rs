@@ -24,7 +24,7 @@ pub(crate) fn write(words: &[Word], ending: &str) -> String {
         let indentation = word.spaces + if matches!(word.kind, Kind::Close(_)) { STEP } else { 0 };
         for comment in &word.comments {
             match lines.last_mut() {
-                Some(Line { remark, .. }) if comment.gap == Gap::SameLine => *remark = Some(comment.text),
+                Some(Line { remark, .. }) if comment.gap == Gap::Inline => *remark = Some(comment.text),
                 _ => append(&mut lines, comment.gap, indentation, comment.text),
             }
         }
@@ -39,10 +39,10 @@ pub(crate) fn write(words: &[Word], ending: &str) -> String {
 }
 
 fn append(lines: &mut Vec<Line>, gap: Gap, spaces: usize, text: &str) {
-    if gap == Gap::BlankLine && !lines.is_empty() {
+    if gap == Gap::Blank && !lines.is_empty() {
         lines.push(Line::default());
     }
-    if gap != Gap::SameLine {
+    if gap != Gap::Inline {
         lines.push(Line::default());
     }
     let line = &mut lines.last_mut().expect("the first word starts a line").text;

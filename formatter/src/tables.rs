@@ -54,9 +54,9 @@ fn row(words: &[Word], line: Range<usize>) -> Row {
     let is_bracketed = matches!(first.kind, Kind::Open(_)) && first.partner + 1 == end;
     let (mut start, end) = if is_bracketed { (line.start + 1, end - 1) } else { (line.start, end) };
     let (depth, mut cells) = (words[start].depth, Vec::new());
-    for place in start..end {
+    for (place, word) in words.iter().enumerate().take(end).skip(start) {
         let ends_name = first.role == Role::Row && place == line.start + 1;
-        if ends_name || words[place].kind == Kind::Comma && words[place].depth == depth {
+        if ends_name || word.kind == Kind::Comma && word.depth == depth {
             cells.push(std::mem::replace(&mut start, place + 1)..place);
         }
     }

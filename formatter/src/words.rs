@@ -35,9 +35,9 @@ pub(crate) struct Comment<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Gap {
-    SameLine,
-    NewLine,
-    BlankLine,
+    Inline,
+    Break,
+    Blank,
 }
 
 /// What a token does, where its kind does not say.
@@ -61,11 +61,11 @@ pub(crate) enum Role {
 
 impl Word<'_> {
     pub fn starts_line(&self) -> bool {
-        self.gap != Gap::SameLine
+        self.gap != Gap::Inline
     }
 
     pub fn break_before(&mut self) {
-        self.gap = self.gap.max(Gap::NewLine);
+        self.gap = self.gap.max(Gap::Break);
     }
 
     pub fn starts_entry(&self) -> bool {
@@ -98,14 +98,14 @@ pub(crate) fn inside(words: &[Word], opener: usize) -> Vec<usize> {
 /// The text must parse, so that its brackets match.
 pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
     let (mut words, mut comments, mut open) = (Vec::<Word>::new(), Vec::new(), Vec::<usize>::new());
-    let mut gap = Gap::NewLine;
+    let mut gap = Gap::Break;
     let tokens = ludex_grammar::tokens(file, text).into_iter().map(|token| (Some(token.kind), token.span.bytes()));
     for (kind, bytes) in tokens.chain([(None, text.len()..text.len())]) {
         let (place, offset, text) = (words.len(), bytes.start as u32, &text[bytes]);
         match kind {
-            Some(Kind::Newline) => gap = if gap == Gap::SameLine { Gap::NewLine } else { Gap::BlankLine },
+            Some(Kind::Newline) => gap = if gap == Gap::Inline { Gap::Break } else { Gap::Blank },
             Some(Kind::Comment | Kind::DocComment) => {
-                comments.push(Comment { text: text.trim_end(), gap: std::mem::replace(&mut gap, Gap::SameLine) });
+                comments.push(Comment { text: text.trim_end(), gap: std::mem::replace(&mut gap, Gap::Inline) });
             }
             _ => {
                 let opener = open.pop_if(|_| matches!(kind, Some(Kind::Close(_))));
@@ -115,7 +115,7 @@ pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
                     text,
                     offset,
                     comments: std::mem::take(&mut comments).into(),
-                    gap: if kind.is_none() { Gap::NewLine } else { std::mem::replace(&mut gap, Gap::SameLine) },
+                    gap: if kind.is_none() { Gap::Break } else { std::mem::replace(&mut gap, Gap::Inline) },
                     spaces: 0,
                     is_spaced: false,
                     role: Role::Plain,

@@ -8,6 +8,7 @@ pub mod draw;
 mod eval;
 mod explain;
 mod fmt;
+mod lsp;
 mod matches;
 mod matrix;
 mod nash;
@@ -43,6 +44,7 @@ pub enum Command {
     Convert(convert::Arguments),
     Explain(explain::Arguments),
     Fmt(fmt::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -65,6 +67,7 @@ impl Command {
             Command::Convert(arguments) => arguments.run(terminal),
             Command::Explain(arguments) => arguments.run(terminal),
             Command::Fmt(arguments) => arguments.run(terminal),
+            Command::Lsp(arguments) => arguments.run(),
             Command::Completions(arguments) => arguments.run(),
         }
     }

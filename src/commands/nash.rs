@@ -12,7 +12,7 @@ use crate::terminal::{Report, Terminal, columns, mixture, per_player};
 const EXAMPLES: &str = "\
 Examples:
   ludex nash std:matrices --game HawkDove
-  ludex nash std:kuhn --game 'Kuhn(3)' --one
+  ludex nash std:kuhn --one
   ludex nash std:signalling --pure --json";
 
 /// List the Nash equilibria of a game

@@ -1,21 +1,22 @@
 //! The REPL's own commands, which start with a colon.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_session::{Listener, Origin, Outcome, abbreviate, module_names};
+use ludex_session::{Listener, Origin, Outcome, abbreviate};
 
+use super::help::help;
 use super::{Repl, board};
 
 pub struct Command {
     pub name: &'static str,
-    /// What must follow the name, if anything.
+    /// What must follow the name, if anything. In brackets, it may be left out.
     argument: &'static str,
-    purpose: &'static str,
+    pub purpose: &'static str,
     /// Gives the lines to print.
     run: fn(&mut Repl, &str) -> Outcome<Vec<String>>,
 }
 
 pub const COMMANDS: &[Command] = &[
-    Command { name: "help", argument: "", purpose: "show this", run: help },
+    Command { name: "help", argument: "[NAME]", purpose: "show this, or what a name or keyword means", run: help },
     Command { name: "load", argument: "SOURCE", purpose: "run a file or library module, and use its game", run: load },
     Command { name: "reload", argument: "", purpose: "read the files again, and redo what was typed", run: reload },
     Command { name: "show", argument: "", purpose: "show the current position or model", run: show },
@@ -27,15 +28,6 @@ pub const COMMANDS: &[Command] = &[
     Command { name: "why", argument: "FORMULA", purpose: "say why a formula is true or false", run: why },
     Command { name: "quit", argument: "", purpose: "leave; so does Ctrl-D", run: quit },
 ];
-
-const INTRODUCTION: &str = "\
-Type what a file could hold, or an expression to see its value:
-  import nim      load a library module
-  use Nim         go to the start of a game
-  play take(3, 7) make moves
-  solve().best    ask a question
-Tab completes names and legal moves. Ctrl-C stops a query. Unfinished input goes on to the next line.
-";
 
 /// How many of several current positions `:show` draws.
 const MAX_SHOWN: usize = 5;
@@ -50,7 +42,7 @@ pub fn run(repl: &mut Repl, text: &str) -> Outcome<()> {
         return Err(error.note("`:help` lists the commands").into());
     };
     let argument = argument.trim();
-    if argument.is_empty() != command.argument.is_empty() {
+    if argument.is_empty() != command.argument.is_empty() && !command.argument.starts_with('[') {
         return Err(Diagnostic::error(format!("write `{}` to {}", command.usage(), command.purpose)).into());
     }
     let lines = (command.run)(repl, argument)?;
@@ -58,15 +50,9 @@ pub fn run(repl: &mut Repl, text: &str) -> Outcome<()> {
 }
 
 impl Command {
-    fn usage(&self) -> String {
+    pub fn usage(&self) -> String {
         format!(":{} {}", self.name, self.argument).trim_end().to_owned()
     }
-}
-
-fn help(_: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    let commands = COMMANDS.iter().map(|command| format!("  {:16}{}", command.usage(), command.purpose));
-    let modules = format!("\nLibrary modules: {}", module_names().collect::<Vec<_>>().join(", "));
-    Ok([INTRODUCTION.to_owned()].into_iter().chain(commands).chain([modules]).collect())
 }
 
 fn load(repl: &mut Repl, source: &str) -> Outcome<Vec<String>> {

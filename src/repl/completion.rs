@@ -1,6 +1,9 @@
 //! Completes commands, sources, names and legal moves.
 
+use std::collections::BTreeSet;
+
 use ludex_grammar::token::{DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, RESERVED_WORDS};
+use ludex_outline::reference;
 use ludex_session::{Session, module_names};
 use rustyline::completion::{FilenameCompleter, Pair};
 
@@ -35,6 +38,10 @@ impl Vocabulary {
         Ok(match typed.split_once(' ') {
             None if typed.starts_with(':') => {
                 matching(typed, 0, COMMANDS.iter().map(|command| format!(":{}", command.name)))
+            }
+            Some((":help", _)) => {
+                let entries = reference::entries().map(|entry| entry.name().to_owned());
+                matching(typed, word, entries.chain(self.names.iter().cloned()).collect::<BTreeSet<_>>().into_iter())
             }
             Some((":load", _)) if typed[..word].ends_with(" std:") => matching(typed, word, modules()),
             Some((":load", _)) => FilenameCompleter::new().complete_path(typed, typed.len())?,

@@ -4,6 +4,7 @@ pub mod board;
 mod commands;
 mod completion;
 mod editor;
+mod help;
 mod highlight;
 mod piped;
 
@@ -16,7 +17,7 @@ use ludex_game::Limits;
 use ludex_session::{Origin, Outcome, Session};
 
 use crate::options::{Resources, Start};
-use crate::terminal::{Report, Terminal};
+use crate::terminal::{Report, Terminal, survive};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,8 +83,7 @@ impl Repl {
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Repl) -> Outcome<()>) {
-        self.limits.restart();
-        match work(self) {
+        match survive(&self.limits.clone(), || work(self)) {
             Ok(()) => {}
             Err(failure) if self.is_interactive => self.terminal.show(&failure),
             Err(failure) => self.terminal.fail(&failure),

@@ -10,7 +10,14 @@ use crate::{Origin, Outcome, Session, Source};
 impl Session {
     /// Reads and decodes a source, and no more.
     pub fn read(&mut self, origin: &Origin) -> Outcome<(FileId, Arc<Source>)> {
-        Ok(self.loader.read(origin)?)
+        let read = self.loader.read(origin);
+        self.pass_on_warnings();
+        Ok(read?)
+    }
+
+    /// Where the name that an expression could use now is declared, if it is.
+    pub fn declaration(&self, name: &str) -> Option<Span> {
+        Some(self.state.environment.describe(name)?.span).filter(|span| *span != Span::NOWHERE)
     }
 
     /// Takes this text for the file's from now on. The file need not exist.

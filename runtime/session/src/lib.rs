@@ -33,7 +33,6 @@ mod stage;
 mod statements;
 mod stuck;
 mod trail;
-mod unsupported;
 
 pub use analyses::solving::{SolveOptions, Solved};
 pub use datum::Datum;
@@ -59,7 +58,6 @@ pub use playing::{CONFIDENCE, Ending, Estimate, Hint, LONGEST_PLAY, MatchOptions
 pub use session::{Listener, Session};
 pub use sources::{Location, Source, Sources};
 pub use trail::abbreviate;
-pub use unsupported::Feature;
 
 /// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {

@@ -1,0 +1,94 @@
+//! What names are taken to mean.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ludex_diagnostic::FileId;
+use ludex_grammar::token::Kind;
+use ludex_outline::{Home, Meaning, Outline, Project};
+use pretty_assertions::assert_eq;
+
+use crate::{project, unmarked};
+
+/// In each text, the name after `$` is declared after `^`.
+#[test]
+fn a_name_leads_to_the_nearest_declaration() {
+    let game = |members: &str| format!("game G(n = 1) {{\n  players a, b\n  {members}\n}}\n");
+    for text in [
+        "def f(x) = forall ^x in 0..x: $x > 0".to_owned(),
+        "def f(^x) = forall x in 0..$x: x > 0".into(),
+        "def f(^x) = (exists x in D: x) and $x".into(),
+        "let x = 1\nprint [$x for ^x in 0..x]".into(),
+        "let ^x = 1\nprint [x for x in 0..$x]".into(),
+        "print $f\ndef ^f = 1".into(),
+        "def f = mu ^X: <any> $X".into(),
+        "print reach([0], (^a, b) => [$a])".into(),
+        "def ^len(x) = 0\nprint $len([])".into(),
+        "def ^`a b` = 0\nprint $`a b`".into(),
+        "record R(^owner: bool)\ndef owner(r) = r.$owner".into(),
+        "def f(^n = 1) = n\nlet n = 2\nprint f($n = n)".into(),
+        "enum E { one, ^two }\nprint $two".into(),
+        game("move m { let ^y = 1; let y = $y + 1 }"),
+        game("var ^y: bool = true\n  move m { if y { let y = 1 }; $y = false }"),
+        game("move m(^i in 0..2, j in 0..$i)"),
+        game("win(^p) when $p == a"),
+        game("payoff(a) = index($a)").replace("players a", "players ^a"),
+        game("move bet\n  var ^bet: bool = true\n  def f = $bet"),
+        game("move ^bet\n  var bet: bool = true\n  def f = <$bet> bet"),
+        game("move ^bet\n  var bet: bool = true") + "use G\nplay any; a.$bet",
+        game("tree a { ^l -> b { $l -> end }, r -> end }"),
+        game("tree a { l -> end is ^p, r -> end is p }") + "use G\nassert <l> $p",
+        game("def ^f = 1") + "def f = 2\nlet H = dual(G(2))\nuse H\nprint $f",
+        game("def f = 1") + "def ^f = 2\nprint $f\nuse G",
+        game("def f = 1") + "use G\nlet f = 2\nlet ^f = 3\nprint $f\nlet f = 4",
+        game("var ^x: bool = true") + "use evaluation(G, <any> $x)",
+        game("var ^x: bool = true") + "game H(extends = G) {\n  def f = $x\n}",
+    ] {
+        let (plain, [used, declared]) = unmarked(&text, ['$', '^']);
+        let project = project(&plain);
+        assert_eq!(project.outline().repaired, None, "{text}");
+        let Some((_, Some(Meaning::Declared(_, symbol)))) = project.meaning_at(used.unwrap()) else { panic!("{text}") };
+        assert_eq!(Some(symbol.place.start), declared, "{text}");
+    }
+}
+
+#[test]
+fn names_come_from_imports_the_library_and_the_language() {
+    for (text, head, standing) in [
+        ("import \"a.game\"\nuse Base\nplay $up", "move up", "move of `Base`"),
+        ("import \"a.game\"\nuse Base($size = 3)", "size = 2", "parameter of `Base`"),
+        ("import \"a.game\"\nprint $lines", "def lines(w, h, k)", "definition, in the module `board`"),
+        ("def wins = 1\nassert std.$wins", "def wins(p)", "definition, in the module `logic`"),
+        ("print $solve()", "solve(ties = pessimistic)", "built in"),
+        ("print solve().$best", "solve().best", "field of a result"),
+        ("game G {\n  $win(p) when true\n}", "win(p) when c", "keyword"),
+        ("assert $win(a)", "win(p)", "built in"),
+        ("import $nim", "import nim", "library module"),
+    ] {
+        let (plain, [used]) = unmarked(text, ['$']);
+        let project = project(&plain);
+        let meaning = project.meaning_at(used.unwrap()).and_then(|(_, meaning)| meaning).expect(text);
+        assert_eq!((&*meaning.head(), &*meaning.standing()), (head, standing));
+    }
+}
+
+/// The checker accepts these files, so each name in them has a meaning.
+#[test]
+fn every_name_in_the_library_and_the_scripts_is_found() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let files = ["stdlib", "tests/scripts"].into_iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
+    for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "game")) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let outline = Arc::new(Outline::new(Home::File(path.clone()), text.clone()));
+        let project = Project::new(outline, &mut |path| Some((path.into(), std::fs::read_to_string(path).ok()?)));
+        let names = ludex_grammar::tokens(FileId(0), &text).into_iter().filter(|token| token.kind == Kind::Name);
+        for name in names.map(|token| token.span.bytes()).filter(|name| !text[..name.start].ends_with('@')) {
+            let found = project.meaning_at(name.start).and_then(|(_, meaning)| meaning).map(Meaning::written);
+            // The name of a built-in's parameter leads to the built-in.
+            if found.is_some() && text[name.end..].starts_with(" = ") {
+                continue;
+            }
+            assert_eq!(found.as_deref(), Some(&text[name.clone()]), "{} at {name:?}", path.display());
+        }
+    }
+}
