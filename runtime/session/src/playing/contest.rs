@@ -19,7 +19,7 @@ use crate::stage::Stage;
 use crate::{Failure, Outcome, Session};
 
 /// How many steps a searching player tries, for each that is made, to find where the game may be.
-const EFFORT: usize = 1 << 11;
+const EFFORT: usize = 1 << 13;
 /// Strategies are checked for peeking in games with no more positions than this.
 const CHECKED_GAME: usize = 1 << 16;
 const MOST_REMEMBERED: usize = 1 << 20;
@@ -132,7 +132,11 @@ impl<'a> Contest<'a> {
     }
 
     pub fn mind(&self, mut random: Random, effort: usize) -> Mind {
-        Mind { belief: Belief::new(self.state(&self.origin), effort, Random(random.word())), random, lapses: 0 }
+        Mind {
+            belief: Belief::new(&*self.rules, self.state(&self.origin), effort, Random(random.word())),
+            random,
+            lapses: 0,
+        }
     }
 
     /// The written strategies that may use what their players cannot know, with a warning where that is certain.

@@ -246,7 +246,8 @@ impl Sitting<'_> {
         let mut play = self.play[..last.ok_or_else(|| Diagnostic::error("there is nothing to take back"))?].to_vec();
         if contest.hides() {
             let own = play.split_off(contest.opening.len());
-            let mut belief = Belief::new(contest.state(contest.start()), EFFORT, Random(self.chance.word()));
+            let mut belief =
+                Belief::new(&*contest.rules, contest.state(contest.start()), EFFORT, Random(self.chance.word()));
             let guesses = self.explained(belief.guess(contest.observer(people[0]), &own, &contest.stage.limits))?.list;
             let guess = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut self.chance));
             play.extend(guess.ok_or_else(|| Diagnostic::error("too much is hidden to take a move back"))?.play());

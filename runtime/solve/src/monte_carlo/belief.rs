@@ -7,15 +7,13 @@ use std::sync::Arc;
 use ludex_game::{Game, Limits, Random, Result, Step, Steps, Turn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chain;
 use super::observer::{Observer, Sighting};
-use super::{chain, keep_some};
+use super::sampler::{Sampler, Story};
 
-/// A sample in which nothing fits is taken again, this many times larger, until it has passed `MOST_EFFORT`.
-const WIDENING: usize = 8;
-const MOST_EFFORT: usize = 1 << 16;
-/// Unperceived steps in a row may together cost this many times the effort of one.
-const UNSEEN_STEPS: usize = 16;
-const CENSUS_EFFORT: usize = 1 << 16;
+const CENSUS_EFFORT: usize = 1 << 19;
+/// A sample keeps one play for this many of the steps that a list might try.
+const EFFORT_PER_STORY: usize = 1 << 9;
 
 /// A state that the game may be in.
 #[derive(Clone)]
@@ -44,6 +42,24 @@ impl Guess {
         Guess { state: state.to_vec(), weight: 1.0, memories: vec![0; game.info().players.len()], way: Way::default() }
     }
 
+    /// The end of a play.
+    pub(super) fn after(observer: Observer, start: &[u64], play: Vec<Step>) -> Result<Guess> {
+        let (mut guess, mut next) = (Guess::certain(observer.game, start), start.to_vec());
+        let mut percepts = vec![Vec::new(); guess.memories.len()];
+        for step in play {
+            observer.perceive(&guess.state, observer.game.turn(&guess.state)?, &step, &mut percepts)?;
+            observer.game.apply(&guess.state, &step, &mut next)?;
+            guess = guess.then(step, &next, 1.0, &percepts);
+        }
+        Ok(guess)
+    }
+
+    fn then(&self, step: Step, state: &[u64], chance: f64, percepts: &[Vec<u64>]) -> Guess {
+        let memories = self.memories.iter().zip(percepts).map(|(past, words)| chain(*past, words.iter().copied()));
+        let way = Way(Some(Arc::new((self.way.clone(), step))));
+        Guess { state: state.to_vec(), weight: self.weight * chance, memories: memories.collect(), way }
+    }
+
     /// One of the plays that lead to the state and fit what was perceived.
     pub fn play(&self) -> Vec<Step> {
         let links = std::iter::successors(self.way.0.as_deref(), |(before, _)| before.0.as_deref());
@@ -55,7 +71,7 @@ impl Guess {
 
 #[derive(Clone)]
 pub struct Guesses {
-    /// Empty if no sample was large enough to hold a state that fits.
+    /// Empty if no state was found that fits.
     pub list: Vec<Guess>,
     /// Whether every state that fits is listed.
     pub is_complete: bool,
@@ -89,35 +105,28 @@ enum Goal<'a> {
 
 struct Sweep<'a> {
     observer: Observer<'a>,
-    /// How many steps are tried at one depth.
+    /// How many steps may be tried.
     effort: usize,
-    random: &'a mut Random,
     limits: &'a Limits,
 }
 
 impl Sweep<'_> {
-    fn run(&mut self, from: Guesses, goal: Goal) -> Result<Guesses> {
+    /// There is no answer if it would take too much effort.
+    fn run(&self, mut wave: Vec<Guess>, goal: Goal) -> Result<Option<Vec<Guess>>> {
         let Observer { game, player, .. } = self.observer;
-        let Guesses { list: mut wave, mut is_complete } = from;
         let (mut found, mut seen, mut spent) = (Pool::default(), FxHashSet::default(), 0);
         let (mut steps, mut percepts) = (Steps::default(), vec![Vec::new(); game.info().players.len()]);
         while !wave.is_empty() {
-            if spent > UNSEEN_STEPS * self.effort || matches!(goal, Goal::Everywhere) && !is_complete {
-                is_complete = false;
-                break;
-            }
             seen.extend(wave.iter().map(|guess| guess.state.clone()));
-            let (mut unseen, quota) = (Pool::default(), self.effort.div_ceil(wave.len()));
+            let mut unseen = Pool::default();
             for guess in wave {
                 self.limits.check()?;
                 game.steps(&guess.state, &mut steps)?;
-                let mut tried = self.candidates(&guess.state, &steps, goal)?;
-                let scale = (tried.len() as f64 / quota as f64).max(1.0);
-                if tried.len() > quota {
-                    is_complete = false;
-                    keep_some(&mut tried, quota, self.random);
-                }
+                let tried = self.candidates(&guess.state, &steps, goal)?;
                 spent += tried.len();
+                if spent > self.effort {
+                    return Ok(None);
+                }
                 for (index, chance) in tried {
                     let (step, state) = (steps.step(index), steps.successor(index));
                     if !matches!(goal, Goal::Everywhere) {
@@ -128,38 +137,18 @@ impl Sweep<'_> {
                         (words, Goal::After(sighting)) if words == sighting.words => &mut found,
                         _ => continue,
                     };
-                    let memories = guess.memories.iter().zip(&percepts);
-                    pool.add(Guess {
-                        state: state.to_vec(),
-                        weight: guess.weight * chance * scale,
-                        memories: memories.map(|(past, words)| chain(*past, words.iter().copied())).collect(),
-                        way: Way(Some(Arc::new((guess.way.clone(), step.to_vec())))),
-                    });
+                    pool.add(guess.then(step.to_vec(), state, chance, &percepts));
                 }
                 if !matches!(goal, Goal::After(_)) {
                     found.add(guess);
                 }
             }
             wave = unseen.list;
-            is_complete &= self.thin(&mut wave);
-        }
-        let mut list = found.list;
-        if let Goal::After(_) = goal {
-            is_complete &= self.thin(&mut list);
         }
         // Weights would otherwise dwindle to nothing over a long play.
-        let total: f64 = list.iter().map(|guess| guess.weight).sum();
-        list.iter_mut().for_each(|guess| guess.weight = (guess.weight / total).max(f64::MIN_POSITIVE));
-        Ok(Guesses { list, is_complete })
-    }
-
-    /// Says whether all were kept.
-    fn thin(&mut self, guesses: &mut Vec<Guess>) -> bool {
-        let fits = guesses.len() <= self.effort;
-        if !fits {
-            keep_some(guesses, self.effort, self.random);
-        }
-        fits
+        let total: f64 = found.list.iter().map(|guess| guess.weight).sum();
+        found.list.iter_mut().for_each(|guess| guess.weight = (guess.weight / total).max(f64::MIN_POSITIVE));
+        Ok(Some(found.list))
     }
 
     /// The steps that are not ruled out at a glance, each with its chance.
@@ -190,38 +179,46 @@ pub struct Belief {
     start: Vec<u64>,
     effort: usize,
     random: Random,
-    /// The sightings so far, and the states just after the last of them.
-    known: Option<(Vec<Sighting>, Guesses)>,
+    sightings: Vec<Sighting>,
+    /// All the states just after the last sighting, unless they became too many.
+    listed: Option<Vec<Guess>>,
+    /// What stands in for them then.
+    stories: Vec<Story>,
 }
 
 impl Belief {
-    /// Everyone knows that play began at `start`. About `effort` steps are tried for each that is made.
-    pub fn new(start: &[u64], effort: usize, random: Random) -> Belief {
-        Belief { start: start.to_vec(), effort, random, known: None }
+    /// Everyone knows that play began at `start`. Up to `effort` steps are tried for each that is perceived.
+    pub fn new(game: &dyn Game, start: &[u64], effort: usize, random: Random) -> Belief {
+        let (listed, stories) = (Some(vec![Guess::certain(game, start)]), Vec::new());
+        Belief { start: start.to_vec(), effort, random, sightings: Vec::new(), listed, stories }
     }
 
-    /// The states that fit a play. Two plays that the observer confuses give the same answer.
+    /// The states that fit a play, after which the observer is on turn. Two plays that they confuse give one answer.
     pub fn guess(&mut self, observer: Observer, play: &[Step], limits: &Limits) -> Result<Guesses> {
         let (sightings, outlook) = observer.watch(&self.start, play)?;
-        self.known.take_if(|(earlier, _)| !sightings.starts_with(earlier));
-        loop {
-            let start = || Guesses { list: vec![Guess::certain(observer.game, &self.start)], is_complete: true };
-            let (earlier, mut guesses) = self.known.take().unwrap_or_else(|| (Vec::new(), start()));
-            let mut sweep = Sweep { observer, effort: self.effort, random: &mut self.random, limits };
-            for sighting in &sightings[earlier.len()..] {
-                guesses = sweep.run(guesses, Goal::After(sighting))?;
-            }
-            let Guesses { list: reached, is_complete } = sweep.run(guesses.clone(), Goal::Unseen)?;
-            let mut list = Vec::new();
-            for guess in reached {
-                list.extend((observer.outlook(&guess.state)? == outlook).then_some(guess));
-            }
-            if !list.is_empty() || is_complete || self.effort >= MOST_EFFORT {
-                self.known = Some((sightings, guesses));
-                return Ok(Guesses { list, is_complete });
-            }
-            self.effort *= WIDENING;
+        if !sightings.starts_with(&self.sightings) {
+            *self = Belief::new(observer.game, &self.start, self.effort, self.random.clone());
         }
+        let sweep = Sweep { observer, effort: self.effort, limits };
+        for sighting in &sightings[self.sightings.len()..] {
+            self.sightings.push(sighting.clone());
+            self.listed = self.listed.take().map_or(Ok(None), |listed| sweep.run(listed, Goal::After(sighting)))?;
+        }
+        let mut found = Pool::default();
+        let reached = self.listed.clone().map_or(Ok(None), |listed| sweep.run(listed, Goal::Unseen))?;
+        let is_complete = reached.is_some();
+        for guess in reached.into_iter().flatten() {
+            if observer.outlook(&guess.state)? == outlook {
+                found.add(guess);
+            }
+        }
+        if !is_complete {
+            self.stories.resize(self.effort.div_ceil(EFFORT_PER_STORY), Story::new(&self.start));
+            let mut sampler =
+                Sampler { observer, sightings: &sightings, outlook: &outlook, random: &mut self.random, limits };
+            sampler.run(&mut self.stories)?.into_iter().for_each(|guess| found.add(guess));
+        }
+        Ok(Guesses { list: found.list, is_complete })
     }
 }
 
@@ -231,14 +228,12 @@ pub struct Census(FxHashMap<Vec<u64>, Vec<Guess>>);
 impl Census {
     /// There is none of a large game.
     pub fn take(observer: Observer, start: &[u64], limits: &Limits) -> Result<Option<Census>> {
-        let start = Guesses { list: vec![Guess::certain(observer.game, start)], is_complete: true };
-        let mut sweep = Sweep { observer, effort: CENSUS_EFFORT, random: &mut Random(0), limits };
-        let all = sweep.run(start, Goal::Everywhere)?;
-        if !all.is_complete {
+        let sweep = Sweep { observer, effort: CENSUS_EFFORT, limits };
+        let Some(all) = sweep.run(vec![Guess::certain(observer.game, start)], Goal::Everywhere)? else {
             return Ok(None);
-        }
+        };
         let mut sets: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for guess in all.list {
+        for guess in all {
             limits.check()?;
             if observer.game.turn(&guess.state)?.players().contains(observer.player) {
                 sets.entry(observer.outlook(&guess.state)?).or_default().push(guess);

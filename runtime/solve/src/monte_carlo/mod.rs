@@ -5,6 +5,7 @@
 
 mod belief;
 mod observer;
+mod sampler;
 mod search;
 mod tree;
 
@@ -25,15 +26,6 @@ pub fn draw(weights: impl Iterator<Item = f64> + Clone, random: &mut Random) -> 
         }
     }
     last
-}
-
-/// Keeps at most so many of the items, chosen and ordered at random.
-fn keep_some<T>(items: &mut Vec<T>, most: usize, random: &mut Random) {
-    for place in 0..most.min(items.len()) {
-        let other = place + random.below(items.len() - place);
-        items.swap(place, other);
-    }
-    items.truncate(most);
 }
 
 /// A hash of `words` that goes on from an earlier one. No words leave it as it is.

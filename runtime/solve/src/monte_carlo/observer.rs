@@ -16,14 +16,17 @@ pub struct Observer<'a> {
 pub(super) struct Sighting {
     pub words: Vec<u64>,
     /// The moves that are seen for what they are.
-    pub plain: Vec<Move>,
+    pub plain: Vec<(Actor, Move)>,
 }
 
 impl Observer<'_> {
-    pub(super) fn plain<'s>(&'s self, turn: Turn, step: &'s [Move]) -> impl Iterator<Item = Move> + 's {
-        let is_plain =
-            |(actor, made): &(Actor, &Move)| *actor == Actor::Player(self.player) || (self.is_public)(**made);
-        turn.actors().zip(step).filter(is_plain).map(|(_, made)| *made)
+    /// Whether the player sees the move for what it is.
+    pub(super) fn is_plain(&self, actor: Actor, made: Move) -> bool {
+        actor == Actor::Player(self.player) || (self.is_public)(made)
+    }
+
+    pub(super) fn plain<'s>(&'s self, turn: Turn, step: &'s [Move]) -> impl Iterator<Item = (Actor, Move)> + 's {
+        turn.actors().zip(step.iter().copied()).filter(|(actor, made)| self.is_plain(*actor, *made))
     }
 
     /// Replaces each player's percept of a step. With views, only this player has one: of their own turn and move.

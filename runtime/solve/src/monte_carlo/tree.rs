@@ -3,8 +3,6 @@
 use ludex_game::{Move, Player, Random};
 use rustc_hash::FxHashMap;
 
-use super::keep_some;
-
 /// How much a rarely tried move is favoured, as a share of the range of the payoffs.
 const EXPLORATION: f64 = 0.7;
 
@@ -49,7 +47,7 @@ impl Tree {
 
     pub fn add(&mut self, key: u64, mover: Player, moves: &[Move], random: &mut Random) -> usize {
         let mut edges: Vec<_> = moves.iter().map(|&made| Edge { made, visits: 0, total: 0.0, proof: None }).collect();
-        keep_some(&mut edges, moves.len(), random);
+        (1..edges.len()).for_each(|place| edges.swap(place, random.below(place + 1)));
         self.places.insert(key, self.nodes.len());
         self.nodes.push(Node { mover, edges, proof: None, visits: 0 });
         self.nodes.len() - 1
