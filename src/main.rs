@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
+use ludex_diagnostic::Diagnostic;
 use ludex_session::with_large_stack;
 
 use crate::commands::Command;
@@ -44,9 +45,18 @@ struct Arguments {
 
 fn main() {
     let words = with_command(std::env::args_os().collect());
-    let arguments = Arguments::try_parse_from(&words)
-        .unwrap_or_else(|error| let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
-        terminal.finish_with_usage(&error));
+    let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+        let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
+        if let [_, source, command, ..] = &words[..]
+            && Path::new(source).is_file()
+            && Arguments::command().find_subcommand(source).is_none()
+            && Arguments::command().find_subcommand(command).is_some()
+        {
+            let message = format!("the command comes first: `ludex {} {}`", command.display(), source.display());
+            terminal.finish(Err(Diagnostic::error(message).into()));
+        }
+        terminal.finish_with_usage(&error)
+    });
     let terminal = Arc::new(Terminal::new(arguments.json));
     with_large_stack(|| terminal.finish(arguments.command.run(&terminal)))
 }

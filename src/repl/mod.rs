@@ -7,6 +7,7 @@ mod editor;
 mod help;
 mod highlight;
 mod piped;
+mod slips;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -78,7 +79,7 @@ impl Repl {
     fn submit(&mut self, input: &str) {
         self.attempt(|repl| match command_in(input) {
             Some(command) => commands::run(repl, command),
-            None => repl.session.enter(input),
+            None => slips::enter(repl, input),
         });
     }
 

@@ -80,6 +80,14 @@ fn ctrl_c_stops_a_query_and_keeps_the_session() {
 }
 
 #[test]
+fn a_newcomers_slips_get_advice() {
+    let mut terminal = Terminal::start("tests/games/nim.game", Path::new(""));
+    terminal.asks("take(3,7)", "`play take(3,7)` makes it").asks("Nim> pile", "is the prompt").asks("undo", ":undo");
+    terminal.asks("ludex solve nim.game", "for the shell").leaves();
+    crate::support::ludex("tests/games/nim.game solve").fails(2, &["`ludex solve tests/games/nim.game`"]);
+}
+
+#[test]
 fn lines_typed_ahead_are_all_run() {
     Terminal::start("", Path::new("")).types("11 * 11\r12 * 12\r").sees("121").sees("144").prompt().leaves();
 }
