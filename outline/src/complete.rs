@@ -33,7 +33,7 @@ impl Project {
                 return Suggestions { typed: start + 1..offset, is_path, ..Suggestions::default() };
             }
             Some((Kind::Comment | Kind::DocComment | Kind::Literal(Literal::Number), _)) => {
-                return Suggestions::default();
+                return Suggestions { typed: offset..offset, ..Suggestions::default() };
             }
             Some((_, start)) if written.starts_with(|first: char| first.is_alphabetic() || "_`".contains(first)) => {
                 start
@@ -41,7 +41,7 @@ impl Project {
             _ => offset,
         };
         let previous = outline.token_before(start);
-        let starts_line = previous.is_none_or(|it| outline.text[it.span.bytes().end..start].contains(['\r', '\n']));
+        let starts_line = previous.is_none_or(|it| outline.text[it.span.bytes().start..start].contains(['\r', '\n']));
         let (mut meanings, mut guesses) = (Vec::new(), Vec::new());
         match previous {
             Some(token) if is_import(token) && !starts_line => {

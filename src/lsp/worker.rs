@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lsp_types::Uri;
 use ludex_diagnostic::Diagnostic;
@@ -158,7 +158,10 @@ fn enforce(limits: Limits) {
                 Err(error) => break error.into_diagnostic(),
             }
         };
-        std::thread::sleep(GRACE);
+        let since = Instant::now();
+        while since.elapsed() < GRACE && limits.memory_excess() < MEMORY / 8 {
+            std::thread::sleep(GRACE / 10);
+        }
         let told = tell(&Finding::Diagnostics(vec![report::unfinished(&error.message)]));
         std::process::exit(i32::from(told.is_err()))
     });

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use ludex_diagnostic::FileId;
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
-use crate::support::{Run, command, feed, files, piped};
+use crate::support::{Run, command, feed, files, piped, root};
 
 fn fmt_in(folder: &Path, arguments: &str) -> Run {
     let mut run = command(&format!("fmt {arguments}"));
@@ -79,4 +80,23 @@ fn links_and_permissions_are_kept() {
     assert_eq!(fs::read_to_string(&file).unwrap(), "print 1\n");
     assert!(link.is_symlink());
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+/// `INSTA_UPDATE=always` rewrites the blocks. One that is saved as `loose.game` shows what the formatter mends.
+#[test]
+fn the_manuals_code_is_formatted() {
+    for page in files("docs", "md").into_iter().chain([root().join("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let format = |block: &str| {
+            let (fence, code) = block.split_once('\n').filter(|(fence, _)| fence.starts_with("ludex"))?;
+            let formatted = ludex_formatter::format(FileId(0), code).ok().filter(|_| !fence.ends_with("loose.game"))?;
+            Some(format!("{fence}\n{formatted}"))
+        };
+        let blocks: Vec<_> = text.split("```").map(|block| format(block).unwrap_or(block.to_owned())).collect();
+        if std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always") {
+            fs::write(&page, blocks.join("```")).unwrap();
+        } else {
+            assert_eq!(text, blocks.join("```"), "{}", page.display());
+        }
+    }
 }

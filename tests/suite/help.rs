@@ -64,7 +64,7 @@ fn shells_complete_commands_and_flags() {
 
 #[test]
 fn the_repl_explains_names() {
-    let declared = "game G {\n  players a\n  /// Doubles.\n  def len(x) = 2 * x\n}\nuse G\n";
+    let declared = "/// Doubles.\ndef len(x) = 2 * x\n";
     for (input, expected) in [
         (":help believes", "def believes(p, f, given = true)  (definition, in the module `knowledge`)\n  `f` holds"),
         (":help nash()", "nash(pure = false, one = false"),
@@ -73,7 +73,7 @@ fn the_repl_explains_names() {
         (":help Kuhn", "  move bet\n    Bets"),
         (":help :undo", "take back"),
         ("import kuhn\nuse Kuhn\n:help deal", "secret chance move deal(c: Card)  (move of `Kuhn`"),
-        (&format!("{declared}:help len"), "def len(x)  (definition of `G`)\n  Doubles.\n"),
+        (&format!("{declared}:help len"), "def len(x)  (definition)\n  Doubles.\n"),
         (&format!("{declared}:help std.len"), "len(domain)  (built in)"),
     ] {
         let shown = piped("repl", input).succeeds();

@@ -1,5 +1,6 @@
 //! Completion, above all in texts that do not parse.
 
+use ludex_game::Random;
 use ludex_outline::Meaning;
 
 use crate::{project, unmarked};
@@ -63,5 +64,31 @@ fn a_line_that_is_being_typed_hides_no_other_declaration() {
         let found = declared(&typed);
         let lost: Vec<_> = all.iter().filter(|it| !line.contains(&it.1) && !found.contains(it)).collect();
         assert!(lost.is_empty(), "{lost:?} after `{}`", &text[line.start..cursor]);
+    }
+}
+
+#[test]
+fn answers_about_mangled_texts_lie_within_them() {
+    const SLIPS: &[&str] =
+        &["", "{", "}", "(", "]", "\"", "`", "🎲", "\u{A0}", "\r", "\n", ".", "import \"", "//", "<->", "/*"];
+    let modules: Vec<_> = ludex_stdlib::names().filter_map(ludex_stdlib::source).collect();
+    for seed in 0..150 {
+        let random = &mut Random::stream(seed, 0);
+        let (mut text, mut cursor) = (random.pick(&modules).to_string(), 0);
+        for _ in 0..=random.below(4) {
+            cursor = text.floor_char_boundary(random.below(text.len() + 1));
+            let end = text.ceil_char_boundary(cursor + random.pick(&[0, 1, 5, 40, 9999]));
+            let slip = *random.pick(SLIPS);
+            text.replace_range(cursor..end, slip);
+        }
+        let project = project(&text);
+        for offset in (cursor..cursor + 8).filter(|offset| text.is_char_boundary(*offset)) {
+            let suggestions = project.suggestions(offset);
+            assert!(text.get(suggestions.typed.clone()).is_some() && suggestions.typed.end == offset, "seed {seed}");
+            if let Some((word, meaning)) = project.meaning_at(offset) {
+                assert!(word.start <= offset && offset <= word.end && text.get(word).is_some(), "seed {seed}");
+                assert!(meaning.is_none_or(|meaning| !meaning.head().is_empty()), "seed {seed}");
+            }
+        }
     }
 }
