@@ -1,8 +1,10 @@
 //! Lines from a terminal or a pipe. There is no history, in which one person could find another's secret moves.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Stdin, Write};
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::Limits;
+use ludex_session::Lines;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -13,7 +15,11 @@ use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
 use super::typing::COMMANDS;
 
-pub struct Input(Option<Editor<Choices, MemHistory>>);
+pub struct Input {
+    editor: Option<Editor<Choices, MemHistory>>,
+    /// Read where there is no editor.
+    pipe: Lines<Stdin>,
+}
 
 fn failed(error: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read standard input: {error}"))
@@ -23,20 +29,16 @@ impl Input {
     pub fn open() -> Result<Input, Diagnostic> {
         let config = Config::builder().completion_type(CompletionType::List).build();
         let editor = io::stdin().is_terminal().then(|| Editor::with_history(config, MemHistory::new()));
-        Ok(Input(editor.transpose().map_err(failed)?))
+        Ok(Input { editor: editor.transpose().map_err(failed)?, pipe: Lines::new(io::stdin(), Limits::default()) })
     }
 
     pub fn is_interactive(&self) -> bool {
-        self.0.is_some()
+        self.editor.is_some()
     }
 
     /// There is no line after Ctrl-C, or at the end of the input.
     pub fn read(&mut self, prompt: &str, moves: &[String]) -> Result<Option<String>, Diagnostic> {
-        let Some(editor) = &mut self.0 else {
-            let mut line = Vec::new();
-            let length = io::stdin().lock().read_until(b'\n', &mut line).map_err(failed)?;
-            return Ok((length > 0).then(|| String::from_utf8_lossy(&line).replace('\u{feff}', "")));
-        };
+        let Some(editor) = &mut self.editor else { return self.pipe.read() };
         editor.set_helper(Some(Choices(moves.to_vec())));
         match editor.readline(prompt) {
             Ok(line) => Ok(Some(line)),

@@ -176,3 +176,10 @@ fn output_that_cannot_be_written_is_no_panic() {
     }
     assert_eq!(command("solve std:nym").stdout(full()).stderr(full()).status().unwrap().code(), Some(2));
 }
+
+#[test]
+fn loading_a_game_does_not_list_its_joint_steps() {
+    let source = "game Crowd {\n players seat[9]\n var done: bool = false\n turns seat\n move pick(n in 0..7)
+        resolve { done = true }\n end when done\n}";
+    assert_eq!(piped("eval - done --memory 60M", source).fails(0, &[]).out, "false\n");
+}

@@ -45,7 +45,9 @@ pub fn engines(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
     let limits = tight_limits();
     with_large_stack(|| {
-        let Ok(rules) = source::rules_within(text, limits.clone()) else { return };
+        // A model need have no players, and its rules are then no game.
+        let rules = source::rules_within(text, limits.clone()).ok();
+        let Some(rules) = rules.filter(|rules| !rules.players.members.is_empty()) else { return };
         let interpreter = Interpreter::new(rules.clone(), limits.clone());
         let loops = CompiledGame::new(rules.clone(), limits.clone()).unwrap();
         compare::compare(&loops, &interpreter, &mut Random(1), POSITIONS);

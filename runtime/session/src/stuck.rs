@@ -13,6 +13,8 @@ use crate::trail::abbreviate;
 /// How many steps are tried near the start, and how many along random plays.
 const NEARBY_STEPS: usize = 10_000;
 const RANDOM_STEPS: usize = 2_000;
+/// A step counts once for each so many words of a state.
+const USUAL_WORDS: usize = 64;
 
 impl Stage {
     pub fn stuck_warning(&self) -> Option<Diagnostic> {
@@ -41,18 +43,27 @@ impl Search<'_> {
         seen.insert(self.game.start())?;
         let (mut steps, mut tried, mut next) = (Steps::default(), 0, 0);
         while (next as usize) < seen.len() {
+            let state = seen.state(next);
+            tried = self.count_steps(state)?.saturating_mul(state.len().div_ceil(USUAL_WORDS)).saturating_add(tried);
             if tried > NEARBY_STEPS {
                 return self.wander();
             }
-            let state = seen.state(next);
             self.game.steps(state, &mut steps)?;
             if self.is_stuck(state, steps.turn)? {
                 return shortest_play(self.game, self.game.start(), state, self.limits);
             }
             steps.iter().try_for_each(|(_, successor)| seen.insert(successor).map(drop))?;
-            (tried, next) = (tried + steps.len(), next + 1);
+            next += 1;
         }
         Ok(None)
+    }
+
+    /// Simultaneous moves multiply, so they are counted before they are listed.
+    fn count_steps(&self, state: &[u64]) -> Result<usize> {
+        self.game.turn(state)?.actors().try_fold(1usize, |count, actor| {
+            let mut moves = Vec::new();
+            self.game.moves(state, actor, &mut moves).map(|()| count.saturating_mul(moves.len()))
+        })
     }
 
     fn wander(&self) -> Result<Option<Play>> {
