@@ -98,7 +98,7 @@ fn source(name: &str) -> String {
     format!("{}/benches/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn run_once(program: &str, arguments: &[&str]) -> Option<Run> {
+pub fn run_once(program: &str, arguments: &[&str]) -> Option<Run> {
     let start = Instant::now();
     let mut child = Command::new(program).args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut output = String::new();

@@ -7,12 +7,14 @@ mod equilibria;
 mod generated;
 mod logic;
 mod playouts;
+mod scale;
 mod search;
 
 fn main() {
     let bench = bench::Bench::from_arguments();
     playouts::run(&bench);
     enumeration::run(&bench);
+    scale::run(&bench);
     search::run(&bench);
     generated::run(&bench);
     logic::run(&bench);

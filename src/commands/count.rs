@@ -6,6 +6,7 @@ use clap::Args;
 use ludex_session::{Outcome, Session};
 use serde_json::Value;
 
+use super::venue::VenueFlags;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, per_player, whole_number};
 
@@ -20,21 +21,27 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Count the plays of exactly this many steps
-    #[arg(long, value_name = "N", conflicts_with = "tree")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tree", "store", "hosts"])]
     depth: Option<u64>,
     /// Count the histories, ends and information sets of the tree of plays
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["store", "hosts"])]
     tree: bool,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    venue: VenueFlags,
 }
 
 impl Arguments {
     pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
-        let session = self.subject.open(terminal)?;
+        let mut session = self.subject.open(terminal)?;
         match self.depth {
             Some(steps) => Ok(Report::default().count("plays", session.count_plays(steps)?)),
             None if self.tree => tree(&session),
+            None if self.venue.is_given() => {
+                let venue = self.venue.venue(&mut session)?;
+                Ok(Report::default().count("positions", session.count_positions_at(&venue)?))
+            }
             None => {
                 session.check_moves()?;
                 Ok(Report::default().count("positions", session.count_positions()?))

@@ -8,6 +8,7 @@ use ludex_session::{CONFIDENCE, Estimate, LONGEST_PLAY, MatchOptions, MatchResul
 use serde_json::{Map, Value, json};
 
 use super::playout::new_seed;
+use super::venue::StoreFlag;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, columns};
 
@@ -36,11 +37,14 @@ pub struct Arguments {
     entrants: Vec<String>,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    store: StoreFlag,
 }
 
 impl Arguments {
     pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
         let mut session = self.subject.open(terminal)?;
+        self.store.apply(&mut session)?;
         let (plays, seed) = (self.count.get(), self.seed.unwrap_or_else(new_seed));
         let result = session.run_match(&self.entrants, MatchOptions { plays, seed, longest: self.max_length })?;
         let players = session.players()?;

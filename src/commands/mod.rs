@@ -17,6 +17,7 @@ mod playout;
 mod run;
 mod solve;
 mod undominated;
+pub mod venue;
 
 use std::sync::Arc;
 

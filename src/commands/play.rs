@@ -7,6 +7,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_session::Outcome;
 
 use super::playout::new_seed;
+use super::venue::StoreFlag;
 use crate::options::Subject;
 use crate::play::Conversation;
 use crate::terminal::{Report, Terminal};
@@ -35,6 +36,8 @@ pub struct Arguments {
     seed: Option<u64>,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    store: StoreFlag,
 }
 
 impl Arguments {
@@ -45,6 +48,7 @@ impl Arguments {
             return Err(error.note("save the game in a file").into());
         }
         let (mut session, seed) = (self.subject.open(terminal)?, self.seed.unwrap_or_else(new_seed));
+        self.store.apply(&mut session)?;
         Conversation::new(session.sitting(&self.people, &self.against, seed)?, terminal)?.run(seed)
     }
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use ludex_diagnostic::Diagnostic;
 use ludex_session::{Extent, Outcome, SolveOptions, Solved, SolvedParity, Ties, abbreviate};
 
+use super::venue::VenueFlags;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, per_player};
 
@@ -17,6 +19,7 @@ Examples:
 /// Find the value of a game and its best moves
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("hosts", |hosts| hosts.requires("all").conflicts_with("strategies")))]
 pub struct Arguments {
     /// Find the value alone, which allows more pruning
     #[arg(long, conflicts_with = "all")]
@@ -35,6 +38,8 @@ pub struct Arguments {
     ties: TieRule,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    venue: VenueFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,16 +65,30 @@ impl Arguments {
             TieRule::Optimistic => Ties::Optimistic,
             TieRule::First => Ties::First,
         };
-        let (session, parity) = self.subject.open_unless_parity(terminal)?;
+        let (mut session, parity) = self.subject.open_unless_parity(terminal)?;
         if let Some(game) = parity {
+            if self.venue.is_given() {
+                return Err(Diagnostic::error(
+                    "a parity game is solved in memory, so `--store` and `--hosts` do not apply",
+                )
+                .into());
+            }
             return Ok(parity_report(&session.solve_parity(&game)?));
         }
         let (options, players) = (SolveOptions { ties, extent, gap: self.gap }, session.players()?);
-        if !self.strategies {
-            return Ok(report(&players, session.solve(options)?, extent));
+        let venue = self.venue.venue(&mut session)?;
+        let made = (self.all && self.venue.is_given()).then(|| session.solve_all_at(&venue, ties));
+        let made = made.transpose()?.map(|made| Solved { exploitability: self.gap.map(|_| 0.0), ..made });
+        if let Some(folder) = self.venue.store.as_ref().filter(|_| !self.all || self.strategies) {
+            session.use_store(folder)?;
+            session.require_stored_ties(ties)?;
         }
+        if !self.strategies {
+            return Ok(report(&players, made.map_or_else(|| session.solve(options), Ok)?, extent));
+        }
+        let options = if made.is_some() { SolveOptions { extent: Extent::Value, ..options } } else { options };
         let (solved, strategies) = session.solve_with_strategies(options)?;
-        Ok(report(&players, solved, extent)
+        Ok(report(&players, made.unwrap_or(solved), extent)
             .line(format!("{}\n", strategies.join("\n")))
             .field("strategies", strategies))
     }

@@ -17,6 +17,7 @@ use clap::Args;
 use ludex_game::Limits;
 use ludex_session::{Origin, Outcome, Session};
 
+use crate::commands::venue::StoreFlag;
 use crate::options::{Resources, Start};
 use crate::terminal::{Report, Terminal, survive};
 
@@ -35,6 +36,8 @@ pub struct Arguments {
     start: Start,
     #[command(flatten)]
     resources: Resources,
+    #[command(flatten)]
+    store: StoreFlag,
 }
 
 struct Repl {
@@ -70,6 +73,7 @@ impl Arguments {
         if let Some(game) = &self.start.game {
             session.use_game(Some(game))?;
         }
+        self.store.apply(session)?;
         self.start.advance(session)
     }
 }

@@ -28,7 +28,7 @@ pub use built_ins::{BuiltIn, built_ins};
 pub use checker::Checker;
 pub use environment::{Description, Environment};
 pub use games::{
-    Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Instance, Leaf, Model, Recurrence, Source,
+    Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Ground, Instance, Leaf, Model, Recurrence, Source,
 };
 pub use imports::{ALWAYS_LOADED, Loader};
 pub use query::{Analysis, Analyst, Argument, Deferred, Evaluator, Place, Query, Request, Slot, interpreted};

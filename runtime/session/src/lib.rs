@@ -31,6 +31,7 @@ mod session;
 mod sources;
 mod stage;
 mod statements;
+mod stored;
 mod stuck;
 mod trail;
 
@@ -52,6 +53,7 @@ pub use ludex_formats::pgsolver::ParityFile;
 pub use ludex_pictures::Format as PictureFormat;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
+pub use ludex_store::Venue;
 pub use origin::Origin;
 pub use picture::{Grid, Offer, Picture, ShownVariable};
 pub use playing::{CONFIDENCE, Ending, Estimate, Hint, LONGEST_PLAY, MatchOptions, MatchResult, Scene, Sitting};

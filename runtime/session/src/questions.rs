@@ -77,8 +77,9 @@ impl Session {
     }
 
     pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
+        let store = self.stage()?.store();
         self.at_position(|game, position, limits| {
-            let solved = solving::solve(game, position, options, limits)?.in_words(game, position)?;
+            let solved = solving::solve(game, position, options, store, limits)?.in_words(game, position)?;
             let witness = (options.extent != Extent::Value).then(|| refereed::witness(game, position));
             Ok(Solved { witness: witness.transpose()?.flatten(), ..solved })
         })
@@ -87,7 +88,7 @@ impl Session {
     pub fn count_positions(&self) -> Outcome<u64> {
         match &self.stage()?.checker {
             model if model.is_model() => Ok(model.graph()?.len() as u64),
-            _ => self.at_position(ludex_solve::count_positions),
+            _ => self.at_position(ludex_store::count_positions),
         }
     }
 

@@ -33,6 +33,8 @@ pub struct Session {
     pub(crate) journal: Journal,
     /// The parity games that have been compiled, each with the source that was made of it.
     pub(crate) parity_files: Vec<(FileId, ParityFile)>,
+    /// The folder that positions are looked up in.
+    pub(crate) store: Option<std::path::PathBuf>,
 }
 
 /// All that statements change. It is cheap to clone.
@@ -46,7 +48,18 @@ impl Session {
     pub fn new(sources: Sources, limits: Limits, engine: Engine, listener: Arc<dyn Listener>) -> Session {
         let (loader, compiler) = (Loader::new(sources.clone(), limits.clone()), Checker::new(limits.clone()));
         let (state, journal) = Default::default();
-        Session { sources, limits, engine, listener, loader, compiler, state, journal, parity_files: Vec::new() }
+        Session {
+            sources,
+            limits,
+            engine,
+            listener,
+            loader,
+            compiler,
+            state,
+            journal,
+            parity_files: Vec::new(),
+            store: None,
+        }
     }
 
     /// Parses and type-checks a source, statements included.
@@ -135,6 +148,7 @@ impl Session {
         if !is_again && let Some(warning) = stage.stuck_warning() {
             self.listener.warn(&warning);
         }
+        self.pass_on_store(&stage);
         self.state.stage = Some(stage);
         Ok(())
     }

@@ -7,6 +7,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, information};
 use ludex_logic::{Arrival, Checker, Naming, Scene, Unfolded};
+use ludex_store::Database;
 
 use crate::analyses::Analyses;
 use crate::trail::{Trail, abbreviate};
@@ -79,6 +80,15 @@ impl Stage {
     pub fn evaluator(&self) -> &Evaluator {
         self.analyses.set_current(self.current.clone());
         &self.evaluator
+    }
+
+    /// Where the positions of this game are looked up, if anywhere.
+    pub fn store(&self) -> Option<&Arc<Database>> {
+        self.analyses.store.get()
+    }
+
+    pub fn set_store(&self, store: Database) {
+        self.analyses.store.get_or_init(|| Arc::new(store));
     }
 
     /// What the analyses have had to say since this was last asked.

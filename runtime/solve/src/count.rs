@@ -107,10 +107,15 @@ fn infinite_tree(game: &dyn Game, graph: &Graph, cycle: &[Position], limits: &Li
     let next = inside.copied().unwrap_or(entry);
     let mut round = graph.play_along(game, &[entry, next])?;
     round.0.extend(shortest_play(game, graph.state(next), graph.state(entry), limits)?.unwrap_or_default().0);
-    let mut endless = graph.play_along(game, &graph.path_to(entry))?.write_steps(game, graph.state(graph.roots()[0]));
-    endless.push(format!("({})*", abridge(round.write_steps(game, graph.state(entry)))));
+    let way = graph.play_along(game, &graph.path_to(entry))?.write_steps(game, graph.state(graph.roots()[0]));
     let diagnostic = Diagnostic::error("the tree of plays is infinite, because play can return to a position");
-    Ok(diagnostic.note(format!("this play never ends: {}", abridge(endless))).into())
+    Ok(diagnostic.note(write_endless(way, round.write_steps(game, graph.state(entry)))).into())
+}
+
+/// A note that shows the way to a cycle, and one round of it.
+pub fn write_endless(mut way: Vec<String>, round: Vec<String>) -> String {
+    way.push(format!("({})*", abridge(round)));
+    format!("this play never ends: {}", abridge(way))
 }
 
 fn abridge(mut steps: Vec<String>) -> String {

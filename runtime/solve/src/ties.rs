@@ -17,7 +17,7 @@ pub enum Ties {
 
 impl Ties {
     /// `Greater` if `player` takes `left` over `right`. Under `First`, which needs moves to compare, it is pessimistic.
-    pub(crate) fn compare(self, player: Player, left: &[Rational], right: &[Rational]) -> Ordering {
+    pub fn compare(self, player: Player, left: &[Rational], right: &[Rational]) -> Ordering {
         left[player].cmp(&right[player]).then_with(|| match self {
             Ties::Pessimistic | Ties::First => right.cmp(left),
             Ties::Optimistic => left.cmp(right),
@@ -25,7 +25,7 @@ impl Ties {
     }
 
     /// Whether `player` takes endless play over `value`, and so puts off the end.
-    pub(crate) fn delays(self, player: Player, value: &[Rational]) -> bool {
+    pub fn delays(self, player: Player, value: &[Rational]) -> bool {
         let sign = |payoff: &Rational| payoff.numerator().cmp(&dashu_int::IBig::ZERO);
         let leading = || value.iter().map(sign).find(|sign| sign.is_ne()).unwrap_or(Ordering::Equal);
         sign(&value[player])
@@ -35,6 +35,6 @@ impl Ties {
 }
 
 /// What each player is paid when these are the winners.
-pub(crate) fn payoffs_of(winners: PlayerSet, players: usize) -> Vec<Rational> {
+pub fn payoffs_of(winners: PlayerSet, players: usize) -> Vec<Rational> {
     (0..players).map(|player| winners.payoff(player).into()).collect()
 }

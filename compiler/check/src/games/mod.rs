@@ -11,6 +11,7 @@ mod misuse;
 mod moves;
 mod operations;
 mod preferences;
+mod provenance;
 mod state;
 mod table;
 mod verdicts;
@@ -26,6 +27,7 @@ use ludex_diagnostic::Span;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, ExprKind, Opaque, Value};
 use members::Members;
+pub use provenance::Ground;
 
 use crate::code;
 use crate::elaborate::{Actual, Checked, Elaborator, Key, Passing, Role, Setting, Stop};

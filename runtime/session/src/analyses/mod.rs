@@ -3,7 +3,7 @@
 mod information;
 pub(crate) mod solving;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ludex_check::{Analysis, Analyst, Argument, Instance, Place, Request};
 use ludex_diagnostic::Diagnostic;
@@ -11,6 +11,7 @@ use ludex_game::formula::{Proposition, Strategy};
 use ludex_game::{Information, Limits, Result};
 use ludex_ir::{Function, Opaque, Rules, Type, Value};
 use ludex_logic::Checker;
+use ludex_store::Database;
 
 use self::solving::{Solution, Solutions};
 use crate::constructions::{self, refereed};
@@ -25,14 +26,15 @@ pub(crate) struct Analyses {
     limits: Limits,
     current: Mutex<Arc<[Current]>>,
     solutions: Solutions,
+    pub store: OnceLock<Arc<Database>>,
     pub reasons: Reasons,
     warnings: Mutex<Vec<Diagnostic>>,
 }
 
 impl Analyses {
     pub fn new(engine: Engine, limits: Limits) -> Analyses {
-        let (current, solutions, reasons, warnings) = Default::default();
-        Analyses { engine, limits, current, solutions, reasons, warnings }
+        let (current, solutions, store, reasons, warnings) = Default::default();
+        Analyses { engine, limits, current, solutions, store, reasons, warnings }
     }
 
     pub fn set_current(&self, current: Arc<[Current]>) {
@@ -74,7 +76,7 @@ impl Analyst for Analyses {
         let is_open = place.is_some_and(|(_, oracle)| oracle.game().info().information == Information::Perfect);
         match request.analysis {
             Analysis::Values => self.values(request, here()?),
-            Analysis::Solve => self.solutions.begin(request, here()?, limits),
+            Analysis::Solve => self.solutions.begin(request, here()?, self.store.get(), limits),
             Analysis::SolutionValue | Analysis::SolutionExact | Analysis::SolutionBest => solving::field(request),
             Analysis::SolutionStrategy | Analysis::SolutionWitness => solving::field(request),
             Analysis::Wins => refereed::wins(first_value(request).int() as usize, here()?, &self.reasons),

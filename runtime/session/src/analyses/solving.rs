@@ -7,7 +7,8 @@ use ludex_game::formula::Strategy;
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_ir::{Opaque, Value};
-use ludex_solve::{Extent, Options, Ties, Unsolved};
+use ludex_solve::{Answer, Extent, Options, Ties, Unsolved};
+use ludex_store::Database;
 
 use crate::constructions::refereed;
 use crate::logic;
@@ -49,29 +50,44 @@ pub struct Solved {
     pub witness: Option<String>,
 }
 
-/// Every kind of game meets its solver here.
-pub(crate) fn solve(game: &dyn Game, position: &[u64], options: SolveOptions, limits: &Limits) -> Result<Finding> {
+/// Every kind of game meets its solver here, unless a store has the answer.
+pub(crate) fn solve(
+    game: &dyn Game,
+    position: &[u64],
+    options: SolveOptions,
+    store: Option<&Arc<Database>>,
+    limits: &Limits,
+) -> Result<Finding> {
     require_subgame(game, position, limits)?;
     if let Some(referee) = game.referee() {
         return refereed::solve(game, referee, position, options.extent, limits);
     }
-    match ludex_solve::solve(game, position, Options { ties: options.ties, extent: options.extent }, limits) {
-        Ok(answer) => Ok(Finding {
-            value: answer.value,
-            is_exact: true,
-            best: answer.best,
-            method: answer.method.to_string(),
-            positions: answer.positions,
-            distance: answer.distance,
-            exploitability: options.gap.map(|_| 0.0),
-            strategies: None,
-        }),
+    let SolveOptions { ties, extent, gap } = options;
+    let exact = |answer| Finding { exploitability: gap.map(|_| 0.0), ..Finding::from(answer) };
+    let store = store.filter(|store| store.serves(game, ties) && extent != Extent::AllPositions);
+    if let Some(mut answer) = store.map(|store| store.answer(position)).transpose()?.flatten() {
+        answer.best.retain(|_| extent != Extent::Value);
+        return Ok(Finding { method: "look-up in the store".to_owned(), ..exact(answer) });
+    }
+    let answer = match extent {
+        Extent::AllPositions => ludex_store::solve_all(game, position, ties, limits),
+        _ => ludex_solve::solve(game, position, Options { ties, extent }, limits),
+    };
+    match answer {
+        Ok(answer) => Ok(exact(answer)),
         Err(Unsolved::HiddenInformation) => {
             let finding = crate::equilibria::solving::solve(game, position, options.gap, limits)?;
             let count = || ludex_solve::count_positions(game, position, limits);
             Ok(Finding { positions: (options.extent == Extent::AllPositions).then(count).transpose()?, ..finding })
         }
         Err(Unsolved::Failed(error)) => Err(error),
+    }
+}
+
+impl From<Answer> for Finding {
+    fn from(Answer { value, best, method, positions, distance }: Answer) -> Finding {
+        let method = method.to_string();
+        Finding { value, is_exact: true, best, method, positions, distance, exploitability: None, strategies: None }
     }
 }
 
@@ -118,6 +134,7 @@ pub(crate) struct Solution {
     game: Arc<dyn Game>,
     position: Vec<u64>,
     ties: Ties,
+    store: Option<Arc<Database>>,
     limits: Limits,
     found: Mutex<Option<(Extent, Arc<Finding>)>>,
 }
@@ -129,7 +146,7 @@ impl Solution {
             return Ok(finding.clone());
         }
         let options = SolveOptions { ties: self.ties, extent, gap: None };
-        let finding = Arc::new(solve(&*self.game, &self.position, options, &self.limits)?);
+        let finding = Arc::new(solve(&*self.game, &self.position, options, self.store.as_ref(), &self.limits)?);
         *found = Some((extent, finding.clone()));
         Ok(finding)
     }
@@ -140,8 +157,8 @@ impl Solution {
         }
         // Those of backward induction work lazily, so a game that cannot be solved must be refused here.
         let found = self.finding(Extent::Value)?.strategies.clone();
-        Ok(found
-            .unwrap_or_else(|| logic::optimal::strategies(self.game.clone(), &self.position, self.ties, &self.limits)))
+        let Solution { game, position, ties, store, limits, .. } = self;
+        Ok(found.unwrap_or_else(|| logic::optimal::strategies(game.clone(), position, *ties, store.as_ref(), limits)))
     }
 
     pub fn write(&self) -> Result<String> {
@@ -158,7 +175,13 @@ impl Solution {
 pub(crate) struct Solutions(Mutex<Option<Arc<Solution>>>);
 
 impl Solutions {
-    pub fn begin(&self, request: &Request, (position, oracle): Place, limits: &Limits) -> Result<Value> {
+    pub fn begin(
+        &self,
+        request: &Request,
+        (position, oracle): Place,
+        store: Option<&Arc<Database>>,
+        limits: &Limits,
+    ) -> Result<Value> {
         let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][super::first_value(request).int() as usize];
         let game = oracle.game();
         let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -169,6 +192,7 @@ impl Solutions {
                 game,
                 position: position.to_vec(),
                 ties,
+                store: store.cloned(),
                 limits: limits.clone(),
                 found: Mutex::default(),
             })

@@ -114,12 +114,12 @@ impl Artist<'_> {
             };
             return Ok(((0..info.players.len()).map(best).collect(), "backward induction"));
         }
-        let induced = || logic::optimal::strategies(game.clone(), root, Ties::default(), limits);
+        let induced = || logic::optimal::strategies(game.clone(), root, Ties::default(), None, limits);
         if info.information == Information::Perfect && !info.simultaneous {
             return Ok((induced(), "best play"));
         }
         let options = SolveOptions { extent: Extent::Value, ..SolveOptions::default() };
-        match solving::solve(&*game, root, options, limits) {
+        match solving::solve(&*game, root, options, None, limits) {
             Ok(finding) => Ok((finding.strategies.unwrap_or_else(induced), "optimal play")),
             Err(error) if error.is_fault() && error.state().is_none() => self.equilibrium(&*game, root)?.ok_or(error),
             Err(error) => Err(error),

@@ -15,8 +15,8 @@ impl Session {
     pub fn solve_with_strategies(&self, options: SolveOptions) -> Outcome<(Solved, Vec<String>)> {
         let stage = self.stage()?;
         self.at_position(|game, position, limits| {
-            let mut finding = solving::solve(game, position, options, limits)?;
-            let induced = || logic::optimal::strategies(stage.game(), position, options.ties, limits);
+            let mut finding = solving::solve(game, position, options, stage.store(), limits)?;
+            let induced = || logic::optimal::strategies(stage.game(), position, options.ties, stage.store(), limits);
             let strategies = finding.strategies.take().unwrap_or_else(induced);
             let written = strategies.iter().map(|strategy| logic::write_strategy(strategy, stage));
             Ok((finding.in_words(game, position)?, written.collect::<Result<_>>()?))

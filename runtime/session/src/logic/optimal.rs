@@ -7,6 +7,7 @@ use ludex_game::formula::{Behaviour, Conduct, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Move, Rational, Result};
 use ludex_solve::{Extent, Method, Options, Solution, Ties};
+use ludex_store::Database;
 
 /// A game this small is solved whole at once.
 const SMALL_GAME: usize = 1 << 18;
@@ -14,10 +15,18 @@ const SMALL_GAME: usize = 1 << 18;
 const NANOSECONDS_PER_POSITION: u128 = 400;
 
 /// A strategy for each player that is optimal wherever play can go from `root`, in a game of perfect information.
-pub fn strategies(game: Arc<dyn Game>, root: &[u64], ties: Ties, limits: &Limits) -> Vec<Strategy> {
+pub fn strategies(
+    game: Arc<dyn Game>,
+    root: &[u64],
+    ties: Ties,
+    store: Option<&Arc<Database>>,
+    limits: &Limits,
+) -> Vec<Strategy> {
+    let store = store.filter(|store| store.serves(&*game, ties)).cloned();
     let names = game.info().players.iter().map(|player| player.replace(|letter: char| !letter.is_alphanumeric(), ""));
     let names: Vec<_> = names.map(|player| format!("best_{player}")).collect();
-    let optimal = Optimal { game, root: root.to_vec(), ties, limits: limits.clone(), progress: Mutex::default() };
+    let optimal =
+        Optimal { game, root: root.to_vec(), ties, store, limits: limits.clone(), progress: Mutex::default() };
     let conduct = Conduct::Found(Arc::new(optimal));
     names.into_iter().enumerate().map(|(player, name)| Strategy { name, player, conduct: conduct.clone() }).collect()
 }
@@ -26,6 +35,7 @@ struct Optimal {
     game: Arc<dyn Game>,
     root: Vec<u64>,
     ties: Ties,
+    store: Option<Arc<Database>>,
     limits: Limits,
     progress: Mutex<Progress>,
 }
@@ -44,6 +54,9 @@ struct Progress {
 impl Optimal {
     fn choose(&self, progress: &mut Progress, position: &[u64]) -> Result<Option<Move>> {
         let (game, limits) = (&*self.game, &self.limits);
+        if let Some((_, moves)) = self.store.as_ref().map(|store| store.progress(position)).transpose()?.flatten() {
+            return Ok(moves.first().copied());
+        }
         if let Some(known) = progress.searched.get(position) {
             return Ok(Some(*known));
         }

@@ -62,18 +62,43 @@ impl<'a> Solver<'a> {
 
     /// Makes the plan for all play from a position, however long that takes.
     pub fn prepare(&self, position: &[u64]) -> Result<()> {
-        let plan = self.make_plan(position, &self.stage.limits)?;
+        let plan = match self.stored(position)? {
+            Some(_) => Plan::Asking,
+            None => self.make_plan(position, &self.stage.limits)?,
+        };
         *self.plan.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(plan));
         Ok(())
     }
 
     /// What the plan says, if there is one and it covers the position.
     pub fn advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
-        self.advice_within(player, position, &self.stage.limits)
+        match self.stored_advice(player, position)? {
+            None => self.advice_within(player, position, &self.stage.limits),
+            stored => Ok(stored),
+        }
+    }
+
+    /// The payoffs and the moves that come nearer to them, if a store has the position.
+    fn stored(&self, position: &[u64]) -> Result<Option<(Vec<Rational>, Vec<Move>)>> {
+        let store = self.stage.store().filter(|store| store.serves(&*self.game, store.ties()));
+        let has_payoffs = self.stage.checker.vocabulary().preferences.is_empty();
+        store.filter(|_| has_payoffs).map_or(Ok(None), |store| store.progress(position))
+    }
+
+    fn stored_advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
+        let advice = |(mut value, moves): (Vec<_>, _)| Advice {
+            moves: evenly(moves),
+            value: Some(value.swap_remove(player)),
+            is_hopeless: false,
+        };
+        Ok(self.stored(position)?.map(advice))
     }
 
     /// Advice that can be had in a moment. With hidden information, whether it can does not depend on the position.
     pub fn quick_advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
+        if let Some(stored) = self.stored_advice(player, position)? {
+            return Ok(Some(stored));
+        }
         let brief = self.brief_limits();
         let known = self.advice_within(player, position, &brief).ok().flatten();
         if known.is_some() || !self.is_perfect() && self.plan.read().is_ok_and(|plan| plan.is_some()) {
@@ -114,7 +139,13 @@ impl<'a> Solver<'a> {
     }
 
     fn ask(&self, position: &[u64], gap: Option<f64>, limits: &Limits) -> Result<Finding> {
-        solving::solve(&*self.game, position, SolveOptions { gap, ..SolveOptions::default() }, limits)
+        solving::solve(
+            &*self.game,
+            position,
+            SolveOptions { gap, ..SolveOptions::default() },
+            self.stage.store(),
+            limits,
+        )
     }
 
     fn make_plan(&self, position: &[u64], limits: &Limits) -> Result<Plan> {

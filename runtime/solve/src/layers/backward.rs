@@ -1,19 +1,16 @@
 //! Solves each layer from the one after, in a game that is scored by its winners.
 
 use ludex_game::graph::hash_state;
-use ludex_game::{Game, Limits, Player, PlayerSet, Result, Scoring, Steps, Turn};
+use ludex_game::{Game, Limits, Result, Scoring, Steps, Turn};
 
 use super::forward::{Memory, Sweep};
 use super::table::{LOOKAHEAD, Table, Values};
+use super::verdict::{Chooser, MOST_PLAYERS, distance, winners};
 use super::{Context, Expansion, Layer, shard_of};
 use crate::ties::payoffs_of;
 use crate::width::{by_width, width};
 use crate::{Answer, Method, Ties};
 
-/// A verdict holds the winners under best play above the distance to the end.
-const DISTANCE_BITS: u32 = 24;
-const DISTANCE: u32 = (1 << DISTANCE_BITS) - 1;
-const MOST_PLAYERS: usize = 7;
 /// What a table says of a step back to the root, which is the one cycle that grades do not notice.
 const UNKNOWN: u32 = 1 << 31;
 
@@ -50,28 +47,9 @@ pub(crate) fn solve(game: &dyn Game, root: &[u64], ties: Ties, limits: &Limits) 
     pass.answer(verdict, positions).map(Some)
 }
 
-fn winners(verdict: u32) -> PlayerSet {
-    PlayerSet(u64::from(verdict >> DISTANCE_BITS))
-}
-
-/// For one mover, what turns each set of winners and its distance into a number that she maximises: her rank of the
-/// winners above a mask that inverts the distance if she hurries.
-type Preference = [u32; 256];
-
-fn preference(mover: Player, players: usize, ties: Ties) -> Preference {
-    let mut outcomes: Vec<_> =
-        (0..1 << players).map(|set| (set as usize, payoffs_of(PlayerSet(set), players))).collect();
-    outcomes.sort_by(|left, right| ties.compare(mover, &left.1, &right.1));
-    let mut preference = [u32::MAX; 256];
-    for (rank, (set, payoffs)) in outcomes.iter().enumerate() {
-        preference[*set] = (rank as u32) << DISTANCE_BITS | if ties.delays(mover, payoffs) { 0 } else { DISTANCE };
-    }
-    preference
-}
-
 struct Pass<'a> {
     context: &'a Context<'a>,
-    preferences: Vec<Preference>,
+    chooser: Chooser,
     /// The verdicts on the layer after the one in hand, by shard.
     tables: Vec<Table>,
     blank: Vec<u64>,
@@ -84,8 +62,8 @@ impl<'a> Pass<'a> {
         let blank = [context.root, &[u64::from(UNKNOWN)]].concat();
         let mut tables: Vec<_> = (0..context.shards).map(|_| Table::default()).collect();
         tables.iter_mut().try_for_each(|table| table.reset(0, 1.0, &blank, context.limits))?;
-        let preferences = (0..players).map(|mover| preference(mover, players, ties)).collect();
-        Ok(Pass { context, preferences, tables, blank, scratch: vec![Default::default(); context.workers.threads()] })
+        let chooser = Chooser::new(players, ties);
+        Ok(Pass { context, chooser, tables, blank, scratch: vec![Default::default(); context.workers.threads()] })
     }
 
     /// The verdict on each position of each shard.
@@ -103,7 +81,7 @@ impl<'a> Pass<'a> {
             |(states, verdicts), (expansion, later)| {
                 context.expand(states, expansion)?;
                 by_width!(words, look_up(&tables, &expansion.successors, context.root, later));
-                choose(&self.preferences, expansion, later, verdicts);
+                self.chooser.choose(&expansion.outlines, later, verdicts);
                 advance(verdicts.len() as u64);
                 Ok(())
             },
@@ -133,7 +111,7 @@ impl<'a> Pass<'a> {
             best: steps.moves.iter().zip(later).filter(|(_, later)| is_best(*later)).map(|(made, _)| *made).collect(),
             method: Method::BackwardInduction,
             positions: Some(positions),
-            distance: Some(u64::from(verdict & DISTANCE)),
+            distance: Some(u64::from(distance(verdict))),
         })
     }
 }
@@ -148,19 +126,5 @@ fn look_up<const WORDS: usize>(tables: &[Values], states: &[u64], root: &[u64], 
         }
         let state = &states[index * words..][..words];
         *verdict = tables[shard_of(hash_state(state), tables.len())].get(state, &root[..words]);
-    }
-}
-
-/// Writes the verdict on each position of an expansion, given those on its successors.
-fn choose(preferences: &[Preference], expansion: &Expansion, mut later: &[u32], verdicts: &mut [u32]) {
-    for (outline, verdict) in expansion.outlines.iter().zip(verdicts) {
-        let (options, rest) = later.split_at(outline.steps as usize);
-        let mut best = 0;
-        for &option in options {
-            let preference = preferences[outline.players.trailing_zeros() as usize][(option >> DISTANCE_BITS) as usize];
-            best = (u64::from(preference ^ option & DISTANCE) << 32 | u64::from(option)).max(best);
-        }
-        *verdict = if options.is_empty() { (outline.players as u32) << DISTANCE_BITS } else { best as u32 + 1 };
-        later = rest;
     }
 }

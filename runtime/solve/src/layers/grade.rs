@@ -9,9 +9,9 @@ const SAMPLE_LENGTH: usize = 256;
 
 /// Counts the bits that differ from the root's, among those that play seems never to change back. The choice of bits is
 /// only a guess. What proves two layers disjoint is that their ranges of grades are.
-pub(super) struct Grade {
-    root: Vec<u64>,
-    lasting: Vec<u64>,
+pub struct Grade {
+    pub root: Vec<u64>,
+    pub lasting: Vec<u64>,
 }
 
 impl Grade {

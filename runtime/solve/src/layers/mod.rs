@@ -2,8 +2,9 @@
 
 mod backward;
 mod forward;
-mod grade;
+pub(crate) mod grade;
 mod table;
+pub mod verdict;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

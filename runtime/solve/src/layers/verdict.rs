@@ -1,0 +1,64 @@
+//! The value of a position in a game that is scored by its winners, in one number: the winners under best play, above
+//! the distance to the end.
+
+use ludex_game::{Outline, Player, PlayerSet};
+
+use crate::Ties;
+use crate::ties::payoffs_of;
+
+pub const MOST_PLAYERS: usize = 7;
+pub const LONGEST: u32 = (1 << DISTANCE_BITS) - 1;
+const DISTANCE_BITS: u32 = 24;
+
+#[inline]
+pub fn of(winners: PlayerSet, distance: u32) -> u32 {
+    (winners.0 as u32) << DISTANCE_BITS | distance
+}
+
+#[inline]
+pub fn winners(verdict: u32) -> PlayerSet {
+    PlayerSet(u64::from(verdict >> DISTANCE_BITS))
+}
+
+#[inline]
+pub fn distance(verdict: u32) -> u32 {
+    verdict & LONGEST
+}
+
+/// For one mover, what turns each set of winners and its distance into a number that she maximises: her rank of the
+/// winners above a mask that inverts the distance if she hurries.
+type Preference = [u32; 256];
+
+fn preference(mover: Player, players: usize, ties: Ties) -> Preference {
+    let mut outcomes: Vec<_> =
+        (0..1 << players).map(|set| (set as usize, payoffs_of(PlayerSet(set), players))).collect();
+    outcomes.sort_by(|left, right| ties.compare(mover, &left.1, &right.1));
+    let mut preference = [u32::MAX; 256];
+    for (rank, (set, payoffs)) in outcomes.iter().enumerate() {
+        preference[*set] = (rank as u32) << DISTANCE_BITS | if ties.delays(mover, payoffs) { 0 } else { LONGEST };
+    }
+    preference
+}
+
+/// Chooses between verdicts as each player would.
+pub struct Chooser(Vec<Preference>);
+
+impl Chooser {
+    pub fn new(players: usize, ties: Ties) -> Chooser {
+        Chooser((0..players).map(|mover| preference(mover, players, ties)).collect())
+    }
+
+    /// Writes the verdict on each position, given those on the successors of them all.
+    pub fn choose(&self, outlines: &[Outline], mut later: &[u32], verdicts: &mut [u32]) {
+        for (outline, verdict) in outlines.iter().zip(verdicts) {
+            let (options, rest) = later.split_at(outline.steps as usize);
+            let mut best = 0;
+            for &option in options {
+                let preference = self.0[outline.players.trailing_zeros() as usize][(option >> DISTANCE_BITS) as usize];
+                best = (u64::from(preference ^ distance(option)) << 32 | u64::from(option)).max(best);
+            }
+            *verdict = if options.is_empty() { of(outline.winners(), 0) } else { best as u32 + 1 };
+            later = rest;
+        }
+    }
+}

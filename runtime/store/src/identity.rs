@@ -1,0 +1,125 @@
+//! Tells whether a store was made for a game, by nothing that a compiler chooses.
+
+use std::hash::Hasher;
+use std::path::Path;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::{Game, Rational, Result, Turn};
+use serde::{Deserialize, Serialize};
+use siphasher::sip128::{Hasher128, SipHasher24};
+
+use crate::layout::{Layout, Translation};
+
+const SAMPLE_PLAYS: usize = 8;
+const SAMPLE_LENGTH: usize = 64;
+
+/// What the source says of a game.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// For messages only, such as `Nim(start = [2, 3])`.
+    pub name: String,
+    /// The rules in a normal form.
+    pub rules: String,
+    /// That of the game's states.
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    pub name: String,
+    /// A digest of [`Description::rules`].
+    pub rules: String,
+    /// A digest of some plays, which guards against a change in what the same words mean.
+    pub plays: String,
+    pub layout: Layout,
+}
+
+pub(crate) fn digest(text: &str) -> u128 {
+    SipHasher24::new().hash(text.as_bytes()).as_u128()
+}
+
+/// The translations between a game's states and a store's keys.
+pub(crate) struct Keying {
+    pub to_key: Translation,
+    pub to_state: Translation,
+}
+
+impl Keying {
+    pub fn none(words: usize) -> Keying {
+        Keying { to_key: Translation::none(words), to_state: Translation::none(words) }
+    }
+}
+
+impl Identity {
+    /// That of a store whose keys are the game's states.
+    pub fn of(game: &dyn Game, description: &Description) -> Result<Identity> {
+        Ok(Identity {
+            name: description.name.clone(),
+            rules: format!("{:032x}", digest(&description.rules)),
+            plays: sample_plays(game, &Translation::none(description.layout.words))?,
+            layout: description.layout.clone(),
+        })
+    }
+
+    /// Refuses another game.
+    pub fn admit(&self, game: &dyn Game, description: &Description, folder: &Path) -> Result<Keying> {
+        let refusal = |cause: String| {
+            let error = Diagnostic::error(format!("the store `{}` was made for other rules", folder.display()));
+            error.note(cause).note("use the rules that made it, or name a new folder").into()
+        };
+        if self.rules != format!("{:032x}", digest(&description.rules)) {
+            return Err(refusal(match self.name == description.name {
+                true => format!("it holds `{}` as it was before an edit, or as another file has it", self.name),
+                false => format!("it holds `{}`, and this is `{}`", self.name, description.name),
+            }));
+        }
+        let to_key = Translation::between(&description.layout, &self.layout);
+        let Some((to_key, to_state)) = to_key.zip(Translation::between(&self.layout, &description.layout)) else {
+            return Err(refusal(format!("the variables of `{}` have other types in it", self.name)));
+        };
+        if self.plays != sample_plays(game, &to_key)? {
+            return Err(refusal(format!("`{}` is written the same, but played otherwise in it", self.name)));
+        }
+        Ok(Keying { to_key, to_state })
+    }
+}
+
+/// Each move is chosen by the digest so far. All of this is part of the format.
+fn sample_plays(game: &dyn Game, to_key: &Translation) -> Result<String> {
+    let mut hasher = SipHasher24::new();
+    for _ in 0..SAMPLE_PLAYS {
+        match sample_play(game, to_key, &mut hasher) {
+            // Solving will meet the fault again, unless it starts from a position beyond it.
+            Err(error) if error.is_fault() => hasher.write(b"fault;"),
+            played => played?,
+        }
+    }
+    Ok(format!("{:032x}", hasher.finish128().as_u128()))
+}
+
+fn sample_play(game: &dyn Game, to_key: &Translation, hasher: &mut SipHasher24) -> Result<()> {
+    let (mut state, mut next, mut moves) = (game.start().to_vec(), game.start().to_vec(), Vec::new());
+    for _ in 0..SAMPLE_LENGTH {
+        to_key.of(&state).iter().for_each(|word| hasher.write(&word.to_le_bytes()));
+        let (turn, mut step) = (game.turn(&state)?, Vec::new());
+        if turn == Turn::End {
+            let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
+            game.payoffs(&state, &mut payoffs)?;
+            payoffs.iter().for_each(|payoff| hasher.write(format!("{payoff};").as_bytes()));
+            break;
+        }
+        hasher.write(&turn.players().0.to_le_bytes());
+        for actor in turn.actors() {
+            moves.clear();
+            game.moves(&state, actor, &mut moves)?;
+            hasher.write(&(moves.len() as u64).to_le_bytes());
+            step.push(moves[(hasher.finish128().as_u128() % moves.len() as u128) as usize]);
+        }
+        if turn == Turn::Chance {
+            hasher.write(format!("{};", game.weight(&state, step[0])?).as_bytes());
+        }
+        game.apply(&state, &step, &mut next)?;
+        std::mem::swap(&mut state, &mut next);
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Splits keys into ranges of about equal size.
+
+use ludex_game::{Random, Result};
+use ludex_solve::width;
+
+use super::Context;
+use crate::disk::queue::Queue;
+use crate::disk::table::Table;
+use crate::keys::{self, less};
+
+/// How many successors are sampled for each range that there may be.
+const SAMPLES_PER_PART: usize = 16;
+
+/// The bounds between a number of ranges that is a power of two.
+pub(super) struct Ranges {
+    words: usize,
+    /// A binary search tree in which node `n` has the children `2n` and `2n + 1`. Node 0 is not used.
+    tree: Vec<u64>,
+    /// An estimate of the words of successors of one block.
+    pub words_per_block: usize,
+}
+
+impl Ranges {
+    /// Bounds for the successors of a layer. Every shard is a random sample of it, so this serves for what others send.
+    pub fn of(context: &Context, layer: Option<&Table>) -> Result<Ranges> {
+        let (words, budget) = (context.words, &context.budget);
+        let Some(layer) = layer.filter(|layer| layer.blocks() > 1) else {
+            return Ok(Ranges { words, tree: vec![0; words], words_per_block: 1 });
+        };
+        let wanted = (budget.parts * SAMPLES_PER_PART * words).min(budget.lane_bytes / 32);
+        let (mut outlines, mut sample, mut random) = (Vec::new(), Vec::new(), Random(0));
+        // The first keys of blocks lie in the index, so sampling reads nothing.
+        while sample.len() < wanted && outlines.len() < layer.blocks() {
+            let block = if layer.blocks() * 4 <= wanted { outlines.len() * 1_000_003 } else { random.word() as usize };
+            context.expand(layer.first_key(block % layer.blocks()), false, &mut outlines, &mut sample)?;
+        }
+        keys::sort(&mut sample, words);
+        let samples = sample.len() / words;
+        let words_per_block = layer.entries_in(1) * words * (samples + 1) / outlines.len().max(1);
+        let parts = (words_per_block * layer.blocks() / budget.part_words).min(samples / 2).clamp(1, budget.parts);
+        let parts = parts.next_power_of_two();
+        let mut tree = vec![0; words];
+        for node in 1..parts {
+            let level = 1 << node.ilog2();
+            tree.extend_from_slice(&sample[(2 * (node - level) + 1) * samples / (2 * level) * words..][..words]);
+        }
+        Ok(Ranges { words, tree, words_per_block: words_per_block.max(1) })
+    }
+
+    pub fn len(&self) -> usize {
+        self.tree.len() / self.words
+    }
+
+    /// The least key of a range. The first has none, and neither has the one after the last.
+    pub fn bound(&self, part: usize) -> Option<&[u64]> {
+        let leaf = Some(part + self.len()).filter(|_| (1..self.len()).contains(&part))?;
+        Some(&self.tree[(leaf >> (leaf.trailing_zeros() + 1)) * self.words..][..self.words])
+    }
+
+    /// Adds each key to the queue of its range, and replaces `route` with the numbers of those.
+    pub fn scatter<const WORDS: usize>(
+        &self,
+        keys: &[u64],
+        queues: &mut [Queue<u64>],
+        route: &mut Vec<u16>,
+    ) -> Result<()> {
+        const ABREAST: usize = 8;
+        let (words, parts, tree) = (width::<WORDS>(self.words), self.len(), &self.tree[..]);
+        let descend = |node: usize, key: &[u64]| {
+            2 * node + usize::from(!less::<WORDS>(key, &tree[node * words..node * words + words]))
+        };
+        route.clear();
+        // Several searches go down the tree abreast, since each step of one waits for the last.
+        let groups = keys.chunks_exact(ABREAST * words);
+        let rest = groups.remainder();
+        for group in groups {
+            let mut nodes = [1; ABREAST];
+            for _ in 0..parts.ilog2() {
+                for (index, node) in nodes.iter_mut().enumerate() {
+                    *node = descend(*node, &group[index * words..][..words]);
+                }
+            }
+            route.extend_from_slice(&nodes.map(|node| (node - parts) as u16));
+        }
+        for key in rest.chunks_exact(words) {
+            route.push(((0..parts.ilog2()).fold(1, |node, _| descend(node, key)) - parts) as u16);
+        }
+        for (key, part) in keys.chunks_exact(words).zip(route.iter()) {
+            let queue = &mut queues[usize::from(*part)];
+            if WORDS == 0 { queue.extend(key)? } else { key.iter().try_for_each(|word| queue.push(*word))? }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Expands a layer, a few blocks at a time, and brings each successor to the queue of its owner and range.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use ludex_game::{Outline, Result, Task};
+use ludex_solve::{Unsolved, by_width, width};
+
+use super::Context;
+use super::scatter::Ranges;
+use crate::cluster::{Parcel, Peers};
+use crate::disk::queue::Queue;
+use crate::disk::table::{Reader, Table};
+use crate::keys::owner;
+
+/// How many words are worked on at once, so that they stay in the nearest cache.
+pub(super) const BATCH_WORDS: usize = 1 << 11;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Finding,
+    /// Values will come back, so the way must be remembered.
+    Asking {
+        in_order: bool,
+    },
+}
+
+/// One thread's share of a round, on cache lines of its own.
+#[repr(align(128))]
+pub(super) struct Lane<'a> {
+    pub number: usize,
+    pub reader: Option<Reader<'a>>,
+    /// For each wave, the blocks that it expanded.
+    pub blocks: VecDeque<Range<usize>>,
+    /// For each wave, the parcels that it took in, without their words, and how many keys each had.
+    pub receipts: VecDeque<Vec<(Parcel, usize)>>,
+    /// For each position that it expanded, its steps above its [`Outline::turn`] or winners.
+    pub outlines: Queue<'a, u32>,
+    /// For each successor, its owner, unless there is only one.
+    pub owners: Queue<'a, u16>,
+    /// For each key that it took in, its range.
+    pub route: Queue<'a, u16>,
+    /// The keys that it took in, by range.
+    pub keys: Vec<Queue<'a, u64>>,
+    /// Their values.
+    pub replies: Vec<Queue<'a, u32>>,
+    pub inbox: Vec<Parcel>,
+    pub outbox: Vec<Parcel>,
+    /// The words of parcels that have been used.
+    pub spare: Vec<Vec<u64>>,
+}
+
+/// The most steps that fit beside a turn. More take a number of their own.
+const MANY_STEPS: u32 = (1 << 24) - 1;
+const CHANCE: u32 = 0xff;
+
+impl Lane<'_> {
+    pub fn buffer(&mut self) -> Vec<u64> {
+        let mut buffer = self.spare.pop().unwrap_or_default();
+        buffer.clear();
+        buffer
+    }
+
+    pub fn recycle(&mut self, buffer: Vec<u64>, processes: usize) {
+        if self.spare.len() < processes {
+            self.spare.push(buffer);
+        }
+    }
+
+    fn expand(&mut self, wave: &Wave, task: &dyn Task) -> Result<()> {
+        let (context, words) = (wave.context, wave.context.words);
+        let mut parcels: Vec<_> = (0..wave.processes).map(|_| self.buffer()).collect();
+        let (mut outlines, mut successors, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for block in self.blocks.back().cloned().unwrap_or_default() {
+            let keys = &self.reader.as_mut().expect("a layer with blocks has a table").load(block)?.keys;
+            let in_order = wave.purpose == Purpose::Asking { in_order: true };
+            outlines.clear();
+            if let [only] = &mut parcels[..] {
+                context.expand(keys, in_order, &mut outlines, only)?;
+            } else {
+                successors.clear();
+                context.expand(keys, in_order, &mut outlines, &mut successors)?;
+                by_width!(words, address(&successors, words, &mut parcels, &mut owners));
+            }
+            if wave.purpose == Purpose::Finding {
+                task.advance(outlines.len() as u64);
+            } else {
+                self.owners.extend(&owners)?;
+                self.write_outlines(&outlines, context.game.info().simultaneous)?;
+            }
+        }
+        let parcels = parcels.into_iter().enumerate().filter(|(_, words)| !words.is_empty());
+        self.outbox.extend(parcels.map(|(process, words)| Parcel { process, lane: self.number, words }));
+        Ok(())
+    }
+
+    fn write_outlines(&mut self, outlines: &[Outline], may_be_simultaneous: bool) -> Result<()> {
+        if may_be_simultaneous && outlines.iter().any(|outline| outline.steps > 0 && outline.players.count_ones() > 1) {
+            return Err(Unsolved::HiddenInformation.into());
+        }
+        for outline in outlines {
+            // Only a game with few players needs its winners.
+            let mover = outline.players.trailing_zeros() | (outline.chance * CHANCE);
+            let who = if outline.steps == 0 { outline.players as u8 } else { mover as u8 };
+            self.outlines.push(outline.steps.min(MANY_STEPS) << 8 | u32::from(who))?;
+            if outline.steps >= MANY_STEPS {
+                self.outlines.push(outline.steps)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn read_outlines(&mut self, count: usize, outlines: &mut Vec<Outline>) -> Result<()> {
+        outlines.resize(count, Outline::default());
+        for outline in outlines {
+            let code = self.outlines.pop()?;
+            let (steps, who) = (if code >> 8 == MANY_STEPS { self.outlines.pop()? } else { code >> 8 }, code & 0xff);
+            let players = std::hint::select_unpredictable(steps == 0, who.into(), 1u64.wrapping_shl(who));
+            *outline = Outline { steps, chance: u32::from(who == CHANCE), players };
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, wave: &Wave) -> Result<()> {
+        let (words, mut route, mut receipts) = (wave.context.words, Vec::new(), Vec::new());
+        for mut parcel in std::mem::take(&mut self.inbox) {
+            let keys = std::mem::take(&mut parcel.words);
+            for batch in keys.chunks(BATCH_WORDS.next_multiple_of(words)) {
+                by_width!(words, Ranges::scatter(wave.ranges, batch, &mut self.keys, &mut route))?;
+                if wave.purpose != Purpose::Finding {
+                    self.route.extend(&route)?;
+                }
+            }
+            receipts.push((parcel, keys.len() / words));
+            self.recycle(keys, wave.processes);
+        }
+        if wave.purpose != Purpose::Finding {
+            self.receipts.push_back(receipts);
+        }
+        Ok(())
+    }
+}
+
+/// Adds each key to its owner's parcel, and replaces `owners` with their numbers.
+fn address<const WORDS: usize>(keys: &[u64], words: usize, parcels: &mut [Vec<u64>], owners: &mut Vec<u16>) {
+    let words = width::<WORDS>(words);
+    owners.clear();
+    owners.extend(keys.chunks_exact(words).map(|key| owner::<WORDS>(key, parcels.len()) as u16));
+    if let [first, second] = parcels {
+        // With so few parcels, each write would wait for the length that the last one stored.
+        for (number, parcel) in [(0, first), (1, second)] {
+            let mut end = parcel.len();
+            parcel.resize(end + keys.len(), 0);
+            let room = &mut parcel[..];
+            for (key, owner) in keys.chunks_exact(words).zip(owners.iter()) {
+                room[end..end + words].copy_from_slice(key);
+                end += words * usize::from(*owner == number);
+            }
+            parcel.truncate(end);
+        }
+        return;
+    }
+    for (key, owner) in keys.chunks_exact(words).zip(owners.iter()) {
+        parcels[usize::from(*owner)].extend_from_slice(key);
+    }
+}
+
+struct Wave<'a> {
+    context: &'a Context<'a>,
+    ranges: &'a Ranges,
+    purpose: Purpose,
+    processes: usize,
+}
+
+/// Afterwards each lane holds some of the keys that this process owns, among the successors of the whole layer.
+pub(super) fn spread<'a>(
+    context: &'a Context<'a>,
+    peers: &mut Peers,
+    (layer, ranges): (Option<&'a Table>, &Ranges),
+    (purpose, wave_words): (Purpose, usize),
+    task: &dyn Task,
+) -> Result<Vec<Lane<'a>>> {
+    let (spool, blocks) = (&*context.spool, layer.map_or(0, Table::blocks));
+    let lane = |number| Lane {
+        number,
+        reader: layer.map(Table::reader),
+        blocks: VecDeque::new(),
+        receipts: VecDeque::new(),
+        outlines: Queue::new(spool),
+        owners: Queue::new(spool),
+        route: Queue::new(spool),
+        keys: (0..ranges.len()).map(|_| Queue::new(spool)).collect(),
+        replies: Vec::new(),
+        inbox: Vec::new(),
+        outbox: Vec::new(),
+        spare: Vec::new(),
+    };
+    let mut lanes: Vec<_> = (0..context.budget.lanes.min(blocks).max(1)).map(lane).collect();
+    let wave = Wave { context, ranges, purpose, processes: peers.count() };
+    let (share, mut next) = ((wave_words / ranges.words_per_block).clamp(1, blocks.div_ceil(lanes.len()).max(1)), 0);
+    peers.relay(
+        &mut lanes,
+        |lanes| {
+            for lane in lanes.iter_mut() {
+                lane.blocks.push_back(next..blocks.min(next + share));
+                next = blocks.min(next + share);
+            }
+            context.workers.each(true, lanes, |lane| lane.expand(&wave, task))?;
+            Ok((lanes.iter_mut().flat_map(|lane| lane.outbox.drain(..)).collect(), next < blocks))
+        },
+        |lanes, parcels| {
+            for (parcel, number) in parcels.into_iter().zip((0..lanes.len()).cycle()) {
+                lanes[number].inbox.push(parcel);
+            }
+            context.workers.each(true, lanes, |lane| lane.take_in(&wave))
+        },
+    )?;
+    for lane in &mut lanes {
+        lane.outlines.close()?;
+        lane.owners.close()?;
+        lane.route.close()?;
+        lane.keys.iter_mut().try_for_each(Queue::close)?;
+    }
+    Ok(lanes)
+}
+
+/// For each range, its queue from every lane.
+pub(super) fn by_range<'a>(lanes: &mut [Lane<'a>], ranges: &Ranges) -> Vec<Vec<Queue<'a, u64>>> {
+    let mut parts: Vec<_> = (0..ranges.len()).map(|_| Vec::new()).collect();
+    for lane in lanes {
+        parts.iter_mut().zip(lane.keys.drain(..)).for_each(|(part, queue)| part.push(queue));
+    }
+    parts
+}
