@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value};
-use ludex_optimise::{Effect, Effects, Menu, Operand, Operator};
+use ludex_optimise::{Effect, Effects, Menu, Operand, Operator, Word};
 
 use super::emitter::{Emitter, Frame};
 use super::select::selector;
@@ -84,9 +84,27 @@ impl<'a> Emitter<'a, '_> {
         self.builder.switch_to_block(done);
     }
 
+    /// A witness that the action is in the masks.
+    pub fn is_among(&mut self, frame: &mut Frame, masks: &[Word], chosen: Chosen) -> Value {
+        let mut own = self.word(frame, masks[0]);
+        for (index, mask) in (0..).zip(masks).skip(1) {
+            let (first_row, mask) = (self.constant(64 * index), self.word(frame, *mask));
+            let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, chosen.row, first_row);
+            own = self.builder.ins().select(is_past, mask, own);
+        }
+        self.binary(Operator::And, own, chosen.bit)
+    }
+
     /// The state after an action.
     pub fn apply(&mut self, frame: &Frame, menu: &'a Menu, chosen: Chosen, bail: Block) -> Frame {
-        let mut state = self.effects(frame, &menu.effects, chosen.row, bail);
+        let mut informed = frame.clone();
+        for (place, masks) in menu.readings.iter().enumerate() {
+            let witness = self.is_among(&mut informed, masks, chosen);
+            let is_false = self.is_zero(witness);
+            informed.state.resize(self.plan.first_reading + place + 1, self.is_zero(is_false));
+        }
+        let mut state = self.effects(&informed, &menu.effects, chosen.row, bail);
+        state.truncate(frame.state.len());
         for patch in &menu.patches {
             let bits = match &patch.bits {
                 Operand::Constant(bits) => self.constant(*bits),

@@ -145,9 +145,15 @@ impl Loop {
         emitter.leave(left, true, self.leave);
         let random = self.random_word(emitter);
         let chosen = emitter.choose(&offer.masks, random);
-        let after = emitter.apply(&offer.frame, offer.menu, chosen, self.leave);
+        let mut after = emitter.apply(&offer.frame, offer.menu, chosen, self.leave);
         emitter.set(&self.state, &after.state);
         match emitter.plan.phases[player].next.filter(|_| !offer.menu.is_chance) {
+            Some((next, _)) if let Some(ends) = &offer.menu.ends => {
+                let is_over = emitter.is_among(&mut offer.frame.clone(), ends, chosen);
+                emitter.leave_if(&mut after, emitter.plan.phases[next].over_fault, self.leave);
+                emitter.leave(is_over, false, self.ends[next].by_rule);
+                emitter.jump(self.play[next]);
+            }
             Some((next, over)) => self.go_on(emitter, after, next, over),
             None => emitter.jump(self.judge),
         }

@@ -88,7 +88,7 @@ impl Circuit {
     }
 
     /// How often each gate under a bit is used.
-    fn uses(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
+    pub(super) fn uses(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
         let (mut uses, mut pending) = (FxHashMap::<Bit, usize>::default(), vec![bit]);
         while let Some(gate) = pending.pop() {
             let operands = if matches!(self.gate(gate), Gate::Reached(..)) { continue } else { self.operands(gate) };

@@ -1,5 +1,6 @@
 //! Truth values and integers as functions of a state's bits, shared so that equal forms are equal handles.
 
+mod cubes;
 mod facts;
 mod numbers;
 mod rewrite;

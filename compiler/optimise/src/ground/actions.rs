@@ -6,7 +6,7 @@ use ludex_game::{Player, Rational};
 use ludex_ir::{Comparison, MoveRule, Rules, Type, Value};
 
 use super::sequels::{Sequel, finish_step, sequel};
-use super::{Action, Menu, named};
+use super::{Action, Menu, Regions, named};
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts};
 use crate::symbolic::{Evaluator, OVER_BUDGET, Outcome, Splits, Symbol, WORK_BUDGET, refuse};
@@ -29,7 +29,8 @@ pub fn menu(
     facts: &Facts,
     chance: bool,
 ) -> Result<Menu, Refusal> {
-    let mut unroller = Unroller { rules, player, facts, sequel: None, menu: Menu::default() };
+    let mut unroller =
+        Unroller { rules, regions: Regions::new(rules), player, facts, sequel: None, menu: Menu::default() };
     for rule in rules.moves.iter().filter(|rule| rule.chance == chance) {
         named(&format!("move {}", rule.name), unroller.unroll(circuit, rule))?;
     }
@@ -38,6 +39,7 @@ pub fn menu(
 
 struct Unroller<'a> {
     rules: &'a Rules,
+    regions: Regions,
     player: Player,
     facts: &'a Facts,
     /// Of the rule in hand.
@@ -135,8 +137,12 @@ impl Unroller<'_> {
             // The body is then part of the test for legality.
             self.menu.faults.push(failing);
         }
+        let is_cell = |address| self.regions.plane(address).is_some();
         action.writes.retain_mut(|(address, value)| {
             *value = simplifier.bit(circuit, *value);
+            if !is_cell(*address) {
+                *value = circuit.spell_out(*value, &is_cell);
+            }
             *value != facts.look_up(circuit.input(*address))
         });
         action.guard = circuit.and(required.iter().copied().chain([action.guard]));

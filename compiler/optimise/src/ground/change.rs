@@ -7,6 +7,9 @@ use super::{Action, Ground, Phase};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Rewriter};
 use ludex_ir::MAX_STATE_BITS;
 
+/// How much work may go into the test for the end after each action of one player.
+const REWINDING_WORK: usize = 2_000_000;
+
 /// A bit of the state changing to this value.
 type Flip = (usize, bool);
 
@@ -105,6 +108,18 @@ impl Ground {
             }
         }
         facts
+    }
+
+    /// For each action of the player, `over` after it in terms of the state before, if it turns on something that the
+    /// actions set, such as the cell last played, and then reads only the board.
+    pub(crate) fn ends_by_action(&mut self, player: Player, over: Bit) -> Option<Vec<Bit>> {
+        let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
+        let deadline = (!circuit.reads_only(over, &is_cell)).then_some(circuit.work + REWINDING_WORK)?;
+        let after = |action: &Action| {
+            let after = if action.fault == Bit::TRUE { Bit::FALSE } else { action.rewinder().bit(circuit, over) };
+            (circuit.work < deadline && circuit.reads_only(after, &is_cell)).then(|| circuit.spell_out(after, &is_cell))
+        };
+        self.phases[player].moves.actions.iter().map(after).collect()
     }
 
     /// Who is the mover after each of the player's moves, if that is always the same.

@@ -3,6 +3,7 @@
 mod actions;
 mod change;
 mod constant_sum;
+mod cursors;
 mod invariants;
 mod regions;
 mod sequels;
@@ -170,8 +171,11 @@ fn phase(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Res
     evaluator.stuck = Bit::FALSE;
     let over = named("end and win", evaluator.judge(&rules.over, &[]))?;
     let over_fault = evaluator.take_fault();
-    let over_fault = circuit.unless_impossible(over_fault);
-    let ending = named("end and win", ending(circuit, rules, player, &facts))?;
+    let mut over_fault = circuit.unless_impossible(over_fault);
+    let mut ending = named("end and win", ending(circuit, rules, player, &facts))?;
+    if (over_fault, ending.fault) != (Bit::FALSE, Bit::FALSE) && cursors::never_fails(circuit, rules, player, &facts) {
+        (over_fault, ending.fault) = (Bit::FALSE, Bit::FALSE);
+    }
     let [chance, moves] = [true, false].map(|chance| actions::menu(circuit, rules, player, &facts, chance));
     Ok(Phase { when, over, over_fault, chance: chance?, moves: moves?, ending })
 }

@@ -68,6 +68,11 @@ impl Regions {
         self.realigned.get(word.checked_sub(self.words)?)
     }
 
+    /// An address beyond those, alone in its word, for an input that is no part of the state.
+    pub fn spare(&self, place: usize) -> usize {
+        64 * (self.words + self.realigned.len() + place)
+    }
+
     pub fn plane(&self, address: usize) -> Option<&Range<usize>> {
         find(&self.planes, address)
     }

@@ -1,17 +1,36 @@
 //! Turns what actions write into constant patches, and code for the rest.
 
+use super::menus::Arrangement;
+use super::readings::{Change, SharedEffect, change_of};
 use super::{Builder, Effect, Effects, Operand, Patch};
-use crate::Shared;
 use crate::circuit::Bit;
 use crate::ground::{Action, Sequel};
 use crate::vector::mask_of;
+use crate::{Shared, Word};
+
+/// About how many operations fit in the time that a jump to an unforeseen place takes.
+const COST_OF_A_SWITCH: usize = 80;
 
 impl Builder<'_> {
-    /// What the rows write that depends on the state.
-    pub(super) fn effects(&mut self, rows: &[Option<&Action>]) -> Effects {
-        self.by_row(rows, |action| {
-            (action.fault, action.writes.iter().copied().filter(|(_, value)| value.constant().is_none()).collect())
-        })
+    /// What the rows write that depends on the state, and the masks of the readings that this needs.
+    pub(super) fn effects(
+        &mut self,
+        rows: &[Option<&Action>],
+        shared: Option<&SharedEffect>,
+        arrangement: &Arrangement,
+    ) -> (Effects, Vec<Vec<Word>>) {
+        let apart = self.by_row(rows, change_of);
+        let Some(SharedEffect { change, readings }) = shared.filter(|_| apart.distinct.len() > 1) else {
+            return (apart, Vec::new());
+        };
+        let effect = self.effect(change.0, &change.1);
+        let masks = (0..readings[0].len()).map(|place| self.loose_masks(arrangement, |action| readings[action][place]));
+        let (masks, words): (Vec<_>, _) = (masks.collect(), &self.vectoriser.words);
+        let mean = apart.distinct.iter().map(|it| words.cost(it.roots())).sum::<usize>() / apart.distinct.len();
+        if words.cost(masks.concat().into_iter().chain(effect.roots())) > mean + COST_OF_A_SWITCH {
+            return (apart, Vec::new());
+        }
+        (Effects { distinct: vec![effect], of_row: vec![0; rows.len()] }, masks)
     }
 
     pub(super) fn sequels(&mut self, rows: &[Option<&Action>]) -> Effects {
@@ -19,7 +38,7 @@ impl Builder<'_> {
         self.by_row(rows, |action| action.sequel.as_deref().map_or((Bit::FALSE, Vec::new()), of))
     }
 
-    fn by_row(&mut self, rows: &[Option<&Action>], part: impl Fn(&Action) -> (Bit, Vec<(usize, Bit)>)) -> Effects {
+    fn by_row(&mut self, rows: &[Option<&Action>], part: impl Fn(&Action) -> Change) -> Effects {
         let mut distinct = Shared::default();
         let of_row =
             rows.iter().map(|row| row.map_or(0, |action| distinct.insert_full(part(action)).0 as u32)).collect();

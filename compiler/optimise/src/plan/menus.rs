@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Builder, Menu, effects};
+use super::readings::SharedEffect;
+use super::{Builder, Menu, Outlook, effects};
 use crate::Word;
 use crate::circuit::{Bit, Circuit};
-use crate::ground::{Action, Phase, Threats};
+use crate::ground::{Action, Phase};
 
 /// For each mask, the lanes in use with the place of their action in a listing.
 pub(super) type Arrangement = Vec<Vec<(u32, usize)>>;
@@ -14,7 +15,7 @@ pub(super) type Arrangement = Vec<Vec<(u32, usize)>>;
 pub(super) struct Listing {
     pub is_chance: bool,
     /// Their places among all of the actor's.
-    places: Vec<usize>,
+    pub places: Vec<usize>,
     guards: Vec<Bit>,
     fault: Bit,
 }
@@ -53,7 +54,8 @@ impl Builder<'_> {
         &mut self,
         all: &[Action],
         listing: &Listing,
-        threats: Option<&Threats>,
+        shared: Option<&SharedEffect>,
+        outlook: &Outlook,
         waiting: &mut Vec<Word>,
     ) -> Menu {
         let actions: Vec<&Action> = listing.places.iter().map(|place| &all[*place]).collect();
@@ -68,14 +70,19 @@ impl Builder<'_> {
         let first_row = self.rows.len();
         self.rows.extend(places.iter().map(|place| place.map(|place| (place, all[place].made))));
         let mut wins = Vec::new();
-        if let Some(threats) = threats.filter(|_| !listing.is_chance) {
+        if let Some(threats) = outlook.threats.as_ref().filter(|_| !listing.is_chance) {
             let cells = self.masks(&arrangement, |action| threats.waiting[listing.places[action]]);
             waiting.extend(cells.into_iter().filter(|mask| self.vectoriser.words.value(*mask).is_none()));
-            // Other lanes may hold anything, since they are never legal.
-            let lanes = arrangement.iter().map(|lanes| bits(lanes, |action| threats.wins[listing.places[action]]));
-            wins = lanes.map(|lanes| self.vectoriser.pack(&lanes)).collect();
+            wins = self.loose_masks(&arrangement, |action| threats.wins[listing.places[action]]);
+        }
+        let mut ends = None;
+        if let Some(((_, over), after)) = outlook.next.zip(outlook.ends.as_ref()).filter(|_| !listing.is_chance) {
+            let masks = self.loose_masks(&arrangement, |action| after[listing.places[action]]);
+            let (over, words) = (self.vectoriser.witness(over), &self.vectoriser.words);
+            ends = (2 * words.cost(masks.iter().copied()) < words.cost([over])).then_some(masks);
         }
         let by_row: Vec<_> = places.into_iter().map(|place| place.map(|place| &all[place])).collect();
+        let (effects, readings) = self.effects(&by_row, shared, &arrangement);
         Menu {
             is_chance: listing.is_chance,
             masks,
@@ -86,9 +93,16 @@ impl Builder<'_> {
             row_of,
             is_even: actions.iter().all(|action| action.weight.is_some() && action.weight == actions[0].weight),
             patches: effects::patches(&by_row, self.ground.rules.layout.words()),
-            effects: self.effects(&by_row),
+            effects,
+            readings,
+            ends,
             sequels: self.sequels(&by_row),
         }
+    }
+
+    /// Masks whose unused lanes may hold anything, since those are never legal.
+    pub(super) fn loose_masks(&mut self, arrangement: &Arrangement, bit: impl Fn(usize) -> Bit) -> Vec<Word> {
+        arrangement.iter().map(|lanes| self.vectoriser.pack(&bits(lanes, &bit))).collect()
     }
 
     pub(super) fn masks(&mut self, arrangement: &Arrangement, bit: impl Fn(usize) -> Bit) -> Vec<Word> {

@@ -5,12 +5,14 @@
 mod effects;
 mod lanes;
 mod menus;
+mod readings;
 mod report;
 
 use ludex_game::{Move, Player};
 pub use report::RuleReport;
 
 use menus::Listing;
+use readings::{MAX_READINGS, SharedEffect};
 
 use crate::circuit::Bit;
 use crate::ground::{self, Ground, Threats};
@@ -23,6 +25,8 @@ const MAX_OPERATIONS: usize = 30_000;
 pub struct Plan {
     pub words: Words,
     pub state_words: usize,
+    /// Effects find the chosen action's [`Menu::readings`], each 1 or 0, in the words of the state from this one on.
+    pub first_reading: usize,
     /// The number of the mover, and so of the phase.
     pub mover: Word,
     /// A witness that finding the mover fails.
@@ -73,7 +77,11 @@ pub struct Menu {
     pub patches: Vec<Patch>,
     /// The other changes.
     pub effects: Effects,
-    /// What follows both, as a function of the state that they leave.
+    /// For each test of the board that the effects read, masks of the actions for which it holds.
+    pub readings: Vec<Vec<Word>>,
+    /// Masks of the actions after which a rule ends the game, where these cost less than [`Phase::next`].
+    pub ends: Option<Vec<Word>>,
+    /// What follows the changes, as a function of the state that they leave.
     pub sequels: Effects,
 }
 
@@ -119,7 +127,9 @@ pub struct Ending {
 /// What is worked out on the circuit before it is closed for reading.
 struct Outlook {
     next: Option<(Player, Bit)>,
-    listings: Vec<Listing>,
+    /// For each action of the player, whether a rule ends the game after it.
+    ends: Option<Vec<Bit>>,
+    listings: Vec<(Listing, Option<SharedEffect>)>,
     threats: Option<Threats>,
 }
 
@@ -134,8 +144,11 @@ impl Plan {
         let has_payoffs = ground.rules.payoffs.is_some() && ground.phases.iter().all(|phase| is_safe(&phase.ending));
         let mover = ground.circuit.weigh(0, ground.phases.iter().map(|phase| phase.when).zip(0..).skip(1));
         let used_bits = ground.rules.layout.used_bits();
+        let (first_reading, mut input_bits) = (ground.regions.spare(0) / 64, used_bits.to_vec());
+        input_bits.resize(first_reading, 0);
+        input_bits.extend([1; MAX_READINGS]);
         let mut builder = Builder {
-            vectoriser: Vectoriser::new(&ground.circuit, &ground.regions, used_bits),
+            vectoriser: Vectoriser::new(&ground.circuit, &ground.regions, &input_bits),
             ground,
             rows: Vec::new(),
         };
@@ -149,6 +162,7 @@ impl Plan {
         let plan = Plan {
             words: vectoriser.words,
             state_words: used_bits.len(),
+            first_reading,
             mover,
             turn_fault,
             phases,
@@ -198,7 +212,8 @@ impl Phase {
 impl Menu {
     fn roots(&self) -> impl Iterator<Item = Word> {
         let effects = self.effects.distinct.iter().chain(&self.sequels.distinct).flat_map(Effect::roots);
-        effects.chain(self.masks.iter().chain(&self.wins).copied()).chain([self.fault])
+        let tests = self.readings.iter().chain(&self.ends).flatten();
+        effects.chain(self.masks.iter().chain(&self.wins).chain(tests).copied()).chain([self.fault])
     }
 }
 
@@ -216,7 +231,14 @@ fn outlook(ground: &mut Ground, player: Player, guards: [Vec<Bit>; 2], foresee: 
     let threats = next
         .filter(|_| foresee && ground.phases[player].moves.actions.iter().all(|action| action.sequel.is_none()))
         .map(|(next, over)| ground.threats(player, next, over));
-    Outlook { next, listings: menus::listings(&mut ground.circuit, &ground.phases[player], guards), threats }
+    let ends = next.and_then(|(_, over)| ground.ends_by_action(player, over));
+    let (circuit, phase) = (&mut ground.circuit, &ground.phases[player]);
+    let listings = menus::listings(circuit, phase, guards).into_iter().map(|listing| {
+        let all = if listing.is_chance { &phase.chance.actions } else { &phase.moves.actions };
+        let actions: Vec<_> = listing.places.iter().map(|place| &all[*place]).collect();
+        (listing, readings::share(circuit, &ground.regions, &actions))
+    });
+    Outlook { next, ends, listings: listings.collect(), threats }
 }
 
 struct Builder<'a> {
@@ -228,9 +250,9 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn phase(&mut self, phase: &ground::Phase, outlook: Outlook) -> Phase {
         let (mut menus, mut threats) = (Vec::new(), Vec::new());
-        for listing in &outlook.listings {
+        for (listing, shared) in &outlook.listings {
             let actions = if listing.is_chance { &phase.chance.actions } else { &phase.moves.actions };
-            menus.push(self.menu(actions, listing, outlook.threats.as_ref(), &mut threats));
+            menus.push(self.menu(actions, listing, shared.as_ref(), &outlook, &mut threats));
         }
         let vectoriser = &mut self.vectoriser;
         let winners = phase.ending.winners.iter().zip(0..).map(|(wins, player)| {

@@ -24,9 +24,12 @@ impl Plan {
             let outcome = accounts.max().map_or_else(|| "never legal".to_string(), |(_, account)| account);
             RuleReport { rule: format!("move {}", rule.name), outcome }
         });
-        let tests = self.phases.iter().map(|phase| phase.next.map_or(phase.over, |(_, over)| over));
-        let outcome = match tests.max_by_key(|test| self.words.cost([*test])) {
-            Some(test) if self.words.value(test).is_none() => self.describe(&[test]),
+        let tests = self.phases.iter().map(|phase| {
+            let by_action = phase.menus.iter().find_map(|menu| menu.ends.clone());
+            by_action.unwrap_or_else(|| vec![phase.next.map_or(phase.over, |(_, over)| over)])
+        });
+        let outcome = match tests.max_by_key(|test| self.words.cost(test.iter().copied())) {
+            Some(test) if test.iter().any(|word| self.words.value(*word).is_none()) => self.describe(&test),
             _ => "no test; the game ends when the masks of legal moves are empty".to_string(),
         };
         let payoffs = self.phases.iter().map(|phase| &phase.ending.payoffs).filter(|_| self.has_payoffs);
@@ -41,7 +44,7 @@ impl Plan {
         let rows: Vec<usize> =
             rows.filter_map(|(row, action)| (rules.rule_index((*action)?.1) == rule).then_some(row)).collect();
         let masks: BTreeSet<Word> = rows.iter().map(|row| menu.masks[row / 64]).collect();
-        let mut effect = Vec::new();
+        let mut effect = menu.readings.concat();
         for effects in [&menu.effects, &menu.sequels] {
             let effects = rows.iter().map(|row| &effects.distinct[effects.of_row[*row] as usize]);
             effect.extend(effects.max_by_key(|effect| self.words.cost(effect.roots()))?.roots());

@@ -144,9 +144,44 @@ const BLANKS: &[(&str, &[&str])] = &[
 const SIZES: &[(usize, usize)] =
     &[(3, 3), (3, 4), (4, 4), (4, 3), (5, 4), (2, 6), (5, 5), (3, 3), (4, 3), (7, 6), (8, 8), (9, 8), (12, 11)];
 
+/// Ways to say that the mover's piece at `c` is part of a line.
+const LINES: &[&str] = &[
+    "def is_in_line(c, p) = exists d in DIRECTIONS, s in 0..RUN: forall i in 0..RUN: owns(c + (i - s) * d, p)",
+    "def run(c, d, p) = len(n for n in 1..RUN if forall i in 1..=n: owns(c + i * d, p))
+     def is_in_line(c, p) = owns(c, p) and exists d in DIRECTIONS: run(c, d, p) + run(c, -d, p) + 1 >= RUN",
+    "def run(c, d, p) = first(n for n in 0..=w + h if not owns(c + (n + 1) * d, p))
+     def is_in_line(c, p) = owns(c, p) and exists d in DIRECTIONS: run(c, d, p) + run(c, -d, p) + 1 >= RUN",
+];
+
+/// Rules that look only around the cell that is played.
+const LOCAL_RULES: &[&str] = &[
+    "var winner: player? = none
+     move place(c: Cell) when free(c) { put(c, mover); if is_in_line(c, mover) { winner = mover } }
+     win(p) when winner == p",
+    "var last: Cell? = none
+     move place(c: Cell) when free(c) { put(c, mover); last = c }
+     win(p) when last != none and is_in_line(last, p)",
+    "var taken: array[player] of 0..=BUDGET = 0
+     var marked: bool = false
+     move step(c: Cell, d in OFFSETS) when has(c, mover) and c + d in Cell and not has(c + d, mover) {
+       if not free(c + d) { taken[mover] += 1 }
+       if owns(c - d, mover) { marked = not marked }
+       clear(c); put(c + d, mover)
+     }
+     win(p) when taken[p] == SMALL and marked",
+];
+
+pub fn local_game(seed: u64) -> String {
+    let random = &mut Random::stream(seed, 0);
+    let size = *random.pick(&[(4, 4), (5, 4), (7, 6), (9, 8)]);
+    let owns = "def owns(c, p) = c in Cell and has(c, p)";
+    let rules = [*random.pick(BOARDS), owns, *random.pick(LINES), LOCAL_RULES[seed as usize % 3]].join("\n");
+    declare(random, size, "a, b", rules.replace("DIRECTIONS", "[(1, 0), (0, 1), (1, 1), (1, -1)]"))
+}
+
 pub fn board_game(seed: u64) -> String {
     let random = &mut Random::stream(seed, 0);
-    let (width, height) = *random.pick(SIZES);
+    let size = *random.pick(SIZES);
     let players = random.pick(&["a, b", "a, b", "a, b", "a, b, third"]);
     let mut moves = vec![*random.pick(MOVES), *random.pick(MOVES)];
     moves[0] = if seed.is_multiple_of(6) { MOVES[0] } else { moves[0] };
@@ -156,7 +191,10 @@ pub fn board_game(seed: u64) -> String {
     let end = *random.pick(ENDS);
     let extra = if end.contains("resolve") { "" } else { *random.pick(EXTRAS) };
     let parts = [*random.pick(BOARDS), &moves.join("\n"), extra, turns, end].join("\n");
-    let rules = parts.replace("AGAIN", if turns.is_empty() { "again()" } else { "" });
+    declare(random, size, players, parts.replace("AGAIN", if turns.is_empty() { "again()" } else { "" }))
+}
+
+fn declare(random: &mut Random, (width, height): (usize, usize), players: &str, rules: String) -> String {
     let rules = BLANKS.iter().fold(rules, |rules, (blank, choices)| rules.replace(blank, random.pick::<&str>(choices)));
     format!(
         "import board

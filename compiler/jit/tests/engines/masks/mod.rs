@@ -99,6 +99,8 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
     for menu in plan.menus() {
         note("several masks", menu.masks.len() > 2);
         note("effects by row", menu.effects.distinct.len() > 1);
+        note("readings", !menu.readings.is_empty());
+        note("ends by action", menu.ends.is_some());
         note("sequel", menu.sequels.distinct.iter().any(|sequel| !sequel.writes.is_empty()));
         note("shifted patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::Shifted(_))));
         note("tabled patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::ByRow(_))));
@@ -126,9 +128,10 @@ fn generated_board_games_agree_with_the_interpreter() {
     });
     // Random rules seldom leave a threat standing on a board small enough to look two plies ahead.
     check(rules(ludex_stdlib::source("tic_tac_toe").unwrap()), 0, 100, &mut used);
+    for_each_game(0..16, boards::local_game, |seed, rules| assert!(check(rules, seed, 12, &mut used)));
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
-    let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
-                    last resort, lookup, payoffs, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
+    let expected = "bit count, carried flood, chance, constant sum, effects by row, ends by action, fault, foreseen loss, fresh flood, \
+                    last resort, lookup, payoffs, readings, sequel, several masks, shared test, shifted patch, shorter end test, shuffle, split move, symmetry, \
                     tabled patch, tactics, unknown next mover, wide flood";
     assert_eq!(Vec::from_iter(used).join(", "), expected);
 }
