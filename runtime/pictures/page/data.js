@@ -2,13 +2,14 @@
 
 /** @typedef {{name: string, odds: string | null, bold: boolean}} Choice */
 /** @typedef {{to: number, step: Choice[]}} Link */
-/** @typedef {{name: string, columns: string[], rows: string[], cells: (null | number | string)[]}} Board */
+/** @typedef {{name: string, columns: string[], rows: string[], cells: (boolean | number | string)[]}} Board */
 /** @typedef {{size: number | null, facts: [string, string[]][]}} Knowledge */
 /**
  * @typedef {object} Place
  * @property {"end" | "chance" | "world" | {players: number[]}} turn
  * @property {number} depth
  * @property {boolean} current
+ * @property {string | null} after
  * @property {boolean} cut
  * @property {[string, string][]} facts
  * @property {Board[]} boards

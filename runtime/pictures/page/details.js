@@ -23,12 +23,17 @@ function piece(player) {
   return made;
 }
 
+/** @param {boolean | number | string} cell */
+function boardCell(cell) {
+  if (typeof cell === "boolean") return element("td", "", cell ? "■" : "");
+  return element("td", "", typeof cell === "number" ? piece(cell) : cell);
+}
+
 /** @param {Board} board */
 function boardTable({ name, columns, rows, cells }) {
   const lines = rows.map((row, y) => {
     const own = cells.slice(y * columns.length, (y + 1) * columns.length);
-    const contents = own.map((cell) => element("td", "", typeof cell === "number" ? piece(cell) : (cell ?? "")));
-    return element("tr", "", element("th", "", row), ...contents);
+    return element("tr", "", element("th", "", row), ...own.map(boardCell));
   });
   const foot = element("tr", "", element("th", ""), ...columns.map((column) => element("th", "", column)));
   return element("table", "board", element("caption", "", name), ...lines, foot);
@@ -55,9 +60,10 @@ function positionOf(place) {
 
 /** The steps so far, each of which leads back to where it arrived. */
 function playSoFar() {
-  const { heading } = drawing.panels[state.play[0]];
+  const { heading, chart } = drawing.panels[state.play[0]];
+  const { after } = chart.places[state.play[1]];
   const steps = stepsOf(state.play).map((name, step) => button("link", () => choose(state.play.slice(0, step + 3)), name));
-  const lines = [heading === null ? [] : [heading], joined(steps, "; ")];
+  const lines = [heading === null ? [] : [heading], joined(after === null ? steps : [after, ...steps], "; ")];
   return lines.filter((line) => line.length > 0).map((line) => element("p", "", ...line));
 }
 
@@ -91,7 +97,8 @@ function perPlayer(numbers) {
  */
 function alternative(panel, number) {
   const [place, play] = [panel.chart.places[number], playTo(state.play[0], number)];
-  const name = stepsOf(play).join("; ") || place.facts.map((fact) => fact.join(" = ")).join(", ") || "the start";
+  const steps = [panel.chart.places[play[1]].after ?? [], stepsOf(play)].flat();
+  const name = steps.join("; ") || place.facts.map((fact) => fact.join(" = ")).join(", ") || "the start";
   return element("li", "", button("link", () => choose(play), name));
 }
 

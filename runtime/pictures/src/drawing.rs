@@ -66,6 +66,8 @@ pub struct Place {
     pub depth: usize,
     /// Whether it is a current position or an actual world.
     pub current: bool,
+    /// At a root, the play from the start of the game, unless that is empty.
+    pub after: Option<String>,
     /// Whether it has moves or neighbours that were left out.
     pub cut: bool,
     /// Whether the next stage removes it.
@@ -126,7 +128,8 @@ pub struct Board {
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
 pub enum Cell {
-    Empty,
+    /// True in an array of truth values or in a set, and false if the cell holds nothing.
+    Filled(bool),
     /// A player's piece.
     Piece(usize),
     Text(String),

@@ -38,7 +38,7 @@ pub struct Arrow {
     pub bold: Option<Colour>,
 }
 
-/// Two nodes that some players confuse. A class is a chain of these.
+/// Two nodes that some players confuse. These connect the members of a class.
 pub struct Tie {
     pub ends: [usize; 2],
     pub players: Vec<usize>,
@@ -159,11 +159,15 @@ impl<'a> Network<'a> {
         network
     }
 
-    /// Chains the members of each player's classes. A drawing is given if the ties are to carry its players' names.
+    /// Connects the members of each player's classes. A drawing is given if the ties are to carry its players' names.
     fn tie(&mut self, sets: BTreeMap<(usize, usize), Vec<usize>>, named: Option<&Drawing>) {
         let mut pairs = BTreeMap::<_, Vec<_>>::new();
         for ((player, _), members) in sets {
-            members.windows(2).for_each(|pair| pairs.entry([pair[0], pair[1]]).or_default().push(player));
+            // One chain through a large class of worlds would make the picture very tall.
+            let branching = if named.is_some() && members.len() > 4 { 3 } else { 1 };
+            for (before, member) in members[1..].iter().enumerate() {
+                pairs.entry([members[before / branching], *member]).or_default().push(player);
+            }
         }
         let label = |players: &[usize]| named.map(|drawing| names(drawing, players));
         self.ties = pairs.into_iter().map(|(ends, players)| Tie { ends, label: label(&players), players }).collect();

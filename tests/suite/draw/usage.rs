@@ -19,6 +19,7 @@ fn each_source_gets_the_picture_that_suits_it() {
         ("std:centipede --depth 0", "tree", Some(0)),
         ("std:centipede --depth 6", "tree", None),
         ("std:kuhn --after 'deal; deal'", "tree", None),
+        ("std:domineering --depth 1", "tree", Some(1)),
         ("std:muddy_children --depth 1", "model", Some(1)),
         ("examples/logic/request.pg --as tree --depth 3", "tree", Some(3)),
         ("examples/logic-games/evaluation.game --game 'evaluation(exists x in Object: x == s)' --solve", "tree", None),
@@ -48,7 +49,7 @@ fn a_converted_game_has_the_same_picture() {
 #[test]
 fn a_huge_game_is_cut_or_refused() {
     let (run, file) = attempt("svg", "std:connect_four --engine interp --json", "");
-    assert!(run.json()["depth"] == 2 && run.errors.contains("stops at depth 2") && file.is_some(), "{}", run.errors);
+    assert!(run.json()["depth"] == 1 && run.errors.contains("stops at depth 1") && file.is_some(), "{}", run.errors);
     attempt("svg", "std:nim --as tree --depth 9", "").0.fails(3, &["`--depth 3` is the most that fits"]);
     attempt("svg", "std:nim --as matrix", "").0.fails(3, &["whole tree"]);
     let crowd = "game G {\nplayers p[9]\nvar done: bool = false\nturns p\nmove pick(x in 0..7) { }\nresolve { done = true }\nend when done or stuck\n}";

@@ -93,7 +93,7 @@ fn board(drawing: &Drawing, board: &Board) -> Vec<String> {
     let initials: Vec<_> = drawing.players.iter().map(|name| name.chars().take(1).collect::<String>()).collect();
     let are_distinct = initials.iter().enumerate().all(|(player, initial)| !initials[..player].contains(initial));
     let symbol = |cell: &Cell| match cell {
-        Cell::Empty => "·".to_owned(),
+        Cell::Filled(is_filled) => if *is_filled { "#" } else { "·" }.to_owned(),
         Cell::Piece(player) if are_distinct => initials[*player].clone(),
         Cell::Piece(player) => player.to_string(),
         Cell::Text(text) => text.clone(),

@@ -92,7 +92,7 @@ impl Canvas {
         Some(match shape {
             Shape::Text { area, text, size, colour } => {
                 let base = self.at(area.centre() + Point { x: 0.0, y: size * BASELINE });
-                let (scale, room) = (size * self.scale / 10.0, Length((area.size().x + 2.0) * 10.0 / size));
+                let (scale, room) = (size * self.scale / 10.0, Length((area.size().x + 3.5) * 10.0 / size));
                 format!(
                     "\\node[text=ludex{colour}, scale={scale:.3}] at {base} {{\\ludextext{{{room}}}{{{}}}}}",
                     escape(text)
@@ -134,7 +134,7 @@ fn escape(text: &str) -> String {
         // Only the typewriter font has these in every encoding.
         '~' | '^' | '"' | '$' | '\\' | '{' | '}' => format!("\\texttt{{\\char{}}}", letter as u32),
         '`' => "\\`{}".to_owned(),
-        '-' if text[place + 1..].starts_with(|next: char| next.is_ascii_digit()) => "$-$".to_owned(),
+        '-' if text[place + 1..].starts_with(|next: char| next.is_ascii_digit()) => "--".to_owned(),
         // These would join with their like into dashes and quotation marks.
         '-' | '\'' => format!("{letter}\\kern0pt "),
         _ => match SYMBOLS.split_whitespace().find_map(|entry| entry.strip_prefix(letter)) {

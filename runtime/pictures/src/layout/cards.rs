@@ -117,7 +117,8 @@ fn board(board: &Board) -> Scene {
         let centre =
             Rect::at(point(cell.x * (index % columns) as f64, cell.y * (index / columns) as f64), cell).centre();
         match content {
-            Cell::Empty => {}
+            Cell::Filled(false) => {}
+            Cell::Filled(true) => scene.frame(Rect::around(centre, cell).grown(-1.0), 0.0, Some(GREY), None),
             Cell::Piece(player) => scene.put_around(piece(*player, side * 0.58), centre),
             Cell::Text(text) => scene.put_around(write(text), centre),
         }

@@ -39,7 +39,7 @@ pub fn entries(drawing: &Drawing, networks: &[Network]) -> Vec<Scene> {
         entries.push(entry(sample, if is_model { "actual world" } else { "start" }));
     }
     if networks.iter().any(|network| !network.ties.is_empty()) {
-        let meaning = if is_model { "cannot tell apart, also along a chain" } else { "information set" };
+        let meaning = if is_model { "cannot tell apart, also along a path" } else { "information set" };
         entries.push(entry(stroke(Pen::dotted(GREY)), meaning));
     }
     let bold = || if is_matrix { frame(None, Pen::solid(GREY, 2.6)) } else { stroke(Pen::solid(INK, 3.2)) };
@@ -49,7 +49,7 @@ pub fn entries(drawing: &Drawing, networks: &[Network]) -> Vec<Scene> {
         entries.push(entry(frame(None, Pen { dash: Dash::Dashed, ..Pen::solid(GREY, 1.3) }), "removed next"));
     }
     if has(|node| node.is_cut) {
-        entries.push(entry(ellipsis(), if is_model { "has neighbours that are left out" } else { "play goes on" }));
+        entries.push(entry(ellipsis(), if is_model { "the model goes on" } else { "play goes on" }));
     }
     entries.extend(drawing.notes.iter().map(|note| words(note)));
     entries

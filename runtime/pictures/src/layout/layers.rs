@@ -12,11 +12,18 @@ pub struct Item {
     pub neighbours: [Vec<usize>; 2],
 }
 
+impl Item {
+    /// Whether just one line runs through it.
+    fn is_thread(&self) -> bool {
+        self.neighbours.iter().all(|side| side.len() == 1)
+    }
+}
+
 /// The x of each item's centre.
 pub fn place(items: &[Item]) -> Vec<f64> {
     let layers = order(items);
     let mut centres = vec![0.0; items.len()];
-    let is_thread = |item: usize| items[item].neighbours.iter().all(|side| side.len() == 1);
+    let is_thread = |item: usize| items[item].is_thread();
     for round in 0..ROUNDS {
         for step in 0..layers.len() {
             let layer = &layers[if round % 2 == 0 { step } else { layers.len() - 1 - step }];
@@ -35,7 +42,35 @@ pub fn place(items: &[Item]) -> Vec<f64> {
             settle(items, layer, &wishes, &mut centres);
         }
     }
+    align(items, &layers, &mut centres);
     centres
+}
+
+/// Makes each long line upright for as long as its neighbours leave room, where it would otherwise waver.
+fn align(items: &[Item], layers: &[Vec<usize>], centres: &mut [f64]) {
+    let mut beside = vec![[None; 2]; items.len()];
+    for pair in layers.iter().flat_map(|layer| layer.windows(2)) {
+        (beside[pair[0]][1], beside[pair[1]][0]) = (Some(pair[1]), Some(pair[0]));
+    }
+    let mut is_done: Vec<_> = items.iter().map(|item| !item.is_thread()).collect();
+    for &first in layers.iter().flatten() {
+        let (mut run, mut item, mut room) = (Vec::new(), first, (f64::NEG_INFINITY, f64::INFINITY));
+        while !is_done[item] {
+            let bound =
+                |other: usize, side: f64| centres[other] + side * (items[other].width + items[item].width) / 2.0;
+            let [left, right] = beside[item];
+            let low = left.map_or(room.0, |left| room.0.max(bound(left, 1.0)));
+            let high = right.map_or(room.1, |right| room.1.min(bound(right, -1.0)));
+            if low > high && !run.is_empty() {
+                break;
+            }
+            run.push(item);
+            (is_done[item], room) = (true, (low, high));
+            item = items[item].neighbours[1][0];
+        }
+        let mean = run.iter().map(|item| centres[*item]).sum::<f64>() / run.len() as f64;
+        run.iter().for_each(|item| centres[*item] = mean.max(room.0).min(room.1));
+    }
 }
 
 /// The places nearest to the weighted wishes that keep the items apart, found by pooling neighbours that collide.

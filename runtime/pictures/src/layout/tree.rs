@@ -6,9 +6,11 @@ use super::cards::{Card, card};
 use super::wires::{self, Wire};
 use crate::geometry::{Path, Point, Rect, point};
 use crate::network::{Network, Tie};
-use crate::scene::Scene;
+use crate::palette::GREY;
+use crate::scene::{Pen, Scene};
 
 const NODE_GAP: f64 = 10.0;
+const WIDEST_FAN: f64 = 1800.0;
 const LANE_GAP: f64 = 7.0;
 /// The piece of a branch between its label and its node.
 const STEM: f64 = 9.0;
@@ -35,6 +37,10 @@ pub fn arrange(network: &Network) -> Scene {
     network.arrows.iter().for_each(|arrow| levels[arrow.to] = levels[arrow.from] + 1);
     let depth = levels.iter().max().map_or(0, |deepest| deepest + 1);
     let centres = spread(&cards, &wires, &levels);
+    let is_fan = depth == 2 && wires.len() + 1 == cards.len() && network.ties.is_empty();
+    if is_fan && centres[wires.len()] - centres[1] > WIDEST_FAN {
+        return wrap(cards, wires);
+    }
     let areas = centres.iter().zip(&cards).map(|(x, card)| Rect::around(point(*x, 0.0), card.scene.size)).collect();
     let mut layout = Layout { network, levels, areas, lanes: vec![Vec::new(); depth], floors: vec![0.0; depth] };
     let lanes: Vec<_> = network.ties.iter().map(|tie| layout.reserve(tie)).collect();
@@ -54,13 +60,38 @@ pub fn arrange(network: &Network) -> Scene {
     wires::assemble(wires, cards.into_iter().map(|card| card.scene).zip(layout.areas))
 }
 
+/// A root with too many moves for one row has them in a box, each above the node that it leads to.
+fn wrap(cards: Vec<Card>, wires: Vec<Wire>) -> Scene {
+    let stem = |pen: Pen, length: f64| {
+        let mut scene = Scene::blank(point(0.0, length));
+        scene.line(Path::from(point(0.0, 0.0)).line(scene.size), pen);
+        scene
+    };
+    let (mut scenes, pen) = (cards.into_iter().map(|card| card.scene), Pen::solid(GREY, 1.1));
+    let root = scenes.next().unwrap_or_default();
+    let branch = |(wire, node): (Wire, Scene)| Scene::column([wire.label, stem(wire.pen, STEM), node], 0.0);
+    let branches: Vec<_> = wires.into_iter().zip(scenes).map(branch).collect();
+    let cell = Rect::enclosing(branches.iter().map(|branch| branch.size)).high;
+    let width = (cell.x * cell.y * branches.len() as f64 * 3.0).sqrt().max(WIDEST_FAN * 0.6);
+    let even = |branch: Scene| {
+        let spare = (cell.x - branch.size.x) / 2.0;
+        branch.padded(point(spare, 0.0))
+    };
+    let grid = Scene::flow(branches.into_iter().map(even), width, point(NODE_GAP, 14.0), 0.0);
+    Scene::column([root, stem(pen, 24.0), grid.padded(point(14.0, 12.0)).framed(12.0, None, Some(pen))], 0.0)
+}
+
 /// The x of each node. A node is as wide as its card or as the label above it.
 fn spread(cards: &[Card], wires: &[Wire], levels: &[usize]) -> Vec<f64> {
     let (mut widths, mut children): (Vec<_>, Vec<_>) = cards.iter().map(|card| (card.scene.size.x, Vec::new())).unzip();
     for wire in wires {
         let [parent, child] = wire.ends;
         // A label on a straight branch stands where the fan is still narrow.
-        let slack = if wires.len() < 100 { 1.45 } else { 1.0 };
+        let slack = match wires.len() {
+            ..30 => 1.75,
+            30..100 => 1.45,
+            _ => 1.0,
+        };
         widths[child] = widths[child].max(wire.label.size.x * slack);
         children[parent].push(child);
     }

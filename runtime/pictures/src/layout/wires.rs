@@ -101,7 +101,7 @@ fn find_spot(wire: &Wire, [from, to]: [Point; 2], own: usize, traces: &[Trace], 
         wire.label_at(*spot).is_none_or(|area| {
             let is_crossed = |(other, trace): (usize, &Trace)| other != own && trace.crosses(area.grown(1.5));
             ![from, to].into_iter().any(|end| area.grown(BARE).meets(Rect::enclosing([end])))
-                && !taken.iter().any(|other| other.meets(area.grown(1.0)))
+                && !taken.iter().any(|other| other.meets(area.grown(3.0)))
                 && !traces.iter().enumerate().any(is_crossed)
         })
     })

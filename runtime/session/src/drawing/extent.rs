@@ -19,7 +19,7 @@ pub struct Allowance {
     pub most: usize,
 }
 
-pub const TREE: Allowance = Allowance { whole: 400, part: 120, most: 5000 };
+pub const TREE: Allowance = Allowance { whole: 400, part: 45, most: 5000 };
 pub const GRAPH: Allowance = Allowance { whole: 100, part: 40, most: 1000 };
 /// In the size of a graph, this many arrows count as a node.
 pub const ARROWS_PER_NODE: usize = 3;

@@ -139,6 +139,9 @@ impl Artist<'_> {
             atlas.cut(depth);
         }
         let mut chart = self.chart(moment, &atlas)?;
+        if moment.heading.is_none() {
+            self.name_roots(&mut chart, drawing);
+        }
         match parity {
             Some(file) => self.dress_as_parity(file, &atlas, &mut chart, drawing, moment)?,
             None => self.add_strategies(moment, &atlas, is_whole, &mut chart, drawing)?,

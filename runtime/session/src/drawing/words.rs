@@ -4,7 +4,7 @@ use ludex_check::Source;
 use ludex_game::formula::Oracle;
 use ludex_game::{Game, Information, Rational, Result, Turn};
 use ludex_ir::Rules;
-use ludex_pictures::{self as pictures, Board, Cell, Choice, Drawing, Link, Place};
+use ludex_pictures::{self as pictures, Board, Cell, Chart, Choice, Drawing, Link, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlas::Spot;
@@ -64,6 +64,15 @@ impl Artist<'_> {
         Ok(place)
     }
 
+    /// Says how play came to the current positions: in the key if there is one, and otherwise in each node.
+    pub(super) fn name_roots(&self, chart: &mut Chart, drawing: &mut Drawing) {
+        for (current, place) in self.stage.current.iter().zip(&mut chart.places) {
+            place.after = Some(crate::abbreviate(&current.trail.steps(), "; ")).filter(|play| !play.is_empty());
+            let lines = if self.stage.current.len() == 1 { &mut drawing.notes } else { &mut place.summary };
+            lines.extend(place.after.iter().map(|play| format!("after {play}")));
+        }
+    }
+
     /// A constructed world's name, a constructed game's caption, or the propositions of a `tree`.
     pub(super) fn facts_without_rules(&self, moment: &Moment, state: &[u64]) -> Result<Vec<(String, String)>> {
         if let Some(naming) = moment.checker.naming() {
@@ -116,7 +125,7 @@ impl Artist<'_> {
                     "false" if are_propositions => {}
                     "false" if !has_caption => truths.push(format!("¬{name}")),
                     _ if has_caption && name == "formula" => lines.push(value.clone()),
-                    _ if has_caption => lines.push(format!("{name}: {value}")),
+                    _ if has_caption => lines.push(format!("{name}: {}", value.replace("the world where ", ""))),
                     _ if is_lone => {
                         is_nameless = self.rules().is_some();
                         lines.push(with_bits(value));
@@ -157,8 +166,8 @@ fn links(game: &dyn Game, spot: &Spot, is_chance: bool) -> Result<Vec<Link>> {
 /// The second index runs upwards, as in the REPL.
 fn board(name: String, grid: &Grid, players: &[String]) -> Board {
     let cell = |column, row| match grid.cell(column, row) {
-        "none" | "false" => Cell::Empty,
-        "true" => Cell::Text("•".to_owned()),
+        "none" | "false" => Cell::Filled(false),
+        "true" => Cell::Filled(true),
         value => match players.iter().position(|player| plain(player) == plain(value)) {
             Some(player) => Cell::Piece(player),
             None => Cell::Text(plain(value)),

@@ -14,6 +14,7 @@ use super::words::plain;
 use super::{Artist, DrawOptions, Moment, View};
 
 const MODEL: Allowance = Allowance { whole: 64, part: 64, most: 1000 };
+const MODEL_PAGE: Allowance = Allowance { whole: 256, part: 256, ..MODEL };
 
 impl Artist<'_> {
     pub(super) fn model_panel(&self, moment: &Moment) -> Result<(Panel, Atlas, Extent)> {
@@ -30,7 +31,8 @@ impl Artist<'_> {
         }
         // A model's page has no more worlds than its picture.
         let as_picture = DrawOptions { format: Format::Svg, ..options.clone() };
-        let cut = Growth { sizes, is_whole: worlds == graph.len() }.cut(&MODEL, &as_picture);
+        let allowance = if options.format == Format::Page { &MODEL_PAGE } else { &MODEL };
+        let cut = Growth { sizes, is_whole: worlds == graph.len() }.cut(allowance, &as_picture);
         let cut = match cut {
             // The rest are out of the actual worlds' reach, and too many to add.
             Err(_) if layers.len() == 1 && worlds.max(arrows / ARROWS_PER_NODE) <= MODEL.most => Some(0),
