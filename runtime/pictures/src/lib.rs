@@ -16,5 +16,6 @@ mod text;
 
 pub use drawing::{Board, Cell, Chart, Choice, Drawing, Entry, Figure, Knowledge, Link, Panel, Place, Table, Turn};
 pub use formats::Format;
+pub use layout::TooTangled;
 pub use palette::MOST_MARKS;
 pub use text::width as text_width;

@@ -20,6 +20,9 @@ fn kuhn_poker_has_its_published_shape_and_value() {
     // Each of the 12 information sets has two nodes, and the key has a line too.
     assert_eq!((svg.count("chance"), svg.count("1/2"), svg.elements("stroke-dasharray")), (4, 6, 12 + 1));
     assert_eq!(svg.count("expected payoffs: -1/18, 1/18"), 1);
+    // With the middle card, the second player calls a bet one time in three.
+    let later = picture("std:kuhn --after 'deal(0); deal(1); bet' --solve", "");
+    assert_eq!((later.count("1/3"), later.count("2/3"), later.count("after deal(0); deal(1); bet")), (1, 1, 1));
 }
 
 #[test]

@@ -52,6 +52,9 @@ fn a_huge_game_is_cut_or_refused() {
     assert!(run.json()["depth"] == 1 && run.errors.contains("stops at depth 1") && file.is_some(), "{}", run.errors);
     attempt("svg", "std:nim --as tree --depth 9", "").0.fails(3, &["`--depth 3` is the most that fits"]);
     attempt("svg", "std:nim --as matrix", "").0.fails(3, &["whole tree"]);
+    let ring: String = (0..400).map(|vertex| format!("{vertex} 1 0 0,{};\n", (vertex + 1) % 400)).collect();
+    attempt("svg", "- --depth 400", &ring).0.fails(3, &["too many long lines"]);
+    assert_eq!(super::draw("dot", "- --depth 400", &ring).matches("->").count(), 799);
     let crowd = "game G {\nplayers p[9]\nvar done: bool = false\nturns p\nmove pick(x in 0..7) { }\nresolve { done = true }\nend when done or stuck\n}";
     attempt("svg", "-", crowd).0.fails(3, &["at depth 1", "limit"]);
 }

@@ -7,7 +7,7 @@ mod tikz;
 
 use std::fmt;
 
-use crate::{Drawing, layout};
+use crate::{Drawing, TooTangled, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -29,13 +29,13 @@ impl Format {
         })
     }
 
-    pub fn write(self, drawing: &Drawing) -> String {
-        match self {
-            Format::Svg => svg::write(&drawing.title, &layout::compose(drawing), false),
-            Format::Page => page::write(drawing),
+    pub fn write(self, drawing: &Drawing) -> Result<String, TooTangled> {
+        Ok(match self {
+            Format::Svg => svg::write(&drawing.title, &layout::compose(drawing)?, false),
+            Format::Page => page::write(drawing, &layout::compose(drawing)?),
             Format::Dot => dot::write(drawing),
-            Format::Tikz => tikz::write(&layout::compose(drawing)),
-        }
+            Format::Tikz => tikz::write(&layout::compose(drawing)?),
+        })
     }
 }
 

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::{escape_markup, svg};
-use crate::{Drawing, layout, palette};
+use crate::scene::Scene;
+use crate::{Drawing, palette};
 
 /// The page loads nothing, and runs only what is written in it.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
@@ -16,7 +17,7 @@ struct Data<'a> {
     mark_colours: Vec<String>,
 }
 
-pub fn write(drawing: &Drawing) -> String {
+pub fn write(drawing: &Drawing, scene: &Scene) -> String {
     let colours =
         |count, colour: fn(usize) -> palette::Colour| (0..count).map(|it| format!("#{}", colour(it))).collect();
     let (player_colours, mark_colours) =
@@ -50,7 +51,7 @@ pub fn write(drawing: &Drawing) -> String {
 "#,
         title = escape_markup(&drawing.title),
         style = include_str!("../../page/page.css"),
-        picture = svg::write(&drawing.title, &layout::compose(drawing), true),
+        picture = svg::write(&drawing.title, scene, true),
         script = concat!(
             include_str!("../../page/data.js"),
             include_str!("../../page/tree.js"),

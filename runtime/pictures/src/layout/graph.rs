@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::TooTangled;
 use super::cards::{Card, card};
 use super::layers::{self, Item};
 use super::wires::{self, Wire};
@@ -18,9 +19,11 @@ const LOOP_WIDTH: f64 = 24.0;
 /// How much wider and taller a small graph is tried, to make room for straight lines.
 const STRETCHES: [(f64, f64); 2] = [(1.2, 1.25), (1.5, 1.4)];
 const MOST_STRETCHED: usize = 50;
+/// How many ranks all the lines may pass between them, which bounds the time that a layout takes.
+const MOST_SPANS: usize = 40_000;
 
 /// The parts that no line joins are laid out one by one.
-pub fn arrange(network: &Network) -> Scene {
+pub fn arrange(network: &Network) -> Result<Scene, TooTangled> {
     let arrows = network.arrows.iter().map(|arrow| Wire { has_head: true, ..Wire::of_arrow(arrow) });
     let wires: Vec<_> = arrows.chain(network.ties.iter().map(Wire::of_tie)).collect();
     let (owners, _) = search(network.nodes.len(), wires.iter().flat_map(both_ways));
@@ -34,10 +37,10 @@ pub fn arrange(network: &Network) -> Scene {
         let (_, wires) = parts.entry(owners[wire.ends[0]]).or_default();
         wires.push(Wire { ends: wire.ends.map(|end| numbers[end]), ..wire });
     }
-    let scenes: Vec<_> = parts.into_values().map(|(cards, wires)| arrange_part(cards, wires)).collect();
+    let scenes = parts.into_values().map(|(cards, wires)| arrange_part(cards, wires)).collect::<Result<Vec<_>, _>>()?;
     let area: f64 = scenes.iter().map(|scene| (scene.size.x + NODE_GAP) * (scene.size.y + NODE_GAP)).sum();
     let widest = scenes.iter().map(|scene| scene.size.x).fold(0.0, f64::max);
-    Scene::flow(scenes, widest.max((area * 3.0).sqrt()), point(NODE_GAP, NODE_GAP), 0.0)
+    Ok(Scene::flow(scenes, widest.max((area * 3.0).sqrt()), point(NODE_GAP, NODE_GAP), 0.0))
 }
 
 fn both_ways(wire: &Wire) -> [[usize; 2]; 2] {
@@ -112,7 +115,7 @@ struct Grid<'a> {
     areas: Vec<Rect>,
 }
 
-fn arrange_part(cards: Vec<Card>, wires: Vec<Wire>) -> Scene {
+fn arrange_part(cards: Vec<Card>, wires: Vec<Wire>) -> Result<Scene, TooTangled> {
     let (loops, wires): (Vec<_>, Vec<_>) = wires.into_iter().partition(|wire| wire.ends[0] == wire.ends[1]);
     let mut ears = vec![Vec::new(); cards.len()];
     loops.into_iter().for_each(|wire| ears[wire.ends[0]].push(wire));
@@ -122,7 +125,7 @@ fn arrange_part(cards: Vec<Card>, wires: Vec<Wire>) -> Scene {
         point(card.scene.size.x + 2.0 * width, card.scene.size.y.max(ear_height(loops) * loops.len() as f64))
     };
     let rooms: Vec<_> = cards.iter().zip(&ears).map(room).collect();
-    let plan = Plan::new(cards, &rooms, &wires);
+    let plan = Plan::new(cards, &rooms, &wires)?;
     let centres = layers::place(&plan.items);
     let attempt = |stretch: &(f64, f64)| {
         let grid = Grid::new(&plan, &centres, *stretch);
@@ -135,7 +138,7 @@ fn arrange_part(cards: Vec<Card>, wires: Vec<Wire>) -> Scene {
         // More room is worth having only if it straightens a good part of what is still bent.
         best = Some(attempt(stretch)).filter(|next| next.0 * 2 < best.0).unwrap_or(best);
     }
-    wires::assemble(best.1, plan.cards.into_iter().map(|card| card.scene).zip(best.2))
+    Ok(wires::assemble(best.1, plan.cards.into_iter().map(|card| card.scene).zip(best.2)))
 }
 
 /// The height of the room for each of a node's loops.
@@ -144,8 +147,11 @@ fn ear_height(loops: &[Wire]) -> f64 {
 }
 
 impl Plan {
-    fn new(cards: Vec<Card>, rooms: &[Point], wires: &[Wire]) -> Plan {
+    fn new(cards: Vec<Card>, rooms: &[Point], wires: &[Wire]) -> Result<Plan, TooTangled> {
         let ranks = ranks(cards.len(), wires);
+        if wires.iter().map(|wire| ranks[wire.ends[0]].abs_diff(ranks[wire.ends[1]])).sum::<usize>() > MOST_SPANS {
+            return Err(TooTangled);
+        }
         let item = |layer, width| Item { layer, width, neighbours: Default::default() };
         let mut items: Vec<_> =
             rooms.iter().zip(&ranks).map(|(room, rank)| item(2 * rank, room.x + NODE_GAP)).collect();
@@ -172,7 +178,7 @@ impl Plan {
             }
             chains.push(chain);
         }
-        Plan { cards, items, chains, heights }
+        Ok(Plan { cards, items, chains, heights })
     }
 }
 

@@ -18,12 +18,16 @@ use crate::{Drawing, Figure, Panel};
 const ROW_WIDTH: f64 = 1500.0;
 const LEAST_KEY_WIDTH: f64 = 440.0;
 
-pub fn compose(drawing: &Drawing) -> Scene {
+/// A graph has too many long lines to be laid out.
+#[derive(Debug)]
+pub struct TooTangled;
+
+pub fn compose(drawing: &Drawing) -> Result<Scene, TooTangled> {
     let networks: Vec<_> = drawing.panels.iter().map(|panel| network(drawing, panel)).collect();
     let panels = drawing.panels.iter().zip(&networks).enumerate().map(|(number, (panel, network))| {
         let mut figure = match &panel.figure {
             Figure::Tree { .. } => tree::arrange(network),
-            Figure::Graph { .. } | Figure::Model => graph::arrange(network),
+            Figure::Graph { .. } | Figure::Model => graph::arrange(network)?,
             Figure::Matrix { tables } => matrix::arrange(drawing, &panel.chart, tables),
         };
         for shape in &mut figure.shapes {
@@ -32,11 +36,11 @@ pub fn compose(drawing: &Drawing) -> Scene {
             }
         }
         let heading = panel.heading.as_ref().map(|heading| Scene::paragraph(heading, 36, 15.0, INK));
-        Scene::column(heading.into_iter().chain([figure]), 16.0)
+        Ok(Scene::column(heading.into_iter().chain([figure]), 16.0))
     });
-    let body = Scene::flow(panels, ROW_WIDTH, point(48.0, 36.0), 0.0);
+    let body = Scene::flow(panels.collect::<Result<Vec<_>, _>>()?, ROW_WIDTH, point(48.0, 36.0), 0.0);
     let key = Scene::flow(key::entries(drawing, &networks), body.size.x.max(LEAST_KEY_WIDTH), point(22.0, 6.0), 0.5);
-    Scene::column([body, key], 22.0).padded(point(16.0, 16.0)).framed(0.0, Some(WHITE), None)
+    Ok(Scene::column([body, key], 22.0).padded(point(16.0, 16.0)).framed(0.0, Some(WHITE), None))
 }
 
 /// A matrix has none.

@@ -113,8 +113,9 @@ impl Growth {
             return Ok(Some(wanted));
         }
         let error = Diagnostic::limit(format!(
-            "at depth {wanted} the picture is larger than the limit of {} nodes",
-            allowance.most
+            "at depth {wanted} the picture is larger than the limit of {} nodes or {} arrows",
+            allowance.most,
+            allowance.most * ARROWS_PER_NODE
         ));
         Err(match deepest {
             Some(deepest) if deepest > 0 => error.note(format!("`--depth {deepest}` is the most that fits")),

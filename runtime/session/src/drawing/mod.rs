@@ -95,13 +95,17 @@ impl Session {
 
     fn finish_drawing(&self, drawing: &Drawing, extent: Extent, options: &DrawOptions) -> Result<Drawn> {
         self.limits.check()?;
+        let text = options.format.write(drawing).map_err(|_| {
+            Diagnostic::limit("the graph has too many long lines to lay out")
+                .note("give a smaller `--depth`, or write a .dot file and let Graphviz try")
+        })?;
         if let Some(depth) = extent.cut.filter(|_| options.depth.is_none() && options.format != Format::Page) {
             let warning = Diagnostic::warning(format!(
                 "the whole would be too large to read, so the picture stops at depth {depth}"
             ));
             self.listener.warn(&warning.note("`--depth` chooses another depth, and an .html page holds more"));
         }
-        Ok(Drawn { text: options.format.write(drawing), view: extent.view, depth: extent.cut })
+        Ok(Drawn { text, view: extent.view, depth: extent.cut })
     }
 }
 

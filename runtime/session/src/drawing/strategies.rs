@@ -97,9 +97,11 @@ impl Artist<'_> {
 
     fn solver_profile(&self, moment: &Moment) -> Result<Profile> {
         let (checker, game, limits) = (&moment.checker, moment.checker.game(), &self.session.limits);
-        let [root] = &moment.current[..] else {
-            let count = moment.current.len();
-            return Err(Diagnostic::error(format!("solving needs one position, but {count} are current")).into());
+        let root = match &moment.current[..] {
+            [only] if require_subgame(&*game, only, limits).is_ok() => only,
+            // What is optimal here depends on what the players believe, and so on the play of the whole game.
+            _ if !checker.has_new_rules() => game.start(),
+            several => &several[0],
         };
         checker.require_playable(root)?;
         if game.referee().is_some() {
