@@ -79,8 +79,8 @@ test("a poker player knows their own card and not the other", async () => {
 
 test("the arrow keys walk, also round a cycle", async () => {
   await open("examples/logic/request.pg");
-  for (let step = 0; step < 160; step += 1) await page.keyboard.press("ArrowRight");
-  assert.deepEqual([await count("#history button"), await count("#tree .chosen")], [160, 1]);
+  for (let step = 0; step < 55; step += 1) await page.keyboard.press("ArrowRight");
+  assert.deepEqual([await count("#history button"), await count("#tree .chosen")], [55, 1]);
   await page.keyboard.press("ArrowDown");
   assert.match(await text("#position"), /label = requested/);
   await page.keyboard.press("ArrowLeft");

@@ -2,8 +2,8 @@
 
 /** How many nodes one request may unfold. */
 const MOST_UNFOLDED = 300;
-/** Browsers give up on elements that are nested much deeper than twice this. */
-const MOST_LEVELS = 150;
+/** Browsers are slow to lay out elements that are nested deeply. */
+const MOST_LEVELS = 50;
 
 /** @param {number} panel */
 function rootsOf(panel) {
