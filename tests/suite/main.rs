@@ -19,6 +19,7 @@ mod playing;
 mod repl;
 mod scripts;
 mod sources;
+mod stores;
 mod support;
 #[cfg(unix)]
 mod terminal;
