@@ -77,6 +77,20 @@ fn search_uses_what_it_may_know_and_no_more() {
 }
 
 #[test]
+fn search_finds_the_few_deals_that_fit_among_millions() {
+    let run = ludex("match tests/games/hiding.game --game Draw 'search(300)' -n 2 --seed 1 --json");
+    assert_eq!((&run.json()["wins"][0], &run.errors[..]), (&2.into(), ""));
+}
+
+#[test]
+fn a_source_may_use_an_imported_game_and_add_strategies_to_it() {
+    let source = "import nim\nuse Nim([2, 2])\ndef level = pile[0] == pile[1]\nassert false\nstrategy copy for bob = any; ?level";
+    assert_eq!(piped("match - random copy -n 50 --json", source).json()["wins"][1], 50);
+    piped("eval - level", source).fails(2, &["after `use`"]);
+    piped("run -", "import nim\nprint pile").fails(2, &["`use Nim`"]);
+}
+
+#[test]
 fn a_strategy_that_peeks_is_named_and_in_play_is_kept_from_it() {
     let run = ludex("match tests/games/hiding.game --game Cards peek -n 20 --json");
     assert!(run.errors.contains("`peek` uses what seeker cannot know"), "{}", run.errors);

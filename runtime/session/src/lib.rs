@@ -22,6 +22,7 @@ mod journal;
 mod lines;
 mod loader;
 mod logic;
+mod omissions;
 mod origin;
 mod picture;
 mod playing;

@@ -83,6 +83,12 @@ impl Loader {
         Ok(self.parse_as(file, &source, Goal::Input)?)
     }
 
+    /// The games and models of all that has been parsed.
+    pub fn games(&self) -> impl Iterator<Item = &ast::Game> {
+        let items = self.parsed.values().flatten().flat_map(|file| &file.items);
+        items.filter_map(|item| if let ast::ItemKind::Game(game) = &item.kind { Some(&**game) } else { None })
+    }
+
     /// The declaration or statement at the top of a file that holds this place.
     pub fn item_around(&self, span: Span) -> Option<&ast::Item> {
         let items = &self.parsed.get(&span.file)?.as_ref().ok()?.items;

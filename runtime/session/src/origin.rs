@@ -95,9 +95,11 @@ fn unopened(path: &Path, error: &io::Error) -> Diagnostic {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let neighbours: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     let module = name.trim_end_matches(".game");
+    // Some editors add `.txt` to the name that they are given.
+    let longer = [".game", ".txt", ".game.txt"].map(|suffix| format!("{name}{suffix}"));
     match error.kind() {
-        ErrorKind::NotFound if neighbours.contains(&format!("{name}.game")) => {
-            failed.note(format!("did you mean `{name}.game`?"))
+        ErrorKind::NotFound if let Some(meant) = longer.iter().find(|longer| neighbours.contains(longer)) => {
+            failed.note(format!("did you mean `{meant}`?"))
         }
         ErrorKind::NotFound if neighbours.contains(&format!("{name}.txt")) => {
             failed.note(format!("did you mean `{name}.txt`?"))

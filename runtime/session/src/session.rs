@@ -12,7 +12,7 @@ use crate::journal::Journal;
 use crate::loader::{Contents, Loader};
 use crate::logic::parity;
 use crate::stage::Stage;
-use crate::{Engine, Failure, Origin, Outcome, Sources};
+use crate::{Engine, Origin, Outcome, Sources};
 
 /// Receives what a session has to say while it works.
 pub trait Listener: Send + Sync {
@@ -35,6 +35,8 @@ pub struct Session {
     pub(crate) parity_files: Vec<(FileId, ParityFile)>,
     /// The folder that positions are looked up in.
     pub(crate) store: Option<std::path::PathBuf>,
+    /// The source whose declarations were loaded, and whose statements were not run.
+    pub(crate) declared: Option<Arc<ast::File>>,
 }
 
 /// All that statements change. It is cheap to clone.
@@ -59,6 +61,7 @@ impl Session {
             journal,
             parity_files: Vec::new(),
             store: None,
+            declared: None,
         }
     }
 
@@ -133,7 +136,10 @@ impl Session {
 
     fn use_last_game(&mut self) -> Outcome<()> {
         let last = self.ask_compiler(|compiler, environment| compiler.last_game(environment))?;
-        last.map_or(Ok(()), |instance| self.enter_game(instance))
+        match last {
+            Some(instance) => self.enter_game(instance),
+            None => self.use_stated_game(),
+        }
     }
 
     fn enter_game(&mut self, instance: Arc<Instance>) -> Outcome<()> {
@@ -180,7 +186,11 @@ impl Session {
                 self.parity_files.push((file.items[0].span.file, game));
                 self.compile(&file, extent)
             }
-            Contents::Ludex(file) => self.compile(&file, extent),
+            Contents::Ludex(file) => {
+                let script = self.compile(&file, extent)?;
+                self.declared = (extent == Extent::Declarations).then_some(file);
+                Ok(script)
+            }
             Contents::Foreign(instance, warnings) => {
                 warnings.iter().for_each(|warning| self.listener.warn(warning));
                 let environment = self.compile(&ast::File::default(), extent)?.environment.using(instance.clone());
@@ -194,7 +204,7 @@ impl Session {
     pub(crate) fn compile(&mut self, file: &ast::File, extent: Extent) -> Outcome<Script> {
         let script = self.compiler.check(&mut self.loader, &self.state.environment, file, extent);
         self.pass_on_warnings();
-        Ok(script?)
+        script.map_err(|errors| self.advise(errors))
     }
 
     pub(crate) fn ask_compiler<T>(
@@ -205,7 +215,7 @@ impl Session {
         self.state.environment = self.compile(&ast::File::default(), Extent::Script)?.environment;
         let answer = ask(&mut self.compiler, &self.state.environment);
         self.pass_on_warnings();
-        answer.map_err(Failure::from)
+        answer.map_err(|errors| self.advise(errors))
     }
 
     pub(crate) fn pass_on_warnings(&mut self) {

@@ -15,6 +15,9 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["string", "str", "String"], "text is only for `print`; name the possibilities with an `enum`"),
     (&["float", "real", "double"], "fractions have the type `rational`"),
     (&["help", "quit", "exit"], "the REPL's own commands start with a colon: `:help`, `:quit`"),
+    (&["undo", "reload", "why"], "the REPL's own commands start with a colon: `:undo`, `:reload`, `:why FORMULA`"),
+    (&["show", "moves"], "the REPL's own commands start with a colon: `:show`, `:moves`"),
+    (&["hint"], "`solve().best` gives the best moves"),
     (&["lines", "orthogonal", "diagonal", "around", "hexagonal"], "the library has it: write `import board`"),
 ];
 

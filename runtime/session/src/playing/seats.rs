@@ -98,13 +98,16 @@ impl Session {
 
     /// The value of an expression that is a strategy or a list of them.
     fn strategies(&mut self, text: &str) -> Outcome<Vec<Strategy>> {
+        self.adopt_definitions(text)?;
         let query = self.query(text)?;
         let value = self.value(&query);
         self.pass_on_warnings();
         let value = value?;
         let parts = if let Value::Parts(parts) = &value { &parts[..] } else { std::slice::from_ref(&value) };
         let strategies: Option<Vec<_>> = parts.iter().map(|part| opened::<Strategy>(part).cloned()).collect();
-        let error = || Diagnostic::error(format!("`{text}` is not a strategy")).at(query.span());
+        let is_player = self.players()?.iter().any(|player| player == text);
+        let what = if is_player { "a player, and not a way of playing" } else { "not a strategy" };
+        let error = || Diagnostic::error(format!("`{text}` is {what}")).at(query.span());
         Ok(strategies.filter(|strategies| !strategies.is_empty()).ok_or_else(error)?)
     }
 }
