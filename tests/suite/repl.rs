@@ -40,6 +40,12 @@ fn show_draws_boards_and_says_whose_turn_it_is() {
 }
 
 #[test]
+fn an_implication_that_fails_has_a_true_premise() {
+    let out = piped("std:nim", ":why turn(alice) -> pile[0] == 1 -> wins(alice)\n").succeeds();
+    assert!(out.contains("`turn(alice)` is true") && out.contains("`pile[0] == 1` is true"), "{out}");
+}
+
+#[test]
 fn type_names_a_type_without_evaluating() {
     assert_eq!(
         piped(NIM, ":type 1/0 > pile[0]\n:t mover\n:type solve().best").succeeds(),

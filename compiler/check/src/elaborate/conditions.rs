@@ -63,7 +63,8 @@ impl<'c> Elaborator<'c> {
                 return this.unreached(|this| this.condition(syntax, scope)).map(|_| None);
             }
             let operand = this.condition(syntax, scope)?;
-            let operand = if negated { this.not(operand, syntax.span) } else { operand };
+            // Nobody wrote this `not`. With the premise's place, explanations would give it the premise's name.
+            let operand = if negated { this.not(operand, Span::NOWHERE) } else { operand };
             decided = truth_of(&operand) == Some(deciding);
             this.uncertain += usize::from(truth_of(&operand).is_none());
             Ok(Some(operand))

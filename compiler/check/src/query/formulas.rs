@@ -55,7 +55,8 @@ impl Lowering<'_> {
 
     fn bare_formula(&mut self, expr: &Expr, frame: &mut Frame) -> Lowered<Formula> {
         let effects = self.core.effects(expr);
-        if !effects.has(Effects::POSITION) {
+        let is_premise = matches!(expr.kind, ExprKind::Not(_)) && expr.span == Span::NOWHERE;
+        if !effects.has(Effects::POSITION) && !is_premise {
             return self.plain(expr, effects, frame);
         }
         match &expr.kind {
