@@ -49,7 +49,6 @@ struct Record {
 impl Session {
     /// Each play has its own random numbers, and records are added up in order, so threads change nothing.
     pub fn run_match(&mut self, entrants: &[String], options: MatchOptions) -> Outcome<MatchResult> {
-        self.at_position(|_, _, _| Ok(()))?;
         let seats = self.seats_of_match(entrants)?;
         let contest = Contest::new(self, seats)?;
         for warning in contest.peekers().into_iter().filter_map(|(_, warning)| warning) {

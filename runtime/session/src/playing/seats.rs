@@ -39,7 +39,7 @@ impl Seat {
 impl Session {
     /// The seats of a play with people. If none is named, one takes the first seat that no strategy claims.
     pub(super) fn seats_with_people(&mut self, people: &[String], opponents: &[String]) -> Outcome<Vec<Seat>> {
-        let players = self.players()?;
+        let players = self.players_to_seat()?;
         let mut seats = vec![None; players.len()];
         for name in people {
             seats[find_player(&players, name)?] = Some(Seat::new(Kind::Person, "person"));
@@ -54,7 +54,7 @@ impl Session {
     }
 
     pub(super) fn seats_of_match(&mut self, entrants: &[String]) -> Outcome<Vec<Seat>> {
-        let players = self.players()?;
+        let players = self.players_to_seat()?;
         let mut seats = vec![None; players.len()];
         let others = self.claim_seats(&mut seats, entrants, false)?;
         fill(&mut seats, others, &players)?;
@@ -63,6 +63,15 @@ impl Session {
             Ok(seat.ok_or_else(|| error().note("name a strategy, `solver`, `search` or `random` for each player"))?)
         };
         seats.into_iter().zip(&players).map(taken).collect()
+    }
+
+    fn players_to_seat(&self) -> Outcome<Vec<String>> {
+        let stage = self.stage()?;
+        if stage.checker.is_model() {
+            let error = Diagnostic::error(format!("`{}` is a model, which has no turns to play", stage.instance.name));
+            return Err(error.note("`--game` chooses a game, such as `evaluation(MODEL, FORMULA)`").into());
+        }
+        self.players()
     }
 
     /// Seats each strategy as its own player, and gives back the entrants who can play anyone.

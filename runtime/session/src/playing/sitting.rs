@@ -43,7 +43,6 @@ pub struct Ending {
 impl Session {
     /// `people` names players, and `opponents` those who play the others.
     pub fn sitting(&mut self, people: &[String], opponents: &[String], seed: u64) -> Outcome<Sitting<'_>> {
-        self.at_position(|_, _, _| Ok(()))?;
         let seats = self.seats_with_people(people, opponents)?;
         let mut contest = Contest::new(self, seats)?;
         for (player, warning) in contest.peekers() {
