@@ -84,7 +84,9 @@ impl Arguments {
             session.require_stored_ties(ties)?;
         }
         if !self.strategies {
-            return Ok(report(&players, made.map_or_else(|| session.solve(options), Ok)?, extent));
+            let solved = made.map_or_else(|| session.solve(options), Ok)?;
+            session.warn_if_aimless();
+            return Ok(report(&players, solved, extent));
         }
         let options = if made.is_some() { SolveOptions { extent: Extent::Value, ..options } } else { options };
         let (solved, strategies) = session.solve_with_strategies(options)?;

@@ -94,6 +94,21 @@ fn a_logic_game_is_lost_by_whoever_defends_a_falsehood() {
 }
 
 #[test]
+fn hints_in_a_parity_game_keep_to_the_winning_cycle() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("loops.pg");
+    std::fs::write(&path, "parity 2;\n0 0 0 1,2;\n1 1 1 0;\n2 2 1 0;\n").unwrap();
+    let out = piped(&format!("play {}", path.display()), "hint\n").succeeds();
+    assert!(out.contains("would play go(2)."), "{out}");
+}
+
+#[test]
+fn solving_a_game_that_nobody_can_win_gets_a_warning() {
+    let run = piped("solve -", "game G {\n players a\n var n: 0..=1 = 0\n move up when n == 0 { n = 1 }\n}");
+    assert!(run.code == 0 && run.errors.contains("no `win` or `payoff` rule"), "{}", run.errors);
+}
+
+#[test]
 fn slips_are_explained() {
     ludex("play std:nim --as alise").fails(2, &["did you mean `alice`"]);
     ludex("play std:nim --against solvr").fails(2, &["did you mean `solver`"]);

@@ -84,7 +84,7 @@ impl<'a> Contest<'a> {
             written,
             origin,
             opening,
-            solver: Solver::new(stage),
+            solver: Solver::new(stage, super::parity::strategies(session, stage)?),
             blindfolded: vec![false; seats.len()],
             is_public: Box::new(is_public),
             plays_end: OnceLock::new(),

@@ -7,6 +7,7 @@ mod contest;
 mod intervals;
 mod matches;
 mod news;
+mod parity;
 mod scene;
 mod seats;
 mod sitting;

@@ -52,8 +52,14 @@ pub(super) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(stage: &'a Stage) -> Solver<'a> {
-        Solver { stage, game: stage.game(), plan: RwLock::default(), failed_at: RwLock::default() }
+    /// Strategies that are already known to be best take the place of any solving.
+    pub fn new(stage: &'a Stage, known: Option<Vec<Strategy>>) -> Solver<'a> {
+        let plan = RwLock::new(known.map(|strategies| Arc::new(Plan::Profile(strategies))));
+        Solver { stage, game: stage.game(), plan, failed_at: RwLock::default() }
+    }
+
+    fn has_plan(&self) -> bool {
+        self.plan.read().unwrap_or_else(PoisonError::into_inner).is_some()
     }
 
     fn is_perfect(&self) -> bool {
@@ -62,6 +68,9 @@ impl<'a> Solver<'a> {
 
     /// Makes the plan for all play from a position, however long that takes.
     pub fn prepare(&self, position: &[u64]) -> Result<()> {
+        if self.has_plan() {
+            return Ok(());
+        }
         let plan = match self.stored(position)? {
             Some(_) => Plan::Asking,
             None => self.make_plan(position, &self.stage.limits)?,
@@ -101,7 +110,7 @@ impl<'a> Solver<'a> {
         }
         let brief = self.brief_limits();
         let known = self.advice_within(player, position, &brief).ok().flatten();
-        if known.is_some() || !self.is_perfect() && self.plan.read().is_ok_and(|plan| plan.is_some()) {
+        if known.is_some() || !self.is_perfect() && self.has_plan() {
             return Ok(known);
         }
         let is_ready = self.prepare_if_quick(position, &brief);
