@@ -102,6 +102,8 @@ fn names_stay_text_in_every_format() {
     assert!(draw("dot", game, "").contains(r#"label="\"quoted\" \\N back\\slash\\""#));
     let tikz = draw("tex", game, "");
     assert_eq!((tikz.matches("\\end{document}").count(), tikz.matches("\\input").count()), (1, 0));
+    let odd = "game G {\nplayers a, b\ntree a { go -> (100000/300001, 0) }\n}";
+    assert!(draw("tex", "- --solve", odd).contains("$\\approx$0.3333"));
     let page = draw("html", game, "");
     assert_eq!(["<script", "</script", "<img", "<!--"].map(|tag| page.matches(tag).count()), [2, 2, 0, 0]);
     assert_eq!(places(&chart(game, ""))[1]["links"][0]["step"][0]["name"], "<img src=x onerror=\"window.hit=1\">");

@@ -22,7 +22,8 @@ const SYMBOLS: &str = r"α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta
     ν\nu ξ\xi π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta
     Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega ¬\lnot ∧\land ∨\lor →\to ←\gets ↔\leftrightarrow
     ↑\uparrow ↓\downarrow ∀\forall ∃\exists ⊤\top ⊥\bot ⊢\vdash ∈\in ≤\le ≥\ge ≠\ne ×\times ÷\div ±\pm ·\cdot
-    •\bullet ∞\infty ∅\emptyset …\ldots ♠\spadesuit ♥\heartsuit ♦\diamondsuit ♣\clubsuit ο{o} <{<} >{>} |{|}";
+    •\bullet ∞\infty ∅\emptyset …\ldots ♠\spadesuit ♥\heartsuit ♦\diamondsuit ♣\clubsuit ο{o} <{<} >{>} |{|}
+    ≈\approx ΑA ΒB ΕE ΖZ ΗH ΙI ΚK ΜM ΝN ΟO ΡP ΤT ΧX";
 
 /// The accented letters that LaTeX's default font encoding lacks.
 const UNAVAILABLE: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
