@@ -14,11 +14,15 @@ use super::playout::Playouts;
 use super::survey::Surveyor;
 use crate::module::Capture;
 
+const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found by halving";
+
 /// The state's layout, what became of each rule, what was proved, and the texts that `capture` asks for.
 /// `place` words a span as `file:line:column`.
 pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
     let mut lines = layout(rules);
+    let mut by_lines = None;
     let planned = Ground::new(rules.clone()).and_then(|mut ground| {
+        by_lines = Plan::by_lines(&mut ground);
         let sum = ground.constant_sum();
         let foresee = sum.is_some() && is_duel(&rules.info());
         Ok((Plan::new(&mut ground, foresee)?, sum, ground.symmetries().len(), foresee))
@@ -31,6 +35,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 "Rules: compiled to loops, not to masks".to_string(),
                 cause(&refusal, place),
             ]);
+            lines.extend(by_lines.map(|_| SHUFFLED.to_string()));
             if capture.ir || capture.assembly {
                 lines.extend([String::new(), crate::listing(rules, capture)?]);
             }
@@ -42,9 +47,8 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     if rules.payoffs.is_some() && !plan.has_payoffs {
         lines.push("  payoff: loops, since it may fail or calculates with fractions".to_string());
     }
-    if plan.is_placing {
-        lines.push("  playouts: a shuffle of the moves, with the end found by halving".to_string());
-    }
+    let placing = by_lines.as_ref().or(plan.is_placing.then_some(&plan));
+    lines.extend(placing.map(|_| SHUFFLED.to_string()));
     if !plan.menus().all(|menu| menu.is_even) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
     }
@@ -58,10 +62,9 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     ]);
     if capture.ir || capture.assembly {
         let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
-        let playouts = if plan.is_placing {
-            Shuffles::new(&plan, capture)?.code
-        } else {
-            Playouts::new(&plan, scoring, capture)?.code
+        let playouts = match placing {
+            Some(plan) => Shuffles::new(plan, capture)?.code,
+            None => Playouts::new(&plan, scoring, capture)?.code,
         };
         let mut codes = vec![playouts, Expander::new(&plan, wanted, scoring, capture)?.code];
         codes.extend(foresee.then(|| Surveyor::new(&plan, capture)).transpose()?.map(|surveyor| surveyor.code));

@@ -132,15 +132,26 @@ impl MaskedGame {
         })
     }
 
-    /// The code for shuffled plays, and the legal actions to shuffle, if the game is of that kind and has not ended.
-    fn shuffles(&self, from: &[u64]) -> Option<(&Shuffles, Vec<u64>)> {
-        let plan = self.plan().filter(|plan| plan.is_placing)?;
-        let shuffles = self.shuffles.get_or_init(|| Shuffles::new(plan, Capture::default()).ok()).as_ref()?;
-        let legal = self.list(from, false, |listing, plan| {
-            listing.sort(plan);
-            listing.order.iter().map(|(place, ..)| *place as u64).collect::<Vec<_>>()
-        });
-        Some((shuffles, legal.filter(|legal| !legal.is_empty())?))
+    /// The code for shuffled plays, if the game is of that kind.
+    fn shuffles(&self) -> Option<&Shuffles> {
+        let compile = |plan: &Plan| Shuffles::new(plan, Capture::default()).ok();
+        let find = || match self.with_ground(Plan::by_lines)? {
+            Some(plan) => compile(&plan),
+            None => compile(self.plan().filter(|plan| plan.is_placing)?),
+        };
+        self.shuffles.get_or_init(find).as_ref()
+    }
+
+    /// Whether a random play is a shuffle of the legal moves.
+    pub fn is_shuffled(&self) -> bool {
+        self.shuffles().is_some()
+    }
+
+    /// The legal actions to shuffle, unless the game has ended.
+    fn shuffled_actions(&self, shuffles: &Shuffles, from: &[u64]) -> Option<Vec<u64>> {
+        let mut moves = Vec::new();
+        self.moves(from, self.turn(from).ok()?.actors().next()?, &mut moves).ok()?;
+        moves.into_iter().map(|made| shuffles.action(made)).collect()
     }
 
     /// Makes plays one step at a time, with the choices that compiled code would make.
@@ -253,7 +264,9 @@ impl Game for MaskedGame {
         limits: &Limits,
     ) -> Result<()> {
         let (mut left, mut results) = (count, Vec::new());
-        if let Some((shuffles, legal)) = self.shuffles(from) {
+        if let Some(shuffles) = self.shuffles()
+            && let Some(legal) = self.shuffled_actions(shuffles, from)
+        {
             return (0..count).step_by(PLAYS_AT_ONCE as usize).try_for_each(|done| {
                 tally.steps +=
                     shuffles.run(from, &legal, PLAYS_AT_ONCE.min(count - done) as usize, random, &mut results);

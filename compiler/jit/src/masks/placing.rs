@@ -4,8 +4,9 @@
 //! handful of tests for the end rather than one after each move.
 
 use cranelift_codegen::ir::{InstBuilder, Value};
-use ludex_game::{Random, Result};
+use ludex_game::{Move, Random, Result};
 use ludex_optimise::{Operator, Plan};
+use rustc_hash::FxHashMap;
 
 use super::actions::Chosen;
 use super::emitter::{Emitter, Frame};
@@ -21,6 +22,8 @@ pub struct Shuffles {
     /// A *stage* is a state, and then what each growing flood has reached.
     stage_words: usize,
     actions: usize,
+    /// The action of each move, or `None` if it has several.
+    places: FxHashMap<Move, Option<u64>>,
 }
 
 fn growing_floods(plan: &Plan) -> impl Iterator<Item = (usize, usize)> {
@@ -42,7 +45,16 @@ impl Shuffles {
         let (code, function) = super::compile(plan, "shuffled playouts", 4, capture, emit)?;
         // SAFETY: the function was declared with four words and returns one.
         let entry = unsafe { code.entry(function) };
-        Ok(Shuffles { entry, code, stage_words: stage_words(plan), actions: plan.most_steps() })
+        let mut places = FxHashMap::default();
+        for (place, made) in plan.rows.iter().flatten() {
+            let own = places.entry(*made).or_insert(Some(*place as u64));
+            *own = own.filter(|own| *own == *place as u64);
+        }
+        Ok(Shuffles { entry, code, stage_words: stage_words(plan), actions: plan.most_steps(), places })
+    }
+
+    pub fn action(&self, made: Move) -> Option<u64> {
+        *self.places.get(&made)?
     }
 
     /// Makes `count` plays from a position that is no end, given its legal actions. Replaces `results` with the

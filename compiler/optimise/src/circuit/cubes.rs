@@ -48,7 +48,7 @@ impl Circuit {
     }
 
     /// How often a bit uses each input.
-    fn inputs(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
+    pub fn inputs(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
         let mut uses = self.uses(bit);
         uses.insert(bit.positive(), 0);
         uses.retain(|gate, _| matches!(self.gate(*gate), Gate::Input(_)));

@@ -5,6 +5,7 @@ mod change;
 mod constant_sum;
 mod cursors;
 mod invariants;
+mod lines;
 mod regions;
 mod sequels;
 mod symmetry;

@@ -2,7 +2,7 @@
 
 use super::menus::Arrangement;
 use super::readings::{Change, SharedEffect, change_of};
-use super::{Builder, Effect, Effects, Operand, Patch};
+use super::{Builder, Effect, Effects, MAX_OPERATIONS, Operand, Patch};
 use crate::circuit::Bit;
 use crate::ground::{Action, Sequel};
 use crate::vector::mask_of;
@@ -26,8 +26,10 @@ impl Builder<'_> {
         let effect = self.effect(change.0, &change.1);
         let masks = (0..readings[0].len()).map(|place| self.loose_masks(arrangement, |action| readings[action][place]));
         let (masks, words): (Vec<_>, _) = (masks.collect(), &self.vectoriser.words);
-        let mean = apart.distinct.iter().map(|it| words.cost(it.roots())).sum::<usize>() / apart.distinct.len();
-        if words.cost(masks.concat().into_iter().chain(effect.roots())) > mean + COST_OF_A_SWITCH {
+        let total: usize = apart.distinct.iter().map(|it| words.cost(it.roots())).sum();
+        let cost = words.cost(masks.concat().into_iter().chain(effect.roots()));
+        let is_quicker = cost <= total / apart.distinct.len() + COST_OF_A_SWITCH;
+        if !is_quicker && total < MAX_OPERATIONS / 4 {
             return (apart, Vec::new());
         }
         (Effects { distinct: vec![effect], of_row: vec![0; rows.len()] }, masks)

@@ -161,6 +161,12 @@ const LOCAL_RULES: &[&str] = &[
     "var last: Cell? = none
      move place(c: Cell) when free(c) { put(c, mover); last = c }
      win(p) when last != none and is_in_line(last, p)",
+    "var winner: player? = none
+     move place(c: Cell) when free(c) { put(c, mover); if is_in_line(c, mover) and c != (1, 1) { winner = mover } }
+     win(p) when winner == p",
+    "var last: Cell? = none
+     move drop(x in 0..w) when free((x, h - 1)) { last = (x, first(y for y in 0..h if free((x, y)))); put(last, mover) }
+     win(p) when last != none and is_in_line(last, p)",
     "var taken: array[player] of 0..=BUDGET = 0
      var marked: bool = false
      move step(c: Cell, d in OFFSETS) when has(c, mover) and c + d in Cell and not has(c + d, mover) {
@@ -175,7 +181,8 @@ pub fn local_game(seed: u64) -> String {
     let random = &mut Random::stream(seed, 0);
     let size = *random.pick(&[(4, 4), (5, 4), (7, 6), (9, 8)]);
     let owns = "def owns(c, p) = c in Cell and has(c, p)";
-    let rules = [*random.pick(BOARDS), owns, *random.pick(LINES), LOCAL_RULES[seed as usize % 3]].join("\n");
+    let rules =
+        [*random.pick(BOARDS), owns, *random.pick(LINES), LOCAL_RULES[seed as usize % LOCAL_RULES.len()]].join("\n");
     declare(random, size, "a, b", rules.replace("DIRECTIONS", "[(1, 0), (0, 1), (1, 1), (1, -1)]"))
 }
 
