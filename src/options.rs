@@ -13,6 +13,9 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::terminal::Terminal;
 
+/// No result depends on the number of threads, and the system may refuse to start more.
+const MAX_THREADS: usize = 1024;
+
 /// A source, and the position in it that a command starts from.
 #[derive(Args)]
 pub struct Subject {
@@ -97,7 +100,7 @@ impl Start {
 impl Resources {
     pub fn limits(&self, terminal: &Terminal) -> Limits {
         let limits = Limits::default();
-        self.threads.inspect(|threads| limits.set_threads(threads.get()));
+        self.threads.inspect(|threads| limits.set_threads(threads.get().min(MAX_THREADS)));
         self.memory.or_else(default_memory_limit).inspect(|bytes| limits.set_memory(*bytes));
         self.timeout.inspect(|timeout| limits.set_timeout(*timeout));
         terminal.show_progress(&limits);

@@ -6,7 +6,9 @@ mod compiler;
 mod mutation;
 mod readers;
 mod sitting;
+mod store;
 
 pub use compiler::{engines, script};
 pub use mutation::mutate;
-pub use readers::{formatter, gambit, parser, pgsolver};
+pub use readers::{formatter, gambit, outline, parser, pgsolver};
+pub use store::store;

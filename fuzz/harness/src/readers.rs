@@ -1,8 +1,11 @@
 //! The readers of text: each must point into its text when it fails, and read back what is written.
 
+use std::sync::Arc;
+
 use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_formats::pgsolver;
 use ludex_game::Limits;
+use ludex_outline::{Home, Outline, Project};
 use ludex_session::{Engine, Format, convert_parity, decode, with_large_stack};
 use pretty_assertions::assert_eq;
 
@@ -47,6 +50,18 @@ pub fn formatter(bytes: &[u8]) {
         let format = |text: &str| with_large_stack(|| ludex_formatter::format(FILE, text)).unwrap();
         let formatted = format(text);
         assert_eq!(format(&formatted), formatted);
+    }
+}
+
+/// Outlines text that need not parse, as the language server does, and asks about some places in it.
+pub fn outline(bytes: &[u8]) {
+    let text = decode(bytes.to_vec()).text;
+    let project = Project::new(Arc::new(Outline::new(Home::File("fuzz.game".into()), text.clone())), &mut |_| None);
+    for offset in (0..=4).map(|quarter| text.floor_char_boundary(text.len() * quarter / 4)) {
+        assert!(text.get(project.suggestions(offset).typed).is_some());
+        let Some((place, meaning)) = project.meaning_at(offset) else { continue };
+        assert!(text.get(place).is_some());
+        assert!(meaning.is_none_or(|meaning| !ludex_outline::reference::describe(meaning).is_empty()));
     }
 }
 

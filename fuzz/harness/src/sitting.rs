@@ -39,8 +39,16 @@ pub fn origin(text: &str) -> Origin {
 
 impl Sitting {
     pub fn new(engine: Engine) -> Sitting {
+        Sitting::within(engine, tight_limits())
+    }
+
+    pub fn unhurried() -> Sitting {
+        Sitting::within(Engine::Interpreter, Limits::default())
+    }
+
+    fn within(engine: Engine, limits: Limits) -> Sitting {
         let (sources, printed) = (Sources::default(), Arc::<Printed>::default());
-        Sitting { session: Session::new(sources.clone(), tight_limits(), engine, printed.clone()), sources, printed }
+        Sitting { session: Session::new(sources.clone(), limits, engine, printed.clone()), sources, printed }
     }
 
     pub fn printed(&self) -> Vec<String> {

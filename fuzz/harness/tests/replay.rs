@@ -24,6 +24,8 @@ fn replay(target: fn(&[u8]), folders: &[&str]) {
 fn the_readers_keep_their_laws() {
     replay(ludex_harness::parser, &["fuzz/seeds/game", "fuzz/seeds/gambit", "tests/diagnostics", "tests/games"]);
     replay(ludex_harness::formatter, &["fuzz/seeds/game", "tests/diagnostics"]);
+    replay(ludex_harness::outline, &["fuzz/seeds/game"]);
+    replay(ludex_harness::store, &["fuzz/seeds/store"]);
     replay(ludex_harness::gambit, &["fuzz/seeds/gambit"]);
     replay(ludex_harness::pgsolver, &["fuzz/seeds/pgsolver"]);
 }

@@ -22,6 +22,7 @@ fn operators_and_built_in_functions() {
         ("print len(0..1000000000000), 5 in 0..1000000000000", "1000000000000 true"),
         ("print first(n for n in 0..1000000000000 if n * n > 50)", "8"),
         ("print sum([]), xor([1, 3, 5]), distinct([1, 1]), abs(-3), max(1, 5/2, 2)", "0 7 false 3 5/2"),
+        ("print xor(x > 0 for x in []), xor(x + 1 for x in []), [x.no_field for x in []]", "false 0 []"),
         ("enum E { a, b, c }\nprint next(c), index(b), max(E), [x for x in E?]", "a 1 c [none, a, b, c]"),
         (
             "print reach([1], x => [2 * x % 7]), reach([0], x => [x + 1 for _ in 0..1 if x < 3])",
