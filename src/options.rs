@@ -37,7 +37,7 @@ pub struct Start {
     pub after: Option<String>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Resources")]
 pub struct Resources {
     /// How rules are run [default: whichever is quicker for the job]
@@ -126,7 +126,7 @@ impl Resources {
     }
 
     /// Limits that end the process if the work does not stop by itself.
-    fn enforced_limits(&self, terminal: &Arc<Terminal>) -> Limits {
+    pub fn enforced_limits(&self, terminal: &Arc<Terminal>) -> Limits {
         let limits = self.limits(terminal);
         terminal.enforce(&limits);
         limits

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use clap::Args;
 use ludex_diagnostic::{Diagnostic, FileId, Kind, Span};
-use ludex_game::Limits;
 use ludex_session::{Engine, Origin, Outcome, Session};
 
 use crate::files;
+use crate::options::Resources;
 use crate::terminal::{Report, Terminal};
 
 const EXAMPLES: &str = "\
@@ -40,8 +40,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, terminal: &Arc<Terminal>) -> Outcome<Report> {
-        let mut session =
-            Session::new(terminal.sources().clone(), Limits::default(), Engine::Quickest, terminal.clone());
+        let mut session = Session::new(
+            terminal.sources().clone(),
+            Resources::default().enforced_limits(terminal),
+            Engine::Quickest,
+            terminal.clone(),
+        );
         let (mut changed, mut printed, mut unformatted) = (Vec::new(), None::<String>, Vec::new());
         for origin in self.files.iter().map(|file| Origin::named(file)) {
             let formatted = refuse_other_formats(&origin).and_then(|()| {
