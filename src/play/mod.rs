@@ -166,8 +166,9 @@ fn write_hint(hint: &Hint) -> String {
     let write = |(made, odds): &(String, f64)| {
         if hint.is_choice || hint.moves.len() == 1 { made.clone() } else { format!("{made} {:.0}%", 100.0 * odds) }
     };
-    let moves =
-        abbreviate(&hint.moves.iter().map(write).collect::<Vec<_>>(), if hint.is_choice { " or " } else { ", " });
+    // An approximate solution leaves a trace of every move.
+    let likely = hint.moves.iter().filter(|(_, odds)| hint.is_choice || odds * hint.moves.len() as f64 >= 0.05);
+    let moves = abbreviate(&likely.map(write).collect::<Vec<_>>(), if hint.is_choice { " or " } else { ", " });
     let payoff = hint.payoff.as_ref().map_or_else(String::new, |payoff| format!(", and expects {payoff}"));
     format!("{} would play {moves}{payoff}.", if hint.is_solved { "The solver" } else { "The search" })
 }
