@@ -214,6 +214,51 @@ assert <peek*> knows(ann, heads) and not [(wait | peek)*] not knows(ann, heads)"
 }
 
 #[test]
+fn the_limit_of_an_announcement_is_an_inflationary_fixed_point() {
+    for_each_seed(12, |random| {
+        let (model, f) = (model(random), formula(random, 3));
+        format!(
+            "{model}assert (<limit(!({f}))> true) <-> not (ifp X: not <!(not X)> {f})
+assert (ifp X: q or <a; hear> X) <-> (mu X: q or <a> (p and X))
+assert (ifp X: q or <!p> possible(i, <a> X)) <-> (mu X: q or p and possible(i, p and <a> (p and X)))"
+        )
+    });
+}
+
+#[test]
+fn an_update_may_fail_where_nothing_leads() {
+    let game = "game Duel {\n players a, b\n var card: array[player] of (0..3)? = none
+ secret chance move deal(x in 0..3, y in 0..3) when card[a] == none and x != y { card = [x, y]; reveal x to a; reveal y to b }
+ move show\n end when card[a] != none and mover == b\n def higher = card[a] > card[b]\n}\nuse Duel\n";
+    let claims = "play deal(2, 1)\nassert not knows(b, card[a] == 2)
+assert <!higher> knows(b, card[a] == 2) and <tell(higher)> knows(b, card[a] == 2)
+assert <upgrade(higher)> believes(b, card[a] == 2) and prob(<observe(higher)> expect(b, card[a] == 2)) == 1";
+    run(&format!("{game}{claims}")).succeeds();
+    let model = "model M {\n players a\n var x: (0..2)?\n view(a) = 0\n actual x == 1\n}\nuse M\n";
+    for update in ["!(x > 0)", "tell(x + 1)", "upgrade(x > 0)", "observe(x > 0)"] {
+        run(&format!("{model}play {update}")).fails(2, &["`none` is used as a value", "x == none"]);
+    }
+}
+
+#[test]
+fn a_whole_profile_can_be_assumed() {
+    let script = "game G {\n players A, E
+ tree A { l -> E @x is left { l -> (2, -2), r -> (0, 0) }, r -> E @x { l -> (0, 0), r -> (1, -1) } }\n}
+use G\nassume solve().strategy\nplay l\nprint prob(expect(E, left))";
+    assert_eq!(run(script).succeeds(), "1/3\n");
+}
+
+#[test]
+fn worlds_are_shown_with_the_events_that_made_them() {
+    let input = "model M {\n players a\n var x: bool\n silent event e when x\n silent event f\n}
+use M\nplay f; !x; e\n:show\n";
+    let shown = piped("repl", input).succeeds();
+    for words in ["* x == true (by `f; e`)", "  x == true (by `e; f`)"] {
+        assert!(shown.contains(words), "{words} in {shown}");
+    }
+}
+
+#[test]
 fn the_profiles_of_a_game_are_not_stuck() {
     assert_eq!(run("import kuhn\nuse profiles(Kuhn)").errors, "");
 }
@@ -223,8 +268,10 @@ fn worlds_are_pruned_early() {
     let script = "model Queens(n = 10) {\n var row: array[n] of 0..n\n worlds when distinct(row)
  worlds when forall a in 0..n, b in 0..a: abs(row[a] - row[b]) != a - b\n}
 model Pairs {\n var pair: set of 0..60\n worlds when len(pair) == 2\n}
-use Queens\nprint positions(true)\nuse Pairs\nprint positions(true)\n";
-    assert_eq!(run(script).succeeds(), "724\n1770\n");
+model Hands {\n var hand: array[3] of set of 0..12
+ worlds when forall p in 0..3: len(hand[p]) == 4 and forall q in 0..3: p != q -> hand[p] * hand[q] == []\n}
+use Queens\nprint positions(true)\nuse Pairs\nprint positions(true)\nuse Hands\nprint positions(true)\n";
+    assert_eq!(run(script).succeeds(), "724\n1770\n34650\n");
 }
 
 #[test]

@@ -10,8 +10,8 @@ use crate::code::is_static;
 use crate::elaborate::{Checked, Elaborator, Role, Setting, Stop};
 use crate::file::{Declared, Standing, item_names, mentions};
 use crate::names::{Binding, Found, Routine, Scope};
-use crate::query::Operator;
-use crate::shapes::{PROGRAM, STRATEGY, mentions as has_part};
+use crate::query::{Operator, has_letters};
+use crate::shapes::{PROGRAM, mentions as has_part};
 use crate::{Environment, Instance, Loader, Query, Slot};
 
 /// How much of a file is wanted.
@@ -39,6 +39,7 @@ pub enum StatementKind {
     Play(Query),
     Assert(Query),
     Print(Vec<Query>),
+    /// Each is a list of strategies.
     Assume(Vec<Query>),
     /// The query's value goes into the slot.
     Let(Slot, Query),
@@ -132,12 +133,18 @@ impl Elaborator<'_> {
             ItemKind::Print(all) => {
                 StatementKind::Print(self.each(all, |this, it| this.query_of(it, |this| this.expr(it, scope)))?)
             }
-            ItemKind::Assume(all) => StatementKind::Assume(
-                self.each(all, |this, it| this.query_of(it, |this| this.expr_of(it, &STRATEGY, scope)))?,
-            ),
+            ItemKind::Assume(all) => {
+                StatementKind::Assume(self.each(all, |this, it| this.query_of(it, |this| this.strategies(it, scope)))?)
+            }
             _ => return Ok(None),
         };
         resolved.map(|()| Some(kind))
+    }
+
+    /// A strategy or a list of them, as a list.
+    fn strategies(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+        let value = self.expr(syntax, scope)?;
+        self.strategy_list(value, syntax.span)
     }
 
     pub(crate) fn game_to_use(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Arc<Instance>> {
@@ -176,6 +183,14 @@ impl Elaborator<'_> {
             ItemKind::Let(pattern, value) => {
                 self.resolve_names(item, &scope)?;
                 let mut binding = self.closed(value, "a `let`", &scope)?;
+                // Letters have no value to keep, so the name stands for the formula.
+                if let (ast::Pattern::Name(name), Binding::Value(formula)) = (pattern, &binding)
+                    && has_letters(formula)
+                {
+                    let kind = ast::DefinitionKind::Def(value.clone());
+                    let definition = Arc::new(ast::Definition { name: name.clone(), parameters: None, kind });
+                    binding = Binding::Routine(Routine { definition, home: scope.clone(), is_coin: false });
+                }
                 if let Binding::Value(value) = &mut binding {
                     // A plain number or list means the same in any game, wherever it came from.
                     let is_local =

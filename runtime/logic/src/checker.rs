@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Destination, Formula, Oracle, Program, Quantity, Strategy, Variable, Vocabulary};
-use ludex_game::graph::Graph;
+use ludex_game::graph::{Graph, Position};
 use ludex_game::{Game, Limits, Move, Player, Rational, Result};
 
-use crate::dynamics::{Dynamics, Setting};
-use crate::global::{Bounds, Links, StepTable};
+use crate::dynamics::{Dynamics, Made, Setting};
+use crate::global::{Bounds, Links, StepTable, select};
 use crate::query::Queries;
 
 /// Backward induction, which the program `best` follows in a game with payoffs.
@@ -58,6 +58,7 @@ struct Scope {
 pub(crate) struct Memory {
     pub queries: Queries,
     pub links: Links,
+    pub updates: Made,
 }
 
 impl Checker {
@@ -151,6 +152,18 @@ impl Checker {
         let mut values = self.scope.as_ref().map_or_else(Vec::new, |scope| scope.values.clone());
         values.push((variable.clone(), value));
         Checker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, memory: Memory::default() })) }
+    }
+
+    /// An updated model in which each fixed-point variable holds where it did at the position's origin.
+    pub(crate) fn handing_on(&self, new: Checker, origin: impl Fn(Position) -> Result<Position>) -> Result<Checker> {
+        let Some(scope) = &self.scope else { return Ok(new) };
+        let origins = new.graph()?.positions().map(origin).collect::<Result<Vec<_>>>()?;
+        let carry = |set: &FixedBitSet| select(origins.len(), |position| set[origins[position] as usize]);
+        let carried = |(variable, value): &(Variable, Bounds<_>)| {
+            (variable.clone(), Bounds::of(carry(&value.sure), carry(&value.possible)))
+        };
+        let scope = Scope { values: scope.values.iter().map(carried).collect(), memory: Memory::default() };
+        Ok(Checker { model: new.model, scope: Some(Arc::new(scope)) })
     }
 
     pub(crate) fn value_of(&self, variable: &Variable) -> Option<&Bounds<FixedBitSet>> {

@@ -47,11 +47,14 @@ impl Session {
     }
 
     fn assuming(&self, queries: &[Query]) -> Outcome<Stage> {
-        let strategy = |query: &Query| -> Outcome<Strategy> {
+        let mut strategies: Vec<Strategy> = Vec::new();
+        for query in queries {
             let missing = || Diagnostic::error("`none` is used as a strategy").at(query.span());
-            Ok(opened(&self.value(query)?).cloned().ok_or_else(missing)?)
-        };
-        self.stage()?.assuming(&queries.iter().map(strategy).collect::<Outcome<Vec<_>>>()?)
+            for value in self.value(query)?.parts() {
+                strategies.push(opened(value).cloned().ok_or_else(missing)?);
+            }
+        }
+        self.stage()?.assuming(&strategies)
     }
 
     fn print(&self, queries: &[Query]) -> Outcome<()> {

@@ -10,7 +10,9 @@ model Line {\n  var x: 0..2\n}\n";
 #[test]
 fn mistakes_are_named() {
     for (script, cause) in [
-        ("use evaluation(p or q)", "no truth value of its own"),
+        ("use evaluation(p or q)", "letter of `atoms`"),
+        ("use Pick\nuse evaluation(<l> true)", "no truth value of its own"),
+        ("print p or q", "letter of `atoms`"),
         ("use evaluation(forall x in 0..2: exists y in 0..2 without z: x == y)", "`z` is not the variable"),
         ("use evaluation(forall x in 0..2: 1 div x == 1)\nprint wins(verifier)", "zero"),
         ("use tableau([exists x in bool: x], [])", "propositional logic"),
@@ -41,4 +43,23 @@ fn a_lost_game_is_explained_by_its_witness() {
     piped("run -", "atoms p, q\nuse tableau([p or q], [q])\nassert wins(critic)").fails(1, &["p = true, q = false"]);
     let solved = piped("solve - --game 'tableau([p or q], [q])' --json", "atoms p, q").json();
     assert_eq!(solved["witness"], "a model: p = true, q = false");
+}
+
+#[test]
+fn a_won_game_is_explained_too() {
+    let input = "use evaluation(forall x in 0..2: exists y in 0..2: x != y)\n:why wins(verifier)
+use evaluation(exists x in 0..3: x == 2)\n:why wins(verifier)\n";
+    let shown = piped("repl", input).succeeds();
+    for words in ["answer `choose x = 1` by `choose y = 0`", "which begins with `choose x = 2`"] {
+        assert!(shown.contains(words), "{words} in {shown}");
+    }
+}
+
+#[test]
+fn a_let_after_use_can_name_formulas_of_letters() {
+    let script = "use Pick\nlet rule = p -> q\nlet premises = [p, rule]\nuse dialogue(premises, q)
+assert wins(proponent)\nuse tableau([rule], [q])\nassert wins(builder)";
+    for command in ["run -", "repl"] {
+        assert_eq!(piped(command, format!("{PRELUDE}{script}")).errors, "");
+    }
 }

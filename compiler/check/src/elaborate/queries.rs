@@ -147,10 +147,7 @@ impl Elaborator<'_> {
         }
         let lists = self.each(actuals.drain(start..end).collect::<Vec<_>>(), |this, actual| {
             let value = this.expr_of_binding(actual.value, "this argument", actual.span)?;
-            if value.ty.element().is_some() {
-                return this.coerce(value, &list_of(STRATEGY));
-            }
-            Ok(code::expr(ExprKind::Build(vec![this.coerce(value, &STRATEGY)?]), list_of(STRATEGY), actual.span))
+            this.strategy_list(value, actual.span)
         })?;
         let joined =
             |all: Expr, more: Expr| code::expr(ExprKind::Join(all.into(), more.into()), list_of(STRATEGY), span);
@@ -181,6 +178,13 @@ impl Elaborator<'_> {
             Takes::Quantity => Type::Rational,
         };
         self.coerce(value, &ty)
+    }
+
+    pub(crate) fn strategy_list(&mut self, value: Expr, span: Span) -> Checked<Expr> {
+        if value.ty.element().is_some() {
+            return self.coerce(value, &list_of(STRATEGY));
+        }
+        Ok(code::expr(ExprKind::Build(vec![self.coerce(value, &STRATEGY)?]), list_of(STRATEGY), span))
     }
 
     fn result_type(&self, gives: Gives, operands: &[Expr]) -> Type {

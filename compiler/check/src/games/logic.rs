@@ -11,7 +11,7 @@ use super::instance::bare_stage;
 use super::{ClaimId, Claims, Construction, Instance, Leaf, Source, game_value};
 use crate::elaborate::{Checked, Dissector, Elaborator};
 use crate::names::{Routine, Scope, Spelling, Stage};
-use crate::query::{Analysis, Operator};
+use crate::query::{Analysis, Operator, has_letters, letter_as_value};
 
 /// The formula of an evaluation game.
 pub struct Evaluation {
@@ -32,6 +32,9 @@ impl Elaborator<'_> {
             let mut dissector = Dissector::new(this, false);
             let (whole, root) = (dissector.whole(syntax, scope)?, dissector.formula(syntax, scope)?);
             let (claims, needs_position) = (dissector.claims, dissector.needs_position);
+            if has_letters(&whole.callee.function().body) {
+                return this.fail(letter_as_value(syntax.span));
+            }
             if let (Some(span), None) = (needs_position, model) {
                 let advice = "name the game or model where it is to be judged, as in `evaluation(M, f)`";
                 return this.advise(span, "this formula has no truth value of its own", advice);

@@ -69,7 +69,8 @@ impl Evaluator {
 
     pub fn value(&self, query: &Query, place: Option<Place>) -> Result<Value> {
         if query.needs_position && place.is_none() {
-            return Err(needs_position(query.span()));
+            let is_letter = super::has_letters(&query.callee.function().body);
+            return Err(if is_letter { letter_as_value(query.span()).into() } else { needs_position(query.span()) });
         }
         self.0.0.evaluate(&query.callee.function().body, &[], place)
     }
@@ -87,6 +88,11 @@ impl Evaluator {
 
 fn needs_position(span: Span) -> Error {
     fault(span, "this needs a current position, so `use` a game first")
+}
+
+pub(crate) fn letter_as_value(span: Span) -> Diagnostic {
+    let error = Diagnostic::error("a letter of `atoms` has no truth value").at(span);
+    error.note("it belongs in `tableau`, `obligatio` or `dialogue`")
 }
 
 pub(super) fn fault(span: Span, message: impl Into<String>) -> Error {
@@ -152,6 +158,7 @@ impl Host for Asked<'_> {
                 let error = Diagnostic::error("this is a coin, which has no one truth value").at(span);
                 return Err(error.note("`prob(...)` gives the chance that it is true").into());
             }
+            Operator::Analysis(Analysis::Atom) => return Err(letter_as_value(span).into()),
             Operator::Analysis(analysis) => self.analyse(*analysis, quote, arguments, span)?,
             Operator::Strategy(_) => Value::Opaque(Opaque(lowering.strategy_quote(quote, arguments)?)),
             Operator::Step(MoveName::Rule(rule), _) if quote.ty == Type::Move => {

@@ -18,12 +18,15 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use constructed::Shape;
 pub use evaluator::Evaluator;
+pub(crate) use evaluator::letter_as_value;
 pub use leaves::{Deferred, interpreted};
 pub(crate) use lowering::sketch;
 use ludex_diagnostic::Span;
 use ludex_game::formula::Oracle;
 use ludex_ir::{Callee, Type, Value};
-pub(crate) use quote::{AT_POSITION, ONCE, Operator, Quote, cannot_be_followed, quotes_the_mover, tosses_a_coin};
+pub(crate) use quote::{
+    AT_POSITION, ONCE, Operator, Quote, cannot_be_followed, has_letters, quotes_the_mover, tosses_a_coin,
+};
 pub use request::{Analysis, Analyst, Argument, Request};
 
 /// A position, with the model checker of the model that it lies in.

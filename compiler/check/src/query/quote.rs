@@ -132,6 +132,12 @@ pub(crate) fn tosses_a_coin(sample: &Expr) -> bool {
     contains(sample, |expr| Quote::of(expr).is_some_and(is_coin))
 }
 
+/// Whether a letter of `atoms` stands anywhere in it.
+pub(crate) fn has_letters(root: &Expr) -> bool {
+    let is_letter = |quote: &Quote| matches!(quote.operator, Operator::Analysis(Analysis::Atom));
+    contains(root, |expr| Quote::of(expr).is_some_and(is_letter))
+}
+
 /// Whether `mover` stands inside a formula, where it would be read from other positions.
 pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
     let has_mover = |operand| contains(operand, |expr| matches!(expr.kind, ExprKind::Mover));

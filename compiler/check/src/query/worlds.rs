@@ -83,6 +83,16 @@ impl Sieve<'_> {
     fn split(&mut self, condition: &Expr, types: &[Type], known: &Known) {
         match &condition.kind {
             ExprKind::And(parts) => return parts.iter().for_each(|part| with_stack(|| self.split(part, types, known))),
+            // In an instance of `p != q -> ...`, the premise is the same in every world.
+            ExprKind::Or(parts) => {
+                let is_open = |part: &&Expr| self.footprints.constant(part, known).is_none_or(|it| it.is_true());
+                if let [only] = parts.iter().filter(is_open).collect::<Vec<_>>()[..] {
+                    return with_stack(|| self.split(only, types, known));
+                }
+            }
+            ExprKind::If(test, then, otherwise) if let Some(truth) = self.footprints.constant(test, known) => {
+                return with_stack(|| self.split(if truth.is_true() { then } else { otherwise }, types, known));
+            }
             ExprKind::Fold(Fold::All, list) => {
                 if let ExprKind::Comprehension(clauses, body) = &list.kind
                     && let Some(ways) = self.footprints.instances(clauses, known)

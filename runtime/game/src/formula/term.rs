@@ -129,8 +129,9 @@ impl Formula {
     pub fn fixed_point(kind: FixedPoint, variable: Variable, body: Formula) -> Result<Formula, Diagnostic> {
         let (occurrence, name) = (body.free_variables().occurrence(&variable), variable.name());
         let kind = match kind {
-            _ if occurrence.updated => {
-                return Err(Diagnostic::error(format!("the fixed-point variable `{name}` stands under an update")));
+            FixedPoint::Least | FixedPoint::Greatest if occurrence.updated => {
+                let message = format!("the fixed-point variable `{name}` stands under an update");
+                return Err(Diagnostic::error(message).note("`ifp` allows that"));
             }
             FixedPoint::Inflationary if !occurrence.negative => FixedPoint::Least,
             FixedPoint::Least | FixedPoint::Greatest if occurrence.negative => {

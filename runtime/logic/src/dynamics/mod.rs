@@ -6,6 +6,7 @@
 mod branching;
 mod changed;
 mod deliberation;
+mod doubts;
 mod generation;
 mod minds;
 mod playing;
@@ -27,6 +28,7 @@ use ludex_game::{Error, Game, Result, Steps, Turn};
 
 pub use minds::{Minds, Standing, ranks_of};
 pub(crate) use playing::without_sequences;
+pub(crate) use updates::Made;
 pub use worlds::{Naming, Scene, Worlds};
 
 use crate::Checker;
@@ -40,6 +42,8 @@ pub(crate) struct Setting {
     /// Present in a model, whose worlds no play names.
     naming: Option<Naming>,
     events: Option<Arc<dyn Events>>,
+    /// Present once product update has made the worlds.
+    lineage: Option<Arc<product::Lineage>>,
     profiles: Option<Arc<profiles::Profiles>>,
     /// The game before any position was removed or any payoff changed.
     whole: Option<Arc<dyn Game>>,
@@ -53,7 +57,7 @@ pub(crate) struct Setting {
 #[derive(Default)]
 pub(crate) struct Dynamics {
     setting: Setting,
-    updates: updates::Made,
+    doubts: OnceLock<doubts::Doubts>,
     product: OnceLock<Arc<product::Product>>,
     chances: probability::Chances,
     recollections: recollection::Recollections,
@@ -99,7 +103,7 @@ impl Checker {
     /// Such as ``the world where x == 1``, or in a game ``the position after `up; up` ``.
     pub fn name_position(&self, position: &[u64]) -> Result<String> {
         if let Some(naming) = &self.setting().naming {
-            return Ok(naming(position));
+            return Ok(naming(position) + &self.write_lineage(position));
         }
         Ok(match &self.original().legs_from_start(position)?[..] {
             [] => "the start".to_string(),

@@ -13,6 +13,9 @@ use crate::{Arrival, Checker, Played, Route};
 
 /// How many models `limit` and `*` may pass through that are no smaller than the one before.
 const MAX_ROUNDS: usize = 1000;
+/// How many worlds there may be, all told, in the models that have grown, after the first few of those.
+const MAX_GROWTH: usize = 1 << 20;
+const FREE_GROWTHS: usize = 3;
 
 /// Some positions of one model, each with the place of the position that its run began at.
 #[derive(Clone)]
@@ -86,12 +89,6 @@ pub fn without_sequences(program: &Program, after: &Formula, some: bool) -> Opti
     }
 }
 
-impl Party {
-    fn size(&self) -> usize {
-        self.checker.known_graph().map_or(usize::MAX, |graph| graph.len())
-    }
-}
-
 /// Adds a party, unless it is empty, to the one in the same model if there is one.
 fn gather(parties: &mut Vec<Party>, party: Party) {
     match parties.iter_mut().find(|known| known.checker.is_same_model(&party.checker)) {
@@ -108,13 +105,32 @@ fn admit(known: &mut Party, mut more: Party) -> Party {
     more
 }
 
-fn count_round(rounds: &mut usize, before: usize, after: &Party) -> Result<()> {
-    *rounds += usize::from(after.size() >= before);
-    if *rounds > MAX_ROUNDS {
-        let error = Diagnostic::limit(format!("the model is still changing after the limit of {MAX_ROUNDS} rounds"));
-        return Err(error.note("beliefs and probabilities may go on changing for ever").into());
+/// What a repeated update has done that could go on for ever.
+#[derive(Default)]
+struct Rounds {
+    not_smaller: usize,
+    larger: usize,
+    worlds: usize,
+}
+
+impl Rounds {
+    fn count(&mut self, before: usize, after: &Party) -> Result<()> {
+        let size = after.checker.graph()?.len();
+        self.not_smaller += usize::from(size >= before);
+        self.larger += usize::from(size > before);
+        self.worlds += if size > before && self.larger > FREE_GROWTHS { size } else { 0 };
+        if self.worlds > MAX_GROWTH {
+            let message = format!("the model is still growing after the limit of {MAX_GROWTH} worlds in all rounds");
+            let advice = "events may add worlds for ever; ask about a fixed number of them, as in `[e; e; e] f`";
+            return Err(Diagnostic::limit(message).note(advice).into());
+        }
+        if self.not_smaller > MAX_ROUNDS {
+            let error =
+                Diagnostic::limit(format!("the model is still changing after the limit of {MAX_ROUNDS} rounds"));
+            return Err(error.note("beliefs and probabilities may go on changing for ever").into());
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl Playing {
@@ -156,7 +172,7 @@ impl Playing {
         start: Party,
         suffices: &dyn Fn(&Party) -> Result<bool>,
     ) -> Result<Vec<Party>> {
-        let (mut reached, mut pending, mut rounds) = (vec![start.clone()], VecDeque::from([start]), 0);
+        let (mut reached, mut pending, mut rounds) = (vec![start.clone()], VecDeque::from([start]), Rounds::default());
         while let Some(party) = pending.pop_front() {
             if suffices(&party)? {
                 break;
@@ -167,7 +183,7 @@ impl Playing {
                     let fresh = Party { checker: known.checker.clone(), ..admit(known, next) };
                     pending.extend((!fresh.members.is_empty()).then_some(fresh));
                 } else {
-                    count_round(&mut rounds, checker.graph()?.len(), &next)?;
+                    rounds.count(checker.graph()?.len(), &next)?;
                     reached.push(next.clone());
                     pending.push_back(next);
                 }
@@ -177,14 +193,14 @@ impl Playing {
     }
 
     fn limit(&mut self, body: &Program, start: Party) -> Result<Vec<Party>> {
-        let (mut settled, mut pending, mut rounds) = (Vec::new(), vec![start], 0);
+        let (mut settled, mut pending, mut rounds) = (Vec::new(), vec![start], Rounds::default());
         while let Some(party) = pending.pop() {
             let checker = party.checker.clone();
             for next in self.run(body, party)? {
                 if next.checker.is_same_model(&checker) {
                     gather(&mut settled, Party { checker: checker.clone(), ..next });
                 } else {
-                    count_round(&mut rounds, checker.graph()?.len(), &next)?;
+                    rounds.count(checker.graph()?.len(), &next)?;
                     gather(&mut pending, next);
                 }
             }
@@ -198,8 +214,8 @@ impl Playing {
         let old = &party.checker.clone();
         party.checker = match update {
             Update::Limit(body) => return self.limit(body, party),
-            Update::Tell(expression) => return self.tell(whole, &**expression, party),
-            Update::Event(pattern) => return self.happen(&**pattern, party),
+            Update::Tell(expression) => return self.tell(whole, update, &**expression, party),
+            Update::Event(pattern) => return self.happen(whole, &**pattern, party),
             Update::Announce(formula) => {
                 let truths = party.members.iter().map(|(position, _)| old.truth_at(formula, position));
                 let mut truths = truths.collect::<Result<Vec<_>>>()?.into_iter();
@@ -218,6 +234,7 @@ impl Playing {
                 self.make(old, whole, &[], || old.rationalised(*player, profile))?
             }
         };
+        party.members.iter().try_for_each(|(position, _)| old.require_no_doubt(update, &party.checker, position))?;
         Ok(vec![party])
     }
 
@@ -228,22 +245,27 @@ impl Playing {
         told: &[u64],
         new: impl Fn() -> Result<Checker>,
     ) -> Result<Checker> {
+        let new = || {
+            let new = new()?;
+            old.handing_on(new.clone(), |position| old.number(new.graph()?.state(position)))
+        };
         if self.keeps_models { old.kept(update, told, new) } else { new() }
     }
 
-    fn tell(&self, whole: &Program, expression: &dyn Observable, party: Party) -> Result<Vec<Party>> {
+    fn tell(&self, whole: &Program, update: &Update, expression: &dyn Observable, party: Party) -> Result<Vec<Party>> {
         let old = &party.checker;
         let valued = party.members.into_iter().map(|member| Ok((old.observed_value(expression, &member.0)?, member)));
         let mut valued = valued.collect::<Result<Vec<_>>>()?;
         valued.sort_by(|left, right| left.0.cmp(&right.0));
         let parties = valued.chunk_by(|left, right| left.0 == right.0).map(|same| {
             let checker = self.make(old, whole, &same[0].0, || old.told(expression, &same[0].0))?;
+            same.iter().try_for_each(|(_, (position, _))| old.require_no_doubt(update, &checker, position))?;
             Ok(Party { checker, members: same.iter().map(|(_, member)| member.clone()).collect() })
         });
         parties.collect()
     }
 
-    fn happen(&mut self, pattern: &dyn Pattern, party: Party) -> Result<Vec<Party>> {
+    fn happen(&mut self, whole: &Program, pattern: &dyn Pattern, party: Party) -> Result<Vec<Party>> {
         let (old, mut members) = (&party.checker, Vec::new());
         let product = if self.keeps_models { old.kept_product()? } else { old.product()?.into() };
         for (world, origin) in &party.members {
@@ -258,8 +280,9 @@ impl Playing {
         if members.is_empty() {
             self.obstacle = Some(Diagnostic::error("this event cannot happen here: its precondition is false"));
         }
-        let checker = product.checker.clone().filter(|_| !members.is_empty());
-        Ok(Vec::from_iter(checker.map(|checker| Party { checker, members })))
+        let Some(new) = product.checker.clone().filter(|_| !members.is_empty()) else { return Ok(Vec::new()) };
+        let new = || old.handing_on(new, |pair| Ok(product.origins[pair as usize]));
+        Ok(vec![Party { checker: if self.keeps_models { old.kept(whole, &[], new) } else { new() }?, members }])
     }
 }
 

@@ -120,8 +120,8 @@ impl Checker {
     /// `observe`: each weight is multiplied by the sample's chance there, in the classes that find it possible.
     pub(super) fn conditioned(&self, sample: &dyn Quantity) -> Result<Checker> {
         let (graph, minds) = (self.graph()?, &self.setting().minds);
-        let likelihood = |state| sample.amount(state, self).map_err(|error| placed(error, state));
-        let likelihoods = graph.positions().map(|at| likelihood(graph.state(at))).collect::<Result<Vec<_>>>()?;
+        let (likelihoods, faulty) = self.wherever_possible(|state| sample.amount(state, self))?;
+        let likelihoods: Vec<_> = likelihoods.into_iter().map(Option::unwrap_or_default).collect();
         let reweighted = |player: Player| {
             let (classes, mut means) = (self.partition(player)?, FxHashMap::default());
             let weight = |position: Position| {
@@ -136,7 +136,8 @@ impl Checker {
             };
             graph.positions().map(weight).collect::<Result<_>>().map(Some)
         };
-        Ok(self.with_minds(Minds { weights: self.players().map(reweighted).collect::<Result<_>>()?, ..minds.clone() }))
+        let minds = Minds { weights: self.players().map(reweighted).collect::<Result<_>>()?, ..minds.clone() };
+        self.doubting(self.with_minds(minds), faulty, |_| true)
     }
 
     /// The chance that play passes through a position.

@@ -20,7 +20,20 @@ pub struct Product {
     /// The pairs of each old world.
     pub pairs: Adjacency,
     pub events: Vec<Move>,
+    /// The old world of each pair.
+    pub origins: Vec<Position>,
     actors: Vec<Option<Player>>,
+}
+
+/// How each world came about, by the number that is its last word.
+pub struct Lineage {
+    /// The number of the old world, and the event.
+    pairs: Vec<(u64, Move)>,
+    earlier: Option<Arc<Lineage>>,
+}
+
+fn number_of(world: &[u64]) -> u64 {
+    world[world.len() - 1]
 }
 
 impl Checker {
@@ -54,11 +67,25 @@ impl Checker {
                 worlds.relate(&lifted.collect::<Vec<_>>())?;
             }
         }
-        let Setting { naming, events: source, .. } = self.setting().clone();
-        let setting =
-            Setting { minds: self.paired(&origins, &happenings), naming, events: source, ..Setting::default() };
+        let Setting { naming, events: source, lineage: earlier, .. } = self.setting().clone();
+        let made = origins.iter().zip(&events).map(|(old, event)| (number_of(graph.state(*old)), *event));
+        let (minds, lineage) =
+            (self.paired(&origins, &happenings), Some(Lineage { pairs: made.collect(), earlier }.into()));
+        let setting = Setting { minds, naming, events: source, lineage, ..Setting::default() };
         let checker = (!events.is_empty()).then(|| worlds.finish(self, self.spelling(), setting));
-        Ok(Product { checker, pairs, events, actors })
+        Ok(Product { checker, pairs, events, origins, actors })
+    }
+
+    /// What follows a world's name if events have made it, since its variables may not tell it from others.
+    pub(super) fn write_lineage(&self, world: &[u64]) -> String {
+        let Setting { events: Some(source), lineage: Some(latest), .. } = self.setting() else { return String::new() };
+        let (mut number, mut events) = (number_of(world), Vec::new());
+        for lineage in std::iter::successors(Some(latest), |lineage| lineage.earlier.as_ref()) {
+            let Some((origin, event)) = lineage.pairs.get(number as usize) else { return String::new() };
+            events.insert(0, source.write(*event));
+            number = *origin;
+        }
+        format!(" (by `{}`)", events.join("; "))
     }
 
     /// A player confuses two pairs when confusing both parts, and ranks them by the event first.

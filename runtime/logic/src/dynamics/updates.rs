@@ -1,7 +1,8 @@
 //! The models that single updates lead to.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Formula, Observable, Program, Quantity};
 use ludex_game::graph::Position;
 use ludex_game::{Player, Result};
@@ -30,7 +31,7 @@ impl Checker {
         told: &[u64],
         make: impl FnOnce() -> Result<Checker>,
     ) -> Result<Checker> {
-        let (made, key) = (&self.model.dynamics.updates.0, (update.address(), told.to_vec()));
+        let (made, key) = (&self.memory(true).updates.0, (update.address(), told.to_vec()));
         if let Some((_, known)) = lock(made).get(&key) {
             return Ok(known.clone());
         }
@@ -43,9 +44,18 @@ impl Checker {
         Ok(checker)
     }
 
+    /// The positions that satisfy a formula, and those where it fails.
+    fn sorted_by(&self, formula: &Formula) -> Result<(Arc<FixedBitSet>, Vec<Position>)> {
+        let extension = self.extension(formula)?;
+        let faulty = extension.possible.difference(&extension.sure).map(|position| position as Position).collect();
+        Ok((extension.sure, faulty))
+    }
+
     /// The formula must hold somewhere.
     pub(super) fn announced(&self, formula: &Formula) -> Result<Checker> {
-        self.restricted(&self.satisfying(formula)?.ones().map(|kept| kept as Position).collect::<Vec<_>>())
+        let (kept, faulty) = self.sorted_by(formula)?;
+        let new = self.restricted(&kept.ones().map(|kept| kept as Position).collect::<Vec<_>>())?;
+        self.doubting(new, faulty, |position| kept[position])
     }
 
     pub(super) fn observed_value(&self, expression: &dyn Observable, position: &[u64]) -> Result<Vec<u64>> {
@@ -56,17 +66,15 @@ impl Checker {
 
     /// The expression must have this value somewhere.
     pub(super) fn told(&self, expression: &dyn Observable, value: &[u64]) -> Result<Checker> {
-        let (graph, mut kept) = (self.graph()?, Vec::new());
-        for position in graph.positions() {
-            self.limits().check()?;
-            kept.extend((self.observed_value(expression, graph.state(position))? == value).then_some(position));
-        }
-        self.restricted(&kept)
+        let (agrees, faulty) = self.wherever_possible(|at| Ok(self.observed_value(expression, at)? == value))?;
+        let stays = |position: usize| agrees[position] == Some(true);
+        let kept: Vec<_> = self.graph()?.positions().filter(|position| stays(*position as usize)).collect();
+        self.doubting(self.restricted(&kept)?, faulty, stays)
     }
 
     /// Raises all the positions that satisfy the formula, or else only the most plausible of them in each class.
     pub(super) fn upgraded(&self, formula: &Formula, all: bool) -> Result<Checker> {
-        let (graph, minds, favoured) = (self.graph()?, &self.setting().minds, self.satisfying(formula)?);
+        let (graph, minds, (favoured, faulty)) = (self.graph()?, &self.setting().minds, self.sorted_by(formula)?);
         let reranked = |player: Player| {
             self.limits().check()?;
             let rank = |position: usize| minds.rank(player, position as Position);
@@ -85,7 +93,8 @@ impl Checker {
             };
             Ok(ranks_of(&keys))
         };
-        Ok(self.with_minds(Minds { ranks: self.players().map(reranked).collect::<Result<_>>()?, ..minds.clone() }))
+        let minds = Minds { ranks: self.players().map(reranked).collect::<Result<_>>()?, ..minds.clone() };
+        self.doubting(self.with_minds(minds), faulty, |_| true)
     }
 
     pub(super) fn rewarded(&self, player: Player, payoff: &dyn Quantity) -> Result<Checker> {
@@ -101,7 +110,7 @@ impl Checker {
     pub fn is_same_model(&self, other: &Checker) -> bool {
         let (one, another) = (self.setting(), other.setting());
         let unranked = |minds: &Minds| minds.ranks.iter().all(Option::is_none);
-        std::sync::Arc::ptr_eq(&self.model, &other.model)
+        Arc::ptr_eq(&self.model, &other.model)
             || self.known_graph().zip(other.known_graph()).is_some_and(|(own, its)| own.states() == its.states())
                 && one.minds.classes == another.minds.classes
                 && (one.minds.ranks == another.minds.ranks || unranked(&one.minds) && unranked(&another.minds))

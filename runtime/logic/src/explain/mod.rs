@@ -81,7 +81,7 @@ impl Explainer<'_> {
                 self.plays(formula, truth, place)
             }
             Kind::Ensures(..) | Kind::Keeps(..) => self.plays(formula, truth, place),
-            _ => self.atom(formula, place),
+            _ => self.atom(formula, truth, place),
         }
     }
 
@@ -129,6 +129,7 @@ impl Explainer<'_> {
             }
             return Ok(());
         }
+        let parts: Vec<_> = parts.iter().filter(|part| !is_constant(part)).collect();
         for part in parts.iter().take(MOST_CASES) {
             self.explain(part, truth, place.clone())?;
         }
@@ -180,7 +181,16 @@ impl Explainer<'_> {
             place.indent += 1;
             shown.truncate(MOST_CASES / 2);
         }
-        shown.into_iter().try_for_each(|run| self.explain(after, truth, place.after(run)))
+        for run in shown {
+            // Several runs may come to one reason, as the most plausible world is that of all the others.
+            let said = self.lines.len();
+            self.explain(after, truth, place.after(run))?;
+            let (old, new) = self.lines.split_at(said);
+            if !new.is_empty() && old.ends_with(new) {
+                self.lines.truncate(said);
+            }
+        }
+        Ok(())
     }
 
     /// Why a strategy does not ensure a goal at the end, or keep it all the way.
@@ -210,9 +220,13 @@ impl Explainer<'_> {
         self.explain(goal, false, place)
     }
 
-    fn atom(&mut self, atom: &Formula, mut place: Place) -> Result<()> {
+    fn atom(&mut self, atom: &Formula, truth: bool, mut place: Place) -> Result<()> {
         let (checker, game) = (self.checker, self.checker.rules());
         let line = match atom.kind() {
+            // A world's name has its variables.
+            FormulaKind::Proposition(_) if checker.is_model() => {
+                (!place.is_told()).then(|| format!("the condition is {truth}"))
+            }
             FormulaKind::Proposition(_) => return self.state(place),
             FormulaKind::End | FormulaKind::Turn(_) | FormulaKind::Win(_) if !place.is_told() => {
                 Some(place::situation(game, &place.position)?)
@@ -252,6 +266,13 @@ impl Explainer<'_> {
 
     fn player(&self, player: Player) -> String {
         self.checker.rules().info().players[player].clone()
+    }
+}
+
+fn is_constant(formula: &Formula) -> bool {
+    match formula.kind() {
+        FormulaKind::Written(_, inner) | FormulaKind::Not(inner) => is_constant(inner),
+        kind => matches!(kind, FormulaKind::Constant(_)),
     }
 }
 

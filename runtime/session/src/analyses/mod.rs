@@ -81,7 +81,7 @@ impl Analyst for Analyses {
             Analysis::SolutionStrategy | Analysis::SolutionWitness => solving::field(request),
             Analysis::Wins => refereed::wins(first_value(request).int() as usize, here()?, &self.reasons),
             Analysis::Holds | Analysis::Previous | Analysis::RoundsPlayed => constructions::read(request, here()?),
-            Analysis::Atom => Err(constructions::letter_as_value(request.span)),
+            Analysis::Atom => unreachable!("the evaluator refuses a letter"),
             Analysis::Synthesise => logic::synthesise(request, here()?),
             Analysis::Expected | Analysis::IsNash | Analysis::IsSubgamePerfect | Analysis::Exploitability
                 if is_open =>

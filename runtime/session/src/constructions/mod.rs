@@ -6,7 +6,7 @@ pub(crate) mod refereed;
 use std::sync::Arc;
 
 use ludex_check::{Analysis, Argument, Construction, Instance, Place, Request};
-use ludex_diagnostic::{Diagnostic, Span};
+use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Oracle;
 use ludex_game::{Error, Game, Limits, Result};
 use ludex_ir::Value;
@@ -96,9 +96,4 @@ pub fn read(request: &Request, (position, oracle): Place) -> Result<Value> {
         }
         _ => Ok(Value::Int(past()?.rounds_played(position).map_err(placed)? as i64)),
     }
-}
-
-pub fn letter_as_value(span: Span) -> Error {
-    let error = Diagnostic::error("a letter of `atoms` has no truth value").at(span);
-    error.note("it belongs in `tableau`, `obligatio` or `dialogue`; after `use`, name such a formula with `def`").into()
 }

@@ -6,22 +6,47 @@ use ludex_check::Place;
 use ludex_game::constructed::Referee;
 use ludex_game::formula::{Behaviour, Conduct, FixedPoint, Formula, FormulaKind, Strategy, Variable};
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Limits, Move, Player, PlayerSet, Rational, Result, Steps};
+use ludex_game::{Game, Limits, Move, Player, PlayerSet, Rational, Result, Steps, Turn};
 use ludex_ir::Value;
 use ludex_solve::Extent;
 
 use crate::analyses::solving::Finding;
 use crate::logic::Reasons;
 
-/// `wins(p)`. If it is false, the reason is what the other player's win shows.
+const MOST_REPLIES: usize = 6;
+
+/// `wins(p)`. The reason is what the winner's strategy shows, or else how it begins.
 pub fn wins(player: Player, (position, oracle): Place, reasons: &Reasons) -> Result<Value> {
     let game = oracle.game();
     let Some(referee) = game.referee() else { return oracle.holds(&can_win(player)?, position).map(Value::Bool) };
     let winner = referee.winner(position)?;
-    reasons.verdict((winner != player).then_some(|| {
-        let witness = referee.witness(position)?.map_or_else(String::new, |witness| format!("; {witness}"));
-        Ok(format!("{} has a winning strategy{witness}", game.info().players[winner]))
-    }))
+    let reason = || {
+        let more = match referee.witness(position)? {
+            Some(witness) => format!("; {witness}"),
+            None => opening(&*game, referee, winner, position)?,
+        };
+        Ok(format!("{} has a winning strategy{more}", game.info().players[winner]))
+    };
+    reasons.because(winner == player, Some(reason))
+}
+
+/// The winner's first move, or the replies to the loser's first few.
+fn opening(game: &dyn Game, referee: &dyn Referee, winner: Player, position: &[u64]) -> Result<String> {
+    let own_move = |position: &[u64]| match game.turn(position)? {
+        Turn::Player(mover) if mover == winner => referee.winning_move(position),
+        _ => Ok(None),
+    };
+    if let Some(made) = own_move(position)? {
+        return Ok(format!(", which begins with {}", game.write_move(made)));
+    }
+    let (mut steps, mut lines) = (Steps::default(), String::new());
+    game.steps(position, &mut steps)?;
+    for (step, next) in steps.iter().take(MOST_REPLIES) {
+        if let Some(reply) = own_move(next)? {
+            lines += &format!("\nanswer {} by {}", game.write_move(step[0]), game.write_move(reply));
+        }
+    }
+    Ok(if lines.is_empty() || steps.moves.len() <= MOST_REPLIES { lines } else { lines + "\nand so on" })
 }
 
 /// The library's `wins`, for what an update has left of a logic game.

@@ -1,4 +1,4 @@
-//! Keeps the reason why an analysis came out false, for a failed `assert` and for `:why`.
+//! Keeps the reason why an analysis came out as it did, for a failed `assert` and for `:why`.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -17,16 +17,20 @@ pub struct Reasons(Option<Mutex<Option<String>>>);
 impl Reasons {
     /// The value of a call that is true unless there is an objection, which can be put into words.
     pub fn verdict(&self, objection: Option<impl FnOnce() -> Result<String>>) -> Result<Value> {
-        let holds = objection.is_none();
+        self.because(objection.is_none(), objection)
+    }
+
+    /// The value of a call, with the reason for it if there is one.
+    pub fn because(&self, holds: bool, reason: Option<impl FnOnce() -> Result<String>>) -> Result<Value> {
         if let Some(latest) = &self.0 {
-            *latest.lock().unwrap_or_else(PoisonError::into_inner) = objection.map(|word| word()).transpose()?;
+            *latest.lock().unwrap_or_else(PoisonError::into_inner) = reason.map(|word| word()).transpose()?;
         }
         Ok(Value::Bool(holds))
     }
 }
 
 impl Session {
-    /// Evaluates a query again, and gives the reason of the last analysis in it, if that came out false.
+    /// Evaluates a query again, and gives the reason of the last analysis in it, if that gave one.
     pub(crate) fn last_objection(&self, query: &Query, current: Option<&Current>) -> Option<String> {
         let mut analyses = Analyses::new(self.engine, self.limits.clone());
         analyses.reasons = Reasons(Some(Mutex::default()));
