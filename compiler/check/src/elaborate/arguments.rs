@@ -215,11 +215,12 @@ impl Elaborator<'_> {
             let (mut binding, at) = match (actual, &parameter.default) {
                 (Some(actual), _) => (actual.value, actual.span),
                 (None, default) => {
-                    (self.argument(default.as_ref().ok_or(super::Stop::Reported)?, &scope)?, parameter.span)
+                    let default = default.as_ref().ok_or(super::Stop::Reported)?;
+                    (self.nested(default.span, |this| this.argument(default, &scope))?, parameter.span)
                 }
             };
             if let Some(declared) = &parameter.domain {
-                let ty = self.ty(declared, &scope)?;
+                let ty = self.nested(declared.span, |this| this.ty(declared, &scope))?;
                 if !matches!(&binding, Binding::Delayed(value) if fits(&value.ty, &ty)) {
                     let value = self.expr_of_binding(binding, "this argument", at)?;
                     binding = Binding::Value(self.coerce(value, &ty)?);

@@ -139,13 +139,7 @@ impl Elaborator<'_> {
             };
             self.bind(pattern, binding, &mut scope)?;
         }
-        self.lambda_depth += 1;
-        let body = if self.lambda_depth > ludex_ir::MAX_CALL_DEPTH {
-            self.too_large(span, format!("calls nest deeper than the limit of {}", ludex_ir::MAX_CALL_DEPTH))
-        } else {
-            self.poll().and_then(|()| self.expr(body, &scope))
-        };
-        self.lambda_depth -= 1;
+        let body = self.nested(span, |this| this.expr(body, &scope));
         Ok(self.settle(lets.around(body?)))
     }
 

@@ -91,8 +91,8 @@ pub(crate) struct Elaborator<'c> {
     locals: Vec<Type>,
     /// How many conditions around this place are unknown until the code runs.
     uncertain: usize,
-    /// How many calls of lambdas are around this place.
-    lambda_depth: usize,
+    /// How deep [`Elaborator::nested`] is, and whether it has reached its limit since it was entered.
+    nesting: (usize, bool),
     specialisations: specialise::Specialisations,
     /// The declarations whose meanings are being worked out, outermost first, and their places there by address.
     resolving: (Vec<Arc<Entry>>, FxHashMap<usize, usize>),
@@ -116,7 +116,7 @@ impl<'c> Elaborator<'c> {
             effects: EffectCache::default(),
             locals: Vec::new(),
             uncertain: 0,
-            lambda_depth: 0,
+            nesting: (0, false),
             specialisations: specialise::Specialisations::default(),
             resolving: Default::default(),
             broken: FxHashMap::default(),
@@ -208,6 +208,20 @@ impl<'c> Elaborator<'c> {
         self.uncertain += 1;
         let checked = check(self);
         self.uncertain = outer;
+        checked
+    }
+
+    /// Checks code that is worked out afresh at each call, and may lead to itself: a `=>` or a parameter's default or
+    /// type. Once that is too deep all of it fails, since trying its other branches would take exponential time.
+    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        let (depth, is_too_deep) = self.nesting;
+        if is_too_deep || depth == ludex_ir::MAX_CALL_DEPTH {
+            self.nesting.1 = true;
+            return self.too_large(span, format!("calls nest deeper than the limit of {}", ludex_ir::MAX_CALL_DEPTH));
+        }
+        self.nesting.0 += 1;
+        let checked = ludex_ir::with_stack(|| check(self));
+        self.nesting = (depth, self.nesting.1 && depth > 0);
         checked
     }
 
