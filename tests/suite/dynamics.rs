@@ -268,10 +268,10 @@ fn worlds_are_pruned_early() {
     let script = "model Queens(n = 10) {\n var row: array[n] of 0..n\n worlds when distinct(row)
  worlds when forall a in 0..n, b in 0..a: abs(row[a] - row[b]) != a - b\n}
 model Pairs {\n var pair: set of 0..60\n worlds when len(pair) == 2\n}
-model Hands {\n var hand: array[3] of set of 0..12
- worlds when forall p in 0..3: len(hand[p]) == 4 and forall q in 0..3: p != q -> hand[p] * hand[q] == []\n}
+model Hands {\n var hand: array[10] of set of 0..3
+ worlds when forall p in 0..10, q in 0..10: p != q -> hand[p] * hand[q] == []\n}
 use Queens\nprint positions(true)\nuse Pairs\nprint positions(true)\nuse Hands\nprint positions(true)\n";
-    assert_eq!(run(script).succeeds(), "724\n1770\n34650\n");
+    assert_eq!(run(script).succeeds(), "724\n1770\n1331\n");
 }
 
 #[test]

@@ -110,7 +110,9 @@ fn imports_are_decoded_as_other_files_are() {
     };
     assert_eq!(run("import \"old.game\"\nprint café").fails(0, &["old.game:1:8", "Windows-1252"]).out, "1\n");
     run("import \"empty.game\"").fails(0, &["`empty.game` is empty"]);
-    run("import \"matrix.nfg\"").fails(2, &["ludex convert"]);
+    assert_eq!(run("import \"matrix.nfg\"\nuse repeated(`matrix`, 2)\nprint solve().value").succeeds(), "[-3]\n");
+    fs::write(folder.path().join("loop.pg"), SAMPLES[4].1).unwrap();
+    run("import \"loop.pg\"").fails(2, &["ludex convert"]);
 }
 
 #[test]

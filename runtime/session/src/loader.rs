@@ -1,13 +1,15 @@
 //! Reads and parses sources and their imports, each once.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ludex_check::Instance;
 use ludex_diagnostic::{Diagnostic, FileId, Kind, Span};
-use ludex_formats::gambit;
 use ludex_formats::pgsolver::{self, ParityFile};
-use ludex_game::Limits;
+use ludex_formats::{Export, gambit};
+use ludex_game::information::Tree;
+use ludex_game::{Game, Limits};
 use ludex_grammar::ast;
 use ludex_grammar::token::Goal;
 use rustc_hash::FxHashMap;
@@ -57,8 +59,7 @@ impl Loader {
         let (file, source) = self.read(origin)?;
         if is_gambit(&source) {
             let imported = gambit::read(source.text(), file, &self.limits)?;
-            let name = source.path().and_then(Path::file_stem).map_or("game".into(), |stem| stem.to_string_lossy());
-            return Ok(Contents::Foreign(Instance::of_table(&name, imported.table), imported.warnings));
+            return Ok(Contents::Foreign(Instance::of_table(&stem(&source), imported.table), imported.warnings));
         }
         if is_parity(&source) {
             let (game, warnings) = pgsolver::read(source.text(), file, &self.limits)?;
@@ -128,6 +129,23 @@ impl Loader {
         self.parsed.get(&file).cloned().unwrap_or_else(|| self.parse_as(file, source, Goal::File))
     }
 
+    /// A Gambit file as the declaration of one game, which has the file's name.
+    fn translate(&mut self, file: FileId, source: &Source) -> ludex_game::Result<Parsed> {
+        if let Some(known) = self.parsed.get(&file) {
+            return Ok(known.clone());
+        }
+        let gambit::Imported { title, table, warnings } = gambit::read(source.text(), file, &self.limits)?;
+        self.warnings.extend(warnings);
+        let tree = &Tree::new(&table, table.start(), &self.limits)?;
+        let labels = tree.sets().iter().map(|set| table.information_set_name(tree.state(set.first_node)[0] as u32));
+        let set_names = &labels.map(|label| label.unwrap_or_default().to_owned()).collect::<Vec<_>>();
+        let text = Export { title: &title, game: &table, tree, set_names }.to_source(&stem(source), &[]);
+        let (translation, source) = self.sources.add(format!("<{} as source>", source.name()), text, None);
+        let parsed = self.parse(translation, &source);
+        self.parsed.extend(parsed.is_ok().then(|| (file, parsed.clone())));
+        Ok(parsed)
+    }
+
     /// Parsing that a limit cuts short is not remembered, since the next attempt may get further.
     fn parse_as(&mut self, file: FileId, source: &Source, goal: Goal) -> Parsed {
         let must_stop = || self.limits.check().err().map(ludex_game::Error::into_diagnostic);
@@ -156,6 +174,10 @@ impl Loader {
             chain
         })
     }
+}
+
+fn stem(source: &Source) -> Cow<'_, str> {
+    source.path().and_then(Path::file_stem).map_or("game".into(), |stem| stem.to_string_lossy())
 }
 
 fn has_extension(source: &Source, wanted: &str) -> bool {
@@ -191,8 +213,11 @@ impl ludex_check::Loader for Loader {
         let folder = importer.as_ref().and_then(|importer| importer.path()?.parent()).unwrap_or(Path::new(""));
         let (file, source) =
             self.read(&Origin::File(folder.join(&*path.text))).map_err(|error| vec![error.at(path.span)])?;
-        if is_gambit(&source) || is_parity(&source) {
-            let error = Diagnostic::error("only Ludex source can be imported").at(path.span);
+        if is_gambit(&source) {
+            return self.translate(file, &source).map_err(|error| vec![error.into_diagnostic()])?;
+        }
+        if is_parity(&source) {
+            let error = Diagnostic::error("a parity game cannot be imported").at(path.span);
             return Err(vec![error.note("`ludex convert` writes this file as a .game file")]);
         }
         if let Some(chain) = self.chain_of_imports(file, path.span.file) {

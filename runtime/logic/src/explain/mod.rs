@@ -186,7 +186,7 @@ impl Explainer<'_> {
             let said = self.lines.len();
             self.explain(after, truth, place.after(run))?;
             let (old, new) = self.lines.split_at(said);
-            if !new.is_empty() && old.ends_with(new) {
+            if !new.is_empty() && old.windows(new.len()).any(|earlier| earlier == new) {
                 self.lines.truncate(said);
             }
         }

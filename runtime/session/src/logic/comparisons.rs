@@ -32,7 +32,8 @@ pub fn compare(request: &Request, engine: Engine, reasons: &Reasons, limits: &Li
         Ok(stage) => Ok(stage.checker),
         Err(failure) => Err(Error::from(failure.cause().clone())),
     };
-    let names: [&str; 2] = if first.name == second.name { ["the first", "the second"] } else { [&first.name, &second.name] };
+    let names: [&str; 2] =
+        if first.name == second.name { ["the first", "the second"] } else { [&first.name, &second.name] };
     let (first, second) = ((&open(first)?, names[0]), (&open(second)?, names[1]));
     let difference = match request.analysis {
         Analysis::Bisimilar => bisimulation_difference(first, second),
