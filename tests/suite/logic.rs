@@ -148,3 +148,14 @@ fn the_formula_of_a_parity_game_agrees_with_the_solver() {
         );
     }
 }
+
+#[test]
+fn solving_goes_by_preferences() {
+    let game = "game Holiday {\n  players me
+  tree me { north -> end is hills, south -> end is beach, stay -> end is home }
+  prefers me: hills > home, beach > home\n}\n";
+    assert_eq!(piped("solve - --json", game).json()["best"], json!(["north", "south"]));
+    let script = "use Holiday\nassert solve().best == [north, south] and ensures(solve().strategy[0], not home)
+play reward(me, if home then 1 else 0)\nassert solve().best == [stay] and len(undominated()[0]) == 1";
+    piped("run -", format!("{game}{script}")).succeeds();
+}

@@ -77,9 +77,10 @@ impl Session {
     }
 
     pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
-        let store = self.stage()?.store();
+        let stage = self.stage()?;
         self.at_position(|game, position, limits| {
-            let solved = solving::solve(game, position, options, store, limits)?.in_words(game, position)?;
+            let solved = solving::solve_in(&stage.checker, position, options, stage.store(), limits)?
+                .in_words(game, position)?;
             let witness = (options.extent != Extent::Value).then(|| refereed::witness(game, position));
             Ok(Solved { witness: witness.transpose()?.flatten(), ..solved })
         })

@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ludex_check::{Analysis, Place, Request};
-use ludex_game::formula::Strategy;
+use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_ir::{Opaque, Value};
+use ludex_logic::Checker;
 use ludex_solve::{Answer, Extent, Options, Ties, Unsolved};
 use ludex_store::Database;
 
@@ -50,7 +51,21 @@ pub struct Solved {
     pub witness: Option<String>,
 }
 
-/// Every kind of game meets its solver here, unless a store has the answer.
+/// [`solve`], unless the players go by `prefers`.
+pub(crate) fn solve_in(
+    checker: &Checker,
+    position: &[u64],
+    options: SolveOptions,
+    store: Option<&Arc<Database>>,
+    limits: &Limits,
+) -> Result<Finding> {
+    match logic::preferred::has_preferences(checker) {
+        true => logic::preferred::solve(checker, position, options.extent, limits),
+        false => solve(&*checker.game(), position, options, store, limits),
+    }
+}
+
+/// Every kind of game with payoffs meets its solver here, unless a store has the answer.
 pub(crate) fn solve(
     game: &dyn Game,
     position: &[u64],
@@ -132,6 +147,8 @@ impl Finding {
 /// The value of `solve()`. The work waits until a field is read, since `.value` alone allows more pruning.
 pub(crate) struct Solution {
     game: Arc<dyn Game>,
+    /// Present in a game with `prefers`.
+    checker: Option<Checker>,
     position: Vec<u64>,
     ties: Ties,
     store: Option<Arc<Database>>,
@@ -146,7 +163,10 @@ impl Solution {
             return Ok(finding.clone());
         }
         let options = SolveOptions { ties: self.ties, extent, gap: None };
-        let finding = Arc::new(solve(&*self.game, &self.position, options, self.store.as_ref(), &self.limits)?);
+        let finding = Arc::new(match &self.checker {
+            Some(checker) => logic::preferred::solve(checker, &self.position, extent, &self.limits),
+            None => solve(&*self.game, &self.position, options, self.store.as_ref(), &self.limits),
+        }?);
         *found = Some((extent, finding.clone()));
         Ok(finding)
     }
@@ -190,6 +210,7 @@ impl Solutions {
         let solution = latest.get_or_insert_with(|| {
             Arc::new(Solution {
                 game,
+                checker: Some(Checker::behind(oracle)).filter(|it| logic::preferred::has_preferences(it)).cloned(),
                 position: position.to_vec(),
                 ties,
                 store: store.cloned(),

@@ -39,7 +39,7 @@ pub(crate) fn require_payoffs(checker: &Checker) -> Result<()> {
     if checker.game().info().players.is_empty() {
         return Err(Diagnostic::error("this needs players, and the game has none").into());
     }
-    if !checker.vocabulary().preferences.is_empty() {
+    if crate::logic::preferred::has_preferences(checker) {
         let error = Diagnostic::error("this needs payoffs, but the game has `prefers` instead");
         return Err(error
             .note("under perfect information, use `best` or `nash(pure = true, subgame_perfect = true)`")

@@ -15,7 +15,7 @@ impl Session {
     pub fn solve_with_strategies(&self, options: SolveOptions) -> Outcome<(Solved, Vec<String>)> {
         let stage = self.stage()?;
         self.at_position(|game, position, limits| {
-            let mut finding = solving::solve(game, position, options, stage.store(), limits)?;
+            let mut finding = solving::solve_in(&stage.checker, position, options, stage.store(), limits)?;
             let induced = || logic::optimal::strategies(stage.game(), position, options.ties, stage.store(), limits);
             let strategies = finding.strategies.take().unwrap_or_else(induced);
             let written = strategies.iter().map(|strategy| logic::write_strategy(strategy, stage));

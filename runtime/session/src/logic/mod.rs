@@ -3,6 +3,7 @@
 pub(crate) mod comparisons;
 pub(crate) mod optimal;
 pub(crate) mod parity;
+pub(crate) mod preferred;
 pub(crate) mod profiles;
 mod reasons;
 

@@ -23,12 +23,15 @@ pub fn strategies(
     limits: &Limits,
 ) -> Vec<Strategy> {
     let store = store.filter(|store| store.serves(&*game, ties)).cloned();
-    let names = game.info().players.iter().map(|player| player.replace(|letter: char| !letter.is_alphanumeric(), ""));
-    let names: Vec<_> = names.map(|player| format!("best_{player}")).collect();
+    let names: Vec<_> = game.info().players.iter().map(|player| strategy_name(player)).collect();
     let optimal =
         Optimal { game, root: root.to_vec(), ties, store, limits: limits.clone(), progress: Mutex::default() };
     let conduct = Conduct::Found(Arc::new(optimal));
     names.into_iter().enumerate().map(|(player, name)| Strategy { name, player, conduct: conduct.clone() }).collect()
+}
+
+pub fn strategy_name(player: &str) -> String {
+    format!("best_{}", player.replace(|letter: char| !letter.is_alphanumeric(), ""))
 }
 
 struct Optimal {
