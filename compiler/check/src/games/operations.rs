@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use ludex_diagnostic::Span;
+use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::constructed::{ANOTHER_ROUND, BOARDS, MIRRORED, NO_MORE_ROUNDS};
 use ludex_game::{Rational, write_name};
 use ludex_grammar::ast;
@@ -74,6 +74,11 @@ impl Elaborator<'_> {
             let players = |game: &Instance| format!("`{}` has {}", game.name, game.players().join(", "));
             let note = format!("{}, but {}", players(&games[0]), players(odd));
             return self.advise(span, format!("`{word}` needs games with the same players"), note);
+        }
+        let ordered = games.iter().find(|game| !game.facts.preferences.is_empty());
+        if let Some(game) = ordered.filter(|_| !matches!(construction, Construction::Dual)) {
+            let warning = Diagnostic::warning(format!("`{word}` does not keep the `prefers` of `{}`", game.name));
+            self.warn(warning.at(span).note("it goes by payoffs alone, so `best` may allow more moves than before"));
         }
         let (names, facts) = match &games[..] {
             [game] => renamed(&construction, game)?,
