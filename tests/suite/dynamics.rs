@@ -241,6 +241,17 @@ assert <upgrade(higher)> believes(b, card[a] == 2) and prob(<observe(higher)> ex
 }
 
 #[test]
+fn a_strategy_found_earlier_loses_the_moves_that_are_ruled_out() {
+    let trust = "game G {\n players A, E\n tree A { r -> E { l -> (0, 9) is betrayed, r -> (5, 5) } }\n}
+use G\nlet old = solve().strategy\nplay !(not betrayed)\nprint expected(old)";
+    run(trust).fails(2, &["offers E no move"]);
+    let guess = "game G {\n players A, E
+ tree A { l -> E @x { l -> (2, -2), r -> (0, 0) }, r -> E @x is right { l -> (0, 0), r -> (1, -1) } }\n}
+use G\nlet old = solve().strategy\nplay !(not right)\nprint expected(old)";
+    assert_eq!(run(guess).succeeds(), "[2/3, -2/3]\n");
+}
+
+#[test]
 fn a_whole_profile_can_be_assumed() {
     let script = "game G {\n players A, E
  tree A { l -> E @x is left { l -> (2, -2), r -> (0, 0) }, r -> E @x { l -> (0, 0), r -> (1, -1) } }\n}

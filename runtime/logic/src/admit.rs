@@ -96,7 +96,7 @@ impl Checker {
         if !self.rules().turn(position)?.players().contains(strategy.player) {
             return Ok(());
         }
-        if let Conduct::Found(behaviour) = &strategy.conduct {
+        if let (Conduct::Found(behaviour), false) = (&strategy.conduct, self.has_new_rules()) {
             return behaviour.offers(position, offers);
         }
         let mut steps = Steps::default();
@@ -235,6 +235,11 @@ impl Gate<'_, '_> {
             Conduct::Found(behaviour) => {
                 let mut offers = Vec::new();
                 behaviour.offers(self.fan.position, &mut offers)?;
+                // The strategy may have been found before an announcement ruled out some of its moves.
+                if self.checker.has_new_rules() {
+                    let legal: Vec<_> = self.fan.moves_of(strategy.player).into_iter().flatten().collect();
+                    offers.retain(|(made, _)| legal.contains(made));
+                }
                 let odds = |odds: Rational| if odds.is_one() { Admission::Plain } else { Admission::Weighted(odds) };
                 return Ok(offers.into_iter().map(|(made, chance)| (made, odds(chance))).collect());
             }

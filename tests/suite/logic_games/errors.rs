@@ -63,3 +63,9 @@ assert wins(proponent)\nuse tableau([rule], [q])\nassert wins(builder)";
         assert_eq!(piped(command, format!("{PRELUDE}{script}")).errors, "");
     }
 }
+
+#[test]
+fn an_announcement_that_removes_nothing_keeps_the_winner_of_an_endless_play() {
+    let script = "use evaluation(Line, nu X: <skip> X)\nassert [!true] wins(verifier)";
+    piped("run -", format!("{PRELUDE}{script}")).succeeds();
+}

@@ -20,6 +20,9 @@ impl Checker {
     /// The model of just these positions, which are in order. There must be one.
     pub(super) fn restricted(&self, kept: &[Position]) -> Result<Checker> {
         let (graph, words) = (self.graph()?, self.rules().info().words());
+        if kept.len() == graph.len() {
+            return Ok(self.with_setting(self.setting().clone()));
+        }
         self.limits().allow(kept.len() * (8 * words + 32 + 4 * self.players().len()))?;
         let (mut numbers, mut states) = (vec![None; graph.len()], StateSet::new(words));
         for &old in kept {
