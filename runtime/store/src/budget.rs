@@ -2,6 +2,7 @@
 
 use ludex_game::{Limits, Result};
 
+pub(crate) const MOST_PARTS: usize = 1024;
 /// What is assumed where memory has no limit.
 const UNLIMITED: usize = 4 << 30;
 /// The least that a thread can work with.
@@ -36,18 +37,18 @@ impl Budget {
         limits.allow(LEAST + reserved)?;
         let left = limits.memory_left().unwrap_or(UNLIMITED).saturating_sub(reserved).max(LEAST);
         let lanes = limits.threads().min(left / (2 * LEAST + 1024 * words)).max(1);
-        // A quarter of the pool may go to the pages that are being filled, one for each lane and part.
+        // Pages get half, and a quarter of that may go to those that are being filled or read, one for each lane and part.
         let open_words = left / 2 / 4 / lanes / size_of::<u64>();
-        let parts = 1 << (open_words / 2048).clamp(16, 1024).ilog2();
+        let parts = 1 << (open_words / 2048).clamp(16, MOST_PARTS).ilog2();
         let page_words = 1 << (open_words / parts).clamp(512, 8192).ilog2();
         Ok(Budget {
             lanes,
             page_words,
-            pages: (left / 2 / size_of::<u64>() / page_words).saturating_sub(lanes * parts / 2),
+            pages: (left / 2 / size_of::<u64>() / page_words).saturating_sub(lanes * parts),
             parts,
             part_words: 1 << 15,
-            lane_bytes: left / 6 / lanes,
-            wave_words: (left / 64 / lanes / size_of::<u64>()).min(1 << 18),
+            lane_bytes: left / 8 / lanes,
+            wave_words: (left / 64 / lanes / size_of::<u64>()).min(if processes > 1 { 1 << 17 } else { 1 << 18 }),
             block_words: 2048,
             temporary_bytes: LEAST_ALLOWANCE.max(4 * left as u64),
         })

@@ -29,6 +29,7 @@ use super::{Alarm, Cluster, Parcel};
 const POLL: Duration = Duration::from_millis(20);
 /// How long the others are given to read a farewell.
 const LINGER: Duration = Duration::from_millis(500);
+const SPARE_WORDS: usize = 1 << 18;
 
 /// All that one process sends another in one wave.
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,6 +44,21 @@ struct Letter {
 /// Words that are serialised in one copy.
 #[derive(Clone)]
 struct Words(Vec<u64>);
+
+thread_local! {
+    /// The buffers of words that have been sent, for those that arrive. Fresh memory costs more than the copying does.
+    static SPARE: RefCell<Vec<Vec<u64>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Drop for Words {
+    fn drop(&mut self) {
+        SPARE.with_borrow_mut(|spare| {
+            if self.0.capacity() > 0 && spare.iter().map(Vec::capacity).sum::<usize>() < SPARE_WORDS {
+                spare.push(std::mem::take(&mut self.0));
+            }
+        });
+    }
+}
 
 impl Serialize for Words {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -64,7 +80,10 @@ impl Visitor<'_> for Words {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Words, E> {
-        Ok(Words(bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)).collect()))
+        let mut words = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        words.clear();
+        words.extend(bytes.as_chunks().0.iter().map(|word| u64::from_ne_bytes(*word)));
+        Ok(Words(words))
     }
 }
 
@@ -169,7 +188,11 @@ impl Dataflow {
                 }
             };
             is_more |= letter.has_more;
-            parcels.extend(letter.parcels.into_iter().map(|(lane, Words(words))| Parcel { process, lane, words }));
+            parcels.extend(letter.parcels.into_iter().map(|(lane, mut it)| Parcel {
+                process,
+                lane,
+                words: std::mem::take(&mut it.0),
+            }));
         }
         Ok(is_more)
     }

@@ -3,7 +3,7 @@
 //! Timely panics at a broken socket, and waits for ever on a silent one. So its bytes travel in frames, among signs of
 //! life. Only whole messages are handed on, and a failure raises the alarm and then looks like an orderly end.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -17,7 +17,7 @@ use super::Alarm;
 const DATA: u8 = 0;
 /// The sender stops, for the reason that follows.
 const FAREWELL: u8 = 1;
-const LONGEST_FRAME: usize = 1 << 18;
+const LONGEST_FRAME: usize = 1 << 20;
 
 /// What the threads that use one connection share.
 pub(super) struct Line {
@@ -39,7 +39,15 @@ impl Line {
     /// A failure is left for the reader to notice, since the reason may still be on its way.
     fn write_frame(&self, kind: u8, contents: &[u8]) {
         let [a, b, c, d] = (contents.len() as u32).to_le_bytes();
-        let _ = (&self.socket).write_all(&[&[kind, a, b, c, d], contents].concat());
+        let heading = [kind, a, b, c, d];
+        let mut parts = &mut [IoSlice::new(&heading), IoSlice::new(contents)][..];
+        while !parts.is_empty() {
+            match (&self.socket).write_vectored(parts) {
+                Ok(written @ 1..) => IoSlice::advance_slices(&mut parts, written),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                _ => return,
+            }
+        }
     }
 
     fn send(&self, kind: u8, contents: &[u8]) {

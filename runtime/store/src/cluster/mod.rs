@@ -73,8 +73,8 @@ impl Peers {
         mut produce: impl FnMut(&mut S) -> Result<(Vec<Parcel>, bool)>,
         mut consume: impl FnMut(&mut S, Vec<Parcel>) -> Result<()>,
     ) -> Result<()> {
-        // One wave travels while the next is made.
-        let ahead = usize::from(self.count > 1);
+        // Some waves travel while the next is made.
+        let ahead = if self.count > 1 { 2 } else { 0 };
         let mut is_more = true;
         while is_more || !self.kept.is_empty() {
             while is_more && self.kept.len() <= ahead {

@@ -129,7 +129,9 @@ impl Folder {
             (Some(shards), _) if shards != names.shards => {
                 let made_by = if shards == 1 { "1 process".to_owned() } else { format!("{shards} processes") };
                 let message = format!("the store `{shown}` was made by {made_by}, but this run has {}", names.shards);
-                return Err(Diagnostic::error(message).note("run as many again, or name a new folder").into());
+                return Err(Diagnostic::error(message)
+                    .note("run as many again, or look positions up with `solve` without `--all`")
+                    .into());
             }
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! Solves a layer from those after it.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use ludex_game::{Result, Task};
 use ludex_solve::Ties;
@@ -164,6 +166,18 @@ fn weave<'v, 'r: 'v>(replies: &mut [&'r [u32]], owners: &[u16], count: usize, wo
         return only.split_off(..count).expect("every key has a reply");
     }
     woven.clear();
+    if let [first, second] = replies {
+        // As in addressing, the two places stay in registers.
+        let (from_first, from_second, mut seconds) = (*first, *second, 0);
+        woven.resize(count, 0);
+        for (index, (verdict, owner)) in woven.iter_mut().zip(owners).enumerate() {
+            let next = |replies: &[u32], at: usize| replies.get(at).copied().unwrap_or(0);
+            *verdict = select_unpredictable(*owner == 0, next(from_first, index - seconds), next(from_second, seconds));
+            seconds += usize::from(*owner);
+        }
+        (*first, *second) = (&from_first[count - seconds..], &from_second[seconds..]);
+        return woven;
+    }
     woven.extend(owners.iter().map(|it| *replies[usize::from(*it)].split_off_first().expect("every key has a reply")));
     woven
 }

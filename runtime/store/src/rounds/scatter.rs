@@ -4,6 +4,7 @@ use ludex_game::{Random, Result};
 use ludex_solve::width;
 
 use super::Context;
+use crate::budget::MOST_PARTS;
 use crate::disk::queue::Queue;
 use crate::disk::table::Table;
 use crate::keys::{self, less};
@@ -14,6 +15,7 @@ const SAMPLES_PER_PART: usize = 16;
 /// The bounds between a number of ranges that is a power of two.
 pub(super) struct Ranges {
     words: usize,
+    parts: usize,
     /// A binary search tree in which node `n` has the children `2n` and `2n + 1`. Node 0 is not used.
     tree: Vec<u64>,
     /// An estimate of the words of successors of one block.
@@ -25,7 +27,7 @@ impl Ranges {
     pub fn of(context: &Context, layer: Option<&Table>) -> Result<Ranges> {
         let (words, budget) = (context.words, &context.budget);
         let Some(layer) = layer.filter(|layer| layer.blocks() > 1) else {
-            return Ok(Ranges { words, tree: vec![0; words], words_per_block: 1 });
+            return Ok(Ranges::new(words, vec![0; words], 1));
         };
         let wanted = (budget.parts * SAMPLES_PER_PART * words).min(budget.lane_bytes / 32);
         let (mut outlines, mut sample, mut random) = (Vec::new(), Vec::new(), Random(0));
@@ -44,11 +46,17 @@ impl Ranges {
             let level = 1 << node.ilog2();
             tree.extend_from_slice(&sample[(2 * (node - level) + 1) * samples / (2 * level) * words..][..words]);
         }
-        Ok(Ranges { words, tree, words_per_block: words_per_block.max(1) })
+        Ok(Ranges::new(words, tree, words_per_block.max(1)))
+    }
+
+    fn new(words: usize, mut tree: Vec<u64>, words_per_block: usize) -> Ranges {
+        let parts = tree.len() / words;
+        tree.resize(tree.len().max(MOST_PARTS * words.min(2)), 0);
+        Ranges { words, parts, tree, words_per_block }
     }
 
     pub fn len(&self) -> usize {
-        self.tree.len() / self.words
+        self.parts
     }
 
     /// The least key of a range. The first has none, and neither has the one after the last.
@@ -65,9 +73,12 @@ impl Ranges {
         route: &mut Vec<u16>,
     ) -> Result<()> {
         const ABREAST: usize = 8;
-        let (words, parts, tree) = (width::<WORDS>(self.words), self.len(), &self.tree[..]);
+        let (words, parts) = (width::<WORDS>(self.words), self.parts);
+        // With a tree of a known size, the compiler checks no bounds.
+        let tree = if WORDS == 0 { &self.tree[..] } else { &self.tree[..MOST_PARTS * WORDS] };
         let descend = |node: usize, key: &[u64]| {
-            2 * node + usize::from(!less::<WORDS>(key, &tree[node * words..node * words + words]))
+            let bound = &tree[node % MOST_PARTS * words..node % MOST_PARTS * words + words];
+            2 * node + usize::from(!less::<WORDS>(key, bound))
         };
         route.clear();
         // Several searches go down the tree abreast, since each step of one waits for the last.

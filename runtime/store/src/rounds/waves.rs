@@ -144,25 +144,28 @@ impl Lane<'_> {
 /// Adds each key to its owner's parcel, and replaces `owners` with their numbers.
 fn address<const WORDS: usize>(keys: &[u64], words: usize, parcels: &mut [Vec<u64>], owners: &mut Vec<u16>) {
     let words = width::<WORDS>(words);
-    owners.clear();
-    owners.extend(keys.chunks_exact(words).map(|key| owner::<WORDS>(key, parcels.len()) as u16));
-    if let [first, second] = parcels {
-        // With so few parcels, each write would wait for the length that the last one stored.
-        for (number, parcel) in [(0, first), (1, second)] {
-            let mut end = parcel.len();
-            parcel.resize(end + keys.len(), 0);
-            let room = &mut parcel[..];
-            for (key, owner) in keys.chunks_exact(words).zip(owners.iter()) {
-                room[end..end + words].copy_from_slice(key);
-                end += words * usize::from(*owner == number);
-            }
-            parcel.truncate(end);
+    owners.resize(keys.len() / words, 0);
+    let addressed = keys.chunks_exact(words).zip(owners.iter_mut());
+    let [first, second] = parcels else {
+        for (key, number) in addressed {
+            *number = owner::<WORDS>(key, parcels.len()) as u16;
+            parcels[usize::from(*number)].extend_from_slice(key);
         }
         return;
+    };
+    // With so few parcels, each write would wait for the length that the last one stored. So both get every key.
+    let (mut first_end, mut second_end) = (first.len(), second.len());
+    first.resize(first_end + keys.len(), 0);
+    second.resize(second_end + keys.len(), 0);
+    let (first_room, second_room) = (&mut first[..], &mut second[..]);
+    for (key, number) in addressed {
+        let owner = owner::<WORDS>(key, 2);
+        first_room[first_end..first_end + words].copy_from_slice(key);
+        second_room[second_end..second_end + words].copy_from_slice(key);
+        (*number, first_end, second_end) = (owner as u16, first_end + words * (1 - owner), second_end + words * owner);
     }
-    for (key, owner) in keys.chunks_exact(words).zip(owners.iter()) {
-        parcels[usize::from(*owner)].extend_from_slice(key);
-    }
+    first.truncate(first_end);
+    second.truncate(second_end);
 }
 
 struct Wave<'a> {
@@ -197,16 +200,20 @@ pub(super) fn spread<'a>(
     };
     let mut lanes: Vec<_> = (0..context.budget.lanes.min(blocks).max(1)).map(lane).collect();
     let wave = Wave { context, ranges, purpose, processes: peers.count() };
-    let (share, mut next) = ((wave_words / ranges.words_per_block).clamp(1, blocks.div_ceil(lanes.len()).max(1)), 0);
+    // With equally many waves, no process waits for the last ones of another.
+    let waves = blocks.div_ceil(lanes.len() * (wave_words / ranges.words_per_block).max(1));
+    let waves = peers.gather(&[waves as u64])?.concat().into_iter().fold(1, u64::max) as usize;
+    let (shares, mut given) = (waves * lanes.len(), 0);
+    let start = |share: usize| (blocks as u128 * share.min(shares) as u128 / shares as u128) as usize;
     peers.relay(
         &mut lanes,
         |lanes| {
             for lane in lanes.iter_mut() {
-                lane.blocks.push_back(next..blocks.min(next + share));
-                next = blocks.min(next + share);
+                lane.blocks.push_back(start(given)..start(given + 1));
+                given += 1;
             }
             context.workers.each(true, lanes, |lane| lane.expand(&wave, task))?;
-            Ok((lanes.iter_mut().flat_map(|lane| lane.outbox.drain(..)).collect(), next < blocks))
+            Ok((lanes.iter_mut().flat_map(|lane| lane.outbox.drain(..)).collect(), given < shares))
         },
         |lanes, parcels| {
             for (parcel, number) in parcels.into_iter().zip((0..lanes.len()).cycle()) {
