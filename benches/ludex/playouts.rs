@@ -3,25 +3,35 @@
 use crate::bench::Bench;
 
 /// A library game, how many playouts take a second or two, and its name in OpenSpiel.
-const GAMES: [(&str, u32, Option<&str>); 9] = [
+const GAMES: [(&str, u32, Option<&str>); 6] = [
     ("connect_four", 10_000_000, Some("connect_four")),
-    ("connect_four_heights", 10_000_000, None),
     ("breakthrough", 2_000_000, Some("breakthrough")),
-    ("breakthrough_sets", 2_000_000, None),
-    ("breakthrough_rows", 2_000_000, None),
-    ("othello", 1_000_000, Some("othello")),
+    ("othello", 500_000, Some("othello")),
     ("hex", 2_000_000, Some("hex(board_size=11)")),
     ("gomoku", 500_000, None),
     ("domineering", 10_000_000, None),
 ];
 
+/// A library game, the same game written otherwise, and how many playouts of that take a second or two.
+const FORMS: [(&str, &str, u32); 10] = [
+    ("connect_four", "std:connect_four_heights", 5_000_000),
+    ("connect_four", "benches/forms/connect_four_counting.game", 5_000_000),
+    ("connect_four", "benches/forms/connect_four_last.game", 5_000_000),
+    ("connect_four", "benches/forms/connect_four_lists.game", 5_000_000),
+    ("breakthrough", "std:breakthrough_sets", 2_000_000),
+    ("breakthrough", "std:breakthrough_rows", 2_000_000),
+    ("breakthrough", "benches/forms/breakthrough_counters.game", 2_000_000),
+    ("gomoku", "benches/forms/gomoku_local.game", 1_000_000),
+    ("hex", "benches/forms/hex_sets.game", 1_000_000),
+    ("hex", "benches/forms/hex_local.game", 50_000),
+];
+
 pub fn run(bench: &Bench) {
-    let rate = |game: &str, count: u32, engine: &str| {
-        let (source, plays) = (format!("std:{game}"), count.to_string());
-        let mut arguments = vec!["playout", &source, "-n", &plays, "--threads", "1", "--engine", engine];
-        arguments.extend(if game == "hex" { &["--game", "Hex(11)"][..] } else { &[] });
+    let rate_of = |source: &str, count: u32, engine: &str| {
+        let arguments = ["playout", source, "-n", &count.to_string(), "--threads", "1", "--engine", engine];
         f64::from(count) / bench.ludex(&arguments).seconds
     };
+    let rate = |game: &str, count, engine| rate_of(&format!("std:{game}"), count, engine);
     for (game, count, spiel_name) in GAMES {
         bench.case(&format!("playouts {game}"), || {
             let compiled = rate(game, count, "jit");
@@ -36,6 +46,11 @@ pub fn run(bench: &Bench) {
                 report += &format!(", {:.0}x OpenSpiel", compiled / spiel);
             }
             report
+        });
+    }
+    for (game, form, count) in FORMS {
+        bench.case(&format!("forms {form}"), || {
+            format!("{:.2}x as long as std:{game}", rate(game, count, "jit") / rate_of(form, count, "jit"))
         });
     }
     bench.case("compile connect_four", || {
