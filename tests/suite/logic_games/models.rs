@@ -169,6 +169,6 @@ fn duplicator_wins_on_linear_orders_by_the_known_bound() {
         script += &format!("use comparison(Order({m}), Order({n}), {rounds})\nassert wins(duplicator) == {wins}\n");
     }
     script += "use comparison(Order(15), Order(16), 4)\nassert wins(duplicator)\n";
-    script += "use comparison(Order(14), Order(100), 1000)\nassert wins(spoiler)\n";
+    script += "use comparison(Order(6), Order(40), 1000)\nassert wins(spoiler)\n";
     run(0, &script);
 }

@@ -1,10 +1,10 @@
 //! The checker and the engines: whatever checks must mean the same when interpreted and when compiled.
 
 #[expect(dead_code, reason = "only part of it is needed here")]
-#[path = "../../../compiler/jit/tests/engines/compare.rs"]
+#[path = "../../compiler/jit/tests/engines/compare.rs"]
 mod compare;
 #[expect(dead_code, reason = "only part of it is needed here")]
-#[path = "../../../compiler/jit/tests/engines/source.rs"]
+#[path = "../../compiler/jit/tests/engines/source.rs"]
 mod source;
 
 use ludex_diagnostic::FileId;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// The files in these folders of the project.
 fn files(folders: &[&str]) -> Vec<(PathBuf, Vec<u8>)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let entries = folders.iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     paths.sort();
@@ -22,18 +22,18 @@ fn replay(target: fn(&[u8]), folders: &[&str]) {
 
 #[test]
 fn the_readers_keep_their_laws() {
-    replay(ludex_harness::parser, &["fuzz/seeds/game", "fuzz/seeds/gambit", "tests/diagnostics", "tests/games"]);
-    replay(ludex_harness::formatter, &["fuzz/seeds/game", "tests/diagnostics"]);
-    replay(ludex_harness::outline, &["fuzz/seeds/game"]);
-    replay(ludex_harness::store, &["fuzz/seeds/store"]);
-    replay(ludex_harness::gambit, &["fuzz/seeds/gambit"]);
-    replay(ludex_harness::pgsolver, &["fuzz/seeds/pgsolver"]);
+    replay(ludex_fuzz::parser, &["fuzz/seeds/game", "fuzz/seeds/gambit", "tests/diagnostics", "tests/games"]);
+    replay(ludex_fuzz::formatter, &["fuzz/seeds/game", "tests/diagnostics"]);
+    replay(ludex_fuzz::outline, &["fuzz/seeds/game"]);
+    replay(ludex_fuzz::store, &["fuzz/seeds/store"]);
+    replay(ludex_fuzz::gambit, &["fuzz/seeds/gambit"]);
+    replay(ludex_fuzz::pgsolver, &["fuzz/seeds/pgsolver"]);
 }
 
 #[test]
 fn the_compiler_keeps_its_laws() {
-    replay(ludex_harness::script, &["fuzz/seeds/game"]);
-    replay(ludex_harness::engines, &["fuzz/seeds/game"]);
+    replay(ludex_fuzz::script, &["fuzz/seeds/game"]);
+    replay(ludex_fuzz::engines, &["fuzz/seeds/game"]);
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn mutation_gives_other_source_that_parses() {
     let (text, mut changed) = (ludex_stdlib::source("nim").unwrap(), 0);
     for seed in 0..30 {
         let mut bytes = [text.as_bytes(), &[0; 200]].concat();
-        let Some(length) = ludex_harness::mutate(&mut bytes, text.len(), text.len() + 200, seed) else { continue };
+        let Some(length) = ludex_fuzz::mutate(&mut bytes, text.len(), text.len() + 200, seed) else { continue };
         let mutated = str::from_utf8(&bytes[..length]).unwrap();
         assert!(mutated != text && ludex_grammar::parse_file(ludex_diagnostic::FileId(0), mutated).is_ok());
         changed += 1;

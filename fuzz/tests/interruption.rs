@@ -49,7 +49,7 @@ fn transcript(text: &str, engine: Engine, first_delay: Duration) -> (Vec<String>
 
 #[test]
 fn an_interrupted_input_can_be_entered_again() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../seeds/game");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/seeds/game");
     let mut interruptions = 0;
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&path).unwrap();
