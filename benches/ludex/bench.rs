@@ -79,23 +79,26 @@ impl Bench {
     }
 
     fn built_bitboards(&self) -> &(String, f64) {
-        self.bitboards.get_or_init(|| {
-            let (source, program) = (source("bitboards.rs"), self.file("bitboards", ""));
-            let arguments = ["--edition=2024", "-O", "-Ctarget-cpu=native", &source, "-o", &program];
-            let seconds = self.program("rustc", &arguments).expect("rustc builds the hand-written program").seconds;
-            (program, seconds)
-        })
+        self.bitboards.get_or_init(|| self.build("benches/bitboards.rs"))
+    }
+
+    /// Compiles one file of the project with `rustc -O`, and gives the program's path and the seconds that it took.
+    pub fn build(&self, path: &str) -> (String, f64) {
+        let (source, program) = (source(path), self.file(&path.replace(['/', '.'], "_"), ""));
+        let arguments = ["--edition=2024", "-O", "-Ctarget-cpu=native", &source, "-o", &program];
+        let seconds = self.program("rustc", &arguments).expect("rustc builds the program").seconds;
+        (program, seconds)
     }
 
     /// The number that `spiel.py` prints, or `None` if Python cannot import OpenSpiel.
     pub fn open_spiel(&self, arguments: &[&str]) -> Option<f64> {
-        let script = source("spiel.py");
+        let script = source("benches/spiel.py");
         run_once("python3", &[&[script.as_str()], arguments].concat())?.output.trim().parse().ok()
     }
 }
 
-fn source(name: &str) -> String {
-    format!("{}/benches/{name}", env!("CARGO_MANIFEST_DIR"))
+fn source(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
 pub fn run_once(program: &str, arguments: &[&str]) -> Option<Run> {

@@ -3,11 +3,11 @@
 use crate::bench::Bench;
 
 pub fn run(bench: &Bench) {
+    let generator = std::cell::LazyCell::new(|| bench.build("examples/generate.rs").0);
     for (kind, size) in [("tree", 1_000_000), ("geography", 100_000), ("moves", 10_000)] {
         bench.case(&format!("generated {kind}"), || {
             let [small, large] = [size / 10, size].map(|size| {
-                let arguments = ["run", "--quiet", "--release", "--example", "generate", kind, &size.to_string()];
-                let source = bench.program(env!("CARGO"), &arguments).expect("the generator runs").output;
+                let source = bench.program(&generator, &[kind, &size.to_string()]).expect("the generator runs").output;
                 bench.ludex(&["solve", &bench.file("generated.game", &source)])
             });
             let (time, memory) = (large.seconds / small.seconds, large.mebibytes() / small.mebibytes());

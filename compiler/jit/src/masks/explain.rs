@@ -35,7 +35,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 "Rules: compiled to loops, not to masks".to_string(),
                 cause(&refusal, place),
             ]);
-            lines.extend(by_lines.map(|_| SHUFFLED.to_string()));
+            lines.extend(by_lines.filter(|plan| plan.is_placing).map(|_| SHUFFLED.to_string()));
             if capture.ir || capture.assembly {
                 lines.extend([String::new(), crate::listing(rules, capture)?]);
             }
@@ -47,8 +47,10 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     if rules.payoffs.is_some() && !plan.has_payoffs {
         lines.push("  payoff: loops, since it may fail or calculates with fractions".to_string());
     }
-    let placing = by_lines.as_ref().or(plan.is_placing.then_some(&plan));
-    lines.extend(placing.map(|_| SHUFFLED.to_string()));
+    let by_lines = by_lines.filter(|quicker| quicker.is_placing || quicker.rows == plan.rows);
+    lines.extend(by_lines.iter().map(|_| "  playouts: the test for a win is made on the whole board".to_string()));
+    let playing = by_lines.as_ref().unwrap_or(&plan);
+    lines.extend(playing.is_placing.then(|| SHUFFLED.to_string()));
     if !plan.menus().all(|menu| menu.is_even) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
     }
@@ -62,9 +64,10 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     ]);
     if capture.ir || capture.assembly {
         let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
-        let playouts = match placing {
-            Some(plan) => Shuffles::new(plan, capture)?.code,
-            None => Playouts::new(&plan, scoring, capture)?.code,
+        let playouts = if playing.is_placing {
+            Shuffles::new(playing, capture)?.code
+        } else {
+            Playouts::new(playing, scoring, capture)?.code
         };
         let mut codes = vec![playouts, Expander::new(&plan, wanted, scoring, capture)?.code];
         codes.extend(foresee.then(|| Surveyor::new(&plan, capture)).transpose()?.map(|surveyor| surveyor.code));

@@ -25,6 +25,7 @@ pub struct MaskedGame {
     general: CompiledGame,
     ground: OnceLock<Option<Mutex<Ground>>>,
     plan: OnceLock<Option<Plan>>,
+    plan_by_lines: OnceLock<Option<Plan>>,
     /// For rows alone, successors alone, and both.
     expanders: [OnceLock<Option<Expander>>; 3],
     playouts: OnceLock<Option<Playouts>>,
@@ -69,6 +70,7 @@ impl MaskedGame {
             general: CompiledGame::new(rules, limits)?,
             ground: OnceLock::new(),
             plan: OnceLock::new(),
+            plan_by_lines: OnceLock::new(),
             expanders: Default::default(),
             playouts: OnceLock::new(),
             shuffles: OnceLock::new(),
@@ -132,19 +134,17 @@ impl MaskedGame {
         })
     }
 
-    /// The code for shuffled plays, if the game is of that kind.
-    fn shuffles(&self) -> Option<&Shuffles> {
-        let compile = |plan: &Plan| Shuffles::new(plan, Capture::default()).ok();
-        let find = || match self.with_ground(Plan::by_lines)? {
-            Some(plan) => compile(&plan),
-            None => compile(self.plan().filter(|plan| plan.is_placing)?),
-        };
-        self.shuffles.get_or_init(find).as_ref()
+    /// The plan for random plays. Unless they are shuffles, [`MaskedGame::replay`] must be able to repeat its choices.
+    pub fn playout_plan(&self) -> Option<&Plan> {
+        let by_lines = self.plan_by_lines.get_or_init(|| self.with_ground(Plan::by_lines)?).as_ref();
+        let serves = |plan: &&Plan| plan.is_placing || self.plan().is_some_and(|own| own.rows == plan.rows);
+        by_lines.filter(serves).or_else(|| self.plan())
     }
 
-    /// Whether a random play is a shuffle of the legal moves.
-    pub fn is_shuffled(&self) -> bool {
-        self.shuffles().is_some()
+    /// The code for shuffled plays, if the game is of that kind.
+    fn shuffles(&self) -> Option<&Shuffles> {
+        let compile = || Shuffles::new(self.playout_plan().filter(|plan| plan.is_placing)?, Capture::default()).ok();
+        self.shuffles.get_or_init(compile).as_ref()
     }
 
     /// The legal actions to shuffle, unless the game has ended.
@@ -273,8 +273,8 @@ impl Game for MaskedGame {
                 limits.check().and(self.tally_results(&results, tally))
             });
         }
-        let plan = self.plan().filter(|plan| plan.menus().all(|menu| menu.is_even));
-        let compile = || Playouts::new(plan?, self.info().scoring, Capture::default()).ok();
+        let plan = || self.playout_plan().filter(|plan| plan.menus().all(|menu| menu.is_even));
+        let compile = || Playouts::new(plan()?, self.info().scoring, Capture::default()).ok();
         let Some(playouts) = self.playouts.get_or_init(compile) else {
             return self.general.play_out(from, count, random, tally, limits);
         };

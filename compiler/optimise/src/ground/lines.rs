@@ -20,7 +20,7 @@ type Verdicts = Vec<Vec<Vec<Bit>>>;
 impl Ground {
     /// Phases with the same plays and winners, whose actions leave out whatever no rule reads any more.
     pub(crate) fn phases_by_lines(&mut self) -> Option<Vec<Phase>> {
-        let deadline = self.circuit.work + WORK;
+        let deadline = self.rules.payoffs.is_none().then_some(self.circuit.work + WORK)?;
         let verdicts = (0..self.phases.len()).map(|player| self.verdicts(player, deadline)).collect::<Option<_>>()?;
         let wins = (0..self.phases.len()).map(|winner| self.any_line(winner, &verdicts, deadline));
         let (wins, mut phases) = (wins.collect::<Option<Vec<Bit>>>()?, self.phases.clone());
@@ -32,8 +32,11 @@ impl Ground {
                 let global = self.divide(*winner).0;
                 *winner = self.circuit.or([global, *win]);
             }
-            let guards = phase.moves.actions.iter().map(|action| action.guard);
-            for test in guards.chain([phase.when, phase.over]).chain(phase.ending.winners.iter().copied()) {
+            let guards = phase.moves.actions.iter().flat_map(|action| [action.guard, action.fault]);
+            let lists = [&phase.ending.winners, &phase.moves.faults, &phase.chance.faults].into_iter().flatten();
+            for test in
+                guards.chain([phase.when, phase.over, phase.over_fault, phase.ending.fault]).chain(lists.copied())
+            {
                 // This fails on a flood or `stuck`, whose inputs would go unseen.
                 self.circuit.reads_only(test, &|_| true).then_some(())?;
                 read.extend(self.circuit.inputs(test).into_keys());
@@ -68,6 +71,9 @@ impl Ground {
         let (circuit, mut simplifier) = (&mut self.circuit, facts.simplifier());
         let verdict = |action: &Action| {
             (circuit.work < deadline && action.sequel.is_none()).then_some(())?;
+            if action.fault == Bit::TRUE {
+                return Some(vec![Bit::FALSE; winners.len()]);
+            }
             let mut rewinder = action.rewinder();
             let mut before = |circuit: &mut Circuit, after: Bit| {
                 let rewound = rewinder.bit(circuit, after);

@@ -182,14 +182,14 @@ impl Plan {
         Ok(plan)
     }
 
-    /// A plan with [`Plan::is_placing`] for a game that tests for a win only around the cell just played. Its states
-    /// are not the game's, so it serves only to find the winners of plays.
+    /// A quicker plan for a game that tests for a win only around the cell just played. Its states are not the game's,
+    /// so it serves only to find the winners of plays.
     pub fn by_lines(ground: &mut Ground) -> Option<Plan> {
         let phases = ground.phases_by_lines()?;
         let own = std::mem::replace(&mut ground.phases, phases);
-        let plan = ground.is_placing().then(|| Plan::new(ground, false).ok()).flatten();
+        let plan = Plan::new(ground, false).ok();
         ground.phases = own;
-        plan.filter(|plan| plan.is_placing)
+        plan
     }
 
     /// Straight-line code pays for every branch of an effect, which only quick guards for many actions make up for.

@@ -29,8 +29,12 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> boo
     note_optimisations(plan, used);
     let coverage = compare(&game, &interpreter, random, positions);
     claims::check(&game, &interpreter, &coverage.states, used);
-    if game.is_shuffled() {
-        used.insert(if plan.is_placing { "shuffle" } else { "shuffle by lines" });
+    let playing = game.playout_plan().unwrap();
+    if !std::ptr::eq(playing, plan) {
+        used.insert(if playing.is_placing { "shuffle by lines" } else { "playout by lines" });
+    }
+    if playing.is_placing {
+        used.insert("shuffle");
         compare_shuffles(&game, &interpreter, random);
     } else if plan.menus().all(|menu| menu.is_even) {
         compare_playouts(&game, random);
@@ -139,7 +143,10 @@ fn generated_board_games_agree_with_the_interpreter() {
 fn generated_games_that_look_around_the_cell_played_agree_with_the_interpreter() {
     let mut used = Used::new();
     for_each_game(0..25, boards::local_game, |seed, rules| _ = check(rules, seed, 12, &mut used));
-    assert!(["ends by action", "readings", "shuffle by lines"].iter().all(|name| used.contains(name)), "{used:?}");
+    assert!(
+        ["ends by action", "playout by lines", "readings", "shuffle by lines"].iter().all(|name| used.contains(name)),
+        "{used:?}"
+    );
 }
 
 #[test]
