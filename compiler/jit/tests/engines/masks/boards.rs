@@ -167,6 +167,14 @@ const LOCAL_RULES: &[&str] = &[
     "var last: Cell? = none
      move drop(x in 0..w) when free((x, h - 1)) { last = (x, first(y for y in 0..h if free((x, y)))); put(last, mover) }
      win(p) when last != none and is_in_line(last, p)",
+    "var winner: player? = none
+     var filled: array[w] of 0..=h = 0
+     move stack(x in 0..w) when filled[x] < h {
+       let c = (x, filled[x])
+       put(c, mover); filled[x] += 1
+       if is_in_line(c, mover) { winner = mover }
+     }
+     win(p) when winner == p",
     "var taken: array[player] of 0..=BUDGET = 0
      var marked: bool = false
      move step(c: Cell, d in OFFSETS) when has(c, mover) and c + d in Cell and not has(c + d, mover) {
@@ -183,7 +191,13 @@ pub fn local_game(seed: u64) -> String {
     let owns = "def owns(c, p) = c in Cell and has(c, p)";
     let rules =
         [*random.pick(BOARDS), owns, *random.pick(LINES), LOCAL_RULES[seed as usize % LOCAL_RULES.len()]].join("\n");
-    declare(random, size, "a, b", rules.replace("DIRECTIONS", "[(1, 0), (0, 1), (1, 1), (1, -1)]"))
+    let start = if seed % 5 == 4 || rules.contains("step") { "START" } else { STARTS[0] };
+    declare(
+        random,
+        size,
+        "a, b",
+        rules.replace("DIRECTIONS", "[(1, 0), (0, 1), (1, 1), (1, -1)]").replace("START", start),
+    )
 }
 
 pub fn board_game(seed: u64) -> String {

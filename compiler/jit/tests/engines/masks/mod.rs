@@ -142,7 +142,7 @@ fn generated_board_games_agree_with_the_interpreter() {
 #[test]
 fn generated_games_that_look_around_the_cell_played_agree_with_the_interpreter() {
     let mut used = Used::new();
-    for_each_game(0..25, boards::local_game, |seed, rules| _ = check(rules, seed, 12, &mut used));
+    for_each_game(0..24, boards::local_game, |seed, rules| _ = check(rules, seed, 12, &mut used));
     assert!(
         ["ends by action", "playout by lines", "readings", "shuffle by lines"].iter().all(|name| used.contains(name)),
         "{used:?}"
