@@ -8,7 +8,7 @@ use ludex_ir::{Bits, Grid, Rules, VariableId};
 use ludex_optimise::{Ground, Plan, Refusal};
 
 use super::expand::{Expander, Wanted};
-use super::game::is_duel;
+use super::game::{can_stand_in, is_duel};
 use super::placing::Shuffles;
 use super::playout::Playouts;
 use super::survey::Surveyor;
@@ -35,7 +35,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 "Rules: compiled to loops, not to masks".to_string(),
                 cause(&refusal, place),
             ]);
-            lines.extend(by_lines.filter(|plan| plan.is_placing).map(|_| SHUFFLED.to_string()));
+            lines.extend(by_lines.filter(|plan| can_stand_in(plan, || None)).map(|_| SHUFFLED.to_string()));
             if capture.ir || capture.assembly {
                 lines.extend([String::new(), crate::listing(rules, capture)?]);
             }
@@ -47,7 +47,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     if rules.payoffs.is_some() && !plan.has_payoffs {
         lines.push("  payoff: loops, since it may fail or calculates with fractions".to_string());
     }
-    let by_lines = by_lines.filter(|quicker| quicker.is_placing || quicker.rows == plan.rows);
+    let by_lines = by_lines.filter(|quicker| can_stand_in(quicker, || Some(&plan)));
     lines.extend(by_lines.iter().map(|_| "  playouts: the test for a win is made on the whole board".to_string()));
     let playing = by_lines.as_ref().unwrap_or(&plan);
     lines.extend(playing.is_placing.then(|| SHUFFLED.to_string()));

@@ -64,6 +64,12 @@ pub(super) fn is_duel(info: &Info) -> bool {
     info.players.len() == 2 && info.scoring == Scoring::Winners && !info.chance
 }
 
+/// Whether another plan may make a game's random plays. Unless they are shuffles, [`MaskedGame::replay`] must be able
+/// to repeat its choices with the game's own plan.
+pub(super) fn can_stand_in<'a>(plan: &Plan, own: impl FnOnce() -> Option<&'a Plan>) -> bool {
+    plan.is_placing || own().is_some_and(|own| own.rows == plan.rows)
+}
+
 impl MaskedGame {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<MaskedGame> {
         Ok(MaskedGame {
@@ -134,11 +140,10 @@ impl MaskedGame {
         })
     }
 
-    /// The plan for random plays. Unless they are shuffles, [`MaskedGame::replay`] must be able to repeat its choices.
+    /// The plan for random plays.
     pub fn playout_plan(&self) -> Option<&Plan> {
         let by_lines = self.plan_by_lines.get_or_init(|| self.with_ground(Plan::by_lines)?).as_ref();
-        let serves = |plan: &&Plan| plan.is_placing || self.plan().is_some_and(|own| own.rows == plan.rows);
-        by_lines.filter(serves).or_else(|| self.plan())
+        by_lines.filter(|plan| can_stand_in(plan, || self.plan())).or_else(|| self.plan())
     }
 
     /// The code for shuffled plays, if the game is of that kind.
