@@ -1,11 +1,12 @@
 //! A session on a short leash, which keeps what it prints.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 use ludex_session::{Engine, Listener, Origin, Outcome, Session, Sources};
+use parking_lot::Mutex;
 
 pub struct Sitting {
     pub session: Session,
@@ -18,7 +19,7 @@ struct Printed(Mutex<Vec<String>>);
 
 impl Listener for Printed {
     fn print(&self, line: &str) -> Result<(), Diagnostic> {
-        self.0.lock().unwrap().push(line.to_owned());
+        self.0.lock().push(line.to_owned());
         Ok(())
     }
 
@@ -52,7 +53,7 @@ impl Sitting {
     }
 
     pub fn printed(&self) -> Vec<String> {
-        self.printed.0.lock().unwrap().clone()
+        self.printed.0.lock().clone()
     }
 
     /// The result or the error's message, unless a limit was reached. An error must point into its text.

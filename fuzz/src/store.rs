@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use ludex_session::{Engine, Outcome, Session, SolveOptions, Ties, Venue, with_large_stack};
+use ludex_session::{Engine, Outcome, Placement, Session, SolveOptions, Ties, with_large_stack};
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ static SOUND: LazyLock<[(Files, Vec<String>); 2]> = LazyLock::new(|| {
     GAMES.map(|(source, later)| {
         let (folder, mut session) = (tempfile::tempdir().unwrap(), Sitting::unhurried().session);
         start(&mut session, source).unwrap();
-        session.solve_all_at(&Venue { store: Some(folder.path().into()), cluster: None }, Ties::default()).unwrap();
+        session.solve_all_at(&Placement { store: Some(folder.path().into()), cluster: None }, Ties::default()).unwrap();
         let entries = folder.path().read_dir().unwrap().map(Result::unwrap);
         let files = entries.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()));
         let files = files.filter(|(_, bytes)| !bytes.is_empty()).collect();

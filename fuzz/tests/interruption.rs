@@ -1,11 +1,12 @@
 //! Work that is cut short at any moment must leave nothing behind that changes a later answer.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use ludex_diagnostic::{Diagnostic, FileId, Kind};
 use ludex_game::Limits;
 use ludex_session::{Engine, Listener, Session, Sources, with_large_stack};
+use parking_lot::Mutex;
 use pretty_assertions::assert_eq;
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ struct Transcript(Mutex<Vec<String>>);
 
 impl Listener for Transcript {
     fn print(&self, line: &str) -> Result<(), Diagnostic> {
-        self.0.lock().unwrap().push(line.to_owned());
+        self.0.lock().push(line.to_owned());
         Ok(())
     }
 
@@ -38,13 +39,13 @@ fn transcript(text: &str, engine: Engine, first_delay: Duration) -> (Vec<String>
             match outcome {
                 Err(failure) if failure.cause().kind == Kind::Interrupted => interruptions += 1,
                 outcome => {
-                    transcript.0.lock().unwrap().extend(outcome.err().map(|failure| failure.cause().message.clone()));
+                    transcript.0.lock().extend(outcome.err().map(|failure| failure.cause().message.clone()));
                     break;
                 }
             }
         }
     }
-    (transcript.0.lock().unwrap().clone(), interruptions)
+    (transcript.0.lock().clone(), interruptions)
 }
 
 #[test]

@@ -195,11 +195,11 @@ pub enum Visibility {
 /// The nodes of a `tree`. Children come before their parents, so the root is last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<TreeNode>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub struct TreeNode {
     /// A player, `chance`, `end` or payoffs.
     pub head: Expr,
     /// The information set after `@`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, FileId, MAX_DIGITS, Span};
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Argument, Block, Branch, Expr, ExprKind, ItemKind, MAX_NESTING, Name, Node, Operation, Operator};
+use crate::ast::{Argument, Block, Branch, Expr, ExprKind, ItemKind, MAX_NESTING, Name, Operation, Operator, TreeNode};
 use crate::ast::{File, Pattern, Statement, StatementKind, Tree, Visibility};
 use crate::literal;
 use crate::token::{Goal, Literal, Modifier};
@@ -33,7 +33,7 @@ pub(crate) struct Builder<'a> {
     goal: Goal,
     docs: &'a FxHashMap<u32, Arc<str>>,
     names: FxHashMap<&'a str, Arc<str>>,
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     is_too_deep: bool,
     pub errors: Vec<Diagnostic>,
 }
@@ -283,7 +283,7 @@ impl<'a> Builder<'a> {
         (is_chance, visibility)
     }
 
-    pub fn node(&mut self, mut node: Node, mut branches: Option<Vec<Branch>>) -> usize {
+    pub fn node(&mut self, mut node: TreeNode, mut branches: Option<Vec<Branch>>) -> usize {
         if let ExprKind::Tuple(payoffs) = &mut node.head.kind {
             // Shrinking in place would leave gaps too small for the next leaf.
             let mut exact = Vec::with_capacity(payoffs.len());
@@ -291,7 +291,7 @@ impl<'a> Builder<'a> {
             *payoffs = exact;
         }
         branches.iter_mut().for_each(Vec::shrink_to_fit);
-        self.nodes.push(Node { branches, ..node });
+        self.nodes.push(TreeNode { branches, ..node });
         self.nodes.len() - 1
     }
 

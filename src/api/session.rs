@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Formula;
 use ludex_game::{Game, Limits};
 use ludex_session::{Engine, Listener, Origin, Outcome, SolveOptions, Sources, with_large_stack};
+use parking_lot::Mutex;
 
 use super::error::write;
 use crate::{Error, Number, Position, Solution};
@@ -141,7 +142,7 @@ impl Session {
 
     /// The warnings since this was last called, in the form of an [`Error`]. They say what is probably not meant.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let warnings = std::mem::take(&mut *self.warnings.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let warnings = std::mem::take(&mut *self.warnings.0.lock());
         warnings.iter().map(|warning| write(warning, &self.sources)).collect()
     }
 
@@ -172,6 +173,6 @@ impl Listener for Warnings {
     }
 
     fn warn(&self, warning: &Diagnostic) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(warning.clone());
+        self.0.lock().push(warning.clone());
     }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use ludex_session::{Outcome, Session};
 use serde_json::Value;
 
-use super::venue::VenueFlags;
+use super::placement::PlacementFlags;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, per_player, whole_number};
 
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[command(flatten)]
     subject: Subject,
     #[command(flatten)]
-    venue: VenueFlags,
+    placement: PlacementFlags,
 }
 
 impl Arguments {
@@ -38,9 +38,9 @@ impl Arguments {
         match self.depth {
             Some(steps) => Ok(Report::default().count("plays", session.count_plays(steps)?)),
             None if self.tree => tree(&session),
-            None if self.venue.is_given() => {
-                let venue = self.venue.venue(&mut session)?;
-                Ok(Report::default().count("positions", session.count_positions_at(&venue)?))
+            None if self.placement.is_given() => {
+                let placement = self.placement.placement(&mut session)?;
+                Ok(Report::default().count("positions", session.count_positions_at(&placement)?))
             }
             None => {
                 session.check_moves()?;

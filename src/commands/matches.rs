@@ -7,8 +7,8 @@ use clap::Args;
 use ludex_session::{CONFIDENCE, Estimate, LONGEST_PLAY, MatchOptions, MatchResult, Outcome};
 use serde_json::{Map, Value, json};
 
+use super::placement::StoreFlag;
 use super::playout::new_seed;
-use super::venue::StoreFlag;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, columns};
 

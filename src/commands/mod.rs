@@ -12,12 +12,12 @@ mod lsp;
 mod matches;
 mod matrix;
 mod nash;
+pub mod placement;
 mod play;
 mod playout;
 mod run;
 mod solve;
 mod undominated;
-pub mod venue;
 
 use std::sync::Arc;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clap::Args;
-use ludex_session::{Advice, ListedEquilibrium, Listing, Outcome, Search};
+use ludex_session::{Advice, ListedEquilibrium, Listing, NashOptions, Outcome};
 use serde_json::{Map, Value, json};
 
 use crate::options::Subject;
@@ -43,7 +43,7 @@ impl Arguments {
             return Ok(advice_report(players, &session.correlated()?));
         }
         let listing =
-            &session.nash(Search { pure: self.pure, one: self.one, subgame_perfect: self.subgame_perfect })?;
+            &session.nash(NashOptions { pure: self.pure, one: self.one, subgame_perfect: self.subgame_perfect })?;
         let equilibria: Value = listing.equilibria.iter().map(|one| as_json(players, listing, one)).collect();
         let report = Report::default().field("equilibria", equilibria).field("complete", listing.is_complete);
         let report = report.field("notes", listing.notes.clone()).line(self.headline(listing));

@@ -6,8 +6,8 @@ use clap::Args;
 use ludex_diagnostic::Diagnostic;
 use ludex_session::Outcome;
 
+use super::placement::StoreFlag;
 use super::playout::new_seed;
-use super::venue::StoreFlag;
 use crate::options::Subject;
 use crate::play::Conversation;
 use crate::terminal::{Report, Terminal};

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use ludex_diagnostic::Diagnostic;
 use ludex_session::{Extent, Outcome, SolveOptions, Solved, SolvedParity, Ties, abbreviate};
 
-use super::venue::VenueFlags;
+use super::placement::PlacementFlags;
 use crate::options::Subject;
 use crate::terminal::{Report, Terminal, per_player};
 
@@ -39,7 +39,7 @@ pub struct Arguments {
     #[command(flatten)]
     subject: Subject,
     #[command(flatten)]
-    venue: VenueFlags,
+    placement: PlacementFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,7 +67,7 @@ impl Arguments {
         };
         let (mut session, parity) = self.subject.open_unless_parity(terminal)?;
         if let Some(game) = parity {
-            if self.venue.is_given() {
+            if self.placement.is_given() {
                 return Err(Diagnostic::error(
                     "a parity game is solved in memory, so `--store` and `--hosts` do not apply",
                 )
@@ -76,10 +76,10 @@ impl Arguments {
             return Ok(parity_report(&session.solve_parity(&game)?));
         }
         let (options, players) = (SolveOptions { ties, extent, gap: self.gap }, session.players()?);
-        let venue = self.venue.venue(&mut session)?;
-        let made = (self.all && self.venue.is_given()).then(|| session.solve_all_at(&venue, ties));
+        let placement = self.placement.placement(&mut session)?;
+        let made = (self.all && self.placement.is_given()).then(|| session.solve_all_at(&placement, ties));
         let made = made.transpose()?.map(|made| Solved { exploitability: self.gap.map(|_| 0.0), ..made });
-        if let Some(folder) = self.venue.store.as_ref().filter(|_| !self.all || self.strategies) {
+        if let Some(folder) = self.placement.store.as_ref().filter(|_| !self.all || self.strategies) {
             session.use_store(folder)?;
             session.require_stored_ties(ties)?;
         }

@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use lsp_types::Uri;
@@ -13,6 +13,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
 use ludex_outline::{Home, Outline};
 use ludex_session::{Engine, Listener, Origin, Session, Sources, real_path};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::documents::{self, Documents};
@@ -107,7 +108,7 @@ impl Listener for Warnings {
     }
 
     fn warn(&self, warning: &Diagnostic) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(warning.clone());
+        self.0.lock().push(warning.clone());
     }
 }
 
@@ -121,7 +122,7 @@ pub fn quiet_session(limits: &Limits) -> (Session, Sources, Arc<Warnings>) {
 static HAS_REPORTED: Mutex<bool> = Mutex::new(false);
 
 fn tell(finding: &Finding) -> io::Result<()> {
-    let mut has_reported = HAS_REPORTED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut has_reported = HAS_REPORTED.lock();
     let is_report = matches!(finding, Finding::Diagnostics(_));
     if is_report && std::mem::replace(&mut *has_reported, true) {
         return Ok(());
@@ -174,7 +175,7 @@ impl Job {
         session.substitute(&self.path, text.to_owned());
         let (outcome, types) = session.check_with_types(&Origin::File(self.path.clone()));
         let mut found = outcome.err().map_or(Vec::new(), |failure| failure.diagnostics().to_vec());
-        found.append(&mut warnings.0.lock().unwrap_or_else(PoisonError::into_inner));
+        found.append(&mut warnings.0.lock());
         let is_own = |file| sources.get(file).is_some_and(|source| source.path() == Some(&self.path));
         let own = types.into_iter().filter(|(span, _)| is_own(span.file)).map(|(span, types)| (span.bytes(), types));
         let own = own.collect();

@@ -17,7 +17,7 @@ use clap::Args;
 use ludex_game::Limits;
 use ludex_session::{Origin, Outcome, Session};
 
-use crate::commands::venue::StoreFlag;
+use crate::commands::placement::StoreFlag;
 use crate::options::{Resources, Start};
 use crate::terminal::{Report, Terminal, survive};
 

@@ -6,12 +6,12 @@ mod progress;
 mod report;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use guard::survive;
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 use ludex_session::{Failure, Listener, Outcome, Sources};
+use parking_lot::{Mutex, MutexGuard};
 pub use report::{Report, columns, mixture, per_player, whole_number};
 use serde_json::json;
 
@@ -122,7 +122,7 @@ impl Terminal {
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
-        self.log.lock().unwrap_or_else(PoisonError::into_inner)
+        self.log.lock()
     }
 }
 

@@ -1,12 +1,13 @@
 //! Progress bars. Work only counts; one thread draws, and only work that has lasted a while.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use ludex_game::{Progress, Task};
+use parking_lot::{Mutex, MutexGuard};
 
 const DELAY: Duration = Duration::from_millis(400);
 const FRAME: Duration = Duration::from_millis(100);
@@ -48,7 +49,7 @@ pub fn start() -> Arc<dyn Progress> {
 
 impl Bars {
     fn screen(&self) -> MutexGuard<'_, Screen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) const MAX_ERRORS: usize = 50;
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
-pub struct Checker {
+pub struct Compiler {
     pub(crate) limits: Limits,
     /// Each with its declaration, whose address is in the key.
     pub(crate) games: FxHashMap<GameKey, (Arc<Instance>, Arc<ast::Game>)>,
@@ -29,9 +29,9 @@ pub struct Checker {
     warned: FxHashSet<Diagnostic>,
 }
 
-impl Checker {
-    pub fn new(limits: Limits) -> Checker {
-        Checker {
+impl Compiler {
+    pub fn new(limits: Limits) -> Compiler {
+        Compiler {
             limits,
             games: FxHashMap::default(),
             modules: Modules::default(),

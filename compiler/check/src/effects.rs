@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use ludex_ir::{Callee, Expr, ExprKind, Node, with_stack};
+use ludex_ir::{Callee, Expr, ExprKind, Fragment, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::code::descendants;
@@ -76,10 +76,11 @@ impl EffectCache {
         self.0.insert(callee.identity(), (callee.clone(), Effects::CYCLE));
         let mut effects = with_stack(|| self.of(&function.body));
         if effects.has(Effects::CYCLE) {
-            effects = Node::reachable([Node::Expr(&function.body)]).fold(Effects::NONE, |effects, node| match node {
-                Node::Expr(expr) => effects | Effects::own(expr),
-                Node::Statement(_) => effects,
-            });
+            effects =
+                Fragment::reachable([Fragment::Expr(&function.body)]).fold(Effects::NONE, |effects, node| match node {
+                    Fragment::Expr(expr) => effects | Effects::own(expr),
+                    Fragment::Statement(_) => effects,
+                });
         }
         if effects.has(Effects::UNFINISHED) {
             self.0.remove(&callee.identity());

@@ -25,7 +25,7 @@ mod shapes;
 mod signatures;
 
 pub use built_ins::{BuiltIn, built_ins};
-pub use checker::Checker;
+pub use checker::Compiler;
 pub use environment::{Description, Environment};
 pub use games::{
     Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Ground, Instance, Leaf, Model, Recurrence, Source,

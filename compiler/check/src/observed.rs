@@ -5,7 +5,7 @@ use ludex_grammar::ast::{self, ExprKind};
 use ludex_ir::{Interval, Type};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::Compiler;
 use crate::elaborate::Elaborator;
 use crate::names::Binding;
 use crate::shapes::{join, loosened};
@@ -16,7 +16,7 @@ const MAX_TYPES: usize = 4;
 /// For the place of a name, a type for each way in which it was checked. That of a function is its result.
 pub(crate) type Observed = FxHashMap<Span, Vec<Type>>;
 
-impl Checker {
+impl Compiler {
     /// From now on, keeps the types of names, even in runs that fail.
     pub fn observe_types(&mut self) {
         self.observed = Some(Observed::default());

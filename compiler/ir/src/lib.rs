@@ -24,7 +24,7 @@ pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
 pub use rules::{Coding, Listing, MoveRule, Parameter, Rules, Secrecy, Turns, Variable};
 pub use types::{Enumeration, Interval, Record, Type};
 pub use value::{Opaque, Value};
-pub use walk::Node;
+pub use walk::Fragment;
 
 /// Runs `work` on a larger stack if this one is nearly full. Every pass that recurses over the IR goes through it.
 #[inline]

@@ -6,55 +6,55 @@ use crate::{Block, Clause, Expr, ExprKind, Statement, StatementKind};
 
 /// An expression or a statement.
 #[derive(Clone, Copy, Debug)]
-pub enum Node<'a> {
+pub enum Fragment<'a> {
     Expr(&'a Expr),
     Statement(&'a Statement),
 }
 
-impl<'a> Node<'a> {
-    pub fn block(block: &'a Block) -> impl Iterator<Item = Node<'a>> {
-        block.iter().map(Node::Statement)
+impl<'a> Fragment<'a> {
+    pub fn block(block: &'a Block) -> impl Iterator<Item = Fragment<'a>> {
+        block.iter().map(Fragment::Statement)
     }
 
     /// Appends the nodes directly below this one in the same function.
-    pub fn children(self, children: &mut Vec<Node<'a>>) {
+    pub fn children(self, children: &mut Vec<Fragment<'a>>) {
         match self {
-            Node::Expr(expr) => expr.for_each_operand(&mut |operand| children.push(Node::Expr(operand))),
-            Node::Statement(statement) => match &statement.kind {
+            Fragment::Expr(expr) => expr.for_each_operand(&mut |operand| children.push(Fragment::Expr(operand))),
+            Fragment::Statement(statement) => match &statement.kind {
                 StatementKind::Assign(a, b) | StatementKind::Insert(a, b) | StatementKind::Remove(a, b) => {
-                    children.extend([a, b].map(Node::Expr));
+                    children.extend([a, b].map(Fragment::Expr));
                 }
                 StatementKind::If(condition, then, otherwise) => {
-                    children.push(Node::Expr(condition));
-                    children.extend(Node::block(then).chain(Node::block(otherwise)));
+                    children.push(Fragment::Expr(condition));
+                    children.extend(Fragment::block(then).chain(Fragment::block(otherwise)));
                 }
                 StatementKind::For(_, head, body) | StatementKind::While(head, body) => {
-                    children.push(Node::Expr(head));
-                    children.extend(Node::block(body));
+                    children.push(Fragment::Expr(head));
+                    children.extend(Fragment::block(body));
                 }
-                StatementKind::Reveal(value, to) => children.extend([value].into_iter().chain(to).map(Node::Expr)),
-                StatementKind::Require(condition) => children.push(Node::Expr(condition)),
+                StatementKind::Reveal(value, to) => children.extend([value].into_iter().chain(to).map(Fragment::Expr)),
+                StatementKind::Require(condition) => children.push(Fragment::Expr(condition)),
                 StatementKind::Again => {}
-                StatementKind::Run(_, arguments) => children.extend(arguments.iter().map(Node::Expr)),
+                StatementKind::Run(_, arguments) => children.extend(arguments.iter().map(Fragment::Expr)),
             },
         }
     }
 
     /// These nodes and all below them, with the body of each defined function that they call once, in no fixed order.
-    pub fn reachable(roots: impl IntoIterator<Item = Node<'a>>) -> impl Iterator<Item = Node<'a>> {
-        let mut pending: Vec<Node<'a>> = roots.into_iter().collect();
+    pub fn reachable(roots: impl IntoIterator<Item = Fragment<'a>>) -> impl Iterator<Item = Fragment<'a>> {
+        let mut pending: Vec<Fragment<'a>> = roots.into_iter().collect();
         let mut entered = FxHashSet::default();
         std::iter::from_fn(move || {
             let node = pending.pop()?;
             node.children(&mut pending);
             match node {
-                Node::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if entered.insert(callee.identity()) => {
-                    pending.extend(callee.defined().map(|function| Node::Expr(&function.body)));
+                Fragment::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if entered.insert(callee.identity()) => {
+                    pending.extend(callee.defined().map(|function| Fragment::Expr(&function.body)));
                 }
-                Node::Statement(Statement { kind: StatementKind::Run(callee, _), .. })
+                Fragment::Statement(Statement { kind: StatementKind::Run(callee, _), .. })
                     if entered.insert(callee.identity()) =>
                 {
-                    pending.extend(callee.defined().into_iter().flat_map(|procedure| Node::block(&procedure.body)));
+                    pending.extend(callee.defined().into_iter().flat_map(|procedure| Fragment::block(&procedure.body)));
                 }
                 _ => {}
             }

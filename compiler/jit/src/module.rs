@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::{Display, Write};
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::types::I64;
@@ -15,6 +15,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _, default_libcall_names};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Result};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 /// Which texts to keep of the functions that are defined.

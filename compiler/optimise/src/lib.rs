@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use ground::{Ground, PAYOFF_SCALE, constant_sum, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
 pub use plan::{Effect, Effects, Ending, Menu, Operand, Patch, Phase, Plan, RuleReport};
-pub use vector::{Flood, Node, Operator, Word, Words};
+pub use vector::{Flood, Operator, Word, WordOperation, Words};
 
 /// Numbers its distinct members as they come.
 type Shared<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

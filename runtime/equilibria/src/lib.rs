@@ -33,7 +33,7 @@ pub use correlated::{Correlated, correlated};
 pub use dominance::{Dominance, Removal, Undominated, undominated};
 pub use found::IndexedTree;
 pub use naming::{Description, describe_sets};
-pub use nash::{Completeness, Equilibria, Equilibrium, Search, nash};
+pub use nash::{Completeness, Equilibria, Equilibrium, NashOptions, nash};
 pub use normal_form::NormalForm;
 pub use odds::{Needed, Odds};
 pub use powers::{Power, powers};

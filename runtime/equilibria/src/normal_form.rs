@@ -1,7 +1,7 @@
 //! The table of every player's pure strategies and their expected payoffs.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Table, TableBuilder};
 
 use crate::field::Field;
@@ -66,15 +66,15 @@ impl NormalForm {
             pending.push((0, Rational::ONE));
             while let Some((node, reach)) = pending.pop() {
                 match tree.node(node) {
-                    Node::End { outcome } => {
+                    TreeNode::End { outcome } => {
                         let paid = &tree.outcomes()[outcome as usize];
                         cell.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
                     }
-                    Node::Chance { lottery } => {
+                    TreeNode::Chance { lottery } => {
                         let shares = tree.probabilities(lottery).iter().map(|probability| reach.times(probability));
                         pending.extend(tree.children(node).zip(shares));
                     }
-                    Node::Choice { set } => pending.push((tree.child(node, branches[set as usize]), reach)),
+                    TreeNode::Choice { set } => pending.push((tree.child(node, branches[set as usize]), reach)),
                 }
             }
             advance(&mut chosen, |player| strategies[player].len());

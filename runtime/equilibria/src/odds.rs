@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Behaviour;
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Error, Game, Limits, PlayerSet, Rational, Result};
 
 use crate::field::{Field, share};
@@ -26,8 +26,8 @@ impl Odds {
     pub fn of(tree: &Tree, profile: &[Rational]) -> Odds {
         let odds =
             tree.nodes().map(|node| match tree.origin(node).map(|(parent, branch)| (tree.node(parent), branch)) {
-                Some((Node::Chance { lottery }, branch)) => tree.probabilities(lottery)[branch].clone(),
-                Some((Node::Choice { set }, branch)) => {
+                Some((TreeNode::Chance { lottery }, branch)) => tree.probabilities(lottery)[branch].clone(),
+                Some((TreeNode::Choice { set }, branch)) => {
                     profile[tree.sets()[set as usize].actions.start + branch].clone()
                 }
                 _ => Rational::ONE,
@@ -97,7 +97,7 @@ impl Odds {
     pub(crate) fn expected_from(&self, tree: &Tree, mut pending: Vec<(usize, Rational)>) -> Vec<Rational> {
         let mut payoffs = vec![Rational::ZERO; tree.players().len()];
         while let Some((node, reach)) = pending.pop() {
-            if let Node::End { outcome } = tree.node(node) {
+            if let TreeNode::End { outcome } = tree.node(node) {
                 let paid = &tree.outcomes()[outcome as usize];
                 payoffs.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
             }

@@ -1,6 +1,6 @@
 //! Best responses, and how much they gain.
 
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Limits, Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
@@ -28,8 +28,8 @@ pub fn best_response(tree: &Tree, odds: &Odds, player: Player, limits: &Limits) 
     }
     let reach = odds.reach(tree, Some(player));
     let worth = tree.nodes().map(|node| match tree.node(node) {
-        Node::End { outcome } => reach[node].times(&tree.outcomes()[outcome as usize][player]),
-        Node::Chance { .. } | Node::Choice { .. } => Rational::ZERO,
+        TreeNode::End { outcome } => reach[node].times(&tree.outcomes()[outcome as usize][player]),
+        TreeNode::Chance { .. } | TreeNode::Choice { .. } => Rational::ZERO,
     });
     let worth: Vec<_> = worth.collect();
     let mut best: Option<(Rational, Vec<_>)> = None;
@@ -109,11 +109,11 @@ pub(crate) fn best_from(
     while let Some((node, reach, sequence)) = pending.pop() {
         limits.check()?;
         match tree.node(node) {
-            Node::End { outcome } => {
+            TreeNode::End { outcome } => {
                 let amount = reach.amount.times(&tree.outcomes()[outcome as usize][player]);
                 gains[sequence].add(Graded { amount, ..reach });
             }
-            Node::Choice { set } if tree.mover(node) == Some(player) => {
+            TreeNode::Choice { set } if tree.mover(node) == Some(player) => {
                 let first = *first_sequences.entry(set).or_insert_with(|| {
                     let own = gains.len()..gains.len() + tree.moves(node).len();
                     gains.resize(own.end, Graded::NOTHING);

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Game, Player, Rational};
 use rustc_hash::FxHashMap;
 
@@ -169,10 +169,10 @@ impl<'a> SequenceForm<'a> {
         for node in tree.nodes() {
             let chance = chance_at[node];
             match tree.node(node) {
-                Node::End { .. } if chances[chance as usize].is_zero() => {}
-                Node::End { outcome } => ends.push(End { node: node as u32, outcome, chance }),
-                Node::Choice { .. } => tree.children(node).for_each(|child| chance_at[child] = chance),
-                Node::Chance { lottery } => {
+                TreeNode::End { .. } if chances[chance as usize].is_zero() => {}
+                TreeNode::End { outcome } => ends.push(End { node: node as u32, outcome, chance }),
+                TreeNode::Choice { .. } => tree.children(node).for_each(|child| chance_at[child] = chance),
+                TreeNode::Chance { lottery } => {
                     for (child, probability) in tree.children(node).zip(tree.probabilities(lottery)) {
                         chance_at[child] = chances.len() as u32;
                         chances.push(chances[chance as usize].times(probability));

@@ -1,6 +1,6 @@
 //! Cuts a tree at the roots of its subgames, so that each can be studied with the smaller ones already settled.
 
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Actor, Game, Info, Information, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Turn};
 
 pub struct Subgames<'a> {
@@ -66,8 +66,8 @@ struct Layer<'a, 'b> {
 impl Layer<'_, '_> {
     fn paid(&self, end: &[u64]) -> &[Rational] {
         match self.subgames.tree.node(end[0] as usize) {
-            Node::End { outcome } => &self.subgames.tree.outcomes()[outcome as usize],
-            Node::Chance { .. } | Node::Choice { .. } => (self.settled)(end[0] as usize),
+            TreeNode::End { outcome } => &self.subgames.tree.outcomes()[outcome as usize],
+            TreeNode::Chance { .. } | TreeNode::Choice { .. } => (self.settled)(end[0] as usize),
         }
     }
 }
@@ -93,7 +93,7 @@ impl Game for Layer<'_, '_> {
     }
 
     fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
-        let Node::Chance { lottery } = self.subgames.tree.node(state[0] as usize) else { return Ok(Rational::ONE) };
+        let TreeNode::Chance { lottery } = self.subgames.tree.node(state[0] as usize) else { return Ok(Rational::ONE) };
         Ok(self.subgames.tree.probabilities(lottery)[chance_move.0 as usize].clone())
     }
 

@@ -1,8 +1,9 @@
 //! What games that are made from other games, or from formulas, offer besides their rules.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use ludex_diagnostic::Span;
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use crate::{Move, Player, Result};
@@ -29,7 +30,7 @@ struct Numbering {
 
 impl Spellings {
     pub fn number(&self, text: &str) -> Move {
-        let Numbering { texts, moves } = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let Numbering { texts, moves } = &mut *self.0.write();
         *moves.entry(text.into()).or_insert_with_key(|text| {
             texts.push(text.clone());
             Move(texts.len() as u64 - 1)
@@ -38,7 +39,7 @@ impl Spellings {
 
     /// Empty for a move that was not numbered here.
     pub fn text(&self, made: Move) -> Arc<str> {
-        let numbering = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let numbering = self.0.read();
         numbering.texts.get(made.0 as usize).cloned().unwrap_or_default()
     }
 }

@@ -7,6 +7,7 @@ mod error;
 pub mod formula;
 mod game;
 pub mod graph;
+pub mod host;
 pub mod information;
 mod limits;
 mod play;

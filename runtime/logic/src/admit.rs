@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Pattern, Program, ProgramKind, Quantity, Strategy};
 use ludex_game::{Actor, Error, Move, Player, Rational, Result, Steps, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
 
 /// The steps from one position.
@@ -77,12 +77,12 @@ impl Admission {
 
 /// Runs single-step programs over one fan. Their moves are the owner's, if there is one.
 struct Gate<'a, 'b> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     fan: Fan<'b>,
     owner: Option<Player>,
 }
 
-impl Checker {
+impl ModelChecker {
     pub(crate) fn admit(&self, program: &Program, fan: Fan<'_>) -> Result<Admitted> {
         if fan.moves.is_empty() { Ok(Vec::new()) } else { Gate { checker: self, fan, owner: None }.admit(program) }
     }
@@ -273,7 +273,7 @@ fn plainly(allowed: impl IntoIterator<Item = bool>) -> Admitted {
     allowed.into_iter().enumerate().filter(|(_, allowed)| *allowed).map(|(step, _)| (step, Admission::Plain)).collect()
 }
 
-impl Checker {
+impl ModelChecker {
     /// Whether programs that are only tests can all be run at a position.
     fn passes_all(&self, tests: &[Program], position: &[u64]) -> Result<bool> {
         decide(false, tests.iter().map(|test| self.passes(test, position)))

@@ -7,7 +7,7 @@ use ludex_game::graph::{Graph, Position};
 use ludex_game::{Error, Information, Result, Scoring, Turn};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::global::{Bounds, select};
 use crate::query::unless_faulty;
 use crate::strategy::can_end;
@@ -15,7 +15,7 @@ use crate::strategy::can_end;
 /// The states that a proposition is given at once.
 const BATCH: usize = 1 << 12;
 
-impl Checker {
+impl ModelChecker {
     pub(crate) fn atom_at(&self, atom: &Formula, position: &[u64]) -> Result<bool> {
         use FormulaKind as Kind;
         let game = self.rules();
@@ -144,7 +144,7 @@ impl Checker {
         }
     }
 
-    /// The position's number in [`Checker::graph`].
+    /// The position's number in [`ModelChecker::graph`].
     pub(crate) fn number(&self, position: &[u64]) -> Result<Position> {
         Ok(self
             .graph()?

@@ -2,13 +2,14 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Destination, Formula, Oracle, Program, Quantity, Strategy, Variable, Vocabulary};
 use ludex_game::graph::{Graph, Position};
 use ludex_game::{Game, Limits, Move, Player, Rational, Result};
+use parking_lot::Mutex;
 
 use crate::dynamics::{Dynamics, Made, Setting};
 use crate::global::{Bounds, Links, StepTable, select};
@@ -26,7 +27,7 @@ pub trait Solver: Send + Sync {
 /// Answers questions about one game. It explores no more than they need and keeps what it learns, which its clones
 /// share. [`Oracle`] has the methods that ask whether a formula holds, and where.
 #[derive(Clone)]
-pub struct Checker {
+pub struct ModelChecker {
     pub(crate) model: Arc<Model>,
     /// Present while a fixed point is being iterated.
     scope: Option<Arc<Scope>>,
@@ -61,9 +62,9 @@ pub(crate) struct Memory {
     pub updates: Made,
 }
 
-impl Checker {
-    pub fn new(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits, solver: Arc<dyn Solver>) -> Checker {
-        Checker::assemble(game, None, vocabulary, Setting::default(), limits, solver)
+impl ModelChecker {
+    pub fn new(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits, solver: Arc<dyn Solver>) -> ModelChecker {
+        ModelChecker::assemble(game, None, vocabulary, Setting::default(), limits, solver)
     }
 
     /// A checker for what an update or a construction has made of this one's game.
@@ -73,8 +74,8 @@ impl Checker {
         graph: Option<Arc<Graph>>,
         vocabulary: Vocabulary,
         setting: Setting,
-    ) -> Checker {
-        Checker::assemble(game, graph, vocabulary, setting, self.limits().clone(), self.model.solver.clone())
+    ) -> ModelChecker {
+        ModelChecker::assemble(game, graph, vocabulary, setting, self.limits().clone(), self.model.solver.clone())
     }
 
     fn assemble(
@@ -84,7 +85,7 @@ impl Checker {
         setting: Setting,
         limits: Limits,
         solver: Arc<dyn Solver>,
-    ) -> Checker {
+    ) -> ModelChecker {
         let model = Model {
             game,
             vocabulary,
@@ -98,11 +99,11 @@ impl Checker {
             larger_than: Mutex::new(0),
             memory: Memory::default(),
         };
-        Checker { model: Arc::new(model), scope: None }
+        ModelChecker { model: Arc::new(model), scope: None }
     }
 
     /// The checker that a leaf of a formula was given.
-    pub fn behind(oracle: &dyn Oracle) -> &Checker {
+    pub fn behind(oracle: &dyn Oracle) -> &ModelChecker {
         oracle.as_any().downcast_ref().expect("the checker is the only oracle")
     }
 
@@ -126,7 +127,7 @@ impl Checker {
 
     /// All the positions of the game, if there are not many more than `most` and no rule fails among them.
     pub(crate) fn graph_within(&self, most: usize) -> Result<Option<&Arc<Graph>>> {
-        let mut larger_than = lock(&self.model.larger_than);
+        let mut larger_than = self.model.larger_than.lock();
         if self.model.graph.get().is_none() && most / 2 > *larger_than {
             let game = self.rules();
             match Graph::explore_within(game, game.start(), most, self.limits()) {
@@ -148,14 +149,18 @@ impl Checker {
         self.scope.as_ref().filter(|_| open).map_or(&self.model.memory, |scope| &scope.memory)
     }
 
-    pub(crate) fn assign(&self, variable: &Variable, value: Bounds<FixedBitSet>) -> Checker {
+    pub(crate) fn assign(&self, variable: &Variable, value: Bounds<FixedBitSet>) -> ModelChecker {
         let mut values = self.scope.as_ref().map_or_else(Vec::new, |scope| scope.values.clone());
         values.push((variable.clone(), value));
-        Checker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, memory: Memory::default() })) }
+        ModelChecker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, memory: Memory::default() })) }
     }
 
     /// An updated model in which each fixed-point variable holds where it did at the position's origin.
-    pub(crate) fn handing_on(&self, new: Checker, origin: impl Fn(Position) -> Result<Position>) -> Result<Checker> {
+    pub(crate) fn handing_on(
+        &self,
+        new: ModelChecker,
+        origin: impl Fn(Position) -> Result<Position>,
+    ) -> Result<ModelChecker> {
         let Some(scope) = &self.scope else { return Ok(new) };
         let origins = new.graph()?.positions().map(origin).collect::<Result<Vec<_>>>()?;
         let carry = |set: &FixedBitSet| select(origins.len(), |position| set[origins[position] as usize]);
@@ -163,7 +168,7 @@ impl Checker {
             (variable.clone(), Bounds::of(carry(&value.sure), carry(&value.possible)))
         };
         let scope = Scope { values: scope.values.iter().map(carried).collect(), memory: Memory::default() };
-        Ok(Checker { model: new.model, scope: Some(Arc::new(scope)) })
+        Ok(ModelChecker { model: new.model, scope: Some(Arc::new(scope)) })
     }
 
     pub(crate) fn value_of(&self, variable: &Variable) -> Option<&Bounds<FixedBitSet>> {
@@ -177,16 +182,16 @@ impl Checker {
     }
 
     /// This checker, without the values of variables unless the formula needs them.
-    pub(crate) fn for_formula(&self, formula: &Formula) -> Cow<'_, Checker> {
+    pub(crate) fn for_formula(&self, formula: &Formula) -> Cow<'_, ModelChecker> {
         if self.is_settled_outside(formula) {
-            Cow::Owned(Checker { model: self.model.clone(), scope: None })
+            Cow::Owned(ModelChecker { model: self.model.clone(), scope: None })
         } else {
             Cow::Borrowed(self)
         }
     }
 }
 
-impl Oracle for Checker {
+impl Oracle for ModelChecker {
     fn game(&self) -> Arc<dyn Game> {
         self.model.game.clone()
     }
@@ -214,11 +219,6 @@ impl Oracle for Checker {
     fn as_any(&self) -> &dyn Any {
         self
     }
-}
-
-/// A panic elsewhere leaves nothing here half written, so a poisoned lock is as good as any.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Fills the cell on the first call that succeeds.

@@ -3,7 +3,7 @@
 use ludex_game::formula::Relation;
 use ludex_game::{Error, Game, Move, Result, Step, Steps, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::admit::{Admission, Fan};
 use crate::system::Link;
 
@@ -55,7 +55,7 @@ pub struct Hop<'a> {
     pub legs: &'a dyn Fn() -> Result<Vec<Leg>>,
 }
 
-impl Checker {
+impl ModelChecker {
     /// Visits the link's targets, always in the same order. A link made of steps leaves them all in `steps`.
     pub(crate) fn for_each_hop(
         &self,

@@ -7,12 +7,12 @@ use ludex_game::formula::{Observable, Relation, Strategy};
 use ludex_game::information::{Classes, Confusion, non_uniform};
 use ludex_game::{Information, Player, Result};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
 use crate::global::Arrows;
 use crate::system::Link;
 
-impl Checker {
+impl ModelChecker {
     /// A number for each position, shared by those that the player confuses. They count up from 0.
     pub(crate) fn classes(&self, player: Player) -> Result<Arc<[u32]>> {
         if let Some(listed) = self.listed_classes(player) {

@@ -1,7 +1,7 @@
 //! Internal to Ludex: the model checker, and the analyses that go with it.
 //!
 //! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves it from one position, the
-//! `global` one at all positions, and `query` races the two. Everything else asks them through a [`Checker`].
+//! `global` one at all positions, and `query` races the two. Everything else asks them through a [`ModelChecker`].
 
 #![forbid(unsafe_code)]
 
@@ -27,7 +27,7 @@ mod system;
 mod tests;
 mod unfold;
 
-pub use checker::{Checker, Solver};
+pub use checker::{ModelChecker, Solver};
 pub use dynamics::{Minds, Naming, Scene, Standing, Worlds, ranks_of};
 pub use equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
 pub use parity::ParitySolution;

@@ -9,9 +9,9 @@ use ludex_game::graph::{Adjacency, Components, Graph, Position};
 use ludex_game::{Player, Rational, Result, Turn};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::admit::Fan;
-use crate::checker::{lock, remember};
+use crate::checker::remember;
 use crate::global::Arrows;
 
 /// A game this small is solved whole as soon as `best` is asked for.
@@ -39,12 +39,12 @@ pub enum Worth {
 
 /// Every player's way of comparing ends. One without a `prefers` clause goes by payoffs.
 pub struct Tastes<'a> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     rankings: Vec<Option<Ranking<'a>>>,
 }
 
 impl<'a> Ranking<'a> {
-    fn new(preference: &'a Preference, checker: &Checker) -> Result<Ranking<'a>> {
+    fn new(preference: &'a Preference, checker: &ModelChecker) -> Result<Ranking<'a>> {
         let (count, mut worse) = (preference.classes.len(), Adjacency::default());
         for class in 0..count {
             worse.push(preference.above.iter().filter(|pair| pair.0 == class).map(|pair| pair.1 as u32))?;
@@ -62,7 +62,7 @@ impl<'a> Ranking<'a> {
 }
 
 impl<'a> Tastes<'a> {
-    pub fn of(checker: &'a Checker) -> Result<Tastes<'a>> {
+    pub fn of(checker: &'a ModelChecker) -> Result<Tastes<'a>> {
         let ranking = |player: Player| {
             let preference = checker.vocabulary().preferences.get(player).filter(|clause| !clause.classes.is_empty());
             preference.map(|preference| Ranking::new(preference, checker)).transpose()
@@ -108,7 +108,7 @@ impl<'a> Tastes<'a> {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     /// Each level of worth has two groups: the ends that are at least so good, and then those that are better.
     pub(crate) fn betterness(&self, player: Player, strictly: bool) -> Result<Arrows> {
         let (graph, tastes, mut ends) = (self.graph()?, Tastes::of(self)?, Vec::new());
@@ -141,7 +141,7 @@ impl Checker {
             self.require_playable(fan.position)?;
             let began = Instant::now();
             let best = self.model.solver.best_moves(self.rules(), fan.position, self.limits())?;
-            *lock(&self.model.solving) += began.elapsed();
+            *self.model.solving.lock() += began.elapsed();
             return Ok(fan.moves.iter().map(|made| best.contains(made)).collect());
         }
         let (graph, here, best) = (self.graph()?, self.number(fan.position)?, self.best_edges()?);
@@ -154,7 +154,7 @@ impl Checker {
 
     /// Solving position by position goes on until it has cost as much as solving them all would.
     fn is_worth_solving_whole(&self) -> Result<bool> {
-        let paid_for = lock(&self.model.solving).as_nanos() / NANOSECONDS_PER_POSITION;
+        let paid_for = self.model.solving.lock().as_nanos() / NANOSECONDS_PER_POSITION;
         Ok(self.graph_within(SMALL_GAME.saturating_add(paid_for as usize))?.is_some())
     }
 

@@ -4,15 +4,15 @@
 //! Solving for all positions at once costs far less a position. So the two race: whenever the search has done four
 //! times the work, enumeration is tried with a like allowance, and neither is ever much slower than the other.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use ludex_game::Result;
 use ludex_game::formula::{Formula, FormulaKind, Verdict};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
-use crate::checker::lock;
+use crate::ModelChecker;
 use crate::global::{Bounds, Solution};
 use crate::local::{Order, Search};
 use crate::system::System;
@@ -40,7 +40,7 @@ pub struct Queries(Mutex<FxHashMap<usize, Box<Query>>>);
 
 impl Queries {
     fn keep(&self, query: Box<Query>) {
-        let mut queries = lock(&self.0);
+        let mut queries = self.0.lock();
         if queries.len() >= MOST_QUERIES {
             let solved = queries.drain().filter(|(_, old)| old.solution.is_some());
             *queries = solved.take(MOST_QUERIES / 16).collect();
@@ -49,7 +49,7 @@ impl Queries {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     pub(crate) fn truth_at(&self, formula: &Formula, position: &[u64]) -> Result<bool> {
         use FormulaKind as Kind;
         match formula.kind() {
@@ -66,7 +66,7 @@ impl Checker {
         }
     }
 
-    /// The positions of [`Checker::graph`] that satisfy the formula. It must not fail at any.
+    /// The positions of [`ModelChecker::graph`] that satisfy the formula. It must not fail at any.
     pub fn satisfying(&self, formula: &Formula) -> Result<Arc<FixedBitSet>> {
         let extension = self.extension(formula)?;
         if let Some(doubtful) = extension.possible.difference(&extension.sure).next() {
@@ -89,7 +89,7 @@ impl Checker {
     /// The query is out of the table during the work, which may ask about other formulas.
     fn with_query<T>(&self, formula: &Formula, work: impl FnOnce(&mut Query) -> Result<T>) -> Result<T> {
         let queries = &self.memory(!formula.free_variables().is_empty()).queries;
-        let known = lock(&queries.0).remove(&formula.address());
+        let known = queries.0.lock().remove(&formula.address());
         let mut query = known.map_or_else(|| self.new_query(formula), Ok)?;
         let answer = work(&mut query);
         // Work that a limit stopped gives its memory back.

@@ -9,14 +9,14 @@ use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Error, Game, Play, Result, Steps};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 use crate::system::Link;
 
-/// The result of [`Checker::play`].
+/// The result of [`ModelChecker::play`].
 pub struct Played {
     /// The checker for the model that the positions lie in.
-    pub checker: Checker,
+    pub checker: ModelChecker,
     /// Nearest first.
     pub arrivals: Vec<Arrival>,
 }
@@ -94,7 +94,7 @@ struct Thread {
 
 /// Yields the positions that a program leads to, each once: the sure ones by distance, and then the doubtful.
 pub(crate) struct Runner<'a> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     most: usize,
     points: Vec<Point>,
     positions: StateSet,
@@ -104,7 +104,7 @@ pub(crate) struct Runner<'a> {
     steps: Steps,
 }
 
-impl Checker {
+impl ModelChecker {
     /// The positions that a program leads to from any of these.
     pub fn play(&self, program: &Program, from: &[Vec<u64>]) -> Result<Played> {
         if program.updates() {
@@ -146,7 +146,7 @@ impl Checker {
 impl<'a> Runner<'a> {
     /// It gives up once it has met more positions than `most`.
     pub fn new<'b>(
-        checker: &'a Checker,
+        checker: &'a ModelChecker,
         program: &Program,
         from: impl IntoIterator<Item = &'b [u64]>,
         most: usize,

@@ -1,13 +1,12 @@
 //! The tree of a game's plays, as a game.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{Annotations, Referee};
 use ludex_game::graph::StateSet;
 use ludex_game::{Actor, Error, Game, Info, Move, Player, PlayerSet, Rational, Result, Steps, Turn};
-
-use crate::checker::lock;
+use parking_lot::Mutex;
 
 /// The most plays that are numbered. A game with a cycle has no end of them.
 const MOST_PLAYS: usize = 1 << 25;
@@ -29,7 +28,7 @@ impl Unfolded {
     }
 
     fn extend(&self, state: &[u64], step: &[Move]) -> Result<u64> {
-        let mut plays = lock(&self.plays);
+        let mut plays = self.plays.lock();
         if plays.len() >= MOST_PLAYS {
             let message = format!("the unfolded game has more than the limit of {MOST_PLAYS} positions");
             return Err(Diagnostic::limit(message).note("a game with a cycle unfolds to an endless tree").into());

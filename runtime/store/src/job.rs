@@ -30,7 +30,7 @@ const FIRST_LOOK: usize = 1 << 14;
 
 /// Where work is done and kept, beyond the memory of one process.
 #[derive(Clone, Debug, Default)]
-pub struct Venue {
+pub struct Placement {
     pub store: Option<PathBuf>,
     pub cluster: Option<Cluster>,
 }
@@ -40,18 +40,18 @@ pub struct Job<'a> {
     game: &'a dyn Game,
     root: &'a [u64],
     limits: &'a Limits,
-    venue: Option<(&'a Venue, &'a Description)>,
+    placement: Option<(&'a Placement, &'a Description)>,
     pub(crate) budget: Option<Budget>,
 }
 
 impl<'a> Job<'a> {
     /// A job for one process, in temporary files.
     pub fn new(game: &'a dyn Game, root: &'a [u64], limits: &'a Limits) -> Job<'a> {
-        Job { game, root, limits, venue: None, budget: None }
+        Job { game, root, limits, placement: None, budget: None }
     }
 
-    pub fn at(self, venue: &'a Venue, description: &'a Description) -> Job<'a> {
-        Job { venue: Some((venue, description)), ..self }
+    pub fn at(self, placement: &'a Placement, description: &'a Description) -> Job<'a> {
+        Job { placement: Some((placement, description)), ..self }
     }
 
     pub fn count(&self) -> Result<u64> {
@@ -85,13 +85,13 @@ impl<'a> Job<'a> {
     }
 
     fn run<T>(&self, scheme: Option<Scheme>, conclude: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
-        let mut peers = match self.venue {
-            Some((venue @ Venue { cluster: Some(cluster), .. }, description)) => {
-                Peers::join(cluster, self.terms(venue, description, scheme), self.limits)?
+        let mut peers = match self.placement {
+            Some((placement @ Placement { cluster: Some(cluster), .. }, description)) => {
+                Peers::join(cluster, self.terms(placement, description, scheme), self.limits)?
             }
             _ => Peers::alone(),
         };
-        let store = self.venue.and_then(|(venue, _)| venue.store.clone());
+        let store = self.placement.and_then(|(placement, _)| placement.store.clone());
         let names = store.map(|folder| Names { folder, shard: peers.own, shards: peers.count() });
         let outcome = names.map(Folder::lock).transpose().and_then(|folder| {
             let mut checkpoints = folder.map(Checkpoints::new);
@@ -100,7 +100,7 @@ impl<'a> Job<'a> {
         peers.leave(outcome)
     }
 
-    fn terms(&self, venue: &Venue, description: &Description, scheme: Option<Scheme>) -> Terms {
+    fn terms(&self, placement: &Placement, description: &Description, scheme: Option<Scheme>) -> Terms {
         let command = scheme.map_or("count".to_owned(), |it| format!("solve --all --ties {}", rule_name(it.ties)));
         let order = if cfg!(target_endian = "big") { " (big-endian)" } else { "" };
         Terms {
@@ -108,7 +108,7 @@ impl<'a> Job<'a> {
             game: description.name.chars().take(1000).collect(),
             rules: format!("{:x}", digest(&description.rules)),
             root: format!("{:x}", digest(&format!("{:?}", self.root))),
-            command: command + if venue.store.is_some() { " --store" } else { "" },
+            command: command + if placement.store.is_some() { " --store" } else { "" },
         }
     }
 
@@ -176,7 +176,7 @@ impl<'a> Job<'a> {
     }
 
     fn admit(&self, manifest: &Manifest, names: &Names) -> Result<Keying> {
-        let (_, description) = self.venue.expect("a store is part of a venue");
+        let (_, description) = self.placement.expect("a store is part of a placement");
         let keying = manifest.game.admit(self.game, description, &names.folder)?;
         if keying.to_key.of(self.root) == manifest.root {
             return Ok(keying);
@@ -188,7 +188,7 @@ impl<'a> Job<'a> {
     }
 
     fn first_manifest(&self, peers: &Peers) -> Result<Manifest> {
-        let game = match self.venue {
+        let game = match self.placement {
             Some((_, description)) => Identity::of(self.game, description)?,
             None => {
                 let layout = Layout { words: self.root.len(), fields: Vec::new() };

@@ -27,5 +27,5 @@ pub use cluster::Cluster;
 pub use database::{Database, rule_name};
 pub use fallback::{count_positions, solve_all};
 pub use identity::Description;
-pub use job::{Job, Venue};
+pub use job::{Job, Placement};
 pub use layout::{Field, Layout};

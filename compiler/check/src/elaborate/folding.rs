@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;
-use ludex_ir::{Context, Expr, ExprKind, Node, Type, Value};
+use ludex_ir::{Context, Expr, ExprKind, Fragment, Type, Value};
 
 use super::{Checked, Elaborator, Stop};
 use crate::code::{self, free_locals, is_static, value_of};
@@ -49,9 +49,9 @@ impl Elaborator<'_> {
         }
         if !self.is_closed(expr) {
             let error = Diagnostic::error(format!("{what} must be a constant")).at(expr.span);
-            let culprit = Node::reachable([Node::Expr(expr)]).find_map(|node| match node {
-                Node::Expr(part) => why_unknown(part).map(|why| (part.span, why)),
-                Node::Statement(_) => None,
+            let culprit = Fragment::reachable([Fragment::Expr(expr)]).find_map(|node| match node {
+                Fragment::Expr(part) => why_unknown(part).map(|why| (part.span, why)),
+                Fragment::Statement(_) => None,
             });
             return self.fail(match culprit {
                 Some((span, why)) if span == expr.span => error.note(format!("it {why}")),

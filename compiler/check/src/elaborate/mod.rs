@@ -33,7 +33,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::{self, Lets};
 use crate::effects::EffectCache;
 use crate::names::{Binding, Entry, Namespace};
-use crate::{Checker, Query};
+use crate::{Compiler, Query};
 
 /// Why a piece of syntax has no IR.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Setting {
 
 /// One run of the checker.
 pub(crate) struct Elaborator<'c> {
-    pub checker: &'c mut Checker,
+    pub checker: &'c mut Compiler,
     pub errors: Vec<Diagnostic>,
     pub setting: Setting,
     /// Whether the code checked since this was last cleared would differ in another role.
@@ -107,7 +107,7 @@ pub(crate) struct Elaborator<'c> {
 }
 
 impl<'c> Elaborator<'c> {
-    pub fn new(checker: &'c mut Checker) -> Elaborator<'c> {
+    pub fn new(checker: &'c mut Compiler) -> Elaborator<'c> {
         Elaborator {
             checker,
             errors: Vec::new(),

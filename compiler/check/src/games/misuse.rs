@@ -2,32 +2,33 @@
 
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_ir::{
-    Comparison, Expr, ExprKind, Function, MoveRule, Node, Rules, Secrecy, Statement, StatementKind as S, Turns, Value,
-    VariableId,
+    Comparison, Expr, ExprKind, Fragment, Function, MoveRule, Rules, Secrecy, Statement, StatementKind as S, Turns,
+    Value, VariableId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{same, value_of};
 
-fn bodies<'r>(moves: impl Iterator<Item = &'r MoveRule>) -> impl Iterator<Item = Node<'r>> {
-    moves.flat_map(|rule| Node::block(&rule.body.body))
+fn bodies<'r>(moves: impl Iterator<Item = &'r MoveRule>) -> impl Iterator<Item = Fragment<'r>> {
+    moves.flat_map(|rule| Fragment::block(&rule.body.body))
 }
 
-fn statements<'r>(roots: impl Iterator<Item = Node<'r>>) -> impl Iterator<Item = &'r Statement> {
-    Node::reachable(roots).filter_map(|node| if let Node::Statement(statement) = node { Some(statement) } else { None })
+fn statements<'r>(roots: impl Iterator<Item = Fragment<'r>>) -> impl Iterator<Item = &'r Statement> {
+    Fragment::reachable(roots)
+        .filter_map(|node| if let Fragment::Statement(statement) = node { Some(statement) } else { None })
 }
 
-fn exprs<'r>(roots: impl Iterator<Item = Node<'r>>) -> impl Iterator<Item = &'r Expr> {
-    Node::reachable(roots).filter_map(|node| if let Node::Expr(expr) = node { Some(expr) } else { None })
+fn exprs<'r>(roots: impl Iterator<Item = Fragment<'r>>) -> impl Iterator<Item = &'r Expr> {
+    Fragment::reachable(roots).filter_map(|node| if let Fragment::Expr(expr) = node { Some(expr) } else { None })
 }
 
-fn root(function: &Function) -> Node<'_> {
-    Node::Expr(&function.body)
+fn root(function: &Function) -> Fragment<'_> {
+    Fragment::Expr(&function.body)
 }
 
 pub(super) fn errors(rules: &Rules, is_model: bool) -> Vec<Diagnostic> {
     let turns = if let Turns::Rule(rule) = &rules.turns { Some(rule) } else { None };
-    let resolve = || rules.resolve.iter().flat_map(|resolve| Node::block(&resolve.body));
+    let resolve = || rules.resolve.iter().flat_map(|resolve| Fragment::block(&resolve.body));
     let steps = || bodies(rules.moves.iter()).chain(resolve());
     let headers = rules.moves.iter().flat_map(|rule| {
         [&rule.by, &rule.guard, &rule.weight].into_iter().flatten().chain(rule.parameters.iter().map(|it| &it.domain))
@@ -139,15 +140,15 @@ fn races(rules: &Rules) -> Vec<Diagnostic> {
             _ => None,
         });
         let mut seen: FxHashSet<*const Expr> = FxHashSet::default();
-        for node in Node::reachable(Node::block(&rule.body.body)) {
+        for node in Fragment::reachable(Fragment::block(&rule.body.body)) {
             let (expr, writes) = match node {
-                Node::Statement(Statement { kind: S::Assign(place, value), .. }) => {
+                Fragment::Statement(Statement { kind: S::Assign(place, value), .. }) => {
                     seen.extend(tally(place, value).and_then(access).map(|(named, ..)| std::ptr::from_ref(named)));
                     (place, true)
                 }
-                Node::Statement(Statement { kind: S::Insert(place, _) | S::Remove(place, _), .. }) => (place, true),
-                Node::Statement(_) => continue,
-                Node::Expr(expr) => (expr, false),
+                Fragment::Statement(Statement { kind: S::Insert(place, _) | S::Remove(place, _), .. }) => (place, true),
+                Fragment::Statement(_) => continue,
+                Fragment::Expr(expr) => (expr, false),
             };
             if let Some((_, variable, element)) = access(expr).filter(|(named, ..)| seen.insert(*named)) {
                 accesses.entry(variable).or_default()[usize::from(writes)].entry((element, maker)).or_insert(expr.span);

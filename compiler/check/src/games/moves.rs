@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ludex_grammar::ast::{self, Visibility};
 use ludex_ir::{
-    Coding, Comparison, Expr, ExprKind, Function, Listing, Local, MoveRule, Node, Parameter, Secrecy, StatementKind,
-    Type,
+    Coding, Comparison, Expr, ExprKind, Fragment, Function, Listing, Local, MoveRule, Parameter, Secrecy,
+    StatementKind, Type,
 };
 
 use crate::code::{self, free_locals, value_of};
@@ -79,8 +79,8 @@ impl Elaborator<'_> {
             })
         });
         let ((by, guard), weight, body) = (conditions?, weight?.pop(), body?);
-        let requires = Node::reachable(Node::block(&body.body)).any(
-            |node| matches!(node, Node::Statement(statement) if matches!(statement.kind, StatementKind::Require(_))),
+        let requires = Fragment::reachable(Fragment::block(&body.body)).any(
+            |node| matches!(node, Fragment::Statement(statement) if matches!(statement.kind, StatementKind::Require(_))),
         );
         let secrecy = match rule.visibility {
             Visibility::Public => Secrecy::Public,

@@ -83,7 +83,13 @@ impl Elaborator<'_> {
         Ok(growing.builder.finish())
     }
 
-    fn tree_node<'g>(&mut self, node: &'g ast::Node, id: NodeId, tree: &mut Growing<'g>, scope: &Scope) -> Checked<()> {
+    fn tree_node<'g>(
+        &mut self,
+        node: &'g ast::TreeNode,
+        id: NodeId,
+        tree: &mut Growing<'g>,
+        scope: &Scope,
+    ) -> Checked<()> {
         let (head, is_chance) = (&node.head, is_word(&node.head, "chance"));
         if let Some(label) = node.label.as_ref().filter(|_| is_chance || node.branches.is_none()) {
             return self.error(label.span, "only a node where a player moves can lie in an information set");

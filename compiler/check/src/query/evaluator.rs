@@ -1,12 +1,13 @@
 //! Evaluates queries, answering the questions in their IR.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::{Formula, Program, Strategy};
 use ludex_game::{Error, Limits, Rational, Result, Turn};
 use ludex_ir::{Context, Expr, ExprKind, Host, Opaque, Rules, Type, Value};
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::leaves::Marked;
@@ -106,7 +107,7 @@ pub(super) fn opened<T: Any + Send + Sync>(value: &Value) -> Option<Arc<T>> {
 
 impl Core {
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+        self.memory.lock()
     }
 
     pub fn effects(&self, expr: &Expr) -> Effects {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use ludex_game::formula::{Events, Happening, Oracle, Pattern};
 use ludex_game::{Actor, Game, Move, Player, PlayerSet, Rational, Result};
-use ludex_ir::{Context, Enumeration, ExprKind, Function, Interpreter, MoveRule, Node, Rules, Type, Value, VariableId};
+use ludex_ir::{
+    Context, Enumeration, ExprKind, Fragment, Function, Interpreter, MoveRule, Rules, Type, Value, VariableId,
+};
 
 use super::Evaluator;
 use super::evaluator::{Asked, Core};
@@ -20,9 +22,9 @@ fn actor_of(event: Move) -> Option<Player> {
 /// Whether it matters who makes the move.
 fn has_actor(rule: &MoveRule) -> bool {
     let domains = rule.parameters.iter().map(|parameter| &parameter.domain);
-    let header = rule.guard.iter().chain(&rule.weight).chain(domains).map(|function| Node::Expr(&function.body));
-    let is_mover = |node| matches!(node, Node::Expr(expr) if matches!(expr.kind, ExprKind::Mover));
-    rule.by.is_some() || Node::reachable(header.chain(Node::block(&rule.body.body))).any(is_mover)
+    let header = rule.guard.iter().chain(&rule.weight).chain(domains).map(|function| Fragment::Expr(&function.body));
+    let is_mover = |node| matches!(node, Fragment::Expr(expr) if matches!(expr.kind, ExprKind::Mover));
+    rule.by.is_some() || Fragment::reachable(header.chain(Fragment::block(&rule.body.body))).any(is_mover)
 }
 
 impl Model {

@@ -1,7 +1,7 @@
 //! Which bits of the state an expression reads, so that worlds can be pruned early and views compared as bits.
 
 use ludex_game::Limits;
-use ludex_ir::{Bits, Clause, Context, Expr, ExprKind, Function, Node, Rules, Slot, Type, Value, with_stack};
+use ludex_ir::{Bits, Clause, Context, Expr, ExprKind, Fragment, Function, Rules, Slot, Type, Value, with_stack};
 
 use crate::code::{free_locals, operands};
 
@@ -77,8 +77,8 @@ impl<'a> Footprints<'a> {
     pub fn constant(&self, expr: &Expr, known: &Known) -> Option<Value> {
         use ExprKind as E;
         let varies =
-            |node| matches!(node, Node::Expr(Expr { kind: E::Variable(_) | E::Mover | E::Stuck | E::Ask(..), .. }));
-        if Node::reachable([Node::Expr(expr)]).any(varies)
+            |node| matches!(node, Fragment::Expr(Expr { kind: E::Variable(_) | E::Mover | E::Stuck | E::Ask(..), .. }));
+        if Fragment::reachable([Fragment::Expr(expr)]).any(varies)
             || free_locals(std::slice::from_ref(expr)).iter().any(|local| known[local.0].is_none())
         {
             return None;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Span;
 use ludex_game::NodeId;
 use ludex_game::formula::FixedPoint;
-use ludex_ir::{Expr, ExprKind, Node, Type, Value};
+use ludex_ir::{Expr, ExprKind, Fragment, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Analysis, Shape, Slot};
@@ -148,8 +148,8 @@ pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
 fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![root], FxHashSet::default());
     while !pending.is_empty() {
-        for node in Node::reachable(std::mem::take(&mut pending).into_iter().map(Node::Expr)) {
-            let Node::Expr(expr) = node else { continue };
+        for node in Fragment::reachable(std::mem::take(&mut pending).into_iter().map(Fragment::Expr)) {
+            let Fragment::Expr(expr) = node else { continue };
             match Quote::of(expr) {
                 _ if is_wanted(expr) => return true,
                 Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_check::{Instance, Source};
 use ludex_game::{Game, Limits, Steps, Turn};
-use ludex_ir::{ExprKind, Interpreter, Node, Type};
+use ludex_ir::{ExprKind, Fragment, Interpreter, Type};
 use pretty_assertions::assert_eq;
 
 use crate::script;
@@ -90,8 +90,8 @@ fn end_in_a_win_rule_means_another_reason() {
 #[test]
 fn reach_over_a_board_gets_the_type_of_its_cells() {
     let rules = used("import hex\nuse Hex(5)").rules().unwrap().clone();
-    let reaches = Node::reachable([Node::Expr(&rules.over.body)]).filter_map(|node| match node {
-        Node::Expr(expr) if matches!(expr.kind, ExprKind::Reach(..)) => expr.ty.element().map(Type::to_string),
+    let reaches = Fragment::reachable([Fragment::Expr(&rules.over.body)]).filter_map(|node| match node {
+        Fragment::Expr(expr) if matches!(expr.kind, ExprKind::Reach(..)) => expr.ty.element().map(Type::to_string),
         _ => None,
     });
     assert_eq!(reaches.collect::<Vec<_>>(), ["(0..=4, 0..=4)"; 2]);

@@ -7,7 +7,7 @@ mod values;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ludex_check::{Analyst, Checker, Environment, Evaluator, Extent, Loader, Place, Request, Script, StatementKind};
+use ludex_check::{Analyst, Compiler, Environment, Evaluator, Extent, Loader, Place, Request, Script, StatementKind};
 use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_game::Limits;
 use ludex_game::formula::Proposition;
@@ -56,7 +56,7 @@ impl Analyst for NoAnalyses {
 /// The script or its errors, and the warnings.
 fn check(source: &str) -> (Result<Script, Vec<Diagnostic>>, Vec<Diagnostic>) {
     let file = parse_file(FileId(0), source).unwrap_or_else(|errors| panic!("{source}\n{errors:?}"));
-    let mut checker = Checker::new(Limits::default());
+    let mut checker = Compiler::new(Limits::default());
     let script = checker.check(&mut Texts::default(), &Environment::default(), &file, Extent::Script);
     (script, checker.take_warnings())
 }

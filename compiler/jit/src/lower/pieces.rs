@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ludex_diagnostic::Span;
-use ludex_ir::{Callee, Clause, Expr, ExprKind, Function, Local, Node, Statement, StatementKind, Type};
+use ludex_ir::{Callee, Clause, Expr, ExprKind, Fragment, Function, Local, Statement, StatementKind, Type};
 
 use super::{Emitter, Label, Lowered, Operand};
 use crate::plan::{descendants, lies_in_state};
@@ -35,11 +35,11 @@ struct Frame {
 
 impl Frame {
     /// `None` if the code assigns to a local, or binds one that would lie among its parameters.
-    fn of<'n>(roots: impl Iterator<Item = Node<'n>>) -> Option<Frame> {
+    fn of<'n>(roots: impl Iterator<Item = Fragment<'n>>) -> Option<Frame> {
         let (mut free, mut bound) = (BTreeMap::new(), Vec::new());
         for node in descendants(roots) {
             match node {
-                Node::Expr(expr) => match &expr.kind {
+                Fragment::Expr(expr) => match &expr.kind {
                     ExprKind::Local(local) => drop(free.insert(*local, expr.ty.clone())),
                     ExprKind::Let(local, ..) | ExprKind::Reach(_, local, _) => bound.push(*local),
                     ExprKind::Comprehension(clauses, _) => {
@@ -50,7 +50,7 @@ impl Frame {
                     }
                     _ => {}
                 },
-                Node::Statement(statement) => match &statement.kind {
+                Fragment::Statement(statement) => match &statement.kind {
                     StatementKind::For(local, ..) => bound.push(*local),
                     StatementKind::Assign(place, _)
                     | StatementKind::Insert(place, _)
@@ -81,7 +81,7 @@ impl<'a> Emitter<'a, '_> {
             return whole(self, operands);
         };
         pieces.into_iter().try_for_each(|piece| {
-            let Some(frame) = Frame::of(piece.iter().map(Node::Expr)) else { return whole(self, piece) };
+            let Some(frame) = Frame::of(piece.iter().map(Fragment::Expr)) else { return whole(self, piece) };
             let kind = if usual { ExprKind::And(piece.to_vec()) } else { ExprKind::Or(piece.to_vec()) };
             let (callee, arguments) = self.set_aside(frame, Expr { kind, ty: Type::Bool, span: Span::NOWHERE })?;
             let truth = self.call(&callee, arguments)?.word();
@@ -94,7 +94,7 @@ impl<'a> Emitter<'a, '_> {
             return self.statements(block);
         };
         pieces.into_iter().try_for_each(|piece| {
-            let Some(frame) = Frame::of(piece.iter().map(Node::Statement)) else { return self.statements(piece) };
+            let Some(frame) = Frame::of(piece.iter().map(Fragment::Statement)) else { return self.statements(piece) };
             let (callee, arguments) = self.set_aside(frame, piece.to_vec())?;
             self.run(&callee, arguments)
         })

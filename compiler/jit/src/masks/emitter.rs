@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, JumpTableData, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use ludex_ir::with_stack;
-use ludex_optimise::{Node, Operator, Plan, Word};
+use ludex_optimise::{Operator, Plan, Word, WordOperation};
 use rustc_hash::FxHashMap;
 
 use crate::module::Linker;
@@ -57,40 +57,40 @@ impl<'a, 'f> Emitter<'a, 'f> {
         words.iter().map(|word| self.word(frame, *word)).collect()
     }
 
-    fn node(&mut self, frame: &mut Frame, node: Node) -> Value {
+    fn node(&mut self, frame: &mut Frame, node: WordOperation) -> Value {
         match node {
-            Node::Constant(value) => self.constant(value),
-            Node::State(index) => frame.state[index],
-            Node::Stuck => frame.stuck.expect("only an ending reads `stuck`, once the menus are known"),
-            Node::Not(a) => {
+            WordOperation::Constant(value) => self.constant(value),
+            WordOperation::State(index) => frame.state[index],
+            WordOperation::Stuck => frame.stuck.expect("only an ending reads `stuck`, once the menus are known"),
+            WordOperation::Not(a) => {
                 let a = self.word(frame, a);
                 self.builder.ins().bnot(a)
             }
-            Node::Shift(a, distance) => {
+            WordOperation::Shift(a, distance) => {
                 let a = self.word(frame, a);
                 self.shift(a, distance)
             }
-            Node::Binary(operator, a, b) => {
+            WordOperation::Binary(operator, a, b) => {
                 let (a, b) = (self.word(frame, a), self.word(frame, b));
                 self.binary(operator, a, b)
             }
-            Node::CountOnes(a) => {
+            WordOperation::CountOnes(a) => {
                 let a = self.word(frame, a);
                 self.builder.ins().popcnt(a)
             }
-            Node::IsZero(a) => {
+            WordOperation::IsZero(a) => {
                 let a = self.word(frame, a);
                 self.is_zero(a)
             }
-            Node::Select(a, b, c) => {
+            WordOperation::Select(a, b, c) => {
                 let [a, b, c] = [a, b, c].map(|word| self.word(frame, word));
                 self.builder.ins().select(a, b, c)
             }
-            Node::Lookup(table, index) => {
+            WordOperation::Lookup(table, index) => {
                 let index = self.word(frame, index);
                 self.look_up(&self.plan.words.tables[table], index)
             }
-            Node::Frontier(flood, index) | Node::Flooded(flood, index) => {
+            WordOperation::Frontier(flood, index) | WordOperation::Flooded(flood, index) => {
                 if !frame.floods.contains_key(&flood) {
                     self.flood(frame, flood);
                 }

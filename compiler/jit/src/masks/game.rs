@@ -1,7 +1,7 @@
 //! A game that runs on masks where the optimiser takes its rules, and on general code everywhere else.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
     Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Scoring, Steps, Symmetry,
@@ -9,6 +9,7 @@ use ludex_game::{
 };
 use ludex_ir::Rules;
 use ludex_optimise::{Ground, PAYOFF_SCALE, Plan};
+use parking_lot::Mutex;
 
 use super::expand::{Expander, Wanted};
 use super::placing::Shuffles;
@@ -88,7 +89,7 @@ impl MaskedGame {
 
     fn with_ground<T>(&self, work: impl FnOnce(&mut Ground) -> T) -> Option<T> {
         let ground = self.ground.get_or_init(|| Ground::new(self.general.rules().clone()).ok().map(Mutex::new));
-        Some(work(&mut ground.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)))
+        Some(work(&mut ground.as_ref()?.lock()))
     }
 
     /// The optimiser's plan, if it takes these rules.

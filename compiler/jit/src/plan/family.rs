@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use ludex_ir::{
-    Block, Callee, Expr, ExprKind, Function, MoveRule, Node, Rules, Statement, StatementKind, Type, Value, with_stack,
+    Block, Callee, Expr, ExprKind, Fragment, Function, MoveRule, Rules, Statement, StatementKind, Type, Value,
+    with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -66,8 +67,8 @@ impl Families {
 
 fn can_reach_again(rules: &Rules) -> bool {
     let bodies = rules.moves.iter().map(|rule| &rule.body).chain(&rules.resolve);
-    Node::reachable(bodies.flat_map(|procedure| Node::block(&procedure.body)))
-        .any(|node| matches!(node, Node::Statement(Statement { kind: StatementKind::Again, .. })))
+    Fragment::reachable(bodies.flat_map(|procedure| Fragment::block(&procedure.body)))
+        .any(|node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. })))
 }
 
 /// The places of the rules, by their skeletons.
@@ -197,11 +198,11 @@ impl Merge for Statement {
             }
         };
         let (mut children, mut all_exprs, mut all_statements) = (Vec::new(), Vec::new(), Vec::new());
-        members.iter().for_each(|member| Node::Statement(member).children(&mut children));
+        members.iter().for_each(|member| Fragment::Statement(member).children(&mut children));
         for child in children {
             match child {
-                Node::Expr(expr) => all_exprs.push(expr),
-                Node::Statement(statement) => all_statements.push(statement),
+                Fragment::Expr(expr) => all_exprs.push(expr),
+                Fragment::Statement(statement) => all_statements.push(statement),
             }
         }
         for (place, expr) in exprs.into_iter().enumerate() {

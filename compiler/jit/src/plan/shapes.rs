@@ -1,6 +1,6 @@
 //! Small questions about types and expressions.
 
-use ludex_ir::{Arithmetic, Expr, ExprKind, Interval, Local, Node, Procedure, StatementKind, Type, Value};
+use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Procedure, StatementKind, Type, Value};
 
 /// The most nodes in an expression that is worked out rather than jumped over.
 const MAX_QUICK_SIZE: usize = 12;
@@ -85,14 +85,14 @@ pub fn is_same_place(a: &Expr, b: &Expr) -> bool {
 }
 
 /// The nodes from these down, within one function.
-pub fn descendants<'e>(roots: impl IntoIterator<Item = Node<'e>>) -> impl Iterator<Item = Node<'e>> {
-    let mut pending: Vec<Node> = roots.into_iter().collect();
+pub fn descendants<'e>(roots: impl IntoIterator<Item = Fragment<'e>>) -> impl Iterator<Item = Fragment<'e>> {
+    let mut pending: Vec<Fragment> = roots.into_iter().collect();
     std::iter::from_fn(move || pending.pop().inspect(|node| node.children(&mut pending)))
 }
 
 pub fn mentions(expr: &Expr, is_meant: impl Fn(Local) -> bool) -> bool {
-    descendants([Node::Expr(expr)])
-        .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Local(local), .. }) if is_meant(*local)))
+    descendants([Fragment::Expr(expr)])
+        .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Local(local), .. }) if is_meant(*local)))
 }
 
 /// Whether an expression is so small and safe that working it out in vain costs less than a jump.
@@ -110,8 +110,8 @@ pub fn is_quick(expr: &Expr) -> bool {
         }
         _ => false,
     };
-    descendants([Node::Expr(expr)]).enumerate().all(|(count, node)| {
-        let Node::Expr(expr) = node else { return false };
+    descendants([Fragment::Expr(expr)]).enumerate().all(|(count, node)| {
+        let Fragment::Expr(expr) = node else { return false };
         count < MAX_QUICK_SIZE && is_plain(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
     })
 }
@@ -132,8 +132,8 @@ pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
 pub fn changing_locals(procedure: &Procedure) -> Vec<Local> {
     let mut assignments: Vec<usize> =
         (0..procedure.locals.len()).map(|local| usize::from(local < procedure.parameters)).collect();
-    for node in descendants(Node::block(&procedure.body)) {
-        let Node::Statement(statement) = node else { continue };
+    for node in descendants(Fragment::block(&procedure.body)) {
+        let Fragment::Statement(statement) = node else { continue };
         let local = match &statement.kind {
             StatementKind::For(local, ..) => local,
             StatementKind::Assign(place, _) | StatementKind::Insert(place, _) | StatementKind::Remove(place, _) => {

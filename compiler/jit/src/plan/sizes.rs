@@ -1,7 +1,7 @@
 //! Estimates the size of code, which decides what is inlined and unrolled, and finds code that cannot fail.
 
 use ludex_ir::{
-    Block, Callee, Clause, Expr, ExprKind, Fold, MAX_LIST_LENGTH, Node, Statement, StatementKind, Type, with_stack,
+    Block, Callee, Clause, Expr, ExprKind, Fold, Fragment, MAX_LIST_LENGTH, Statement, StatementKind, Type, with_stack,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,18 +21,18 @@ pub struct Sizes {
 
 /// What a function may have as its body.
 pub trait Body {
-    fn roots(&self) -> Vec<Node<'_>>;
+    fn roots(&self) -> Vec<Fragment<'_>>;
 }
 
 impl Body for Expr {
-    fn roots(&self) -> Vec<Node<'_>> {
-        vec![Node::Expr(self)]
+    fn roots(&self) -> Vec<Fragment<'_>> {
+        vec![Fragment::Expr(self)]
     }
 }
 
 impl Body for Block {
-    fn roots(&self) -> Vec<Node<'_>> {
-        Node::block(self).collect()
+    fn roots(&self) -> Vec<Fragment<'_>> {
+        Fragment::block(self).collect()
     }
 }
 
@@ -46,7 +46,7 @@ impl Sizes {
     }
 
     pub fn of_statement(&mut self, statement: &Statement) -> usize {
-        self.measure(vec![Node::Statement(statement)])
+        self.measure(vec![Fragment::Statement(statement)])
     }
 
     pub fn of_clauses(&mut self, clauses: &[Clause]) -> usize {
@@ -72,14 +72,14 @@ impl Sizes {
         Some(size)
     }
 
-    fn measure(&mut self, mut pending: Vec<Node>) -> usize {
+    fn measure(&mut self, mut pending: Vec<Fragment>) -> usize {
         let of_call =
             |size: Option<usize>| size.map_or(LARGE, |size| if size < LARGE { size + 1 } else { SIZE_OF_CALL });
         let mut size = 0;
         while let Some(node) = pending.pop().filter(|_| size < LARGE) {
             node.children(&mut pending);
             size += match node {
-                Node::Expr(expr) => match &expr.kind {
+                Fragment::Expr(expr) => match &expr.kind {
                     ExprKind::Call(callee, _) => of_call(self.of_callee(callee)),
                     ExprKind::Fold(..) | ExprKind::Comprehension(..) | ExprKind::Join(..) | ExprKind::Reach(..) => {
                         SIZE_OF_LOOP
@@ -87,7 +87,7 @@ impl Sizes {
                     ExprKind::Index(..) | ExprKind::Contains(..) | ExprKind::Sets(..) => 4,
                     _ => 1,
                 },
-                Node::Statement(statement) => match &statement.kind {
+                Fragment::Statement(statement) => match &statement.kind {
                     StatementKind::Run(callee, _) => of_call(self.of_callee(callee)),
                     StatementKind::For(..) | StatementKind::While(..) => SIZE_OF_LOOP,
                     _ => 4,
@@ -100,13 +100,13 @@ impl Sizes {
     /// False only if the types show that the expression has a value in every state. `acting` says that `mover` has one.
     pub fn may_fail(&mut self, expr: &Expr, acting: bool) -> bool {
         let mut pending = expr.roots();
-        while let Some(node @ Node::Expr(expr)) = pending.pop() {
+        while let Some(node @ Fragment::Expr(expr)) = pending.pop() {
             node.children(&mut pending);
             if let ExprKind::Call(callee, _) = &expr.kind {
                 if !self.is_inlined(callee) {
                     return true;
                 }
-                pending.push(Node::Expr(&callee.function().body));
+                pending.push(Fragment::Expr(&callee.function().body));
             }
             if may_fail_itself(expr, acting) {
                 return true;

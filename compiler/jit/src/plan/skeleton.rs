@@ -1,6 +1,6 @@
 //! Spells out a move rule less its constants and the bounds that follow from them.
 
-use ludex_ir::{Callee, Clause, Coding, Expr, ExprKind, Function, MoveRule, Node, StatementKind, Type, with_stack};
+use ludex_ir::{Callee, Clause, Coding, Expr, ExprKind, Fragment, Function, MoveRule, StatementKind, Type, with_stack};
 
 use super::sizes::Body;
 use super::{Sizes, fits};
@@ -43,8 +43,8 @@ impl Speller<'_> {
             node.children(&mut pending);
             self.put([pending.len() - before]);
             match node {
-                Node::Expr(expr) => self.expr(expr),
-                Node::Statement(statement) => self.statement(&statement.kind),
+                Fragment::Expr(expr) => self.expr(expr),
+                Fragment::Statement(statement) => self.statement(&statement.kind),
             }
         }
     }

@@ -1,9 +1,10 @@
 //! The routines of one game, each kind compiled when it is first wanted.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use ludex_game::{Limits, Result};
 use ludex_ir::{MAX_CALL_DEPTH, Rules, Turns};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
 use super::{Machine, Native};
@@ -56,7 +57,7 @@ impl Program {
     }
 
     fn tables(&self) -> MutexGuard<'_, Tables> {
-        self.tables.get_or_init(|| Tables::new(&self.rules).into()).lock().unwrap_or_else(PoisonError::into_inner)
+        self.tables.get_or_init(|| Tables::new(&self.rules).into()).lock()
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 
 use ludex_diagnostic::Span;
 use ludex_game::Player;
-use ludex_ir::{Expr, ExprKind, Node, Rules, Type};
+use ludex_ir::{Expr, ExprKind, Fragment, Rules, Type};
 
 use crate::circuit::{Circuit, Facts};
 use crate::symbolic::Evaluator;
@@ -13,8 +13,8 @@ const WORK: usize = 1_000_000;
 
 pub fn never_fails(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> bool {
     let tests = || [&rules.over].into_iter().chain(rules.wins.iter().flatten());
-    let cursor = Node::reachable(tests().map(|test| Node::Expr(&test.body))).find_map(|node| match node {
-        Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => {
+    let cursor = Fragment::reachable(tests().map(|test| Fragment::Expr(&test.body))).find_map(|node| match node {
+        Fragment::Expr(Expr { kind: ExprKind::Variable(id), .. }) => {
             let ty = &rules.variables[id.0].ty;
             matches!(ty.required(), Type::Tuple(_)).then_some((*id, ty))
         }

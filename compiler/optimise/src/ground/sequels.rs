@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_game::Player;
-use ludex_ir::{ExprKind, MoveRule, Node, Rules, Statement, StatementKind, Turns, Value};
+use ludex_ir::{ExprKind, Fragment, MoveRule, Rules, Statement, StatementKind, Turns, Value};
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Bit, Circuit, Facts};
@@ -41,8 +41,11 @@ pub fn sequel(
 ) -> Outcome<Option<Arc<Sequel>>> {
     let (body, before) = (&rule.body.body, circuit.work);
     let start = independent_end(body, rule.parameters.len());
-    let keeps_turn = |node| matches!(node, Node::Statement(Statement { kind: StatementKind::Again, .. }));
-    if rule.chance || rule.requires || Node::reachable(body[..start].iter().map(Node::Statement)).any(keeps_turn) {
+    let keeps_turn = |node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. }));
+    if rule.chance
+        || rule.requires
+        || Fragment::reachable(body[..start].iter().map(Fragment::Statement)).any(keeps_turn)
+    {
         return Ok(None);
     }
     // A rule for turns reads the state, which the first part may have changed.
@@ -71,10 +74,10 @@ fn independent_end(body: &[Statement], parameters: usize) -> usize {
 }
 
 fn locals_in(statement: &Statement) -> FxHashSet<usize> {
-    let (mut pending, mut locals) = (vec![Node::Statement(statement)], FxHashSet::default());
+    let (mut pending, mut locals) = (vec![Fragment::Statement(statement)], FxHashSet::default());
     while let Some(node) = pending.pop() {
         node.children(&mut pending);
-        if let Node::Expr(expr) = node
+        if let Fragment::Expr(expr) = node
             && let ExprKind::Local(local) = expr.kind
         {
             locals.insert(local.0);

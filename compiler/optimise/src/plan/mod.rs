@@ -113,7 +113,7 @@ pub struct Effect {
     pub writes: Vec<(usize, u64, Word)>,
 }
 
-/// These words may read [`crate::Node::Stuck`].
+/// These words may read [`crate::WordOperation::Stuck`].
 pub struct Ending {
     /// The set of winners.
     pub winners: Word,

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use ludex_ir::Rules;
 
 use super::{Menu, Plan};
-use crate::{Node, Word};
+use crate::{Word, WordOperation};
 
-type Test = fn(&Node) -> bool;
+type Test = fn(&WordOperation) -> bool;
 
 /// A rule's name, and what it was compiled to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,10 +62,10 @@ impl Plan {
     fn describe(&self, roots: &[Word]) -> String {
         let nodes = self.words.needed(roots.iter().copied());
         let kinds: [(&str, Test); 4] = [
-            ("flood", |node| matches!(node, Node::Flooded(_, 0))),
-            ("bit count", |node| matches!(node, Node::CountOnes(_))),
-            ("table lookup", |node| matches!(node, Node::Lookup(..))),
-            ("separate test", |node| matches!(node, Node::Select(..))),
+            ("flood", |node| matches!(node, WordOperation::Flooded(_, 0))),
+            ("bit count", |node| matches!(node, WordOperation::CountOnes(_))),
+            ("table lookup", |node| matches!(node, WordOperation::Lookup(..))),
+            ("separate test", |node| matches!(node, WordOperation::Select(..))),
         ];
         let counts = kinds.map(|(name, is_one)| (nodes.iter().filter(|node| is_one(node)).count(), name));
         let notable: Vec<String> =

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use ludex_diagnostic::Span;
 use ludex_ir::{
-    Block, Expr, ExprKind, Node, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId, with_stack,
+    Block, Expr, ExprKind, Fragment, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId,
+    with_stack,
 };
 
 use super::state::{Found, Place};
@@ -26,9 +27,9 @@ type Changing<'p> = [(usize, &'p Type)];
 fn changing_locals(procedure: &Procedure) -> Vec<(usize, &Type)> {
     let mut writes: Vec<usize> =
         (0..procedure.locals.len()).map(|local| usize::from(local < procedure.parameters)).collect();
-    let mut pending: Vec<Node> = Node::block(&procedure.body).collect();
+    let mut pending: Vec<Fragment> = Fragment::block(&procedure.body).collect();
     while let Some(node) = pending.pop() {
-        let Node::Statement(statement) = node else { continue };
+        let Fragment::Statement(statement) = node else { continue };
         node.children(&mut pending);
         if let StatementKind::Assign(place, _) | StatementKind::Insert(place, _) | StatementKind::Remove(place, _) =
             &statement.kind

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::shapes::Source;
-use super::{Flood, Node, Vectoriser, Word, mask_of};
+use super::{Flood, Vectoriser, Word, WordOperation, mask_of};
 use crate::circuit::Bit;
 
 /// The ways into one word of members: for each distance back to their origins, the lanes and their conditions.
@@ -13,12 +13,12 @@ impl Vectoriser<'_> {
     pub(super) fn flooded(&mut self, flood: usize, index: usize) -> Word {
         let place = self.floods.get(&flood).copied().unwrap_or_else(|| self.add_flood(flood));
         let members = self.members(flood, index);
-        self.words.add_node(Node::Flooded(place, index), members)
+        self.words.add_node(WordOperation::Flooded(place, index), members)
     }
 
     pub(super) fn frontier(&mut self, flood: usize, index: usize) -> Word {
         let members = self.members(flood, index);
-        self.words.add_node(Node::Frontier(self.floods[&flood], index), members)
+        self.words.add_node(WordOperation::Frontier(self.floods[&flood], index), members)
     }
 
     /// The lanes of one word that hold members.

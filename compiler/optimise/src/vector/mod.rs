@@ -13,7 +13,7 @@ mod words;
 use ludex_ir::with_stack;
 use rustc_hash::FxHashMap;
 use shapes::{Address, Shapes, Source};
-pub use words::{Flood, Node, Operator, Word, Words};
+pub use words::{Flood, Operator, Word, WordOperation, Words};
 
 use crate::Groups;
 use crate::circuit::{Bit, Circuit, Gate, Number};
@@ -126,7 +126,7 @@ impl<'a> Vectoriser<'a> {
             let word = self.pack_column(&column);
             let (passing, failing) = by_lanes.entry(mask_of(&column)).or_default();
             match self.words.node(word) {
-                Node::Not(inner) => failing.push(inner),
+                WordOperation::Not(inner) => failing.push(inner),
                 _ => passing.push(word),
             }
         }
@@ -213,7 +213,7 @@ impl<'a> Vectoriser<'a> {
             (Gate::And(conjuncts), true) => with_stack(|| self.some_fails(conjuncts)),
             (Gate::Equal(number, value), true) => self.with_constant(Operator::Xor, *number, *value),
             (Gate::Below(number, bound), false) => self.with_constant(Operator::Less, *number, *bound),
-            (Gate::Stuck, false) => self.words.add_node(Node::Stuck, 1),
+            (Gate::Stuck, false) => self.words.add_node(WordOperation::Stuck, 1),
             (Gate::Input(_) | Gate::Digit(..) | Gate::Reached(..), _) => self.some_fails(&[!bit]),
             _ => {
                 let opposite = self.witness(!bit);

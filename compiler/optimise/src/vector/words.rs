@@ -8,7 +8,7 @@ use crate::Shared;
 pub struct Word(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum WordOperation {
     Constant(u64),
     State(usize),
     /// 1 if no move is legal, and otherwise 0.
@@ -56,7 +56,7 @@ pub struct Flood {
 }
 
 pub struct Words {
-    nodes: Shared<Node>,
+    nodes: Shared<WordOperation>,
     /// For each node, the bits that may be 1.
     possible: Vec<u64>,
     used_bits: Vec<u64>,
@@ -70,12 +70,12 @@ impl Words {
         Words { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
     }
 
-    pub fn node(&self, word: Word) -> Node {
+    pub fn node(&self, word: Word) -> WordOperation {
         self.nodes[word.0 as usize]
     }
 
     pub fn value(&self, word: Word) -> Option<u64> {
-        if let Node::Constant(value) = self.node(word) { Some(value) } else { None }
+        if let WordOperation::Constant(value) = self.node(word) { Some(value) } else { None }
     }
 
     /// The bits of a word that may be 1.
@@ -83,8 +83,8 @@ impl Words {
         self.possible[word.0 as usize]
     }
 
-    pub(crate) fn add_node(&mut self, node: Node, possible: u64) -> Word {
-        let (place, new) = self.nodes.insert_full(if possible == 0 { Node::Constant(0) } else { node });
+    pub(crate) fn add_node(&mut self, node: WordOperation, possible: u64) -> Word {
+        let (place, new) = self.nodes.insert_full(if possible == 0 { WordOperation::Constant(0) } else { node });
         if new {
             self.possible.push(possible);
         }
@@ -92,18 +92,18 @@ impl Words {
     }
 
     pub(crate) fn constant(&mut self, value: u64) -> Word {
-        self.add_node(Node::Constant(value), value)
+        self.add_node(WordOperation::Constant(value), value)
     }
 
     pub(crate) fn state(&mut self, index: usize) -> Word {
-        self.add_node(Node::State(index), self.used_bits[index])
+        self.add_node(WordOperation::State(index), self.used_bits[index])
     }
 
     pub(crate) fn not(&mut self, word: Word) -> Word {
         match self.node(word) {
-            Node::Constant(value) => self.constant(!value),
-            Node::Not(inner) => inner,
-            _ => self.add_node(Node::Not(word), u64::MAX),
+            WordOperation::Constant(value) => self.constant(!value),
+            WordOperation::Not(inner) => inner,
+            _ => self.add_node(WordOperation::Not(word), u64::MAX),
         }
     }
 
@@ -114,9 +114,11 @@ impl Words {
         };
         match self.node(word) {
             _ if distance == 0 => word,
-            Node::Constant(value) => self.constant(shifted(value)),
-            Node::Shift(inner, first) if first.signum() == distance.signum() => self.shift(inner, first + distance),
-            _ => self.add_node(Node::Shift(word, distance), shifted(self.possible(word))),
+            WordOperation::Constant(value) => self.constant(shifted(value)),
+            WordOperation::Shift(inner, first) if first.signum() == distance.signum() => {
+                self.shift(inner, first + distance)
+            }
+            _ => self.add_node(WordOperation::Shift(word, distance), shifted(self.possible(word))),
         }
     }
 
@@ -129,32 +131,34 @@ impl Words {
         let (a, b) = self.order(a, b);
         match (self.node(a), self.node(b)) {
             _ if a == b => a,
-            (Node::Constant(a), Node::Constant(b)) => self.constant(a & b),
-            (_, Node::Constant(mask)) if self.possible(a) & !mask == 0 => a,
-            (Node::Binary(Operator::And, inner, first), Node::Constant(mask)) if self.value(first).is_some() => {
+            (WordOperation::Constant(a), WordOperation::Constant(b)) => self.constant(a & b),
+            (_, WordOperation::Constant(mask)) if self.possible(a) & !mask == 0 => a,
+            (WordOperation::Binary(Operator::And, inner, first), WordOperation::Constant(mask))
+                if self.value(first).is_some() =>
+            {
                 self.mask(inner, self.possible(first) & mask)
             }
-            (Node::Not(a), Node::Not(b)) => {
+            (WordOperation::Not(a), WordOperation::Not(b)) => {
                 let either = self.or(a, b);
                 self.not(either)
             }
-            _ => self.add_node(Node::Binary(Operator::And, a, b), self.possible(a) & self.possible(b)),
+            _ => self.add_node(WordOperation::Binary(Operator::And, a, b), self.possible(a) & self.possible(b)),
         }
     }
 
     pub(crate) fn or(&mut self, a: Word, b: Word) -> Word {
         let (a, b) = self.order(a, b);
         match (self.node(a), self.node(b)) {
-            (Node::Constant(a), Node::Constant(b)) => self.constant(a | b),
-            (_, Node::Constant(0)) => a,
-            (_, Node::Constant(u64::MAX)) => b,
+            (WordOperation::Constant(a), WordOperation::Constant(b)) => self.constant(a | b),
+            (_, WordOperation::Constant(0)) => a,
+            (_, WordOperation::Constant(u64::MAX)) => b,
             _ if a == b => a,
-            (Node::Not(_), _) | (_, Node::Not(_)) => {
+            (WordOperation::Not(_), _) | (_, WordOperation::Not(_)) => {
                 let (a, b) = (self.not(a), self.not(b));
                 let neither = self.and(a, b);
                 self.not(neither)
             }
-            _ => self.add_node(Node::Binary(Operator::Or, a, b), self.possible(a) | self.possible(b)),
+            _ => self.add_node(WordOperation::Binary(Operator::Or, a, b), self.possible(a) | self.possible(b)),
         }
     }
 
@@ -169,9 +173,11 @@ impl Words {
             (Operator::Add | Operator::Xor, Some(0), _) => b,
             (Operator::Add | Operator::Subtract | Operator::Xor, _, Some(0)) => a,
             (Operator::Multiply | Operator::Divide, _, Some(1)) => a,
-            (Operator::Less, ..) => self.add_node(Node::Binary(operator, a, b), 1),
-            (Operator::Xor, ..) => self.add_node(Node::Binary(operator, a, b), self.possible(a) | self.possible(b)),
-            _ => self.add_node(Node::Binary(operator, a, b), u64::MAX),
+            (Operator::Less, ..) => self.add_node(WordOperation::Binary(operator, a, b), 1),
+            (Operator::Xor, ..) => {
+                self.add_node(WordOperation::Binary(operator, a, b), self.possible(a) | self.possible(b))
+            }
+            _ => self.add_node(WordOperation::Binary(operator, a, b), u64::MAX),
         }
     }
 
@@ -179,25 +185,26 @@ impl Words {
         match self.value(word) {
             Some(value) => self.constant(value.count_ones().into()),
             None if self.possible(word) == 1 => word,
-            None => self.add_node(Node::CountOnes(word), 127),
+            None => self.add_node(WordOperation::CountOnes(word), 127),
         }
     }
 
     pub(crate) fn is_zero(&mut self, word: Word) -> Word {
         match self.node(word) {
-            Node::Constant(value) => self.constant(u64::from(value == 0)),
-            Node::IsZero(inner) if self.possible(inner) == 1 => inner,
-            _ => self.add_node(Node::IsZero(word), 1),
+            WordOperation::Constant(value) => self.constant(u64::from(value == 0)),
+            WordOperation::IsZero(inner) if self.possible(inner) == 1 => inner,
+            _ => self.add_node(WordOperation::IsZero(word), 1),
         }
     }
 
     pub(crate) fn select(&mut self, condition: Word, then: Word, otherwise: Word) -> Word {
         match self.node(condition) {
-            Node::Constant(value) => [otherwise, then][usize::from(value != 0)],
-            Node::IsZero(inner) => self.select(inner, otherwise, then),
-            _ => {
-                self.add_node(Node::Select(condition, then, otherwise), self.possible(then) | self.possible(otherwise))
-            }
+            WordOperation::Constant(value) => [otherwise, then][usize::from(value != 0)],
+            WordOperation::IsZero(inner) => self.select(inner, otherwise, then),
+            _ => self.add_node(
+                WordOperation::Select(condition, then, otherwise),
+                self.possible(then) | self.possible(otherwise),
+            ),
         }
     }
 
@@ -207,7 +214,7 @@ impl Words {
             self.tables.push(table);
             self.tables.len() - 1
         });
-        self.add_node(Node::Lookup(place, index), possible)
+        self.add_node(WordOperation::Lookup(place, index), possible)
     }
 
     /// The union, as a balanced tree so that its parts can run side by side.
@@ -226,9 +233,13 @@ impl Words {
     /// The intersection. Shifts of one word are taken first and nearest first, so that longer runs share shorter ones.
     pub(crate) fn all(&mut self, words: &[Word]) -> Word {
         let mut shifts: Vec<(Word, i32)> = (words.iter())
-            .map(
-                |word| if let Node::Shift(inner, distance) = self.node(*word) { (inner, distance) } else { (*word, 0) },
-            )
+            .map(|word| {
+                if let WordOperation::Shift(inner, distance) = self.node(*word) {
+                    (inner, distance)
+                } else {
+                    (*word, 0)
+                }
+            })
             .collect();
         let kin = shifts.clone();
         shifts.sort_by_key(|(word, distance)| {
@@ -263,16 +274,23 @@ impl Words {
 
     pub fn operands(&self, word: Word) -> Vec<Word> {
         match self.node(word) {
-            Node::Constant(_) | Node::State(_) | Node::Stuck | Node::Frontier(..) => Vec::new(),
-            Node::Not(a) | Node::Shift(a, _) | Node::CountOnes(a) | Node::IsZero(a) | Node::Lookup(_, a) => vec![a],
-            Node::Binary(_, a, b) => vec![a, b],
-            Node::Select(a, b, c) => vec![a, b, c],
-            Node::Flooded(flood, _) => [&self.floods[flood].seeds[..], &self.floods[flood].step].concat(),
+            WordOperation::Constant(_)
+            | WordOperation::State(_)
+            | WordOperation::Stuck
+            | WordOperation::Frontier(..) => Vec::new(),
+            WordOperation::Not(a)
+            | WordOperation::Shift(a, _)
+            | WordOperation::CountOnes(a)
+            | WordOperation::IsZero(a)
+            | WordOperation::Lookup(_, a) => vec![a],
+            WordOperation::Binary(_, a, b) => vec![a, b],
+            WordOperation::Select(a, b, c) => vec![a, b, c],
+            WordOperation::Flooded(flood, _) => [&self.floods[flood].seeds[..], &self.floods[flood].step].concat(),
         }
     }
 
     /// The nodes that computing these words takes, each once.
-    pub fn needed(&self, roots: impl IntoIterator<Item = Word>) -> Vec<Node> {
+    pub fn needed(&self, roots: impl IntoIterator<Item = Word>) -> Vec<WordOperation> {
         let (mut pending, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
         while let Some(word) = pending.pop() {
             if seen.insert(word) {
@@ -284,8 +302,15 @@ impl Words {
 
     /// About how many instructions computing these words takes, with one round of each flood.
     pub fn cost(&self, roots: impl IntoIterator<Item = Word>) -> usize {
-        let is_free = |node: &Node| {
-            matches!(node, Node::Constant(_) | Node::State(_) | Node::Not(_) | Node::Frontier(..) | Node::Flooded(..))
+        let is_free = |node: &WordOperation| {
+            matches!(
+                node,
+                WordOperation::Constant(_)
+                    | WordOperation::State(_)
+                    | WordOperation::Not(_)
+                    | WordOperation::Frontier(..)
+                    | WordOperation::Flooded(..)
+            )
         };
         self.needed(roots).iter().filter(|node| !is_free(node)).count()
     }

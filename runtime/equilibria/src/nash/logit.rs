@@ -4,7 +4,7 @@
 //! `exp(precision * its payoff at its information set)`, and the path tends to a sequential equilibrium (McKelvey and
 //! Palfrey; Turocy). A point on it is the logarithm of each action's probability, and then the precision.
 
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Limits, Rational, Result};
 
 use crate::field::Field;
@@ -67,9 +67,9 @@ impl<'a> Path<'a> {
         let ways = tree.nodes().map(|node| {
             let (parent, branch) = tree.origin(node).unwrap_or_default();
             let way = match tree.node(parent) {
-                Node::Choice { set } => Ok(tree.sets()[set as usize].actions.start + branch),
-                Node::Chance { lottery } => Err(f64::of(&tree.probabilities(lottery)[branch]).max(1e-300).ln()),
-                Node::End { .. } => Err(0.0),
+                TreeNode::Choice { set } => Ok(tree.sets()[set as usize].actions.start + branch),
+                TreeNode::Chance { lottery } => Err(f64::of(&tree.probabilities(lottery)[branch]).max(1e-300).ln()),
+                TreeNode::End { .. } => Err(0.0),
             };
             (parent, way)
         });
@@ -86,7 +86,7 @@ impl<'a> Path<'a> {
         let (mut reach, mut values) = (vec![0.0; self.ways.len()], vec![0.0; self.ways.len() * players]);
         tree.nodes().skip(1).for_each(|node| reach[node] = reach[self.ways[node].0] + logarithm(node));
         for node in tree.nodes().skip(1).rev() {
-            if let Node::End { outcome } = tree.node(node) {
+            if let TreeNode::End { outcome } = tree.node(node) {
                 values[node * players..][..players].copy_from_slice(&self.payoffs[outcome as usize]);
             }
             let (parent, probability) =

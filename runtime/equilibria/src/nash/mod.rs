@@ -27,7 +27,7 @@ const LEARNING_BUDGET: u64 = 1 << 29;
 
 /// Which equilibria are wanted.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Search {
+pub struct NashOptions {
     pub pure: bool,
     pub one: bool,
     pub subgame_perfect: bool,
@@ -66,10 +66,10 @@ pub struct Equilibria {
     pub over_plans: Option<NormalForm>,
 }
 
-pub fn nash(tree: &Tree, search: Search, limits: &Limits) -> Result<Equilibria> {
+pub fn nash(tree: &Tree, search: NashOptions, limits: &Limits) -> Result<Equilibria> {
     let players = tree.players().len();
     // The extreme equilibria of one player are pure.
-    let search = Search { pure: search.pure || players < 2, ..search };
+    let search = NashOptions { pure: search.pure || players < 2, ..search };
     if search.subgame_perfect {
         return perfect::perfect_equilibria(tree, search, limits);
     }

@@ -8,7 +8,7 @@ use ludex_game::information::Tree;
 use ludex_game::{Limits, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use super::{Completeness, Equilibria, Equilibrium, Search, most_listed, nash, unverified};
+use super::{Completeness, Equilibria, Equilibrium, NashOptions, most_listed, nash, unverified};
 use crate::checks::subgame_flaw;
 use crate::odds::Odds;
 use crate::plans::advance;
@@ -27,12 +27,12 @@ struct Part {
     is_exact: bool,
 }
 
-pub fn perfect_equilibria(tree: &Tree, search: Search, limits: &Limits) -> Result<Equilibria> {
+pub fn perfect_equilibria(tree: &Tree, search: NashOptions, limits: &Limits) -> Result<Equilibria> {
     let subgames = Subgames::of(tree);
     let (mut parts, mut solved) = (Vec::<Part>::new(), FxHashMap::<usize, std::ops::Range<usize>>::default());
     let mut completeness = Completeness::Complete;
     // One pure equilibrium of a subgame may leave the game above with none, so all are needed.
-    let inner = Search { subgame_perfect: false, one: search.one && !search.pure, ..search };
+    let inner = NashOptions { subgame_perfect: false, one: search.one && !search.pure, ..search };
     for root in subgames.roots() {
         let (roots, first) = (subgames.below(root), parts.len());
         let options: Vec<_> = roots.iter().map(|below| solved.remove(below).unwrap_or_default()).collect();

@@ -1,13 +1,13 @@
 //! Subgame perfection and perfect Bayesian equilibrium.
 
-use ludex_equilibria::{Flaw, Odds, Search, bayesian_flaw, nash, nash_flaw, subgame_flaw};
+use ludex_equilibria::{Flaw, NashOptions, Odds, bayesian_flaw, nash, nash_flaw, subgame_flaw};
 use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Random, Rational};
 use pretty_assertions::assert_eq;
 
 use crate::games::{Shape, efg, fractions, limits, pure_profiles, random_tree, tree};
 
-const PERFECT: Search = Search { pure: false, one: false, subgame_perfect: true };
+const PERFECT: NashOptions = NashOptions { pure: false, one: false, subgame_perfect: true };
 
 #[test]
 fn a_profile_is_subgame_perfect_when_it_is_an_equilibrium_of_every_subgame() {
@@ -29,7 +29,7 @@ fn a_profile_is_subgame_perfect_when_it_is_an_equilibrium_of_every_subgame() {
             holds
         });
         expected.sort();
-        let found = nash(&whole, Search { pure: true, ..PERFECT }, &limits()).unwrap().list;
+        let found = nash(&whole, NashOptions { pure: true, ..PERFECT }, &limits()).unwrap().list;
         assert_eq!(Vec::from_iter(found.into_iter().map(|one| one.profile)), expected, "seed {seed}");
         assert!(!nash(&whole, PERFECT, &limits()).unwrap().list.is_empty(), "seed {seed}");
     }

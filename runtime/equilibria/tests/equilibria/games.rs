@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ludex_diagnostic::FileId;
-use ludex_equilibria::{Equilibria, Search};
+use ludex_equilibria::{Equilibria, NashOptions};
 use ludex_game::information::Tree;
 use ludex_game::{Branch, Game, Limits, Random, Rational, Table, TableBuilder};
 
@@ -20,7 +20,7 @@ pub fn fractions(text: &str) -> Vec<Rational> {
 }
 
 pub fn all_equilibria(tree: &Tree) -> Equilibria {
-    ludex_equilibria::nash(tree, Search::default(), &limits()).unwrap()
+    ludex_equilibria::nash(tree, NashOptions::default(), &limits()).unwrap()
 }
 
 fn names(players: usize) -> Vec<String> {

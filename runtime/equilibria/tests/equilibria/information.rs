@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ludex_equilibria::powers;
-use ludex_game::information::{Node, Tree, knows_how, no_miracles, perfect_recall, require_subgame, tree_size};
+use ludex_game::information::{Tree, TreeNode, knows_how, no_miracles, perfect_recall, require_subgame, tree_size};
 use ludex_game::{Game, Random, Rational};
 use pretty_assertions::assert_eq;
 
@@ -19,7 +19,7 @@ fn allowed(tree: &Tree, profile: &[Rational], node: usize) -> BTreeSet<usize> {
         tree.mover(node) != Some(0) || profile[tree.sets()[tree.set_at(node).unwrap()].actions.start + branch].is_one()
     };
     match tree.node(node) {
-        Node::End { outcome } => [outcome as usize].into(),
+        TreeNode::End { outcome } => [outcome as usize].into(),
         _ => {
             tree.children(node).enumerate().filter(open).flat_map(|(_, child)| allowed(tree, profile, child)).collect()
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ludex_equilibria::{Completeness, NormalForm, Odds, Search, nash, nash_flaw};
+use ludex_equilibria::{Completeness, NashOptions, NormalForm, Odds, nash, nash_flaw};
 use ludex_game::information::Tree;
 use ludex_game::{Random, Rational};
 use pretty_assertions::assert_eq;
@@ -11,7 +11,7 @@ use crate::games::{
     Shape, all_equilibria, efg, fractions, kuhn, limits, matrix, pure_profiles, random_matrix, random_tree, tree,
 };
 
-fn profiles(tree: &Tree, search: Search) -> Vec<Vec<Rational>> {
+fn profiles(tree: &Tree, search: NashOptions) -> Vec<Vec<Rational>> {
     nash(tree, search, &limits()).unwrap().list.into_iter().map(|found| found.profile).collect()
 }
 
@@ -71,7 +71,7 @@ fn extreme_equilibria_are_the_pairs_of_corners_in_equilibrium() {
             firsts.iter().flat_map(|first| seconds.iter().map(|second| [first.clone(), second.clone()].concat()));
         let expected =
             pairs.filter(|profile| nash_flaw(&tree, &Odds::of(&tree, profile), &limits()).unwrap().is_none());
-        assert_eq!(profiles(&tree, Search::default()), Vec::from_iter(expected), "seed {seed}");
+        assert_eq!(profiles(&tree, NashOptions::default()), Vec::from_iter(expected), "seed {seed}");
     }
 }
 
@@ -118,7 +118,7 @@ fn a_tree_has_the_components_and_the_extreme_payoffs_of_its_normal_form() {
 
 #[test]
 fn one_equilibrium_is_found_in_games_of_any_degeneracy() {
-    let one = Search { one: true, ..Search::default() };
+    let one = NashOptions { one: true, ..NashOptions::default() };
     for seed in 0..100 {
         let random = &mut Random::stream(seed, 0);
         let different = 2 + random.below(20);
@@ -135,7 +135,7 @@ fn one_equilibrium_is_found_where_floats_see_only_ties() {
     let payoffs =
         fractions("3 0 0 1 0 2 1 0").into_iter().map(|steps| Rational::ONE + steps * Rational::from(10).pow(-30));
     let tree = tree(&matrix(&[2, 2], &Vec::from_iter(payoffs)));
-    assert_eq!(profiles(&tree, Search { one: true, ..Search::default() }), [fractions("2/3 1/3 1/4 3/4")]);
+    assert_eq!(profiles(&tree, NashOptions { one: true, ..NashOptions::default() }), [fractions("2/3 1/3 1/4 3/4")]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn pure_equilibria_are_the_pure_profiles_without_a_flaw() {
         let mut expected = pure_profiles(&tree);
         expected.retain(|profile| nash_flaw(&tree, &Odds::of(&tree, profile), &limits()).unwrap().is_none());
         expected.sort();
-        assert_eq!(profiles(&tree, Search { pure: true, ..Search::default() }), expected, "seed {seed}");
+        assert_eq!(profiles(&tree, NashOptions { pure: true, ..NashOptions::default() }), expected, "seed {seed}");
     }
 }
 
@@ -156,7 +156,7 @@ fn three_players_get_an_equilibrium_within_a_small_error() {
         let random = &mut Random::stream(seed, 0);
         let shape = Shape { players: 3, payoffs: 20, ..Shape::SMALL };
         let game = if seed % 2 == 0 { random_tree(random, shape) } else { random_matrix(random, &[2, 3, 3], 20) };
-        let found = nash(&tree(&game), Search { one: true, ..Search::default() }, &limits()).unwrap();
+        let found = nash(&tree(&game), NashOptions { one: true, ..NashOptions::default() }, &limits()).unwrap();
         assert!(found.list[0].error.to_f64().value() < 1e-4, "seed {seed}: {:?}", found.list[0].error.to_f64());
     }
 }

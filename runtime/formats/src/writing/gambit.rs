@@ -1,7 +1,7 @@
 //! Gambit's `.efg` and `.nfg` files.
 
 use ludex_game::Rational;
-use ludex_game::information::Node;
+use ludex_game::information::TreeNode;
 
 use super::{Export, joined};
 
@@ -18,17 +18,17 @@ impl Export<'_> {
         for node in tree.nodes() {
             let labels = tree.moves(node).iter().map(|&own| quoted(&self.label(own)));
             text += &match tree.node(node) {
-                Node::End { outcome } => {
+                TreeNode::End { outcome } => {
                     let payoffs = joined(&tree.outcomes()[outcome as usize], ", ", Rational::to_string);
                     format!("t \"\" {0} \"Outcome {0}\" {{ {payoffs} }}\n", outcome + 1)
                 }
-                Node::Chance { lottery } => {
+                TreeNode::Chance { lottery } => {
                     lotteries += 1;
                     let actions =
                         labels.zip(tree.probabilities(lottery)).map(|(label, odds)| format!("{label} {odds}"));
                     format!("c \"\" {lotteries} \"\" {} 0\n", braced(actions))
                 }
-                Node::Choice { set } => {
+                TreeNode::Choice { set } => {
                     let (player, label) = (tree.sets()[set as usize].player + 1, quoted(&set_labels[set as usize]));
                     format!("p \"\" {player} {} {label} {} 0\n", numbers[set as usize], braced(labels))
                 }
@@ -45,7 +45,7 @@ impl Export<'_> {
         let mut text = format!("{}\n{}\n\"\"\n\n", self.header("NFG 1"), braced(strategies));
         for cell in 0..moves.iter().map(|own| own.len()).product() {
             let descend = |(node, rest), own: &&[_]| (tree.child(node, rest % own.len()), rest / own.len());
-            if let Node::End { outcome } = tree.node(moves.iter().fold((0, cell), descend).0) {
+            if let TreeNode::End { outcome } = tree.node(moves.iter().fold((0, cell), descend).0) {
                 text += &joined(&tree.outcomes()[outcome as usize], " ", Rational::to_string);
                 text.push('\n');
             }

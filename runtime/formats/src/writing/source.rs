@@ -1,7 +1,7 @@
 //! Ludex source with a `tree` or a `matrix`.
 
 use dashu_int::IBig;
-use ludex_game::information::Node;
+use ludex_game::information::TreeNode;
 use ludex_game::{Rational, write_name};
 
 use super::{Export, joined};
@@ -59,8 +59,8 @@ impl<'a> Spelling<'a> {
         let mut text = format!("  matrix {} {{\n", columns.join(", "));
         for (row, node) in tree.children(0).enumerate() {
             let cells = tree.children(node).filter_map(|cell| match tree.node(cell) {
-                Node::End { outcome } => Some(self.payoffs(outcome)),
-                Node::Chance { .. } | Node::Choice { .. } => None,
+                TreeNode::End { outcome } => Some(self.payoffs(outcome)),
+                TreeNode::Chance { .. } | TreeNode::Choice { .. } => None,
             });
             text += &format!("    {}: {}\n", self.branch(0, row), cells.collect::<Vec<_>>().join(", "));
         }
@@ -75,9 +75,9 @@ impl<'a> Spelling<'a> {
             text += &indentation(open.len());
             text += &self.lead_in(node);
             text += &match tree.node(node) {
-                Node::End { outcome } => self.payoffs(outcome),
-                Node::Chance { .. } => "chance".to_string(),
-                Node::Choice { set } => {
+                TreeNode::End { outcome } => self.payoffs(outcome),
+                TreeNode::Chance { .. } => "chance".to_string(),
+                TreeNode::Choice { set } => {
                     let (label, set) = (write_name(&set_labels[set as usize]), &tree.sets()[set as usize]);
                     let player = &self.players[set.player];
                     if set.size > 1 { format!("{player} @{label}") } else { player.clone() }
@@ -108,8 +108,10 @@ impl<'a> Spelling<'a> {
         let Some((parent, branch)) = tree.origin(node) else { return "tree ".to_string() };
         let name = self.branch(parent, branch);
         match tree.node(parent) {
-            Node::Chance { lottery } => format!("{name} weight {} -> ", literal(&tree.probabilities(lottery)[branch])),
-            Node::Choice { .. } | Node::End { .. } => format!("{name} -> "),
+            TreeNode::Chance { lottery } => {
+                format!("{name} weight {} -> ", literal(&tree.probabilities(lottery)[branch]))
+            }
+            TreeNode::Choice { .. } | TreeNode::End { .. } => format!("{name} -> "),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::FileId;
 use ludex_formats::{Export, gambit};
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Game, Limits, Random, Table};
 use pretty_assertions::assert_eq;
 
@@ -24,11 +24,13 @@ fn outline(text: &str) -> Vec<String> {
     let nodes = tree.nodes().map(|node| {
         let moves = list(tree.moves(node).iter().map(|&own| table.write_move(own)).collect());
         match tree.node(node) {
-            Node::End { outcome } => list(tree.outcomes()[outcome as usize].iter().map(ToString::to_string).collect()),
-            Node::Chance { lottery } => {
+            TreeNode::End { outcome } => {
+                list(tree.outcomes()[outcome as usize].iter().map(ToString::to_string).collect())
+            }
+            TreeNode::Chance { lottery } => {
                 format!("{moves}: {}", list(tree.probabilities(lottery).iter().map(ToString::to_string).collect()))
             }
-            Node::Choice { set } => format!("{}@{set} {moves}", tree.players()[tree.sets()[set as usize].player]),
+            TreeNode::Choice { set } => format!("{}@{set} {moves}", tree.players()[tree.sets()[set as usize].player]),
         }
     });
     nodes.collect()

@@ -1,10 +1,11 @@
 //! Threads that start only when there is enough work for them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
+use crate::host::Machine;
 use crate::{Limits, Result};
 
 /// Interpreted rules recurse as deeply as their source nests. Only the part of a stack that is used takes memory.
@@ -13,13 +14,14 @@ const STACK_BYTES: usize = 64 << 20;
 /// As many threads as the limits allow.
 pub struct Workers {
     threads: usize,
+    machine: Arc<dyn Machine>,
     /// `None` if the system refused the threads, and then the caller's does all the work.
     pool: OnceLock<Option<ThreadPool>>,
 }
 
 impl Workers {
     pub fn new(limits: &Limits) -> Workers {
-        Workers { threads: limits.threads(), pool: OnceLock::new() }
+        Workers { threads: limits.threads(), machine: limits.machine().clone(), pool: OnceLock::new() }
     }
 
     pub fn threads(&self) -> usize {
@@ -33,7 +35,8 @@ impl Workers {
         items: &mut [T],
         work: impl Fn(&mut T) -> Result<()> + Sync,
     ) -> Result<()> {
-        let start = || ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES).build().ok();
+        let spawn = |thread: ThreadBuilder| self.machine.spawn(STACK_BYTES, Box::new(|| thread.run()));
+        let start = || ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(spawn).build().ok();
         let worthwhile = parallel && self.threads > 1 && items.len() > 1;
         match worthwhile.then(|| self.pool.get_or_init(start)) {
             Some(Some(pool)) => {

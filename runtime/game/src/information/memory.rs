@@ -1,8 +1,9 @@
 //! Games with secret or silent moves, in which a position also holds what each player has perceived.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::explored::{Explored, Position};
@@ -111,7 +112,7 @@ fn history(histories: &[u64], player: Player) -> u32 {
 
 impl Remembering {
     fn records(&self) -> MutexGuard<'_, Records> {
-        self.records.lock().unwrap_or_else(PoisonError::into_inner)
+        self.records.lock()
     }
 
     /// Asks the rules about their part of a state, and puts the whole state on their faults.

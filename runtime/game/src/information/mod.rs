@@ -18,4 +18,4 @@ pub use knowing_how::{Choices, knows_how};
 pub use memory::with_memory;
 pub use properties::{Offers, check_moves, no_miracles, non_uniform, perfect_recall, require_subgame};
 pub use size::{TreeSize, tree_size};
-pub use tree::{InformationSet, Node, Tree};
+pub use tree::{InformationSet, Tree, TreeNode};

@@ -7,7 +7,7 @@ use crate::{Game, Limits, Move, Play, Player, Rational, Result};
 
 /// What happens at a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Node {
+pub enum TreeNode {
     /// Ends with equal payoffs share their outcome's number.
     End {
         outcome: u32,
@@ -32,7 +32,7 @@ pub struct InformationSet {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
-    pub node: Node,
+    pub node: TreeNode,
     pub parent: u32,
     /// Which of its parent's children this is.
     pub branch: u32,
@@ -70,7 +70,7 @@ impl Tree {
         0..self.entries.len()
     }
 
-    pub fn node(&self, node: usize) -> Node {
+    pub fn node(&self, node: usize) -> TreeNode {
         self.entries[node].node
     }
 
@@ -91,17 +91,17 @@ impl Tree {
     /// The move to each child.
     pub fn moves(&self, node: usize) -> &[Move] {
         match self.node(node) {
-            Node::End { .. } => &[],
-            Node::Chance { lottery } => &self.lotteries[lottery as usize].0,
-            Node::Choice { set } => &self.actions[self.sets[set as usize].actions.clone()],
+            TreeNode::End { .. } => &[],
+            TreeNode::Chance { lottery } => &self.lotteries[lottery as usize].0,
+            TreeNode::Choice { set } => &self.actions[self.sets[set as usize].actions.clone()],
         }
     }
 
     /// The number of the node's information set, if a player moves there.
     pub fn set_at(&self, node: usize) -> Option<usize> {
         match self.node(node) {
-            Node::Choice { set } => Some(set as usize),
-            Node::End { .. } | Node::Chance { .. } => None,
+            TreeNode::Choice { set } => Some(set as usize),
+            TreeNode::End { .. } | TreeNode::Chance { .. } => None,
         }
     }
 

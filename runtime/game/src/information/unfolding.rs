@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::classes::{Classes, Confusion, endless_tree};
 use super::explored::{Explored, Position};
-use super::tree::{Entry, InformationSet, Node, Tree};
+use super::tree::{Entry, InformationSet, Tree, TreeNode};
 use crate::{Actor, Game, Information, Limits, Move, Player, Rational, Result, Turn};
 
 const MAX_NODES: usize = 1 << 28;
@@ -86,7 +86,14 @@ impl Unfolding<'_> {
             let slot = self.tree.entries[parent as usize].first_child + branch;
             self.tree.children[slot as usize] = index as u32;
         }
-        self.tree.entries.push(Entry { node: Node::End { outcome: 0 }, parent, branch, first_child, position, stage });
+        self.tree.entries.push(Entry {
+            node: TreeNode::End { outcome: 0 },
+            parent,
+            branch,
+            first_child,
+            position,
+            stage,
+        });
         self.enter(pending, index)?;
         let turn = self.explored.expand(self.game, position)?;
         self.offered.clear();
@@ -97,9 +104,9 @@ impl Unfolding<'_> {
             _ => self.offered.extend_from_slice(self.explored.moves(position)),
         }
         self.tree.entries[index].node = match turn.actors().nth(stage.into()) {
-            None => Node::End { outcome: self.outcome(position)? },
-            Some(Actor::Chance) => Node::Chance { lottery: self.lottery(position)? },
-            Some(Actor::Player(player)) => Node::Choice { set: self.set(pending, index, turn, player)? },
+            None => TreeNode::End { outcome: self.outcome(position)? },
+            Some(Actor::Chance) => TreeNode::Chance { lottery: self.lottery(position)? },
+            Some(Actor::Player(player)) => TreeNode::Choice { set: self.set(pending, index, turn, player)? },
         };
         self.add_children(pending, index, turn)
     }

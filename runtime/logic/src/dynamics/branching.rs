@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use ludex_game::information::{Classes, Node, Tree};
+use ludex_game::information::{Classes, Tree, TreeNode};
 use ludex_game::{Information, Player, PlayerSet, Rational, Result, Turn};
 
 use super::minds::classes_of;
 use super::{Minds, Naming, Scene, Setting, Worlds};
-use crate::Checker;
+use crate::ModelChecker;
 
 /// A world, by two nodes of the tree of plays.
 #[derive(Clone, Copy)]
@@ -16,14 +16,14 @@ struct Moment {
     now: usize,
 }
 
-impl Checker {
+impl ModelChecker {
     /// `branching(G)`. A play weighs as much as chance and uniform play make it.
     pub fn branching(&self) -> Result<Scene> {
         let game = self.rules();
         let tree = Tree::new(game, game.start(), self.limits())?;
         let mut worlds = Worlds::new(game.info().words(), true, self.limits());
         let (mut moments, mut weights, mut first_stages) = (Vec::new(), Vec::new(), Vec::new());
-        for end in tree.nodes().filter(|node| matches!(tree.node(*node), Node::End { .. })) {
+        for end in tree.nodes().filter(|node| matches!(tree.node(*node), TreeNode::End { .. })) {
             let path = std::iter::successors(Some(end), |node| tree.origin(*node).map(|(parent, _)| parent));
             let mut stages: Vec<_> = path.filter(|node| tree.begins_step(*node)).collect();
             stages.reverse();
@@ -75,7 +75,7 @@ impl Checker {
 fn chance_of(tree: &Tree, end: usize) -> Rational {
     let branches = std::iter::successors(tree.origin(end), |(parent, _)| tree.origin(*parent));
     branches.fold(Rational::ONE, |chance, (parent, branch)| match tree.node(parent) {
-        Node::Chance { lottery } => chance * &tree.probabilities(lottery)[branch],
+        TreeNode::Chance { lottery } => chance * &tree.probabilities(lottery)[branch],
         _ => chance / Rational::from(tree.moves(parent).len()),
     })
 }

@@ -11,14 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::Setting;
 use super::worlds::moves_in_steps;
-use crate::Checker;
+use crate::ModelChecker;
 
 /// Every player's payoff at each end.
 pub type Payoffs = FxHashMap<Vec<u64>, Vec<Rational>>;
 
-impl Checker {
+impl ModelChecker {
     /// The model of just these positions, which are in order. There must be one.
-    pub(super) fn restricted(&self, kept: &[Position]) -> Result<Checker> {
+    pub(super) fn restricted(&self, kept: &[Position]) -> Result<ModelChecker> {
         let (graph, words) = (self.graph()?, self.rules().info().words());
         if kept.len() == graph.len() {
             return Ok(self.with_setting(self.setting().clone()));
@@ -43,7 +43,7 @@ impl Checker {
     }
 
     /// The model in which the player is paid this at each end, whatever they preferred before.
-    pub(super) fn repaid(&self, player: Player, payoff: impl Fn(Position) -> Result<Rational>) -> Result<Checker> {
+    pub(super) fn repaid(&self, player: Player, payoff: impl Fn(Position) -> Result<Rational>) -> Result<ModelChecker> {
         let (graph, mut payoffs) = (self.graph()?, Payoffs::default());
         for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
             self.limits().check()?;
@@ -57,7 +57,7 @@ impl Checker {
         Ok(self.changed(graph.clone(), vocabulary, Setting { payoffs: Some(payoffs.into()), ..self.setting().clone() }))
     }
 
-    fn changed(&self, graph: Arc<Graph>, vocabulary: Vocabulary, mut setting: Setting) -> Checker {
+    fn changed(&self, graph: Arc<Graph>, vocabulary: Vocabulary, mut setting: Setting) -> ModelChecker {
         let whole = setting.whole.get_or_insert_with(|| self.model.game.clone()).clone();
         let scoring = if setting.payoffs.is_some() { Scoring::Payoffs } else { whole.info().scoring };
         let info = Info { scoring, ..whole.info().clone() };
@@ -66,7 +66,7 @@ impl Checker {
     }
 }
 
-/// Turns stay as they were, so a position may have a turn and no step: see [`Checker::require_playable`].
+/// Turns stay as they were, so a position may have a turn and no step: see [`ModelChecker::require_playable`].
 struct Changed {
     whole: Arc<dyn Game>,
     info: Info,

@@ -4,14 +4,14 @@ use fixedbitset::FixedBitSet;
 use ludex_game::graph::Position;
 use ludex_game::{Player, Result, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::checker::remember;
 use crate::preference::{Tastes, Worth};
 
 /// For each player, the worths of some ends. Of payoffs only the least and the greatest are kept.
 type Prospects = Vec<Vec<Worth>>;
 
-impl Checker {
+impl ModelChecker {
     /// Whether some move leads to the position, and every move that does is dominated.
     pub fn is_dominated(&self, believed: bool, position: &[u64]) -> Result<bool> {
         let dominated = remember(&self.model.dynamics.dominated[usize::from(believed)], || self.dominated(believed))?;

@@ -7,14 +7,14 @@ use ludex_game::formula::Update;
 use ludex_game::graph::Position;
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
 use crate::query::unless_faulty;
 
 /// For positions of the model before an update, one that they can lead to and where the update fails.
 pub type Doubts = FxHashMap<Position, Position>;
 
-impl Checker {
+impl ModelChecker {
     /// A value for each position, and the positions that have none because it fails there.
     pub(super) fn wherever_possible<T>(
         &self,
@@ -30,10 +30,10 @@ impl Checker {
     /// Notes in a new model which positions can lead to a faulty one, by way of those that stay.
     pub(super) fn doubting(
         &self,
-        new: Checker,
+        new: ModelChecker,
         mut faulty: Vec<Position>,
         stays: impl Fn(usize) -> bool,
-    ) -> Result<Checker> {
+    ) -> Result<ModelChecker> {
         if faulty.is_empty() {
             return Ok(new);
         }
@@ -61,7 +61,7 @@ impl Checker {
     }
 
     /// Gives the update's failure, if that could matter at this position of the new model.
-    pub(super) fn require_no_doubt(&self, update: &Update, new: &Checker, position: &[u64]) -> Result<()> {
+    pub(super) fn require_no_doubt(&self, update: &Update, new: &ModelChecker, position: &[u64]) -> Result<()> {
         let Some(doubts) = new.model.dynamics.doubts.get() else { return Ok(()) };
         let Some(culprit) = doubts.get(&self.number(position)?) else { return Ok(()) };
         let culprit = self.graph()?.state(*culprit);

@@ -7,13 +7,13 @@ use ludex_game::graph::Position;
 use ludex_game::{Player, Result, Step};
 
 use super::minds::classes_of;
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 
 /// The node that each node was reached from, and the step.
 type Origins = [Option<(Position, Step)>];
 
-impl Checker {
+impl ModelChecker {
     /// The condition that keeps this tree from coming from product update, and where it fails.
     pub fn obstacle_to_updates(&self) -> Result<Option<String>> {
         self.require_tree("the test for product update")?;

@@ -8,7 +8,7 @@ use ludex_game::graph::Position;
 use ludex_game::{Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::global::Arrows;
 use crate::system::Link;
 
@@ -91,7 +91,7 @@ impl Minds {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     pub(super) fn players(&self) -> std::ops::Range<Player> {
         0..self.rules().info().players.len()
     }

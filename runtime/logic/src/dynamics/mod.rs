@@ -1,6 +1,6 @@
 //! Models, and the updates that change a model or a game.
 //!
-//! An update never alters a [`Checker`]: it makes another, over a graph that is already listed. What players know,
+//! An update never alters a [`ModelChecker`]: it makes another, over a graph that is already listed. What players know,
 //! believe and expect lies beside that graph, in one array for each player.
 
 mod branching;
@@ -18,20 +18,21 @@ mod recollection;
 mod updates;
 mod worlds;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Events, Strategy};
 use ludex_game::graph::{Components, Position};
 use ludex_game::{Error, Game, Result, Steps, Turn};
+use parking_lot::Mutex;
 
 pub use minds::{Minds, Standing, ranks_of};
 pub(crate) use playing::without_sequences;
 pub(crate) use updates::Made;
 pub use worlds::{Naming, Scene, Worlds};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::checker::remember;
 use crate::hops::write_legs;
 
@@ -49,7 +50,7 @@ pub(crate) struct Setting {
     whole: Option<Arc<dyn Game>>,
     payoffs: Option<Arc<changed::Payoffs>>,
     /// In a game that has lost positions, a checker that still has them all, and so the plays to those that are left.
-    past: Option<Checker>,
+    past: Option<ModelChecker>,
     assumed: Vec<Strategy>,
 }
 
@@ -75,13 +76,13 @@ impl From<Setting> for Dynamics {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     fn setting(&self) -> &Setting {
         &self.model.dynamics.setting
     }
 
     /// The same positions in another setting.
-    fn with_setting(&self, setting: Setting) -> Checker {
+    fn with_setting(&self, setting: Setting) -> ModelChecker {
         self.remade(self.model.game.clone(), self.known_graph().cloned(), self.vocabulary().clone(), setting)
     }
 
@@ -112,7 +113,7 @@ impl Checker {
     }
 
     /// The checker in which plays lead to all these positions.
-    pub(crate) fn original(&self) -> &Checker {
+    pub(crate) fn original(&self) -> &ModelChecker {
         self.setting().past.as_ref().unwrap_or(self)
     }
 
@@ -139,7 +140,7 @@ impl Checker {
         Ok(())
     }
 
-    /// Like [`Checker::require_playable`], for work on all positions at once.
+    /// Like [`ModelChecker::require_playable`], for work on all positions at once.
     pub(crate) fn require_no_gaps(&self) -> Result<()> {
         let positions = if self.setting().past.is_some() { self.graph()?.positions() } else { 0..0 };
         positions.into_iter().try_for_each(|at| self.gap_at(at)?.map_or(Ok(()), |gap| Err(self.gap_error(at, gap))))

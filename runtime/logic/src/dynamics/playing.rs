@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::admit::decide;
 use crate::query::unless_faulty;
-use crate::{Arrival, Checker, Played, Route};
+use crate::{Arrival, ModelChecker, Played, Route};
 
 /// How many models `limit` and `*` may pass through that are no smaller than the one before.
 const MAX_ROUNDS: usize = 1000;
@@ -20,7 +20,7 @@ const FREE_GROWTHS: usize = 3;
 /// Some positions of one model, each with the place of the position that its run began at.
 #[derive(Clone)]
 struct Party {
-    checker: Checker,
+    checker: ModelChecker,
     members: Vec<(Vec<u64>, usize)>,
 }
 
@@ -31,8 +31,8 @@ struct Playing {
     obstacle: Option<Diagnostic>,
 }
 
-impl Checker {
-    /// [`Checker::play`] for a program with updates. Routes are left empty. The inner error says why it leads nowhere.
+impl ModelChecker {
+    /// [`ModelChecker::play`] for a program with updates. Routes are left empty. The inner error says why it leads nowhere.
     pub fn play_updates(&self, program: &Program, from: &[Vec<u64>]) -> Result<Result<Played, Diagnostic>> {
         let mut playing = Playing { keeps_models: false, obstacle: None };
         let start = Party { checker: self.clone(), members: from.iter().cloned().zip(0..).collect() };
@@ -49,7 +49,7 @@ impl Checker {
     }
 
     /// Every position that a program leads to from this one, with the checker of its model.
-    pub(crate) fn destinations(&self, program: &Program, from: &[u64]) -> Result<Vec<(Checker, Vec<u64>)>> {
+    pub(crate) fn destinations(&self, program: &Program, from: &[u64]) -> Result<Vec<(ModelChecker, Vec<u64>)>> {
         let start = Party { checker: self.clone(), members: vec![(from.to_vec(), 0)] };
         let parties = Playing { keeps_models: true, obstacle: None }.run(program, start)?.into_iter();
         let placed = |Party { checker, members }| members.into_iter().map(move |(at, _)| (checker.clone(), at));
@@ -240,11 +240,11 @@ impl Playing {
 
     fn make(
         &self,
-        old: &Checker,
+        old: &ModelChecker,
         update: &Program,
         told: &[u64],
-        new: impl Fn() -> Result<Checker>,
-    ) -> Result<Checker> {
+        new: impl Fn() -> Result<ModelChecker>,
+    ) -> Result<ModelChecker> {
         let new = || {
             let new = new()?;
             old.handing_on(new.clone(), |position| old.number(new.graph()?.state(position)))

@@ -3,18 +3,18 @@
 //! In a game a position weighs as much as the chance of reaching it. An assumed strategy may take its odds from what
 //! somebody expects, which depends on the same strategy earlier in the play, so those chances are found on demand.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Quantity, Relation, Strategy};
 use ludex_game::graph::Position;
 use ludex_game::{Actor, Information, Move, Player, Rational, Result, Steps};
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Minds, Setting};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
-use crate::checker::lock;
 use crate::system::Link;
 
 /// Where the steps from a position lead, and how likely each is.
@@ -40,9 +40,9 @@ fn total<'a>(terms: impl IntoIterator<Item = &'a Rational>) -> Rational {
     terms.into_iter().fold(Rational::ZERO, |total, term| total + term)
 }
 
-impl Checker {
+impl ModelChecker {
     /// The game in which players expect these strategies to be followed, and those assumed before for other players.
-    pub fn assuming(&self, strategies: &[Strategy]) -> Result<Checker> {
+    pub fn assuming(&self, strategies: &[Strategy]) -> Result<ModelChecker> {
         if self.is_model() {
             let error = Diagnostic::error("`assume` needs a game, but a model is in use");
             return Err(error.note("a model's expectations come from `prior`").into());
@@ -73,7 +73,7 @@ impl Checker {
         let (memory, means) = (self.memory_of(player, at)?, &self.model.dynamics.chances.means);
         let class = || Result::<_>::Ok(vec![self.partition(player)?[self.number(at)? as usize].into()]);
         let key = (player, memory.clone().map_or_else(class, Ok)?, Arc::as_ptr(quantity).cast::<()>() as usize);
-        if let Some((_, known)) = lock(means).get(&key) {
+        if let Some((_, known)) = means.lock().get(&key) {
             return Ok(known.clone());
         }
         let weighted = match memory {
@@ -88,7 +88,7 @@ impl Checker {
             sum += weight * quantity.amount(state, self).map_err(|error| placed(error, state))?;
         }
         let mean = (!weighted.is_empty()).then(|| sum / total(weighted.iter().map(|(_, weight)| weight)));
-        lock(means).insert(key, (quantity.clone(), mean.clone()));
+        means.lock().insert(key, (quantity.clone(), mean.clone()));
         Ok(mean)
     }
 
@@ -118,7 +118,7 @@ impl Checker {
     }
 
     /// `observe`: each weight is multiplied by the sample's chance there, in the classes that find it possible.
-    pub(super) fn conditioned(&self, sample: &dyn Quantity) -> Result<Checker> {
+    pub(super) fn conditioned(&self, sample: &dyn Quantity) -> Result<ModelChecker> {
         let (graph, minds) = (self.graph()?, &self.setting().minds);
         let (likelihoods, faulty) = self.wherever_possible(|state| sample.amount(state, self))?;
         let likelihoods: Vec<_> = likelihoods.into_iter().map(Option::unwrap_or_default).collect();
@@ -144,12 +144,12 @@ impl Checker {
     fn reach(&self, position: Position) -> Result<Rational> {
         self.bottom_up("an expectation")?;
         let (predecessors, reach) = (self.graph()?.predecessors(self.limits())?, &self.model.dynamics.chances.reach);
-        let known = |position: Position| lock(reach).get(&position).cloned();
+        let known = |position: Position| reach.lock().get(&position).cloned();
         let mut pending = vec![position];
         while let Some(&last) = pending.last() {
             self.limits().check()?;
             let (sources, waiting) = (predecessors.of(last), pending.len());
-            pending.extend(sources.iter().filter(|source| !lock(reach).contains_key(source)));
+            pending.extend(sources.iter().filter(|source| !reach.lock().contains_key(source)));
             if pending.len() > waiting {
                 continue;
             }
@@ -159,7 +159,7 @@ impl Checker {
                     sum += before * total(self.assumed_odds(source)?.iter().filter(|it| it.0 == last).map(|it| &it.1));
                 }
             }
-            lock(reach).insert(last, sum);
+            reach.lock().insert(last, sum);
             pending.pop();
         }
         Ok(known(position).unwrap_or_default())
@@ -167,15 +167,15 @@ impl Checker {
 
     fn assumed_odds(&self, position: Position) -> Result<Odds> {
         let table = &self.model.dynamics.chances.odds;
-        if let Some(known) = lock(table).get(&position).cloned() {
+        if let Some(known) = table.lock().get(&position).cloned() {
             let circle = |place| format!("the assumed odds at {place} depend on an expectation that depends on them");
             return known.ok_or_else(|| self.trouble_at(position, circle));
         }
-        lock(table).insert(position, None);
+        table.lock().insert(position, None);
         let odds = self.odds(position, &self.setting().assumed);
         match &odds {
-            Ok(odds) => lock(table).insert(position, Some(odds.clone())),
-            Err(_) => lock(table).remove(&position),
+            Ok(odds) => table.lock().insert(position, Some(odds.clone())),
+            Err(_) => table.lock().remove(&position),
         };
         odds
     }

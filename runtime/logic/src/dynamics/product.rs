@@ -9,14 +9,14 @@ use ludex_game::{Move, Player, PlayerSet, Rational, Result, Turn};
 
 use super::minds::classes_of;
 use super::{Minds, Naming, Scene, Setting, Worlds, ranks_of};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
 use crate::checker::remember;
 
 /// The pairs of a world and an event that can happen in it, numbered in that order.
 pub struct Product {
     /// Absent if there are no pairs.
-    pub checker: Option<Checker>,
+    pub checker: Option<ModelChecker>,
     /// The pairs of each old world.
     pub pairs: Adjacency,
     pub events: Vec<Move>,
@@ -36,7 +36,7 @@ fn number_of(world: &[u64]) -> u64 {
     world[world.len() - 1]
 }
 
-impl Checker {
+impl ModelChecker {
     fn events(&self) -> Result<&Arc<dyn Events>> {
         Ok(self.setting().events.as_ref().ok_or_else(|| Diagnostic::error("this needs a model with an `event`"))?)
     }

@@ -1,17 +1,17 @@
 //! The model whose worlds are the profiles of pure strategies, and what can be said of a strategy in it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Program, Strategy};
-use ludex_game::information::{Node, Tree};
+use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Move, Player, PlayerSet, Rational, Result, Turn};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Minds, Naming, Scene, Setting, Worlds};
-use crate::Checker;
-use crate::checker::lock;
+use crate::ModelChecker;
 use crate::preference::{Tastes, Worth};
 
 const MAX_PROFILES: usize = 1 << 24;
@@ -24,7 +24,7 @@ type Allowed = (Program, Arc<FixedBitSet>);
 
 /// A profile's number has a digit for each information set. A player's digits are together, and make a strategy's number.
 pub struct Profiles {
-    game: Checker,
+    game: ModelChecker,
     tree: Tree,
     /// The value of each information set's digit.
     units: Vec<usize>,
@@ -36,7 +36,7 @@ pub struct Profiles {
 }
 
 impl Profiles {
-    fn new(game: &Checker) -> Result<(Profiles, usize)> {
+    fn new(game: &ModelChecker) -> Result<(Profiles, usize)> {
         let tree = Tree::new(game.rules(), game.rules().start(), game.limits())?;
         let (mut units, mut axes, mut count) = (vec![0; tree.sets().len()], Vec::new(), 1usize);
         for player in game.players().rev() {
@@ -73,11 +73,13 @@ impl Profiles {
         let (mut pending, mut certain) = (vec![(0, Rational::ONE)], None);
         while let Some((node, chance)) = pending.pop() {
             match tree.node(node) {
-                Node::Choice { set } => pending.push((tree.child(node, self.branch(profile, set as usize)), chance)),
-                Node::Chance { lottery } => {
+                TreeNode::Choice { set } => {
+                    pending.push((tree.child(node, self.branch(profile, set as usize)), chance))
+                }
+                TreeNode::Chance { lottery } => {
                     pending.extend(tree.children(node).zip(tree.probabilities(lottery).iter().map(|it| it * &chance)));
                 }
-                Node::End { outcome } => {
+                TreeNode::End { outcome } => {
                     payoffs
                         .iter_mut()
                         .zip(&tree.outcomes()[outcome as usize])
@@ -100,7 +102,7 @@ impl Profiles {
 
     /// The player's actions that the program allows at every node of their information set.
     fn allowed(&self, player: Player, program: &Program) -> Result<Arc<FixedBitSet>> {
-        if let Some((_, known)) = lock(&self.allowed).get(&(program.address(), player)) {
+        if let Some((_, known)) = self.allowed.lock().get(&(program.address(), player)) {
             return Ok(known.clone());
         }
         let (tree, mut allowed) = (&self.tree, FixedBitSet::with_capacity(self.tree.actions().len()));
@@ -114,7 +116,7 @@ impl Profiles {
             refused.for_each(|action| allowed.remove(action));
         }
         let allowed = Arc::new(allowed);
-        lock(&self.allowed).insert((program.address(), player), (program.clone(), allowed.clone()));
+        self.allowed.lock().insert((program.address(), player), (program.clone(), allowed.clone()));
         Ok(allowed)
     }
 }
@@ -123,7 +125,7 @@ fn number_of(profile: &[u64]) -> usize {
     profile[profile.len() - 1] as usize
 }
 
-impl Checker {
+impl ModelChecker {
     /// `profiles(G)`. A world has the state of the end that its profile leads to, or of the start if chance has a say.
     pub fn profiles(&self) -> Result<Scene> {
         let ((mut profiles, count), tastes) = (Profiles::new(self)?, Tastes::of(self)?);
@@ -170,9 +172,9 @@ impl Checker {
     /// Whether the player's strategy does as well as each other in some remaining profile, or if `strongly`, as all in one.
     pub fn is_defensible(&self, player: Player, strongly: bool, profile: &[u64]) -> Result<bool> {
         let (profiles, verdicts) = (self.all_profiles()?, &self.model.dynamics.defensible);
-        let known = lock(verdicts).get(&(player, strongly)).cloned();
+        let known = verdicts.lock().get(&(player, strongly)).cloned();
         let defensible = known.map_or_else(|| self.defensible(profiles, player, strongly).map(Arc::new), Ok)?;
-        lock(verdicts).insert((player, strongly), defensible.clone());
+        verdicts.lock().insert((player, strongly), defensible.clone());
         Ok(defensible[profiles.strategy(number_of(profile), player)])
     }
 

@@ -8,7 +8,7 @@ use ludex_game::graph::Position;
 use ludex_game::{Information, Move, Player, Rational, Result, Turn};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::preference::Tastes;
 
 const WORK: &str = "rationalising";
@@ -23,7 +23,7 @@ impl Behaviour for Steering {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     /// `paid` are the players whose payoffs are given.
     fn require_plain_tree(&self, mut paid: impl Iterator<Item = Player>) -> Result<()> {
         let (info, tastes) = (self.rules().info(), Tastes::of(self)?);
@@ -65,7 +65,7 @@ impl Checker {
     }
 
     /// The game with payoffs for the player under which the profile is subgame perfect.
-    pub(super) fn rationalised(&self, player: Player, profile: &[Strategy]) -> Result<Checker> {
+    pub(super) fn rationalised(&self, player: Player, profile: &[Strategy]) -> Result<ModelChecker> {
         self.require_plain_tree(self.players().filter(|other| *other != player))?;
         self.profile(profile)?;
         let (graph, order) = (self.graph()?, self.bottom_up(WORK)?);

@@ -4,15 +4,16 @@
 //! game is vast.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Error, Player, PlayerSet, Rational, Result, Steps, Turn};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
-use crate::checker::{lock, remember};
+use crate::ModelChecker;
+use crate::checker::remember;
 use crate::hops::Leg;
 
 /// The longest play that is followed. Only a cycle of steps that the player does not perceive comes near it.
@@ -36,7 +37,7 @@ struct Pasts {
     arrivals: Vec<(Position, Leg)>,
 }
 
-impl Checker {
+impl ModelChecker {
     /// Whether knowledge comes from following memories. It never changes, so that classes keep their order.
     pub(crate) fn recollects(&self) -> Result<bool> {
         let (game, start) = (self.rules(), self.rules().start());
@@ -44,13 +45,13 @@ impl Checker {
         remember(&self.model.dynamics.recollections.is_used, decide).copied()
     }
 
-    /// The positions that the player confuses with this one, if [`Checker::recollects`].
+    /// The positions that the player confuses with this one, if [`ModelChecker::recollects`].
     pub(crate) fn recollected_class(&self, player: Player, position: &[u64]) -> Result<Option<Class>> {
         let memory = if self.recollects()? { self.memory_of(player, position)? } else { None };
         let (Some(key), classes) = (memory.map(|it| (player, it)), &self.model.dynamics.recollections.classes) else {
             return Ok(None);
         };
-        if let Some(known) = lock(classes).get(&key) {
+        if let Some(known) = classes.lock().get(&key) {
             return Ok(Some(known.clone()));
         }
         let mut class = Vec::new();
@@ -59,7 +60,7 @@ impl Checker {
                 class.extend_from_slice(state);
             }
         }
-        Ok(Some(lock(classes).entry(key).or_insert(class.into()).clone()))
+        Ok(Some(classes.lock().entry(key).or_insert(class.into()).clone()))
     }
 
     /// A shortest play to the position, in a game with memory.
@@ -107,12 +108,12 @@ impl Checker {
         memory: &[u64],
     ) -> Result<Vec<(Vec<u64>, Rational)>> {
         let (underway, key) = (&self.model.dynamics.chances.underway, (player, memory.to_vec()));
-        if !lock(underway).insert(key.clone()) {
+        if !underway.lock().insert(key.clone()) {
             let circle = Diagnostic::error("the assumed odds here depend on an expectation that depends on them");
             return Err(Error::from(circle).in_state(position, None));
         }
         let found = self.follow_memory(player, position, memory);
-        lock(underway).remove(&key);
+        underway.lock().remove(&key);
         found
     }
 

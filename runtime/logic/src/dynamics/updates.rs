@@ -1,17 +1,17 @@
 //! The models that single updates lead to.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Formula, Observable, Program, Quantity};
 use ludex_game::graph::Position;
 use ludex_game::{Player, Result};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Minds, Setting, ranks_of};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::atoms::placed;
-use crate::checker::lock;
 
 /// How many updated models a model keeps.
 const MOST_KEPT: usize = 1 << 10;
@@ -21,22 +21,22 @@ type Occasion = (usize, Vec<u64>);
 
 /// The program keeps its address from being used again.
 #[derive(Default)]
-pub struct Made(Mutex<FxHashMap<Occasion, (Program, Checker)>>);
+pub struct Made(Mutex<FxHashMap<Occasion, (Program, ModelChecker)>>);
 
-impl Checker {
+impl ModelChecker {
     /// A formula with an update is judged at position after position, so the updated model is made once.
     pub(super) fn kept(
         &self,
         update: &Program,
         told: &[u64],
-        make: impl FnOnce() -> Result<Checker>,
-    ) -> Result<Checker> {
+        make: impl FnOnce() -> Result<ModelChecker>,
+    ) -> Result<ModelChecker> {
         let (made, key) = (&self.memory(true).updates.0, (update.address(), told.to_vec()));
-        if let Some((_, known)) = lock(made).get(&key) {
+        if let Some((_, known)) = made.lock().get(&key) {
             return Ok(known.clone());
         }
         let checker = make()?;
-        let mut made = lock(made);
+        let mut made = made.lock();
         if made.len() == MOST_KEPT {
             made.clear();
         }
@@ -52,7 +52,7 @@ impl Checker {
     }
 
     /// The formula must hold somewhere.
-    pub(super) fn announced(&self, formula: &Formula) -> Result<Checker> {
+    pub(super) fn announced(&self, formula: &Formula) -> Result<ModelChecker> {
         let (kept, faulty) = self.sorted_by(formula)?;
         let new = self.restricted(&kept.ones().map(|kept| kept as Position).collect::<Vec<_>>())?;
         self.doubting(new, faulty, |position| kept[position])
@@ -65,7 +65,7 @@ impl Checker {
     }
 
     /// The expression must have this value somewhere.
-    pub(super) fn told(&self, expression: &dyn Observable, value: &[u64]) -> Result<Checker> {
+    pub(super) fn told(&self, expression: &dyn Observable, value: &[u64]) -> Result<ModelChecker> {
         let (agrees, faulty) = self.wherever_possible(|at| Ok(self.observed_value(expression, at)? == value))?;
         let stays = |position: usize| agrees[position] == Some(true);
         let kept: Vec<_> = self.graph()?.positions().filter(|position| stays(*position as usize)).collect();
@@ -73,7 +73,7 @@ impl Checker {
     }
 
     /// Raises all the positions that satisfy the formula, or else only the most plausible of them in each class.
-    pub(super) fn upgraded(&self, formula: &Formula, all: bool) -> Result<Checker> {
+    pub(super) fn upgraded(&self, formula: &Formula, all: bool) -> Result<ModelChecker> {
         let (graph, minds, (favoured, faulty)) = (self.graph()?, &self.setting().minds, self.sorted_by(formula)?);
         let reranked = |player: Player| {
             self.limits().check()?;
@@ -97,17 +97,17 @@ impl Checker {
         self.doubting(self.with_minds(minds), faulty, |_| true)
     }
 
-    pub(super) fn rewarded(&self, player: Player, payoff: &dyn Quantity) -> Result<Checker> {
+    pub(super) fn rewarded(&self, player: Player, payoff: &dyn Quantity) -> Result<ModelChecker> {
         let graph = self.graph()?;
         self.repaid(player, |end| payoff.amount(graph.state(end), self).map_err(|it| placed(it, graph.state(end))))
     }
 
-    pub(super) fn with_minds(&self, minds: Minds) -> Checker {
+    pub(super) fn with_minds(&self, minds: Minds) -> ModelChecker {
         self.with_setting(Setting { minds, ..self.setting().clone() })
     }
 
     /// Whether two models that updates have made from one are the same in every way.
-    pub fn is_same_model(&self, other: &Checker) -> bool {
+    pub fn is_same_model(&self, other: &ModelChecker) -> bool {
         let (one, another) = (self.setting(), other.setting());
         let unranked = |minds: &Minds| minds.ranks.iter().all(Option::is_none);
         Arc::ptr_eq(&self.model, &other.model)

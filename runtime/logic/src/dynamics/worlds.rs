@@ -10,7 +10,7 @@ use ludex_game::{
 };
 
 use super::{Minds, Setting};
-use crate::Checker;
+use crate::ModelChecker;
 
 /// Words a world, as in ``the world where x == 1``.
 pub type Naming = Arc<dyn Fn(&[u64]) -> String + Send + Sync>;
@@ -24,7 +24,7 @@ const BATCH: usize = 1 << 16;
 
 /// A model, and the worlds that are current when it is first used.
 pub struct Scene {
-    pub checker: Checker,
+    pub checker: ModelChecker,
     pub current: Vec<Vec<u64>>,
 }
 
@@ -88,13 +88,19 @@ impl Worlds {
     }
 
     /// A checker for a declared model, from the checker of its rules.
-    pub fn declared(self, rules: &Checker, minds: Minds, naming: Naming, events: Option<Arc<dyn Events>>) -> Checker {
+    pub fn declared(
+        self,
+        rules: &ModelChecker,
+        minds: Minds,
+        naming: Naming,
+        events: Option<Arc<dyn Events>>,
+    ) -> ModelChecker {
         let setting = Setting { minds, naming: Some(naming), events, ..Setting::default() };
         self.finish(rules, rules.spelling(), setting)
     }
 
     /// There must be a world. The players and the vocabulary are those of `source`.
-    pub(super) fn finish(self, source: &Checker, spelling: Spelling, setting: Setting) -> Checker {
+    pub(super) fn finish(self, source: &ModelChecker, spelling: Spelling, setting: Setting) -> ModelChecker {
         let info = Info {
             players: source.rules().info().players.clone(),
             used_bits: vec![u64::MAX; self.words],
@@ -110,7 +116,7 @@ impl Worlds {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     pub(super) fn spelling(&self) -> Spelling {
         let game = self.model.game.clone();
         Arc::new(move |made| game.write_move(made))

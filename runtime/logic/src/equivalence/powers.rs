@@ -4,7 +4,7 @@ use ludex_game::graph::{Components, Graph, Position};
 use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::global::coalition_choices;
 
 /// A set of outcomes, by their names in order.
@@ -15,13 +15,13 @@ type Family = Vec<Vec<u32>>;
 
 /// Families by number, since many positions share one. Number 0 is the empty family.
 struct Families<'a> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     all: Vec<Family>,
     numbers: FxHashMap<Family, u32>,
     combined: FxHashMap<(bool, u32, u32), u32>,
 }
 
-impl Checker {
+impl ModelChecker {
     /// An end's propositions joined by `&`, or `end` if it has none.
     pub fn outcome_name(&self, end: &[u64]) -> Result<String> {
         let mut names = Vec::new();

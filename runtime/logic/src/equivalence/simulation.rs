@@ -11,7 +11,7 @@ use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counterparts;
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 use crate::runs::Route;
 
@@ -19,7 +19,7 @@ use crate::runs::Route;
 const MOST_FOR_TRACE: usize = 1 << 16;
 
 /// A game and its name.
-pub type Side<'a> = (&'a Checker, &'a str);
+pub type Side<'a> = (&'a ModelChecker, &'a str);
 
 /// Why the games are not bisimilar, if they are not: a formula that is true of one and false of the other.
 pub fn bisimulation_difference(first: Side<'_>, second: Side<'_>) -> Result<Option<String>> {
@@ -62,7 +62,7 @@ enum Fact {
 type Difference = ([Route; 2], usize, Fact);
 
 struct Walk<'a> {
-    checkers: [&'a Checker; 2],
+    checkers: [&'a ModelChecker; 2],
     /// The second game's player for each of the first's.
     players: Vec<Player>,
     shared: Vec<(&'a str, [&'a Formula; 2])>,
@@ -73,8 +73,8 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(checkers: [&'a Checker; 2]) -> Result<Walk<'a>> {
-        let games = checkers.map(Checker::rules);
+    fn new(checkers: [&'a ModelChecker; 2]) -> Result<Walk<'a>> {
+        let games = checkers.map(ModelChecker::rules);
         let [first, second] = checkers.map(|checker| &checker.vocabulary().propositions);
         let shared = first.iter().filter_map(|(name, left)| {
             second.iter().find(|(other, _)| other == name).map(|(_, right)| (name.as_str(), [left, right]))

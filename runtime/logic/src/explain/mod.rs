@@ -7,7 +7,7 @@ use ludex_diagnostic::Span;
 use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Source, Strategy};
 use ludex_game::{Player, Result};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::query::unless_faulty;
 use crate::runs::{Run, Runner};
 use place::{Place, shorten};
@@ -19,7 +19,7 @@ const MOST_LINES: usize = 40;
 const MOST_FOR_PLAY: usize = 1 << 23;
 const MOST_FOR_COUNT: usize = 1 << 16;
 
-impl Checker {
+impl ModelChecker {
     /// Lines that say why the formula is true or false at the position, indented as they depend on each other. Plays
     /// in them start from that position. `quote` gives the text of a span, if the reader would know it.
     pub fn explain(
@@ -42,7 +42,7 @@ impl Checker {
 }
 
 struct Explainer<'a> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     quote: &'a dyn Fn(Span) -> Option<String>,
     lines: Vec<String>,
     /// The text that was quoted last.

@@ -3,7 +3,7 @@
 use ludex_game::formula::Relation;
 use ludex_game::{Game, Result, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 use crate::runs::Run;
 
@@ -36,7 +36,7 @@ impl Place {
     }
 
     /// The words that bring the reader here, if they are not here already.
-    pub fn tell(&mut self, checker: &Checker) -> Result<Option<String>> {
+    pub fn tell(&mut self, checker: &ModelChecker) -> Result<Option<String>> {
         if std::mem::replace(&mut self.told, true) {
             return Ok(None);
         }
@@ -64,7 +64,7 @@ pub fn write_way(legs: &[Leg], game: &dyn Game) -> String {
 }
 
 /// Names a position by a shortest play to it from the start of the game.
-pub fn address(checker: &Checker, position: &[u64]) -> Result<String> {
+pub fn address(checker: &ModelChecker, position: &[u64]) -> Result<String> {
     if checker.is_model() {
         return checker.name_position(position);
     }

@@ -1,7 +1,7 @@
 //! Makes a [`Game`] of the rules of a logic game, by numbering its positions as they are met.
 
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{Annotations, Caption, Referee, Spellings};
@@ -9,11 +9,12 @@ use ludex_game::formula::{Parity, ParityGame, Vertex};
 use ludex_game::{
     Actor, Game, Info, Information, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn, write_name,
 };
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::pursuit::{Order, Pursuit};
 use crate::ParitySolution;
-use crate::checker::{lock, remember};
+use crate::checker::remember;
 
 const MAX_POSITIONS: usize = 1 << 26;
 
@@ -135,7 +136,7 @@ impl<R: Rules> Arena<R> {
     }
 
     fn number(&self, position: R::Position) -> Result<Vertex> {
-        let mut known = lock(&self.known);
+        let mut known = self.known.lock();
         if let Some(number) = known.numbers.get(&position) {
             return Ok(*number);
         }
@@ -153,7 +154,7 @@ impl<R: Rules> Arena<R> {
 
     pub(super) fn node(&self, vertex: Vertex) -> Result<Arc<Node<R>>> {
         let position = {
-            let known = lock(&self.known);
+            let known = self.known.lock();
             match &known.nodes[vertex as usize] {
                 Some(node) => return Ok(node.clone()),
                 None => known.positions[vertex as usize].clone(),
@@ -163,7 +164,7 @@ impl<R: Rules> Arena<R> {
         let Situation { mover, options } = self.rules.situation(&position)?;
         let options = options.into_iter().map(|(choice, next)| Ok((choice, self.number(next)?)));
         let node = Node { position, mover, options: options.collect::<Result<_>>()?, moves: OnceLock::new() };
-        Ok(lock(&self.known).nodes[vertex as usize].get_or_insert(Arc::new(node)).clone())
+        Ok(self.known.lock().nodes[vertex as usize].get_or_insert(Arc::new(node)).clone())
     }
 
     fn at(&self, state: &[u64]) -> Result<Arc<Node<R>>> {
@@ -209,7 +210,7 @@ impl<R: Rules> Arena<R> {
 
     /// A search that fails is dropped, since it has lost the step that it was making.
     fn pursue(&self, pursuer: Player, vertex: Vertex) -> Result<Option<usize>> {
-        let mut kept = lock(&self.pursuit);
+        let mut kept = self.pursuit.lock();
         let mut pursuit = kept.take().unwrap_or_else(|| Pursuit::new(pursuer, Order::DeepFirst));
         let option = pursuit.settle(self, vertex)?;
         *kept = Some(pursuit);
@@ -218,7 +219,7 @@ impl<R: Rules> Arena<R> {
 
     fn solve_parity(&self) -> Result<ParitySolution> {
         let (mut game, task) = (ParityGame::default(), self.limits.begin("exploring", "positions", None));
-        while game.len() < lock(&self.known).positions.len() {
+        while game.len() < self.known.lock().positions.len() {
             let node = self.node(game.len() as Vertex)?;
             let successors = node.options.iter().map(|(_, next)| *next);
             game.push(self.rules.priority(&node.position), Parity::of(node.mover as u64), successors);

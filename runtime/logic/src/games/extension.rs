@@ -1,14 +1,13 @@
 //! For how many rounds a partial isomorphism can be extended, which decides the comparison game without listing it.
 
 use std::hash::Hash;
-use std::sync::Mutex;
 
 use ludex_game::graph::Position;
 use ludex_game::{Limits, Result};
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::structure::Structures;
-use crate::checker::lock;
 
 /// A world of each side.
 pub(super) type Pair = [Position; 2];
@@ -83,14 +82,14 @@ impl Extensions {
     /// Tries one round more at a time, so that a poor reply is refuted as cheaply as it can be.
     fn breaking_round(&self, pairs: &[Pair], kinds: impl FnOnce() -> Kinds, rounds: u64) -> Result<Option<u64>> {
         let rounds = rounds.min((self.first_kinds[0].len() + 1 - pairs.len()) as u64);
-        let (mut lasted, mut breaks) = lock(&self.known).get(pairs).copied().unwrap_or_default();
+        let (mut lasted, mut breaks) = self.known.lock().get(pairs).copied().unwrap_or_default();
         if lasted < rounds && !breaks {
             let kinds = kinds();
             while lasted < rounds && !breaks {
                 breaks = self.unanswerable(pairs, &kinds, lasted + 1)?.is_some();
                 lasted += u64::from(!breaks);
             }
-            lock(&self.known).insert(pairs.to_vec(), (lasted, breaks));
+            self.known.lock().insert(pairs.to_vec(), (lasted, breaks));
         }
         Ok((lasted < rounds).then_some(lasted + 1))
     }

@@ -6,7 +6,7 @@ use ludex_game::graph::{Position, shortest_play};
 use ludex_game::{Information, Move, Result, Steps};
 use rustc_hash::FxHashMap;
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 
 pub(super) const SPOILER: usize = 0;
@@ -15,7 +15,7 @@ pub(super) const SIDES: [&str; 2] = ["left", "right"];
 
 /// A game or model that a logic game is about.
 pub struct Subject {
-    pub checker: Checker,
+    pub checker: ModelChecker,
     /// A game's start, or a model's actual worlds.
     pub current: Vec<Vec<u64>>,
     pub is_model: bool,
@@ -122,7 +122,7 @@ impl Structures {
     }
 }
 
-fn facts(checker: &Checker, detail: Detail) -> FxHashMap<String, Formula> {
+fn facts(checker: &ModelChecker, detail: Detail) -> FxHashMap<String, Formula> {
     let mut facts: FxHashMap<_, _> = checker.vocabulary().propositions.iter().cloned().collect();
     if detail == Detail::Play {
         let players = checker.rules().info().players.iter().enumerate();
@@ -131,7 +131,7 @@ fn facts(checker: &Checker, detail: Detail) -> FxHashMap<String, Formula> {
     facts
 }
 
-fn steps(checker: &Checker, detail: Detail, relations: &mut Relations) -> Result<Vec<Vec<(usize, Position)>>> {
+fn steps(checker: &ModelChecker, detail: Detail, relations: &mut Relations) -> Result<Vec<Vec<(usize, Position)>>> {
     let (game, graph, mut steps) = (checker.rules(), checker.graph()?, Steps::default());
     let name = |made: &Move| split_move(&game.write_move(*made)).0.to_string();
     let edges = graph.positions().map(|world| {
@@ -149,7 +149,12 @@ fn steps(checker: &Checker, detail: Detail, relations: &mut Relations) -> Result
     edges.collect()
 }
 
-fn add_views(checker: &Checker, viewer: &str, relation: usize, edges: &mut [Vec<(usize, Position)>]) -> Result<()> {
+fn add_views(
+    checker: &ModelChecker,
+    viewer: &str,
+    relation: usize,
+    edges: &mut [Vec<(usize, Position)>],
+) -> Result<()> {
     let (game, graph) = (checker.rules(), checker.graph()?);
     let player = game.info().players.iter().position(|name| name == viewer).expect("both sides have the viewers");
     let mut members = FxHashMap::<Vec<u64>, Vec<Position>>::default();

@@ -6,11 +6,11 @@ use ludex_game::formula::Formula;
 
 use super::sets::{Rule, Sets};
 use super::{Arrows, Bounds, alternation, select, sweep, worklist};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::system::{Link, Modal};
 
 pub struct Explicit<'a> {
-    pub checker: &'a Checker,
+    pub checker: &'a ModelChecker,
     pub positions: usize,
 }
 

@@ -1,16 +1,15 @@
 //! Turns each kind of link into arrows over the whole game.
 
-use std::sync::Mutex;
-
 use ludex_game::formula::{Program, Relation};
 use ludex_game::graph::{Adjacency, Graph, Position};
 use ludex_game::{Move, PlayerSet, Result, Steps, Turn};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Arrows, Bounds, select};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::admit::{Admission, Fan};
-use crate::checker::{lock, remember};
+use crate::checker::remember;
 use crate::system::Link;
 
 /// How many links keep their arrows.
@@ -34,7 +33,7 @@ impl StepTable {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     pub(crate) fn arrows(&self, link: &Link) -> Result<Bounds<Arrows>> {
         let graph = self.graph()?;
         if let Link::Runs(program) = link
@@ -60,14 +59,14 @@ impl Checker {
     pub(crate) fn kept_arrows(&self, link: &Link) -> Result<Bounds<Arrows>> {
         let open = matches!(link, Link::Steps(program) | Link::Runs(program) if !program.free_variables().is_empty());
         let kept = &self.memory(open).links.0;
-        if let Some((_, arrows)) = lock(kept).iter().find(|(known, _)| same_link(known, link)) {
+        if let Some((_, arrows)) = kept.lock().iter().find(|(known, _)| same_link(known, link)) {
             return Ok(arrows.clone());
         }
         let arrows = match link {
             Link::Relation(relation) => Bounds::exact(self.relation(*relation)?),
             _ => self.arrows(link)?,
         };
-        let mut kept = lock(kept);
+        let mut kept = kept.lock();
         kept.truncate(MOST_LINKS - 1);
         kept.insert(0, (link.clone(), arrows.clone()));
         Ok(arrows)

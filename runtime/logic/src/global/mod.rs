@@ -19,7 +19,7 @@ pub use arrows::Arrows;
 use explicit::Explicit;
 pub use links::{Links, StepTable, coalition_choices};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::system::{System, Unknown};
 
 /// The set of the numbers below `length` that pass a test.
@@ -80,7 +80,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn of(checker: &Checker, system: &System) -> Result<Solution> {
+    pub fn of(checker: &ModelChecker, system: &System) -> Result<Solution> {
         let graph = checker.graph()?.clone();
         checker.limits().allow(system.len().saturating_mul(graph.len() / 8))?;
         let values = sets::solve(&Explicit { checker, positions: graph.len() }, system, checker.limits())?;

@@ -9,7 +9,7 @@ use ludex_game::Result;
 use ludex_game::formula::{Parity, ParityGame, Verdict, Vertex};
 
 use super::{Claim, Opening, Search, Status};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::parity::ParitySolution;
 
 /// A claim whose component is not finished.
@@ -27,7 +27,7 @@ struct Entry {
 
 pub struct Descent<'a> {
     search: &'a mut Search,
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     stack: Vec<Entry>,
     /// The heights of the entries on the way from the root.
     path: Vec<u32>,
@@ -37,7 +37,7 @@ pub struct Descent<'a> {
 
 impl Descent<'_> {
     /// Looks `depth` steps ahead of the root, and gives up when the search's work comes to `stop`.
-    pub fn run(search: &mut Search, checker: &Checker, root: u32, depth: u32, stop: usize) -> Result<()> {
+    pub fn run(search: &mut Search, checker: &ModelChecker, root: u32, depth: u32, stop: usize) -> Result<()> {
         search.descents += 1;
         let (stack, path, children, scratch) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut descent = Descent { search, checker, stack, path, children, scratch };

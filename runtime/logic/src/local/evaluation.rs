@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Error, Result, Steps, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::global::coalition_choices;
 use crate::hops::Leg;
 use crate::system::{Equation, Link, Modal, System, Unknown};
@@ -83,7 +83,7 @@ impl Evaluation {
     }
 
     /// Appends the claim's children, always in the same order. It fails if a rule of the game does.
-    pub fn open(&mut self, checker: &Checker, claim: Claim, children: &mut Vec<Claim>) -> Result<Opening> {
+    pub fn open(&mut self, checker: &ModelChecker, claim: Claim, children: &mut Vec<Claim>) -> Result<Opening> {
         let system = self.system.clone();
         let equation = system.equation(claim.unknown);
         match equation {
@@ -102,7 +102,7 @@ impl Evaluation {
 
     fn open_modal(
         &mut self,
-        checker: &Checker,
+        checker: &ModelChecker,
         claim: Claim,
         modal: &Modal,
         children: &mut Vec<Claim>,
@@ -153,7 +153,7 @@ impl Evaluation {
     }
 
     /// The way from the claim's position to each child's. It is empty for a child that stays.
-    pub fn ways(&mut self, checker: &Checker, claim: Claim, children: &[Claim]) -> Result<Vec<Vec<Leg>>> {
+    pub fn ways(&mut self, checker: &ModelChecker, claim: Claim, children: &[Claim]) -> Result<Vec<Vec<Leg>>> {
         let mut ways = Vec::new();
         if let Equation::Modal(modal) = self.system.equation(claim.unknown) {
             let position = self.positions.state(claim.position);

@@ -17,7 +17,7 @@ pub use evaluation::Claim;
 use evaluation::{Evaluation, Opening};
 pub use proof::{Proof, Sequel};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::global::Solution;
 use crate::system::System;
 
@@ -65,7 +65,7 @@ enum Status {
 }
 
 impl Search {
-    pub fn new(checker: &Checker, system: Arc<System>, solution: Option<Arc<Solution>>) -> Search {
+    pub fn new(checker: &ModelChecker, system: Arc<System>, solution: Option<Arc<Solution>>) -> Search {
         let game = Evaluation::new(system, checker.rules().info().words());
         Search { game, solution, goal: None, numbers: FxHashMap::default(), records: Vec::new(), work: 0, descents: 0 }
     }
@@ -78,7 +78,7 @@ impl Search {
     /// The formula's verdict at the position, unless each way of searching takes more work than the allowance.
     pub fn advance(
         &mut self,
-        checker: &Checker,
+        checker: &ModelChecker,
         position: &[u64],
         allowance: usize,
         order: Order,
@@ -97,12 +97,12 @@ impl Search {
     }
 
     /// The nearest failure on which the formula depends, at a position where its verdict is [`Verdict::Fault`].
-    pub fn blame(&mut self, checker: &Checker, position: &[u64]) -> Error {
+    pub fn blame(&mut self, checker: &ModelChecker, position: &[u64]) -> Error {
         let untraced = |()| Diagnostic::error("an expression inside the formula fails").into();
         self.stumble(checker, position).map_or_else(|error| error, untraced)
     }
 
-    fn stumble(&mut self, checker: &Checker, position: &[u64]) -> Result<()> {
+    fn stumble(&mut self, checker: &ModelChecker, position: &[u64]) -> Result<()> {
         let (mut pending, mut seen) = (VecDeque::from([self.game.root(position)?]), FxHashSet::default());
         while let Some(claim) = pending.pop_front() {
             checker.limits().check()?;
@@ -120,7 +120,7 @@ impl Search {
     }
 
     /// The verdict on a child of a claim whose own verdict is [`Verdict::Fault`], and so needed them all.
-    fn verdict(&mut self, checker: &Checker, claim: Claim) -> Result<Verdict> {
+    fn verdict(&mut self, checker: &ModelChecker, claim: Claim) -> Result<Verdict> {
         if let Some(known) = self.solved(claim).or_else(|| self.settled(*self.numbers.get(&claim)?)) {
             return Ok(known);
         }

@@ -5,7 +5,7 @@ use ludex_game::formula::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claim, Opening, Order, Search, Status};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::Leg;
 
 /// The work that may go into making a proof short.
@@ -15,7 +15,7 @@ const POLISH: usize = 1 << 15;
 type Child = (Claim, Vec<Leg>);
 
 pub struct Proof<'a> {
-    checker: &'a Checker,
+    checker: &'a ModelChecker,
     search: Search,
     truth: bool,
     pub root: Claim,
@@ -32,7 +32,12 @@ pub struct Sequel {
 
 impl<'a> Proof<'a> {
     /// Shows that the formula has the truth value that it does, unless that takes more work than `most`.
-    pub fn find(checker: &'a Checker, formula: &Formula, position: &[u64], most: usize) -> Result<Option<Proof<'a>>> {
+    pub fn find(
+        checker: &'a ModelChecker,
+        formula: &Formula,
+        position: &[u64],
+        most: usize,
+    ) -> Result<Option<Proof<'a>>> {
         let truth = checker.truth_at(formula, position)?;
         let mut search = Search { goal: Some(truth.into()), ..checker.guided_search(formula)? };
         let (mut allowance, mut order) = (POLISH, Order::ShallowFirst);

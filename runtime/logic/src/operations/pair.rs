@@ -9,7 +9,7 @@ use ludex_game::{Actor, Game, Info, Information, Move, Player, PlayerSet, Ration
 
 use super::translation::Translation;
 use super::{append_view, within};
-use crate::{Checker, Unfolded};
+use crate::{ModelChecker, Unfolded};
 
 const SIDES: [&str; 2] = ["left", "right"];
 
@@ -23,7 +23,7 @@ pub enum Operation {
 /// One of the two games.
 pub struct Part {
     /// It has the game, in which players remember what they perceive, and the game's propositions.
-    pub checker: Checker,
+    pub checker: ModelChecker,
     /// The length of a state without those memories.
     pub bare_words: usize,
 }

@@ -4,15 +4,15 @@
 //! pays what its last round does. Round `t` is then the last with probability `(1 - d) d^t`, so the expected payoff is
 //! the discounted average, and no position need hold a running total.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{ANOTHER_ROUND, Annotations, Caption, NO_MORE_ROUNDS, Past};
 use ludex_game::graph::StateSet;
 use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Turn};
+use parking_lot::Mutex;
 
 use super::{append_view, within};
-use crate::checker::lock;
 
 /// What stands for the move of a player who has made none. No game numbers a player's move this high.
 const NO_MOVE: u64 = u64::MAX;
@@ -73,12 +73,12 @@ impl Repeated {
 
     /// The records of the finished rounds, latest first.
     fn rounds(&self, state: &[u64]) -> impl Iterator<Item = Vec<u64>> {
-        let record = |past: u64| past.checked_sub(1).map(|number| lock(&self.pasts).state(number as u32).to_vec());
+        let record = |past: u64| past.checked_sub(1).map(|number| self.pasts.lock().state(number as u32).to_vec());
         std::iter::successors(record(state[self.past_word()]), move |later| record(later[self.past_word()]))
     }
 
     fn record(&self, round: &[u64]) -> Result<u64> {
-        Ok(u64::from(lock(&self.pasts).insert(&round[..=self.past_word()])?.0) + 1)
+        Ok(u64::from(self.pasts.lock().insert(&round[..=self.past_word()])?.0) + 1)
     }
 
     fn begin_round(&self, state: &mut [u64]) {

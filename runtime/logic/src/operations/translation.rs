@@ -1,9 +1,10 @@
 //! Renumbers the moves of a part by how they are written, so that moves of two games that read alike are one.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use ludex_game::constructed::Spellings;
 use ludex_game::{Game, Move};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 pub(super) struct Translation {
@@ -25,7 +26,7 @@ impl Translation {
         }
         let text = part.write_move(inner);
         let outer = self.spellings.number(&self.board.map_or(text.clone(), |board| format!("{board}({text})")));
-        let [outwards, inwards] = &mut *self.maps.write().unwrap_or_else(PoisonError::into_inner);
+        let [outwards, inwards] = &mut *self.maps.write();
         outwards.insert(inner, outer);
         inwards.insert(outer, inner);
         outer
@@ -37,6 +38,6 @@ impl Translation {
     }
 
     fn look_up(&self, direction: usize, made: Move) -> Option<Move> {
-        self.maps.read().unwrap_or_else(PoisonError::into_inner)[direction].get(&made).copied()
+        self.maps.read()[direction].get(&made).copied()
     }
 }

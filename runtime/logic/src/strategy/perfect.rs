@@ -7,7 +7,7 @@ use ludex_game::formula::{Behaviour, Conduct, Strategy};
 use ludex_game::graph::{Components, Graph, Position};
 use ludex_game::{Actor, Game, Move, Rational, Result, Turn};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::preference::{Tastes, Worth};
 
 /// The most choices, over all the equilibria, that are listed.
@@ -54,7 +54,7 @@ struct Odometer<'a> {
     outcomes: Vec<Arc<Outcome>>,
 }
 
-impl Checker {
+impl ModelChecker {
     /// The equilibria whose moves depend only on the position, in a game with one mover at a time and no cycle.
     pub fn subgame_perfect_equilibria(&self, position: &[u64]) -> Result<Vec<PerfectEquilibrium>> {
         let (game, limits) = (self.rules(), self.limits());

@@ -9,13 +9,13 @@ use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
 use rustc_hash::FxHashSet;
 
 use super::process::Process;
-use crate::Checker;
+use crate::ModelChecker;
 use crate::preference::{Tastes, Worth};
 
 /// A strategy with the checker that runs it.
 #[derive(Clone, Copy)]
 pub struct Follower<'a> {
-    pub checker: &'a Checker,
+    pub checker: &'a ModelChecker,
     pub strategy: &'a Strategy,
 }
 
@@ -77,7 +77,7 @@ impl Deviation {
     }
 }
 
-impl Checker {
+impl ModelChecker {
     /// The strategies in player order. There must be one for each player.
     pub fn profile<'a>(&'a self, strategies: &'a [Strategy]) -> Result<Vec<Follower<'a>>> {
         let follower = |(player, name): (Player, &String)| {

@@ -5,7 +5,7 @@ use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Checker;
+use crate::ModelChecker;
 use crate::hops::{Leg, write_legs};
 use crate::query::unless_faulty;
 
@@ -21,7 +21,7 @@ struct Case {
     action: usize,
 }
 
-impl Checker {
+impl ModelChecker {
     /// A declaration that acts as the strategy does in every play from the positions that keeps to it. If the game is
     /// small and the strategy total, it does so in all other plays too. Its tests tell apart only those positions.
     pub fn write_strategy(&self, strategy: &Strategy, from: &[&[u64]]) -> Result<String> {

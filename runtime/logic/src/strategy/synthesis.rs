@@ -1,15 +1,15 @@
 //! Finds a strategy that ensures a goal.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ludex_game::formula::{Behaviour, Conduct, FixedPoint, Formula, FormulaKind, Strategy, Variable};
 use ludex_game::graph::StateSet;
 use ludex_game::information::{Classes, knows_how};
 use ludex_game::{Game, Information, Move, Player, PlayerSet, Rational, Result, Turn};
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Checker;
-use crate::checker::lock;
+use crate::ModelChecker;
 use crate::hops::Leg;
 use crate::local::Proof;
 
@@ -48,7 +48,7 @@ struct UniformPlan {
 
 impl Behaviour for UniformPlan {
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
-        let class = lock(&self.classes).of(&*self.game, position, self.player)?;
+        let class = self.classes.lock().of(&*self.game, position, self.player)?;
         offers.extend(self.moves.get(&class).map(|made| (*made, Rational::ONE)));
         Ok(())
     }
@@ -62,7 +62,7 @@ pub fn can_end(player: Player, goal: &Formula) -> Result<Formula> {
     Ok(Formula::fixed_point(FixedPoint::Least, variable, body)?)
 }
 
-impl Checker {
+impl ModelChecker {
     /// A strategy under which every play from the position ends in the goal, if there is one. It has moves only where
     /// such plays go. Under hidden information it is uniform, and serves wherever the player may think they are.
     pub fn synthesise(&self, player: Player, goal: &Formula, position: &[u64]) -> Result<Option<Strategy>> {

@@ -7,7 +7,7 @@ use ludex_game::formula::{Formula, FormulaKind, Proposition, Verdict, Vocabulary
 use ludex_game::graph::Graph;
 use ludex_game::{Branch, Error, Game, Limits, Move, Random, Rational, Result, Steps, TableBuilder};
 
-use crate::{Checker, Solver};
+use crate::{ModelChecker, Solver};
 
 /// What a random game may have.
 #[derive(Clone, Copy, Default)]
@@ -89,7 +89,7 @@ impl Arena {
         payoffs.swap_remove(player)
     }
 
-    pub fn checker(&self) -> Checker {
+    pub fn checker(&self) -> ModelChecker {
         checker(self.game.clone(), self.vocabulary.clone())
     }
 
@@ -101,8 +101,8 @@ impl Arena {
     }
 }
 
-pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary) -> Checker {
-    Checker::new(game, vocabulary, Limits::default(), Arc::new(NoSolver))
+pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary) -> ModelChecker {
+    ModelChecker::new(game, vocabulary, Limits::default(), Arc::new(NoSolver))
 }
 
 pub fn proposition(judge: impl Fn(u64) -> Verdict + Send + Sync + 'static) -> Formula {

@@ -12,7 +12,7 @@ use super::naive::{FALSE, FAULT, Naive, TRUE, Truth, truth};
 use crate::local::{Order, Search};
 use crate::strategy::can_end;
 use crate::system::System;
-use crate::{Checker, Unfolded};
+use crate::{ModelChecker, Unfolded};
 
 fn answer(result: Result<bool>) -> Truth {
     result.map_or_else(
@@ -21,7 +21,7 @@ fn answer(result: Result<bool>) -> Truth {
     )
 }
 
-fn answers(checker: &Checker, formula: &Formula, arena: &Arena) -> Vec<Truth> {
+fn answers(checker: &ModelChecker, formula: &Formula, arena: &Arena) -> Vec<Truth> {
     (0..arena.size() as u64).map(|node| answer(checker.holds(formula, &[node]))).collect()
 }
 

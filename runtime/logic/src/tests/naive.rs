@@ -6,7 +6,7 @@ use ludex_game::formula::{
 use ludex_game::{Actor, PlayerSet, Turn};
 
 use super::arena::Arena;
-use crate::Checker;
+use crate::ModelChecker;
 
 /// Kleene's three values, in the order of their truth.
 pub type Truth = u8;
@@ -17,7 +17,7 @@ pub const TRUE: Truth = 2;
 pub struct Naive<'a> {
     arena: &'a Arena,
     /// Patterns ask for an oracle, though these never use it.
-    unused: Checker,
+    unused: ModelChecker,
     values: Vec<(Variable, Vec<Truth>)>,
 }
 

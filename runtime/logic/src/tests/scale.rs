@@ -8,7 +8,7 @@ use ludex_game::{Actor, Game, Info, Information, Move, PlayerSet, Rational, Resu
 use pretty_assertions::assert_eq;
 
 use super::arena::{checker, proposition};
-use crate::Checker;
+use crate::ModelChecker;
 use crate::strategy::can_end;
 
 /// One player appends digits to a number, from 1, until it reaches `limit`. With one digit it just counts.
@@ -19,7 +19,7 @@ struct Digits {
     steps_made: AtomicUsize,
 }
 
-fn digits(base: u64, limit: u64) -> (Checker, Arc<Digits>) {
+fn digits(base: u64, limit: u64) -> (ModelChecker, Arc<Digits>) {
     let (players, used_bits) = (vec!["me".to_string()], vec![u64::MAX]);
     let (scoring, information) = (Scoring::Winners, Information::Perfect);
     let info = Info { players, used_bits, scoring, information, chance: false, simultaneous: false };

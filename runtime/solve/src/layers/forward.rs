@@ -1,13 +1,12 @@
 //! Finds each layer from the one before.
 
-use std::sync::Mutex;
-
 use ludex_game::Result;
 use ludex_game::graph::hash_state;
+use parking_lot::Mutex;
 
 use super::grade::Grade;
 use super::table::Table;
-use super::{BATCH_WORDS, Context, Expansion, Layer, lock, shard_of};
+use super::{BATCH_WORDS, Context, Expansion, Layer, shard_of};
 use crate::width::{by_width, width};
 
 /// Which positions a sweep can recognise when it meets them again.
@@ -80,7 +79,7 @@ impl<'a> Sweep<'a> {
             visit(&mut layer);
             for (states, shard) in layer.shards.iter_mut().zip(&self.shards) {
                 states.clear();
-                std::mem::swap(states, &mut lock(shard).fresh);
+                std::mem::swap(states, &mut shard.lock().fresh);
             }
             layer.batch = (BATCH_WORDS * (size / root.len()) / (successor_words + size)).max(1);
             growth = (layer.words() as f64 / size as f64).min(4.0);
@@ -90,7 +89,7 @@ impl<'a> Sweep<'a> {
 
     fn forget(&mut self, expected: usize) -> Result<()> {
         let Context { root, limits, shards, .. } = *self.context;
-        let reset = |shard: &mut Mutex<Shard>| lock(shard).seen.reset(expected / shards, 2.5, root, limits);
+        let reset = |shard: &mut Mutex<Shard>| shard.lock().seen.reset(expected / shards, 2.5, root, limits);
         self.context.workers.each(expected > BATCH_WORDS, &mut self.shards, reset)
     }
 
@@ -131,7 +130,7 @@ impl Scratch {
         for number in (self.first_shard..shards.len()).chain(0..self.first_shard) {
             let outbox = &mut self.outboxes[number];
             if !outbox.is_empty() {
-                let Shard { seen, fresh } = &mut *lock(&shards[number]);
+                let Shard { seen, fresh } = &mut *shards[number].lock();
                 seen.insert::<WORDS>(outbox, root, fresh, context.limits)?;
                 outbox.clear();
             }

@@ -6,10 +6,9 @@ pub(crate) mod grade;
 mod table;
 pub mod verdict;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use ludex_game::graph::Workers;
 use ludex_game::{Game, Limits, Outline, Result};
+use parking_lot::Mutex;
 
 pub(crate) use backward::solve;
 use forward::{Memory, Sweep};
@@ -83,10 +82,10 @@ impl<'a> Context<'a> {
         work: impl Fn(B, &mut S) -> Result<()> + Sync,
     ) -> Result<()> {
         let queue = Mutex::new(Some(batches));
-        let take = || lock(&queue).as_mut()?.next();
+        let take = || queue.lock().as_mut()?.next();
         let threads = if parallel { scratch.len() } else { 1 };
         self.workers.each(parallel, &mut scratch[..threads], |scratch| {
-            std::iter::from_fn(take).try_for_each(|batch| work(batch, scratch)).inspect_err(|_| *lock(&queue) = None)
+            std::iter::from_fn(take).try_for_each(|batch| work(batch, scratch)).inspect_err(|_| *queue.lock() = None)
         })
     }
 }
@@ -102,8 +101,4 @@ struct Expansion {
 #[inline(always)]
 fn shard_of(hash: u64, shards: usize) -> usize {
     hash as usize & (shards - 1)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,9 +5,10 @@
 
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
@@ -51,12 +52,12 @@ impl Line {
     }
 
     fn send(&self, kind: u8, contents: &[u8]) {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let _writing = self.writing.lock();
         self.write_frame(kind, contents);
     }
 
     pub fn show_life(&self) {
-        if let Ok(_writing) = self.writing.try_lock() {
+        if let Some(_writing) = self.writing.try_lock() {
             self.write_frame(DATA, &[]);
         }
     }

@@ -5,10 +5,11 @@
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Result};
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::budget::Budget;
 use crate::errors::{unreadable, unwritable};
@@ -134,7 +135,7 @@ impl Spool {
     }
 
     fn stock(&self) -> MutexGuard<'_, Stock> {
-        self.stock.lock().unwrap_or_else(PoisonError::into_inner)
+        self.stock.lock()
     }
 }
 

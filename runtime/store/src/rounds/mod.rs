@@ -11,10 +11,11 @@ mod lookup;
 mod scatter;
 mod waves;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use ludex_game::graph::Workers;
 use ludex_game::{Game, Limits, Outline, Result, Steps, Turn};
+use parking_lot::Mutex;
 
 use crate::budget::Budget;
 use crate::cluster::Alarm;
@@ -79,7 +80,7 @@ impl Context<'_> {
     ) -> Result<()> {
         let mut scratch: Vec<_> = (0..self.budget.lanes.min(parts.len())).map(|_| Apart(S::default())).collect();
         let waiting = Mutex::new(Some(parts.iter_mut().enumerate()));
-        let lock = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || waiting.lock();
         self.workers.each(true, &mut scratch, |Apart(scratch)| {
             let mut taken = std::iter::from_fn(|| lock().as_mut()?.next());
             taken.try_for_each(|(number, part)| work(number, part, scratch)).inspect_err(|_| *lock() = None)

@@ -13,7 +13,7 @@ use tempfile::tempdir;
 use super::maze::{ACYCLIC, Maze, Shape};
 use super::{assert_fails, check_store, contents, in_memory, run};
 use crate::cluster::{Peers, Terms, meet};
-use crate::{Cluster, Venue};
+use crate::{Cluster, Placement};
 
 const TIES: Ties = Ties::Pessimistic;
 
@@ -38,7 +38,7 @@ fn two_and_three_processes_give_the_answers_of_one() {
         let store = (seed % 3 > 0).then(|| folder.path().to_owned());
         let answers = together(2 + seed as usize / 4, |cluster| {
             let lanes = 1 + cluster.process % 2;
-            run(&maze(), &Venue { store: store.clone(), cluster: Some(cluster) }, lanes, Some(TIES)).unwrap()
+            run(&maze(), &Placement { store: store.clone(), cluster: Some(cluster) }, lanes, Some(TIES)).unwrap()
         });
         answers.iter().for_each(|answer| assert_eq!(*answer, expected, "seed {seed}"));
         store.inspect(|folder| check_store(maze(), folder, TIES).unwrap());
@@ -52,7 +52,7 @@ fn one_that_stops_stops_the_others_and_all_resume() {
         together(3, |cluster| {
             let maze = Maze::new(0, Shape::Placing, 1);
             maze.fuel.store(if cluster.process == 1 { fuel } else { i64::MAX }, Ordering::Relaxed);
-            run(&maze, &Venue { store: Some(folder.to_owned()), cluster: Some(cluster) }, 1, ties)
+            run(&maze, &Placement { store: Some(folder.to_owned()), cluster: Some(cluster) }, 1, ties)
         })
     };
     assert!(attempt(whole.path(), i64::MAX, Some(TIES)).iter().all(Result::is_ok));

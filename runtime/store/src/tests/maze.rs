@@ -1,9 +1,9 @@
 //! Random games whose positions are numbers of 16 bits, laid out in several ways.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use ludex_game::{Actor, Game, Info, Information, Limits, Move, PlayerSet, Random, Rational, Result, Scoring, Turn};
+use parking_lot::Mutex;
 
 use crate::{Description, Field, Layout};
 
@@ -117,7 +117,7 @@ impl Game for Maze {
         if self.fuel.fetch_sub(1, Ordering::Relaxed) == 0 {
             self.limits.interrupt();
         }
-        self.on_step.lock().unwrap().iter().for_each(|act| act());
+        self.on_step.lock().iter().for_each(|act| act());
         next.fill(0);
         self.addresses().for_each(|(bit, address)| next[address / 64] |= (step[0].0 >> bit & 1) << (address % 64));
         Ok(())

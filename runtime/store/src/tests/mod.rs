@@ -17,7 +17,7 @@ use maze::Maze;
 use pretty_assertions::assert_eq;
 
 use crate::budget::Budget;
-use crate::{Database, Job, Venue};
+use crate::{Database, Job, Placement};
 
 fn tiny(lanes: usize) -> Budget {
     Budget {
@@ -34,10 +34,10 @@ fn tiny(lanes: usize) -> Budget {
 }
 
 /// Counts if there is no rule for ties.
-fn run(maze: &Maze, venue: &Venue, lanes: usize, ties: Option<Ties>) -> Result<(u64, Option<Answer>)> {
+fn run(maze: &Maze, placement: &Placement, lanes: usize, ties: Option<Ties>) -> Result<(u64, Option<Answer>)> {
     let (limits, description) = (&maze.limits, maze.description());
     limits.set_threads(lanes);
-    let mut job = Job::new(maze, maze.start(), limits).at(venue, &description);
+    let mut job = Job::new(maze, maze.start(), limits).at(placement, &description);
     job.budget = Some(tiny(lanes));
     match ties {
         Some(ties) => job.solve(ties).map(|answer| (answer.positions.unwrap(), Some(answer))),
@@ -45,8 +45,8 @@ fn run(maze: &Maze, venue: &Venue, lanes: usize, ties: Option<Ties>) -> Result<(
     }
 }
 
-fn stored_in(folder: &Path) -> Venue {
-    Venue { store: Some(folder.to_owned()), cluster: None }
+fn stored_in(folder: &Path) -> Placement {
+    Placement { store: Some(folder.to_owned()), cluster: None }
 }
 
 fn in_memory(maze: &Maze, ties: Ties) -> (u64, Option<Answer>) {

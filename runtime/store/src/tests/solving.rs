@@ -6,7 +6,7 @@ use pretty_assertions::assert_eq;
 
 use super::maze::{ACYCLIC, Maze, Shape};
 use super::{assert_fails, check_store, in_memory, run, stored_in, tiny};
-use crate::{Job, Venue};
+use crate::{Job, Placement};
 
 #[test]
 fn every_kind_of_game_has_the_values_of_backward_induction() {
@@ -14,10 +14,10 @@ fn every_kind_of_game_has_the_values_of_backward_induction() {
         let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][seed as usize / 4 % 3];
         let maze = Maze::new(seed, ACYCLIC[seed as usize % 4], 1 + seed as usize % 3);
         let (expected, folder) = (in_memory(&maze, ties), tempfile::tempdir().unwrap());
-        let venue = if seed % 5 < 2 { Venue::default() } else { stored_in(folder.path()) };
-        assert_eq!(run(&maze, &venue, 1, None).unwrap().0, expected.0, "seed {seed}");
-        assert_eq!(run(&maze, &venue, 1 + seed as usize % 2, Some(ties)).unwrap(), expected, "seed {seed}");
-        if venue.store.is_some() {
+        let placement = if seed % 5 < 2 { Placement::default() } else { stored_in(folder.path()) };
+        assert_eq!(run(&maze, &placement, 1, None).unwrap().0, expected.0, "seed {seed}");
+        assert_eq!(run(&maze, &placement, 1 + seed as usize % 2, Some(ties)).unwrap(), expected, "seed {seed}");
+        if placement.store.is_some() {
             check_store(maze, folder.path(), ties).unwrap();
         }
     }
@@ -28,8 +28,8 @@ fn a_game_with_a_cycle_is_counted_but_not_solved() {
     for earlier in [0, 4000] {
         let maze = Maze::new(0, Shape::Returning(earlier), 1);
         let positions = ludex_solve::count_positions(&maze, maze.start(), &maze.limits).unwrap();
-        assert_eq!(run(&maze, &Venue::default(), 1, None).unwrap().0, positions);
-        assert_fails(run(&maze, &Venue::default(), 1, Some(Ties::default())), "this play never ends: ");
+        assert_eq!(run(&maze, &Placement::default(), 1, None).unwrap().0, positions);
+        assert_fails(run(&maze, &Placement::default(), 1, Some(Ties::default())), "this play never ends: ");
         // Without the first look, it is the ordering that finds the cycle.
         let mut job = Job::new(&maze, maze.start(), &maze.limits);
         job.budget = Some(tiny(1));

@@ -120,13 +120,13 @@ fn a_folder_that_is_not_free_is_left_alone() {
 fn a_full_disk_loses_nothing() {
     let maze = Maze::new(0, Shape::Placing, 1);
     let (expected, folder) = (contents(store_of(&maze).path()), tempdir().unwrap());
-    let venue = stored_in(folder.path());
-    run(&maze, &venue, 1, None).unwrap();
+    let placement = stored_in(folder.path());
+    run(&maze, &placement, 1, None).unwrap();
     // The disk fills up during the run, at the first table that the finished store needs.
     let table = folder.path().join(expected.keys().find(|name| name.ends_with("table")).unwrap());
-    *maze.on_step.lock().unwrap() = Some(Box::new(move || drop(std::os::unix::fs::symlink("/dev/full", &table))));
-    assert_fails(run(&maze, &venue, 1, Some(TIES)), "the disk is full");
-    *maze.on_step.lock().unwrap() = None;
-    run(&maze, &venue, 1, Some(TIES)).unwrap();
+    *maze.on_step.lock() = Some(Box::new(move || drop(std::os::unix::fs::symlink("/dev/full", &table))));
+    assert_fails(run(&maze, &placement, 1, Some(TIES)), "the disk is full");
+    *maze.on_step.lock() = None;
+    run(&maze, &placement, 1, Some(TIES)).unwrap();
     assert!(contents(folder.path()) == expected);
 }

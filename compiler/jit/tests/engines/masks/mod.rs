@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ludex_game::{Game, Limits, Random, Rational, Steps, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 use ludex_jit::masks::MaskedGame;
-use ludex_optimise::{Node, Operand, Plan};
+use ludex_optimise::{Operand, Plan, WordOperation};
 use pretty_assertions::assert_eq;
 
 use crate::compare::compare;
@@ -91,9 +91,9 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
     let masks = plan.menus().flat_map(|menu| menu.masks.iter().copied());
     let tests = plan.phases.iter().flat_map(|phase| [phase.over, phase.ending.winners]);
     for node in plan.words.needed(masks.chain(tests)) {
-        note("lookup", matches!(node, Node::Lookup(..)));
-        note("bit count", matches!(node, Node::CountOnes(_)));
-        note("shared test", matches!(node, Node::Select(..)));
+        note("lookup", matches!(node, WordOperation::Lookup(..)));
+        note("bit count", matches!(node, WordOperation::CountOnes(_)));
+        note("shared test", matches!(node, WordOperation::Select(..)));
     }
     note("payoffs", plan.has_payoffs);
     for flood in &plan.words.floods {

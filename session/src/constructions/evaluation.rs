@@ -1,0 +1,316 @@
+//! The evaluation game, in which `verifier` and `falsifier` take a formula apart until an atom decides between them.
+
+use std::sync::{Arc, OnceLock};
+
+use ludex_check::{Among, ClaimId, Evaluation, Evaluator, Form, Leaf, Place};
+use ludex_game::constructed::Caption;
+use ludex_game::formula::Oracle;
+use ludex_game::{Actor, Error, Limits, Move, Play, Player, PlayerSet, Result, Steps};
+use ludex_ir::{Local, Type, Value};
+use ludex_logic::games::{Method, Rules, Situation, Subject, name_part, name_world};
+use rustc_hash::FxHashSet;
+
+use crate::Engine;
+use crate::analyses::Analyses;
+use crate::stage::Stage;
+
+const VERIFIER: Player = 0;
+const FALSIFIER: Player = 1;
+
+pub struct EvaluationGame {
+    formula: Arc<Evaluation>,
+    evaluator: Evaluator,
+    subject: Option<Subject>,
+    method: Method,
+    /// Set once the whole formula is known to have a truth value.
+    is_sound: OnceLock<()>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Dispute {
+    claim: ClaimId,
+    /// Whether the players have swapped roles, so that falsifier defends the claim.
+    swapped: bool,
+    assignment: Vec<(Local, Value)>,
+    /// Absent without a model, and until falsifier has picked one of several actual worlds.
+    world: Option<Vec<u64>>,
+    /// At `can_step`, the moves that the coalition has chosen for a simultaneous step.
+    committed: Option<Vec<Move>>,
+}
+
+pub enum Choice {
+    Phrase(String),
+    /// A phrase that is to end with this world's name.
+    Toward(String, Vec<u64>),
+}
+
+type Options = Vec<(Choice, Dispute)>;
+
+impl Dispute {
+    fn at(&self, claim: ClaimId) -> Dispute {
+        Dispute { claim, committed: None, ..self.clone() }
+    }
+
+    fn moved(&self, claim: ClaimId, world: &[u64]) -> Dispute {
+        Dispute { world: Some(world.to_vec()), ..self.at(claim) }
+    }
+
+    fn chooser(&self, universal: bool) -> Player {
+        if universal == self.swapped { VERIFIER } else { FALSIFIER }
+    }
+}
+
+impl EvaluationGame {
+    pub fn new(formula: Arc<Evaluation>, stage: Option<&Stage>, engine: Engine, limits: &Limits) -> EvaluationGame {
+        let alone = || Evaluator::new(None, Arc::new(Analyses::new(engine, limits.clone())), limits.clone());
+        let evaluator = stage.map_or_else(alone, |stage| stage.evaluator().clone());
+        let method = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
+            (Some(_), _) => Method::Undetermined,
+            (_, true) => Method::Parity,
+            _ => Method::Pursuit(VERIFIER),
+        };
+        EvaluationGame { formula, evaluator, subject: stage.map(super::subject), method, is_sound: OnceLock::new() }
+    }
+
+    fn form(&self, dispute: &Dispute) -> &Form {
+        &self.formula.claims.parts[dispute.claim].form
+    }
+
+    fn place<'a>(&'a self, dispute: &'a Dispute) -> Option<Place<'a>> {
+        Some((dispute.world.as_deref()?, &self.subject.as_ref()?.checker))
+    }
+
+    fn value(&self, leaf: &Leaf, dispute: &Dispute) -> Result<Value> {
+        self.evaluator.leaf_value(leaf, &dispute.assignment, self.place(dispute))
+    }
+
+    /// A player may pass over a guard, as in `c in Cell and board[c] == p`, to a part that fails. If the formula as a
+    /// whole has a truth value then that part cannot matter, and counts as false.
+    fn excuse(&self, error: Error) -> Result<()> {
+        // The state of a fault is a world, which must not be looked for among the positions of this game.
+        let outside = |error: Error| Error::from(error.into_diagnostic());
+        if !error.is_fault() {
+            return Err(outside(error));
+        }
+        if self.is_sound.get().is_none() {
+            let start = self.opening();
+            let mut starts: Vec<_> = self.actual_worlds().iter().map(|world| start.moved(start.claim, world)).collect();
+            starts.extend(starts.is_empty().then_some(start));
+            starts.iter().try_for_each(|start| self.value(&self.formula.whole, start).map(drop)).map_err(outside)?;
+            self.is_sound.get_or_init(|| ());
+        }
+        Ok(())
+    }
+
+    fn actual_worlds(&self) -> &[Vec<u64>] {
+        self.subject.as_ref().map_or(&[], |subject| &subject.current)
+    }
+
+    fn opening(&self) -> Dispute {
+        Dispute { claim: self.formula.root, swapped: false, assignment: Vec::new(), world: None, committed: None }
+    }
+
+    /// Passes the forms at which nobody has anything to do. It stops at a value that fails.
+    fn settled(&self, mut dispute: Dispute) -> Result<Dispute> {
+        loop {
+            dispute.claim = match self.form(&dispute) {
+                Form::Not(part) => {
+                    dispute.swapped ^= true;
+                    *part
+                }
+                Form::FixedPoint(body) => *body,
+                Form::Let { variable, value, body } => match self.value(value, &dispute) {
+                    Ok(value) => {
+                        dispute.assignment.push((*variable, value));
+                        *body
+                    }
+                    Err(error) => return self.excuse(error).map(|()| dispute),
+                },
+                _ => return Ok(dispute),
+            };
+        }
+    }
+
+    /// Whether the choice is the attacker's, and what there is to choose.
+    fn options(&self, dispute: &Dispute) -> Result<(bool, Options)> {
+        let choose = |what: String, next: Dispute| (Choice::Phrase(format!("choose {what}")), next);
+        Ok(match (self.form(dispute), self.place(dispute)) {
+            (Form::Atom(atom), _) => (self.value(atom, dispute)?.is_true(), Vec::new()),
+            (Form::Junction { universal, among, parts }, _) => {
+                let name = |place: usize| match among {
+                    Among::Operands => name_part(if *universal { "conjunct" } else { "disjunct" }, place, parts.len()),
+                    Among::Programs => name_part("program", place, parts.len()),
+                    Among::Repetitions => ["to stop", "to go on"][place].to_string(),
+                };
+                (
+                    *universal,
+                    parts.iter().enumerate().map(|(place, part)| choose(name(place), dispute.at(*part))).collect(),
+                )
+            }
+            (Form::Implies(premise, conclusion), _) => {
+                let denial = Dispute { swapped: !dispute.swapped, ..dispute.at(*premise) };
+                let conclusion = choose("the conclusion".to_string(), dispute.at(*conclusion));
+                (false, vec![choose("the premise".to_string(), denial), conclusion])
+            }
+            (Form::Quantified { universal, name, variable, domain, body, .. }, _) => {
+                let (members, mut seen) = (self.value(domain, dispute)?, FxHashSet::default());
+                let instances = members.parts().iter().filter(|member| seen.insert(*member)).map(|member| {
+                    let mut next = dispute.at(*body);
+                    next.assignment.push((*variable, member.clone()));
+                    choose(format!("{name} = {}", self.write_member(member, domain)), next)
+                });
+                (*universal, instances.collect())
+            }
+            (Form::Variable(recurrence), _) => {
+                let mut next = dispute.at(recurrence.binder);
+                next.assignment.truncate(recurrence.variables);
+                (false, vec![(Choice::Phrase(format!("return to {}", recurrence.name)), next)])
+            }
+            (Form::Modal { universal, program, after }, Some(place)) => {
+                (*universal, self.runs(program, *after, dispute, place)?)
+            }
+            (Form::CanStep { who, after }, Some(place)) => {
+                self.steps(self.value(who, dispute)?.players(), *after, dispute, place)?
+            }
+            _ => (false, Vec::new()),
+        })
+    }
+
+    fn write_member(&self, member: &Value, domain: &Leaf) -> String {
+        member.write_with(domain.ty().element().unwrap_or(&Type::Never), &|value, ty| match (value, &self.subject) {
+            (Value::Move(made), Some(subject)) => subject.checker.game().write_move(*made),
+            _ => format!("a {ty}"),
+        })
+    }
+
+    /// A way that leads to several worlds, such as `alike(p)`, is named with its target.
+    fn runs(&self, program: &Leaf, after: ClaimId, dispute: &Dispute, place: Place) -> Result<Options> {
+        let (checker, game) = (ludex_logic::ModelChecker::behind(place.1), place.1.game());
+        let program = self.evaluator.leaf_program(program, &dispute.assignment, place)?;
+        let runs = checker.play(&program, &[place.0.to_vec()])?.arrivals.into_iter().map(|arrival| {
+            let (steps, next) = (arrival.route.steps(&*game), dispute.moved(after, &arrival.position));
+            let phrase = format!("follow {}", if steps.is_empty() { "skip".to_string() } else { steps.join("; ") });
+            (
+                if arrival.route.play().is_some() {
+                    Choice::Phrase(phrase)
+                } else {
+                    Choice::Toward(phrase + " to", arrival.position)
+                },
+                next,
+            )
+        });
+        Ok(runs.collect())
+    }
+
+    /// The coalition's defender picks its moves, and then the attacker picks those of everyone else.
+    fn steps(
+        &self,
+        coalition: PlayerSet,
+        after: ClaimId,
+        dispute: &Dispute,
+        (world, oracle): Place,
+    ) -> Result<(bool, Options)> {
+        let (game, mut steps) = (oracle.game(), Steps::default());
+        game.steps(world, &mut steps)?;
+        let is_member = |actor: &Actor| matches!(actor, Actor::Player(player) if coalition.contains(*player));
+        let members: Vec<_> = steps.turn.actors().map(|actor| is_member(&actor)).collect();
+        let share = |step: &[Move]| {
+            step.iter().zip(&members).filter(|(_, own)| **own).map(|(made, _)| *made).collect::<Vec<_>>()
+        };
+        let (some, all) = (members.contains(&true), !members.contains(&false));
+        if some && !all && dispute.committed.is_none() {
+            let mut seen = FxHashSet::default();
+            let shares = steps.iter().map(|(step, _)| share(step)).filter(|share| seen.insert(share.clone()));
+            let commit = |share: Vec<Move>| {
+                let moves: Vec<_> = share.iter().map(|made| game.write_move(*made)).collect();
+                (
+                    Choice::Phrase(format!("commit to {}", moves.join(" & "))),
+                    Dispute { committed: Some(share), ..dispute.clone() },
+                )
+            };
+            return Ok((false, shares.map(commit).collect()));
+        }
+        let open = steps
+            .iter()
+            .filter(|(step, _)| dispute.committed.as_ref().is_none_or(|committed| *committed == share(step)));
+        let follow = |(step, next): (&[Move], &[u64])| {
+            (
+                Choice::Phrase(format!("follow {}", Play(vec![step.to_vec()]).write(&*game, world))),
+                dispute.moved(after, next),
+            )
+        };
+        Ok((!all, open.map(follow).collect()))
+    }
+
+    fn name(&self, world: &[u64]) -> Result<String> {
+        self.subject.as_ref().map_or(Ok(String::new()), |subject| name_world(subject, world))
+    }
+}
+
+impl Rules for EvaluationGame {
+    type Position = Dispute;
+    type Choice = Choice;
+
+    fn method(&self) -> Method {
+        self.method
+    }
+
+    fn start(&self) -> Result<Dispute> {
+        match self.actual_worlds() {
+            [] => self.settled(self.opening()),
+            [only] => self.settled(self.opening().moved(self.formula.root, only)),
+            _ => Ok(self.opening()),
+        }
+    }
+
+    fn situation(&self, dispute: &Dispute) -> Result<Situation<Choice, Dispute>> {
+        let (universal, options) = if dispute.world.is_none() && self.subject.is_some() {
+            let pick = |world: &Vec<u64>| {
+                (Choice::Toward("start at".to_string(), world.clone()), dispute.moved(dispute.claim, world))
+            };
+            (true, self.actual_worlds().iter().map(pick).collect())
+        } else {
+            self.options(dispute).or_else(|error| self.excuse(error).map(|()| (false, Vec::new())))?
+        };
+        let options = options.into_iter().map(|(choice, next)| Ok((choice, self.settled(next)?)));
+        Ok(Situation { mover: dispute.chooser(universal), options: options.collect::<Result<_>>()? })
+    }
+
+    fn write(&self, _dispute: &Dispute, choice: &Choice) -> Result<String> {
+        match choice {
+            Choice::Phrase(phrase) => Ok(phrase.clone()),
+            Choice::Toward(phrase, world) => Ok(format!("{phrase} {}", self.name(world)?)),
+        }
+    }
+
+    fn caption(&self, dispute: &Dispute) -> Result<Caption> {
+        let parts = &self.formula.claims.parts;
+        let mut lines = vec![("defender".to_string(), ["verifier", "falsifier"][dispute.chooser(false)].to_string())];
+        for (bound, value) in &dispute.assignment {
+            lines.extend(parts.iter().find_map(|part| match &part.form {
+                Form::Quantified { name, variable, domain, .. } if variable == bound => {
+                    Some((name.clone(), self.write_member(value, domain)))
+                }
+                _ => None,
+            }));
+        }
+        lines.extend(
+            dispute.world.as_ref().map(|world| self.name(world)).transpose()?.map(|name| ("world".to_string(), name)),
+        );
+        Ok(Caption { focus: Some(parts[dispute.claim].span), lines })
+    }
+
+    /// Outer variables weigh more, and one favours whoever defends a `nu` or attacks a `mu`.
+    fn priority(&self, dispute: &Dispute) -> u64 {
+        let Form::Variable(recurrence) = self.form(dispute) else { return 0 };
+        let height = self.formula.claims.parts.len() - recurrence.depth;
+        (2 * height + dispute.chooser(!recurrence.is_greatest)) as u64
+    }
+
+    fn masked(&self, dispute: &Dispute) -> Option<Dispute> {
+        let Form::Quantified { hidden, .. } = self.form(dispute) else { return None };
+        let mut masked = dispute.clone();
+        masked.assignment.retain(|(variable, _)| !hidden.contains(variable));
+        (!hidden.is_empty()).then_some(masked)
+    }
+}

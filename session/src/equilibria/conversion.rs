@@ -1,0 +1,80 @@
+//! Writes the game in use in another format, for `ludex convert`.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_equilibria::NormalForm;
+use ludex_formats::{Export, pgsolver};
+use ludex_game::formula::Oracle;
+use ludex_game::information::Tree;
+use ludex_game::{Game, Limits, Result};
+use ludex_logic::ModelChecker;
+
+use crate::logic::parity;
+use crate::{Outcome, ParityFile, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Ludex source with a `tree` or a `matrix`.
+    Source,
+    GambitTree,
+    GambitMatrix,
+    Parity,
+}
+
+impl Session {
+    /// The text of a file that holds the game from the current position.
+    pub fn convert(&self, format: Format) -> Outcome<String> {
+        let stage = self.stage()?;
+        let name = stage.instance.name.split('(').next().unwrap_or_default();
+        match format {
+            Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&stage.checker, export.tree)?))),
+            Format::GambitTree => self.export(|export, _| Ok(export.to_efg())),
+            Format::GambitMatrix => {
+                self.export(|export, limits| export.to_nfg().map_or_else(|| self.flatten(export, limits), Ok))
+            }
+            Format::Parity => Ok(pgsolver::write(&self.at_position(parity::from_game)?)),
+        }
+    }
+
+    fn export(&self, write: impl FnOnce(Export, &Limits) -> Result<String>) -> Outcome<String> {
+        let title = &self.stage()?.instance.name;
+        self.on_tree(|game, tree, limits| {
+            let labels = tree.sets().iter().map(|set| self.set_label(tree.state(set.first_node)).unwrap_or_default());
+            write(Export { title, game, tree, set_names: &labels.map(str::to_owned).collect::<Vec<_>>() }, limits)
+        })
+    }
+
+    /// The reduced normal form as an `.nfg` file.
+    fn flatten(&self, export: Export, limits: &Limits) -> Result<String> {
+        let Export { game, tree, .. } = export;
+        let form = NormalForm::reduced(tree, limits)?;
+        let names = |player| form.names(game, tree, player).iter().map(|name| name.replace('`', "")).collect();
+        let game = &form.to_table(tree.players(), names);
+        let tree = &Tree::new(game, game.start(), limits)?;
+        let loss = "a matrix cannot hold the order of moves, so the file has the reduced normal form";
+        self.listener.warn(&Diagnostic::warning(loss));
+        Ok(Export { game, tree, ..export }.to_nfg().expect("a normal form is a matrix"))
+    }
+}
+
+/// The text of a file that holds a whole parity game.
+pub fn convert_parity(file: &ParityFile, format: Format) -> Outcome<String> {
+    match format {
+        Format::Source => Ok(parity::to_source(file)),
+        Format::Parity => Ok(pgsolver::write(file)),
+        Format::GambitTree | Format::GambitMatrix => {
+            let error = Diagnostic::error("the plays of a parity game never end, so Gambit's formats cannot hold it");
+            Err(error.note("convert it to .game or .pg").into())
+        }
+    }
+}
+
+/// The nodes in order, each with the propositions that hold there.
+fn marks<'a>(checker: &'a ModelChecker, tree: &Tree) -> Result<Vec<(usize, &'a str)>> {
+    let mut marks = Vec::new();
+    for node in tree.nodes().filter(|&node| tree.begins_step(node)) {
+        for (name, proposition) in &checker.vocabulary().propositions {
+            marks.extend(checker.holds(proposition, tree.state(node))?.then_some((node, name.as_str())));
+        }
+    }
+    Ok(marks)
+}

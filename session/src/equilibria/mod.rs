@@ -1,0 +1,66 @@
+//! Joins the equilibrium solvers to calls and commands.
+
+pub(crate) mod calls;
+mod conversion;
+mod listing;
+pub(crate) mod profiles;
+pub(crate) mod programs;
+pub(crate) mod solving;
+mod tables;
+
+use std::sync::Arc;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_equilibria::IndexedTree;
+use ludex_game::formula::{Conduct, Oracle, Strategy};
+use ludex_game::information::{Tree, check_moves, require_subgame};
+use ludex_game::{Game, Limits, Player, Rational, Result};
+use ludex_logic::ModelChecker;
+
+pub use conversion::{Format, convert_parity};
+pub use listing::{Choice, ListedEquilibrium, Listing};
+pub use tables::{Advice, Elimination, Matrix, RemovedStrategy};
+
+use crate::{Outcome, Session};
+
+/// The tree of plays from a position that starts a subgame.
+fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
+    require_subgame(game, position, limits)?;
+    Tree::new(game, position, limits)
+}
+
+/// [`subgame`], for work that needs ends to have payoffs.
+fn subgame_with_payoffs(checker: &ModelChecker, position: &[u64], limits: &Limits) -> Result<Tree> {
+    require_payoffs(checker)?;
+    subgame(&*checker.game(), position, limits)
+}
+
+pub(crate) fn require_payoffs(checker: &ModelChecker) -> Result<()> {
+    if checker.game().info().players.is_empty() {
+        return Err(Diagnostic::error("this needs players, and the game has none").into());
+    }
+    if crate::logic::preferred::has_preferences(checker) {
+        let error = Diagnostic::error("this needs payoffs, but the game has `prefers` instead");
+        return Err(error
+            .note("under perfect information, use `best` or `nash(pure = true, subgame_perfect = true)`")
+            .into());
+    }
+    Ok(())
+}
+
+fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {
+    Strategy { name: name.to_owned(), player, conduct: Conduct::Found(indexed.behaviour(profile.clone(), player)) }
+}
+
+impl Session {
+    /// Fails if two positions that their mover confuses offer different moves.
+    pub fn check_moves(&self) -> Outcome<()> {
+        self.at_position(check_moves)
+    }
+
+    /// Runs work on the tree of plays from the one current position.
+    fn on_tree<T>(&self, work: impl FnOnce(&dyn Game, &Tree, &Limits) -> Result<T>) -> Outcome<T> {
+        let checker = &self.stage()?.checker;
+        self.at_position(|game, position, limits| work(game, &subgame_with_payoffs(checker, position, limits)?, limits))
+    }
+}

@@ -1,0 +1,69 @@
+//! Internal to Ludex: runs statements and commands, by joining the compiler to the solvers and the model checker.
+//!
+//! A [`Session`] reads sources through `loader`, has them checked, and runs their statements in `statements`. The game
+//! in use and its current positions are a `Stage`. A call such as `solve()` comes back from the evaluator to
+//! `analyses`, and the commands' questions are in `questions`.
+
+#![forbid(unsafe_code)]
+
+mod analyses;
+mod constructions;
+mod datum;
+mod drawing;
+mod dynamics;
+mod editing;
+mod embedding;
+mod encoding;
+mod engine;
+mod equilibria;
+mod failure;
+mod faults;
+mod journal;
+mod lines;
+mod loader;
+mod logic;
+mod omissions;
+mod origin;
+mod picture;
+mod playing;
+mod questions;
+mod refutation;
+mod session;
+mod solving;
+mod sources;
+mod stage;
+mod statements;
+mod stored;
+mod stuck;
+mod trail;
+
+pub use datum::Datum;
+pub use drawing::{DrawOptions, Drawn, View};
+pub use editing::real_path;
+pub use embedding::Place;
+pub use encoding::{Decoded, decode};
+pub use engine::Engine;
+pub use equilibria::{
+    Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy, convert_parity,
+};
+pub use failure::{Failure, Outcome};
+pub use lines::Lines;
+pub use logic::parity::SolvedParity;
+pub use ludex_equilibria::{Dominance, NashOptions};
+pub use ludex_formats::pgsolver::ParityFile;
+pub use ludex_pictures::Format as PictureFormat;
+pub use ludex_solve::{Extent, Ties};
+pub use ludex_stdlib::names as module_names;
+pub use ludex_store::Placement;
+pub use origin::Origin;
+pub use picture::{Grid, Offer, Picture, ShownVariable};
+pub use playing::{CONFIDENCE, Ending, Estimate, Hint, LONGEST_PLAY, MatchOptions, MatchResult, Scene, Sitting};
+pub use session::{Listener, Session};
+pub use solving::{SolveOptions, Solved};
+pub use sources::{Location, Source, Sources};
+pub use trail::abbreviate;
+
+/// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 20, 256 << 20, work)
+}

@@ -1,0 +1,296 @@
+//! Best play, move by move, by whichever method the game allows.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ludex_equilibria::{IndexedTree, NashOptions, Needed, Odds};
+use ludex_game::formula::{Conduct, Oracle, ProgramKind, Strategy};
+use ludex_game::graph::Graph;
+use ludex_game::information::Tree;
+use ludex_game::{Game, Information, Limits, Move, Player, Random, Rational, Result, Scoring, Steps, Turn};
+use ludex_solve::{Method, Solution, Ties};
+use parking_lot::RwLock;
+
+use crate::SolveOptions;
+use crate::constructions::refereed;
+use crate::solving::{self, Finding};
+use crate::stage::Stage;
+
+/// A game with no more positions than this is solved whole, which also tells how far each is from the end.
+const SMALL_GAME: usize = 1 << 18;
+/// With hidden information, a larger game than this is solved to within `GAP` and not exactly.
+const EXACT_GAME: usize = 20_000;
+const GAP: f64 = 0.001;
+/// The number of plays, as a power of 10, up to which a search for the value is likely to be quick.
+const SEARCHABLE: f64 = 13.0;
+/// How long `auto` waits for a solver that was expected to be quick.
+const PATIENCE: Duration = Duration::from_secs(4);
+
+/// Moves, with the chance of making each.
+pub(super) type Mixture = Vec<(Move, f64)>;
+
+pub(super) struct Advice {
+    pub moves: Mixture,
+    /// What the player can expect, if they know the position.
+    pub value: Option<Rational>,
+    /// All moves lose, and the solver cannot say which resists longest.
+    pub is_hopeless: bool,
+}
+
+enum Plan {
+    /// The solver is asked at each position.
+    Asking,
+    Whole(Box<Graph>, Solution),
+    Profile(Vec<Strategy>),
+}
+
+pub(super) struct Solver<'a> {
+    stage: &'a Stage,
+    game: Arc<dyn Game>,
+    plan: RwLock<Option<Arc<Plan>>>,
+    /// The size at which the last attempt at a quick plan failed.
+    failed_at: RwLock<Option<f64>>,
+}
+
+impl<'a> Solver<'a> {
+    /// Strategies that are already known to be best take the place of any solving.
+    pub fn new(stage: &'a Stage, known: Option<Vec<Strategy>>) -> Solver<'a> {
+        let plan = RwLock::new(known.map(|strategies| Arc::new(Plan::Profile(strategies))));
+        Solver { stage, game: stage.game(), plan, failed_at: RwLock::default() }
+    }
+
+    fn has_plan(&self) -> bool {
+        self.plan.read().is_some()
+    }
+
+    fn is_perfect(&self) -> bool {
+        self.game.info().information == Information::Perfect
+    }
+
+    /// Makes the plan for all play from a position, however long that takes.
+    pub fn prepare(&self, position: &[u64]) -> Result<()> {
+        if self.has_plan() {
+            return Ok(());
+        }
+        let plan = match self.stored(position)? {
+            Some(_) => Plan::Asking,
+            None => self.make_plan(position, &self.stage.limits)?,
+        };
+        *self.plan.write() = Some(Arc::new(plan));
+        Ok(())
+    }
+
+    /// What the plan says, if there is one and it covers the position.
+    pub fn advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
+        match self.stored_advice(player, position)? {
+            None => self.advice_within(player, position, &self.stage.limits),
+            stored => Ok(stored),
+        }
+    }
+
+    /// The payoffs and the moves that come nearer to them, if a store has the position.
+    fn stored(&self, position: &[u64]) -> Result<Option<(Vec<Rational>, Vec<Move>)>> {
+        let store = self.stage.store().filter(|store| store.serves(&*self.game, store.ties()));
+        let has_payoffs = self.stage.checker.vocabulary().preferences.is_empty();
+        store.filter(|_| has_payoffs).map_or(Ok(None), |store| store.progress(position))
+    }
+
+    fn stored_advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
+        let advice = |(mut value, moves): (Vec<_>, _)| Advice {
+            moves: evenly(moves),
+            value: Some(value.swap_remove(player)),
+            is_hopeless: false,
+        };
+        Ok(self.stored(position)?.map(advice))
+    }
+
+    /// Advice that can be had in a moment. With hidden information, whether it can does not depend on the position.
+    pub fn quick_advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
+        if let Some(stored) = self.stored_advice(player, position)? {
+            return Ok(Some(stored));
+        }
+        let brief = self.brief_limits();
+        let known = self.advice_within(player, position, &brief).ok().flatten();
+        if known.is_some() || !self.is_perfect() && self.has_plan() {
+            return Ok(known);
+        }
+        let is_ready = self.prepare_if_quick(position, &brief);
+        self.stage.limits.check()?;
+        Ok(if is_ready { self.advice_within(player, position, &self.brief_limits()).ok().flatten() } else { None })
+    }
+
+    fn brief_limits(&self) -> Limits {
+        let brief = Limits::default();
+        brief.set_threads(self.stage.limits.threads());
+        brief.set_timeout(PATIENCE);
+        self.stage.limits.memory_left().inspect(|bytes| brief.set_memory(*bytes));
+        brief
+    }
+
+    /// Sizes decide whether to try, so that a seed repeats. The clock only guards against a bad estimate.
+    fn prepare_if_quick(&self, position: &[u64], brief: &Limits) -> bool {
+        let mut failed_at = self.failed_at.write();
+        if failed_at.is_some() && !self.is_perfect() {
+            return false;
+        }
+        let root = if self.is_perfect() { position } else { self.game.start() };
+        let size = if self.is_perfect() { tree_size(&*self.game, root).unwrap_or(f64::INFINITY) } else { 0.0 };
+        if failed_at.is_some_and(|failed| size > SEARCHABLE.min(failed - 2.0)) {
+            return false;
+        }
+        let info = self.game.info();
+        let is_searchable = self.is_perfect() && !info.chance && !info.simultaneous && size <= SEARCHABLE;
+        let is_small = || matches!(Graph::explore_within(&*self.game, root, 2 * SMALL_GAME, brief), Ok(Some(_)));
+        let is_promising = is_searchable || self.game.referee().is_some() || is_small();
+        let plan = is_promising.then(|| self.make_plan(root, brief).ok()).flatten().map(Arc::new);
+        *failed_at = plan.is_none().then_some(if is_promising { size } else { f64::INFINITY });
+        *self.plan.write() = plan;
+        failed_at.is_none()
+    }
+
+    fn ask(&self, position: &[u64], gap: Option<f64>, limits: &Limits) -> Result<Finding> {
+        solving::solve(
+            &*self.game,
+            position,
+            SolveOptions { gap, ..SolveOptions::default() },
+            self.stage.store(),
+            limits,
+        )
+    }
+
+    fn make_plan(&self, position: &[u64], limits: &Limits) -> Result<Plan> {
+        let game = &*self.game;
+        if !self.stage.checker.vocabulary().preferences.is_empty() {
+            let best =
+                |player| Strategy { name: "best".into(), player, conduct: Conduct::Written(ProgramKind::Best.into()) };
+            return Ok(Plan::Profile((0..game.info().players.len()).map(best).collect()));
+        }
+        // Solving from a later position would use what the players cannot know.
+        let root = if self.is_perfect() { position } else { game.start() };
+        let is_exact = self.is_perfect() || Graph::explore_within(game, root, EXACT_GAME, limits)?.is_some();
+        let finding = match self.ask(root, (!is_exact).then_some(GAP), limits) {
+            Err(error) if error.is_fault() && (!self.is_perfect() || game.info().simultaneous) => {
+                return equilibrium(game, root, limits)?.map(Plan::Profile).ok_or(error);
+            }
+            finding => finding?,
+        };
+        if let Some(strategies) = finding.strategies {
+            return Ok(Plan::Profile(strategies));
+        }
+        if game.referee().is_some() {
+            return Ok(Plan::Profile(refereed::strategies(&self.game)));
+        }
+        // These methods go through every position, which is better done once than for each move.
+        let is_costly = [Method::Retrograde, Method::Expectation, Method::StrategyIteration]
+            .iter()
+            .any(|method| method.to_string() == finding.method);
+        let graph = if is_costly {
+            Some(Graph::explore(game, root, limits)?)
+        } else {
+            Graph::explore_within(game, root, SMALL_GAME, limits)?
+        };
+        let Some(graph) = graph else { return Ok(Plan::Asking) };
+        let solution = Solution::of(game, &graph, Ties::default(), limits)?;
+        Ok(Plan::Whole(Box::new(graph), solution))
+    }
+
+    fn advice_within(&self, player: Player, position: &[u64], limits: &Limits) -> Result<Option<Advice>> {
+        let plan = self.plan.read().clone();
+        match plan.as_deref() {
+            None => Ok(None),
+            Some(Plan::Asking) => self.ask_at(player, position, limits).map(Some),
+            Some(Plan::Whole(graph, solution)) => look_up(&*self.game, graph, solution, player, position),
+            Some(Plan::Profile(strategies)) => {
+                let moves = mixture(self.stage, &strategies[player], position)?;
+                let winner = self.game.referee().map(|referee| referee.winner(position)).transpose()?;
+                let value = winner.map(|winner| if winner == player { Rational::ONE } else { Rational::NEG_ONE });
+                Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
+            }
+        }
+    }
+
+    fn ask_at(&self, player: Player, position: &[u64], limits: &Limits) -> Result<Advice> {
+        let Finding { mut best, mut value, .. } = self.ask(position, None, limits)?;
+        let (value, mut next) = (value.swap_remove(player), position.to_vec());
+        let mut finishing = Vec::new();
+        for made in best.iter().filter(|_| value > Rational::ZERO) {
+            self.game.apply(position, &[*made], &mut next)?;
+            finishing.extend((self.game.turn(&next)? == Turn::End).then_some(*made));
+        }
+        if !finishing.is_empty() {
+            best = finishing;
+        }
+        let is_hopeless = self.game.info().scoring == Scoring::Winners && value == Rational::NEG_ONE;
+        Ok(Advice { moves: evenly(best), value: Some(value), is_hopeless })
+    }
+}
+
+pub(super) fn evenly(moves: Vec<Move>) -> Mixture {
+    moves.iter().map(|made| (*made, 1.0 / moves.len() as f64)).collect()
+}
+
+pub(super) fn mixture(stage: &Stage, strategy: &Strategy, position: &[u64]) -> Result<Mixture> {
+    let mut offers = Vec::new();
+    stage.checker.offers(strategy, position, &mut offers)?;
+    Ok(offers.into_iter().map(|(made, odds)| (made, odds.to_f64().value())).filter(|(_, odds)| *odds > 0.0).collect())
+}
+
+/// The moves that keep every player's value and come one step nearer the end, so that a cycle is left.
+fn look_up(
+    game: &dyn Game,
+    graph: &Graph,
+    solution: &Solution,
+    player: Player,
+    state: &[u64],
+) -> Result<Option<Advice>> {
+    let Some(here) = graph.find(state) else { return Ok(None) };
+    let mut steps = Steps::default();
+    game.steps(state, &mut steps)?;
+    let advances = |next| {
+        solution.value(next) == solution.value(here)
+            && solution.distance(next).map(|distance| distance + 1) == solution.distance(here)
+    };
+    let moves = steps.iter().filter(|(_, next)| graph.find(next).is_some_and(advances)).map(|(step, _)| step[0]);
+    let (moves, value) = (evenly(moves.collect()), Some(solution.value(here)[player].clone()));
+    Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
+}
+
+/// One Nash equilibrium of a game that has no value, unless its players must mix whole plans.
+fn equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<Option<Vec<Strategy>>> {
+    let tree = Tree::new(game, root, limits)?;
+    let profile = if tree.players().len() == 1 {
+        let odds = Odds::following(game, &tree, &[None], Needed::OnPath, limits)?;
+        Some(ludex_equilibria::best_response(&tree, &odds, 0, limits)?.profile)
+    } else {
+        let found = ludex_equilibria::nash(&tree, NashOptions { one: true, ..NashOptions::default() }, limits)?;
+        found.list.into_iter().next().filter(|_| found.over_plans.is_none()).map(|one| one.profile)
+    };
+    let Some(profile) = profile.map(Arc::<[Rational]>::from) else { return Ok(None) };
+    let indexed = IndexedTree::new(tree);
+    let strategy = |player| {
+        let conduct = Conduct::Found(indexed.behaviour(profile.clone(), player));
+        Strategy { name: "equilibrium".to_owned(), player, conduct }
+    };
+    Ok(Some((0..game.info().players.len()).map(strategy).collect()))
+}
+
+/// About how many plays there are, as a power of 10: the greatest product of the choices along some random plays.
+fn tree_size(game: &dyn Game, from: &[u64]) -> Result<f64> {
+    let (mut random, mut steps, mut size) = (Random(0), Steps::default(), 0f64);
+    for _ in 0..32 {
+        let (mut state, mut power) = (from.to_vec(), 0.0);
+        for _ in 0..1000 {
+            game.steps(&state, &mut steps)?;
+            if steps.is_empty() {
+                break;
+            }
+            power += (steps.len() as f64).log10();
+            if power > SEARCHABLE {
+                return Ok(power);
+            }
+            state.copy_from_slice(steps.successor(random.below(steps.len())));
+        }
+        size = size.max(power);
+    }
+    Ok(size)
+}
