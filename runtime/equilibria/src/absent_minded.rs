@@ -1,10 +1,11 @@
-//! Better replies for a player who can meet one information set twice in a play, and so may gain by mixing.
+//! Better responses for a player who can meet one information set twice in a play, and so may gain by mixing.
 
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Random, Rational, Result};
 
-use crate::field::{Field, simplest_distribution};
-use crate::reply::Reply;
+use crate::response::BestResponse;
+use crate::rounding::simplest_distribution;
+use crate::scalar::Scalar;
 
 const STARTS: u64 = 16;
 const STEPS: usize = 3000;
@@ -14,7 +15,8 @@ pub fn has_absent_minded_player(tree: &Tree) -> bool {
 }
 
 pub fn is_absent_minded(tree: &Tree, player: Player) -> bool {
-    let (mut path, mut on_path) = (Vec::new(), vec![false; tree.sets().len()]);
+    let mut path = Vec::new();
+    let mut on_path = vec![false; tree.sets().len()];
     tree.nodes().any(|node| {
         let parent = tree.origin(node).map(|(parent, _)| parent);
         while let Some(left) = path.pop_if(|last| Some(*last) != parent) {
@@ -26,45 +28,45 @@ pub fn is_absent_minded(tree: &Tree, player: Player) -> bool {
     })
 }
 
-/// Climbs from several starts, rounds each summit to simple fractions, and keeps whatever is exactly best. `worth` is
-/// what each node pays the player, times the probability that chance and the others go there.
+/// Ascends from several starts, rounds each local maximum to fractions, and keeps the one that pays most.
+/// `worth` is what each node pays the player, times the probability that chance and the others go there.
 pub fn improve_by_mixing(
     tree: &Tree,
     player: Player,
     worth: &[Rational],
-    pure: Reply,
+    pure: BestResponse,
     limits: &Limits,
-) -> Result<Reply> {
-    let mut best = Reply { proved: false, ..pure };
+) -> Result<BestResponse> {
+    let mut best = BestResponse { proved: false, ..pure };
     let approximate_worth: Vec<_> = worth.iter().map(f64::of).collect();
     for start in 0..STARTS {
-        let summit = climb(tree, player, &approximate_worth, &mut Random::stream(start, 0), limits)?;
+        let local_maximum = ascend(tree, player, &approximate_worth, &mut Random::stream(start, 0), limits)?;
         for tolerance in [1e-3, 1e-5, 1e-7] {
             let mut profile = best.profile.clone();
             for actions in tree.sets_of(player).map(|set| tree.sets()[set].actions.clone()) {
-                profile[actions.clone()].clone_from_slice(&simplest_distribution(&summit[actions], tolerance));
+                profile[actions.clone()].clone_from_slice(&simplest_distribution(&local_maximum[actions], tolerance));
             }
             let payoff = values(tree, player, worth, &profile).swap_remove(0);
             if payoff > best.payoff {
-                best = Reply { profile, payoff, proved: false };
+                best = BestResponse { profile, payoff, proved: false };
             }
         }
     }
     Ok(best)
 }
 
-/// The action by which the player goes to a node, and the node's parent.
-fn way_to(tree: &Tree, player: Player, node: usize) -> Option<(Option<usize>, usize)> {
+/// The action that leads to a node, if it is the player's own, and the node's parent.
+fn incoming_action(tree: &Tree, player: Player, node: usize) -> Option<(Option<usize>, usize)> {
     let (parent, branch) = tree.origin(node)?;
     let set = tree.set_at(parent).map(|set| &tree.sets()[set]).filter(|set| set.player == player);
     Some((set.map(|set| set.actions.start + branch), parent))
 }
 
 /// The worth of each subtree under the player's probabilities.
-fn values<T: Field>(tree: &Tree, player: Player, worth: &[T], profile: &[T]) -> Vec<T> {
+fn values<T: Scalar>(tree: &Tree, player: Player, worth: &[T], profile: &[T]) -> Vec<T> {
     let mut values = worth.to_vec();
     for node in tree.nodes().rev() {
-        if let Some((action, parent)) = way_to(tree, player, node) {
+        if let Some((action, parent)) = incoming_action(tree, player, node) {
             let share = action.map_or_else(|| values[node].clone(), |action| values[node].times(&profile[action]));
             values[parent] += &share;
         }
@@ -73,7 +75,7 @@ fn values<T: Field>(tree: &Tree, player: Player, worth: &[T], profile: &[T]) -> 
 }
 
 /// Exponentiated gradient ascent, with steps that grow while they help.
-fn climb(tree: &Tree, player: Player, worth: &[f64], random: &mut Random, limits: &Limits) -> Result<Vec<f64>> {
+fn ascend(tree: &Tree, player: Player, worth: &[f64], random: &mut Random, limits: &Limits) -> Result<Vec<f64>> {
     let tilt = |profile: &[f64], slopes: &[f64], step: f64| {
         let mut tilted = profile.to_vec();
         for actions in tree.sets_of(player).map(|set| tree.sets()[set].actions.clone()) {
@@ -85,18 +87,23 @@ fn climb(tree: &Tree, player: Player, worth: &[f64], random: &mut Random, limits
         tilted
     };
     let noise: Vec<_> = tree.actions().iter().map(|_| random.fraction()).collect();
-    let (mut profile, mut step) = (tilt(&vec![1.0; noise.len()], &noise, 4.0), 1.0);
+    let mut profile = tilt(&vec![1.0; noise.len()], &noise, 4.0);
+    let mut step = 1.0;
     for _ in 0..STEPS {
         limits.check()?;
         let below = values(tree, player, worth, &profile);
-        let (mut reach, mut slopes) = (vec![1.0; worth.len()], vec![0.0; profile.len()]);
-        for (node, (action, parent)) in tree.nodes().filter_map(|node| Some((node, way_to(tree, player, node)?))) {
+        let mut reach = vec![1.0; worth.len()];
+        let mut slopes = vec![0.0; profile.len()];
+        for (node, (action, parent)) in
+            tree.nodes().filter_map(|node| Some((node, incoming_action(tree, player, node)?)))
+        {
             reach[node] = reach[parent] * action.map_or(1.0, |action| profile[action]);
             action.into_iter().for_each(|action| slopes[action] += reach[parent] * below[node]);
         }
         let tilted = tilt(&profile, &slopes, step);
         if values(tree, player, worth, &tilted)[0] > below[0] {
-            (profile, step) = (tilted, step * 1.5);
+            profile = tilted;
+            step *= 1.5;
         } else if step > 1e-12 {
             step /= 2.0;
         } else {

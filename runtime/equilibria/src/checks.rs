@@ -4,15 +4,15 @@ use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use crate::field::{Field, share, sum};
-use crate::odds::Odds;
-use crate::reply::{best_from, regrets};
+use crate::branches::BranchProbabilities;
+use crate::response::{best_response_from, regrets};
+use crate::scalar::{Scalar, ratio, sum};
 use crate::sequence_form::SequenceForm;
 use crate::subgames::Subgames;
 
 /// Why a profile is not an equilibrium.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum Violation {
     /// A strategy differs between two nodes that its player cannot tell apart.
     NotUniform([usize; 2]),
     /// The player gains by another strategy from this node, or from its information set.
@@ -21,12 +21,12 @@ pub enum Flaw {
     Belief { node: usize, given: Rational, due: Rational },
 }
 
-impl Flaw {
+impl Violation {
     pub fn explain(&self, game: &dyn Game, tree: &Tree) -> String {
         let play = |node: &usize| tree.play_to(*node).write(game, tree.state(0));
         let mover = |node: &usize| &tree.players()[tree.mover(*node).unwrap_or_default()];
         match self {
-            Flaw::NotUniform([first, second]) => {
+            Violation::NotUniform([first, second]) => {
                 format!(
                     "{} plays differently after `{}` and `{}`, which look alike",
                     mover(first),
@@ -34,38 +34,43 @@ impl Flaw {
                     play(second)
                 )
             }
-            Flaw::Deviation { player, node, gain } => {
+            Violation::Deviation { player, node, gain } => {
                 let place = if *node == 0 { String::new() } else { format!("after `{}`, ", play(node)) };
                 format!("{place}{} gains {gain} by playing otherwise", tree.players()[*player])
             }
-            Flaw::Belief { node, given, due } => {
+            Violation::Belief { node, given, due } => {
                 format!("{} gives `{}` the probability {given}, but Bayes' rule gives {due}", mover(node), play(node))
             }
         }
     }
 }
 
-pub fn nash_flaw(tree: &Tree, odds: &Odds, limits: &Limits) -> Result<Option<Flaw>> {
-    if let Some(nodes) = odds.non_uniform(tree) {
-        return Ok(Some(Flaw::NotUniform(nodes)));
+pub fn nash_violation(tree: &Tree, probabilities: &BranchProbabilities, limits: &Limits) -> Result<Option<Violation>> {
+    if let Some(nodes) = probabilities.non_uniform(tree) {
+        return Ok(Some(Violation::NotUniform(nodes)));
     }
-    let mut gains = regrets(tree, odds, limits)?.0.into_iter().enumerate();
-    Ok(gains.find(|(_, gain)| !gain.is_zero()).map(|(player, gain)| Flaw::Deviation { player, node: 0, gain }))
+    let mut gains = regrets(tree, probabilities, limits)?.0.into_iter().enumerate();
+    Ok(gains.find(|(_, gain)| !gain.is_zero()).map(|(player, gain)| Violation::Deviation { player, node: 0, gain }))
 }
 
-pub fn subgame_flaw(tree: &Tree, odds: &Odds, limits: &Limits) -> Result<Option<Flaw>> {
+pub fn subgame_violation(
+    tree: &Tree,
+    probabilities: &BranchProbabilities,
+    limits: &Limits,
+) -> Result<Option<Violation>> {
     let subgames = Subgames::of(tree);
     let mut values = FxHashMap::<usize, Vec<Rational>>::default();
     for root in subgames.roots() {
-        let layer = subgames.layer(root, &|below| &values[&below], limits)?;
-        let original = |node: usize| layer.state(node)[0] as usize;
-        let odds = Odds(layer.nodes().map(|node| odds.0[original(node)].clone()).collect());
-        match nash_flaw(&layer, &odds, limits)? {
-            Some(Flaw::NotUniform(nodes)) => return Ok(Some(Flaw::NotUniform(nodes.map(original)))),
-            Some(Flaw::Deviation { player, gain, .. }) => {
-                return Ok(Some(Flaw::Deviation { player, node: root, gain }));
+        let truncated = subgames.truncated(root, &|below| &values[&below], limits)?;
+        let original = |node: usize| truncated.state(node)[0] as usize;
+        let probabilities =
+            BranchProbabilities(truncated.nodes().map(|node| probabilities.0[original(node)].clone()).collect());
+        match nash_violation(&truncated, &probabilities, limits)? {
+            Some(Violation::NotUniform(nodes)) => return Ok(Some(Violation::NotUniform(nodes.map(original)))),
+            Some(Violation::Deviation { player, gain, .. }) => {
+                return Ok(Some(Violation::Deviation { player, node: root, gain }));
             }
-            _ => values.insert(root, odds.expected(&layer)),
+            _ => values.insert(root, probabilities.expected(&truncated)),
         };
     }
     Ok(None)
@@ -76,39 +81,40 @@ pub fn subgame_flaw(tree: &Tree, odds: &Odds, limits: &Limits) -> Result<Option<
 ///
 /// `weights` gives each node a weight within its set. Where all are 0, Bayes' rule supplies the beliefs if it applies,
 /// and otherwise the nodes are equally likely.
-pub fn bayesian_flaw(
+pub fn bayesian_violation(
     game: &dyn Game,
     tree: &Tree,
-    odds: &Odds,
+    probabilities: &BranchProbabilities,
     weights: &[Rational],
     limits: &Limits,
-) -> Result<Option<Flaw>> {
+) -> Result<Option<Violation>> {
     SequenceForm::new(tree).map_err(|lapse| {
         lapse.explain(game, tree, "a perfect Bayesian equilibrium").note("use `is_nash` or `is_subgame_perfect`")
     })?;
-    if let Some(nodes) = odds.non_uniform(tree) {
-        return Ok(Some(Flaw::NotUniform(nodes)));
+    if let Some(nodes) = probabilities.non_uniform(tree) {
+        return Ok(Some(Violation::NotUniform(nodes)));
     }
     let mut reach = vec![Rational::ZERO; weights.len()];
     Subgames::of(tree).roots().for_each(|root| reach[root] = Rational::ONE);
     for (node, parent) in tree.nodes().filter_map(|node| Some((node, tree.origin(node)?.0))) {
         if reach[node].is_zero() {
-            reach[node] = reach[parent].times(&odds.0[node]);
+            reach[node] = reach[parent].times(&probabilities.0[node]);
         }
     }
     for (set, nodes) in tree.sets().iter().zip(tree.members()).rev() {
-        let (given, due) = (normalised(&nodes, weights), normalised(&nodes, &reach));
+        let given = normalised(&nodes, weights);
+        let due = normalised(&nodes, &reach);
         if let (Some(given), Some(due)) = (&given, &due)
             && let Some(((node, given), (_, due))) = given.iter().zip(due).find(|(given, due)| given != due)
         {
-            return Ok(Some(Flaw::Belief { node: *node, given: given.clone(), due: due.clone() }));
+            return Ok(Some(Violation::Belief { node: *node, given: given.clone(), due: due.clone() }));
         }
-        let equal = || nodes.iter().map(|&node| (node, share(1, nodes.len()))).collect();
+        let equal = || nodes.iter().map(|&node| (node, ratio(1, nodes.len()))).collect();
         let beliefs = given.or(due).unwrap_or_else(equal);
-        let payoff = odds.expected_from(tree, beliefs.clone()).swap_remove(set.player);
-        let gain = best_from(tree, odds, set.player, beliefs, limits)?.0 - payoff;
+        let payoff = probabilities.expected_from(tree, beliefs.clone()).swap_remove(set.player);
+        let gain = best_response_from(tree, probabilities, set.player, beliefs, limits)?.0 - payoff;
         if !gain.is_zero() {
-            return Ok(Some(Flaw::Deviation { player: set.player, node: set.first_node, gain }));
+            return Ok(Some(Violation::Deviation { player: set.player, node: set.first_node, gain }));
         }
     }
     Ok(None)

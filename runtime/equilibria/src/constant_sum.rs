@@ -4,18 +4,18 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Rational, Result};
 
-use crate::field::{Field, certainty};
+use crate::branches::BranchProbabilities;
 use crate::linear::Equations;
 use crate::nash::Equilibrium;
-use crate::odds::Odds;
-use crate::regret::{Approximation, Learner};
-use crate::reply::best_response;
+use crate::regret::{ApproximateSolution, RegretMinimiser};
+use crate::response::best_response;
+use crate::scalar::{Scalar, indicator};
 use crate::sequence_form::SequenceForm;
 
 /// The iterations of regret minimisation that choose where the simplex method starts.
 const WARM_UP: u64 = 100;
 
-/// Below this share of the largest payoff, rounding hides a gap, and only the exact method can close it.
+/// A gap below this share of the largest payoff is lost in the rounding of floats, and needs the exact method.
 const LEAST_GAP: f64 = 1e-10;
 
 const USE_NASH: &str = "use `nash`, which finds the equilibria of any game";
@@ -24,22 +24,22 @@ const USE_NASH: &str = "use `nash`, which finds the equilibria of any game";
 pub fn solve(game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Equilibrium> {
     let form = &solvable(game, tree)?;
     if let [only] = &form.players[..] {
-        let realisation = only.realise(|decision, sequence| certainty(sequence == decision.sequences.start));
-        let odds = Odds::of(tree, &form.profile(&[&realisation]));
-        return Equilibrium::verified(tree, best_response(tree, &odds, 0, limits)?.profile, limits);
+        let realisation = only.realise(|decision, sequence| indicator(sequence == decision.sequences.start));
+        let probabilities = BranchProbabilities::of(tree, &form.profile(&[&realisation]));
+        return Equilibrium::verified(tree, best_response(tree, &probabilities, 0, limits)?.profile, limits);
     }
     let [first, second] = optimal_realisations(form, limits)?;
     Equilibrium::realised(form, &[&first, &second], limits)
 }
 
 /// Strategies whose exploitability is at most `gap`. There are none if the gap is too small to be measured in floats.
-pub fn approximate(game: &dyn Game, tree: &Tree, gap: f64, limits: &Limits) -> Result<Option<Approximation>> {
+pub fn approximate(game: &dyn Game, tree: &Tree, gap: f64, limits: &Limits) -> Result<Option<ApproximateSolution>> {
     let form = solvable(game, tree)?;
     let largest = tree.outcomes().iter().flatten().fold(0.0, |largest, payoff| f64::of(payoff).abs().max(largest));
     if gap <= LEAST_GAP * largest {
         return Ok(None);
     }
-    Ok(Some(Learner::new(&form).learn(gap, u64::MAX, limits)?).filter(|found| found.exploitability <= gap))
+    Ok(Some(RegretMinimiser::new(&form).learn(gap, u64::MAX, limits)?).filter(|found| found.exploitability <= gap))
 }
 
 fn solvable<'a>(game: &dyn Game, tree: &'a Tree) -> Result<SequenceForm<'a>> {
@@ -65,8 +65,9 @@ pub(crate) fn require_opposed<'a>(players: usize, outcomes: impl Iterator<Item =
     }
 }
 
-/// The first player picks a realisation, and for each of the second's decisions a bound on what its moves can get; the
-/// bound at the root is then as low as can be. The second player's realisation is the dual solution.
+/// Solves the linear program of Koller, Megiddo and von Stengel. Its variables are the first player's realisation and,
+/// for each decision of the second player, a bound on what that player can get from there. It minimises the bound at
+/// the root. The second player's realisation is the dual solution.
 pub(crate) fn optimal_realisations(form: &SequenceForm, limits: &Limits) -> Result<[Vec<Rational>; 2]> {
     let (first, second) = (&form.players[0], &form.players[1]);
     let mut equations = Equations { targets: vec![Rational::ZERO; second.count], ..Equations::default() };
@@ -81,13 +82,14 @@ pub(crate) fn optimal_realisations(form: &SequenceForm, limits: &Limits) -> Resu
     let mut costs = vec![Rational::ZERO; equations.columns.len()];
     costs[start[0]] = Rational::NEG_ONE;
 
-    let learnt = Learner::new(form).learn(0.0, WARM_UP, limits)?.profile;
+    let learnt = RegretMinimiser::new(form).learn(0.0, WARM_UP, limits)?.profile;
     let mut scores = vec![0.0; first.count];
     for decision in &first.decisions {
         scores[decision.sequences.clone()].copy_from_slice(&learnt[decision.actions.clone()]);
     }
-    let chosen = first.favourites(&scores);
-    let replies = second.favourites(&form.prospects(1, &first.realise(|_, sequence| certainty(chosen[sequence]))));
+    let chosen = first.best_sequences(&scores);
+    let replies =
+        second.best_sequences(&form.sequence_values(1, &first.realise(|_, sequence| indicator(chosen[sequence]))));
     start.extend((0..first.count).filter(|&sequence| chosen[sequence]));
     start.extend(slacks.into_iter().zip(replies).filter(|(_, reply)| !reply).map(|(slack, _)| slack));
 

@@ -2,9 +2,9 @@
 
 use ludex_game::{Limits, Player, Rational, Result};
 
-use crate::field::{Field, sum};
 use crate::linear::{Sparse, maximise_in_cone};
 use crate::normal_form::NormalForm;
+use crate::scalar::{Scalar, sum};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dominance {
@@ -88,7 +88,8 @@ fn dominating(
     if !mixed || is_sole_best_reply {
         return Ok(None);
     }
-    // No column may show a shortfall. Weak dominance maximises the total surplus, and strict dominance the least one.
+    // A linear program seeks a mixture that does no worse against any column. It maximises the total surplus for weak
+    // dominance, and the least surplus for strict dominance.
     let shortfalls = rows.iter().map(|row| own.iter().zip(row).map(|(&own, &theirs)| own - theirs).collect::<Vec<_>>());
     let (mut columns, mut costs): (Vec<Sparse<Rational>>, Vec<_>) = shortfalls
         .map(|shortfalls| {

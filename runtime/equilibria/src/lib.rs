@@ -1,42 +1,49 @@
 //! Internal to Ludex: equilibria, and games of hidden information.
 //!
-//! Nearly everything works on a [`ludex_game::information::Tree`], of which a matrix is a special case. A *profile* is a
-//! probability for each of the tree's actions.
+//! Nearly everything works on a [`ludex_game::information::Tree`], of which a matrix is a special case. A
+//! *profile* is a probability for each of the tree's actions.
 
 #![forbid(unsafe_code)]
 
 mod absent_minded;
+mod branches;
 mod checks;
 mod constant_sum;
 mod correlated;
 mod dominance;
-mod field;
-mod found;
+mod indexed;
 mod linear;
 mod naming;
 mod nash;
 mod normal_form;
-mod odds;
-mod plans;
 mod polyhedra;
 mod powers;
+mod pure_strategies;
 mod regret;
-mod reply;
+mod response;
+mod rounding;
+mod scalar;
 mod sequence_form;
-mod stages;
+mod stage_games;
 mod subgames;
 
 pub use absent_minded::has_absent_minded_player;
-pub use checks::{Flaw, bayesian_flaw, nash_flaw, subgame_flaw};
+pub use branches::{BranchProbabilities, Coverage};
+pub use checks::{Violation, bayesian_violation, nash_violation, subgame_violation};
 pub use constant_sum::{approximate, solve};
-pub use correlated::{Correlated, correlated};
+pub use correlated::{CorrelatedEquilibrium, correlated};
 pub use dominance::{Dominance, Removal, Undominated, undominated};
-pub use found::IndexedTree;
-pub use naming::{Description, describe_sets};
+pub use indexed::IndexedTree;
+pub use naming::{SetDescription, describe_sets};
 pub use nash::{Completeness, Equilibria, Equilibrium, NashOptions, nash};
 pub use normal_form::NormalForm;
-pub use odds::{Needed, Odds};
-pub use powers::{Power, powers};
-pub use regret::Approximation;
-pub use reply::{Reply, best_response, regrets};
-pub use stages::Stages;
+pub use powers::{OutcomeSet, powers};
+pub use regret::ApproximateSolution;
+pub use response::{BestResponse, best_response, regrets};
+pub use stage_games::StageGames;
+
+// Earlier names, until the session has moved to the ones above.
+pub use {
+    BranchProbabilities as Odds, Coverage as Needed, SetDescription as Description, StageGames as Stages,
+    bayesian_violation as bayesian_flaw, nash_violation as nash_flaw, subgame_violation as subgame_flaw,
+};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 const MAX_LENGTH: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Description {
+pub enum SetDescription {
     /// A program that leads to all the set's nodes, and to no other node of its player.
     Pattern(String),
     /// A play to one of its nodes.
@@ -16,31 +16,31 @@ pub enum Description {
     TooLong,
 }
 
-/// A move's name and then its arguments. A part that varies is `None`, and all parts go if the name does.
-type Mask = Vec<Option<String>>;
+/// A move's name and then its arguments. An argument that varies is `None`. If the name varies, the list is empty.
+type MovePattern = Vec<Option<String>>;
 
-pub fn describe_sets(game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Vec<Description>> {
+pub fn describe_sets(game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Vec<SetDescription>> {
     let mut parts = FxHashMap::default();
     for &own in tree.nodes().flat_map(|node| tree.moves(node)) {
         parts.entry(own).or_insert_with(|| split(&game.write_move(own)));
     }
-    let naming = Naming { tree, parts };
+    let namer = SetNamer { tree, parts };
     let descriptions = tree.members().into_iter().map(|nodes| {
         limits.check()?;
-        let Some(path) = naming.path_to(nodes[0]) else { return Ok(Description::TooLong) };
-        let example = || Description::Example(naming.write(&path, &naming.masks(&path)));
-        let masks = naming.common_masks(&nodes).filter(|masks| naming.is_telling(masks, nodes[0]));
-        Ok(masks.map_or_else(example, |masks| Description::Pattern(naming.write(&path, &masks))))
+        let Some(path) = namer.path_to(nodes[0]) else { return Ok(SetDescription::TooLong) };
+        let example = || SetDescription::Example(namer.write(&path, &namer.patterns(&path)));
+        let patterns = namer.common_patterns(&nodes).filter(|patterns| namer.identifies_set(patterns, nodes[0]));
+        Ok(patterns.map_or_else(example, |patterns| SetDescription::Pattern(namer.write(&path, &patterns))))
     });
     descriptions.collect()
 }
 
-struct Naming<'a> {
+struct SetNamer<'a> {
     tree: &'a Tree,
-    parts: FxHashMap<Move, Mask>,
+    parts: FxHashMap<Move, MovePattern>,
 }
 
-impl Naming<'_> {
+impl SetNamer<'_> {
     /// Each node and branch of the whole steps on the way to a node.
     fn path_to(&self, node: usize) -> Option<Vec<(usize, usize)>> {
         let origins = std::iter::successors(self.tree.origin(node), |&(parent, _)| self.tree.origin(parent));
@@ -53,28 +53,28 @@ impl Naming<'_> {
         Some(path)
     }
 
-    fn masks(&self, path: &[(usize, usize)]) -> Vec<Mask> {
+    fn patterns(&self, path: &[(usize, usize)]) -> Vec<MovePattern> {
         path.iter().map(|&(node, branch)| self.parts[&self.tree.moves(node)[branch]].clone()).collect()
     }
 
     /// What the plays to the nodes agree on, if they have the same shape.
-    fn common_masks(&self, nodes: &[usize]) -> Option<Vec<Mask>> {
+    fn common_patterns(&self, nodes: &[usize]) -> Option<Vec<MovePattern>> {
         let first = self.path_to(nodes[0])?;
-        let mut masks = self.masks(&first);
+        let mut patterns = self.patterns(&first);
         for &node in &nodes[1..] {
             let path = self.path_to(node).filter(|path| path.len() == first.len())?;
-            for ((mask, &(at, branch)), &(model, _)) in masks.iter_mut().zip(&path).zip(&first) {
+            for ((pattern, &(at, branch)), &(model, _)) in patterns.iter_mut().zip(&path).zip(&first) {
                 if self.joint_mover(at) != self.joint_mover(model) {
                     return None;
                 }
                 let own = &self.parts[&self.tree.moves(at)[branch]];
-                if mask.first() != own.first() {
-                    mask.clear();
+                if pattern.first() != own.first() {
+                    pattern.clear();
                 }
-                mask.iter_mut().zip(own).filter(|(known, own)| *known != *own).for_each(|(known, _)| *known = None);
+                pattern.iter_mut().zip(own).filter(|(known, own)| *known != *own).for_each(|(known, _)| *known = None);
             }
         }
-        Some(masks)
+        Some(patterns)
     }
 
     /// The player at a node, if they move at once with others.
@@ -83,15 +83,15 @@ impl Naming<'_> {
         self.tree.mover(node).filter(|_| is_joint)
     }
 
-    /// Whether the masks lead to no other set of the player who moves at the node.
-    fn is_telling(&self, masks: &[Mask], member: usize) -> bool {
+    /// Whether the patterns lead to no other set of the player who moves at the node.
+    fn identifies_set(&self, patterns: &[MovePattern], member: usize) -> bool {
         let tree = self.tree;
-        let fits = |mask: &Mask, own: &Move| {
-            mask.iter().zip(&self.parts[own]).all(|(part, own)| part.is_none() || part == own)
+        let fits = |pattern: &MovePattern, own: &Move| {
+            pattern.iter().zip(&self.parts[own]).all(|(part, own)| part.is_none() || part == own)
         };
-        let reached = masks.iter().fold(vec![0], |nodes: Vec<usize>, mask| {
+        let reached = patterns.iter().fold(vec![0], |nodes: Vec<usize>, pattern| {
             let branches = nodes.into_iter().flat_map(|node| tree.children(node).zip(tree.moves(node)));
-            branches.filter(|(_, own)| fits(mask, own)).map(|(child, _)| child).collect()
+            branches.filter(|(_, own)| fits(pattern, own)).map(|(child, _)| child).collect()
         });
         reached.into_iter().all(|node| {
             let next = |&at: &usize| tree.children(at).next().filter(|&child| !tree.begins_step(child));
@@ -100,16 +100,16 @@ impl Naming<'_> {
         })
     }
 
-    fn write(&self, path: &[(usize, usize)], masks: &[Mask]) -> String {
+    fn write(&self, path: &[(usize, usize)], patterns: &[MovePattern]) -> String {
         let mut text = String::new();
-        for (&(node, _), mask) in path.iter().zip(masks) {
+        for (&(node, _), pattern) in path.iter().zip(patterns) {
             if !text.is_empty() {
                 text += if self.tree.begins_step(node) { "; " } else { " & " };
             }
             if let Some(player) = self.joint_mover(node) {
                 text += &format!("{}.", self.tree.players()[player]);
             }
-            text += &match &mask.iter().map(|part| part.as_deref().unwrap_or("_")).collect::<Vec<_>>()[..] {
+            text += &match &pattern.iter().map(|part| part.as_deref().unwrap_or("_")).collect::<Vec<_>>()[..] {
                 [] => "any".to_string(),
                 [name] => name.to_string(),
                 [name, arguments @ ..] => format!("{name}({})", arguments.join(", ")),
@@ -120,8 +120,10 @@ impl Naming<'_> {
 }
 
 /// Takes a written move apart at its outermost brackets and the commas directly inside them.
-fn split(written: &str) -> Mask {
-    let (mut parts, mut depth, mut quoted) = (vec![String::new()], 0, false);
+fn split(written: &str) -> MovePattern {
+    let mut parts = vec![String::new()];
+    let mut depth = 0;
+    let mut quoted = false;
     for letter in written.chars() {
         quoted ^= letter == '`';
         let (opens, closes) = (!quoted && "([".contains(letter), !quoted && ")]".contains(letter));

@@ -4,8 +4,8 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Table, TableBuilder};
 
-use crate::field::Field;
-use crate::plans::{Plan, advance, for_each_plan};
+use crate::pure_strategies::{PureStrategy, for_each_reduced_strategy, next_combination};
+use crate::scalar::Scalar;
 
 const MAX_CELLS: usize = 1 << 22;
 
@@ -15,7 +15,7 @@ const MAX_CHOICES: usize = 1 << 24;
 /// Cells are numbered with the last player's strategy varying fastest.
 #[derive(Clone, Debug)]
 pub struct NormalForm {
-    strategies: Vec<Vec<Plan>>,
+    strategies: Vec<Vec<PureStrategy>>,
     /// How far apart two cells lie that differ by one in each player's strategy.
     strides: Vec<usize>,
     payoffs: Vec<Rational>,
@@ -26,12 +26,13 @@ impl NormalForm {
     pub fn full(tree: &Tree, limits: &Limits) -> Result<NormalForm> {
         let strategies = (0..tree.players().len()).map(|player| {
             let sets: Vec<_> = tree.sets_of(player).collect();
-            let (mut plans, mut branches) = (Vec::new(), vec![0; sets.len()]);
+            let mut listed = Vec::new();
+            let mut branches = vec![0; sets.len()];
             loop {
                 limits.check()?;
-                keep(&mut plans, sets.iter().copied().zip(branches.iter().copied()).collect(), sets.len())?;
-                if !advance(&mut branches, |place| tree.sets()[sets[place]].actions.len()) {
-                    return Ok(plans);
+                keep(&mut listed, sets.iter().copied().zip(branches.iter().copied()).collect(), sets.len())?;
+                if !next_combination(&mut branches, |place| tree.sets()[sets[place]].actions.len()) {
+                    return Ok(listed);
                 }
             }
         });
@@ -41,24 +42,28 @@ impl NormalForm {
     /// A strategy has no move for the sets that its own moves rule out.
     pub fn reduced(tree: &Tree, limits: &Limits) -> Result<NormalForm> {
         let strategies = (0..tree.players().len()).map(|player| {
-            let (mut plans, sets) = (Vec::new(), tree.sets_of(player).count());
-            for_each_plan(tree, player, limits, |plan, _| keep(&mut plans, plan.to_vec(), sets))?;
-            plans.iter_mut().for_each(|plan| plan.sort_unstable());
-            Ok(plans)
+            let mut listed = Vec::new();
+            let sets = tree.sets_of(player).count();
+            for_each_reduced_strategy(tree, player, limits, |strategy, _| keep(&mut listed, strategy.to_vec(), sets))?;
+            listed.iter_mut().for_each(|strategy| strategy.sort_unstable());
+            Ok(listed)
         });
         NormalForm::over(tree, strategies.collect::<Result<_>>()?, limits)
     }
 
-    fn over(tree: &Tree, strategies: Vec<Vec<Plan>>, limits: &Limits) -> Result<NormalForm> {
+    fn over(tree: &Tree, strategies: Vec<Vec<PureStrategy>>, limits: &Limits) -> Result<NormalForm> {
         let players = strategies.len();
-        let (mut strides, mut cells) = (vec![0; players], 1usize);
+        let mut strides = vec![0; players];
+        let mut cells = 1usize;
         for (stride, own) in strides.iter_mut().zip(&strategies).rev() {
             *stride = cells;
-            cells = Some(cells * own.len()).filter(|&cells| cells <= MAX_CELLS).ok_or_else(too_large)?;
+            cells = cells.checked_mul(own.len()).filter(|&cells| cells <= MAX_CELLS).ok_or_else(too_large)?;
         }
-        limits.allow(cells * players * size_of::<Rational>())?;
+        limits.allow(cells.saturating_mul(players * size_of::<Rational>()))?;
         let mut payoffs = vec![Rational::ZERO; cells * players];
-        let (mut chosen, mut branches, mut pending) = (vec![0; players], vec![0; tree.sets().len()], Vec::new());
+        let mut chosen = vec![0; players];
+        let mut branches = vec![0; tree.sets().len()];
+        let mut pending = Vec::new();
         for cell in payoffs.chunks_exact_mut(players.max(1)) {
             limits.check()?;
             let choices = strategies.iter().zip(&chosen).flat_map(|(own, &strategy)| &own[strategy]);
@@ -77,7 +82,7 @@ impl NormalForm {
                     TreeNode::Choice { set } => pending.push((tree.child(node, branches[set as usize]), reach)),
                 }
             }
-            advance(&mut chosen, |player| strategies[player].len());
+            next_combination(&mut chosen, |player| strategies[player].len());
         }
         Ok(NormalForm { strategies, strides, payoffs })
     }
@@ -112,9 +117,9 @@ impl NormalForm {
     /// Each of the player's strategies as its moves in the order of the sets, with `*` where it has none.
     pub fn names(&self, game: &dyn Game, tree: &Tree, player: Player) -> Vec<String> {
         let sets: Vec<_> = tree.sets_of(player).collect();
-        let name = |plan: &Plan| {
-            let moves = sets.iter().map(|set| match plan.binary_search_by_key(set, |choice| choice.0) {
-                Ok(place) => game.write_move(tree.actions()[tree.sets()[*set].actions.start + plan[place].1]),
+        let name = |strategy: &PureStrategy| {
+            let moves = sets.iter().map(|set| match strategy.binary_search_by_key(set, |choice| choice.0) {
+                Ok(place) => game.write_move(tree.actions()[tree.sets()[*set].actions.start + strategy[place].1]),
                 Err(_) => "*".to_string(),
             });
             if sets.is_empty() { "*".to_string() } else { moves.collect::<Vec<_>>().join(" ") }
@@ -135,11 +140,11 @@ impl NormalForm {
     }
 }
 
-fn keep(plans: &mut Vec<Plan>, plan: Plan, sets: usize) -> Result<()> {
-    if plans.len() == MAX_CELLS || plans.len() * sets > MAX_CHOICES {
+fn keep(listed: &mut Vec<PureStrategy>, strategy: PureStrategy, sets: usize) -> Result<()> {
+    if listed.len() == MAX_CELLS || listed.len() * sets > MAX_CHOICES {
         return Err(too_large());
     }
-    plans.push(plan);
+    listed.push(strategy);
     Ok(())
 }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Result};
 
-use crate::plans::for_each_plan;
-use crate::sequence_form::Sequences;
+use crate::pure_strategies::for_each_reduced_strategy;
+use crate::sequence_form::PlayerSequences;
 
-pub type Power = BTreeSet<usize>;
+pub type OutcomeSet = BTreeSet<usize>;
 
 /// The minimal powers, sorted. `outcome` numbers the outcome at an end's node.
 pub fn powers(
@@ -16,16 +16,17 @@ pub fn powers(
     player: Player,
     mut outcome: impl FnMut(usize) -> Result<usize>,
     limits: &Limits,
-) -> Result<Vec<Power>> {
+) -> Result<Vec<OutcomeSet>> {
     let ends = tree.nodes().map(|node| tree.moves(node).is_empty().then(|| outcome(node)).transpose());
     let outcomes = ends.collect::<Result<Vec<_>>>()?;
     let mut found = Vec::new();
-    if let Ok(own) = Sequences::of(tree, player) {
+    if let Ok(own) = PlayerSequences::of(tree, player) {
         // Choices after different decisions are independent, so a sequence's powers are unions of one from each.
-        let mut powers = vec![vec![Power::new()]; own.count];
+        let mut powers = vec![vec![OutcomeSet::new()]; own.count];
         outcomes.iter().zip(&own.at).for_each(|(outcome, &sequence)| powers[sequence as usize][0].extend(outcome));
         for decision in own.decisions.iter().rev() {
-            let (mut options, mut unions) = (Vec::new(), Vec::new());
+            let mut options = Vec::new();
+            let mut unions = Vec::new();
             let below = powers[decision.sequences.clone()].iter_mut().flat_map(std::mem::take);
             below.for_each(|power| add_minimal(&mut options, power));
             for (known, option) in
@@ -38,7 +39,7 @@ pub fn powers(
         }
         found = powers.swap_remove(0);
     } else {
-        for_each_plan(tree, player, limits, |_, ends| {
+        for_each_reduced_strategy(tree, player, limits, |_, ends| {
             add_minimal(&mut found, ends.iter().filter_map(|&end| outcomes[end]).collect());
             Ok(())
         })?;
@@ -47,7 +48,7 @@ pub fn powers(
     Ok(found)
 }
 
-fn add_minimal(powers: &mut Vec<Power>, power: Power) {
+fn add_minimal(powers: &mut Vec<OutcomeSet>, power: OutcomeSet) {
     if !powers.iter().any(|known| known.is_subset(&power)) {
         powers.retain(|known| !power.is_subset(known));
         powers.push(power);

@@ -1,20 +1,20 @@
 //! Counterfactual regret minimisation over the sequence form's flat arrays.
 //!
 //! This is Brown and Sandholm's discounted variant: players update in turn, old regrets fade, and late strategies weigh
-//! most in the average. Each strategy also anticipates, a little, that the latest regrets recur. That costs time in the
-//! first iterations and saves much near the end, so it is phased in. Exploitability is measured, never assumed.
+//! most in the average. It is also mildly optimistic: the latest regrets count extra, as a forecast of the next. That
+//! slows the first iterations and speeds the last, so it is phased in. Exploitability is measured by best responses.
 
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Rational, Result};
 
-use crate::field::decimal_distribution;
-use crate::sequence_form::{SequenceForm, Sequences};
+use crate::rounding::decimal_distribution;
+use crate::sequence_form::{PlayerSequences, SequenceForm};
 
 /// After `t` iterations, positive regrets keep the share `t^a / (t^a + 1)`, and a strategy weighs `t^g` in the average.
 const REGRET_EXPONENT: f64 = 1.5;
 const AVERAGE_EXPONENT: i32 = 3;
 
-/// The share of the latest regrets that is anticipated in the end, and the iterations over which it grows.
+/// The final weight of that forecast, and the iterations over which it grows from 0.
 const OPTIMISM: f64 = 0.25;
 const PHASE_IN: f64 = 1000.0;
 
@@ -22,7 +22,7 @@ const NEGLIGIBLE: f64 = 1e-200;
 
 /// Near-optimal play in floats.
 #[derive(Clone, Debug)]
-pub struct Approximation {
+pub struct ApproximateSolution {
     /// The probability of each of the tree's actions.
     pub profile: Vec<f64>,
     pub payoffs: Vec<f64>,
@@ -31,7 +31,7 @@ pub struct Approximation {
     pub iterations: u64,
 }
 
-impl Approximation {
+impl ApproximateSolution {
     /// The profile in decimals that add up to exactly 1 at each information set.
     pub fn rounded_profile(&self, tree: &Tree) -> Vec<Rational> {
         tree.sets().iter().flat_map(|set| decimal_distribution(&self.profile[set.actions.clone()])).collect()
@@ -39,16 +39,16 @@ impl Approximation {
 }
 
 /// One player's payoffs: for each end, a weight, and the places of their own sequence and then of each other's.
-struct Terms {
+struct PayoffTerms {
     weights: Vec<f64>,
     places: Vec<u32>,
 }
 
 /// All arrays hold the players' sequences end to end.
-pub struct Learner<'a> {
+pub struct RegretMinimiser<'a> {
     form: &'a SequenceForm<'a>,
     starts: Vec<usize>,
-    terms: Vec<Terms>,
+    terms: Vec<PayoffTerms>,
     regrets: Vec<f64>,
     behaviour: Vec<f64>,
     realisation: Vec<f64>,
@@ -58,13 +58,13 @@ pub struct Learner<'a> {
     iterations: u64,
 }
 
-impl<'a> Learner<'a> {
-    pub fn new(form: &'a SequenceForm<'a>) -> Learner<'a> {
+impl<'a> RegretMinimiser<'a> {
+    pub fn new(form: &'a SequenceForm<'a>) -> RegretMinimiser<'a> {
         let mut starts = vec![0];
         form.players.iter().for_each(|own| starts.push(starts[starts.len() - 1] + own.count));
         let players = form.players.len();
         let terms = (0..players).map(|player| {
-            let mut terms = Terms { weights: Vec::new(), places: Vec::new() };
+            let mut terms = PayoffTerms { weights: Vec::new(), places: Vec::new() };
             for (node, weight) in form.terms(|payoffs| payoffs[player].clone()).filter(|(_, weight)| *weight != 0.0) {
                 terms.weights.push(weight);
                 let order = (player..players).chain(0..player);
@@ -72,7 +72,8 @@ impl<'a> Learner<'a> {
             }
             terms
         });
-        let (terms, zeros) = (terms.collect(), vec![0.0; starts[players]]);
+        let terms = terms.collect();
+        let zeros = vec![0.0; starts[players]];
         let mut behaviour = zeros.clone();
         let mut realisation = Vec::new();
         for (own, start) in form.players.iter().zip(&starts) {
@@ -81,23 +82,22 @@ impl<'a> Learner<'a> {
                 behaviour[start + sequence]
             }));
         }
-        let (regrets, average, gains) = (zeros.clone(), zeros.clone(), zeros);
-        Learner {
+        RegretMinimiser {
             form,
             starts,
             terms,
-            regrets,
+            regrets: zeros.clone(),
             behaviour,
             realisation,
-            average,
-            gains,
+            average: zeros.clone(),
+            gains: zeros,
             total_weight: 0.0,
             iterations: 0,
         }
     }
 
     /// Learns until exploitability is at most `gap`, or for the most iterations given.
-    pub fn learn(&mut self, gap: f64, most_iterations: u64, limits: &Limits) -> Result<Approximation> {
+    pub fn learn(&mut self, gap: f64, most_iterations: u64, limits: &Limits) -> Result<ApproximateSolution> {
         let task = limits.begin("minimising regret", "iterations", None);
         loop {
             // Measuring costs about as much as an iteration, so it is done ever more rarely.
@@ -111,7 +111,7 @@ impl<'a> Learner<'a> {
             if exploitability <= gap || self.iterations >= most_iterations || !exploitability.is_finite() {
                 let parts: Vec<_> = self.starts.windows(2).map(|bounds| &average[bounds[0]..bounds[1]]).collect();
                 let profile = self.form.profile(&parts);
-                return Ok(Approximation { profile, payoffs, exploitability, iterations: self.iterations });
+                return Ok(ApproximateSolution { profile, payoffs, exploitability, iterations: self.iterations });
             }
         }
     }
@@ -126,10 +126,12 @@ impl<'a> Learner<'a> {
             let range = self.starts[player]..self.starts[player + 1];
             self.gains[range.clone()].fill(0.0);
             self.terms[player].add_gains(self.form.players.len(), &self.realisation, &mut self.gains);
-            let (gains, regrets) = (&mut self.gains[range.clone()], &mut self.regrets[range.clone()]);
+            let gains = &mut self.gains[range.clone()];
+            let regrets = &mut self.regrets[range.clone()];
             let behaviour = &mut self.behaviour[range.clone()];
-            Matching { kept: power / (power + 1.0), optimism }.update(own, gains, regrets, behaviour);
-            let (realisation, average) = (&mut self.realisation[range.clone()], &mut self.average[range]);
+            RegretMatching { kept: power / (power + 1.0), optimism }.update(own, gains, regrets, behaviour);
+            let realisation = &mut self.realisation[range.clone()];
+            let average = &mut self.average[range];
             for decision in &own.decisions {
                 let reach = realisation[decision.parent];
                 decision.sequences.clone().for_each(|sequence| realisation[sequence] = reach * behaviour[sequence]);
@@ -156,7 +158,7 @@ impl<'a> Learner<'a> {
     }
 }
 
-impl Terms {
+impl PayoffTerms {
     fn add_gains(&self, players: usize, realisation: &[f64], gains: &mut [f64]) {
         if players == 2 {
             for (&[own, other], weight) in self.places.as_chunks().0.iter().zip(&self.weights) {
@@ -171,19 +173,20 @@ impl Terms {
     }
 }
 
-/// The rates of one iteration.
-struct Matching {
+/// The update of one iteration: the share of positive regrets that is kept, and the weight of the forecast.
+struct RegretMatching {
     kept: f64,
     optimism: f64,
 }
 
-impl Matching {
+impl RegretMatching {
     /// Works up through a player's decisions, adding the new regrets and choosing the next behaviour.
-    fn update(&self, own: &Sequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64]) {
+    fn update(&self, own: &PlayerSequences, gains: &mut [f64], regrets: &mut [f64], behaviour: &mut [f64]) {
         for decision in own.decisions.iter().rev() {
             let moves = decision.sequences.clone();
-            let (values, regrets, behaviour) =
-                (&gains[moves.clone()], &mut regrets[moves.clone()], &mut behaviour[moves]);
+            let values = &gains[moves.clone()];
+            let regrets = &mut regrets[moves.clone()];
+            let behaviour = &mut behaviour[moves];
             let value: f64 = values.iter().zip(&*behaviour).map(|(value, share)| value * share).sum();
             let mut total = 0.0;
             for ((regret, share), own) in regrets.iter_mut().zip(&mut *behaviour).zip(values) {

@@ -10,12 +10,12 @@ use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Game, Player, Rational};
 use rustc_hash::FxHashMap;
 
-use crate::field::{Field, first_best, share};
 use crate::linear::Sparse;
+use crate::scalar::{Scalar, argmax, ratio};
 
 /// An information set, with the sequence that leads to it and those that its moves make.
 #[derive(Clone, Debug)]
-pub struct Decision {
+pub struct DecisionPoint {
     /// Its moves' places in a profile.
     pub actions: Range<usize>,
     pub parent: usize,
@@ -24,8 +24,8 @@ pub struct Decision {
 
 /// One player's sequences. A decision comes after the one that leads to it.
 #[derive(Clone, Debug)]
-pub struct Sequences {
-    pub decisions: Vec<Decision>,
+pub struct PlayerSequences {
+    pub decisions: Vec<DecisionPoint>,
     pub count: usize,
     /// The sequence at each node of the tree.
     pub at: Vec<u32>,
@@ -33,12 +33,12 @@ pub struct Sequences {
 
 /// Two nodes of one information set that its player reaches by different sequences.
 #[derive(Clone, Copy, Debug)]
-pub struct Lapse {
+pub struct RecallFailure {
     pub player: Player,
     pub nodes: [usize; 2],
 }
 
-impl Lapse {
+impl RecallFailure {
     /// Says that `needing` needs perfect recall, and shows where the game lacks it.
     pub fn explain(self, game: &dyn Game, tree: &Tree, needing: &str) -> Diagnostic {
         let [first, second] = self.nodes.map(|node| tree.play_to(node).write(game, tree.state(0)));
@@ -48,9 +48,9 @@ impl Lapse {
     }
 }
 
-impl Sequences {
-    pub fn of(tree: &Tree, player: Player) -> Result<Sequences, Lapse> {
-        let mut sequences = Sequences { decisions: Vec::new(), count: 1, at: vec![0; tree.nodes().len()] };
+impl PlayerSequences {
+    pub fn of(tree: &Tree, player: Player) -> Result<PlayerSequences, RecallFailure> {
+        let mut sequences = PlayerSequences { decisions: Vec::new(), count: 1, at: vec![0; tree.nodes().len()] };
         let mut decision_of = vec![0; tree.sets().len()];
         for node in tree.nodes() {
             let here = sequences.at[node];
@@ -61,8 +61,9 @@ impl Sequences {
             let set = &tree.sets()[number];
             if set.first_node == node {
                 let own = sequences.count..sequences.count + set.actions.len();
-                (decision_of[number], sequences.count) = (sequences.decisions.len(), own.end);
-                sequences.decisions.push(Decision {
+                decision_of[number] = sequences.decisions.len();
+                sequences.count = own.end;
+                sequences.decisions.push(DecisionPoint {
                     actions: set.actions.clone(),
                     parent: here as usize,
                     sequences: own,
@@ -70,7 +71,7 @@ impl Sequences {
             }
             let decision = &sequences.decisions[decision_of[number]];
             if decision.parent != here as usize {
-                return Err(Lapse { player, nodes: [set.first_node, node] });
+                return Err(RecallFailure { player, nodes: [set.first_node, node] });
             }
             tree.children(node)
                 .zip(decision.sequences.clone())
@@ -80,19 +81,19 @@ impl Sequences {
     }
 
     /// Adds to what each sequence gains at once the most that can be gained after it.
-    pub fn add_best_continuations<T: Field>(&self, gains: &mut [T]) {
+    pub fn add_best_continuations<T: Scalar>(&self, gains: &mut [T]) {
         for decision in self.decisions.iter().rev() {
             let best = gains[self.best(decision, gains)].clone();
             gains[decision.parent] += &best;
         }
     }
 
-    pub fn best<T: PartialOrd>(&self, decision: &Decision, gains: &[T]) -> usize {
-        decision.sequences.start + first_best(&gains[decision.sequences.clone()])
+    pub fn best<T: PartialOrd>(&self, decision: &DecisionPoint, gains: &[T]) -> usize {
+        decision.sequences.start + argmax(&gains[decision.sequences.clone()])
     }
 
     /// The realisation of a strategy that gives each sequence's last move a probability.
-    pub fn realise<T: Field>(&self, mut probability: impl FnMut(&Decision, usize) -> T) -> Vec<T> {
+    pub fn realise<T: Scalar>(&self, mut probability: impl FnMut(&DecisionPoint, usize) -> T) -> Vec<T> {
         let mut realisation = vec![T::one(); self.count];
         for decision in &self.decisions {
             for sequence in decision.sequences.clone() {
@@ -102,14 +103,14 @@ impl Sequences {
         realisation
     }
 
-    /// Writes the player's part of a profile. Where the realisation leads nowhere near, all moves are equally likely.
-    pub fn write_behaviour<T: Field>(&self, realisation: &[T], profile: &mut [T]) {
+    /// Writes the player's part of a profile. At a set that the realisation avoids, all moves are equally likely.
+    pub fn write_behaviour<T: Scalar>(&self, realisation: &[T], profile: &mut [T]) {
         for decision in &self.decisions {
             let reach = &realisation[decision.parent];
             for (action, sequence) in decision.actions.clone().zip(decision.sequences.clone()) {
                 profile[action] = match reach.exceeds(0.0) {
                     true => realisation[sequence].over(reach),
-                    false => T::of(&share(1, decision.actions.len())),
+                    false => T::of(&ratio(1, decision.actions.len())),
                 };
             }
         }
@@ -137,17 +138,17 @@ impl Sequences {
     }
 
     /// Whether each sequence is empty or ends in the move that scores best at its decision.
-    pub fn favourites<T: PartialOrd>(&self, scores: &[T]) -> Vec<bool> {
-        let mut favourites = vec![false; self.count];
-        favourites[0] = true;
-        self.decisions.iter().for_each(|decision| favourites[self.best(decision, scores)] = true);
-        favourites
+    pub fn best_sequences<T: PartialOrd>(&self, scores: &[T]) -> Vec<bool> {
+        let mut best_sequences = vec![false; self.count];
+        best_sequences[0] = true;
+        self.decisions.iter().for_each(|decision| best_sequences[self.best(decision, scores)] = true);
+        best_sequences
     }
 }
 
 /// An end that chance can reach.
 #[derive(Clone, Copy, Debug)]
-struct End {
+struct WeightedEnd {
     node: u32,
     outcome: u32,
     /// Its place in `chances`.
@@ -156,21 +157,24 @@ struct End {
 
 pub struct SequenceForm<'a> {
     pub tree: &'a Tree,
-    pub players: Vec<Sequences>,
-    ends: Vec<End>,
+    pub players: Vec<PlayerSequences>,
+    ends: Vec<WeightedEnd>,
     /// Probabilities that chance makes all its moves on the way to a node.
     chances: Vec<Rational>,
 }
 
 impl<'a> SequenceForm<'a> {
-    pub fn new(tree: &'a Tree) -> Result<SequenceForm<'a>, Lapse> {
-        let players = (0..tree.players().len()).map(|player| Sequences::of(tree, player)).collect::<Result<_, _>>()?;
-        let (mut ends, mut chances, mut chance_at) = (Vec::new(), vec![Rational::ONE], vec![0; tree.nodes().len()]);
+    pub fn new(tree: &'a Tree) -> Result<SequenceForm<'a>, RecallFailure> {
+        let players =
+            (0..tree.players().len()).map(|player| PlayerSequences::of(tree, player)).collect::<Result<_, _>>()?;
+        let mut ends = Vec::new();
+        let mut chances = vec![Rational::ONE];
+        let mut chance_at = vec![0; tree.nodes().len()];
         for node in tree.nodes() {
             let chance = chance_at[node];
             match tree.node(node) {
                 TreeNode::End { .. } if chances[chance as usize].is_zero() => {}
-                TreeNode::End { outcome } => ends.push(End { node: node as u32, outcome, chance }),
+                TreeNode::End { outcome } => ends.push(WeightedEnd { node: node as u32, outcome, chance }),
                 TreeNode::Choice { .. } => tree.children(node).for_each(|child| chance_at[child] = chance),
                 TreeNode::Chance { lottery } => {
                     for (child, probability) in tree.children(node).zip(tree.probabilities(lottery)) {
@@ -184,14 +188,14 @@ impl<'a> SequenceForm<'a> {
     }
 
     /// The node of each end that chance can reach, with the player's payoff there weighted by that chance.
-    pub fn terms<T: Field>(&self, payoff: impl Fn(&[Rational]) -> Rational) -> impl Iterator<Item = (usize, T)> {
+    pub fn terms<T: Scalar>(&self, payoff: impl Fn(&[Rational]) -> Rational) -> impl Iterator<Item = (usize, T)> {
         let chances: Vec<_> = self.chances.iter().map(T::of).collect();
         let payoffs: Vec<_> = self.tree.outcomes().iter().map(|payoffs| T::of(&payoff(payoffs))).collect();
-        let weigh = move |end: &End| chances[end.chance as usize].times(&payoffs[end.outcome as usize]);
+        let weigh = move |end: &WeightedEnd| chances[end.chance as usize].times(&payoffs[end.outcome as usize]);
         self.ends.iter().map(move |end| (end.node as usize, weigh(end)))
     }
 
-    /// In a game of two, for each of the other's sequences, what it pays the player with each of their own.
+    /// The player's payoff matrix in a game of two, with a column for each of the other's sequences.
     pub fn payoff_columns(&self, player: Player) -> Vec<Sparse<Rational>> {
         let (own, other) = (&self.players[player], &self.players[1 - player]);
         let mut columns = vec![Sparse::<Rational>::new(); other.count];
@@ -209,7 +213,7 @@ impl<'a> SequenceForm<'a> {
     }
 
     /// In a game of two, the most that the player can get by way of each sequence against the other's realisation.
-    pub fn prospects(&self, player: Player, against: &[Rational]) -> Vec<Rational> {
+    pub fn sequence_values(&self, player: Player, against: &[Rational]) -> Vec<Rational> {
         let (own, other) = (&self.players[player], &self.players[1 - player]);
         let mut gains = vec![Rational::ZERO; own.count];
         for (node, payoff) in self.terms::<Rational>(|payoffs| payoffs[player].clone()) {
@@ -220,7 +224,7 @@ impl<'a> SequenceForm<'a> {
     }
 
     /// The profile with the given realisation for each player.
-    pub fn profile<T: Field>(&self, realisations: &[&[T]]) -> Vec<T> {
+    pub fn profile<T: Scalar>(&self, realisations: &[&[T]]) -> Vec<T> {
         let mut profile = vec![T::default(); self.tree.actions().len()];
         self.players
             .iter()

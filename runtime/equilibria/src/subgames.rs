@@ -1,4 +1,4 @@
-//! Cuts a tree at the roots of its subgames, so that each can be studied with the smaller ones already settled.
+//! Cuts a tree at the roots of its subgames, so that each can be studied with the smaller ones already solved.
 
 use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Actor, Game, Info, Information, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Turn};
@@ -27,8 +27,14 @@ impl<'a> Subgames<'a> {
                 spans[parent] = (spans[parent].0.max(end), spans[parent].1.min(first), spans[parent].2.max(last));
             }
         }
-        let (players, scoring, information) = (tree.players().to_vec(), Scoring::Payoffs, Information::Viewed);
-        let info = Info { players, used_bits: vec![u64::MAX], scoring, information, chance: true, simultaneous: false };
+        let info = Info {
+            players: tree.players().to_vec(),
+            used_bits: vec![u64::MAX],
+            scoring: Scoring::Payoffs,
+            information: Information::Viewed,
+            chance: true,
+            simultaneous: false,
+        };
         Subgames { tree, info, is_root }
     }
 
@@ -39,40 +45,41 @@ impl<'a> Subgames<'a> {
 
     /// The nearest roots below a root, in order.
     pub fn below(&self, root: usize) -> Vec<usize> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(self.tree.children(root).rev()));
+        let mut found = Vec::new();
+        let mut pending = Vec::from_iter(self.tree.children(root).rev());
         while let Some(node) = pending.pop() {
             if self.is_root[node] { found.push(node) } else { pending.extend(self.tree.children(node).rev()) }
         }
         found
     }
 
-    /// The subgame at a root, in which each smaller one is an end that pays as `settled` says. The state of each of its
-    /// nodes is that node's number in the whole tree.
-    pub fn layer(&self, root: usize, settled: &Settled<'_, '_>, limits: &Limits) -> Result<Tree> {
-        let layer = Layer { subgames: self, start: [root as u64], settled };
-        Tree::new(&layer, &layer.start, limits)
+    /// The subgame at a root, in which each smaller one is an end that pays as `payoffs_below` says. The state of
+    /// each of its nodes is that node's number in the whole tree.
+    pub fn truncated(&self, root: usize, payoffs_below: &SubgamePayoffs<'_, '_>, limits: &Limits) -> Result<Tree> {
+        let truncated = TruncatedSubgame { subgames: self, start: [root as u64], payoffs_below };
+        Tree::new(&truncated, &truncated.start, limits)
     }
 }
 
-pub type Settled<'a, 'b> = dyn Fn(usize) -> &'a [Rational] + Send + Sync + 'b;
+pub type SubgamePayoffs<'a, 'b> = dyn Fn(usize) -> &'a [Rational] + Send + Sync + 'b;
 
-/// A move is the number of a branch.
-struct Layer<'a, 'b> {
+/// A subgame that ends where the smaller ones begin. A state is a node of the whole tree, and a move is a branch.
+struct TruncatedSubgame<'a, 'b> {
     subgames: &'b Subgames<'b>,
     start: [u64; 1],
-    settled: &'b Settled<'a, 'b>,
+    payoffs_below: &'b SubgamePayoffs<'a, 'b>,
 }
 
-impl Layer<'_, '_> {
+impl TruncatedSubgame<'_, '_> {
     fn paid(&self, end: &[u64]) -> &[Rational] {
         match self.subgames.tree.node(end[0] as usize) {
             TreeNode::End { outcome } => &self.subgames.tree.outcomes()[outcome as usize],
-            TreeNode::Chance { .. } | TreeNode::Choice { .. } => (self.settled)(end[0] as usize),
+            TreeNode::Chance { .. } | TreeNode::Choice { .. } => (self.payoffs_below)(end[0] as usize),
         }
     }
 }
 
-impl Game for Layer<'_, '_> {
+impl Game for TruncatedSubgame<'_, '_> {
     fn info(&self) -> &Info {
         &self.subgames.info
     }
@@ -82,7 +89,8 @@ impl Game for Layer<'_, '_> {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        let (tree, node) = (self.subgames.tree, state[0] as usize);
+        let tree = self.subgames.tree;
+        let node = state[0] as usize;
         let is_end = tree.moves(node).is_empty() || (self.subgames.is_root[node] && *state != self.start);
         Ok(if is_end { Turn::End } else { tree.mover(node).map_or(Turn::Chance, Turn::Player) })
     }

@@ -1,15 +1,15 @@
-//! Names that can be written in source and told apart, from labels that may be neither.
+//! Turns other tools' labels, which may be empty, repeated or span lines, into distinct names.
 
 use rustc_hash::FxHashMap;
 
 /// Hands out each name once.
 #[derive(Default)]
-pub struct Names {
+pub struct UniqueNames {
     /// For each name, the last number that was tried after it.
     taken: FxHashMap<String, usize>,
 }
 
-impl Names {
+impl UniqueNames {
     /// The label on one line and without backquotes, or else `fallback`; with a number after it if it is taken.
     pub fn claim(&mut self, label: &str, fallback: impl FnOnce() -> String) -> String {
         let words = label.split(|letter: char| letter.is_whitespace() || letter.is_control());
@@ -28,6 +28,6 @@ impl Names {
 
 /// A name for each label. An empty one is named by its place, after the prefix.
 pub fn distinct_names(labels: &[String], prefix: &str) -> Vec<String> {
-    let mut names = Names::default();
+    let mut names = UniqueNames::default();
     labels.iter().zip(1..).map(|(label, place)| names.claim(label, || format!("{prefix}{place}"))).collect()
 }

@@ -1,4 +1,4 @@
-//! What editors and word processors make of spaces and quotes, which all the formats take as they were meant.
+//! The curly quotes and odd spaces that editors and word processors put into files. Every reader accepts them.
 
 /// The curly quotes that may open a label. Any of them, or a straight one, closes it.
 pub const CURLY_QUOTES: [char; 3] = ['“', '”', '„'];

@@ -25,7 +25,7 @@ pub struct ParityFile {
 
 /// Whether the text starts as a PGSolver file does, and as no Ludex source can.
 pub fn recognises(text: &str) -> bool {
-    let mut scanner = Scanner::new(text, FileId(0));
+    let mut scanner = ParityScanner::new(text, FileId(0));
     if scanner.word("parity") || scanner.word("start") {
         return scanner.peek().is_some_and(|next| next.is_ascii_digit());
     }
@@ -34,10 +34,11 @@ pub fn recognises(text: &str) -> bool {
 
 /// The game, and any warnings. The text must be short enough for a span.
 pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Vec<Diagnostic>), Diagnostic> {
-    let mut scanner = Scanner::new(text, file);
+    let mut scanner = ParityScanner::new(text, file);
     let size = scanner.header("parity", "the number of vertices")?;
     let start = scanner.header("start", "the number of the start vertex")?;
-    let (mut lines, mut successors) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut successors = Vec::new();
     while scanner.peek().is_some() || lines.is_empty() {
         limits.check().map_err(ludex_game::Error::into_diagnostic)?;
         lines.push(scanner.line(&mut successors)?);
@@ -61,7 +62,8 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Ve
     }
     let start = start.map(|(number, at)| read.vertex(number).ok_or_else(|| scanner.undescribed("start", number, at)));
     read.start = start.transpose()?;
-    let (count, largest) = (lines.len() as u64, lines[lines.len() - 1].number);
+    let count = lines.len() as u64;
+    let largest = lines[lines.len() - 1].number;
     let warning =
         size.filter(|(size, _)| ![count, largest, largest.saturating_add(1)].contains(size)).map(|(size, at)| {
             let message =
@@ -73,7 +75,8 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Ve
 
 /// The file's text. The format has no dead ends, so each becomes a loop that its owner loses.
 pub fn write(file: &ParityFile) -> String {
-    let (game, number) = (&file.game, |vertex: Vertex| file.numbers[vertex as usize]);
+    let game = &file.game;
+    let number = |vertex: Vertex| file.numbers[vertex as usize];
     let mut text = format!("parity {};\n", file.numbers.last().unwrap_or(&0));
     text.extend(file.start.map(|start| format!("start {};\n", number(start))));
     let mut labels = file.labels.iter().peekable();
@@ -106,7 +109,7 @@ impl ParityFile {
 }
 
 /// One vertex as it is written.
-struct Line<'a> {
+struct VertexLine<'a> {
     at: u32,
     number: u64,
     priority: u64,
@@ -116,20 +119,20 @@ struct Line<'a> {
 }
 
 /// A number, and where it starts.
-type Number = (u64, u32);
+type PlacedNumber = (u64, u32);
 
-struct Scanner<'a> {
+struct ParityScanner<'a> {
     text: &'a str,
     file: FileId,
     at: usize,
 }
 
-impl<'a> Scanner<'a> {
-    fn new(text: &'a str, file: FileId) -> Scanner<'a> {
-        Scanner { text, file, at: 0 }
+impl<'a> ParityScanner<'a> {
+    fn new(text: &'a str, file: FileId) -> ParityScanner<'a> {
+        ParityScanner { text, file, at: 0 }
     }
 
-    fn header(&mut self, word: &str, meaning: &str) -> Result<Option<Number>, Diagnostic> {
+    fn header(&mut self, word: &str, meaning: &str) -> Result<Option<PlacedNumber>, Diagnostic> {
         if !self.word(word) {
             return Ok(None);
         }
@@ -137,8 +140,9 @@ impl<'a> Scanner<'a> {
         if self.eat(b';') { Ok(Some(number)) } else { Err(self.expected("`;`")) }
     }
 
-    fn line(&mut self, successors: &mut Vec<Number>) -> Result<Line<'a>, Diagnostic> {
-        let ((number, at), (priority, _)) = (self.number("a vertex's number")?, self.number("a priority")?);
+    fn line(&mut self, successors: &mut Vec<PlacedNumber>) -> Result<VertexLine<'a>, Diagnostic> {
+        let (number, at) = self.number("a vertex's number")?;
+        let (priority, _) = self.number("a priority")?;
         let owner = match self.number("the owner, 0 or 1")? {
             (owner @ (0 | 1), _) => Parity::of(owner),
             (other, at) => {
@@ -155,7 +159,7 @@ impl<'a> Scanner<'a> {
         if !self.eat(b';') {
             return Err(self.expected(if label.is_some() { "`;`" } else { "`,`, a label or `;`" }));
         }
-        Ok(Line { at, number, priority, owner, successors: first..successors.len() as u32, label })
+        Ok(VertexLine { at, number, priority, owner, successors: first..successors.len() as u32, label })
     }
 
     /// A label ends on its own line, so that a lost quote cannot swallow the vertices after it.
@@ -179,9 +183,11 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn number(&mut self, meaning: &str) -> Result<Number, Diagnostic> {
+    fn number(&mut self, meaning: &str) -> Result<PlacedNumber, Diagnostic> {
         self.peek();
-        let (bytes, start, mut value) = (self.text.as_bytes(), self.at, Some(0u64));
+        let bytes = self.text.as_bytes();
+        let start = self.at;
+        let mut value = Some(0u64);
         while let Some(digit) = bytes.get(self.at).filter(|byte| byte.is_ascii_digit()) {
             value = value.and_then(|value| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
             self.at += 1;

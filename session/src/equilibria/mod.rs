@@ -11,7 +11,7 @@ mod tables;
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_equilibria::IndexedTree;
+use ludex_equilibria::{BranchProbabilities, Coverage, IndexedTree, NashOptions, best_response, nash};
 use ludex_game::formula::{Conduct, Oracle, Strategy};
 use ludex_game::information::{Tree, check_moves, require_subgame};
 use ludex_game::{Game, Limits, Player, Rational, Result};
@@ -50,6 +50,30 @@ pub(crate) fn require_payoffs(checker: &ModelChecker) -> Result<()> {
 
 fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {
     Strategy { name: name.to_owned(), player, conduct: Conduct::Found(indexed.behaviour(profile.clone(), player)) }
+}
+
+/// An equilibrium as a strategy for each player.
+pub(crate) struct PlayableEquilibrium {
+    pub strategies: Vec<Strategy>,
+    pub is_exact: bool,
+}
+
+/// One Nash equilibrium, or the nearest profile that was found. There is none where players must mix whole plans.
+pub(crate) fn one_equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<Option<PlayableEquilibrium>> {
+    let tree = Tree::new(game, root, limits)?;
+    let (profile, is_exact) = if tree.players().len() == 1 {
+        let uniform = BranchProbabilities::following(game, &tree, &[None], Coverage::OnPath, limits)?;
+        let response = best_response(&tree, &uniform, 0, limits)?;
+        (response.profile, response.proved)
+    } else {
+        let found = nash(&tree, NashOptions { one: true, ..NashOptions::default() }, limits)?;
+        let Some(first) = found.list.into_iter().next().filter(|_| found.over_plans.is_none()) else { return Ok(None) };
+        (first.profile, first.error.is_zero())
+    };
+    let indexed = IndexedTree::new(tree);
+    let profile = profile.into();
+    let strategies = (0..game.info().players.len()).map(|player| strategy(&indexed, &profile, player, "equilibrium"));
+    Ok(Some(PlayableEquilibrium { strategies: strategies.collect(), is_exact }))
 }
 
 impl Session {

@@ -1,12 +1,12 @@
 //! Writes a uniform strategy as a knowledge program: one whose tests ask only what its player knows.
 
-use ludex_equilibria::{Description, describe_sets};
+use ludex_equilibria::{SetDescription, describe_sets};
 use ludex_game::formula::{Behaviour, Oracle, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Information, Limits, Move, Rational, Result, write_name};
 use ludex_logic::{Follower, ModelChecker};
 
-/// It holds at the start of a game without cycles, and nowhere else.
+/// A formula that holds at the start of a game without cycles, and nowhere else.
 const START: &str = "[~any] false";
 
 /// There is no such program if nothing is hidden, if the strategy is not uniform, or if plays are too long to quote.
@@ -16,8 +16,10 @@ pub fn write(checker: &ModelChecker, strategy: &Strategy, limits: &Limits) -> Re
         return Ok(None);
     }
     let Ok(tree) = Tree::new(game, game.start(), limits) else { return limits.check().map(|()| None) };
-    let (name, follower) = (&game.info().players[strategy.player], Follower { checker, strategy });
-    let (members, descriptions) = (tree.members(), describe_sets(game, &tree, limits)?);
+    let name = &game.info().players[strategy.player];
+    let follower = Follower { checker, strategy };
+    let members = tree.members();
+    let descriptions = describe_sets(game, &tree, limits)?;
     let mut rules = Vec::new();
     for set in tree.sets_of(strategy.player) {
         let mut offers = members[set].iter().map(|&node| {
@@ -30,9 +32,9 @@ pub fn write(checker: &ModelChecker, strategy: &Strategy, limits: &Limits) -> Re
         }
         let came_by = |play: &str| if play == "skip" { START.to_owned() } else { format!("<~({play})> {START}") };
         let test = match &descriptions[set] {
-            Description::Pattern(pattern) => format!("knows({name}, {})", came_by(pattern)),
-            Description::Example(play) => format!("possible({name}, {})", came_by(play)),
-            Description::TooLong => return Ok(None),
+            SetDescription::Pattern(pattern) => format!("knows({name}, {})", came_by(pattern)),
+            SetDescription::Example(play) => format!("possible({name}, {})", came_by(play)),
+            SetDescription::TooLong => return Ok(None),
         };
         rules.push((test, action(&first, |own| game.write_move(own))));
     }
@@ -49,7 +51,7 @@ pub fn write(checker: &ModelChecker, strategy: &Strategy, limits: &Limits) -> Re
 }
 
 fn action(offers: &[(Move, Rational)], write: impl Fn(Move) -> String) -> Option<String> {
-    let weighted = offers.iter().map(|(own, odds)| format!("weighted({}, {odds})", write(*own)));
+    let weighted = offers.iter().map(|(own, probability)| format!("weighted({}, {probability})", write(*own)));
     match offers {
         [] => None,
         [(only, _)] => Some(write(*only)),

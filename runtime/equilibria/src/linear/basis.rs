@@ -2,16 +2,16 @@
 
 use ludex_game::{Limits, Result};
 
-use super::factors::{Factors, dot, subtract_multiple};
+use super::factors::{LuFactors, dot, subtract_multiple};
 use super::{Equations, Sparse};
-use crate::field::Field;
+use crate::scalar::Scalar;
 
 /// In floats, the least size of a pivot, and how far a value may be pushed below zero to find a larger one.
 pub const PIVOT_MARGIN: f64 = 1e-9;
 pub const VALUE_MARGIN: f64 = 1e-12;
 
 /// A column that took the place of another since the basis was factored, in terms of the basis before.
-struct Exchange<T> {
+struct EtaColumn<T> {
     place: usize,
     pivot: T,
     others: Sparse<T>,
@@ -25,11 +25,11 @@ pub struct Basis<'a, T> {
     pub values: Vec<T>,
     /// The right-hand side, which may have been perturbed.
     targets: Vec<T>,
-    factors: Factors<T>,
-    exchanges: Vec<Exchange<T>>,
+    factors: LuFactors<T>,
+    exchanges: Vec<EtaColumn<T>>,
 }
 
-impl<'a, T: Field> Basis<'a, T> {
+impl<'a, T: Scalar> Basis<'a, T> {
     /// There is none if the variables' columns are dependent.
     pub fn new(equations: &'a Equations<T>, variables: Vec<usize>, limits: &'a Limits) -> Result<Option<Self>> {
         let Some(factors) = factor(equations, &variables, limits)? else { return Ok(None) };
@@ -54,7 +54,7 @@ impl<'a, T: Field> Basis<'a, T> {
 
     fn solve(&self, target: Vec<T>) -> Vec<T> {
         let mut solution = self.factors.solve(target);
-        for Exchange { place, pivot, others } in &self.exchanges {
+        for EtaColumn { place, pivot, others } in &self.exchanges {
             let value = solution[*place].over(pivot);
             subtract_multiple(&mut solution, others, &value);
             solution[*place] = value;
@@ -64,7 +64,7 @@ impl<'a, T: Field> Basis<'a, T> {
 
     /// The multiples of the equations that give each basic variable the coefficient at its place.
     pub fn combine(&self, mut coefficients: Vec<T>) -> Vec<T> {
-        for Exchange { place, pivot, others } in self.exchanges.iter().rev() {
+        for EtaColumn { place, pivot, others } in self.exchanges.iter().rev() {
             let share = dot(others, &coefficients);
             coefficients[*place] -= &share;
             coefficients[*place] = coefficients[*place].over(pivot);
@@ -102,12 +102,14 @@ impl<'a, T: Field> Basis<'a, T> {
         let pivot = direction.swap_remove(found).1;
         let value = self.values[place].over(&pivot);
         subtract_multiple(&mut self.values, &direction, &value);
-        (self.variables[place], self.values[place]) = (entering, value);
-        self.exchanges.push(Exchange { place, pivot, others: direction });
+        self.variables[place] = entering;
+        self.values[place] = value;
+        self.exchanges.push(EtaColumn { place, pivot, others: direction });
         if self.exchanges.len() > 40 + self.variables.len().isqrt() {
             let Some(factors) = factor(self.equations, &self.variables, self.limits)? else { return Ok(false) };
             self.values = factors.solve(self.targets.clone());
-            (self.factors, self.exchanges) = (factors, Vec::new());
+            self.factors = factors;
+            self.exchanges.clear();
         }
         Ok(true)
     }
@@ -131,6 +133,6 @@ impl<'a, T: Field> Basis<'a, T> {
     }
 }
 
-fn factor<T: Field>(equations: &Equations<T>, variables: &[usize], limits: &Limits) -> Result<Option<Factors<T>>> {
-    Factors::of(&variables.iter().map(|&variable| &equations.columns[variable]).collect::<Vec<_>>(), limits)
+fn factor<T: Scalar>(equations: &Equations<T>, variables: &[usize], limits: &Limits) -> Result<Option<LuFactors<T>>> {
+    LuFactors::of(&variables.iter().map(|&variable| &equations.columns[variable]).collect::<Vec<_>>(), limits)
 }

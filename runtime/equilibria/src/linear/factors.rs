@@ -7,7 +7,7 @@ use std::ops::Range;
 use ludex_game::{Limits, Result};
 
 use super::Sparse;
-use crate::field::Field;
+use crate::scalar::Scalar;
 
 /// In floats a pivot must be at least this share of the largest entry in its column.
 const STABLE_SHARE: f64 = 0.05;
@@ -22,7 +22,7 @@ struct Pivot<T> {
     above: Range<usize>,
 }
 
-pub struct Factors<T> {
+pub struct LuFactors<T> {
     pivots: Vec<Pivot<T>>,
     entries: Sparse<T>,
     /// Each pivot row that was subtracted from others, with those rows and their multipliers.
@@ -30,7 +30,7 @@ pub struct Factors<T> {
 }
 
 /// The part of the matrix that has no pivot yet.
-struct Remainder<T> {
+struct ActiveSubmatrix<T> {
     rows: Vec<Sparse<T>>,
     /// The rows that have an entry in each column.
     columns: Vec<Vec<usize>>,
@@ -43,11 +43,11 @@ struct Remainder<T> {
     places: Vec<Option<usize>>,
 }
 
-impl<T: Field> Factors<T> {
+impl<T: Scalar> LuFactors<T> {
     /// There are none if the matrix is singular.
-    pub fn of(columns: &[&Sparse<T>], limits: &Limits) -> Result<Option<Factors<T>>> {
-        let mut remainder = Remainder::new(columns);
-        let mut factors = Factors { pivots: Vec::new(), entries: Vec::new(), eliminations: Vec::new() };
+    pub fn of(columns: &[&Sparse<T>], limits: &Limits) -> Result<Option<LuFactors<T>>> {
+        let mut remainder = ActiveSubmatrix::new(columns);
+        let mut factors = LuFactors { pivots: Vec::new(), entries: Vec::new(), eliminations: Vec::new() };
         let mut finished: Vec<Sparse<T>> = vec![Vec::new(); columns.len()];
         for _ in columns {
             limits.check()?;
@@ -102,26 +102,26 @@ impl<T: Field> Factors<T> {
     }
 }
 
-pub fn subtract_multiple<T: Field>(dense: &mut [T], sparse: &[(usize, T)], multiple: &T) {
+pub fn subtract_multiple<T: Scalar>(dense: &mut [T], sparse: &[(usize, T)], multiple: &T) {
     if !multiple.vanishes() {
         sparse.iter().for_each(|(place, entry)| dense[*place] -= &entry.times(multiple));
     }
 }
 
-pub fn dot<T: Field>(sparse: &[(usize, T)], dense: &[T]) -> T {
+pub fn dot<T: Scalar>(sparse: &[(usize, T)], dense: &[T]) -> T {
     let mut total = T::default();
     sparse.iter().for_each(|(place, entry)| total += &entry.times(&dense[*place]));
     total
 }
 
-impl<T: Field> Remainder<T> {
-    fn new(matrix: &[&Sparse<T>]) -> Remainder<T> {
+impl<T: Scalar> ActiveSubmatrix<T> {
+    fn new(matrix: &[&Sparse<T>]) -> ActiveSubmatrix<T> {
         let size = matrix.len();
         let mut rows = vec![Vec::new(); size];
         for (column, entries) in matrix.iter().enumerate() {
             entries.iter().for_each(|(row, entry)| rows[*row].push((column, entry.clone())));
         }
-        let mut remainder = Remainder {
+        let mut remainder = ActiveSubmatrix {
             single_rows: (0..size).filter(|&row| rows[row].len() == 1).collect(),
             rows,
             columns: matrix.iter().map(|entries| entries.iter().map(|(row, _)| *row).collect()).collect(),

@@ -1,4 +1,6 @@
-//! Exact linear programming. Floats find a basis that is probably optimal; fractions check it, and pivot on if it is not.
+//! Exact linear programming.
+//!
+//! Floats find a basis that is probably optimal; fractions check it, and pivot on if it is not.
 
 mod basis;
 mod factors;
@@ -6,12 +8,12 @@ mod simplex;
 
 use ludex_game::{Limits, Random, Rational, Result};
 
-use crate::field::Field;
+use crate::scalar::Scalar;
 pub use basis::Basis;
-pub use factors::Factors;
+pub use factors::LuFactors;
 use simplex::Simplex;
 
-/// Places with their entries, none of which is zero.
+/// A sparse vector: the index and the value of each entry that is not zero.
 pub type Sparse<T> = Vec<(usize, T)>;
 
 /// About how much floats perturb each variable, so that degenerate programs do not stall.
@@ -46,14 +48,15 @@ impl Equations<Rational> {
         let mut targets: Vec<f64> = self.targets.iter().map(f64::of).collect();
         let mut factors = vec![1.0; columns.len()];
         for _ in 0..4 {
-            let mut spans = vec![Span::EMPTY; targets.len()];
+            let mut rows = vec![Magnitudes::EMPTY; targets.len()];
             for (row, entry) in columns.iter().filter(|column| column.len() > 1).flatten() {
-                spans[*row] = spans[*row].with(*entry);
+                rows[*row] = rows[*row].with(*entry);
             }
-            targets.iter_mut().zip(&spans).for_each(|(target, span)| *target /= span.middle());
+            targets.iter_mut().zip(&rows).for_each(|(target, magnitudes)| *target /= magnitudes.middle());
             for (column, factor) in columns.iter_mut().zip(&mut factors) {
-                column.iter_mut().for_each(|(row, entry)| *entry /= spans[*row].middle());
-                let middle = column.iter().fold(Span::EMPTY, |span, (_, entry)| span.with(*entry)).middle();
+                column.iter_mut().for_each(|(row, entry)| *entry /= rows[*row].middle());
+                let middle =
+                    column.iter().fold(Magnitudes::EMPTY, |magnitudes, (_, entry)| magnitudes.with(*entry)).middle();
                 column.iter_mut().for_each(|(_, entry)| *entry /= middle);
                 *factor /= middle;
             }
@@ -109,13 +112,13 @@ pub fn maximise_in_cone(
 
 /// The least and greatest size among some numbers.
 #[derive(Clone, Copy)]
-struct Span(f64, f64);
+struct Magnitudes(f64, f64);
 
-impl Span {
-    const EMPTY: Span = Span(f64::INFINITY, 0.0);
+impl Magnitudes {
+    const EMPTY: Magnitudes = Magnitudes(f64::INFINITY, 0.0);
 
-    fn with(self, number: f64) -> Span {
-        Span(self.0.min(number.abs()), self.1.max(number.abs()))
+    fn with(self, number: f64) -> Magnitudes {
+        Magnitudes(self.0.min(number.abs()), self.1.max(number.abs()))
     }
 
     fn middle(self) -> f64 {

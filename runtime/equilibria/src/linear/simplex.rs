@@ -5,7 +5,7 @@ use ludex_game::{Result, Task};
 use super::basis::{Basis, PIVOT_MARGIN};
 use super::factors::dot;
 use super::{Equations, Sparse};
-use crate::field::Field;
+use crate::scalar::Scalar;
 
 /// In floats, the least gain that is worth a pivot.
 const GAIN_MARGIN: f64 = 1e-10;
@@ -28,13 +28,14 @@ pub struct Simplex<'a, T> {
     task: &'a dyn Task,
 }
 
-impl<'a, T: Field> Simplex<'a, T> {
+impl<'a, T: Scalar> Simplex<'a, T> {
     pub fn new(equations: &'a Equations<T>, costs: Vec<T>, basis: Basis<'a, T>, task: &'a dyn Task) -> Self {
         let mut rows = vec![Vec::new(); equations.targets.len()];
         for (variable, column) in equations.columns.iter().enumerate() {
             column.iter().for_each(|(row, entry)| rows[*row].push((variable, entry.clone())));
         }
-        let (weights, accumulated) = (vec![1.0; costs.len()], vec![T::default(); costs.len()]);
+        let weights = vec![1.0; costs.len()];
+        let accumulated = vec![T::default(); costs.len()];
         // Rounding can make floats cycle, and then fractions take over.
         let pivots_left = if T::EXACT { usize::MAX } else { 1000 + 50 * costs.len() };
         Simplex { basis, equations, rows, costs, gains: Vec::new(), weights, accumulated, pivots_left, task }

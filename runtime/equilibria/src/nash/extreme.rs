@@ -2,21 +2,22 @@
 //!
 //! Each player has a polyhedron of their realisations, together with how far each of the other's sequences falls short
 //! of a best reply. Its variables are thus the sequences of both players, and two points form an equilibrium when no
-//! variable is positive in both. For each vertex of one polyhedron, the search lists the vertices of the face of the
-//! other that this leaves.
+//! variable is positive in both. For each vertex of one polyhedron, the enumeration lists the vertices of the other at
+//! which all its positive variables are zero.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use dashu_base::Gcd;
 use dashu_int::{IBig, UBig};
+use disjoint::DisjointSet;
 use ludex_game::{Limits, Player, Rational, Result};
 
 use crate::constant_sum::optimal_realisations;
 use crate::dominance::{Dominance, undominated};
 use crate::linear::maximise_in_cone;
 use crate::normal_form::NormalForm;
-use crate::polyhedra::{Dictionary, Integer, Stop, Vertex, Words, for_each_vertex};
+use crate::polyhedra::{BasicSolution, Dictionary, Integer, PivotError, WideInteger, for_each_vertex};
 use crate::sequence_form::SequenceForm;
 
 /// Beyond this dimension, or this many entries, a polyhedron's vertices are taken to be too many to list.
@@ -26,10 +27,10 @@ const MAX_ENTRIES: usize = 1 << 20;
 type Realisation = Vec<Rational>;
 
 /// A realisation for each player.
-pub type Pair = [Realisation; 2];
+pub type RealisationPair = [Realisation; 2];
 
 /// There is no list if the game is too large for one.
-pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTreeSet<Pair>>> {
+pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTreeSet<RealisationPair>>> {
     let sequences = [0..form.players[0].count, form.players[0].count..form.players[0].count + form.players[1].count];
     let mut playable = vec![true; sequences[1].end];
     let is_matrix = form.tree.is_matrix();
@@ -42,24 +43,32 @@ pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTre
     let outer = usize::from(dimensions[1] < dimensions[0]);
     // The optimal strategies of a matrix are a small face, however large the matrix is.
     let is_constant_sum = form.tree.constant_sum().is_some();
-    if (dimensions[outer] > MAX_DIMENSION && !(is_matrix && is_constant_sum)) || counts[0] * counts[1] > MAX_ENTRIES {
+    if (dimensions[outer] > MAX_DIMENSION && !(is_matrix && is_constant_sum))
+        || counts[0].saturating_mul(counts[1]) > MAX_ENTRIES
+    {
         return Ok(None);
     }
     let optimal = is_constant_sum.then(|| optimal_realisations(form, limits)).transpose()?;
-    let search = Search {
+    let enumeration = Enumeration {
         polyhedra: [0, 1].map(|player| polyhedron(form, player, &sequences, &playable)),
         optimal_faces: optimal.map(|pair| [0, 1].map(|player| optimal_face(form, player, &pair[1 - player]))),
         sequences,
         outer,
         limits,
     };
-    let attempts = [Search::run::<Words<1>>, Search::run::<Words<2>>, Search::run::<Words<3>>, Search::run::<Words<6>>];
-    for attempt in attempts.into_iter().chain([Search::run::<IBig> as fn(&_) -> _]) {
-        match attempt(&search) {
+    // Narrow integers are much quicker, so each width is tried until one does not overflow.
+    let attempts = [
+        Enumeration::run::<WideInteger<1>>,
+        Enumeration::run::<WideInteger<2>>,
+        Enumeration::run::<WideInteger<3>>,
+        Enumeration::run::<WideInteger<6>>,
+    ];
+    for attempt in attempts.into_iter().chain([Enumeration::run::<IBig> as fn(&_) -> _]) {
+        match attempt(&enumeration) {
             Ok(pairs) if is_matrix => return Ok(Some(pairs)),
             Ok(pairs) => return without_mixtures(pairs, limits).map(Some),
-            Err(Stop::Failed(error)) => return Err(error),
-            Err(Stop::Overflow) => {}
+            Err(PivotError::Failed(error)) => return Err(error),
+            Err(PivotError::Overflow) => {}
         }
     }
     unreachable!("unbounded integers do not overflow")
@@ -82,13 +91,15 @@ fn polyhedron(
     let add = |sum: &mut [IBig], terms: &[IBig], factor: &IBig| {
         sum.iter_mut().zip(terms).filter(|(_, term)| !term.is_zero()).for_each(|(sum, term)| *sum += term * factor);
     };
-    let (mut basic, mut entries) = (Vec::new(), Vec::new());
+    let mut basic = Vec::new();
+    let mut entries = Vec::new();
 
     let mut probabilities = vec![zeros.clone(); own.count];
     nonbasic.iter().chain(&[0]).enumerate().for_each(|(column, &sequence)| probabilities[sequence][column] = IBig::ONE);
     let slacks: Vec<_> = other.decisions.iter().map(|decision| options(1 - player, &decision.sequences)).collect();
     for decision in &own.decisions {
-        let (moves, mut rest) = (options(player, &decision.sequences), probabilities[decision.parent].clone());
+        let moves = options(player, &decision.sequences);
+        let mut rest = probabilities[decision.parent].clone();
         moves[1..].iter().for_each(|&sequence| add(&mut rest, &probabilities[sequence], &IBig::NEG_ONE));
         probabilities[moves[0]] = rest;
         basic.push(sequences[player].start + moves[0]);
@@ -122,20 +133,21 @@ fn polyhedron(
     Dictionary::new(basic, nonbasic, entries)
 }
 
-/// The variables that vanish at the player's optimal strategies, given one of the other's: the other's sequences that it
-/// plays, and the player's own that do worse against it than another at their decision.
+/// The variables that vanish at the player's optimal strategies, given one of the other's: the other's sequences that
+/// it plays, and the player's own that do worse against it than another at their decision.
 fn optimal_face(form: &SequenceForm, player: Player, against: &[Rational]) -> Vec<bool> {
-    let (own, prospects) = (&form.players[player], form.prospects(player, against));
+    let own = &form.players[player];
+    let sequence_values = form.sequence_values(player, against);
     let mut inferior = vec![false; own.count];
     for decision in &own.decisions {
-        let best = &prospects[own.best(decision, &prospects)];
-        decision.sequences.clone().for_each(|sequence| inferior[sequence] = prospects[sequence] != *best);
+        let best = &sequence_values[own.best(decision, &sequence_values)];
+        decision.sequences.clone().for_each(|sequence| inferior[sequence] = sequence_values[sequence] != *best);
     }
     let played = against.iter().map(|probability| !probability.is_zero()).collect();
     if player == 0 { [inferior, played].concat() } else { [played, inferior].concat() }
 }
 
-struct Search<'a> {
+struct Enumeration<'a> {
     polyhedra: [Dictionary<IBig>; 2],
     /// With a constant sum, any optimal strategy of one player goes with any of the other.
     optimal_faces: Option<[Vec<bool>; 2]>,
@@ -146,10 +158,11 @@ struct Search<'a> {
     limits: &'a Limits,
 }
 
-impl Search<'_> {
-    fn run<I: Integer>(&self) -> Result<BTreeSet<Pair>, Stop> {
+impl Enumeration<'_> {
+    fn run<I: Integer>(&self) -> Result<BTreeSet<RealisationPair>, PivotError> {
         let polyhedra = [self.polyhedra[0].narrow::<I>()?, self.polyhedra[1].narrow()?];
-        let (outer, inner, mut pairs) = (self.outer, 1 - self.outer, BTreeSet::new());
+        let (outer, inner) = (self.outer, 1 - self.outer);
+        let mut pairs = BTreeSet::new();
         if let Some(faces) = &self.optimal_faces {
             let [first, second] = [0, 1].map(|player| self.realisations(&polyhedra[player], player, &faces[player]));
             let second = second?;
@@ -181,7 +194,7 @@ impl Search<'_> {
         polyhedron: &Dictionary<I>,
         player: Player,
         zero: &[bool],
-    ) -> Result<BTreeSet<Realisation>, Stop> {
+    ) -> Result<BTreeSet<Realisation>, PivotError> {
         let mut found = BTreeSet::new();
         if let Some(face) = polyhedron.face(|variable| zero[variable], self.limits)? {
             for_each_vertex(face, self.limits, |vertex| {
@@ -192,16 +205,16 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn realisation<I: Integer>(&self, vertex: &Vertex<I>, player: Player) -> Realisation {
+    fn realisation<I: Integer>(&self, vertex: &BasicSolution<I>, player: Player) -> Realisation {
         let mut realisation = vertex.values(self.sequences[player].clone());
         realisation[0] = Rational::ONE;
         realisation
     }
 }
 
-/// In a tree, a vertex may owe its place to a tie at a decision that is never reached. Its realisation is then a mixture
-/// of others that go with the same partner, and is not extreme.
-fn without_mixtures(mut pairs: BTreeSet<Pair>, limits: &Limits) -> Result<BTreeSet<Pair>> {
+/// In a tree, a vertex may owe its place to a tie at a decision that is never reached. Its realisation is then a
+/// mixture of others that go with the same partner, and is not extreme.
+fn without_mixtures(mut pairs: BTreeSet<RealisationPair>, limits: &Limits) -> Result<BTreeSet<RealisationPair>> {
     let mut mixtures = Vec::new();
     for player in 0..2 {
         let mut partners = BTreeMap::<_, Vec<_>>::new();
@@ -223,8 +236,8 @@ fn without_mixtures(mut pairs: BTreeSet<Pair>, limits: &Limits) -> Result<BTreeS
     Ok(pairs)
 }
 
-/// The others all give the empty sequence probability 1, so they mix to the point just if they can fill that sequence
-/// without overshooting any: the flow equations then leave no room to fall short.
+/// Whether the point is a mixture of the other points. It is enough to find a mixture that exceeds it at no sequence,
+/// since a realisation that is nowhere above another is equal to it.
 fn is_mixture(point: &Realisation, points: &[&Realisation], limits: &Limits) -> Result<bool> {
     let within_support =
         |other: &Realisation| other.iter().zip(point).all(|(theirs, own)| theirs.is_zero() || !own.is_zero());
@@ -239,22 +252,14 @@ fn is_mixture(point: &Realisation, points: &[&Realisation], limits: &Limits) -> 
     Ok(maximise_in_cone(columns, costs, point.len(), limits)?.values.iter().any(|share| !share.is_zero()))
 }
 
-/// The component of each pair, numbered in order. Pairs that share a realisation are joined by a segment of equilibria.
-pub fn components(pairs: &[Pair]) -> Vec<usize> {
-    let mut leaders: Vec<_> = (0..pairs.len()).collect();
-    let lead = |leaders: &mut Vec<usize>, mut member: usize| {
-        while leaders[member] != member {
-            leaders[member] = leaders[leaders[member]];
-            member = leaders[member];
-        }
-        member
-    };
-    let mut firsts = BTreeMap::new();
+/// A number for each pair's component. Pairs that share a realisation are joined by a segment of equilibria.
+pub fn components(pairs: &[RealisationPair]) -> Vec<usize> {
+    let mut components = DisjointSet::with_len(pairs.len());
+    let mut first_holders = BTreeMap::new();
     for (place, pair) in pairs.iter().enumerate() {
-        for side in pair.iter().enumerate() {
-            let (one, other) = (lead(&mut leaders, *firsts.entry(side).or_insert(place)), lead(&mut leaders, place));
-            leaders[one.max(other)] = one.min(other);
+        for realisation in pair.iter().enumerate() {
+            components.join(*first_holders.entry(realisation).or_insert(place), place);
         }
     }
-    (0..pairs.len()).map(|place| lead(&mut leaders, place)).collect()
+    (0..pairs.len()).map(|place| components.root_of(place)).collect()
 }

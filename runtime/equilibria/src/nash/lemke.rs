@@ -6,32 +6,39 @@
 use dashu_int::UBig;
 use ludex_game::{Limits, Random, Rational, Result};
 
-use super::extreme::Pair;
-use crate::field::{Field, share};
+use super::extreme::RealisationPair;
 use crate::linear::{Basis, Equations};
-use crate::sequence_form::{SequenceForm, Sequences};
+use crate::scalar::{Scalar, ratio};
+use crate::sequence_form::{PlayerSequences, SequenceForm};
 
 /// How many priors are tried in floats before fractions take over.
 const QUICK_ATTEMPTS: u64 = 12;
 
+/// The linear complementarity problem.
+///
 /// Variables come in this order: each sequence's probability, each sequence's shortfall from a best reply, the weight
 /// of the actual strategies, that of the prior, and the free values of the decisions.
-struct Problem {
+struct Complementarity {
     equations: Equations<Rational>,
     sequences: usize,
     start: Vec<usize>,
 }
 
-pub fn one_pair(form: &SequenceForm, limits: &Limits) -> Result<Pair> {
+pub fn one_pair(form: &SequenceForm, limits: &Limits) -> Result<RealisationPair> {
     let mut attempt = 0;
     loop {
         let random = &mut Random::stream(attempt, 0);
-        let problem = Problem::new(form, random);
+        let problem = Complementarity::new(form, random);
         // Shortfalls are perturbed more than probabilities, so that the reply to the prior alone is unique.
         let mut noise = || Rational::from(1000 + random.below(1_000_000));
         let end = if attempt < QUICK_ATTEMPTS {
             let size = |is_shortfall| f64::of(&noise()) * if is_shortfall { 1e-12 } else { 1e-14 };
-            problem.follow(&problem.equations.scaled().0, size, (20 * problem.sequences) << (attempt / 2), limits)?
+            problem.follow(
+                &problem.equations.scaled().0,
+                size,
+                problem.sequences.saturating_mul(20 << (attempt / 2)),
+                limits,
+            )?
         } else {
             let bits = 64 << (attempt - QUICK_ATTEMPTS).min(16);
             let size = |is_shortfall| noise() / (UBig::ONE << if is_shortfall { bits } else { 2 * bits });
@@ -41,32 +48,36 @@ pub fn one_pair(form: &SequenceForm, limits: &Limits) -> Result<Pair> {
             && let Some(basis) = Basis::new(&problem.equations, variables, limits)?
             && basis.violations().next().is_none()
         {
-            let (solution, first) = (basis.solution(), form.players[0].count);
+            let solution = basis.solution();
+            let first = form.players[0].count;
             return Ok([solution[..first].to_vec(), solution[first..problem.sequences].to_vec()]);
         }
         attempt += 1;
     }
 }
 
-impl Problem {
+impl Complementarity {
     /// The rows are one for each sequence, then each player's flow equations, and last the sum of the two weights.
-    fn new(form: &SequenceForm, random: &mut Random) -> Problem {
+    fn new(form: &SequenceForm, random: &mut Random) -> Complementarity {
         let players = &form.players;
-        let (sequences, sequence_rows) = (players[0].count + players[1].count, [0, players[0].count]);
+        let sequences = players[0].count + players[1].count;
+        let sequence_rows = [0, players[0].count];
         let flow_rows = [sequences, sequences + 1 + players[0].decisions.len()];
         let last_row = flow_rows[1] + 1 + players[1].decisions.len();
         let mut equations = Equations { targets: vec![Rational::ZERO; last_row], ..Equations::default() };
         equations.targets.push(Rational::ONE);
-        let (mut against_prior, mut replies) = (vec![Rational::ZERO; sequences], [Vec::new(), Vec::new()]);
+        let mut against_prior = vec![Rational::ZERO; sequences];
+        let mut replies = [Vec::new(), Vec::new()];
         for (player, own) in players.iter().enumerate() {
-            let (prior, rows) = (random_prior(own, random), sequence_rows[1 - player]);
+            let prior = random_prior(own, random);
+            let rows = sequence_rows[1 - player];
             let columns = own.flow_columns(flow_rows[player]).into_iter().zip(form.payoff_columns(1 - player));
             for ((mut column, payoffs), probability) in columns.zip(&prior) {
                 payoffs.iter().for_each(|(sequence, payoff)| against_prior[rows + sequence] -= payoff * probability);
                 column.extend(payoffs.into_iter().map(|(sequence, payoff)| (rows + sequence, -payoff)));
                 equations.add(column, false);
             }
-            replies[1 - player] = players[1 - player].favourites(&form.prospects(1 - player, &prior));
+            replies[1 - player] = players[1 - player].best_sequences(&form.sequence_values(1 - player, &prior));
         }
         for row in 0..sequences {
             equations.add(vec![(row, Rational::NEG_ONE)], false);
@@ -79,11 +90,11 @@ impl Problem {
         start.extend(values.map(|column| equations.add(column, true)));
         let replies = replies.concat().into_iter().enumerate();
         start.extend(replies.map(|(sequence, reply)| if reply { sequence } else { sequences + sequence }));
-        Problem { equations, sequences, start }
+        Complementarity { equations, sequences, start }
     }
 
     /// The basis at the end of the path, unless the perturbation or rounding leads it astray.
-    fn follow<T: Field>(
+    fn follow<T: Scalar>(
         &self,
         equations: &Equations<T>,
         mut perturbation: impl FnMut(bool) -> T,
@@ -113,7 +124,7 @@ impl Problem {
 }
 
 /// A realisation in which every move is possible.
-fn random_prior(own: &Sequences, random: &mut Random) -> Vec<Rational> {
+fn random_prior(own: &PlayerSequences, random: &mut Random) -> Vec<Rational> {
     let weights: Vec<_> = (0..own.count).map(|_| 8 + random.below(24)).collect();
-    own.realise(|decision, sequence| share(weights[sequence], weights[decision.sequences.clone()].iter().sum()))
+    own.realise(|decision, sequence| ratio(weights[sequence], weights[decision.sequences.clone()].iter().sum()))
 }

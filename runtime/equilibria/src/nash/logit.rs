@@ -7,8 +7,8 @@
 use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Limits, Rational, Result};
 
-use crate::field::Field;
-use crate::linear::{Factors, Sparse};
+use crate::linear::{LuFactors, Sparse};
+use crate::scalar::Scalar;
 
 const MAX_STEPS: usize = 5000;
 const MAX_PRECISION: f64 = 1e9;
@@ -122,7 +122,7 @@ impl<'a> Path<'a> {
     }
 
     /// The factored slopes of the equations, with the tangent as a last row.
-    fn slopes(&self, point: &[f64], tangent: &[f64]) -> Result<Option<Factors<f64>>> {
+    fn slopes(&self, point: &[f64], tangent: &[f64]) -> Result<Option<LuFactors<f64>>> {
         let (actions, precision) = (point.len() - 1, point[point.len() - 1]);
         let firsts: Vec<_> =
             self.tree.sets().iter().flat_map(|set| set.actions.clone().map(|_| set.actions.start)).collect();
@@ -147,7 +147,7 @@ impl<'a> Path<'a> {
             let column = firsts.iter().enumerate().map(slope).chain([tangent[variable]]);
             columns.push(column.enumerate().filter(|(_, slope)| !slope.vanishes()).collect());
         }
-        Factors::of(&columns.iter().collect::<Vec<_>>(), self.limits)
+        LuFactors::of(&columns.iter().collect::<Vec<_>>(), self.limits)
     }
 
     /// Goes along the tangent and back to the path by Newton's method. Returns the new point and tangent, unless the

@@ -3,19 +3,20 @@
 mod extreme;
 mod lemke;
 mod logit;
-mod perfect;
 mod pure;
+mod subgame_perfect;
 
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::information::Tree;
 use ludex_game::{Error, Game, Limits, Rational, Result};
 
+use crate::branches::BranchProbabilities;
 use crate::constant_sum::optimal_realisations;
-use crate::field::{certainty, decimal_distribution, simplest_distribution};
 use crate::normal_form::NormalForm;
-use crate::odds::Odds;
-use crate::regret::Learner;
-use crate::reply::{best_from, regrets};
+use crate::regret::RegretMinimiser;
+use crate::response::{best_response_from, regrets};
+use crate::rounding::{decimal_distribution, simplest_distribution};
+use crate::scalar::indicator;
 use crate::sequence_form::SequenceForm;
 
 /// The most actions for which the logit path is traced, and the most actions times nodes.
@@ -71,7 +72,7 @@ pub fn nash(tree: &Tree, search: NashOptions, limits: &Limits) -> Result<Equilib
     // The extreme equilibria of one player are pure.
     let search = NashOptions { pure: search.pure || players < 2, ..search };
     if search.subgame_perfect {
-        return perfect::perfect_equilibria(tree, search, limits);
+        return subgame_perfect::perfect_equilibria(tree, search, limits);
     }
     if search.pure {
         let mut found = pure::pure_equilibria(tree, if search.one { 1 } else { usize::MAX }, limits)?;
@@ -91,7 +92,7 @@ pub fn nash(tree: &Tree, search: NashOptions, limits: &Limits) -> Result<Equilib
 }
 
 fn of_two(form: &SequenceForm, one: bool, limits: &Limits) -> Result<Equilibria> {
-    let realised = |[first, second]: &extreme::Pair| Equilibrium::realised(form, &[first, second], limits);
+    let realised = |[first, second]: &extreme::RealisationPair| Equilibrium::realised(form, &[first, second], limits);
     if !one && let Some(pairs) = extreme::extreme_pairs(form, limits)? {
         let pairs = Vec::from_iter(pairs);
         let list = pairs.iter().zip(extreme::components(&pairs));
@@ -120,7 +121,7 @@ fn of_many(form: &SequenceForm, one: bool, limits: &Limits) -> Result<Equilibria
     let near = if actions <= MAX_TRACED_ACTIONS && actions * nodes <= MAX_TRACED_SIZE {
         logit::trace(tree, limits)?
     } else {
-        Learner::new(form).learn(0.0, LEARNING_BUDGET / (nodes * form.players.len()) as u64, limits)?.profile
+        RegretMinimiser::new(form).learn(0.0, LEARNING_BUDGET / (nodes * form.players.len()) as u64, limits)?.profile
     };
     let mixed = Equilibrium::near(tree, &near, limits)?;
     if !list.contains(&mixed) {
@@ -149,7 +150,7 @@ impl Equilibrium {
 
     /// Measures a profile against every player's best response.
     fn measured(tree: &Tree, profile: Vec<Rational>, limits: &Limits) -> Result<Equilibrium> {
-        let odds = Odds::of(tree, &profile);
+        let odds = BranchProbabilities::of(tree, &profile);
         let error = regrets(tree, &odds, limits)?.0.into_iter().max().unwrap_or_default();
         Ok(Equilibrium { error, ..Equilibrium::exact(profile, odds.expected(tree)) })
     }
@@ -165,11 +166,16 @@ impl Equilibrium {
         for (player, (own, realisation)) in form.players.iter().zip(realisations).enumerate().rev() {
             let is_avoided = |set: usize| realisation[own.at[tree.sets()[set].first_node] as usize].is_zero();
             if tree.sets_of(player).any(is_avoided) {
-                let (_, choices) =
-                    best_from(tree, &Odds::of(tree, &profile), player, vec![(0, Rational::ONE)], limits)?;
+                let (_, choices) = best_response_from(
+                    tree,
+                    &BranchProbabilities::of(tree, &profile),
+                    player,
+                    vec![(0, Rational::ONE)],
+                    limits,
+                )?;
                 for (set, branch) in choices.into_iter().filter(|(set, _)| is_avoided(*set)) {
                     let probabilities = profile[tree.sets()[set].actions.clone()].iter_mut().enumerate();
-                    probabilities.for_each(|(own, probability)| *probability = certainty(own == branch));
+                    probabilities.for_each(|(own, probability)| *probability = indicator(own == branch));
                 }
             }
         }

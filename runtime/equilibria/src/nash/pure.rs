@@ -5,7 +5,7 @@ use ludex_game::{Limits, Rational, Result};
 
 use super::{Completeness, Equilibria, Equilibrium, most_listed};
 use crate::normal_form::NormalForm;
-use crate::plans::advance;
+use crate::pure_strategies::next_combination;
 
 /// Strategies that differ only where their own moves never lead count as different.
 pub fn pure_equilibria(tree: &Tree, most: usize, limits: &Limits) -> Result<Equilibria> {
@@ -28,7 +28,7 @@ pub fn pure_equilibria(tree: &Tree, most: usize, limits: &Limits) -> Result<Equi
                 profile[set.actions.start + branch] = Rational::ONE;
             }
             list.push(Equilibrium::exact(profile, form.payoffs(cell).to_vec()));
-            if !advance(&mut extras, |place| open[place].0.actions.len()) {
+            if !next_combination(&mut extras, |place| open[place].0.actions.len()) {
                 break;
             }
         }

@@ -8,15 +8,15 @@ use ludex_game::{Error, Limits, Rational};
 use super::integer::Integer;
 
 /// Why work on a polyhedron stopped.
-pub enum Stop {
+pub enum PivotError {
     /// The integers are too narrow.
     Overflow,
     Failed(Error),
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Stop {
-        Stop::Failed(error)
+impl From<Error> for PivotError {
+    fn from(error: Error) -> PivotError {
+        PivotError::Failed(error)
     }
 }
 
@@ -36,17 +36,17 @@ impl Dictionary<IBig> {
         Dictionary { basic, nonbasic, entries, determinant: IBig::ONE }
     }
 
-    pub fn narrow<I: Integer>(&self) -> Result<Dictionary<I>, Stop> {
-        let entries = self.entries.iter().map(I::narrow).collect::<Option<_>>().ok_or(Stop::Overflow)?;
-        let determinant = I::narrow(&self.determinant).ok_or(Stop::Overflow)?;
+    pub fn narrow<I: Integer>(&self) -> Result<Dictionary<I>, PivotError> {
+        let entries = self.entries.iter().map(I::narrow).collect::<Option<_>>().ok_or(PivotError::Overflow)?;
+        let determinant = I::narrow(&self.determinant).ok_or(PivotError::Overflow)?;
         let narrowed = Dictionary { basic: self.basic.clone(), nonbasic: self.nonbasic.clone(), entries, determinant };
         narrowed.check_width().map(|()| narrowed)
     }
 }
 
 impl<I: Integer> Dictionary<I> {
-    pub(super) fn check_width(&self) -> Result<(), Stop> {
-        if I::can_cross(&self.entries, &self.determinant) { Ok(()) } else { Err(Stop::Overflow) }
+    pub(super) fn check_width(&self) -> Result<(), PivotError> {
+        if I::can_cross(&self.entries, &self.determinant) { Ok(()) } else { Err(PivotError::Overflow) }
     }
 
     fn width(&self) -> usize {
@@ -71,8 +71,9 @@ impl<I: Integer> Dictionary<I> {
     }
 
     /// Exchanges a basic variable and a nonbasic one, whose entry is not zero.
-    pub(super) fn pivot(&mut self, row: usize, column: usize) -> Result<(), Stop> {
-        let (width, divisor) = (self.width(), &self.determinant.divisor());
+    pub(super) fn pivot(&mut self, row: usize, column: usize) -> Result<(), PivotError> {
+        let width = self.width();
+        let divisor = &self.determinant.divisor();
         let (above, rest) = self.entries.split_at_mut(row * width);
         let (own, below) = rest.split_at_mut(width);
         let negative = own[column].sign().is_lt();
@@ -113,7 +114,8 @@ impl<I: Integer> Dictionary<I> {
     }
 
     fn remove_column(&mut self, column: usize) {
-        let (width, mut place) = (self.width(), 0);
+        let width = self.width();
+        let mut place = 0;
         self.entries.retain(|_| {
             place = if place == width { 1 } else { place + 1 };
             place != column + 1
@@ -122,7 +124,7 @@ impl<I: Integer> Dictionary<I> {
     }
 
     /// The face on which the `zero` variables vanish, at one of its vertices, unless it is empty.
-    pub fn face(&self, zero: impl Fn(usize) -> bool, limits: &Limits) -> Result<Option<Dictionary<I>>, Stop> {
+    pub fn face(&self, zero: impl Fn(usize) -> bool, limits: &Limits) -> Result<Option<Dictionary<I>>, PivotError> {
         let mut face = self.without_columns(&zero);
         while let Some(row) = face.basic.iter().position(|&variable| zero(variable)) {
             limits.check()?;
@@ -138,8 +140,8 @@ impl<I: Integer> Dictionary<I> {
         Ok(face.make_feasible(limits)?.then_some(face))
     }
 
-    /// Pivots on the least negative variable and the least one that raises it, which cannot cycle.
-    fn make_feasible(&mut self, limits: &Limits) -> Result<bool, Stop> {
+    /// Pivots on the first variable that is negative and the first that raises it. This least-index rule cannot cycle.
+    fn make_feasible(&mut self, limits: &Limits) -> Result<bool, PivotError> {
         loop {
             limits.check()?;
             let negative = (0..self.basic.len()).filter(|&row| self.constant(row).sign() == Ordering::Less);

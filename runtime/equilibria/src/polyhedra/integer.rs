@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::IBig;
 
 pub trait Integer: Clone {
@@ -72,16 +72,17 @@ impl Integer for IBig {
 
 /// A number in two's complement, with the least word first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Words<const N: usize>([u64; N]);
+pub struct WideInteger<const N: usize>([u64; N]);
 
+/// A divisor, as its factors of two and the modular inverse of the rest.
 pub struct Inverse<const N: usize> {
-    of_odd_part: Words<N>,
+    of_odd_part: WideInteger<N>,
     twos: u32,
 }
 
-impl<const N: usize> Words<N> {
+impl<const N: usize> WideInteger<N> {
     fn small(word: u64) -> Self {
-        Words(std::array::from_fn(|place| if place == 0 { word } else { 0 }))
+        WideInteger(std::array::from_fn(|place| if place == 0 { word } else { 0 }))
     }
 
     /// All ones if the number is negative, and otherwise zero.
@@ -100,13 +101,13 @@ impl<const N: usize> Words<N> {
                 (product[first + second], carry) = (total as u64, total >> 64);
             }
         }
-        Words(product)
+        WideInteger(product)
     }
 
     #[inline]
     fn minus(&self, other: &Self) -> Self {
         let mut borrow = false;
-        Words(std::array::from_fn(|place| {
+        WideInteger(std::array::from_fn(|place| {
             let difference;
             (difference, borrow) = self.0[place].borrowing_sub(other.0[place], borrow);
             difference
@@ -116,7 +117,7 @@ impl<const N: usize> Words<N> {
     #[inline]
     fn halved(mut self, mut times: u32) -> Self {
         let shifted = |words: Self, bits: u32| {
-            Words(std::array::from_fn(|place| {
+            WideInteger(std::array::from_fn(|place| {
                 let above = if place + 1 < N { words.0[place + 1] } else { words.extension() };
                 ((u128::from(above) << 64 | u128::from(words.0[place])) >> bits) as u64
             }))
@@ -138,13 +139,19 @@ impl<const N: usize> Words<N> {
     }
 }
 
-impl<const N: usize> Integer for Words<N> {
+impl<const N: usize> Integer for WideInteger<N> {
     type Divisor = Inverse<N>;
 
     fn narrow(number: &IBig) -> Option<Self> {
-        let (sign, words) = number.as_sign_words();
-        let size = Words(std::array::from_fn(|place| words.get(place).copied().unwrap_or(0)));
-        (number.bit_len() + 2 < 64 * N).then(|| if sign == dashu_base::Sign::Negative { size.negated() } else { size })
+        if number.bit_len() + 2 >= 64 * N {
+            return None;
+        }
+        // The library's own words have 32 bits on some machines.
+        let mut words = [0; N];
+        for (place, &byte) in number.unsigned_abs().to_le_bytes().iter().enumerate() {
+            words[place / 8] |= u64::from(byte) << (8 * (place % 8));
+        }
+        Some(if *number < IBig::ZERO { WideInteger(words).negated() } else { WideInteger(words) })
     }
 
     fn widen(&self) -> IBig {
@@ -158,16 +165,16 @@ impl<const N: usize> Integer for Words<N> {
 
     #[inline]
     fn negated(&self) -> Self {
-        Words([0; N]).minus(self)
+        WideInteger([0; N]).minus(self)
     }
 
     /// Newton's method doubles the number of right bits, from the three that an odd number has as its own inverse.
     fn divisor(&self) -> Inverse<N> {
         let odd = self.halved(self.twos());
         let refine = |near: u64, _| near.wrapping_mul(2u64.wrapping_sub(odd.0[0].wrapping_mul(near)));
-        let mut inverse = Words::small((0..5).fold(odd.0[0], refine));
+        let mut inverse = WideInteger::small((0..5).fold(odd.0[0], refine));
         for _ in 0..N.next_power_of_two().ilog2() {
-            inverse = inverse.times(&Words::small(2).minus(&odd.times(&inverse)));
+            inverse = inverse.times(&WideInteger::small(2).minus(&odd.times(&inverse)));
         }
         Inverse { of_odd_part: inverse, twos: self.twos() }
     }
@@ -193,7 +200,7 @@ impl<const N: usize> Integer for Words<N> {
 
 #[cfg(test)]
 mod tests {
-    use super::{IBig, Integer, Words};
+    use super::{IBig, Integer, WideInteger};
     use ludex_game::Random;
     use pretty_assertions::assert_eq;
 
@@ -206,14 +213,14 @@ mod tests {
             let divisor = (number().pow(2) + IBig::ONE) << (seed as usize % 70);
             let [a, b, c, d] = [number() * &divisor, number(), number(), number() * &divisor];
             let Some(words) =
-                [&a, &b, &c, &d, &divisor].map(Words::<5>::narrow).into_iter().collect::<Option<Vec<_>>>()
+                [&a, &b, &c, &d, &divisor].map(WideInteger::<5>::narrow).into_iter().collect::<Option<Vec<_>>>()
             else {
                 continue;
             };
-            if Words::can_cross(&words, &words[4]) {
+            if WideInteger::can_cross(&words, &words[4]) {
                 let inverse = &words[4].divisor();
                 let (second, fourth) = (words[1].prepared(inverse), words[3].prepared(inverse));
-                let crossed = Words::cross(&words[0], &second, &words[2], &fourth, inverse);
+                let crossed = WideInteger::cross(&words[0], &second, &words[2], &fourth, inverse);
                 assert_eq!(crossed.widen(), IBig::cross(&a, &b, &c, &d, &divisor), "seed {seed}");
                 assert_eq!(crossed.sign(), Integer::sign(&crossed.widen()), "seed {seed}");
                 fitted += 1;

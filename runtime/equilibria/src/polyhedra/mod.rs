@@ -4,6 +4,6 @@ mod dictionary;
 mod integer;
 mod vertices;
 
-pub use dictionary::{Dictionary, Stop};
-pub use integer::{Integer, Words};
-pub use vertices::{Vertex, for_each_vertex};
+pub use dictionary::{Dictionary, PivotError};
+pub use integer::{Integer, WideInteger};
+pub use vertices::{BasicSolution, for_each_vertex};

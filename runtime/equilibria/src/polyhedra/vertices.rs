@@ -9,16 +9,16 @@ use std::cmp::Ordering;
 use ludex_game::Limits;
 use rustc_hash::FxHashSet;
 
-use super::dictionary::{Dictionary, Stop};
+use super::dictionary::{Dictionary, PivotError};
 use super::integer::Integer;
 
 /// Stands for the objective, which is a last row that never leaves the basis.
 const OBJECTIVE: usize = usize::MAX;
 
 /// The dictionary at a vertex.
-pub struct Vertex<'a, I>(&'a Dictionary<I>);
+pub struct BasicSolution<'a, I>(&'a Dictionary<I>);
 
-impl<I: Integer> Vertex<'_, I> {
+impl<I: Integer> BasicSolution<'_, I> {
     /// The variables that are above zero.
     pub fn support(&self) -> impl Iterator<Item = usize> {
         self.0.positive().map(|(variable, _)| variable).filter(|&variable| variable != OBJECTIVE)
@@ -38,8 +38,8 @@ impl<I: Integer> Vertex<'_, I> {
 pub fn for_each_vertex<I: Integer>(
     mut start: Dictionary<I>,
     limits: &Limits,
-    mut visit: impl FnMut(Vertex<I>) -> Result<(), Stop>,
-) -> Result<(), Stop> {
+    mut visit: impl FnMut(BasicSolution<I>) -> Result<(), PivotError>,
+) -> Result<(), PivotError> {
     let perturbed = start.basic.clone();
     start.basic.push(OBJECTIVE);
     start.entries.extend(std::iter::repeat_n(start.determinant.clone(), start.nonbasic.len() + 1));
@@ -47,7 +47,7 @@ pub fn for_each_vertex<I: Integer>(
     let mut pending = vec![start];
     while let Some(dictionary) = pending.pop() {
         limits.check()?;
-        let vertex = Vertex(&dictionary);
+        let vertex = BasicSolution(&dictionary);
         let is_new = vertex.support().count() == perturbed.len() || {
             let mut support: Vec<_> = vertex.support().collect();
             support.sort_unstable();
@@ -57,7 +57,7 @@ pub fn for_each_vertex<I: Integer>(
             visit(vertex)?;
         }
         let search =
-            Search { dictionary: &dictionary, divisor: dictionary.determinant.divisor(), perturbed: &perturbed };
+            ReverseSearch { dictionary: &dictionary, divisor: dictionary.determinant.divisor(), perturbed: &perturbed };
         for (row, column) in (0..dictionary.nonbasic.len()).filter_map(|column| Some((search.child(column)?, column))) {
             let mut child = dictionary.clone();
             child.pivot(row, column)?;
@@ -67,14 +67,14 @@ pub fn for_each_vertex<I: Integer>(
     Ok(())
 }
 
-struct Search<'a, I: Integer> {
+struct ReverseSearch<'a, I: Integer> {
     dictionary: &'a Dictionary<I>,
     divisor: I::Divisor,
-    /// The first basis, whose variables are each raised by ever smaller amounts.
+    /// The first basis. To break ties, its variables count as raised by ε, ε², ε³ and so on.
     perturbed: &'a [usize],
 }
 
-impl<I: Integer> Search<'_, I> {
+impl<I: Integer> ReverseSearch<'_, I> {
     /// Compares `a * b` with `c * d`, for the corners of a rectangle in the dictionary.
     fn compare(&self, a: &I, b: &I, c: &I, d: &I) -> Ordering {
         I::cross(a, &b.prepared(&self.divisor), c, &d.prepared(&self.divisor), &self.divisor).sign()
@@ -82,7 +82,8 @@ impl<I: Integer> Search<'_, I> {
 
     /// The row to pivot on in this column, if the simplex method would pivot straight back.
     fn child(&self, column: usize) -> Option<usize> {
-        let (dictionary, rows) = (self.dictionary, self.perturbed.len());
+        let dictionary = self.dictionary;
+        let rows = self.perturbed.len();
         let costs = dictionary.row(rows);
         if !costs[column].sign().is_gt() {
             return None;

@@ -1,6 +1,8 @@
 //! Subgame perfection and perfect Bayesian equilibrium.
 
-use ludex_equilibria::{Flaw, NashOptions, Odds, bayesian_flaw, nash, nash_flaw, subgame_flaw};
+use ludex_equilibria::{
+    BranchProbabilities, NashOptions, Violation, bayesian_violation, nash, nash_violation, subgame_violation,
+};
 use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Random, Rational};
 use pretty_assertions::assert_eq;
@@ -22,9 +24,9 @@ fn a_profile_is_subgame_perfect_when_it_is_an_equilibrium_of_every_subgame() {
             let holds = subgames.iter().all(|(root, part)| {
                 let sets = part.sets().iter().map(|set| &whole.sets()[whole.set_at(root + set.first_node).unwrap()]);
                 let own: Vec<_> = sets.flat_map(|set| profile[set.actions.clone()].to_vec()).collect();
-                nash_flaw(part, &Odds::of(part, &own), &limits()).unwrap().is_none()
+                nash_violation(part, &BranchProbabilities::of(part, &own), &limits()).unwrap().is_none()
             });
-            let flaw = subgame_flaw(&whole, &Odds::of(&whole, profile), &limits()).unwrap();
+            let flaw = subgame_violation(&whole, &BranchProbabilities::of(&whole, profile), &limits()).unwrap();
             assert_eq!(flaw.is_none(), holds, "seed {seed}");
             holds
         });
@@ -50,14 +52,17 @@ fn pooling_on_beer_needs_quiche_to_suggest_weakness() {
     let weak = format!("p 1 2 {breakfast}; p 2 1; t 0 1; t 2 0; p 2 2; t 1 1; t 3 0");
     let game = efg(&format!("c 1 {{ 'strong' 9/10 'weak' 1/10 }}; {strong}; {weak}"));
     let tree = tree(&game);
-    let odds = Odds::of(&tree, &fractions("1 0  0 1  1 0  1 0"));
+    let odds = BranchProbabilities::of(&tree, &fractions("1 0  0 1  1 0  1 0"));
     let flaw = |believed: &[usize]| {
         let weights: Vec<Rational> = tree.nodes().map(|node| u8::from(believed.contains(&node)).into()).collect();
-        bayesian_flaw(&game, &tree, &odds, &weights, &limits()).unwrap()
+        bayesian_violation(&game, &tree, &odds, &weights, &limits()).unwrap()
     };
     let (strong_beer, strong_quiche, weak_quiche) = (2, 5, 12);
     assert_eq!(flaw(&[weak_quiche]), None);
-    assert_eq!(flaw(&[strong_quiche]), Some(Flaw::Deviation { player: 1, node: strong_quiche, gain: Rational::ONE }));
+    assert_eq!(
+        flaw(&[strong_quiche]),
+        Some(Violation::Deviation { player: 1, node: strong_quiche, gain: Rational::ONE })
+    );
     let reason = flaw(&[weak_quiche, strong_beer]).unwrap().explain(&game, &tree);
     assert_eq!(reason, "b gives `strong; beer` the probability 1, but Bayes' rule gives 9/10");
 }

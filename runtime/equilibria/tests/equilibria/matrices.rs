@@ -1,6 +1,6 @@
 //! Normal forms, dominance and correlated equilibria.
 
-use ludex_equilibria::{Dominance, NormalForm, Odds, correlated, undominated};
+use ludex_equilibria::{BranchProbabilities, Dominance, NormalForm, correlated, undominated};
 use ludex_game::{Random, Rational, Table};
 use pretty_assertions::assert_eq;
 
@@ -18,7 +18,8 @@ fn cells_pay_what_their_profiles_do() {
         let shape = Shape { players: 3, depth: 3, recall: seed % 2 == 0, ..Shape::SMALL };
         let game = random_tree(&mut Random::stream(seed, 0), shape);
         let (tree, form) = (tree(&game), form(&game));
-        let expected = pure_profiles(&tree).into_iter().map(|profile| Odds::of(&tree, &profile).expected(&tree));
+        let expected =
+            pure_profiles(&tree).into_iter().map(|profile| BranchProbabilities::of(&tree, &profile).expected(&tree));
         assert_eq!(
             Vec::from_iter(form.cells().map(|cell| form.payoffs(cell))),
             Vec::from_iter(expected),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ludex_equilibria::{Completeness, NashOptions, NormalForm, Odds, nash, nash_flaw};
+use ludex_equilibria::{BranchProbabilities, Completeness, NashOptions, NormalForm, nash, nash_violation};
 use ludex_game::information::Tree;
 use ludex_game::{Random, Rational};
 use pretty_assertions::assert_eq;
@@ -69,8 +69,9 @@ fn extreme_equilibria_are_the_pairs_of_corners_in_equilibrium() {
         let tree = tree(&matrix(&[rows, columns], &payoffs));
         let pairs =
             firsts.iter().flat_map(|first| seconds.iter().map(|second| [first.clone(), second.clone()].concat()));
-        let expected =
-            pairs.filter(|profile| nash_flaw(&tree, &Odds::of(&tree, profile), &limits()).unwrap().is_none());
+        let expected = pairs.filter(|profile| {
+            nash_violation(&tree, &BranchProbabilities::of(&tree, profile), &limits()).unwrap().is_none()
+        });
         assert_eq!(profiles(&tree, NashOptions::default()), Vec::from_iter(expected), "seed {seed}");
     }
 }
@@ -126,7 +127,11 @@ fn one_equilibrium_is_found_in_games_of_any_degeneracy() {
         let tree =
             tree(&if seed % 2 == 0 { random_tree(random, shape) } else { random_matrix(random, &[9, 12], different) });
         let [profile] = &profiles(&tree, one)[..] else { panic!("seed {seed}") };
-        assert_eq!(nash_flaw(&tree, &Odds::of(&tree, profile), &limits()).unwrap(), None, "seed {seed}");
+        assert_eq!(
+            nash_violation(&tree, &BranchProbabilities::of(&tree, profile), &limits()).unwrap(),
+            None,
+            "seed {seed}"
+        );
     }
 }
 
@@ -144,7 +149,9 @@ fn pure_equilibria_are_the_pure_profiles_without_a_flaw() {
         let shape = Shape { players: 1 + seed as usize % 3, depth: 3, ..Shape::SMALL };
         let tree = tree(&random_tree(&mut Random::stream(seed, 0), shape));
         let mut expected = pure_profiles(&tree);
-        expected.retain(|profile| nash_flaw(&tree, &Odds::of(&tree, profile), &limits()).unwrap().is_none());
+        expected.retain(|profile| {
+            nash_violation(&tree, &BranchProbabilities::of(&tree, profile), &limits()).unwrap().is_none()
+        });
         expected.sort();
         assert_eq!(profiles(&tree, NashOptions { pure: true, ..NashOptions::default() }), expected, "seed {seed}");
     }

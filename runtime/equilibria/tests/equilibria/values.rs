@@ -1,6 +1,6 @@
 //! Values of constant-sum games and best responses.
 
-use ludex_equilibria::{Odds, approximate, best_response, regrets, solve};
+use ludex_equilibria::{BranchProbabilities, approximate, best_response, regrets, solve};
 use ludex_game::{Random, Rational};
 use pretty_assertions::assert_eq;
 
@@ -21,12 +21,15 @@ fn no_pure_strategy_beats_the_solution_and_learning_comes_as_close_as_it_says() 
         let solution = solve(&game, &tree, &limits()).unwrap();
         for player in 0..2 {
             let deviations = pure_deviations(&tree, player, &solution.profile);
-            let best = deviations.iter().map(|profile| Odds::of(&tree, profile).expected(&tree)[player].clone()).max();
+            let best = deviations
+                .iter()
+                .map(|profile| BranchProbabilities::of(&tree, profile).expected(&tree)[player].clone())
+                .max();
             assert_eq!(best.as_ref(), Some(&solution.payoffs[player]), "seed {seed}");
         }
         let near = approximate(&game, &tree, 1e-4, &limits()).unwrap().unwrap();
         let profile: Vec<_> = near.profile.iter().map(|&odds| Rational::try_from(odds).unwrap()).collect();
-        let (gains, _) = regrets(&tree, &Odds::of(&tree, &profile), &limits()).unwrap();
+        let (gains, _) = regrets(&tree, &BranchProbabilities::of(&tree, &profile), &limits()).unwrap();
         let measured = (&gains[0] + &gains[1]).to_f64().value() / 2.0;
         assert!(near.exploitability <= 1e-4 && (measured - near.exploitability).abs() < 1e-9, "seed {seed}");
         assert!((near.payoffs[0] - solution.payoffs[0].to_f64().value()).abs() <= 2e-4, "seed {seed}");
@@ -50,9 +53,9 @@ fn a_best_response_is_the_best_pure_strategy_unless_its_player_is_absent_minded(
         let tree = tree(&random_tree(random, Shape { recall: seed % 3 != 0, depth: 3, ..Shape::SMALL }));
         let odds = tree.sets().iter().flat_map(|_| fractions(["0 1", "1 0", "1/3 2/3"][random.below(3)]));
         let profile: Vec<_> = odds.collect();
-        let payoff = |profile: &[Rational]| Odds::of(&tree, profile).expected(&tree)[0].clone();
+        let payoff = |profile: &[Rational]| BranchProbabilities::of(&tree, profile).expected(&tree)[0].clone();
         let best_pure = pure_deviations(&tree, 0, &profile).iter().map(|profile| payoff(profile)).max().unwrap();
-        let reply = best_response(&tree, &Odds::of(&tree, &profile), 0, &limits()).unwrap();
+        let reply = best_response(&tree, &BranchProbabilities::of(&tree, &profile), 0, &limits()).unwrap();
         assert!(reply.payoff == best_pure || (!reply.proved && reply.payoff > best_pure), "seed {seed}");
         let mut replied = profile;
         let own = tree.sets_of(0).flat_map(|set| tree.sets()[set].actions.clone());
@@ -65,7 +68,7 @@ fn a_best_response_is_the_best_pure_strategy_unless_its_player_is_absent_minded(
 fn the_absent_minded_driver_drives_on_two_times_in_three() {
     let game = efg("p 1 1 { 'exit' 'drive' }; t 0 0; p 1 1; t 4 -4; t 1 -1");
     let tree = tree(&game);
-    let reply = best_response(&tree, &Odds::of(&tree, &fractions("1 0")), 0, &limits()).unwrap();
+    let reply = best_response(&tree, &BranchProbabilities::of(&tree, &fractions("1 0")), 0, &limits()).unwrap();
     assert_eq!((reply.profile, reply.payoff.to_string()), (fractions("1/3 2/3"), "4/3".to_string()));
     let refusal = solve(&game, &tree, &limits()).unwrap_err().into_diagnostic();
     assert!(refusal.message.contains("perfect recall") && refusal.notes[1].contains("`nash`"), "{refusal:?}");

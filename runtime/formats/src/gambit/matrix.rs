@@ -5,25 +5,25 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Rational, Table, TableBuilder};
 
 use super::Result;
-use super::tokens::{Token, Tokens};
+use super::tokens::{GambitLexer, GambitToken};
 use crate::names::distinct_names;
 
 /// A player's strategies. The labels are empty where the file gives only a count.
-struct Strategies {
+struct StatedStrategies {
     count: u64,
     labels: Vec<String>,
 }
 
-pub fn read(tokens: &mut Tokens, players: Vec<String>) -> Result<Table> {
+pub fn read(tokens: &mut GambitLexer, players: Vec<String>) -> Result<Table> {
     let (strategies, header) = tokens.braced("the players' strategies", read_strategies)?;
     if strategies.len() != players.len() {
         let message = format!("expected strategies for {} players, but found {}", players.len(), strategies.len());
         return Err(Diagnostic::error(message).at(header));
     }
     tokens.optional_string()?;
-    // Nothing is allocated by the header's word: it is only compared with what the file holds.
+    // The header may claim any size, so it is compared with what the file holds before anything is allocated.
     let cells = strategies.iter().map(|own| UBig::from(own.count)).product::<UBig>();
-    let payoffs = if tokens.peek() == Token::Open {
+    let payoffs = if tokens.peek() == GambitToken::Open {
         let outcomes = read_outcomes(tokens, players.len())?;
         let numbers = read_body(tokens, &cells, "outcome numbers", header, |tokens| read_cell(tokens, outcomes.len()))?;
         numbers.into_iter().flat_map(|number| outcomes[number].iter().cloned()).collect()
@@ -33,8 +33,8 @@ pub fn read(tokens: &mut Tokens, players: Vec<String>) -> Result<Table> {
     Ok(build(players, strategies, &payoffs))
 }
 
-fn read_strategies(tokens: &mut Tokens) -> Result<Strategies> {
-    let (count, labels, span) = if tokens.peek() == Token::Open {
+fn read_strategies(tokens: &mut GambitLexer) -> Result<StatedStrategies> {
+    let (count, labels, span) = if tokens.peek() == GambitToken::Open {
         let (labels, span) = tokens.braced("a player's strategies", |tokens| tokens.string("a name in quotes"))?;
         (labels.len() as u64, labels, span)
     } else {
@@ -44,11 +44,11 @@ fn read_strategies(tokens: &mut Tokens) -> Result<Strategies> {
     if count == 0 {
         return Err(Diagnostic::error("a player needs at least one strategy").at(span));
     }
-    Ok(Strategies { count, labels })
+    Ok(StatedStrategies { count, labels })
 }
 
 /// The payoffs of each outcome by its number. Outcome 0 pays nothing.
-fn read_outcomes(tokens: &mut Tokens, players: usize) -> Result<Vec<Vec<Rational>>> {
+fn read_outcomes(tokens: &mut GambitLexer, players: usize) -> Result<Vec<Vec<Rational>>> {
     let (mut outcomes, _) = tokens.braced("the table of outcomes", |tokens| {
         let mut named = false;
         let (payoffs, span) = tokens.braced("an outcome", |tokens| {
@@ -63,7 +63,7 @@ fn read_outcomes(tokens: &mut Tokens, players: usize) -> Result<Vec<Vec<Rational
     Ok(outcomes)
 }
 
-fn read_cell(tokens: &mut Tokens, outcomes: usize) -> Result<usize> {
+fn read_cell(tokens: &mut GambitLexer, outcomes: usize) -> Result<usize> {
     let (number, span) = tokens.index("an outcome's number")?;
     if number >= outcomes as u64 {
         let message = format!("there is no outcome {number}: the table lists {}", outcomes - 1);
@@ -74,14 +74,16 @@ fn read_cell(tokens: &mut Tokens, outcomes: usize) -> Result<usize> {
 
 /// Reads items to the end of the file, which must hold just as many as the header asks for.
 fn read_body<T>(
-    tokens: &mut Tokens,
+    tokens: &mut GambitLexer,
     wanted: &UBig,
     what: &str,
     header: Span,
-    mut item: impl FnMut(&mut Tokens) -> Result<T>,
+    mut item: impl FnMut(&mut GambitLexer) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let (count, mut items, mut surplus) = (usize::try_from(wanted).ok(), Vec::new(), None);
-    while tokens.peek() != Token::End {
+    let count = usize::try_from(wanted).ok();
+    let mut items = Vec::new();
+    let mut surplus = None;
+    while tokens.peek() != GambitToken::End {
         if Some(items.len()) == count {
             surplus = Some(tokens.span());
         }
@@ -95,12 +97,12 @@ fn read_body<T>(
     Err(if surplus.is_some() { tokens.blame_comma(error, header) } else { error })
 }
 
-fn build(players: Vec<String>, strategies: Vec<Strategies>, payoffs: &[Rational]) -> Table {
+fn build(players: Vec<String>, strategies: Vec<StatedStrategies>, payoffs: &[Rational]) -> Table {
     let width = players.len();
     let mut builder = TableBuilder::new(players);
     let root = builder.node();
     let mut moves: Vec<Vec<_>> = Vec::new();
-    for Strategies { count, mut labels } in strategies {
+    for StatedStrategies { count, mut labels } in strategies {
         labels.resize(count as usize, String::new());
         moves.push(distinct_names(&labels, "").iter().map(|name| builder.label(name)).collect());
     }

@@ -8,7 +8,7 @@ use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_game::{Limits, PlayerSet, Table, write_name};
 
 use crate::names::distinct_names;
-use tokens::{Token, Tokens};
+use tokens::{GambitLexer, GambitToken};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -23,14 +23,14 @@ pub struct Imported {
 /// Whether the text begins as one of Gambit's files does. No Ludex source begins so.
 pub fn recognises(text: &str) -> bool {
     matches!(
-        Tokens::new(text, FileId(0), &Limits::default()).map(|tokens| tokens.peek()),
-        Ok(Token::Word("EFG" | "NFG"))
+        GambitLexer::new(text, FileId(0), &Limits::default()).map(|tokens| tokens.peek()),
+        Ok(GambitToken::Word("EFG" | "NFG"))
     )
 }
 
 /// Reads either kind of file, by its content. The text must be short enough for a span.
 pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<Imported> {
-    let mut tokens = Tokens::new(text, file, limits)?;
+    let mut tokens = GambitLexer::new(text, file, limits)?;
     let is_tree = tokens.word(&["EFG", "NFG"], "`EFG` or `NFG`")? == "EFG";
     let version = if is_tree { "2" } else { "1" };
     tokens.word(&[version], &format!("version `{version}` of the format"))?;
@@ -43,7 +43,7 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<Imported> {
     Ok(Imported { title, table, warnings })
 }
 
-fn read_players(tokens: &mut Tokens) -> Result<Vec<String>> {
+fn read_players(tokens: &mut GambitLexer) -> Result<Vec<String>> {
     let (labels, span) = tokens.braced("the list of players", |tokens| tokens.string("a player's name in quotes"))?;
     if labels.is_empty() {
         return Err(Diagnostic::error("a game needs at least one player").at(span));

@@ -14,7 +14,7 @@ const MAX_EXPONENT: u32 = 1000;
 const MINUS_SIGNS: [char; 4] = ['−', '–', '‐', '‑'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token<'a> {
+pub enum GambitToken<'a> {
     Word(&'a str),
     /// What stands between the quotes, with its escapes.
     Text(&'a str),
@@ -25,9 +25,9 @@ pub enum Token<'a> {
 }
 
 /// A text with one token of lookahead.
-pub struct Tokens<'a> {
+pub struct GambitLexer<'a> {
     text: &'a str,
-    token: Token<'a>,
+    token: GambitToken<'a>,
     span: Span,
     previous: Span,
     limits: &'a Limits,
@@ -35,40 +35,41 @@ pub struct Tokens<'a> {
     tight_pair: Option<Span>,
 }
 
-impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str, file: FileId, limits: &'a Limits) -> Result<Tokens<'a>> {
+impl<'a> GambitLexer<'a> {
+    pub fn new(text: &'a str, file: FileId, limits: &'a Limits) -> Result<GambitLexer<'a>> {
         let span = Span::new(file, 0..0);
-        let mut tokens = Tokens { text, token: Token::End, span, previous: span, limits, tight_pair: None };
+        let mut tokens = GambitLexer { text, token: GambitToken::End, span, previous: span, limits, tight_pair: None };
         tokens.advance()?;
         Ok(tokens)
     }
 
-    pub fn peek(&self) -> Token<'a> {
+    pub fn peek(&self) -> GambitToken<'a> {
         self.token
     }
 
     /// The place of the next token, or at the end of the text that of the last one.
     pub fn span(&self) -> Span {
-        if self.token == Token::End { self.previous } else { self.span }
+        if self.token == GambitToken::End { self.previous } else { self.span }
     }
 
     fn advance(&mut self) -> Result<()> {
         self.limits.check().map_err(ludex_game::Error::into_diagnostic)?;
         let rest = self.text[self.span.end as usize..].trim_start_matches(is_blank);
-        let (start, file) = (self.text.len() - rest.len(), self.span.file);
+        let start = self.text.len() - rest.len();
+        let file = self.span.file;
         let (token, length) = match rest.as_bytes().first() {
-            None => (Token::End, 0),
-            Some(b'{') => (Token::Open, 1),
-            Some(b'}') => (Token::Close, 1),
-            Some(b',') => (Token::Comma, 1),
+            None => (GambitToken::End, 0),
+            Some(b'{') => (GambitToken::Open, 1),
+            Some(b'}') => (GambitToken::Close, 1),
+            Some(b',') => (GambitToken::Comma, 1),
             Some(b'"') => {
                 let close = rest.as_bytes().windows(2).position(|pair| pair[1] == b'"' && pair[0] != b'\\');
                 let unclosed =
                     || Diagnostic::error("this string is never closed").at(Span::new(file, start..start + 1));
                 let length = close.ok_or_else(unclosed)?;
-                (Token::Text(&rest[1..=length]), length + 2)
+                (GambitToken::Text(&rest[1..=length]), length + 2)
             }
-            Some(_) if let Some((label, length)) = curly_label(rest) => (Token::Text(label), length),
+            Some(_) if let Some((label, length)) = curly_label(rest) => (GambitToken::Text(label), length),
             Some(_) if rest.starts_with(CURLY_QUOTES) => {
                 let quote = Span::new(file, start..start + rest.ceil_char_boundary(1));
                 return Err(Diagnostic::error("this curly quote is not closed on its line").at(quote));
@@ -77,17 +78,18 @@ impl<'a> Tokens<'a> {
                 let length =
                     rest.find(|it| matches!(it, '{' | '}' | ',' | '"') || CURLY_QUOTES.contains(&it) || is_blank(it));
                 let word = &rest[..length.unwrap_or(rest.len())];
-                (Token::Word(word), word.len())
+                (GambitToken::Word(word), word.len())
             }
         };
-        (self.token, self.previous, self.span) = (token, self.span, Span::new(file, start..start + length));
+        self.token = token;
+        self.previous = std::mem::replace(&mut self.span, Span::new(file, start..start + length));
         Ok(())
     }
 
     pub fn expected(&self, what: &str) -> Diagnostic {
         let found = match self.token {
-            Token::End => "the end of the file".to_string(),
-            Token::Text(_) => "a string".to_string(),
+            GambitToken::End => "the end of the file".to_string(),
+            GambitToken::Text(_) => "a string".to_string(),
             _ => format!("`{}`", self.text[self.span.bytes()].chars().take(40).collect::<String>()),
         };
         let error = Diagnostic::error(format!("expected {what}, but found {found}")).at(self.span());
@@ -112,14 +114,14 @@ impl<'a> Tokens<'a> {
     }
 
     /// Takes the next token if `read` makes something of it.
-    fn take<T>(&mut self, what: &str, read: impl FnOnce(Token<'a>) -> Option<T>) -> Result<T> {
+    fn take<T>(&mut self, what: &str, read: impl FnOnce(GambitToken<'a>) -> Option<T>) -> Result<T> {
         let value = read(self.token).ok_or_else(|| self.expected(what))?;
         self.advance()?;
         Ok(value)
     }
 
     fn take_word<T>(&mut self, what: &str, read: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
-        self.take(what, |token| if let Token::Word(word) = token { read(word) } else { None })
+        self.take(what, |token| if let GambitToken::Word(word) = token { read(word) } else { None })
     }
 
     pub fn word(&mut self, choices: &[&str], what: &str) -> Result<&'a str> {
@@ -127,11 +129,14 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn string(&mut self, what: &str) -> Result<String> {
-        self.take(what, |token| if let Token::Text(text) = token { Some(text.replace("\\\"", "\"")) } else { None })
+        self.take(
+            what,
+            |token| if let GambitToken::Text(text) = token { Some(text.replace("\\\"", "\"")) } else { None },
+        )
     }
 
     pub fn optional_string(&mut self) -> Result<String> {
-        if let Token::Text(_) = self.token { self.string("a string") } else { Ok(String::new()) }
+        if let GambitToken::Text(_) = self.token { self.string("a string") } else { Ok(String::new()) }
     }
 
     /// A whole number that is not negative, with its place.
@@ -142,17 +147,18 @@ impl<'a> Tokens<'a> {
     /// An exact number, and a comma after it if there is one.
     pub fn number(&mut self, what: &str) -> Result<Rational> {
         let number = match self.token {
-            Token::Word(word) if word.len() > MAX_DIGITS => Err(Some(Diagnostic::too_many_digits())),
-            Token::Word(word) if !word.is_ascii() => parse_number(&word.replace(MINUS_SIGNS, "-")),
-            Token::Word(word) => parse_number(word),
+            GambitToken::Word(word) if word.len() > MAX_DIGITS => Err(Some(Diagnostic::too_many_digits())),
+            GambitToken::Word(word) if !word.is_ascii() => parse_number(&word.replace(MINUS_SIGNS, "-")),
+            GambitToken::Word(word) => parse_number(word),
             _ => Err(None),
         };
-        let (number, span) =
-            (number.map_err(|why| why.map_or_else(|| self.expected(what), |why| why.at(self.span)))?, self.span);
+        let span = self.span;
+        let number = number.map_err(|why| why.map_or_else(|| self.expected(what), |why| why.at(span)))?;
         self.advance()?;
-        if self.token == Token::Comma {
+        if self.token == GambitToken::Comma {
             self.advance()?;
-            let is_digits = matches!(self.token, Token::Word(word) if word.bytes().all(|byte| byte.is_ascii_digit()));
+            let is_digits =
+                matches!(self.token, GambitToken::Word(word) if word.bytes().all(|byte| byte.is_ascii_digit()));
             if is_digits && self.span.start == span.end + 1 && number.denominator().is_one() {
                 self.tight_pair = Some(span.to(self.span));
             }
@@ -162,13 +168,14 @@ impl<'a> Tokens<'a> {
 
     /// Items between braces, with the place of the whole list.
     pub fn braced<T>(&mut self, what: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<(Vec<T>, Span)> {
-        if self.token != Token::Open {
+        if self.token != GambitToken::Open {
             return Err(self.expected(&format!("`{{` to open {what}")));
         }
-        let (open, mut items) = (self.span, Vec::new());
+        let open = self.span;
+        let mut items = Vec::new();
         self.advance()?;
-        while self.token != Token::Close {
-            if self.token == Token::End {
+        while self.token != GambitToken::Close {
+            if self.token == GambitToken::End {
                 return Err(self.expected(&format!("`}}` to close {what}")).label(open, "it opens here"));
             }
             items.push(item(self)?);

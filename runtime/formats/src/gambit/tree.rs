@@ -9,17 +9,17 @@ use ludex_game::{Actor, Branch, Move, NodeId, Rational, Table, TableBuilder};
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::tokens::{Token, Tokens};
-use crate::names::{Names, distinct_names};
+use super::tokens::{GambitLexer, GambitToken};
+use crate::names::{UniqueNames, distinct_names};
 
 /// A probability that was printed from a float is off by less than one part in this many.
 const PRECISION: u64 = 1_000_000_000_000_000;
 
 /// An action's label, and at a chance node its probability.
-type Action = (String, Option<Rational>);
+type StatedAction = (String, Option<Rational>);
 
-struct InformationSet {
-    stated: Vec<Action>,
+struct StatedSet {
+    stated: Vec<StatedAction>,
     span: Span,
     moves: Vec<Move>,
     /// At a chance node, the probabilities to play by.
@@ -28,40 +28,49 @@ struct InformationSet {
     number: Option<u32>,
 }
 
-struct Reader<'a, 'b> {
-    tokens: &'a mut Tokens<'b>,
+struct TreeReader<'a, 'b> {
+    tokens: &'a mut GambitLexer<'b>,
     builder: TableBuilder,
     /// The names of each player's information sets.
-    set_names: Vec<Names>,
-    sets: FxHashMap<(Actor, u64), InformationSet>,
+    set_names: Vec<UniqueNames>,
+    sets: FxHashMap<(Actor, u64), StatedSet>,
     outcomes: FxHashMap<u64, (Vec<Rational>, Span)>,
     /// The nodes yet to be read, last first, each with what has been paid on the way to it.
     pending: Vec<(NodeId, Rc<[Rational]>)>,
+    /// The first warning of each kind.
     rounded: Option<Diagnostic>,
     relabelled: Option<Diagnostic>,
 }
 
-pub fn read(tokens: &mut Tokens, players: Vec<String>, warnings: &mut Vec<Diagnostic>) -> Result<Table> {
+pub fn read(tokens: &mut GambitLexer, players: Vec<String>, warnings: &mut Vec<Diagnostic>) -> Result<Table> {
     tokens.optional_string()?;
-    let set_names = players.iter().map(|_| Names::default()).collect();
+    let set_names = players.iter().map(|_| UniqueNames::default()).collect();
     let nothing = vec![Rational::ZERO; players.len()].into();
     let mut builder = TableBuilder::new(players);
     let pending = vec![(builder.node(), nothing)];
-    let (sets, outcomes) = Default::default();
-    let mut reader = Reader { tokens, builder, set_names, sets, outcomes, pending, rounded: None, relabelled: None };
+    let mut reader = TreeReader {
+        tokens,
+        builder,
+        set_names,
+        sets: FxHashMap::default(),
+        outcomes: FxHashMap::default(),
+        pending,
+        rounded: None,
+        relabelled: None,
+    };
     while let Some((node, paid)) = reader.pending.pop() {
         reader.read_node(node, paid)?;
     }
-    if reader.tokens.peek() != Token::End {
+    if reader.tokens.peek() != GambitToken::End {
         return Err(reader.tokens.expected("the end of the file").note("every action already leads to a node"));
     }
     warnings.extend(reader.rounded.into_iter().chain(reader.relabelled));
     Ok(reader.builder.finish())
 }
 
-impl Reader<'_, '_> {
+impl TreeReader<'_, '_> {
     fn read_node(&mut self, node: NodeId, paid: Rc<[Rational]>) -> Result<()> {
-        if self.tokens.peek() == Token::End {
+        if self.tokens.peek() == GambitToken::End {
             let missing = self.pending.len() + 1;
             return Err(self.tokens.expected("a node").note(format!("the tree lacks at least {missing} of its nodes")));
         }
@@ -89,7 +98,8 @@ impl Reader<'_, '_> {
     }
 
     fn read_player(&mut self) -> Result<Actor> {
-        let ((number, span), players) = (self.tokens.index("a player's number")?, self.set_names.len());
+        let (number, span) = self.tokens.index("a player's number")?;
+        let players = self.set_names.len();
         if !(1..=players as u64).contains(&number) {
             let message = format!("there is no player {number}: the players are numbered from 1 to {players}");
             return Err(Diagnostic::error(message).at(span));
@@ -102,7 +112,7 @@ impl Reader<'_, '_> {
         let (number, mention) = self.tokens.index("an information set's number")?;
         let label = self.tokens.optional_string()?;
         let known = self.sets.get(&(actor, number));
-        if self.tokens.peek() != Token::Open {
+        if self.tokens.peek() != GambitToken::Open {
             let message = || format!("information set {number} is new here, so it needs its actions in braces");
             return known.map(|_| number).ok_or_else(|| Diagnostic::error(message()).at(mention));
         }
@@ -117,13 +127,13 @@ impl Reader<'_, '_> {
         Ok(number)
     }
 
-    fn add_set(&mut self, actor: Actor, number: u64, label: &str, stated: Vec<Action>, span: Span) -> Result<()> {
+    fn add_set(&mut self, actor: Actor, number: u64, label: &str, stated: Vec<StatedAction>, span: Span) -> Result<()> {
         if stated.is_empty() {
             return Err(Diagnostic::error("a node that is not terminal needs at least one action").at(span));
         }
         let labels: Vec<_> = stated.iter().map(|(label, _)| label.clone()).collect();
         let moves = distinct_names(&labels, "").iter().map(|name| self.builder.label(name)).collect();
-        let mut set = InformationSet { stated, span, moves, probabilities: Vec::new(), number: None };
+        let mut set = StatedSet { stated, span, moves, probabilities: Vec::new(), number: None };
         match actor {
             Actor::Chance => {
                 set.probabilities = set.stated.iter().filter_map(|(_, probability)| probability.clone()).collect();
@@ -167,7 +177,7 @@ impl Reader<'_, '_> {
     fn read_outcome(&mut self, paid: Rc<[Rational]>) -> Result<Rc<[Rational]>> {
         let (number, mention) = self.tokens.index("an outcome's number")?;
         self.tokens.optional_string()?;
-        if self.tokens.peek() == Token::Open {
+        if self.tokens.peek() == GambitToken::Open {
             let (stated, span) = self.tokens.braced("the payoffs", |tokens| tokens.number("a payoff"))?;
             self.tokens.check_payoffs(&stated, paid.len(), span)?;
             if number == 0 && !stated.iter().all(Rational::is_zero) {
@@ -190,7 +200,7 @@ impl Reader<'_, '_> {
 }
 
 /// Fails if a restated set differs in value, and warns if it differs only in its labels.
-fn compare(known: &InformationSet, number: u64, stated: &[Action], span: Span) -> Result<Option<Diagnostic>> {
+fn compare(known: &StatedSet, number: u64, stated: &[StatedAction], span: Span) -> Result<Option<Diagnostic>> {
     let restated = |how: &str| format!("information set {number} is stated again with {how}");
     let place = |diagnostic: Diagnostic| diagnostic.at(span).label(known.span, "it was first stated here");
     if stated.len() != known.stated.len() {

@@ -5,13 +5,13 @@ use ludex_game::information::TreeNode;
 use ludex_game::{Rational, write_name};
 
 use super::{Export, joined};
-use crate::names::Names;
+use crate::names::UniqueNames;
 
 /// Indentation stops growing here, or a long play would take quadratic space.
 const MAX_INDENTATION: usize = 30;
 
 /// The names of a game as they will be written. Moves and players share one namespace in source.
-struct Spelling<'a> {
+struct SourceWriter<'a> {
     export: &'a Export<'a>,
     players: Vec<String>,
 }
@@ -19,29 +19,29 @@ struct Spelling<'a> {
 impl Export<'_> {
     /// A declaration of the game under the given name. `marks` are nodes, in order, with propositions that hold there.
     pub fn to_source(&self, name: &str, marks: &[(usize, &str)]) -> String {
-        let spelling = Spelling::new(self);
+        let writer = SourceWriter::new(self);
         let title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
         let comment = if title.is_empty() || title == name { String::new() } else { format!("/// {title}\n") };
         let is_matrix = self.tree.players().len() == 2 && self.game.info().simultaneous && self.tree.is_matrix();
-        let body = if is_matrix && marks.is_empty() { spelling.matrix() } else { spelling.tree(marks) };
-        let name = Names::default().claim(name, || "Game".to_string());
-        format!("{comment}game {} {{\n  players {}\n{body}}}\n", write_name(&name), spelling.players.join(", "))
+        let body = if is_matrix && marks.is_empty() { writer.matrix() } else { writer.tree(marks) };
+        let name = UniqueNames::default().claim(name, || "Game".to_string());
+        format!("{comment}game {} {{\n  players {}\n{body}}}\n", write_name(&name), writer.players.join(", "))
     }
 }
 
-impl<'a> Spelling<'a> {
-    /// Moves keep their names, and a player gives way to them and to the words of a tree.
-    fn new(export: &'a Export<'a>) -> Spelling<'a> {
+impl<'a> SourceWriter<'a> {
+    /// Moves keep their names. A player who is named like a move, `chance` or `end` gets a suffix.
+    fn new(export: &'a Export<'a>) -> SourceWriter<'a> {
         let tree = export.tree;
         let mut moves: Vec<_> = tree.nodes().flat_map(|node| tree.moves(node)).copied().collect();
         moves.sort_unstable();
         moves.dedup();
-        let mut names = Names::default();
+        let mut names = UniqueNames::default();
         for taken in moves.into_iter().map(|own| export.label(own)).chain(["chance", "end"].map(String::from)) {
             names.claim(&taken, String::new);
         }
         let players = export.player_labels().into_iter().map(|label| names.claim(&label, String::new));
-        Spelling { export, players: players.map(|name| write_name(&name).into_owned()).collect() }
+        SourceWriter { export, players: players.map(|name| write_name(&name).into_owned()).collect() }
     }
 
     fn branch(&self, node: usize, branch: usize) -> String {
@@ -68,9 +68,11 @@ impl<'a> Spelling<'a> {
     }
 
     fn tree(&self, mut marks: &[(usize, &str)]) -> String {
-        let (tree, set_labels) = (self.export.tree, self.export.set_labels());
+        let tree = self.export.tree;
+        let set_labels = self.export.set_labels();
         let indentation = |depth: usize| "  ".repeat(1 + depth.min(MAX_INDENTATION));
-        let (mut text, mut open) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut open = Vec::new();
         for node in tree.nodes() {
             text += &indentation(open.len());
             text += &self.lead_in(node);
@@ -78,7 +80,8 @@ impl<'a> Spelling<'a> {
                 TreeNode::End { outcome } => self.payoffs(outcome),
                 TreeNode::Chance { .. } => "chance".to_string(),
                 TreeNode::Choice { set } => {
-                    let (label, set) = (write_name(&set_labels[set as usize]), &tree.sets()[set as usize]);
+                    let label = write_name(&set_labels[set as usize]);
+                    let set = &tree.sets()[set as usize];
                     let player = &self.players[set.player];
                     if set.size > 1 { format!("{player} @{label}") } else { player.clone() }
                 }

@@ -1,19 +1,21 @@
-//! Profiles as the probability of every branch of the tree, which also suits strategies that are not uniform.
+//! A profile as the probability of each branch of the tree.
+//!
+//! Unlike a probability for each action, this can hold a strategy that differs between nodes of one information set.
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Behaviour;
 use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Error, Game, Limits, PlayerSet, Rational, Result};
 
-use crate::field::{Field, share};
+use crate::scalar::{Scalar, ratio};
 
 /// For each node, the probability that play goes there from its parent.
 #[derive(Clone, Debug)]
-pub struct Odds(pub(crate) Vec<Rational>);
+pub struct BranchProbabilities(pub(crate) Vec<Rational>);
 
-/// Where strategies must offer a move. Elsewhere a partial strategy is taken to play uniformly.
+/// Where strategies must offer a move. If one offers none elsewhere, all moves there count as equally likely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Needed {
+pub enum Coverage {
     /// Wherever the profile leads.
     OnPath,
     /// Also wherever one player can take the play alone.
@@ -21,10 +23,10 @@ pub enum Needed {
     Everywhere,
 }
 
-impl Odds {
+impl BranchProbabilities {
     /// `profile` holds the probability of each of the tree's actions.
-    pub fn of(tree: &Tree, profile: &[Rational]) -> Odds {
-        let odds =
+    pub fn of(tree: &Tree, profile: &[Rational]) -> BranchProbabilities {
+        let probabilities =
             tree.nodes().map(|node| match tree.origin(node).map(|(parent, branch)| (tree.node(parent), branch)) {
                 Some((TreeNode::Chance { lottery }, branch)) => tree.probabilities(lottery)[branch].clone(),
                 Some((TreeNode::Choice { set }, branch)) => {
@@ -32,7 +34,7 @@ impl Odds {
                 }
                 _ => Rational::ONE,
             });
-        Odds(odds.collect())
+        BranchProbabilities(probabilities.collect())
     }
 
     /// Asks each player's strategy at each of their nodes. A player without one may make any move.
@@ -40,22 +42,23 @@ impl Odds {
         game: &dyn Game,
         tree: &Tree,
         strategies: &[Option<&dyn Behaviour>],
-        needed: Needed,
+        coverage: Coverage,
         limits: &Limits,
-    ) -> Result<Odds> {
-        let uniform = tree.sets().iter().flat_map(|set| set.actions.clone().map(|_| share(1, set.actions.len())));
-        let mut odds = Odds::of(tree, &uniform.collect::<Vec<_>>());
+    ) -> Result<BranchProbabilities> {
+        let uniform = tree.sets().iter().flat_map(|set| set.actions.clone().map(|_| ratio(1, set.actions.len())));
+        let mut probabilities = BranchProbabilities::of(tree, &uniform.collect::<Vec<_>>());
         // The players who must deviate for play to reach each node, unless chance never goes there.
         let mut deviators = vec![Some(PlayerSet::default()); tree.nodes().len()];
         let mut offers = Vec::new();
         for node in tree.nodes() {
             limits.check()?;
-            let (here, mover) = (deviators[node], tree.mover(node));
+            let here = deviators[node];
+            let mover = tree.mover(node);
             if let Some((player, strategy)) = mover.and_then(|player| Some((player, strategies[player]?))) {
-                let is_needed = match needed {
-                    Needed::OnPath => here.is_some_and(PlayerSet::is_empty),
-                    Needed::AfterDeviation => here.is_some_and(|set| set.len() <= 1 && !set.contains(player)),
-                    Needed::Everywhere => true,
+                let is_needed = match coverage {
+                    Coverage::OnPath => here.is_some_and(PlayerSet::is_empty),
+                    Coverage::AfterDeviation => here.is_some_and(|set| set.len() <= 1 && !set.contains(player)),
+                    Coverage::Everywhere => true,
                 };
                 offers.clear();
                 match strategy.offers(tree.state(node), &mut offers) {
@@ -64,7 +67,8 @@ impl Odds {
                     Ok(()) if !offers.is_empty() => {
                         for (child, own) in tree.children(node).zip(tree.moves(node)) {
                             let offer = offers.iter().find(|(offered, _)| offered == own);
-                            odds.0[child] = offer.map_or(Rational::ZERO, |(_, probability)| probability.clone());
+                            probabilities.0[child] =
+                                offer.map_or(Rational::ZERO, |(_, probability)| probability.clone());
                         }
                     }
                     Ok(()) | Err(_) => {}
@@ -72,18 +76,18 @@ impl Odds {
             }
             for child in tree.children(node) {
                 let deviating = || Some(PlayerSet(here?.0 | PlayerSet::only(mover?).0));
-                deviators[child] = if odds.0[child].is_zero() { deviating() } else { here };
+                deviators[child] = if probabilities.0[child].is_zero() { deviating() } else { here };
             }
         }
-        Ok(odds)
+        Ok(probabilities)
     }
 
-    /// The probability of reaching each node, if the player `apart` always steers towards it.
-    pub(crate) fn reach(&self, tree: &Tree, apart: Option<usize>) -> Vec<Rational> {
+    /// The probability of reaching each node, leaving out the moves of the player `excluded`.
+    pub(crate) fn reach(&self, tree: &Tree, excluded: Option<usize>) -> Vec<Rational> {
         let mut reach = vec![Rational::ONE; tree.nodes().len()];
         for (node, parent) in tree.nodes().filter_map(|node| Some((node, tree.origin(node)?.0))) {
-            let steered = apart.is_some() && tree.mover(parent) == apart;
-            reach[node] = if steered { reach[parent].clone() } else { reach[parent].times(&self.0[node]) };
+            let is_excluded = excluded.is_some() && tree.mover(parent) == excluded;
+            reach[node] = if is_excluded { reach[parent].clone() } else { reach[parent].times(&self.0[node]) };
         }
         reach
     }
@@ -107,11 +111,11 @@ impl Odds {
         payoffs
     }
 
-    /// Two nodes of one information set at which the odds differ.
+    /// Two nodes of one information set at which the probabilities differ.
     pub(crate) fn non_uniform(&self, tree: &Tree) -> Option<[usize; 2]> {
         let pairs = tree.nodes().filter_map(|node| Some([tree.sets()[tree.set_at(node)?].first_node, node]));
-        let odds_at = |node| tree.children(node).map(|child| &self.0[child]);
-        pairs.into_iter().find(|&[first, node]| !odds_at(first).eq(odds_at(node)))
+        let probabilities_at = |node| tree.children(node).map(|child| &self.0[child]);
+        pairs.into_iter().find(|&[first, node]| !probabilities_at(first).eq(probabilities_at(node)))
     }
 }
 

@@ -5,20 +5,23 @@ use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Result};
 
 /// Information sets, each with the branch that is taken there.
-pub type Plan = Vec<(usize, usize)>;
+pub type PureStrategy = Vec<(usize, usize)>;
 
-/// The most nodes that listing one player's plans may visit.
+/// The most nodes that listing one player's strategies may visit.
 const MAX_VISITS: usize = 1 << 27;
 
-/// Visits each plan of the player, with the ends that it allows. The set that is met last varies fastest.
-pub fn for_each_plan(
+/// Visits each reduced strategy of the player, with the ends that it allows. The set that is met last varies fastest.
+pub fn for_each_reduced_strategy(
     tree: &Tree,
     player: Player,
     limits: &Limits,
     mut visit: impl FnMut(&[(usize, usize)], &[usize]) -> Result<()>,
 ) -> Result<()> {
-    let (mut plan, mut branches) = (Plan::new(), vec![None; tree.sets().len()]);
-    let (mut ends, mut pending, mut visits) = (Vec::new(), Vec::new(), 0);
+    let mut strategy = PureStrategy::new();
+    let mut branches = vec![None; tree.sets().len()];
+    let mut ends = Vec::new();
+    let mut pending = Vec::new();
+    let mut visits = 0;
     loop {
         limits.check()?;
         ends.clear();
@@ -28,7 +31,7 @@ pub fn for_each_plan(
             match tree.set_at(node).filter(|_| tree.mover(node) == Some(player)) {
                 Some(set) => {
                     let branch = *branches[set].get_or_insert_with(|| {
-                        plan.push((set, 0));
+                        strategy.push((set, 0));
                         0
                     });
                     pending.push(tree.child(node, branch));
@@ -44,18 +47,18 @@ pub fn for_each_plan(
             );
             return Err(Diagnostic::limit(message).into());
         }
-        visit(&plan, &ends)?;
-        while let Some((set, _)) = plan.pop_if(|(set, branch)| *branch + 1 == tree.sets()[*set].actions.len()) {
+        visit(&strategy, &ends)?;
+        while let Some((set, _)) = strategy.pop_if(|(set, branch)| *branch + 1 == tree.sets()[*set].actions.len()) {
             branches[set] = None;
         }
-        let Some((set, branch)) = plan.last_mut() else { return Ok(()) };
+        let Some((set, branch)) = strategy.last_mut() else { return Ok(()) };
         *branch += 1;
         branches[*set] = Some(*branch);
     }
 }
 
 /// Steps to the next combination of digits below their bounds, the last fastest. Returns false after the last one.
-pub fn advance(digits: &mut [usize], bound: impl Fn(usize) -> usize) -> bool {
+pub fn next_combination(digits: &mut [usize], bound: impl Fn(usize) -> usize) -> bool {
     digits.iter_mut().enumerate().rev().any(|(place, digit)| {
         *digit = (*digit + 1) % bound(place);
         *digit != 0

@@ -21,7 +21,7 @@ impl IndexedTree {
     }
 
     pub fn behaviour(self: &Arc<Self>, profile: Arc<[Rational]>, player: Player) -> Arc<dyn Behaviour + Send + Sync> {
-        Arc::new(Found { indexed: self.clone(), profile, player })
+        Arc::new(ProfileStrategy { indexed: self.clone(), profile, player })
     }
 
     fn sets_at(&self, state: &[u64]) -> &[usize] {
@@ -40,13 +40,13 @@ impl IndexedTree {
     }
 }
 
-struct Found {
+struct ProfileStrategy {
     indexed: Arc<IndexedTree>,
     profile: Arc<[Rational]>,
     player: Player,
 }
 
-impl Behaviour for Found {
+impl Behaviour for ProfileStrategy {
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         let tree = &self.indexed.tree;
         let sets = self.indexed.sets_at(position).iter().map(|&set| &tree.sets()[set]);

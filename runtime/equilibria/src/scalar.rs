@@ -4,8 +4,8 @@ use std::ops::{AddAssign, Neg, SubAssign};
 
 use ludex_game::Rational;
 
-/// The default is zero.
-pub trait Field:
+/// A float or an exact fraction. The default is zero.
+pub trait Scalar:
     Clone + Default + PartialOrd + Neg<Output = Self> + for<'a> AddAssign<&'a Self> + for<'a> SubAssign<&'a Self>
 {
     const EXACT: bool;
@@ -30,7 +30,7 @@ pub trait Field:
     fn falls_short(&self, margin: f64) -> bool;
 }
 
-impl Field for f64 {
+impl Scalar for f64 {
     const EXACT: bool = false;
 
     fn one() -> f64 {
@@ -66,7 +66,7 @@ impl Field for f64 {
     }
 }
 
-impl Field for Rational {
+impl Scalar for Rational {
     const EXACT: bool = true;
 
     fn one() -> Rational {
@@ -77,7 +77,7 @@ impl Field for Rational {
         number.clone()
     }
 
-    /// Most odds in a game are 0 or 1, and those need no common divisors.
+    /// Most probabilities in a game are 0 or 1, and multiplying by those needs no greatest common divisor.
     fn times(&self, other: &Rational) -> Rational {
         if other.is_one() || self.is_zero() {
             self.clone()
@@ -109,51 +109,22 @@ impl Field for Rational {
     }
 }
 
-pub fn share(part: usize, whole: usize) -> Rational {
+pub fn ratio(part: usize, whole: usize) -> Rational {
     Rational::from_parts(part.into(), whole.into())
 }
 
-/// The probability of something that is sure to happen or sure not to.
-pub fn certainty(happens: bool) -> Rational {
+/// 1 if it happens, and otherwise 0.
+pub fn indicator(happens: bool) -> Rational {
     u8::from(happens).into()
 }
 
-pub fn sum<'a, T: Field + 'a>(terms: impl IntoIterator<Item = &'a T>) -> T {
+pub fn sum<'a, T: Scalar + 'a>(terms: impl IntoIterator<Item = &'a T>) -> T {
     let mut total = T::default();
     terms.into_iter().for_each(|term| total += term);
     total
 }
 
-/// The place of the first greatest value.
-pub fn first_best<T: PartialOrd>(values: &[T]) -> usize {
+/// The index of the first greatest value.
+pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, place| if values[place] > values[best] { place } else { best })
-}
-
-/// Probabilities near the given ones that are as simple as the tolerance allows, and add up to exactly 1.
-pub fn simplest_distribution(probabilities: &[f64], tolerance: f64) -> Vec<Rational> {
-    let exact = |number: f64| Rational::try_from(number).unwrap_or_default();
-    let simplest = |&near: &f64| match near > tolerance {
-        true => Rational::simplest_in(exact(near - tolerance), exact(near + tolerance)),
-        false => Rational::ZERO,
-    };
-    balanced(probabilities.iter().map(simplest).collect())
-}
-
-/// Probabilities with nine decimals that add up to exactly 1.
-pub fn decimal_distribution(probabilities: &[f64]) -> Vec<Rational> {
-    const PARTS: u32 = 1_000_000_000;
-    let decimal = |near: &f64| Rational::from_parts(((near * f64::from(PARTS)).round() as u64).into(), PARTS.into());
-    balanced(probabilities.iter().map(decimal).collect())
-}
-
-/// Lets the largest probability make up the sum, or else scales them all.
-fn balanced(mut probabilities: Vec<Rational>) -> Vec<Rational> {
-    let (largest, total) = (first_best(&probabilities), sum(&probabilities));
-    let adjusted = &probabilities[largest] + Rational::ONE - &total;
-    if adjusted.falls_short(0.0) {
-        probabilities.iter_mut().for_each(|probability| *probability /= &total);
-    } else {
-        probabilities[largest] = adjusted;
-    }
-    probabilities
 }

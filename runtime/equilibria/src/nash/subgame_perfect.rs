@@ -1,7 +1,7 @@
 //! Subgame-perfect equilibria, built from the smallest subgames upwards.
 //!
-//! Filtering the extreme equilibria of the whole game could leave none, since play off the path is extreme where it just
-//! deters a deviation, not where it is itself an equilibrium.
+//! Filtering the extreme equilibria of the whole game could leave none, since play off the path is extreme where it
+//! just deters a deviation, not where it is itself an equilibrium.
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::Tree;
@@ -9,10 +9,10 @@ use ludex_game::{Limits, Rational, Result};
 use rustc_hash::FxHashMap;
 
 use super::{Completeness, Equilibria, Equilibrium, NashOptions, most_listed, nash, unverified};
-use crate::checks::subgame_flaw;
-use crate::odds::Odds;
-use crate::plans::advance;
-use crate::reply::regrets;
+use crate::branches::BranchProbabilities;
+use crate::checks::subgame_violation;
+use crate::pure_strategies::next_combination;
+use crate::response::regrets;
 use crate::subgames::Subgames;
 
 /// Once this many equilibria of subgames are known, each further subgame gets only one.
@@ -41,16 +41,16 @@ pub fn perfect_equilibria(tree: &Tree, search: NashOptions, limits: &Limits) -> 
         while more {
             let below: Vec<_> = options.iter().zip(&picks).map(|(option, pick)| option.start + pick).collect();
             let settled = |node| &parts[below[roots.partition_point(|&other| other < node)]].payoffs[..];
-            let layer = subgames.layer(root, &settled, limits)?;
-            let found = nash(&layer, inner, limits)?;
+            let truncated = subgames.truncated(root, &settled, limits)?;
+            let found = nash(&truncated, inner, limits)?;
             if found.over_plans.is_some() {
                 let error =
                     Diagnostic::error("mixed subgame-perfect equilibria need perfect recall, which this game lacks");
                 return Err(error.note("ask for the pure ones, or for all equilibria").into());
             }
             completeness = completeness.max(found.completeness);
-            parts.extend(found.list.into_iter().map(|equilibrium| Part::new(tree, &layer, equilibrium, &below)));
-            more = advance(&mut picks, |place| options[place].len());
+            parts.extend(found.list.into_iter().map(|equilibrium| Part::new(tree, &truncated, equilibrium, &below)));
+            more = next_combination(&mut picks, |place| options[place].len());
             let most = if parts.len() > MAX_PARTS { 1 } else { most_listed(tree) };
             if parts.len() - first >= most && (more || parts.len() - first > most) {
                 parts.truncate(first + most);
@@ -65,9 +65,9 @@ pub fn perfect_equilibria(tree: &Tree, search: NashOptions, limits: &Limits) -> 
 }
 
 impl Part {
-    fn new(tree: &Tree, layer: &Tree, equilibrium: Equilibrium, below: &[usize]) -> Part {
-        let actions = layer.sets().iter().flat_map(|set| {
-            let original = tree.set_at(layer.state(set.first_node)[0] as usize).unwrap_or_default();
+    fn new(tree: &Tree, truncated: &Tree, equilibrium: Equilibrium, below: &[usize]) -> Part {
+        let actions = truncated.sets().iter().flat_map(|set| {
+            let original = tree.set_at(truncated.state(set.first_node)[0] as usize).unwrap_or_default();
             tree.sets()[original].actions.clone()
         });
         let (own, is_exact) = (actions.zip(equilibrium.profile).collect(), equilibrium.error.is_zero());
@@ -82,11 +82,11 @@ fn assemble(tree: &Tree, parts: &[Part], top: usize, pure: bool, limits: &Limits
         pending.extend(&part.below);
         is_exact &= part.is_exact;
     }
-    let odds = Odds::of(tree, &profile);
+    let odds = BranchProbabilities::of(tree, &profile);
     let mut equilibrium = Equilibrium::exact(profile, parts[top].payoffs.clone());
     if !is_exact {
         equilibrium.error = regrets(tree, &odds, limits)?.0.into_iter().max().unwrap_or_default();
-    } else if !pure && subgame_flaw(tree, &odds, limits)?.is_some() {
+    } else if !pure && subgame_violation(tree, &odds, limits)?.is_some() {
         return Err(unverified());
     }
     Ok(equilibrium)

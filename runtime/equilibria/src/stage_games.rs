@@ -11,14 +11,14 @@ use ludex_game::{Actor, Error, Game, Limits, Move, Player, Rational, Result, Tur
 use rustc_hash::FxHashMap;
 
 use crate::constant_sum::require_opposed;
-use crate::field::{Field, certainty, first_best, sum};
 use crate::linear::{Sparse, maximise_in_cone};
 use crate::nash::unverified;
+use crate::scalar::{Scalar, argmax, indicator, sum};
 
 /// The value of a matrix to the row player, and both players' probabilities.
 type Saddle = (Rational, [Vec<Rational>; 2]);
 
-pub struct Stages {
+pub struct StageGames {
     graph: Graph,
     /// What the payoffs add up to, and what the first player gets from each position.
     total: Rational,
@@ -26,8 +26,8 @@ pub struct Stages {
     offers: FxHashMap<(Position, Player), Vec<(Move, Rational)>>,
 }
 
-impl Stages {
-    pub fn solve(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<Stages> {
+impl StageGames {
+    pub fn solve(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<StageGames> {
         let players = game.info().players.len();
         require_opposed(players, std::iter::empty())?;
         let graph = Graph::explore_in_order(game, from, limits)?;
@@ -42,7 +42,7 @@ impl Stages {
         }
         let components = Components::of(graph.successors(), limits)?;
         let total = sum(first_end.iter().flatten());
-        let mut stages = Stages { graph, total, values, offers: FxHashMap::default() };
+        let mut stages = StageGames { graph, total, values, offers: FxHashMap::default() };
         let task = limits.begin("solving", "positions", Some(stages.values.len() as u64));
         let mut saddles = FxHashMap::default();
         for component in components.iter() {
@@ -85,7 +85,7 @@ impl Stages {
             self.values[position as usize] = dot(&weights, cells.iter()) / sum(&weights);
         } else if turn != Turn::End {
             let key = (cells, moves[1].len().max(1));
-            let (value, odds) = match pure_saddle(&key.0, key.1).or_else(|| saddles.get(&key).cloned()) {
+            let (value, probabilities) = match pure_saddle(&key.0, key.1).or_else(|| saddles.get(&key).cloned()) {
                 Some(saddle) => saddle,
                 None => {
                     let saddle = mixed_saddle(&key.0, key.1, limits)?;
@@ -93,8 +93,8 @@ impl Stages {
                 }
             };
             self.values[position as usize] = value;
-            for (player, (moves, odds)) in moves.into_iter().zip(odds).enumerate() {
-                let offers = moves.into_iter().zip(odds).filter(|(_, odds)| !odds.is_zero());
+            for (player, (moves, probabilities)) in moves.into_iter().zip(probabilities).enumerate() {
+                let offers = moves.into_iter().zip(probabilities).filter(|(_, probabilities)| !probabilities.is_zero());
                 self.offers.insert((position, player), offers.collect());
             }
         }
@@ -115,17 +115,17 @@ impl Stages {
         Ok(results.filter(|(_, next)| self.values[**next as usize] == self.values[0]).map(|(own, _)| own).collect())
     }
 
-    pub fn behaviour(self: &Arc<Stages>, player: Player) -> Arc<dyn Behaviour + Send + Sync> {
-        Arc::new(Side { stages: self.clone(), player })
+    pub fn behaviour(self: &Arc<StageGames>, player: Player) -> Arc<dyn Behaviour + Send + Sync> {
+        Arc::new(OptimalStrategy { stages: self.clone(), player })
     }
 }
 
-struct Side {
-    stages: Arc<Stages>,
+struct OptimalStrategy {
+    stages: Arc<StageGames>,
     player: Player,
 }
 
-impl Behaviour for Side {
+impl Behaviour for OptimalStrategy {
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         let known = self.stages.graph.find(position).and_then(|at| self.stages.offers.get(&(at, self.player)));
         offers.extend(known.into_iter().flatten().cloned());
@@ -143,9 +143,9 @@ fn column(cells: &[Rational], width: usize, column: usize) -> impl Iterator<Item
 
 fn pure_saddle(cells: &[Rational], width: usize) -> Option<Saddle> {
     let floors: Vec<_> = cells.chunks(width).map(|row| row.iter().min()).collect();
-    let row = first_best(&floors);
+    let row = argmax(&floors);
     let own = (0..width).find(|&own| column(cells, width, own).max() == floors[row])?;
-    let only = |chosen, count| (0..count).map(|place| certainty(place == chosen)).collect();
+    let only = |chosen, count| (0..count).map(|place| indicator(place == chosen)).collect();
     Some((floors[row]?.clone(), [only(row, floors.len()), only(own, width)]))
 }
 
