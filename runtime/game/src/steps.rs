@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
-use crate::{Error, Game, Move, PlayerSet, Result, Scoring, Turn};
+use crate::{Error, Game, Move, PlayerSet, Rational, Result, Scoring, Turn};
 
 /// The turn at a position, and its steps with their successors.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -92,6 +92,33 @@ pub fn expand_by_steps<G: Game + ?Sized>(
         successors.extend_from_slice(&steps.successors);
     }
     Ok(())
+}
+
+/// How many steps lead from a state. Simultaneous moves multiply, so this is far cheaper than listing the steps.
+pub fn count_steps(game: &dyn Game, state: &[u64]) -> Result<usize> {
+    let turn = game.turn(state)?;
+    let (mut count, mut moves) = (usize::from(turn != Turn::End), Vec::new());
+    for actor in turn.actors() {
+        moves.clear();
+        game.moves(state, actor, &mut moves)?;
+        count = count.saturating_mul(moves.len());
+    }
+    Ok(count)
+}
+
+/// The probability of each of `moves`, which are all those that chance has at a state.
+pub fn probabilities(game: &dyn Game, state: &[u64], moves: &[Move]) -> Result<Vec<Rational>> {
+    let mut weights = moves.iter().map(|made| game.weight(state, *made)).collect::<Result<Vec<_>>>()?;
+    let total = weights.iter().fold(Rational::ZERO, |total, weight| total + weight);
+    weights.iter_mut().filter(|weight| !weight.is_zero()).for_each(|weight| *weight /= &total);
+    Ok(weights)
+}
+
+/// Each player's payoff at an end.
+pub fn payoffs_at(game: &dyn Game, end: &[u64]) -> Result<Vec<Rational>> {
+    let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
+    game.payoffs(end, &mut payoffs)?;
+    Ok(payoffs)
 }
 
 /// The most simultaneous steps that one position may have.

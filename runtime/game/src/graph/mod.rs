@@ -1,8 +1,16 @@
-//! The positions that play can reach, numbered.
+//! The positions that play can reach, numbered, and the passes that are made over them.
+//!
+//! | To | Use |
+//! |---|---|
+//! | List every position with its successors | [`Graph::explore`] |
+//! | Follow only some steps, or stop at a depth or a size | [`Explorer`] |
+//! | Work from the ends backwards | [`Adjacency::backward_pass`] and the methods built on it |
 
 mod adjacency;
+mod backward;
+mod builder;
 mod components;
-mod explore;
+mod explorer;
 mod index;
 mod listed;
 mod pages;
@@ -15,14 +23,16 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use adjacency::Adjacency;
+pub use backward::Component;
 pub use components::Components;
+pub use explorer::{Bounds, Explorer};
 pub use index::{StateSet, hash_state, same_state};
 pub use pages::Pages;
 pub use route::{play_through, shortest_play};
 pub use workers::Workers;
 
-use crate::{Game, Limits, Play, PlayerSet, Result, Turn};
-use explore::{Explorer, StepOrder};
+use crate::{Game, Limits, Move, Play, PlayerSet, Rational, Result, Steps, Turn, probabilities};
+use builder::{GraphBuilder, StepOrder};
 use index::{Index, shard_of};
 
 /// The number of a position in a [`Graph`].
@@ -46,22 +56,22 @@ impl Graph {
     /// Explores from the states laid end to end in `roots`. A position has one successor for each step, in any order.
     /// With a single root, a fault carries its play.
     pub fn explore(game: &dyn Game, roots: &[u64], limits: &Limits) -> Result<Graph> {
-        let mut explorer = Explorer::new(game, StepOrder::Any, limits);
-        explorer.run(roots, usize::MAX)?;
-        Ok(explorer.finish())
+        let mut builder = GraphBuilder::new(game, StepOrder::Any, limits);
+        builder.run(roots, usize::MAX)?;
+        Ok(builder.finish())
     }
 
     /// Like [`Graph::explore`], but gives up once it has found more than `most` positions.
     pub fn explore_within(game: &dyn Game, roots: &[u64], most: usize, limits: &Limits) -> Result<Option<Graph>> {
-        let mut explorer = Explorer::new(game, StepOrder::Any, limits);
-        Ok(explorer.run(roots, most)?.then(|| explorer.finish()))
+        let mut builder = GraphBuilder::new(game, StepOrder::Any, limits);
+        Ok(builder.run(roots, most)?.then(|| builder.finish()))
     }
 
     /// Like [`Graph::explore`] but slower, with successors in the order of [`Game::steps`].
     pub fn explore_in_order(game: &dyn Game, roots: &[u64], limits: &Limits) -> Result<Graph> {
-        let mut explorer = Explorer::new(game, StepOrder::Listed, limits);
-        explorer.run(roots, usize::MAX)?;
-        Ok(explorer.finish())
+        let mut builder = GraphBuilder::new(game, StepOrder::Listed, limits);
+        builder.run(roots, usize::MAX)?;
+        Ok(builder.finish())
     }
 
     pub fn len(&self) -> usize {
@@ -120,6 +130,20 @@ impl Graph {
         }
         let reversed = self.successors.reversed(limits)?;
         Ok(self.predecessors.get_or_init(|| reversed))
+    }
+
+    /// The moves of the one actor at a position, in the language's order, each with the position that it leads to.
+    pub fn moves(&self, game: &dyn Game, position: Position) -> Result<Vec<(Move, Position)>> {
+        let mut steps = Steps::default();
+        game.steps(self.state(position), &mut steps)?;
+        Ok(steps.iter().filter_map(|(step, successor)| Some((step[0], self.find(successor)?))).collect())
+    }
+
+    /// Where chance may lead from a position, each with its probability, which is above 0.
+    pub fn lottery(&self, game: &dyn Game, position: Position) -> Result<Vec<(Position, Rational)>> {
+        let (moves, successors): (Vec<_>, Vec<_>) = self.moves(game, position)?.into_iter().unzip();
+        let outcomes = successors.into_iter().zip(probabilities(game, self.state(position), &moves)?);
+        Ok(outcomes.filter(|(_, probability)| !probability.is_zero()).collect())
     }
 
     /// A shortest path from a root to `target`, with both ends.

@@ -1,30 +1,20 @@
 //! Plays that lead to given states, to explain faults and answers.
 
-use ludex_diagnostic::Diagnostic;
+use ludex_diagnostic::{Diagnostic, Kind};
 
-use super::{Position, StateSet};
+use super::Explorer;
 use crate::{Game, Limits, Move, Play, Result, Steps};
 
 /// A shortest play from `from` to `target`, if there is one. Steps whose rules fail are passed over.
 pub fn shortest_play(game: &dyn Game, from: &[u64], target: &[u64], limits: &Limits) -> Result<Option<Play>> {
-    let mut seen = StateSet::new(from.len());
-    seen.insert(from)?;
-    let mut parents: Vec<Option<Position>> = vec![None];
-    let mut steps = Steps::default();
-    for source in 0.. {
-        if let Some(found) = seen.find(target) {
-            let path: Vec<_> = std::iter::successors(Some(found), |position| parents[*position as usize]).collect();
-            return play_through(game, path.iter().rev().map(|position| seen.state(*position))).map(Some);
+    let (mut explorer, mut steps) = (Explorer::new(from.len(), from)?, Steps::default());
+    while let Some(source) = explorer.visit_next(limits)? {
+        if let Some(found) = explorer.states().find(target) {
+            return explorer.play_to(game, found).map(Some);
         }
-        if source as usize == seen.len() {
-            break;
-        }
-        limits.check()?;
-        working_steps(game, seen.state(source), &mut steps, limits)?;
+        working_steps(game, explorer.state(source), &mut steps, Some(limits))?;
         for (_, successor) in steps.iter() {
-            if seen.insert(successor)?.1 {
-                parents.push(Some(source));
-            }
+            explorer.reach(successor)?;
         }
     }
     Ok(None)
@@ -33,9 +23,10 @@ pub fn shortest_play(game: &dyn Game, from: &[u64], target: &[u64], limits: &Lim
 /// The play that visits these states, each a successor of the one before.
 pub fn play_through<'a>(game: &dyn Game, states: impl IntoIterator<Item = &'a [u64]>) -> Result<Play> {
     let states: Vec<_> = states.into_iter().collect();
-    let (mut play, mut steps, unlimited) = (Play::default(), Steps::default(), Limits::default());
+    let mut play = Play::default();
+    let mut steps = Steps::default();
     for pair in states.windows(2) {
-        working_steps(game, pair[0], &mut steps, &unlimited)?;
+        working_steps(game, pair[0], &mut steps, None)?;
         let found = steps.iter().find(|(_, successor)| *successor == pair[1]);
         let (step, _) = found.ok_or_else(|| Diagnostic::error("no step joins two positions of a play"))?;
         play.0.push(step.to_vec());
@@ -43,8 +34,8 @@ pub fn play_through<'a>(game: &dyn Game, states: impl IntoIterator<Item = &'a [u
     Ok(play)
 }
 
-/// [`Game::steps`], less those that fail. A failure may be a built-in cap, so only the limits can end the work.
-fn working_steps(game: &dyn Game, state: &[u64], steps: &mut Steps, limits: &Limits) -> Result<()> {
+/// [`Game::steps`], less those that fail. A step that passes one of the rules' own caps is left out too.
+fn working_steps(game: &dyn Game, state: &[u64], steps: &mut Steps, limits: Option<&Limits>) -> Result<()> {
     if game.steps(state, steps).is_ok() {
         return Ok(());
     }
@@ -57,17 +48,21 @@ fn working_steps(game: &dyn Game, state: &[u64], steps: &mut Steps, limits: &Lim
     let count = choices.iter().map(Vec::len).reduce(usize::saturating_mul).unwrap_or(0);
     let mut next = state.to_vec();
     for mut rest in 0..count {
-        limits.check()?;
+        limits.map_or(Ok(()), Limits::check)?;
         let pick = |moves: &Vec<Move>| {
             let made = moves[rest % moves.len()];
             rest /= moves.len();
             made
         };
         let step: Vec<_> = choices.iter().map(pick).collect();
-        if game.apply(state, &step, &mut next).is_ok() {
-            steps.moves.extend(step);
-            steps.successors.extend_from_slice(&next);
+        match game.apply(state, &step, &mut next) {
+            Ok(()) => {
+                steps.moves.extend(step);
+                steps.successors.extend_from_slice(&next);
+            }
+            Err(error) if error.diagnostic().kind == Kind::Interrupted => return Err(error),
+            Err(_) => {}
         }
     }
-    limits.check()
+    limits.map_or(Ok(()), Limits::check)
 }

@@ -106,3 +106,42 @@ fn components_are_the_mutually_reachable_nodes_with_successors_first() {
         }
     }
 }
+
+#[test]
+fn an_explorer_visits_by_depth_until_a_bound() {
+    for seed in 0..100 {
+        let edges = random_edges(&mut Random(seed), 25, 4);
+        let explore = |bounds| {
+            let mut explorer = Explorer::new(1, &[0, 0]).unwrap().within(bounds);
+            while let Some(position) = explorer.visit_next(&Limits::default()).unwrap() {
+                for target in &edges[explorer.state(position)[0] as usize] {
+                    explorer.reach(&[u64::from(*target)]).unwrap();
+                }
+            }
+            explorer
+        };
+        let all = breadth_first(&edges, 0);
+        for depth in 0..6 {
+            let explorer = explore(Bounds { depth: Some(depth), positions: None });
+            let reached = 0..explorer.states().len() as Position;
+            let found: Vec<_> = reached.map(|at| (explorer.state(at)[0] as u32, explorer.depth(at))).collect();
+            assert_eq!(found, all[..all.partition_point(|(_, own)| *own <= depth)], "seed {seed}");
+            assert_eq!(explorer.is_whole(), all.iter().all(|(_, own)| *own < depth), "seed {seed}");
+        }
+        assert_eq!(explore(Bounds { depth: None, positions: Some(10) }).is_whole(), all.len() <= 10, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_backward_pass_counts_paths_or_refuses_a_cycle() {
+    let limits = Limits::default();
+    let count_paths = |edges: &[&[u32]]| {
+        let mut adjacency = Adjacency::default();
+        edges.iter().for_each(|targets| adjacency.push(targets.iter().copied()).unwrap());
+        let paths = |_, later: &[&u32]| Ok(later.iter().copied().sum::<u32>().max(1));
+        let refuse = |cycle: &[Position]| ludex_diagnostic::Diagnostic::error(format!("{cycle:?}")).into();
+        adjacency.backward_values(&limits, paths, refuse).map_err(|error| error.into_diagnostic().message)
+    };
+    assert_eq!(count_paths(&[&[3, 1, 2], &[], &[1, 1], &[2, 1]]), Ok(vec![6, 1, 2, 3]));
+    assert_eq!(count_paths(&[&[1], &[1, 2], &[]]), Err("[1]".to_owned()));
+}

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
@@ -35,16 +36,43 @@ impl Workers {
         items: &mut [T],
         work: impl Fn(&mut T) -> Result<()> + Sync,
     ) -> Result<()> {
-        let spawn = |thread: ThreadBuilder| self.machine.spawn(STACK_BYTES, Box::new(|| thread.run()));
-        let start = || ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(spawn).build().ok();
-        let worthwhile = parallel && self.threads > 1 && items.len() > 1;
-        match worthwhile.then(|| self.pool.get_or_init(start)) {
-            Some(Some(pool)) => {
+        match self.pool(parallel && items.len() > 1) {
+            Some(pool) => {
                 let failure =
                     pool.install(|| items.par_iter_mut().with_max_len(1).find_map_first(|item| work(item).err()));
                 failure.map_or(Ok(()), Err)
             }
-            _ => items.iter_mut().try_for_each(work),
+            None => items.iter_mut().try_for_each(work),
         }
+    }
+
+    /// Hands out `jobs` to one thread for each of `buffers`, which that thread uses for all its jobs. An error stops
+    /// the handing out.
+    pub fn share_out<J, B: Send>(
+        &self,
+        jobs: impl Iterator<Item = J> + Send,
+        buffers: &mut [B],
+        work: impl Fn(J, &mut B) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let queue = Mutex::new(Some(jobs));
+        let take = || queue.lock().as_mut()?.next();
+        self.each(true, buffers, |buffer| {
+            std::iter::from_fn(take).try_for_each(|job| work(job, buffer)).inspect_err(|_| *queue.lock() = None)
+        })
+    }
+
+    /// Runs `work` once on every thread. A thread that waits for other [`Workers`] starts nothing else meanwhile, so
+    /// here, unlike in [`Workers::each`], it may hold a lock while it waits.
+    pub fn on_every_thread(&self, work: impl Fn() + Sync) {
+        match self.pool(true) {
+            Some(pool) => drop(pool.broadcast(|_| work())),
+            None => work(),
+        }
+    }
+
+    fn pool(&self, is_wanted: bool) -> Option<&ThreadPool> {
+        let spawn = |thread: ThreadBuilder| self.machine.spawn(STACK_BYTES, Box::new(|| thread.run()));
+        let start = || ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(spawn).build().ok();
+        (is_wanted && self.threads > 1).then(|| self.pool.get_or_init(start))?.as_ref()
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::classes::{Classes, Confusion, endless_tree};
 use super::explored::{Explored, Position};
 use super::tree::{Entry, InformationSet, Tree, TreeNode};
-use crate::{Actor, Game, Information, Limits, Move, Player, Rational, Result, Turn};
+use crate::{Actor, Game, Information, Limits, Move, Player, Rational, Result, Turn, probabilities};
 
 const MAX_NODES: usize = 1 << 28;
 
@@ -142,13 +142,10 @@ impl Unfolding<'_> {
         if let Some(&known) = self.lotteries.get(&position) {
             return Ok(known);
         }
-        let weights = self.offered.iter().map(|offered| self.game.weight(self.explored.state(position), *offered));
-        let mut weights = weights.collect::<Result<Vec<_>>>()?;
-        let total = weights.iter().fold(Rational::ZERO, |total, weight| total + weight);
-        weights.iter_mut().for_each(|weight| *weight /= &total);
+        let odds = probabilities(self.game, self.explored.state(position), &self.offered)?;
         let lottery = self.tree.lotteries.len() as u32;
         self.lotteries.insert(position, lottery);
-        self.tree.lotteries.push((self.offered.clone(), weights));
+        self.tree.lotteries.push((self.offered.clone(), odds));
         Ok(lottery)
     }
 

@@ -3,8 +3,6 @@
 use ludex_game::graph::{Adjacency, Components, Graph, Position};
 use ludex_game::{Game, Limits, Result, Turn};
 
-use super::lottery;
-
 const MOST_SWEEPS: usize = 2000;
 /// The change in a sweep, as a share of the largest payoff, at which estimates count as settled.
 const TOLERANCE: f64 = 1e-15;
@@ -43,7 +41,7 @@ impl<'a> Estimate<'a> {
         for position in graph.positions() {
             limits.check()?;
             if graph.turn(position) == Turn::Chance {
-                let outcomes = lottery(game, graph, position)?;
+                let outcomes = graph.lottery(game, position)?;
                 odds.extend(outcomes.iter().map(|(_, probability)| probability.to_f64().value()));
                 options.push(outcomes.iter().map(|(successor, _)| *successor))?;
             } else {

@@ -1,8 +1,8 @@
 //! The value of every position of a graph, found component by component from the ends backwards.
 
-mod component;
 mod estimate;
-mod linear;
+mod subgraph;
+
 pub(crate) mod race;
 mod retrograde;
 mod solver;
@@ -10,7 +10,7 @@ mod stochastic;
 mod values;
 
 use ludex_game::graph::{Graph, Position};
-use ludex_game::{Game, Limits, Move, Rational, Result, Steps, Turn};
+use ludex_game::{Game, Limits, Move, Rational, Result, Turn};
 
 use crate::{Method, Ties, Unsolved};
 use values::{Value, Values};
@@ -58,7 +58,7 @@ impl Solution {
 
     /// The mover's best moves, in the language's order.
     pub fn best_moves(&self, game: &dyn Game, graph: &Graph, position: Position) -> Result<Vec<Move>> {
-        let moves = moves_from(game, graph, position)?.into_iter();
+        let moves = graph.moves(game, position)?.into_iter();
         Ok(moves.filter(|(_, successor)| self.is_best(graph, position, *successor)).map(|(made, _)| made).collect())
     }
 
@@ -67,7 +67,7 @@ impl Solution {
     pub fn progress(&self, game: &dyn Game, graph: &Graph, position: Position) -> Result<Option<Move>> {
         let is_choice = matches!(graph.turn(position), Turn::Player(_));
         let advances = |successor| self.distance(successor).map(|distance| distance + 1) == self.distance(position);
-        let mut moves = moves_from(game, graph, position)?.into_iter();
+        let mut moves = graph.moves(game, position)?.into_iter();
         let found = moves.find(|(_, successor)| is_choice && self.keeps(position, *successor) && advances(*successor));
         Ok(found.map(|(made, _)| made))
     }
@@ -75,23 +75,4 @@ impl Solution {
     fn keeps(&self, position: Position, successor: Position) -> bool {
         self.values[position as usize] == self.values[successor as usize]
     }
-}
-
-/// The moves of the one actor at a position, in order, with where they lead.
-fn moves_from(game: &dyn Game, graph: &Graph, position: Position) -> Result<Vec<(Move, Position)>> {
-    let mut steps = Steps::default();
-    game.steps(graph.state(position), &mut steps)?;
-    Ok(steps.iter().filter_map(|(step, successor)| Some((step[0], graph.find(successor)?))).collect())
-}
-
-/// Where chance may lead from a position, each with a probability above 0.
-fn lottery(game: &dyn Game, graph: &Graph, position: Position) -> Result<Vec<(Position, Rational)>> {
-    let mut outcomes = Vec::new();
-    for (made, successor) in moves_from(game, graph, position)? {
-        outcomes.push((successor, game.weight(graph.state(position), made)?));
-    }
-    outcomes.retain(|(_, weight)| !weight.is_zero());
-    let total = outcomes.iter().fold(Rational::ZERO, |total, (_, weight)| total + weight);
-    outcomes.iter_mut().for_each(|(_, weight)| *weight /= &total);
-    Ok(outcomes)
 }

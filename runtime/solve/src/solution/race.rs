@@ -9,10 +9,8 @@ use ludex_game::graph::{Adjacency, Components, Graph, Position};
 use ludex_game::{Game, Limits, Rational, Result, Turn};
 use rustc_hash::FxHashMap;
 
-use super::component::{Component, Node};
 use super::estimate::Estimate;
-use super::linear::evaluate;
-use super::moves_from;
+use super::subgraph::{Local, Subgraph};
 use crate::{Answer, Method};
 
 /// The most members times exits that a component of best play may have.
@@ -41,7 +39,7 @@ pub(crate) fn solve(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<O
     let root = graph.roots()[0];
     let Some(payoff) = Chain::new(game, graph, &estimate, limits)?.value(root, &payoffs)? else { return Ok(None) };
     let chosen = estimate.played(root).next().filter(|_| graph.turn(root) != Turn::Chance);
-    let moves = moves_from(game, graph, root)?.into_iter();
+    let moves = graph.moves(game, root)?.into_iter();
     let best = moves
         .filter(|(_, successor)| chosen.is_some_and(|chosen| alike(*successor, chosen)))
         .map(|(made, _)| made)
@@ -142,13 +140,18 @@ impl<'a> Chain<'a> {
     }
 
     /// For each member of a component, the probability of leaving by each exit.
-    fn exit_odds(&self, members: &[Position], exits: &[Position], nodes: &mut Vec<Node>) -> Result<Vec<Vec<Rational>>> {
-        let component = Component::new(self.game, self.graph, &self.played, members, nodes, self.limits)?;
+    fn exit_odds(
+        &self,
+        members: &[Position],
+        exits: &[Position],
+        nodes: &mut Vec<Local>,
+    ) -> Result<Vec<Vec<Rational>>> {
+        let component = Subgraph::new(self.game, self.graph, &self.played, members, nodes, self.limits)?;
         let certain = |exit: &Position| exits.iter().map(|other| Rational::from(u8::from(other == exit))).collect();
         let mut odds = vec![vec![Rational::ZERO; exits.len()]; members.len()];
         odds.extend(component.exits().iter().map(certain));
         let policy: Vec<_> = component.members().map(|member| component.successors.of(member)[0]).collect();
-        evaluate(&component, &policy, &mut odds, self.limits)?;
+        component.evaluate(&policy, &mut odds, self.limits)?;
         Ok(odds)
     }
 }

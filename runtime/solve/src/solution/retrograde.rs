@@ -9,7 +9,7 @@
 use ludex_game::{Limits, Player, PlayerSet, Result};
 use rustc_hash::FxHashMap;
 
-use super::component::{Component, Node};
+use super::subgraph::{Local, Subgraph};
 use super::values::{Value, Values};
 use crate::Ties;
 
@@ -18,7 +18,7 @@ type Outcome = u32;
 
 /// The value of each member, or `None` if the rules do not decide them.
 pub(super) fn solve(
-    component: &Component,
+    component: &Subgraph,
     exits: &[Value],
     table: &Values,
     ties: Ties,
@@ -63,7 +63,7 @@ struct Taste {
     /// From worst to best, less those at either end that play can no longer come to.
     possible: std::collections::VecDeque<Outcome>,
     /// The player's positions that have held each outcome.
-    holding: FxHashMap<Outcome, Vec<Node>>,
+    holding: FxHashMap<Outcome, Vec<Local>>,
 }
 
 impl Taste {
@@ -92,13 +92,13 @@ enum Status {
 }
 
 struct Analysis<'a> {
-    component: &'a Component,
+    component: &'a Subgraph,
     tastes: Vec<Taste>,
     members: Vec<Member>,
     /// How many members hold each outcome.
     holders: Vec<u32>,
     /// Solved nodes whose predecessors have yet to hear of it.
-    solved: Vec<(Node, Outcome)>,
+    solved: Vec<(Local, Outcome)>,
 }
 
 impl Analysis<'_> {
@@ -116,7 +116,7 @@ impl Analysis<'_> {
         Ok(())
     }
 
-    fn offer(&mut self, node: Node, mover: Player, outcome: Outcome) {
+    fn offer(&mut self, node: Local, mover: Player, outcome: Outcome) {
         let rank = |outcome: Outcome| self.tastes[mover].ranks[outcome as usize];
         if self.members[node as usize].option.map(rank) < Some(rank(outcome)) {
             self.release(node, Status::Holding);
@@ -131,7 +131,7 @@ impl Analysis<'_> {
     }
 
     /// Stops counting a member as the holder of its option, and gives it a new status.
-    fn release(&mut self, node: Node, status: Status) {
+    fn release(&mut self, node: Local, status: Status) {
         let member = &mut self.members[node as usize];
         let was_holding = std::mem::replace(&mut member.status, status) == Status::Holding;
         if let Some(option) = member.option {

@@ -1,21 +1,18 @@
 //! Backward induction over the components of a graph.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{Components, Graph, Position};
-use ludex_game::{Error, Game, Limits, Player, PlayerSet, Rational, Result, Scoring, Turn};
+use ludex_game::graph::{Component, Graph, Position};
+use ludex_game::markov::add_scaled;
+use ludex_game::{Error, Game, Limits, Player, PlayerSet, Result, Scoring, Turn, payoffs_at};
 use rustc_hash::FxHashMap;
 
-use super::component::Component;
-use super::values::{Value, Values, add_scaled};
-use super::{ENDLESS, Solution, lottery, moves_from, retrograde, stochastic};
+use super::subgraph::Subgraph;
+use super::values::{Value, Values};
+use super::{ENDLESS, Solution, retrograde, stochastic};
 use crate::ties::payoffs_of;
 use crate::{Method, Ties};
 
-/// How many positions are solved between reports of progress.
-const REPORT: usize = 256;
-
 pub(super) fn solve(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits) -> Result<Solution> {
-    let components = Components::of(graph.successors(), limits)?;
     limits.allow(graph.len() * (size_of::<Value>() + size_of::<u32>()))?;
     let solution = Solution {
         table: Values::new(game.info().players.len()),
@@ -25,17 +22,11 @@ pub(super) fn solve(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits)
     };
     let mut solver =
         Solver { game, graph, ties, limits, solution, by_winners: FxHashMap::default(), nodes: Vec::new() };
-    let (task, mut unreported) = (limits.begin("solving", "positions", Some(graph.len() as u64)), 0);
-    for component in components.iter() {
-        limits.check()?;
-        let is_cycle = graph.successors().is_cycle(component);
-        let solved = if is_cycle { solver.solve_cycle(component) } else { solver.solve_position(component[0]) };
-        solved.map_err(|error| solver.explain(error))?;
-        unreported += component.len();
-        if unreported >= REPORT {
-            task.advance(std::mem::take(&mut unreported) as u64);
-        }
-    }
+    let solved = graph.successors().backward_pass(limits, |component| match component {
+        Component::Single(position) => solver.solve_position(position),
+        Component::Cycle(members) => solver.solve_cycle(members),
+    });
+    solved.map_err(|error| solver.explain(error))?;
     Ok(solver.solution)
 }
 
@@ -46,7 +37,7 @@ struct Solver<'a> {
     limits: &'a Limits,
     solution: Solution,
     by_winners: FxHashMap<PlayerSet, Value>,
-    /// Room for [`Component::new`] to number positions.
+    /// Room for [`Subgraph::new`] to number positions.
     nodes: Vec<u32>,
 }
 
@@ -71,9 +62,7 @@ impl Solver<'_> {
                 .entry(winners)
                 .or_insert_with(|| table.add(payoffs_of(winners, info.players.len()))));
         }
-        let mut payoffs = vec![Rational::ZERO; info.players.len()];
-        self.game.payoffs(self.graph.state(end), &mut payoffs)?;
-        Ok(table.add(payoffs))
+        Ok(table.add(payoffs_at(self.game, self.graph.state(end))?))
     }
 
     fn choose(&self, position: Position, mover: Player) -> Result<(Value, u32)> {
@@ -101,14 +90,14 @@ impl Solver<'_> {
         if !options.filter(|option| *option != value).any(|option| as_good(&option)) {
             return Ok(value);
         }
-        let moves = moves_from(self.game, self.graph, position)?;
+        let moves = self.graph.moves(self.game, position)?;
         Ok(moves.iter().map(|(_, successor)| values[*successor as usize]).find(as_good).unwrap_or(value))
     }
 
     fn average(&mut self, position: Position) -> Result<(Value, u32)> {
         let Solution { table, values, distances, method } = &mut self.solution;
         let (mut sum, mut distance) = (table[Value::ZERO].to_vec(), ENDLESS);
-        for (successor, probability) in lottery(self.game, self.graph, position)? {
+        for (successor, probability) in self.graph.lottery(self.game, position)? {
             add_scaled(&mut sum, &probability, &table[values[successor as usize]]);
             distance = distance.min(distances[successor as usize].saturating_add(1));
         }
@@ -120,7 +109,7 @@ impl Solver<'_> {
 
     fn solve_cycle(&mut self, members: &[Position]) -> Result<()> {
         let component =
-            Component::new(self.game, self.graph, self.graph.successors(), members, &mut self.nodes, self.limits)?;
+            Subgraph::new(self.game, self.graph, self.graph.successors(), members, &mut self.nodes, self.limits)?;
         let Solution { table, values, distances, method } = &mut self.solution;
         let exits: Vec<_> = component.exits().iter().map(|exit| values[*exit as usize]).collect();
         let found = if component.turns.contains(&Turn::Chance) {

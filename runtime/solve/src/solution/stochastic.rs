@@ -3,8 +3,8 @@
 use ludex_game::{Limits, Player, PlayerSet, Rational, Result};
 use rustc_hash::FxHashSet;
 
-use super::component::{Component, Node};
-use super::linear::evaluate;
+use super::subgraph::{Local, Subgraph};
+
 use crate::Ties;
 
 const MOST_SWEEPS: usize = 1000;
@@ -12,13 +12,13 @@ const TOLERANCE: f64 = 1e-14;
 
 /// The payoffs at each member, or `None` if several players have a choice and their interests are not opposed.
 pub(super) fn solve(
-    component: &Component,
+    component: &Subgraph,
     exits: Vec<Vec<Rational>>,
     players: usize,
     ties: Ties,
     limits: &Limits,
 ) -> Result<Option<Vec<Vec<Rational>>>> {
-    let has_choice = |member: &Node| component.successors.of(*member).windows(2).any(|pair| pair[0] != pair[1]);
+    let has_choice = |member: &Local| component.successors.of(*member).windows(2).any(|pair| pair[0] != pair[1]);
     let choosers: PlayerSet =
         component.members().filter(has_choice).filter_map(|member| component.mover(member)).collect();
     if choosers.len() > 1
@@ -33,7 +33,7 @@ pub(super) fn solve(
     // Policies only improve in a zero-sum game. With another constant sum, endless play can send them round in a circle.
     let mut tried = FxHashSet::default();
     while tried.insert(iteration.policy.clone()) {
-        evaluate(component, &iteration.policy, &mut iteration.values, limits)?;
+        component.evaluate(&iteration.policy, &mut iteration.values, limits)?;
         // The second chooser improves only against a best reply.
         let mut turns = choosers.iter().zip([Opponent::Fixed, Opponent::Replying]);
         if !turns.any(|(player, opponent)| iteration.switch(player) || iteration.stall(player, opponent)) {
@@ -45,7 +45,7 @@ pub(super) fn solve(
 }
 
 /// A successor for each member, by value iteration in floating point.
-fn suggest(component: &Component, values: &[Vec<Rational>], sweeps: usize, limits: &Limits) -> Result<Vec<Node>> {
+fn suggest(component: &Subgraph, values: &[Vec<Rational>], sweeps: usize, limits: &Limits) -> Result<Vec<Local>> {
     let players = values[0].len();
     let float = |number: &Rational| number.to_f64_fast();
     let mut estimates: Vec<_> = values.iter().flatten().map(float).collect();
@@ -62,7 +62,7 @@ fn suggest(component: &Component, values: &[Vec<Rational>], sweeps: usize, limit
         for (member, (choice, odds)) in (0..).zip(policy.iter_mut().zip(&odds)) {
             let mover = component.mover(member);
             if let Some(mover) = mover {
-                let payoff = |node: Node| estimates[node as usize * players + mover];
+                let payoff = |node: Local| estimates[node as usize * players + mover];
                 let options = component.successors.of(member).iter();
                 *choice =
                     options.fold(*choice, |best, option| if payoff(*option) > payoff(best) { *option } else { best });
@@ -94,9 +94,9 @@ enum Opponent {
 }
 
 struct Iteration<'a> {
-    component: &'a Component,
+    component: &'a Subgraph,
     ties: Ties,
-    policy: Vec<Node>,
+    policy: Vec<Local>,
     /// The payoffs at each node under the policy.
     values: Vec<Vec<Rational>>,
 }
@@ -126,7 +126,7 @@ impl Iteration<'_> {
         component
             .members()
             .for_each(|member| trapped[member as usize] = self.ties.delays(player, &self.values[member as usize]));
-        let keeping = |member: Node| {
+        let keeping = |member: Local| {
             let values = &self.values;
             component
                 .successors
@@ -137,7 +137,7 @@ impl Iteration<'_> {
         };
         let mut doubted: Vec<_> = component.members().collect();
         while let Some(member) = doubted.pop() {
-            let is_trapped = |node: Node| trapped[node as usize];
+            let is_trapped = |node: Local| trapped[node as usize];
             let stays = || match component.mover(member) {
                 None => component.successors.of(member).iter().copied().all(is_trapped),
                 Some(mover) if mover == player => keeping(member).any(is_trapped),

@@ -49,10 +49,3 @@ impl Index<Value> for Values {
         &self.payoffs[value.0 as usize * self.players..][..self.players]
     }
 }
-
-/// Adds `factor` times `payoffs` to `sum`.
-pub(super) fn add_scaled(sum: &mut [Rational], factor: &Rational, payoffs: &[Rational]) {
-    for (sum, payoff) in sum.iter_mut().zip(payoffs).filter(|(_, payoff)| !payoff.is_zero()) {
-        *sum += factor * payoff;
-    }
-}

@@ -47,7 +47,7 @@ struct Shard {
     added: Vec<(u32, u32)>,
 }
 
-pub(super) struct Explorer<'a> {
+pub(super) struct GraphBuilder<'a> {
     game: &'a dyn Game,
     order: StepOrder,
     limits: &'a Limits,
@@ -61,8 +61,8 @@ pub(super) struct Explorer<'a> {
     situation_numbers: FxHashMap<(u32, bool, u64), u32>,
 }
 
-impl<'a> Explorer<'a> {
-    pub fn new(game: &'a dyn Game, order: StepOrder, limits: &'a Limits) -> Explorer<'a> {
+impl<'a> GraphBuilder<'a> {
+    pub fn new(game: &'a dyn Game, order: StepOrder, limits: &'a Limits) -> GraphBuilder<'a> {
         let workers = Workers::new(limits);
         let shards = 0..workers.threads().next_power_of_two().min(MOST_SHARDS);
         let graph = Graph {
@@ -77,7 +77,7 @@ impl<'a> Explorer<'a> {
         };
         let shards = shards.map(|number| Shard { number, ..Shard::default() }).collect();
         let (pieces, successors, numbers, situation_numbers) = Default::default();
-        Explorer { game, order, limits, workers, graph, shards, pieces, successors, numbers, situation_numbers }
+        GraphBuilder { game, order, limits, workers, graph, shards, pieces, successors, numbers, situation_numbers }
     }
 
     /// Returns whether there are at most `most` positions, all of them now explored.

@@ -5,17 +5,18 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use ludex_game::graph::{Adjacency, Graph, Position};
+use ludex_game::markov::{self, Equation};
 use ludex_game::{Game, Limits, Player, Rational, Result, Turn};
 
+use super::ENDLESS;
 use super::values::Value;
-use super::{ENDLESS, lottery};
 
 /// A position's number in a component: first the members, and then the exits, which are the positions one step outside.
-pub(super) type Node = u32;
+pub(super) type Local = u32;
 
-const ABSENT: Node = Node::MAX;
+const ABSENT: Local = Local::MAX;
 
-pub(super) struct Component {
+pub(super) struct Subgraph {
     positions: Vec<Position>,
     /// The turn at each member.
     pub turns: Vec<Turn>,
@@ -25,22 +26,22 @@ pub(super) struct Component {
     probabilities: Vec<Rational>,
 }
 
-impl Component {
+impl Subgraph {
     /// `moves` are those that the players may make. `nodes` is working space, which later calls use again.
     pub fn new(
         game: &dyn Game,
         graph: &Graph,
         moves: &Adjacency,
         members: &[Position],
-        nodes: &mut Vec<Node>,
+        nodes: &mut Vec<Local>,
         limits: &Limits,
-    ) -> Result<Component> {
+    ) -> Result<Subgraph> {
         nodes.resize(graph.len(), ABSENT);
         let mut positions = members.to_vec();
         (0..).zip(members).for_each(|(node, member)| nodes[*member as usize] = node);
         let mut node_of = |position: Position| {
             if nodes[position as usize] == ABSENT {
-                nodes[position as usize] = positions.len() as Node;
+                nodes[position as usize] = positions.len() as Local;
                 positions.push(position);
             }
             nodes[position as usize]
@@ -49,7 +50,7 @@ impl Component {
         for &member in members {
             limits.check()?;
             if graph.turn(member) == Turn::Chance {
-                let (targets, odds): (Vec<_>, Vec<_>) = lottery(game, graph, member)?.into_iter().unzip();
+                let (targets, odds): (Vec<_>, Vec<_>) = graph.lottery(game, member)?.into_iter().unzip();
                 probabilities.resize(successors.edges(), Rational::ONE);
                 probabilities.extend(odds);
                 successors.push(targets.into_iter().map(&mut node_of))?;
@@ -60,11 +61,11 @@ impl Component {
         positions.iter().for_each(|position| nodes[*position as usize] = ABSENT);
         positions[members.len()..].iter().try_for_each(|_| successors.push([]))?;
         let turns = members.iter().map(|member| graph.turn(*member)).collect();
-        Ok(Component { positions, turns, predecessors: successors.reversed(limits)?, successors, probabilities })
+        Ok(Subgraph { positions, turns, predecessors: successors.reversed(limits)?, successors, probabilities })
     }
 
-    pub fn members(&self) -> Range<Node> {
-        0..self.turns.len() as Node
+    pub fn members(&self) -> Range<Local> {
+        0..self.turns.len() as Local
     }
 
     pub fn exits(&self) -> &[Position] {
@@ -72,7 +73,7 @@ impl Component {
     }
 
     /// The player on turn at a member, unless chance is.
-    pub fn mover(&self, member: Node) -> Option<Player> {
+    pub fn mover(&self, member: Local) -> Option<Player> {
         match self.turns[member as usize] {
             Turn::Player(mover) => Some(mover),
             _ => None,
@@ -80,8 +81,28 @@ impl Component {
     }
 
     /// Where chance leads from a member, with the probabilities.
-    pub fn lottery(&self, member: Node) -> impl Iterator<Item = (Node, &Rational)> {
+    pub fn lottery(&self, member: Local) -> impl Iterator<Item = (Local, &Rational)> {
         self.successors.of(member).iter().copied().zip(&self.probabilities[self.successors.range(member)])
+    }
+
+    /// Overwrites the members' `values`, given the exits', once every move is fixed: `policy` has the successor that
+    /// the mover takes at each member.
+    pub fn evaluate(&self, policy: &[Local], values: &mut [Vec<Rational>], limits: &Limits) -> Result<()> {
+        let equation_of = |member: Local| {
+            let mut equation = Equation::new(values[0].len());
+            let mut add_step = |(node, probability): (Local, &Rational)| match self.members().contains(&node) {
+                true => equation.step_to_unknown(probability, node),
+                false => equation.step_to_value(probability, &values[node as usize]),
+            };
+            match self.mover(member) {
+                Some(_) => add_step((policy[member as usize], &Rational::ONE)),
+                None => self.lottery(member).for_each(add_step),
+            }
+            equation
+        };
+        let solved = markov::solve(self.members().map(equation_of).collect(), limits)?;
+        values.iter_mut().zip(solved).for_each(|(value, solved)| *value = solved);
+        Ok(())
     }
 
     /// Writes the members' distances, given all values and the exits' distances. Both lists are the whole graph's.
@@ -92,18 +113,18 @@ impl Component {
         delays: impl Fn(Player, Value) -> bool,
         limits: &Limits,
     ) -> Result<()> {
-        let position = |node: Node| self.positions[node as usize] as usize;
-        let value = |node: Node| values[position(node)];
-        let is_played = |from: Node, to: Node| self.mover(from).is_none() || value(from) == value(to);
+        let position = |node: Local| self.positions[node as usize] as usize;
+        let value = |node: Local| values[position(node)];
+        let is_played = |from: Local, to: Local| self.mover(from).is_none() || value(from) == value(to);
         // Successors are met in order of distance. Whoever hurries takes the first, and whoever delays the last.
-        let awaited = |member: Node| match self.mover(member) {
+        let awaited = |member: Local| match self.mover(member) {
             Some(mover) if delays(mover, value(member)) => {
                 self.successors.of(member).iter().filter(|successor| is_played(member, **successor)).count() as u32
             }
             _ => 1,
         };
         let mut awaited: Vec<_> = self.members().map(awaited).collect();
-        let exits = self.members().end..self.positions.len() as Node;
+        let exits = self.members().end..self.positions.len() as Local;
         let mut queue: BinaryHeap<_> = exits.map(|exit| Reverse((distances[position(exit)], exit))).collect();
         while let Some(Reverse((distance, node))) = queue.pop()
             && distance != ENDLESS
