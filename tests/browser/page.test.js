@@ -89,12 +89,12 @@ test("the arrow keys walk, also round a cycle", async () => {
 
 test("a click on the picture chooses a world or a cell", async () => {
   await open("std:muddy_children", "--mark", "someone_is_muddy");
-  await page.locator("#picture [data-place]").last().click();
+  await page.locator("#picture [data-position]").last().click();
   assert.match(await text("#position"), /Not an actual world.*\[false, false, false\].*someone_is_muddy is false/s);
   await page.locator("#knowledge h3 button").first().click();
   assert.equal(await count("#picture .confused"), 1);
   await open("std:matrices", "--game", "HawkDove");
-  await page.locator("#picture [data-place]").nth(1).click();
+  await page.locator("#picture [data-position]").nth(1).click();
   assert.match(await text("#history"), /dove & hawk/);
 });
 

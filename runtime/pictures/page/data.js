@@ -1,11 +1,11 @@
-// The drawing that the page holds, the plays through it, and a way to make elements in which names stay text.
+// The drawing that the page holds, plays through it, and helpers that make elements without reading names as markup.
 
-/** @typedef {{name: string, odds: string | null, bold: boolean}} Choice */
-/** @typedef {{to: number, step: Choice[]}} Link */
+/** @typedef {{name: string, odds: string | null, bold: boolean}} Move */
+/** @typedef {{to: number, moves: Move[]}} Step */
 /** @typedef {{name: string, columns: string[], rows: string[], cells: (boolean | number | string)[]}} Board */
 /** @typedef {{size: number | null, facts: [string, string[]][]}} Knowledge */
 /**
- * @typedef {object} Place
+ * @typedef {object} Position
  * @property {"end" | "chance" | "world" | {players: number[]}} turn
  * @property {number} depth
  * @property {boolean} current
@@ -17,9 +17,9 @@
  * @property {string[]} value
  * @property {number[]} marks
  * @property {number[]} classes
- * @property {Link[]} links
+ * @property {Step[]} steps
  */
-/** @typedef {{heading: string | null, figure: {kind: string}, chart: {places: Place[], knowledge: Knowledge[]}}} Panel */
+/** @typedef {{heading: string | null, figure: {kind: string}, positions: Position[], knowledge: Knowledge[]}} Panel */
 /**
  * @typedef {object} Drawing
  * @property {string[]} players
@@ -30,7 +30,7 @@
  * @property {string[]} mark_colours
  */
 /**
- * A panel, one of its roots, and then the number of each link that is taken.
+ * A panel, one of its roots, and then the number of each step that is taken.
  * @typedef {number[]} Play
  */
 
@@ -83,44 +83,44 @@ function coloured(player, text = drawing.players[player]) {
   return made;
 }
 
-/** @param {Place} place */
-function moversOf(place) {
-  return typeof place.turn === "object" ? place.turn.players : [];
+/** @param {Position} position */
+function moversOf(position) {
+  return typeof position.turn === "object" ? position.turn.players : [];
 }
 
 /**
  * The payoffs or the value, in the players' colours.
- * @param {Place} place
+ * @param {Position} position
  */
-function worthOf(place) {
-  const numbers = place.payoffs.length > 0 ? place.payoffs : place.value;
+function payoffsOf(position) {
+  const numbers = position.payoffs.length > 0 ? position.payoffs : position.value;
   return element("span", "worth", ...joined(numbers.map((number, player) => coloured(player, number)), ", "));
 }
 
 /**
  * @param {Play} play
- * @returns {number[]} the numbers of the places that it passes
+ * @returns {number[]} the numbers of the positions that it passes
  */
-function placesAlong([panel, root, ...links]) {
-  const { places } = drawing.panels[panel].chart;
+function positionsAlong([panel, root, ...steps]) {
+  const { positions } = drawing.panels[panel];
   const passed = [root];
-  for (const link of links) passed.push(places[passed[passed.length - 1]].links[link].to);
+  for (const step of steps) passed.push(positions[passed[passed.length - 1]].steps[step].to);
   return passed;
 }
 
 /** @param {Play} play */
 function endOf(play) {
-  const passed = placesAlong(play);
-  return drawing.panels[play[0]].chart.places[passed[passed.length - 1]];
+  const passed = positionsAlong(play);
+  return drawing.panels[play[0]].positions[passed[passed.length - 1]];
 }
 
 /**
  * @param {Panel} panel
- * @param {Link} link
+ * @param {Step} step
  */
-function nameOf(panel, link) {
-  const name = link.step.map((choice) => choice.name).join(" & ");
-  return name || `to ${panel.chart.places[link.to].facts[0]?.join(" ") ?? "the next position"}`;
+function nameOf(panel, step) {
+  const name = step.moves.map((choice) => choice.name).join(" & ");
+  return name || `to ${panel.positions[step.to].facts[0]?.join(" ") ?? "the next position"}`;
 }
 
 /**
@@ -129,17 +129,17 @@ function nameOf(panel, link) {
  */
 function stepsOf(play) {
   const panel = drawing.panels[play[0]];
-  const passed = placesAlong(play);
-  return play.slice(2).map((link, step) => nameOf(panel, panel.chart.places[passed[step]].links[link]));
+  const passed = positionsAlong(play);
+  return play.slice(2).map((step, step) => nameOf(panel, panel.positions[passed[step]].steps[step]));
 }
 
-/** For each panel, the place and the link by which a shortest play arrives at each place. */
-const arrivals = drawing.panels.map(({ chart: { places } }) => {
+/** For each panel, the position and the step by which a shortest play arrives at each position. */
+const arrivals = drawing.panels.map(({ positions }) => {
   /** @type {Map<number, [number, number]>} */
   const ways = new Map();
-  places.forEach((place, from) => {
-    place.links.forEach(({ to }, link) => {
-      if (place.turn !== "world" && places[to].depth > place.depth && !ways.has(to)) ways.set(to, [from, link]);
+  positions.forEach((position, from) => {
+    position.steps.forEach(({ to }, step) => {
+      if (position.turn !== "world" && positions[to].depth > position.depth && !ways.has(to)) ways.set(to, [from, step]);
     });
   });
   return ways;
@@ -147,17 +147,17 @@ const arrivals = drawing.panels.map(({ chart: { places } }) => {
 
 /**
  * @param {number} panel
- * @param {number} place
+ * @param {number} position
  * @returns {Play}
  */
-function playTo(panel, place) {
-  const links = [];
-  let root = place;
+function playTo(panel, position) {
+  const steps = [];
+  let root = position;
   for (let way = arrivals[panel].get(root); way; way = arrivals[panel].get(root)) {
     root = way[0];
-    links.push(way[1]);
+    steps.push(way[1]);
   }
-  return [panel, root, ...links.reverse()];
+  return [panel, root, ...steps.reverse()];
 }
 
 /** What the reader has chosen. */
@@ -166,22 +166,22 @@ const state = {
   /** The plays whose moves are shown, each joined by commas. @type {Set<string>} */
   unfolded: new Set(),
   /** Whose confusions are outlined, if not the mover's. @type {number | null} */
-  watcher: null,
+  observer: null,
   showsTree: ["tree", "graph"].includes(drawing.panels[0].figure.kind) && drawing.panels.length === 1,
 };
 
 /** @returns {number | undefined} the player whose confusions are outlined */
-function watcher() {
-  return state.watcher ?? moversOf(endOf(state.play))[0];
+function observer() {
+  return state.observer ?? moversOf(endOf(state.play))[0];
 }
 
 /**
- * Whether the watcher cannot tell a place from the chosen one.
+ * Whether the observer cannot tell a position from the chosen one.
  * @param {number} panel
- * @returns {(place: Place) => boolean}
+ * @returns {(position: Position) => boolean}
  */
 function confusionIn(panel) {
-  const [chosen, player] = [endOf(state.play), watcher()];
+  const [chosen, player] = [endOf(state.play), observer()];
   if (panel !== state.play[0] || player === undefined || chosen.classes.length === 0) return () => false;
-  return (place) => place !== chosen && place.classes[player] === chosen.classes[player];
+  return (position) => position !== chosen && position.classes[player] === chosen.classes[player];
 }

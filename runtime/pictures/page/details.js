@@ -39,29 +39,29 @@ function boardTable({ name, columns, rows, cells }) {
   return element("table", "board", element("caption", "", name), ...lines, foot);
 }
 
-/** @param {Place} place */
-function statusOf(place) {
-  if (place.turn === "end") return ["The game has ended."];
-  if (place.turn === "chance") return ["Chance moves."];
-  if (place.turn === "world") return [place.current ? "An actual world." : "Not an actual world."];
-  return [...joined(moversOf(place).map((mover) => coloured(mover)), " and "), " to move."];
+/** @param {Position} position */
+function statusOf(position) {
+  if (position.turn === "end") return ["The game has ended."];
+  if (position.turn === "chance") return ["Chance moves."];
+  if (position.turn === "world") return [position.current ? "An actual world." : "Not an actual world."];
+  return [...joined(moversOf(position).map((mover) => coloured(mover)), " and "), " to move."];
 }
 
-/** @param {Place} place */
-function positionOf(place) {
+/** @param {Position} position */
+function positionOf(position) {
   const marks = drawing.marks.map((formula, mark) => {
     const text = element("span", "mark", formula);
-    if (place.marks.includes(mark)) text.style.background = drawing.mark_colours[mark];
-    return element("p", "", text, place.marks.includes(mark) ? " is true" : " is false");
+    if (position.marks.includes(mark)) text.style.background = drawing.mark_colours[mark];
+    return element("p", "", text, position.marks.includes(mark) ? " is true" : " is false");
   });
-  const facts = place.facts.map(([name, value]) => element("p", "", `${name} = ${value}`));
-  return [element("p", "bold", ...statusOf(place)), ...place.boards.map(boardTable), ...facts, ...marks];
+  const facts = position.facts.map(([name, value]) => element("p", "", `${name} = ${value}`));
+  return [element("p", "bold", ...statusOf(position)), ...position.boards.map(boardTable), ...facts, ...marks];
 }
 
 /** The steps so far, each of which leads back to where it arrived. */
 function playSoFar() {
-  const { heading, chart } = drawing.panels[state.play[0]];
-  const { after } = chart.places[state.play[1]];
+  const { heading, positions } = drawing.panels[state.play[0]];
+  const { after } = positions[state.play[1]];
   const steps = stepsOf(state.play).map((name, step) => button("link", () => choose(state.play.slice(0, step + 3)), name));
   const lines = [heading === null ? [] : [heading], joined(after === null ? steps : [after, ...steps], "; ")];
   return lines.filter((line) => line.length > 0).map((line) => element("p", "", ...line));
@@ -69,20 +69,20 @@ function playSoFar() {
 
 /**
  * @param {Panel} panel
- * @param {Place} place
+ * @param {Position} position
  */
-function movesOf(panel, place) {
-  if (place.cut && place.turn !== "world") {
+function movesOf(panel, position) {
+  if (position.cut && position.turn !== "world") {
     return [element("p", "hint", "The page stops here. Draw with --after or a greater --depth to see more.")];
   }
   const list = element("div", "moves");
-  place.links.forEach((link, number) => {
-    const name = element("span", link.step.every((choice) => choice.bold) ? "bold" : "", nameOf(panel, link));
-    const odds = element("span", "odds", link.step.flatMap((choice) => choice.odds ?? []).join(" & "));
-    list.append(button("", () => choose([...state.play, number]), name, odds, worthOf(panel.chart.places[link.to])));
+  position.steps.forEach((step, number) => {
+    const name = element("span", step.moves.every((choice) => choice.bold) ? "bold" : "", nameOf(panel, step));
+    const odds = element("span", "odds", step.moves.flatMap((choice) => choice.odds ?? []).join(" & "));
+    list.append(button("", () => choose([...state.play, number]), name, odds, payoffsOf(panel.positions[step.to])));
   });
   const key = drawing.bold === null ? [] : [element("p", "hint", `In bold: ${drawing.bold}`)];
-  return place.links.length > 0 ? [list, ...key] : [];
+  return position.steps.length > 0 ? [list, ...key] : [];
 }
 
 /** @param {string[]} numbers */
@@ -96,22 +96,22 @@ function perPlayer(numbers) {
  * @param {number} number
  */
 function alternative(panel, number) {
-  const [place, play] = [panel.chart.places[number], playTo(state.play[0], number)];
-  const steps = [panel.chart.places[play[1]].after ?? [], stepsOf(play)].flat();
-  const name = steps.join("; ") || place.facts.map((fact) => fact.join(" = ")).join(", ") || "the start";
+  const [position, play] = [panel.positions[number], playTo(state.play[0], number)];
+  const steps = [panel.positions[play[1]].after ?? [], stepsOf(play)].flat();
+  const name = steps.join("; ") || position.facts.map((fact) => fact.join(" = ")).join(", ") || "the start";
   return element("li", "", button("link", () => choose(play), name));
 }
 
 /**
  * @param {Panel} panel
- * @param {Place} place
+ * @param {Position} position
  * @param {number} player
  */
-function knowledgeOf(panel, place, player) {
-  const { places, knowledge } = panel.chart;
-  const { size, facts } = knowledge[place.classes[player]];
-  const noun = place.turn === "world" ? "world" : "position";
-  const others = places.flatMap((other, number) => (other !== place && other.classes[player] === place.classes[player] ? [number] : []));
+function knowledgeOf(panel, position, player) {
+  const { positions, knowledge } = panel;
+  const { size, facts } = knowledge[position.classes[player]];
+  const noun = position.turn === "world" ? "world" : "position";
+  const others = positions.flatMap((other, number) => (other !== position && other.classes[player] === position.classes[player] ? [number] : []));
   const known = facts.flatMap(([name, values]) => (values.length === 1 ? [`${name} = ${values[0]}`] : []));
   const unknown = facts.filter(([, values]) => values.length !== 1);
   const doubts = unknown.map(([name, values]) => (values.length > 0 ? `${name} (${values.join(" or ")})` : name));
@@ -128,22 +128,22 @@ function knowledgeOf(panel, place, player) {
   const name = button("link", () => watch(player), coloured(player));
   name.title = "Outline what this player cannot rule out";
   name.dataset.key = `player ${player}`;
-  const outlined = player === watcher() && others.length > 0 ? [element("span", "hint", " (outlined)")] : [];
+  const outlined = player === observer() && others.length > 0 ? [element("span", "hint", " (outlined)")] : [];
   return element("div", "player", element("h3", "", name, ...outlined), ...lines);
 }
 
 function details() {
-  const [panel, place] = [drawing.panels[state.play[0]], endOf(state.play)];
-  const knowledge = place.classes.map((_, player) => knowledgeOf(panel, place, player));
+  const [panel, position] = [drawing.panels[state.play[0]], endOf(state.play)];
+  const knowledge = position.classes.map((_, player) => knowledgeOf(panel, position, player));
   if (knowledge.length === 0 && drawing.players.length > 0) {
-    const secret = moversOf(place).length > 1 ? " The moves of this step are chosen unseen." : "";
+    const secret = moversOf(position).length > 1 ? " The moves of this step are chosen unseen." : "";
     knowledge.push(element("p", "", `Every player sees the whole position.${secret}`));
   }
   return [
     ...section("history", "So far", playSoFar()),
-    ...section("position", place.turn === "world" ? "World" : "Position", positionOf(place)),
-    ...section("value", place.payoffs.length > 0 ? "Payoffs" : "Value", perPlayer(place.payoffs.length > 0 ? place.payoffs : place.value)),
-    ...section("moves", "Moves", movesOf(panel, place)),
+    ...section("position", position.turn === "world" ? "World" : "Position", positionOf(position)),
+    ...section("value", position.payoffs.length > 0 ? "Payoffs" : "Value", perPlayer(position.payoffs.length > 0 ? position.payoffs : position.value)),
+    ...section("moves", "Moves", movesOf(panel, position)),
     ...section("knowledge", "Knowledge", knowledge),
   ];
 }

@@ -4,10 +4,10 @@
 const FIRST_UNFOLDED = 24;
 
 const hasTree = drawing.panels[0].figure.kind !== "model";
-const targets = [...document.querySelectorAll("#picture [data-place]")].map((shape) => {
-  const [panel, place] = ["data-panel", "data-place"].map((name) => Number(shape.getAttribute(name)));
-  shape.addEventListener("click", () => choose(playTo(panel, place)));
-  return { shape, panel, place: drawing.panels[panel].chart.places[place] };
+const targets = [...document.querySelectorAll("#picture [data-position]")].map((shape) => {
+  const [panel, position] = ["data-panel", "data-position"].map((name) => Number(shape.getAttribute(name)));
+  shape.addEventListener("click", () => choose(playTo(panel, position)));
+  return { shape, panel, position: drawing.panels[panel].positions[position] };
 });
 
 /**
@@ -23,7 +23,7 @@ function choose(play) {
 
 /** @param {number} player */
 function watch(player) {
-  state.watcher = state.watcher === player ? null : player;
+  state.observer = state.observer === player ? null : player;
   show();
 }
 
@@ -52,19 +52,19 @@ function tools() {
 
 function show() {
   const focused = document.activeElement?.getAttribute("data-key");
-  const [chosen, player] = [endOf(state.play), watcher()];
-  document.body.style.setProperty("--watcher", player === undefined ? "" : drawing.player_colours[player]);
+  const [chosen, player] = [endOf(state.play), observer()];
+  document.body.style.setProperty("--observer", player === undefined ? "" : drawing.player_colours[player]);
   byId("tools").replaceChildren(...tools());
   byId("tree").replaceChildren(...(state.showsTree ? wholeTree() : []));
   byId("tree").hidden = !state.showsTree;
   byId("picture").hidden = state.showsTree;
   byId("details").replaceChildren(...details());
   const isConfused = confusionIn(state.play[0]);
-  for (const { shape, panel, place } of targets) {
-    shape.classList.toggle("chosen", place === chosen);
-    shape.classList.toggle("confused", panel === state.play[0] && isConfused(place));
+  for (const { shape, panel, position } of targets) {
+    shape.classList.toggle("chosen", position === chosen);
+    shape.classList.toggle("confused", panel === state.play[0] && isConfused(position));
   }
-  // Every button is new, so the keyboard would lose its place.
+  // Every button is new, so the keyboard would lose its position.
   const again = focused ? document.querySelector(`[data-key="${focused}"]`) : null;
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 }
@@ -76,13 +76,13 @@ function show() {
  */
 function playAfter(key) {
   const { play } = state;
-  const [before, { links }] = [play.slice(0, -1), endOf(play)];
-  const bold = links.findIndex((link) => link.step.every((choice) => choice.bold));
-  if (key === "ArrowRight") return links.length > 0 ? [...play, Math.max(bold, 0)] : undefined;
+  const [before, { steps }] = [play.slice(0, -1), endOf(play)];
+  const bold = steps.findIndex((step) => step.moves.every((choice) => choice.bold));
+  if (key === "ArrowRight") return steps.length > 0 ? [...play, Math.max(bold, 0)] : undefined;
   if (play.length === 2) return undefined;
   if (key === "ArrowLeft") return before;
   const neighbour = play[play.length - 1] + (key === "ArrowUp" ? -1 : 1);
-  return neighbour in endOf(before).links ? [...before, neighbour] : undefined;
+  return neighbour in endOf(before).steps ? [...before, neighbour] : undefined;
 }
 
 document.addEventListener("keydown", (event) => {

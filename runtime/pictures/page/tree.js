@@ -7,7 +7,7 @@ const MOST_LEVELS = 50;
 
 /** @param {number} panel */
 function rootsOf(panel) {
-  const roots = drawing.panels[panel].chart.places.flatMap((place, root) => (place.depth === 0 ? [root] : []));
+  const roots = drawing.panels[panel].positions.flatMap((position, root) => (position.depth === 0 ? [root] : []));
   return roots.map((root) => [panel, root]);
 }
 
@@ -19,7 +19,7 @@ function rootsOf(panel) {
 function unfoldBelow(plays, most) {
   let count = 0;
   for (let level = plays, depth = 0; level.length > 0 && depth < MOST_LEVELS / 2; depth += 1) {
-    const next = level.flatMap((play) => endOf(play).links.map((_, link) => [...play, link]));
+    const next = level.flatMap((play) => endOf(play).steps.map((_, step) => [...play, step]));
     count += next.length;
     if (count > most && depth > 0) return;
     level.forEach((play) => state.unfolded.add(play.join()));
@@ -39,54 +39,54 @@ function toggle(play) {
 
 /**
  * @param {Play} play
- * @param {Place} place
+ * @param {Position} position
  * @param {boolean} isConfused
  */
-function treeNode(play, place, isConfused) {
-  const movers = moversOf(place);
-  const who = place.turn === "chance" ? ["chance"] : joined(movers.map((mover) => coloured(mover)), ", ");
-  const worth = worthOf(place);
+function treeNode(play, position, isConfused) {
+  const movers = moversOf(position);
+  const who = position.turn === "chance" ? ["chance"] : joined(movers.map((mover) => coloured(mover)), ", ");
+  const worth = payoffsOf(position);
   const node = button("node", () => choose(play), ...who, ...(worth.hasChildNodes() ? [worth] : []));
   if (!node.hasChildNodes()) node.append("end");
   node.dataset.key = `node ${play.join()}`;
-  node.classList.toggle("end", place.turn === "end");
+  node.classList.toggle("end", position.turn === "end");
   node.classList.toggle("chosen", play.join() === state.play.join());
   node.classList.toggle("confused", isConfused);
   node.style.color = movers.length === 1 ? drawing.player_colours[movers[0]] : "var(--grey)";
-  const share = 100 / place.marks.length;
-  const stripes = place.marks.map((mark, at) => `${drawing.mark_colours[mark]} ${at * share}% ${(at + 1) * share}%`);
+  const share = 100 / position.marks.length;
+  const stripes = position.marks.map((mark, at) => `${drawing.mark_colours[mark]} ${at * share}% ${(at + 1) * share}%`);
   if (stripes.length > 0) node.style.background = `linear-gradient(to right, ${stripes.join()})`;
   return node;
 }
 
 /**
  * @param {Panel} panel
- * @param {Place} from
- * @param {Link} link
+ * @param {Position} from
+ * @param {Step} step
  */
-function treeEdge(panel, from, link) {
-  const odds = link.step.flatMap((choice) => (choice.odds ? [" ", element("span", "odds", choice.odds)] : []));
-  const edge = element("span", "edge", nameOf(panel, link), ...odds);
+function treeEdge(panel, from, step) {
+  const odds = step.moves.flatMap((choice) => (choice.odds ? [" ", element("span", "odds", choice.odds)] : []));
+  const edge = element("span", "edge", nameOf(panel, step), ...odds);
   edge.title = edge.textContent ?? "";
-  if (link.step.every((choice) => choice.bold)) {
+  if (step.moves.every((choice) => choice.bold)) {
     edge.classList.add("bold");
-    if (link.step.length === 1) edge.style.color = drawing.player_colours[moversOf(from)[0]];
+    if (step.moves.length === 1) edge.style.color = drawing.player_colours[moversOf(from)[0]];
   }
   return edge;
 }
 
 /**
  * @param {Play} play
- * @param {Place} place where the play ends
- * @param {(place: Place) => boolean} isConfused
+ * @param {Position} position where the play ends
+ * @param {(position: Position) => boolean} isConfused
  * @param {number} levels how many more may be shown
  * @returns {HTMLElement}
  */
-function subtree(play, place, isConfused, levels) {
+function subtree(play, position, isConfused, levels) {
   const panel = drawing.panels[play[0]];
-  const whole = element("div", "subtree", treeNode(play, place, isConfused(place)));
-  if (place.cut || (levels === 0 && place.links.length > 0)) whole.append(element("span", "hint", "\u00a0…"));
-  if (place.links.length === 0 || levels === 0) return whole;
+  const whole = element("div", "subtree", treeNode(play, position, isConfused(position)));
+  if (position.cut || (levels === 0 && position.steps.length > 0)) whole.append(element("span", "hint", "\u00a0…"));
+  if (position.steps.length === 0 || levels === 0) return whole;
   const isOpen = state.unfolded.has(play.join());
   const fold = button("fold", () => toggle(play), isOpen ? "−" : "+");
   fold.dataset.key = `fold ${play.join()}`;
@@ -95,9 +95,9 @@ function subtree(play, place, isConfused, levels) {
   whole.append(fold);
   if (!isOpen) return whole;
   const branches = element("div", "branches");
-  place.links.forEach((link, number) => {
-    const branch = subtree([...play, number], panel.chart.places[link.to], isConfused, levels - 1);
-    branch.prepend(treeEdge(panel, place, link));
+  position.steps.forEach((step, number) => {
+    const branch = subtree([...play, number], panel.positions[step.to], isConfused, levels - 1);
+    branch.prepend(treeEdge(panel, position, step));
     branches.append(branch);
   });
   whole.append(branches);

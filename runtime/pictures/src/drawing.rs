@@ -1,4 +1,4 @@
-//! What is to be drawn, with everything already in words.
+//! The input of this crate: positions, moves and payoffs, all as text.
 
 use serde::Serialize;
 
@@ -12,18 +12,21 @@ pub struct Drawing {
     pub bold: Option<String>,
     /// Further lines for the key.
     pub notes: Vec<String>,
-    /// One, or the stages of an update.
+    /// A single panel, or one for each stage of an update.
     pub panels: Vec<Panel>,
 }
 
 #[derive(Serialize)]
 pub struct Panel {
     pub heading: Option<String>,
-    pub chart: Chart,
     pub figure: Figure,
+    /// In order of their distance from the roots, which are the current positions or the actual worlds.
+    pub positions: Vec<ShownPosition>,
+    /// One for each class of positions that a player cannot tell apart. Empty if everyone sees the whole position.
+    pub knowledge: Vec<KnownFacts>,
 }
 
-/// How a chart is shown. A figure leaves out what lies more than `depth` steps from the roots.
+/// How a panel is laid out. A figure leaves out what lies more than `depth` steps from the roots.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Figure {
@@ -36,21 +39,13 @@ pub enum Figure {
     Model,
     Matrix {
         #[serde(skip)]
-        tables: Vec<Table>,
+        tables: Vec<PayoffTable>,
     },
-}
-
-/// Positions or worlds, with the nearest to the current ones first.
-#[derive(Default, Serialize)]
-pub struct Chart {
-    pub places: Vec<Place>,
-    /// What a player knows in a class of places. Empty if everyone sees the whole position.
-    pub knowledge: Vec<Knowledge>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Turn {
+pub enum ToMove {
     #[default]
     End,
     Chance,
@@ -59,9 +54,10 @@ pub enum Turn {
     World,
 }
 
+/// A position of a game, or a world of a model.
 #[derive(Default, Serialize)]
-pub struct Place {
-    pub turn: Turn,
+pub struct ShownPosition {
+    pub turn: ToMove,
     /// The fewest steps from a root.
     pub depth: usize,
     /// Whether it is a current position or an actual world.
@@ -70,9 +66,9 @@ pub struct Place {
     pub after: Option<String>,
     /// Whether it has moves or neighbours that were left out.
     pub cut: bool,
-    /// Whether the next stage removes it.
+    /// Whether the next stage of the update removes it.
     pub leaving: bool,
-    /// What a node says in place of the mover's name, such as a priority.
+    /// What a node says instead of the mover's name, such as a priority.
     #[serde(skip)]
     pub title: Option<String>,
     /// The position in short, for a node.
@@ -87,34 +83,37 @@ pub struct Place {
     pub value: Vec<String>,
     /// Which of [`Drawing::marks`] hold.
     pub marks: Vec<usize>,
-    /// For each player, an index into [`Chart::knowledge`], shared by the places that they confuse.
+    /// For each player, an index into [`Panel::knowledge`], shared by positions that they cannot tell apart.
     pub classes: Vec<usize>,
-    pub links: Vec<Link>,
+    pub steps: Vec<ShownStep>,
 }
 
 #[derive(Serialize)]
-pub struct Link {
+pub struct ShownStep {
+    /// The index in the panel of the position that it leads to.
     pub to: usize,
-    /// One for each actor on turn.
-    pub step: Vec<Choice>,
+    /// The move of chance, or of each player on turn.
+    pub moves: Vec<ShownMove>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
-pub struct Choice {
+pub struct ShownMove {
     pub name: String,
     /// Its probability, by chance or by a mixed strategy.
     pub odds: Option<String>,
     pub bold: bool,
 }
 
+/// What a player knows throughout one class of positions that they cannot tell apart.
 #[derive(Default, Serialize)]
-pub struct Knowledge {
+pub struct KnownFacts {
     /// How many positions of the whole game are in the class, if the game is small enough to tell.
     pub size: Option<usize>,
     /// Each part of the position, with the values that it has in the class.
     pub facts: Vec<(String, Vec<String>)>,
 }
 
+/// A variable that is indexed by columns and rows.
 #[derive(Clone, Serialize)]
 pub struct Board {
     pub name: String,
@@ -122,12 +121,12 @@ pub struct Board {
     /// From the top down.
     pub rows: Vec<String>,
     /// Row by row.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<BoardCell>,
 }
 
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
-pub enum Cell {
+pub enum BoardCell {
     /// True in an array of truth values or in a set, and false if the cell holds nothing.
     Filled(bool),
     /// A player's piece.
@@ -136,22 +135,22 @@ pub enum Cell {
 }
 
 /// The payoffs of one or two players' strategies, when the other players' are fixed.
-pub struct Table {
+pub struct PayoffTable {
     pub heading: Option<String>,
     pub row_player: usize,
     pub column_player: Option<usize>,
-    pub rows: Vec<Choice>,
-    pub columns: Vec<Choice>,
+    pub rows: Vec<ShownMove>,
+    pub columns: Vec<ShownMove>,
     /// Row by row.
-    pub entries: Vec<Entry>,
+    pub cells: Vec<PayoffCell>,
 }
 
-pub struct Entry {
+pub struct PayoffCell {
     pub payoffs: Vec<String>,
     /// For each player, whether their strategy is a best reply here.
     pub best: Vec<bool>,
     /// Whether every player who has a choice makes a best reply.
     pub is_equilibrium: bool,
-    /// The end that the cell stands for, if it is just one.
-    pub place: Option<usize>,
+    /// The index of the final position that this profile leads to, in a game of one step.
+    pub position: Option<usize>,
 }

@@ -52,8 +52,8 @@ impl Point {
         self * (1.0 / self.length().max(1e-9))
     }
 
-    /// Turned by a right angle.
-    pub fn across(self) -> Point {
+    /// The vector turned by a right angle.
+    pub fn perpendicular(self) -> Point {
         point(-self.y, self.x)
     }
 }
@@ -113,13 +113,14 @@ impl Rect {
     }
 
     fn is_crossed(self, from: Point, to: Point) -> bool {
-        let (normal, half) = ((to - from).across(), self.size() * 0.5);
+        let normal = (to - from).perpendicular();
+        let half = self.size() * 0.5;
         let offset = self.centre() - from;
         self.meets(Rect::enclosing([from, to]))
             && (normal.x * offset.x + normal.y * offset.y).abs() <= normal.x.abs() * half.x + normal.y.abs() * half.y
     }
 
-    /// Where the way from a point inside to one outside leaves the rectangle, if its corners have this radius.
+    /// Where the segment from `inside` to `outside` crosses the border, with corners rounded to `radius`. Bisects.
     pub fn exit(self, radius: f64, mut inside: Point, mut outside: Point) -> Point {
         let core = self.size() * 0.5 - point(radius, radius);
         for _ in 0..24 {
@@ -132,52 +133,53 @@ impl Rect {
     }
 }
 
-/// Cubic curves, end to end.
+/// Cubic Bézier curves, end to end.
 #[derive(Clone, Debug)]
-pub struct Path {
+pub struct Spline {
     pub start: Point,
     /// Each with its two control points and its end.
     pub curves: Vec<[Point; 3]>,
 }
 
-impl Path {
-    pub fn from(start: Point) -> Path {
-        Path { start, curves: Vec::new() }
+impl Spline {
+    pub fn from(start: Point) -> Spline {
+        Spline { start, curves: Vec::new() }
     }
 
     /// Straight lines through the points, with the corners rounded off.
-    pub fn rounded(points: &[Point], radius: f64) -> Path {
-        let round = |path: Path, corner: &[Point]| {
+    pub fn rounded(points: &[Point], radius: f64) -> Spline {
+        let round = |path: Spline, corner: &[Point]| {
             let near =
                 |other: Point| corner[1] + (other - corner[1]).unit() * radius.min((other - corner[1]).length() / 2.0);
             path.line(near(corner[0])).bend(corner[1], near(corner[2]))
         };
-        points.windows(3).fold(Path::from(points[0]), round).line(points[points.len() - 1])
+        points.windows(3).fold(Spline::from(points[0]), round).line(points[points.len() - 1])
     }
 
     pub fn end(&self) -> Point {
         self.curves.last().map_or(self.start, |curve| curve[2])
     }
 
-    pub fn curve(mut self, first: Point, second: Point, end: Point) -> Path {
+    pub fn curve(mut self, first: Point, second: Point, end: Point) -> Spline {
         self.curves.push([first, second, end]);
         self
     }
 
-    pub fn line(self, end: Point) -> Path {
+    pub fn line(self, end: Point) -> Spline {
         let start = self.end();
         if (end - start).length() < 0.01 { self } else { self.curve(start, end, end) }
     }
 
-    /// A parabola that is drawn towards a point.
-    pub fn bend(self, pull: Point, end: Point) -> Path {
+    /// Adds a quadratic curve whose control point is `pull`.
+    pub fn bend(self, pull: Point, end: Point) -> Spline {
         let start = self.end();
         self.curve(start.towards(pull, 2.0 / 3.0), end.towards(pull, 2.0 / 3.0), end)
     }
 
-    /// A curve that leaves and arrives upright.
-    pub fn swerve(self, end: Point) -> Path {
-        let (start, middle) = (self.end(), (self.end().y + end.y) / 2.0);
+    /// Adds an S-curve that is vertical at both ends.
+    pub fn swerve(self, end: Point) -> Spline {
+        let start = self.end();
+        let middle = (self.end().y + end.y) / 2.0;
         self.curve(point(start.x, middle), point(end.x, middle), end)
     }
 
@@ -190,10 +192,10 @@ impl Path {
         [self.start].into_iter().chain(self.curves.iter().flatten().copied())
     }
 
-    pub fn reversed(&self) -> Path {
+    pub fn reversed(&self) -> Spline {
         let mut curves: Vec<_> = self.segments().map(|(start, [first, second, _])| [second, first, start]).collect();
         curves.reverse();
-        Path { start: self.end(), curves }
+        Spline { start: self.end(), curves }
     }
 
     pub fn shift(&mut self, by: Point) {
@@ -201,7 +203,7 @@ impl Path {
         self.curves.iter_mut().flatten().for_each(|it| *it = *it + by);
     }
 
-    pub fn trace(&self) -> Trace {
+    pub fn polyline(&self) -> Polyline {
         let mut points = vec![self.start];
         for (start, [first, second, end]) in self.segments() {
             let at = |piece: usize| {
@@ -212,7 +214,7 @@ impl Path {
             };
             points.extend((if is_straight(start, [first, second, end]) { PIECES } else { 1 }..=PIECES).map(at));
         }
-        Trace { bounds: Rect::enclosing(points.iter().copied()), points }
+        Polyline { bounds: Rect::enclosing(points.iter().copied()), points }
     }
 }
 
@@ -220,13 +222,13 @@ pub fn is_straight(start: Point, [first, second, end]: [Point; 3]) -> bool {
     first == start && second == end
 }
 
-/// A path as short straight pieces.
-pub struct Trace {
+/// A path approximated by short straight pieces, to test for collisions.
+pub struct Polyline {
     pub bounds: Rect,
     points: Vec<Point>,
 }
 
-impl Trace {
+impl Polyline {
     pub fn crosses(&self, area: Rect) -> bool {
         self.bounds.meets(area) && self.points.windows(2).any(|piece| area.is_crossed(piece[0], piece[1]))
     }

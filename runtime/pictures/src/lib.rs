@@ -1,20 +1,23 @@
 //! Internal to Ludex: lays out games and models, and writes the pictures. It knows no rules and no solver.
 //!
-//! A [`Drawing`] holds positions in words. `network` turns them into the nodes and lines of a figure, `layout` places
-//! those in a `scene` of plain shapes, and `formats` writes one or the other.
+//! A [`Drawing`] holds positions that are already described in text. `diagram` turns them into nodes and arrows,
+//! `layout` arranges those as plain shapes on a `canvas`, and `formats` writes the canvas (or for DOT the diagram).
 
 #![forbid(unsafe_code)]
 
+mod canvas;
+mod diagram;
 mod drawing;
 mod formats;
 mod geometry;
 mod layout;
-mod network;
 mod palette;
-mod scene;
 mod text;
 
-pub use drawing::{Board, Cell, Chart, Choice, Drawing, Entry, Figure, Knowledge, Link, Panel, Place, Table, Turn};
+pub use drawing::{
+    Board, BoardCell, Drawing, Figure, KnownFacts, Panel, PayoffCell, PayoffTable, ShownMove, ShownPosition, ShownStep,
+    ToMove,
+};
 pub use formats::Format;
 pub use layout::TooTangled;
 pub use palette::MOST_MARKS;

@@ -40,7 +40,8 @@ pub fn clean(text: &str) -> String {
 
 /// Lines of at most `most` characters, broken at spaces where there are any. A very long text ends in an ellipsis.
 pub fn wrap(text: &str, most: usize) -> Vec<String> {
-    let (text, mut lines) = (clean(text), Vec::new());
+    let text = clean(text);
+    let mut lines = Vec::new();
     let mut rest = text.trim();
     while let Some((end, _)) = rest.char_indices().nth(most) {
         if lines.len() + 1 == MOST_LINES {

@@ -5,81 +5,85 @@ use ludex_equilibria::NormalForm;
 use ludex_game::formula::Oracle;
 use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Error, Player, Rational, Result};
-use ludex_pictures::{Chart, Choice, Drawing, Entry, Table};
+use ludex_pictures::{Drawing, Panel, PayoffCell, PayoffTable, ShownMove};
 
-use super::atlas::Atlas;
-use super::extent::{Growth, TREE};
-use super::{Artist, Moment};
+use super::excerpt::Excerpt;
+use super::framing::{SizeByDepth, TREE};
+use super::{DrawingBuilder, UpdateStage};
 
 const MOST_CELLS: usize = 2500;
 
-struct Form {
+/// A game in normal form, with an axis for each player who chooses.
+struct PayoffArray {
     /// The players who choose, each with their strategies.
-    axes: Vec<(Player, Vec<Choice>)>,
+    axes: Vec<(Player, Vec<ShownMove>)>,
     /// The payoffs of each profile, with the last axis varying fastest, and the end that it leads to if there is just one.
     cells: Vec<(Vec<Rational>, Option<usize>)>,
 }
 
-impl Artist<'_> {
+impl DrawingBuilder<'_> {
     pub(super) fn tables(
         &self,
-        moment: &Moment,
-        atlas: &Atlas,
-        chart: &Chart,
+        at: &UpdateStage,
+        excerpt: &Excerpt,
+        panel: &Panel,
         drawing: &mut Drawing,
-    ) -> Result<Vec<Table>> {
-        if !moment.checker.vocabulary().preferences.is_empty() || drawing.players.is_empty() {
+    ) -> Result<Vec<PayoffTable>> {
+        if !at.checker.vocabulary().preferences.is_empty() || drawing.players.is_empty() {
             return Err(Diagnostic::error("a matrix needs players with payoffs").note("draw it `--as tree`").into());
         }
-        let form = if atlas.is_one_step() {
-            self.one_step(moment, atlas, chart)?
+        let form = if excerpt.is_one_step() {
+            self.one_step(at, excerpt, panel)?
         } else {
-            self.reduced(moment, atlas, drawing)?
+            self.reduced(at, excerpt, drawing)?
         };
         let count = form.axes.iter().skip(2).map(|(_, strategies)| strategies.len()).product();
         Ok((0..count).map(|number| form.table(number, count, &drawing.players)).collect())
     }
 
-    fn one_step(&self, moment: &Moment, atlas: &Atlas, chart: &Chart) -> Result<Form> {
-        let (game, root) = (moment.checker.game(), &atlas.spots[0]);
-        if root.links.len() > MOST_CELLS {
+    fn one_step(&self, at: &UpdateStage, excerpt: &Excerpt, panel: &Panel) -> Result<PayoffArray> {
+        let game = at.checker.game();
+        let root = &excerpt.positions[0];
+        if root.steps.len() > MOST_CELLS {
             return Err(too_large());
         }
         let axis = |(actor, player)| {
-            let choice = |(_, link): (_, usize)| Choice::clone(&chart.places[0].links[link].step[actor]);
-            (player, atlas.first_moves(actor).into_iter().map(choice).collect())
+            let choice = |(_, step): (_, usize)| ShownMove::clone(&panel.positions[0].steps[step].moves[actor]);
+            (player, excerpt.first_moves(actor).into_iter().map(choice).collect())
         };
         let cell = |(_, end): &(_, usize)| {
             let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
-            game.payoffs(&atlas.spots[*end].state, &mut payoffs).map(|()| (payoffs, Some(*end)))
+            game.payoffs(&excerpt.positions[*end].state, &mut payoffs).map(|()| (payoffs, Some(*end)))
         };
-        Ok(Form {
+        Ok(PayoffArray {
             axes: root.turn.players().iter().enumerate().map(axis).collect(),
-            cells: root.links.iter().map(cell).collect::<Result<_>>()?,
+            cells: root.steps.iter().map(cell).collect::<Result<_>>()?,
         })
     }
 
-    fn reduced(&self, moment: &Moment, atlas: &Atlas, drawing: &mut Drawing) -> Result<Form> {
-        let (game, limits) = (&*moment.checker.game(), &self.session.limits);
+    fn reduced(&self, at: &UpdateStage, excerpt: &Excerpt, drawing: &mut Drawing) -> Result<PayoffArray> {
+        let game = &*at.checker.game();
+        let limits = &self.session.limits;
         if drawing.bold.is_some() || !self.marks.is_empty() {
             let error =
                 Diagnostic::error("the cells of a normal form are not positions, so they take no marks or strategies");
             return Err(error.note("draw it `--as tree`").into());
         }
-        let [root] = &moment.current[..] else {
-            let count = moment.current.len();
+        let [root] = &at.current[..] else {
+            let count = at.current.len();
             return Err(Diagnostic::error(format!("a matrix needs one position, but {count} are current")).into());
         };
-        if !Growth::of_tree(atlas).is_whole_within(TREE.most) {
+        if !SizeByDepth::of_tree(excerpt).is_whole_within(TREE.most) {
             let error = Diagnostic::limit(format!(
                 "a matrix needs the whole tree of plays, within the limit of {} nodes",
                 TREE.most
             ));
             return Err(error.note("`--as tree` can show a part of it").into());
         }
-        moment.checker.require_playable(root)?;
+        at.checker.require_playable(root)?;
         require_subgame(game, root, limits)?;
-        let (tree, players) = (Tree::new(game, root, limits)?, 0..drawing.players.len());
+        let tree = Tree::new(game, root, limits)?;
+        let players = 0..drawing.players.len();
         if players.clone().map(|player| count_plans(&tree, player)).product::<f64>() > MOST_CELLS as f64 {
             return Err(too_large());
         }
@@ -87,13 +91,13 @@ impl Artist<'_> {
         if form.cells().len() > MOST_CELLS {
             return Err(too_large());
         }
-        let choice = |name: String| Choice { name: name.replace('`', ""), ..Choice::default() };
+        let choice = |name: String| ShownMove { name: name.replace('`', ""), ..ShownMove::default() };
         let axes: Vec<(_, Vec<_>)> =
             players.map(|player| (player, form.names(game, &tree, player).into_iter().map(choice).collect())).collect();
         if axes.iter().flat_map(|(_, plans)| plans).any(|plan| plan.name.contains('*')) {
             drawing.notes.push("* stands for a choice that the strategy never reaches".to_owned());
         }
-        Ok(Form { axes, cells: form.cells().map(|cell| (form.payoffs(cell).to_vec(), None)).collect() })
+        Ok(PayoffArray { axes, cells: form.cells().map(|cell| (form.payoffs(cell).to_vec(), None)).collect() })
     }
 }
 
@@ -105,7 +109,8 @@ fn too_large() -> Error {
 
 /// How many reduced strategies a player with perfect recall has, without listing them.
 fn count_plans(tree: &Tree, player: Player) -> f64 {
-    let (mut after, mut whole) = (vec![1.0; tree.actions().len()], 1.0);
+    let mut after = vec![1.0; tree.actions().len()];
+    let mut whole = 1.0;
     for set in tree.sets_of(player).rev().map(|set| &tree.sets()[set]) {
         let plans: f64 = after[set.actions.clone()].iter().sum();
         let mut way = std::iter::successors(tree.origin(set.first_node), |(parent, _)| tree.origin(*parent));
@@ -117,7 +122,7 @@ fn count_plans(tree: &Tree, player: Player) -> f64 {
     whole
 }
 
-impl Form {
+impl PayoffArray {
     /// How far apart two cells lie that differ by one on an axis.
     fn stride(&self, axis: usize) -> usize {
         self.axes[axis + 1..].iter().map(|(_, strategies)| strategies.len()).product()
@@ -127,22 +132,28 @@ impl Form {
         cell / self.stride(axis) % self.axes[axis].1.len()
     }
 
-    fn entry(&self, cell: usize) -> Entry {
-        let (payoffs, place) = &self.cells[cell];
+    fn entry(&self, cell: usize) -> PayoffCell {
+        let (payoffs, position) = &self.cells[cell];
         let mut best = vec![false; payoffs.len()];
         for (axis, (player, strategies)) in self.axes.iter().enumerate() {
-            let (stride, own) = (self.stride(axis), self.strategy_in(cell, axis));
+            let stride = self.stride(axis);
+            let own = self.strategy_in(cell, axis);
             best[*player] = (0..strategies.len())
                 .all(|other| self.cells[cell - own * stride + other * stride].0[*player] <= payoffs[*player]);
         }
         let is_equilibrium = self.axes.iter().all(|(player, _)| best[*player]);
-        Entry { payoffs: payoffs.iter().map(Rational::to_string).collect(), best, is_equilibrium, place: *place }
+        PayoffCell {
+            payoffs: payoffs.iter().map(Rational::to_string).collect(),
+            best,
+            is_equilibrium,
+            position: *position,
+        }
     }
 
     /// One of `count` tables, in each of which all but the first two players have fixed strategies.
-    fn table(&self, number: usize, count: usize, players: &[String]) -> Table {
+    fn table(&self, number: usize, count: usize, players: &[String]) -> PayoffTable {
         let fixed = self.axes.iter().enumerate().skip(2).map(|(axis, (player, strategies))| {
-            let Choice { name, odds, bold } = &strategies[self.strategy_in(number, axis)];
+            let ShownMove { name, odds, bold } = &strategies[self.strategy_in(number, axis)];
             let played = if *bold {
                 format!(" (played{})", odds.as_ref().map(|odds| format!(" {odds}")).unwrap_or_default())
             } else {
@@ -151,13 +162,13 @@ impl Form {
             format!("{}: {name}{played}", players[*player])
         });
         let (column_player, columns) = self.axes.get(1).cloned().unzip();
-        Table {
+        PayoffTable {
             heading: Some(fixed.collect::<Vec<_>>().join(", ")).filter(|heading| !heading.is_empty()),
             row_player: self.axes[0].0,
             column_player,
             rows: self.axes[0].1.clone(),
             columns: columns.unwrap_or_default(),
-            entries: (number..self.cells.len()).step_by(count).map(|cell| self.entry(cell)).collect(),
+            cells: (number..self.cells.len()).step_by(count).map(|cell| self.entry(cell)).collect(),
         }
     }
 }

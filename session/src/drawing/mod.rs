@@ -1,23 +1,23 @@
-//! Gathers what a picture shows: finds the positions, decides how many of them fit, and puts them in words.
+//! Gathers what a picture shows: finds the positions, decides how many of them fit, and describes them in text.
 
-mod atlas;
-mod extent;
+mod describe;
+mod excerpt;
+mod framing;
 mod knowledge;
 mod matrix;
 mod parity;
 mod stages;
 mod strategies;
-mod words;
 mod worlds;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Formula, Oracle, Strategy};
 use ludex_game::{Information, Result};
 use ludex_logic::ModelChecker;
-use ludex_pictures::{Chart, Drawing, Figure, Format, MOST_MARKS, Panel};
+use ludex_pictures::{Drawing, Figure, Format, MOST_MARKS, Panel};
 
-use self::atlas::Atlas;
-use self::extent::Extent;
+use self::excerpt::Excerpt;
+use self::framing::Framing;
 use crate::stage::Stage;
 use crate::{Outcome, Session};
 
@@ -54,14 +54,14 @@ pub struct Drawn {
 
 /// A game or model at one stage of an update, with its current positions.
 #[derive(Clone)]
-struct Moment {
+struct UpdateStage {
     heading: Option<String>,
     checker: ModelChecker,
     current: Vec<Vec<u64>>,
 }
 
 /// What every panel of a drawing shares.
-struct Artist<'a> {
+struct DrawingBuilder<'a> {
     session: &'a Session,
     stage: &'a Stage,
     options: &'a DrawOptions,
@@ -79,10 +79,10 @@ impl Session {
         let marks = options.marks.iter().map(|text| self.mark(text)).collect::<Outcome<_>>()?;
         let strategies =
             options.strategies.iter().map(|text| self.named_strategies(text)).collect::<Outcome<Vec<_>>>()?;
-        let (moments, ending) = self.moments(options.stages.as_deref())?;
+        let (update_stages, ending) = self.update_stages(options.stages.as_deref())?;
         let stage = self.stage()?;
-        let artist = Artist { session: self, stage, options, marks, strategies: strategies.concat() };
-        let drawn = artist.draw(&moments, ending).map_err(|error| stage.explain(error, &stage.current[0]));
+        let builder = DrawingBuilder { session: self, stage, options, marks, strategies: strategies.concat() };
+        let drawn = builder.draw(&update_stages, ending).map_err(|error| stage.explain(error, &stage.current[0]));
         self.pass_on_warnings();
         drawn
     }
@@ -93,75 +93,82 @@ impl Session {
         Ok(self.stage()?.evaluator().formula(&query)?)
     }
 
-    fn finish_drawing(&self, drawing: &Drawing, extent: Extent, options: &DrawOptions) -> Result<Drawn> {
+    fn finish_drawing(&self, drawing: &Drawing, framing: Framing, options: &DrawOptions) -> Result<Drawn> {
         self.limits.check()?;
         let text = options.format.write(drawing).map_err(|_| {
             Diagnostic::limit("the graph has too many long lines to lay out")
                 .note("give a smaller `--depth`, or write a .dot file and let Graphviz try")
         })?;
-        if let Some(depth) = extent.cut.filter(|_| options.depth.is_none() && options.format != Format::Page) {
+        if let Some(depth) = framing.cut.filter(|_| options.depth.is_none() && options.format != Format::Page) {
             let warning = Diagnostic::warning(format!(
                 "the whole would be too large to read, so the picture stops at depth {depth}"
             ));
             self.listener.warn(&warning.note("`--depth` chooses another depth, and an .html page holds more"));
         }
-        Ok(Drawn { text, view: extent.view, depth: extent.cut })
+        Ok(Drawn { text, view: framing.view, depth: framing.cut })
     }
 }
 
-impl Artist<'_> {
-    fn draw(&self, moments: &[Moment], ending: Option<String>) -> Result<Drawn> {
-        let players = self.stage.bare.info().players.iter().map(|name| words::plain(name)).collect();
-        let (title, marks) = (self.stage.instance.name.clone(), self.options.marks.clone());
+impl DrawingBuilder<'_> {
+    fn draw(&self, update_stages: &[UpdateStage], ending: Option<String>) -> Result<Drawn> {
+        let players = self.stage.bare.info().players.iter().map(|name| describe::plain(name)).collect();
+        let title = self.stage.instance.name.clone();
+        let marks = self.options.marks.clone();
         let mut drawing = Drawing { title, players, marks, ..Drawing::default() };
-        let mut first: Option<Extent> = None;
-        for (number, moment) in moments.iter().enumerate() {
+        let mut first: Option<Framing> = None;
+        for (number, at) in update_stages.iter().enumerate() {
             let view = first.map(|first| first.view).or(self.options.view);
-            let (mut panel, atlas, extent) = match moment.checker.is_model() {
-                true => self.model_panel(moment)?,
-                false => self.game_panel(moment, view, &mut drawing)?,
+            let (mut panel, excerpt, framing) = match at.checker.is_model() {
+                true => self.model_panel(at)?,
+                false => self.game_panel(at, view, &mut drawing)?,
             };
-            if let Some(next) = moments.get(number + 1) {
-                stages::mark_leaving(&mut panel.chart, &atlas, moment, next)?;
+            if let Some(next) = update_stages.get(number + 1) {
+                stages::mark_leaving(&mut panel, &excerpt, at, next)?;
             }
-            first.get_or_insert(extent);
+            first.get_or_insert(framing);
             drawing.panels.push(panel);
         }
-        let extent = first.expect("the present is a moment");
-        self.summarise(&mut drawing, extent.view);
+        let framing = first.expect("there is always a first stage");
+        self.summarise(&mut drawing, framing.view);
         drawing.notes.extend(ending);
-        self.session.finish_drawing(&drawing, extent, self.options)
+        self.session.finish_drawing(&drawing, framing, self.options)
     }
 
-    fn game_panel(&self, moment: &Moment, view: Option<View>, drawing: &mut Drawing) -> Result<(Panel, Atlas, Extent)> {
-        let (game, limits) = (&*moment.checker.game(), &self.session.limits);
-        let mut atlas = Atlas::explore(game, &moment.current, extent::reach(self.options), limits)?;
-        let (parity, is_perfect) = (self.parity_file(), game.info().information == Information::Perfect);
-        let extent = extent::choose(&atlas, view.or(parity.map(|_| View::Graph)), is_perfect, self.options)?;
-        let is_whole = atlas.is_whole();
-        if let Some(depth) = extent.cut.filter(|_| self.options.format != Format::Page) {
-            atlas.cut(depth);
+    fn game_panel(
+        &self,
+        at: &UpdateStage,
+        view: Option<View>,
+        drawing: &mut Drawing,
+    ) -> Result<(Panel, Excerpt, Framing)> {
+        let game = &*at.checker.game();
+        let limits = &self.session.limits;
+        let mut excerpt = Excerpt::explore(game, &at.current, framing::bounds(self.options), limits)?;
+        let parity = self.parity_file();
+        let is_perfect = game.info().information == Information::Perfect;
+        let framing = framing::choose(&excerpt, view.or(parity.map(|_| View::Graph)), is_perfect, self.options)?;
+        let is_whole = excerpt.is_whole();
+        if let Some(depth) = framing.cut.filter(|_| self.options.format != Format::Page) {
+            excerpt.cut(depth);
         }
-        let mut chart = self.chart(moment, &atlas)?;
-        if moment.heading.is_none() {
-            self.name_roots(&mut chart, drawing);
+        let mut panel = self.panel(at, &excerpt, framing.figure())?;
+        if at.heading.is_none() {
+            self.name_roots(&mut panel, drawing);
         }
         match parity {
-            Some(file) => self.dress_as_parity(file, &atlas, &mut chart, drawing, moment)?,
-            None => self.add_strategies(moment, &atlas, is_whole, &mut chart, drawing)?,
+            Some(file) => self.annotate_as_parity(file, &excerpt, &mut panel, drawing, at)?,
+            None => self.add_strategies(at, &excerpt, is_whole, &mut panel, drawing)?,
         }
-        let figure = match extent.view {
-            View::Matrix => Figure::Matrix { tables: self.tables(moment, &atlas, &chart, drawing)? },
-            _ => extent.figure(),
-        };
-        Ok((Panel { heading: moment.heading.clone(), chart, figure }, atlas, extent))
+        if framing.view == View::Matrix {
+            panel.figure = Figure::Matrix { tables: self.tables(at, &excerpt, &panel, drawing)? };
+        }
+        Ok((panel, excerpt, framing))
     }
 
-    /// The positions of an atlas in words, with the marks and with what the players know.
-    fn chart(&self, moment: &Moment, atlas: &Atlas) -> Result<Chart> {
-        let places = atlas.spots.iter().map(|spot| self.place(moment, spot)).collect::<Result<_>>()?;
-        let mut chart = Chart { places, knowledge: Vec::new() };
-        self.add_knowledge(moment, atlas, &mut chart)?;
-        Ok(chart)
+    /// Describes the positions of an excerpt, with their marks and what the players know.
+    fn panel(&self, at: &UpdateStage, excerpt: &Excerpt, figure: Figure) -> Result<Panel> {
+        let positions = excerpt.positions.iter().map(|explored| self.position(at, explored)).collect::<Result<_>>()?;
+        let mut panel = Panel { heading: at.heading.clone(), figure, positions, knowledge: Vec::new() };
+        self.add_knowledge(at, excerpt, &mut panel)?;
+        Ok(panel)
     }
 }

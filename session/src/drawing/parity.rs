@@ -5,14 +5,14 @@ use ludex_game::formula::Vertex;
 use ludex_game::{Limits, Move, Result, Steps, Turn};
 use ludex_ir::VariableId;
 use ludex_logic::ParitySolution;
-use ludex_pictures::{Chart, Choice, Drawing, Link, MOST_MARKS, Panel, Place};
+use ludex_pictures::{Drawing, MOST_MARKS, Panel, ShownMove, ShownPosition, ShownStep};
 
-use super::atlas::{Atlas, Terrain};
-use super::{Artist, DrawOptions, Drawn, Moment, View, extent, words};
+use super::excerpt::{Excerpt, Explorable};
+use super::{DrawOptions, DrawingBuilder, Drawn, UpdateStage, View, describe, framing};
 use crate::{Outcome, ParityFile, Session};
 
 /// A state is a vertex.
-impl Terrain for ParityFile {
+impl Explorable for ParityFile {
     fn turn(&self, state: &[u64]) -> Result<Turn> {
         Ok(Turn::Player(self.game.owner(state[0] as Vertex) as usize))
     }
@@ -32,60 +32,65 @@ impl Session {
             self.use_parity(file)?;
             return self.draw(options);
         }
-        let (start, view) = (file.start.unwrap_or(0), options.view.unwrap_or(View::Graph));
-        let is_small = file.game.len() <= extent::GRAPH.whole && options.depth.is_none() && view == View::Graph;
+        let start = file.start.unwrap_or(0);
+        let view = options.view.unwrap_or(View::Graph);
+        let is_small = file.game.len() <= framing::GRAPH.whole && options.depth.is_none() && view == View::Graph;
         let roots = [start].into_iter().chain(file.game.vertices().filter(|_| is_small));
         let roots: Vec<_> = roots.map(|vertex| vec![vertex.into()]).collect();
-        let atlas = Atlas::explore(&file, &roots, extent::reach(options), &self.limits)?;
-        let extent = extent::choose(&atlas, Some(view), true, options)?;
-        let link = |(_, to): &(_, usize)| Link { to: *to, step: vec![Choice::default()] };
-        let places = atlas.spots.iter().map(|spot| Place {
-            turn: words::turn(spot.turn),
-            depth: spot.depth,
-            current: spot.state[0] == u64::from(start) && (file.start.is_some() || !is_small),
-            cut: spot.is_cut,
-            links: spot.links.iter().map(link).collect(),
-            ..Place::default()
+        let excerpt = Excerpt::explore(&file, &roots, framing::bounds(options), &self.limits)?;
+        let framing = framing::choose(&excerpt, Some(view), true, options)?;
+        let step = |(_, to): &(_, usize)| ShownStep { to: *to, moves: vec![ShownMove::default()] };
+        let positions = excerpt.positions.iter().map(|explored| ShownPosition {
+            turn: describe::turn(explored.turn),
+            depth: explored.depth,
+            current: explored.state[0] == u64::from(start) && (file.start.is_some() || !is_small),
+            cut: explored.is_cut,
+            steps: explored.steps.iter().map(step).collect(),
+            ..ShownPosition::default()
         });
-        let mut chart = Chart { places: places.collect(), knowledge: Vec::new() };
+        let mut panel =
+            Panel { heading: None, figure: framing.figure(), positions: positions.collect(), knowledge: Vec::new() };
         let players = vec!["even".to_owned(), "odd".to_owned()];
         let mut drawing = Drawing { title: "Parity game".to_owned(), players, ..Drawing::default() };
-        let vertices: Vec<_> = atlas.spots.iter().map(|spot| spot.state[0] as Vertex).collect();
-        dress(&file, &vertices, &mut chart, &mut drawing, options, &self.limits)?;
-        drawing.panels.push(Panel { heading: None, chart, figure: extent.figure() });
-        Ok(self.finish_drawing(&drawing, extent, options)?)
+        let vertices: Vec<_> = excerpt.positions.iter().map(|explored| explored.state[0] as Vertex).collect();
+        annotate_vertices(&file, &vertices, &mut panel, &mut drawing, options, &self.limits)?;
+        drawing.panels.push(panel);
+        Ok(self.finish_drawing(&drawing, framing, options)?)
     }
 }
 
-impl Artist<'_> {
+impl DrawingBuilder<'_> {
     /// The file that the game in use was made from, if that is a parity game.
     pub(super) fn parity_file(&self) -> Option<&ParityFile> {
         let source = self.rules()?.variables.first()?.span.file;
         self.session.parity_files.iter().find(|(made, _)| *made == source).map(|(_, file)| file)
     }
 
-    pub(super) fn dress_as_parity(
+    pub(super) fn annotate_as_parity(
         &self,
         file: &ParityFile,
-        atlas: &Atlas,
-        chart: &mut Chart,
+        excerpt: &Excerpt,
+        panel: &mut Panel,
         drawing: &mut Drawing,
-        moment: &Moment,
+        at: &UpdateStage,
     ) -> Result<()> {
         let rules = self.rules().expect("a parity game has rules");
-        let vertices: Vec<_> =
-            atlas.spots.iter().map(|spot| rules.read(VariableId(0), &spot.state).int() as Vertex).collect();
-        self.embolden(&moment.checker, &self.strategies, atlas, chart)?;
+        let vertices: Vec<_> = excerpt
+            .positions
+            .iter()
+            .map(|explored| rules.read(VariableId(0), &explored.state).int() as Vertex)
+            .collect();
+        self.embolden(&at.checker, &self.strategies, excerpt, panel)?;
         drawing.bold = (!self.strategies.is_empty()).then(|| self.options.strategies.join(", "));
-        dress(file, &vertices, chart, drawing, self.options, &self.session.limits)
+        annotate_vertices(file, &vertices, panel, drawing, self.options, &self.session.limits)
     }
 }
 
-/// Gives each place the priority and the name of its vertex, and if the game is to be solved, its winner.
-fn dress(
+/// Gives each position the priority and the name of its vertex, and if the game is to be solved, its winner.
+fn annotate_vertices(
     file: &ParityFile,
     vertices: &[Vertex],
-    chart: &mut Chart,
+    panel: &mut Panel,
     drawing: &mut Drawing,
     options: &DrawOptions,
     limits: &Limits,
@@ -100,20 +105,21 @@ fn dress(
             Diagnostic::error(format!("the winning regions leave colours for {} formulas", MOST_MARKS - 2)).into()
         );
     }
-    for (place, &vertex) in chart.places.iter_mut().zip(vertices) {
-        let (number, priority) = (file.numbers[vertex as usize], file.game.priority(vertex).to_string());
+    for (position, &vertex) in panel.positions.iter_mut().zip(vertices) {
+        let number = file.numbers[vertex as usize];
+        let priority = file.game.priority(vertex).to_string();
         let label =
             file.labels.binary_search_by_key(&vertex, |(labelled, _)| *labelled).ok().map(|at| &file.labels[at].1);
-        place.summary = vec![label.cloned().unwrap_or_else(|| format!("v{number}"))];
-        place.facts = vec![("vertex".to_owned(), number.to_string()), ("priority".to_owned(), priority.clone())];
-        place.facts.extend(label.map(|label| ("label".to_owned(), label.clone())));
-        place.title = Some(priority);
-        place.marks.extend(solution.iter().map(|solution| first_region + solution.winner(vertex) as usize));
-        let has_strategy = place.links.iter().any(|link| link.step[0].bold);
+        position.summary = vec![label.cloned().unwrap_or_else(|| format!("v{number}"))];
+        position.facts = vec![("vertex".to_owned(), number.to_string()), ("priority".to_owned(), priority.clone())];
+        position.facts.extend(label.map(|label| ("label".to_owned(), label.clone())));
+        position.title = Some(priority);
+        position.marks.extend(solution.iter().map(|solution| first_region + solution.winner(vertex) as usize));
+        let has_strategy = position.steps.iter().any(|step| step.moves[0].bold);
         let winning = solution.as_ref().and_then(|solution| solution.winning_move(vertex)).filter(|_| !has_strategy);
-        for link in &mut place.links {
-            link.step[0].name.clear();
-            link.step[0].bold |= winning == Some(vertices[link.to]);
+        for step in &mut position.steps {
+            step.moves[0].name.clear();
+            step.moves[0].bold |= winning == Some(vertices[step.to]);
         }
     }
     drawing.marks.truncate(first_region);
@@ -125,7 +131,7 @@ fn dress(
         "even moves at round vertices and odd at square ones".to_owned(),
         "the upper number is the priority".to_owned(),
     ];
-    if vertices.len() < file.game.len() && chart.places.iter().all(|place| !place.cut) {
+    if vertices.len() < file.game.len() && panel.positions.iter().all(|position| !position.cut) {
         drawing.notes.push("vertices that play cannot reach are left out".to_owned());
     }
     Ok(())

@@ -4,16 +4,16 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Result;
 use ludex_game::formula::{Formula, Oracle, Program, ProgramKind, Update};
 use ludex_grammar::ast::{Expr, ExprKind};
-use ludex_pictures::Chart;
+use ludex_pictures::Panel;
 
-use super::Moment;
-use super::atlas::Atlas;
+use super::UpdateStage;
+use super::excerpt::Excerpt;
 use crate::{Outcome, Session};
 
 const MOST_STAGES: usize = 12;
 
-/// A part of the update.
-struct Part {
+/// One part of a sequence of updates.
+struct UpdatePart {
     text: String,
     round: Program,
     repeats: bool,
@@ -22,34 +22,35 @@ struct Part {
 }
 
 impl Session {
-    /// The present and each stage after it, with a note if the stages stop early.
-    pub(super) fn moments(&mut self, update: Option<&str>) -> Outcome<(Vec<Moment>, Option<String>)> {
+    /// The stage before the update and each one after it, and a note for the key on why they end.
+    pub(super) fn update_stages(&mut self, update: Option<&str>) -> Outcome<(Vec<UpdateStage>, Option<String>)> {
         let stage = self.stage()?.clone();
         let current = stage.current.iter().map(|current| current.position.clone()).collect();
         let heading = update.map(|_| "at first".to_owned());
-        let mut moments = vec![Moment { heading, checker: stage.checker.clone(), current }];
-        let Some(update) = update else { return Ok((moments, None)) };
+        let mut update_stages = vec![UpdateStage { heading, checker: stage.checker.clone(), current }];
+        let Some(update) = update else { return Ok((update_stages, None)) };
         let syntax = self.loader.snippet("<update>", update, ludex_grammar::parse_program)?;
         let parts =
             if let ExprKind::Sequence(parts) = &syntax.kind { &parts[..] } else { std::slice::from_ref(&syntax) };
-        let (mut has_update, mut ending) = (false, None);
+        let mut has_update = false;
+        let mut ending = None;
         for syntax in parts {
-            let part = self.part(syntax, &moments[moments.len() - 1])?;
+            let part = self.part(syntax, &update_stages[update_stages.len() - 1])?;
             let explain = |error| stage.explain(error, &stage.current[0]).or_at(syntax.span);
             has_update |= part.round.updates();
-            ending = part.unfold(&mut moments, syntax.span).map_err(explain)?;
-            if moments.len() > MOST_STAGES {
-                moments.truncate(MOST_STAGES);
-                return Ok((moments, Some("there are further stages".to_owned())));
+            ending = part.unfold(&mut update_stages, syntax.span).map_err(explain)?;
+            if update_stages.len() > MOST_STAGES {
+                update_stages.truncate(MOST_STAGES);
+                return Ok((update_stages, Some("there are further stages".to_owned())));
             }
         }
         if !has_update {
             return Err(Diagnostic::error("only an update, such as `!f`, has stages").at(syntax.span).into());
         }
-        Ok((moments, ending))
+        Ok((update_stages, ending))
     }
 
-    fn part(&mut self, syntax: &Expr, last: &Moment) -> Outcome<Part> {
+    fn part(&mut self, syntax: &Expr, last: &UpdateStage) -> Outcome<UpdatePart> {
         let (condition, body) = match &syntax.kind {
             ExprKind::While(condition, body) => (Some(&**condition), &**body),
             _ => (None, syntax),
@@ -58,24 +59,25 @@ impl Session {
             let condition = condition.map(|condition| compiler.formula(environment, condition)).transpose()?;
             Ok((condition, compiler.program(environment, body)?))
         })?;
-        let (evaluator, text) = (self.stage()?.evaluator(), self.sources.quote(body.span).unwrap_or_default());
+        let evaluator = self.stage()?.evaluator();
+        let text = self.sources.quote(body.span).unwrap_or_default();
         let condition = condition.map(|query| evaluator.formula(&query)).transpose()?;
         let program = evaluator.program(&query, Some((&last.current[0], &last.checker)))?;
         Ok(match program.kind() {
             ProgramKind::Update(Update::Limit(round)) if condition.is_none() => {
                 let inner = text.strip_prefix("limit(").and_then(|rest| rest.strip_suffix(')'));
-                Part { text: inner.unwrap_or(&text).to_owned(), round: round.clone(), repeats: true, condition }
+                UpdatePart { text: inner.unwrap_or(&text).to_owned(), round: round.clone(), repeats: true, condition }
             }
-            _ => Part { text, round: program, repeats: condition.is_some(), condition },
+            _ => UpdatePart { text, round: program, repeats: condition.is_some(), condition },
         })
     }
 }
 
-impl Part {
-    /// Adds a moment for each round, and says why the rounds stopped.
-    fn unfold(&self, moments: &mut Vec<Moment>, span: Span) -> Result<Option<String>> {
+impl UpdatePart {
+    /// Adds a stage for each round. Returns a note on why a repetition stopped.
+    fn unfold(&self, update_stages: &mut Vec<UpdateStage>, span: Span) -> Result<Option<String>> {
         for round in 1..=MOST_STAGES {
-            let Moment { checker, current, .. } = &moments[moments.len() - 1];
+            let UpdateStage { checker, current, .. } = &update_stages[update_stages.len() - 1];
             let mut going = Vec::new();
             for position in current {
                 let holds = self.condition.as_ref().map_or(Ok(true), |condition| checker.holds(condition, position))?;
@@ -98,7 +100,7 @@ impl Part {
             }
             let heading =
                 format!("after {}{}", self.text, if self.repeats { format!(", round {round}") } else { String::new() });
-            moments.push(Moment { heading: Some(heading), checker: played.checker, current: arrived });
+            update_stages.push(UpdateStage { heading: Some(heading), checker: played.checker, current: arrived });
             if !self.repeats {
                 break;
             }
@@ -107,18 +109,19 @@ impl Part {
     }
 }
 
-pub fn mark_leaving(chart: &mut Chart, atlas: &Atlas, moment: &Moment, next: &Moment) -> Result<()> {
-    if next.checker.is_same_model(&moment.checker) || !next.checker.has_new_rules() && !next.checker.is_model() {
+/// Marks the positions that the next stage removes.
+pub fn mark_leaving(panel: &mut Panel, excerpt: &Excerpt, at: &UpdateStage, next: &UpdateStage) -> Result<()> {
+    if next.checker.is_same_model(&at.checker) || !next.checker.has_new_rules() && !next.checker.is_model() {
         return Ok(());
     }
-    let (old, new) = (moment.checker.graph()?, next.checker.graph()?);
+    let (old, new) = (at.checker.graph()?, next.checker.graph()?);
     // Product update renumbers the worlds that it keeps.
     if new.positions().all(|position| old.find(new.state(position)).is_some()) {
-        atlas
-            .spots
+        excerpt
+            .positions
             .iter()
-            .zip(&mut chart.places)
-            .for_each(|(spot, place)| place.leaving = new.find(&spot.state).is_none());
+            .zip(&mut panel.positions)
+            .for_each(|(explored, position)| position.leaving = new.find(&explored.state).is_none());
     }
     Ok(())
 }

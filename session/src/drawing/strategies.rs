@@ -8,12 +8,12 @@ use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Game, Information, PlayerSet, Rational, Result};
 use ludex_ir::Value;
 use ludex_logic::ModelChecker;
-use ludex_pictures::{Chart, Drawing, Format};
+use ludex_pictures::{Drawing, Format, Panel};
 use ludex_solve::{Extent, Options, Solution, Ties};
 
-use super::atlas::Atlas;
-use super::extent::Growth;
-use super::{Artist, Moment};
+use super::excerpt::Excerpt;
+use super::framing::SizeByDepth;
+use super::{DrawingBuilder, UpdateStage};
 use crate::constructions::refereed;
 use crate::dynamics::opened;
 use crate::solving;
@@ -41,24 +41,27 @@ impl Session {
     }
 }
 
-impl Artist<'_> {
-    /// `is_whole` says whether the game was explored to its ends, before the atlas was cut.
+impl DrawingBuilder<'_> {
+    /// `is_whole` says whether the game was explored to its ends, before the excerpt was cut.
     pub(super) fn add_strategies(
         &self,
-        moment: &Moment,
-        atlas: &Atlas,
+        at: &UpdateStage,
+        excerpt: &Excerpt,
         is_whole: bool,
-        chart: &mut Chart,
+        panel: &mut Panel,
         drawing: &mut Drawing,
     ) -> Result<()> {
-        let (checker, game, options) = (&moment.checker, &*moment.checker.game(), self.options);
-        let (mut strategies, mut meanings) = (self.strategies.clone(), options.strategies.clone());
+        let checker = &at.checker;
+        let game = &*at.checker.game();
+        let options = self.options;
+        let mut strategies = self.strategies.clone();
+        let mut meanings = options.strategies.clone();
         if options.solve {
-            let (found, meaning) = self.solver_profile(moment)?;
+            let (found, meaning) = self.solver_profile(at)?;
             strategies.extend(found.into_iter().filter(|it| self.strategies.iter().all(|own| own.player != it.player)));
             meanings.extend((strategies.len() > self.strategies.len()).then(|| meaning.to_owned()));
         }
-        self.embolden(checker, &strategies, atlas, chart)?;
+        self.embolden(checker, &strategies, excerpt, panel)?;
         drawing.bold = (!meanings.is_empty()).then(|| meanings.join(", "));
         if !checker.vocabulary().preferences.is_empty() {
             return Ok(());
@@ -68,36 +71,38 @@ impl Artist<'_> {
         let is_unasked = options.format == Format::Page && !options.solve && !is_named;
         if is_named || options.solve && !is_plain {
             if is_whole || options.solve {
-                self.add_expectations(checker, &strategies, atlas, chart)?;
+                self.add_expectations(checker, &strategies, excerpt, panel)?;
             }
         } else if options.solve {
-            self.add_solution(game, atlas, true, chart)?;
+            self.add_solution(game, excerpt, true, panel)?;
         } else if is_unasked {
             // A game that cannot be solved still has its page.
-            self.add_cheap_values(moment, atlas, is_plain, chart).or_else(|_| self.session.limits.check())?;
+            self.add_cheap_values(at, excerpt, is_plain, panel).or_else(|_| self.session.limits.check())?;
         }
-        let value = &chart.places[0].value;
-        if !is_plain && !is_unasked && !value.is_empty() && atlas.roots() == 1 && moment.heading.is_none() {
+        let value = &panel.positions[0].value;
+        if !is_plain && !is_unasked && !value.is_empty() && excerpt.roots() == 1 && at.heading.is_none() {
             drawing.notes.push(format!("expected payoffs: {}", value.join(", ")));
         }
         Ok(())
     }
 
-    fn add_cheap_values(&self, moment: &Moment, atlas: &Atlas, is_plain: bool, chart: &mut Chart) -> Result<()> {
-        let game = &*moment.checker.game();
-        moment.checker.require_playable(&moment.current[0])?;
+    fn add_cheap_values(&self, at: &UpdateStage, excerpt: &Excerpt, is_plain: bool, panel: &mut Panel) -> Result<()> {
+        let game = &*at.checker.game();
+        at.checker.require_playable(&at.current[0])?;
         if is_plain {
-            return self.add_solution(game, atlas, false, chart);
+            return self.add_solution(game, excerpt, false, panel);
         }
-        if game.info().players.len() <= 2 && Growth::of_tree(atlas).is_whole_within(CHEAP_NODES) {
-            self.add_expectations(&moment.checker, &self.solver_profile(moment)?.0, atlas, chart)?;
+        if game.info().players.len() <= 2 && SizeByDepth::of_tree(excerpt).is_whole_within(CHEAP_NODES) {
+            self.add_expectations(&at.checker, &self.solver_profile(at)?.0, excerpt, panel)?;
         }
         Ok(())
     }
 
-    fn solver_profile(&self, moment: &Moment) -> Result<Profile> {
-        let (checker, game, limits) = (&moment.checker, moment.checker.game(), &self.session.limits);
-        let root = match &moment.current[..] {
+    fn solver_profile(&self, at: &UpdateStage) -> Result<Profile> {
+        let checker = &at.checker;
+        let game = at.checker.game();
+        let limits = &self.session.limits;
+        let root = match &at.current[..] {
             [only] if require_subgame(&*game, only, limits).is_ok() => only,
             // What is optimal here depends on what the players believe, and so on the play of the whole game.
             _ if !checker.has_new_rules() => game.start(),
@@ -137,7 +142,8 @@ impl Artist<'_> {
             ludex_equilibria::nash(&tree, NashOptions { pure: false, one: true, subgame_perfect: false }, limits)?;
         let Some(first) = found.list.into_iter().next().filter(|_| found.over_plans.is_none()) else { return Ok(None) };
         let meaning = if first.error.is_zero() { "one Nash equilibrium" } else { "an approximate Nash equilibrium" };
-        let (indexed, profile) = (IndexedTree::new(tree), std::sync::Arc::<[Rational]>::from(first.profile));
+        let indexed = IndexedTree::new(tree);
+        let profile = std::sync::Arc::<[Rational]>::from(first.profile);
         let strategy = |player| {
             let conduct = Conduct::Found(indexed.behaviour(profile.clone(), player));
             Strategy { name: "equilibrium".to_owned(), player, conduct }
@@ -149,24 +155,26 @@ impl Artist<'_> {
         &self,
         checker: &ModelChecker,
         strategies: &[Strategy],
-        atlas: &Atlas,
-        chart: &mut Chart,
+        excerpt: &Excerpt,
+        panel: &mut Panel,
     ) -> Result<()> {
         let is_perfect = checker.game().info().information == Information::Perfect;
-        for (spot, place) in atlas.spots.iter().zip(&mut chart.places).filter(|(spot, _)| !spot.links.is_empty()) {
+        for (explored, position) in
+            excerpt.positions.iter().zip(&mut panel.positions).filter(|(explored, _)| !explored.steps.is_empty())
+        {
             self.session.limits.check()?;
             for strategy in strategies {
-                let Some(actor) = spot.turn.players().iter().position(|player| player == strategy.player) else {
+                let Some(actor) = explored.turn.players().iter().position(|player| player == strategy.player) else {
                     continue;
                 };
                 let mut offers = Vec::new();
-                checker.offers(strategy, &spot.state, &mut offers)?;
+                checker.offers(strategy, &explored.state, &mut offers)?;
                 // A strategy that merely allows several moves has no odds worth showing, unless a bluff depends on them.
                 let is_even = offers.iter().all(|(_, odds)| *odds == offers[0].1);
-                let has_odds = offers.len() > 1 && !(is_even && is_perfect && spot.turn.players().len() == 1);
-                for ((step, _), link) in spot.links.iter().zip(&mut place.links) {
-                    if let Some((_, odds)) = offers.iter().find(|(made, _)| *made == step[actor]) {
-                        (link.step[actor].bold, link.step[actor].odds) = (true, has_odds.then(|| write(odds)));
+                let has_odds = offers.len() > 1 && !(is_even && is_perfect && explored.turn.players().len() == 1);
+                for ((moves, _), step) in explored.steps.iter().zip(&mut position.steps) {
+                    if let Some((_, odds)) = offers.iter().find(|(made, _)| *made == moves[actor]) {
+                        (step.moves[actor].bold, step.moves[actor].odds) = (true, has_odds.then(|| write(odds)));
                     }
                 }
             }
@@ -179,18 +187,18 @@ impl Artist<'_> {
         &self,
         checker: &ModelChecker,
         strategies: &[Strategy],
-        atlas: &Atlas,
-        chart: &mut Chart,
+        excerpt: &Excerpt,
+        panel: &mut Panel,
     ) -> Result<()> {
         // In a logic game an endless play has a winner, which expectations take no account of.
         let Some(profile) = checker.profile(strategies).ok().filter(|_| checker.game().referee().is_none()) else {
             return Ok(());
         };
         let is_hidden = checker.game().info().information != Information::Perfect;
-        let wanted = if is_hidden && self.options.format != Format::Page { 1 } else { atlas.spots.len() };
-        for (spot, place) in atlas.spots.iter().zip(&mut chart.places).take(wanted) {
-            match checker.expected(&profile, &spot.state) {
-                Ok(payoffs) => place.value = payoffs.iter().map(write).collect(),
+        let wanted = if is_hidden && self.options.format != Format::Page { 1 } else { excerpt.positions.len() };
+        for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions).take(wanted) {
+            match checker.expected(&profile, &explored.state) {
+                Ok(payoffs) => position.value = payoffs.iter().map(write).collect(),
                 Err(error) if error.is_fault() => {}
                 Err(error) => return Err(error),
             }
@@ -199,29 +207,31 @@ impl Artist<'_> {
     }
 
     /// The values of backward induction. A large game is searched from each position, but only if that was asked for.
-    fn add_solution(&self, game: &dyn Game, atlas: &Atlas, is_asked: bool, chart: &mut Chart) -> Result<()> {
-        let (limits, roots) = (&self.session.limits, &atlas.spots[..atlas.roots()]);
+    fn add_solution(&self, game: &dyn Game, excerpt: &Excerpt, is_asked: bool, panel: &mut Panel) -> Result<()> {
+        let limits = &self.session.limits;
+        let roots = &excerpt.positions[..excerpt.roots()];
         let roots: Vec<_> = roots.iter().flat_map(|root| &root.state).copied().collect();
         // Search is no help with chance or cycles, where each position would be solved whole again.
-        let most = if is_asked && (game.info().chance || atlas.has_cycle(None)) { usize::MAX } else { CHEAP_POSITIONS };
+        let most =
+            if is_asked && (game.info().chance || excerpt.has_cycle(None)) { usize::MAX } else { CHEAP_POSITIONS };
         let graph = Graph::explore_within(game, &roots, most, limits)?;
         if graph.is_none() && !is_asked {
             return Ok(());
         }
         let graph = graph.filter(|_| game.referee().is_none());
         let solution = graph.as_ref().map(|graph| Solution::of(game, graph, Ties::default(), limits)).transpose()?;
-        for (spot, place) in atlas.spots.iter().zip(&mut chart.places) {
-            let position = graph.as_ref().and_then(|graph| graph.find(&spot.state));
+        for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions) {
+            let number = graph.as_ref().and_then(|graph| graph.find(&explored.state));
             let mut value = vec![Rational::ZERO; 2];
-            match (game.referee(), solution.as_ref().zip(position)) {
-                (Some(referee), _) => PlayerSet::only(referee.winner(&spot.state)?).write_payoffs(&mut value),
-                (None, Some((solution, position))) => value = solution.value(position).to_vec(),
+            match (game.referee(), solution.as_ref().zip(number)) {
+                (Some(referee), _) => PlayerSet::only(referee.winner(&explored.state)?).write_payoffs(&mut value),
+                (None, Some((solution, number))) => value = solution.value(number).to_vec(),
                 (None, None) => {
                     let options = Options { extent: Extent::Value, ..Options::default() };
-                    value = ludex_solve::solve(game, &spot.state, options, limits)?.value;
+                    value = ludex_solve::solve(game, &explored.state, options, limits)?.value;
                 }
             }
-            place.value = value.iter().map(write).collect();
+            position.value = value.iter().map(write).collect();
         }
         Ok(())
     }

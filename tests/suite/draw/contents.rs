@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{chart, draw, picture};
+use super::{draw, page_panel, picture};
 use crate::support::{files, ludex, piped, root};
 
 const BOLD: &str = "stroke-width=\"3.2\"";
 const MARKED: &str = "fill=\"#ffe58a\"";
 
-fn places(chart: &Value) -> &[Value] {
-    chart["places"].as_array().unwrap()
+fn positions(panel: &Value) -> &[Value] {
+    panel["positions"].as_array().unwrap()
 }
 
 #[test]
@@ -38,12 +38,15 @@ fn a_named_strategy_is_bold_and_a_mark_colours_where_it_holds() {
 
 #[test]
 fn the_values_of_nim_follow_boutons_rule() {
-    let chart = chart("std:nim --game 'Nim([2, 3, 4])' --mark balanced", "");
-    for place in places(&chart).iter().filter(|place| place["turn"] != "end") {
-        let mover = place["turn"]["players"][0].as_u64().unwrap() as usize;
-        assert_eq!(place["value"][mover] == "-1", place["marks"] == json!([0]), "{place}");
+    let panel = page_panel("std:nim --game 'Nim([2, 3, 4])' --mark balanced", "");
+    for position in positions(&panel).iter().filter(|position| position["turn"] != "end") {
+        let mover = position["turn"]["players"][0].as_u64().unwrap() as usize;
+        assert_eq!(position["value"][mover] == "-1", position["marks"] == json!([0]), "{position}");
     }
-    assert_eq!(json!(places(&chart).len()), ludex("count std:nim --game 'Nim([2, 3, 4])' --json").json()["positions"]);
+    assert_eq!(
+        json!(positions(&panel).len()),
+        ludex("count std:nim --game 'Nim([2, 3, 4])' --json").json()["positions"]
+    );
 }
 
 /// The start after a deal hides the other deals from the page, though not from the players' minds.
@@ -56,11 +59,11 @@ fn a_page_says_that_a_player_knows_just_what_the_checker_does() {
         ("std:muddy_children --after '!someone_is_muddy'", "child[2]", "muddy[child[2]]", 2),
     ];
     for (game, player, variable, number) in cases {
-        let chart = chart(&format!("{game} --mark 'knows_value({player}, {variable})'"), "");
-        for place in places(&chart) {
-            let facts = &chart["knowledge"][place["classes"][number].as_u64().unwrap() as usize]["facts"];
+        let panel = page_panel(&format!("{game} --mark 'knows_value({player}, {variable})'"), "");
+        for position in positions(&panel) {
+            let facts = &panel["knowledge"][position["classes"][number].as_u64().unwrap() as usize]["facts"];
             let fact = facts.as_array().unwrap().iter().find(|fact| fact[0] == variable).unwrap();
-            assert_eq!(fact[1].as_array().unwrap().len() == 1, place["marks"] == json!([0]), "{game}: {place}");
+            assert_eq!(fact[1].as_array().unwrap().len() == 1, position["marks"] == json!([0]), "{game}: {position}");
         }
     }
 }
@@ -106,7 +109,10 @@ fn names_stay_text_in_every_format() {
     assert!(draw("tex", "- --solve", odd).contains("$\\approx$0.3333"));
     let page = draw("html", game, "");
     assert_eq!(["<script", "</script", "<img", "<!--"].map(|tag| page.matches(tag).count()), [2, 2, 0, 0]);
-    assert_eq!(places(&chart(game, ""))[1]["links"][0]["step"][0]["name"], "<img src=x onerror=\"window.hit=1\">");
+    assert_eq!(
+        positions(&page_panel(game, ""))[1]["steps"][0]["moves"][0]["name"],
+        "<img src=x onerror=\"window.hit=1\">"
+    );
     let control = "EFG 2 R \"\u{1}\" { \"a\u{b}b\" \"c\" }\np \"\" 1 1 \"\" { \"x\u{8}\" } 0\nt \"\" 1 \"\" { 1 2 }\n";
     assert!(!draw("svg", "-", control).contains(|letter: char| letter.is_control() && letter != '\n'));
 }
@@ -118,7 +124,8 @@ fn the_manuals_pictures_are_fresh() {
     let commands = manual.lines().filter_map(|line| line.strip_prefix("$ ludex draw ")?.split_once(" -o "));
     let mut shown = Vec::new();
     for (arguments, name) in commands.filter(|(_, name)| manual.contains(&format!("(pictures/{name})"))) {
-        let (fresh, file) = (picture(arguments, "").source, root().join("docs/pictures").join(name));
+        let fresh = picture(arguments, "").source;
+        let file = root().join("docs/pictures").join(name);
         if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
             fs::write(&file, &fresh).unwrap();
         }

@@ -46,7 +46,8 @@ fn trees_are_readable_and_complete() {
         let set = |_| (random.below(3), (0..=random.below(3)).map(|number| name(random, number)).collect());
         let sets: Vec<_> = (0..5).map(set).collect();
         let source = format!("game G {{\nplayers p0, p1, p2\ntree {}\n}}", subtree(random, 4, &sets));
-        let (svg, size) = (picture("- --as tree", &source), piped("count - --tree --json", &source).json());
+        let svg = picture("- --as tree", &source);
+        let size = piped("count - --tree --json", &source).json();
         let sets: u64 = size["information_sets"].as_array().unwrap().iter().map(|count| count.as_u64().unwrap()).sum();
         // The key names each player once, and has a dotted line if the picture does.
         let choices = (0..3).map(|player| svg.count(&format!("p{player}")) - 1).sum::<usize>() as u64;
@@ -62,8 +63,8 @@ fn graphs_with_cycles_are_readable() {
         let random = &mut Random::stream(seed, 1);
         let size = 2 + random.below(14);
         let rule = |number| {
-            let (name, targets): (_, Vec<_>) =
-                (name(random, number), (0..size).map(|_| random.below(size + 1)).collect());
+            let name = name(random, number);
+            let targets: Vec<_> = (0..size).map(|_| random.below(size + 1)).collect();
             format!("move {name} {{ at = {targets:?}[at] }}\n")
         };
         let rules: String = (0..3).map(rule).collect();
@@ -81,7 +82,8 @@ fn graphs_with_cycles_are_readable() {
 fn parity_games_are_readable_and_complete() {
     for seed in seeds() {
         let random = &mut Random::stream(seed, 2);
-        let (size, mut edges) = (1 + random.below(24), 0);
+        let size = 1 + random.below(24);
+        let mut edges = 0;
         let vertex = |number| {
             let mut targets: Vec<_> = (0..=random.below(3)).map(|_| random.below(size).to_string()).collect();
             targets.sort();
@@ -100,7 +102,8 @@ fn parity_games_are_readable_and_complete() {
 fn models_are_readable() {
     for seed in seeds() {
         let random = &mut Random::stream(seed, 3);
-        let (size, players): (_, Vec<_>) = (2 + random.below(18), (0..3).map(|number| name(random, number)).collect());
+        let size = 2 + random.below(18);
+        let players: Vec<_> = (0..3).map(|number| name(random, number)).collect();
         let mut table = |most: usize| format!("{:?}[w]", (0..size).map(|_| random.below(most)).collect::<Vec<_>>());
         let views: String = players.iter().map(|player| format!("view({player}) = {}\n", table(size))).collect();
         let rest =

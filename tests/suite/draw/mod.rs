@@ -36,8 +36,8 @@ fn picture(arguments: &str, input: &str) -> Svg {
 
 /// The positions that a page holds.
 #[track_caller]
-fn chart(arguments: &str, input: &str) -> Value {
+fn page_panel(arguments: &str, input: &str) -> Value {
     let page = draw("html", arguments, input);
     let data = page.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
-    serde_json::from_str::<Value>(data).unwrap()["panels"][0]["chart"].take()
+    serde_json::from_str::<Value>(data).unwrap()["panels"][0].take()
 }

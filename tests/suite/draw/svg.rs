@@ -42,11 +42,11 @@ impl Label {
 }
 
 /// Points about two pixels apart.
-fn follow(outline: &str) -> Vec<Point> {
+fn follow(path_data: &str) -> Vec<Point> {
     let mut points: Vec<Point> = Vec::new();
-    for command in outline.split(['M', 'L', 'C']).skip(1) {
+    for command in path_data.split(['M', 'L', 'C']).skip(1) {
         let numbers: Vec<f64> = command.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
-        assert!(numbers.iter().all(|number| number.is_finite()), "{outline}");
+        assert!(numbers.iter().all(|number| number.is_finite()), "{path_data}");
         let controls: Vec<_> =
             points.last().copied().into_iter().chain(numbers.as_chunks().0.iter().copied()).collect();
         let length: f64 =
@@ -55,9 +55,9 @@ fn follow(outline: &str) -> Vec<Point> {
         for share in (1..=steps).map(|step| step as f64 / steps as f64) {
             let mut level = controls.clone();
             for last in (1..level.len()).rev() {
-                for place in 0..last {
-                    level[place] =
-                        [0, 1].map(|axis| level[place][axis] * (1.0 - share) + level[place + 1][axis] * share);
+                for index in 0..last {
+                    level[index] =
+                        [0, 1].map(|axis| level[index][axis] * (1.0 - share) + level[index + 1][axis] * share);
                 }
             }
             points.push(level[0]);
@@ -89,7 +89,8 @@ impl Svg {
 
     /// Labels that overlap, stick out, or have a line through them besides the one that they stand on.
     pub fn faults(&self) -> Vec<String> {
-        let (mut faults, mut crossings) = (Vec::new(), vec![0; self.labels.len()]);
+        let mut faults = Vec::new();
+        let mut crossings = vec![0; self.labels.len()];
         for line in &self.lines {
             let (top, bottom) =
                 line.iter().fold((f64::MAX, f64::MIN), |(top, bottom), [_, y]| (y.min(top), y.max(bottom)));

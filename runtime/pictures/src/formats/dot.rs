@@ -1,9 +1,9 @@
 //! Writes a drawing in Graphviz's language, and leaves the layout to Graphviz.
 
 use super::escape_markup;
-use crate::network::{Arrow, Node, Tie};
+use crate::diagram::{Arrow, DiagramNode, DottedLine};
 use crate::palette::{self, GREY, SHADE};
-use crate::{Board, Cell, Chart, Choice, Drawing, Entry, Figure, Panel, Table, Turn, layout, text};
+use crate::{Board, BoardCell, Drawing, Figure, Panel, PayoffCell, PayoffTable, ShownMove, ToMove, layout, text};
 
 pub fn write(drawing: &Drawing) -> String {
     let marks =
@@ -39,13 +39,13 @@ fn quote(lines: &[String]) -> String {
 
 fn statements(drawing: &Drawing, panel: &Panel, prefix: &str) -> Vec<String> {
     if let Figure::Matrix { tables } = &panel.figure {
-        let node =
-            |(number, it)| format!("{prefix}{number} [shape=plain, label=<{}>]", table(drawing, &panel.chart, it));
+        let node = |(number, it)| format!("{prefix}{number} [shape=plain, label=<{}>]", table(drawing, panel, it));
         return tables.iter().enumerate().map(node).collect();
     }
-    let (network, is_tree) = (layout::network(drawing, panel), matches!(panel.figure, Figure::Tree { .. }));
+    let diagram = layout::diagram(drawing, panel);
+    let is_tree = matches!(panel.figure, Figure::Tree { .. });
     let nodes =
-        network.nodes.iter().enumerate().map(|(number, it)| format!("{prefix}{number} [{}]", node(drawing, it)));
+        diagram.nodes.iter().enumerate().map(|(number, it)| format!("{prefix}{number} [{}]", node(drawing, it)));
     let arrow = |Arrow { from, to, names, odds, bold }: &Arrow| {
         let label: Vec<_> = names.iter().chain(odds).cloned().collect();
         let bold = bold.map(|colour| format!(", penwidth=3, color=\"#{colour}\"")).unwrap_or_default();
@@ -55,30 +55,40 @@ fn statements(drawing: &Drawing, panel: &Panel, prefix: &str) -> Vec<String> {
             if is_tree { ", dir=none" } else { "" }
         )
     };
-    let tie = |tie: &Tie| {
-        let ([from, to], colour) = (tie.ends, tie.colour());
-        let label = tie.label.as_ref().map(|label| format!("label={}", quote(std::slice::from_ref(label))));
+    let dotted = |dotted: &DottedLine| {
+        let [from, to] = dotted.ends;
+        let colour = dotted.colour();
+        let label = dotted.label.as_ref().map(|label| format!("label={}", quote(std::slice::from_ref(label))));
         let label = label.unwrap_or_else(|| "constraint=false".to_owned());
         format!("{prefix}{from} -> {prefix}{to} [dir=none, style=dotted, penwidth=2, color=\"#{colour}\", {label}]")
     };
-    nodes.chain(network.arrows.iter().map(arrow)).chain(network.ties.iter().map(tie)).collect()
+    nodes.chain(diagram.arrows.iter().map(arrow)).chain(diagram.dotted_lines.iter().map(dotted)).collect()
 }
 
-fn node(drawing: &Drawing, node: &Node) -> String {
-    let (place, mut lines) = (node.place, Vec::from_iter(node.title.clone()));
-    let marks = if node.is_position { &place.marks[..] } else { &[] };
+fn node(drawing: &Drawing, node: &DiagramNode) -> String {
+    let position = node.position;
+    let mut lines = Vec::from_iter(node.title.clone());
+    let marks = if node.is_position { &position.marks[..] } else { &[] };
     if node.is_position {
-        lines.extend(place.boards.iter().flat_map(|it| board(drawing, it)).chain(place.summary.iter().cloned()));
-        let numbers = if place.payoffs.is_empty() && place.classes.is_empty() { &place.value } else { &place.payoffs };
+        lines.extend(position.boards.iter().flat_map(|it| board(drawing, it)).chain(position.summary.iter().cloned()));
+        let numbers = if position.payoffs.is_empty() && position.classes.is_empty() {
+            &position.value
+        } else {
+            &position.payoffs
+        };
         lines.push(numbers.join(", "));
     }
     lines.extend(node.is_cut.then(|| "…".to_owned()));
-    let is_round = match &place.turn {
-        Turn::Players(players) => place.title.is_none() || players[..] == [0],
-        turn => *turn == Turn::World,
+    let is_round = match &position.turn {
+        ToMove::Players(players) => position.title.is_none() || players[..] == [0],
+        turn => *turn == ToMove::World,
     };
-    let styles =
-        [(is_round, "rounded"), (marks.len() == 1, "filled"), (marks.len() > 1, "striped"), (place.leaving, "dashed")];
+    let styles = [
+        (is_round, "rounded"),
+        (marks.len() == 1, "filled"),
+        (marks.len() > 1, "striped"),
+        (position.leaving, "dashed"),
+    ];
     let styles: Vec<_> = styles.into_iter().filter_map(|(is_so, style)| is_so.then_some(style)).collect();
     let fills: Vec<_> = marks.iter().map(|mark| format!("#{}", palette::mark(*mark))).collect();
     let mut attributes = vec![format!("label={}", quote(&lines)), format!("color=\"#{}\"", node.colour)];
@@ -92,11 +102,11 @@ fn node(drawing: &Drawing, node: &Node) -> String {
 fn board(drawing: &Drawing, board: &Board) -> Vec<String> {
     let initials: Vec<_> = drawing.players.iter().map(|name| name.chars().take(1).collect::<String>()).collect();
     let are_distinct = initials.iter().enumerate().all(|(player, initial)| !initials[..player].contains(initial));
-    let symbol = |cell: &Cell| match cell {
-        Cell::Filled(is_filled) => if *is_filled { "#" } else { "·" }.to_owned(),
-        Cell::Piece(player) if are_distinct => initials[*player].clone(),
-        Cell::Piece(player) => player.to_string(),
-        Cell::Text(text) => text.clone(),
+    let symbol = |cell: &BoardCell| match cell {
+        BoardCell::Filled(is_filled) => if *is_filled { "#" } else { "·" }.to_owned(),
+        BoardCell::Piece(player) if are_distinct => initials[*player].clone(),
+        BoardCell::Piece(player) => player.to_string(),
+        BoardCell::Text(text) => text.clone(),
     };
     board
         .cells
@@ -110,17 +120,20 @@ fn markup(text: &str) -> String {
     if text.trim().is_empty() { "&nbsp;".to_owned() } else { escape_markup(text).replace('\\', "\\\\") }
 }
 
-fn table(drawing: &Drawing, chart: &Chart, table: &Table) -> String {
+fn table(drawing: &Drawing, panel: &Panel, table: &PayoffTable) -> String {
     let coloured = |player: usize, text: String| format!("<font color=\"#{}\">{text}</font>", palette::player(player));
-    let heading = |player: usize, choice: &Choice| {
+    let heading = |player: usize, choice: &ShownMove| {
         let text = markup(format!("{} {}", choice.name, choice.odds.as_deref().unwrap_or("")).trim_end());
         format!("<td border=\"0\">{}</td>", coloured(player, if choice.bold { format!("<b>{text}</b>") } else { text }))
     };
-    let cell = |entry: &Entry| {
+    let cell = |entry: &PayoffCell| {
         let payoff = |(player, payoff): (usize, &String)| {
             coloured(player, if entry.best[player] { format!("<u>{payoff}</u>") } else { payoff.clone() })
         };
-        let mark = entry.place.and_then(|place| chart.places[place].marks.first()).map(|mark| palette::mark(*mark));
+        let mark = entry
+            .position
+            .and_then(|position| panel.positions[position].marks.first())
+            .map(|mark| palette::mark(*mark));
         let fill = mark.or(entry.is_equilibrium.then_some(SHADE)).unwrap_or(palette::WHITE);
         let payoffs: Vec<_> = entry.payoffs.iter().enumerate().map(payoff).collect();
         format!("<td bgcolor=\"#{fill}\">{}</td>", payoffs.join(", "))
@@ -130,13 +143,13 @@ fn table(drawing: &Drawing, chart: &Chart, table: &Table) -> String {
     let title = table.heading.as_deref().map(|heading| markup(heading) + "<br/>").unwrap_or_default();
     let columns: String =
         table.columns.iter().filter_map(|column| Some(heading(table.column_player?, column))).collect();
-    let row = |(row, entries): (&Choice, &[Entry])| {
-        format!("\n    <tr>{}{}</tr>", heading(table.row_player, row), entries.iter().map(cell).collect::<String>())
+    let row = |(row, cells): (&ShownMove, &[PayoffCell])| {
+        format!("\n    <tr>{}{}</tr>", heading(table.row_player, row), cells.iter().map(cell).collect::<String>())
     };
     format!(
         "<table border=\"0\" cellborder=\"1\" cellspacing=\"0\" cellpadding=\"8\">\n    \
          <tr><td border=\"0\">{title}{}</td>{columns}</tr>{}</table>",
         corner.join(" / "),
-        table.rows.iter().zip(table.entries.chunks(table.columns.len().max(1))).map(row).collect::<String>()
+        table.rows.iter().zip(table.cells.chunks(table.columns.len().max(1))).map(row).collect::<String>()
     )
 }

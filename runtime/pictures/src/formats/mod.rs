@@ -39,7 +39,7 @@ impl Format {
     }
 }
 
-/// A length, written to two places at most.
+/// A length, written with at most two decimals.
 struct Length(f64);
 
 impl fmt::Display for Length {

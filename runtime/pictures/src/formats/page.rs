@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{escape_markup, svg};
-use crate::scene::Scene;
+use crate::canvas::Canvas;
 use crate::{Drawing, palette};
 
 /// The page loads nothing, and runs only what is written in it.
@@ -17,11 +17,11 @@ struct Data<'a> {
     mark_colours: Vec<String>,
 }
 
-pub fn write(drawing: &Drawing, scene: &Scene) -> String {
+pub fn write(drawing: &Drawing, canvas: &Canvas) -> String {
     let colours =
         |count, colour: fn(usize) -> palette::Colour| (0..count).map(|it| format!("#{}", colour(it))).collect();
-    let (player_colours, mark_colours) =
-        (colours(drawing.players.len(), palette::player), colours(drawing.marks.len(), palette::mark));
+    let player_colours = colours(drawing.players.len(), palette::player);
+    let mark_colours = colours(drawing.marks.len(), palette::mark);
     let data = serde_json::to_string(&Data { drawing, player_colours, mark_colours }).expect("it has no maps");
     // Only a `<` can end a script element, and in JSON one stands only within a string.
     let data = data.replace('<', "\\u003c");
@@ -51,7 +51,7 @@ pub fn write(drawing: &Drawing, scene: &Scene) -> String {
 "#,
         title = escape_markup(&drawing.title),
         style = include_str!("../../page/page.css"),
-        picture = svg::write(&drawing.title, scene, true),
+        picture = svg::write(&drawing.title, canvas, true),
         script = concat!(
             include_str!("../../page/data.js"),
             include_str!("../../page/tree.js"),

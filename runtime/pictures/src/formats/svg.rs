@@ -1,16 +1,16 @@
-//! Writes a scene as SVG.
+//! Writes a canvas as SVG.
 
 use super::{Length, escape_markup};
-use crate::geometry::{Path, Point, Rect, is_straight};
-use crate::scene::{BASELINE, Dash, Pen, Scene, Shape};
+use crate::canvas::{BASELINE, Canvas, Dash, Pen, Shape};
+use crate::geometry::{Point, Rect, Spline, is_straight};
 
-/// These share the widths that the layout assumes.
+/// Fonts whose letters all have the widths that the layout assumes.
 const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', Arimo, sans-serif";
 
-/// Only a page has a use for the targets.
-pub fn write(title: &str, scene: &Scene, has_targets: bool) -> String {
-    let (width, height) = (scene.size.x.ceil(), scene.size.y.ceil());
-    let shapes = scene.shapes.iter().filter(|shape| has_targets || !matches!(shape, Shape::Target { .. }));
+/// The areas that can be clicked are written only if `has_targets`, as they are for a web page.
+pub fn write(title: &str, canvas: &Canvas, has_targets: bool) -> String {
+    let (width, height) = (canvas.size.x.ceil(), canvas.size.y.ceil());
+    let shapes = canvas.shapes.iter().filter(|shape| has_targets || !matches!(shape, Shape::Target { .. }));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"{FONTS}\" text-anchor=\"middle\" fill=\"none\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
@@ -31,12 +31,12 @@ fn shape(shape: &Shape) -> String {
             let fill = fill.map(|colour| format!(r##" fill="#{colour}""##)).unwrap_or_default();
             format!("<rect {}{corners}{fill}{}/>", rectangle(*area), pen.map(stroke).unwrap_or_default())
         }
-        Shape::Line { path, pen } => format!(r#"<path d="{}"{}/>"#, outline(path), stroke(*pen)),
+        Shape::Line { path, pen } => format!(r#"<path d="{}"{}/>"#, path_data(path), stroke(*pen)),
         Shape::Arrowhead { corners, colour } => {
             format!(r##"<polygon points="{}" fill="#{colour}"/>"##, corners.map(pair).join(" "))
         }
-        Shape::Target { area, panel, place } => {
-            format!(r#"<rect {} rx="6" data-panel="{panel}" data-place="{place}"/>"#, rectangle(area.grown(3.0)))
+        Shape::Target { area, panel, position } => {
+            format!(r#"<rect {} rx="6" data-panel="{panel}" data-position="{position}"/>"#, rectangle(area.grown(3.0)))
         }
     }
 }
@@ -50,7 +50,7 @@ fn rectangle(area: Rect) -> String {
     format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
 }
 
-fn outline(path: &Path) -> String {
+fn path_data(path: &Spline) -> String {
     let piece = |(start, curve): (Point, [Point; 3])| match is_straight(start, curve) {
         true => format!(" L{}", pair(curve[2])),
         false => format!(" C{}", curve.map(pair).join(" ")),

@@ -1,11 +1,11 @@
-//! Writes a scene as a LaTeX document with one TikZ picture, which can also be pasted into another.
+//! Writes a canvas as a LaTeX document with one TikZ picture, which can also be pasted into another.
 
 use std::collections::BTreeSet;
 
 use super::Length;
+use crate::canvas::{BASELINE, Canvas, Dash, Pen, Shape};
 use crate::geometry::{Point, is_straight};
 use crate::palette::Colour;
-use crate::scene::{BASELINE, Dash, Pen, Scene, Shape};
 
 const POINTS_PER_PIXEL: f64 = 0.75;
 /// TeX cannot work with lengths above 16384 points, so a larger picture is scaled down to this.
@@ -28,9 +28,9 @@ const SYMBOLS: &str = r"α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta
 /// The accented letters that LaTeX's default font encoding lacks.
 const UNAVAILABLE: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 
-pub fn write(scene: &Scene) -> String {
-    let canvas = Canvas { scale: POINTS_PER_PIXEL.min(MOST_POINTS / scene.size.x.max(scene.size.y)) };
-    let colours: BTreeSet<_> = scene.shapes.iter().flat_map(colours).flatten().collect();
+pub fn write(canvas: &Canvas) -> String {
+    let writer = TikzWriter { scale: POINTS_PER_PIXEL.min(MOST_POINTS / canvas.size.x.max(canvas.size.y)) };
+    let colours: BTreeSet<_> = canvas.shapes.iter().flat_map(colours).flatten().collect();
     let define = |colour: Colour| format!("\\definecolor{{ludex{colour}}}{{HTML}}{{{:06X}}}\n", colour.0);
     format!(
         "% Compile this file as it is, or copy the tikzpicture into a document that has \\usepackage{{tikz}}.
@@ -46,11 +46,11 @@ pub fn write(scene: &Scene) -> String {
 {}\\end{{tikzpicture}}
 \\end{{document}}
 ",
-        Length(scene.size.x * canvas.scale + 1.0),
-        Length(scene.size.y * canvas.scale + 1.0),
+        Length(canvas.size.x * writer.scale + 1.0),
+        Length(canvas.size.y * writer.scale + 1.0),
         colours.into_iter().map(define).collect::<String>(),
-        canvas.at(scene.size),
-        scene.shapes.iter().filter_map(|shape| Some(canvas.shape(shape)? + ";\n")).collect::<String>(),
+        writer.at(canvas.size),
+        canvas.shapes.iter().filter_map(|shape| Some(writer.shape(shape)? + ";\n")).collect::<String>(),
     )
 }
 
@@ -63,12 +63,12 @@ fn colours(shape: &Shape) -> [Option<Colour>; 2] {
     }
 }
 
-struct Canvas {
-    /// Points to a pixel.
+struct TikzWriter {
+    /// TeX points per pixel.
     scale: f64,
 }
 
-impl Canvas {
+impl TikzWriter {
     fn length(&self, pixels: f64) -> Length {
         Length(pixels * self.scale)
     }
@@ -93,7 +93,8 @@ impl Canvas {
         Some(match shape {
             Shape::Text { area, text, size, colour } => {
                 let base = self.at(area.centre() + Point { x: 0.0, y: size * BASELINE });
-                let (scale, room) = (size * self.scale / 10.0, Length((area.size().x + 3.5) * 10.0 / size));
+                let scale = size * self.scale / 10.0;
+                let room = Length((area.size().x + 3.5) * 10.0 / size);
                 format!(
                     "\\node[text=ludex{colour}, scale={scale:.3}] at {base} {{\\ludextext{{{room}}}{{{}}}}}",
                     escape(text)
@@ -130,12 +131,12 @@ impl Canvas {
 }
 
 fn escape(text: &str) -> String {
-    let escaped = |(place, letter): (usize, char)| match letter {
+    let escaped = |(offset, letter): (usize, char)| match letter {
         '#' | '%' | '&' | '_' => format!("\\{letter}"),
         // Only the typewriter font has these in every encoding.
         '~' | '^' | '"' | '$' | '\\' | '{' | '}' => format!("\\texttt{{\\char{}}}", letter as u32),
         '`' => "\\`{}".to_owned(),
-        '-' if text[place + 1..].starts_with(|next: char| next.is_ascii_digit()) => "--".to_owned(),
+        '-' if text[offset + 1..].starts_with(|next: char| next.is_ascii_digit()) => "--".to_owned(),
         // These would join with their like into dashes and quotation marks.
         '-' | '\'' => format!("{letter}\\kern0pt "),
         _ => match SYMBOLS.split_whitespace().find_map(|entry| entry.strip_prefix(letter)) {

@@ -1,6 +1,6 @@
-//! Plain shapes at fixed places, and ways to put groups of them together.
+//! Plain shapes at fixed coordinates, and ways to put groups of them together.
 
-use crate::geometry::{Path, Point, Rect, point};
+use crate::geometry::{Point, Rect, Spline, point};
 use crate::palette::{Colour, WHITE};
 use crate::text;
 
@@ -49,49 +49,50 @@ pub enum Shape {
         pen: Option<Pen>,
     },
     Line {
-        path: Path,
+        path: Spline,
         pen: Pen,
     },
     Arrowhead {
         corners: [Point; 3],
         colour: Colour,
     },
-    /// Where a reader of the page clicks to go to a place of a panel.
+    /// Where a reader of the page clicks to select a position.
     Target {
         area: Rect,
         panel: usize,
-        place: usize,
+        position: usize,
     },
 }
 
 /// Shapes from the back to the front, between the origin and `size`.
 #[derive(Clone, Debug, Default)]
-pub struct Scene {
+pub struct Canvas {
     pub shapes: Vec<Shape>,
     pub size: Point,
 }
 
-impl Scene {
-    pub fn blank(size: Point) -> Scene {
-        Scene { shapes: Vec::new(), size }
+impl Canvas {
+    pub fn blank(size: Point) -> Canvas {
+        Canvas { shapes: Vec::new(), size }
     }
 
-    pub fn text(text: &str, size: f64, colour: Colour) -> Scene {
+    pub fn text(text: &str, size: f64, colour: Colour) -> Canvas {
         let text = text::clean(text);
         let area = Rect::at(Point::default(), point(text::width(&text, size), size * LEADING));
-        Scene { shapes: vec![Shape::Text { area, text, size, colour }], size: area.high }
+        Canvas { shapes: vec![Shape::Text { area, text, size, colour }], size: area.high }
     }
 
     /// Centred lines of at most `most` characters.
-    pub fn paragraph(text: &str, most: usize, size: f64, colour: Colour) -> Scene {
-        Scene::column(text::wrap(text, most).iter().map(|line| Scene::text(line, size, colour)), 0.0)
+    pub fn paragraph(text: &str, most: usize, size: f64, colour: Colour) -> Canvas {
+        Canvas::column(text::wrap(text, most).iter().map(|line| Canvas::text(line, size, colour)), 0.0)
     }
 
     /// The parts one below another, centred.
-    pub fn column(parts: impl IntoIterator<Item = Scene>, gap: f64) -> Scene {
+    pub fn column(parts: impl IntoIterator<Item = Canvas>, gap: f64) -> Canvas {
         let parts: Vec<_> = parts.into_iter().filter(|part| part.size.y > 0.0).collect();
         let width = parts.iter().map(|part| part.size.x).fold(0.0, f64::max);
-        let (mut whole, mut y) = (Scene::default(), 0.0);
+        let mut whole = Canvas::default();
+        let mut y = 0.0;
         for part in parts {
             whole.size = point(width, y + part.size.y);
             let corner = point((width - part.size.x) / 2.0, y);
@@ -101,11 +102,12 @@ impl Scene {
         whole
     }
 
-    /// The parts side by side. They line up at the top if `level` is 0, and in the middle if it is a half.
-    pub fn row(parts: impl IntoIterator<Item = Scene>, gap: f64, level: f64) -> Scene {
+    /// The parts side by side. Their tops line up if `level` is 0, and their middles if it is 0.5.
+    pub fn row(parts: impl IntoIterator<Item = Canvas>, gap: f64, level: f64) -> Canvas {
         let parts: Vec<_> = parts.into_iter().filter(|part| part.size.x > 0.0).collect();
         let height = parts.iter().map(|part| part.size.y).fold(0.0, f64::max);
-        let (mut whole, mut x) = (Scene::default(), 0.0);
+        let mut whole = Canvas::default();
+        let mut x = 0.0;
         for part in parts {
             whole.size = point(x + part.size.x, height);
             let corner = point(x, (height - part.size.y) * level);
@@ -116,8 +118,9 @@ impl Scene {
     }
 
     /// The parts in rows that are no wider than `width`, unless one part is.
-    pub fn flow(parts: impl IntoIterator<Item = Scene>, width: f64, gap: Point, level: f64) -> Scene {
-        let (mut rows, mut used) = (Vec::<Vec<Scene>>::new(), 0.0);
+    pub fn flow(parts: impl IntoIterator<Item = Canvas>, width: f64, gap: Point, level: f64) -> Canvas {
+        let mut rows = Vec::<Vec<Canvas>>::new();
+        let mut used = 0.0;
         for part in parts {
             used += part.size.x + gap.x;
             match rows.last_mut() {
@@ -128,23 +131,23 @@ impl Scene {
                 }
             }
         }
-        Scene::column(rows.into_iter().map(|row| Scene::row(row, gap.x, level)), gap.y)
+        Canvas::column(rows.into_iter().map(|row| Canvas::row(row, gap.x, level)), gap.y)
     }
 
     pub fn area(&self) -> Rect {
         Rect::at(Point::default(), self.size)
     }
 
-    pub fn put(&mut self, part: Scene, corner: Point) {
+    pub fn put(&mut self, part: Canvas, corner: Point) {
         self.shapes.extend(part.shapes.into_iter().map(|shape| shape.moved(corner)));
     }
 
-    pub fn put_around(&mut self, part: Scene, centre: Point) {
+    pub fn put_around(&mut self, part: Canvas, centre: Point) {
         let corner = centre - part.size * 0.5;
         self.put(part, corner);
     }
 
-    pub fn line(&mut self, path: Path, pen: Pen) {
+    pub fn line(&mut self, path: Spline, pen: Pen) {
         self.shapes.push(Shape::Line { path, pen });
     }
 
@@ -152,34 +155,34 @@ impl Scene {
         self.shapes.push(Shape::Frame { area, radius, fill, pen });
     }
 
-    pub fn padded(self, margin: Point) -> Scene {
-        let mut whole = Scene::blank(self.size + margin * 2.0);
+    pub fn padded(self, margin: Point) -> Canvas {
+        let mut whole = Canvas::blank(self.size + margin * 2.0);
         whole.put(self, margin);
         whole
     }
 
-    pub fn framed(mut self, radius: f64, fill: Option<Colour>, pen: Option<Pen>) -> Scene {
+    pub fn framed(mut self, radius: f64, fill: Option<Colour>, pen: Option<Pen>) -> Canvas {
         self.shapes.insert(0, Shape::Frame { area: self.area(), radius, fill, pen });
         self
     }
 
-    /// On white, which hides the line that it stands on.
-    pub fn backed(self) -> Scene {
+    /// With a white background, so that a line does not show through its own label.
+    pub fn backed(self) -> Canvas {
         if self.shapes.is_empty() { self } else { self.padded(point(2.0, 0.5)).framed(3.0, Some(WHITE), None) }
     }
 
     /// Moved and sized so that it just holds its shapes.
-    pub fn fitted(self) -> Scene {
+    pub fn fitted(self) -> Canvas {
         let corners = |shape: &Shape| match shape {
             Shape::Text { area, .. } | Shape::Frame { area, .. } | Shape::Target { area, .. } => [area.low, area.high],
             Shape::Line { path, .. } => {
-                let bounds = path.trace().bounds;
+                let bounds = path.polyline().bounds;
                 [bounds.low, bounds.high]
             }
             Shape::Arrowhead { corners, .. } => [corners[1], corners[2]],
         };
         let bounds = Rect::enclosing(self.shapes.iter().flat_map(corners));
-        let mut whole = Scene::blank(bounds.size());
+        let mut whole = Canvas::blank(bounds.size());
         whole.put(self, bounds.low * -1.0);
         whole
     }
