@@ -130,7 +130,7 @@ function nameOf(panel, step) {
 function stepsOf(play) {
   const panel = drawing.panels[play[0]];
   const passed = positionsAlong(play);
-  return play.slice(2).map((step, step) => nameOf(panel, panel.positions[passed[step]].steps[step]));
+  return play.slice(2).map((step, ply) => nameOf(panel, panel.positions[passed[ply]].steps[step]));
 }
 
 /** For each panel, the position and the step by which a shortest play arrives at each position. */
