@@ -38,7 +38,7 @@ impl Session {
     /// Lines that say why a formula is true or false at a position.
     pub(crate) fn reasons(&self, formula: &Formula, current: &Current) -> Result<Vec<String>, Failure> {
         let stage = self.stage()?;
-        let lines = stage.checker.explain(formula, &current.position, &|span| self.sources.quote(span));
+        let lines = ludex_logic::explain(&stage.checker, formula, &current.position, &|span| self.sources.quote(span));
         lines.map_err(|error| stage.explain(error, current))
     }
 }

@@ -6,7 +6,8 @@ use ludex_check::{Construction, Evaluator, Instance, Query, Source};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, information};
-use ludex_logic::{Arrival, ModelChecker, Naming, Scene, Unfolded};
+use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel};
+use ludex_operations::Unfolded;
 use ludex_store::Database;
 
 use crate::analyses::Analyses;
@@ -53,13 +54,19 @@ impl Stage {
     pub fn new(instance: Arc<Instance>, engine: Engine, limits: &Limits) -> Outcome<Stage> {
         let analyses = Arc::new(Analyses::new(engine, limits.clone()));
         let evaluator = Evaluator::new(Some(instance.clone()), analyses.clone(), limits.clone());
-        let (bare, Scene { checker, current }) = match dynamics::scene(&instance, &evaluator, engine, limits)? {
+        let (bare, PointedModel { checker, current }) = match dynamics::scene(&instance, &evaluator, engine, limits)? {
             Some(scene) => (scene.checker.game(), scene),
             None => {
                 let bare = realise(&instance, engine, limits)?;
                 let game = information::with_memory(bare.clone(), limits);
                 let current = vec![game.start().to_vec()];
-                (bare, Scene { checker: crate::logic::checker(game, evaluator.vocabulary()?, limits.clone()), current })
+                (
+                    bare,
+                    PointedModel {
+                        checker: crate::logic::checker(game, evaluator.vocabulary()?, limits.clone()),
+                        current,
+                    },
+                )
             }
         };
         let unplayed = |position| Current { position, trail: Trail::default(), naming: checker.naming() };
@@ -109,7 +116,7 @@ impl Stage {
         let explain = |error| self.explain(error, first).or_at(query.span());
         let program = self.evaluator().program(query, Some((&first.position, &self.checker))).map_err(explain)?;
         let from: Vec<_> = self.current.iter().map(|current| current.position.clone()).collect();
-        let played = self.checker.play(&program, &from).map_err(explain)?;
+        let played = ludex_logic::play(&self.checker, &program, &from).map_err(explain)?;
         let written = program.updates().then(|| sources.quote(query.span()).map_or("...".into(), Arc::<str>::from));
         let arrived = |Arrival { position, from, route }| {
             let Current { trail, naming, .. } = &self.current[from];
@@ -132,7 +139,7 @@ impl Stage {
 
     /// The stage after `assume`.
     pub fn assuming(&self, strategies: &[Strategy]) -> Outcome<Stage> {
-        Ok(Stage { checker: self.checker.assuming(strategies)?, ..self.clone() })
+        Ok(Stage { checker: ludex_logic::assuming(&self.checker, strategies)?, ..self.clone() })
     }
 
     fn dead_end(&self, query: &Query) -> Failure {

@@ -1,36 +1,33 @@
-//! Internal to Ludex: the model checker, and the analyses that go with it.
+//! Internal to Ludex: the model checker, with the models that it checks and the updates that change them.
 //!
-//! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves it from one position, the
-//! `global` one at all positions, and `query` races the two. Everything else asks them through a [`ModelChecker`].
+//! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves that from one position and the
+//! `global` engine at all positions, and the [`ModelChecker`] races the two. `programs` runs programs, `models` has what
+//! players know and prefer, `updates` makes new models from old ones, and `explain` says why a formula holds.
 
 #![forbid(unsafe_code)]
 
-mod admit;
-mod atoms;
 mod checker;
-mod dynamics;
-mod equivalence;
 mod explain;
-pub mod games;
 mod global;
-mod hops;
-mod knowledge;
 mod local;
-pub mod operations;
-mod parity;
-mod preference;
-mod query;
-mod runs;
-mod strategy;
+mod models;
+mod programs;
 mod system;
-#[cfg(test)]
-mod tests;
-mod unfold;
+mod updates;
 
-pub use checker::{ModelChecker, Solver};
-pub use dynamics::{Minds, Naming, Scene, Standing, Worlds, ranks_of};
-pub use equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
-pub use parity::ParitySolution;
-pub use runs::{Arrival, Played, Route};
-pub use strategy::{Deviation, Follower, PerfectEquilibrium};
-pub use unfold::Unfolded;
+pub use checker::{BestMoveSolver, ModelChecker, get_or_try_init, unless_faulty};
+pub use explain::explain;
+pub use global::coalition_choices;
+pub use local::{Claim, Continuation, LocalSolver, Proof, SearchOrder};
+pub use models::attitudes::{Attitude, Attitudes, attitudes_at, classes_of, ranks_of};
+pub use models::builder::{ModelBuilder, Naming, PointedModel};
+pub use models::knowledge::{information_partition, uniform_choices};
+pub use models::preferences::{Preferences, Utility};
+pub use models::probability::assuming;
+pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};
+pub use programs::route::{Label, Route, write_labels};
+pub use programs::runs::{Arrival, Played, play, shortest_route_to_end};
+pub use programs::strategies::{BoundStrategy, bind_profile};
+pub use updates::histories::histories;
+pub use updates::rationalisation::rationalising_belief;
+pub use updates::running::play_updates;

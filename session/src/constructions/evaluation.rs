@@ -7,7 +7,8 @@ use ludex_game::constructed::Caption;
 use ludex_game::formula::Oracle;
 use ludex_game::{Actor, Error, Limits, Move, Play, Player, PlayerSet, Result, Steps};
 use ludex_ir::{Local, Type, Value};
-use ludex_logic::games::{Method, Rules, Situation, Subject, name_part, name_world};
+use ludex_logic::PointedModel;
+use ludex_logic_games::{LogicGame, Objective, Situation, name_part, name_world};
 use rustc_hash::FxHashSet;
 
 use crate::Engine;
@@ -20,8 +21,8 @@ const FALSIFIER: Player = 1;
 pub struct EvaluationGame {
     formula: Arc<Evaluation>,
     evaluator: Evaluator,
-    subject: Option<Subject>,
-    method: Method,
+    subject: Option<PointedModel>,
+    objective: Objective,
     /// Set once the whole formula is known to have a truth value.
     is_sound: OnceLock<()>,
 }
@@ -64,12 +65,12 @@ impl EvaluationGame {
     pub fn new(formula: Arc<Evaluation>, stage: Option<&Stage>, engine: Engine, limits: &Limits) -> EvaluationGame {
         let alone = || Evaluator::new(None, Arc::new(Analyses::new(engine, limits.clone())), limits.clone());
         let evaluator = stage.map_or_else(alone, |stage| stage.evaluator().clone());
-        let method = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
-            (Some(_), _) => Method::Undetermined,
-            (_, true) => Method::Parity,
-            _ => Method::Pursuit(VERIFIER),
+        let objective = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
+            (Some(_), _) => Objective::Undetermined,
+            (_, true) => Objective::Parity,
+            _ => Objective::Reachability(VERIFIER),
         };
-        EvaluationGame { formula, evaluator, subject: stage.map(super::subject), method, is_sound: OnceLock::new() }
+        EvaluationGame { formula, evaluator, subject: stage.map(super::subject), objective, is_sound: OnceLock::new() }
     }
 
     fn form(&self, dispute: &Dispute) -> &Form {
@@ -187,7 +188,7 @@ impl EvaluationGame {
     fn runs(&self, program: &Leaf, after: ClaimId, dispute: &Dispute, place: Place) -> Result<Options> {
         let (checker, game) = (ludex_logic::ModelChecker::behind(place.1), place.1.game());
         let program = self.evaluator.leaf_program(program, &dispute.assignment, place)?;
-        let runs = checker.play(&program, &[place.0.to_vec()])?.arrivals.into_iter().map(|arrival| {
+        let runs = ludex_logic::play(checker, &program, &[place.0.to_vec()])?.arrivals.into_iter().map(|arrival| {
             let (steps, next) = (arrival.route.steps(&*game), dispute.moved(after, &arrival.position));
             let phrase = format!("follow {}", if steps.is_empty() { "skip".to_string() } else { steps.join("; ") });
             (
@@ -247,12 +248,12 @@ impl EvaluationGame {
     }
 }
 
-impl Rules for EvaluationGame {
+impl LogicGame for EvaluationGame {
     type Position = Dispute;
     type Choice = Choice;
 
-    fn method(&self) -> Method {
-        self.method
+    fn objective(&self) -> Objective {
+        self.objective
     }
 
     fn start(&self) -> Result<Dispute> {

@@ -10,8 +10,9 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Oracle;
 use ludex_game::{Error, Game, Limits, Result};
 use ludex_ir::Value;
-use ludex_logic::games::{Arena, Bisimulation, Comparison, Dialogue, Obligatio, Rules, Subject, Tableau};
-use ludex_logic::operations::{Dual, Horizon, Operation, Pair, Part, Repeated};
+use ludex_logic::PointedModel;
+use ludex_logic_games::{Arena, Bisimulation, Comparison, Dialogue, LogicGame, Obligatio, Tableau};
+use ludex_operations::{CombinedGame, Dual, Horizon, Operand, Operation, Repeated};
 
 use crate::stage::Stage;
 use crate::{Engine, Outcome};
@@ -28,8 +29,8 @@ pub fn realise(
     let stages = parts.iter().map(|part| Stage::new(part.clone(), engine, limits)).collect::<Outcome<Vec<_>>>()?;
     let subjects = || [&stages[0], &stages[1]].map(subject);
     let pair = |operation| {
-        let part = |stage: &Stage| Part { checker: stage.checker.clone(), bare_words: stage.bare.info().words() };
-        Arc::new(Pair::new(operation, [&stages[0], &stages[1]].map(part), instance.spellings()))
+        let part = |stage: &Stage| Operand { checker: stage.checker.clone(), bare_words: stage.bare.info().words() };
+        Arc::new(CombinedGame::new(operation, [&stages[0], &stages[1]].map(part), instance.spellings()))
     };
     let repeated = |horizon| Repeated::new(stages[0].checker.game(), horizon, limits.clone()).map(Arc::new);
     Ok(match construction {
@@ -63,13 +64,13 @@ pub fn realise(
     })
 }
 
-fn arena(rules: impl Rules, instance: &Instance, limits: &Limits) -> Result<Arc<dyn Game>> {
+fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<Arc<dyn Game>> {
     Ok(Arc::new(Arena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
 }
 
-fn subject(stage: &Stage) -> Subject {
+fn subject(stage: &Stage) -> PointedModel {
     let current = stage.current.iter().map(|current| current.position.clone()).collect();
-    Subject { checker: stage.checker.clone(), current, is_model: stage.instance.is_model() }
+    PointedModel { checker: stage.checker.clone(), current }
 }
 
 /// A proposition of a combined game, `previous` or `rounds_played`.

@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Vertex;
 use ludex_game::{Limits, Move, Result, Steps, Turn};
 use ludex_ir::VariableId;
-use ludex_logic::ParitySolution;
+use ludex_parity::ParitySolution;
 use ludex_pictures::{Drawing, MOST_MARKS, Panel, ShownMove, ShownPosition, ShownStep};
 
 use super::excerpt::{Excerpt, Explorable};

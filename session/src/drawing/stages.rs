@@ -86,7 +86,7 @@ impl UpdatePart {
             if going.is_empty() {
                 break;
             }
-            let played = match checker.play_updates(&self.round, &going)? {
+            let played = match ludex_logic::play_updates(checker, &self.round, &going)? {
                 Ok(played) => played,
                 Err(_) if self.repeats && round > 1 => {
                     return Ok(Some(format!("then {} can no longer happen", self.text)));

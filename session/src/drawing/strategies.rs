@@ -191,13 +191,15 @@ impl DrawingBuilder<'_> {
         panel: &mut Panel,
     ) -> Result<()> {
         // In a logic game an endless play has a winner, which expectations take no account of.
-        let Some(profile) = checker.profile(strategies).ok().filter(|_| checker.game().referee().is_none()) else {
+        let Some(profile) =
+            ludex_logic::bind_profile(checker, strategies).ok().filter(|_| checker.game().referee().is_none())
+        else {
             return Ok(());
         };
         let is_hidden = checker.game().info().information != Information::Perfect;
         let wanted = if is_hidden && self.options.format != Format::Page { 1 } else { excerpt.positions.len() };
         for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions).take(wanted) {
-            match checker.expected(&profile, &explored.state) {
+            match ludex_strategies::expected_payoffs(checker, &profile, &explored.state) {
                 Ok(payoffs) => position.value = payoffs.iter().map(write).collect(),
                 Err(error) if error.is_fault() => {}
                 Err(error) => return Err(error),

@@ -64,7 +64,9 @@ impl DrawingBuilder<'_> {
         }
         let mut panel = self.panel(at, &excerpt, Figure::Model)?;
         for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions) {
-            for (player, standing) in game.info().players.iter().zip(checker.standings(&explored.state)?) {
+            for (player, standing) in
+                game.info().players.iter().zip(ludex_logic::attitudes_at(checker, &explored.state)?)
+            {
                 let rank = standing.rank.map(|rank| format!("{}: plausibility {rank}", plain(player)));
                 let chance = standing.chance.map(|chance| format!("{}: probability {chance}", plain(player)));
                 position.summary.extend(rank.into_iter().chain(chance));

@@ -3,7 +3,7 @@
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_game::formula::{Oracle, ProgramKind, Update};
-use ludex_logic::{ModelChecker, Standing};
+use ludex_logic::{Attitude, ModelChecker};
 use rustc_hash::FxHashSet;
 
 use crate::stage::Stage;
@@ -37,7 +37,7 @@ impl Session {
         let mut current: Vec<_> = stage.current.iter().map(|current| current.position.clone()).collect();
         lines.push(format!("stage 0: {}", size(&checker).map_err(explain)?));
         for number in 1..=MOST_STAGES {
-            let Ok(played) = checker.play_updates(round, &current).map_err(explain)? else {
+            let Ok(played) = ludex_logic::play_updates(&checker, round, &current).map_err(explain)? else {
                 return Ok(
                     [lines, vec!["the update can no longer be made at any current position".to_owned()]].concat()
                 );
@@ -83,18 +83,19 @@ fn list_worlds(stage: &Stage) -> Result<Vec<String>> {
         current.len()
     )];
     for &world in &shown {
-        let (name, standings) = (checker.name_position(graph.state(world))?, checker.standings(graph.state(world))?);
-        let minds: Vec<_> = game.info().players.iter().zip(&standings).map(write_standing).collect();
+        let (name, attitudes) =
+            (checker.name_position(graph.state(world))?, ludex_logic::attitudes_at(checker, graph.state(world))?);
+        let written: Vec<_> = game.info().players.iter().zip(&attitudes).map(write_attitude).collect();
         let (mark, name) =
             (if current.contains(&world) { '*' } else { ' ' }, name.trim_start_matches("the world where "));
-        lines.push(format!("{mark} {name}   {}", minds.join(", ")).trim_end().to_owned());
+        lines.push(format!("{mark} {name}   {}", written.join(", ")).trim_end().to_owned());
     }
     lines.extend((graph.len() > shown.len()).then(|| format!("and {} more", graph.len() - shown.len())));
     Ok(lines)
 }
 
-fn write_standing((player, standing): (&String, &Standing)) -> String {
-    let rank = standing.rank.map(|rank| format!(" plausibility {rank}")).unwrap_or_default();
-    let chance = standing.chance.as_ref().map(|chance| format!(" probability {chance}")).unwrap_or_default();
-    format!("{player} #{}{rank}{chance}", standing.class + 1)
+fn write_attitude((player, attitude): (&String, &Attitude)) -> String {
+    let rank = attitude.rank.map(|rank| format!(" plausibility {rank}")).unwrap_or_default();
+    let chance = attitude.chance.as_ref().map(|chance| format!(" probability {chance}")).unwrap_or_default();
+    format!("{player} #{}{rank}{chance}", attitude.class + 1)
 }

@@ -10,16 +10,21 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Program, Strategy};
 use ludex_game::{Limits, Result};
 use ludex_ir::Value;
-use ludex_logic::{ModelChecker, Scene};
+use ludex_logic::{ModelChecker, PointedModel};
 
 use crate::logic::{Reasons, strategy_value};
 use crate::stage::Stage;
 use crate::{Engine, Outcome};
 
 /// The worlds of an instance, if it is a model and not a game.
-pub fn scene(instance: &Instance, evaluator: &Evaluator, engine: Engine, limits: &Limits) -> Outcome<Option<Scene>> {
+pub fn scene(
+    instance: &Instance,
+    evaluator: &Evaluator,
+    engine: Engine,
+    limits: &Limits,
+) -> Outcome<Option<PointedModel>> {
     let source = |parts: &[Arc<Instance>]| Stage::new(parts[0].clone(), engine, limits);
-    let of_game = |parts: &[Arc<Instance>], make: fn(&ModelChecker) -> Result<Scene>| {
+    let of_game = |parts: &[Arc<Instance>], make: fn(&ModelChecker) -> Result<PointedModel>| {
         let stage = source(parts)?;
         if stage.checker.is_model() {
             return Err(not_a_game(&parts[0]).into());
@@ -28,12 +33,13 @@ pub fn scene(instance: &Instance, evaluator: &Evaluator, engine: Engine, limits:
     };
     Ok(Some(match &instance.source {
         Source::Model(model) => model::realise(model, evaluator, engine, limits)?,
-        Source::Derived(Construction::Branching, parts) => of_game(parts, ModelChecker::branching)?,
-        Source::Derived(Construction::Profiles, parts) => of_game(parts, ModelChecker::profiles)?,
+        Source::Derived(Construction::Branching, parts) => of_game(parts, ludex_dynamics::branching)?,
+        Source::Derived(Construction::Profiles, parts) => of_game(parts, ludex_dynamics::profiles)?,
         Source::Derived(Construction::Histories(rounds), parts) => {
             let stage = source(parts)?;
             let current: Vec<_> = stage.current.iter().map(|current| current.position.clone()).collect();
-            stage.checker.histories(*rounds, &current).map_err(|error| stage.explain(error, &stage.current[0]))?
+            ludex_logic::histories(&stage.checker, *rounds, &current)
+                .map_err(|error| stage.explain(error, &stage.current[0]))?
         }
         _ => return Ok(None),
     }))
@@ -73,17 +79,24 @@ pub fn analyse(request: &Request, (position, oracle): Place, reasons: &Reasons) 
     };
     let missing = || Diagnostic::error("`none` is used as a value").at(request.span);
     let truth = match request.analysis {
-        Analysis::Dominated => checker.is_dominated(value(0).is_true(), position)?,
-        Analysis::MostPlausible => checker.is_most_plausible(position)?,
-        Analysis::Defensible => checker.is_defensible(value(0).int() as usize, value(1).is_true(), position)?,
-        Analysis::Plays => {
-            checker.plays(value(0).int() as usize, opened::<Program>(value(1)).ok_or_else(missing)?, position)?
+        Analysis::Dominated => ludex_dynamics::is_dominated(checker, value(0).is_true(), position)?,
+        Analysis::MostPlausible => ludex_dynamics::is_most_plausible(checker, position)?,
+        Analysis::Defensible => {
+            ludex_dynamics::is_defensible(checker, value(0).int() as usize, value(1).is_true(), position)?
         }
+        Analysis::Plays => ludex_dynamics::plays(
+            checker,
+            value(0).int() as usize,
+            opened::<Program>(value(1)).ok_or_else(missing)?,
+            position,
+        )?,
         Analysis::RationalisingBelief => {
             let strategy = opened::<Strategy>(value(0)).ok_or_else(missing)?;
-            return checker.rationalising_belief(strategy, position).map(strategy_value);
+            return ludex_logic::rationalising_belief(checker, strategy, position).map(strategy_value);
         }
-        _ => return reasons.verdict(checker.obstacle_to_updates()?.map(|obstacle| move || Ok(obstacle))),
+        _ => {
+            return reasons.verdict(ludex_dynamics::obstacle_to_updates(checker)?.map(|obstacle| move || Ok(obstacle)));
+        }
     };
     Ok(Value::Bool(truth))
 }

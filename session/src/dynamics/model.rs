@@ -7,12 +7,12 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::graph::StateSet;
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Steps};
 use ludex_ir::{Context, Function};
-use ludex_logic::{Minds, Naming, Scene, Worlds, ranks_of};
+use ludex_logic::{Attitudes, ModelBuilder, Naming, PointedModel, ranks_of};
 use rustc_hash::FxHashMap;
 
 use crate::Engine;
 
-pub fn realise(model: &Model, evaluator: &Evaluator, engine: Engine, limits: &Limits) -> Result<Scene> {
+pub fn realise(model: &Model, evaluator: &Evaluator, engine: Engine, limits: &Limits) -> Result<PointedModel> {
     let describe = evaluator.vocabulary()?.describe;
     let naming: Naming = Arc::new(move |world| {
         let variables = describe.iter().flat_map(|describe| describe.variables(world));
@@ -21,7 +21,7 @@ pub fn realise(model: &Model, evaluator: &Evaluator, engine: Engine, limits: &Li
             equations => format!("the world where {equations}"),
         }
     });
-    Builder { model, limits }.build(evaluator, engine, naming.clone()).map_err(|error: Error| {
+    DeclaredModel { model, limits }.build(evaluator, engine, naming.clone()).map_err(|error: Error| {
         match error.state().map(&*naming) {
             Some(world) if error.is_fault() => error.into_diagnostic().note(format!("at {world}")).into(),
             _ => error,
@@ -29,15 +29,15 @@ pub fn realise(model: &Model, evaluator: &Evaluator, engine: Engine, limits: &Li
     })
 }
 
-struct Builder<'a> {
+struct DeclaredModel<'a> {
     model: &'a Model,
     limits: &'a Limits,
 }
 
-impl Builder<'_> {
-    fn build(&self, evaluator: &Evaluator, engine: Engine, naming: Naming) -> Result<Scene> {
+impl DeclaredModel<'_> {
+    fn build(&self, evaluator: &Evaluator, engine: Engine, naming: Naming) -> Result<PointedModel> {
         let (model, events) = (self.model, evaluator.events(self.model));
-        let mut worlds = Worlds::new(self.words(), events.is_some(), self.limits);
+        let mut worlds = ModelBuilder::new(self.words(), events.is_some(), self.limits);
         let mut states = StateSet::new(self.words());
         evaluator.for_each_world(model, &mut |state| worlds.add(state).and(states.insert(state)).map(drop))?;
         if states.is_empty() {
@@ -49,7 +49,7 @@ impl Builder<'_> {
         self.relate(&*game, actors, &states, &mut worlds)?;
         let template = Arc::new(ludex_ir::Interpreter::new(model.rules.clone(), self.limits.clone()));
         let rules = crate::logic::checker(template, evaluator.vocabulary()?, self.limits.clone());
-        let checker = worlds.declared(&rules, self.minds(&states)?, naming, events);
+        let checker = worlds.declared(&rules, self.attitudes(&states)?, naming, events);
         let graph = checker.graph()?;
         let current: Vec<_> = match evaluator.actual(model)? {
             Some(actual) => {
@@ -61,7 +61,7 @@ impl Builder<'_> {
             let error = Diagnostic::error(format!("no world of `{}` is actual", model.rules.name));
             return Err(error.label(span_of(&model.actual), "this is false at every world").into());
         }
-        Ok(Scene { checker, current })
+        Ok(PointedModel { checker, current })
     }
 
     fn words(&self) -> usize {
@@ -69,7 +69,7 @@ impl Builder<'_> {
     }
 
     /// A move that would lead out of the worlds relates nothing.
-    fn relate(&self, game: &dyn Game, actors: usize, states: &StateSet, worlds: &mut Worlds) -> Result<()> {
+    fn relate(&self, game: &dyn Game, actors: usize, states: &StateSet, worlds: &mut ModelBuilder) -> Result<()> {
         let (rules, mut steps, mut related) = (&self.model.rules, Steps::default(), Vec::new());
         for world in states.states().chunks_exact(self.words()) {
             self.limits.check()?;
@@ -91,17 +91,17 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn minds(&self, states: &StateSet) -> Result<Minds> {
-        let (model, mut minds) = (self.model, Minds::default());
+    fn attitudes(&self, states: &StateSet) -> Result<Attitudes> {
+        let (model, mut attitudes) = (self.model, Attitudes::default());
         for player in 0..model.rules.players.members.len() {
             self.limits.allow(8 * states.len())?;
-            minds.classes.push(self.classes(player, states)?);
+            attitudes.classes.push(self.classes(player, states)?);
             let plausibility =
                 model.plausibility[player].as_ref().map(|rule| self.numbers(rule, states)).transpose()?;
-            minds.ranks.push(plausibility.and_then(|numbers| ranks_of(&numbers)));
-            minds.weights.push(model.prior[player].as_ref().map(|rule| self.prior(rule, states)).transpose()?);
+            attitudes.ranks.push(plausibility.and_then(|numbers| ranks_of(&numbers)));
+            attitudes.weights.push(model.prior[player].as_ref().map(|rule| self.prior(rule, states)).transpose()?);
         }
-        Ok(minds)
+        Ok(attitudes)
     }
 
     fn classes(&self, player: Player, states: &StateSet) -> Result<Arc<[u32]>> {

@@ -45,7 +45,7 @@ pub fn nash(request: &Request, (position, oracle): Place, warn: &dyn Fn(Diagnost
     let ([pure, one, subgame_perfect], checker, game) = (flags(request), ModelChecker::behind(oracle), oracle.game());
     // Working on positions is far quicker than on the tree, and needs no payoffs.
     if pure && subgame_perfect && !one && game.info().information == Information::Perfect && !game.info().simultaneous {
-        let found = checker.subgame_perfect_equilibria(position)?.into_iter();
+        let found = ludex_strategies::subgame_perfect_equilibria(checker, position)?.into_iter();
         let listed = found.map(|one| Equilibrium {
             payoffs: one.payoffs,
             mixtures: Vec::new(),

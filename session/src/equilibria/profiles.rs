@@ -34,7 +34,7 @@ fn odds(
     limits: &Limits,
 ) -> Result<Odds> {
     let strategies = free.map_or_else(|| strategies.to_vec(), |player| with_stand_in(strategies, player));
-    let followers = checker.profile(&strategies)?;
+    let followers = ludex_logic::bind_profile(checker, &strategies)?;
     let follower = |player| followers.get(player).filter(|_| Some(player) != free).map(|own| own as &dyn Behaviour);
     Odds::following(&*checker.game(), tree, &Vec::from_iter((0..tree.players().len()).map(follower)), needed, limits)
 }
@@ -119,7 +119,7 @@ pub fn powers(checker: &ModelChecker, player: Player, position: &[u64], limits: 
     let mut numbers = std::collections::BTreeMap::new();
     let number = |end| {
         let fresh = numbers.len();
-        Ok(*numbers.entry(checker.outcome_name(tree.state(end))?).or_insert(fresh))
+        Ok(*numbers.entry(ludex_equivalence::outcome_name(checker, tree.state(end))?).or_insert(fresh))
     };
     let powers = ludex_equilibria::powers(&tree, player, number, limits)?;
     let named = powers

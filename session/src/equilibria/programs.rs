@@ -4,7 +4,7 @@ use ludex_equilibria::{SetDescription, describe_sets};
 use ludex_game::formula::{Behaviour, Oracle, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Information, Limits, Move, Rational, Result, write_name};
-use ludex_logic::{Follower, ModelChecker};
+use ludex_logic::{BoundStrategy, ModelChecker};
 
 /// A formula that holds at the start of a game without cycles, and nowhere else.
 const START: &str = "[~any] false";
@@ -17,7 +17,7 @@ pub fn write(checker: &ModelChecker, strategy: &Strategy, limits: &Limits) -> Re
     }
     let Ok(tree) = Tree::new(game, game.start(), limits) else { return limits.check().map(|()| None) };
     let name = &game.info().players[strategy.player];
-    let follower = Follower { checker, strategy };
+    let follower = BoundStrategy { checker, strategy };
     let members = tree.members();
     let descriptions = describe_sets(game, &tree, limits)?;
     let mut rules = Vec::new();

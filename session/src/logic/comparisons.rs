@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use ludex_check::{Analysis, Argument, Instance, Place, Request};
+use ludex_equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
 use ludex_game::formula::Oracle;
 use ludex_game::{Error, Information, Limits, Player, Result};
 use ludex_ir::Value;
-use ludex_logic::{ModelChecker, Power, bisimulation_difference, counterparts, power_difference, trace_difference};
+use ludex_logic::ModelChecker;
 
 use super::Reasons;
 use crate::Engine;
@@ -21,7 +22,7 @@ fn powers(checker: &ModelChecker, player: Player, position: &[u64], limits: &Lim
     if checker.game().info().information != Information::Perfect {
         return crate::equilibria::profiles::powers(checker, player, position, limits);
     }
-    checker.powers(player, position)
+    ludex_equivalence::powers(checker, player, position)
 }
 
 pub fn compare(request: &Request, engine: Engine, reasons: &Reasons, limits: &Limits) -> Result<Value> {

@@ -14,7 +14,7 @@ use ludex_game::formula::{Strategy, Vocabulary};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Move, Result};
 use ludex_ir::{Opaque, Value};
-use ludex_logic::{ModelChecker, Solver};
+use ludex_logic::{BestMoveSolver, ModelChecker};
 use ludex_solve::{Options, Solution, Ties};
 
 pub(crate) use reasons::Reasons;
@@ -30,8 +30,7 @@ pub fn synthesise(request: &Request, (position, oracle): Place) -> Result<Value>
     let [Argument::Value(player), Argument::Formula(goal)] = &request.arguments[..] else {
         unreachable!("its signature says so")
     };
-    Ok(ModelChecker::behind(oracle)
-        .synthesise(player.int() as usize, goal, position)?
+    Ok(ludex_strategies::synthesise(ModelChecker::behind(oracle), player.int() as usize, goal, position)?
         .map_or(Value::None, strategy_value))
 }
 
@@ -45,13 +44,13 @@ pub fn write_strategy(strategy: &Strategy, stage: &Stage) -> Result<String> {
         return Ok(program);
     }
     let positions: Vec<_> = stage.current.iter().map(|current| &current.position[..]).collect();
-    stage.checker.write_strategy(strategy, &positions)
+    ludex_strategies::write_strategy(&stage.checker, strategy, &positions)
 }
 
 /// The program `best` breaks ties as `solve()` does by default.
 struct BackwardInduction;
 
-impl Solver for BackwardInduction {
+impl BestMoveSolver for BackwardInduction {
     fn best_moves(&self, game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Vec<Move>> {
         if let Some(referee) = game.referee() {
             return refereed::best_moves(game, referee, position);

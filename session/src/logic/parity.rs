@@ -5,7 +5,7 @@ use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Parity, Vertex};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Information, Limits, Result, Turn};
-use ludex_logic::ParitySolution;
+use ludex_parity::ParitySolution;
 
 use crate::{Outcome, Session};
 

@@ -29,7 +29,8 @@ pub fn solve(checker: &ModelChecker, position: &[u64], extent: Extent, limits: &
         checker.offers(&strategies[mover], position, &mut offers)?;
     }
     let count = || ludex_solve::count_positions(&*game, position, limits);
-    let value = checker.expected(&checker.profile(&strategies)?, position)?;
+    let value =
+        ludex_strategies::expected_payoffs(checker, &ludex_logic::bind_profile(checker, &strategies)?, position)?;
     Ok(Finding {
         value,
         is_exact: true,

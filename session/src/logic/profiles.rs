@@ -13,15 +13,20 @@ use crate::equilibria::require_payoffs;
 /// `expected`, `is_nash`, `is_subgame_perfect` or `exploitability`.
 pub fn judge(request: &Request, (position, oracle): Place, reasons: &Reasons, limits: &Limits) -> Result<Value> {
     let checker = ModelChecker::behind(oracle);
-    let profile = checker.profile(given(request))?;
+    let profile = ludex_logic::bind_profile(checker, given(request))?;
     let deviation = match request.analysis {
-        Analysis::IsNash => checker.nash_deviation(&profile, position)?,
-        Analysis::IsSubgamePerfect => checker.subgame_deviation(&profile, position)?,
+        Analysis::IsNash => ludex_strategies::nash_deviation(checker, &profile, position)?,
+        Analysis::IsSubgamePerfect => ludex_strategies::subgame_deviation(checker, &profile, position)?,
         Analysis::Exploitability => {
             require_payoffs(checker)?;
-            return Ok(checker.exploitability(&profile, position)?.into());
+            return Ok(ludex_strategies::exploitability(checker, &profile, position)?.into());
         }
-        _ => return Ok(checker.expected(&profile, position)?.into_iter().map(Value::from).collect()),
+        _ => {
+            return Ok(ludex_strategies::expected_payoffs(checker, &profile, position)?
+                .into_iter()
+                .map(Value::from)
+                .collect());
+        }
     };
     reasons.verdict(deviation.map(|deviation| move || deviation.describe(&*oracle.game(), position, limits)))
 }
@@ -30,5 +35,10 @@ pub fn best_response(request: &Request, (position, oracle): Place) -> Result<Val
     let (checker, player) = (ModelChecker::behind(oracle), first_value(request).int() as Player);
     require_payoffs(checker)?;
     let strategies = with_stand_in(given(request), player);
-    Ok(strategy_value(checker.best_response(&checker.profile(&strategies)?, player, position)?))
+    Ok(strategy_value(ludex_strategies::best_response(
+        checker,
+        &ludex_logic::bind_profile(checker, &strategies)?,
+        player,
+        position,
+    )?))
 }

@@ -146,7 +146,8 @@ impl Contest<'_> {
             play.push(step);
         };
         let winners = run().map_err(|error| error.after(Play(play.clone())))?;
-        let outcome = (self.has_preferences() && winners.is_some()).then(|| self.stage.checker.outcome_name(&position));
+        let outcome = (self.has_preferences() && winners.is_some())
+            .then(|| ludex_equivalence::outcome_name(&self.stage.checker, &position));
         Ok(Record {
             payoffs: payoffs.iter().map(|payoff| payoff.to_f64().value()).collect(),
             winners,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_game::formula::{Behaviour, Conduct, Strategy, Vertex};
 use ludex_game::{Game, Move, Rational, Result, Steps};
 use ludex_ir::{Rules, VariableId};
-use ludex_logic::ParitySolution;
+use ludex_parity::ParitySolution;
 
 use crate::Session;
 use crate::stage::Stage;

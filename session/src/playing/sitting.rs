@@ -184,10 +184,7 @@ impl Sitting<'_> {
         let (contest, mut payoffs) = (&self.contest, vec![Rational::ZERO; self.minds.len()]);
         self.explained(contest.game.payoffs(self.position(), &mut payoffs))?;
         let summary = if contest.has_preferences() {
-            contest
-                .stage
-                .checker
-                .outcome_name(self.position())
+            ludex_equivalence::outcome_name(&contest.stage.checker, self.position())
                 .map(|outcome| format!("the game has ended in {outcome}"))
         } else {
             picture::status(&*contest.game, self.position())

@@ -143,6 +143,14 @@ impl Formula {
         Ok(FormulaKind::FixedPoint(kind, variable, body).into())
     }
 
+    /// The library's `can_end(player, goal)`, which is `mu X: (end and goal) or can_step(player, X)`.
+    pub fn can_end(player: Player, goal: &Formula) -> Formula {
+        let variable = Variable::new("X");
+        let onward = Formula::can_step(PlayerSet::only(player), FormulaKind::Variable(variable.clone()).into());
+        let body = Formula::or([Formula::and([FormulaKind::End.into(), goal.clone()]), onward]);
+        FormulaKind::FixedPoint(FixedPoint::Least, variable, body).into()
+    }
+
     pub fn written(self, source: impl Into<Source>) -> Formula {
         FormulaKind::Written(source.into(), self).into()
     }

@@ -1,6 +1,6 @@
 //! Says why a formula is true or false, by walking down it to the parts and the plays that decide.
 
-mod place;
+mod cursor;
 mod plays;
 
 use ludex_diagnostic::Span;
@@ -8,9 +8,11 @@ use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Source, St
 use ludex_game::{Player, Result};
 
 use crate::ModelChecker;
-use crate::query::unless_faulty;
-use crate::runs::{Run, Runner};
-use place::{Place, shorten};
+use crate::checker::unless_faulty;
+use crate::models::knowledge::{position_with_other_value, uniformity_violation};
+use crate::programs::runs::{Run, RunSearch};
+use crate::updates::running::destinations;
+use cursor::{Cursor, describe_turn, locate, shorten};
 
 /// How many of the operands or positions that all matter are gone into.
 const MOST_CASES: usize = 6;
@@ -19,29 +21,27 @@ const MOST_LINES: usize = 40;
 const MOST_FOR_PLAY: usize = 1 << 23;
 const MOST_FOR_COUNT: usize = 1 << 16;
 
-impl ModelChecker {
-    /// Lines that say why the formula is true or false at the position, indented as they depend on each other. Plays
-    /// in them start from that position. `quote` gives the text of a span, if the reader would know it.
-    pub fn explain(
-        &self,
-        formula: &Formula,
-        position: &[u64],
-        quote: &dyn Fn(Span) -> Option<String>,
-    ) -> Result<Vec<String>> {
-        let mut explainer = Explainer { checker: self, quote, lines: Vec::new(), quoted: None };
-        if let FormulaKind::Written(source, _) = formula.kind() {
-            explainer.quoted = Some(source.span);
-        }
-        explainer.explain(formula, self.truth_at(formula, position)?, Place::at(position))?;
-        if explainer.lines.len() > MOST_LINES {
-            explainer.lines.truncate(MOST_LINES);
-            explainer.lines.push("...".to_string());
-        }
-        Ok(explainer.lines)
+/// Lines that say why the formula is true or false at the position, indented as they depend on each other. Plays
+/// in them start from that position. `quote` gives the text of a span, if the reader would know it.
+pub fn explain(
+    checker: &ModelChecker,
+    formula: &Formula,
+    position: &[u64],
+    quote: &dyn Fn(Span) -> Option<String>,
+) -> Result<Vec<String>> {
+    let mut explainer = Explainer { checker, quote, lines: Vec::new(), quoted: None };
+    if let FormulaKind::Written(source, _) = formula.kind() {
+        explainer.quoted = Some(source.span);
     }
+    explainer.explain(formula, checker.truth_at(formula, position)?, Cursor::at(position))?;
+    if explainer.lines.len() > MOST_LINES {
+        explainer.lines.truncate(MOST_LINES);
+        explainer.lines.push("...".to_string());
+    }
+    Ok(explainer.lines)
 }
 
-struct Explainer<'a> {
+pub(super) struct Explainer<'a> {
     checker: &'a ModelChecker,
     quote: &'a dyn Fn(Span) -> Option<String>,
     lines: Vec<String>,
@@ -50,59 +50,60 @@ struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    fn explain(&mut self, formula: &Formula, truth: bool, mut place: Place) -> Result<()> {
+    fn explain(&mut self, formula: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
         use FormulaKind as Kind;
         if self.lines.len() > MOST_LINES {
             return Ok(());
         }
         match formula.kind() {
             Kind::Written(source, inner) => {
-                if let Some(text) = self.name(source, &place) {
-                    self.say(&mut place, format!("{text} is {truth}"))?;
-                    place.indent += 1;
+                if let Some(text) = self.name(source, &cursor) {
+                    self.say(&mut cursor, format!("{text} is {truth}"))?;
+                    cursor.indent += 1;
                 }
-                self.explain(inner, truth, place)
+                self.explain(inner, truth, cursor)
             }
-            Kind::Not(inner) => self.explain(inner, !truth, place),
-            Kind::And(parts) => self.junction(parts, !truth, truth, place),
-            Kind::Or(parts) => self.junction(parts, truth, truth, place),
+            Kind::Not(inner) => self.explain(inner, !truth, cursor),
+            Kind::And(parts) => self.junction(parts, !truth, truth, cursor),
+            Kind::Or(parts) => self.junction(parts, truth, truth, cursor),
             Kind::Diamond(program, after) | Kind::Box(program, after) if !program.has_dual() && !program.updates() => {
                 match matches!(formula.kind(), Kind::Diamond(..)) == truth {
-                    true => self.one_run(formula, program, after, truth, place),
-                    false => self.all_runs(program, after, truth, place),
+                    true => self.one_run(formula, program, after, truth, cursor),
+                    false => self.all_runs(program, after, truth, cursor),
                 }
             }
             Kind::Diamond(program, after) | Kind::Box(program, after) if !program.has_dual() => {
-                self.updated(program, after, truth, place)
+                self.updated(program, after, truth, cursor)
             }
-            Kind::Ensures(strategy, goal) if !truth => self.breach(formula, strategy, goal, true, place),
-            Kind::Keeps(strategy, goal) if !truth => self.breach(formula, strategy, goal, false, place),
+            Kind::Ensures(strategy, goal) if !truth => self.strategy_failure(formula, strategy, goal, true, cursor),
+            Kind::Keeps(strategy, goal) if !truth => self.strategy_failure(formula, strategy, goal, false, cursor),
             Kind::Diamond(..) | Kind::Box(..) | Kind::CanStep(..) | Kind::FixedPoint(..) => {
-                self.plays(formula, truth, place)
+                self.plays(formula, truth, cursor)
             }
-            Kind::Ensures(..) | Kind::Keeps(..) => self.plays(formula, truth, place),
-            _ => self.atom(formula, truth, place),
+            Kind::Ensures(..) | Kind::Keeps(..) => self.plays(formula, truth, cursor),
+            _ => self.atom(formula, truth, cursor),
         }
     }
 
     /// Goes on in a model that the program's updates lead to, and where the formula has this truth value.
-    fn updated(&mut self, program: &Program, after: &Formula, truth: bool, mut place: Place) -> Result<()> {
-        for (checker, position) in self.checker.destinations(program, &place.position)? {
+    fn updated(&mut self, program: &Program, after: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
+        for (checker, position) in destinations(self.checker, program, &cursor.position)? {
             if unless_faulty(checker.truth_at(after, &position))? == Some(truth) {
-                self.say(&mut place, "after the update:".to_string())?;
+                self.say(&mut cursor, "after the update:".to_string())?;
                 let mut inner = Explainer { checker: &checker, quote: self.quote, lines: Vec::new(), quoted: None };
-                inner.explain(after, truth, Place::at(&position))?;
-                self.lines.extend(inner.lines.iter().map(|line| "  ".repeat(place.indent + 1) + line));
+                inner.explain(after, truth, Cursor::at(&position))?;
+                self.lines.extend(inner.lines.iter().map(|line| "  ".repeat(cursor.indent + 1) + line));
                 return Ok(());
             }
         }
-        self.say(&mut place, "the update cannot be made here".to_string())
+        self.say(&mut cursor, "the update cannot be made here".to_string())
     }
 
     /// How to call a formula, unless the line before has just named it.
-    fn name(&mut self, source: &Source, place: &Place) -> Option<String> {
+    fn name(&mut self, source: &Source, cursor: &Cursor) -> Option<String> {
         let text = (self.quote)(source.span)?.split_whitespace().collect::<Vec<_>>().join(" ");
-        if self.quoted.replace(source.span) == Some(source.span) && source.bindings.is_empty() && place.is_told() {
+        if self.quoted.replace(source.span) == Some(source.span) && source.bindings.is_empty() && cursor.is_introduced()
+        {
             return None;
         }
         let text = shorten(&text, 100);
@@ -113,29 +114,29 @@ impl Explainer<'_> {
         })
     }
 
-    fn say(&mut self, place: &mut Place, line: String) -> Result<()> {
-        let whence = place.tell(self.checker)?.map_or_else(String::new, |whence| whence + ", ");
-        self.lines.push(format!("{}{whence}{line}", "  ".repeat(place.indent)));
+    fn say(&mut self, cursor: &mut Cursor, line: String) -> Result<()> {
+        let whence = cursor.introduction(self.checker)?.map_or_else(String::new, |whence| whence + ", ");
+        self.lines.push(format!("{}{whence}{line}", "  ".repeat(cursor.indent)));
         Ok(())
     }
 
     /// One operand is enough if it is `decisive`, and otherwise they all matter.
-    fn junction(&mut self, parts: &[Formula], decisive: bool, truth: bool, mut place: Place) -> Result<()> {
+    fn junction(&mut self, parts: &[Formula], decisive: bool, truth: bool, mut cursor: Cursor) -> Result<()> {
         if decisive {
             for part in parts {
-                if unless_faulty(self.checker.truth_at(part, &place.position))? == Some(truth) {
-                    return self.explain(part, truth, place);
+                if unless_faulty(self.checker.truth_at(part, &cursor.position))? == Some(truth) {
+                    return self.explain(part, truth, cursor);
                 }
             }
             return Ok(());
         }
         let parts: Vec<_> = parts.iter().filter(|part| !is_constant(part)).collect();
         for part in parts.iter().take(MOST_CASES) {
-            self.explain(part, truth, place.clone())?;
+            self.explain(part, truth, cursor.clone())?;
         }
         match parts.len().saturating_sub(MOST_CASES) {
             0 => Ok(()),
-            more => self.say(&mut place, format!("and likewise in {more} more {}", plural(more, "case"))),
+            more => self.say(&mut cursor, format!("and likewise in {more} more {}", plural(more, "case"))),
         }
     }
 
@@ -145,18 +146,18 @@ impl Explainer<'_> {
         program: &Program,
         after: &Formula,
         truth: bool,
-        place: Place,
+        cursor: Cursor,
     ) -> Result<()> {
-        match self.nearest(program, after, truth, &place)? {
-            Some(run) => self.explain(after, truth, place.after(run)),
-            None => self.plays(whole, truth, place),
+        match self.nearest(program, after, truth, &cursor)? {
+            Some(run) => self.explain(after, truth, cursor.after(run)),
+            None => self.plays(whole, truth, cursor),
         }
     }
 
     /// A shortest run to where the formula has this truth value, if there is one within reach.
-    fn nearest(&self, program: &Program, formula: &Formula, truth: bool, place: &Place) -> Result<Option<Run>> {
-        let mut runner = Runner::new(self.checker, program, [&place.position[..]], MOST_FOR_PLAY)?;
-        while let Some(run) = runner.next_run()?.filter(|run| run.doubt.is_none()) {
+    fn nearest(&self, program: &Program, formula: &Formula, truth: bool, cursor: &Cursor) -> Result<Option<Run>> {
+        let mut runner = RunSearch::new(self.checker, program, [&cursor.position[..]], MOST_FOR_PLAY)?;
+        while let Some(run) = runner.next_run()?.filter(|run| run.fault.is_none()) {
             if unless_faulty(self.checker.truth_at(formula, &run.target))? == Some(truth) {
                 return Ok(Some(run));
             }
@@ -164,27 +165,28 @@ impl Explainer<'_> {
         Ok(None)
     }
 
-    fn all_runs(&mut self, program: &Program, after: &Formula, truth: bool, mut place: Place) -> Result<()> {
-        let mut runner = Runner::new(self.checker, program, [&place.position[..]], MOST_FOR_COUNT)?;
-        let (mut shown, mut count) = (Vec::new(), 0);
+    fn all_runs(&mut self, program: &Program, after: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
+        let mut runner = RunSearch::new(self.checker, program, [&cursor.position[..]], MOST_FOR_COUNT)?;
+        let mut shown = Vec::new();
+        let mut count = 0;
         while let Some(run) = runner.next_run()? {
             count += 1;
-            shown.extend((count <= MOST_CASES && run.doubt.is_none()).then_some(run));
+            shown.extend((count <= MOST_CASES && run.fault.is_none()).then_some(run));
         }
         let over = if runner.gave_up() { "or more " } else { "" };
         if count == 0 && !runner.gave_up() {
-            return self.say(&mut place, "the program leads nowhere".to_string());
+            return self.say(&mut cursor, "the program leads nowhere".to_string());
         }
         if count > MOST_CASES || runner.gave_up() {
             let line = format!("what follows the program is {truth} at all {count} {over}positions that it leads to");
-            self.say(&mut place, line + if shown.is_empty() { "" } else { ", such as:" })?;
-            place.indent += 1;
+            self.say(&mut cursor, line + if shown.is_empty() { "" } else { ", such as:" })?;
+            cursor.indent += 1;
             shown.truncate(MOST_CASES / 2);
         }
         for run in shown {
             // Several runs may come to one reason, as the most plausible world is that of all the others.
             let said = self.lines.len();
-            self.explain(after, truth, place.after(run))?;
+            self.explain(after, truth, cursor.after(run))?;
             let (old, new) = self.lines.split_at(said);
             if !new.is_empty() && old.windows(new.len()).any(|earlier| earlier == new) {
                 self.lines.truncate(said);
@@ -194,73 +196,79 @@ impl Explainer<'_> {
     }
 
     /// Why a strategy does not ensure a goal at the end, or keep it all the way.
-    fn breach(
+    fn strategy_failure(
         &mut self,
         whole: &Formula,
         strategy: &Strategy,
         goal: &Formula,
         at_end: bool,
-        place: Place,
+        cursor: Cursor,
     ) -> Result<()> {
-        let (due, follow) = (Formula::from(FormulaKind::Turn(strategy.player)), ProgramKind::Follow(strategy.clone()));
+        let due = Formula::from(FormulaKind::Turn(strategy.player));
+        let follow = ProgramKind::Follow(strategy.clone());
         let idle = Formula::and([due.clone(), Formula::boxed(follow.clone().into(), Formula::constant(false))]);
         let missed = Formula::and(at_end.then(|| FormulaKind::End.into()).into_iter().chain([!goal.clone()]));
         let plays = Program::if_then_else(due, follow.into(), Program::any()).star();
-        let Some(run) = self.nearest(&plays, &Formula::or([missed.clone(), idle]), true, &place)? else {
-            return self.plays(whole, false, place);
+        let Some(run) = self.nearest(&plays, &Formula::or([missed.clone(), idle]), true, &cursor)? else {
+            return self.plays(whole, false, cursor);
         };
-        let mut place = place.after(run);
-        if unless_faulty(self.checker.truth_at(&missed, &place.position))? != Some(true) {
+        let mut cursor = cursor.after(run);
+        if unless_faulty(self.checker.truth_at(&missed, &cursor.position))? != Some(true) {
             let line = format!("`{}` offers {} no move", strategy.name, self.player(strategy.player));
-            return self.say(&mut place, line).and_then(|()| self.state(place));
+            return self.say(&mut cursor, line).and_then(|()| self.state(cursor));
         }
         if at_end {
-            self.say(&mut place, format!("which follows `{}`, the game has ended", strategy.name))?;
+            self.say(&mut cursor, format!("which follows `{}`, the game has ended", strategy.name))?;
         }
-        self.explain(goal, false, place)
+        self.explain(goal, false, cursor)
     }
 
-    fn atom(&mut self, atom: &Formula, truth: bool, mut place: Place) -> Result<()> {
-        let (checker, game) = (self.checker, self.checker.rules());
+    fn atom(&mut self, atom: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
+        let checker = self.checker;
+        let game = self.checker.rules();
         let line = match atom.kind() {
             // A world's name has its variables.
             FormulaKind::Proposition(_) if checker.is_model() => {
-                (!place.is_told()).then(|| format!("the condition is {truth}"))
+                (!cursor.is_introduced()).then(|| format!("the condition is {truth}"))
             }
-            FormulaKind::Proposition(_) => return self.state(place),
-            FormulaKind::End | FormulaKind::Turn(_) | FormulaKind::Win(_) if !place.is_told() => {
-                Some(place::situation(game, &place.position)?)
+            FormulaKind::Proposition(_) => return self.state(cursor),
+            FormulaKind::End | FormulaKind::Turn(_) | FormulaKind::Win(_) if !cursor.is_introduced() => {
+                Some(describe_turn(game, &cursor.position)?)
             }
-            FormulaKind::Uniform(strategy) => checker.non_uniform(strategy)?.map(|confusion| {
-                let ((first, second), player) = (confusion.write(game, game.start()), self.player(strategy.player));
+            FormulaKind::Uniform(strategy) => uniformity_violation(checker, strategy)?.map(|confusion| {
+                let (first, second) = confusion.write(game, game.start());
+                let player = self.player(strategy.player);
                 format!("{player} confuses `{first}` with `{second}`, but `{}` treats them differently", strategy.name)
             }),
-            FormulaKind::KnowsValue(player, value) => match checker.other_value(*player, &**value, &place.position)? {
-                Some(other) => {
-                    let (player, other) = (self.player(*player), place::address(checker, &other)?);
-                    Some(format!("{player} cannot rule out {other}, where the value differs"))
+            FormulaKind::KnowsValue(player, value) => {
+                match position_with_other_value(checker, *player, &**value, &cursor.position)? {
+                    Some(other) => {
+                        let player = self.player(*player);
+                        let other = locate(checker, &other)?;
+                        Some(format!("{player} cannot rule out {other}, where the value differs"))
+                    }
+                    None => None,
                 }
-                None => None,
-            },
+            }
             _ => None,
         };
         match line {
-            Some(line) => self.say(&mut place, line),
-            None if place.is_told() => Ok(()),
-            None => self.say(&mut place, "the matter is settled".to_string()),
+            Some(line) => self.say(&mut cursor, line),
+            None if cursor.is_introduced() => Ok(()),
+            None => self.say(&mut cursor, "the matter is settled".to_string()),
         }
     }
 
     /// Shows the variables at a position, unless they have been shown just now.
-    fn state(&mut self, mut place: Place) -> Result<()> {
+    fn state(&mut self, mut cursor: Cursor) -> Result<()> {
         let describe = self.checker.vocabulary().describe.as_ref();
-        let variables = describe.map_or_else(Vec::new, |describe| describe.variables(&place.position));
+        let variables = describe.map_or_else(Vec::new, |describe| describe.variables(&cursor.position));
         let variables: Vec<_> = variables.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let line = format!("the state is {}", shorten(&variables.join(", "), 200));
         match variables.is_empty() || self.lines.iter().rev().take(3).any(|said| said.ends_with(&line)) {
-            true if place.is_told() => Ok(()),
-            true => self.say(&mut place, "the matter is settled".to_string()),
-            false => self.say(&mut place, line),
+            true if cursor.is_introduced() => Ok(()),
+            true => self.say(&mut cursor, "the matter is settled".to_string()),
+            false => self.say(&mut cursor, line),
         }
     }
 
@@ -276,6 +284,6 @@ fn is_constant(formula: &Formula) -> bool {
     }
 }
 
-fn plural(count: usize, noun: &str) -> String {
+pub(super) fn plural(count: usize, noun: &str) -> String {
     if count == 1 { noun.to_string() } else { format!("{noun}s") }
 }

@@ -4,17 +4,22 @@ use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_game::formula::{Parity, ParityGame, Vertex};
+use ludex_parity::ParitySolution;
 
-use super::explicit::Explicit;
+use super::explicit::ExplicitSets;
 use super::select;
 use super::sets::Rule;
-use crate::parity::ParitySolution;
 
 /// About what the parity solver needs for a vertex with a few edges.
 const BYTES_PER_VERTEX: usize = 100;
 
-pub fn solve(sets: &Explicit<'_>, rules: &[Rule<'_, Explicit<'_>>], priorities: &[u64]) -> Result<Vec<FixedBitSet>> {
-    let (limits, positions) = (sets.checker.limits(), sets.positions);
+pub fn solve(
+    sets: &ExplicitSets<'_>,
+    rules: &[Rule<'_, ExplicitSets<'_>>],
+    priorities: &[u64],
+) -> Result<Vec<FixedBitSet>> {
+    let limits = sets.checker.limits();
+    let positions = sets.positions;
     let mut firsts = vec![0];
     for rule in rules {
         let nodes = if let Rule::Modal { arrows, .. } = rule { arrows.nodes() } else { positions };
@@ -41,7 +46,7 @@ pub fn solve(sets: &Explicit<'_>, rules: &[Rule<'_, Explicit<'_>>], priorities: 
                 let onward = |target: usize| vertex(if target < positions { *after } else { place }, target);
                 for node in 0..arrows.nodes() {
                     let targets = edges.of(node as u32).iter().map(|target| onward(*target as usize));
-                    game.push(priority, chooser(modal.some != arrows.is_contrary(node)), targets);
+                    game.push(priority, chooser(modal.some != arrows.has_reversed_roles(node)), targets);
                 }
             }
         }

@@ -7,7 +7,7 @@ use ludex_game::graph::{Adjacency, Graph, Position};
 use ludex_game::{Limits, Result};
 use rustc_hash::FxHashSet;
 
-use crate::checker::remember;
+use crate::checker::get_or_try_init;
 
 /// A relation, as a graph over the positions and then some *hubs*. One position is related to another if a path joins
 /// them that passes only hubs. So an equivalence or an order takes linear space, where its pairs would take the square.
@@ -16,7 +16,7 @@ pub struct Arrows {
     positions: usize,
     shape: Shape,
     /// The nodes where a diamond asks for all targets and a box for one, since the choice there is the other side's.
-    contrary: Option<FixedBitSet>,
+    reversed_roles: Option<FixedBitSet>,
 }
 
 enum Shape {
@@ -35,17 +35,18 @@ enum Shape {
 
 impl Arrows {
     pub fn steps(graph: &Arc<Graph>) -> Arrows {
-        Arrows { positions: graph.len(), shape: Shape::Steps(graph.clone()), contrary: None }
+        Arrows { positions: graph.len(), shape: Shape::Steps(graph.clone()), reversed_roles: None }
     }
 
     pub fn listed(positions: usize, forward: Adjacency) -> Arrows {
-        Arrows { positions, shape: Shape::Listed { forward, backward: OnceLock::new() }, contrary: None }
+        Arrows { positions, shape: Shape::Listed { forward, backward: OnceLock::new() }, reversed_roles: None }
     }
 
     /// Relates the positions that share a number. The numbers count up from 0.
     pub fn partition(classes: Arc<[u32]>) -> Arrows {
-        let (positions, count) = (classes.len(), classes.iter().max().map_or(0, |last| *last as usize + 1));
-        Arrows { positions, shape: Shape::Classes { classes, count, listed: OnceLock::new() }, contrary: None }
+        let positions = classes.len();
+        let count = classes.iter().max().map_or(0, |last| *last as usize + 1);
+        Arrows { positions, shape: Shape::Classes { classes, count, listed: OnceLock::new() }, reversed_roles: None }
     }
 
     /// Each position's class and the number of classes, if this is a partition.
@@ -54,38 +55,40 @@ impl Arrows {
     }
 
     /// Relates each position to the members of a group and of all the groups that it leads to, which must be later
-    /// ones. `entry` gives a position's group as a source, and `home` as a target.
+    /// ones. `entry` gives a position's group as a source, and `target_group` as a target.
     pub fn grouped(
         positions: usize,
         leads: &[Vec<u32>],
         entry: impl Fn(usize) -> Option<u32>,
-        home: impl Fn(usize) -> Option<u32>,
+        target_group: impl Fn(usize) -> Option<u32>,
     ) -> Result<Arrows> {
         let hub = |group: u32| positions as u32 + group;
-        let mut members: Vec<_> = (0..positions).filter_map(|member| Some((home(member)?, member as u32))).collect();
+        let mut members: Vec<_> =
+            (0..positions).filter_map(|member| Some((target_group(member)?, member as u32))).collect();
         members.sort_unstable();
-        let (mut forward, mut members) = (Adjacency::default(), members.into_iter().peekable());
+        let mut forward = Adjacency::default();
+        let mut members = members.into_iter().peekable();
         for position in 0..positions {
             forward.push(entry(position).map(hub))?;
         }
         for (group, later) in leads.iter().enumerate() {
-            let own = std::iter::from_fn(|| members.next_if(|(home, _)| *home as usize == group));
+            let own = std::iter::from_fn(|| members.next_if(|(target_group, _)| *target_group as usize == group));
             forward.push(own.map(|(_, member)| member).chain(later.iter().copied().map(hub)))?;
         }
         Ok(Arrows::listed(positions, forward))
     }
 
-    pub fn with_contraries(self, contrary: FixedBitSet) -> Arrows {
-        Arrows { contrary: Some(contrary), ..self }
+    pub fn with_reversed_roles(self, reversed_roles: FixedBitSet) -> Arrows {
+        Arrows { reversed_roles: Some(reversed_roles), ..self }
     }
 
-    pub fn has_contraries(&self) -> bool {
-        self.contrary.is_some()
+    pub fn ever_reverses_roles(&self) -> bool {
+        self.reversed_roles.is_some()
     }
 
     #[inline]
-    pub fn is_contrary(&self, node: usize) -> bool {
-        self.contrary.as_ref().is_some_and(|contrary| contrary[node])
+    pub fn has_reversed_roles(&self, node: usize) -> bool {
+        self.reversed_roles.as_ref().is_some_and(|reversed_roles| reversed_roles[node])
     }
 
     /// The number of positions and hubs.
@@ -102,11 +105,11 @@ impl Arrows {
             (Shape::Steps(graph), false) => Ok(graph.successors()),
             (Shape::Steps(graph), true) => graph.predecessors(limits),
             (Shape::Listed { forward, .. }, false) => Ok(forward),
-            (Shape::Listed { forward, backward }, true) => remember(backward, || forward.reversed(limits)),
+            (Shape::Listed { forward, backward }, true) => get_or_try_init(backward, || forward.reversed(limits)),
             (Shape::Classes { classes, count, listed }, _) => {
                 let class = |position: usize| Some(classes[position]);
                 let list = || Arrows::grouped(self.positions, &vec![Vec::new(); *count], class, class).map(Box::new);
-                remember(listed, list)?.edges(backward, limits)
+                get_or_try_init(listed, list)?.edges(backward, limits)
             }
         }
     }
@@ -114,7 +117,9 @@ impl Arrows {
     /// The positions that one is related to, in order.
     pub fn targets(&self, source: Position, backward: bool, limits: &Limits) -> Result<Vec<Position>> {
         let edges = self.edges(backward, limits)?;
-        let (mut targets, mut passed, mut pending) = (Vec::new(), FxHashSet::default(), vec![source]);
+        let mut targets = Vec::new();
+        let mut passed = FxHashSet::default();
+        let mut pending = vec![source];
         while let Some(node) = pending.pop() {
             for &next in edges.of(node) {
                 if (next as usize) < self.positions {

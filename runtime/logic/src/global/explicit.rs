@@ -5,16 +5,16 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 
 use super::sets::{Rule, Sets};
-use super::{Arrows, Bounds, alternation, select, sweep, worklist};
+use super::{Arrows, Bounds, alternation, arrows_of, select, sweep, worklist};
 use crate::ModelChecker;
-use crate::system::{Link, Modal};
+use crate::system::{Accessibility, Modal};
 
-pub struct Explicit<'a> {
+pub struct ExplicitSets<'a> {
     pub checker: &'a ModelChecker,
     pub positions: usize,
 }
 
-impl Sets for Explicit<'_> {
+impl Sets for ExplicitSets<'_> {
     type Set = FixedBitSet;
     type Arrows = Arrows;
 
@@ -22,8 +22,8 @@ impl Sets for Explicit<'_> {
         self.checker.atom_everywhere(formula)
     }
 
-    fn arrows(&self, link: &Link) -> Result<Bounds<Arrows>> {
-        self.checker.arrows(link)
+    fn arrows(&self, access: &Accessibility) -> Result<Bounds<Arrows>> {
+        arrows_of(self.checker, access)
     }
 
     fn complement(&self, set: &FixedBitSet) -> FixedBitSet {
@@ -51,7 +51,7 @@ impl Sets for Explicit<'_> {
         let edges = arrows.edges(modal.backward, self.checker.limits())?;
         let mut hubs = FixedBitSet::with_capacity(edges.len() - self.positions);
         let judge = |node: usize, hubs: &FixedBitSet| {
-            let some = modal.some != arrows.is_contrary(node);
+            let some = modal.some != arrows.has_reversed_roles(node);
             let holds =
                 |target: usize| target.checked_sub(self.positions).map_or_else(|| after[target], |hub| hubs[hub]);
             edges.of(node as u32).iter().any(|target| holds(*target as usize) == some) == some

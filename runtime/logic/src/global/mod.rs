@@ -1,9 +1,9 @@
 //! The engine that solves a system at every position at once.
 
+mod accessibility;
 mod alternation;
 mod arrows;
 mod explicit;
-mod links;
 mod sets;
 mod sweep;
 mod worklist;
@@ -15,12 +15,13 @@ use ludex_game::Result;
 use ludex_game::formula::Verdict;
 use ludex_game::graph::{Graph, Position};
 
-pub use arrows::Arrows;
-use explicit::Explicit;
-pub use links::{Links, StepTable, coalition_choices};
-
 use crate::ModelChecker;
 use crate::system::{System, Unknown};
+use explicit::ExplicitSets;
+
+pub use accessibility::{CachedArrows, StepTable, coalition_choices};
+pub(crate) use accessibility::{arrows_of, cached_arrows};
+pub use arrows::Arrows;
 
 /// The set of the numbers below `length` that pass a test.
 pub fn select(length: usize, test: impl Fn(usize) -> bool) -> FixedBitSet {
@@ -54,8 +55,8 @@ impl<T> Bounds<T> {
         Arc::ptr_eq(&self.sure, &self.possible)
     }
 
-    fn pick(&self, generous: bool) -> &Arc<T> {
-        if generous { &self.possible } else { &self.sure }
+    fn pick(&self, optimistic: bool) -> &Arc<T> {
+        if optimistic { &self.possible } else { &self.sure }
     }
 }
 
@@ -74,17 +75,17 @@ impl Bounds<FixedBitSet> {
 }
 
 /// The value of each of a system's equations at every position.
-pub struct Solution {
+pub struct GlobalSolution {
     graph: Arc<Graph>,
     values: Vec<Bounds<FixedBitSet>>,
 }
 
-impl Solution {
-    pub fn of(checker: &ModelChecker, system: &System) -> Result<Solution> {
+impl GlobalSolution {
+    pub fn of(checker: &ModelChecker, system: &System) -> Result<GlobalSolution> {
         let graph = checker.graph()?.clone();
         checker.limits().allow(system.len().saturating_mul(graph.len() / 8))?;
-        let values = sets::solve(&Explicit { checker, positions: graph.len() }, system, checker.limits())?;
-        Ok(Solution { graph, values })
+        let values = sets::solve(&ExplicitSets { checker, positions: graph.len() }, system, checker.limits())?;
+        Ok(GlobalSolution { graph, values })
     }
 
     pub fn value(&self, unknown: Unknown) -> Bounds<FixedBitSet> {

@@ -8,7 +8,7 @@ use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
 use super::Bounds;
-use crate::system::{Equation, Link, Modal, System, Unknown};
+use crate::system::{Accessibility, Equation, Modal, System, Unknown};
 
 /// The rounds that alternating fixed points may take. Most settle in a few, which are cheap, but some need
 /// exponentially many, and those are better solved in one piece.
@@ -17,12 +17,12 @@ const MOST_ROUNDS: usize = 16;
 /// All that the solver knows of positions.
 pub trait Sets {
     type Set: PartialEq;
-    /// A [`Link`] between these positions.
+    /// A [`Accessibility`] between these positions.
     type Arrows;
 
     fn atom(&self, formula: &Formula) -> Result<Bounds<Self::Set>>;
 
-    fn arrows(&self, link: &Link) -> Result<Bounds<Self::Arrows>>;
+    fn arrows(&self, access: &Accessibility) -> Result<Bounds<Self::Arrows>>;
 
     fn complement(&self, set: &Self::Set) -> Self::Set;
 
@@ -58,12 +58,12 @@ pub enum Rule<'a, S: Sets + ?Sized> {
 pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<Bounds<S::Set>>> {
     let everything: Vec<_> = (0..system.len() as Unknown).collect();
     let nothing = Arc::new(sets.junction(true, &[]));
-    let mut solver = Solver {
+    let mut solver = SystemSolver {
         sets,
         system,
         limits,
-        generous: false,
-        doubted: false,
+        optimistic: false,
+        has_faults: false,
         rounds: 0,
         values: vec![nothing; system.len()],
         atoms: FxHashMap::default(),
@@ -71,21 +71,21 @@ pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<
     };
     solver.solve(&everything, false)?;
     let sure = solver.values.clone();
-    if solver.doubted {
-        solver.generous = true;
+    if solver.has_faults {
+        solver.optimistic = true;
         solver.solve(&everything, false)?;
     }
     Ok(sure.into_iter().zip(solver.values).map(|(sure, possible)| Bounds { sure, possible }).collect())
 }
 
-struct Solver<'a, S: Sets> {
+struct SystemSolver<'a, S: Sets> {
     sets: &'a S,
     system: &'a System,
     limits: &'a Limits,
     /// Whether failures count for the formula or against it.
-    generous: bool,
+    optimistic: bool,
     /// Whether any failure has been met.
-    doubted: bool,
+    has_faults: bool,
     /// The rounds spent on the present group of alternating fixed points.
     rounds: usize,
     values: Vec<Arc<S::Set>>,
@@ -94,7 +94,7 @@ struct Solver<'a, S: Sets> {
     arrows: FxHashMap<Unknown, Bounds<S::Arrows>>,
 }
 
-impl<'a, S: Sets> Solver<'a, S> {
+impl<'a, S: Sets> SystemSolver<'a, S> {
     /// Solves these equations, which are in order, taking the values of all others as they stand.
     fn solve(&mut self, unknowns: &[Unknown], repeating: bool) -> Result<()> {
         let mut uses = Adjacency::default();
@@ -154,8 +154,10 @@ impl<'a, S: Sets> Solver<'a, S> {
 
     fn evaluate(&mut self, unknown: Unknown) -> Result<Arc<S::Set>> {
         Ok(match self.system.equation(unknown) {
-            Equation::Atom { formula, negated: false } => self.atom(formula)?.pick(self.generous).clone(),
-            Equation::Atom { formula, .. } => Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.generous))),
+            Equation::Atom { formula, negated: false } => self.atom(formula)?.pick(self.optimistic).clone(),
+            Equation::Atom { formula, .. } => {
+                Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.optimistic)))
+            }
             Equation::Junction { some, parts } => Arc::new(self.junction(*some, parts)),
             Equation::Modal(modal) => {
                 let arrows = self.arrows(unknown, modal)?;
@@ -184,16 +186,16 @@ impl<'a, S: Sets> Solver<'a, S> {
 
     fn atom(&mut self, formula: &Formula) -> Result<Bounds<S::Set>> {
         let bounds = self.atoms.get(&formula.address()).cloned().map_or_else(|| self.sets.atom(formula), Ok)?;
-        self.doubted |= !bounds.is_exact();
+        self.has_faults |= !bounds.is_exact();
         self.atoms.insert(formula.address(), bounds.clone());
         Ok(bounds)
     }
 
     /// More arrows help a diamond and hinder a box.
     fn arrows(&mut self, unknown: Unknown, modal: &Modal) -> Result<Arc<S::Arrows>> {
-        let bounds = self.arrows.remove(&unknown).map_or_else(|| self.sets.arrows(&modal.link), Ok)?;
-        self.doubted |= !bounds.is_exact();
-        let arrows = bounds.pick(self.generous == modal.some).clone();
+        let bounds = self.arrows.remove(&unknown).map_or_else(|| self.sets.arrows(&modal.access), Ok)?;
+        self.has_faults |= !bounds.is_exact();
+        let arrows = bounds.pick(self.optimistic == modal.some).clone();
         self.arrows.insert(unknown, bounds);
         Ok(arrows)
     }

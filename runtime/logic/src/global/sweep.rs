@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use ludex_game::Result;
 use ludex_game::graph::Adjacency;
 
-use super::explicit::Explicit;
+use super::explicit::ExplicitSets;
 use super::sets::Rule;
 
 const WORD: usize = usize::BITS as usize;
@@ -16,12 +16,14 @@ const MOST_RULES: usize = 64;
 
 /// The solution, unless the arrows do not suit this method.
 pub fn fixed_point(
-    sets: &Explicit<'_>,
+    sets: &ExplicitSets<'_>,
     least: bool,
-    rules: &[Rule<'_, Explicit<'_>>],
+    rules: &[Rule<'_, ExplicitSets<'_>>],
 ) -> Result<Option<Vec<FixedBitSet>>> {
-    let (limits, words) = (sets.checker.limits(), sets.positions.div_ceil(WORD));
-    let (mut edges, mut knotted) = (Vec::new(), FixedBitSet::with_capacity(words));
+    let limits = sets.checker.limits();
+    let words = sets.positions.div_ceil(WORD);
+    let mut edges = Vec::new();
+    let mut has_inner_edge = FixedBitSet::with_capacity(words);
     for rule in rules {
         let arrows = match rule {
             _ if rules.len() > MOST_RULES || words == 1 => return Ok(None),
@@ -29,7 +31,9 @@ pub fn fixed_point(
             Rule::Modal { modal, arrows, .. } if modal.backward || arrows.nodes() > sets.positions => return Ok(None),
             Rule::Modal { arrows, .. } => Some(arrows.edges(false, limits)?),
         };
-        if arrows.is_some_and(|arrows| !ascends(arrows, &mut knotted)) || knotted.count_ones(..) > 16 + words / 64 {
+        if arrows.is_some_and(|arrows| !ascends(arrows, &mut has_inner_edge))
+            || has_inner_edge.count_ones(..) > 16 + words / 64
+        {
             return Ok(None);
         }
         edges.push(arrows);
@@ -39,10 +43,11 @@ pub fn fixed_point(
         limits.check()?;
         let all = usize::MAX >> ((word + 1) * WORD).saturating_sub(sets.positions);
         values.iter_mut().for_each(|value| value.as_mut_slice()[word] = if least { 0 } else { all });
-        let (mut changed, mut first) = (true, true);
+        let mut changed = true;
+        let mut first = true;
         while std::mem::take(&mut changed) {
             for (place, rule) in rules.iter().enumerate().rev() {
-                if first || knotted[word] || edges[place].is_none() {
+                if first || has_inner_edge[word] || edges[place].is_none() {
                     let bits = evaluate(rule, edges[place], &values, word, all);
                     changed |= std::mem::replace(&mut values[place].as_mut_slice()[word], bits) != bits;
                 }
@@ -54,12 +59,12 @@ pub fn fixed_point(
 }
 
 /// Whether no edge leads to an earlier word. It marks as knotted the words that have an edge inside them.
-fn ascends(edges: &Adjacency, knotted: &mut FixedBitSet) -> bool {
+fn ascends(edges: &Adjacency, has_inner_edge: &mut FixedBitSet) -> bool {
     (0..edges.len()).step_by(WORD).all(|first| {
         let sources = first as u32..edges.len().min(first + WORD) as u32;
         let lowest = sources.flat_map(|source| edges.of(source)).fold(u32::MAX, |lowest, target| lowest.min(*target));
         if (lowest as usize) < first + WORD {
-            knotted.insert(first / WORD);
+            has_inner_edge.insert(first / WORD);
         }
         lowest as usize >= first
     })
@@ -67,7 +72,7 @@ fn ascends(edges: &Adjacency, knotted: &mut FixedBitSet) -> bool {
 
 /// A rule's value in one word, of which the bits in `all` are positions.
 fn evaluate(
-    rule: &Rule<'_, Explicit<'_>>,
+    rule: &Rule<'_, ExplicitSets<'_>>,
     edges: Option<&Adjacency>,
     values: &[FixedBitSet],
     word: usize,
@@ -79,10 +84,12 @@ fn evaluate(
             if *some { operands.fold(0, |any, bits| any | bits) } else { operands.fold(all, |each, bits| each & bits) }
         }
         Rule::Modal { modal, arrows, after } => (0..all.count_ones() as usize).fold(0, |bits, bit| {
-            let (node, after) = (word * WORD + bit, &values[*after]);
+            let node = word * WORD + bit;
+            let after = &values[*after];
             let targets = edges.map_or(&[][..], |edges| edges.of(node as u32));
             let holding = targets.iter().filter(|target| after.contains(**target as usize)).count();
-            let holds = if modal.some != arrows.is_contrary(node) { holding > 0 } else { holding == targets.len() };
+            let holds =
+                if modal.some != arrows.has_reversed_roles(node) { holding > 0 } else { holding == targets.len() };
             bits | usize::from(holds) << bit
         }),
     }

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use ludex_game::graph::Adjacency;
 use ludex_game::{Limits, Result};
 
-use super::explicit::Explicit;
+use super::explicit::ExplicitSets;
 use super::sets::{Rule, Sets};
 
 const REPORT_INTERVAL: u64 = 1 << 16;
@@ -24,14 +24,18 @@ struct Trigger<'a> {
     users: Vec<u32>,
 }
 
-struct Spread<'a> {
+struct Worklist<'a> {
     positions: usize,
     triggers: Vec<Trigger<'a>>,
     /// Rules that have fired at a node and not yet told their users.
     pending: Vec<(u32, u32)>,
 }
 
-pub fn fixed_point(sets: &Explicit<'_>, least: bool, rules: &[Rule<'_, Explicit<'_>>]) -> Result<Vec<FixedBitSet>> {
+pub fn fixed_point(
+    sets: &ExplicitSets<'_>,
+    least: bool,
+    rules: &[Rule<'_, ExplicitSets<'_>>],
+) -> Result<Vec<FixedBitSet>> {
     let limits = sets.checker.limits();
     let mut triggers: Vec<_> = rules.iter().map(|rule| trigger(sets, least, rule)).collect::<Result<_>>()?;
     for (user, rule) in rules.iter().enumerate() {
@@ -42,9 +46,9 @@ pub fn fixed_point(sets: &Explicit<'_>, least: bool, rules: &[Rule<'_, Explicit<
         parts.iter().for_each(|part| triggers[*part].users.push(user as u32));
     }
     let seeds: Vec<_> = triggers.iter().map(|trigger| trigger.fired.clone()).collect();
-    let mut spread = Spread { positions: sets.positions, triggers, pending: Vec::new() };
-    spread.run(&seeds, limits)?;
-    let values = spread.triggers.into_iter().map(|trigger| {
+    let mut worklist = Worklist { positions: sets.positions, triggers, pending: Vec::new() };
+    worklist.run(&seeds, limits)?;
+    let values = worklist.triggers.into_iter().map(|trigger| {
         let mut value = FixedBitSet::with_capacity(sets.positions);
         value.insert_range(..);
         value.intersect_with(&trigger.fired);
@@ -57,7 +61,7 @@ pub fn fixed_point(sets: &Explicit<'_>, least: bool, rules: &[Rule<'_, Explicit<
 }
 
 /// A rule's trigger, fired already wherever it waits for nothing.
-fn trigger<'a>(sets: &Explicit<'_>, least: bool, rule: &'a Rule<'_, Explicit<'_>>) -> Result<Trigger<'a>> {
+fn trigger<'a>(sets: &ExplicitSets<'_>, least: bool, rule: &'a Rule<'_, ExplicitSets<'_>>) -> Result<Trigger<'a>> {
     let limits = sets.checker.limits();
     let idle = |nodes| Trigger {
         fired: FixedBitSet::with_capacity(nodes),
@@ -82,10 +86,10 @@ fn trigger<'a>(sets: &Explicit<'_>, least: bool, rule: &'a Rule<'_, Explicit<'_>
         }
         Rule::Modal { modal, arrows, .. } => {
             let mut trigger = Trigger { sources: Some(arrows.edges(!modal.backward, limits)?), ..idle(arrows.nodes()) };
-            if modal.some != least || arrows.has_contraries() {
+            if modal.some != least || arrows.ever_reverses_roles() {
                 limits.allow(arrows.nodes() * size_of::<u32>())?;
                 let edges = arrows.edges(modal.backward, limits)?;
-                let needs_all = |node| (modal.some != arrows.is_contrary(node)) != least;
+                let needs_all = |node| (modal.some != arrows.has_reversed_roles(node)) != least;
                 let needed = |node| if needs_all(node) { edges.range(node as u32).len() as u32 } else { 1 };
                 trigger.waiting = (0..arrows.nodes()).map(needed).collect();
                 trigger.fired.extend((0..arrows.nodes()).filter(|node| trigger.waiting[*node] == 0));
@@ -95,7 +99,7 @@ fn trigger<'a>(sets: &Explicit<'_>, least: bool, rule: &'a Rule<'_, Explicit<'_>
     }
 }
 
-impl Spread<'_> {
+impl Worklist<'_> {
     fn run(&mut self, seeds: &[FixedBitSet], limits: &Limits) -> Result<()> {
         let task = limits.begin("finding a fixed point", "updates", None);
         let mut updates = 0;
@@ -103,7 +107,7 @@ impl Spread<'_> {
             for seed in seeds.ones().rev() {
                 self.pending.push((rule as u32, seed as u32));
                 while let Some((rule, node)) = self.pending.pop() {
-                    self.announce(rule, node);
+                    self.propagate(rule, node);
                     updates += 1;
                     if updates % REPORT_INTERVAL == 0 {
                         limits.check()?;
@@ -116,19 +120,19 @@ impl Spread<'_> {
     }
 
     #[inline]
-    fn announce(&mut self, rule: u32, node: u32) {
+    fn propagate(&mut self, rule: u32, node: u32) {
         // A hub is inside its modality, and matters only to the nodes that point at it.
         if node as usize >= self.positions {
-            return self.tell(rule, node);
+            return self.notify(rule, node);
         }
         for user in 0..self.triggers[rule as usize].users.len() {
-            self.tell(self.triggers[rule as usize].users[user], node);
+            self.notify(self.triggers[rule as usize].users[user], node);
         }
     }
 
     /// Tells a rule that something it looks at has fired at `node`.
     #[inline]
-    fn tell(&mut self, rule: u32, node: u32) {
+    fn notify(&mut self, rule: u32, node: u32) {
         let trigger = &mut self.triggers[rule as usize];
         for &source in trigger.sources.map_or(std::slice::from_ref(&node), |sources| sources.of(node)) {
             if trigger.signal(source as usize) {

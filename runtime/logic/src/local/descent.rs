@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use ludex_game::Result;
 use ludex_game::formula::{Parity, ParityGame, Verdict, Vertex};
+use ludex_parity::ParitySolution;
 
-use super::{Claim, Opening, Search, Status};
+use super::claims::Expansion;
+use super::{Claim, ClaimStatus, LocalSolver};
 use crate::ModelChecker;
-use crate::parity::ParitySolution;
 
 /// A claim whose component is not finished.
-struct Entry {
+struct StackEntry {
     record: u32,
     some: bool,
     /// How many more steps may be looked at.
@@ -26,9 +27,9 @@ struct Entry {
 }
 
 pub struct Descent<'a> {
-    search: &'a mut Search,
+    search: &'a mut LocalSolver,
     checker: &'a ModelChecker,
-    stack: Vec<Entry>,
+    stack: Vec<StackEntry>,
     /// The heights of the entries on the way from the root.
     path: Vec<u32>,
     children: Vec<u32>,
@@ -37,15 +38,16 @@ pub struct Descent<'a> {
 
 impl Descent<'_> {
     /// Looks `depth` steps ahead of the root, and gives up when the search's work comes to `stop`.
-    pub fn run(search: &mut Search, checker: &ModelChecker, root: u32, depth: u32, stop: usize) -> Result<()> {
+    pub fn run(search: &mut LocalSolver, checker: &ModelChecker, root: u32, depth: u32, stop: usize) -> Result<()> {
         search.descents += 1;
-        let (stack, path, children, scratch) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut descent = Descent { search, checker, stack, path, children, scratch };
+
+        let mut descent =
+            Descent { search, checker, stack: Vec::new(), path: Vec::new(), children: Vec::new(), scratch: Vec::new() };
         let result = descent.explore(root, depth, stop);
         for entry in &descent.stack {
             let status = &mut descent.search.records[entry.record as usize].status;
-            if let Status::Open(_) = status {
-                *status = Status::Unseen;
+            if let ClaimStatus::Open(_) = status {
+                *status = ClaimStatus::Unseen;
             }
         }
         result
@@ -59,22 +61,24 @@ impl Descent<'_> {
                 self.leave(height)?;
                 continue;
             }
-            let (record, child, choice) =
-                (entry.record, self.children[entry.next as usize], entry.next - entry.children.start);
+            let record = entry.record;
+            let child = self.children[entry.next as usize];
+            let choice = entry.next - entry.children.start;
             let steps =
                 self.search.game.is_modal(self.search.records[record as usize].claim) && entry.depth != u32::MAX;
-            let (depth, status) = (entry.depth - u32::from(steps), self.status(child));
+            let depth = entry.depth - u32::from(steps);
+            let status = self.status(child);
             let entry = &mut self.stack[height as usize];
             match status {
-                Status::Settled { verdict, .. } if verdict == entry.some.into() => {
+                ClaimStatus::Settled { verdict, .. } if verdict == entry.some.into() => {
                     entry.next = entry.children.end;
-                    self.set(record, Status::Settled { verdict, choice });
+                    self.set(record, ClaimStatus::Settled { verdict, choice });
                 }
-                Status::Settled { .. } => entry.next += 1,
-                Status::Cut { descent, depth: seen } if descent == self.search.descents && seen >= depth => {
+                ClaimStatus::Settled { .. } => entry.next += 1,
+                ClaimStatus::Cut { descent, depth: seen } if descent == self.search.descents && seen >= depth => {
                     entry.next += 1
                 }
-                Status::Open(below) => (entry.next, entry.low) = (entry.next + 1, entry.low.min(below)),
+                ClaimStatus::Open(below) => (entry.next, entry.low) = (entry.next + 1, entry.low.min(below)),
                 _ if self.search.work >= stop => break,
                 _ => self.enter(child, depth)?,
             }
@@ -86,17 +90,18 @@ impl Descent<'_> {
         self.checker.limits().check()?;
         self.search.work += 1;
         let claim = self.search.records[record as usize].claim;
-        let hopeless = self.search.goal.and_then(|goal| self.search.solved(claim).filter(|verdict| *verdict != goal));
+        let against_goal =
+            self.search.goal.and_then(|goal| self.search.solved(claim).filter(|verdict| *verdict != goal));
         self.scratch.clear();
-        let status = match hopeless {
-            Some(verdict) => Status::Settled { verdict, choice: 0 },
+        let status = match against_goal {
+            Some(verdict) => ClaimStatus::Settled { verdict, choice: 0 },
             None if depth == 0 && self.search.game.is_modal(claim) => {
-                Status::Cut { descent: self.search.descents, depth }
+                ClaimStatus::Cut { descent: self.search.descents, depth }
             }
-            None => match self.search.game.open(self.checker, claim, &mut self.scratch)? {
-                Opening::Truth(truth) => Status::Settled { verdict: truth.into(), choice: 0 },
-                Opening::Failure(_) => Status::Settled { verdict: Verdict::Fault, choice: 0 },
-                Opening::Choice { some } => self.push(record, some, depth),
+            None => match self.search.game.expand(self.checker, claim, &mut self.scratch)? {
+                Expansion::Truth(truth) => ClaimStatus::Settled { verdict: truth.into(), choice: 0 },
+                Expansion::Failure(_) => ClaimStatus::Settled { verdict: Verdict::Fault, choice: 0 },
+                Expansion::Choice { some } => self.push(record, some, depth),
             },
         };
         self.set(record, status);
@@ -104,26 +109,29 @@ impl Descent<'_> {
     }
 
     /// Puts a claim on the stack, unless a child that is settled already decides it.
-    fn push(&mut self, record: u32, some: bool, depth: u32) -> Status {
-        let (height, first) = (self.stack.len() as u32, self.children.len());
+    fn push(&mut self, record: u32, some: bool, depth: u32) -> ClaimStatus {
+        let height = self.stack.len() as u32;
+        let first = self.children.len();
         self.children.extend(self.scratch.iter().map(|child| self.search.number(*child)));
         let decides = |child: &u32| self.search.settled(*child) == Some(some.into());
         if let Some(choice) = self.children[first..].iter().position(decides) {
             self.children.truncate(first);
-            return Status::Settled { verdict: some.into(), choice: choice as u32 };
+            return ClaimStatus::Settled { verdict: some.into(), choice: choice as u32 };
         }
         let children = first as u32..self.children.len() as u32;
-        self.stack.push(Entry { record, some, depth, children, next: first as u32, low: height });
+        self.stack.push(StackEntry { record, some, depth, children, next: first as u32, low: height });
         self.path.push(height);
-        Status::Open(height)
+        ClaimStatus::Open(height)
     }
 
     fn leave(&mut self, height: u32) -> Result<()> {
         self.path.pop();
         let entry = &self.stack[height as usize];
-        let (record, low, first_child) = (entry.record, entry.low, entry.children.start);
-        if let Status::Open(_) = self.status(record) {
-            self.set(record, self.conclusion(entry).unwrap_or(Status::Open(height)));
+        let record = entry.record;
+        let low = entry.low;
+        let first_child = entry.children.start;
+        if let ClaimStatus::Open(_) = self.status(record) {
+            self.set(record, self.conclusion(entry).unwrap_or(ClaimStatus::Open(height)));
         }
         if low == height {
             self.close(height as usize)?;
@@ -137,89 +145,90 @@ impl Descent<'_> {
     }
 
     /// What follows for a claim from its children, if none of them is still open.
-    fn conclusion(&self, entry: &Entry) -> Option<Status> {
-        let (mut verdict, mut cut) = (Verdict::from(!entry.some), false);
+    fn conclusion(&self, entry: &StackEntry) -> Option<ClaimStatus> {
+        let mut verdict = Verdict::from(!entry.some);
+        let mut cut = false;
         for (choice, child) in (0..).zip(self.children_of(entry)) {
             match self.status(*child) {
-                Status::Settled { verdict, .. } if verdict == entry.some.into() => {
-                    return Some(Status::Settled { verdict, choice });
+                ClaimStatus::Settled { verdict, .. } if verdict == entry.some.into() => {
+                    return Some(ClaimStatus::Settled { verdict, choice });
                 }
-                Status::Settled { verdict: Verdict::Fault, .. } => verdict = Verdict::Fault,
-                Status::Settled { .. } => {}
-                Status::Open(_) => return None,
-                Status::Cut { .. } | Status::Unseen => cut = true,
+                ClaimStatus::Settled { verdict: Verdict::Fault, .. } => verdict = Verdict::Fault,
+                ClaimStatus::Settled { .. } => {}
+                ClaimStatus::Open(_) => return None,
+                ClaimStatus::Cut { .. } | ClaimStatus::Unseen => cut = true,
             }
         }
-        Some(if cut { self.cut(entry) } else { Status::Settled { verdict, choice: 0 } })
+        Some(if cut { self.cut(entry) } else { ClaimStatus::Settled { verdict, choice: 0 } })
     }
 
     /// Settles the open claims of the component that starts at this height.
     fn close(&mut self, base: usize) -> Result<()> {
         let component = &self.stack[base..];
-        let is_open = |entry: &&Entry| matches!(self.status(entry.record), Status::Open(_));
+        let is_open = |entry: &&StackEntry| matches!(self.status(entry.record), ClaimStatus::Open(_));
         if !component.iter().any(|entry| is_open(&entry)) {
             return Ok(());
         }
         let outside = || component.iter().filter(is_open).flat_map(|entry| self.children_of(entry));
-        let cut = outside().any(|child| matches!(self.status(*child), Status::Cut { .. } | Status::Unseen));
-        let doubted = cut || outside().any(|child| self.search.settled(*child) == Some(Verdict::Fault));
-        let strict = ParitySolution::unverified(&self.parity_game(base, false), self.checker.limits())?;
-        let generous =
-            doubted.then(|| ParitySolution::unverified(&self.parity_game(base, true), self.checker.limits()));
-        let generous = generous.transpose()?;
-        let conclude = |(vertex, entry): (Vertex, &Entry)| {
-            let (solution, truth) = match (&strict, generous.as_ref().unwrap_or(&strict)) {
-                (strict, _) if strict.winner(vertex) == Parity::Even => (strict, true),
-                (_, generous) if generous.winner(vertex) == Parity::Odd => (generous, false),
+        let cut = outside().any(|child| matches!(self.status(*child), ClaimStatus::Cut { .. } | ClaimStatus::Unseen));
+        let is_uncertain = cut || outside().any(|child| self.search.settled(*child) == Some(Verdict::Fault));
+        let pessimistic = ParitySolution::unverified(&self.parity_game(base, false), self.checker.limits())?;
+        let optimistic =
+            is_uncertain.then(|| ParitySolution::unverified(&self.parity_game(base, true), self.checker.limits()));
+        let optimistic = optimistic.transpose()?;
+        let conclude = |(vertex, entry): (Vertex, &StackEntry)| {
+            let (solution, truth) = match (&pessimistic, optimistic.as_ref().unwrap_or(&pessimistic)) {
+                (pessimistic, _) if pessimistic.winner(vertex) == Parity::Even => (pessimistic, true),
+                (_, optimistic) if optimistic.winner(vertex) == Parity::Odd => (optimistic, false),
                 _ if cut => return (entry.record, self.cut(entry)),
-                _ => return (entry.record, Status::Settled { verdict: Verdict::Fault, choice: 0 }),
+                _ => return (entry.record, ClaimStatus::Settled { verdict: Verdict::Fault, choice: 0 }),
             };
             let chosen = |child: &u32| Some(self.vertex(*child, base, !truth)) == solution.winning_move(vertex);
             let choice = self.children_of(entry).iter().position(chosen).unwrap_or(0) as u32;
-            (entry.record, Status::Settled { verdict: truth.into(), choice })
+            (entry.record, ClaimStatus::Settled { verdict: truth.into(), choice })
         };
         let conclusions: Vec<_> = (2..).zip(component).filter(|(_, entry)| is_open(entry)).map(conclude).collect();
         conclusions.into_iter().for_each(|(record, status)| self.set(record, status));
         Ok(())
     }
 
-    /// Even wants the claims true. Vertex 0 is lost for Even and vertex 1 is won, as is all in doubt if `generous`.
-    fn parity_game(&self, base: usize, generous: bool) -> ParityGame {
+    /// Even wants the claims true. Vertex 0 is lost for Even and vertex 1 is won, as is all in doubt if `optimistic`.
+    fn parity_game(&self, base: usize, optimistic: bool) -> ParityGame {
         let mut game = ParityGame::default();
         game.push(0, Parity::Even, []);
         game.push(0, Parity::Odd, []);
         for entry in &self.stack[base..] {
             let record = &self.search.records[entry.record as usize];
-            let children = if let Status::Open(_) = record.status { self.children_of(entry) } else { &[] };
-            let (priority, owner) =
-                (self.search.game.priority(record.claim), if entry.some { Parity::Even } else { Parity::Odd });
-            game.push(priority, owner, children.iter().map(|child| self.vertex(*child, base, generous)));
+            let children = if let ClaimStatus::Open(_) = record.status { self.children_of(entry) } else { &[] };
+            let priority = self.search.game.priority(record.claim);
+            let owner = if entry.some { Parity::Even } else { Parity::Odd };
+            game.push(priority, owner, children.iter().map(|child| self.vertex(*child, base, optimistic)));
         }
         game
     }
 
-    fn vertex(&self, record: u32, base: usize, generous: bool) -> Vertex {
+    fn vertex(&self, record: u32, base: usize, optimistic: bool) -> Vertex {
         match self.status(record) {
-            Status::Open(height) => 2 + height - base as u32,
-            Status::Settled { verdict: Verdict::True, .. } => 1,
-            Status::Settled { verdict: Verdict::False, .. } => 0,
-            _ => generous.into(),
+            ClaimStatus::Open(height) => 2 + height - base as u32,
+            ClaimStatus::Settled { verdict: Verdict::True, .. } => 1,
+            ClaimStatus::Settled { verdict: Verdict::False, .. } => 0,
+            _ => optimistic.into(),
         }
     }
 
-    fn children_of(&self, entry: &Entry) -> &[u32] {
+    fn children_of(&self, entry: &StackEntry) -> &[u32] {
         &self.children[entry.children.start as usize..entry.children.end as usize]
     }
 
-    fn cut(&self, entry: &Entry) -> Status {
-        Status::Cut { descent: self.search.descents, depth: entry.depth }
+    fn cut(&self, entry: &StackEntry) -> ClaimStatus {
+        ClaimStatus::Cut { descent: self.search.descents, depth: entry.depth }
     }
 
-    fn status(&self, record: u32) -> Status {
+    fn status(&self, record: u32) -> ClaimStatus {
         self.search.records[record as usize].status
     }
 
-    fn set(&mut self, record: u32, status: Status) {
+    fn set(&mut self, record: u32, status: ClaimStatus) {
         self.search.records[record as usize].status = status;
     }
 }

@@ -1,54 +1,54 @@
 //! The engine that starts from one position, and explores only as far as the answer needs.
 
+mod claims;
 mod descent;
-mod evaluation;
 mod proof;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::Verdict;
+use ludex_game::formula::{Formula, Verdict};
 use ludex_game::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use descent::Descent;
-pub use evaluation::Claim;
-use evaluation::{Evaluation, Opening};
-pub use proof::{Proof, Sequel};
-
 use crate::ModelChecker;
-use crate::global::Solution;
+use crate::global::GlobalSolution;
 use crate::system::System;
+use claims::{ClaimGame, Expansion};
+use descent::Descent;
+
+pub use claims::Claim;
+pub use proof::{Continuation, Proof};
 
 /// A search goes two ways by turns: as deep as it must, which ends soon when any line of play will do, and to growing
 /// depths, which finds a short proof that lies beside a huge subtree.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
+pub enum SearchOrder {
     DeepFirst,
     /// For a proof that someone will read.
     ShallowFirst,
 }
 
 /// Plays the evaluation game, and keeps every verdict that it reaches.
-pub struct Search {
-    game: Evaluation,
-    solution: Option<Arc<Solution>>,
+pub struct LocalSolver {
+    game: ClaimGame,
+    solution: Option<Arc<GlobalSolution>>,
     /// The verdict to be proved, if the solution has given it. Claims with another are then not looked into.
     goal: Option<Verdict>,
     numbers: FxHashMap<Claim, u32>,
-    records: Vec<Record>,
+    records: Vec<ClaimRecord>,
     work: usize,
     descents: u32,
 }
 
-struct Record {
+struct ClaimRecord {
     claim: Claim,
-    status: Status,
+    status: ClaimStatus,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
+enum ClaimStatus {
     Unseen,
     /// On the stack of the present descent, at this height.
     Open(u32),
@@ -64,10 +64,27 @@ enum Status {
     },
 }
 
-impl Search {
-    pub fn new(checker: &ModelChecker, system: Arc<System>, solution: Option<Arc<Solution>>) -> Search {
-        let game = Evaluation::new(system, checker.rules().info().words());
-        Search { game, solution, goal: None, numbers: FxHashMap::default(), records: Vec::new(), work: 0, descents: 0 }
+impl LocalSolver {
+    /// A solver that knows nothing yet. [`ModelChecker`] makes its own, and races it against the other engine.
+    pub fn for_formula(checker: &ModelChecker, formula: &Formula) -> Result<LocalSolver> {
+        Ok(LocalSolver::new(checker, Arc::new(System::compile(formula, checker.limits())?), None))
+    }
+
+    pub(crate) fn new(
+        checker: &ModelChecker,
+        system: Arc<System>,
+        solution: Option<Arc<GlobalSolution>>,
+    ) -> LocalSolver {
+        let game = ClaimGame::new(system, checker.rules().info().words());
+        LocalSolver {
+            game,
+            solution,
+            goal: None,
+            numbers: FxHashMap::default(),
+            records: Vec::new(),
+            work: 0,
+            descents: 0,
+        }
     }
 
     /// How many claims it has opened so far.
@@ -81,11 +98,11 @@ impl Search {
         checker: &ModelChecker,
         position: &[u64],
         allowance: usize,
-        order: Order,
+        order: SearchOrder,
     ) -> Result<Option<Verdict>> {
         let root = self.game.root(position)?;
         let root = self.number(root);
-        for deep in [order == Order::DeepFirst, order != Order::DeepFirst] {
+        for deep in [order == SearchOrder::DeepFirst, order != SearchOrder::DeepFirst] {
             let stop = self.work.saturating_add(allowance);
             let mut depth = if deep { u32::MAX } else { 1 };
             while self.work < stop && self.settled(root).is_none() {
@@ -97,17 +114,18 @@ impl Search {
     }
 
     /// The nearest failure on which the formula depends, at a position where its verdict is [`Verdict::Fault`].
-    pub fn blame(&mut self, checker: &ModelChecker, position: &[u64]) -> Error {
+    pub fn cause_of_fault(&mut self, checker: &ModelChecker, position: &[u64]) -> Error {
         let untraced = |()| Diagnostic::error("an expression inside the formula fails").into();
-        self.stumble(checker, position).map_or_else(|error| error, untraced)
+        self.raise_nearest_fault(checker, position).map_or_else(|error| error, untraced)
     }
 
-    fn stumble(&mut self, checker: &ModelChecker, position: &[u64]) -> Result<()> {
-        let (mut pending, mut seen) = (VecDeque::from([self.game.root(position)?]), FxHashSet::default());
+    fn raise_nearest_fault(&mut self, checker: &ModelChecker, position: &[u64]) -> Result<()> {
+        let mut pending = VecDeque::from([self.game.root(position)?]);
+        let mut seen = FxHashSet::default();
         while let Some(claim) = pending.pop_front() {
             checker.limits().check()?;
             let mut children = Vec::new();
-            if let Opening::Failure(error) = self.game.open(checker, claim, &mut children)? {
+            if let Expansion::Failure(error) = self.game.expand(checker, claim, &mut children)? {
                 return Err(error);
             }
             for child in children {
@@ -125,10 +143,10 @@ impl Search {
             return Ok(known);
         }
         let mut children = Vec::new();
-        Ok(match self.game.open(checker, claim, &mut children)? {
-            Opening::Truth(truth) => truth.into(),
-            Opening::Failure(_) => Verdict::Fault,
-            Opening::Choice { some } => {
+        Ok(match self.game.expand(checker, claim, &mut children)? {
+            Expansion::Truth(truth) => truth.into(),
+            Expansion::Failure(_) => Verdict::Fault,
+            Expansion::Choice { some } => {
                 let verdicts: Vec<_> =
                     children.iter().map(|child| self.verdict(checker, *child)).collect::<Result<_>>()?;
                 [some.into(), Verdict::Fault]
@@ -145,14 +163,14 @@ impl Search {
 
     fn settled(&self, number: u32) -> Option<Verdict> {
         match self.records[number as usize].status {
-            Status::Settled { verdict, .. } => Some(verdict),
+            ClaimStatus::Settled { verdict, .. } => Some(verdict),
             _ => None,
         }
     }
 
     fn number(&mut self, claim: Claim) -> u32 {
         *self.numbers.entry(claim).or_insert_with(|| {
-            self.records.push(Record { claim, status: Status::Unseen });
+            self.records.push(ClaimRecord { claim, status: ClaimStatus::Unseen });
             self.records.len() as u32 - 1
         })
     }

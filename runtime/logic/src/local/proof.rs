@@ -4,26 +4,27 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Claim, Opening, Order, Search, Status};
+use super::claims::Expansion;
+use super::{Claim, ClaimStatus, LocalSolver, SearchOrder};
 use crate::ModelChecker;
-use crate::hops::Leg;
+use crate::programs::route::Label;
 
 /// The work that may go into making a proof short.
-const POLISH: usize = 1 << 15;
+const WORK_FOR_SHORT_PROOF: usize = 1 << 15;
 
 /// A claim, and the way to its position.
-type Child = (Claim, Vec<Leg>);
+type Child = (Claim, Vec<Label>);
 
 pub struct Proof<'a> {
     checker: &'a ModelChecker,
-    search: Search,
+    search: LocalSolver,
     truth: bool,
     pub root: Claim,
 }
 
 /// One way in which a proof goes on to another position.
-pub struct Sequel {
-    pub legs: Vec<Leg>,
+pub struct Continuation {
+    pub labels: Vec<Label>,
     /// What is still to be shown there.
     pub claims: Vec<Claim>,
     /// Whether the winner picked this way, as against having to answer it.
@@ -39,13 +40,14 @@ impl<'a> Proof<'a> {
         most: usize,
     ) -> Result<Option<Proof<'a>>> {
         let truth = checker.truth_at(formula, position)?;
-        let mut search = Search { goal: Some(truth.into()), ..checker.guided_search(formula)? };
-        let (mut allowance, mut order) = (POLISH, Order::ShallowFirst);
+        let mut search = LocalSolver { goal: Some(truth.into()), ..checker.local_solver(formula)? };
+        let mut allowance = WORK_FOR_SHORT_PROOF;
+        let mut order = SearchOrder::ShallowFirst;
         while search.advance(checker, position, allowance, order)?.is_none() {
             if search.work >= most {
                 return Ok(None);
             }
-            (allowance, order) = (allowance.saturating_mul(4), Order::DeepFirst);
+            (allowance, order) = (allowance.saturating_mul(4), SearchOrder::DeepFirst);
         }
         Ok(Some(Proof { checker, root: search.game.root(position)?, search, truth }))
     }
@@ -55,44 +57,46 @@ impl<'a> Proof<'a> {
     }
 
     /// The ways on from claims about one position: the winner's one choice, or all of the loser's.
-    pub fn sequels(&mut self, claims: &[Claim]) -> Result<Vec<Sequel>> {
-        let (mut sequels, mut places) = (Vec::<Sequel>::new(), FxHashMap::default());
+    pub fn continuations(&mut self, claims: &[Claim]) -> Result<Vec<Continuation>> {
+        let mut continuations = Vec::<Continuation>::new();
+        let mut places = FxHashMap::default();
         let mut pending: Vec<_> = claims.iter().rev().map(|claim| (*claim, false)).collect();
         let mut seen: FxHashSet<_> = claims.iter().copied().collect();
         while let Some((claim, committed)) = pending.pop() {
             self.checker.limits().check()?;
             let (children, picked) = self.children(claim)?;
-            let (first, picked) = (pending.len(), committed || picked && self.search.game.is_modal(claim));
-            for (child, legs) in children {
-                if legs.is_empty() {
+            let first = pending.len();
+            let picked = committed || picked && self.search.game.is_modal(claim);
+            for (child, labels) in children {
+                if labels.is_empty() {
                     pending.extend(seen.insert(child).then_some((child, picked && child.whole().is_none())));
                     continue;
                 }
-                let place = *places.entry(legs.clone()).or_insert(sequels.len());
-                if place == sequels.len() {
-                    sequels.push(Sequel { legs, claims: Vec::new(), picked });
+                let place = *places.entry(labels.clone()).or_insert(continuations.len());
+                if place == continuations.len() {
+                    continuations.push(Continuation { labels, claims: Vec::new(), picked });
                 }
-                let sequel = &mut sequels[place];
-                sequel.picked &= picked;
-                sequel.claims.extend((!sequel.claims.contains(&child)).then_some(child));
+                let continuation = &mut continuations[place];
+                continuation.picked &= picked;
+                continuation.claims.extend((!continuation.claims.contains(&child)).then_some(child));
             }
             pending[first..].reverse();
         }
-        Ok(sequels)
+        Ok(continuations)
     }
 
     /// The children that the proof covers, and whether the winner had a choice to make.
     fn children(&mut self, claim: Claim) -> Result<(Vec<Child>, bool)> {
-        let (game, mut children) = (&mut self.search.game, Vec::new());
+        let game = &mut self.search.game;
+        let mut children = Vec::new();
         if game.is_atomic(claim) {
             return Ok((Vec::new(), false));
         }
-        let picks =
-            matches!(game.open(self.checker, claim, &mut children)?, Opening::Choice { some } if some == self.truth);
-        let ways = game.ways(self.checker, claim, &children)?;
-        let children = children.into_iter().zip(ways);
+        let picks = matches!(game.expand(self.checker, claim, &mut children)?, Expansion::Choice { some } if some == self.truth);
+        let labels_to_children = game.labels_to_children(self.checker, claim, &children)?;
+        let children = children.into_iter().zip(labels_to_children);
         match self.search.numbers.get(&claim).map(|number| self.search.records[*number as usize].status) {
-            Some(Status::Settled { choice, .. }) if picks => {
+            Some(ClaimStatus::Settled { choice, .. }) if picks => {
                 Ok((children.skip(choice as usize).take(1).collect(), true))
             }
             _ => Ok((children.collect(), false)),

@@ -1,19 +1,21 @@
 //! Compiles a formula to a system of equations.
 
+use std::hash::Hash;
+
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Program, ProgramKind, Strategy, Variable};
 use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
-use super::{Equation, Link, Modal, System, Unknown};
-use crate::dynamics::without_sequences;
+use super::{Accessibility, Equation, Modal, System, Unknown};
+use crate::updates::running::decompose_modality;
 
 const MAX_EQUATIONS: usize = 1 << 23;
 
 impl System {
     /// The closed parts of an open formula become atoms, since their values outlast those of its variables.
     pub fn compile(formula: &Formula, limits: &Limits) -> Result<System> {
-        let mut compiler = Compiler {
+        let mut builder = EquationBuilder {
             limits,
             open: !formula.free_variables().is_empty(),
             equations: Vec::new(),
@@ -21,8 +23,8 @@ impl System {
             formulas: FxHashMap::default(),
             programs: FxHashMap::default(),
         };
-        let root = compiler.formula(formula, false)?;
-        Ok(System { equations: compiler.equations, root })
+        let root = builder.formula(formula, false)?;
+        Ok(System { equations: builder.equations, root })
     }
 }
 
@@ -33,7 +35,7 @@ struct Reading {
     backward: bool,
 }
 
-struct Compiler<'a> {
+struct EquationBuilder<'a> {
     limits: &'a Limits,
     open: bool,
     equations: Vec<Equation>,
@@ -43,7 +45,7 @@ struct Compiler<'a> {
     programs: FxHashMap<(usize, Reading, Unknown), (Program, Unknown)>,
 }
 
-impl Compiler<'_> {
+impl EquationBuilder<'_> {
     fn formula(&mut self, formula: &Formula, negated: bool) -> Result<Unknown> {
         let key = (formula.address(), negated);
         if let Some((_, known)) = self.formulas.get(&key) {
@@ -74,14 +76,14 @@ impl Compiler<'_> {
                 self.program(program, Reading { some, backward: false }, after)
             }
             Kind::Diamond(program, after) | Kind::Box(program, after) => {
-                match without_sequences(program, after, matches!(formula.kind(), Kind::Diamond(..))) {
+                match decompose_modality(program, after, matches!(formula.kind(), Kind::Diamond(..))) {
                     Some(nested) => self.formula(&nested, negated),
                     None => self.push(atom()),
                 }
             }
             Kind::CanStep(coalition, after) => {
                 let after = self.formula(after, negated)?;
-                self.modal(Link::Force(*coalition), Reading { some: !negated, backward: false }, after)
+                self.modal(Accessibility::Force(*coalition), Reading { some: !negated, backward: false }, after)
             }
             Kind::Variable(variable) => match self.bound.iter().rfind(|(bound, _)| bound == variable) {
                 Some((_, binder)) => Ok(*binder),
@@ -90,10 +92,10 @@ impl Compiler<'_> {
             Kind::FixedPoint(kind @ (FixedPoint::Least | FixedPoint::Greatest), variable, body)
                 if !body.free_variables().occurrence(variable).opaque =>
             {
-                self.binder((*kind == FixedPoint::Least) != negated, |compiler, binder| {
-                    compiler.bound.push((variable.clone(), binder));
-                    let body = compiler.formula(body, negated);
-                    compiler.bound.pop();
+                self.binder((*kind == FixedPoint::Least) != negated, |builder, binder| {
+                    builder.bound.push((variable.clone(), binder));
+                    let body = builder.formula(body, negated);
+                    builder.bound.pop();
                     body
                 })
             }
@@ -128,14 +130,14 @@ impl Compiler<'_> {
                 let parts = parts.iter().map(|part| self.program(part, reading, after)).collect::<Result<_>>()?;
                 self.junction(reading.some, parts)
             }
-            Kind::Star(body) => self.binder(reading.some, |compiler, binder| {
-                let again = compiler.program(body, reading, binder)?;
-                compiler.junction(reading.some, vec![after, again])
+            Kind::Star(body) => self.binder(reading.some, |builder, binder| {
+                let again = builder.program(body, reading, binder)?;
+                builder.junction(reading.some, vec![after, again])
             }),
             Kind::Converse(inner) => self.program(inner, Reading { backward: !reading.backward, ..reading }, after),
             Kind::Dual(inner) => self.program(inner, Reading { some: !reading.some, ..reading }, after),
             Kind::Weighted(inner, _) if !inner.is_single_step() => self.program(inner, reading, after),
-            _ => self.modal(Link::of(program), reading, after),
+            _ => self.modal(Accessibility::of(program), reading, after),
         }
     }
 
@@ -153,8 +155,8 @@ impl Compiler<'_> {
         }
     }
 
-    fn modal(&mut self, link: Link, reading: Reading, after: Unknown) -> Result<Unknown> {
-        self.push(Equation::Modal(Modal { link, backward: reading.backward, some: reading.some, after }))
+    fn modal(&mut self, access: Accessibility, reading: Reading, after: Unknown) -> Result<Unknown> {
+        self.push(Equation::Modal(Modal { access, backward: reading.backward, some: reading.some, after }))
     }
 
     fn push(&mut self, equation: Equation) -> Result<Unknown> {
@@ -168,14 +170,14 @@ impl Compiler<'_> {
     }
 }
 
-impl Link {
+impl Accessibility {
     /// The link that follows a whole program, which has no update or dual.
-    pub fn of(program: &Program) -> Link {
+    pub fn of(program: &Program) -> Accessibility {
         match program.kind() {
-            ProgramKind::Move { actor: None, pattern: None } => Link::Any,
-            ProgramKind::Relation(relation) => Link::Relation(*relation),
-            _ if program.is_single_step() => Link::Steps(program.clone()),
-            _ => Link::Runs(program.clone()),
+            ProgramKind::Move { actor: None, pattern: None } => Accessibility::Any,
+            ProgramKind::Relation(relation) => Accessibility::Relation(*relation),
+            _ if program.is_single_step() => Accessibility::Steps(program.clone()),
+            _ => Accessibility::Runs(program.clone()),
         }
     }
 }
@@ -190,8 +192,9 @@ fn is_plain_move(program: &Program) -> bool {
 }
 
 /// The strategy offers a move if one is due, and every step that keeps to it leads to `then`.
-fn abides(strategy: &Strategy, then: Formula) -> Formula {
-    let (due, follow) = (FormulaKind::Turn(strategy.player), Program::from(ProgramKind::Follow(strategy.clone())));
+fn follows_into(strategy: &Strategy, then: Formula) -> Formula {
+    let due = FormulaKind::Turn(strategy.player);
+    let follow = Program::from(ProgramKind::Follow(strategy.clone()));
     let offers = Formula::diamond(follow.clone(), Formula::constant(true));
     let own_turn = Formula::and([offers, Formula::boxed(follow, then.clone())]);
     Formula::if_then_else(due.into(), own_turn, Formula::boxed(Program::any(), then))
@@ -199,13 +202,13 @@ fn abides(strategy: &Strategy, then: Formula) -> Formula {
 
 fn ensures(strategy: &Strategy, goal: &Formula) -> Result<Formula> {
     let variable = Variable::new("X");
-    let onward = abides(strategy, FormulaKind::Variable(variable.clone()).into());
+    let onward = follows_into(strategy, FormulaKind::Variable(variable.clone()).into());
     let body = Formula::if_then_else(FormulaKind::End.into(), goal.clone(), onward);
     Ok(Formula::fixed_point(FixedPoint::Least, variable, body)?)
 }
 
 fn keeps(strategy: &Strategy, goal: &Formula) -> Result<Formula> {
     let variable = Variable::new("X");
-    let body = Formula::and([goal.clone(), abides(strategy, FormulaKind::Variable(variable.clone()).into())]);
+    let body = Formula::and([goal.clone(), follows_into(strategy, FormulaKind::Variable(variable.clone()).into())]);
     Ok(Formula::fixed_point(FixedPoint::Greatest, variable, body)?)
 }

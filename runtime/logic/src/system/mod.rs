@@ -37,7 +37,7 @@ pub enum Equation {
 
 /// A diamond if `some`, and otherwise a box.
 pub struct Modal {
-    pub link: Link,
+    pub access: Accessibility,
     pub backward: bool,
     pub some: bool,
     pub after: Unknown,
@@ -45,7 +45,7 @@ pub struct Modal {
 
 /// What a modality looks along.
 #[derive(Clone)]
-pub enum Link {
+pub enum Accessibility {
     Any,
     /// The steps that a single-step program allows.
     Steps(Program),
@@ -78,19 +78,19 @@ impl System {
     }
 
     /// Whether some modality cannot be followed from a position without knowing the whole game.
-    pub fn needs_whole_game(&self, recollects: impl FnOnce() -> Result<bool>) -> Result<bool> {
+    pub fn needs_whole_game(&self, uses_recall: impl FnOnce() -> Result<bool>) -> Result<bool> {
         let mut is_epistemic = false;
         for equation in &self.equations {
             match equation {
                 Equation::Modal(Modal { backward: true, .. }) => return Ok(true),
-                Equation::Modal(Modal { link: Link::Relation(relation), .. }) => match relation {
+                Equation::Modal(Modal { access: Accessibility::Relation(relation), .. }) => match relation {
                     Relation::Alike(_) | Relation::Likelier(_) => is_epistemic = true,
                     _ => return Ok(true),
                 },
                 _ => {}
             }
         }
-        Ok(is_epistemic && !recollects()?)
+        Ok(is_epistemic && !uses_recall()?)
     }
 
     /// The equation's priority in the parity game where Even wants the formula to be true.

@@ -1,0 +1,159 @@
+//! The sets of outcomes that a player can force.
+
+use ludex_game::formula::Oracle;
+use ludex_game::graph::{Components, Graph, Position};
+use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
+use ludex_logic::{ModelChecker, coalition_choices};
+use rustc_hash::FxHashMap;
+
+/// A set of outcomes, by their names in order.
+pub type Power = Vec<String>;
+
+/// The minimal sets of a family that is closed under supersets. Each is in order, and they are in order too.
+type Family = Vec<Vec<u32>>;
+
+/// Families by number, since many positions share one. Number 0 is the empty family.
+struct Families<'a> {
+    checker: &'a ModelChecker,
+    all: Vec<Family>,
+    numbers: FxHashMap<Family, u32>,
+    combined: FxHashMap<(bool, u32, u32), u32>,
+}
+
+/// An end's propositions joined by `&`, or `end` if it has none.
+pub fn outcome_name(checker: &ModelChecker, end: &[u64]) -> Result<String> {
+    let mut names = Vec::new();
+    for (name, proposition) in &checker.vocabulary().propositions {
+        names.extend(checker.holds(proposition, end)?.then_some(name.as_str()));
+    }
+    names.sort_unstable();
+    Ok(if names.is_empty() { "end".to_string() } else { names.join(" & ") })
+}
+
+/// The minimal sets of outcomes in which the player, seeing the position, can force the game to end. Sorted.
+pub fn powers(checker: &ModelChecker, player: Player, position: &[u64]) -> Result<Vec<Power>> {
+    let graph = Graph::explore_in_order(checker.rules(), position, checker.limits())?;
+    let all = vec![Family::new()];
+    let numbers = FxHashMap::from_iter([(Family::new(), 0)]);
+    let mut families = Families { checker, all, numbers, combined: FxHashMap::default() };
+    let mut outcomes = FxHashMap::default();
+    let mut values = vec![0; graph.len()];
+    for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
+        let next = outcomes.len() as u32;
+        let outcome = *outcomes.entry(outcome_name(checker, graph.state(end))?).or_insert(next);
+        values[end as usize] = families.number(vec![vec![outcome]]);
+    }
+    let mut waiting = vec![false; graph.len()];
+    for component in Components::of(graph.successors(), checker.limits())?.iter() {
+        families.settle(&graph, player, component, &mut values, &mut waiting)?;
+    }
+    let names: FxHashMap<_, _> = outcomes.iter().map(|(name, number)| (*number, name)).collect();
+    let name = |set: &Vec<u32>| sorted(set.iter().map(|outcome| names[outcome].clone()).collect());
+    Ok(sorted(families.all[values[0] as usize].iter().map(name).collect()))
+}
+
+/// A power that the player has in only one of two games, each given with its name.
+pub fn power_difference(player: &str, first: (&[Power], &str), second: (&[Power], &str)) -> Option<String> {
+    let lacking = |(own, here): (&[Power], &str), (others, there): (&[Power], &str)| {
+        let power = own.iter().find(|power| !others.iter().any(|other| is_subset(other, power)))?;
+        Some(format!("{player} can force an outcome in [{}] in {here} and not in {there}", power.join(", ")))
+    };
+    lacking(first, second).or_else(|| lacking(second, first))
+}
+
+impl Families<'_> {
+    /// Raises the families of a component until nothing changes, which leaves out plays that never end.
+    fn settle(
+        &mut self,
+        graph: &Graph,
+        player: Player,
+        component: &[Position],
+        values: &mut [u32],
+        inside: &mut [bool],
+    ) -> Result<()> {
+        let cyclic = graph.successors().is_cycle(component);
+        component.iter().for_each(|position| inside[*position as usize] = cyclic);
+        let mut pending: std::collections::VecDeque<_> = component.iter().copied().collect();
+        while let Some(position) = pending.pop_front() {
+            self.checker.limits().check()?;
+            let value = self.back_up(graph, player, position, values)?;
+            if std::mem::replace(&mut values[position as usize], value) != value && cyclic {
+                let sources = graph.predecessors(self.checker.limits())?.of(position);
+                pending.extend(sources.iter().filter(|source| inside[**source as usize]));
+            }
+        }
+        component.iter().for_each(|position| inside[*position as usize] = false);
+        Ok(())
+    }
+
+    fn back_up(&mut self, graph: &Graph, player: Player, position: Position, values: &[u32]) -> Result<u32> {
+        let turn = graph.turn(position);
+        let mut steps = Steps::default();
+        let mut after: Vec<_> = graph.successors().of(position).iter().map(|next| values[*next as usize]).collect();
+        if let Turn::Players(_) = turn {
+            self.checker.rules().steps(graph.state(position), &mut steps)?;
+        }
+        if let Some(choices) = coalition_choices(PlayerSet::only(player), turn, &steps.moves) {
+            let forced =
+                |steps: &Vec<usize>| self.fold(false, &steps.iter().map(|step| after[*step]).collect::<Vec<_>>());
+            after = choices.iter().map(forced).collect::<Result<_>>()?;
+        }
+        if turn == Turn::End {
+            Ok(values[position as usize])
+        } else {
+            self.fold(turn.players().contains(player), &after)
+        }
+    }
+
+    /// The powers before a choice among these: any of them if it is the player's `own`, and otherwise one of each.
+    fn fold(&mut self, own: bool, families: &[u32]) -> Result<u32> {
+        families[1..].iter().try_fold(families[0], |left, right| self.combine(own, left, *right))
+    }
+
+    fn combine(&mut self, own: bool, left: u32, right: u32) -> Result<u32> {
+        if let Some(known) = self.combined.get(&(own, left, right)) {
+            return Ok(*known);
+        }
+        let first = &self.all[left as usize];
+        let second = &self.all[right as usize];
+        let limits = self.checker.limits();
+        let union = |left: &Vec<u32>, right: &Vec<u32>| {
+            let mut union = sorted([&left[..], right].concat());
+            union.dedup();
+            union
+        };
+        limits.allow(if own { 0 } else { 64 * first.len() * second.len() })?;
+        let mut sets: Family = match own {
+            true => [&first[..], second].concat(),
+            false => first.iter().flat_map(|left| second.iter().map(|right| union(left, right))).collect(),
+        };
+        sets.sort_by_key(Vec::len);
+        let mut minimal = Family::new();
+        for set in sets {
+            limits.check()?;
+            if !minimal.iter().any(|smaller| is_subset(smaller, &set)) {
+                minimal.push(set);
+            }
+        }
+        let number = self.number(sorted(minimal));
+        self.combined.insert((own, left, right), number);
+        Ok(number)
+    }
+
+    fn number(&mut self, family: Family) -> u32 {
+        *self.numbers.entry(family).or_insert_with_key(|family| {
+            self.all.push(family.clone());
+            self.all.len() as u32 - 1
+        })
+    }
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items
+}
+
+/// Both lists are in order.
+fn is_subset<T: Ord>(part: &[T], whole: &[T]) -> bool {
+    part.iter().all(|item| whole.binary_search(item).is_ok())
+}

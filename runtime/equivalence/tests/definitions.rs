@@ -1,0 +1,95 @@
+//! Powers and the equivalences against their definitions.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ludex_equivalence::{bisimulation_difference, power_difference, powers, trace_difference};
+use ludex_game::formula::{Formula, Oracle};
+use ludex_game::{Random, Turn};
+use ludex_logic_reference::{Arena, Features, Naive, TRUE, checker};
+use ludex_operations::Unfolded;
+use pretty_assertions::assert_eq;
+
+fn labelled(random: &mut Random, most: usize, features: Features, names: &[&str]) -> Arena {
+    let mut arena = Arena::random(random, most, features);
+    arena.vocabulary.propositions =
+        names.iter().map(|name| (name.to_string(), arena.proposition(random, false))).collect();
+    arena
+}
+
+#[test]
+fn powers_are_the_minimal_sets_that_can_be_forced() {
+    for seed in 0..200 {
+        let mut random = Random(seed);
+        let features = Features::any(&mut random);
+        let arena = labelled(&mut random, 14, features, &["p", "q"]);
+        let player = random.below(2);
+        let [p, q] = [0, 1].map(|place| arena.vocabulary.propositions[place].1.clone());
+        let outcome = |with_p: bool, with_q: bool| {
+            Formula::and([p.clone().iff(Formula::constant(with_p)), q.clone().iff(Formula::constant(with_q))])
+        };
+        let outcomes = [
+            ("end", outcome(false, false)),
+            ("p", outcome(true, false)),
+            ("p & q", outcome(true, true)),
+            ("q", outcome(false, true)),
+        ];
+        let members = |set: u32| {
+            outcomes.iter().enumerate().filter(move |(place, _)| set >> place & 1 == 1).map(|(_, outcome)| outcome)
+        };
+        let goal = |set| Formula::or(members(set).map(|outcome| outcome.1.clone()));
+        let forced: Vec<_> = (0..16)
+            .filter(|set| Naive::new(&arena).formula(&Formula::can_end(player, &goal(*set)))[0] == TRUE)
+            .collect();
+        let minimal = forced.iter().filter(|set| forced.iter().all(|other| other == *set || other & **set != *other));
+        let expected: BTreeSet<Vec<_>> =
+            minimal.map(|set| members(*set).map(|outcome| outcome.0.to_string()).collect()).collect();
+        assert_eq!(powers(&arena.checker(), player, &[0]).unwrap(), Vec::from_iter(expected), "seed {seed}");
+    }
+}
+
+/// Whether two nodes look alike for so many steps. Traces ignore whose turn it is, and propositions.
+fn agree(games: [&Arena; 2], nodes: [usize; 2], depth: usize, fully: bool) -> bool {
+    let [left, right] = [0, 1].map(|side| &games[side].steps[nodes[side]]);
+    let fact = |side: usize| {
+        games[side].checker().holds(&games[side].vocabulary.propositions[0].1, &[nodes[side] as u64]).unwrap()
+    };
+    let successors = games[0].successors(nodes[0]).zip(games[1].successors(nodes[1]));
+    left.moves == right.moves
+        && (!fully || left.turn == right.turn && fact(0) == fact(1))
+        && (depth == 0 || successors.into_iter().all(|(left, right)| agree(games, [left, right], depth - 1, fully)))
+}
+
+#[test]
+fn games_are_equivalent_just_when_no_play_tells_them_apart() {
+    let mut equivalent = [0, 0];
+    for seed in 0..3000 {
+        let mut random = Random(seed);
+        let features = Features { cycles: true, chance: seed % 2 == 0, simultaneous: false };
+        let games = [0, 1].map(|_| labelled(&mut random, 2 + seed as usize % 2, features, &["p"]));
+        let (first, second) = ((&games[0].checker(), "G"), (&games[1].checker(), "H"));
+        let found = [trace_difference(first, second), bisimulation_difference(first, second)]
+            .map(|found| found.unwrap().is_none());
+        assert_eq!(found, [false, true].map(|fully| agree([&games[0], &games[1]], [0, 0], 5, fully)), "seed {seed}");
+        equivalent = [0, 1].map(|kind| equivalent[kind] + usize::from(found[kind]));
+    }
+    assert!(equivalent[0] > equivalent[1] && equivalent[1] > 10, "too few cases are equivalent: {equivalent:?}");
+}
+
+#[test]
+fn unfolding_gives_an_equivalent_tree_with_a_position_for_each_play() {
+    for seed in 0..150 {
+        let mut random = Random(seed);
+        let arena = labelled(&mut random, 9, Features { cycles: false, chance: true, simultaneous: true }, &["p", "q"]);
+        let game = arena.checker();
+        let tree = checker(Arc::new(Unfolded::new(arena.game.clone())), arena.vocabulary.clone());
+        let mut plays = vec![1; arena.size()];
+        for node in (0..arena.size()).rev().filter(|node| arena.steps[*node].turn != Turn::End) {
+            plays[node] += arena.successors(node).map(|next| plays[next]).sum::<u64>();
+        }
+        assert_eq!(tree.count(&Formula::constant(true)).unwrap(), plays[0], "seed {seed}");
+        assert_eq!(bisimulation_difference((&game, "G"), (&tree, "H")).unwrap(), None, "seed {seed}");
+        let (left, right) = (powers(&game, 0, &[0]).unwrap(), powers(&tree, 0, &[0, 0]).unwrap());
+        assert_eq!(power_difference("A", (&left, "G"), (&right, "H")), None, "seed {seed}");
+    }
+}

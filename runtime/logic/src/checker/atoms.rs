@@ -1,0 +1,200 @@
+//! The formulas that are judged whole, at one position or at all.
+
+use fixedbitset::FixedBitSet;
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Proposition, Variable, Verdict};
+use ludex_game::graph::{Graph, Position};
+use ludex_game::{Error, Information, Result, Scoring, Turn};
+use rustc_hash::FxHashMap;
+
+use super::unless_faulty;
+use crate::ModelChecker;
+use crate::global::{Bounds, select};
+use crate::models::knowledge::{information_classes, knows_how_at, position_with_other_value, uniformity_violation};
+use crate::updates::running::modality_after_updates;
+
+/// The states that a proposition is given at once.
+const BATCH: usize = 1 << 12;
+
+impl ModelChecker {
+    pub(crate) fn atom_at(&self, atom: &Formula, position: &[u64]) -> Result<bool> {
+        use FormulaKind as Kind;
+        let game = self.rules();
+        match atom.kind() {
+            Kind::Proposition(proposition) => judge_one(&**proposition, position),
+            Kind::Question(question) => question.answer(position, self).map_err(|error| at_position(error, position)),
+            Kind::End => Ok(game.turn(position)? == Turn::End),
+            Kind::Turn(player) => Ok(game.turn(position)?.players().contains(*player)),
+            Kind::Win(player) => Ok(game.turn(position)? == Turn::End && game.winners(position)?.contains(*player)),
+            _ if self.is_closed_subformula(atom) => self.truth_at(atom, position),
+            Kind::Diamond(program, after) => modality_after_updates(self, program, after, true, position),
+            Kind::Box(program, after) => modality_after_updates(self, program, after, false, position),
+            Kind::Uniform(strategy) => Ok(uniformity_violation(self, strategy)?.is_none()),
+            Kind::KnowsValue(player, value) => {
+                Ok(position_with_other_value(self, *player, &**value, position)?.is_none())
+            }
+            Kind::KnowsHow(player, goal) => knows_how_at(self, *player, goal, position),
+            Kind::Variable(variable) => self.look_up(self.variable(variable)?, position, variable),
+            Kind::FixedPoint(_, variable, body) => self.iterated_at(atom, variable, body, position),
+            _ => self.truth_at(atom, position),
+        }
+    }
+
+    pub(crate) fn atom_everywhere(&self, atom: &Formula) -> Result<Bounds<FixedBitSet>> {
+        use FormulaKind as Kind;
+        let graph = self.graph()?;
+        match atom.kind() {
+            _ if self.is_closed_subformula(atom) => self.extension(atom),
+            Kind::Proposition(proposition) => self.judge_all(&**proposition, graph),
+            Kind::End => exactly(graph, |position| graph.turn(position) == Turn::End),
+            Kind::Turn(player) => exactly(graph, |position| graph.turn(position).players().contains(*player)),
+            Kind::Win(player) if self.rules().info().scoring == Scoring::Winners => {
+                exactly(graph, |position| graph.winners(position).contains(*player))
+            }
+            Kind::Variable(variable) => self.variable(variable).cloned(),
+            Kind::FixedPoint(kind, variable, body) => self.iterate(*kind, variable, body),
+            Kind::Uniform(_) => self.judge_classes(atom, &vec![0; graph.len()]),
+            Kind::KnowsHow(player, goal) if self.rules().info().information == Information::Perfect => {
+                self.extension(&Formula::can_end(*player, goal))
+            }
+            Kind::KnowsValue(player, _) | Kind::KnowsHow(player, _) => {
+                self.judge_classes(atom, &information_classes(self, *player)?)
+            }
+            _ => self.judge_each(graph, |position| self.atom_at(atom, graph.state(position))),
+        }
+    }
+
+    /// Judges an atom that has one value in each class of positions.
+    fn judge_classes(&self, atom: &Formula, classes: &[u32]) -> Result<Bounds<FixedBitSet>> {
+        let graph = self.graph()?;
+        let mut answers = FxHashMap::default();
+        self.judge_each(graph, |position| {
+            let judge = || self.atom_at(atom, graph.state(position));
+            answers.entry(classes[position as usize]).or_insert_with(judge).clone()
+        })
+    }
+
+    fn judge_each(
+        &self,
+        graph: &Graph,
+        mut judge: impl FnMut(Position) -> Result<bool>,
+    ) -> Result<Bounds<FixedBitSet>> {
+        let task = self.limits().begin("checking", "positions", Some(graph.len() as u64));
+        let mut tally = Verdicts::new(graph.len());
+        for position in graph.positions() {
+            self.limits().check()?;
+            tally.record(position as usize, unless_faulty(judge(position))?.map_or(Verdict::Fault, Verdict::from));
+            if position as usize % BATCH == BATCH - 1 {
+                task.advance(BATCH as u64);
+            }
+        }
+        Ok(tally.finish())
+    }
+
+    fn judge_all(&self, proposition: &dyn Proposition, graph: &Graph) -> Result<Bounds<FixedBitSet>> {
+        let words = self.rules().info().words();
+        let needed = proposition.words();
+        let mut tally = Verdicts::new(graph.len());
+        let mut verdicts = Vec::new();
+        let mut trimmed = Vec::new();
+        for (batch, mut states) in graph.states().chunks(BATCH * words).enumerate() {
+            self.limits().check()?;
+            verdicts.resize(states.len() / words, Verdict::False);
+            if needed < words {
+                trimmed.clear();
+                trimmed.extend(states.chunks_exact(words).flat_map(|state| &state[..needed]));
+                states = &trimmed;
+            }
+            proposition.judge(states, &mut verdicts)?;
+            verdicts.iter().enumerate().for_each(|(offset, verdict)| tally.record(batch * BATCH + offset, *verdict));
+        }
+        Ok(tally.finish())
+    }
+
+    /// Finds a fixed point in rounds, as one must whose variable is negative or stands inside an atom.
+    fn iterate(&self, kind: FixedPoint, variable: &Variable, body: &Formula) -> Result<Bounds<FixedBitSet>> {
+        let mut first = FixedBitSet::with_capacity(self.graph()?.len());
+        first.set_range(.., kind == FixedPoint::Greatest);
+        let mut value = Bounds::exact(first);
+        loop {
+            let found = self.assign(variable, value.clone()).extension(body)?;
+            let merge = |old: &FixedBitSet, new| if kind == FixedPoint::Greatest { old & new } else { old | new };
+            let next = Bounds::of(merge(&value.sure, &found.sure), merge(&value.possible, &found.possible));
+            if next == value {
+                return Ok(value);
+            }
+            value = next;
+        }
+    }
+
+    /// Where the fixed point fails, its body is judged again in the last round's light, to find the cause.
+    fn iterated_at(&self, whole: &Formula, variable: &Variable, body: &Formula, position: &[u64]) -> Result<bool> {
+        let value = self.extension(whole)?;
+        self.look_up(&value, position, variable).map_err(|vague| {
+            let settled = self.assign(variable, Bounds::exact(value.sure.as_ref().clone()));
+            settled.satisfying(body).err().unwrap_or(vague)
+        })
+    }
+
+    fn variable(&self, variable: &Variable) -> Result<&Bounds<FixedBitSet>> {
+        let unbound = || Diagnostic::error(format!("`{}` has no value outside its fixed point", variable.name()));
+        Ok(self.value_of(variable).ok_or_else(unbound)?)
+    }
+
+    fn look_up(&self, value: &Bounds<FixedBitSet>, position: &[u64], variable: &Variable) -> Result<bool> {
+        match value.verdict(self.number(position)?) {
+            Verdict::Fault => {
+                let message = format!("the fixed point of `{}` depends on an expression that fails", variable.name());
+                Err(at_position(Diagnostic::error(message).into(), position))
+            }
+            verdict => Ok(verdict == Verdict::True),
+        }
+    }
+}
+
+fn exactly(graph: &Graph, test: impl Fn(Position) -> bool) -> Result<Bounds<FixedBitSet>> {
+    Ok(Bounds::exact(select(graph.len(), |position| test(position as Position))))
+}
+
+fn judge_one(proposition: &dyn Proposition, position: &[u64]) -> Result<bool> {
+    let state = &position[..proposition.words()];
+    let mut verdict = [Verdict::False];
+    proposition.judge(state, &mut verdict)?;
+    match verdict {
+        [Verdict::Fault] => Err(proposition.fault(state).in_state(position, None)),
+        [verdict] => Ok(verdict == Verdict::True),
+    }
+}
+
+/// Records where a leaf failed, unless a formula inside it has named another position.
+pub fn at_position(error: Error, position: &[u64]) -> Error {
+    if error.state().is_some_and(|state| state.len() == position.len()) {
+        error
+    } else {
+        error.in_state(position, None)
+    }
+}
+
+struct Verdicts {
+    sure: FixedBitSet,
+    faults: FixedBitSet,
+}
+
+impl Verdicts {
+    fn new(positions: usize) -> Verdicts {
+        Verdicts { sure: FixedBitSet::with_capacity(positions), faults: FixedBitSet::with_capacity(positions) }
+    }
+
+    #[inline]
+    fn record(&mut self, position: usize, verdict: Verdict) {
+        match verdict {
+            Verdict::Fault => self.faults.insert(position),
+            _ => self.sure.set(position, verdict == Verdict::True),
+        }
+    }
+
+    fn finish(mut self) -> Bounds<FixedBitSet> {
+        self.faults.union_with(&self.sure);
+        Bounds::of(self.sure, self.faults)
+    }
+}

@@ -1,0 +1,159 @@
+//! Chooses between the two engines, and keeps each formula's answers.
+//!
+//! A search from the position asked about may settle the matter after a handful of steps, in a game too large to list.
+//! Solving for all positions at once costs far less a position. So the two race: whenever the search has done four
+//! times the work, enumeration is tried with a like allowance, and neither is ever much slower than the other.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use ludex_game::Result;
+use ludex_game::formula::{Formula, FormulaKind, Verdict};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::ModelChecker;
+use crate::global::{Bounds, GlobalSolution};
+use crate::local::{LocalSolver, SearchOrder};
+use crate::models::recall::uses_recall;
+use crate::system::System;
+
+/// The nodes that a search visits before it first looks up.
+const FIRST_ALLOWANCE: usize = 1 << 10;
+/// The work below which enumerating is not worth trying.
+const LEAST_WORTH_ENUMERATING: usize = 1 << 12;
+/// How many equations are solved at a position of the graph in the time that a search takes to visit a node.
+const SOLVED_PER_VISIT: usize = 32;
+const MOST_FORMULAS: usize = 1 << 12;
+
+/// What is known of one formula.
+struct CompiledFormula {
+    /// Keeps the address from being used again.
+    formula: Formula,
+    system: Arc<System>,
+    needs_whole_game: bool,
+    local: LocalSolver,
+    solution: Option<Arc<GlobalSolution>>,
+}
+
+#[derive(Default)]
+pub struct CompiledFormulas(Mutex<FxHashMap<usize, Box<CompiledFormula>>>);
+
+impl CompiledFormulas {
+    fn keep(&self, compiled: Box<CompiledFormula>) {
+        let mut formulas = self.0.lock();
+        if formulas.len() >= MOST_FORMULAS {
+            let solved = formulas.drain().filter(|(_, old)| old.solution.is_some());
+            *formulas = solved.take(MOST_FORMULAS / 16).collect();
+        }
+        formulas.insert(compiled.formula.address(), compiled);
+    }
+}
+
+impl ModelChecker {
+    pub(crate) fn truth_at(&self, formula: &Formula, position: &[u64]) -> Result<bool> {
+        use FormulaKind as Kind;
+        match formula.kind() {
+            Kind::Constant(truth) => Ok(*truth),
+            Kind::Written(_, inner) => self.truth_at(inner, position),
+            Kind::Not(inner) => Ok(!self.truth_at(inner, position)?),
+            Kind::Proposition(_) | Kind::Question(_) | Kind::End | Kind::Turn(_) | Kind::Win(_) => {
+                self.atom_at(formula, position)
+            }
+            _ => {
+                let checker = self.for_formula(formula);
+                checker.with_compiled(formula, |compiled| checker.decide(compiled, position))
+            }
+        }
+    }
+
+    /// The positions of [`ModelChecker::graph`] that satisfy the formula. It must not fail at any.
+    pub fn satisfying(&self, formula: &Formula) -> Result<Arc<FixedBitSet>> {
+        let extension = self.extension(formula)?;
+        if let Some(doubtful) = extension.possible.difference(&extension.sure).next() {
+            self.truth_at(formula, self.graph()?.state(doubtful as u32))?;
+        }
+        Ok(extension.sure)
+    }
+
+    /// Where the formula is true, and where it is true or fails.
+    pub(crate) fn extension(&self, formula: &Formula) -> Result<Bounds<FixedBitSet>> {
+        let checker = self.for_formula(formula);
+        checker.with_compiled(formula, |compiled| Ok(checker.solve_everywhere(compiled)?.value(compiled.system.root)))
+    }
+
+    /// A new search, which makes use of the formula's solution if it has been solved everywhere.
+    pub(crate) fn local_solver(&self, formula: &Formula) -> Result<LocalSolver> {
+        self.with_compiled(formula, |compiled| {
+            Ok(LocalSolver::new(self, compiled.system.clone(), compiled.solution.clone()))
+        })
+    }
+
+    /// The query is out of the table during the work, which may ask about other formulas.
+    fn with_compiled<T>(&self, formula: &Formula, work: impl FnOnce(&mut CompiledFormula) -> Result<T>) -> Result<T> {
+        let formulas = &self.answers(!formula.free_variables().is_empty()).formulas;
+        let known = formulas.0.lock().remove(&formula.address());
+        let mut compiled = known.map_or_else(|| self.compile(formula), Ok)?;
+        let answer = work(&mut compiled);
+        // Work that a limit stopped gives its memory back.
+        if answer.as_ref().err().is_none_or(|error| error.is_fault()) {
+            formulas.keep(compiled);
+        }
+        answer
+    }
+
+    fn compile(&self, formula: &Formula) -> Result<Box<CompiledFormula>> {
+        let system = Arc::new(System::compile(formula, self.limits())?);
+        let local = LocalSolver::new(self, system.clone(), None);
+        let needs_whole_game = system.needs_whole_game(|| uses_recall(self))?;
+        Ok(Box::new(CompiledFormula { formula: formula.clone(), system, needs_whole_game, local, solution: None }))
+    }
+
+    fn decide(&self, compiled: &mut CompiledFormula, position: &[u64]) -> Result<bool> {
+        let mut allowance = FIRST_ALLOWANCE;
+        let verdict = loop {
+            if compiled.solution.is_none() && (compiled.needs_whole_game || self.enumeration_wins(compiled)?) {
+                self.solve_everywhere(compiled)?;
+            }
+            let solved =
+                compiled.solution.as_ref().and_then(|solution| solution.verdict(compiled.system.root, position));
+            if let Some(verdict) = solved {
+                break verdict;
+            }
+            if let Some(verdict) = compiled.local.advance(self, position, allowance, SearchOrder::DeepFirst)? {
+                break verdict;
+            }
+            allowance = allowance.saturating_mul(4);
+        };
+        match verdict {
+            Verdict::Fault => Err(compiled.local.cause_of_fault(self, position)),
+            _ => Ok(verdict == Verdict::True),
+        }
+    }
+
+    fn enumeration_wins(&self, compiled: &CompiledFormula) -> Result<bool> {
+        let work = compiled.local.work();
+        let affordable = work.saturating_mul(SOLVED_PER_VISIT) / compiled.system.len();
+        let most = affordable.min(4 * work);
+        let graph = if most < LEAST_WORTH_ENUMERATING { self.known_graph() } else { self.graph_within(most)? };
+        Ok(graph.is_some_and(|graph| graph.len() <= affordable))
+    }
+
+    fn solve_everywhere(&self, compiled: &mut CompiledFormula) -> Result<Arc<GlobalSolution>> {
+        if let Some(known) = &compiled.solution {
+            return Ok(known.clone());
+        }
+        compiled.local = LocalSolver::new(self, compiled.system.clone(), None);
+        let solution = Arc::new(GlobalSolution::of(self, &compiled.system)?);
+        compiled.local = LocalSolver::new(self, compiled.system.clone(), Some(solution.clone()));
+        Ok(compiled.solution.insert(solution).clone())
+    }
+}
+
+/// Tells a failure of the formula, which is `None`, from a limit that was reached.
+pub fn unless_faulty<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_fault() => Ok(None),
+        other => other.map(Some),
+    }
+}

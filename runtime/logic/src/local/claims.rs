@@ -1,0 +1,189 @@
+//! The evaluation game of a system: one side would show a claim true and the other false, a choice at a time.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use ludex_game::graph::{Position, StateSet};
+use ludex_game::{Error, Result, Steps, Turn};
+
+use crate::ModelChecker;
+use crate::global::coalition_choices;
+use crate::programs::route::Label;
+use crate::programs::transitions::for_each_transition;
+use crate::system::{Accessibility, Equation, Modal, System, Unknown};
+
+/// That an equation holds at a position.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Claim {
+    unknown: Unknown,
+    position: Position,
+    phase: ModalPhase,
+}
+
+/// How far the choices inside a modality have gone.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ModalPhase {
+    Whole,
+    /// The coalition has made this choice, and the others have still to make theirs.
+    Committed(u32),
+    /// This hop was chosen, but a failure leaves it open whether there is one.
+    IfTransition(u32),
+    /// That failure was chosen.
+    Fault(u32),
+}
+
+impl Claim {
+    /// The equation that it claims, unless it lies inside a modality.
+    pub fn whole(self) -> Option<Unknown> {
+        (self.phase == ModalPhase::Whole).then_some(self.unknown)
+    }
+}
+
+/// What a claim comes to.
+pub enum Expansion {
+    Truth(bool),
+    Failure(Error),
+    /// It holds if some of its children do, or else if all do.
+    Choice {
+        some: bool,
+    },
+}
+
+pub struct ClaimGame {
+    system: Arc<System>,
+    positions: StateSet,
+    state: Vec<u64>,
+    steps: Steps,
+}
+
+impl ClaimGame {
+    pub fn new(system: Arc<System>, words: usize) -> ClaimGame {
+        ClaimGame { system, positions: StateSet::new(words), state: Vec::new(), steps: Steps::default() }
+    }
+
+    /// The claim that the whole formula holds at a position.
+    pub fn root(&mut self, position: &[u64]) -> Result<Claim> {
+        Ok(Claim { unknown: self.system.root, position: self.positions.insert(position)?.0, phase: ModalPhase::Whole })
+    }
+
+    pub fn position(&self, claim: Claim) -> &[u64] {
+        self.positions.state(claim.position)
+    }
+
+    /// Whether the claim is judged whole, with no choices left to make.
+    pub fn is_atomic(&self, claim: Claim) -> bool {
+        self.system.equation(claim.unknown).parts().is_empty()
+    }
+
+    pub fn priority(&self, claim: Claim) -> u64 {
+        self.system.priority(claim.unknown)
+    }
+
+    /// Whether opening the claim looks at other positions.
+    pub fn is_modal(&self, claim: Claim) -> bool {
+        claim.phase == ModalPhase::Whole && matches!(self.system.equation(claim.unknown), Equation::Modal(_))
+    }
+
+    /// Appends the claim's children, always in the same order. It fails if a rule of the game does.
+    pub fn expand(&mut self, checker: &ModelChecker, claim: Claim, children: &mut Vec<Claim>) -> Result<Expansion> {
+        let system = self.system.clone();
+        let equation = system.equation(claim.unknown);
+        match equation {
+            Equation::Atom { formula, negated } => match checker.atom_at(formula, self.position(claim)) {
+                Ok(truth) => Ok(Expansion::Truth(truth != *negated)),
+                Err(error) if error.is_fault() => Ok(Expansion::Failure(error)),
+                Err(error) => Err(error),
+            },
+            Equation::Modal(modal) => self.expand_modal(checker, claim, modal, children),
+            Equation::Junction { .. } | Equation::Binder { .. } => {
+                children.extend(equation.parts().iter().map(|&unknown| Claim { unknown, ..claim }));
+                Ok(Expansion::Choice { some: !matches!(equation, Equation::Junction { some: false, .. }) })
+            }
+        }
+    }
+
+    fn expand_modal(
+        &mut self,
+        checker: &ModelChecker,
+        claim: Claim,
+        modal: &Modal,
+        children: &mut Vec<Claim>,
+    ) -> Result<Expansion> {
+        let first = children.len();
+        let mut faults = Vec::new();
+        self.state.clear();
+        self.state.extend_from_slice(self.positions.state(claim.position));
+        for_each_transition(checker, &modal.access, modal.backward, &self.state, &mut self.steps, &mut |transition| {
+            faults.extend(transition.fault.map(|error| (children.len() - first, error.clone())));
+            let position = self.positions.insert(transition.target)?.0;
+            children.push(Claim { unknown: modal.after, position, phase: ModalPhase::Whole });
+            Ok(())
+        })?;
+        let at = |phase| Claim { phase, ..claim };
+        let some = match (claim.phase, &modal.access) {
+            (ModalPhase::Fault(fault), _) => {
+                children.truncate(first);
+                return Ok(Expansion::Failure(faults.swap_remove(fault as usize).1));
+            }
+            (ModalPhase::IfTransition(fault), _) => {
+                let after = children.split_off(first)[faults[fault as usize].0];
+                children.extend([after, at(ModalPhase::Fault(fault))]);
+                !modal.some
+            }
+            (phase, Accessibility::Force(coalition)) => {
+                match (coalition_choices(*coalition, self.steps.turn, &self.steps.moves), phase) {
+                    (Some(choices), ModalPhase::Committed(choice)) => {
+                        let all = children.split_off(first);
+                        children.extend(choices[choice as usize].iter().map(|step| all[*step]));
+                        !modal.some
+                    }
+                    (Some(choices), _) => {
+                        children.truncate(first);
+                        children.extend((0..choices.len() as u32).map(|choice| at(ModalPhase::Committed(choice))));
+                        modal.some
+                    }
+                    (None, _) => {
+                        modal.some == (self.steps.turn == Turn::End || self.steps.turn.players().0 & coalition.0 != 0)
+                    }
+                }
+            }
+            _ => {
+                (0..).zip(&faults).for_each(|(fault, (transition, _))| {
+                    children[first + transition] = at(ModalPhase::IfTransition(fault))
+                });
+                modal.some
+            }
+        };
+        Ok(Expansion::Choice { some })
+    }
+
+    /// The way from the claim's position to each child's. It is empty for a child that stays.
+    pub fn labels_to_children(
+        &mut self,
+        checker: &ModelChecker,
+        claim: Claim,
+        children: &[Claim],
+    ) -> Result<Vec<Vec<Label>>> {
+        let mut labels_to_children = Vec::new();
+        if let Equation::Modal(modal) = self.system.equation(claim.unknown) {
+            let position = self.positions.state(claim.position);
+            for_each_transition(
+                checker,
+                &modal.access,
+                modal.backward,
+                position,
+                &mut self.steps,
+                &mut |transition| (transition.labels)().map(|labels| labels_to_children.push(labels)),
+            )?;
+            if let Accessibility::Force(coalition) = modal.access
+                && let Some(choices) = coalition_choices(coalition, self.steps.turn, &self.steps.moves)
+            {
+                let steps =
+                    if let ModalPhase::Committed(choice) = claim.phase { &choices[choice as usize][..] } else { &[] };
+                labels_to_children = steps.iter().map(|step| labels_to_children[*step].clone()).collect();
+            }
+        }
+        labels_to_children.resize(children.len(), Vec::new());
+        Ok(labels_to_children)
+    }
+}

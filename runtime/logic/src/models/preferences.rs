@@ -1,0 +1,130 @@
+//! How players rank the ends, and the relations `better` and `strictly_better`.
+
+use std::hash::Hash;
+
+use fixedbitset::FixedBitSet;
+use ludex_game::formula::Preference;
+use ludex_game::graph::{Adjacency, Components};
+use ludex_game::{Player, Rational, Result, Turn};
+
+use crate::ModelChecker;
+use crate::global::Arrows;
+
+/// A `prefers` clause, with its classes renumbered so that better ones come later.
+pub struct Ranking<'a> {
+    preference: &'a Preference,
+    /// The number of each class, by its place in the clause.
+    numbers: Vec<u32>,
+    /// All the classes that are better than each.
+    above: Vec<FixedBitSet>,
+}
+
+/// How good an end is for one player.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Utility {
+    Payoff(Rational),
+    Class(u32),
+    /// In no class, and so neither better nor worse than any other end.
+    Unranked,
+}
+
+/// Every player's way of comparing ends. One without a `prefers` clause goes by payoffs.
+pub struct Preferences<'a> {
+    checker: &'a ModelChecker,
+    rankings: Vec<Option<Ranking<'a>>>,
+}
+
+impl<'a> Ranking<'a> {
+    fn new(preference: &'a Preference, checker: &ModelChecker) -> Result<Ranking<'a>> {
+        let count = preference.classes.len();
+        let mut worse = Adjacency::default();
+        for class in 0..count {
+            worse.push(preference.above.iter().filter(|pair| pair.0 == class).map(|pair| pair.1 as u32))?;
+        }
+        let worst_first: Vec<_> = Components::of(&worse, checker.limits())?.iter().flatten().copied().collect();
+        let mut numbers = vec![0; count];
+        let mut above = vec![FixedBitSet::with_capacity(count); count];
+        (0..).zip(&worst_first).for_each(|(number, class)| numbers[*class as usize] = number);
+        for (number, class) in worst_first.iter().enumerate().rev() {
+            let mut better = above[number].clone();
+            better.insert(number);
+            worse.of(*class).iter().for_each(|lower| above[numbers[*lower as usize] as usize].union_with(&better));
+        }
+        Ok(Ranking { preference, numbers, above })
+    }
+}
+
+impl<'a> Preferences<'a> {
+    pub fn of(checker: &'a ModelChecker) -> Result<Preferences<'a>> {
+        let ranking = |player: Player| {
+            let preference = checker.vocabulary().preferences.get(player).filter(|clause| !clause.classes.is_empty());
+            preference.map(|preference| Ranking::new(preference, checker)).transpose()
+        };
+        Ok(Preferences {
+            checker,
+            rankings: (0..checker.rules().info().players.len()).map(ranking).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Whether everybody goes by payoffs.
+    pub fn are_numeric(&self) -> bool {
+        self.rankings.iter().all(Option::is_none)
+    }
+
+    /// Whether the player goes by `prefers`.
+    pub fn ranks(&self, player: Player) -> bool {
+        self.rankings[player].is_some()
+    }
+
+    /// The worth of an end to each player.
+    pub fn utilities(&self, end: &[u64]) -> Result<Vec<Utility>> {
+        let mut payoffs = vec![Rational::ZERO; self.rankings.len()];
+        self.checker.rules().payoffs(end, &mut payoffs)?;
+        let utility = |(ranking, payoff): (&Option<Ranking<'_>>, Rational)| {
+            let Some(ranking) = ranking else { return Ok(Utility::Payoff(payoff)) };
+            for (class, number) in ranking.preference.classes.iter().zip(&ranking.numbers) {
+                if self.checker.truth_at(class, end)? {
+                    return Ok(Utility::Class(*number));
+                }
+            }
+            Ok(Utility::Unranked)
+        };
+        self.rankings.iter().zip(payoffs).map(utility).collect()
+    }
+
+    /// Whether the player strictly prefers the first to the second.
+    pub fn prefers(&self, player: Player, first: &Utility, second: &Utility) -> bool {
+        match (first, second, &self.rankings[player]) {
+            (Utility::Payoff(first), Utility::Payoff(second), _) => first > second,
+            (Utility::Class(first), Utility::Class(second), Some(ranking)) => {
+                ranking.above[*second as usize][*first as usize]
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Each level of worth has two groups: the ends that are at least so good, and then those that are better.
+pub(crate) fn preference_relation(checker: &ModelChecker, player: Player, strictly: bool) -> Result<Arrows> {
+    let graph = checker.graph()?;
+    let preferences = Preferences::of(checker)?;
+    let mut ends = Vec::new();
+    for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
+        checker.limits().check()?;
+        ends.push((preferences.utilities(graph.state(end))?.swap_remove(player), end));
+    }
+    ends.sort_unstable();
+    let levels: Vec<_> = ends.chunk_by(|left, right| left.0 == right.0 && left.0 != Utility::Unranked).collect();
+    let ranked = levels.partition_point(|level| level[0].0 != Utility::Unranked);
+    let mut homes = vec![None; graph.len()];
+    let mut leads = Vec::new();
+    for (place, level) in levels.iter().enumerate() {
+        level.iter().for_each(|(_, end)| homes[*end as usize] = Some(2 * place as u32));
+        // In a total order the next level leads to all the rest.
+        let reach = if matches!(level[0].0, Utility::Payoff(_)) { 1 } else { usize::MAX };
+        let better = (place + 1..ranked).filter(|later| preferences.prefers(player, &levels[*later][0].0, &level[0].0));
+        leads.extend([vec![2 * place as u32 + 1], better.take(reach).map(|later| 2 * later as u32).collect()]);
+    }
+    let entry = |position: usize| homes[position].map(|home| home + u32::from(strictly));
+    Arrows::grouped(graph.len(), &leads, entry, |position| homes[position])
+}

@@ -1,0 +1,139 @@
+//! The program `best`: the steps that backward induction allows.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::graph::{Components, Graph, Position};
+use ludex_game::{Player, Result, Turn};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::steps::OutgoingSteps;
+use crate::ModelChecker;
+use crate::checker::get_or_try_init;
+use crate::models::preferences::{Preferences, Utility};
+use crate::models::structure::require_no_gaps;
+
+/// A game this small is solved whole as soon as `best` is asked for.
+const SMALL_GAME: usize = 1 << 14;
+/// About how long it takes to enumerate a position and solve it.
+const NANOSECONDS_PER_POSITION: u128 = 400;
+
+#[derive(Default)]
+pub(crate) struct BestMoveCache {
+    /// Whether each edge of the graph is optimal, once the game has been solved whole.
+    edges: OnceLock<Vec<bool>>,
+    /// The time that the solver has spent on single positions.
+    spent: Mutex<Duration>,
+}
+
+/// Which steps backward induction allows. It leaves chance free.
+pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) -> Result<Vec<bool>> {
+    let steps = 0..outgoing.len();
+    if outgoing.turn == Turn::Chance {
+        return Ok(steps.map(|_| true).collect());
+    }
+    if checker.model.best.edges.get().is_none()
+        && Preferences::of(checker)?.are_numeric()
+        && !is_worth_solving_whole(checker)?
+    {
+        checker.require_playable(outgoing.position)?;
+        let began = checker.limits().now();
+        let best = checker.model.solver.best_moves(checker.rules(), outgoing.position, checker.limits())?;
+        *checker.model.best.spent.lock() += checker.limits().now() - began;
+        return Ok(outgoing.moves.iter().map(|made| best.contains(made)).collect());
+    }
+    let graph = checker.graph()?;
+    let here = checker.number(outgoing.position)?;
+    let best = best_edges(checker)?;
+    let edges = graph.successors().range(here).zip(graph.successors().of(here));
+    let mut targets: Vec<_> = edges.filter(|(edge, _)| best[*edge]).map(|(_, target)| graph.state(*target)).collect();
+    targets.sort_unstable();
+    Ok(steps.map(|step| targets.binary_search(&(outgoing.successor)(step)).is_ok()).collect())
+}
+
+/// Solving position by position goes on until it has cost as much as solving them all would.
+fn is_worth_solving_whole(checker: &ModelChecker) -> Result<bool> {
+    let paid_for = checker.model.best.spent.lock().as_nanos() / NANOSECONDS_PER_POSITION;
+    Ok(checker.graph_within(SMALL_GAME.saturating_add(paid_for as usize))?.is_some())
+}
+
+fn best_edges(checker: &ModelChecker) -> Result<&Vec<bool>> {
+    get_or_try_init(&checker.model.best.edges, || {
+        require_no_gaps(checker)?;
+        let graph = checker.graph()?;
+        let preferences = Preferences::of(checker)?;
+        if preferences.are_numeric() {
+            return checker.model.solver.best_edges(checker.rules(), graph, checker.limits());
+        }
+        let mut induction = OrdinalInduction::new(graph, &preferences);
+        for component in Components::of(graph.successors(), checker.limits())?.iter() {
+            checker.limits().check()?;
+            if graph.successors().is_cycle(component) {
+                return Err(unordered("can go round in a cycle"));
+            }
+            induction.back_up(component[0])?;
+        }
+        Ok(induction.best)
+    })
+}
+
+fn unordered(trouble: &str) -> ludex_game::Error {
+    let message = format!("`best` cannot go by `prefers` in a game that {trouble}");
+    Diagnostic::error(message).note("backward induction on a partial order needs a last move and one mover").into()
+}
+
+/// Backward induction on partial orders, where best play may have several outcomes.
+struct OrdinalInduction<'a> {
+    graph: &'a Graph,
+    preferences: &'a Preferences<'a>,
+    outcomes: Vec<Vec<Utility>>,
+    numbers: FxHashMap<Vec<Utility>, u32>,
+    /// The outcomes of best play from each position, in order.
+    results: Vec<Vec<u32>>,
+    best: Vec<bool>,
+}
+
+impl<'a> OrdinalInduction<'a> {
+    fn new(graph: &'a Graph, preferences: &'a Preferences<'a>) -> OrdinalInduction<'a> {
+        let results = vec![Vec::new(); graph.len()];
+        let best = vec![false; graph.successors().edges()];
+        OrdinalInduction { graph, preferences, outcomes: Vec::new(), numbers: FxHashMap::default(), results, best }
+    }
+
+    fn back_up(&mut self, position: Position) -> Result<()> {
+        let turn = self.graph.turn(position);
+        let successors = self.graph.successors();
+        let mut results = Vec::new();
+        match turn {
+            Turn::End => results.push(self.number(self.preferences.utilities(self.graph.state(position))?)),
+            Turn::Players(_) => return Err(unordered("has simultaneous moves")),
+            Turn::Chance | Turn::Player(_) => {}
+        }
+        for (edge, &target) in successors.range(position).zip(successors.of(position)) {
+            let beaten = |mover| successors.of(position).iter().any(|rival| self.beats(mover, *rival, target));
+            if !turn.players().iter().any(beaten) {
+                self.best[edge] = true;
+                results.extend(&self.results[target as usize]);
+            }
+        }
+        results.sort_unstable();
+        results.dedup();
+        self.results[position as usize] = results;
+        Ok(())
+    }
+
+    fn beats(&self, player: Player, first: Position, second: Position) -> bool {
+        let utilities =
+            |at: Position| self.results[at as usize].iter().map(|result| &self.outcomes[*result as usize][player]);
+        utilities(first).all(|first| utilities(second).all(|second| self.preferences.prefers(player, first, second)))
+    }
+
+    fn number(&mut self, outcome: Vec<Utility>) -> u32 {
+        *self.numbers.entry(outcome).or_insert_with_key(|outcome| {
+            self.outcomes.push(outcome.clone());
+            self.outcomes.len() as u32 - 1
+        })
+    }
+}

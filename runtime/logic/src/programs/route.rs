@@ -1,0 +1,85 @@
+//! The way from one position to another, and how it is written as a program.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use ludex_game::formula::Relation;
+use ludex_game::{Game, Move, Play, Step, Turn};
+
+/// One part of a way from position to position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Label {
+    Step(Turn, Step),
+    Relation(Relation),
+    /// Legs that were followed from their end to their start.
+    Converse(Vec<Label>),
+}
+
+impl Label {
+    /// The leg as a program.
+    pub fn write(&self, game: &dyn Game) -> String {
+        let players = &game.info().players;
+        match self {
+            Label::Step(Turn::Players(on_turn), step) => {
+                let write = |(player, made): (usize, &Move)| format!("{}.{}", players[player], game.write_move(*made));
+                on_turn.iter().zip(step).map(write).collect::<Vec<_>>().join(" & ")
+            }
+            Label::Step(_, step) => game.write_move(step[0]),
+            Label::Relation(Relation::Anywhere) => "anywhere".to_string(),
+            Label::Relation(Relation::Alike(player)) => format!("alike({})", players[*player]),
+            Label::Relation(Relation::Likelier(player)) => format!("likelier({})", players[*player]),
+            Label::Relation(Relation::Better(player)) => format!("better({})", players[*player]),
+            Label::Relation(Relation::StrictlyBetter(player)) => format!("strictly_better({})", players[*player]),
+            Label::Converse(labels) => match &labels[..] {
+                [only] if !matches!(only, Label::Step(Turn::Players(_), _)) => format!("~{}", only.write(game)),
+                _ => format!("~({})", write_labels(labels, game)),
+            },
+        }
+    }
+}
+
+pub fn write_labels(labels: &[Label], game: &dyn Game) -> String {
+    if labels.is_empty() {
+        return "skip".to_string();
+    }
+    labels.iter().map(|label| label.write(game)).collect::<Vec<_>>().join("; ")
+}
+
+/// A way from one position to another. Routes share their beginnings.
+#[derive(Clone, Default)]
+pub struct Route(Option<Arc<(Route, Label)>>);
+
+impl Route {
+    /// Each part of the way as a program, such as `take(1, 2)`, `~up` or `alike(bob)`.
+    pub fn steps(&self, game: &dyn Game) -> Vec<String> {
+        self.labels().iter().map(|label| label.write(game)).collect()
+    }
+
+    /// The way as a play, if it only ever steps forward.
+    pub fn play(&self) -> Option<Play> {
+        let steps =
+            self.labels().into_iter().map(|label| if let Label::Step(_, step) = label { Some(step) } else { None });
+        steps.collect::<Option<_>>().map(Play)
+    }
+
+    pub(crate) fn labels(&self) -> Vec<Label> {
+        let links = std::iter::successors(self.0.as_deref(), |(before, _)| before.0.as_deref());
+        let mut labels: Vec<_> = links.map(|(_, label)| label.clone()).collect();
+        labels.reverse();
+        labels
+    }
+
+    pub fn then(&self, labels: Vec<Label>) -> Route {
+        labels.into_iter().fold(self.clone(), |before, label| Route(Some(Arc::new((before, label)))))
+    }
+}
+
+impl Drop for Route {
+    /// A route may be a million legs long, which is too deep for the usual recursion.
+    fn drop(&mut self) {
+        let mut last = self.0.take();
+        while let Some((mut before, _)) = last.and_then(Arc::into_inner) {
+            last = before.0.take();
+        }
+    }
+}

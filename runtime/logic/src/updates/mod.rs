@@ -1,0 +1,11 @@
+//! The programs that change a model or a game.
+//!
+//! An update never alters a checker: it makes another, over a graph that is already listed.
+
+pub(crate) mod faults;
+pub(crate) mod histories;
+pub(crate) mod product;
+pub(crate) mod public;
+pub(crate) mod rationalisation;
+pub(crate) mod restriction;
+pub(crate) mod running;

@@ -1,0 +1,228 @@
+//! Internal to Ludex: solves parity games.
+//!
+//! Tangle learning takes a few passes over most games, however large. Where it makes slow progress, as along a chain,
+//! what is left is split into strongly connected components, which are solved from the bottom up.
+
+#![forbid(unsafe_code)]
+
+mod frontier;
+mod tangles;
+mod verify;
+
+use std::cmp::Reverse;
+
+use ludex_game::formula::{Parity, ParityGame, Vertex};
+use ludex_game::graph::{Adjacency, Components};
+use ludex_game::{Limits, Result};
+
+use crate::frontier::Frontier;
+use crate::tangles::{Dominion, Patience, find_dominions};
+
+/// Stands for no vertex.
+pub(crate) const NONE: Vertex = Vertex::MAX;
+
+/// Who wins from each vertex of a parity game, and how.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParitySolution {
+    winners: Vec<Parity>,
+    moves: Vec<Vertex>,
+}
+
+impl ParitySolution {
+    /// Solves the game, and checks both players' strategies by another method before giving them out.
+    pub fn of(game: &ParityGame, limits: &Limits) -> Result<ParitySolution> {
+        let solution = ParitySolution::unverified(game, limits)?;
+        verify::verify(game, &solution, limits)?;
+        Ok(solution)
+    }
+
+    /// Solves the game without the check, for callers that make many games and hand out no strategy.
+    pub fn unverified(game: &ParityGame, limits: &Limits) -> Result<ParitySolution> {
+        let mut solver = ParitySolver::new(game, limits);
+        solver.run()?;
+        let winners = solver.vertices.iter().map(|entry| entry.winner.expect("parity games are determined")).collect();
+        Ok(ParitySolution { winners, moves: solver.vertices.iter().map(|entry| entry.choice).collect() })
+    }
+
+    pub fn winner(&self, vertex: Vertex) -> Parity {
+        self.winners[vertex as usize]
+    }
+
+    /// Where the owner should go, if they win from this vertex.
+    pub fn winning_move(&self, vertex: Vertex) -> Option<Vertex> {
+        Some(self.moves[vertex as usize]).filter(|target| *target != NONE)
+    }
+}
+
+/// What is known of a vertex. It is kept together so that following an edge misses the cache once.
+#[derive(Clone, Copy)]
+struct VertexProgress {
+    owner: Parity,
+    winner: Option<Parity>,
+    /// The successors that are not known to be lost for the owner.
+    open_successors: u32,
+    choice: Vertex,
+}
+
+struct ParitySolver<'a> {
+    game: &'a ParityGame,
+    limits: &'a Limits,
+    /// Listed only if the first attempt leaves something unsolved.
+    predecessors: Option<Adjacency>,
+    unsolved: usize,
+    vertices: Vec<VertexProgress>,
+    subgraphs: Subgraphs,
+}
+
+impl<'a> ParitySolver<'a> {
+    fn new(game: &'a ParityGame, limits: &'a Limits) -> ParitySolver<'a> {
+        let entry = |vertex| VertexProgress {
+            owner: game.owner(vertex),
+            winner: None,
+            open_successors: game.successors(vertex).len() as u32,
+            choice: NONE,
+        };
+        let vertices = game.vertices().map(entry).collect();
+        let subgraphs = Subgraphs::new(game.len());
+        ParitySolver { game, limits, predecessors: None, unsolved: game.len(), vertices, subgraphs }
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let game = self.game;
+        // Every edge out of the last of these parts leads to a solved vertex.
+        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), Patience::Little)];
+        while let Some((mut part, patience)) = parts.pop() {
+            self.retain_unsolved(&mut part);
+            let mut ranking: Vec<_> = part.iter().map(|vertex| (Reverse(game.priority(*vertex)), *vertex)).collect();
+            ranking.sort_unstable();
+            let ranked: Vec<_> = ranking.iter().map(|(_, vertex)| *vertex).collect();
+            let edges = self.subgraphs.induced(&ranked, |vertex| game.successors(vertex))?;
+            let dominions = find_dominions(game, &ranking, &edges, patience, self.limits)?;
+            let won = dominions.map(|dominion| self.award(&dominion));
+            won.into_iter().try_for_each(|won| self.attract(won))?;
+            self.retain_unsolved(&mut part);
+            // A vertex on no cycle is solved as soon as its successors are.
+            let cycles = cycles(&part, &self.subgraphs.induced(&part, |vertex| game.successors(vertex))?, self.limits)?;
+            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, Patience::Much)));
+        }
+        Ok(())
+    }
+
+    fn retain_unsolved(&self, part: &mut Vec<Vertex>) {
+        part.retain(|vertex| self.vertices[*vertex as usize].winner.is_none());
+    }
+
+    fn award(&mut self, dominion: &Dominion) -> Frontier {
+        let mut won = Frontier::default();
+        for &(vertex, choice) in &dominion.members {
+            let entry = &mut self.vertices[vertex as usize];
+            *entry = VertexProgress { winner: Some(dominion.winner), choice, ..*entry };
+            won.reached.push(vertex);
+        }
+        self.unsolved -= won.reached.len();
+        won
+    }
+
+    /// Gives the winner of some vertices all those from which they can force the play there.
+    fn attract(&mut self, mut won: Frontier) -> Result<()> {
+        if self.unsolved == 0 {
+            return Ok(());
+        }
+        let predecessors = match &mut self.predecessors {
+            Some(known) => known,
+            unknown => unknown.insert(predecessors_of(self.game, self.limits)?),
+        };
+        while let Some(batch) = won.advance(predecessors, |source| self.vertices[source as usize].open_successors) {
+            self.limits.check()?;
+            for place in batch {
+                let target = won.reached[place];
+                let winner = self.vertices[target as usize].winner;
+                for &source in predecessors.of(target) {
+                    let entry = &mut self.vertices[source as usize];
+                    entry.open_successors -= 1;
+                    let own = Some(entry.owner) == winner;
+                    if entry.winner.is_none() && (own || entry.open_successors == 0) {
+                        (entry.winner, entry.choice) = (winner, if own { target } else { NONE });
+                        self.unsolved -= 1;
+                        won.reached.push(source);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn predecessors_of(game: &ParityGame, limits: &Limits) -> Result<Adjacency> {
+    let mut successors = Adjacency::default();
+    game.vertices().try_for_each(|vertex| successors.push(game.successors(vertex).iter().copied()))?;
+    successors.reversed(limits)
+}
+
+/// Cuts out parts of a graph, in time that depends only on their size.
+pub(crate) struct Subgraphs {
+    places: Vec<u32>,
+}
+
+impl Subgraphs {
+    fn new(vertices: usize) -> Subgraphs {
+        Subgraphs { places: vec![NONE; vertices] }
+    }
+
+    /// The edges among `part`, whose vertices are numbered by their places in it.
+    fn induced<'a>(&mut self, part: &[Vertex], successors: impl Fn(Vertex) -> &'a [Vertex]) -> Result<Adjacency> {
+        part.iter().enumerate().for_each(|(place, vertex)| self.places[*vertex as usize] = place as u32);
+        let mut edges = Adjacency::default();
+        let mut places = Vec::new();
+        let mut ends = Vec::new();
+        for batch in part.chunks(1 << 10) {
+            // Each of these loops has its cache misses overlap, which they would not in one loop.
+            let lists: Vec<_> = batch.iter().map(|vertex| successors(*vertex)).collect();
+            places.clear();
+            ends.clear();
+            for list in lists {
+                places.extend_from_slice(list);
+                ends.push(places.len());
+            }
+            places.iter_mut().for_each(|target| *target = self.places[*target as usize]);
+            for (start, end) in [0].iter().chain(&ends).zip(&ends) {
+                edges.push(places[*start..*end].iter().copied().filter(|place| *place != NONE))?;
+            }
+        }
+        part.iter().for_each(|vertex| self.places[*vertex as usize] = NONE);
+        Ok(edges)
+    }
+}
+
+/// The strongly connected components that have a cycle, each in order, and after all that it leads to.
+pub(crate) fn cycles(part: &[Vertex], edges: &Adjacency, limits: &Limits) -> Result<Vec<Vec<Vertex>>> {
+    let core = reached_from_cycles(edges, limits)?;
+    let edges = Subgraphs::new(part.len()).induced(&core, |place| edges.of(place))?;
+    let components = Components::of(&edges, limits)?;
+    let cycles = components.iter().filter(|component| edges.is_cycle(component)).map(|component| {
+        let mut vertices: Vec<_> = component.iter().map(|place| part[core[*place as usize] as usize]).collect();
+        vertices.sort_unstable();
+        vertices
+    });
+    Ok(cycles.collect())
+}
+
+/// What is left when vertices without predecessors are taken away again and again. That costs much less than a
+/// depth-first search, whose cache misses cannot overlap.
+fn reached_from_cycles(edges: &Adjacency, limits: &Limits) -> Result<Vec<u32>> {
+    let vertices = 0..edges.len() as u32;
+    let mut entries = vec![0; edges.len()];
+    let mut removed = Frontier::default();
+    vertices.clone().flat_map(|source| edges.of(source)).for_each(|target| entries[*target as usize] += 1);
+    removed.reached.extend(vertices.clone().filter(|vertex| entries[*vertex as usize] == 0));
+    while let Some(batch) = removed.advance(edges, |target| entries[target as usize]) {
+        limits.check()?;
+        for place in batch {
+            for &target in edges.of(removed.reached[place]) {
+                entries[target as usize] -= 1;
+                removed.reached.extend((entries[target as usize] == 0).then_some(target));
+            }
+        }
+    }
+    Ok(vertices.filter(|vertex| entries[*vertex as usize] > 0).collect())
+}

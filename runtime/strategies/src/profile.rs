@@ -1,0 +1,198 @@
+//! The payoffs of a strategy profile, and whether anyone gains by leaving it. Players are taken to see the position.
+
+use std::sync::Arc;
+
+use ludex_game::formula::{Behaviour, Conduct, Oracle, Strategy};
+use ludex_game::graph::{Graph, Position, StateSet, shortest_play};
+use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
+use ludex_logic::{BoundStrategy, ModelChecker, Preferences, Utility};
+use rustc_hash::FxHashSet;
+
+use crate::process::DecisionProcess;
+
+/// A move for each position that the others' strategies allow. Elsewhere any move does, so it takes the first.
+struct Response {
+    game: Arc<dyn Game>,
+    player: Player,
+    positions: StateSet,
+    moves: Vec<Option<Move>>,
+}
+
+impl Behaviour for Response {
+    fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
+        let mut moves = Vec::from_iter(self.positions.find(position).and_then(|known| self.moves[known as usize]));
+        if moves.is_empty() && self.game.turn(position)?.players().contains(self.player) {
+            self.game.moves(position, Actor::Player(self.player), &mut moves)?;
+        }
+        offers.extend(moves.first().map(|made| (*made, Rational::ONE)));
+        Ok(())
+    }
+}
+
+/// Why a profile is no equilibrium.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deviation {
+    pub player: Player,
+    /// The position from which the player does better.
+    pub subgame: Vec<u64>,
+    /// What they expect there under the profile and at best, unless they go by `prefers`.
+    pub payoffs: Option<(Rational, Rational)>,
+    /// Where they first leave their strategy, and by which move, unless the gain is in playing on for ever or not.
+    pub departure: Option<(Vec<u64>, Move)>,
+}
+
+impl Deviation {
+    /// The reason in words, with plays that start at `from`.
+    pub fn describe(&self, game: &dyn Game, from: &[u64], limits: &Limits) -> Result<String> {
+        let after = |position: &[u64]| -> Result<String> {
+            let play = shortest_play(game, from, position, limits)?.filter(|play| !play.0.is_empty());
+            Ok(play.map_or_else(String::new, |play| format!(" after `{}`", play.write(game, from))))
+        };
+        let gain = match &self.payoffs {
+            Some((now, best)) => format!("gets {best} instead of {now}"),
+            None => "reaches a better end".to_string(),
+        };
+        let means = match &self.departure {
+            Some((position, made)) => format!("playing `{}`{}", game.write_move(*made), after(position)?),
+            None => "another strategy".to_string(),
+        };
+        let subgame = Some(after(&self.subgame)?).filter(|after| !after.is_empty());
+        let subgame = subgame.map_or_else(String::new, |after| format!("in the subgame{after}, "));
+        Ok(format!("{subgame}{} {gain} by {means}", game.info().players[self.player]))
+    }
+}
+
+/// Each player's expected payoff, exactly. An endless play pays 0.
+pub fn expected_payoffs(
+    checker: &ModelChecker,
+    profile: &[BoundStrategy<'_>],
+    position: &[u64],
+) -> Result<Vec<Rational>> {
+    let process = DecisionProcess::explore(checker.rules(), profile, None, position, checker.limits())?;
+    (0..profile.len())
+        .map(|player| Ok(process.values(&|end| payoff_of(checker, player, end))?.swap_remove(0)))
+        .collect()
+}
+
+/// A pure strategy that gains the player most against the others', whose own is not looked at.
+pub fn best_response(
+    checker: &ModelChecker,
+    profile: &[BoundStrategy<'_>],
+    player: Player,
+    position: &[u64],
+) -> Result<Strategy> {
+    let process = DecisionProcess::explore(checker.rules(), profile, Some(player), position, checker.limits())?;
+    let (_, moves) = process.optimum(&|end| payoff_of(checker, player, end))?;
+    let response = Response { game: checker.game(), player, positions: process.positions, moves };
+    Ok(Strategy { name: "response".to_owned(), player, conduct: Conduct::Found(Arc::new(response)) })
+}
+
+/// What a player gains by a best response, on average.
+pub fn exploitability(checker: &ModelChecker, profile: &[BoundStrategy<'_>], position: &[u64]) -> Result<Rational> {
+    let mut gains = Rational::ZERO;
+    for (player, now) in expected_payoffs(checker, profile, position)?.into_iter().enumerate() {
+        let free = DecisionProcess::explore(checker.rules(), profile, Some(player), position, checker.limits())?;
+        gains += free.values(&|end| payoff_of(checker, player, end))?.swap_remove(0) - now;
+    }
+    Ok(gains / Rational::from(profile.len()))
+}
+
+/// A gain that keeps the profile from being a Nash equilibrium, if there is one.
+pub fn nash_deviation(
+    checker: &ModelChecker,
+    profile: &[BoundStrategy<'_>],
+    position: &[u64],
+) -> Result<Option<Deviation>> {
+    find_deviation(checker, profile, position)
+}
+
+/// A gain, from any position that play can reach, that keeps the profile from being subgame perfect.
+pub fn subgame_deviation(
+    checker: &ModelChecker,
+    profile: &[BoundStrategy<'_>],
+    position: &[u64],
+) -> Result<Option<Deviation>> {
+    let graph = Graph::explore(checker.rules(), position, checker.limits())?;
+    if Preferences::of(checker)?.are_numeric() {
+        return find_deviation(checker, profile, graph.states());
+    }
+    // What counts as a gain depends on where the profile leads, so each subgame is judged by itself.
+    let mut deviations = graph.positions().map(|subgame| find_deviation(checker, profile, graph.state(subgame)));
+    deviations.find_map(Result::transpose).transpose()
+}
+
+/// A gain from one of the distinct states laid end to end in `roots`. Under `prefers` there is only one, and a gain
+/// is to be sure of an end that is strictly better than all those of the profile.
+fn find_deviation(checker: &ModelChecker, profile: &[BoundStrategy<'_>], roots: &[u64]) -> Result<Option<Deviation>> {
+    let game = checker.rules();
+    let preferences = Preferences::of(checker)?;
+    let fixed = DecisionProcess::explore(game, profile, None, roots, checker.limits())?;
+    for player in 0..profile.len() {
+        let outcomes = if preferences.ranks(player) { Some(ends(&fixed, &preferences, player)?) } else { None };
+        let pay = |end: &[u64]| {
+            let Some(outcomes) = &outcomes else { return payoff_of(checker, player, end) };
+            let worth = preferences.utilities(end)?.swap_remove(player);
+            let better = !outcomes.is_empty() && outcomes.iter().all(|old| preferences.prefers(player, &worth, old));
+            Ok(Rational::from(u8::from(better)))
+        };
+        let free = DecisionProcess::explore(game, profile, Some(player), roots, checker.limits())?;
+        let now = fixed.values(&pay)?;
+        let best = free.values(&pay)?;
+        let gains = |root: &usize| if outcomes.is_some() { best[*root].is_one() } else { best[*root] > now[*root] };
+        if let Some(root) = (0..roots.len() / game.info().words()).find(gains) {
+            return Ok(Some(Deviation {
+                player,
+                subgame: free.positions.state(root as Position).to_vec(),
+                payoffs: outcomes.is_none().then(|| (now[root].clone(), best[root].clone())),
+                departure: departure(&free, &best, profile[player], root as Position)?,
+            }));
+        }
+    }
+    Ok(None)
+}
+
+fn payoff_of(checker: &ModelChecker, player: Player, end: &[u64]) -> Result<Rational> {
+    let mut payoffs = vec![Rational::ZERO; checker.rules().info().players.len()];
+    checker.rules().payoffs(end, &mut payoffs)?;
+    Ok(payoffs.swap_remove(player))
+}
+
+/// The worths to a player of the ends that a process has.
+fn ends(process: &DecisionProcess<'_>, preferences: &Preferences<'_>, player: Player) -> Result<FxHashSet<Utility>> {
+    let ends = (0..process.positions.len() as Position).filter(|position| process.options(*position).is_empty());
+    ends.map(|end| Ok(preferences.utilities(process.positions.state(end))?.swap_remove(player))).collect()
+}
+
+/// The nearest position on the profile's plays where the free player's strategy offers less than the best.
+fn departure(
+    process: &DecisionProcess<'_>,
+    values: &[Rational],
+    bound: BoundStrategy<'_>,
+    root: Position,
+) -> Result<Option<(Vec<u64>, Move)>> {
+    let mut reached = vec![root];
+    let mut seen = FxHashSet::from_iter([root]);
+    let mut next = 0;
+    while let Some(&position) = reached.get(next) {
+        next += 1;
+        let state = process.positions.state(position);
+        let options = process.options(position);
+        let mut offers = Vec::new();
+        bound.offers(state, &mut offers)?;
+        let is_best = |option| process.worth(position, option, values) == values[position as usize];
+        for option in
+            options.iter().filter(|option| option.made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made)))
+        {
+            if !is_best(option) {
+                return Ok(options
+                    .iter()
+                    .find(|option| is_best(option))
+                    .and_then(|best| Some((state.to_vec(), best.made?))));
+            }
+            reached.extend(
+                process.outcomes(position, option).map(|(target, _)| target).filter(|target| seen.insert(*target)),
+            );
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,191 @@
+//! Writes a strategy as source that can be pasted back.
+
+use ludex_game::formula::{Oracle, Strategy};
+use ludex_game::graph::{Position, StateSet};
+use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
+use ludex_logic::{Label, ModelChecker, unless_faulty, write_labels};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The most positions of a game in which a strategy is written out off its own plays too.
+const SMALL_GAME: usize = 256;
+
+type Offers = Vec<(Move, Rational)>;
+
+/// A position where the strategy's player is on turn.
+struct Case {
+    position: Vec<u64>,
+    /// Its place among the distinct things that the strategy does.
+    action: usize,
+}
+
+/// A declaration that acts as the strategy does in every play from the positions that keeps to it. If the game is
+/// small and the strategy total, it does so in all other plays too. Its tests tell apart only those positions.
+pub fn write_strategy(checker: &ModelChecker, strategy: &Strategy, from: &[&[u64]]) -> Result<String> {
+    let whole = unless_faulty(strategy_cases(checker, strategy, from, true))?.flatten();
+    let whole = whole.filter(|(_, actions)| actions.iter().all(|offers| !offers.is_empty()));
+    let found = whole.map_or_else(|| strategy_cases(checker, strategy, from, false), |whole| Ok(Some(whole)))?;
+    let (cases, actions) = found.unwrap_or_default();
+    let mut tests = vec![Vec::new(); actions.len()];
+    if actions.len() > 1 {
+        let conditions = match conditions_on_variables(checker, &cases) {
+            Some(conditions) => conditions,
+            None => conditions_on_plays(checker, &cases)?,
+        };
+        let mut seen = FxHashSet::default();
+        for (case, condition) in cases.iter().zip(&conditions).filter(|(_, condition)| seen.insert(*condition)) {
+            tests[case.action].push(condition.clone());
+        }
+    }
+    let rules = actions.iter().zip(&tests).filter(|(offers, _)| !offers.is_empty());
+    let rules: Vec<_> = rules.map(|(offers, tests)| write_rule(checker, tests, offers)).collect();
+    let plain = strategy.name.split('(').next().unwrap_or_default().trim_matches('`');
+    let heading = format!("strategy {} for {} =", write_name(plain), checker.rules().info().players[strategy.player]);
+    Ok(match &rules[..] {
+        [] => format!("{heading} {}", if cases.is_empty() { "any" } else { "fail" }),
+        [only] if !only.contains('\n') => format!("{heading} {only}"),
+        _ => format!("{heading}\n    {}", rules.join("\n  | ")),
+    })
+}
+
+fn write_rule(checker: &ModelChecker, tests: &[String], offers: &Offers) -> String {
+    let even = offers.iter().all(|(_, chance)| *chance == offers[0].1);
+    let write = |(made, chance): &(Move, Rational)| match checker.rules().write_move(*made) {
+        made if even => made,
+        made => format!("weighted({made}, {chance})"),
+    };
+    let action = offers.iter().map(write).collect::<Vec<_>>().join(" | ");
+    let joint = if tests.iter().map(String::len).sum::<usize>() > 60 { "\n      or " } else { " or " };
+    match (tests, offers.len()) {
+        ([], _) => action,
+        (_, 1) => format!("?({}); {action}", tests.join(joint)),
+        _ => format!("?({}); ({action})", tests.join(joint)),
+    }
+}
+
+/// Looking `everywhere`, it gives up on a game that is not small.
+fn strategy_cases(
+    checker: &ModelChecker,
+    strategy: &Strategy,
+    from: &[&[u64]],
+    everywhere: bool,
+) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
+    let mut reached = StateSet::new(checker.rules().info().words());
+    let mut steps = Steps::default();
+    let mut cases = Vec::new();
+    let mut actions = Vec::new();
+    let mut numbers = FxHashMap::default();
+    from.iter().try_for_each(|position| reached.insert(position).map(drop))?;
+    let mut next = 0;
+    while next < reached.len() {
+        if everywhere && reached.len() > SMALL_GAME {
+            return Ok(None);
+        }
+        checker.limits().check()?;
+        let position = reached.state(next as Position).to_vec();
+        let mut offers = Offers::new();
+        next += 1;
+        checker.rules().steps(&position, &mut steps)?;
+        checker.offers(strategy, &position, &mut offers)?;
+        let place = steps.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
+        let keeps = |step: &[Move]| place.is_none_or(|place| offers.iter().any(|(made, _)| *made == step[place]));
+        for (_, successor) in steps.iter().filter(|(step, _)| everywhere || keeps(step)) {
+            reached.insert(successor)?;
+        }
+        if place.is_some() {
+            let action = *numbers.entry(offers.clone()).or_insert(actions.len());
+            actions.extend((action == actions.len()).then_some(offers));
+            cases.push(Case { position, action });
+        }
+    }
+    Ok(Some((cases, actions)))
+}
+
+/// A condition for each case on as few variables as decide the action, if the variables do.
+fn conditions_on_variables(checker: &ModelChecker, cases: &[Case]) -> Option<Vec<String>> {
+    let describe = checker.vocabulary().describe.as_ref()?;
+    let rows: Vec<_> = cases.iter().map(|case| describe.variables(&case.position)).collect();
+    let decide = |columns: &[usize]| {
+        let mut actions = FxHashMap::default();
+        rows.iter().zip(cases).all(|(row, case)| {
+            let values: Vec<_> = columns.iter().map(|column| &row[*column].1).collect();
+            *actions.entry(values).or_insert(case.action) == case.action
+        })
+    };
+    let mut columns: Vec<_> = (0..rows[0].len()).collect();
+    if !decide(&columns) {
+        return None;
+    }
+    for column in (0..rows[0].len()).rev() {
+        let fewer: Vec<_> = columns.iter().copied().filter(|kept| *kept != column).collect();
+        if decide(&fewer) {
+            columns = fewer;
+        }
+    }
+    let test = |(name, value): &(String, String)| match value.as_str() {
+        "true" => name.clone(),
+        "false" => format!("not {name}"),
+        _ => format!("{name} == {value}"),
+    };
+    let condition = |row: &Vec<_>| columns.iter().map(|column| test(&row[*column])).collect::<Vec<_>>().join(" and ");
+    Some(rows.iter().map(condition).collect())
+}
+
+/// A condition for each case on how play came there. In a tree the last few steps are enough.
+fn conditions_on_plays(checker: &ModelChecker, cases: &[Case]) -> Result<Vec<String>> {
+    let graph = checker.graph()?;
+    let game = checker.rules();
+    let sources = graph.predecessors(checker.limits())?;
+    let is_tree = graph.positions().all(|position| sources.of(position).len() == usize::from(position > 0));
+    let mut pasts = Vec::new();
+    for case in cases {
+        checker.limits().check()?;
+        // Positions are numbered breadth first, so the first predecessor is on a shortest play.
+        let parent = |position: &Position| (*position > 0).then(|| sources.of(*position)[0]);
+        let mut path: Vec<_> = std::iter::successors(Some(checker.number(&case.position)?), parent).collect();
+        path.reverse();
+        let steps = path.iter().zip(graph.play_along(game, &path)?.0);
+        pasts.push(steps.map(|(source, step)| Label::Step(graph.turn(*source), step)).collect::<Vec<_>>());
+    }
+    let lengths = if is_tree { distinguishing_lengths(cases, &pasts) } else { vec![usize::MAX; cases.len()] };
+    let start = start_condition(checker);
+    let condition = |(past, length): (&Vec<Label>, usize)| match past.len().checked_sub(length) {
+        Some(first) => format!("<{}> true", Label::Converse(past[first..].to_vec()).write(game)),
+        None if past.is_empty() => start.clone(),
+        None => format!("<~({})> ({start})", write_labels(past, game)),
+    };
+    Ok(pasts.iter().zip(lengths).map(condition).collect())
+}
+
+/// A formula that is true at the start, and nowhere that differs from it in a variable or in whose turn it is.
+fn start_condition(checker: &ModelChecker) -> String {
+    let game = checker.rules();
+    let describe = checker.vocabulary().describe.as_ref();
+    let recurs =
+        checker.known_graph().is_some_and(|graph| graph.positions().any(|at| graph.successors().of(at).contains(&0)));
+    let Some(describe) = describe.filter(|_| recurs) else { return "not <~any> true".to_string() };
+    let variables = describe.variables(game.start()).into_iter().map(|(name, value)| format!("{name} == {value}"));
+    let movers = game.turn(game.start()).unwrap_or(Turn::End).players();
+    let turns = movers.iter().map(|player| format!("turn({})", game.info().players[player]));
+    variables.chain(turns).collect::<Vec<_>>().join(" and ")
+}
+
+/// For each case, how many of its last legs no case with another action shares. It is more than the case has if its
+/// whole past is the ending of another's.
+fn distinguishing_lengths(cases: &[Case], pasts: &[Vec<Label>]) -> Vec<usize> {
+    let mut lengths = vec![0; cases.len()];
+    let mut groups = vec![(0..cases.len()).collect::<Vec<_>>()];
+    while let Some(group) = groups.pop() {
+        if group.iter().all(|case| cases[*case].action == cases[group[0]].action) {
+            continue;
+        }
+        let mut parts: FxHashMap<Option<&[Move]>, Vec<usize>> = FxHashMap::default();
+        for case in group {
+            lengths[case] += 1;
+            let label = pasts[case].len().checked_sub(lengths[case]).map(|place| &pasts[case][place]);
+            let step = label.and_then(|label| if let Label::Step(_, step) = label { Some(&step[..]) } else { None });
+            parts.entry(step).or_default().push(case);
+        }
+        groups.extend(parts.into_iter().filter(|(step, _)| step.is_some()).map(|(_, part)| part));
+    }
+    lengths
+}
