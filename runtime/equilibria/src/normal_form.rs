@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::{Tree, TreeNode};
-use ludex_game::{Error, Game, Limits, Player, Rational, Result, Table, TableBuilder};
+use ludex_game::{Error, Game, Limits, Move, Player, Rational, Result, Table, TableBuilder};
 
 use crate::pure_strategies::{PureStrategy, for_each_reduced_strategy, next_combination};
 use crate::scalar::Scalar;
@@ -116,10 +116,15 @@ impl NormalForm {
 
     /// Each of the player's strategies as its moves in the order of the sets, with `*` where it has none.
     pub fn names(&self, game: &dyn Game, tree: &Tree, player: Player) -> Vec<String> {
+        self.names_by(tree, player, |_, made| game.write_move(made))
+    }
+
+    /// The same, where `write` spells a move at an information set.
+    pub fn names_by(&self, tree: &Tree, player: Player, write: impl Fn(usize, Move) -> String) -> Vec<String> {
         let sets: Vec<_> = tree.sets_of(player).collect();
         let name = |strategy: &PureStrategy| {
             let moves = sets.iter().map(|set| match strategy.binary_search_by_key(set, |choice| choice.0) {
-                Ok(place) => game.write_move(tree.actions()[tree.sets()[*set].actions.start + strategy[place].1]),
+                Ok(place) => write(*set, tree.actions()[tree.sets()[*set].actions.start + strategy[place].1]),
                 Err(_) => "*".to_string(),
             });
             if sets.is_empty() { "*".to_string() } else { moves.collect::<Vec<_>>().join(" ") }
