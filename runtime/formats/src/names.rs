@@ -12,8 +12,7 @@ pub struct UniqueNames {
 impl UniqueNames {
     /// The label on one line and without backquotes, or else `fallback`; with a number after it if it is taken.
     pub fn claim(&mut self, label: &str, fallback: impl FnOnce() -> String) -> String {
-        let words = label.split(|letter: char| letter.is_whitespace() || letter.is_control());
-        let tidy = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").replace('`', "'");
+        let tidy = on_one_line(label).replace('`', "'");
         let wanted = if tidy.is_empty() { fallback() } else { tidy };
         let mut name = wanted.clone();
         while self.taken.contains_key(&name) {
@@ -24,6 +23,12 @@ impl UniqueNames {
         self.taken.insert(name.clone(), 1);
         name
     }
+}
+
+/// The words of a label with single spaces between them.
+pub fn on_one_line(label: &str) -> String {
+    let words = label.split(|letter: char| letter.is_whitespace() || letter.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// A name for each label. An empty one is named by its place, after the prefix.

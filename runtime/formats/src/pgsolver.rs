@@ -58,7 +58,7 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Ve
             targets.push(read.vertex(number).ok_or_else(|| scanner.undescribed("successor", number, at))?);
         }
         read.game.push(line.priority, line.owner, targets.iter().copied());
-        read.labels.extend(line.label.map(|label| (vertex, label.replace("\\\"", "\""))));
+        read.labels.extend(line.label.map(|label| (vertex, label.to_owned())));
     }
     let start = start.map(|(number, at)| read.vertex(number).ok_or_else(|| scanner.undescribed("start", number, at)));
     read.start = start.transpose()?;
@@ -73,7 +73,8 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Ve
     Ok((read, warning.into_iter().collect()))
 }
 
-/// The file's text. The format has no dead ends, so each becomes a loop that its owner loses.
+/// The file's text. The format has no dead ends, so each becomes a loop that its owner loses. It has no escapes
+/// either, so a double quote in a label becomes a single one.
 pub fn write(file: &ParityFile) -> String {
     let game = &file.game;
     let number = |vertex: Vertex| file.numbers[vertex as usize];
@@ -90,7 +91,7 @@ pub fn write(file: &ParityFile) -> String {
             _ = write!(text, "{}{}", if place == 0 { ' ' } else { ',' }, number(*successor));
         }
         if let Some((_, label)) = labels.next_if(|(labelled, _)| *labelled == vertex) {
-            _ = write!(text, " \"{}\"", label.replace('"', "\\\""));
+            _ = write!(text, " \"{}\"", label.replace('"', "'").replace(['\n', '\r'], " "));
         }
         text.push_str(";\n");
     }
@@ -157,12 +158,18 @@ impl<'a> ParityScanner<'a> {
         }
         let label = self.label()?;
         if !self.eat(b';') {
-            return Err(self.expected(if label.is_some() { "`;`" } else { "`,`, a label or `;`" }));
+            return Err(match label {
+                Some(label) if label.ends_with('\\') => {
+                    self.expected("`;`").note("the format has no escapes, so a label ends at its next quote")
+                }
+                Some(_) => self.expected("`;`"),
+                None => self.expected("`,`, a label or `;`"),
+            });
         }
         Ok(VertexLine { at, number, priority, owner, successors: first..successors.len() as u32, label })
     }
 
-    /// A label ends on its own line, so that a lost quote cannot swallow the vertices after it.
+    /// A label ends at the next quote, which must be on its line, so that a lost quote cannot swallow other vertices.
     fn label(&mut self) -> Result<Option<&'a str>, Diagnostic> {
         if !self.eat(b'"') {
             let curly = curly_label(&self.text[self.at..]);
@@ -170,10 +177,7 @@ impl<'a> ParityScanner<'a> {
             return Ok(curly.map(|(label, _)| label));
         }
         let rest = &self.text[self.at..];
-        let closes = |(place, mark): &(usize, &str)| {
-            *mark != "\"" || !rest[..*place].ends_with('\\') || ends_line(&rest[place + 1..])
-        };
-        let Some((length, "\"")) = rest.match_indices(['"', '\n', '\r']).find(closes) else {
+        let Some((length, "\"")) = rest.match_indices(['"', '\n', '\r']).next() else {
             return Err(
                 Diagnostic::error("this label has no closing quote").at(Span::new(self.file, self.at - 1..self.at))
             );
@@ -255,14 +259,6 @@ impl<'a> ParityScanner<'a> {
     fn undescribed(&self, role: &str, number: u64, at: u32) -> Diagnostic {
         Diagnostic::error(format!("the {role} {number} is not a vertex of this game")).at(self.token_at(at))
     }
-}
-
-/// Whether only `;` is left of the line, so that a quote after a backslash must be the closing one.
-fn ends_line(rest: &str) -> bool {
-    let after = rest.trim_start_matches([' ', '\t']).strip_prefix(';');
-    after.is_some_and(|after| {
-        after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| "\r\n".contains(next))
-    })
 }
 
 fn is_separator(letter: char) -> bool {

@@ -63,10 +63,9 @@ impl<'a> GambitLexer<'a> {
             Some(b'}') => (GambitToken::Close, 1),
             Some(b',') => (GambitToken::Comma, 1),
             Some(b'"') => {
-                let close = rest.as_bytes().windows(2).position(|pair| pair[1] == b'"' && pair[0] != b'\\');
                 let unclosed =
                     || Diagnostic::error("this string is never closed").at(Span::new(file, start..start + 1));
-                let length = close.ok_or_else(unclosed)?;
+                let length = string_length(&rest[1..]).ok_or_else(unclosed)?;
                 (GambitToken::Text(&rest[1..=length]), length + 2)
             }
             Some(_) if let Some((label, length)) = curly_label(rest) => (GambitToken::Text(label), length),
@@ -129,10 +128,7 @@ impl<'a> GambitLexer<'a> {
     }
 
     pub fn string(&mut self, what: &str) -> Result<String> {
-        self.take(
-            what,
-            |token| if let GambitToken::Text(text) = token { Some(text.replace("\\\"", "\"")) } else { None },
-        )
+        self.take(what, |token| if let GambitToken::Text(text) = token { Some(unescaped(text)) } else { None })
     }
 
     pub fn optional_string(&mut self) -> Result<String> {
@@ -183,6 +179,21 @@ impl<'a> GambitLexer<'a> {
         self.advance()?;
         Ok((items, open.to(self.previous)))
     }
+}
+
+/// The length of the text before the first quote that is not escaped.
+fn string_length(text: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    text.bytes().position(|byte| {
+        let closes = byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        closes
+    })
+}
+
+/// Gambit writes a backslash before a quote and before a backslash. Any other backslash stands for itself.
+fn unescaped(text: &str) -> String {
+    text.split(r"\\").map(|part| part.replace(r#"\""#, "\"")).collect::<Vec<_>>().join(r"\")
 }
 
 /// The error holds the reason, if the word has the form of a number.

@@ -7,7 +7,7 @@ use pretty_assertions::assert_eq;
 
 use super::{ParityFile, read, recognises, write};
 
-const SAMPLE: &str = "parity 7;\nstart 3;\n3 2 0 3,7 \"a; \\\"b\\\"\";\n7 5 1 3;\n";
+const SAMPLE: &str = "parity 7;\nstart 3;\n3 2 0 3,7 \"a; 'b'\";\n7 5 1 3;\n";
 
 fn parse(text: &str) -> ParityFile {
     let (file, warnings) = read(text, FileId(0), &Limits::default()).unwrap();
@@ -20,7 +20,7 @@ fn vertices_may_have_gaps_labels_and_a_start() {
     let mut game = ParityGame::default();
     game.push(2, Parity::Even, [0, 1]);
     game.push(5, Parity::Odd, [0]);
-    let expected = ParityFile { game, numbers: vec![3, 7], labels: vec![(0, "a; \"b\"".into())], start: Some(0) };
+    let expected = ParityFile { game, numbers: vec![3, 7], labels: vec![(0, "a; 'b'".into())], start: Some(0) };
     assert_eq!(parse(SAMPLE), expected);
     assert_eq!(write(&expected), SAMPLE);
 }
@@ -39,8 +39,14 @@ fn layout_order_and_header_do_not_matter() {
 }
 
 #[test]
-fn a_label_may_end_in_a_backslash() {
-    assert_eq!(parse("0 0 0 0 \"a\\\";\n").labels, [(0, "a\\".to_string())]);
+fn labels_have_no_escapes() {
+    let mut file = parse(r#"0 1 0 1 "a\"; 1 2 1 0 "b\\c";"#);
+    assert_eq!(file.labels, [(0, r"a\".to_string()), (1, r"b\\c".to_string())]);
+    assert_eq!(parse(&write(&file)), file);
+    file.labels = vec![(0, "say \"x\"\nagain".to_string())];
+    assert_eq!(write(&file), "parity 1;\n0 1 0 1 \"say 'x' again\";\n1 2 1 0;\n");
+    let error = read(r#"0 1 0 0 "a\"b";"#, FileId(0), &Limits::default()).unwrap_err();
+    assert!(error.notes[0].contains("no escapes"), "{error:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use ludex_game::information::TreeNode;
 use ludex_game::{Rational, write_name};
 
 use super::{Export, joined};
-use crate::names::UniqueNames;
+use crate::names::{UniqueNames, on_one_line};
 
 /// Indentation stops growing here, or a long play would take quadratic space.
 const MAX_INDENTATION: usize = 30;
@@ -20,7 +20,7 @@ impl Export<'_> {
     /// A declaration of the game under the given name. `marks` are nodes, in order, with propositions that hold there.
     pub fn to_source(&self, name: &str, marks: &[(usize, &str)]) -> String {
         let writer = SourceWriter::new(self);
-        let title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
+        let title = on_one_line(self.title);
         let comment = if title.is_empty() || title == name { String::new() } else { format!("/// {title}\n") };
         let is_matrix = self.tree.players().len() == 2 && self.game.info().simultaneous && self.tree.is_matrix();
         let body = if is_matrix && marks.is_empty() { writer.matrix() } else { writer.tree(marks) };

@@ -3,7 +3,8 @@
 use ludex_diagnostic::FileId;
 use ludex_formats::{Export, gambit};
 use ludex_game::information::{Tree, TreeNode};
-use ludex_game::{Game, Limits, Random, Table};
+use ludex_game::{Game, Limits, Random, Table, TableBuilder};
+use ludex_test_games::{GameSpec, Hiding, TestGame, Topology};
 use pretty_assertions::assert_eq;
 
 const HEADER: &str = "EFG 2 R \"\" { \"a\" \"b\" }\n";
@@ -12,17 +13,16 @@ fn table(text: &str) -> Table {
     gambit::read(text, FileId(0), &Limits::default()).unwrap_or_else(|error| panic!("{error:?} in {text}")).table
 }
 
-fn tree(table: &Table) -> Tree {
-    Tree::new(table, table.start(), &Limits::default()).unwrap()
+fn tree(game: &dyn Game) -> Tree {
+    Tree::new(game, game.start(), &Limits::default()).unwrap()
 }
 
 /// Each node in preorder: an end's payoffs, or the set or probabilities with the moves.
-fn outline(text: &str) -> Vec<String> {
-    let table = table(text);
-    let tree = tree(&table);
+fn outline_of(game: &dyn Game) -> Vec<String> {
+    let tree = tree(game);
     let list = |items: Vec<String>| items.join(" ");
     let nodes = tree.nodes().map(|node| {
-        let moves = list(tree.moves(node).iter().map(|&own| table.write_move(own)).collect());
+        let moves = list(tree.moves(node).iter().map(|&own| game.write_move(own)).collect());
         match tree.node(node) {
             TreeNode::End { outcome } => {
                 list(tree.outcomes()[outcome as usize].iter().map(ToString::to_string).collect())
@@ -36,8 +36,15 @@ fn outline(text: &str) -> Vec<String> {
     nodes.collect()
 }
 
+fn outline(text: &str) -> Vec<String> {
+    outline_of(&table(text))
+}
+
 fn export<T>(text: &str, write: impl Fn(Export) -> T) -> T {
-    let game = &table(text);
+    export_of(&table(text), write)
+}
+
+fn export_of<T>(game: &dyn Game, write: impl Fn(Export) -> T) -> T {
     let tree = &tree(game);
     write(Export { title: "A \"game\"", game, tree, set_names: &vec![String::new(); tree.sets().len()] })
 }
@@ -151,30 +158,48 @@ fn a_deep_tree_needs_no_stack() {
     assert!(written.ends_with("{ 50000, 0 }\n"));
 }
 
-fn random_tree(random: &mut Random) -> String {
-    let (mut text, mut missing) = (HEADER.to_string(), 1);
-    for outcome in 1.. {
-        let kind = if outcome > 20 { 0 } else { random.below(4) };
-        text += &match kind {
-            0 => format!("t \"\" {outcome} \"\" {{ -{}/3 {} }}\n", random.below(9), random.below(3)),
-            1 => "c \"\" 1 \"\" { \"say \\\"x\\\"\" 1/4 \"\" 3/4 } 0\n".to_string(),
-            _ => format!("p \"\" {} {} \"\" {{ \"l\" \"go on\" }} 0\n", kind - 1, random.below(3)),
-        };
-        missing += if kind == 0 { -1 } else { 1 };
-        if missing == 0 {
-            break;
+#[test]
+fn a_doubled_backslash_is_one() {
+    let text = format!(r#"{HEADER}p "" 1 1 "" {{ "x\\y" "z\\" "u\v" "\\\"" }} 0 t "" 0 t "" 0 t "" 0 t "" 0"#);
+    assert_eq!(table(&text).labels(), [r"x\y", r"z\", r"u\v", r#"\""#]);
+    let written = export(&text, |export| export.to_efg());
+    assert!(written.contains(r#"{ "x\y" "z\." "u\v" "\\\"" }"#), "{written}");
+}
+
+#[test]
+fn labels_are_written_as_gambit_needs_them() {
+    let mut builder = TableBuilder::new(["Chance", "zoë"].map(String::from).to_vec());
+    let root = builder.node();
+    let moves = [&["go  left", " x", "x", " "][..], &["é\t½", "李"]];
+    let moves = moves.map(|own| own.iter().map(|label| builder.label(label)).collect());
+    let end = builder.node();
+    builder.end(end, [0.into(), 0.into()]);
+    builder.matrix(root, moves.to_vec(), [end; 8]);
+    let game = builder.finish();
+    for written in export_of(&game, |export| [export.to_efg(), export.to_nfg().unwrap()]) {
+        for labels in [r#"{ "Chance (2)" "zoe" }"#, r#"{ "go left" "x (2)" "x" "4" }"#, r#"{ "e 1/2" "Li" }"#] {
+            assert!(written.contains(labels), "{written}");
         }
+        assert_eq!(export(&written, |export| export.relabelling()), None);
     }
-    text
+    let warning = export_of(&game, |export| export.relabelling()).unwrap();
+    assert_eq!(warning.message, r#"some labels were changed for Gambit: "Chance" is "Chance (2)""#);
 }
 
 #[test]
 fn writing_keeps_the_game_and_cutting_a_file_short_is_an_error() {
     for seed in 0..100 {
         let mut random = Random::stream(seed, 0);
-        let text = random_tree(&mut random);
-        assert_eq!(outline(&export(&text, |export| export.to_efg())), outline(&text), "seed {seed}");
-        let cut = random.below(text.rfind("t \"").unwrap());
+        let spec = GameSpec {
+            chance: true,
+            denominator: 3,
+            hiding: Hiding::ImperfectRecall,
+            ..GameSpec::of(Topology::Tree { depth: 4 })
+        };
+        let game = TestGame::random(&mut random, spec).with_names(&["a", "b"], &["say \"x\"", "go on", r#"l\\m\n\""#]);
+        let text = export_of(&game, |export| export.to_efg());
+        assert_eq!(outline(&text), outline_of(&game), "seed {seed}");
+        let cut = random.below(text.rfind("\nt \"").unwrap());
         assert!(gambit::read(&text[..cut], FileId(0), &Limits::default()).is_err(), "seed {seed}");
     }
 }
