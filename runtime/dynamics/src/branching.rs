@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_game::formula::Oracle;
 use ludex_game::information::{Classes, Tree, TreeNode};
-use ludex_game::{Information, Player, PlayerSet, Rational, Result, Turn};
+use ludex_game::{Information, Player, PlayerSet, Rational, Result, Turn, payoffs_at};
 use ludex_logic::{Attitudes, ModelBuilder, ModelChecker, Naming, PointedModel, classes_of};
 
 /// A world, by two nodes of the tree of plays.
@@ -28,8 +28,7 @@ pub fn branching(checker: &ModelChecker) -> Result<PointedModel> {
         stages.reverse();
         first_stages.push(moments.len() as u32);
         let mut steps = tree.play_to(end).0.into_iter();
-        let mut payoffs = vec![Rational::ZERO; checker.players().len()];
-        game.payoffs(tree.state(end), &mut payoffs)?;
+        let payoffs = payoffs_at(game, tree.state(end))?;
         for now in stages {
             let world = worlds.add(tree.state(now))?;
             let turn = game.turn(tree.state(now))?;

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Oracle, Program, Strategy};
 use ludex_game::information::{Tree, TreeNode};
+use ludex_game::markov::add_scaled;
 use ludex_game::{Move, Player, PlayerSet, Rational, Result, Turn};
 use ludex_logic::{Attitudes, ModelBuilder, ModelChecker, Naming, PointedModel, Preferences, Utility};
 use parking_lot::Mutex;
@@ -85,10 +86,7 @@ impl ProfileSpace {
                     pending.extend(tree.children(node).zip(tree.probabilities(lottery).iter().map(|it| it * &chance)));
                 }
                 TreeNode::End { outcome } => {
-                    payoffs
-                        .iter_mut()
-                        .zip(&tree.outcomes()[outcome as usize])
-                        .for_each(|(sum, it)| *sum += it * &chance);
+                    add_scaled(&mut payoffs, &chance, &tree.outcomes()[outcome as usize]);
                     certain = certain.or(chance.is_one().then_some(node));
                 }
             }

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use disjoint::DisjointSet;
 use ludex_game::formula::{Formula, Oracle};
 use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
@@ -67,8 +68,8 @@ struct JointWalk<'a> {
     players: Vec<Player>,
     shared: Vec<(&'a str, [&'a Formula; 2])>,
     positions: [StateSet; 2],
-    /// A forest over the positions of both games, whose numbers are interleaved.
-    leaders: Vec<usize>,
+    /// The positions that are taken to be equivalent. Those of the first game have even numbers, and the others odd.
+    classes: DisjointSet,
     pairs: VecDeque<([Position; 2], [Route; 2])>,
 }
 
@@ -84,7 +85,7 @@ impl<'a> JointWalk<'a> {
             players: counterparts(games[0], games[1]),
             shared: shared.collect(),
             positions: games.map(|game| StateSet::new(game.info().words())),
-            leaders: Vec::new(),
+            classes: DisjointSet::new(),
             pairs: VecDeque::new(),
         };
         walk.merge(games.map(|game| game.start()), Default::default)?;
@@ -160,20 +161,13 @@ impl<'a> JointWalk<'a> {
     /// Takes two positions to be equivalent, and queues them for checking unless that follows already.
     fn merge(&mut self, states: [&[u64]; 2], routes: impl FnOnce() -> [Route; 2]) -> Result<()> {
         let pair = [self.positions[0].insert(states[0])?.0, self.positions[1].insert(states[1])?.0];
-        let leaders = [0, 1].map(|side| self.leader(2 * pair[side] as usize + side));
-        if leaders[0] != leaders[1] {
-            self.leaders[leaders[0].max(leaders[1])] = leaders[0].min(leaders[1]);
+        let [left, right] = [0, 1].map(|side| 2 * pair[side] as usize + side);
+        while self.classes.len() <= left.max(right) {
+            self.classes.add_singleton();
+        }
+        if self.classes.join(left, right) {
             self.pairs.push_back((pair, routes()));
         }
         Ok(())
-    }
-
-    fn leader(&mut self, mut node: usize) -> usize {
-        self.leaders.extend(self.leaders.len()..=node);
-        while self.leaders[node] != node {
-            self.leaders[node] = self.leaders[self.leaders[node]];
-            node = self.leaders[node];
-        }
-        node
     }
 }

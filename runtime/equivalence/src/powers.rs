@@ -1,7 +1,9 @@
 //! The sets of outcomes that a player can force.
 
+use std::collections::VecDeque;
+
 use ludex_game::formula::Oracle;
-use ludex_game::graph::{Components, Graph, Position};
+use ludex_game::graph::{Component, Graph, Position};
 use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
 use ludex_logic::{ModelChecker, coalition_choices};
 use rustc_hash::FxHashMap;
@@ -43,10 +45,14 @@ pub fn powers(checker: &ModelChecker, player: Player, position: &[u64]) -> Resul
         let outcome = *outcomes.entry(outcome_name(checker, graph.state(end))?).or_insert(next);
         values[end as usize] = families.number(vec![vec![outcome]]);
     }
-    let mut waiting = vec![false; graph.len()];
-    for component in Components::of(graph.successors(), checker.limits())?.iter() {
-        families.settle(&graph, player, component, &mut values, &mut waiting)?;
-    }
+    let mut is_inside = vec![false; graph.len()];
+    graph.successors().backward_pass(checker.limits(), |component| match component {
+        Component::Single(position) => {
+            values[position as usize] = families.back_up(&graph, player, position, &values)?;
+            Ok(())
+        }
+        Component::Cycle(members) => families.settle(&graph, player, members, &mut values, &mut is_inside),
+    })?;
     let names: FxHashMap<_, _> = outcomes.iter().map(|(name, number)| (*number, name)).collect();
     let name = |set: &Vec<u32>| sorted(set.iter().map(|outcome| names[outcome].clone()).collect());
     Ok(sorted(families.all[values[0] as usize].iter().map(name).collect()))
@@ -62,27 +68,26 @@ pub fn power_difference(player: &str, first: (&[Power], &str), second: (&[Power]
 }
 
 impl Families<'_> {
-    /// Raises the families of a component until nothing changes, which leaves out plays that never end.
+    /// The least fixed point on a cycle: families grow until nothing changes, so a play that never ends forces nothing.
     fn settle(
         &mut self,
         graph: &Graph,
         player: Player,
         component: &[Position],
         values: &mut [u32],
-        inside: &mut [bool],
+        is_inside: &mut [bool],
     ) -> Result<()> {
-        let cyclic = graph.successors().is_cycle(component);
-        component.iter().for_each(|position| inside[*position as usize] = cyclic);
-        let mut pending: std::collections::VecDeque<_> = component.iter().copied().collect();
+        component.iter().for_each(|position| is_inside[*position as usize] = true);
+        let mut pending: VecDeque<_> = component.iter().copied().collect();
         while let Some(position) = pending.pop_front() {
             self.checker.limits().check()?;
             let value = self.back_up(graph, player, position, values)?;
-            if std::mem::replace(&mut values[position as usize], value) != value && cyclic {
+            if std::mem::replace(&mut values[position as usize], value) != value {
                 let sources = graph.predecessors(self.checker.limits())?.of(position);
-                pending.extend(sources.iter().filter(|source| inside[**source as usize]));
+                pending.extend(sources.iter().filter(|source| is_inside[**source as usize]));
             }
         }
-        component.iter().for_each(|position| inside[*position as usize] = false);
+        component.iter().for_each(|position| is_inside[*position as usize] = false);
         Ok(())
     }
 
@@ -105,7 +110,8 @@ impl Families<'_> {
         }
     }
 
-    /// The powers before a choice among these: any of them if it is the player's `own`, and otherwise one of each.
+    /// The powers before a choice among positions with these families. If the choice is the player's `own`, those are the
+    /// powers of any of them, and otherwise the unions of one power from each.
     fn fold(&mut self, own: bool, families: &[u32]) -> Result<u32> {
         families[1..].iter().try_fold(families[0], |left, right| self.combine(own, left, *right))
     }
@@ -122,7 +128,7 @@ impl Families<'_> {
             union.dedup();
             union
         };
-        limits.allow(if own { 0 } else { 64 * first.len() * second.len() })?;
+        limits.allow(if own { 0 } else { first.len().saturating_mul(second.len()).saturating_mul(64) })?;
         let mut sets: Family = match own {
             true => [&first[..], second].concat(),
             false => first.iter().flat_map(|left| second.iter().map(|right| union(left, right))).collect(),

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use ludex_equivalence::{bisimulation_difference, power_difference, powers, trace_difference};
 use ludex_game::formula::{Formula, Oracle};
 use ludex_game::{Random, Turn};
-use ludex_logic_reference::{Arena, Features, Naive, TRUE, checker};
+use ludex_logic_reference::{Features, Naive, SmallGame, TRUE, checker};
 use ludex_operations::Unfolded;
 use pretty_assertions::assert_eq;
 
-fn labelled(random: &mut Random, most: usize, features: Features, names: &[&str]) -> Arena {
-    let mut arena = Arena::random(random, most, features);
-    arena.vocabulary.propositions =
-        names.iter().map(|name| (name.to_string(), arena.proposition(random, false))).collect();
-    arena
+fn labelled(random: &mut Random, most: usize, features: Features, names: &[&str]) -> SmallGame {
+    let mut small = SmallGame::random(random, most, features);
+    small.vocabulary.propositions =
+        names.iter().map(|name| (name.to_string(), small.proposition(random, false))).collect();
+    small
 }
 
 #[test]
@@ -22,9 +22,9 @@ fn powers_are_the_minimal_sets_that_can_be_forced() {
     for seed in 0..200 {
         let mut random = Random(seed);
         let features = Features::any(&mut random);
-        let arena = labelled(&mut random, 14, features, &["p", "q"]);
+        let small = labelled(&mut random, 14, features, &["p", "q"]);
         let player = random.below(2);
-        let [p, q] = [0, 1].map(|place| arena.vocabulary.propositions[place].1.clone());
+        let [p, q] = [0, 1].map(|place| small.vocabulary.propositions[place].1.clone());
         let outcome = |with_p: bool, with_q: bool| {
             Formula::and([p.clone().iff(Formula::constant(with_p)), q.clone().iff(Formula::constant(with_q))])
         };
@@ -39,17 +39,17 @@ fn powers_are_the_minimal_sets_that_can_be_forced() {
         };
         let goal = |set| Formula::or(members(set).map(|outcome| outcome.1.clone()));
         let forced: Vec<_> = (0..16)
-            .filter(|set| Naive::new(&arena).formula(&Formula::can_end(player, &goal(*set)))[0] == TRUE)
+            .filter(|set| Naive::new(&small).formula(&Formula::can_end(player, &goal(*set)))[0] == TRUE)
             .collect();
         let minimal = forced.iter().filter(|set| forced.iter().all(|other| other == *set || other & **set != *other));
         let expected: BTreeSet<Vec<_>> =
             minimal.map(|set| members(*set).map(|outcome| outcome.0.to_string()).collect()).collect();
-        assert_eq!(powers(&arena.checker(), player, &[0]).unwrap(), Vec::from_iter(expected), "seed {seed}");
+        assert_eq!(powers(&small.checker(), player, &[0]).unwrap(), Vec::from_iter(expected), "seed {seed}");
     }
 }
 
 /// Whether two nodes look alike for so many steps. Traces ignore whose turn it is, and propositions.
-fn agree(games: [&Arena; 2], nodes: [usize; 2], depth: usize, fully: bool) -> bool {
+fn agree(games: [&SmallGame; 2], nodes: [usize; 2], depth: usize, fully: bool) -> bool {
     let [left, right] = [0, 1].map(|side| &games[side].steps[nodes[side]]);
     let fact = |side: usize| {
         games[side].checker().holds(&games[side].vocabulary.propositions[0].1, &[nodes[side] as u64]).unwrap()
@@ -80,12 +80,12 @@ fn games_are_equivalent_just_when_no_play_tells_them_apart() {
 fn unfolding_gives_an_equivalent_tree_with_a_position_for_each_play() {
     for seed in 0..150 {
         let mut random = Random(seed);
-        let arena = labelled(&mut random, 9, Features { cycles: false, chance: true, simultaneous: true }, &["p", "q"]);
-        let game = arena.checker();
-        let tree = checker(Arc::new(Unfolded::new(arena.game.clone())), arena.vocabulary.clone());
-        let mut plays = vec![1; arena.size()];
-        for node in (0..arena.size()).rev().filter(|node| arena.steps[*node].turn != Turn::End) {
-            plays[node] += arena.successors(node).map(|next| plays[next]).sum::<u64>();
+        let small = labelled(&mut random, 9, Features { cycles: false, chance: true, simultaneous: true }, &["p", "q"]);
+        let game = small.checker();
+        let tree = checker(Arc::new(Unfolded::new(small.game.clone())), small.vocabulary.clone());
+        let mut plays = vec![1; small.size()];
+        for node in (0..small.size()).rev().filter(|node| small.steps[*node].turn != Turn::End) {
+            plays[node] += small.successors(node).map(|next| plays[next]).sum::<u64>();
         }
         assert_eq!(tree.count(&Formula::constant(true)).unwrap(), plays[0], "seed {seed}");
         assert_eq!(bisimulation_difference((&game, "G"), (&tree, "H")).unwrap(), None, "seed {seed}");

@@ -40,7 +40,7 @@ impl Spellings {
     /// Empty for a move that was not numbered here.
     pub fn text(&self, made: Move) -> Arc<str> {
         let numbering = self.0.read();
-        numbering.texts.get(made.0 as usize).cloned().unwrap_or_default()
+        usize::try_from(made.0).ok().and_then(|number| numbering.texts.get(number)).cloned().unwrap_or_default()
     }
 }
 

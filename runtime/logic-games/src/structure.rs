@@ -158,7 +158,7 @@ fn add_views(
         members.entry(view).or_default().push(world);
     }
     for class in members.values() {
-        checker.limits().allow(class.len() * class.len() * size_of::<(usize, Position)>())?;
+        checker.limits().allow(class.len().saturating_pow(2).saturating_mul(size_of::<(usize, Position)>()))?;
         class.iter().for_each(|world| edges[*world as usize].extend(class.iter().map(|alike| (relation, *alike))));
     }
     Ok(())

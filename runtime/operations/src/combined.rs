@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use ludex_game::constructed::{Annotations, BOARDS, Caption, MIRRORED, Referee, Spellings};
 use ludex_game::formula::Oracle;
-use ludex_game::{Actor, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, Turn};
+use ludex_game::{
+    Actor, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, Turn, payoffs_at,
+};
 use ludex_logic::ModelChecker;
 
 use crate::translation::MoveTranslation;
@@ -220,8 +222,7 @@ impl Game for CombinedGame {
         if let Operation::Choice(_) = self.operation {
             return self.ask(self.begun(end)?.start, end, |game, own| game.winners(own));
         }
-        let mut payoffs = vec![Rational::ZERO; self.info.players.len()];
-        self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs))
+        Ok(PlayerSet::sole_best(&payoffs_at(self, end)?))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{ANOTHER_ROUND, Annotations, Caption, NO_MORE_ROUNDS, Past};
 use ludex_game::graph::StateSet;
-use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Turn};
+use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Scoring, Turn, payoffs_at};
 use parking_lot::Mutex;
 
 use crate::{append_view, within};
@@ -104,7 +104,8 @@ impl Repeated {
 
     /// The past that holds the moves of the round just ended and of those before it, `memory` in all.
     fn recent_past(&self, state: &[u64], memory: u64) -> Result<u64> {
-        let rounds: Vec<_> = [state.to_vec()].into_iter().chain(self.rounds(state)).take(memory as usize).collect();
+        let kept = usize::try_from(memory).unwrap_or(usize::MAX);
+        let rounds: Vec<_> = [state.to_vec()].into_iter().chain(self.rounds(state)).take(kept).collect();
         rounds.into_iter().try_rfold(0, |past, mut round| {
             round[..self.words].fill(0);
             round[self.past_word()] = past;
@@ -172,8 +173,7 @@ impl Game for Repeated {
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        let mut payoffs = vec![Rational::ZERO; self.info.players.len()];
-        self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs))
+        Ok(PlayerSet::sole_best(&payoffs_at(self, end)?))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
@@ -243,7 +243,7 @@ impl Past for Repeated {
             let error = Diagnostic::error(format!("this looks {back} rounds back, but the game remembers {memory}"));
             return Err(error.note(format!("give `repeated` the argument `memory = {back}`")).into());
         }
-        let round = self.rounds(state).nth(back as usize - 1);
+        let round = usize::try_from(back - 1).ok().and_then(|skipped| self.rounds(state).nth(skipped));
         Ok(round.map(|round| round[self.words + player]).filter(|made| *made != NO_MOVE).map(Move))
     }
 }

@@ -32,7 +32,7 @@ pub enum Patience {
 }
 
 /// A little work, in passes over the whole game.
-const FEW_PASSES: usize = 8;
+const FEW_PASSES: u64 = 8;
 
 struct Tangle {
     inside: Dominion,
@@ -85,12 +85,12 @@ pub fn find_dominions(
     limits: &Limits,
 ) -> Result<[Dominion; 2]> {
     let mut learner = TangleLearner::new(game, ranking, edges, limits)?;
-    let size = ranking.len();
+    let size = ranking.len() as u64;
     let mut work = 0;
-    let mut allowance = if patience == Patience::Little { FEW_PASSES * size } else { usize::MAX };
+    let mut allowance = if patience == Patience::Little { FEW_PASSES * size } else { u64::MAX };
     let mut solved = learner.settle(&[Parity::Even, Parity::Odd].map(|winner| learner.plain_wins(winner)))?;
-    while solved < size && work < allowance {
-        work += size - learner.members.reached.len() + size / 64;
+    while solved < ranking.len() && work < allowance {
+        work += size - learner.members.reached.len() as u64 + size / 64;
         let learnt = learner.pass()?;
         let dominions = learner.learn(learnt);
         if !dominions.is_empty() {

@@ -5,7 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-mod equations;
 mod process;
 mod profile;
 mod source;

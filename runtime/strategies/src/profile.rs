@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Strategy};
 use ludex_game::graph::{Graph, Position, StateSet, shortest_play};
-use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
+use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result, payoffs_at};
 use ludex_logic::{BoundStrategy, ModelChecker, Preferences, Utility};
 use rustc_hash::FxHashSet;
 
 use crate::process::DecisionProcess;
 
-/// A move for each position that the others' strategies allow. Elsewhere any move does, so it takes the first.
+/// A best response: a move for each position that the others' strategies can lead to. Elsewhere any move will do, and it
+/// takes the first.
 struct Response {
     game: Arc<dyn Game>,
     player: Player,
@@ -37,7 +38,7 @@ pub struct Deviation {
     pub subgame: Vec<u64>,
     /// What they expect there under the profile and at best, unless they go by `prefers`.
     pub payoffs: Option<(Rational, Rational)>,
-    /// Where they first leave their strategy, and by which move, unless the gain is in playing on for ever or not.
+    /// Where they first leave their strategy, and by which move, unless they gain only by ending, or not ending, the play.
     pub departure: Option<(Vec<u64>, Move)>,
 }
 
@@ -74,7 +75,7 @@ pub fn expected_payoffs(
         .collect()
 }
 
-/// A pure strategy that gains the player most against the others', whose own is not looked at.
+/// A pure strategy that gains the player most against the others'. The player's own strategy in `profile` is ignored.
 pub fn best_response(
     checker: &ModelChecker,
     profile: &[BoundStrategy<'_>],
@@ -121,8 +122,10 @@ pub fn subgame_deviation(
     deviations.find_map(Result::transpose).transpose()
 }
 
-/// A gain from one of the distinct states laid end to end in `roots`. Under `prefers` there is only one, and a gain
-/// is to be sure of an end that is strictly better than all those of the profile.
+/// A way to gain by leaving the profile, in the subgame at one of the distinct states laid end to end in `roots`.
+///
+/// A player with `prefers` gains by making sure of an end that is strictly better than all those of the profile. There
+/// must then be a single root.
 fn find_deviation(checker: &ModelChecker, profile: &[BoundStrategy<'_>], roots: &[u64]) -> Result<Option<Deviation>> {
     let game = checker.rules();
     let preferences = Preferences::of(checker)?;
@@ -131,8 +134,8 @@ fn find_deviation(checker: &ModelChecker, profile: &[BoundStrategy<'_>], roots: 
         let outcomes = if preferences.ranks(player) { Some(ends(&fixed, &preferences, player)?) } else { None };
         let pay = |end: &[u64]| {
             let Some(outcomes) = &outcomes else { return payoff_of(checker, player, end) };
-            let worth = preferences.utilities(end)?.swap_remove(player);
-            let better = !outcomes.is_empty() && outcomes.iter().all(|old| preferences.prefers(player, &worth, old));
+            let utility = preferences.utilities(end)?.swap_remove(player);
+            let better = !outcomes.is_empty() && outcomes.iter().all(|old| preferences.prefers(player, &utility, old));
             Ok(Rational::from(u8::from(better)))
         };
         let free = DecisionProcess::explore(game, profile, Some(player), roots, checker.limits())?;
@@ -152,14 +155,12 @@ fn find_deviation(checker: &ModelChecker, profile: &[BoundStrategy<'_>], roots: 
 }
 
 fn payoff_of(checker: &ModelChecker, player: Player, end: &[u64]) -> Result<Rational> {
-    let mut payoffs = vec![Rational::ZERO; checker.rules().info().players.len()];
-    checker.rules().payoffs(end, &mut payoffs)?;
-    Ok(payoffs.swap_remove(player))
+    Ok(payoffs_at(checker.rules(), end)?.swap_remove(player))
 }
 
-/// The worths to a player of the ends that a process has.
+/// What the ends of a process are worth to a player.
 fn ends(process: &DecisionProcess<'_>, preferences: &Preferences<'_>, player: Player) -> Result<FxHashSet<Utility>> {
-    let ends = (0..process.positions.len() as Position).filter(|position| process.options(*position).is_empty());
+    let ends = (0..process.positions.len() as Position).filter(|position| process.actions(*position).is_empty());
     ends.map(|end| Ok(preferences.utilities(process.positions.state(end))?.swap_remove(player))).collect()
 }
 
@@ -176,21 +177,21 @@ fn departure(
     while let Some(&position) = reached.get(next) {
         next += 1;
         let state = process.positions.state(position);
-        let options = process.options(position);
+        let actions = process.actions(position);
         let mut offers = Vec::new();
         bound.offers(state, &mut offers)?;
-        let is_best = |option| process.worth(position, option, values) == values[position as usize];
-        for option in
-            options.iter().filter(|option| option.made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made)))
+        let is_best = |action| process.action_value(position, action, values) == values[position as usize];
+        for action in
+            actions.iter().filter(|action| action.made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made)))
         {
-            if !is_best(option) {
-                return Ok(options
+            if !is_best(action) {
+                return Ok(actions
                     .iter()
-                    .find(|option| is_best(option))
+                    .find(|action| is_best(action))
                     .and_then(|best| Some((state.to_vec(), best.made?))));
             }
             reached.extend(
-                process.outcomes(position, option).map(|(target, _)| target).filter(|target| seen.insert(*target)),
+                process.outcomes(position, action).map(|(target, _)| target).filter(|target| seen.insert(*target)),
             );
         }
     }

@@ -1,7 +1,7 @@
 //! Writes a strategy as source that can be pasted back.
 
 use ludex_game::formula::{Oracle, Strategy};
-use ludex_game::graph::{Position, StateSet};
+use ludex_game::graph::{Bounds, Explorer, Position};
 use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
 use ludex_logic::{Label, ModelChecker, unless_faulty, write_labels};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,34 +62,29 @@ fn write_rule(checker: &ModelChecker, tests: &[String], offers: &Offers) -> Stri
     }
 }
 
-/// Looking `everywhere`, it gives up on a game that is not small.
+/// The positions where the strategy's player is on turn, and the distinct things that it does there. It follows the
+/// strategy's own plays, or `everywhere` all plays, in which case it gives up on a game that is not small.
 fn strategy_cases(
     checker: &ModelChecker,
     strategy: &Strategy,
     from: &[&[u64]],
     everywhere: bool,
 ) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
-    let mut reached = StateSet::new(checker.rules().info().words());
+    let bounds = Bounds { positions: everywhere.then_some(SMALL_GAME), ..Bounds::default() };
+    let mut explorer = Explorer::new(checker.rules().info().words(), &from.concat())?.within(bounds);
     let mut steps = Steps::default();
     let mut cases = Vec::new();
     let mut actions = Vec::new();
     let mut numbers = FxHashMap::default();
-    from.iter().try_for_each(|position| reached.insert(position).map(drop))?;
-    let mut next = 0;
-    while next < reached.len() {
-        if everywhere && reached.len() > SMALL_GAME {
-            return Ok(None);
-        }
-        checker.limits().check()?;
-        let position = reached.state(next as Position).to_vec();
+    while let Some(visited) = explorer.visit_next(checker.limits())? {
+        let position = explorer.state(visited).to_vec();
         let mut offers = Offers::new();
-        next += 1;
         checker.rules().steps(&position, &mut steps)?;
         checker.offers(strategy, &position, &mut offers)?;
         let place = steps.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
         let keeps = |step: &[Move]| place.is_none_or(|place| offers.iter().any(|(made, _)| *made == step[place]));
         for (_, successor) in steps.iter().filter(|(step, _)| everywhere || keeps(step)) {
-            reached.insert(successor)?;
+            explorer.reach(successor)?;
         }
         if place.is_some() {
             let action = *numbers.entry(offers.clone()).or_insert(actions.len());
@@ -97,7 +92,7 @@ fn strategy_cases(
             cases.push(Case { position, action });
         }
     }
-    Ok(Some((cases, actions)))
+    Ok(explorer.is_whole().then_some((cases, actions)))
 }
 
 /// A condition for each case on as few variables as decide the action, if the variables do.
@@ -169,8 +164,8 @@ fn start_condition(checker: &ModelChecker) -> String {
     variables.chain(turns).collect::<Vec<_>>().join(" and ")
 }
 
-/// For each case, how many of its last legs no case with another action shares. It is more than the case has if its
-/// whole past is the ending of another's.
+/// For each case, how many of the last steps of its past tell it from every case with another action. If its whole past
+/// is the ending of such a case's, the number exceeds the length of its past.
 fn distinguishing_lengths(cases: &[Case], pasts: &[Vec<Label>]) -> Vec<usize> {
     let mut lengths = vec![0; cases.len()];
     let mut groups = vec![(0..cases.len()).collect::<Vec<_>>()];

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Strategy};
-use ludex_game::graph::{Components, Graph, Position};
-use ludex_game::{Actor, Game, Move, Rational, Result, Turn};
+use ludex_game::graph::{Graph, Position};
+use ludex_game::markov::add_scaled;
+use ludex_game::{Actor, Game, Move, Rational, Result, Turn, payoffs_at};
 use ludex_logic::{ModelChecker, Preferences, Utility};
 
 /// The most choices, over all the equilibria, that are listed.
@@ -43,7 +44,7 @@ struct SubgameOutcome {
     utilities: Vec<Utility>,
 }
 
-/// Counts through the choices among ties, as an odometer whose fastest wheel is the root.
+/// One way of breaking all ties. Trying each next choice at the position nearest the root that has one goes through them all.
 struct TieBreaking<'a> {
     game: &'a dyn Game,
     graph: &'a Graph,
@@ -57,11 +58,7 @@ pub fn subgame_perfect_equilibria(checker: &ModelChecker, position: &[u64]) -> R
     let game = checker.rules();
     let limits = checker.limits();
     let graph = Arc::new(Graph::explore_in_order(game, position, limits)?);
-    let components = Components::of(graph.successors(), limits)?;
-    if components.iter().any(|component| graph.successors().is_cycle(component)) {
-        return Err(refusal("can go round in a cycle"));
-    }
-    let order: Vec<_> = components.iter().map(|component| component[0]).collect();
+    let order = graph.successors().backward_order(limits, |_| refusal("can go round in a cycle"))?;
     let steps = vec![0; graph.len()];
     let outcomes = vec![Arc::default(); graph.len()];
     let mut ties = TieBreaking { game, graph: &graph, preferences: Preferences::of(checker)?, steps, outcomes };
@@ -74,7 +71,7 @@ pub fn subgame_perfect_equilibria(checker: &ModelChecker, position: &[u64]) -> R
         let strategy = |player| Strategy { name: "equilibrium".to_string(), player, conduct: conduct.clone() };
         let strategies = (0..game.info().players.len()).map(strategy).collect();
         equilibria.push(PerfectEquilibrium { payoffs: ties.outcomes[0].payoffs.clone(), strategies });
-        let Some(turned) = order.iter().rposition(|position| ties.turn(*position)) else { break };
+        let Some(turned) = order.iter().rposition(|position| ties.choose_next(*position)) else { break };
         settled = turned + 1;
         if equilibria.len() >= MOST_EQUILIBRIA.min(MOST_CHOICES / graph.len()) {
             let message = format!("ties give more subgame-perfect equilibria than the limit of {}", equilibria.len());
@@ -93,41 +90,34 @@ impl TieBreaking<'_> {
     /// Makes the first choice at a position, whose successors have made theirs.
     fn reset(&mut self, position: Position) -> Result<()> {
         let state = self.graph.state(position);
-        let mut payoffs = vec![Rational::ZERO; self.game.info().players.len()];
-        let utilities = match self.graph.turn(position) {
+        let (payoffs, utilities) = match self.graph.turn(position) {
             Turn::Player(_) => {
                 self.choose(position, 0);
                 return Ok(());
             }
             Turn::Players(_) => return Err(refusal("has simultaneous moves")),
             Turn::Chance if !self.preferences.are_numeric() => return Err(refusal("has both chance and `prefers`")),
-            Turn::End => self.game.payoffs(state, &mut payoffs).and_then(|()| self.preferences.utilities(state))?,
+            Turn::End => (payoffs_at(self.game, state)?, self.preferences.utilities(state)?),
             Turn::Chance => {
-                self.average(position, &mut payoffs)?;
-                payoffs.iter().cloned().map(Utility::Payoff).collect()
+                let payoffs = self.average(position)?;
+                let utilities = payoffs.iter().cloned().map(Utility::Payoff).collect();
+                (payoffs, utilities)
             }
         };
         self.outcomes[position as usize] = Arc::new(SubgameOutcome { payoffs, utilities });
         Ok(())
     }
 
-    fn average(&self, position: Position, payoffs: &mut [Rational]) -> Result<()> {
-        let state = self.graph.state(position);
-        let mut moves = Vec::new();
-        let mut total = Rational::ZERO;
-        self.game.moves(state, Actor::Chance, &mut moves)?;
-        for (made, successor) in moves.iter().zip(self.graph.successors().of(position)) {
-            let weight = self.game.weight(state, *made)?;
-            let parts = payoffs.iter_mut().zip(&self.outcomes[*successor as usize].payoffs);
-            parts.for_each(|(sum, payoff)| *sum += &weight * payoff);
-            total += weight;
+    fn average(&self, position: Position) -> Result<Vec<Rational>> {
+        let mut payoffs = vec![Rational::ZERO; self.game.info().players.len()];
+        for (successor, probability) in self.graph.lottery(self.game, position)? {
+            add_scaled(&mut payoffs, &probability, &self.outcomes[successor as usize].payoffs);
         }
-        payoffs.iter_mut().for_each(|payoff| *payoff /= &total);
-        Ok(())
+        Ok(payoffs)
     }
 
     /// Goes on to the next choice at a position, if there is one.
-    fn turn(&mut self, position: Position) -> bool {
+    fn choose_next(&mut self, position: Position) -> bool {
         self.choose(position, self.steps[position as usize] as usize + 1)
     }
 

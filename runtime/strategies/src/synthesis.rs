@@ -78,7 +78,7 @@ fn positional_plan(
     if !checker.holds(&formula, position)? {
         return Ok(None);
     }
-    let Some(mut proof) = Proof::find(checker, &formula, position, usize::MAX)? else { return Ok(None) };
+    let Some(mut proof) = Proof::find(checker, &formula, position, u64::MAX)? else { return Ok(None) };
     let mut plan = PositionalPlan::new(position.len());
     let mut pending = vec![proof.root];
     let mut seen = FxHashSet::default();

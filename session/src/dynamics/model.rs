@@ -94,7 +94,7 @@ impl DeclaredModel<'_> {
     fn attitudes(&self, states: &StateSet) -> Result<Attitudes> {
         let (model, mut attitudes) = (self.model, Attitudes::default());
         for player in 0..model.rules.players.members.len() {
-            self.limits.allow(8 * states.len())?;
+            self.limits.allow(states.len().saturating_mul(8))?;
             attitudes.classes.push(self.classes(player, states)?);
             let plausibility =
                 model.plausibility[player].as_ref().map(|rule| self.numbers(rule, states)).transpose()?;

@@ -6,18 +6,18 @@ use ludex_diagnostic::{FileId, Span};
 use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Program, ProgramKind, Relation, Variable};
 use ludex_game::{Move, PlayerSet, Random};
 
-use crate::games::Arena;
+use crate::games::SmallGame;
 
-pub struct Generator<'a> {
+pub struct FormulaGenerator<'a> {
     pub random: &'a mut Random,
-    arena: &'a Arena,
+    small: &'a SmallGame,
     faulty: bool,
     variables: Vec<Variable>,
 }
 
-impl<'a> Generator<'a> {
-    pub fn new(random: &'a mut Random, arena: &'a Arena, faulty: bool) -> Generator<'a> {
-        Generator { random, arena, faulty, variables: Vec::new() }
+impl<'a> FormulaGenerator<'a> {
+    pub fn new(random: &'a mut Random, small: &'a SmallGame, faulty: bool) -> FormulaGenerator<'a> {
+        FormulaGenerator { random, small, faulty, variables: Vec::new() }
     }
 
     pub fn formula(&mut self, depth: usize) -> Formula {
@@ -42,7 +42,7 @@ impl<'a> Generator<'a> {
                 PlayerSet(self.random.below(4) as u64),
                 FormulaKind::Variable(variable.clone()).into(),
             );
-            Formula::and([self.arena.proposition(self.random, self.faulty), onward])
+            Formula::and([self.small.proposition(self.random, self.faulty), onward])
         });
         let body = Formula::or(cases.collect::<Vec<_>>());
         let kinds = [FixedPoint::Least, FixedPoint::Greatest].into_iter().cycle().skip(self.random.below(2));
@@ -67,7 +67,7 @@ impl<'a> Generator<'a> {
             5 => FormulaKind::End.into(),
             6 => FormulaKind::Turn(self.random.below(2)).into(),
             7 => FormulaKind::Win(self.random.below(2)).into(),
-            _ => self.arena.proposition(self.random, self.faulty),
+            _ => self.small.proposition(self.random, self.faulty),
         }
     }
 

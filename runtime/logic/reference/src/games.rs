@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Formula, FormulaKind, Proposition, Verdict, Vocabulary};
 use ludex_game::graph::Graph;
-use ludex_game::{Branch, Error, Game, Limits, Move, Random, Rational, Result, Steps, TableBuilder};
+use ludex_game::{Error, Game, Limits, Move, Random, Rational, Result, Steps, payoffs_at};
 use ludex_logic::{BestMoveSolver, ModelChecker};
+use ludex_test_games::{GameSpec, TestGame, Topology};
 
 /// What a random game may have.
 #[derive(Clone, Copy, Default)]
@@ -24,57 +25,26 @@ impl Features {
 
 /// A game of two players whose states are `[0]` to `[size - 1]`, all of which play can reach.
 #[derive(Clone)]
-pub struct Arena {
+pub struct SmallGame {
     pub game: Arc<dyn Game>,
     pub steps: Vec<Steps>,
     pub vocabulary: Vocabulary,
 }
 
-impl Arena {
-    pub fn random(random: &mut Random, most: usize, features: Features) -> Arena {
-        let mut builder = TableBuilder::new(vec!["A".to_string(), "E".to_string()]);
-        let labels = ["a", "b", "c"].map(|name| builder.label(name));
-        let wanted = 1 + random.below(most) as u32;
-        let mut size = 1;
-        builder.node();
-        let mut node = 0;
-        while node < size {
-            let is_last = node + 1 == size;
-            let kind = random.below(8);
-            if !features.cycles && is_last && size >= wanted || kind < 2 && (!is_last || size >= wanted) {
-                builder.end(node, [0, 1].map(|_| Rational::from(random.below(4) as i32 - 1)));
-                node += 1;
-                continue;
-            }
-            let matrix = kind == 2 && features.simultaneous;
-            let mut children = Vec::new();
-            for _ in 0..if matrix { 4 } else { 1 + random.below(3) } {
-                let first = if features.cycles { 0 } else { node + 1 };
-                if size < wanted && (first == size || random.below(3) > 0) {
-                    size = builder.node() + 1;
-                    children.push(size - 1);
-                } else {
-                    children.push(first + random.below((size - first) as usize) as u32);
-                }
-            }
-            let branches: Vec<_> =
-                labels.iter().zip(&children).map(|(&label, &child)| Branch { label, child }).collect();
-            match kind {
-                _ if matrix => builder.matrix(node, vec![labels[..2].to_vec(), labels[1..].to_vec()], children),
-                3 if features.chance => {
-                    builder.chance(node, &branches, branches.iter().map(|_| (1 + random.below(3)).into()))
-                }
-                _ => builder.choice(node, random.below(2), None, &branches),
-            }
-            node += 1;
-        }
-        Arena::of(Arc::new(builder.finish()), size as usize)
-    }
-
-    pub fn of(game: Arc<dyn Game>, size: usize) -> Arena {
-        let mut steps = vec![Steps::default(); size];
+impl SmallGame {
+    pub fn random(random: &mut Random, most: usize, features: Features) -> SmallGame {
+        let nodes = 1 + random.below(most);
+        let topology = if features.cycles { Topology::Cyclic { nodes } } else { Topology::Acyclic { nodes } };
+        let spec = GameSpec {
+            payoffs: 4,
+            chance: features.chance,
+            simultaneous: features.simultaneous,
+            ..GameSpec::of(topology)
+        };
+        let game = Arc::new(TestGame::random(random, spec).with_names(&["A", "E"], &["a", "b", "c"]));
+        let mut steps = vec![Steps::default(); nodes];
         (0..).zip(&mut steps).for_each(|(node, steps)| game.steps(&[node], steps).unwrap());
-        Arena { game, steps, vocabulary: Vocabulary::default() }
+        SmallGame { game, steps, vocabulary: Vocabulary::default() }
     }
 
     pub fn size(&self) -> usize {
@@ -86,9 +56,7 @@ impl Arena {
     }
 
     pub fn payoff(&self, end: usize, player: usize) -> Rational {
-        let mut payoffs = vec![Rational::ZERO; 2];
-        self.game.payoffs(&[end as u64], &mut payoffs).unwrap();
-        payoffs.swap_remove(player)
+        payoffs_at(&*self.game, &[end as u64]).unwrap().swap_remove(player)
     }
 
     pub fn checker(&self) -> ModelChecker {

@@ -6,6 +6,6 @@ mod formulas;
 mod games;
 mod naive;
 
-pub use formulas::Generator;
-pub use games::{Arena, Features, checker, proposition};
+pub use formulas::FormulaGenerator;
+pub use games::{Features, SmallGame, checker, proposition};
 pub use naive::{FALSE, FAULT, Naive, TRUE, Truth, truth};

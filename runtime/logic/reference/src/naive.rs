@@ -6,7 +6,7 @@ use ludex_game::formula::{
 use ludex_game::{Actor, PlayerSet, Turn};
 use ludex_logic::ModelChecker;
 
-use crate::games::Arena;
+use crate::games::SmallGame;
 
 /// Kleene's three values, in the order of their truth.
 pub type Truth = u8;
@@ -15,7 +15,7 @@ pub const FAULT: Truth = 1;
 pub const TRUE: Truth = 2;
 
 pub struct Naive<'a> {
-    arena: &'a Arena,
+    small: &'a SmallGame,
     /// Patterns ask for an oracle, though these never use it.
     unused: ModelChecker,
     values: Vec<(Variable, Vec<Truth>)>,
@@ -38,18 +38,18 @@ fn not(set: Vec<Truth>) -> Vec<Truth> {
 }
 
 impl<'a> Naive<'a> {
-    pub fn new(arena: &'a Arena) -> Naive<'a> {
-        Naive { arena, unused: arena.checker(), values: Vec::new() }
+    pub fn new(small: &'a SmallGame) -> Naive<'a> {
+        Naive { small, unused: small.checker(), values: Vec::new() }
     }
 
     fn each<T>(&self, value: impl FnMut(usize) -> T) -> Vec<T> {
-        (0..self.arena.size()).map(value).collect()
+        (0..self.small.size()).map(value).collect()
     }
 
     pub fn formula(&mut self, formula: &Formula) -> Vec<Truth> {
         use FormulaKind as Kind;
-        let arena = self.arena;
-        let turn = |node: usize| self.arena.steps[node].turn;
+        let small = self.small;
+        let turn = |node: usize| self.small.steps[node].turn;
         match formula.kind() {
             Kind::Constant(constant) => self.each(|_| truth(*constant)),
             Kind::Proposition(proposition) => self.each(|node| {
@@ -60,7 +60,7 @@ impl<'a> Naive<'a> {
             Kind::End => self.each(|node| truth(turn(node) == Turn::End)),
             Kind::Turn(player) => self.each(|node| truth(turn(node).players().contains(*player))),
             Kind::Win(player) => self.each(|node| {
-                truth(turn(node) == Turn::End && arena.payoff(node, *player) > arena.payoff(node, 1 - player))
+                truth(turn(node) == Turn::End && small.payoff(node, *player) > small.payoff(node, 1 - player))
             }),
             Kind::Written(_, inner) => self.formula(inner),
             Kind::Not(inner) => not(self.formula(inner)),
@@ -103,7 +103,7 @@ impl<'a> Naive<'a> {
     }
 
     fn can_step(&self, coalition: PlayerSet, node: usize, after: &[Truth]) -> Truth {
-        let steps = &self.arena.steps[node];
+        let steps = &self.small.steps[node];
         let own = |actor: &Actor| matches!(actor, Actor::Player(player) if coalition.contains(*player));
         let agree = |left: &[_], right: &[_]| {
             steps.turn.actors().enumerate().all(|(at, actor)| !own(&actor) || left[at] == right[at])
@@ -149,7 +149,7 @@ impl<'a> Naive<'a> {
 
     pub fn relation(&mut self, program: &Program) -> Vec<Vec<Truth>> {
         use ProgramKind as Kind;
-        let arena = self.arena;
+        let small = self.small;
         let identity = self.matrix(|from, to| truth(from == to));
         match program.kind() {
             Kind::Test(test) => {
@@ -163,7 +163,7 @@ impl<'a> Naive<'a> {
             Kind::Move { .. } | Kind::Intersection(_) if program.is_single_step() => {
                 let allowed = self.allowed(program, None);
                 self.matrix(|from, to| {
-                    some(arena.successors(from).zip(&allowed[from]).filter(|step| step.0 == to).map(|step| *step.1))
+                    some(small.successors(from).zip(&allowed[from]).filter(|step| step.0 == to).map(|step| *step.1))
                 })
             }
             Kind::Choice(parts) | Kind::Intersection(parts) => {
@@ -176,7 +176,7 @@ impl<'a> Naive<'a> {
             Kind::Star(body) => {
                 let body = self.relation(body);
                 let step = self.matrix(|from, to| identity[from][to].max(body[from][to]));
-                (0..=arena.size().ilog2()).fold(step, |paths, _| self.compose(&paths, &paths))
+                (0..=small.size().ilog2()).fold(step, |paths, _| self.compose(&paths, &paths))
             }
             Kind::Converse(inner) => {
                 let inner = self.relation(inner);
@@ -188,30 +188,30 @@ impl<'a> Naive<'a> {
     }
 
     fn related(&self, relation: Relation, from: usize, to: usize) -> bool {
-        let ends = [from, to].iter().all(|node| self.arena.steps[*node].turn == Turn::End);
+        let ends = [from, to].iter().all(|node| self.small.steps[*node].turn == Turn::End);
         match relation {
             Relation::Anywhere => true,
             Relation::Alike(_) | Relation::Likelier(_) => from == to,
-            Relation::Better(player) => ends && self.arena.payoff(to, player) >= self.arena.payoff(from, player),
-            Relation::StrictlyBetter(player) => ends && self.arena.payoff(to, player) > self.arena.payoff(from, player),
+            Relation::Better(player) => ends && self.small.payoff(to, player) >= self.small.payoff(from, player),
+            Relation::StrictlyBetter(player) => ends && self.small.payoff(to, player) > self.small.payoff(from, player),
         }
     }
 
     /// Whether a single-step program allows each step of each node.
     pub fn allowed(&mut self, program: &Program, owner: Option<usize>) -> Vec<Vec<Truth>> {
-        let arena = self.arena;
+        let small = self.small;
         let table = |cell: &dyn Fn(usize, usize, usize) -> Truth| -> Vec<Vec<Truth>> {
-            (0..arena.size())
-                .map(|node| arena.successors(node).enumerate().map(|(step, to)| cell(node, step, to)).collect())
+            (0..small.size())
+                .map(|node| small.successors(node).enumerate().map(|(step, to)| cell(node, step, to)).collect())
                 .collect()
         };
         match program.kind() {
             ProgramKind::Move { actor, pattern } => table(&|node, step, _| {
-                let moves = arena.steps[node].step(step);
+                let moves = small.steps[node].step(step);
                 let mut fits = [true; 2];
                 pattern.iter().for_each(|pattern| pattern.select(&[], moves, &self.unused, &mut fits).unwrap());
                 let by_actor = |made: Actor| actor.or(owner).is_none_or(|actor| made == Actor::Player(actor));
-                truth(arena.steps[node].turn.actors().zip(fits).any(|(made, fits)| fits && by_actor(made)))
+                truth(small.steps[node].turn.actors().zip(fits).any(|(made, fits)| fits && by_actor(made)))
             }),
             ProgramKind::Sequence(parts) => {
                 let middle = parts.iter().position(Program::is_single_step).unwrap();
@@ -230,7 +230,7 @@ impl<'a> Naive<'a> {
                 let Conduct::Written(program) = &strategy.conduct else { unreachable!("not generated") };
                 let allowed = self.allowed(program, Some(strategy.player));
                 table(&|node, step, _| {
-                    let steps = &arena.steps[node];
+                    let steps = &small.steps[node];
                     let Some(place) = steps.turn.players().iter().position(|mover| mover == strategy.player) else {
                         return FALSE;
                     };

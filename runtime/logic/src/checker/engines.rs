@@ -19,7 +19,7 @@ use crate::models::recall::uses_recall;
 use crate::system::System;
 
 /// The nodes that a search visits before it first looks up.
-const FIRST_ALLOWANCE: usize = 1 << 10;
+const FIRST_ALLOWANCE: u64 = 1 << 10;
 /// The work below which enumerating is not worth trying.
 const LEAST_WORTH_ENUMERATING: usize = 1 << 12;
 /// How many equations are solved at a position of the graph in the time that a search takes to visit a node.
@@ -132,9 +132,9 @@ impl ModelChecker {
     }
 
     fn enumeration_wins(&self, compiled: &CompiledFormula) -> Result<bool> {
-        let work = compiled.local.work();
+        let work = usize::try_from(compiled.local.work()).unwrap_or(usize::MAX);
         let affordable = work.saturating_mul(SOLVED_PER_VISIT) / compiled.system.len();
-        let most = affordable.min(4 * work);
+        let most = affordable.min(work.saturating_mul(4));
         let graph = if most < LEAST_WORTH_ENUMERATING { self.known_graph() } else { self.graph_within(most)? };
         Ok(graph.is_some_and(|graph| graph.len() <= affordable))
     }

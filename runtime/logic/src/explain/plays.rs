@@ -9,7 +9,7 @@ use crate::local::{Claim, Continuation, Proof};
 use crate::programs::route::Label;
 
 /// The claims that a search may open to find the strategy.
-const MOST_WORK: usize = 1 << 22;
+const MOST_WORK: u64 = 1 << 22;
 const MOST_PLAYS: usize = 16;
 const LONGEST_PLAY: usize = 60;
 

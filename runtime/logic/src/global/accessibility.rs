@@ -154,7 +154,7 @@ fn forcing_arrows(checker: &ModelChecker, coalition: PlayerSet) -> Result<Arrows
 fn step_table(checker: &ModelChecker) -> Result<&StepTable> {
     get_or_try_init(&checker.model.steps, || {
         let graph = checker.graph()?;
-        checker.limits().allow(12 * (graph.len() + graph.successors().edges()))?;
+        checker.limits().allow((graph.len() + graph.successors().edges()).saturating_mul(12))?;
         let task = checker.limits().begin("listing moves", "positions", Some(graph.len() as u64));
         let mut table = StepTable { targets: Adjacency::default(), starts: vec![0], moves: Vec::new() };
         let mut steps = Steps::default();

@@ -20,15 +20,16 @@ pub fn solve(
 ) -> Result<Vec<FixedBitSet>> {
     let limits = sets.checker.limits();
     let positions = sets.positions;
+    // The first vertex of each rule, and then the number of vertices.
     let mut firsts = vec![0];
     for rule in rules {
         let nodes = if let Rule::Modal { arrows, .. } = rule { arrows.nodes() } else { positions };
-        firsts.push(firsts[firsts.len() - 1] + nodes);
+        firsts.push(nodes.saturating_add(firsts[firsts.len() - 1]));
     }
     if firsts[rules.len()] >= 1 << 29 {
         return Err(Diagnostic::limit("the alternating fixed points make too large a parity game").into());
     }
-    limits.allow(firsts[rules.len()] * BYTES_PER_VERTEX)?;
+    limits.allow(firsts[rules.len()].saturating_mul(BYTES_PER_VERTEX))?;
     let vertex = |rule: usize, node: usize| (firsts[rule] + node) as Vertex;
     let chooser = |some: bool| if some { Parity::Even } else { Parity::Odd };
     let mut game = ParityGame::default();

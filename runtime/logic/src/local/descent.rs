@@ -38,7 +38,7 @@ pub struct Descent<'a> {
 
 impl Descent<'_> {
     /// Looks `depth` steps ahead of the root, and gives up when the search's work comes to `stop`.
-    pub fn run(search: &mut LocalSolver, checker: &ModelChecker, root: u32, depth: u32, stop: usize) -> Result<()> {
+    pub fn run(search: &mut LocalSolver, checker: &ModelChecker, root: u32, depth: u32, stop: u64) -> Result<()> {
         search.descents += 1;
 
         let mut descent =
@@ -53,7 +53,7 @@ impl Descent<'_> {
         result
     }
 
-    fn explore(&mut self, root: u32, depth: u32, stop: usize) -> Result<()> {
+    fn explore(&mut self, root: u32, depth: u32, stop: u64) -> Result<()> {
         self.enter(root, depth)?;
         while let Some(&height) = self.path.last() {
             let entry = &self.stack[height as usize];

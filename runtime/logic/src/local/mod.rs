@@ -38,7 +38,7 @@ pub struct LocalSolver {
     goal: Option<Verdict>,
     numbers: FxHashMap<Claim, u32>,
     records: Vec<ClaimRecord>,
-    work: usize,
+    work: u64,
     descents: u32,
 }
 
@@ -88,7 +88,7 @@ impl LocalSolver {
     }
 
     /// How many claims it has opened so far.
-    pub fn work(&self) -> usize {
+    pub fn work(&self) -> u64 {
         self.work
     }
 
@@ -97,7 +97,7 @@ impl LocalSolver {
         &mut self,
         checker: &ModelChecker,
         position: &[u64],
-        allowance: usize,
+        allowance: u64,
         order: SearchOrder,
     ) -> Result<Option<Verdict>> {
         let root = self.game.root(position)?;

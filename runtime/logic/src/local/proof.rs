@@ -10,7 +10,7 @@ use crate::ModelChecker;
 use crate::programs::route::Label;
 
 /// The work that may go into making a proof short.
-const WORK_FOR_SHORT_PROOF: usize = 1 << 15;
+const WORK_FOR_SHORT_PROOF: u64 = 1 << 15;
 
 /// A claim, and the way to its position.
 type Child = (Claim, Vec<Label>);
@@ -37,7 +37,7 @@ impl<'a> Proof<'a> {
         checker: &'a ModelChecker,
         formula: &Formula,
         position: &[u64],
-        most: usize,
+        most: u64,
     ) -> Result<Option<Proof<'a>>> {
         let truth = checker.truth_at(formula, position)?;
         let mut search = LocalSolver { goal: Some(truth.into()), ..checker.local_solver(formula)? };

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::Preference;
 use ludex_game::graph::{Adjacency, Components};
-use ludex_game::{Player, Rational, Result, Turn};
+use ludex_game::{Player, Rational, Result, Turn, payoffs_at};
 
 use crate::ModelChecker;
 use crate::global::Arrows;
@@ -78,8 +78,7 @@ impl<'a> Preferences<'a> {
 
     /// The worth of an end to each player.
     pub fn utilities(&self, end: &[u64]) -> Result<Vec<Utility>> {
-        let mut payoffs = vec![Rational::ZERO; self.rankings.len()];
-        self.checker.rules().payoffs(end, &mut payoffs)?;
+        let payoffs = payoffs_at(self.checker.rules(), end)?;
         let utility = |(ranking, payoff): (&Option<Ranking<'_>>, Rational)| {
             let Some(ranking) = ranking else { return Ok(Utility::Payoff(payoff)) };
             for (class, number) in ranking.preference.classes.iter().zip(&ranking.numbers) {

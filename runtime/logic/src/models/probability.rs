@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Quantity, Relation, Strategy};
 use ludex_game::graph::Position;
-use ludex_game::{Actor, Information, Move, Player, Rational, Result, Steps};
+use ludex_game::{Actor, Information, Move, Player, Rational, Result, Steps, probabilities};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -247,9 +247,9 @@ fn mixed_move(
     }
     let mut moves = Vec::new();
     game.moves(state, actor, &mut moves)?;
-    for made in moves {
-        offers.push((made, if actor == Actor::Chance { game.weight(state, made)? } else { Rational::ONE }));
-    }
-    let total = total(offers.iter().map(|(_, weight)| weight));
-    Ok(offers.into_iter().map(|(made, weight)| (made, weight / &total)).collect())
+    let odds = match actor {
+        Actor::Chance => probabilities(game, state, &moves)?,
+        Actor::Player(_) => moves.iter().map(|_| Rational::ONE / Rational::from(moves.len())).collect(),
+    };
+    Ok(moves.into_iter().zip(odds).collect())
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{Position, StateSet};
+use ludex_game::graph::Explorer;
 use ludex_game::{Error, Player, PlayerSet, Rational, Result, Steps, Turn};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -32,12 +32,6 @@ pub struct RecallCache {
     classes: Mutex<FxHashMap<(Player, Vec<u64>), Class>>,
 }
 
-/// The positions that fit some memories, nearest first, each but the start with the way to it.
-struct CompatiblePositions {
-    states: StateSet,
-    arrivals: Vec<(Position, Label)>,
-}
-
 /// Whether knowledge comes from following memories. It never changes, so that classes keep their order.
 pub(crate) fn uses_recall(checker: &ModelChecker) -> Result<bool> {
     let game = checker.rules();
@@ -57,7 +51,7 @@ pub(crate) fn recalled_class(checker: &ModelChecker, player: Player, position: &
     }
     let mut class = Vec::new();
     for state in
-        compatible_positions(checker, PlayerSet::only(player), position)?.states.states().chunks_exact(position.len())
+        compatible_positions(checker, PlayerSet::only(player), position)?.states().states().chunks_exact(position.len())
     {
         if memory_of(checker, player, state)?.as_ref() == Some(&key.1) {
             class.extend_from_slice(state);
@@ -68,31 +62,26 @@ pub(crate) fn recalled_class(checker: &ModelChecker, player: Player, position: &
 
 /// A shortest play to the position, in a game with memory.
 pub(crate) fn recalled_labels(checker: &ModelChecker, position: &[u64]) -> Result<Vec<Label>> {
-    let CompatiblePositions { states, arrivals } =
-        compatible_positions(checker, checker.players().collect(), position)?;
-    let arrival = |at: Position| arrivals.get((at as usize).checked_sub(1)?);
-    let way = std::iter::successors(states.find(position).and_then(arrival), |(earlier, _)| arrival(*earlier));
-    Ok(Vec::from_iter(way).into_iter().rev().map(|(_, label)| label.clone()).collect())
+    let explorer = compatible_positions(checker, checker.players().collect(), position)?;
+    let Some(target) = explorer.states().find(position) else { return Ok(Vec::new()) };
+    let play = explorer.play_to(checker.rules(), target)?;
+    let label = |(source, step)| Ok(Label::Step(checker.rules().turn(explorer.state(source))?, step));
+    explorer.path_to(target).into_iter().zip(play.0).map(label).collect()
 }
 
-fn compatible_positions(checker: &ModelChecker, players: PlayerSet, position: &[u64]) -> Result<CompatiblePositions> {
+/// Follows the plays from the start that agree with what each of the players remembers at `position`.
+fn compatible_positions(checker: &ModelChecker, players: PlayerSet, position: &[u64]) -> Result<Explorer> {
     let game = checker.rules();
-    let mut steps = Steps::default();
     let fits = |earlier: &[u64]| players.iter().all(|p| game.remembers(p, position, earlier) == Some(true));
-    let mut pasts = CompatiblePositions { states: StateSet::new(position.len()), arrivals: Vec::new() };
-    let mut next = 0;
-    pasts.states.insert(game.start())?;
-    while (next as usize) < pasts.states.len() {
-        checker.limits().check()?;
-        game.steps(pasts.states.state(next), &mut steps)?;
-        for (step, successor) in steps.iter().filter(|(_, successor)| fits(successor)) {
-            if pasts.states.insert(successor)?.1 {
-                pasts.arrivals.push((next, Label::Step(steps.turn, step.to_vec())));
-            }
+    let mut explorer = Explorer::new(position.len(), game.start())?;
+    let mut steps = Steps::default();
+    while let Some(source) = explorer.visit_next(checker.limits())? {
+        game.steps(explorer.state(source), &mut steps)?;
+        for (_, successor) in steps.iter().filter(|(_, successor)| fits(successor)) {
+            explorer.reach(successor)?;
         }
-        next += 1;
     }
-    Ok(pasts)
+    Ok(explorer)
 }
 
 /// Words that are equal just where the player confuses positions, if the game can be followed by memory alone.

@@ -1,8 +1,8 @@
 //! Checks on the shape of a game's graph, which some analyses need to be a tree, to have no cycle or to lack no move.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{Components, Position};
-use ludex_game::{Error, Result, Steps, Turn};
+use ludex_game::graph::Position;
+use ludex_game::{Error, Result, Steps, Turn, count_steps};
 
 use crate::ModelChecker;
 use crate::checker::get_or_try_init;
@@ -23,10 +23,7 @@ pub(crate) fn gap_at(checker: &ModelChecker, position: Position) -> Result<Optio
         return Ok(Some("no move"));
     }
     let Turn::Players(_) = turn else { return Ok(None) };
-    let combinations = turn.actors().try_fold(1, |count, actor| {
-        let mut moves = Vec::new();
-        checker.rules().moves(graph.state(position), actor, &mut moves).map(|()| count * moves.len())
-    })?;
+    let combinations = count_steps(checker.rules(), graph.state(position))?;
     Ok((combinations != steps).then_some("only some combinations of the players' moves"))
 }
 
@@ -56,14 +53,12 @@ pub fn numbered_steps(checker: &ModelChecker, position: Position) -> Result<(Ste
 /// All positions, each after its successors. `work` says what needs that, in case there is a cycle.
 pub fn bottom_up<'a>(checker: &'a ModelChecker, work: &str) -> Result<&'a Vec<Position>> {
     get_or_try_init(&checker.model.bottom_up, || {
-        let successors = checker.graph()?.successors();
-        let only = |component: &[Position]| match successors.is_cycle(component) {
-            true => Err(error_at(checker, component[0], |place| {
+        let refuse = |cycle: &[Position]| {
+            error_at(checker, cycle[0], |place| {
                 format!("{work} needs a game without cycles, but {place} can come round again")
-            })),
-            false => Ok(component[0]),
+            })
         };
-        Components::of(successors, checker.limits())?.iter().map(only).collect()
+        checker.graph()?.successors().backward_order(checker.limits(), refuse)
     })
 }
 

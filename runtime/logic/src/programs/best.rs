@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{Components, Graph, Position};
+use ludex_game::graph::{Component, Graph, Position};
 use ludex_game::{Player, Result, Turn};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -68,13 +68,10 @@ fn best_edges(checker: &ModelChecker) -> Result<&Vec<bool>> {
             return checker.model.solver.best_edges(checker.rules(), graph, checker.limits());
         }
         let mut induction = OrdinalInduction::new(graph, &preferences);
-        for component in Components::of(graph.successors(), checker.limits())?.iter() {
-            checker.limits().check()?;
-            if graph.successors().is_cycle(component) {
-                return Err(unordered("can go round in a cycle"));
-            }
-            induction.back_up(component[0])?;
-        }
+        graph.successors().backward_pass(checker.limits(), |component| match component {
+            Component::Single(position) => induction.back_up(position),
+            Component::Cycle(_) => Err(unordered("can go round in a cycle")),
+        })?;
         Ok(induction.best)
     })
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Behaviour, Conduct, Strategy};
 use ludex_game::graph::Position;
-use ludex_game::{Information, Move, Player, Rational, Result, Turn};
+use ludex_game::markov::add_scaled;
+use ludex_game::{Information, Move, Player, Rational, Result, Turn, payoffs_at};
 use rustc_hash::FxHashMap;
 
 use super::restriction::with_payoffs;
@@ -42,11 +43,6 @@ fn require_plain_tree(checker: &ModelChecker, mut paid: impl Iterator<Item = Pla
     }
     require_no_gaps(checker)?;
     require_tree(checker, WORK)
-}
-
-fn payoffs_at(checker: &ModelChecker, end: Position) -> Result<Vec<Rational>> {
-    let mut payoffs = vec![Rational::ZERO; checker.players().len()];
-    checker.rules().payoffs(checker.graph()?.state(end), &mut payoffs).map(|()| payoffs)
 }
 
 /// The successor that the mover's strategy picks.
@@ -86,7 +82,7 @@ pub(crate) fn rationalised(checker: &ModelChecker, player: Player, profile: &[St
         let mut value = vec![Rational::ZERO; checker.players().len()];
         match graph.turn(position) {
             Turn::End => {
-                value = payoffs_at(checker, position)?;
+                value = payoffs_at(checker.rules(), graph.state(position))?;
                 value[player] = Rational::ZERO;
             }
             Turn::Player(mover) => {
@@ -111,7 +107,7 @@ pub(crate) fn rationalised(checker: &ModelChecker, player: Player, profile: &[St
             }
             _ => {
                 for (successor, chance) in successor_odds(checker, position, &[])?.iter() {
-                    value.iter_mut().zip(&values[*successor as usize]).for_each(|(sum, part)| *sum += chance * part);
+                    add_scaled(&mut value, chance, &values[*successor as usize]);
                 }
             }
         }
@@ -171,7 +167,7 @@ fn bounds_below(
     for &position in order.iter().rev() {
         let successors = graph.successors().of(position);
         let found = match graph.turn(position) {
-            Turn::End => payoffs_at(checker, position)
+            Turn::End => payoffs_at(checker.rules(), graph.state(position))
                 .map(|paid| (paid[strategy.player].clone(), paid[strategy.player].clone()))?,
             Turn::Player(mover) if mover == strategy.player => {
                 let own = chosen_successor(checker, position, std::slice::from_ref(strategy))?;

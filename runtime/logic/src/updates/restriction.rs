@@ -6,7 +6,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::Annotations;
 use ludex_game::formula::{Oracle, Preference, Vocabulary};
 use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
-use ludex_game::{Actor, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn};
+use ludex_game::{Actor, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn, payoffs_at};
 use rustc_hash::FxHashMap;
 
 use crate::ModelChecker;
@@ -23,7 +23,7 @@ pub(crate) fn restricted(checker: &ModelChecker, kept: &[Position]) -> Result<Mo
     if kept.len() == graph.len() {
         return Ok(checker.with_extras(checker.extras().clone()));
     }
-    checker.limits().allow(kept.len() * (8 * words + 32 + 4 * checker.players().len()))?;
+    checker.limits().allow(kept.len().saturating_mul(8 * words + 32 + 4 * checker.players().len()))?;
     let mut numbers = vec![None; graph.len()];
     let mut states = StateSet::new(words);
     for &old in kept {
@@ -53,8 +53,7 @@ pub(crate) fn with_payoffs(
     let mut payoffs = Payoffs::default();
     for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
         checker.limits().check()?;
-        let mut paid = vec![Rational::ZERO; checker.players().len()];
-        checker.rules().payoffs(graph.state(end), &mut paid)?;
+        let mut paid = payoffs_at(checker.rules(), graph.state(end))?;
         paid[player] = payoff(end)?;
         payoffs.insert(graph.state(end).to_vec(), paid);
     }
