@@ -7,7 +7,7 @@ use ludex_game::information::{Classes, Tree, TreeNode};
 use ludex_game::{Information, Player, PlayerSet, Rational, Result, Turn, payoffs_at};
 use ludex_logic::{Attitudes, ModelBuilder, ModelChecker, Naming, PointedModel, classes_of};
 
-/// A world, by two nodes of the tree of plays.
+/// A world: the end of a play and a stage of it, as nodes of the game's tree.
 #[derive(Clone, Copy)]
 struct Moment {
     end: usize,

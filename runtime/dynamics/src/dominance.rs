@@ -7,7 +7,8 @@ use ludex_game::graph::Position;
 use ludex_game::{Player, Result, Turn};
 use ludex_logic::{ModelChecker, Preferences, Utility, bottom_up, get_or_try_init, require_tree};
 
-/// For each player, the worths of some ends. Of payoffs only the least and the greatest are kept.
+/// For each player, the utilities of the ends that may follow a position. Of payoffs, only the least and the greatest
+/// are kept.
 type Prospects = Vec<Vec<Utility>>;
 
 /// By all ends, and by believed ones.
@@ -76,7 +77,7 @@ fn dominated_positions(checker: &ModelChecker, believed: bool) -> Result<FixedBi
     Ok(entered)
 }
 
-/// Those of the worths that a comparison with all of them needs.
+/// The distinct utilities. Payoffs are totally ordered, so only the least and the greatest of them matter to dominance.
 fn extremes<'a>(utilities: impl Iterator<Item = &'a Utility>) -> Vec<Utility> {
     let mut utilities: Vec<_> = utilities.cloned().collect();
     utilities.sort_unstable();

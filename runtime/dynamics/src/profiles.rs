@@ -14,22 +14,24 @@ use rustc_hash::FxHashMap;
 
 const MAX_PROFILES: usize = 1 << 24;
 
-/// The strategies that pass a test, by the player and whether the test is the strong one.
+/// Which strategies are defensible, for a player and for the strong or the weak test.
 #[derive(Default)]
 struct DefensibleStrategies(Mutex<FxHashMap<(Player, bool), Arc<FixedBitSet>>>);
 
-/// Whether a program allows each of the tree's actions. The program keeps its address from being used again.
+/// Whether a program allows each of the tree's actions. The program is held so that the address in its key is not
+/// reused.
 type Allowed = (Program, Arc<FixedBitSet>);
 
-/// A profile's number has a digit for each information set. A player's digits are together, and make a strategy's number.
+/// All profiles of pure strategies, numbered in mixed radix with a digit for each information set. A player's digits
+/// are adjacent, and form the number of that player's strategy.
 struct ProfileSpace {
     game: ModelChecker,
     tree: Tree,
-    /// The value of each information set's digit.
+    /// The place value of each information set's digit.
     units: Vec<usize>,
-    /// For each player, the value of the last digit and the number of strategies.
+    /// For each player, the place value of their last digit, and the number of their strategies.
     axes: Vec<(usize, usize)>,
-    /// For each profile and then each player.
+    /// The utility of each profile for each player, profile by profile.
     utilities: Vec<Utility>,
     allowed: Mutex<FxHashMap<(usize, Player), Allowed>>,
 }
@@ -172,7 +174,8 @@ pub fn plays(checker: &ModelChecker, player: Player, program: &Program, profile:
     Ok(profiles.actions(number_of(profile), player).all(|action| allowed[action]))
 }
 
-/// Whether the player's strategy does as well as each other in some remaining profile, or if `strongly`, as all in one.
+/// Whether, for each other strategy of the player, some remaining profile makes this one at least as good. If
+/// `strongly`, one profile must do so for them all.
 pub fn is_defensible(checker: &ModelChecker, player: Player, strongly: bool, profile: &[u64]) -> Result<bool> {
     let profiles = profile_space(checker)?;
     let verdicts = checker.cache::<DefensibleStrategies>();

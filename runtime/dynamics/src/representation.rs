@@ -25,7 +25,7 @@ pub fn obstacle_to_updates(checker: &ModelChecker) -> Result<Option<String>> {
     if found.is_some() { Ok(found) } else { undefinable_move(checker) }
 }
 
-/// Two confused nodes whose pasts are not confused.
+/// A violation of synchronous perfect recall: two nodes that the player confuses, whose parents they tell apart.
 fn recall_violation(checker: &ModelChecker, player: Player, origins: &Origins) -> Result<Option<String>> {
     let classes = information_partition(checker, player)?;
     let mut firsts = BTreeMap::new();
@@ -44,7 +44,8 @@ fn recall_violation(checker: &ModelChecker, player: Player, origins: &Origins) -
     Ok(None)
 }
 
-/// Two events that are confused somewhere, and yet separate two confused nodes.
+/// A violation of uniform no miracles: two events that the player confuses somewhere, yet which separate two confused
+/// nodes.
 fn no_miracles_violation(checker: &ModelChecker, player: Player, origins: &Origins) -> Result<Option<String>> {
     let classes = information_partition(checker, player)?;
     let mut children: BTreeMap<u32, BTreeMap<(u32, &Step), Position>> = BTreeMap::new();
@@ -75,7 +76,8 @@ fn no_miracles_violation(checker: &ModelChecker, player: Player, origins: &Origi
     Ok(None)
 }
 
-/// Two nodes that no formula of knowledge separates, of which only one offers some move.
+/// A violation of bisimulation invariance: two nodes that no epistemic formula separates, of which only one offers some
+/// move.
 fn undefinable_move(checker: &ModelChecker) -> Result<Option<String>> {
     let graph = checker.graph()?;
     let kinds = epistemic_kinds(checker)?;

@@ -14,7 +14,7 @@ pub type Power = Vec<String>;
 /// The minimal sets of a family that is closed under supersets. Each is in order, and they are in order too.
 type Family = Vec<Vec<u32>>;
 
-/// Families by number, since many positions share one. Number 0 is the empty family.
+/// Interns families, since many positions share one. Number 0 is the empty family.
 struct Families<'a> {
     checker: &'a ModelChecker,
     all: Vec<Family>,

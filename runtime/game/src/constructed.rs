@@ -46,7 +46,10 @@ impl Spellings {
 
 /// The name and the arguments of a move as it is written.
 pub fn split_move(text: &str) -> (&str, Vec<&str>) {
-    let (mut pieces, mut start, mut depth, mut quoted) = (Vec::new(), 0, 0, false);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0;
+    let mut quoted = false;
     for (place, letter) in text.char_indices() {
         quoted ^= letter == '`';
         let (cuts, deeper) = match letter {

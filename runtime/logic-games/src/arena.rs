@@ -30,10 +30,10 @@ impl<Choice, Position> Situation<Choice, Position> {
     }
 }
 
-/// How the winner is found.
+/// Who wins an endless play, which decides how the game is solved.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Objective {
-    /// This player loses any endless play, and so must force a winning end.
+    /// This player, the *attacker*, loses any endless play, and so must force a winning end.
     Reachability(Player),
     /// The first player wins an endless play if the highest [`LogicGame::priority`] that recurs is even.
     Parity,
@@ -46,7 +46,7 @@ pub trait LogicGame: Sized + Send + Sync + 'static {
     type Position: Eq + Hash + Send + Sync;
     type Choice: Send + Sync;
 
-    /// Whether the pursuer's first option wins wherever any does.
+    /// Whether the attacker's first option wins wherever any does.
     const FIRST_OPTION_SUFFICES: bool = false;
 
     fn objective(&self) -> Objective;
@@ -60,7 +60,8 @@ pub trait LogicGame: Sized + Send + Sync + 'static {
 
     fn caption(&self, position: &Self::Position) -> Result<Caption>;
 
-    /// The winner, and if it is their turn the option to take, where the rules have a quicker way than the method.
+    /// Lets a game decide a position by a quicker method of its own. Gives the winner, and if it is their turn the
+    /// option to take.
     fn decide(
         &self,
         _position: &Self::Position,
@@ -69,7 +70,7 @@ pub trait LogicGame: Sized + Send + Sync + 'static {
         Ok(None)
     }
 
-    /// Whether the pursuer is known to lose from every position but an end.
+    /// Whether the attacker is known to lose from every position but an end.
     fn is_hopeless(&self) -> bool {
         false
     }
@@ -211,7 +212,8 @@ impl<R: LogicGame> Arena<R> {
         Ok((1 - attacker, None))
     }
 
-    /// A search that fails is dropped, since it has lost the step that it was making.
+    /// The attacker's winning option at a position, if they win there. After an error the solver is dropped, since its
+    /// worklist has lost an edge.
     fn forced_win(&self, attacker: Player, vertex: Vertex) -> Result<Option<usize>> {
         let mut kept = self.solver.lock();
         let mut solver = kept.take().unwrap_or_else(|| ReachabilitySolver::new(attacker, Traversal::DepthFirst));

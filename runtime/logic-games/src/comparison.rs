@@ -27,7 +27,7 @@ pub enum Matching {
     Broken,
 }
 
-/// Something that is so of a new pair's world on one side only. Earlier pairs are given by their places.
+/// An atomic formula that is true of a new pair on one side only. Earlier pairs are given by their indices.
 enum Mismatch<'a> {
     Proposition(&'a str),
     Equal(usize),
@@ -41,7 +41,7 @@ impl Comparison {
         Ok(Comparison { extensions: Extensions::new(&structures, limits), structures, rounds })
     }
 
-    /// What the last pair spoils, and whether it is on the left that this is true.
+    /// Why the last pair breaks the partial isomorphism, and whether that formula is true on the left.
     fn mismatch(&self, pairs: &[WorldPair]) -> Option<(Mismatch<'_>, bool)> {
         let last = pairs.len() - 1;
         let new = *pairs.last()?;

@@ -15,7 +15,8 @@ pub(crate) type WorldPair = [Position; 2];
 /// A side and one of its worlds.
 pub(crate) type Pick = (usize, Position);
 
-/// A number for each world of each side. Two worlds may be paired next just if their numbers are equal.
+/// The atomic type of each world of each side, relative to the pairs so far. Two worlds may be paired next just if
+/// their types are equal.
 type AtomicTypes = [Vec<u32>; 2];
 
 pub(crate) struct Extensions {
@@ -23,7 +24,8 @@ pub(crate) struct Extensions {
     first_types: AtomicTypes,
     /// A number for the set of relations from one world to another, unless it is empty.
     relation_sets: [FxHashMap<(Position, Position), u32>; 2],
-    /// For sorted pairs, the rounds that they are known to last, and whether one more breaks them.
+    /// For a sorted list of pairs, how many rounds duplicator is known to survive, and whether spoiler wins with one
+    /// more.
     known: Mutex<FxHashMap<Vec<WorldPair>, (u64, bool)>>,
     limits: Limits,
 }
@@ -127,7 +129,7 @@ impl Extensions {
         (side, world): Pick,
         rounds: u64,
     ) -> Result<Option<Position>> {
-        // Like models number their worlds alike, so the search starts at the same number.
+        // Similar models tend to number corresponding worlds alike, so the search starts at the same number.
         let size = types[1 - side].len() as Position;
         for reply in (world.min(size)..size).chain(0..world.min(size)) {
             if types[1 - side][reply as usize] == types[side][world as usize] {

@@ -1,4 +1,4 @@
-//! Finds whether one player can force a winning end, looking at no more of the arena than it must.
+//! Solves a reachability game: whether the attacker can force a winning end. It expands no more positions than it must.
 //!
 //! This is Liu and Smolka's local algorithm for least fixed points. An option whose outcome is open waits on the
 //! position that it leads to, and is taken up again if that is won. What still waits when the work runs out is lost.
@@ -24,7 +24,7 @@ type Edge = (Vertex, u32);
 enum VertexStatus {
     #[default]
     Unseen,
-    /// With the options that wait on it.
+    /// Not known to be won. It holds the options that lead here, to be taken up again if it is won.
     Open(Vec<Edge>),
     /// With the option that won it. That leads to a position which was won earlier, so following these ends the play.
     Won(u32),
@@ -42,7 +42,7 @@ impl ReachabilitySolver {
         ReachabilitySolver { attacker, order, statuses: Vec::new(), work: VecDeque::new() }
     }
 
-    /// If the position is known to be won, the option to take there when it is the pursuer's turn.
+    /// If the position is known to be won, the option to take there when it is the attacker's turn.
     pub fn option(&self, vertex: Vertex) -> Option<usize> {
         if let Some(VertexStatus::Won(option)) = self.statuses.get(vertex as usize) {
             Some(*option as usize)

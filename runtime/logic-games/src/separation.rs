@@ -18,8 +18,8 @@ impl SeparatingFormula {
         SeparatingFormula { text: if truth { atom.to_string() } else { format!("not {atom}") }, is_loose: false }
     }
 
-    /// What survives all of duplicator's replies to a move on this side: a conjunction for the left, where spoiler
-    /// shows that something exists, and a disjunction for the right. `None` if it is too long.
+    /// Joins the formulas that refute each of duplicator's replies to a move on this side: by `and` for the left, where
+    /// spoiler shows that something exists, and by `or` for the right. `None` if the result is too long.
     pub fn of_replies(side: usize, mut parts: Vec<SeparatingFormula>) -> Option<SeparatingFormula> {
         parts.sort();
         parts.dedup();

@@ -18,7 +18,8 @@ pub(crate) fn transcribe<R: LogicGame>(
 ) -> Result<String> {
     let mut solver = ReachabilitySolver::new(winner, order);
     solver.settle(arena, from)?;
-    // Each with what was said on the way to it, its depth of branching, and whether it opens a branch.
+    // Each entry has a position, the lines for the option that led to it, its depth of branching, and whether it opens
+    // a branch.
     let mut pending = vec![(Some(from), Vec::new(), 0, false)];
     while let Some((vertex, said, depth, branches)) = pending.pop() {
         if lines.len() >= MAX_LINES {

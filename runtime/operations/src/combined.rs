@@ -25,7 +25,7 @@ pub enum Operation {
 
 /// One of the two games.
 pub struct Operand {
-    /// It has the game, in which players remember what they perceive, and the game's propositions.
+    /// The checker of the operand, whose game includes what players remember.
     pub checker: ModelChecker,
     /// The length of a state without those memories.
     pub bare_words: usize,
@@ -239,7 +239,8 @@ impl Game for CombinedGame {
         self.spellings.text(written).to_string()
     }
 
-    /// Each side keeps its own memories, so these add only the order in which a player's view of them changed.
+    /// Each side keeps its own memories. A player also perceives each change in their view, and so remembers how the
+    /// sides interleaved.
     fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
         let mut next = state.to_vec();
         self.apply(state, step, &mut next)?;

@@ -15,7 +15,8 @@ pub use dual::Dual;
 pub use repeated::{Horizon, Repeated};
 pub use unfolded::Unfolded;
 
-/// Has a fault of a part name the state of the whole. Its step is in the part's own moves, so that is dropped.
+/// Makes a fault inside an operand name the state of the whole game. Its step is in the operand's own moves, so it is
+/// dropped.
 pub(crate) fn within<T>(state: &[u64], outcome: Result<T>) -> Result<T> {
     outcome.map_err(|error| match error.state() {
         Some(_) => Error::from(error.into_diagnostic()).in_state(state, None),
@@ -23,7 +24,7 @@ pub(crate) fn within<T>(state: &[u64], outcome: Result<T>) -> Result<T> {
     })
 }
 
-/// Appends what a player sees of a part, in a form that cannot run into what follows it.
+/// Appends what a player sees of an operand, after its length, so that two views laid end to end stay distinct.
 pub(crate) fn append_view(part: &dyn Game, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
     let start = view.len();
     view.push(0);

@@ -35,7 +35,8 @@ pub struct Repeated {
     start: Vec<u64>,
     /// The length of a round's own state.
     words: usize,
-    /// Each past but the empty one, which is 0: the end of its last round, the moves there, and the past before that.
+    /// Interns the pasts, each as the end of its last round, the moves made there, and the past before it. A past's
+    /// number is 1 more than its index, and 0 is the empty past.
     pasts: Mutex<StateSet>,
     limits: Limits,
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) struct MoveTranslation {
     spellings: Arc<Spellings>,
-    /// The name that goes round each move, if any.
+    /// The name that wraps each move, such as `on_left`, if any.
     board: Option<&'static str>,
     /// From the part's numbers to the whole's, and back.
     maps: RwLock<[FxHashMap<Move, Move>; 2]>,

@@ -37,7 +37,7 @@ impl Unfolded {
     }
 }
 
-/// Runs a rule of the original game, and has a failure name the unfolded state.
+/// Runs a rule of the original game. A fault is made to name the unfolded state.
 fn inside<T>(state: &[u64], rule: impl FnOnce(&[u64]) -> Result<T>) -> Result<T> {
     rule(&state[..state.len() - 1]).map_err(|error: Error| {
         let step = error.step().map(<[Move]>::to_vec);

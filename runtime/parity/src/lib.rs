@@ -54,7 +54,7 @@ impl ParitySolution {
     }
 }
 
-/// What is known of a vertex. It is kept together so that following an edge misses the cache once.
+/// What is known of a vertex. It is one struct so that following an edge costs one cache miss.
 #[derive(Clone, Copy)]
 struct VertexProgress {
     owner: Parity,

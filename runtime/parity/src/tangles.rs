@@ -27,7 +27,7 @@ pub struct Dominion {
 pub enum Patience {
     /// After a little work, since the game has not been split yet.
     Little,
-    /// Not before there is a dominion, nor until the work since is most of all.
+    /// After a dominion has been found, and then several times as much work again.
     Much,
 }
 
@@ -36,14 +36,14 @@ const FEW_PASSES: u64 = 8;
 
 struct Tangle {
     inside: Dominion,
-    /// The escapes that are in no region.
+    /// How many of its escapes are in no region yet.
     open_escapes: u32,
 }
 
 #[derive(Clone, Copy)]
 struct RegionEntry {
     owner: Parity,
-    /// Whether some tangle escapes to here.
+    /// Whether this vertex is an escape of some tangle.
     watched: bool,
     region: u32,
     /// The successors that no region has taken yet.
@@ -216,7 +216,8 @@ impl<'a> TangleLearner<'a> {
         self.tangles = tangles;
     }
 
-    /// Whether the play can drop from this member of the region to a lower one. Only a head can let it.
+    /// Whether the opponent can take the play from this member to a lower region. That is possible only at a *head*, a
+    /// vertex of the region's top priority, since the others were attracted.
     fn leaks(&self, member: u32) -> bool {
         let entry = self.vertices[member as usize];
         if entry.owner == self.player { entry.choice == NONE } else { entry.open > 0 }
@@ -313,7 +314,7 @@ impl<'a> TangleLearner<'a> {
         Dominion { winner, members: members.collect() }
     }
 
-    /// Where the loser of a tangle can leave it for.
+    /// The vertices outside a tangle to which its loser can move.
     fn escapes(&mut self, inside: &Dominion) -> Vec<u32> {
         inside.members.iter().for_each(|(member, _)| self.marks[*member as usize] = 0);
         let losers = inside.members.iter().filter(|(_, choice)| *choice == NONE);

@@ -164,7 +164,8 @@ fn ends(process: &DecisionProcess<'_>, preferences: &Preferences<'_>, player: Pl
     ends.map(|end| Ok(preferences.utilities(process.positions.state(end))?.swap_remove(player))).collect()
 }
 
-/// The nearest position on the profile's plays where the free player's strategy offers less than the best.
+/// The nearest position on the profile's plays where the free player's strategy offers a move that is not best, with a
+/// best move.
 fn departure(
     process: &DecisionProcess<'_>,
     values: &[Rational],

@@ -18,7 +18,8 @@ pub struct PerfectEquilibrium {
     pub strategies: Vec<Strategy>,
 }
 
-/// One step for each position of a graph whose successors are in the order of the steps.
+/// A pure strategy profile: the index of the chosen step at each position. The graph's successors are in the order of
+/// the steps.
 struct ChosenSteps {
     game: Arc<dyn Game>,
     graph: Arc<Graph>,
@@ -121,7 +122,7 @@ impl TieBreaking<'_> {
         self.choose(position, self.steps[position as usize] as usize + 1)
     }
 
-    /// Takes the first step from `first` on that no other beats, if there is one.
+    /// Chooses the first step, from index `first` on, that no other step beats. Returns whether there is one.
     fn choose(&mut self, position: Position, first: usize) -> bool {
         let Turn::Player(mover) = self.graph.turn(position) else { return false };
         let successors = self.graph.successors().of(position);

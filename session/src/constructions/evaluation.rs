@@ -21,10 +21,10 @@ const FALSIFIER: Player = 1;
 pub struct EvaluationGame {
     formula: Arc<Evaluation>,
     evaluator: Evaluator,
-    subject: Option<PointedModel>,
+    model: Option<PointedModel>,
     objective: Objective,
     /// Set once the whole formula is known to have a truth value.
-    is_sound: OnceLock<()>,
+    has_truth_value: OnceLock<()>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -70,7 +70,13 @@ impl EvaluationGame {
             (_, true) => Objective::Parity,
             _ => Objective::Reachability(VERIFIER),
         };
-        EvaluationGame { formula, evaluator, subject: stage.map(super::subject), objective, is_sound: OnceLock::new() }
+        EvaluationGame {
+            formula,
+            evaluator,
+            model: stage.map(super::subject),
+            objective,
+            has_truth_value: OnceLock::new(),
+        }
     }
 
     fn form(&self, dispute: &Dispute) -> &Form {
@@ -78,41 +84,42 @@ impl EvaluationGame {
     }
 
     fn place<'a>(&'a self, dispute: &'a Dispute) -> Option<Place<'a>> {
-        Some((dispute.world.as_deref()?, &self.subject.as_ref()?.checker))
+        Some((dispute.world.as_deref()?, &self.model.as_ref()?.checker))
     }
 
     fn value(&self, leaf: &Leaf, dispute: &Dispute) -> Result<Value> {
         self.evaluator.leaf_value(leaf, &dispute.assignment, self.place(dispute))
     }
 
-    /// A player may pass over a guard, as in `c in Cell and board[c] == p`, to a part that fails. If the formula as a
-    /// whole has a truth value then that part cannot matter, and counts as false.
-    fn excuse(&self, error: Error) -> Result<()> {
+    /// A player may pass over a guard, as in `c in Cell and board[c] == p`, to a part that fails to evaluate. If the
+    /// formula as a whole has a truth value, that part cannot matter: the fault is ignored and the part counts as
+    /// false.
+    fn ignore_fault(&self, error: Error) -> Result<()> {
         // The state of a fault is a world, which must not be looked for among the positions of this game.
         let outside = |error: Error| Error::from(error.into_diagnostic());
         if !error.is_fault() {
             return Err(outside(error));
         }
-        if self.is_sound.get().is_none() {
-            let start = self.opening();
+        if self.has_truth_value.get().is_none() {
+            let start = self.root_dispute();
             let mut starts: Vec<_> = self.actual_worlds().iter().map(|world| start.moved(start.claim, world)).collect();
             starts.extend(starts.is_empty().then_some(start));
             starts.iter().try_for_each(|start| self.value(&self.formula.whole, start).map(drop)).map_err(outside)?;
-            self.is_sound.get_or_init(|| ());
+            self.has_truth_value.get_or_init(|| ());
         }
         Ok(())
     }
 
     fn actual_worlds(&self) -> &[Vec<u64>] {
-        self.subject.as_ref().map_or(&[], |subject| &subject.current)
+        self.model.as_ref().map_or(&[], |model| &model.current)
     }
 
-    fn opening(&self) -> Dispute {
+    fn root_dispute(&self) -> Dispute {
         Dispute { claim: self.formula.root, swapped: false, assignment: Vec::new(), world: None, committed: None }
     }
 
-    /// Passes the forms at which nobody has anything to do. It stops at a value that fails.
-    fn settled(&self, mut dispute: Dispute) -> Result<Dispute> {
+    /// Skips the forms at which nobody has a choice. It stops at a value that fails to evaluate.
+    fn skip_automatic(&self, mut dispute: Dispute) -> Result<Dispute> {
         loop {
             dispute.claim = match self.form(&dispute) {
                 Form::Not(part) => {
@@ -125,7 +132,7 @@ impl EvaluationGame {
                         dispute.assignment.push((*variable, value));
                         *body
                     }
-                    Err(error) => return self.excuse(error).map(|()| dispute),
+                    Err(error) => return self.ignore_fault(error).map(|()| dispute),
                 },
                 _ => return Ok(dispute),
             };
@@ -154,7 +161,8 @@ impl EvaluationGame {
                 (false, vec![choose("the premise".to_string(), denial), conclusion])
             }
             (Form::Quantified { universal, name, variable, domain, body, .. }, _) => {
-                let (members, mut seen) = (self.value(domain, dispute)?, FxHashSet::default());
+                let members = self.value(domain, dispute)?;
+                let mut seen = FxHashSet::default();
                 let instances = members.parts().iter().filter(|member| seen.insert(*member)).map(|member| {
                     let mut next = dispute.at(*body);
                     next.assignment.push((*variable, member.clone()));
@@ -178,18 +186,20 @@ impl EvaluationGame {
     }
 
     fn write_member(&self, member: &Value, domain: &Leaf) -> String {
-        member.write_with(domain.ty().element().unwrap_or(&Type::Never), &|value, ty| match (value, &self.subject) {
-            (Value::Move(made), Some(subject)) => subject.checker.game().write_move(*made),
+        member.write_with(domain.ty().element().unwrap_or(&Type::Never), &|value, ty| match (value, &self.model) {
+            (Value::Move(made), Some(model)) => model.checker.game().write_move(*made),
             _ => format!("a {ty}"),
         })
     }
 
     /// A way that leads to several worlds, such as `alike(p)`, is named with its target.
     fn runs(&self, program: &Leaf, after: ClaimId, dispute: &Dispute, place: Place) -> Result<Options> {
-        let (checker, game) = (ludex_logic::ModelChecker::behind(place.1), place.1.game());
+        let checker = ludex_logic::ModelChecker::behind(place.1);
+        let game = place.1.game();
         let program = self.evaluator.leaf_program(program, &dispute.assignment, place)?;
         let runs = ludex_logic::play(checker, &program, &[place.0.to_vec()])?.arrivals.into_iter().map(|arrival| {
-            let (steps, next) = (arrival.route.steps(&*game), dispute.moved(after, &arrival.position));
+            let steps = arrival.route.steps(&*game);
+            let next = dispute.moved(after, &arrival.position);
             let phrase = format!("follow {}", if steps.is_empty() { "skip".to_string() } else { steps.join("; ") });
             (
                 if arrival.route.play().is_some() {
@@ -211,14 +221,16 @@ impl EvaluationGame {
         dispute: &Dispute,
         (world, oracle): Place,
     ) -> Result<(bool, Options)> {
-        let (game, mut steps) = (oracle.game(), Steps::default());
+        let game = oracle.game();
+        let mut steps = Steps::default();
         game.steps(world, &mut steps)?;
         let is_member = |actor: &Actor| matches!(actor, Actor::Player(player) if coalition.contains(*player));
         let members: Vec<_> = steps.turn.actors().map(|actor| is_member(&actor)).collect();
         let share = |step: &[Move]| {
             step.iter().zip(&members).filter(|(_, own)| **own).map(|(made, _)| *made).collect::<Vec<_>>()
         };
-        let (some, all) = (members.contains(&true), !members.contains(&false));
+        let some = members.contains(&true);
+        let all = !members.contains(&false);
         if some && !all && dispute.committed.is_none() {
             let mut seen = FxHashSet::default();
             let shares = steps.iter().map(|(step, _)| share(step)).filter(|share| seen.insert(share.clone()));
@@ -244,7 +256,7 @@ impl EvaluationGame {
     }
 
     fn name(&self, world: &[u64]) -> Result<String> {
-        self.subject.as_ref().map_or(Ok(String::new()), |subject| name_world(subject, world))
+        self.model.as_ref().map_or(Ok(String::new()), |model| name_world(model, world))
     }
 }
 
@@ -258,22 +270,22 @@ impl LogicGame for EvaluationGame {
 
     fn start(&self) -> Result<Dispute> {
         match self.actual_worlds() {
-            [] => self.settled(self.opening()),
-            [only] => self.settled(self.opening().moved(self.formula.root, only)),
-            _ => Ok(self.opening()),
+            [] => self.skip_automatic(self.root_dispute()),
+            [only] => self.skip_automatic(self.root_dispute().moved(self.formula.root, only)),
+            _ => Ok(self.root_dispute()),
         }
     }
 
     fn situation(&self, dispute: &Dispute) -> Result<Situation<Choice, Dispute>> {
-        let (universal, options) = if dispute.world.is_none() && self.subject.is_some() {
+        let (universal, options) = if dispute.world.is_none() && self.model.is_some() {
             let pick = |world: &Vec<u64>| {
                 (Choice::Toward("start at".to_string(), world.clone()), dispute.moved(dispute.claim, world))
             };
             (true, self.actual_worlds().iter().map(pick).collect())
         } else {
-            self.options(dispute).or_else(|error| self.excuse(error).map(|()| (false, Vec::new())))?
+            self.options(dispute).or_else(|error| self.ignore_fault(error).map(|()| (false, Vec::new())))?
         };
-        let options = options.into_iter().map(|(choice, next)| Ok((choice, self.settled(next)?)));
+        let options = options.into_iter().map(|(choice, next)| Ok((choice, self.skip_automatic(next)?)));
         Ok(Situation { mover: dispute.chooser(universal), options: options.collect::<Result<_>>()? })
     }
 
@@ -301,7 +313,8 @@ impl LogicGame for EvaluationGame {
         Ok(Caption { focus: Some(parts[dispute.claim].span), lines })
     }
 
-    /// Outer variables weigh more, and one favours whoever defends a `nu` or attacks a `mu`.
+    /// Outer variables have higher priorities. A variable's priority is won by the defender of a `nu`, and by the
+    /// attacker of a `mu`.
     fn priority(&self, dispute: &Dispute) -> u64 {
         let Form::Variable(recurrence) = self.form(dispute) else { return 0 };
         let height = self.formula.claims.parts.len() - recurrence.depth;

@@ -33,7 +33,8 @@ impl Session {
         if !round.updates() {
             return Err(Diagnostic::error("only an update, such as `!f`, has stages").at(query.span()).into());
         }
-        let (mut checker, mut lines) = (stage.checker.clone(), Vec::new());
+        let mut checker = stage.checker.clone();
+        let mut lines = Vec::new();
         let mut current: Vec<_> = stage.current.iter().map(|current| current.position.clone()).collect();
         lines.push(format!("stage 0: {}", size(&checker).map_err(explain)?));
         for number in 1..=MOST_STAGES {
@@ -54,7 +55,8 @@ impl Session {
 }
 
 fn size(checker: &ModelChecker) -> Result<String> {
-    let (count, noun) = (checker.graph()?.len(), if checker.is_model() { "world" } else { "position" });
+    let count = checker.graph()?.len();
+    let noun = if checker.is_model() { "world" } else { "position" };
     Ok(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
 }
 
@@ -71,7 +73,9 @@ fn removed(before: &ModelChecker, after: &ModelChecker) -> Result<Vec<String>> {
 }
 
 fn list_worlds(stage: &Stage) -> Result<Vec<String>> {
-    let (checker, graph, game) = (&stage.checker, stage.checker.graph()?, stage.game());
+    let checker = &stage.checker;
+    let graph = stage.checker.graph()?;
+    let game = stage.game();
     let current: FxHashSet<_> = stage.current.iter().filter_map(|current| graph.find(&current.position)).collect();
     let mut shown: Vec<_> = graph.positions().collect();
     shown.sort_by_key(|world| !current.contains(world));
@@ -83,11 +87,11 @@ fn list_worlds(stage: &Stage) -> Result<Vec<String>> {
         current.len()
     )];
     for &world in &shown {
-        let (name, attitudes) =
-            (checker.name_position(graph.state(world))?, ludex_logic::attitudes_at(checker, graph.state(world))?);
+        let name = checker.name_position(graph.state(world))?;
+        let attitudes = ludex_logic::attitudes_at(checker, graph.state(world))?;
         let written: Vec<_> = game.info().players.iter().zip(&attitudes).map(write_attitude).collect();
-        let (mark, name) =
-            (if current.contains(&world) { '*' } else { ' ' }, name.trim_start_matches("the world where "));
+        let mark = if current.contains(&world) { '*' } else { ' ' };
+        let name = name.trim_start_matches("the world where ");
         lines.push(format!("{mark} {name}   {}", written.join(", ")).trim_end().to_owned());
     }
     lines.extend((graph.len() > shown.len()).then(|| format!("and {} more", graph.len() - shown.len())));

@@ -1,4 +1,4 @@
-//! Makes a declared model: its worlds, their relations, and what each player makes of them.
+//! Builds a declared model: its worlds, their relations, and each player's attitudes to them.
 
 use std::sync::Arc;
 
@@ -36,7 +36,8 @@ struct DeclaredModel<'a> {
 
 impl DeclaredModel<'_> {
     fn build(&self, evaluator: &Evaluator, engine: Engine, naming: Naming) -> Result<PointedModel> {
-        let (model, events) = (self.model, evaluator.events(self.model));
+        let model = self.model;
+        let events = evaluator.events(self.model);
         let mut worlds = ModelBuilder::new(self.words(), events.is_some(), self.limits);
         let mut states = StateSet::new(self.words());
         evaluator.for_each_world(model, &mut |state| worlds.add(state).and(states.insert(state)).map(drop))?;
@@ -70,7 +71,9 @@ impl DeclaredModel<'_> {
 
     /// A move that would lead out of the worlds relates nothing.
     fn relate(&self, game: &dyn Game, actors: usize, states: &StateSet, worlds: &mut ModelBuilder) -> Result<()> {
-        let (rules, mut steps, mut related) = (&self.model.rules, Steps::default(), Vec::new());
+        let rules = &self.model.rules;
+        let mut steps = Steps::default();
+        let mut related = Vec::new();
         for world in states.states().chunks_exact(self.words()) {
             self.limits.check()?;
             related.clear();
@@ -92,7 +95,8 @@ impl DeclaredModel<'_> {
     }
 
     fn attitudes(&self, states: &StateSet) -> Result<Attitudes> {
-        let (model, mut attitudes) = (self.model, Attitudes::default());
+        let model = self.model;
+        let mut attitudes = Attitudes::default();
         for player in 0..model.rules.players.members.len() {
             self.limits.allow(states.len().saturating_mul(8))?;
             attitudes.classes.push(self.classes(player, states)?);
@@ -105,7 +109,8 @@ impl DeclaredModel<'_> {
     }
 
     fn classes(&self, player: Player, states: &StateSet) -> Result<Arc<[u32]>> {
-        let (worlds, mut seen) = (states.states().chunks_exact(self.words()), Vec::new());
+        let worlds = states.states().chunks_exact(self.words());
+        let mut seen = Vec::new();
         if let Some(mask) = self.model.view_mask(player, self.limits) {
             let mut views = StateSet::new(self.words());
             let class = |world: &[u64]| {
@@ -116,8 +121,8 @@ impl DeclaredModel<'_> {
             };
             return worlds.map(class).collect();
         }
-        let (rules, mut views) =
-            (ludex_ir::Interpreter::new(self.model.rules.clone(), self.limits.clone()), FxHashMap::default());
+        let rules = ludex_ir::Interpreter::new(self.model.rules.clone(), self.limits.clone());
+        let mut views = FxHashMap::default();
         let class = |world: &[u64]| {
             seen.clear();
             rules.view(world, player, &mut seen)?;

@@ -60,9 +60,9 @@ pub enum ProgramKind {
 
 /// A shared program.
 #[derive(Clone)]
-pub struct Program(Arc<Node>);
+pub struct Program(Arc<ProgramTerm>);
 
-struct Node {
+struct ProgramTerm {
     kind: ProgramKind,
     free: FreeVariables,
     steps: Length,
@@ -85,7 +85,7 @@ impl From<ProgramKind> for Program {
         let parts = parts(&kind);
         let updates = matches!(kind, ProgramKind::Update(_)) || parts.iter().any(Program::updates);
         let duals = matches!(kind, ProgramKind::Dual(_)) || parts.iter().any(Program::has_dual);
-        Program(Arc::new(Node { free: free_variables(&kind), steps: length(&kind), updates, duals, kind }))
+        Program(Arc::new(ProgramTerm { free: free_variables(&kind), steps: length(&kind), updates, duals, kind }))
     }
 }
 

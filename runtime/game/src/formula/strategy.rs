@@ -30,7 +30,7 @@ pub struct Strategy {
 impl Strategy {
     pub(super) fn free_variables(&self) -> FreeVariables {
         match &self.conduct {
-            Conduct::Written(program) => program.free_variables().erratic(),
+            Conduct::Written(program) => program.free_variables().non_monotone(),
             Conduct::Found(_) => FreeVariables::default(),
         }
     }

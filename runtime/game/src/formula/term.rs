@@ -127,7 +127,8 @@ impl Formula {
 
     /// Binds `variable` in `body`. The error, which has no place yet, says why that has no meaning.
     pub fn fixed_point(kind: FixedPoint, variable: Variable, body: Formula) -> Result<Formula, Diagnostic> {
-        let (occurrence, name) = (body.free_variables().occurrence(&variable), variable.name());
+        let occurrence = body.free_variables().occurrence(&variable);
+        let name = variable.name();
         let kind = match kind {
             FixedPoint::Least | FixedPoint::Greatest if occurrence.updated => {
                 let message = format!("the fixed-point variable `{name}` stands under an update");
@@ -171,9 +172,10 @@ fn free_variables(kind: &FormulaKind) -> FreeVariables {
         Kind::Box(program, after) => modal(&program.free_variables().negated(), program, after),
         Kind::CanStep(_, inner) | Kind::Written(_, inner) => inner.free_variables().clone(),
         Kind::Variable(variable) => FreeVariables::only(variable),
-        Kind::FixedPoint(FixedPoint::Inflationary, bound, body) => body.free_variables().without(bound).erratic(),
+        Kind::FixedPoint(FixedPoint::Inflationary, bound, body) => body.free_variables().without(bound).non_monotone(),
         Kind::FixedPoint(_, bound, body) => {
-            let (free, rest) = (body.free_variables(), body.free_variables().without(bound));
+            let free = body.free_variables();
+            let rest = body.free_variables().without(bound);
             if free.occurrence(bound).opaque { rest.opaque() } else { rest }
         }
         Kind::Ensures(strategy, goal) | Kind::Keeps(strategy, goal) => {

@@ -82,13 +82,13 @@ impl FreeVariables {
         self.map(|old| Occurrence { opaque: true, ..old })
     }
 
-    /// In a place where making the variable true may make the whole either true or false.
-    pub(super) fn erratic(&self) -> FreeVariables {
+    /// Marks the variables as standing where making one true may make the whole either true or false.
+    pub(super) fn non_monotone(&self) -> FreeVariables {
         self.map(|old| Occurrence { positive: true, negative: true, opaque: true, ..old })
     }
 
     pub(super) fn updated(&self) -> FreeVariables {
-        self.erratic().map(|old| Occurrence { updated: true, ..old })
+        self.non_monotone().map(|old| Occurrence { updated: true, ..old })
     }
 
     fn map(&self, change: impl Fn(Occurrence) -> Occurrence) -> FreeVariables {

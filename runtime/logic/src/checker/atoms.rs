@@ -1,4 +1,5 @@
-//! The formulas that are judged whole, at one position or at all.
+//! Evaluates atoms, at one position or at all. An *atom* is a formula that the engines do not take apart: a
+//! proposition, or an operator with an algorithm of its own, such as `knows_how` or a modality with an update.
 
 use fixedbitset::FixedBitSet;
 use ludex_diagnostic::Diagnostic;
@@ -9,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::unless_faulty;
 use crate::ModelChecker;
-use crate::global::{Bounds, select};
+use crate::global::{FaultBounds, select};
 use crate::models::knowledge::{information_classes, knows_how_at, position_with_other_value, uniformity_violation};
 use crate::updates::running::modality_after_updates;
 
-/// The states that a proposition is given at once.
+/// How many states a proposition evaluates in one call.
 const BATCH: usize = 1 << 12;
 
 impl ModelChecker {
@@ -40,7 +41,7 @@ impl ModelChecker {
         }
     }
 
-    pub(crate) fn atom_everywhere(&self, atom: &Formula) -> Result<Bounds<FixedBitSet>> {
+    pub(crate) fn atom_everywhere(&self, atom: &Formula) -> Result<FaultBounds<FixedBitSet>> {
         use FormulaKind as Kind;
         let graph = self.graph()?;
         match atom.kind() {
@@ -65,7 +66,7 @@ impl ModelChecker {
     }
 
     /// Judges an atom that has one value in each class of positions.
-    fn judge_classes(&self, atom: &Formula, classes: &[u32]) -> Result<Bounds<FixedBitSet>> {
+    fn judge_classes(&self, atom: &Formula, classes: &[u32]) -> Result<FaultBounds<FixedBitSet>> {
         let graph = self.graph()?;
         let mut answers = FxHashMap::default();
         self.judge_each(graph, |position| {
@@ -78,7 +79,7 @@ impl ModelChecker {
         &self,
         graph: &Graph,
         mut judge: impl FnMut(Position) -> Result<bool>,
-    ) -> Result<Bounds<FixedBitSet>> {
+    ) -> Result<FaultBounds<FixedBitSet>> {
         let task = self.limits().begin("checking", "positions", Some(graph.len() as u64));
         let mut tally = Verdicts::new(graph.len());
         for position in graph.positions() {
@@ -91,7 +92,7 @@ impl ModelChecker {
         Ok(tally.finish())
     }
 
-    fn judge_all(&self, proposition: &dyn Proposition, graph: &Graph) -> Result<Bounds<FixedBitSet>> {
+    fn judge_all(&self, proposition: &dyn Proposition, graph: &Graph) -> Result<FaultBounds<FixedBitSet>> {
         let words = self.rules().info().words();
         let needed = proposition.words();
         let mut tally = Verdicts::new(graph.len());
@@ -111,15 +112,15 @@ impl ModelChecker {
         Ok(tally.finish())
     }
 
-    /// Finds a fixed point in rounds, as one must whose variable is negative or stands inside an atom.
-    fn iterate(&self, kind: FixedPoint, variable: &Variable, body: &Formula) -> Result<Bounds<FixedBitSet>> {
+    /// Finds a fixed point by plain iteration. That is needed when its variable occurs negatively or inside an atom.
+    fn iterate(&self, kind: FixedPoint, variable: &Variable, body: &Formula) -> Result<FaultBounds<FixedBitSet>> {
         let mut first = FixedBitSet::with_capacity(self.graph()?.len());
         first.set_range(.., kind == FixedPoint::Greatest);
-        let mut value = Bounds::exact(first);
+        let mut value = FaultBounds::exact(first);
         loop {
             let found = self.assign(variable, value.clone()).extension(body)?;
             let merge = |old: &FixedBitSet, new| if kind == FixedPoint::Greatest { old & new } else { old | new };
-            let next = Bounds::of(merge(&value.sure, &found.sure), merge(&value.possible, &found.possible));
+            let next = FaultBounds::of(merge(&value.sure, &found.sure), merge(&value.possible, &found.possible));
             if next == value {
                 return Ok(value);
             }
@@ -127,21 +128,22 @@ impl ModelChecker {
         }
     }
 
-    /// Where the fixed point fails, its body is judged again in the last round's light, to find the cause.
+    /// The value of an iterated fixed point at a position. If it fails there, the body is evaluated once more with the
+    /// variable's final value, to get the error that says why.
     fn iterated_at(&self, whole: &Formula, variable: &Variable, body: &Formula, position: &[u64]) -> Result<bool> {
         let value = self.extension(whole)?;
         self.look_up(&value, position, variable).map_err(|vague| {
-            let settled = self.assign(variable, Bounds::exact(value.sure.as_ref().clone()));
+            let settled = self.assign(variable, FaultBounds::exact(value.sure.as_ref().clone()));
             settled.satisfying(body).err().unwrap_or(vague)
         })
     }
 
-    fn variable(&self, variable: &Variable) -> Result<&Bounds<FixedBitSet>> {
+    fn variable(&self, variable: &Variable) -> Result<&FaultBounds<FixedBitSet>> {
         let unbound = || Diagnostic::error(format!("`{}` has no value outside its fixed point", variable.name()));
         Ok(self.value_of(variable).ok_or_else(unbound)?)
     }
 
-    fn look_up(&self, value: &Bounds<FixedBitSet>, position: &[u64], variable: &Variable) -> Result<bool> {
+    fn look_up(&self, value: &FaultBounds<FixedBitSet>, position: &[u64], variable: &Variable) -> Result<bool> {
         match value.verdict(self.number(position)?) {
             Verdict::Fault => {
                 let message = format!("the fixed point of `{}` depends on an expression that fails", variable.name());
@@ -152,8 +154,8 @@ impl ModelChecker {
     }
 }
 
-fn exactly(graph: &Graph, test: impl Fn(Position) -> bool) -> Result<Bounds<FixedBitSet>> {
-    Ok(Bounds::exact(select(graph.len(), |position| test(position as Position))))
+fn exactly(graph: &Graph, test: impl Fn(Position) -> bool) -> Result<FaultBounds<FixedBitSet>> {
+    Ok(FaultBounds::exact(select(graph.len(), |position| test(position as Position))))
 }
 
 fn judge_one(proposition: &dyn Proposition, position: &[u64]) -> Result<bool> {
@@ -193,8 +195,8 @@ impl Verdicts {
         }
     }
 
-    fn finish(mut self) -> Bounds<FixedBitSet> {
+    fn finish(mut self) -> FaultBounds<FixedBitSet> {
         self.faults.union_with(&self.sure);
-        Bounds::of(self.sure, self.faults)
+        FaultBounds::of(self.sure, self.faults)
     }
 }

@@ -1,8 +1,9 @@
-//! Chooses between the two engines, and keeps each formula's answers.
+//! Chooses between the local and the global engine, and keeps each formula's answers.
 //!
-//! A search from the position asked about may settle the matter after a handful of steps, in a game too large to list.
-//! Solving for all positions at once costs far less a position. So the two race: whenever the search has done four
-//! times the work, enumeration is tried with a like allowance, and neither is ever much slower than the other.
+//! The local engine may settle a question after a handful of steps, in a game too large to list. The global engine
+//! costs far less for each position, but must list them all. So they race: each time that the local engine has done
+//! four times as much work, listing is tried with a similar budget. The winner is then never much slower than the
+//! better of the two.
 
 use std::sync::Arc;
 
@@ -13,22 +14,22 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::ModelChecker;
-use crate::global::{Bounds, GlobalSolution};
+use crate::global::{FaultBounds, GlobalSolution};
 use crate::local::{LocalSolver, SearchOrder};
 use crate::models::recall::uses_recall;
 use crate::system::System;
 
-/// The nodes that a search visits before it first looks up.
+/// How many claims the local engine expands before listing the game is first considered.
 const FIRST_ALLOWANCE: u64 = 1 << 10;
 /// The work below which enumerating is not worth trying.
 const LEAST_WORTH_ENUMERATING: usize = 1 << 12;
-/// How many equations are solved at a position of the graph in the time that a search takes to visit a node.
+/// In the time that the local engine expands one claim, the global engine solves this many equations at one position.
 const SOLVED_PER_VISIT: usize = 32;
 const MOST_FORMULAS: usize = 1 << 12;
 
 /// What is known of one formula.
 struct CompiledFormula {
-    /// Keeps the address from being used again.
+    /// The table is keyed by the formula's address, which no other formula can get while this one is alive.
     formula: Formula,
     system: Arc<System>,
     needs_whole_game: bool,
@@ -77,25 +78,25 @@ impl ModelChecker {
     }
 
     /// Where the formula is true, and where it is true or fails.
-    pub(crate) fn extension(&self, formula: &Formula) -> Result<Bounds<FixedBitSet>> {
+    pub(crate) fn extension(&self, formula: &Formula) -> Result<FaultBounds<FixedBitSet>> {
         let checker = self.for_formula(formula);
         checker.with_compiled(formula, |compiled| Ok(checker.solve_everywhere(compiled)?.value(compiled.system.root)))
     }
 
-    /// A new search, which makes use of the formula's solution if it has been solved everywhere.
+    /// A new local solver, which is guided by the formula's global solution if there is one.
     pub(crate) fn local_solver(&self, formula: &Formula) -> Result<LocalSolver> {
         self.with_compiled(formula, |compiled| {
             Ok(LocalSolver::new(self, compiled.system.clone(), compiled.solution.clone()))
         })
     }
 
-    /// The query is out of the table during the work, which may ask about other formulas.
+    /// The entry is taken out of the table during the work, which may ask about other formulas and so need the lock.
     fn with_compiled<T>(&self, formula: &Formula, work: impl FnOnce(&mut CompiledFormula) -> Result<T>) -> Result<T> {
         let formulas = &self.answers(!formula.free_variables().is_empty()).formulas;
         let known = formulas.0.lock().remove(&formula.address());
         let mut compiled = known.map_or_else(|| self.compile(formula), Ok)?;
         let answer = work(&mut compiled);
-        // Work that a limit stopped gives its memory back.
+        // If a limit stopped the work, the entry is dropped to free its memory.
         if answer.as_ref().err().is_none_or(|error| error.is_fault()) {
             formulas.keep(compiled);
         }
@@ -150,7 +151,7 @@ impl ModelChecker {
     }
 }
 
-/// Tells a failure of the formula, which is `None`, from a limit that was reached.
+/// Turns a fault in the user's formula into `None`. Other errors, such as a limit, stay errors.
 pub fn unless_faulty<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.is_fault() => Ok(None),

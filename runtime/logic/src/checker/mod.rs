@@ -16,7 +16,7 @@ use ludex_game::formula::{Destination, Formula, Oracle, Program, Quantity, Strat
 use ludex_game::graph::{Graph, Position};
 use ludex_game::{Game, Limits, Move, Player, Rational, Result};
 
-use crate::global::{Bounds, CachedArrows, select};
+use crate::global::{CachedArrows, FaultBounds, select};
 use crate::models::probability::expectation;
 use crate::programs::steps::strategy_offers;
 use crate::updates::public::UpdatedModels;
@@ -48,7 +48,7 @@ pub struct ModelChecker {
 
 /// The values of some fixed-point variables, and the answers that depend on them.
 struct Scope {
-    values: Vec<(Variable, Bounds<FixedBitSet>)>,
+    values: Vec<(Variable, FaultBounds<FixedBitSet>)>,
     answers: Answers,
 }
 
@@ -76,7 +76,7 @@ impl ModelChecker {
         Model::new(game, None, vocabulary, ModelExtras::default(), limits, solver).into()
     }
 
-    /// The checker that a leaf of a formula was given.
+    /// The checker that stands behind the oracle which a leaf of a formula was given.
     pub fn behind(oracle: &dyn Oracle) -> &ModelChecker {
         oracle.as_any().downcast_ref().expect("the checker is the only oracle")
     }
@@ -87,7 +87,7 @@ impl ModelChecker {
     }
 
     /// This checker, with a value for one more fixed-point variable.
-    pub(crate) fn assign(&self, variable: &Variable, value: Bounds<FixedBitSet>) -> ModelChecker {
+    pub(crate) fn assign(&self, variable: &Variable, value: FaultBounds<FixedBitSet>) -> ModelChecker {
         let mut values = self.scope.as_ref().map_or_else(Vec::new, |scope| scope.values.clone());
         values.push((variable.clone(), value));
         ModelChecker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, answers: Answers::default() })) }
@@ -102,14 +102,14 @@ impl ModelChecker {
         let Some(scope) = &self.scope else { return Ok(new) };
         let origins = new.graph()?.positions().map(origin).collect::<Result<Vec<_>>>()?;
         let carry = |set: &FixedBitSet| select(origins.len(), |position| set[origins[position] as usize]);
-        let carried = |(variable, value): &(Variable, Bounds<_>)| {
-            (variable.clone(), Bounds::of(carry(&value.sure), carry(&value.possible)))
+        let carried = |(variable, value): &(Variable, FaultBounds<_>)| {
+            (variable.clone(), FaultBounds::of(carry(&value.sure), carry(&value.possible)))
         };
         let scope = Scope { values: scope.values.iter().map(carried).collect(), answers: Answers::default() };
         Ok(ModelChecker { model: new.model, scope: Some(Arc::new(scope)) })
     }
 
-    pub(crate) fn value_of(&self, variable: &Variable) -> Option<&Bounds<FixedBitSet>> {
+    pub(crate) fn value_of(&self, variable: &Variable) -> Option<&FaultBounds<FixedBitSet>> {
         let values = &self.scope.as_ref()?.values;
         values.iter().rfind(|(assigned, _)| assigned == variable).map(|(_, value)| value)
     }

@@ -130,7 +130,7 @@ impl ModelChecker {
             match Graph::explore_within(game, game.start(), most, self.limits()) {
                 Ok(Some(graph)) => return Ok(Some(self.model.graph.get_or_init(|| Arc::new(graph)))),
                 Ok(None) => *larger_than = most,
-                // The search that goes on instead reports the trouble if it meets it.
+                // Listing is not tried again. If the faulty rule matters, the local engine will meet it and report it.
                 Err(_) => *larger_than = self.limits().check().map(|()| usize::MAX)?,
             }
         }
@@ -218,7 +218,8 @@ impl ModelChecker {
         })
     }
 
-    /// The checker in which plays lead to all these positions.
+    /// The checker of the game before announcements removed any position, in which each position has a play that leads
+    /// to it.
     pub(crate) fn original(&self) -> &ModelChecker {
         self.extras().unrestricted.as_ref().unwrap_or(self)
     }

@@ -8,7 +8,7 @@ use crate::programs::route::{Label, write_labels};
 use crate::programs::runs::Run;
 use crate::programs::transitions::labels_from_start;
 
-/// The most legs that are written out. A longer way loses its middle.
+/// The most labels that are written out. A longer way loses its middle.
 const MOST_LABELS: usize = 400;
 
 #[derive(Clone)]

@@ -17,7 +17,7 @@ const LONGEST_PLAY: usize = 60;
 #[derive(Clone)]
 struct ProofPlay {
     labels: Vec<Label>,
-    /// What was left to show after each number of legs.
+    /// What was left to show after each number of labels.
     history: Vec<(usize, Vec<Claim>)>,
     ending: Option<Ending>,
 }
@@ -25,7 +25,7 @@ struct ProofPlay {
 #[derive(Clone, Copy)]
 enum Ending {
     Decided,
-    /// The legs from this one on repeat for ever.
+    /// The labels from this one on repeat for ever.
     Endless(usize),
     Unfinished,
 }

@@ -1,4 +1,4 @@
-//! Turns each kind of link into arrows over the whole game.
+//! Lists each kind of accessibility relation as [`Arrows`] over the whole game.
 
 use ludex_game::formula::{Program, Relation};
 use ludex_game::graph::{Adjacency, Graph, Position};
@@ -6,7 +6,7 @@ use ludex_game::{Move, PlayerSet, Result, Steps, Turn};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::{Arrows, Bounds, select};
+use super::{Arrows, FaultBounds, select};
 use crate::ModelChecker;
 use crate::checker::get_or_try_init;
 use crate::models::attitudes::plausibility_order;
@@ -16,12 +16,12 @@ use crate::programs::runs::runs_from;
 use crate::programs::steps::{OutgoingSteps, StepWeight, allowed_steps};
 use crate::system::Accessibility;
 
-/// How many links keep their arrows.
+/// How many relations keep their arrows.
 const MOST_CACHED: usize = 32;
 
 /// The arrows that were made last.
 #[derive(Default)]
-pub struct CachedArrows(Mutex<Vec<(Accessibility, Bounds<Arrows>)>>);
+pub struct CachedArrows(Mutex<Vec<(Accessibility, FaultBounds<Arrows>)>>);
 
 /// Every step of a game with its moves, which the graph leaves out.
 pub struct StepTable {
@@ -37,16 +37,16 @@ impl StepTable {
     }
 }
 
-pub(crate) fn arrows_of(checker: &ModelChecker, access: &Accessibility) -> Result<Bounds<Arrows>> {
+pub(crate) fn arrows_of(checker: &ModelChecker, access: &Accessibility) -> Result<FaultBounds<Arrows>> {
     let graph = checker.graph()?;
     if let Accessibility::Runs(program) = access
         && let Some(partition) = pooled_partition(checker, program)?
     {
-        return Ok(Bounds::exact(partition));
+        return Ok(FaultBounds::exact(partition));
     }
     match access {
-        Accessibility::Any => Ok(Bounds::exact(Arrows::steps(graph))),
-        Accessibility::Force(coalition) => forcing_arrows(checker, *coalition).map(Bounds::exact),
+        Accessibility::Any => Ok(FaultBounds::exact(Arrows::steps(graph))),
+        Accessibility::Force(coalition) => forcing_arrows(checker, *coalition).map(FaultBounds::exact),
         Accessibility::Relation(_) => cached_arrows(checker, access),
         Accessibility::Steps(program) => step_arrows(checker, graph, program),
         Accessibility::Runs(program) => tabulate(checker, graph, |source, targets| {
@@ -58,15 +58,15 @@ pub(crate) fn arrows_of(checker: &ModelChecker, access: &Accessibility) -> Resul
     }
 }
 
-/// For those who follow a link from one position at a time.
-pub(crate) fn cached_arrows(checker: &ModelChecker, access: &Accessibility) -> Result<Bounds<Arrows>> {
+/// [`arrows_of`], cached for callers that follow a relation from one position at a time.
+pub(crate) fn cached_arrows(checker: &ModelChecker, access: &Accessibility) -> Result<FaultBounds<Arrows>> {
     let open = matches!(access, Accessibility::Steps(program) | Accessibility::Runs(program) if !program.free_variables().is_empty());
     let kept = &checker.answers(open).arrows.0;
     if let Some((_, arrows)) = kept.lock().iter().find(|(known, _)| is_same_accessibility(known, access)) {
         return Ok(arrows.clone());
     }
     let arrows = match access {
-        Accessibility::Relation(relation) => Bounds::exact(relation_arrows(checker, *relation)?),
+        Accessibility::Relation(relation) => FaultBounds::exact(relation_arrows(checker, *relation)?),
         _ => arrows_of(checker, access)?,
     };
     let mut kept = kept.lock();
@@ -85,7 +85,7 @@ fn relation_arrows(checker: &ModelChecker, relation: Relation) -> Result<Arrows>
     }
 }
 
-fn step_arrows(checker: &ModelChecker, graph: &Graph, program: &Program) -> Result<Bounds<Arrows>> {
+fn step_arrows(checker: &ModelChecker, graph: &Graph, program: &Program) -> Result<FaultBounds<Arrows>> {
     let table = step_table(checker)?;
     tabulate(checker, graph, |source, targets| {
         let successors = table.targets.of(source);
@@ -100,12 +100,12 @@ fn step_arrows(checker: &ModelChecker, graph: &Graph, program: &Program) -> Resu
     })
 }
 
-/// `list` appends a position's targets, and says of each whether it is sure.
+/// Builds a relation position by position. `list` appends a position's targets, each with whether it is free of faults.
 fn tabulate(
     checker: &ModelChecker,
     graph: &Graph,
     list: impl Fn(Position, &mut Vec<(Position, bool)>) -> Result<()>,
-) -> Result<Bounds<Arrows>> {
+) -> Result<FaultBounds<Arrows>> {
     let mut sure = Adjacency::default();
     let mut possible = None::<Adjacency>;
     let mut targets = Vec::new();
@@ -118,7 +118,7 @@ fn tabulate(
         }
         sure.push(targets.iter().filter(|(_, sure)| *sure).map(|(target, _)| *target))?;
     }
-    let mut bounds = Bounds::exact(Arrows::listed(graph.len(), sure));
+    let mut bounds = FaultBounds::exact(Arrows::listed(graph.len(), sure));
     bounds.possible = possible.map_or(bounds.possible, |possible| Arrows::listed(graph.len(), possible).into());
     Ok(bounds)
 }

@@ -31,15 +31,15 @@ pub fn solve(
     }
     limits.allow(firsts[rules.len()].saturating_mul(BYTES_PER_VERTEX))?;
     let vertex = |rule: usize, node: usize| (firsts[rule] + node) as Vertex;
-    let chooser = |some: bool| if some { Parity::Even } else { Parity::Odd };
+    let chooser = |existential: bool| if existential { Parity::Even } else { Parity::Odd };
     let mut game = ParityGame::default();
     for (place, (rule, &priority)) in rules.iter().zip(priorities).enumerate() {
         limits.check()?;
         match rule {
-            Rule::Junction { some, given, parts } => {
-                (0..positions).for_each(|node| match given.as_ref().is_some_and(|given| given[node] == *some) {
-                    true => game.push(priority, chooser(!some), []),
-                    false => game.push(priority, chooser(*some), parts.iter().map(|part| vertex(*part, node))),
+            Rule::Junction { existential, given, parts } => {
+                (0..positions).for_each(|node| match given.as_ref().is_some_and(|given| given[node] == *existential) {
+                    true => game.push(priority, chooser(!existential), []),
+                    false => game.push(priority, chooser(*existential), parts.iter().map(|part| vertex(*part, node))),
                 })
             }
             Rule::Modal { modal, arrows, after } => {
@@ -47,7 +47,7 @@ pub fn solve(
                 let onward = |target: usize| vertex(if target < positions { *after } else { place }, target);
                 for node in 0..arrows.nodes() {
                     let targets = edges.of(node as u32).iter().map(|target| onward(*target as usize));
-                    game.push(priority, chooser(modal.some != arrows.has_reversed_roles(node)), targets);
+                    game.push(priority, chooser(modal.existential != arrows.has_reversed_roles(node)), targets);
                 }
             }
         }

@@ -15,7 +15,8 @@ use crate::checker::get_or_try_init;
 pub struct Arrows {
     positions: usize,
     shape: Shape,
-    /// The nodes where a diamond asks for all targets and a box for one, since the choice there is the other side's.
+    /// The nodes where a diamond needs all targets and a box needs only one, because the opponents of a coalition
+    /// choose there.
     reversed_roles: Option<FixedBitSet>,
 }
 
@@ -55,11 +56,11 @@ impl Arrows {
     }
 
     /// Relates each position to the members of a group and of all the groups that it leads to, which must be later
-    /// ones. `entry` gives a position's group as a source, and `target_group` as a target.
+    /// ones. `source_group` gives a position's group as a source, and `target_group` as a target.
     pub fn grouped(
         positions: usize,
-        leads: &[Vec<u32>],
-        entry: impl Fn(usize) -> Option<u32>,
+        later_groups: &[Vec<u32>],
+        source_group: impl Fn(usize) -> Option<u32>,
         target_group: impl Fn(usize) -> Option<u32>,
     ) -> Result<Arrows> {
         let hub = |group: u32| positions as u32 + group;
@@ -69,9 +70,9 @@ impl Arrows {
         let mut forward = Adjacency::default();
         let mut members = members.into_iter().peekable();
         for position in 0..positions {
-            forward.push(entry(position).map(hub))?;
+            forward.push(source_group(position).map(hub))?;
         }
-        for (group, later) in leads.iter().enumerate() {
+        for (group, later) in later_groups.iter().enumerate() {
             let own = std::iter::from_fn(|| members.next_if(|(target_group, _)| *target_group as usize == group));
             forward.push(own.map(|(_, member)| member).chain(later.iter().copied().map(hub)))?;
         }

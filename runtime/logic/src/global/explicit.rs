@@ -5,7 +5,7 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 
 use super::sets::{Rule, Sets};
-use super::{Arrows, Bounds, alternation, arrows_of, select, sweep, worklist};
+use super::{Arrows, FaultBounds, alternation, arrows_of, select, sweep, worklist};
 use crate::ModelChecker;
 use crate::system::{Accessibility, Modal};
 
@@ -18,11 +18,11 @@ impl Sets for ExplicitSets<'_> {
     type Set = FixedBitSet;
     type Arrows = Arrows;
 
-    fn atom(&self, formula: &Formula) -> Result<Bounds<FixedBitSet>> {
+    fn atom(&self, formula: &Formula) -> Result<FaultBounds<FixedBitSet>> {
         self.checker.atom_everywhere(formula)
     }
 
-    fn arrows(&self, access: &Accessibility) -> Result<Bounds<Arrows>> {
+    fn arrows(&self, access: &Accessibility) -> Result<FaultBounds<Arrows>> {
         arrows_of(self.checker, access)
     }
 
@@ -32,29 +32,30 @@ impl Sets for ExplicitSets<'_> {
         complement
     }
 
-    fn junction(&self, some: bool, parts: &[&FixedBitSet]) -> FixedBitSet {
+    fn junction(&self, existential: bool, parts: &[&FixedBitSet]) -> FixedBitSet {
         let mut whole = FixedBitSet::with_capacity(self.positions);
-        whole.set_range(.., !some);
+        whole.set_range(.., !existential);
         for part in parts {
-            if some { whole.union_with(part) } else { whole.intersect_with(part) }
+            if existential { whole.union_with(part) } else { whole.intersect_with(part) }
         }
         whole
     }
 
-    fn before(&self, modal: &Modal, arrows: &Arrows, after: &FixedBitSet) -> Result<FixedBitSet> {
+    fn preimage(&self, modal: &Modal, arrows: &Arrows, after: &FixedBitSet) -> Result<FixedBitSet> {
         if let Some((classes, count)) = arrows.classes() {
             let mut decided = vec![false; count];
-            let deciding = classes.iter().enumerate().map(|(position, class)| (*class, after[position] == modal.some));
+            let deciding =
+                classes.iter().enumerate().map(|(position, class)| (*class, after[position] == modal.existential));
             deciding.for_each(|(class, decides)| decided[class as usize] |= decides);
-            return Ok(select(self.positions, |position| decided[classes[position] as usize] == modal.some));
+            return Ok(select(self.positions, |position| decided[classes[position] as usize] == modal.existential));
         }
         let edges = arrows.edges(modal.backward, self.checker.limits())?;
         let mut hubs = FixedBitSet::with_capacity(edges.len() - self.positions);
         let judge = |node: usize, hubs: &FixedBitSet| {
-            let some = modal.some != arrows.has_reversed_roles(node);
+            let existential = modal.existential != arrows.has_reversed_roles(node);
             let holds =
                 |target: usize| target.checked_sub(self.positions).map_or_else(|| after[target], |hub| hubs[hub]);
-            edges.of(node as u32).iter().any(|target| holds(*target as usize) == some) == some
+            edges.of(node as u32).iter().any(|target| holds(*target as usize) == existential) == existential
         };
         for place in 0..hubs.len() {
             let hub = if modal.backward { place } else { hubs.len() - 1 - place };

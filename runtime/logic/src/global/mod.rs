@@ -32,23 +32,23 @@ pub fn select(length: usize, test: impl Fn(usize) -> bool) -> FixedBitSet {
     FixedBitSet::with_capacity_and_blocks(length, (0..length).step_by(WORD).map(word))
 }
 
-/// Something that failures leave in doubt: the least that it is, and the most that it could be.
+/// A set or relation that faults make uncertain: what it surely contains, and what it may contain.
 #[derive(PartialEq)]
-pub struct Bounds<T> {
+pub struct FaultBounds<T> {
     pub sure: Arc<T>,
     pub possible: Arc<T>,
 }
 
-impl<T> Clone for Bounds<T> {
-    fn clone(&self) -> Bounds<T> {
-        Bounds { sure: self.sure.clone(), possible: self.possible.clone() }
+impl<T> Clone for FaultBounds<T> {
+    fn clone(&self) -> FaultBounds<T> {
+        FaultBounds { sure: self.sure.clone(), possible: self.possible.clone() }
     }
 }
 
-impl<T> Bounds<T> {
-    pub fn exact(value: T) -> Bounds<T> {
+impl<T> FaultBounds<T> {
+    pub fn exact(value: T) -> FaultBounds<T> {
         let sure = Arc::new(value);
-        Bounds { possible: sure.clone(), sure }
+        FaultBounds { possible: sure.clone(), sure }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -60,9 +60,13 @@ impl<T> Bounds<T> {
     }
 }
 
-impl Bounds<FixedBitSet> {
-    pub fn of(sure: FixedBitSet, possible: FixedBitSet) -> Bounds<FixedBitSet> {
-        if sure == possible { Bounds::exact(sure) } else { Bounds { sure: sure.into(), possible: possible.into() } }
+impl FaultBounds<FixedBitSet> {
+    pub fn of(sure: FixedBitSet, possible: FixedBitSet) -> FaultBounds<FixedBitSet> {
+        if sure == possible {
+            FaultBounds::exact(sure)
+        } else {
+            FaultBounds { sure: sure.into(), possible: possible.into() }
+        }
     }
 
     pub fn verdict(&self, position: Position) -> Verdict {
@@ -77,7 +81,7 @@ impl Bounds<FixedBitSet> {
 /// The value of each of a system's equations at every position.
 pub struct GlobalSolution {
     graph: Arc<Graph>,
-    values: Vec<Bounds<FixedBitSet>>,
+    values: Vec<FaultBounds<FixedBitSet>>,
 }
 
 impl GlobalSolution {
@@ -88,7 +92,7 @@ impl GlobalSolution {
         Ok(GlobalSolution { graph, values })
     }
 
-    pub fn value(&self, unknown: Unknown) -> Bounds<FixedBitSet> {
+    pub fn value(&self, unknown: Unknown) -> FaultBounds<FixedBitSet> {
         self.values[unknown as usize].clone()
     }
 

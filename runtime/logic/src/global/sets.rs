@@ -7,30 +7,30 @@ use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
-use super::Bounds;
+use super::FaultBounds;
 use crate::system::{Accessibility, Equation, Modal, System, Unknown};
 
 /// The rounds that alternating fixed points may take. Most settle in a few, which are cheap, but some need
 /// exponentially many, and those are better solved in one piece.
 const MOST_ROUNDS: usize = 16;
 
-/// All that the solver knows of positions.
+/// A representation of sets of positions, with the operations that solving a system needs.
 pub trait Sets {
     type Set: PartialEq;
-    /// A [`Accessibility`] between these positions.
+    /// An [`Accessibility`] relation between these positions.
     type Arrows;
 
-    fn atom(&self, formula: &Formula) -> Result<Bounds<Self::Set>>;
+    fn atom(&self, formula: &Formula) -> Result<FaultBounds<Self::Set>>;
 
-    fn arrows(&self, access: &Accessibility) -> Result<Bounds<Self::Arrows>>;
+    fn arrows(&self, access: &Accessibility) -> Result<FaultBounds<Self::Arrows>>;
 
     fn complement(&self, set: &Self::Set) -> Self::Set;
 
-    /// The union if `some`, and otherwise the intersection.
-    fn junction(&self, some: bool, parts: &[&Self::Set]) -> Self::Set;
+    /// The union if `existential`, and otherwise the intersection.
+    fn junction(&self, existential: bool, parts: &[&Self::Set]) -> Self::Set;
 
-    /// Where the modality, looking along these arrows, finds `after`.
-    fn before(&self, modal: &Modal, arrows: &Self::Arrows, after: &Self::Set) -> Result<Self::Set>;
+    /// The positions where the modality holds, if its operand holds just in `after`.
+    fn preimage(&self, modal: &Modal, arrows: &Self::Arrows, after: &Self::Set) -> Result<Self::Set>;
 
     /// The least or the greatest solution of rules that refer to each other by their places.
     fn fixed_point(&self, least: bool, rules: &[Rule<'_, Self>]) -> Result<Vec<Self::Set>>;
@@ -43,7 +43,7 @@ pub trait Sets {
 pub enum Rule<'a, S: Sets + ?Sized> {
     /// `given` stands for the parts whose values are known already.
     Junction {
-        some: bool,
+        existential: bool,
         given: Option<S::Set>,
         parts: Vec<usize>,
     },
@@ -55,7 +55,7 @@ pub enum Rule<'a, S: Sets + ?Sized> {
 }
 
 /// The value of every equation.
-pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<Bounds<S::Set>>> {
+pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<FaultBounds<S::Set>>> {
     let everything: Vec<_> = (0..system.len() as Unknown).collect();
     let nothing = Arc::new(sets.junction(true, &[]));
     let mut solver = SystemSolver {
@@ -75,23 +75,23 @@ pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<
         solver.optimistic = true;
         solver.solve(&everything, false)?;
     }
-    Ok(sure.into_iter().zip(solver.values).map(|(sure, possible)| Bounds { sure, possible }).collect())
+    Ok(sure.into_iter().zip(solver.values).map(|(sure, possible)| FaultBounds { sure, possible }).collect())
 }
 
 struct SystemSolver<'a, S: Sets> {
     sets: &'a S,
     system: &'a System,
     limits: &'a Limits,
-    /// Whether failures count for the formula or against it.
+    /// Whether faults count for the formula or against it.
     optimistic: bool,
     /// Whether any failure has been met.
     has_faults: bool,
     /// The rounds spent on the present group of alternating fixed points.
     rounds: usize,
     values: Vec<Arc<S::Set>>,
-    atoms: FxHashMap<usize, Bounds<S::Set>>,
-    /// Kept while an outer fixed point goes round.
-    arrows: FxHashMap<Unknown, Bounds<S::Arrows>>,
+    atoms: FxHashMap<usize, FaultBounds<S::Set>>,
+    /// Cached while an outer fixed point is iterated.
+    arrows: FxHashMap<Unknown, FaultBounds<S::Arrows>>,
 }
 
 impl<'a, S: Sets> SystemSolver<'a, S> {
@@ -137,7 +137,7 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
         Ok(())
     }
 
-    /// Goes round the outermost fixed point, and says whether it became stable before the rounds ran out.
+    /// Iterates the outermost fixed point, and says whether it became stable within [`MOST_ROUNDS`].
     fn iterate(&mut self, members: &[Unknown], outermost: Unknown, least: bool, body: Unknown) -> Result<bool> {
         let inner: Vec<_> = members.iter().copied().filter(|member| *member != outermost).collect();
         self.values[outermost as usize] = Arc::new(self.sets.junction(least, &[]));
@@ -158,10 +158,10 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
             Equation::Atom { formula, .. } => {
                 Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.optimistic)))
             }
-            Equation::Junction { some, parts } => Arc::new(self.junction(*some, parts)),
+            Equation::Junction { existential, parts } => Arc::new(self.junction(*existential, parts)),
             Equation::Modal(modal) => {
                 let arrows = self.arrows(unknown, modal)?;
-                Arc::new(self.sets.before(modal, &arrows, &self.values[modal.after as usize])?)
+                Arc::new(self.sets.preimage(modal, &arrows, &self.values[modal.after as usize])?)
             }
             Equation::Binder { body, .. } => self.values[*body as usize].clone(),
         })
@@ -173,29 +173,33 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
         if let Equation::Modal(modal) = equation {
             return Ok(Rule::Modal { modal, arrows: self.arrows(unknown, modal)?, after: parts[0] });
         }
-        let some = !matches!(equation, Equation::Junction { some: false, .. });
+        let existential = !matches!(equation, Equation::Junction { existential: false, .. });
         let outside = equation.parts().iter().copied().filter(|part| members.binary_search(part).is_err());
         let outside: Vec<_> = outside.collect();
-        Ok(Rule::Junction { some, given: (!outside.is_empty()).then(|| self.junction(some, &outside)), parts })
+        Ok(Rule::Junction {
+            existential,
+            given: (!outside.is_empty()).then(|| self.junction(existential, &outside)),
+            parts,
+        })
     }
 
-    fn junction(&self, some: bool, parts: &[Unknown]) -> S::Set {
+    fn junction(&self, existential: bool, parts: &[Unknown]) -> S::Set {
         let parts: Vec<_> = parts.iter().map(|part| &*self.values[*part as usize]).collect();
-        self.sets.junction(some, &parts)
+        self.sets.junction(existential, &parts)
     }
 
-    fn atom(&mut self, formula: &Formula) -> Result<Bounds<S::Set>> {
+    fn atom(&mut self, formula: &Formula) -> Result<FaultBounds<S::Set>> {
         let bounds = self.atoms.get(&formula.address()).cloned().map_or_else(|| self.sets.atom(formula), Ok)?;
         self.has_faults |= !bounds.is_exact();
         self.atoms.insert(formula.address(), bounds.clone());
         Ok(bounds)
     }
 
-    /// More arrows help a diamond and hinder a box.
+    /// A diamond is most likely true with all possible arrows, and a box with only the sure ones.
     fn arrows(&mut self, unknown: Unknown, modal: &Modal) -> Result<Arc<S::Arrows>> {
         let bounds = self.arrows.remove(&unknown).map_or_else(|| self.sets.arrows(&modal.access), Ok)?;
         self.has_faults |= !bounds.is_exact();
-        let arrows = bounds.pick(self.optimistic == modal.some).clone();
+        let arrows = bounds.pick(self.optimistic == modal.existential).clone();
         self.arrows.insert(unknown, bounds);
         Ok(arrows)
     }

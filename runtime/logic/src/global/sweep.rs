@@ -11,7 +11,7 @@ use super::explicit::ExplicitSets;
 use super::sets::Rule;
 
 const WORD: usize = usize::BITS as usize;
-/// Each word goes round the rules until they agree, which would be slow for many.
+/// Within a word the rules are iterated until they are stable, which would be slow for more rules than this.
 const MOST_RULES: usize = 64;
 
 /// The solution, unless the arrows do not suit this method.
@@ -58,7 +58,8 @@ pub fn fixed_point(
     Ok(Some(values))
 }
 
-/// Whether no edge leads to an earlier word. It marks as knotted the words that have an edge inside them.
+/// Whether no edge leads to an earlier word. It also marks the words that have an edge between two of their own
+/// positions.
 fn ascends(edges: &Adjacency, has_inner_edge: &mut FixedBitSet) -> bool {
     (0..edges.len()).step_by(WORD).all(|first| {
         let sources = first as u32..edges.len().min(first + WORD) as u32;
@@ -79,17 +80,24 @@ fn evaluate(
     all: usize,
 ) -> usize {
     match rule {
-        Rule::Junction { some, given, parts } => {
+        Rule::Junction { existential, given, parts } => {
             let operands = given.iter().chain(parts.iter().map(|part| &values[*part])).map(|set| set.as_slice()[word]);
-            if *some { operands.fold(0, |any, bits| any | bits) } else { operands.fold(all, |each, bits| each & bits) }
+            if *existential {
+                operands.fold(0, |any, bits| any | bits)
+            } else {
+                operands.fold(all, |each, bits| each & bits)
+            }
         }
         Rule::Modal { modal, arrows, after } => (0..all.count_ones() as usize).fold(0, |bits, bit| {
             let node = word * WORD + bit;
             let after = &values[*after];
             let targets = edges.map_or(&[][..], |edges| edges.of(node as u32));
             let holding = targets.iter().filter(|target| after.contains(**target as usize)).count();
-            let holds =
-                if modal.some != arrows.has_reversed_roles(node) { holding > 0 } else { holding == targets.len() };
+            let holds = if modal.existential != arrows.has_reversed_roles(node) {
+                holding > 0
+            } else {
+                holding == targets.len()
+            };
             bits | usize::from(holds) << bit
         }),
     }

@@ -71,10 +71,10 @@ fn trigger<'a>(sets: &ExplicitSets<'_>, least: bool, rule: &'a Rule<'_, Explicit
         users: Vec::new(),
     };
     match rule {
-        Rule::Junction { some, given, parts } => {
+        Rule::Junction { existential, given, parts } => {
             let mut trigger = idle(sets.positions);
             let given = given.as_ref().map(|given| if least { given.clone() } else { sets.complement(given) });
-            if *some == least {
+            if *existential == least {
                 trigger.fired = given.unwrap_or(trigger.fired);
                 return Ok(trigger);
             }
@@ -86,10 +86,10 @@ fn trigger<'a>(sets: &ExplicitSets<'_>, least: bool, rule: &'a Rule<'_, Explicit
         }
         Rule::Modal { modal, arrows, .. } => {
             let mut trigger = Trigger { sources: Some(arrows.edges(!modal.backward, limits)?), ..idle(arrows.nodes()) };
-            if modal.some != least || arrows.ever_reverses_roles() {
+            if modal.existential != least || arrows.ever_reverses_roles() {
                 limits.allow(arrows.nodes() * size_of::<u32>())?;
                 let edges = arrows.edges(modal.backward, limits)?;
-                let needs_all = |node| (modal.some != arrows.has_reversed_roles(node)) != least;
+                let needs_all = |node| (modal.existential != arrows.has_reversed_roles(node)) != least;
                 let needed = |node| if needs_all(node) { edges.range(node as u32).len() as u32 } else { 1 };
                 trigger.waiting = (0..arrows.nodes()).map(needed).collect();
                 trigger.fired.extend((0..arrows.nodes()).filter(|node| trigger.waiting[*node] == 0));

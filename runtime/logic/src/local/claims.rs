@@ -1,4 +1,5 @@
-//! The evaluation game of a system: one side would show a claim true and the other false, a choice at a time.
+//! The evaluation game of a system of equations. Its positions are *claims*, which a verifier would show true and a
+//! falsifier false.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -26,9 +27,9 @@ enum ModalPhase {
     Whole,
     /// The coalition has made this choice, and the others have still to make theirs.
     Committed(u32),
-    /// This hop was chosen, but a failure leaves it open whether there is one.
-    IfTransition(u32),
-    /// That failure was chosen.
+    /// The transition with this fault was chosen. The claim now depends on its target, and on the fault.
+    FaultyTransition(u32),
+    /// The fault itself, which has no truth value.
     Fault(u32),
 }
 
@@ -39,13 +40,13 @@ impl Claim {
     }
 }
 
-/// What a claim comes to.
+/// The result of expanding a claim.
 pub enum Expansion {
     Truth(bool),
     Failure(Error),
-    /// It holds if some of its children do, or else if all do.
+    /// The claim holds if one of its children does (if `existential`), or else if all do.
     Choice {
-        some: bool,
+        existential: bool,
     },
 }
 
@@ -79,7 +80,7 @@ impl ClaimGame {
         self.system.priority(claim.unknown)
     }
 
-    /// Whether opening the claim looks at other positions.
+    /// Whether expanding the claim looks at other positions.
     pub fn is_modal(&self, claim: Claim) -> bool {
         claim.phase == ModalPhase::Whole && matches!(self.system.equation(claim.unknown), Equation::Modal(_))
     }
@@ -97,7 +98,9 @@ impl ClaimGame {
             Equation::Modal(modal) => self.expand_modal(checker, claim, modal, children),
             Equation::Junction { .. } | Equation::Binder { .. } => {
                 children.extend(equation.parts().iter().map(|&unknown| Claim { unknown, ..claim }));
-                Ok(Expansion::Choice { some: !matches!(equation, Equation::Junction { some: false, .. }) })
+                Ok(Expansion::Choice {
+                    existential: !matches!(equation, Equation::Junction { existential: false, .. }),
+                })
             }
         }
     }
@@ -120,41 +123,42 @@ impl ClaimGame {
             Ok(())
         })?;
         let at = |phase| Claim { phase, ..claim };
-        let some = match (claim.phase, &modal.access) {
+        let existential = match (claim.phase, &modal.access) {
             (ModalPhase::Fault(fault), _) => {
                 children.truncate(first);
                 return Ok(Expansion::Failure(faults.swap_remove(fault as usize).1));
             }
-            (ModalPhase::IfTransition(fault), _) => {
+            (ModalPhase::FaultyTransition(fault), _) => {
                 let after = children.split_off(first)[faults[fault as usize].0];
                 children.extend([after, at(ModalPhase::Fault(fault))]);
-                !modal.some
+                !modal.existential
             }
             (phase, Accessibility::Force(coalition)) => {
                 match (coalition_choices(*coalition, self.steps.turn, &self.steps.moves), phase) {
                     (Some(choices), ModalPhase::Committed(choice)) => {
                         let all = children.split_off(first);
                         children.extend(choices[choice as usize].iter().map(|step| all[*step]));
-                        !modal.some
+                        !modal.existential
                     }
                     (Some(choices), _) => {
                         children.truncate(first);
                         children.extend((0..choices.len() as u32).map(|choice| at(ModalPhase::Committed(choice))));
-                        modal.some
+                        modal.existential
                     }
                     (None, _) => {
-                        modal.some == (self.steps.turn == Turn::End || self.steps.turn.players().0 & coalition.0 != 0)
+                        modal.existential
+                            == (self.steps.turn == Turn::End || self.steps.turn.players().0 & coalition.0 != 0)
                     }
                 }
             }
             _ => {
                 (0..).zip(&faults).for_each(|(fault, (transition, _))| {
-                    children[first + transition] = at(ModalPhase::IfTransition(fault))
+                    children[first + transition] = at(ModalPhase::FaultyTransition(fault))
                 });
-                modal.some
+                modal.existential
             }
         };
-        Ok(Expansion::Choice { some })
+        Ok(Expansion::Choice { existential })
     }
 
     /// The way from the claim's position to each child's. It is empty for a child that stays.

@@ -16,7 +16,7 @@ use crate::ModelChecker;
 /// A claim whose component is not finished.
 struct StackEntry {
     record: u32,
-    some: bool,
+    existential: bool,
     /// How many more steps may be looked at.
     depth: u32,
     /// Its range of [`Descent::children`], and the first that has not been looked at.
@@ -70,7 +70,7 @@ impl Descent<'_> {
             let status = self.status(child);
             let entry = &mut self.stack[height as usize];
             match status {
-                ClaimStatus::Settled { verdict, .. } if verdict == entry.some.into() => {
+                ClaimStatus::Settled { verdict, .. } if verdict == entry.existential.into() => {
                     entry.next = entry.children.end;
                     self.set(record, ClaimStatus::Settled { verdict, choice });
                 }
@@ -101,7 +101,7 @@ impl Descent<'_> {
             None => match self.search.game.expand(self.checker, claim, &mut self.scratch)? {
                 Expansion::Truth(truth) => ClaimStatus::Settled { verdict: truth.into(), choice: 0 },
                 Expansion::Failure(_) => ClaimStatus::Settled { verdict: Verdict::Fault, choice: 0 },
-                Expansion::Choice { some } => self.push(record, some, depth),
+                Expansion::Choice { existential } => self.push(record, existential, depth),
             },
         };
         self.set(record, status);
@@ -109,17 +109,17 @@ impl Descent<'_> {
     }
 
     /// Puts a claim on the stack, unless a child that is settled already decides it.
-    fn push(&mut self, record: u32, some: bool, depth: u32) -> ClaimStatus {
+    fn push(&mut self, record: u32, existential: bool, depth: u32) -> ClaimStatus {
         let height = self.stack.len() as u32;
         let first = self.children.len();
         self.children.extend(self.scratch.iter().map(|child| self.search.number(*child)));
-        let decides = |child: &u32| self.search.settled(*child) == Some(some.into());
+        let decides = |child: &u32| self.search.settled(*child) == Some(existential.into());
         if let Some(choice) = self.children[first..].iter().position(decides) {
             self.children.truncate(first);
-            return ClaimStatus::Settled { verdict: some.into(), choice: choice as u32 };
+            return ClaimStatus::Settled { verdict: existential.into(), choice: choice as u32 };
         }
         let children = first as u32..self.children.len() as u32;
-        self.stack.push(StackEntry { record, some, depth, children, next: first as u32, low: height });
+        self.stack.push(StackEntry { record, existential, depth, children, next: first as u32, low: height });
         self.path.push(height);
         ClaimStatus::Open(height)
     }
@@ -146,11 +146,11 @@ impl Descent<'_> {
 
     /// What follows for a claim from its children, if none of them is still open.
     fn conclusion(&self, entry: &StackEntry) -> Option<ClaimStatus> {
-        let mut verdict = Verdict::from(!entry.some);
+        let mut verdict = Verdict::from(!entry.existential);
         let mut cut = false;
         for (choice, child) in (0..).zip(self.children_of(entry)) {
             match self.status(*child) {
-                ClaimStatus::Settled { verdict, .. } if verdict == entry.some.into() => {
+                ClaimStatus::Settled { verdict, .. } if verdict == entry.existential.into() => {
                     return Some(ClaimStatus::Settled { verdict, choice });
                 }
                 ClaimStatus::Settled { verdict: Verdict::Fault, .. } => verdict = Verdict::Fault,
@@ -192,7 +192,8 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Even wants the claims true. Vertex 0 is lost for Even and vertex 1 is won, as is all in doubt if `optimistic`.
+    /// The parity game of a component, in which Even wants the claims true. Vertex 0 stands for false children and
+    /// vertex 1 for true ones. Undecided and faulty children count as true just if `optimistic`.
     fn parity_game(&self, base: usize, optimistic: bool) -> ParityGame {
         let mut game = ParityGame::default();
         game.push(0, Parity::Even, []);
@@ -201,7 +202,7 @@ impl Descent<'_> {
             let record = &self.search.records[entry.record as usize];
             let children = if let ClaimStatus::Open(_) = record.status { self.children_of(entry) } else { &[] };
             let priority = self.search.game.priority(record.claim);
-            let owner = if entry.some { Parity::Even } else { Parity::Odd };
+            let owner = if entry.existential { Parity::Even } else { Parity::Odd };
             game.push(priority, owner, children.iter().map(|child| self.vertex(*child, base, optimistic)));
         }
         game

@@ -21,8 +21,8 @@ use descent::Descent;
 pub use claims::Claim;
 pub use proof::{Continuation, Proof};
 
-/// A search goes two ways by turns: as deep as it must, which ends soon when any line of play will do, and to growing
-/// depths, which finds a short proof that lies beside a huge subtree.
+/// Which of two searches goes first. Unbounded depth-first search ends soon when any line of play will do. Iterative
+/// deepening finds a short proof that lies beside a huge subtree.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SearchOrder {
     DeepFirst,
@@ -34,7 +34,8 @@ pub enum SearchOrder {
 pub struct LocalSolver {
     game: ClaimGame,
     solution: Option<Arc<GlobalSolution>>,
-    /// The verdict to be proved, if the solution has given it. Claims with another are then not looked into.
+    /// The verdict to be proved. Claims that the global solution gives another verdict cannot help, and are not
+    /// expanded.
     goal: Option<Verdict>,
     numbers: FxHashMap<Claim, u32>,
     records: Vec<ClaimRecord>,
@@ -87,7 +88,7 @@ impl LocalSolver {
         }
     }
 
-    /// How many claims it has opened so far.
+    /// How many claims it has expanded so far.
     pub fn work(&self) -> u64 {
         self.work
     }
@@ -137,7 +138,7 @@ impl LocalSolver {
         Ok(())
     }
 
-    /// The verdict on a child of a claim whose own verdict is [`Verdict::Fault`], and so needed them all.
+    /// The verdict on a child of a faulty claim. No child decided that claim, so all of them have been evaluated.
     fn verdict(&mut self, checker: &ModelChecker, claim: Claim) -> Result<Verdict> {
         if let Some(known) = self.solved(claim).or_else(|| self.settled(*self.numbers.get(&claim)?)) {
             return Ok(known);
@@ -146,13 +147,13 @@ impl LocalSolver {
         Ok(match self.game.expand(checker, claim, &mut children)? {
             Expansion::Truth(truth) => truth.into(),
             Expansion::Failure(_) => Verdict::Fault,
-            Expansion::Choice { some } => {
+            Expansion::Choice { existential } => {
                 let verdicts: Vec<_> =
                     children.iter().map(|child| self.verdict(checker, *child)).collect::<Result<_>>()?;
-                [some.into(), Verdict::Fault]
+                [existential.into(), Verdict::Fault]
                     .into_iter()
                     .find(|found| verdicts.contains(found))
-                    .unwrap_or((!some).into())
+                    .unwrap_or((!existential).into())
             }
         })
     }

@@ -22,12 +22,12 @@ pub struct Proof<'a> {
     pub root: Claim,
 }
 
-/// One way in which a proof goes on to another position.
+/// A transition along which a proof goes on to another position.
 pub struct Continuation {
     pub labels: Vec<Label>,
     /// What is still to be shown there.
     pub claims: Vec<Claim>,
-    /// Whether the winner picked this way, as against having to answer it.
+    /// Whether the winner chose this transition. Otherwise the loser did, and the proof must answer it.
     pub picked: bool,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Proof<'a> {
         self.search.game.position(claim)
     }
 
-    /// The ways on from claims about one position: the winner's one choice, or all of the loser's.
+    /// How the proof goes on from claims about one position: by the winner's one choice, or by each of the loser's.
     pub fn continuations(&mut self, claims: &[Claim]) -> Result<Vec<Continuation>> {
         let mut continuations = Vec::<Continuation>::new();
         let mut places = FxHashMap::default();
@@ -92,7 +92,7 @@ impl<'a> Proof<'a> {
         if game.is_atomic(claim) {
             return Ok((Vec::new(), false));
         }
-        let picks = matches!(game.expand(self.checker, claim, &mut children)?, Expansion::Choice { some } if some == self.truth);
+        let picks = matches!(game.expand(self.checker, claim, &mut children)?, Expansion::Choice { existential } if existential == self.truth);
         let labels_to_children = game.labels_to_children(self.checker, claim, &children)?;
         let children = children.into_iter().zip(labels_to_children);
         match self.search.numbers.get(&claim).map(|number| self.search.records[*number as usize].status) {

@@ -12,10 +12,12 @@ use super::probability::chance_in_class;
 use crate::ModelChecker;
 use crate::global::Arrows;
 
-/// Each list is by player, or else empty. Equal attitudes have equal numbers, so two models can be compared.
+/// Each list has an entry for every player, or is empty. Classes and ranks are numbered canonically, so equal attitudes
+/// compare equal.
 #[derive(Clone, Default, PartialEq)]
 pub struct Attitudes {
-    /// The partitions, numbered by first members. A game has none here, since its rules give them.
+    /// The information class of each world, numbered in order of first appearance. A game has none here, since its
+    /// rules give them.
     pub classes: Vec<Arc<[u32]>>,
     /// From [`ranks_of`]. Higher is more plausible.
     pub ranks: Vec<Option<Arc<[u32]>>>,
@@ -23,7 +25,7 @@ pub struct Attitudes {
     pub weights: Vec<Option<Arc<[Rational]>>>,
 }
 
-/// What one player makes of one position.
+/// One player's information class, plausibility and probability at one position.
 pub struct Attitude {
     pub class: u32,
     /// Absent if all positions are equally plausible.
@@ -67,7 +69,7 @@ impl Attitudes {
         self.weights(player).map_or(Rational::ONE, |weights| weights[position as usize].clone())
     }
 
-    /// The attitudes to new positions, each of which takes after an old one.
+    /// The attitudes in a new model, whose position `i` copies the old position `origins[i]`.
     pub(crate) fn inherited(&self, origins: &[Position]) -> Attitudes {
         let origins = || origins.iter().map(|origin| *origin as usize);
         let classes = |old: &Arc<[u32]>| {
@@ -100,12 +102,12 @@ pub(crate) fn plausibility_order(checker: &ModelChecker, player: Player) -> Resu
     levels.sort_unstable();
     levels.dedup();
     let next = |place: usize| levels.get(place + 1).filter(|next| next.0 == levels[place].0).map(|_| place + 1);
-    let leads: Vec<_> = (0..levels.len()).map(|place| Vec::from_iter(next(place).map(|it| it as u32))).collect();
+    let later_groups: Vec<_> = (0..levels.len()).map(|place| Vec::from_iter(next(place).map(|it| it as u32))).collect();
     let level = |position: usize| Some(levels.partition_point(|level| *level < keys[position]) as u32);
-    Arrows::grouped(keys.len(), &leads, level, level)
+    Arrows::grouped(keys.len(), &later_groups, level, level)
 }
 
-/// What each player makes of a position.
+/// Each player's attitude to a position.
 pub fn attitudes_at(checker: &ModelChecker, position: &[u64]) -> Result<Vec<Attitude>> {
     let attitudes = checker.attitudes();
     let here = checker.number(position)?;

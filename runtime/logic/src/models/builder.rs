@@ -14,7 +14,7 @@ use super::attitudes::Attitudes;
 use crate::ModelChecker;
 use crate::checker::ModelExtras;
 
-/// Words a world, as in ``the world where x == 1``.
+/// Names a world, as in ``the world where x == 1``.
 pub type Naming = Arc<dyn Fn(&[u64]) -> String + Send + Sync>;
 
 /// Writes a move as source.
@@ -48,14 +48,25 @@ pub struct ModelBuilder {
 }
 
 impl ModelBuilder {
-    /// Worlds that may have equal states, of so many words, must be `numbered`.
+    /// States have `words` words. If two worlds may have the same state, they must be `numbered` to tell them apart.
     pub fn new(words: usize, numbered: bool, limits: &Limits) -> ModelBuilder {
         let words = words + usize::from(numbered);
         let limits = limits.clone();
-        let (situations, successors, moves, payoffs, buffer) = Default::default();
+
         let states = StateSet::new(words);
         let starts = vec![0];
-        ModelBuilder { limits, words, numbered, states, situations, successors, moves, starts, payoffs, buffer }
+        ModelBuilder {
+            limits,
+            words,
+            numbered,
+            states,
+            starts,
+            situations: Vec::new(),
+            successors: Adjacency::default(),
+            moves: Vec::new(),
+            payoffs: Vec::new(),
+            buffer: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, state: &[u64]) -> Result<Position> {
@@ -72,7 +83,7 @@ impl ModelBuilder {
         Ok(self.states.insert(&self.buffer)?.0)
     }
 
-    /// Gives the next world its steps, which are nobody's in particular.
+    /// Gives the next world its steps, which no player owns.
     pub fn relate(&mut self, steps: &[(Move, Position)]) -> Result<()> {
         let turn = if steps.is_empty() { Turn::End } else { Turn::Chance };
         let moves = steps.iter().map(|step| step.0);

@@ -76,7 +76,7 @@ impl<'a> Preferences<'a> {
         self.rankings[player].is_some()
     }
 
-    /// The worth of an end to each player.
+    /// The utility of an end for each player.
     pub fn utilities(&self, end: &[u64]) -> Result<Vec<Utility>> {
         let payoffs = payoffs_at(self.checker.rules(), end)?;
         let utility = |(ranking, payoff): (&Option<Ranking<'_>>, Rational)| {
@@ -103,7 +103,10 @@ impl<'a> Preferences<'a> {
     }
 }
 
-/// Each level of worth has two groups: the ends that are at least so good, and then those that are better.
+/// The relation `better(player)`, or `strictly_better(player)`.
+///
+/// Ends of equal utility form a level. Level `i` has two groups: `2i` stands for the ends that are at least as good,
+/// and `2i + 1` for those that are strictly better.
 pub(crate) fn preference_relation(checker: &ModelChecker, player: Player, strictly: bool) -> Result<Arrows> {
     let graph = checker.graph()?;
     let preferences = Preferences::of(checker)?;
@@ -115,15 +118,15 @@ pub(crate) fn preference_relation(checker: &ModelChecker, player: Player, strict
     ends.sort_unstable();
     let levels: Vec<_> = ends.chunk_by(|left, right| left.0 == right.0 && left.0 != Utility::Unranked).collect();
     let ranked = levels.partition_point(|level| level[0].0 != Utility::Unranked);
-    let mut homes = vec![None; graph.len()];
-    let mut leads = Vec::new();
+    let mut groups = vec![None; graph.len()];
+    let mut later_groups = Vec::new();
     for (place, level) in levels.iter().enumerate() {
-        level.iter().for_each(|(_, end)| homes[*end as usize] = Some(2 * place as u32));
-        // In a total order the next level leads to all the rest.
+        level.iter().for_each(|(_, end)| groups[*end as usize] = Some(2 * place as u32));
+        // Payoffs are totally ordered, so an edge to the next level reaches all better ones.
         let reach = if matches!(level[0].0, Utility::Payoff(_)) { 1 } else { usize::MAX };
         let better = (place + 1..ranked).filter(|later| preferences.prefers(player, &levels[*later][0].0, &level[0].0));
-        leads.extend([vec![2 * place as u32 + 1], better.take(reach).map(|later| 2 * later as u32).collect()]);
+        later_groups.extend([vec![2 * place as u32 + 1], better.take(reach).map(|later| 2 * later as u32).collect()]);
     }
-    let entry = |position: usize| homes[position].map(|home| home + u32::from(strictly));
-    Arrows::grouped(graph.len(), &leads, entry, |position| homes[position])
+    let entry = |position: usize| groups[position].map(|group| group + u32::from(strictly));
+    Arrows::grouped(graph.len(), &later_groups, entry, |position| groups[position])
 }

@@ -30,16 +30,16 @@ type Distribution = Arc<[(Position, Rational)]>;
 /// A player, a class and the address of a quantity.
 type MeanKey = (Player, Vec<u64>, usize);
 
-/// The quantity is kept so that its address is not used again.
+/// A mean, with its quantity. Holding the quantity keeps its address, which is in the key, from being reused.
 type Mean = (Arc<dyn Quantity>, Option<Rational>);
 
 #[derive(Default)]
 pub struct ProbabilityCache {
     reach: Mutex<FxHashMap<Position, Rational>>,
-    /// Absent while they are being worked out.
+    /// `None` marks odds that are being computed, which detects odds that depend on themselves.
     odds: Mutex<FxHashMap<Position, Option<Distribution>>>,
     means: Mutex<FxHashMap<MeanKey, Mean>>,
-    /// The players and memories whose plays are being followed.
+    /// The expectations that are being computed by recall, which detects one that depends on itself.
     pub underway: Mutex<FxHashSet<(Player, Vec<u64>)>>,
 }
 

@@ -32,7 +32,8 @@ pub struct RecallCache {
     classes: Mutex<FxHashMap<(Player, Vec<u64>), Class>>,
 }
 
-/// Whether knowledge comes from following memories. It never changes, so that classes keep their order.
+/// Whether information classes are found by following a player's memory, and not by listing the game. It is decided
+/// once, because the two methods order a class differently.
 pub(crate) fn uses_recall(checker: &ModelChecker) -> Result<bool> {
     let game = checker.rules();
     let start = checker.rules().start();
@@ -40,7 +41,7 @@ pub(crate) fn uses_recall(checker: &ModelChecker) -> Result<bool> {
     get_or_try_init(&checker.model.recall.is_used, decide).copied()
 }
 
-/// The positions that the player confuses with this one, if [`ModelChecker::recollects`].
+/// The positions that the player confuses with this one, if [`uses_recall`].
 pub(crate) fn recalled_class(checker: &ModelChecker, player: Player, position: &[u64]) -> Result<Option<Class>> {
     let memory = if uses_recall(checker)? { memory_of(checker, player, position)? } else { None };
     let (Some(key), classes) = (memory.map(|it| (player, it)), &checker.model.recall.classes) else {
@@ -84,7 +85,8 @@ fn compatible_positions(checker: &ModelChecker, players: PlayerSet, position: &[
     Ok(explorer)
 }
 
-/// Words that are equal just where the player confuses positions, if the game can be followed by memory alone.
+/// A key for the player's information class at a position. It is `None` if the game has no memories, or if an
+/// observation has weighted its positions.
 pub(crate) fn memory_of(checker: &ModelChecker, player: Player, position: &[u64]) -> Result<Option<Vec<u64>>> {
     let game = checker.rules();
     let extras = checker.extras();
@@ -129,7 +131,8 @@ fn follow_memory(
         for (state, reach) in std::mem::take(&mut layer) {
             checker.limits().check()?;
             game.steps(&state, &mut steps)?;
-            // The odds of a step that lies ahead may depend on this very expectation.
+            // Odds are asked for only where a step fits the memory, since later odds may depend on this very
+            // expectation.
             if steps.iter().any(|(_, successor)| fits(successor)) {
                 for (chance, (_, successor)) in
                     step_probabilities(checker, &state, &steps, &checker.extras().assumed)?.iter().zip(steps.iter())

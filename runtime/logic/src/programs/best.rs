@@ -28,7 +28,7 @@ pub(crate) struct BestMoveCache {
     spent: Mutex<Duration>,
 }
 
-/// Which steps backward induction allows. It leaves chance free.
+/// Whether backward induction allows each of these steps. It allows every step of chance.
 pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) -> Result<Vec<bool>> {
     let steps = 0..outgoing.len();
     if outgoing.turn == Turn::Chance {

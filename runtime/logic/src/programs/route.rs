@@ -6,17 +6,17 @@ use std::sync::Arc;
 use ludex_game::formula::Relation;
 use ludex_game::{Game, Move, Play, Step, Turn};
 
-/// One part of a way from position to position.
+/// The label of one transition between positions: a step of the game, a jump along a relation, or the converse of some.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Label {
     Step(Turn, Step),
     Relation(Relation),
-    /// Legs that were followed from their end to their start.
+    /// Transitions that were followed backwards, from their last target to their first source.
     Converse(Vec<Label>),
 }
 
 impl Label {
-    /// The leg as a program.
+    /// The label as a program.
     pub fn write(&self, game: &dyn Game) -> String {
         let players = &game.info().players;
         match self {
@@ -45,12 +45,13 @@ pub fn write_labels(labels: &[Label], game: &dyn Game) -> String {
     labels.iter().map(|label| label.write(game)).collect::<Vec<_>>().join("; ")
 }
 
-/// A way from one position to another. Routes share their beginnings.
+/// The labels on a path between two positions. It is a linked list from the last label, so routes share their
+/// beginnings.
 #[derive(Clone, Default)]
 pub struct Route(Option<Arc<(Route, Label)>>);
 
 impl Route {
-    /// Each part of the way as a program, such as `take(1, 2)`, `~up` or `alike(bob)`.
+    /// Each label as a program, such as `take(1, 2)`, `~up` or `alike(bob)`.
     pub fn steps(&self, game: &dyn Game) -> Vec<String> {
         self.labels().iter().map(|label| label.write(game)).collect()
     }
@@ -75,7 +76,7 @@ impl Route {
 }
 
 impl Drop for Route {
-    /// A route may be a million legs long, which is too deep for the usual recursion.
+    /// A route may have a million labels, so the derived, recursive drop would overflow the stack.
     fn drop(&mut self) {
         let mut last = self.0.take();
         while let Some((mut before, _)) = last.and_then(Arc::into_inner) {

@@ -14,7 +14,7 @@ use crate::ModelChecker;
 use crate::system::Accessibility;
 use crate::updates::running::play_updates;
 
-/// The result of [`ModelChecker::play`].
+/// The result of [`play`].
 pub struct Played {
     /// The checker for the model that the positions lie in.
     pub checker: ModelChecker,
@@ -34,11 +34,11 @@ pub(crate) struct Run {
     pub target: Vec<u64>,
     pub from: usize,
     pub route: Route,
-    /// The failure that leaves it open whether there is any such run.
+    /// Set if a test on the way failed to evaluate, so that it is unknown whether this run exists.
     pub fault: Option<Error>,
 }
 
-/// A point in a program, and what may come next.
+/// A state of the automaton that a program is compiled to. Its numbers are those of the states that may come next.
 enum ControlState {
     Stop,
     Fork(Vec<usize>),
@@ -55,7 +55,7 @@ struct PartialRun {
     fault: Option<Error>,
 }
 
-/// Yields the positions that a program leads to, each once: the sure ones by distance, and then the doubtful.
+/// Yields each position that a program leads to once, nearest first. Those that depend on a fault come last.
 pub(crate) struct RunSearch<'a> {
     checker: &'a ModelChecker,
     most: usize,
@@ -133,7 +133,7 @@ impl<'a> RunSearch<'a> {
         self.positions.len() > self.most
     }
 
-    /// Adds the program's points, to be followed by `next`, and gives the first.
+    /// Adds control states for the program, which go on to the state `next`. Returns the number of the first.
     fn compile(&mut self, program: &Program, backward: bool, next: usize) -> Result<usize> {
         use ProgramKind as Kind;
         self.checker.limits().check()?;
@@ -181,7 +181,8 @@ impl<'a> RunSearch<'a> {
         Ok(None)
     }
 
-    /// What stays at the position goes to the front of the queue, and what hops goes to the back.
+    /// Takes one transition of the automaton. A run that stays at its position goes to the front of the queue and one
+    /// that moves goes to the back, which keeps the queue in order of distance.
     fn advance(&mut self, run: PartialRun) -> Result<()> {
         let position = self.positions.state(run.position).to_vec();
         match &self.controls[run.control] {

@@ -34,16 +34,16 @@ impl OutgoingSteps<'_> {
     }
 }
 
-/// How a program allows a step.
+/// The odds with which a program allows a step.
 #[derive(Clone)]
 pub enum StepWeight {
     Unweighted,
     Weighted(Rational),
-    /// It might, had something not failed.
+    /// Something failed to evaluate, so it is unknown whether the step is allowed.
     Faulty(Error),
 }
 
-/// Steps by their places in a [`OutgoingSteps`], in order.
+/// The allowed steps, by their indices in [`OutgoingSteps`], in ascending order.
 pub type AllowedSteps = Vec<(usize, StepWeight)>;
 
 impl StepWeight {
@@ -76,7 +76,8 @@ impl StepWeight {
     }
 }
 
-/// Runs single-step programs over one fan. Their moves are the owner's, if there is one.
+/// Finds which steps from one position a single-step program allows. Inside a strategy, a move that names no player is
+/// the `owner`'s.
 struct StepFilter<'a, 'b> {
     checker: &'a ModelChecker,
     outgoing: OutgoingSteps<'b>,
@@ -298,16 +299,17 @@ fn passes(checker: &ModelChecker, test: &Program, position: &[u64]) -> Result<bo
     }
 }
 
-/// A disjunction if `some`, and otherwise a conjunction, in which a deciding operand beats a failure.
-pub fn decide_junction(some: bool, operands: impl IntoIterator<Item = Result<bool>>) -> Result<bool> {
+/// A disjunction if `existential`, and otherwise a conjunction, in Kleene's logic: an operand that fails is an error
+/// only if no other operand decides the result.
+pub fn decide_junction(existential: bool, operands: impl IntoIterator<Item = Result<bool>>) -> Result<bool> {
     let mut fault = None;
     for operand in operands {
         match operand {
-            Ok(truth) if truth == some => return Ok(some),
+            Ok(truth) if truth == existential => return Ok(existential),
             Ok(_) => {}
             Err(error) if error.is_fault() => fault = fault.or(Some(error)),
             Err(error) => return Err(error),
         }
     }
-    fault.map_or(Ok(!some), Err)
+    fault.map_or(Ok(!existential), Err)
 }

@@ -1,4 +1,4 @@
-//! Follows a link from one position.
+//! Lists the transitions of an accessibility relation from one position.
 
 use ludex_game::formula::Relation;
 use ludex_game::{Error, Result, Steps};
@@ -11,16 +11,17 @@ use crate::global::cached_arrows;
 use crate::models::recall::{recalled_class, recalled_labels, uses_recall};
 use crate::system::Accessibility;
 
-/// Where a link leads.
+/// One pair of an accessibility relation, seen from its source.
 pub struct Transition<'a> {
     pub target: &'a [u64],
-    /// The failure that leaves it open whether the link does lead there.
+    /// Set if something failed to evaluate, so that it is unknown whether this transition exists.
     pub fault: Option<&'a Error>,
-    /// The way there, which few callers need.
+    /// Computes the labels, which few callers need.
     pub labels: &'a dyn Fn() -> Result<Vec<Label>>,
 }
 
-/// Visits the link's targets, always in the same order. A link made of steps leaves them all in `steps`.
+/// Visits the transitions from a position, always in the same order. If the relation is made of steps, `steps` is left
+/// holding all the steps from the position.
 pub(crate) fn for_each_transition(
     checker: &ModelChecker,
     access: &Accessibility,
@@ -33,7 +34,8 @@ pub(crate) fn for_each_transition(
         _ if backward => return for_each_converse_transition(checker, access, position, visit),
         Accessibility::Relation(relation) => {
             let labels = || Ok(vec![Label::Relation(*relation)]);
-            // Only an update ranks a game's positions, and it lists them.
+            // `likelier` equals `alike` here: only an update can rank a game's positions, and after one recall is not
+            // used.
             if let Relation::Alike(player) | Relation::Likelier(player) = relation
                 && let Some(class) = recalled_class(checker, *player, position)?
             {
@@ -101,7 +103,7 @@ fn for_each_converse_transition(
     Ok(())
 }
 
-/// The first way by which the link leads from one position to the other, preferring a sure one.
+/// The labels of a transition from one position to the other, and its fault. One without a fault is preferred.
 fn retrace(
     checker: &ModelChecker,
     access: &Accessibility,

@@ -13,7 +13,7 @@ use crate::updates::running::decompose_modality;
 const MAX_EQUATIONS: usize = 1 << 23;
 
 impl System {
-    /// The closed parts of an open formula become atoms, since their values outlast those of its variables.
+    /// In a formula with free variables, closed subformulas become atoms, so their values are kept from round to round.
     pub fn compile(formula: &Formula, limits: &Limits) -> Result<System> {
         let mut builder = EquationBuilder {
             limits,
@@ -28,10 +28,10 @@ impl System {
     }
 }
 
-/// How a program is read: in a diamond if `some`, and from its end if `backward`.
+/// How a program is read: in a diamond if `existential`, and from its end if `backward`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Reading {
-    some: bool,
+    existential: bool,
     backward: bool,
 }
 
@@ -40,7 +40,7 @@ struct EquationBuilder<'a> {
     open: bool,
     equations: Vec<Equation>,
     bound: Vec<(Variable, Unknown)>,
-    /// Terms are kept beside their addresses, which could otherwise be used again.
+    /// Each term is held, so that the address in its key is not reused.
     formulas: FxHashMap<(usize, bool), (Formula, Unknown)>,
     programs: FxHashMap<(usize, Reading, Unknown), (Program, Unknown)>,
 }
@@ -71,9 +71,9 @@ impl EquationBuilder<'_> {
                 self.junction(matches!(formula.kind(), Kind::Or(_)) != negated, parts)
             }
             Kind::Diamond(program, after) | Kind::Box(program, after) if !program.updates() => {
-                let some = matches!(formula.kind(), Kind::Diamond(..)) != negated;
+                let existential = matches!(formula.kind(), Kind::Diamond(..)) != negated;
                 let after = self.formula(after, negated)?;
-                self.program(program, Reading { some, backward: false }, after)
+                self.program(program, Reading { existential, backward: false }, after)
             }
             Kind::Diamond(program, after) | Kind::Box(program, after) => {
                 match decompose_modality(program, after, matches!(formula.kind(), Kind::Diamond(..))) {
@@ -83,7 +83,7 @@ impl EquationBuilder<'_> {
             }
             Kind::CanStep(coalition, after) => {
                 let after = self.formula(after, negated)?;
-                self.modal(Accessibility::Force(*coalition), Reading { some: !negated, backward: false }, after)
+                self.modal(Accessibility::Force(*coalition), Reading { existential: !negated, backward: false }, after)
             }
             Kind::Variable(variable) => match self.bound.iter().rfind(|(bound, _)| bound == variable) {
                 Some((_, binder)) => Ok(*binder),
@@ -119,8 +119,8 @@ impl EquationBuilder<'_> {
         use ProgramKind as Kind;
         match program.kind() {
             Kind::Test(test) => {
-                let test = self.formula(test, !reading.some)?;
-                self.junction(!reading.some, vec![test, after])
+                let test = self.formula(test, !reading.existential)?;
+                self.junction(!reading.existential, vec![test, after])
             }
             Kind::Sequence(parts) => {
                 let then = |after, part| self.program(part, reading, after);
@@ -128,14 +128,14 @@ impl EquationBuilder<'_> {
             }
             Kind::Choice(parts) if parts.is_empty() || !parts.iter().all(is_plain_move) => {
                 let parts = parts.iter().map(|part| self.program(part, reading, after)).collect::<Result<_>>()?;
-                self.junction(reading.some, parts)
+                self.junction(reading.existential, parts)
             }
-            Kind::Star(body) => self.binder(reading.some, |builder, binder| {
+            Kind::Star(body) => self.binder(reading.existential, |builder, binder| {
                 let again = builder.program(body, reading, binder)?;
-                builder.junction(reading.some, vec![after, again])
+                builder.junction(reading.existential, vec![after, again])
             }),
             Kind::Converse(inner) => self.program(inner, Reading { backward: !reading.backward, ..reading }, after),
-            Kind::Dual(inner) => self.program(inner, Reading { some: !reading.some, ..reading }, after),
+            Kind::Dual(inner) => self.program(inner, Reading { existential: !reading.existential, ..reading }, after),
             Kind::Weighted(inner, _) if !inner.is_single_step() => self.program(inner, reading, after),
             _ => self.modal(Accessibility::of(program), reading, after),
         }
@@ -148,15 +148,20 @@ impl EquationBuilder<'_> {
         Ok(binder)
     }
 
-    fn junction(&mut self, some: bool, parts: Vec<Unknown>) -> Result<Unknown> {
+    fn junction(&mut self, existential: bool, parts: Vec<Unknown>) -> Result<Unknown> {
         match parts[..] {
             [only] => Ok(only),
-            _ => self.push(Equation::Junction { some, parts }),
+            _ => self.push(Equation::Junction { existential, parts }),
         }
     }
 
     fn modal(&mut self, access: Accessibility, reading: Reading, after: Unknown) -> Result<Unknown> {
-        self.push(Equation::Modal(Modal { access, backward: reading.backward, some: reading.some, after }))
+        self.push(Equation::Modal(Modal {
+            access,
+            backward: reading.backward,
+            existential: reading.existential,
+            after,
+        }))
     }
 
     fn push(&mut self, equation: Equation) -> Result<Unknown> {
@@ -171,7 +176,7 @@ impl EquationBuilder<'_> {
 }
 
 impl Accessibility {
-    /// The link that follows a whole program, which has no update or dual.
+    /// The accessibility relation of a program, which has no update or dual.
     pub fn of(program: &Program) -> Accessibility {
         match program.kind() {
             ProgramKind::Move { actor: None, pattern: None } => Accessibility::Any,
@@ -182,7 +187,8 @@ impl Accessibility {
     }
 }
 
-/// A choice among these is one modality, where a modality for each would list the position's steps again and again.
+/// A choice among such programs is compiled to one modality. A modality for each would list a position's steps many
+/// times.
 fn is_plain_move(program: &Program) -> bool {
     match program.kind() {
         ProgramKind::Move { .. } => true,

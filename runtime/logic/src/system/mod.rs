@@ -17,39 +17,40 @@ pub struct System {
 }
 
 pub enum Equation {
-    /// A formula that the checker judges whole.
+    /// A formula that the engines do not take apart.
     Atom {
         formula: Formula,
         negated: bool,
     },
-    /// A disjunction if `some`, and otherwise a conjunction.
+    /// A disjunction if `existential`, and otherwise a conjunction.
     Junction {
-        some: bool,
+        existential: bool,
         parts: Vec<Unknown>,
     },
     Modal(Modal),
-    /// Every cycle of equations passes one of these, and the one listed first decides an endless descent.
+    /// A least or greatest fixed point. Every cycle of equations passes through one. The outermost on a cycle, which
+    /// has the lowest number, says whether going round it for ever is false or true.
     Binder {
         least: bool,
         body: Unknown,
     },
 }
 
-/// A diamond if `some`, and otherwise a box.
+/// A diamond if `existential`, and otherwise a box.
 pub struct Modal {
     pub access: Accessibility,
     pub backward: bool,
-    pub some: bool,
+    pub existential: bool,
     pub after: Unknown,
 }
 
-/// What a modality looks along.
+/// The accessibility relation of a modality.
 #[derive(Clone)]
 pub enum Accessibility {
     Any,
     /// The steps that a single-step program allows.
     Steps(Program),
-    /// All steps. The diamond's choices are the coalition's, and the others' and chance's go the other way.
+    /// The steps of `can_step`: the coalition chooses existentially, and other players and chance universally.
     Force(PlayerSet),
     Relation(Relation),
     /// From where each run of the program starts to where it stops.

@@ -1,6 +1,7 @@
-//! Updates whose formula fails at some positions, as a comparison of cards does before the deal.
+//! Updates whose formula fails to evaluate at some positions, as a comparison of cards does before the deal.
 //!
-//! Such a position does not satisfy the formula. The failure counts wherever moves and `alike` could lead to it.
+//! Such a position is treated as not satisfying the formula. The fault is reported only if the update is made at a
+//! position from which moves and `alike` can reach it.
 
 use ludex_game::Result;
 use ludex_game::formula::Update;
@@ -12,7 +13,7 @@ use crate::ModelChecker;
 use crate::checker::{at_position, unless_faulty};
 use crate::models::knowledge::information_partition;
 
-/// For positions of the model before an update, one that they can lead to and where the update fails.
+/// Maps a position of the model before an update to a position that it can reach, and where the update fails.
 pub type ReachableFaults = FxHashMap<Position, Position>;
 
 /// A value for each position, and the positions that have none because it fails there.
@@ -27,7 +28,7 @@ pub(crate) fn values_and_faults<T>(
     Ok((values, faulty))
 }
 
-/// Notes in a new model which positions can lead to a faulty one, by way of those that stay.
+/// Records in the updated model which positions can reach a `faulty` one, passing only positions that `stay`.
 pub(crate) fn record_faults(
     checker: &ModelChecker,
     new: ModelChecker,
@@ -63,7 +64,7 @@ pub(crate) fn record_faults(
     Ok(new)
 }
 
-/// Gives the update's failure, if that could matter at this position of the new model.
+/// Fails with the update's fault, if that is reachable from this position of the new model.
 pub(crate) fn require_no_fault(
     checker: &ModelChecker,
     update: &Update,

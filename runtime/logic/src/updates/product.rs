@@ -79,7 +79,7 @@ pub(crate) fn product_update(checker: &ModelChecker) -> Result<Product> {
     Ok(Product { checker: updated, pairs, events, origins, actors })
 }
 
-/// What follows a world's name if events have made it, since its variables may not tell it from others.
+/// The events that made a world, to be appended to its name. Its variables alone may not tell it from other worlds.
 pub(crate) fn write_lineage(checker: &ModelChecker, world: &[u64]) -> String {
     let ModelExtras { events: Some(source), lineage: Some(latest), .. } = checker.extras() else {
         return String::new();

@@ -1,4 +1,4 @@
-//! The models that single updates lead to.
+//! The updates that all players witness: announcing, telling a value, upgrading, suggesting and rewarding.
 
 use std::sync::Arc;
 
@@ -19,10 +19,10 @@ use crate::models::knowledge::information_partition;
 /// How many updated models a model keeps.
 const MOST_KEPT: usize = 1 << 10;
 
-/// An update's address and the value that it told.
+/// An update's address, and for `tell` the value that was told.
 type UpdateKey = (usize, Vec<u64>);
 
-/// The program keeps its address from being used again.
+/// The models that updates have led to. Each is held with its program, so that the address in its key is not reused.
 #[derive(Default)]
 pub struct UpdatedModels(Mutex<FxHashMap<UpdateKey, (Program, ModelChecker)>>);
 
@@ -54,7 +54,7 @@ fn extension_and_faults(checker: &ModelChecker, formula: &Formula) -> Result<(Ar
     Ok((extension.sure, faulty))
 }
 
-/// The formula must hold somewhere.
+/// The model after the public announcement of a formula, which must hold somewhere.
 pub(crate) fn announced(checker: &ModelChecker, formula: &Formula) -> Result<ModelChecker> {
     let (kept, faulty) = extension_and_faults(checker, formula)?;
     let new = restricted(checker, &kept.ones().map(|kept| kept as Position).collect::<Vec<_>>())?;
@@ -71,7 +71,7 @@ pub(crate) fn observed_value(
     Ok(value)
 }
 
-/// The expression must have this value somewhere.
+/// The model after announcing that the expression has this value, which it must have somewhere.
 pub(crate) fn told_value(checker: &ModelChecker, expression: &dyn Observable, value: &[u64]) -> Result<ModelChecker> {
     let (agrees, faulty) = values_and_faults(checker, |at| Ok(observed_value(checker, expression, at)? == value))?;
     let stays = |position: usize| agrees[position] == Some(true);
@@ -79,7 +79,8 @@ pub(crate) fn told_value(checker: &ModelChecker, expression: &dyn Observable, va
     record_faults(checker, restricted(checker, &kept)?, faulty, stays)
 }
 
-/// Raises all the positions that satisfy the formula, or else only the most plausible of them in each class.
+/// Makes positions that satisfy the formula more plausible than the rest: `all` of them (radical upgrade), or else only
+/// the most plausible in each class (conservative upgrade).
 pub(crate) fn upgraded(checker: &ModelChecker, formula: &Formula, all: bool) -> Result<ModelChecker> {
     let graph = checker.graph()?;
     let attitudes = checker.attitudes();

@@ -28,7 +28,8 @@ impl Behaviour for FixedMoves {
     }
 }
 
-/// `paid` are the players whose payoffs are given.
+/// Fails unless this is a tree of perfect information with one mover at a time, in which the players in `paid` have
+/// payoffs.
 fn require_plain_tree(checker: &ModelChecker, mut paid: impl Iterator<Item = Player>) -> Result<()> {
     let info = checker.rules().info();
     let preferences = Preferences::of(checker)?;
@@ -58,7 +59,7 @@ fn move_to(checker: &ModelChecker, position: Position, successor: Position) -> R
     Ok(steps.moves[targets.iter().position(|target| *target == successor).unwrap_or_default()])
 }
 
-/// Both moves as source.
+/// The moves from a position to two of its successors, as they are written.
 fn write_rival_moves(
     checker: &ModelChecker,
     position: Position,
@@ -75,7 +76,8 @@ pub(crate) fn rationalised(checker: &ModelChecker, player: Player, profile: &[St
     bind_profile(checker, profile)?;
     let graph = checker.graph()?;
     let order = bottom_up(checker, WORK)?;
-    // A bonus goes to all the ends below a position, and its value already counts it.
+    // From the ends up, the player's chosen successor gets a bonus that makes it beat its rivals, and `values` includes
+    // the bonuses so far. A second pass hands each bonus down to the ends below it.
     let mut values = vec![Vec::new(); graph.len()];
     let mut bonuses = vec![Rational::ZERO; graph.len()];
     for &position in order {

@@ -37,7 +37,7 @@ pub(crate) fn restricted(checker: &ModelChecker, kept: &[Position]) -> Result<Mo
     let left = Graph::listed(states, kept.iter().map(|old| (graph.turn(*old), graph.winners(*old))), successors);
     let mut extras = ModelExtras { attitudes: checker.attitudes().inherited(kept), ..checker.extras().clone() };
     if !checker.is_model() {
-        // A copy, since this checker may keep the new one, and then neither would be freed.
+        // A copy is stored, since this checker may cache the new one, and a cycle of references would never be freed.
         extras.unrestricted.get_or_insert_with(|| checker.with_extras(checker.extras().clone()));
     }
     Ok(updated_game(checker, Arc::new(left), checker.vocabulary().clone(), extras))
@@ -80,7 +80,8 @@ fn updated_game(
     checker.for_updated_model(Arc::new(game), Some(graph), vocabulary, extras)
 }
 
-/// Turns stay as they were, so a position may have a turn and no step: see [`ModelChecker::require_playable`].
+/// A game after updates. A position keeps its turn even if it has lost all its steps: see
+/// [`ModelChecker::require_playable`].
 struct UpdatedGame {
     whole: Arc<dyn Game>,
     info: Info,

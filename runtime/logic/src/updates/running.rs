@@ -18,40 +18,41 @@ use crate::programs::route::Route;
 use crate::programs::runs::{Arrival, Played, play};
 use crate::programs::steps::decide_junction;
 
-/// How many models `limit` and `*` may pass through that are no smaller than the one before.
+/// How many rounds of `limit` or `*` may change the model without making it smaller.
 const MAX_ROUNDS: usize = 1000;
-/// How many worlds there may be, all told, in the models that have grown, after the first few of those.
+/// The most worlds, summed over the rounds that make the model larger. The first `FREE_GROWTHS` such rounds do not
+/// count.
 const MAX_GROWTH: usize = 1 << 20;
 const FREE_GROWTHS: usize = 3;
 
-/// Some positions of one model, each with the place of the position that its run began at.
+/// Some positions of one model. Each comes with the index of the starting position whose run led to it.
 #[derive(Clone)]
-struct Positions {
+struct PositionsInModel {
     checker: ModelChecker,
     members: Vec<(Vec<u64>, usize)>,
 }
 
 struct UpdateRunner {
-    /// Whether the program will be run again from other positions.
+    /// Whether to cache updated models, because the program will be run again from other positions.
     keeps_models: bool,
     /// Why the last update to fail could not be made.
     obstacle: Option<Diagnostic>,
 }
 
-/// [`ModelChecker::play`] for a program with updates. Routes are left empty. The inner error says why it leads nowhere.
+/// [`play`] for a program with updates. Routes are left empty. The inner error says why the program leads nowhere.
 pub fn play_updates(
     checker: &ModelChecker,
     program: &Program,
     from: &[Vec<u64>],
 ) -> Result<Result<Played, Diagnostic>> {
     let mut runner = UpdateRunner { keeps_models: false, obstacle: None };
-    let start = Positions { checker: checker.clone(), members: from.iter().cloned().zip(0..).collect() };
+    let start = PositionsInModel { checker: checker.clone(), members: from.iter().cloned().zip(0..).collect() };
     let mut groups = runner.run(program, start)?;
     if groups.len() > 1 {
         let error = Diagnostic::error(format!("this leads to positions in {} different models", groups.len()));
         return Err(error.note("choose one update, and first narrow the current positions by a test").into());
     }
-    let Some(Positions { checker, members }) = groups.pop() else {
+    let Some(PositionsInModel { checker, members }) = groups.pop() else {
         return Ok(Err(runner.obstacle.unwrap_or_else(|| Diagnostic::error("this leads to no position"))));
     };
     let arrival = |(position, from)| Arrival { position, from, route: Route::default() };
@@ -64,66 +65,71 @@ pub(crate) fn destinations(
     program: &Program,
     from: &[u64],
 ) -> Result<Vec<(ModelChecker, Vec<u64>)>> {
-    let start = Positions { checker: checker.clone(), members: vec![(from.to_vec(), 0)] };
+    let start = PositionsInModel { checker: checker.clone(), members: vec![(from.to_vec(), 0)] };
     let groups = UpdateRunner { keeps_models: true, obstacle: None }.run(program, start)?.into_iter();
-    let located = |Positions { checker, members }| members.into_iter().map(move |(at, _)| (checker.clone(), at));
+    let located = |PositionsInModel { checker, members }| members.into_iter().map(move |(at, _)| (checker.clone(), at));
     Ok(groups.flat_map(located).collect())
 }
 
-/// A diamond if `some`, and otherwise a box, over a program that changes the model.
+/// A diamond if `existential`, and otherwise a box, over a program that changes the model.
 pub(crate) fn modality_after_updates(
     checker: &ModelChecker,
     program: &Program,
     after: &Formula,
-    some: bool,
+    existential: bool,
     at: &[u64],
 ) -> Result<bool> {
-    let verdict = |group: &Positions| {
-        decide_junction(some, group.members.iter().map(|(at, _)| group.checker.truth_at(after, at)))
+    let verdict = |group: &PositionsInModel| {
+        decide_junction(existential, group.members.iter().map(|(at, _)| group.checker.truth_at(after, at)))
     };
-    let start = Positions { checker: checker.clone(), members: vec![(at.to_vec(), 0)] };
+    let start = PositionsInModel { checker: checker.clone(), members: vec![(at.to_vec(), 0)] };
     let mut runner = UpdateRunner { keeps_models: true, obstacle: None };
     let groups = match program.kind() {
         // Events may make a model grow for ever, so the first one that decides the matter ends the search.
-        ProgramKind::Star(body) => runner.iterate(body, start, &|it| Ok(unless_faulty(verdict(it))? == Some(some))),
+        ProgramKind::Star(body) => {
+            runner.iterate(body, start, &|it| Ok(unless_faulty(verdict(it))? == Some(existential)))
+        }
         _ => runner.run(program, start),
     };
-    decide_junction(some, groups?.iter().map(verdict))
+    decide_junction(existential, groups?.iter().map(verdict))
 }
 
-/// A diamond if `some`, and otherwise a box, taken apart so that the engines judge all but the updates themselves.
-pub fn decompose_modality(program: &Program, after: &Formula, some: bool) -> Option<Formula> {
-    let modal = |program: &Program, after, some: bool| {
-        if some { Formula::diamond(program.clone(), after) } else { Formula::boxed(program.clone(), after) }
+/// Rewrites a diamond (if `existential`) or a box over a sequence, choice or dual as modalities over its parts. The
+/// engines can then evaluate every part that is not itself an update.
+pub fn decompose_modality(program: &Program, after: &Formula, existential: bool) -> Option<Formula> {
+    let modal = |program: &Program, after, existential: bool| {
+        if existential { Formula::diamond(program.clone(), after) } else { Formula::boxed(program.clone(), after) }
     };
     match program.kind() {
-        ProgramKind::Sequence(parts) => Some(parts.iter().rfold(after.clone(), |rest, part| modal(part, rest, some))),
-        ProgramKind::Choice(parts) => {
-            let cases = parts.iter().map(|part| modal(part, after.clone(), some));
-            Some(if some { Formula::or(cases) } else { Formula::and(cases) })
+        ProgramKind::Sequence(parts) => {
+            Some(parts.iter().rfold(after.clone(), |rest, part| modal(part, rest, existential)))
         }
-        ProgramKind::Dual(inner) => Some(modal(inner, after.clone(), !some)),
+        ProgramKind::Choice(parts) => {
+            let cases = parts.iter().map(|part| modal(part, after.clone(), existential));
+            Some(if existential { Formula::or(cases) } else { Formula::and(cases) })
+        }
+        ProgramKind::Dual(inner) => Some(modal(inner, after.clone(), !existential)),
         _ => None,
     }
 }
 
-/// Adds a party, unless it is empty, to the one in the same model if there is one.
-fn gather(groups: &mut Vec<Positions>, group: Positions) {
+/// Adds a group of positions, unless it is empty. It is merged with a group in the same model if there is one.
+fn gather(groups: &mut Vec<PositionsInModel>, group: PositionsInModel) {
     match groups.iter_mut().find(|known| known.checker.is_same_model(&group.checker)) {
         Some(known) => drop(add_new(known, group)),
         None => groups.extend((!group.members.is_empty()).then_some(group)),
     }
 }
 
-/// Adds the members that are new to a party in the same model, and returns them.
-fn add_new(known: &mut Positions, mut more: Positions) -> Positions {
+/// Adds to a group those of `more` that it lacks, and returns them. Both are in the same model.
+fn add_new(known: &mut PositionsInModel, mut more: PositionsInModel) -> PositionsInModel {
     let old: FxHashSet<_> = known.members.iter().map(|(position, _)| position).collect();
     more.members.retain(|(position, _)| !old.contains(position));
     known.members.extend(more.members.iter().cloned());
     more
 }
 
-/// What a repeated update has done that could go on for ever.
+/// Counts the rounds of a repeated update that do not shrink the model, and so might never stop.
 #[derive(Default)]
 struct Growth {
     not_smaller: usize,
@@ -132,7 +138,7 @@ struct Growth {
 }
 
 impl Growth {
-    fn count(&mut self, before: usize, after: &Positions) -> Result<()> {
+    fn count(&mut self, before: usize, after: &PositionsInModel) -> Result<()> {
         let size = after.checker.graph()?.len();
         self.not_smaller += usize::from(size >= before);
         self.larger += usize::from(size > before);
@@ -152,8 +158,8 @@ impl Growth {
 }
 
 impl UpdateRunner {
-    /// The parties are in different models, and none is empty.
-    fn run(&mut self, program: &Program, group: Positions) -> Result<Vec<Positions>> {
+    /// Where the program leads from a group of positions: one group, which is not empty, for each model.
+    fn run(&mut self, program: &Program, group: PositionsInModel) -> Result<Vec<PositionsInModel>> {
         group.checker.limits().check()?;
         let mut groups = Vec::new();
         match program.kind() {
@@ -161,7 +167,7 @@ impl UpdateRunner {
                 let (from, origins): (Vec<_>, Vec<_>) = group.members.into_iter().unzip();
                 let arrivals = play(&group.checker, program, &from)?.arrivals.into_iter();
                 let members = arrivals.map(|arrival| (arrival.position, origins[arrival.from])).collect();
-                gather(&mut groups, Positions { checker: group.checker, members });
+                gather(&mut groups, PositionsInModel { checker: group.checker, members });
             }
             ProgramKind::Sequence(parts) => {
                 groups.push(group);
@@ -187,9 +193,9 @@ impl UpdateRunner {
     fn iterate(
         &mut self,
         body: &Program,
-        start: Positions,
-        suffices: &dyn Fn(&Positions) -> Result<bool>,
-    ) -> Result<Vec<Positions>> {
+        start: PositionsInModel,
+        suffices: &dyn Fn(&PositionsInModel) -> Result<bool>,
+    ) -> Result<Vec<PositionsInModel>> {
         let mut reached = vec![start.clone()];
         let mut pending = VecDeque::from([start]);
         let mut rounds = Growth::default();
@@ -200,7 +206,7 @@ impl UpdateRunner {
             let checker = group.checker.clone();
             for next in self.run(body, group)? {
                 if let Some(known) = reached.iter_mut().find(|known| known.checker.is_same_model(&next.checker)) {
-                    let fresh = Positions { checker: known.checker.clone(), ..add_new(known, next) };
+                    let fresh = PositionsInModel { checker: known.checker.clone(), ..add_new(known, next) };
                     pending.extend((!fresh.members.is_empty()).then_some(fresh));
                 } else {
                     rounds.count(checker.graph()?.len(), &next)?;
@@ -212,7 +218,7 @@ impl UpdateRunner {
         Ok(reached)
     }
 
-    fn limit(&mut self, body: &Program, start: Positions) -> Result<Vec<Positions>> {
+    fn limit(&mut self, body: &Program, start: PositionsInModel) -> Result<Vec<PositionsInModel>> {
         let mut settled = Vec::new();
         let mut pending = vec![start];
         let mut rounds = Growth::default();
@@ -220,7 +226,7 @@ impl UpdateRunner {
             let checker = group.checker.clone();
             for next in self.run(body, group)? {
                 if next.checker.is_same_model(&checker) {
-                    gather(&mut settled, Positions { checker: checker.clone(), ..next });
+                    gather(&mut settled, PositionsInModel { checker: checker.clone(), ..next });
                 } else {
                     rounds.count(checker.graph()?.len(), &next)?;
                     gather(&mut pending, next);
@@ -232,7 +238,12 @@ impl UpdateRunner {
         Ok(settled)
     }
 
-    fn update(&mut self, whole: &Program, update: &Update, mut group: Positions) -> Result<Vec<Positions>> {
+    fn update(
+        &mut self,
+        whole: &Program,
+        update: &Update,
+        mut group: PositionsInModel,
+    ) -> Result<Vec<PositionsInModel>> {
         let old = &group.checker.clone();
         group.checker = match update {
             Update::Limit(body) => return self.limit(body, group),
@@ -281,8 +292,8 @@ impl UpdateRunner {
         whole: &Program,
         update: &Update,
         expression: &dyn Observable,
-        group: Positions,
-    ) -> Result<Vec<Positions>> {
+        group: PositionsInModel,
+    ) -> Result<Vec<PositionsInModel>> {
         let old = &group.checker;
         let valued = group.members.into_iter().map(|member| Ok((observed_value(old, expression, &member.0)?, member)));
         let mut valued = valued.collect::<Result<Vec<_>>>()?;
@@ -290,12 +301,17 @@ impl UpdateRunner {
         let groups = valued.chunk_by(|left, right| left.0 == right.0).map(|same| {
             let checker = self.updated_model(old, whole, &same[0].0, || told_value(old, expression, &same[0].0))?;
             same.iter().try_for_each(|(_, (position, _))| require_no_fault(old, update, &checker, position))?;
-            Ok(Positions { checker, members: same.iter().map(|(_, member)| member.clone()).collect() })
+            Ok(PositionsInModel { checker, members: same.iter().map(|(_, member)| member.clone()).collect() })
         });
         groups.collect()
     }
 
-    fn event(&mut self, whole: &Program, pattern: &dyn Pattern, group: Positions) -> Result<Vec<Positions>> {
+    fn event(
+        &mut self,
+        whole: &Program,
+        pattern: &dyn Pattern,
+        group: PositionsInModel,
+    ) -> Result<Vec<PositionsInModel>> {
         let old = &group.checker;
         let mut members = Vec::new();
         let product = if self.keeps_models { cached_product(old)? } else { product_update(old)?.into() };
@@ -314,7 +330,7 @@ impl UpdateRunner {
         }
         let Some(new) = product.checker.clone().filter(|_| !members.is_empty()) else { return Ok(Vec::new()) };
         let new = || old.carry_variables(new, |pair| Ok(product.origins[pair as usize]));
-        Ok(vec![Positions {
+        Ok(vec![PositionsInModel {
             checker: if self.keeps_models { cached_update(old, whole, &[], new) } else { new() }?,
             members,
         }])
