@@ -56,7 +56,11 @@ pub fn formatter(bytes: &[u8]) {
 /// Outlines text that need not parse, as the language server does, and asks about some places in it.
 pub fn outline(bytes: &[u8]) {
     let text = decode(bytes.to_vec()).text;
-    let project = Project::new(Arc::new(Outline::new(Home::File("fuzz.game".into()), text.clone())), &mut |_| None);
+    let project = Project::new(
+        Arc::new(Outline::new(Home::File("fuzz.game".into()), text.clone())),
+        ludex_session::built_ins(),
+        &mut |_| None,
+    );
     for offset in (0..=4).map(|quarter| text.floor_char_boundary(text.len() * quarter / 4)) {
         assert!(text.get(project.suggestions(offset).typed).is_some());
         let Some((place, meaning)) = project.meaning_at(offset) else { continue };

@@ -1,8 +1,6 @@
 //! What a word can stand for, and how to describe that.
 
-use std::sync::LazyLock;
-
-use ludex_check::BuiltIn;
+use ludex_check::built_ins::BuiltIn;
 use ludex_game::write_name;
 
 use crate::outline::{Home, Outline, Sort, Symbol};
@@ -14,22 +12,17 @@ pub enum Meaning<'a> {
     BuiltIn(&'static BuiltIn),
     Keyword(&'static Word),
     /// A field of what `solve` or `nash` returns.
-    Result(&'static Word),
+    Result(&'static BuiltIn),
     /// A module or file that can be imported.
     Source(&'a Outline),
-}
-
-pub(crate) fn built_ins<'a>() -> impl Iterator<Item = Meaning<'a>> {
-    static ALL: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| ludex_check::built_ins().collect());
-    ALL.iter().map(Meaning::BuiltIn)
 }
 
 impl<'a> Meaning<'a> {
     pub fn name(self) -> &'a str {
         match self {
             Meaning::Declared(_, symbol) => &symbol.name,
-            Meaning::BuiltIn(built_in) => built_in.name,
-            Meaning::Keyword(word) | Meaning::Result(word) => word.name,
+            Meaning::BuiltIn(built_in) | Meaning::Result(built_in) => built_in.name,
+            Meaning::Keyword(word) => word.name,
             Meaning::Source(Outline { home: Home::Module(name), .. }) => name,
             Meaning::Source(Outline { home: Home::File(path), .. }) => {
                 path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
@@ -53,8 +46,8 @@ impl<'a> Meaning<'a> {
     pub fn head(self) -> String {
         match self {
             Meaning::Declared(outline, symbol) => outline.head(symbol),
-            Meaning::BuiltIn(built_in) => built_in.usage.clone(),
-            Meaning::Keyword(word) | Meaning::Result(word) => word.usage.to_owned(),
+            Meaning::BuiltIn(built_in) | Meaning::Result(built_in) => built_in.usage(),
+            Meaning::Keyword(word) => word.usage.to_owned(),
             Meaning::Source(Outline { home: Home::Module(name), .. }) => format!("import {name}"),
             Meaning::Source(_) => format!("import \"{}\"", self.name()),
         }
@@ -83,8 +76,8 @@ impl<'a> Meaning<'a> {
     pub fn doc(self) -> Option<String> {
         match self {
             Meaning::Declared(_, symbol) => symbol.doc.as_deref().map(str::to_owned),
-            Meaning::BuiltIn(built_in) => Some(built_in.doc.to_owned()),
-            Meaning::Keyword(word) | Meaning::Result(word) => Some(word.doc.to_owned()),
+            Meaning::BuiltIn(built_in) | Meaning::Result(built_in) => Some(built_in.doc.to_owned()),
+            Meaning::Keyword(word) => Some(word.doc.to_owned()),
             Meaning::Source(outline) => {
                 opening_comment(outline).or_else(|| Meaning::Declared(outline, outline.symbols.first()?).doc())
             }

@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ludex_check::built_ins::BuiltIns;
 use ludex_grammar::token::{Kind, Token};
 
-use crate::meaning::{Meaning, built_ins};
+use crate::meaning::Meaning;
 use crate::outline::{Home, Outline, Reach, Sort, Symbol};
 use crate::{reference, words};
 
 pub struct Project {
+    built_ins: &'static BuiltIns,
     /// The text itself comes first.
     outlines: Vec<Arc<Outline>>,
     /// For each outline, where each of its imports leads.
@@ -22,8 +24,12 @@ type Game<'a> = (usize, &'a Symbol);
 
 impl Project {
     /// `read` gives the text of a file, and a path that is the same however the file is named.
-    pub fn new(outline: Arc<Outline>, read: &mut dyn FnMut(&Path) -> Option<(PathBuf, String)>) -> Project {
-        let mut project = Project { outlines: vec![outline], imports: Vec::new() };
+    pub fn new(
+        outline: Arc<Outline>,
+        built_ins: &'static BuiltIns,
+        read: &mut dyn FnMut(&Path) -> Option<(PathBuf, String)>,
+    ) -> Project {
+        let mut project = Project { built_ins, outlines: vec![outline], imports: Vec::new() };
         while let Some(importer) = project.outlines.get(project.imports.len()).cloned() {
             let targets = importer.imports.iter().map(|(home, _)| project.load(home, read)).collect();
             project.imports.push(targets);
@@ -136,7 +142,7 @@ impl Project {
         }
         scope.extend(earlier().map(own));
         scope.extend(self.top_level(0).map(|(file, symbol)| Meaning::Declared(&self.outlines[file], symbol)));
-        scope.extend(reference::always_loaded().chain(built_ins()).chain(last));
+        scope.extend(reference::always_loaded().chain(self.built_ins.entries().map(Meaning::BuiltIn)).chain(last));
         scope
     }
 
@@ -146,13 +152,16 @@ impl Project {
         if outline.token_before(dot).is_some_and(|token| outline.written(token) == "std") {
             let modules = self.outlines.iter().filter(|it| matches!(it.home, Home::Module(_)));
             let imported = modules.flat_map(|module| module.top_level().map(|it| Meaning::Declared(module, it)));
-            return imported.chain(reference::always_loaded()).chain(built_ins()).collect();
+            return imported
+                .chain(reference::always_loaded())
+                .chain(self.built_ins.entries().map(Meaning::BuiltIn))
+                .collect();
         }
         let fields = self.outlines.iter().flat_map(|outline| {
             outline.symbols.iter().filter(|it| it.reach == Reach::Field).map(|it| Meaning::Declared(outline, it))
         });
         let steps = self.scope(dot).into_iter().filter(|it| it.sort().is_some_and(Sort::is_step) || it.name() == "any");
-        let results = || words::RESULT_FIELDS.iter().map(Meaning::Result);
+        let results = || self.built_ins.fields().map(Meaning::Result);
         let follows_call = outline.token_before(dot).is_some_and(|token| outline.written(token) == ")");
         results().filter(|_| follows_call).chain(fields).chain(steps).chain(results()).collect()
     }

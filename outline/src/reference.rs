@@ -2,15 +2,17 @@
 
 use std::sync::LazyLock;
 
-use crate::meaning::{Meaning, built_ins, opening_comment};
+use ludex_check::built_ins::BuiltIns;
+
+use crate::meaning::{Meaning, opening_comment};
 use crate::outline::{Home, Outline};
 use crate::words;
 
 const INTRODUCTION: &str = "\
 # The library
 
-<!-- Generated from the doc comments in stdlib/ and the checker's table of built-in names, by
-`INSTA_UPDATE=always cargo test --workspace --test outline reference`. -->
+<!-- Generated from the doc comments in stdlib/ and the entries of the built-in names, by
+`INSTA_UPDATE=always cargo test --workspace --test suite reference`. -->
 
 The built-in names and the modules `logic`, `knowledge` and `strategy` are always there. A file loads another module
 with `import nim`, and a command takes it as `std:nim`. The names inside a game can be used after `use`. A name of your
@@ -38,10 +40,16 @@ pub fn declarations<'a>() -> impl Iterator<Item = Meaning<'a>> {
 }
 
 /// All that the reference knows. What is inside games comes last.
-pub fn entries<'a>() -> impl Iterator<Item = Meaning<'a>> {
+pub fn entries<'a>(built_ins: &'static BuiltIns) -> impl Iterator<Item = Meaning<'a>> {
     let (inner, outer): (Vec<_>, Vec<_>) = declarations().partition(|it| is_member(*it));
-    let words = words::KEYWORDS.iter().map(Meaning::Keyword).chain(words::RESULT_FIELDS.iter().map(Meaning::Result));
-    built_ins().chain(words).chain(outer).chain(modules().map(Meaning::Source)).chain(inner)
+    let words = words::KEYWORDS.iter().map(Meaning::Keyword).chain(built_ins.fields().map(Meaning::Result));
+    built_ins
+        .entries()
+        .map(Meaning::BuiltIn)
+        .chain(words)
+        .chain(outer)
+        .chain(modules().map(Meaning::Source))
+        .chain(inner)
 }
 
 fn is_member(meaning: Meaning) -> bool {
@@ -49,10 +57,10 @@ fn is_member(meaning: Meaning) -> bool {
 }
 
 /// The entries of a name. The members of games count only if nothing else has it.
-pub fn look_up<'a>(name: &str) -> Vec<Meaning<'a>> {
+pub fn look_up<'a>(built_ins: &'static BuiltIns, name: &str) -> Vec<Meaning<'a>> {
     let mut found: Vec<_> = match (name.strip_prefix("std:"), name.strip_prefix("std.").unwrap_or(name)) {
         (Some(module), _) => modules().map(Meaning::Source).filter(|it| it.name() == module).collect(),
-        (None, name) => entries().filter(|entry| entry.name() == name).collect(),
+        (None, name) => entries(built_ins).filter(|entry| entry.name() == name).collect(),
     };
     let are_members = found.iter().all(|entry| is_member(*entry));
     found.retain(|entry| is_member(*entry) == are_members);
@@ -83,14 +91,15 @@ fn parts(whole: Meaning) -> Vec<Meaning> {
 }
 
 /// The manual's page, in Markdown.
-pub fn page() -> String {
+pub fn page(built_ins: &'static BuiltIns) -> String {
     let mut sections = vec![INTRODUCTION.to_owned(), "## Built in\n".to_owned()];
-    let topic = |meaning: &Meaning| if let Meaning::BuiltIn(built_in) = meaning { built_in.topic } else { "" };
     let mut topics = Vec::new();
-    built_ins().for_each(|it| topics.extend((!topics.contains(&topic(&it))).then_some(topic(&it))));
-    for wanted in topics {
-        sections.extend([format!("### {wanted}\n"), table(built_ins().filter(|it| topic(it) == wanted))]);
+    built_ins.entries().for_each(|it| topics.extend((!topics.contains(&it.topic)).then_some(it.topic)));
+    for topic in topics {
+        let entries = built_ins.entries().filter(|it| it.topic == topic);
+        sections.extend([format!("### {topic}\n"), table(entries.map(Meaning::BuiltIn))]);
     }
+    sections.extend(["### Fields of results\n".to_owned(), table(built_ins.fields().map(Meaning::Result))]);
     let is_game = |meaning: &Meaning| meaning.sort().is_some_and(crate::Sort::is_game);
     let (games, tools): (Vec<_>, Vec<_>) = modules().partition(|it| parts(Meaning::Source(it)).iter().any(is_game));
     for (title, modules) in [("Modules of definitions", tools), ("Modules of games and models", games)] {

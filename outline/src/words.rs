@@ -84,13 +84,3 @@ pub(crate) static KEYWORDS: &[Word] = &[
     word("nu", "nu X: f", "The greatest fixed point of `f`."),
     word("ifp", "ifp X: f", "The inflationary fixed point of `f`, in which `X` need not be positive."),
 ];
-
-#[rustfmt::skip]
-pub(crate) static RESULT_FIELDS: &[Word] = &[
-    word("value", "solve().value", "The payoff of each player under best play."),
-    word("exact", "solve().exact", "Whether the value is exact."),
-    word("best", "solve().best", "All optimal moves, in order."),
-    word("strategy", "solve().strategy", "A strategy for each player, of a solution or an equilibrium."),
-    word("witness", "solve().witness", "In a logic game, what the winner's strategy amounts to, or `none`."),
-    word("payoff", "nash()[0].payoff", "The expected payoff of each player in an equilibrium."),
-];

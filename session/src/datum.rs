@@ -7,7 +7,7 @@ use ludex_game::formula::Strategy;
 use ludex_game::{Limits, Result};
 use ludex_ir::{Type, Value};
 
-use crate::analyses;
+use crate::built_ins;
 use crate::stage::Stage;
 
 /// How many bytes of a value a diagnostic shows.
@@ -58,7 +58,7 @@ fn write(value: &Value, ty: &Type, stage: Option<&Stage>) -> Result<String> {
     let failure = RefCell::new(None);
     let text = value.write_with(ty, &|part, ty| match (part, stage) {
         (Value::Move(made), Some(stage)) => stage.bare.write_move(*made),
-        (Value::Opaque(opaque), _) => analyses::write(opaque, ty, stage).unwrap_or_else(|error| {
+        (Value::Opaque(opaque), _) => built_ins::write(opaque, ty, stage).unwrap_or_else(|error| {
             failure.borrow_mut().get_or_insert(error);
             String::new()
         }),

@@ -40,7 +40,7 @@ impl Engine {
 
     pub(crate) fn proposition(self, rules: &Arc<Rules>, function: Function, limits: &Limits) -> Arc<dyn Proposition> {
         match self {
-            Engine::Interpreter => ludex_check::interpreted(rules, function, limits.clone()),
+            Engine::Interpreter => ludex_query::interpreted(rules, function, limits.clone()),
             Engine::Jit | Engine::Quickest => {
                 Arc::new(CompiledProposition::new(rules.clone(), function, limits.clone()))
             }

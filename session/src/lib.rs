@@ -2,11 +2,11 @@
 //!
 //! A [`Session`] reads sources through `loader`, has them checked, and runs their statements in `statements`. The game
 //! in use and its current positions are a `Stage`. A call such as `solve()` comes back from the evaluator to
-//! `analyses`, and the commands' questions are in `questions`.
+//! `built_ins`, and the commands' questions are in `questions`.
 
 #![forbid(unsafe_code)]
 
-mod analyses;
+mod built_ins;
 mod constructions;
 mod datum;
 mod drawing;
@@ -37,6 +37,7 @@ mod stored;
 mod stuck;
 mod trail;
 
+pub use built_ins::built_ins;
 pub use datum::Datum;
 pub use drawing::{DrawOptions, Drawn, View};
 pub use editing::real_path;

@@ -36,7 +36,7 @@ impl Session {
 
     /// The names that an expression could use now.
     pub fn names(&self) -> Vec<String> {
-        self.state.environment.names()
+        self.compiler.names(&self.state.environment)
     }
 
     pub(crate) fn query(&mut self, expression: &str) -> Outcome<Query> {

@@ -48,7 +48,10 @@ pub(crate) struct State {
 
 impl Session {
     pub fn new(sources: Sources, limits: Limits, engine: Engine, listener: Arc<dyn Listener>) -> Session {
-        let (loader, compiler) = (Loader::new(sources.clone(), limits.clone()), Compiler::new(limits.clone()));
+        let (loader, compiler) = (
+            Loader::new(sources.clone(), limits.clone()),
+            Compiler::with_built_ins(limits.clone(), crate::built_ins()),
+        );
         let (state, journal) = Default::default();
         Session {
             sources,

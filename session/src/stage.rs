@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Construction, Evaluator, Instance, Query, Source};
+use ludex_check::{Construction, Instance, Query, Source};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, information};
 use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel};
 use ludex_operations::Unfolded;
+use ludex_query::Evaluator;
 use ludex_store::Database;
 
-use crate::analyses::Analyses;
+use crate::built_ins::Analyses;
 use crate::trail::{Trail, abbreviate};
 use crate::{Engine, Failure, Outcome, Sources, dynamics};
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Evaluator, Query, Script, Statement, StatementKind};
+use ludex_check::{Query, Script, Statement, StatementKind};
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_ir::Value;
+use ludex_query::Evaluator;
 
-use crate::analyses::Analyses;
+use crate::built_ins::Analyses;
 use crate::dynamics::opened;
 use crate::stage::{Current, Stage};
 use crate::{Datum, Failure, Outcome, Session};

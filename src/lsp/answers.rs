@@ -92,7 +92,7 @@ fn hover(documents: &Documents, document: &Document, offset: usize) -> Option<Ho
 fn has_value(meaning: Meaning) -> bool {
     use Sort::{Enumeration, Event, Game, Model, Move, Program, Record, Strategy, Type};
     match meaning {
-        Meaning::BuiltIn(built_in) => !built_in.is_type,
+        Meaning::BuiltIn(built_in) => !built_in.is_type(),
         _ => !matches!(
             meaning.sort(),
             Some(Game | Model | Type | Enumeration | Record | Move | Event | Program | Strategy)
@@ -160,7 +160,7 @@ fn kind(meaning: Meaning) -> CompletionItemKind {
         Meaning::Keyword(_) => CompletionItemKind::KEYWORD,
         Meaning::Source(_) => CompletionItemKind::MODULE,
         Meaning::Result(_) => CompletionItemKind::FIELD,
-        Meaning::BuiltIn(built_in) if built_in.is_type => CompletionItemKind::STRUCT,
+        Meaning::BuiltIn(built_in) if built_in.is_type() => CompletionItemKind::STRUCT,
         Meaning::BuiltIn(_) => CompletionItemKind::FUNCTION,
         Meaning::Declared(_, symbol) => match symbol.sort {
             Sort::Game | Sort::Model => CompletionItemKind::CLASS,

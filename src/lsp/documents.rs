@@ -93,5 +93,7 @@ pub fn project(outline: Arc<Outline>, unsaved: impl Fn(&Path) -> Option<String>)
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_IMPORT)?;
         Some(quiet_session(&Default::default()).0.read(&Origin::File(path.into())).ok()?.1.text().to_owned())
     };
-    Project::new(outline, &mut |path| Some((real_path(path), unsaved(path).or_else(|| on_disk(path))?)))
+    Project::new(outline, ludex_session::built_ins(), &mut |path| {
+        Some((real_path(path), unsaved(path).or_else(|| on_disk(path))?))
+    })
 }

@@ -40,7 +40,7 @@ impl Vocabulary {
                 matching(typed, 0, COMMANDS.iter().map(|command| format!(":{}", command.name)))
             }
             Some((":help", _)) => {
-                let entries = reference::entries().map(|entry| entry.name().to_owned());
+                let entries = reference::entries(ludex_session::built_ins()).map(|entry| entry.name().to_owned());
                 matching(typed, word, entries.chain(self.names.iter().cloned()).collect::<BTreeSet<_>>().into_iter())
             }
             Some((":load", _)) if typed[..word].ends_with(" std:") => matching(typed, word, modules()),

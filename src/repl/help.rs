@@ -26,12 +26,13 @@ pub fn help(repl: &mut Repl, topic: &str) -> Outcome<Vec<String>> {
     let command = COMMANDS.iter().find(|command| command.name == name.trim_start_matches(':'));
     let mut entries = own_entries(repl, name);
     if entries.is_empty() {
-        entries.extend(reference::look_up(name).into_iter().map(reference::describe));
+        entries.extend(reference::look_up(ludex_session::built_ins(), name).into_iter().map(reference::describe));
     }
     entries.extend(command.map(|command| vec![command.usage(), format!("  A command: {}.", command.purpose)]));
     if entries.is_empty() {
         let own = repl.session.names();
-        let known = own.iter().map(String::as_str).chain(reference::entries().map(Meaning::name));
+        let known =
+            own.iter().map(String::as_str).chain(reference::entries(ludex_session::built_ins()).map(Meaning::name));
         return Err(Diagnostic::error(format!("there is no help on `{name}`")).suggest(name, known).into());
     }
     Ok(entries.join(&String::new()))

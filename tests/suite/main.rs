@@ -16,6 +16,7 @@ mod logic_games;
 mod lsp;
 mod matches;
 mod playing;
+mod reference;
 mod repl;
 mod scripts;
 mod sources;

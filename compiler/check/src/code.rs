@@ -6,13 +6,13 @@ use ludex_diagnostic::Span;
 use ludex_ir::{Callee, Clause, Expr, ExprKind, Function, Local, Type, Value, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::shapes::tightened;
+use crate::types::tightened;
 
-pub(crate) fn expr(kind: ExprKind, ty: Type, span: Span) -> Expr {
+pub fn expr(kind: ExprKind, ty: Type, span: Span) -> Expr {
     Expr { kind, ty, span }
 }
 
-pub(crate) fn constant(value: Value, ty: &Type, span: Span) -> Expr {
+pub fn constant(value: Value, ty: &Type, span: Span) -> Expr {
     let ty = tightened(ty, &[&value]);
     expr(ExprKind::Constant(value), ty, span)
 }
@@ -30,13 +30,13 @@ pub(crate) fn empty_list(span: Span) -> Expr {
 }
 
 /// A call of a function without parameters, or its value if that is a constant.
-pub(crate) fn invoke(callee: &Callee, span: Span) -> Expr {
+pub fn invoke(callee: &Callee, span: Span) -> Expr {
     let body = &callee.function().body;
     let kind = if is_static(body) { body.kind.clone() } else { ExprKind::Call(callee.clone(), Vec::new()) };
     expr(kind, body.ty.clone(), span)
 }
 
-pub(crate) fn value_of(expr: &Expr) -> Option<&Value> {
+pub fn value_of(expr: &Expr) -> Option<&Value> {
     if let ExprKind::Constant(value) = &expr.kind { Some(value) } else { None }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn same(a: &Expr, b: &Expr) -> bool {
     }
 }
 
-pub(crate) fn operands(expr: &Expr) -> Vec<&Expr> {
+pub fn operands(expr: &Expr) -> Vec<&Expr> {
     let mut operands = Vec::new();
     expr.for_each_operand(&mut |operand| operands.push(operand));
     operands
@@ -97,7 +97,7 @@ pub(crate) fn descendants(roots: &[Expr]) -> impl Iterator<Item = &Expr> {
 }
 
 /// The locals that the expressions read without binding them, in order.
-pub(crate) fn free_locals(roots: &[Expr]) -> Vec<Local> {
+pub fn free_locals(roots: &[Expr]) -> Vec<Local> {
     let (mut bound, mut read) = (FxHashSet::default(), Vec::new());
     for expr in descendants(roots) {
         match &expr.kind {
@@ -134,7 +134,7 @@ pub(crate) fn lift(roots: &mut [Expr], frame: &[Type]) -> (Vec<Type>, Vec<Expr>)
 }
 
 /// Makes a function of an expression, and returns it with the arguments that the old frame must pass.
-pub(crate) fn lift_function(name: &str, mut body: Expr, frame: &[Type]) -> (Function, Vec<Expr>) {
+pub fn lift_function(name: &str, mut body: Expr, frame: &[Type]) -> (Function, Vec<Expr>) {
     let (locals, arguments) = lift(std::slice::from_mut(&mut body), frame);
     (Function { name: Arc::from(name), span: body.span, parameters: arguments.len(), locals, body }, arguments)
 }
@@ -153,7 +153,7 @@ fn rename_locals(expr: &mut Expr, rename: &mut impl FnMut(&mut Local)) {
 
 /// Values that are computed once, in order, before an expression that reads them from locals.
 #[derive(Default)]
-pub(crate) struct Lets(pub Vec<(Local, Expr)>);
+pub struct Lets(pub Vec<(Local, Expr)>);
 
 impl Lets {
     pub fn around(self, body: Expr) -> Expr {

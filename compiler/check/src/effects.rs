@@ -6,10 +6,10 @@ use ludex_ir::{Callee, Expr, ExprKind, Fragment, with_stack};
 use rustc_hash::FxHashMap;
 
 use crate::code::descendants;
-use crate::query::AT_POSITION;
+use crate::quote::AT_POSITION;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Effects(u8);
+pub struct Effects(u8);
 
 impl Effects {
     pub const NONE: Effects = Effects(0);
@@ -58,7 +58,7 @@ impl BitOr for Effects {
 
 /// Remembers the effects of functions, and keeps the functions alive so that their identities stay theirs.
 #[derive(Default)]
-pub(crate) struct EffectCache(FxHashMap<usize, (Callee, Effects)>);
+pub struct EffectCache(FxHashMap<usize, (Callee, Effects)>);
 
 impl EffectCache {
     pub fn of(&mut self, root: &Expr) -> Effects {

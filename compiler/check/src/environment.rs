@@ -60,20 +60,12 @@ impl Environment {
         self.game.as_ref()
     }
 
-    /// Every name that can be used, sorted.
-    pub fn names(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.scope.names().map(String::from).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
-    }
-
     pub fn describe(&self, name: &str) -> Option<Description> {
         let (kind, doc, span) = match self.scope.find(name)? {
             Found::Local(name, _) => ("definition", None, name.span),
             Found::Declared(_, entry) => (entry.kind, entry.doc.clone(), entry.span),
             Found::Move(_) => ("move", None, Span::NOWHERE),
-            Found::Builtin(signature) => ("built-in", Some(signature.doc.into()), Span::NOWHERE),
+            Found::BuiltIn(built_in) => ("built-in", Some(built_in.doc.into()), Span::NOWHERE),
             Found::Ambiguous(first, _) => ("ambiguous import", None, first),
         };
         Some(Description { kind, doc, span })

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ludex_grammar::ast::{self, DefinitionKind, ItemKind};
-use ludex_ir::{Type, Value};
+use ludex_ir::Type;
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator, Role};
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope, pattern_names};
-use crate::query::{Analysis, Operator};
-use crate::signatures::Builtin;
-use crate::{Environment, Loader, code};
+use crate::quote::Operator;
+
+use crate::{Environment, Loader};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -84,11 +84,7 @@ fn standings(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<Standing> {
                 // In `let n = n + 1`, the second `n` is an older one.
                 (Some(owner), Some(_)) if is_let && *owner == place => pending.push(place),
                 (Some(owner), _) => users.entry(*owner).or_default().push(place),
-                (_, Some(Found::Builtin(it)))
-                    if is_let && matches!(it.builtin, Builtin::Query(..) | Builtin::Mover | Builtin::Stuck) =>
-                {
-                    pending.push(place)
-                }
+                (_, Some(Found::BuiltIn(it))) if is_let && it.is_query() => pending.push(place),
                 (_, None) => pending.push(place),
                 _ => {}
             }
@@ -139,9 +135,8 @@ impl Elaborator<'_> {
                     .collect()
             }
             ItemKind::Atoms(names) => self.each(names, |this, name| {
-                let letter = code::constant(Value::Text(name.text.clone()), &Type::Text, name.span);
                 let atom = this.in_role(Role::Query, |this| {
-                    this.quote(Operator::Analysis(Analysis::Atom), vec![letter], Type::Bool, name.span)
+                    this.quote(Operator::Letter(name.text.clone()), Vec::new(), Type::Bool, name.span)
                 })?;
                 Ok(Entry::known(name, "atom", Binding::Value(atom)))
             })?,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator};
 use crate::names::{Import, Namespace};
-use crate::{Environment, Extent};
+use crate::{Environment, LoadMode};
 
 /// The modules that every file can use without importing them. Each can use those before it.
 pub const ALWAYS_LOADED: [&str; 3] = ["logic", "knowledge", "strategy"];
@@ -38,14 +38,13 @@ impl Elaborator<'_> {
         if let Some(prelude) = &self.checker.modules.prelude {
             return Ok(prelude.clone());
         }
-        let (mut prelude, mut imports) = (Arc::<Namespace>::default(), Vec::new());
+        let mut prelude = Arc::new(Namespace { built_ins: Some(self.checker.built_ins), ..Namespace::default() });
         for name in ALWAYS_LOADED {
             let Some(parsed) = loader.module(name) else { continue };
-            self.checker.modules.prelude = Some(prelude);
+            self.checker.modules.prelude = Some(prelude.clone());
             let module =
                 self.load(loader, parsed, true, Span::NOWHERE).inspect_err(|_| self.checker.modules.prelude = None)?;
-            imports.push((Import::Module, module));
-            prelude = Arc::new(Namespace { imports: imports.clone(), ..Namespace::default() });
+            Arc::make_mut(&mut prelude).imports.push((Import::Module, module));
         }
         Ok(self.checker.modules.prelude.insert(prelude).clone())
     }
@@ -105,7 +104,7 @@ impl Elaborator<'_> {
         let names = match is_library {
             true => self.declarations(loader, &Environment::default(), &file, true).map(|declared| declared.names),
             false => self
-                .script(loader, &Environment::default(), &file, Extent::Declarations)
+                .script(loader, &Environment::default(), &file, LoadMode::Declarations)
                 .map(|it| it.environment.scope.namespace),
         };
         match &names {

@@ -2,34 +2,38 @@
 //!
 //! Checking and specialising are one pass, because types depend on constants. It turns the syntax tree into the IR,
 //! folding constants as it goes and making one function for each way that a `def` is called. A query is IR too: what
-//! looks beyond the state stays in it as a quoted term, which an [`Evaluator`] later lowers for the model checker.
-//! The crate does no I/O: imports come through a [`Loader`], and analyses are left to an [`Analyst`].
+//! looks beyond the state stays in it as a [`quote`], for `ludex-query` to evaluate. The crate does no I/O: imports
+//! come through a [`Loader`].
 
 #![forbid(unsafe_code)]
 
 mod bounds;
-mod built_ins;
-mod checker;
-mod code;
-mod effects;
+pub mod built_ins;
+pub mod code;
+mod compiler;
+pub mod effects;
 mod elaborate;
 mod environment;
 mod file;
 mod games;
 mod imports;
+mod move_pattern;
 mod names;
 mod observed;
-mod query;
+pub mod quote;
 mod script;
-mod shapes;
-mod signatures;
+pub mod types;
 
-pub use built_ins::{BuiltIn, built_ins};
-pub use checker::Compiler;
-pub use environment::{Description, Environment};
+pub use compiler::Compiler;
+pub use environment::Environment;
 pub use games::{
-    Among, Claim, ClaimId, Claims, Construction, Evaluation, Form, Ground, Instance, Leaf, Model, Recurrence, Source,
+    Among, Claim, ClaimId, Claims, Construction, Dependency, Evaluation, Facts, Form, GameSource, Instance, Leaf,
+    Model, Order, Recurrence, has_actor,
 };
 pub use imports::{ALWAYS_LOADED, Loader};
-pub use query::{Analysis, Analyst, Argument, Deferred, Evaluator, Place, Query, Request, Slot, interpreted};
-pub use script::{Extent, Script, Statement, StatementKind};
+pub use move_pattern::MovePattern;
+pub use script::{LetValue, LoadMode, Query, Script, Statement, StatementKind};
+
+// Former names, for callers that have not moved yet.
+pub use {Dependency as Ground, GameSource as Source, LoadMode as Extent};
+pub type Place<'a> = (&'a [u64], &'a dyn ludex_game::formula::Oracle);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::Compiler;
 use crate::elaborate::Elaborator;
 use crate::names::Binding;
-use crate::shapes::{join, loosened};
+use crate::types::{join, loosened};
 
 /// A definition without types may be used with any number of them.
 const MAX_TYPES: usize = 4;

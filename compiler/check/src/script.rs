@@ -1,22 +1,22 @@
 //! Checks a file's declarations, and turns its statements into steps for the session.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, ItemKind};
-use ludex_ir::{Expr, ExprKind, Type};
+use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use crate::code::is_static;
 use crate::elaborate::{Checked, Elaborator, Role, Setting, Stop};
 use crate::file::{Declared, Standing, item_names, mentions};
 use crate::names::{Binding, Found, Routine, Scope};
-use crate::query::{Operator, has_letters};
-use crate::shapes::{PROGRAM, mentions as has_part};
-use crate::{Environment, Instance, Loader, Query, Slot};
+use crate::quote::{Operator, has_letters};
+use crate::types::{PROGRAM, mentions as has_part};
+use crate::{Environment, Instance, Loader};
 
 /// How much of a file is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub enum LoadMode {
     Declarations,
     Script,
 }
@@ -42,7 +42,50 @@ pub enum StatementKind {
     /// Each is a list of strategies.
     Assume(Vec<Query>),
     /// The query's value goes into the slot.
-    Let(Slot, Query),
+    Let(LetValue, Query),
+}
+
+/// A checked expression of a script.
+#[derive(Clone)]
+pub struct Query {
+    /// It has no parameters.
+    pub callee: Callee,
+    pub(crate) needs_position: bool,
+}
+
+impl Query {
+    /// `function` has no parameters, and is to be evaluated at positions.
+    pub fn at_positions(function: Function) -> Query {
+        Query { callee: Callee::new(function), needs_position: true }
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.callee.function().body.ty
+    }
+
+    pub fn span(&self) -> Span {
+        self.callee.function().span
+    }
+
+    /// Whether its value may differ from one position to another.
+    pub fn needs_position(&self) -> bool {
+        self.needs_position
+    }
+}
+
+/// Where the value of a script's `let` goes once it is known.
+#[derive(Clone, Default)]
+pub struct LetValue(Arc<OnceLock<Value>>);
+
+impl LetValue {
+    pub fn get(&self) -> Option<&Value> {
+        self.0.get()
+    }
+
+    /// Only the first value counts.
+    pub fn fill(&self, value: Value) {
+        self.0.get_or_init(|| value);
+    }
 }
 
 impl Elaborator<'_> {
@@ -51,7 +94,7 @@ impl Elaborator<'_> {
         loader: &mut dyn Loader,
         outer: &Environment,
         file: &ast::File,
-        extent: Extent,
+        mode: LoadMode,
     ) -> Checked<Script> {
         let Declared { names, standings } = self.declarations(loader, outer, file, false)?;
         let mut environment = outer.clone();
@@ -65,7 +108,7 @@ impl Elaborator<'_> {
         });
         // After a `use` that failed, nothing can be said of the statements until the next.
         let mut lost = false;
-        let statements = self.each(items().filter(|_| extent == Extent::Script), |this, (item, standing)| {
+        let statements = self.each(items().filter(|_| mode == LoadMode::Script), |this, (item, standing)| {
             let is_use = matches!(item.kind, ItemKind::Use(_));
             if lost && !is_use {
                 return Err(Stop::Reported);
@@ -80,7 +123,7 @@ impl Elaborator<'_> {
 
     /// Each unknown name costs a search for a near miss, which is wasted once no more errors will be shown.
     fn resolve_names(&mut self, item: &ast::Item, scope: &Scope) -> Checked<()> {
-        if self.errors.len() >= crate::checker::MAX_ERRORS {
+        if self.errors.len() >= crate::compiler::MAX_ERRORS {
             return Err(Stop::Reported);
         }
         self.poll()?;
@@ -99,7 +142,7 @@ impl Elaborator<'_> {
                 environment.scope.bind(name, this.meaning(&file, entry)?);
                 environment.lasting.bind(name, Binding::Broken);
             }
-            this.in_setting(Setting::new(None, Role::Survey), |this| this.survey(&file, entry))
+            this.in_setting(Setting::new(None, Role::Standalone), |this| this.survey(&file, entry))
         });
         surveyed.and(resolved)
     }
@@ -217,7 +260,7 @@ impl Elaborator<'_> {
     fn result(&mut self, value: &mut Expr) -> Checked<Option<StatementKind>> {
         let ExprKind::Call(callee, _) = &value.kind else { return Ok(None) };
         let (query, slot) =
-            (Query { callee: callee.clone(), needs_position: self.effects.of(value).varies() }, Slot::default());
+            (Query { callee: callee.clone(), needs_position: self.effects.of(value).varies() }, LetValue::default());
         *value = self.quote(Operator::Result(slot.clone()), Vec::new(), value.ty.clone(), value.span)?;
         Ok(Some(StatementKind::Let(slot, query)))
     }

@@ -1,11 +1,6 @@
 //! What names are taken to mean.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use ludex_diagnostic::FileId;
-use ludex_grammar::token::Kind;
-use ludex_outline::{Home, Meaning, Outline, Project};
+use ludex_outline::Meaning;
 use pretty_assertions::assert_eq;
 
 use crate::{project, unmarked};
@@ -59,7 +54,7 @@ fn names_come_from_imports_the_library_and_the_language() {
         ("import \"a.game\"\nuse Base($size = 3)", "size = 2", "parameter of `Base`"),
         ("import \"a.game\"\nprint $lines", "def lines(w, h, k)", "definition, in the module `board`"),
         ("def wins = 1\nassert std.$wins", "def wins(p)", "definition, in the module `logic`"),
-        ("print $solve()", "solve(ties = pessimistic)", "built in"),
+        ("print $solve()", "solve(quickly = false)", "built in"),
         ("print solve().$best", "solve().best", "field of a result"),
         ("game G {\n  $win(p) when true\n}", "win(p) when c", "keyword"),
         ("assert $win(a)", "win(p)", "built in"),
@@ -69,26 +64,5 @@ fn names_come_from_imports_the_library_and_the_language() {
         let project = project(&plain);
         let meaning = project.meaning_at(used.unwrap()).and_then(|(_, meaning)| meaning).expect(text);
         assert_eq!((&*meaning.head(), &*meaning.standing()), (head, standing));
-    }
-}
-
-/// The checker accepts these files, so each name in them has a meaning.
-#[test]
-fn every_name_in_the_library_and_the_scripts_is_found() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let files = ["stdlib", "tests/scripts"].into_iter().flat_map(|folder| root.join(folder).read_dir().unwrap());
-    for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "game")) {
-        let text = std::fs::read_to_string(&path).unwrap();
-        let outline = Arc::new(Outline::new(Home::File(path.clone()), text.clone()));
-        let project = Project::new(outline, &mut |path| Some((path.into(), std::fs::read_to_string(path).ok()?)));
-        let names = ludex_grammar::tokens(FileId(0), &text).into_iter().filter(|token| token.kind == Kind::Name);
-        for name in names.map(|token| token.span.bytes()).filter(|name| !text[..name.start].ends_with('@')) {
-            let found = project.meaning_at(name.start).and_then(|(_, meaning)| meaning).map(Meaning::written);
-            // The name of a built-in's parameter leads to the built-in.
-            if found.is_some() && text[name.end..].starts_with(" = ") {
-                continue;
-            }
-            assert_eq!(found.as_deref(), Some(&text[name.clone()]), "{} at {name:?}", path.display());
-        }
     }
 }

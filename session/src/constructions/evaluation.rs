@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ludex_check::{Among, ClaimId, Evaluation, Evaluator, Form, Leaf, Place};
+use ludex_check::{Among, ClaimId, Evaluation, Form, Leaf, Place};
 use ludex_game::constructed::Caption;
 use ludex_game::formula::Oracle;
 use ludex_game::{Actor, Error, Limits, Move, Play, Player, PlayerSet, Result, Steps};
 use ludex_ir::{Local, Type, Value};
 use ludex_logic::PointedModel;
 use ludex_logic_games::{LogicGame, Objective, Situation, name_part, name_world};
+use ludex_query::Evaluator;
 use rustc_hash::FxHashSet;
 
 use crate::Engine;
-use crate::analyses::Analyses;
+use crate::built_ins::Analyses;
 use crate::stage::Stage;
 
 const VERIFIER: Player = 0;

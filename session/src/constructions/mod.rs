@@ -1,15 +1,13 @@
-//! Builds the games that are made from formulas or by operations on games, and answers the calls that only they know.
+//! Builds the games that are made from formulas or by operations on games.
 
 mod evaluation;
 pub(crate) mod refereed;
 
 use std::sync::Arc;
 
-use ludex_check::{Analysis, Argument, Construction, Instance, Place, Request};
-use ludex_diagnostic::Diagnostic;
+use ludex_check::{Construction, Instance};
 use ludex_game::formula::Oracle;
-use ludex_game::{Error, Game, Limits, Result};
-use ludex_ir::Value;
+use ludex_game::{Game, Limits, Result};
 use ludex_logic::PointedModel;
 use ludex_logic_games::{Arena, Bisimulation, Comparison, Dialogue, LogicGame, Obligatio, Tableau};
 use ludex_operations::{CombinedGame, Dual, Horizon, Operand, Operation, Repeated};
@@ -71,30 +69,4 @@ fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<
 fn subject(stage: &Stage) -> PointedModel {
     let current = stage.current.iter().map(|current| current.position.clone()).collect();
     PointedModel { checker: stage.checker.clone(), current }
-}
-
-/// A proposition of a combined game, `previous` or `rounds_played`.
-pub fn read(request: &Request, (position, oracle): Place) -> Result<Value> {
-    let (game, name) = (oracle.game(), request.analysis.name());
-    let fault = |message: &str| Error::from(Diagnostic::error(message).at(request.span));
-    let past = || {
-        let past = game.annotations().and_then(|annotations| annotations.past());
-        past.ok_or_else(|| fault(&format!("`{name}` has a meaning only in a game made by `repeated`")))
-    };
-    let placed = |error: Error| Error::from(error.into_diagnostic().at(request.span));
-    match (request.analysis, &request.arguments[..]) {
-        (Analysis::Holds, [Argument::Value(Value::Text(proposition))]) => {
-            let annotations = game.annotations().ok_or_else(|| fault("this proposition belongs to another game"))?;
-            annotations.holds(proposition, position).map(Value::Bool)
-        }
-        (Analysis::Previous, [Argument::Value(player), Argument::Value(back)]) => {
-            let back = u64::try_from(back.int()).ok().filter(|back| *back > 0);
-            let back = back.ok_or_else(|| fault("`previous` looks back 1 round or more"))?;
-            Ok(past()?
-                .previous(position, player.int() as usize, back)
-                .map_err(placed)?
-                .map_or(Value::None, Value::Move))
-        }
-        _ => Ok(Value::Int(past()?.rounds_played(position).map_err(placed)? as i64)),
-    }
 }

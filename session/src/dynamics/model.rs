@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Evaluator, Model};
+use ludex_check::Model;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::graph::StateSet;
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Steps};
 use ludex_ir::{Context, Function};
 use ludex_logic::{Attitudes, ModelBuilder, Naming, PointedModel, ranks_of};
+use ludex_query::Evaluator;
 use rustc_hash::FxHashMap;
 
 use crate::Engine;
@@ -111,7 +112,7 @@ impl DeclaredModel<'_> {
     fn classes(&self, player: Player, states: &StateSet) -> Result<Arc<[u32]>> {
         let worlds = states.states().chunks_exact(self.words());
         let mut seen = Vec::new();
-        if let Some(mask) = self.model.view_mask(player, self.limits) {
+        if let Some(mask) = ludex_query::view_mask(self.model, player, self.limits) {
             let mut views = StateSet::new(self.words());
             let class = |world: &[u64]| {
                 self.limits.check()?;

@@ -38,7 +38,7 @@ pub struct ListedEquilibrium {
 }
 
 /// Why a list may lack equilibria.
-pub(super) fn shortcoming(completeness: Completeness) -> Option<&'static str> {
+pub(crate) fn shortcoming(completeness: Completeness) -> Option<&'static str> {
     Some(match completeness {
         Completeness::Complete => return None,
         Completeness::OneWanted => "the list is not complete: only one equilibrium was asked for",

@@ -1,9 +1,7 @@
 //! Joins the equilibrium solvers to calls and commands.
 
-pub(crate) mod calls;
 mod conversion;
-mod listing;
-pub(crate) mod profiles;
+pub(crate) mod listing;
 pub(crate) mod programs;
 pub(crate) mod solving;
 mod tables;
@@ -24,13 +22,13 @@ pub use tables::{Advice, Elimination, Matrix, RemovedStrategy};
 use crate::{Outcome, Session};
 
 /// The tree of plays from a position that starts a subgame.
-fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
+pub(crate) fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
     require_subgame(game, position, limits)?;
     Tree::new(game, position, limits)
 }
 
 /// [`subgame`], for work that needs ends to have payoffs.
-fn subgame_with_payoffs(checker: &ModelChecker, position: &[u64], limits: &Limits) -> Result<Tree> {
+pub(crate) fn subgame_with_payoffs(checker: &ModelChecker, position: &[u64], limits: &Limits) -> Result<Tree> {
     require_payoffs(checker)?;
     subgame(&*checker.game(), position, limits)
 }
@@ -48,7 +46,7 @@ pub(crate) fn require_payoffs(checker: &ModelChecker) -> Result<()> {
     Ok(())
 }
 
-fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {
+pub(crate) fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {
     Strategy { name: name.to_owned(), player, conduct: Conduct::Found(indexed.behaviour(profile.clone(), player)) }
 }
 

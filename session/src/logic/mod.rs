@@ -1,19 +1,17 @@
-//! Joins the model checker to the solvers and to the calls that need it.
+//! Joins the model checker to the solvers .
 
-pub(crate) mod comparisons;
 pub(crate) mod optimal;
 pub(crate) mod parity;
 pub(crate) mod preferred;
-pub(crate) mod profiles;
+
 mod reasons;
 
 use std::sync::Arc;
 
-use ludex_check::{Argument, Place, Request};
 use ludex_game::formula::{Strategy, Vocabulary};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Move, Result};
-use ludex_ir::{Opaque, Value};
+
 use ludex_logic::{BestMoveSolver, ModelChecker};
 use ludex_solve::{Options, Solution, Ties};
 
@@ -24,18 +22,6 @@ use crate::stage::Stage;
 
 pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits) -> ModelChecker {
     ModelChecker::new(game, vocabulary, limits, Arc::new(BackwardInduction))
-}
-
-pub fn synthesise(request: &Request, (position, oracle): Place) -> Result<Value> {
-    let [Argument::Value(player), Argument::Formula(goal)] = &request.arguments[..] else {
-        unreachable!("its signature says so")
-    };
-    Ok(ludex_strategies::synthesise(ModelChecker::behind(oracle), player.int() as usize, goal, position)?
-        .map_or(Value::None, strategy_value))
-}
-
-pub fn strategy_value(strategy: Strategy) -> Value {
-    Value::Opaque(Opaque(Arc::new(strategy)))
 }
 
 /// The strategy as source, for the plays from the current positions.

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Evaluator, Query};
+use ludex_check::Query;
 use ludex_game::Result;
 use ludex_ir::Value;
+use ludex_query::Evaluator;
 use parking_lot::Mutex;
 
 use crate::Session;
-use crate::analyses::Analyses;
+use crate::built_ins::Analyses;
 use crate::stage::Current;
 
 /// Wording a reason may take a search, so the default keeps none.

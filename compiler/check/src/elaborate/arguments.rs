@@ -10,7 +10,7 @@ use ludex_ir::{Callee, Expr, ExprKind, Local, Type, Value};
 use super::{Checked, Elaborator};
 use crate::code::{self, descendants, is_static, value_of};
 use crate::names::{Binding, Lambda, Scope};
-use crate::shapes::{PROGRAM, fits};
+use crate::types::{PROGRAM, fits};
 
 /// An argument with the name that it was passed by, if any.
 pub(crate) struct Actual<'s, T = Binding> {
@@ -120,7 +120,7 @@ impl Passing {
                 address(Arc::as_ptr(&routine.home.namespace).cast()),
             ]),
             Binding::Game(game, _) => self.key.push(address(Arc::as_ptr(game).cast())),
-            Binding::Builtin(signature) => self.key.push(address(std::ptr::from_ref(*signature).cast())),
+            Binding::BuiltIn(built_in) => self.key.push(address(std::ptr::from_ref(*built_in).cast())),
             Binding::Delayed(_) | Binding::Move(_) | Binding::Broken => self.key.push(Key::Address(0)),
         }
         binding
@@ -138,13 +138,11 @@ pub(super) fn static_key(value: &Expr) -> Key {
 
 impl Elaborator<'_> {
     /// What an argument stands for: a value, unless it is a type or something that needs arguments of its own.
-    pub(crate) fn argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
+    pub fn argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
         let binding = self.operand(syntax, scope)?;
         let is_function = match &binding {
             Binding::Routine(routine) => routine.definition.parameters.as_ref().is_some_and(|all| !all.is_empty()),
-            Binding::Builtin(signature) => {
-                !signature.parameters.is_empty() || matches!(signature.builtin, crate::signatures::Builtin::Ties(_))
-            }
+            Binding::BuiltIn(built_in) => built_in.is_passed_by_name(),
             Binding::Game(game, _) => game.parameters.iter().any(|parameter| parameter.default.is_none()),
             Binding::Type(_) | Binding::Lambda(_) | Binding::Delayed(_) => true,
             _ => false,
@@ -153,7 +151,7 @@ impl Elaborator<'_> {
     }
 
     /// Puts each argument at the place of its parameter. A place stays empty if its default is wanted.
-    pub(crate) fn arrange<'s, T>(
+    pub fn arrange<'s, T>(
         &mut self,
         callee: &str,
         formals: &[Formal],
@@ -201,7 +199,7 @@ impl Elaborator<'_> {
     }
 
     /// What each parameter stands for in the caller's frame, with defaults filled in and declared types applied.
-    pub(crate) fn bind_parameters(
+    pub fn bind_parameters(
         &mut self,
         callee: &str,
         parameters: &[ast::Parameter],
@@ -235,7 +233,7 @@ impl Elaborator<'_> {
     }
 
     /// Lets a truth value or program be judged where it is used, unless that could make no difference.
-    pub(super) fn delayed(&mut self, binding: Binding) -> Binding {
+    pub fn delayed(&mut self, binding: Binding) -> Binding {
         let Binding::Value(value) = binding else { return binding };
         let is_inert = |part: &Expr| {
             use ExprKind as E;

@@ -10,10 +10,10 @@ use super::{Checked, Elaborator};
 use crate::bounds;
 use crate::code::{self, Lets, is_simple};
 use crate::names::Scope;
-use crate::shapes::{capacity, converts, is_number, join, loosened, shown};
+use crate::types::{capacity, converts, is_number, join, loosened, shown};
 
 impl Elaborator<'_> {
-    pub(super) fn chain(
+    pub fn chain(
         &mut self,
         first: &ast::Expr,
         operations: &[ast::Operation],
@@ -31,7 +31,7 @@ impl Elaborator<'_> {
     }
 
     /// Neither operand is optional.
-    pub(super) fn operation(&mut self, operator: Operator, a: Expr, b: Expr, span: Span) -> Checked<Expr> {
+    pub fn operation(&mut self, operator: Operator, a: Expr, b: Expr, span: Span) -> Checked<Expr> {
         let is_collection = |ty: &Type| matches!(ty, Type::List(..) | Type::Set(_));
         match (&a.ty, operator, &b.ty) {
             (x, _, y) if is_number(x) && is_number(y) => Ok(self.scalar(arithmetic(operator), a, b, span)),
@@ -54,7 +54,7 @@ impl Elaborator<'_> {
     }
 
     /// Both operands are numbers.
-    pub(super) fn scalar(&mut self, operation: Arithmetic, a: Expr, b: Expr, span: Span) -> Expr {
+    pub fn scalar(&mut self, operation: Arithmetic, a: Expr, b: Expr, span: Span) -> Expr {
         if let (Some(x), Some(y), false) = (a.ty.interval(), b.ty.interval(), operation == Arithmetic::Divide) {
             let ty = Type::Int(bounds::arithmetic(operation, x, y));
             return self.node(ExprKind::Arithmetic(operation, a.into(), b.into()), ty, span);
@@ -64,7 +64,7 @@ impl Elaborator<'_> {
         self.node(ExprKind::Arithmetic(operation, a.into(), b.into()), ty, span)
     }
 
-    pub(super) fn negate(&mut self, operand: Expr, span: Span) -> Checked<Expr> {
+    pub fn negate(&mut self, operand: Expr, span: Span) -> Checked<Expr> {
         match &operand.ty {
             ty if is_number(ty) => Ok(self.scalar(Arithmetic::Subtract, code::integer(0, span), operand, span)),
             Type::Tuple(_) => self.operation(Operator::Multiply, code::integer(-1, span), operand, span),

@@ -6,14 +6,14 @@ use ludex_ir::{Expr, ExprKind, Type};
 
 use super::arguments::{Actual, Formal};
 use super::{Checked, Elaborator, Stop};
+use crate::built_ins::Call;
 use crate::code::Lets;
-use crate::names::{Binding, Lambda, Routine, Scope};
-use crate::shapes::shown;
-use crate::signatures::Builtin;
+use crate::names::{Binding, Lambda, Scope};
+use crate::types::shown;
 
 impl Elaborator<'_> {
     /// The value of a name, or of something else that [`Elaborator::operand`] has read.
-    pub(super) fn use_binding(&mut self, binding: Binding, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn use_binding(&mut self, binding: Binding, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         match binding {
             Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
             Binding::Move(name) => self.step(name, written_name(syntax), None, syntax.span, scope),
@@ -21,7 +21,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(crate) fn expr_of_binding(&mut self, binding: Binding, what: &str, span: Span) -> Checked<Expr> {
+    pub fn expr_of_binding(&mut self, binding: Binding, what: &str, span: Span) -> Checked<Expr> {
         match binding {
             Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => Ok(value),
             Binding::Type(ty) => self.every(ty, span),
@@ -30,7 +30,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn call(
+    pub fn call(
         &mut self,
         callee: &ast::Expr,
         arguments: &[ast::Argument],
@@ -49,29 +49,19 @@ impl Elaborator<'_> {
             (Ok(Binding::Move(name)), _) | (Ok(Binding::Value(_)), Some(name)) => {
                 return self.step(name, written_name(callee), Some(arguments), span, scope);
             }
-            (Ok(Binding::Builtin(signature)), _) if signature.name == "any" && !arguments.is_empty() => {
-                let advice = "to ask whether some element passes a test, write `exists x in D: c`";
-                return self.advise(span, "`any` stands for any move, and takes no arguments", advice);
-            }
-            (Ok(Binding::Builtin(signature)), _) => match signature.builtin {
-                Builtin::Make(maker) => return self.make(maker, signature, arguments, span, scope),
-                Builtin::Query(..) => return self.query_call(signature, arguments, span, scope),
-                Builtin::Fold(_) => {
-                    let actuals = self.actuals(arguments, scope, Self::fold_argument)?;
-                    return self.builtin(signature, actuals, span);
-                }
-                _ => Binding::Builtin(signature),
-            },
+            (Ok(Binding::BuiltIn(built_in)), _) => return self.call_built_in(built_in, arguments, span, scope),
             (binding, _) => binding?,
         };
-        if let Binding::Routine(routine) = &binding {
-            self.warn_of_ignored_knowledge(routine, span, scope);
+        if let Binding::Routine(routine) = &binding
+            && routine.home.namespace.is_library
+        {
+            self.warn_if_knowledge_is_ignored(&routine.definition.name.text, span, scope);
         }
         let actuals = self.actuals(arguments, scope, Self::argument)?;
         self.apply(binding, &format!("`{name}`"), actuals, span)
     }
 
-    pub(super) fn actuals<'s>(
+    pub fn actuals<'s>(
         &mut self,
         arguments: &'s [ast::Argument],
         scope: &Scope,
@@ -82,7 +72,7 @@ impl Elaborator<'_> {
         })
     }
 
-    fn fold_argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
+    pub fn fold_argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
         match &syntax.kind {
             K::Comprehension(element, clauses) => self.comprehension(element, clauses, syntax.span, scope),
             _ => self.expr(syntax, scope),
@@ -90,7 +80,7 @@ impl Elaborator<'_> {
         .map(Binding::Value)
     }
 
-    pub(super) fn apply(&mut self, callee: Binding, what: &str, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
+    pub fn apply(&mut self, callee: Binding, what: &str, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
         match callee {
             Binding::Routine(routine) if matches!(routine.definition.kind, DefinitionKind::Proc(_)) => {
                 self.advise(span, format!("{what} is a `proc`, which has no value"), "call it as a statement")
@@ -103,7 +93,7 @@ impl Elaborator<'_> {
             }
             Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
             Binding::Lambda(lambda) => self.call_lambda(&lambda, actuals, span),
-            Binding::Builtin(signature) => self.builtin(signature, actuals, span),
+            Binding::BuiltIn(built_in) => self.apply_built_in(Call { built_in, actuals, span }),
             Binding::Game(game, home) => self.call_game(&game, &home, actuals, span),
             Binding::Type(Type::Record(record)) => {
                 let formals: Vec<_> = record.names.iter().map(|name| Formal { name, has_default: false }).collect();
@@ -143,16 +133,10 @@ impl Elaborator<'_> {
         Ok(self.settle(lets.around(body?)))
     }
 
-    fn warn_of_ignored_knowledge(&mut self, routine: &Routine, span: Span, scope: &Scope) {
-        let name = &routine.definition.name.text;
-        if routine.home.namespace.is_library && (&**name == "wins" || name.starts_with("can_")) {
-            self.warn_if_information_is_hidden(name, span, scope);
-        }
-    }
-
-    pub(super) fn warn_if_information_is_hidden(&mut self, query: &str, span: Span, scope: &Scope) {
-        let stage = self.setting.game.as_ref().and_then(|game| game.stage.as_ref());
-        if stage.is_some_and(|stage| stage.hides_information) && !scope.namespace.is_library {
+    /// `wins` and the queries whose names start with `can_` let a player choose as if they saw the whole position.
+    pub fn warn_if_knowledge_is_ignored(&mut self, query: &str, span: Span, scope: &Scope) {
+        let ignores_knowledge = query == "wins" || query.starts_with("can_");
+        if ignores_knowledge && self.game_is(|game| game.hides_information) && !scope.namespace.is_library {
             let warning = Diagnostic::warning(format!("`{query}` ignores that this game has hidden information"));
             self.warn(warning.at(span).note("`knows_how(p, f)` asks for a strategy that uses only what `p` knows"));
         }

@@ -11,16 +11,16 @@ use super::expressions::Leaf;
 use super::{Checked, Elaborator, Stop, unless_pending};
 use crate::code::{self, truth_of};
 use crate::names::Scope;
-use crate::shapes::{fits, join, mentions, shown};
+use crate::types::{fits, join, mentions, shown};
 
 impl<'c> Elaborator<'c> {
     /// A truth value. One whose IR is pending gets a stand-in, since its type is known in any case.
-    pub(crate) fn condition(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn condition(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let checked = unless_pending(self.expr_of(syntax, &Type::Bool, scope))?;
         Ok(checked.unwrap_or_else(|| self.new_local(&Type::Bool, syntax.span).1))
     }
 
-    pub(super) fn connective(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn connective(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let span = syntax.span;
         match &syntax.kind {
             K::And(operands) => self.short_circuit(false, operands.iter().map(|it| (it, false)), span, scope),
@@ -41,11 +41,11 @@ impl<'c> Elaborator<'c> {
         }
     }
 
-    pub(crate) fn not(&mut self, operand: Expr, span: Span) -> Expr {
+    pub fn not(&mut self, operand: Expr, span: Span) -> Expr {
         self.node(ExprKind::Not(operand.into()), Type::Bool, span)
     }
 
-    pub(crate) fn compare(&mut self, comparison: Comparison, a: Expr, b: Expr, span: Span) -> Expr {
+    pub fn compare(&mut self, comparison: Comparison, a: Expr, b: Expr, span: Span) -> Expr {
         self.node(ExprKind::Compare(comparison, a.into(), b.into()), Type::Bool, span)
     }
 
@@ -73,7 +73,7 @@ impl<'c> Elaborator<'c> {
         Ok(junction(deciding, operands?.into_iter().flatten(), span))
     }
 
-    pub(super) fn comparison(
+    pub fn comparison(
         &mut self,
         left: &ast::Expr,
         comparison: ast::Comparison,
@@ -107,7 +107,7 @@ impl<'c> Elaborator<'c> {
         }
     }
 
-    pub(crate) fn contains(&mut self, element: Expr, domain: Expr, span: Span) -> Checked<Expr> {
+    pub fn contains(&mut self, element: Expr, domain: Expr, span: Span) -> Checked<Expr> {
         let member = domain.ty.element().unwrap_or(&Type::Never);
         let Some(both) = join(member, element.ty.required()) else {
             let (element, member) = (shown(&element.ty), shown(member));
@@ -116,7 +116,7 @@ impl<'c> Elaborator<'c> {
         let domain = if fits(member, &both) {
             domain
         } else {
-            let listed = Type::list(both.clone(), crate::shapes::capacity(&domain.ty));
+            let listed = Type::list(both.clone(), crate::types::capacity(&domain.ty));
             self.convert(domain, &listed)
         };
         let wanted = if let Type::Optional(_) = element.ty { both.optional() } else { both };
@@ -140,7 +140,7 @@ impl<'c> Elaborator<'c> {
         }
     }
 
-    pub(super) fn conditional(
+    pub fn conditional(
         &mut self,
         arms: &VecDeque<(ast::Expr, ast::Expr)>,
         otherwise: &ast::Expr,
@@ -174,7 +174,7 @@ impl<'c> Elaborator<'c> {
     }
 
     /// Checks the arms of an `if`, of which one without a condition is the `else`.
-    pub(super) fn arms<'s, Syntax: 's, T>(
+    pub fn arms<'s, Syntax: 's, T>(
         &mut self,
         arms: impl Iterator<Item = (Option<&'s ast::Expr>, &'s Syntax)>,
         scope: &Scope,
@@ -206,7 +206,7 @@ impl<'c> Elaborator<'c> {
     }
 }
 
-pub(super) struct Arms<T> {
+pub(crate) struct Arms<T> {
     /// With their conditions, of which only the last can be a constant.
     pub taken: Vec<(Expr, T)>,
     ruled_out: Vec<T>,

@@ -7,11 +7,11 @@ use ludex_ir::{Clause, Expr, ExprKind, Type};
 
 use super::{Checked, Elaborator};
 use crate::code::{self, value_of};
-use crate::query::Operator;
-use crate::shapes::{PROGRAM, STRATEGY, capacity, converts, fits, join, shown};
+use crate::quote::Operator;
+use crate::types::{PROGRAM, STRATEGY, capacity, converts, fits, join, shown};
 
 impl Elaborator<'_> {
-    pub(crate) fn coerce(&mut self, expr: Expr, to: &Type) -> Checked<Expr> {
+    pub fn coerce(&mut self, expr: Expr, to: &Type) -> Checked<Expr> {
         let span = expr.span;
         if fits(&expr.ty, to) {
             return Ok(expr);
@@ -44,13 +44,13 @@ impl Elaborator<'_> {
     }
 
     /// A conversion that the caller knows the IR to have.
-    pub(crate) fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
+    pub fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
         let span = expr.span;
         if fits(&expr.ty, to) { expr } else { self.node(ExprKind::Convert(expr.into()), to.clone(), span) }
     }
 
     /// The value, which must not be `none`.
-    pub(crate) fn required(&mut self, expr: Expr) -> Expr {
+    pub fn required(&mut self, expr: Expr) -> Expr {
         let ty = expr.ty.required().clone();
         self.convert(expr, &ty)
     }
@@ -80,7 +80,7 @@ impl Elaborator<'_> {
     }
 
     /// The type that all the expressions convert to. `what` names them in the error.
-    pub(super) fn common_type<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, what: &str) -> Checked<Type> {
+    pub fn common_type<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, what: &str) -> Checked<Type> {
         let (mut so_far, mut witness): (Type, Option<Span>) = (Type::Never, None);
         for expr in exprs {
             let Some(joined) = common(&so_far, &expr.ty) else {
@@ -101,12 +101,12 @@ impl Elaborator<'_> {
     }
 
     /// The expressions, converted to their common type.
-    pub(super) fn unify(&mut self, exprs: Vec<Expr>, what: &str) -> Checked<(Vec<Expr>, Type)> {
+    pub fn unify(&mut self, exprs: Vec<Expr>, what: &str) -> Checked<(Vec<Expr>, Type)> {
         let ty = self.common_type(&exprs, what)?;
         Ok((self.each(exprs, |this, expr| this.coerce(expr, &ty))?, ty))
     }
 
-    pub(super) fn unify_pair(&mut self, a: Expr, b: Expr, what: &str) -> Checked<(Expr, Expr, Type)> {
+    pub fn unify_pair(&mut self, a: Expr, b: Expr, what: &str) -> Checked<(Expr, Expr, Type)> {
         let ty = self.common_type([&a, &b], what)?;
         Ok((self.coerce(a, &ty)?, self.coerce(b, &ty)?, ty))
     }

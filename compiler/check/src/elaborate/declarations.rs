@@ -7,14 +7,14 @@ use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
 use ludex_ir::{Callee, Expr, ExprKind, with_stack};
 
 use super::{Checked, Elaborator, Role, Setting, Stop};
-use crate::checker::MAX_ERRORS;
+use crate::built_ins::Kind;
 use crate::code;
+use crate::compiler::MAX_ERRORS;
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Lambda, Mentions, Namespace, Routine, Scope};
-use crate::signatures::Builtin;
 
 impl Elaborator<'_> {
     /// What an expression stands for, where that may be a function, a type or a game as well as a value.
-    pub(crate) fn operand(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
+    pub fn operand(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
         let span = syntax.span;
         match &syntax.kind {
             K::Name(name) => self.resolve(scope.find(name), name, span, scope),
@@ -32,9 +32,9 @@ impl Elaborator<'_> {
     }
 
     /// The built-in word that this expression is, if any.
-    pub(super) fn word(&self, syntax: &ast::Expr, scope: &Scope) -> Option<&'static str> {
+    pub fn word(&self, syntax: &ast::Expr, scope: &Scope) -> Option<&'static str> {
         match if let K::Name(name) = &syntax.kind { scope.find(name) } else { None } {
-            Some(Found::Builtin(signature)) => Some(signature.name),
+            Some(Found::BuiltIn(built_in)) => Some(built_in.name),
             _ => None,
         }
     }
@@ -45,9 +45,9 @@ impl Elaborator<'_> {
             Some(Found::Local(_, binding)) => binding.clone(),
             Some(Found::Declared(home, entry)) => self.meaning(home, entry)?,
             Some(Found::Move(name)) => Binding::Move(name),
-            Some(Found::Builtin(signature)) => match signature.builtin {
-                Builtin::Type(primitive) => Binding::Type(self.primitive(primitive, span)?),
-                _ => Binding::Builtin(signature),
+            Some(Found::BuiltIn(built_in)) => match built_in.kind {
+                Kind::Type(ty) => Binding::Type(ty(self, span)?),
+                _ => Binding::BuiltIn(built_in),
             },
             Some(Found::Ambiguous(one, another)) => {
                 let error = Diagnostic::error(format!("two imports declare `{name}`")).at(span);
@@ -67,7 +67,7 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(crate) fn meaning(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<Binding> {
+    pub fn meaning(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<Binding> {
         let routine = |definition: &Arc<ast::Definition>, is_coin| {
             Ok(Binding::Routine(Routine { definition: definition.clone(), home: Scope::of(home), is_coin }))
         };
@@ -135,7 +135,7 @@ impl Elaborator<'_> {
     }
 
     /// What an expression outside any function stands for. A value can be used in any frame.
-    pub(crate) fn closed(&mut self, syntax: &ast::Expr, name: &str, scope: &Scope) -> Checked<Binding> {
+    pub fn closed(&mut self, syntax: &ast::Expr, name: &str, scope: &Scope) -> Checked<Binding> {
         let mut other = None;
         let function = self.function(name, syntax.span, &[], |this| match this.argument(syntax, scope)? {
             Binding::Value(value) => Ok(value),
@@ -148,7 +148,7 @@ impl Elaborator<'_> {
     }
 
     /// Checks a declaration on its own, as far as that can be done without arguments.
-    pub(crate) fn survey(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
+    pub fn survey(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
         match self.meaning(home, entry).inspect(|meaning| self.observe_binding(entry.span, meaning))? {
             Binding::Routine(routine) => self.survey_routine(&routine),
             Binding::Game(game, home) => self.survey_game(&game, &home),

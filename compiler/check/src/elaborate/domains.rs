@@ -9,14 +9,14 @@ use crate::bounds;
 use crate::code::{self, is_static};
 use crate::effects::Effects;
 use crate::names::{Binding, Scope, pattern_names};
-use crate::query::Operator;
-use crate::shapes::{capacity, shown};
+use crate::quote::Operator;
+use crate::types::{capacity, shown};
 
 /// A `for` with its pattern, or an `if`.
 type ClauseSyntax<'s> = (Option<&'s ast::Pattern>, &'s ast::Expr);
 
 impl Elaborator<'_> {
-    pub(super) fn range(
+    pub fn range(
         &mut self,
         start: &ast::Expr,
         end: &ast::Expr,
@@ -34,7 +34,7 @@ impl Elaborator<'_> {
     }
 
     /// All values of a type, as a list.
-    pub(super) fn every(&mut self, ty: Type, span: Span) -> Checked<Expr> {
+    pub fn every(&mut self, ty: Type, span: Span) -> Checked<Expr> {
         match ty.count().and_then(|count| usize::try_from(count).ok()) {
             Some(count) => Ok(code::expr(ExprKind::Every, Type::list(ty, Some(count)), span)),
             None if ty.is_finite() => self.too_large(span, format!("`{ty}` has more than the limit of 2^64 values")),
@@ -45,7 +45,7 @@ impl Elaborator<'_> {
     }
 
     /// A list, a set or an array.
-    pub(crate) fn domain(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn domain(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let K::Tuple(parts) = &syntax.kind else {
             let domain = self.value(syntax, scope)?;
             return self.as_domain(domain);
@@ -64,7 +64,7 @@ impl Elaborator<'_> {
         Ok(self.settle(comprehension(clauses, tuple, syntax.span)))
     }
 
-    pub(super) fn as_domain(&mut self, domain: Expr) -> Checked<Expr> {
+    pub fn as_domain(&mut self, domain: Expr) -> Checked<Expr> {
         let (span, domain) = (domain.span, self.required(domain));
         let message = || format!("expected a range, list, set, array or finite type, found {}", shown(&domain.ty));
         match domain.ty {
@@ -76,7 +76,7 @@ impl Elaborator<'_> {
     }
 
     /// The result is not folded, since whatever takes it may need only a few of its elements.
-    pub(super) fn comprehension(
+    pub fn comprehension(
         &mut self,
         element: &ast::Expr,
         clauses: &[ast::Clause],
@@ -130,7 +130,7 @@ impl Elaborator<'_> {
     }
 
     /// The list of a body's values, for `forall`, `exists` and `choose`.
-    pub(super) fn instances(
+    pub fn instances(
         &mut self,
         bindings: &[ast::Binding],
         span: Span,
@@ -145,7 +145,7 @@ impl Elaborator<'_> {
         self.looping(bindings.iter().map(|binding| (Some(&binding.pattern), &binding.domain)), span, scope, body)
     }
 
-    pub(super) fn quantified(
+    pub fn quantified(
         &mut self,
         quantifier: Quantifier,
         bindings: &[ast::Binding],
@@ -177,12 +177,12 @@ impl Elaborator<'_> {
         self.quote(Operator::Instance(names), operands, Type::Bool, span)
     }
 
-    pub(super) fn fold(&mut self, fold: Fold, domain: Expr, ty: Type, span: Span) -> Expr {
+    pub fn fold(&mut self, fold: Fold, domain: Expr, ty: Type, span: Span) -> Expr {
         self.settle(code::expr(ExprKind::Fold(fold, domain.into()), ty, span))
     }
 }
 
-pub(super) fn element_type(domain: &Expr) -> &Type {
+pub(crate) fn element_type(domain: &Expr) -> &Type {
     domain.ty.element().unwrap_or(&Type::Never)
 }
 
@@ -191,7 +191,7 @@ pub(super) fn is_empty(domain: &Expr) -> bool {
     is_static(domain) && *element_type(domain) == Type::Never
 }
 
-pub(super) fn comprehension(clauses: Vec<Clause>, element: Expr, span: Span) -> Expr {
+pub(crate) fn comprehension(clauses: Vec<Clause>, element: Expr, span: Span) -> Expr {
     let most = clauses.iter().try_fold(1usize, |most, clause| match clause {
         Clause::For(_, domain) => most.checked_mul(capacity(&domain.ty)?),
         _ => Some(most),

@@ -8,13 +8,13 @@ use super::conversion::{holds_none, mismatch};
 use super::{Checked, Elaborator};
 use crate::code::{self, Lets};
 use crate::names::{Binding, Scope, pattern_names};
-use crate::shapes::{capacity, loosened, shown};
+use crate::types::{capacity, loosened, shown};
 
 /// Checks the branches of an `if` or the body of a `let`: as values, or as programs.
-pub(super) type Leaf<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checked<Expr>;
+pub(crate) type Leaf<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checked<Expr>;
 
 impl<'c> Elaborator<'c> {
-    pub(crate) fn expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         self.poll()?;
         let expr = with_stack(|| self.any_expr(syntax, scope))?;
         self.admit(&expr.ty, syntax.span)?;
@@ -23,7 +23,7 @@ impl<'c> Elaborator<'c> {
     }
 
     /// An expression that must convert to a type.
-    pub(crate) fn expr_of(&mut self, syntax: &ast::Expr, ty: &Type, scope: &Scope) -> Checked<Expr> {
+    pub fn expr_of(&mut self, syntax: &ast::Expr, ty: &Type, scope: &Scope) -> Checked<Expr> {
         let expr = self.expr(syntax, scope)?;
         if syntax.kind == K::None && !holds_none(ty) {
             return self.fail(mismatch(&expr, ty).note("only an optional type, such as `player?`, holds `none`"));
@@ -32,7 +32,7 @@ impl<'c> Elaborator<'c> {
     }
 
     /// An expression whose value is used, so that it must not be `none`.
-    pub(crate) fn value(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn value(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         if syntax.kind == K::None {
             return self.error(syntax.span, "`none` is used as a value");
         }
@@ -87,25 +87,25 @@ impl<'c> Elaborator<'c> {
     }
 
     /// A tuple of types is their product.
-    pub(super) fn tuple(&mut self, parts: Vec<Expr>, span: Span) -> Checked<Expr> {
+    pub fn tuple(&mut self, parts: Vec<Expr>, span: Span) -> Checked<Expr> {
         match parts.iter().map(super::types::type_listed).collect::<Option<_>>() {
             Some(types) => self.every(Type::Tuple(types), span),
             None => Ok(self.build_tuple(parts, span)),
         }
     }
 
-    pub(super) fn build_tuple(&mut self, parts: Vec<Expr>, span: Span) -> Expr {
+    pub fn build_tuple(&mut self, parts: Vec<Expr>, span: Span) -> Expr {
         let ty = Type::Tuple(parts.iter().map(|part| part.ty.clone()).collect());
         self.node(ExprKind::Build(parts), ty, span)
     }
 
-    pub(super) fn list(&mut self, items: Vec<Expr>, span: Span) -> Checked<Expr> {
+    pub fn list(&mut self, items: Vec<Expr>, span: Span) -> Checked<Expr> {
         let (items, element) = self.unify(items, "the elements of this list")?;
         let ty = Type::list(element, Some(items.len()));
         Ok(self.node(ExprKind::Build(items), ty, span))
     }
 
-    pub(super) fn let_in(
+    pub fn let_in(
         &mut self,
         pattern: &ast::Pattern,
         value: &ast::Expr,
@@ -125,7 +125,7 @@ impl<'c> Elaborator<'c> {
     }
 
     /// Gives the pattern's names their meanings. A value must be cheap to read again.
-    pub(crate) fn bind(&mut self, pattern: &ast::Pattern, binding: Binding, scope: &mut Scope) -> Checked<()> {
+    pub fn bind(&mut self, pattern: &ast::Pattern, binding: Binding, scope: &mut Scope) -> Checked<()> {
         let (patterns, span) = match pattern {
             ast::Pattern::Tuple(patterns, span) => (patterns, *span),
             ast::Pattern::Wildcard(_) => return Ok(()),
@@ -156,12 +156,12 @@ impl<'c> Elaborator<'c> {
         self.error(span, format!("this pattern takes a tuple of {} parts, but the value is {found}", patterns.len()))
     }
 
-    pub(super) fn part(&mut self, whole: Expr, place: usize, span: Span) -> Expr {
+    pub fn part(&mut self, whole: Expr, place: usize, span: Span) -> Expr {
         let ty = whole.ty.parts().map_or(Type::Never, |parts| parts[place].clone());
         self.node(ExprKind::Part(whole.into(), place), ty, span)
     }
 
-    pub(super) fn index(&mut self, whole: Expr, indices: &[ast::Expr], span: Span, scope: &Scope) -> Checked<Expr> {
+    pub fn index(&mut self, whole: Expr, indices: &[ast::Expr], span: Span, scope: &Scope) -> Checked<Expr> {
         let mut parts = self.each(indices, |this, index| this.expr(index, scope))?;
         let inside = indices[0].span.to(indices[indices.len() - 1].span);
         let index = if parts.len() == 1 { parts.remove(0) } else { self.build_tuple(parts, inside) };
@@ -207,7 +207,7 @@ impl<'c> Elaborator<'c> {
         Ok(self.node(ExprKind::Slice(list.into(), start, end.into()), Type::list(element, most), span))
     }
 
-    pub(super) fn field(&mut self, whole: Expr, name: &ast::Name, span: Span) -> Checked<Expr> {
+    pub fn field(&mut self, whole: Expr, name: &ast::Name, span: Span) -> Checked<Expr> {
         let Type::Record(record) = whole.ty.clone() else { return self.result_field(whole, name, span) };
         match record.names.iter().position(|field| *field == name.text) {
             Some(place) => Ok(self.part(whole, place, span)),
@@ -223,7 +223,7 @@ fn is_sequence(ty: &Type) -> bool {
     }
 }
 
-pub(super) fn no_field(ty: &Type, name: &ast::Name, fields: Vec<&str>) -> Diagnostic {
+pub(crate) fn no_field(ty: &Type, name: &ast::Name, fields: Vec<&str>) -> Diagnostic {
     let error = Diagnostic::error(format!("{} has no field `{}`", shown(ty), name.text)).at(name.span);
     match ty {
         Type::Tuple(_) => error.note("take a tuple apart with a pattern, as in `let (x, y) = c`"),

@@ -11,7 +11,7 @@ use crate::names::Scope;
 
 impl Elaborator<'_> {
     /// An operation that binds no locals and reads nothing but its operands.
-    pub(crate) fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Expr {
+    pub fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Expr {
         let expr = code::expr(kind, ty, span);
         let (mut known, mut listed) = (true, true);
         expr.for_each_operand(&mut |operand| {
@@ -24,7 +24,7 @@ impl Elaborator<'_> {
     }
 
     /// Any expression.
-    pub(super) fn settle(&mut self, expr: Expr) -> Expr {
+    pub fn settle(&mut self, expr: Expr) -> Expr {
         if !is_static(&expr) && !self.setting.unreached && self.is_closed(&expr) { self.evaluated(expr) } else { expr }
     }
 
@@ -40,7 +40,7 @@ impl Elaborator<'_> {
     }
 
     /// The value of an expression that must be known now. `what` names it in the error if it is not.
-    pub(crate) fn known(&mut self, expr: &Expr, what: &str) -> Checked<Value> {
+    pub fn known(&mut self, expr: &Expr, what: &str) -> Checked<Value> {
         if let Some(value) = value_of(expr) {
             return Ok(value.clone());
         }
@@ -64,11 +64,11 @@ impl Elaborator<'_> {
     }
 
     /// The expression as a constant, or as a constant range or type.
-    pub(crate) fn made_static(&mut self, expr: Expr, what: &str) -> Checked<Expr> {
+    pub fn made_static(&mut self, expr: Expr, what: &str) -> Checked<Expr> {
         if is_static(&expr) { Ok(expr) } else { Ok(code::constant(self.known(&expr, what)?, &expr.ty, expr.span)) }
     }
 
-    pub(crate) fn constant(&mut self, syntax: &ast::Expr, ty: &Type, scope: &Scope, what: &str) -> Checked<Value> {
+    pub fn constant(&mut self, syntax: &ast::Expr, ty: &Type, scope: &Scope, what: &str) -> Checked<Value> {
         let expr = self.expr_of(syntax, ty, scope)?;
         self.known(&expr, what)
     }
@@ -77,7 +77,7 @@ impl Elaborator<'_> {
 fn is_vast(whole: &Expr) -> bool {
     const MAX_LISTED: usize = 1 << 16;
     let vast =
-        |part: &&Expr| value_of(part).is_none() && crate::shapes::capacity(&part.ty).is_none_or(|n| n > MAX_LISTED);
+        |part: &&Expr| value_of(part).is_none() && crate::types::capacity(&part.ty).is_none_or(|n| n > MAX_LISTED);
     code::operands(whole).iter().any(vast)
 }
 

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod arithmetic;
-mod builtins;
+
 mod calls;
 mod claims;
 mod conditions;
@@ -13,7 +13,7 @@ mod expressions;
 mod folding;
 mod modal;
 mod narrowing;
-mod queries;
+mod players;
 mod specialise;
 mod spelled;
 mod statements;
@@ -22,9 +22,10 @@ mod types;
 use std::sync::Arc;
 
 pub(crate) use arguments::{Actual, Formal, Key, Passing};
-pub(crate) use builtins::formals;
 pub(crate) use claims::Dissector;
 pub(crate) use conditions::junction;
+pub(crate) use domains::{comprehension, element_type};
+pub(crate) use expressions::no_field;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;
 use ludex_ir::{Callee, Enumeration, Expr, ExprKind, Function, Local, Type};
@@ -32,7 +33,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{self, Lets};
 use crate::effects::EffectCache;
-use crate::names::{Binding, Entry, Namespace};
+use crate::names::{Binding, Entry, Namespace, Stage};
 use crate::{Compiler, Query};
 
 /// Why a piece of syntax has no IR.
@@ -52,7 +53,7 @@ pub(crate) enum Role {
     #[default]
     Query,
     /// A file's definition, checked on its own, which may later be used with any game.
-    Survey,
+    Standalone,
     Rule,
     /// A `win` rule, with the function that `end` means there, or else `false`.
     Win(Option<Callee>),
@@ -203,7 +204,7 @@ impl<'c> Elaborator<'c> {
     }
 
     /// Checks code whose recursive calls might not be made.
-    fn perhaps<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn perhaps<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.uncertain;
         self.uncertain += 1;
         let checked = check(self);
@@ -254,14 +255,14 @@ impl<'c> Elaborator<'c> {
         self.setting.unreached
     }
 
-    fn new_local(&mut self, ty: &Type, span: Span) -> (Local, Expr) {
+    pub fn new_local(&mut self, ty: &Type, span: Span) -> (Local, Expr) {
         self.locals.push(ty.clone());
         let local = Local(self.locals.len() - 1);
         (local, code::expr(ExprKind::Local(local), ty.clone(), span))
     }
 
     /// Has the value computed at once, and returns what reads it from then on.
-    fn hold(&mut self, lets: &mut Lets, value: Expr) -> Expr {
+    pub fn hold(&mut self, lets: &mut Lets, value: Expr) -> Expr {
         if code::is_static(&value) || matches!(value.kind, ExprKind::Local(_)) {
             return value;
         }
@@ -271,8 +272,19 @@ impl<'c> Elaborator<'c> {
     }
 
     /// Like [`Elaborator::hold`], for a value that is only read at the same position.
-    fn share(&mut self, lets: &mut Lets, value: Expr) -> Expr {
+    pub fn share(&mut self, lets: &mut Lets, value: Expr) -> Expr {
         if code::is_simple(&value) { value } else { self.hold(lets, value) }
+    }
+
+    /// What the code being checked is for. Asking marks that code as depending on it.
+    pub fn role(&mut self) -> Role {
+        self.used_role = true;
+        self.setting.role.clone()
+    }
+
+    /// Whether there is a game, and it passes the test.
+    pub fn game_is(&self, test: fn(&Stage) -> bool) -> bool {
+        self.setting.game.as_ref().and_then(|game| game.stage.as_ref()).is_some_and(test)
     }
 
     /// The game that `what` needs.
@@ -282,7 +294,7 @@ impl<'c> Elaborator<'c> {
         }
         self.used_role = true;
         match self.setting.role {
-            Role::Survey => Err(Stop::Pending),
+            Role::Standalone => Err(Stop::Pending),
             _ => self.advise(span, format!("{what} needs a game"), "choose one first, as in `use Nim`"),
         }
     }

@@ -11,15 +11,14 @@ use super::arguments::{Actual, Formal};
 use super::{Checked, Elaborator, Role, Stop};
 use crate::code::{self, Lets, value_of};
 use crate::names::{Binding, MoveName, Scope};
-use crate::query::{AT_POSITION, ONCE, Operator, Quote, sketch};
-use crate::shapes::{PROGRAM, STRATEGY, VARIABLE, loosened};
+use crate::quote::{AT_POSITION, ONCE, Operator, Quote};
+use crate::types::{PROGRAM, STRATEGY, VARIABLE, loosened};
 
 impl Elaborator<'_> {
     /// Fails unless the code may look beyond the state.
-    pub(super) fn require_query(&mut self, what: &str, span: Span) -> Checked<()> {
-        self.used_role = true;
-        match self.setting.role {
-            Role::Query | Role::Survey => Ok(()),
+    pub fn require_query(&mut self, what: &str, span: Span) -> Checked<()> {
+        match self.role() {
+            Role::Query | Role::Standalone => Ok(()),
             _ => {
                 let advice = "rules see only the state; formulas and analyses belong in queries";
                 self.advise(span, format!("{what} cannot stand in a rule"), advice)
@@ -28,14 +27,14 @@ impl Elaborator<'_> {
     }
 
     /// Code that the evaluator gives its meaning, with operands that it evaluates where and when it needs them.
-    pub(crate) fn quote(&mut self, operator: Operator, mut operands: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
+    pub fn quote(&mut self, operator: Operator, mut operands: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
         self.require_query(if ty == Type::Bool { "a formula" } else { "a query" }, span)?;
         let varies = operator.varies(&ty, || operands.iter().any(|operand| self.effects.of(operand).varies()));
         let (locals, captured) =
             if operands.is_empty() { Default::default() } else { code::lift(&mut operands, &self.locals) };
         let quote = Arc::new(Quote { operator, operands, locals, ty: ty.clone(), span });
-        if quote.operator.has_conditions() {
-            sketch(&quote, &self.checker.limits).or_else(|error| self.fail(error))?;
+        if let Some(validate) = self.checker.built_ins.validator.filter(|_| quote.operator.needs_validation()) {
+            validate(&quote, &self.checker.limits).or_else(|error| self.fail(error))?;
         }
         let quote = code::expr(ExprKind::Constant(Value::Opaque(Opaque(quote))), Type::Opaque("quote"), span);
         let arguments = std::iter::once(quote).chain(captured).collect();
@@ -43,17 +42,17 @@ impl Elaborator<'_> {
     }
 
     /// The operands are the program, and for a named strategy its player and arguments.
-    pub(super) fn strategy(&mut self, name: Option<Arc<str>>, operands: Vec<Expr>, span: Span) -> Checked<Expr> {
+    pub fn strategy(&mut self, name: Option<Arc<str>>, operands: Vec<Expr>, span: Span) -> Checked<Expr> {
         self.quote(Operator::Strategy(name), operands, STRATEGY, span)
     }
 
-    pub(crate) fn program(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn program(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let action = self.action(syntax, scope)?;
         self.coerce(action, &PROGRAM)
     }
 
     /// An expression where a program is wanted, so that a move hides anything else of its name.
-    pub(super) fn action(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn action(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let span = syntax.span;
         let (callee, arguments) = match &syntax.kind {
             K::If { arms, otherwise } => {
@@ -76,7 +75,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn modal(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn modal(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let span = syntax.span;
         let is_formula = matches!(syntax.kind, K::Diamond(..) | K::Box(..) | K::FixedPoint(..));
         let what = if is_formula { "a modal formula" } else { "a program" };
@@ -132,7 +131,7 @@ impl Elaborator<'_> {
     }
 
     /// `x.name` or `x.name(arguments)`: a field, or a player's move.
-    pub(super) fn member(
+    pub fn member(
         &mut self,
         whole: Expr,
         name: &ast::Name,
@@ -165,7 +164,7 @@ impl Elaborator<'_> {
     }
 
     /// A move if all its arguments are given, and otherwise the program that matches any for the rest.
-    pub(super) fn step(
+    pub fn step(
         &mut self,
         found: MoveName,
         name: &str,

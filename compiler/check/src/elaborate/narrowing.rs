@@ -6,7 +6,7 @@ use ludex_ir::{Comparison, Expr, ExprKind, Interval, Type, with_stack};
 
 use super::Elaborator;
 use crate::code::{self, same};
-use crate::shapes::{join, meet, mentions};
+use crate::types::{join, meet, mentions};
 
 /// How many calls deep a condition is searched.
 const MAX_CALLS: usize = 3;
@@ -19,12 +19,12 @@ type Fact<'e> = (&'e Expr, bool);
 
 impl Elaborator<'_> {
     /// The element of a comprehension, all of whose conditions hold.
-    pub(super) fn narrow(&mut self, value: Expr, conditions: &[Expr]) -> Expr {
+    pub fn narrow(&mut self, value: Expr, conditions: &[Expr]) -> Expr {
         self.narrow_by(value, &conditions.iter().map(|condition| (condition, true)).collect::<Vec<_>>())
     }
 
     /// A branch of an `if`, where only the last of these conditions holds.
-    pub(super) fn narrow_branch(&mut self, value: Expr, conditions: &[Expr]) -> Expr {
+    pub fn narrow_branch(&mut self, value: Expr, conditions: &[Expr]) -> Expr {
         let facts =
             conditions.iter().rev().take(MAX_CONDITIONS).enumerate().map(|(back, condition)| (condition, back == 0));
         if matches!(value.ty, Type::List(..) | Type::Tuple(_)) {

@@ -17,8 +17,8 @@ use super::{Checked, Elaborator, Role, Stop, unless_pending};
 use crate::code::{self, is_simple, is_static};
 use crate::effects::Effects;
 use crate::names::{Binding, Namespace, Routine, Scope};
-use crate::query::{Analysis, Operator};
-use crate::shapes::{PROGRAM, fits, join, widen};
+use crate::quote::Operator;
+use crate::types::{PROGRAM, fits, join, widen};
 
 /// How many functions one recursion may unfold into before its constants become parameters: when only the state can
 /// tell whether its calls are made, and when they certainly are.
@@ -78,7 +78,7 @@ pub(super) struct Specialisations {
 type Kept = (Routine, Option<Arc<Namespace>>, Role, Vec<Binding>);
 
 impl Elaborator<'_> {
-    pub(super) fn call_routine(&mut self, routine: &Routine, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
+    pub fn call_routine(&mut self, routine: &Routine, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
         let bindings = self.routine_arguments(routine, actuals, span)?;
         let bindings = bindings.into_iter().map(|binding| self.delayed(binding)).collect();
         let (Code::Function(callee, ty), arguments) = self.specialise(routine, bindings, span)? else {
@@ -95,7 +95,7 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(super) fn call_procedure(
+    pub fn call_procedure(
         &mut self,
         routine: &Routine,
         actuals: Vec<Actual>,
@@ -113,7 +113,7 @@ impl Elaborator<'_> {
     }
 
     /// Checks a definition whose parameters all have types, or none if that is not so.
-    pub(crate) fn survey_routine(&mut self, routine: &Routine) -> Checked<()> {
+    pub fn survey_routine(&mut self, routine: &Routine) -> Checked<()> {
         let (definition, span) = (&routine.definition, routine.definition.name.span);
         let Some(declared) = parameters(routine).iter().map(|it| it.domain.as_ref()).collect::<Option<Vec<_>>>() else {
             return Ok(());
@@ -293,7 +293,7 @@ impl Elaborator<'_> {
         match &routine.definition.kind {
             DefinitionKind::Def(bias) if routine.is_coin => {
                 let bias = self.expr_of(bias, &Type::Rational, scope)?;
-                self.quote(Operator::Analysis(Analysis::Toss), vec![bias], Type::Bool, name.span)
+                self.quote(Operator::Toss, vec![bias], Type::Bool, name.span)
             }
             DefinitionKind::Def(body) => self.expr(body, scope).inspect(|body| self.observe(name.span, &body.ty)),
             DefinitionKind::Program(body) => self.program(body, scope),
@@ -349,7 +349,7 @@ fn same_function(new: &Binding, old: &Binding) -> bool {
 fn role_key(role: &Role) -> (u8, usize) {
     match role {
         Role::Query => (0, 0),
-        Role::Survey => (1, 0),
+        Role::Standalone => (1, 0),
         Role::Rule => (2, 0),
         Role::Win(ended) => (3, ended.as_ref().map_or(0, Callee::identity)),
         Role::Payoff(_) => (4, 0),

@@ -9,14 +9,15 @@ use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, Type, Value};
 
 use super::{Actual, Checked, Elaborator, Formal};
+use crate::MovePattern;
 use crate::code::{self, value_of};
 use crate::names::{Parameters, Scope, Spelling};
-use crate::query::{Operator, Shape};
-use crate::shapes::{PROGRAM, loosened};
+use crate::quote::Operator;
+use crate::types::{PROGRAM, loosened};
 
 impl Elaborator<'_> {
     /// A move if the syntax names just one, and otherwise the program that matches all that it fits.
-    pub(super) fn spelled_step<'s>(
+    pub fn spelled_step<'s>(
         &mut self,
         spelling: &Spelling,
         mut name: &'s str,
@@ -24,14 +25,14 @@ impl Elaborator<'_> {
         span: Span,
         scope: &Scope,
     ) -> Checked<Expr> {
-        let mut shape =
-            Shape { spellings: spelling.spellings.clone(), boards: Vec::new(), name: None, places: Vec::new() };
+        let mut pattern =
+            MovePattern { spellings: spelling.spellings.clone(), boards: Vec::new(), name: None, places: Vec::new() };
         while let Some(board) = BOARDS.into_iter().find(|board| spelling.has_boards && *board == name) {
-            shape.boards.push(board);
+            pattern.boards.push(board);
             let formal = [Formal { name: "move", has_default: true }];
             let inner = self.arrange(board, &formal, Actual::written(arguments), span)?.remove(0);
             let Some(inner) = inner.map(|it| it.value).filter(|it| it.kind != K::Wildcard) else {
-                return self.quote(Operator::Spelled(Arc::new(shape)), Vec::new(), PROGRAM, span);
+                return self.quote(Operator::Spelled(Arc::new(pattern)), Vec::new(), PROGRAM, span);
             };
             let (callee, rest) =
                 if let K::Call(callee, rest) = &inner.kind { (&**callee, &rest[..]) } else { (inner, &[][..]) };
@@ -52,13 +53,13 @@ impl Elaborator<'_> {
             _ => Ok((place, this.expr(syntax, scope)?)),
         })?;
         let operands: Vec<Expr>;
-        (shape.name, (shape.places, operands)) = (Some(write_name(name).into_owned()), given.into_iter().unzip());
+        (pattern.name, (pattern.places, operands)) = (Some(write_name(name).into_owned()), given.into_iter().unzip());
         let written: Option<Vec<String>> = operands.iter().map(|it| Some(value_of(it)?.write(&it.ty))).collect();
-        match written.filter(|all| all.len() == parameters.len() && spelling.has_boards != shape.boards.is_empty()) {
+        match written.filter(|all| all.len() == parameters.len() && spelling.has_boards != pattern.boards.is_empty()) {
             Some(written) => {
-                Ok(code::expr(ExprKind::Constant(Value::Move(shape.only_move(&written))), Type::Move, span))
+                Ok(code::expr(ExprKind::Constant(Value::Move(pattern.only_move(&written))), Type::Move, span))
             }
-            None => self.quote(Operator::Spelled(Arc::new(shape)), operands, PROGRAM, span),
+            None => self.quote(Operator::Spelled(Arc::new(pattern)), operands, PROGRAM, span),
         }
     }
 }

@@ -9,10 +9,10 @@ use ludex_ir::{Block, Expr, ExprKind, Statement, StatementKind, Type, with_stack
 use super::calls::written_name;
 use super::domains::{element_type, is_empty};
 use super::{Checked, Elaborator, Stop};
+use crate::built_ins::{BuiltIn, Kind};
 use crate::code::{is_static, truth_of};
 use crate::names::{Binding, Found, Scope, pattern_names};
-use crate::shapes::{converts, loosened};
-use crate::signatures::Builtin;
+use crate::types::{converts, loosened};
 
 /// A place with the statements that must come before and after an assignment to it.
 struct Target {
@@ -26,7 +26,7 @@ fn assignment(place: Expr, value: Expr, span: Span) -> Statement {
 }
 
 impl Elaborator<'_> {
-    pub(crate) fn block(&mut self, block: &ast::Block, scope: &Scope) -> Checked<Block> {
+    pub fn block(&mut self, block: &ast::Block, scope: &Scope) -> Checked<Block> {
         let (mut scope, mut pending) = (scope.clone(), false);
         let statements = self.each(&block.statements, |this, statement| {
             if pending {
@@ -135,14 +135,12 @@ impl Elaborator<'_> {
                 let (procedure, arguments) = self.call_procedure(&routine, actuals, span)?;
                 Ok(StatementKind::Run(procedure, arguments))
             }
-            Binding::Builtin(signature) if matches!(signature.builtin, Builtin::Again) => {
-                self.arrange(name, &[], super::Actual::written(arguments), span).map(|_| StatementKind::Again)
-            }
+            Binding::BuiltIn(BuiltIn { kind: Kind::Statement(check), .. }) => check(self, arguments, span),
             Binding::Move(_) => {
                 let advice = "put the statements that moves share in a `proc`, and call that";
                 self.advise(span, format!("`{name}` is a move, which a rule cannot make"), advice)
             }
-            Binding::Builtin(signature) if matches!(signature.name, "win" | "end") => {
+            Binding::BuiltIn(built_in) if matches!(built_in.name, "win" | "end") => {
                 let advice = "declare `win(p) when c` or `end when c` beside the moves, and let the move make `c` true";
                 self.advise(span, format!("`{name}` is no statement, so a move cannot end the game by it"), advice)
             }

@@ -9,7 +9,7 @@ use ludex_ir::{Expr, ExprKind, MAX_STATE_BITS, Record, Type, Value, with_stack};
 use super::{Checked, Elaborator, Stop};
 use crate::code::is_static;
 use crate::names::{Binding, Scope};
-use crate::shapes::{is_larger, shown};
+use crate::types::{is_larger, shown};
 
 /// Names let a few lines double a type again and again, and every pass walks it in full.
 const MAX_TYPE_PARTS: usize = 10_000;
@@ -21,13 +21,13 @@ pub(super) fn type_listed(domain: &Expr) -> Option<Type> {
 }
 
 impl Elaborator<'_> {
-    pub(crate) fn ty(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Type> {
+    pub fn ty(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Type> {
         let ty = self.type_or_size(syntax, false, scope)?;
         self.admit(&ty, syntax.span).map(|()| ty)
     }
 
     /// Fails if the type is too large to work with.
-    pub(super) fn admit(&mut self, ty: &Type, span: Span) -> Checked<()> {
+    pub fn admit(&mut self, ty: &Type, span: Span) -> Checked<()> {
         let (mut parts_left, depth) = (MAX_TYPE_PARTS, ast::MAX_NESTING as usize);
         match is_larger(ty, &mut parts_left, depth) {
             true if parts_left == 0 => {
@@ -38,7 +38,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(crate) fn too_large<T>(&mut self, span: Span, message: String) -> Checked<T> {
+    pub fn too_large<T>(&mut self, span: Span, message: String) -> Checked<T> {
         if self.setting.unreached { Err(Stop::Pending) } else { self.fail(Diagnostic::limit(message).at(span)) }
     }
 
@@ -139,7 +139,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn record(&mut self, definition: &ast::Definition, scope: &Scope) -> Checked<Type> {
+    pub fn record(&mut self, definition: &ast::Definition, scope: &Scope) -> Checked<Type> {
         let fields = self.each(definition.parameters.iter().flatten(), |this, field| match field {
             ast::Parameter { pattern: ast::Pattern::Name(name), domain: Some(ty), default: None, .. } => {
                 Ok((name.text.clone(), this.ty(ty, scope)?))

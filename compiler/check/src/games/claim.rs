@@ -3,10 +3,10 @@
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::{Sentence, SentenceId, Sentences};
 use ludex_game::write_name;
-use ludex_ir::{Callee, Local, Type, Value};
+use ludex_ir::{Callee, Local, Type};
 
 use crate::code::value_of;
-use crate::query::{Analysis, Operator, Quote};
+use crate::quote::{Operator, Quote};
 
 /// A place in [`Claims::parts`].
 pub type ClaimId = usize;
@@ -24,9 +24,9 @@ pub struct Claim {
 
 /// Code that the game evaluates and does not take apart.
 pub struct Leaf {
-    pub(crate) callee: Callee,
+    pub callee: Callee,
     /// The bound variables that are its arguments.
-    pub(crate) variables: Vec<Local>,
+    pub variables: Vec<Local>,
 }
 
 /// What a choice between parts is a choice of.
@@ -96,11 +96,8 @@ impl Leaf {
         let body = &self.callee.function().body;
         match (value_of(body), Quote::of(body)) {
             (Some(truth), _) => Some(if truth.is_true() { Sentence::And } else { Sentence::Or }(Vec::new())),
-            (_, Some(Quote { operator: Operator::Analysis(Analysis::Atom), operands, .. })) => {
-                match value_of(&operands[0])? {
-                    Value::Text(name) => Some(Sentence::Letter(write_name(name).into())),
-                    _ => None,
-                }
+            (_, Some(Quote { operator: Operator::Letter(name), .. })) => {
+                Some(Sentence::Letter(write_name(name).into()))
             }
             _ => None,
         }

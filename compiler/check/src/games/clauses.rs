@@ -11,7 +11,7 @@ use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, junction};
 use crate::names::{Binding, Found, Mentions, Scope};
 
-pub(super) struct Ending {
+pub(crate) struct Ending {
     pub over: Function,
     pub wins: Option<Vec<Function>>,
     pub payoffs: Option<Vec<Function>>,
@@ -31,13 +31,7 @@ fn needs_stuck(condition: &Expr) -> bool {
 
 impl Elaborator<'_> {
     /// The function that joins conditions by `or`, if `any`, and otherwise by `and`.
-    pub(super) fn all_of(
-        &mut self,
-        name: &str,
-        conditions: &[&ast::Expr],
-        any: bool,
-        scope: &Scope,
-    ) -> Checked<Function> {
+    pub fn all_of(&mut self, name: &str, conditions: &[&ast::Expr], any: bool, scope: &Scope) -> Checked<Function> {
         let span = conditions.first().map_or(Span::NOWHERE, |first| first.span);
         self.function(name, span, &[], |this| {
             Ok(junction(any, this.each(conditions, |this, it| this.condition(it, scope))?, span))
@@ -45,7 +39,7 @@ impl Elaborator<'_> {
     }
 
     /// `stuck` is the condition under which the game ends for want of moves.
-    pub(super) fn ending(&mut self, members: &Members, stuck: &Expr, scope: &Scope) -> Checked<Ending> {
+    pub fn ending(&mut self, members: &Members, stuck: &Expr, scope: &Scope) -> Checked<Ending> {
         let span = Span::NOWHERE;
         let declared = self.all_of("end when", &members.ends, true, scope).map(Callee::new);
         let early = self.wins(members, |_| None, scope);
@@ -103,12 +97,7 @@ impl Elaborator<'_> {
         )
     }
 
-    pub(super) fn per_player(
-        &mut self,
-        members: &Members,
-        kind: RuleKind,
-        scope: &Scope,
-    ) -> Checked<Vec<Option<Function>>> {
+    pub fn per_player(&mut self, members: &Members, kind: RuleKind, scope: &Scope) -> Checked<Vec<Option<Function>>> {
         let clauses = self.assign_clauses(members, kind, scope)?;
         self.each(clauses.into_iter().enumerate(), |this, (player, it)| {
             it.map(|it| this.clause(it, player, scope)).transpose()

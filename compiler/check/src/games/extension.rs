@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use ludex_grammar::ast::{self, ExprKind as K, MemberKind as M, RuleKind};
 
-use super::{Instance, Source};
+use super::{GameSource, Instance};
 use crate::elaborate::{Checked, Elaborator};
 use crate::names::{Binding, Import, Namespace, pattern_names};
 
 /// A declaration with its arguments, and the files whose names its inherited members use.
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub game: Arc<ast::Game>,
     pub arguments: Vec<Binding>,
     pub imports: Vec<(Import, Arc<Namespace>)>,
@@ -23,7 +23,7 @@ pub(super) fn names_the_base(parameter: &ast::Parameter) -> bool {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn recipe(
+    pub fn recipe(
         &mut self,
         game: &Arc<ast::Game>,
         home: &Arc<Namespace>,
@@ -36,7 +36,7 @@ impl Elaborator<'_> {
         let template = parameters.remove(place);
         let base = self.expr_of_binding(arguments.remove(place), "`extends`", template.span)?;
         let base = self.instance(&base)?;
-        let declared = base.facts.declaration.as_ref().filter(|_| !matches!(base.source, Source::Derived(..)));
+        let declared = base.facts.declaration.as_ref().filter(|_| !matches!(base.source, GameSource::Derived(..)));
         let Some(declared) = declared.filter(|declared| declared.is_model == game.is_model) else {
             let word = if game.is_model { "model" } else { "game" };
             return self

@@ -7,39 +7,27 @@ use ludex_game::constructed::Spellings;
 use ludex_game::formula::{SentenceId, Sentences};
 use ludex_game::{Game, Information, Move, Player, Rational, Table};
 use ludex_grammar::ast;
-use ludex_ir::{Enumeration, Function, Rules, Type, Value};
+use ludex_ir::{Enumeration, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::Evaluation;
+use super::{Evaluation, Model};
 use crate::names::{Binding, Entry, MoveName, Namespace, Stage};
 use crate::{Query, code};
 
 pub struct Instance {
     pub name: String,
-    pub source: Source,
+    pub source: GameSource,
     pub(crate) players: Arc<Enumeration>,
     /// What queries can name.
     pub(crate) names: Arc<Namespace>,
-    pub(crate) facts: Facts,
+    pub facts: Facts,
 }
 
-pub enum Source {
+pub enum GameSource {
     Rules(Arc<Rules>),
     Table(Arc<Table>),
     Model(Box<Model>),
     Derived(Construction, Vec<Arc<Instance>>),
-}
-
-/// The variables, moves and views of a model are `rules`, whose start means nothing.
-pub struct Model {
-    pub rules: Arc<Rules>,
-    pub worlds: Option<Function>,
-    pub actual: Option<Function>,
-    /// For each player.
-    pub plausibility: Vec<Option<Function>>,
-    pub prior: Vec<Option<Function>>,
-    /// The same rules with the events as their moves, whose guards are queries.
-    pub events: Arc<Rules>,
 }
 
 /// How a game is made from others. A logic game is made from formulas too.
@@ -64,7 +52,7 @@ pub enum Construction {
 
 /// What the source says of a game besides its rules.
 #[derive(Clone, Default)]
-pub(crate) struct Facts {
+pub struct Facts {
     pub propositions: Vec<(Arc<str>, Query)>,
     /// For each player, or empty.
     pub preferences: Vec<Order>,
@@ -74,62 +62,22 @@ pub(crate) struct Facts {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Order {
+pub struct Order {
     pub classes: Vec<Query>,
     pub above: Vec<(usize, usize)>,
 }
 
-impl Construction {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Construction::Unfold => "unfold",
-            Construction::Branching => "branching",
-            Construction::Profiles => "profiles",
-            Construction::Histories(_) => "histories",
-            Construction::Choice(_) => "choice",
-            Construction::Dual => "dual",
-            Construction::Sequence => "sequence",
-            Construction::Parallel => "parallel",
-            Construction::Repeated(_) | Construction::Discounted { .. } => "repeated",
-            Construction::Evaluation(_) => "evaluation",
-            Construction::Comparison { .. } => "comparison",
-            Construction::Bisimulation => "bisimulation",
-            Construction::Tableau { .. } => "tableau",
-            Construction::Obligatio { .. } => "obligatio",
-            Construction::Dialogue { .. } => "dialogue",
-        }
-    }
-
-    /// Whether its positions start with those of its one game, whose names therefore keep their meanings.
-    pub(super) fn keeps_names(&self) -> bool {
-        matches!(
-            self,
-            Construction::Unfold | Construction::Branching | Construction::Profiles | Construction::Histories(_)
-        )
-    }
-}
-
 impl Instance {
-    pub(super) fn new(
-        name: String,
-        source: Source,
-        players: Arc<Enumeration>,
-        names: Arc<Namespace>,
-        facts: Facts,
-    ) -> Instance {
-        Instance { name, source, players, names, facts }
-    }
-
     /// A game that was read from another tool's file.
     pub fn of_table(name: &str, table: Table) -> Arc<Instance> {
         let (info, labels) = (table.info().clone(), table.labels().to_vec());
         let mut stage = bare_stage(&info.players, labels.iter().map(|label| label.as_str().into()));
         (stage.is_matrix, stage.hides_information) = (info.simultaneous, info.information != Information::Perfect);
-        Arc::new(Instance::on_stage(name, Source::Table(Arc::new(table)), stage))
+        Arc::new(Instance::on_stage(name, GameSource::Table(Arc::new(table)), stage))
     }
 
     /// A game whose only names are its players and moves.
-    pub(super) fn on_stage(name: &str, source: Source, stage: Stage) -> Instance {
+    pub(super) fn on_stage(name: &str, source: GameSource, stage: Stage) -> Instance {
         let Some(Binding::Type(ty @ Type::Enum(players))) = stage.players.meaning.get() else {
             unreachable!("a bare stage knows its players")
         };
@@ -140,7 +88,12 @@ impl Instance {
         });
         let (players, entries) = (players.clone(), entries.collect());
         let names = Arc::new(Namespace { entries, stage: Some(stage), ..Namespace::default() });
-        Instance::new(name.to_string(), source, players, names, Facts::default())
+        Instance { name: name.to_string(), source, players, names, facts: Facts::default() }
+    }
+
+    /// The declaration, with the members that it inherits, unless the game was read from another format or built from others.
+    pub fn declaration(&self) -> Option<&ast::Game> {
+        self.facts.declaration.as_deref()
     }
 
     /// As they are written in source.
@@ -161,11 +114,8 @@ impl Instance {
 
     /// Whether it has worlds instead of a start.
     pub fn is_model(&self) -> bool {
-        match &self.source {
-            Source::Derived(Construction::Unfold, _) => false,
-            Source::Derived(construction, _) => construction.keeps_names(),
-            source => matches!(source, Source::Model(_)),
-        }
+        use Construction::{Branching, Histories, Profiles};
+        matches!(self.source, GameSource::Model(_) | GameSource::Derived(Branching | Profiles | Histories(_), _))
     }
 
     pub fn is_matrix(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Checks the formulas of logic games, and gives those games their players and moves.
+//! Checks the formulas of logic games.
 
 use std::sync::Arc;
 
@@ -7,11 +7,10 @@ use ludex_game::formula::{SentenceId, Sentences};
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
-use super::instance::bare_stage;
-use super::{ClaimId, Claims, Construction, Instance, Leaf, Source, game_value};
+use super::{ClaimId, Claims, Construction, Instance, Leaf};
 use crate::elaborate::{Checked, Dissector, Elaborator};
-use crate::names::{Routine, Scope, Spelling, Stage};
-use crate::query::{Analysis, Operator, has_letters, letter_as_value};
+use crate::names::{Routine, Scope};
+use crate::quote::{Operator, has_letters, letter_as_value};
 
 /// The formula of an evaluation game.
 pub struct Evaluation {
@@ -22,7 +21,7 @@ pub struct Evaluation {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn evaluation(
+    pub fn evaluation(
         &mut self,
         syntax: &ast::Expr,
         model: Option<&Arc<Instance>>,
@@ -47,7 +46,7 @@ impl Elaborator<'_> {
     }
 
     /// Lists of propositional formulas, and after them perhaps a single one.
-    pub(super) fn sentences(
+    pub fn sentences(
         &mut self,
         lists: &[&ast::Expr],
         single: Option<&ast::Expr>,
@@ -69,34 +68,15 @@ impl Elaborator<'_> {
     }
 
     /// Whether this is the library's `wins` in a logic game, where an endless play has a winner too.
-    pub(crate) fn asks_the_referee(&self, routine: &Routine) -> bool {
-        let stage = self.setting.game.as_ref().and_then(|game| game.stage.as_ref());
+    pub fn asks_the_referee(&self, routine: &Routine) -> bool {
         routine.home.namespace.is_library
             && *routine.definition.name.text == *"wins"
-            && stage.is_some_and(|stage| stage.has_referee)
+            && self.game_is(|game| game.has_referee)
     }
 
-    pub(crate) fn refereed_win(&mut self, player: Expr, span: Span) -> Checked<Expr> {
+    pub fn refereed_win(&mut self, player: Expr, span: Span) -> Checked<Expr> {
         let players = Type::Enum(self.players(span)?);
         let player = self.coerce(player, &players)?;
-        self.quote(Operator::Analysis(Analysis::Wins), vec![player], Type::Bool, span)
+        self.quote(Operator::RefereedWin, vec![player], Type::Bool, span)
     }
-}
-
-/// The game of a construction whose players have these roles.
-pub(super) fn logic_game(
-    name: &str,
-    roles: [&str; 2],
-    construction: Construction,
-    games: Vec<Arc<Instance>>,
-    span: Span,
-) -> Expr {
-    let hides_information = matches!(&construction, Construction::Evaluation(it) if it.claims.independence().is_some());
-    let stage = Stage {
-        hides_information,
-        has_referee: !hides_information,
-        spelling: Some(Spelling { has_phrases: true, ..Spelling::default() }),
-        ..bare_stage(&roles.map(String::from), std::iter::empty())
-    };
-    game_value(Arc::new(Instance::on_stage(name, Source::Derived(construction, games), stage)), span)
 }

@@ -12,10 +12,10 @@ use super::instance::numbered;
 use super::table::labels;
 use crate::elaborate::{Checked, Elaborator, Role};
 use crate::names::{Binding, Declaration, Entry, Import, MoveName, Namespace, Scope, Stage, defined_twice};
-use crate::query::Operator;
+use crate::quote::Operator;
 
 /// A `win`, `payoff`, `view`, `plausibility` or `prior`.
-pub(super) struct Clause<'g> {
+pub(crate) struct Clause<'g> {
     pub kind: RuleKind,
     pub player: &'g ast::Expr,
     pub body: &'g ast::Expr,
@@ -23,7 +23,7 @@ pub(super) struct Clause<'g> {
 }
 
 #[derive(Default)]
-pub(super) struct Members<'g> {
+pub(crate) struct Members<'g> {
     pub players: Vec<ast::Players>,
     pub variables: Vec<&'g ast::Variable>,
     pub moves: Vec<&'g ast::Move>,
@@ -120,7 +120,7 @@ fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn sort_members<'g>(&mut self, game: &'g ast::Game) -> Checked<Members<'g>> {
+    pub fn sort_members<'g>(&mut self, game: &'g ast::Game) -> Checked<Members<'g>> {
         let mut members = Members::default();
         for member in &game.members {
             match &member.kind {
@@ -146,7 +146,7 @@ impl Elaborator<'_> {
     }
 
     /// A name that is declared twice is reported and keeps its first meaning, so that the other members can be checked.
-    pub(super) fn declare_members(
+    pub fn declare_members(
         &mut self,
         game: &ast::Game,
         members: &Members,

@@ -8,6 +8,7 @@ mod instance;
 mod logic;
 mod members;
 mod misuse;
+mod model;
 mod moves;
 mod operations;
 mod preferences;
@@ -19,20 +20,21 @@ mod verdicts;
 use std::sync::Arc;
 
 pub use claim::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
+pub(crate) use derived::Derivation;
 use extension::Recipe;
-pub use instance::{Construction, Instance, Model, Source};
-pub(crate) use instance::{Facts, Order};
+pub use instance::{Construction, Facts, GameSource, Instance, Order};
 pub use logic::Evaluation;
 use ludex_diagnostic::Span;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, ExprKind, Opaque, Value};
 use members::Members;
-pub use provenance::Ground;
+pub use model::{Model, has_actor};
+pub use provenance::Dependency;
 
 use crate::code;
 use crate::elaborate::{Actual, Checked, Elaborator, Key, Passing, Role, Setting, Stop};
 use crate::names::{Binding, Entry, Mentions, Namespace, Scope};
-use crate::shapes::GAME;
+use crate::types::GAME;
 
 /// How deep games may be made from games.
 const MAX_NESTING: usize = 100;
@@ -46,14 +48,14 @@ fn game_value(instance: Arc<Instance>, span: Span) -> Expr {
 
 impl Elaborator<'_> {
     /// The game that an expression stands for.
-    pub(crate) fn instance(&mut self, game: &Expr) -> Checked<Arc<Instance>> {
+    pub fn instance(&mut self, game: &Expr) -> Checked<Arc<Instance>> {
         let game = self.coerce(game.clone(), &GAME)?;
         let Value::Opaque(Opaque(instance)) = self.known(&game, "a game")? else { return Err(Stop::Reported) };
         instance.downcast().map_err(|_| Stop::Reported)
     }
 
     /// Checks a game with its defaults, or if it lacks some, only its names.
-    pub(crate) fn survey_game(&mut self, game: &Arc<ast::Game>, home: &Arc<Namespace>) -> Checked<()> {
+    pub fn survey_game(&mut self, game: &Arc<ast::Game>, home: &Arc<Namespace>) -> Checked<()> {
         if game.parameters.iter().all(|parameter| parameter.default.is_some()) {
             return self
                 .function("", game.name.span, &[], |this| this.call_game(game, home, Vec::new(), game.name.span))
@@ -75,10 +77,10 @@ impl Elaborator<'_> {
         names: &Arc<Namespace>,
     ) -> Checked<()> {
         let errors = |member| Mentions::of(|mentions| mentions.member(member)).errors(&Scope::of(names));
-        self.report_all(members.flat_map(errors).take(crate::checker::MAX_ERRORS))
+        self.report_all(members.flat_map(errors).take(crate::compiler::MAX_ERRORS))
     }
 
-    pub(crate) fn call_game(
+    pub fn call_game(
         &mut self,
         game: &Arc<ast::Game>,
         home: &Arc<Namespace>,
@@ -147,23 +149,24 @@ impl Elaborator<'_> {
                 if home.is_library { Ok(Vec::new()) } else { this.each(&entries, |this, it| this.survey(&names, it)) };
             let facts = this.facts(game, &members, &entries, &names);
             let (source, facts) = resolved.and(surveyed).and(source).and_then(|source| Ok((source, facts?)))?;
-            Ok(Instance::new(game.name.text.to_string(), source, this.players(game.name.span)?, names.clone(), facts))
+            let players = this.players(game.name.span)?;
+            Ok(Instance { name: game.name.text.to_string(), source, players, names: names.clone(), facts })
         })
     }
 
-    fn source(&mut self, game: &ast::Game, members: &Members, names: &Arc<Namespace>) -> Checked<Source> {
+    fn source(&mut self, game: &ast::Game, members: &Members, names: &Arc<Namespace>) -> Checked<GameSource> {
         let scope = &Scope::of(names);
         self.players(game.name.span)?;
         if let Some(table) = self.table(members, scope) {
-            return Ok(Source::Table(Arc::new(table?)));
+            return Ok(GameSource::Table(Arc::new(table?)));
         }
         let rules = Arc::new(self.rules(game, members, scope)?);
         let stage = names.stage.as_ref().ok_or(Stop::Reported)?;
         stage.rules.get_or_init(|| rules.clone());
         if game.is_model {
-            self.model(rules, members, scope).map(|model| Source::Model(model.into()))
+            self.model(rules, members, scope).map(|model| GameSource::Model(model.into()))
         } else {
-            Ok(Source::Rules(rules))
+            Ok(GameSource::Rules(rules))
         }
     }
 }

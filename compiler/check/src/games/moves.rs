@@ -11,11 +11,11 @@ use ludex_ir::{
 use crate::code::{self, free_locals, value_of};
 use crate::elaborate::{Checked, Elaborator, Formal, Role, junction};
 use crate::names::{Binding, Scope};
-use crate::shapes::{is_number, shown};
+use crate::types::{is_number, shown};
 
 impl Elaborator<'_> {
     /// The parameters, and the scope in which they are the first locals.
-    pub(super) fn move_parameters(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<(Vec<Parameter>, Scope)> {
+    pub fn move_parameters(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<(Vec<Parameter>, Scope)> {
         let (mut parameters, mut types, mut scope) = (Vec::new(), Vec::new(), scope.clone());
         for parameter in &rule.parameters {
             let name = Formal::of(parameter).name;
@@ -60,7 +60,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn move_rule(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<MoveRule> {
+    pub fn move_rule(&mut self, rule: &ast::Move, scope: &Scope) -> Checked<MoveRule> {
         let (name, span) = (&rule.name.text, rule.name.span);
         let (parameters, scope) = self.in_role(Role::Rule, |this| this.move_parameters(rule, scope))?;
         let types: Vec<Type> = parameters.iter().map(|parameter| parameter.ty.clone()).collect();
@@ -137,7 +137,7 @@ impl Elaborator<'_> {
     }
 
     /// An integer or a fraction.
-    pub(super) fn number(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    pub fn number(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let number = self.value(syntax, scope)?;
         match &number.ty {
             ty if is_number(ty) => Ok(number),

@@ -7,19 +7,16 @@ use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::constructed::{ANOTHER_ROUND, BOARDS, MIRRORED, NO_MORE_ROUNDS};
-use ludex_game::{Rational, write_name};
+use ludex_game::write_name;
 use ludex_grammar::ast;
-use ludex_ir::{Callee, Expr, Type, Value};
+use ludex_ir::{Expr, Type};
 
 use super::instance::bare_stage;
-use super::{Construction, Facts, Instance, Source, game_value};
+use super::{Construction, Derivation, Facts, GameSource, Instance, game_value};
 use crate::elaborate::{Checked, Elaborator, Role, Stop};
-use crate::names::{Binding, Entry, MoveName, Namespace, Parameters, Scope, Spelling, Stage};
-use crate::query::{Analysis, Operator};
+use crate::names::{Binding, Entry, MoveName, Namespace, Parameters, Spelling, Stage};
+use crate::quote::Operator;
 use crate::{Query, code};
-
-/// How many rounds a game with a discount may remember.
-const MAX_MEMORY: u64 = 64;
 
 fn stage_of(game: &Instance) -> Checked<&Stage> {
     game.names.stage.as_ref().ok_or(Stop::Reported)
@@ -27,57 +24,27 @@ fn stage_of(game: &Instance) -> Checked<&Stage> {
 
 /// The game inside any number of `dual`s.
 fn original(mut game: &Arc<Instance>) -> &Arc<Instance> {
-    while let Source::Derived(Construction::Dual, parts) = &game.source {
+    while let GameSource::Derived(Construction::Dual, parts) = &game.source {
         game = &parts[0];
     }
     game
 }
 
 impl Elaborator<'_> {
-    /// The arguments of `repeated` after its game.
-    pub(super) fn repetition(
-        &mut self,
-        [rounds, discount, memory]: [Option<&ast::Expr>; 3],
-        span: Span,
-        scope: &Scope,
-    ) -> Checked<Construction> {
-        let discount = match (rounds, discount, memory) {
-            (Some(rounds), None, None) => return self.rounds(rounds, scope).map(Construction::Repeated),
-            (None, Some(discount), _) => discount,
-            _ => {
-                let advice = "write `repeated(G, 3)`, or `repeated(G, discount = 1/2, memory = 1)` for endless play";
-                return self.advise(span, "`repeated` needs either a number of rounds or a discount", advice);
-            }
-        };
-        let factor = self.constant(discount, &Type::Rational, scope, "the discount")?.rational();
-        if factor < Rational::ZERO || factor >= Rational::ONE {
-            return self.error(discount.span, format!("a discount must be at least 0 and below 1, not {factor}"));
-        }
-        match memory.map_or(Ok(1), |memory| self.rounds(memory, scope))? {
-            memory @ ..=MAX_MEMORY => Ok(Construction::Discounted { discount: factor, memory }),
-            _ => self.too_large(span, format!("the memory is longer than the limit of {MAX_MEMORY} rounds")),
-        }
-    }
-
-    pub(super) fn operate(
-        &mut self,
-        name: String,
-        construction: Construction,
-        games: Vec<Arc<Instance>>,
-        span: Span,
-    ) -> Checked<Expr> {
-        let word = construction.name();
+    pub fn operation_on_games(&mut self, derivation: Derivation) -> Checked<Expr> {
+        let name = derivation.name();
+        let Derivation { maker, construction, games, span } = derivation;
         if let Some(model) = games.iter().find(|game| game.is_model()) {
-            return self.error(span, format!("`{word}` needs games, but `{}` is a model", model.name));
+            return self.error(span, format!("`{maker}` needs games, but `{}` is a model", model.name));
         }
         if let Some(odd) = games.iter().find(|game| game.players != games[0].players) {
             let players = |game: &Instance| format!("`{}` has {}", game.name, game.players().join(", "));
             let note = format!("{}, but {}", players(&games[0]), players(odd));
-            return self.advise(span, format!("`{word}` needs games with the same players"), note);
+            return self.advise(span, format!("`{maker}` needs games with the same players"), note);
         }
         let ordered = games.iter().find(|game| !game.facts.preferences.is_empty());
         if let Some(game) = ordered.filter(|_| !matches!(construction, Construction::Dual)) {
-            let warning = Diagnostic::warning(format!("`{word}` does not keep the `prefers` of `{}`", game.name));
+            let warning = Diagnostic::warning(format!("`{maker}` does not keep the `prefers` of `{}`", game.name));
             self.warn(warning.at(span).note("it goes by payoffs alone, so `best` may allow more moves than before"));
         }
         let (names, facts) = match &games[..] {
@@ -85,7 +52,8 @@ impl Elaborator<'_> {
             _ => self.combined(&construction, &games, span)?,
         };
         let players = games[0].players.clone();
-        let instance = Instance::new(name, Source::Derived(construction, games), players, Arc::new(names), facts);
+        let instance =
+            Instance { name, source: GameSource::Derived(construction, games), players, names: Arc::new(names), facts };
         Ok(game_value(Arc::new(instance), span))
     }
 
@@ -110,8 +78,8 @@ impl Elaborator<'_> {
         }
         for (name, _) in games.iter().flat_map(|game| &game.facts.propositions) {
             if facts.propositions.iter().all(|(known, _)| known != name) {
-                let callee = Callee::new(code::lift_function(name, self.annotation(name, &mut names, span)?, &[]).0);
-                facts.propositions.push((name.clone(), Query { callee, needs_position: true }));
+                let read = code::lift_function(name, self.annotation(name, &mut names, span)?, &[]).0;
+                facts.propositions.push((name.clone(), Query::at_positions(read)));
             }
         }
         if matches!(construction, Construction::Parallel) && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
@@ -122,9 +90,8 @@ impl Elaborator<'_> {
 
     /// Declares a proposition that the game itself judges.
     fn annotation(&mut self, name: &Arc<str>, names: &mut Namespace, span: Span) -> Checked<Expr> {
-        let written = code::constant(Value::Text(write_name(name).into()), &Type::Text, span);
-        let holds = Operator::Analysis(Analysis::Holds);
-        let read = self.in_role(Role::Query, |this| this.quote(holds, vec![written], Type::Bool, Span::NOWHERE))?;
+        let holds = Operator::Annotation(write_name(name).into());
+        let read = self.in_role(Role::Query, |this| this.quote(holds, Vec::new(), Type::Bool, Span::NOWHERE))?;
         let entry = Entry::known(&ast::Name { text: name.clone(), span }, "proposition", Binding::Value(read.clone()));
         names.entries.insert(name.clone(), Arc::new(entry));
         Ok(read)
@@ -145,9 +112,7 @@ fn renamed(construction: &Construction, game: &Instance) -> Checked<(Namespace, 
     if let Construction::Discounted { .. } = construction {
         stage.moves.extend([ANOTHER_ROUND, NO_MORE_ROUNDS].map(|(made, name)| (name.into(), MoveName::Label(made))));
     }
-    let Namespace { entries, imports, parent, is_library, .. } = &*game.names;
-    let (entries, imports, parent) = (entries.clone(), imports.clone(), parent.clone());
-    Ok((Namespace { entries, imports, parent, is_library: *is_library, stage: Some(stage) }, facts))
+    Ok((Namespace { stage: Some(stage), ..Namespace::clone(&game.names) }, facts))
 }
 
 fn combined_stage(construction: &Construction, games: &[Arc<Instance>]) -> Checked<Stage> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_grammar::ast::{self, ExprKind as K};
-use ludex_ir::{Callee, ExprKind, Type};
+use ludex_ir::{ExprKind, Type};
 use rustc_hash::FxHashMap;
 
 use super::members::Members;
@@ -13,7 +13,7 @@ use crate::names::{Binding, Entry, Mentions, Namespace, Scope};
 use crate::{Query, code};
 
 impl Elaborator<'_> {
-    pub(super) fn facts(
+    pub fn facts(
         &mut self,
         game: &Arc<ast::Game>,
         members: &Members,
@@ -24,8 +24,7 @@ impl Elaborator<'_> {
             Binding::Value(read)
                 if read.ty == Type::Bool && matches!(read.kind, ExprKind::Variable(_) | ExprKind::Ask(..)) =>
             {
-                let callee = Callee::new(code::lift_function(&entry.name, read.clone(), &[]).0);
-                Some((entry.name.clone(), Query { callee, needs_position: true }))
+                Some((entry.name.clone(), Query::at_positions(code::lift_function(&entry.name, read.clone(), &[]).0)))
             }
             _ => None,
         });

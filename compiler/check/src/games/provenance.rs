@@ -7,11 +7,11 @@ use ludex_grammar::ast::{self, MemberKind};
 use ludex_ir::{Expr, ExprKind, Type};
 use rustc_hash::FxHashSet;
 
-use super::{Instance, Source};
+use super::{GameSource, Instance};
 use crate::names::{Binding, Declaration, Entry, Found, Mentions, Namespace, Scope, pattern_names};
 
 /// One thing that the rules depend on.
-pub enum Ground {
+pub enum Dependency {
     /// Source text, under a heading.
     Text(String, Span),
     /// The declaration at the top of a file that holds this place.
@@ -33,15 +33,15 @@ impl Instance {
     }
 
     /// All that the rules mention, however indirectly, in no order. Only a game with variables and moves has grounds.
-    pub fn grounds(&self) -> Option<Vec<Ground>> {
-        let game = self.facts.declaration.as_ref().filter(|_| matches!(self.source, Source::Rules(_)))?;
+    pub fn grounds(&self) -> Option<Vec<Dependency>> {
+        let game = self.facts.declaration.as_ref().filter(|_| matches!(self.source, GameSource::Rules(_)))?;
         let mut search = Search { game, grounds: Vec::new(), pending: Vec::new(), seen: FxHashSet::default() };
         let mut moves = 0;
         for member in game.members.iter().filter(|member| !matches!(member.kind, MemberKind::Definition(_))) {
             // The order of moves settles ties, and no other order matters.
             let is_move = matches!(member.kind, MemberKind::Move(_));
             moves += usize::from(is_move);
-            search.grounds.push(Ground::Text(if is_move { moves.to_string() } else { String::new() }, member.span));
+            search.grounds.push(Dependency::Text(if is_move { moves.to_string() } else { String::new() }, member.span));
             search.mention(Mentions::of(|it| it.member(member)), &Scope::of(&self.names));
         }
         while let Some((name, scope)) = search.pending.pop() {
@@ -57,7 +57,7 @@ impl Instance {
 
 struct Search<'a> {
     game: &'a ast::Game,
-    grounds: Vec<Ground>,
+    grounds: Vec<Dependency>,
     pending: Vec<(Arc<str>, Scope)>,
     /// The addresses of the entries and definitions that have been followed.
     seen: FxHashSet<usize>,
@@ -78,7 +78,7 @@ impl Search<'_> {
             Declaration::Known => entry.meaning.get().iter().for_each(|binding| self.binding(&entry.name, binding)),
             Declaration::Definition(definition) => self.definition(definition, &Scope::of(home)),
             Declaration::Constant(constants) => {
-                self.grounds.push(Ground::Item(entry.span));
+                self.grounds.push(Dependency::Item(entry.span));
                 self.mention(Mentions::of(|it| it.expr(&constants.value)), &Scope::of(home));
             }
             _ => {}
@@ -88,8 +88,9 @@ impl Search<'_> {
     fn definition(&mut self, definition: &Arc<ast::Definition>, home: &Scope) {
         if self.seen.insert(Arc::as_ptr(definition) as usize) {
             let is_it = |member: &&ast::Member| matches!(&member.kind, MemberKind::Definition(it) if Arc::ptr_eq(it, definition));
-            let member = self.game.members.iter().find(is_it).map(|member| Ground::Text(String::new(), member.span));
-            self.grounds.push(member.unwrap_or(Ground::Item(definition.name.span)));
+            let member =
+                self.game.members.iter().find(is_it).map(|member| Dependency::Text(String::new(), member.span));
+            self.grounds.push(member.unwrap_or(Dependency::Item(definition.name.span)));
             self.mention(Mentions::of(|it| it.definition(definition)), home);
         }
     }
@@ -101,7 +102,7 @@ impl Search<'_> {
                 _ => write_constant(value),
             },
             Binding::Type(ty) => write_type(ty),
-            Binding::Builtin(signature) => signature.name.to_owned(),
+            Binding::BuiltIn(built_in) => built_in.name.to_owned(),
             Binding::Routine(routine) => {
                 if !routine.home.namespace.is_library {
                     self.definition(&routine.definition, &routine.home);
@@ -110,7 +111,7 @@ impl Search<'_> {
             }
             Binding::Lambda(lambda) => {
                 let (pattern, body) = &*lambda.source;
-                self.grounds.extend([pattern.span(), body.span].map(|span| Ground::Text(name.to_owned(), span)));
+                self.grounds.extend([pattern.span(), body.span].map(|span| Dependency::Text(name.to_owned(), span)));
                 let mut scope = lambda.home.clone();
                 lambda.captured.iter().for_each(|(name, binding)| scope.bind(name, binding.clone()));
                 let mentions = Mentions::of(|it| {
@@ -121,7 +122,7 @@ impl Search<'_> {
             }
             Binding::Game(..) | Binding::Move(_) | Binding::Broken => return,
         };
-        self.grounds.push(Ground::Fact(format!("{name} = {meaning}")));
+        self.grounds.push(Dependency::Fact(format!("{name} = {meaning}")));
     }
 }
 

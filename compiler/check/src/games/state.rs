@@ -12,7 +12,7 @@ use super::{Model, misuse};
 use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, Stop};
 use crate::names::{Binding, Declaration, Entry, Namespace, Scope};
-use crate::query::quotes_the_mover;
+use crate::quote::quotes_the_mover;
 
 impl Elaborator<'_> {
     fn group_size(&mut self, group: &ast::Players, scope: &Scope) -> Checked<i64> {
@@ -23,7 +23,7 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(crate) fn declare_players(&mut self, groups: &[ast::Players], scope: &Scope) -> Checked<Type> {
+    pub fn declare_players(&mut self, groups: &[ast::Players], scope: &Scope) -> Checked<Type> {
         let mut members = Vec::new();
         for group in groups {
             let (size, name) = (self.group_size(group, scope)?, write_name(&group.name.text));
@@ -45,7 +45,7 @@ impl Elaborator<'_> {
     }
 
     /// The player, or the list of players, at this place in the `players` line.
-    pub(crate) fn player_group(&mut self, game: &Arc<Namespace>, place: usize, span: Span) -> Checked<Expr> {
+    pub fn player_group(&mut self, game: &Arc<Namespace>, place: usize, span: Span) -> Checked<Expr> {
         let ty = Type::Enum(self.players(span)?);
         let Some(Declaration::Players(groups)) = game.stage.as_ref().map(|stage| &stage.players.declaration) else {
             return Err(Stop::Reported);
@@ -60,7 +60,7 @@ impl Elaborator<'_> {
         })
     }
 
-    pub(crate) fn state_type(&mut self, syntax: &ast::Expr, entry: &Entry, scope: &Scope) -> Checked<Type> {
+    pub fn state_type(&mut self, syntax: &ast::Expr, entry: &Entry, scope: &Scope) -> Checked<Type> {
         match self.ty(syntax, scope)? {
             ty if !ty.is_finite() => {
                 let message =
@@ -144,7 +144,7 @@ impl Elaborator<'_> {
             .map(Turns::Rule)
     }
 
-    pub(super) fn rules(&mut self, game: &ast::Game, members: &Members, scope: &Scope) -> Checked<Rules> {
+    pub fn rules(&mut self, game: &ast::Game, members: &Members, scope: &Scope) -> Checked<Rules> {
         let players = self.players(game.name.span)?;
         let variables = self.variables(members, &players, scope);
         let start = variables.as_deref().map_err(|stop| *stop).and_then(|all| self.start(game, members, all, scope));
@@ -174,7 +174,7 @@ impl Elaborator<'_> {
         self.report_all(misuse::errors(&rules, game.is_model)).map(|()| rules)
     }
 
-    pub(super) fn model(&mut self, rules: Arc<Rules>, members: &Members, scope: &Scope) -> Checked<Model> {
+    pub fn model(&mut self, rules: Arc<Rules>, members: &Members, scope: &Scope) -> Checked<Model> {
         let worlds = self.all_of("worlds when", &members.worlds, false, scope);
         let plausibility = self.per_player(members, RuleKind::Plausibility, scope);
         let prior = self.per_player(members, RuleKind::Prior, scope);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::members::Members;
 use crate::elaborate::{Checked, Elaborator};
 use crate::names::{Scope, defined_twice};
-use crate::shapes::{is_number, shown};
+use crate::types::{is_number, shown};
 
 /// Every mention of a move, in the order that numbers them: a tree's from the root down.
 pub(super) fn labels<'g>(members: &Members<'g>) -> impl Iterator<Item = &'g ast::Name> {
@@ -51,7 +51,7 @@ struct Growing<'g> {
 
 impl Elaborator<'_> {
     /// The table of a game that has a `tree` or a `matrix`.
-    pub(super) fn table(&mut self, members: &Members, scope: &Scope) -> Option<Checked<Table>> {
+    pub fn table(&mut self, members: &Members, scope: &Scope) -> Option<Checked<Table>> {
         (members.tree.map(|tree| self.tree(tree, members, scope)))
             .or_else(|| members.matrix.map(|(it, span)| self.matrix(it, span, scope)))
     }

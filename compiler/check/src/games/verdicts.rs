@@ -11,7 +11,7 @@ use super::clauses::Ending;
 use super::members::Members;
 use crate::elaborate::{Checked, Elaborator, Role};
 use crate::names::Scope;
-use crate::query::{Operator, Quote};
+use crate::quote::{Operator, Quote};
 
 /// Says which of the tree's propositions hold at a node. A rule can ask nothing else.
 struct At(NodeId);
@@ -27,12 +27,7 @@ impl Host for At {
 
 impl Elaborator<'_> {
     /// The rules that judge the tree's nodes, if the game has any.
-    pub(super) fn tree_ending(
-        &mut self,
-        tree: &ast::Tree,
-        members: &Members,
-        scope: &Scope,
-    ) -> Checked<Option<Ending>> {
+    pub fn tree_ending(&mut self, tree: &ast::Tree, members: &Members, scope: &Scope) -> Checked<Option<Ending>> {
         if members.ends.is_empty() && members.clause(RuleKind::Win).or(members.clause(RuleKind::Payoff)).is_none() {
             return Ok(None);
         }
@@ -44,7 +39,7 @@ impl Elaborator<'_> {
     }
 
     /// What the rules pay at a node, if they end the game there or have a say in what a leaf pays.
-    pub(super) fn verdict(
+    pub fn verdict(
         &mut self,
         ending: &Ending,
         node: NodeId,

@@ -31,7 +31,7 @@ impl Mentions {
         /// Looking for a near miss reads every name, so a file full of errors would take quadratic time.
         const MAX_UNKNOWN: usize = 20;
         let free = self.free.iter().filter(|name| scope.find(&name.text).is_none());
-        let hidden = scope.find("std").is_some_and(|found| !matches!(found, super::Found::Builtin(_)));
+        let hidden = scope.find("std").is_some_and(|found| !matches!(found, super::Found::BuiltIn(_)));
         let standard = self.standard.iter().filter(|name| !hidden && scope.find_standard(&name.text).is_none());
         let unknown =
             free.chain(standard).take(MAX_UNKNOWN).map(|name| scope.unknown(&name.text, name.span, &self.seen));

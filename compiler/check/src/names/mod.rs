@@ -6,7 +6,8 @@ mod namespace;
 mod scope;
 
 pub(crate) use mentions::Mentions;
+pub use namespace::MoveName;
 pub(crate) use namespace::{
-    Constants, Declaration, Entry, Import, MoveName, Namespace, Parameters, Spelling, Stage, defined_twice,
+    Constants, Declaration, Entry, Import, Namespace, Parameters, Spelling, Stage, defined_twice,
 };
 pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope, pattern_names};

@@ -11,15 +11,18 @@ use ludex_ir::{Enumeration, Rules, Type, Value, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::Binding;
+use crate::built_ins::BuiltIns;
 use crate::code::constant;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Namespace {
     pub entries: FxHashMap<Arc<str>, Arc<Entry>>,
     /// In the order in which they hide each other.
     pub imports: Vec<(Import, Arc<Namespace>)>,
     pub parent: Option<Arc<Namespace>>,
     pub is_library: bool,
+    /// Present in the outermost namespace.
+    pub built_ins: Option<&'static BuiltIns>,
     /// Present for a game or model.
     pub stage: Option<Stage>,
 }
@@ -68,7 +71,7 @@ pub(crate) struct Spelling {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum MoveName {
+pub enum MoveName {
     /// A place among the game's moves.
     Rule(usize),
     /// A place among the model's events.

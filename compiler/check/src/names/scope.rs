@@ -8,7 +8,7 @@ use ludex_ir::{Expr, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Entry, MoveName, Namespace, habits};
-use crate::signatures::{self, Signature};
+use crate::built_ins::{BuiltIn, BuiltIns};
 
 /// What a name or an argument stands for.
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub(crate) enum Binding {
     Lambda(Lambda),
     Game(Arc<ast::Game>, Arc<Namespace>),
     Move(MoveName),
-    Builtin(&'static Signature),
+    BuiltIn(&'static BuiltIn),
     /// A name whose declaration had an error, so that its uses need none.
     Broken,
 }
@@ -85,7 +85,7 @@ pub(crate) enum Found<'s> {
     Local(&'s ast::Name, &'s Binding),
     Declared(&'s Arc<Namespace>, &'s Arc<Entry>),
     Move(MoveName),
-    Builtin(&'static Signature),
+    BuiltIn(&'static BuiltIn),
     /// Two imports declare the name.
     Ambiguous(Span, Span),
 }
@@ -139,14 +139,23 @@ impl Scope {
             .or_else(|| {
                 self.namespace.outwards().find_map(|outer| declared(outer, name).or_else(|| imported(outer, name)))
             })
-            .or_else(|| signatures::find(name).map(Found::Builtin))
+            .or_else(|| self.built_in(name).map(Found::BuiltIn))
             .or_else(|| self.move_named(name).map(Found::Move))
+    }
+
+    fn built_ins(&self) -> Option<&'static BuiltIns> {
+        self.namespace.outwards().find_map(|outer| outer.built_ins)
+    }
+
+    /// The built-in of this name, even if it is hidden.
+    pub fn built_in(&self, name: &str) -> Option<&'static BuiltIn> {
+        self.built_ins()?.find(name)
     }
 
     /// The meaning of `std.name`.
     pub fn find_standard(&self, name: &str) -> Option<Found<'_>> {
         let mut library = self.namespaces().filter(|namespace| namespace.is_library);
-        library.find_map(|module| declared(module, name)).or_else(|| signatures::find(name).map(Found::Builtin))
+        library.find_map(|module| declared(module, name)).or_else(|| self.built_in(name).map(Found::BuiltIn))
     }
 
     fn namespaces(&self) -> impl Iterator<Item = &Arc<Namespace>> {
@@ -160,7 +169,7 @@ impl Scope {
             namespace.entries.keys().chain(namespace.stage.iter().flat_map(|stage| stage.moves.keys()))
         });
         let own = self.locals().map(|(name, _)| &name.text).chain(declared).map(|name| &**name);
-        own.chain(signatures::all().map(|signature| signature.name))
+        own.chain(self.built_ins().into_iter().flat_map(BuiltIns::entries).map(|built_in| built_in.name))
     }
 
     pub fn unknown(&self, name: &str, span: Span, also: &[Arc<str>]) -> Diagnostic {
@@ -168,7 +177,7 @@ impl Scope {
         let error = Diagnostic::error(format!("unknown name `{name}`")).at(span);
         match habits::advice(name) {
             // A built-in name that merely looks like this one would mislead.
-            Some(advice) => error.suggest(name, candidates.filter(|it| signatures::find(it).is_none())).note(advice),
+            Some(advice) => error.suggest(name, candidates.filter(|it| self.built_in(it).is_none())).note(advice),
             None => error.suggest(name, candidates),
         }
     }

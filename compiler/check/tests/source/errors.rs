@@ -112,29 +112,6 @@ fn mistakes_in_trees() {
 }
 
 #[test]
-fn mistakes_in_formulas() {
-    let cases = [
-        ("assert <tkae> true", "tkae:~did you mean `take`"),
-        ("assert <alice.tkae> true", "tkae: unknown move"),
-        ("assert <take(1, 2, 3)> true", "`take` takes"),
-        ("assert <balanced> true", "balanced: expected a program~`?f`"),
-        ("assert mu X: not X", "`X` is not positive"),
-        ("def no(f) = not f\nassert mu X: <any> no(X)", "`X` is not positive"),
-        ("assert nu X: [!X] true", "`X` stands under an update"),
-        ("assert mu X: len([1 for _ in 0..2 if X]) > 1", "`X` cannot stand inside a value"),
-        ("assert <~!balanced> true", "an update cannot stand under `~`"),
-        ("assert <dual(any) & any> true", "`dual` cannot stand under `&`"),
-        ("play dual(any)", "`dual` cannot be played"),
-        ("strategy s for bob = take; take", "exactly one move"),
-        ("print solve().valeu", "valeu:~did you mean `value`"),
-        ("print solve(ties = 1)", "1: `ties` must be"),
-        ("def low = min(pile)\nuse Nim([2])\nprint low", "low: unknown name"),
-        ("print prob(balanced)", "no coin"),
-    ];
-    expect(&cases, |statements| format!("import nim\nuse Nim\n{statements}"));
-}
-
-#[test]
 fn one_run_reports_each_independent_error() {
     let source = "game G {\nplayers a\nvar n: 0..3 = 0\nmove m when n { k = 1; n = true }\n}\nuse G\nprint oops";
     let errors = check(source).0.err().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Instance, Source};
+use ludex_check::{GameSource, Instance};
 use ludex_game::{Game, Limits, Steps, Turn};
 use ludex_ir::{ExprKind, Fragment, Interpreter, Type};
 use pretty_assertions::assert_eq;
@@ -15,8 +15,8 @@ fn used(source: &str) -> Arc<Instance> {
 
 fn game(source: &str) -> Arc<dyn Game> {
     match &used(source).source {
-        Source::Rules(rules) => Arc::new(Interpreter::new(rules.clone(), Limits::default())),
-        Source::Table(table) => table.clone(),
+        GameSource::Rules(rules) => Arc::new(Interpreter::new(rules.clone(), Limits::default())),
+        GameSource::Table(table) => table.clone(),
         _ => panic!("{source} cannot be played"),
     }
 }
@@ -31,14 +31,6 @@ fn after(game: &dyn Game, depth: usize) -> Vec<Vec<u64>> {
         });
         successors.collect()
     })
-}
-
-#[test]
-fn every_library_module_passes_the_checker() {
-    for name in ludex_stdlib::names() {
-        let (script, warnings) = crate::check(ludex_stdlib::source(name).unwrap());
-        assert_eq!((script.err(), warnings), (None, Vec::new()), "{name}");
-    }
 }
 
 #[test]
@@ -134,6 +126,8 @@ fn rules_can_judge_the_nodes_of_a_tree() {
 fn a_deep_tree_becomes_a_table() {
     let depth = 5000;
     let tree = format!("{}end{}", "a { stop -> 1, go -> ".repeat(depth), " }".repeat(depth));
-    let Source::Table(table) = &used(&format!("game G {{ players a\ntree {tree} }}\nuse G")).source else { panic!() };
+    let GameSource::Table(table) = &used(&format!("game G {{ players a\ntree {tree} }}\nuse G")).source else {
+        panic!()
+    };
     assert_eq!(table.nodes(), 2 * depth + 1);
 }

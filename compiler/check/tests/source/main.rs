@@ -7,12 +7,12 @@ mod values;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ludex_check::{Analyst, Compiler, Environment, Evaluator, Extent, Loader, Place, Request, Script, StatementKind};
+use ludex_check::{Compiler, Environment, LoadMode, Loader, Script, StatementKind};
 use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_game::Limits;
-use ludex_game::formula::Proposition;
+
 use ludex_grammar::{ast, parse_file};
-use ludex_ir::{Function, Rules, Value};
+use ludex_ir::Context;
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
 
@@ -41,23 +41,11 @@ impl Loader for Texts {
     }
 }
 
-struct NoAnalyses;
-
-impl Analyst for NoAnalyses {
-    fn proposition(&self, rules: &Arc<Rules>, function: Function) -> Arc<dyn Proposition> {
-        ludex_check::interpreted(rules, function, Limits::default())
-    }
-
-    fn analyse(&self, request: &Request, _place: Option<Place>) -> ludex_game::Result<Value> {
-        Err(Diagnostic::error(format!("no `{}` here", request.analysis.name())).into())
-    }
-}
-
 /// The script or its errors, and the warnings.
 fn check(source: &str) -> (Result<Script, Vec<Diagnostic>>, Vec<Diagnostic>) {
     let file = parse_file(FileId(0), source).unwrap_or_else(|errors| panic!("{source}\n{errors:?}"));
     let mut checker = Compiler::new(Limits::default());
-    let script = checker.check(&mut Texts::default(), &Environment::default(), &file, Extent::Script);
+    let script = checker.check(&mut Texts::default(), &Environment::default(), &file, LoadMode::Script);
     (script, checker.take_warnings())
 }
 
@@ -67,10 +55,10 @@ fn script(source: &str) -> Script {
 
 /// What a script without a game prints, or the message of the fault that stops it.
 fn printed(source: &str) -> String {
-    let evaluator = Evaluator::new(None, Arc::new(NoAnalyses), Limits::default());
+    let limits = Limits::default();
     let statements = script(source).statements.into_iter();
     let queries = statements.flat_map(|it| if let StatementKind::Print(all) = it.kind { all } else { Vec::new() });
-    let written = queries.map(|query| match evaluator.value(&query, None) {
+    let written = queries.map(|query| match Context::constant(&limits).call(query.callee.function(), &[]) {
         Ok(value) => {
             assert!(query.ty().holds(&value), "{source}: {value:?} is outside {}", query.ty());
             value.write(query.ty())

@@ -15,7 +15,7 @@ use super::{Checked, Elaborator};
 use crate::code;
 use crate::games::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
 use crate::names::{Binding, Scope, pattern_names};
-use crate::shapes::VARIABLE;
+use crate::types::VARIABLE;
 
 const MAX_PARTS: usize = 1 << 18;
 

@@ -8,8 +8,8 @@ use super::{Context, Dissector, Meaning};
 use crate::elaborate::{Actual, Checked, Formal, Stop};
 use crate::games::{Among, ClaimId, Form, Recurrence};
 use crate::names::Binding;
-use crate::query::{Operator, cannot_be_followed};
-use crate::shapes::VARIABLE;
+use crate::quote::{Operator, cannot_be_followed};
+use crate::types::VARIABLE;
 
 impl Dissector<'_, '_> {
     /// What has no rule in the game, such as `ifp` or an update, is an atom for the model checker to judge.

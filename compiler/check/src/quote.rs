@@ -1,0 +1,172 @@
+//! The terms that stand in a query's IR as questions.
+//!
+//! The interpreter evaluates a question's arguments before it asks, which would be wrong for the operands of a modality.
+//! So the operands lie in a [`Quote`], which is the question's first argument. The others are the locals that it reads.
+
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::NodeId;
+use ludex_game::formula::FixedPoint;
+use ludex_ir::{Expr, ExprKind, Fragment, Type, Value};
+use rustc_hash::FxHashSet;
+
+use crate::built_ins::BuiltIn;
+use crate::code::value_of;
+pub use crate::names::MoveName;
+use crate::types::{PROGRAM, STRATEGY};
+use crate::{LetValue, MovePattern};
+
+/// The number of every question whose answer is the same at all positions.
+pub(crate) const ONCE: usize = 0;
+/// The number of every other question.
+pub(crate) const AT_POSITION: usize = 1;
+
+pub struct Quote {
+    pub operator: Operator,
+    pub operands: Vec<Expr>,
+    /// The operands' frame, which starts with the question's other arguments.
+    pub locals: Vec<Type>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// What a quote does with its operands. Those come in the order in which they are written, unless it says otherwise.
+#[derive(Clone)]
+pub enum Operator {
+    End,
+    Turn,
+    Win,
+    Diamond,
+    Box,
+    CanStep,
+    /// Its operand is a `Let` of the variable around the body.
+    FixedPoint(FixedPoint, Arc<str>),
+    Variable,
+    /// A quantifier's body, and the values of these variables.
+    Instance(Vec<Arc<str>>),
+
+    /// A proposition of a tree: the sorted nodes where it holds.
+    Marked(Arc<[NodeId]>),
+    /// A proposition of a game that is made from others, which that game judges.
+    Annotation(Arc<str>),
+    /// A letter of `atoms`.
+    Letter(Arc<str>),
+    /// A `random` variable, with its bias.
+    Toss,
+    /// `wins(p)` in a logic game, where an endless play has a winner too.
+    RefereedWin,
+
+    /// A move, with an operand for each of these parameters.
+    Step(MoveName, Vec<usize>),
+    /// The moves that fit a pattern, with an operand for each argument that it gives.
+    Spelled(Arc<MovePattern>),
+    Any,
+    /// A player and a step.
+    By,
+    /// A move or a strategy, as a program.
+    Follow,
+    /// A program that is to be played.
+    Play,
+    Test,
+    Sequence,
+    Choice,
+    Intersection,
+    Star,
+    Converse,
+    While,
+    /// Its operand is a comprehension of programs.
+    Choose,
+    Dual,
+    Announce,
+
+    /// A program, and if it has a name, its player and its arguments.
+    Strategy(Option<Arc<str>>),
+    Mover,
+    /// A query of the table, with an operand for each parameter. A field's operand is the result that has it.
+    BuiltIn(&'static BuiltIn),
+    /// What a script's `let` has computed.
+    Result(LetValue),
+}
+
+impl Operator {
+    /// Whether a term's value may differ between positions. A program is one value, whatever it tests.
+    pub(crate) fn varies(&self, ty: &Type, operands_vary: impl FnOnce() -> bool) -> bool {
+        match self {
+            Operator::Result(_) => false,
+            Operator::BuiltIn(built_in) => *ty != PROGRAM && (built_in.needs_game() || operands_vary()),
+            Operator::Step(..) => *ty == Type::Move && operands_vary(),
+            _ => *ty != PROGRAM && *ty != STRATEGY,
+        }
+    }
+
+    /// Whether some well-typed operands still have no meaning under it.
+    pub(crate) fn needs_validation(&self) -> bool {
+        use Operator as O;
+        match self {
+            O::BuiltIn(built_in) => built_in.query_signature().is_some_and(|it| it.needs_validation),
+            _ => matches!(self, O::FixedPoint(..) | O::Intersection | O::Converse | O::Play | O::Strategy(_)),
+        }
+    }
+}
+
+impl Quote {
+    pub fn inside(value: &Value) -> Option<&Quote> {
+        if let Value::Opaque(opaque) = value { opaque.0.downcast_ref() } else { None }
+    }
+
+    pub fn of(expr: &Expr) -> Option<&Quote> {
+        if let ExprKind::Ask(_, arguments) = &expr.kind { Quote::inside(value_of(arguments.first()?)?) } else { None }
+    }
+}
+
+/// Whether a sample has a random variable or an expectation anywhere in it.
+pub fn tosses_a_coin(sample: &Expr) -> bool {
+    let is_coin = |quote: &Quote| match quote.operator {
+        Operator::BuiltIn(built_in) => built_in.query_signature().is_some_and(|it| it.is_coin),
+        ref other => matches!(other, Operator::Toss),
+    };
+    contains(sample, |expr| Quote::of(expr).is_some_and(is_coin))
+}
+
+/// Whether a letter of `atoms` stands anywhere in it.
+pub fn has_letters(root: &Expr) -> bool {
+    let is_letter = |quote: &Quote| matches!(quote.operator, Operator::Letter(_));
+    contains(root, |expr| Quote::of(expr).is_some_and(is_letter))
+}
+
+pub fn letter_as_value(span: Span) -> Diagnostic {
+    let error = Diagnostic::error("a letter of `atoms` has no truth value").at(span);
+    error.note("it belongs in `tableau`, `obligatio` or `dialogue`")
+}
+
+/// Whether `mover` stands inside a formula, where it would be read from other positions.
+pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
+    let has_mover = |operand| contains(operand, |expr| matches!(expr.kind, ExprKind::Mover));
+    contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
+}
+
+/// Looks through calls and into quotes.
+fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+    while !pending.is_empty() {
+        for node in Fragment::reachable(std::mem::take(&mut pending).into_iter().map(Fragment::Expr)) {
+            let Fragment::Expr(expr) = node else { continue };
+            match Quote::of(expr) {
+                _ if is_wanted(expr) => return true,
+                Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+/// Whether a program has an update or a `dual`, and so is no relation between the positions of one model.
+pub(crate) fn cannot_be_followed(program: &Expr) -> bool {
+    let is_no_relation = |quote: &Quote| match quote.operator {
+        Operator::BuiltIn(built_in) => built_in.query_signature().is_some_and(|it| it.is_update),
+        ref other => matches!(other, Operator::Dual | Operator::Announce | Operator::Step(MoveName::Event(_), _)),
+    };
+    contains(program, |expr| Quote::of(expr).is_some_and(is_no_relation))
+}

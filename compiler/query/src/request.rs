@@ -1,0 +1,42 @@
+//! What a query leaves to the session: compiling its propositions, and analysing the game.
+
+use std::sync::Arc;
+
+use ludex_check::Instance;
+use ludex_check::built_ins::BuiltIn;
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::{Formula, Proposition, Strategy};
+use ludex_game::{Player, Result};
+use ludex_ir::{Function, Rules, Type, Value};
+
+use crate::{Deferred, EvaluationPoint};
+
+pub trait Analyst: Send + Sync {
+    /// The function has no parameters and asks nothing.
+    fn proposition(&self, rules: &Arc<Rules>, function: Function) -> Arc<dyn Proposition>;
+
+    /// A call of a built-in that the analyst has added to the table. It has a position unless it is given its games.
+    fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value>;
+
+    /// Whether a player has a winning strategy in a logic game.
+    fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value>;
+
+    /// The same warning may come from many positions.
+    fn warn(&self, warning: Diagnostic);
+}
+
+pub struct Request {
+    pub built_in: &'static BuiltIn,
+    /// In the order of the parameters, with defaults filled in. A field takes the result that it belongs to.
+    pub arguments: Vec<Argument>,
+    pub result: Type,
+    pub span: Span,
+}
+
+pub enum Argument {
+    Value(Value),
+    Formula(Formula),
+    Strategies(Vec<Strategy>),
+    Deferred(Deferred),
+    Game(Arc<Instance>),
+}

@@ -1,0 +1,38 @@
+//! Tells the model checker a game's propositions and preferences, and how to write its states.
+
+use std::sync::Arc;
+
+use ludex_game::formula::{Describe, Preference, Vocabulary};
+use ludex_game::{Result, write_name};
+use ludex_ir::{Rules, Turns, VariableId};
+
+use crate::Evaluator;
+
+impl Evaluator {
+    pub fn vocabulary(&self) -> Result<Vocabulary> {
+        let Some(instance) = &self.0.0.instance else { return Ok(Vocabulary::default()) };
+        let propositions = instance.facts.propositions.iter();
+        let propositions = propositions.map(|(name, query)| Ok((write_name(name).into_owned(), self.formula(query)?)));
+        let preferences = instance.facts.preferences.iter().map(|order| {
+            let classes = order.classes.iter().map(|class| self.formula(class)).collect::<Result<_>>()?;
+            Ok(Preference { classes, above: order.above.clone() })
+        });
+        Ok(Vocabulary {
+            propositions: propositions.collect::<Result<_>>()?,
+            preferences: preferences.collect::<Result<_>>()?,
+            describe: instance.rules().map(|rules| Arc::new(StateWriter(rules.clone())) as Arc<dyn Describe>),
+        })
+    }
+}
+
+struct StateWriter(Arc<Rules>);
+
+impl Describe for StateWriter {
+    fn variables(&self, state: &[u64]) -> Vec<(String, String)> {
+        let is_declared = |place: usize| !matches!(self.0.turns, Turns::Rotating(turn) if turn.0 == place);
+        let declared = self.0.variables.iter().enumerate().filter(|(place, _)| is_declared(*place));
+        declared
+            .map(|(place, it)| (write_name(&it.name).into_owned(), self.0.read(VariableId(place), state).write(&it.ty)))
+            .collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! Answers the evaluator's requests, and keeps what the analyses of one `use` share.
+
+use std::sync::{Arc, OnceLock};
+
+use ludex_diagnostic::Diagnostic;
+use ludex_game::formula::Proposition;
+use ludex_game::{Limits, Player, Result};
+use ludex_ir::{Function, Rules, Value};
+use ludex_query::{Analyst, EvaluationPoint, Request};
+use ludex_store::Database;
+use parking_lot::Mutex;
+
+use super::solving::Solution;
+use super::{Call, Evaluate};
+use crate::Engine;
+use crate::constructions::refereed;
+use crate::logic::Reasons;
+use crate::stage::Current;
+
+pub(crate) struct Analyses {
+    pub(super) engine: Engine,
+    limits: Limits,
+    pub(super) current: Mutex<Arc<[Current]>>,
+    /// It is kept because scripts ask for its fields one call at a time.
+    pub(super) latest_solution: Mutex<Option<Arc<Solution>>>,
+    pub store: OnceLock<Arc<Database>>,
+    pub reasons: Reasons,
+    warnings: Mutex<Vec<Diagnostic>>,
+}
+
+impl Analyses {
+    pub fn new(engine: Engine, limits: Limits) -> Analyses {
+        Analyses {
+            engine,
+            limits,
+            current: Mutex::default(),
+            latest_solution: Mutex::default(),
+            store: OnceLock::new(),
+            reasons: Reasons::default(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    pub fn set_current(&self, current: Arc<[Current]>) {
+        *self.current.lock() = current;
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings.lock())
+    }
+}
+
+impl Analyst for Analyses {
+    fn proposition(&self, rules: &Arc<Rules>, function: Function) -> Arc<dyn Proposition> {
+        self.engine.proposition(rules, function, &self.limits)
+    }
+
+    fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value> {
+        let evaluate = request.built_in.evaluation::<Evaluate>().expect("the evaluator answers all other built-ins");
+        evaluate(&Call { request, point, analyses: self, limits: &self.limits })
+    }
+
+    fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value> {
+        refereed::wins(player, point, &self.reasons)
+    }
+
+    /// A call inside a formula may be made at many positions, so each warning is kept once.
+    fn warn(&self, warning: Diagnostic) {
+        let mut warnings = self.warnings.lock();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+}

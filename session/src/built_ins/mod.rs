@@ -1,0 +1,81 @@
+//! The built-ins that analyse a game. Each is one entry in the file of its family, beside the function that evaluates
+//! it. A new family is a file, and a line in [`FAMILIES`].
+
+mod analyst;
+mod call;
+mod deliberation;
+mod equilibria;
+mod information;
+mod powers;
+mod profiles;
+mod repetition;
+mod solving;
+
+use std::sync::LazyLock;
+
+pub(crate) use analyst::Analyses;
+use call::{Call, Here, numbers, opaque};
+use ludex_check::Instance;
+use ludex_check::built_ins::{BuiltIns, QueryEntry};
+use ludex_game::Result;
+use ludex_game::formula::Strategy;
+use ludex_ir::{Opaque, Type, Value};
+
+use crate::stage::Stage;
+
+static FAMILIES: &[&Family] = &[
+    &solving::FAMILY,
+    &equilibria::FAMILY,
+    &profiles::FAMILY,
+    &powers::FAMILY,
+    &information::FAMILY,
+    &deliberation::FAMILY,
+    &repetition::FAMILY,
+];
+
+type Evaluate = fn(&Call) -> Result<Value>;
+
+/// A name, its parameters, the type of its result, its evaluation and its documentation.
+type Analysis = QueryEntry<Evaluate>;
+
+struct Family {
+    /// Its heading in the reference.
+    topic: &'static str,
+    analyses: &'static [Analysis],
+    results: &'static [ResultType],
+}
+
+/// A type of value that only analyses make, such as a solution.
+struct ResultType {
+    ty: Type,
+    /// Each is named by an example of its use, and is called with the result as its one argument.
+    fields: &'static [Analysis],
+    write: fn(&Opaque) -> Option<Result<String>>,
+}
+
+/// Every built-in of the language, for the checker, for editors and for help.
+pub fn built_ins() -> &'static BuiltIns {
+    static TABLE: LazyLock<BuiltIns> = LazyLock::new(|| {
+        let table =
+            FAMILIES.iter().fold(ludex_query::built_ins(), |table, it| table.with_queries(it.topic, it.analyses));
+        result_types().fold(table, |table, result| table.with_fields(&result.ty, result.fields))
+    });
+    &TABLE
+}
+
+fn result_types() -> impl Iterator<Item = &'static ResultType> {
+    FAMILIES.iter().flat_map(|family| family.results)
+}
+
+/// How a game, a strategy or the result of an analysis is printed.
+pub(crate) fn write(opaque: &Opaque, ty: &Type, stage: Option<&Stage>) -> Result<String> {
+    if let Some(written) = result_types().find_map(|result| (result.write)(opaque)) {
+        written
+    } else if let Some(instance) = opaque.0.downcast_ref::<Instance>() {
+        Ok(instance.name.clone())
+    } else if let Some((strategy, stage)) = opaque.0.downcast_ref::<Strategy>().zip(stage) {
+        crate::logic::write_strategy(strategy, stage)
+    } else {
+        Ok(format!("<{ty}>"))
+    }
+}

@@ -1,0 +1,149 @@
+//! The built-ins that judge given strategies.
+//!
+//! Under perfect information they work on positions, which may merge and cycle. Otherwise they work on the tree of
+//! plays, where a strategy can use only what its player knows.
+
+use ludex_check::built_ins::parameters::{P, PROFILE, Takes, takes};
+use ludex_check::built_ins::{FRACTION, PAYOFFS, TRUTH};
+use ludex_check::types::STRATEGY;
+use ludex_equilibria::{IndexedTree, Needed, Odds, bayesian_flaw, nash_flaw, regrets, subgame_flaw};
+use ludex_game::formula::{Behaviour, Conduct, Oracle, Program, Strategy};
+use ludex_game::information::Tree;
+use ludex_game::{Limits, Player, Rational, Result};
+use ludex_ir::Value;
+use ludex_logic::{ModelChecker, bind_profile};
+
+use super::{Analysis, Call, Family, Here, numbers, opaque};
+use crate::equilibria::{require_payoffs, strategy, subgame_with_payoffs};
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family {
+    topic: "Strategy profiles",
+    analyses: &[
+        Analysis::new("expected", &[PROFILE], PAYOFFS, expected, "The expected payoffs of a profile."),
+        Analysis::new("best_response", &[P, PROFILE], |_| STRATEGY, best_response,
+            "The best reply of `p` to the others' strategies."),
+        Analysis::new("exploitability", &[PROFILE], FRACTION, exploitability,
+            "What a player gains on average by a best response."),
+        Analysis::new("is_nash", &[PROFILE], TRUTH, is_nash, "Whether the profile is a Nash equilibrium."),
+        Analysis::new("is_subgame_perfect", &[PROFILE], TRUTH, is_subgame_perfect,
+            "Whether the profile is an equilibrium of every subgame."),
+        Analysis::new("is_perfect_bayesian", &[PROFILE, takes("belief", Takes::Quantity).or(0)], TRUTH,
+            is_perfect_bayesian, "Whether the profile and beliefs are a perfect Bayesian equilibrium."),
+    ],
+    results: &[],
+};
+
+const UNPROVED: &str = "the best response of an absent-minded player comes from a local search, and is not proved best";
+
+/// The others' strategies, and for the player one that is never followed, which completes the profile.
+fn with_stand_in(strategies: &[Strategy], player: Player) -> Vec<Strategy> {
+    let idle = Strategy { name: String::new(), player, conduct: Conduct::Written(Program::fail()) };
+    strategies.iter().filter(|own| own.player != player).cloned().chain([idle]).collect()
+}
+
+/// The odds under a strategy for each player, or for each but the one who is `free`.
+fn odds(
+    checker: &ModelChecker,
+    tree: &Tree,
+    strategies: &[Strategy],
+    free: Option<Player>,
+    needed: Needed,
+    limits: &Limits,
+) -> Result<Odds> {
+    let strategies = free.map_or_else(|| strategies.to_vec(), |player| with_stand_in(strategies, player));
+    let followers = bind_profile(checker, &strategies)?;
+    let follower = |player| followers.get(player).filter(|_| Some(player) != free).map(|own| own as &dyn Behaviour);
+    Odds::following(&*checker.game(), tree, &Vec::from_iter((0..tree.players().len()).map(follower)), needed, limits)
+}
+
+/// The tree of plays, and its odds under the profile that is the call's first argument.
+fn tree_and_odds(call: &Call, here: &Here, needed: Needed) -> Result<(Tree, Odds)> {
+    let tree = subgame_with_payoffs(here.checker, here.position, call.limits)?;
+    odds(here.checker, &tree, call.strategies(0), None, needed, call.limits).map(|odds| (tree, odds))
+}
+
+fn expected(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    if here.has_perfect_information() {
+        return Ok(numbers(&ludex_strategies::expected_payoffs(
+            checker,
+            &bind_profile(checker, call.strategies(0))?,
+            position,
+        )?));
+    }
+    let (tree, odds) = tree_and_odds(call, &here, Needed::OnPath)?;
+    Ok(numbers(&odds.expected(&tree)))
+}
+
+fn best_response(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    let player = call.player(0);
+    if here.has_perfect_information() {
+        require_payoffs(checker)?;
+        let strategies = with_stand_in(call.strategies(1), player);
+        return ludex_strategies::best_response(checker, &bind_profile(checker, &strategies)?, player, position)
+            .map(opaque);
+    }
+    let tree = subgame_with_payoffs(checker, position, call.limits)?;
+    let odds = odds(checker, &tree, call.strategies(1), Some(player), Needed::OnPath, call.limits)?;
+    let reply = ludex_equilibria::best_response(&tree, &odds, player, call.limits)?;
+    if !reply.proved {
+        call.warn(UNPROVED);
+    }
+    Ok(opaque(strategy(&IndexedTree::new(tree), &reply.profile.into(), player, "response")))
+}
+
+fn exploitability(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    if here.has_perfect_information() {
+        let profile = bind_profile(checker, call.strategies(0))?;
+        require_payoffs(checker)?;
+        return Ok(ludex_strategies::exploitability(checker, &profile, position)?.into());
+    }
+    let (tree, odds) = tree_and_odds(call, &here, Needed::AfterDeviation)?;
+    let (gains, proved) = regrets(&tree, &odds, call.limits)?;
+    if !proved {
+        call.warn(UNPROVED);
+    }
+    Ok((gains.iter().fold(Rational::ZERO, |total, gain| total + gain) / Rational::from(gains.len())).into())
+}
+
+fn is_nash(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    if here.has_perfect_information() {
+        let profile = bind_profile(checker, call.strategies(0))?;
+        let deviation = ludex_strategies::nash_deviation(checker, &profile, position)?;
+        return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
+    }
+    let (tree, odds) = tree_and_odds(call, &here, Needed::AfterDeviation)?;
+    call.verdict(nash_flaw(&tree, &odds, call.limits)?, |flaw| Ok(flaw.explain(&*here.game, &tree)))
+}
+
+fn is_subgame_perfect(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    if here.has_perfect_information() {
+        let profile = bind_profile(checker, call.strategies(0))?;
+        let deviation = ludex_strategies::subgame_deviation(checker, &profile, position)?;
+        return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
+    }
+    let (tree, odds) = tree_and_odds(call, &here, Needed::Everywhere)?;
+    call.verdict(subgame_flaw(&tree, &odds, call.limits)?, |flaw| Ok(flaw.explain(&*here.game, &tree)))
+}
+
+fn is_perfect_bayesian(call: &Call) -> Result<Value> {
+    let Here { checker, position, game } = call.playable()?;
+    let tree = &subgame_with_payoffs(checker, position, call.limits)?;
+    let weigh = |node| {
+        let weight = tree.mover(node).map(|_| call.deferred(1).at((tree.state(node), checker))).transpose()?;
+        let weight = weight.map_or(Rational::ZERO, |weight| weight.rational());
+        if weight < Rational::ZERO {
+            let play = tree.play_to(node).write(&*game, position);
+            return Err(call.error(format!("the belief is negative after `{play}`")).into());
+        }
+        Ok(weight)
+    };
+    let weights = tree.nodes().map(weigh).collect::<Result<Vec<_>>>()?;
+    let odds = odds(checker, tree, call.strategies(0), None, Needed::Everywhere, call.limits)?;
+    call.verdict(bayesian_flaw(&*game, tree, &odds, &weights, call.limits)?, |flaw| Ok(flaw.explain(&*game, tree)))
+}

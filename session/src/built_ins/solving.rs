@@ -1,0 +1,144 @@
+//! `solve` and the fields of its result, and `values`.
+
+use std::sync::Arc;
+
+use ludex_check::built_ins::parameters::{E, Takes, takes};
+use ludex_check::built_ins::{PAYOFFS, TRUTH};
+use ludex_check::types::{STRATEGY, list_of};
+use ludex_game::formula::Strategy;
+use ludex_game::{Game, Limits, Rational, Result};
+use ludex_ir::{Opaque, Type, Value};
+use ludex_logic::ModelChecker;
+use ludex_solve::{Extent, Ties};
+use ludex_store::Database;
+use parking_lot::Mutex;
+
+use super::{Analysis, Call, Family, Here, ResultType, numbers, opaque};
+use crate::constructions::refereed;
+use crate::logic;
+use crate::solving::{Finding, SolveOptions, solve};
+
+const SOLUTION: Type = Type::Opaque("solution");
+
+const TIES: Takes = Takes::OneOf(&[
+    ("pessimistic", "Breaks a tie against the other players."),
+    ("optimistic", "Breaks a tie in favour of the other players."),
+    ("first", "Breaks a tie for the first move listed."),
+]);
+
+#[rustfmt::skip]
+pub(super) static FAMILY: Family = Family {
+    topic: "Solving",
+    analyses: &[
+        Analysis::new("solve", &[takes("ties", TIES).or(0)], |_| SOLUTION, solution,
+            "The solution from here, with `value`, `exact`, `strategy`, `best` and `witness`."),
+        Analysis::new("values", &[E], |call| list_of(call.arguments[0].ty.clone()), values,
+            "The values of `e` over the current positions, sorted."),
+    ],
+    results: &[ResultType {
+        ty: SOLUTION,
+        fields: &[
+            Analysis::new("solve().value", &[], PAYOFFS, value, "The payoff of each player under best play."),
+            Analysis::new("solve().exact", &[], TRUTH, exact, "Whether the value is exact."),
+            Analysis::new("solve().strategy", &[], |_| list_of(STRATEGY), strategy,
+                "An optimal strategy for each player."),
+            Analysis::new("solve().best", &[], |_| list_of(Type::Move), best, "All optimal moves, in order."),
+            Analysis::new("solve().witness", &[], |_| Type::Text.optional(), witness,
+                "In a logic game, what the winner's strategy amounts to, or `none`."),
+        ],
+        write: |result| result.0.downcast_ref().map(Solution::write),
+    }],
+};
+
+/// The value of `solve()`. The work waits until a field is read, since `.value` alone allows more pruning.
+pub(super) struct Solution {
+    game: Arc<dyn Game>,
+    /// Present in a game with `prefers`.
+    checker: Option<ModelChecker>,
+    position: Vec<u64>,
+    ties: Ties,
+    store: Option<Arc<Database>>,
+    limits: Limits,
+    found: Mutex<Option<(Extent, Arc<Finding>)>>,
+}
+
+impl Solution {
+    fn finding(&self, extent: Extent) -> Result<Arc<Finding>> {
+        let mut found = self.found.lock();
+        if let Some((_, finding)) = found.as_ref().filter(|(known, _)| *known == extent || extent == Extent::Value) {
+            return Ok(finding.clone());
+        }
+        let options = SolveOptions { ties: self.ties, extent, gap: None };
+        let finding = Arc::new(match &self.checker {
+            Some(checker) => logic::preferred::solve(checker, &self.position, extent, &self.limits),
+            None => solve(&*self.game, &self.position, options, self.store.as_ref(), &self.limits),
+        }?);
+        *found = Some((extent, finding.clone()));
+        Ok(finding)
+    }
+
+    fn strategies(&self) -> Result<Vec<Strategy>> {
+        if self.game.referee().is_some() {
+            return Ok(refereed::strategies(&self.game));
+        }
+        // Those of backward induction work lazily, so a game that cannot be solved must be refused here.
+        let found = self.finding(Extent::Value)?.strategies.clone();
+        let Solution { game, position, ties, store, limits, .. } = self;
+        Ok(found.unwrap_or_else(|| logic::optimal::strategies(game.clone(), position, *ties, store.as_ref(), limits)))
+    }
+
+    fn write(&self) -> Result<String> {
+        let finding = self.finding(Extent::BestMoves)?;
+        let value: Vec<_> = finding.value.iter().map(Rational::to_string).collect();
+        let best: Vec<_> = finding.best.iter().map(|best| self.game.write_move(*best)).collect();
+        let witness = refereed::witness(&*self.game, &self.position)?.map_or_else(String::new, |it| format!("\n{it}"));
+        Ok(format!("solution(value = [{}], best = [{}]){witness}", value.join(", "), best.join(", ")))
+    }
+}
+
+fn solution(call: &Call) -> Result<Value> {
+    let Here { game, position, checker } = call.playable()?;
+    let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][call.value(0).int() as usize];
+    let mut latest = call.analyses.latest_solution.lock();
+    latest.take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
+    let solution = latest.get_or_insert_with(|| {
+        Arc::new(Solution {
+            game,
+            checker: logic::preferred::has_preferences(checker).then(|| checker.clone()),
+            position: position.to_vec(),
+            ties,
+            store: call.analyses.store.get().cloned(),
+            limits: call.limits.clone(),
+            found: Mutex::default(),
+        })
+    });
+    Ok(Value::Opaque(Opaque(solution.clone())))
+}
+
+fn value(call: &Call) -> Result<Value> {
+    Ok(numbers(&call.opened::<Solution>(0)?.finding(Extent::Value)?.value))
+}
+
+fn exact(call: &Call) -> Result<Value> {
+    Ok(Value::Bool(call.opened::<Solution>(0)?.finding(Extent::Value)?.is_exact))
+}
+
+fn strategy(call: &Call) -> Result<Value> {
+    Ok(call.opened::<Solution>(0)?.strategies()?.into_iter().map(opaque).collect())
+}
+
+fn best(call: &Call) -> Result<Value> {
+    Ok(call.opened::<Solution>(0)?.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect())
+}
+
+fn witness(call: &Call) -> Result<Value> {
+    let solution = call.opened::<Solution>(0)?;
+    Ok(refereed::witness(&*solution.game, &solution.position)?.map_or(Value::None, |text| Value::Text(text.into())))
+}
+
+fn values(call: &Call) -> Result<Value> {
+    let checker = call.here()?.checker;
+    let current = call.analyses.current.lock().clone();
+    let values = current.iter().map(|current| call.deferred(0).at((&current.position, checker)));
+    Ok(Value::set(values.collect::<Result<_>>()?))
+}
