@@ -164,6 +164,12 @@ impl Limits {
         &self.0.stop
     }
 
+    /// The time that remains, if time is limited.
+    pub fn time_left(&self) -> Option<Duration> {
+        let timeout = self.settings().timeout;
+        timeout.map(|(timeout, since)| timeout.saturating_sub(self.now().saturating_sub(since)))
+    }
+
     /// The bytes that may still be allocated, if memory is limited.
     pub fn memory_left(&self) -> Option<usize> {
         self.settings().memory.map(|limit| limit.saturating_sub(self.0.machine.memory_in_use()))
