@@ -33,6 +33,11 @@ impl Span {
         Span { end: last.end, ..self }
     }
 
+    /// From the end of an earlier span to the end of this one.
+    pub fn after(self, earlier: Span) -> Span {
+        Span { start: earlier.end, ..self }
+    }
+
     pub fn bytes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

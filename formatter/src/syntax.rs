@@ -1,8 +1,9 @@
 //! Carries over to the words what only the syntax tree knows: where statements start, and how expressions nest.
 
 use ludex_diagnostic::Span;
-use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K, ItemKind, MemberKind, StatementKind};
+use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K, MemberKind};
 use ludex_grammar::token::{Bracket, Kind};
+use ludex_grammar::visit::{self, Visitor};
 
 use crate::frames::Shape;
 use crate::words::{Role, Word};
@@ -25,113 +26,35 @@ pub(crate) fn mark(file: &ast::File, words: &mut [Word]) -> Vec<Construct> {
     marker.constructs
 }
 
-impl Marker<'_, '_> {
-    fn first(&self, span: Span) -> usize {
-        self.words.partition_point(|word| word.offset < span.start)
-    }
-
-    fn last(&self, span: Span) -> usize {
-        self.words.partition_point(|word| word.offset < span.end) - 1
-    }
-
-    fn start(&mut self, span: Span, role: Role) {
-        self.words[self.first(span)].role = role;
-    }
-
+impl Visitor for Marker<'_, '_> {
     fn item(&mut self, item: &ast::Item) {
         self.start(item.span, Role::Statement);
-        match &item.kind {
-            ItemKind::Definition(definition) => self.definition(definition),
-            ItemKind::Game(game) => {
-                self.parameters(&game.parameters);
-                game.members.iter().for_each(|member| self.member(member));
-            }
-            ItemKind::Let(_, expr) | ItemKind::Use(expr) | ItemKind::Play(expr) | ItemKind::Assert(expr) => {
-                self.expr(expr);
-            }
-            ItemKind::Print(all) | ItemKind::Assume(all) => self.exprs(all),
-            ItemKind::ImportModule(_) | ItemKind::ImportFile(_) | ItemKind::Atoms(_) => {}
-        }
-    }
-
-    fn definition(&mut self, definition: &ast::Definition) {
-        self.parameters(definition.parameters.as_deref().unwrap_or_default());
-        match &definition.kind {
-            DefinitionKind::Def(body) | DefinitionKind::Type(body) | DefinitionKind::Program(body) => self.expr(body),
-            DefinitionKind::Enum(members) => members.iter().for_each(|member| self.start(member.span, Role::Member)),
-            DefinitionKind::Record => {}
-            DefinitionKind::Proc(body) => self.block(body),
-            DefinitionKind::Strategy { player, body } => self.exprs([player, body]),
-        }
-    }
-
-    fn parameters(&mut self, parameters: &[ast::Parameter]) {
-        self.exprs(parameters.iter().flat_map(|parameter| parameter.domain.iter().chain(&parameter.default)));
+        visit::walk_item(self, item);
     }
 
     fn member(&mut self, member: &ast::Member) {
         self.start(member.span, Role::Statement);
         match &member.kind {
-            MemberKind::Definition(definition) => self.definition(definition),
-            MemberKind::Players(groups) => self.exprs(groups.iter().flat_map(|group| &group.count)),
-            MemberKind::Var(variable) => self.exprs([&variable.domain].into_iter().chain(&variable.initial)),
-            MemberKind::Move(rule) => {
-                self.parameters(&rule.parameters);
-                self.exprs([&rule.by, &rule.guard, &rule.weight].into_iter().flatten());
-                rule.body.iter().for_each(|body| self.block(body));
-            }
-            MemberKind::Resolve(body) => self.block(body),
-            MemberKind::Rule { player, body, .. } => self.exprs([player, body]),
-            MemberKind::Turns(body)
-            | MemberKind::EndWhen(body)
-            | MemberKind::WorldsWhen(body)
-            | MemberKind::Actual(body) => self.expr(body),
-            MemberKind::Random { parameters, bias, .. } => {
-                self.parameters(parameters);
-                self.expr(bias);
-            }
-            MemberKind::Prefers { player, chains } => self.exprs([player].into_iter().chain(chains.iter().flatten())),
             MemberKind::Tree(tree) => {
-                self.exprs(tree.nodes.iter().map(|node| &node.head));
-                for branch in tree.nodes.iter().flat_map(|node| node.branches.iter().flatten()) {
-                    self.start(branch.name.span, Role::Statement);
-                    self.exprs(branch.weight.as_deref());
-                }
+                let branches = tree.nodes.iter().flat_map(|node| node.branches.iter().flatten());
+                branches.for_each(|branch| self.start(branch.name.span, Role::Statement));
             }
-            MemberKind::Matrix(matrix) => {
-                for row in &matrix.rows {
-                    self.start(row.span, Role::Row);
-                    self.exprs(&row.cells);
-                }
-            }
+            MemberKind::Matrix(matrix) => matrix.rows.iter().for_each(|row| self.start(row.span, Role::Row)),
+            _ => {}
         }
+        visit::walk_member(self, member);
     }
 
-    fn block(&mut self, block: &ast::Block) {
-        for statement in &block.statements {
-            self.start(statement.span, Role::Statement);
-            match &statement.kind {
-                StatementKind::Assign { place, value, .. } => self.exprs([place, value]),
-                StatementKind::Call { callee, arguments } => {
-                    self.exprs([callee].into_iter().chain(arguments.iter().map(|argument| &argument.value)));
-                }
-                StatementKind::Let(_, value) | StatementKind::Require(value) => self.expr(value),
-                StatementKind::Var(variable) => self.exprs([&variable.domain].into_iter().chain(&variable.initial)),
-                StatementKind::If { arms, otherwise } => {
-                    self.exprs(arms.iter().map(|(condition, _)| condition));
-                    arms.iter().map(|(_, body)| body).chain(otherwise).for_each(|body| self.block(body));
-                }
-                StatementKind::For { domain: head, body, .. } | StatementKind::While { condition: head, body } => {
-                    self.expr(head);
-                    self.block(body);
-                }
-                StatementKind::Reveal { value, to } => self.exprs([value].into_iter().chain(to)),
-            }
+    fn definition(&mut self, definition: &ast::Definition) {
+        if let DefinitionKind::Enum(members) = &definition.kind {
+            members.iter().for_each(|member| self.start(member.span, Role::Member));
         }
+        visit::walk_definition(self, definition);
     }
 
-    fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e ast::Expr>) {
-        exprs.into_iter().for_each(|expr| self.expr(expr));
+    fn statement(&mut self, statement: &ast::Statement, block: &ast::Block) {
+        self.start(statement.span, Role::Statement);
+        visit::walk_statement(self, statement, block);
     }
 
     fn expr(&mut self, expr: &ast::Expr) {
@@ -149,7 +72,21 @@ impl Marker<'_, '_> {
             K::Quantified(..) | K::FixedPoint(..) | K::Choose(..) | K::While(..) => self.prefix(expr, Shape::Hanging),
             _ => {}
         }
-        expr.for_each_child(&mut |child| self.expr(child));
+        visit::walk_expr(self, expr);
+    }
+}
+
+impl Marker<'_, '_> {
+    fn first(&self, span: Span) -> usize {
+        self.words.partition_point(|word| word.offset < span.start)
+    }
+
+    fn last(&self, span: Span) -> usize {
+        self.words.partition_point(|word| word.offset < span.end) - 1
+    }
+
+    fn start(&mut self, span: Span, role: Role) {
+        self.words[self.first(span)].role = role;
     }
 
     fn infix(&mut self, expr: &ast::Expr, shape: Shape) {

@@ -91,6 +91,15 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    /// The names that it binds.
+    pub fn names(&self) -> Vec<&Name> {
+        match self {
+            Pattern::Name(name) => vec![name],
+            Pattern::Wildcard(_) => Vec::new(),
+            Pattern::Tuple(parts, _) => parts.iter().flat_map(Pattern::names).collect(),
+        }
+    }
+
     pub fn span(&self) -> Span {
         match self {
             Pattern::Name(name) => name.span,
@@ -294,6 +303,16 @@ pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
     pub(crate) height: u32,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, span: Span) -> Expr {
+        let mut expr = Expr { kind, span, height: 0 };
+        let mut height = 0;
+        expr.for_each_child(&mut |child| height = height.max(child.height));
+        expr.height = height + 1;
+        expr
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -14,7 +14,7 @@ mod mistakes;
 mod parser;
 mod slips;
 pub mod token;
-mod walk;
+pub mod visit;
 
 lalrpop_util::lalrpop_mod!(syntax);
 

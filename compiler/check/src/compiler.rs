@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
 use ludex_grammar::ast;
+use ludex_grammar::visit::Visitor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::built_ins::BuiltIns;
@@ -112,7 +113,7 @@ impl Compiler {
         check: impl FnOnce(&mut Elaborator) -> Checked<ludex_ir::Expr>,
     ) -> Outcome<Query> {
         self.run(environment, |elaborator| {
-            elaborator.report_all(Mentions::of(|mentions| mentions.expr(syntax)).errors(&environment.scope))?;
+            elaborator.report_all(Mentions::of(syntax, Mentions::expr).errors(&environment.scope))?;
             elaborator.query_of(syntax, check)
         })
     }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use ludex_grammar::ast::{self, DefinitionKind, ItemKind};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::Type;
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator, Role};
-use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope, pattern_names};
+use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope};
 use crate::quote::Operator;
 
 use crate::{Environment, Loader};
@@ -34,24 +35,10 @@ pub(crate) fn item_names(item: &ast::Item) -> Vec<&ast::Name> {
             _ => vec![&definition.name],
         },
         ItemKind::Game(game) => vec![&game.name],
-        ItemKind::Let(pattern, _) => pattern_names(pattern),
+        ItemKind::Let(pattern, _) => pattern.names(),
         ItemKind::Atoms(names) => names.iter().collect(),
         _ => Vec::new(),
     }
-}
-
-/// A game's mentions are looked at with its members.
-pub(crate) fn mentions(item: &ast::Item) -> Mentions {
-    Mentions::of(|mentions| match &item.kind {
-        ItemKind::Definition(definition) => mentions.definition(definition),
-        ItemKind::Let(pattern, value) => {
-            mentions.expr(value);
-            mentions.bind(pattern);
-        }
-        ItemKind::Use(expr) | ItemKind::Play(expr) | ItemKind::Assert(expr) => mentions.expr(expr),
-        ItemKind::Print(all) | ItemKind::Assume(all) => all.iter().for_each(|expr| mentions.expr(expr)),
-        _ => {}
-    })
 }
 
 fn may_be_statement(item: &ast::Item) -> bool {
@@ -79,7 +66,7 @@ fn standings(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<Standing> {
     let mut users: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
     for place in places.filter(|place| is_late(*place)) {
         let is_let = matches!(file.items[place].kind, ItemKind::Let(..));
-        for name in mentions(&file.items[place]).free {
+        for name in Mentions::of(&file.items[place], Mentions::item).free {
             match (owners.get(&*name.text), outer.find(&name.text)) {
                 // In `let n = n + 1`, the second `n` is an older one.
                 (Some(owner), Some(_)) if is_let && *owner == place => pending.push(place),
@@ -129,7 +116,8 @@ impl Elaborator<'_> {
             }
             ItemKind::Let(pattern, value) => {
                 let constants = Arc::new(Constants { pattern: pattern.clone(), value: value.clone() });
-                pattern_names(pattern)
+                pattern
+                    .names()
                     .into_iter()
                     .map(|name| entry(name, "constant", Declaration::Constant(constants.clone())))
                     .collect()

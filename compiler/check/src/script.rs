@@ -4,14 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, ItemKind};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use crate::code::is_static;
 use crate::elaborate::{Checked, Elaborator, Role, Setting, Stop};
-use crate::file::{Declared, Standing, item_names, mentions};
-use crate::names::{Binding, Found, Routine, Scope};
+use crate::file::{Declared, Standing, item_names};
+use crate::names::{Binding, Found, Mentions, Routine, Scope};
 use crate::quote::{Operator, has_letters};
-use crate::types::{PROGRAM, mentions as has_part};
+use crate::types::{PROGRAM, mentions};
 use crate::{Environment, Instance, Loader};
 
 /// How much of a file is wanted.
@@ -127,7 +128,7 @@ impl Elaborator<'_> {
             return Err(Stop::Reported);
         }
         self.poll()?;
-        self.report_all(mentions(item).errors(scope))
+        self.report_all(Mentions::of(item, Mentions::item).errors(scope))
     }
 
     fn declaration(&mut self, item: &ast::Item, environment: &mut Environment) -> Checked<()> {
@@ -209,7 +210,7 @@ impl Elaborator<'_> {
         environment: &mut Environment,
     ) -> Checked<Option<StatementKind>> {
         let (mut scope, mut statement) = (environment.scope.clone(), None);
-        let mut lasts = mentions(item).free.iter().all(|name| match scope.find(&name.text) {
+        let mut lasts = Mentions::of(item, Mentions::item).free.iter().all(|name| match scope.find(&name.text) {
             Some(Found::Local(name, _)) => {
                 environment.lasting.local(&name.text).is_some_and(|(_, it)| !matches!(it, Binding::Broken))
             }
@@ -240,7 +241,7 @@ impl Elaborator<'_> {
                         |part: &Type| matches!(part, Type::Move | Type::Opaque(_) | Type::Enum(_) | Type::Record(_));
                     let hides = item_names(item).iter().any(|name| scope.namespace.entries.contains_key(&name.text));
                     lasts = lasts && is_static(value)
-                        || !has_part(&value.ty, is_local) && (lasts || !hides || standing == Standing::Either);
+                        || !mentions(&value.ty, is_local) && (lasts || !hides || standing == Standing::Either);
                     statement = self.result(value)?;
                 }
                 self.bind(pattern, binding, &mut scope)?;

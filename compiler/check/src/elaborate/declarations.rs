@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, with_stack};
 
 use super::{Checked, Elaborator, Role, Setting, Stop};
@@ -163,7 +164,7 @@ fn is_type(definition: &ast::Definition) -> bool {
 
 fn lambda(pattern: &ast::Pattern, body: &ast::Expr, whole: &ast::Expr, scope: &Scope) -> Lambda {
     let mut captured: Vec<(ast::Name, Binding)> = Vec::new();
-    for mention in Mentions::of(|mentions| mentions.expr(whole)).free {
+    for mention in Mentions::of(whole, Mentions::expr).free {
         if let Some((name, binding)) = scope.local(&mention.text)
             && captured.iter().all(|(known, _)| known.text != name.text)
         {

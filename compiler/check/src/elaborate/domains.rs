@@ -8,7 +8,7 @@ use super::{Checked, Elaborator, unless_pending};
 use crate::bounds;
 use crate::code::{self, is_static};
 use crate::effects::Effects;
-use crate::names::{Binding, Scope, pattern_names};
+use crate::names::{Binding, Scope};
 use crate::quote::Operator;
 use crate::types::{capacity, shown};
 
@@ -168,7 +168,7 @@ impl Elaborator<'_> {
     /// Records a quantifier's variables with its body, so that an explanation can say which instance it means.
     fn name_instance(&mut self, body: Expr, bindings: &[ast::Binding], scope: &Scope) -> Checked<Expr> {
         let (span, mut names, mut operands) = (body.span, Vec::new(), vec![body]);
-        for name in bindings.iter().flat_map(|binding| pattern_names(&binding.pattern)) {
+        for name in bindings.iter().flat_map(|binding| binding.pattern.names()) {
             if let Some((_, Binding::Value(value))) = scope.local(&name.text) {
                 names.push(name.text.clone());
                 operands.push(value.clone());

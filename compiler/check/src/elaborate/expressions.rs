@@ -7,7 +7,7 @@ use ludex_ir::{Expr, ExprKind, Type, Value, with_stack};
 use super::conversion::{holds_none, mismatch};
 use super::{Checked, Elaborator};
 use crate::code::{self, Lets};
-use crate::names::{Binding, Scope, pattern_names};
+use crate::names::{Binding, Scope};
 use crate::types::{capacity, loosened, shown};
 
 /// Checks the branches of an `if` or the body of a `let`: as values, or as programs.
@@ -138,7 +138,7 @@ impl<'c> Elaborator<'c> {
         let found = match binding {
             Binding::Value(whole) if *whole.ty.required() == Type::Never => {
                 let nothing = self.required(whole);
-                pattern_names(pattern).into_iter().for_each(|name| scope.bind(name, Binding::Value(nothing.clone())));
+                pattern.names().into_iter().for_each(|name| scope.bind(name, Binding::Value(nothing.clone())));
                 return Ok(());
             }
             Binding::Value(whole) if whole.ty.required().parts().is_some_and(|parts| parts.len() == patterns.len()) => {
@@ -152,7 +152,7 @@ impl<'c> Elaborator<'c> {
             Binding::Value(whole) | Binding::Delayed(whole) => shown(&whole.ty),
             _ => "not a tuple".to_string(),
         };
-        pattern_names(pattern).into_iter().for_each(|name| scope.bind(name, Binding::Broken));
+        pattern.names().into_iter().for_each(|name| scope.bind(name, Binding::Broken));
         self.error(span, format!("this pattern takes a tuple of {} parts, but the value is {found}", patterns.len()))
     }
 

@@ -301,7 +301,7 @@ impl Elaborator<'_> {
                 let (player, body) = (self.player(player, scope), self.program(body, scope));
                 let mut lets = code::Lets::default();
                 let mut operands = vec![self.coerce(body?, &PROGRAM)?, self.hold(&mut lets, player?)];
-                let names = parameters(routine).iter().flat_map(|it| crate::names::pattern_names(&it.pattern));
+                let names = parameters(routine).iter().flat_map(|it| it.pattern.names());
                 let shown = names.filter_map(|name| match scope.local(&name.text)? {
                     (_, Binding::Value(value)) if is_shown(value) => Some(value.clone()),
                     _ => None,

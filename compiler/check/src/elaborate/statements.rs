@@ -11,7 +11,7 @@ use super::domains::{element_type, is_empty};
 use super::{Checked, Elaborator, Stop};
 use crate::built_ins::{BuiltIn, Kind};
 use crate::code::{is_static, truth_of};
-use crate::names::{Binding, Found, Scope, pattern_names};
+use crate::names::{Binding, Found, Scope};
 use crate::types::{converts, loosened};
 
 /// A place with the statements that must come before and after an assignment to it.
@@ -37,7 +37,7 @@ impl Elaborator<'_> {
                 // The statements that follow may use a name whose type is not known in this pass.
                 (S::Let(..) | S::Var(_), Err(Stop::Pending)) => pending = true,
                 (S::Let(pattern, _), Err(Stop::Reported)) => {
-                    pattern_names(pattern).into_iter().for_each(|name| scope.bind(name, Binding::Broken));
+                    pattern.names().into_iter().for_each(|name| scope.bind(name, Binding::Broken));
                 }
                 _ => {}
             }

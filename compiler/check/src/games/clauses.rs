@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span, near_miss};
 use ludex_grammar::ast::{self, ExprKind as K, RuleKind};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use super::members::{Clause, Members, rule_word};
@@ -144,7 +145,7 @@ impl Elaborator<'_> {
             K::Name(name) if !matches!(scope.find(name), Some(Found::Declared(_, entry)) if entry.kind == "player") => {
                 let players = scope.namespace.entries.values().filter(|entry| entry.kind == "player");
                 if let Some(meant) = near_miss(name, players.map(|entry| &*entry.name))
-                    && Mentions::of(|it| it.expr(clause.body)).free.iter().all(|free| free.text != *name)
+                    && Mentions::of(clause.body, Mentions::expr).free.iter().all(|free| free.text != *name)
                 {
                     let warning =
                         Diagnostic::warning(format!("`{name}` is no player, so this clause is for all players"));

@@ -9,7 +9,7 @@ use ludex_grammar::ast::{self, ExprKind as K, MemberKind as M, RuleKind};
 
 use super::{GameSource, Instance};
 use crate::elaborate::{Checked, Elaborator};
-use crate::names::{Binding, Import, Namespace, pattern_names};
+use crate::names::{Binding, Import, Namespace};
 
 /// A declaration with its arguments, and the files whose names its inherited members use.
 pub(crate) struct Recipe {
@@ -43,9 +43,9 @@ impl Elaborator<'_> {
                 .error(template.span, format!("`extends` needs a declared `{word}`, and `{}` is none", base.name));
         };
         let is_own = |name: &&ast::Name| {
-            game.parameters.iter().flat_map(|it| pattern_names(&it.pattern)).any(|own| own.text == name.text)
+            game.parameters.iter().flat_map(|it| it.pattern.names()).any(|own| own.text == name.text)
         };
-        for name in declared.parameters.iter().flat_map(|it| pattern_names(&it.pattern)).filter(|name| !is_own(name)) {
+        for name in declared.parameters.iter().flat_map(|it| it.pattern.names()).filter(|name| !is_own(name)) {
             parameters.push(ast::Parameter { pattern: ast::Pattern::Name(name.clone()), ..template.clone() });
             arguments.push(base.names.entries[&name.text].meaning.get().cloned().unwrap_or(Binding::Broken));
         }

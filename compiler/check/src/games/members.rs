@@ -156,9 +156,7 @@ impl Elaborator<'_> {
         let mut parameters = Scope::of(home);
         for (parameter, argument) in game.parameters.iter().zip(arguments) {
             match argument {
-                Binding::Broken => crate::names::pattern_names(&parameter.pattern)
-                    .iter()
-                    .for_each(|it| parameters.bind(it, Binding::Broken)),
+                Binding::Broken => parameter.pattern.names().iter().for_each(|it| parameters.bind(it, Binding::Broken)),
                 argument => self.bind(&parameter.pattern, argument, &mut parameters)?,
             }
         }

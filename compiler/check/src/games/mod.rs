@@ -26,6 +26,7 @@ pub use instance::{Construction, Facts, GameSource, Instance, Order};
 pub use logic::Evaluation;
 use ludex_diagnostic::Span;
 use ludex_grammar::ast;
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{Expr, ExprKind, Opaque, Value};
 use members::Members;
 pub use model::{Model, has_actor};
@@ -67,7 +68,8 @@ impl Elaborator<'_> {
         let unknown = vec![Binding::Broken; game.parameters.len()];
         let members = self.sort_members(game)?;
         let names = self.declare_members(game, &members, home, unknown)?;
-        let parameters = self.report_all(Mentions::of(|it| it.parameters(&game.parameters)).errors(&Scope::of(home)));
+        let parameters =
+            self.report_all(Mentions::of(&game.parameters[..], Mentions::parameters).errors(&Scope::of(home)));
         self.resolve_members(game.members.iter(), &names).and(parameters)
     }
 
@@ -76,7 +78,7 @@ impl Elaborator<'_> {
         members: impl Iterator<Item = &'g ast::Member>,
         names: &Arc<Namespace>,
     ) -> Checked<()> {
-        let errors = |member| Mentions::of(|mentions| mentions.member(member)).errors(&Scope::of(names));
+        let errors = |member| Mentions::of(member, Mentions::member).errors(&Scope::of(names));
         self.report_all(members.flat_map(errors).take(crate::compiler::MAX_ERRORS))
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ludex_grammar::ast::{self, ExprKind as K};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{ExprKind, Type};
 use rustc_hash::FxHashMap;
 
@@ -29,7 +30,7 @@ impl Elaborator<'_> {
             _ => None,
         });
         let mentions_stuck =
-            |member| Mentions::of(|it| it.member(member)).free.iter().any(|name| *name.text == *"stuck");
+            |member| Mentions::of(member, Mentions::member).free.iter().any(|name| *name.text == *"stuck");
         let unexpected_stuck =
             members.ends.first().filter(|_| !game.members.iter().any(mentions_stuck)).map(|end| end.span);
         Ok(Facts {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, MemberKind};
+use ludex_grammar::visit::Visitor;
 use ludex_ir::{Expr, ExprKind, Type};
 use rustc_hash::FxHashSet;
 
 use super::{GameSource, Instance};
-use crate::names::{Binding, Declaration, Entry, Found, Mentions, Namespace, Scope, pattern_names};
+use crate::names::{Binding, Declaration, Entry, Found, Mentions, Namespace, Scope};
 
 /// One thing that the rules depend on.
 pub enum Dependency {
@@ -28,7 +29,7 @@ impl Instance {
             Binding::Value(value) => Some(format!("{} = {}", name.text, write_constant(value))),
             _ => None,
         };
-        let arguments: Vec<_> = parameters.flat_map(|it| pattern_names(&it.pattern)).filter_map(argument).collect();
+        let arguments: Vec<_> = parameters.flat_map(|it| it.pattern.names()).filter_map(argument).collect();
         if arguments.is_empty() { self.name.clone() } else { format!("{}({})", self.name, arguments.join(", ")) }
     }
 
@@ -42,7 +43,7 @@ impl Instance {
             let is_move = matches!(member.kind, MemberKind::Move(_));
             moves += usize::from(is_move);
             search.grounds.push(Dependency::Text(if is_move { moves.to_string() } else { String::new() }, member.span));
-            search.mention(Mentions::of(|it| it.member(member)), &Scope::of(&self.names));
+            search.mention(Mentions::of(member, Mentions::member), &Scope::of(&self.names));
         }
         while let Some((name, scope)) = search.pending.pop() {
             match scope.find(&name) {
@@ -79,7 +80,7 @@ impl Search<'_> {
             Declaration::Definition(definition) => self.definition(definition, &Scope::of(home)),
             Declaration::Constant(constants) => {
                 self.grounds.push(Dependency::Item(entry.span));
-                self.mention(Mentions::of(|it| it.expr(&constants.value)), &Scope::of(home));
+                self.mention(Mentions::of(&constants.value, Mentions::expr), &Scope::of(home));
             }
             _ => {}
         }
@@ -91,7 +92,7 @@ impl Search<'_> {
             let member =
                 self.game.members.iter().find(is_it).map(|member| Dependency::Text(String::new(), member.span));
             self.grounds.push(member.unwrap_or(Dependency::Item(definition.name.span)));
-            self.mention(Mentions::of(|it| it.definition(definition)), home);
+            self.mention(Mentions::of(&**definition, Mentions::definition), home);
         }
     }
 
@@ -114,8 +115,8 @@ impl Search<'_> {
                 self.grounds.extend([pattern.span(), body.span].map(|span| Dependency::Text(name.to_owned(), span)));
                 let mut scope = lambda.home.clone();
                 lambda.captured.iter().for_each(|(name, binding)| scope.bind(name, binding.clone()));
-                let mentions = Mentions::of(|it| {
-                    it.bind(pattern);
+                let mentions = Mentions::of(&*lambda.source, |it, (pattern, body)| {
+                    it.bind(&pattern.names(), &[]);
                     it.expr(body);
                 });
                 return self.mention(mentions, &scope);

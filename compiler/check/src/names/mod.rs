@@ -10,4 +10,4 @@ pub use namespace::MoveName;
 pub(crate) use namespace::{
     Constants, Declaration, Entry, Import, Namespace, Parameters, Spelling, Stage, defined_twice,
 };
-pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope, pattern_names};
+pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope};

@@ -195,12 +195,3 @@ fn imported<'s>(namespace: &'s Namespace, name: &str) -> Option<Found<'s>> {
         _ => Found::Declared(home, entry),
     })
 }
-
-/// The names that a pattern binds.
-pub(crate) fn pattern_names(pattern: &ast::Pattern) -> Vec<&ast::Name> {
-    match pattern {
-        ast::Pattern::Name(name) => vec![name],
-        ast::Pattern::Wildcard(_) => Vec::new(),
-        ast::Pattern::Tuple(parts, _) => parts.iter().flat_map(pattern_names).collect(),
-    }
-}

@@ -14,7 +14,7 @@ use super::domains::{element_type, is_empty};
 use super::{Checked, Elaborator};
 use crate::code;
 use crate::games::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
-use crate::names::{Binding, Scope, pattern_names};
+use crate::names::{Binding, Scope};
 use crate::types::VARIABLE;
 
 const MAX_PARTS: usize = 1 << 18;
@@ -192,7 +192,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
         if is_empty(&domain) {
             return self.junction(universal, Vec::new(), span);
         }
-        let hidden = binding.without.iter().flat_map(pattern_names).map(|name| self.hidden(name, &context.scope));
+        let hidden = binding.without.iter().flat_map(ast::Pattern::names).map(|name| self.hidden(name, &context.scope));
         let (hidden, mut inner) = (hidden.collect::<Checked<_>>()?, context.clone());
         let (variable, read) = self.elaborator.new_local(element_type(&domain), binding.pattern.span());
         self.elaborator.bind(&binding.pattern, Binding::Value(read), &mut inner.scope)?;
