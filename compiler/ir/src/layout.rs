@@ -7,6 +7,7 @@
 
 use ludex_diagnostic::Diagnostic;
 
+use crate::packing::write_bit;
 use crate::{Type, Variable, VariableId};
 
 pub const MAX_STATE_BITS: usize = 1 << 26;
@@ -54,6 +55,16 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The grid without padding for an index type that has a count.
+    pub fn dense(index: &Type) -> Grid {
+        let sizes: Vec<usize> = match index.parts() {
+            Some(parts) if index.size() > 0 && !parts.is_empty() => parts.iter().map(Type::size).collect(),
+            _ => vec![index.size()],
+        };
+        let axis = |axis: usize| Axis { size: sizes[axis], stride: sizes[axis + 1..].iter().product() };
+        Grid { axes: (0..sizes.len()).map(axis).collect(), extent: index.size() }
+    }
+
     /// The place of the index with this ordinal.
     pub fn place(&self, mut ordinal: usize) -> usize {
         if self.axes.len() == 1 {
@@ -121,7 +132,7 @@ impl Layout {
         for (bits, grids) in slots.iter().flat_map(Slot::scalars).filter(|(bits, _)| bits.width > 0) {
             each_lane(&grids, 0, &mut |lane| {
                 for address in (0..bits.width).map(|bit| bits.address(lane, bit)) {
-                    used_bits[address / 64] |= 1 << (address % 64);
+                    write_bit(&mut used_bits, address, true);
                 }
             });
         }
@@ -206,25 +217,24 @@ impl Allocator {
 
     fn grid(&self, index: &Type, lanes: usize) -> Option<Grid> {
         let count = usize::try_from(index.count()?).ok().filter(|count| *count <= MAX_STATE_BITS)?;
-        let sizes: Vec<usize> = match index.parts() {
-            Some(parts) if count > 0 && !parts.is_empty() => parts.iter().map(Type::size).collect(),
-            _ => vec![count],
-        };
-        let padded = matches!(sizes[..], [rows, _] if self.pad && lanes == 1 && (count + rows).div_ceil(64) == count.div_ceil(64));
-        let mut extent = 1;
-        let mut axes = Vec::new();
-        for size in sizes.into_iter().rev() {
-            let stride = extent;
-            extent *= size + usize::from(padded && axes.is_empty());
-            axes.insert(0, Axis { size, stride });
+        let dense = Grid::dense(index);
+        let [rows, columns] = dense.axes[..] else { return Some(dense) };
+        if !self.pad || lanes != 1 || (count + rows.size).div_ceil(64) != count.div_ceil(64) {
+            return Some(dense);
         }
-        Some(Grid { axes, extent })
+        Some(Grid { axes: vec![Axis { stride: columns.size + 1, ..rows }, columns], extent: count + rows.size })
     }
 
     fn bits(&mut self, codes: u64, lanes: usize, planar_up_to: usize) -> Option<Bits> {
         let width = (64 - codes.saturating_sub(1).leading_zeros()) as usize;
         if lanes == 1 || width == 0 || width > planar_up_to {
-            return Some(Bits { offset: self.take(width * lanes)?, width, lanes, lane_step: width, bit_step: 1 });
+            return Some(Bits {
+                offset: self.take(width.checked_mul(lanes)?)?,
+                width,
+                lanes,
+                lane_step: width,
+                bit_step: 1,
+            });
         }
         let bit_step = if self.align && width * lanes > 64 { aligned_size(lanes) } else { lanes };
         Some(Bits { offset: self.take((width - 1) * bit_step + lanes)?, width, lanes, lane_step: 1, bit_step })
@@ -246,7 +256,7 @@ impl Allocator {
             self.gaps.truncate(MAX_GAPS);
             self.end += room;
         }
-        self.end += length;
+        self.end = self.end.checked_add(length)?;
         (self.end <= MAX_STATE_BITS).then_some(self.end - length)
     }
 }

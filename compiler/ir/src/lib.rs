@@ -18,9 +18,10 @@ pub use code::{
     Statement, StatementKind, VariableId,
 };
 pub use interpret::{
-    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, convert,
+    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, calculate, convert,
 };
 pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
+pub use packing::{StateRef, read_bit};
 pub use rules::{Coding, Listing, MoveRule, Parameter, Rules, Secrecy, Turns, Variable};
 pub use types::{Enumeration, Interval, Record, Type};
 pub use value::{Opaque, Value};

@@ -77,8 +77,14 @@ impl Type {
     }
 
     /// The count of a type that is known to have one, such as an array's index.
+    pub fn known_count(&self) -> u64 {
+        self.count().expect("the type checker bounds every type that is counted")
+    }
+
+    /// [`Type::known_count`] as a length in memory. A count that a `usize` cannot hold gives `usize::MAX`, which is
+    /// past every limit on lengths.
     pub fn size(&self) -> usize {
-        self.count().expect("the type checker bounds every type that is counted") as usize
+        self.known_count().try_into().unwrap_or(usize::MAX)
     }
 
     /// The type of each part of a tuple or record, or of each element.
@@ -97,7 +103,7 @@ fn count_lists(elements: u64, capacity: usize) -> Option<u64> {
 fn digits<'a>(types: impl DoubleEndedIterator<Item = &'a Type>, mut ordinal: u64) -> Value {
     let mut parts: Vec<Value> = (types.rev())
         .map(|ty| {
-            let count = ty.size() as u64;
+            let count = ty.known_count();
             let part = ty.value_at(ordinal % count);
             ordinal /= count;
             part
@@ -108,7 +114,7 @@ fn digits<'a>(types: impl DoubleEndedIterator<Item = &'a Type>, mut ordinal: u64
 }
 
 fn set_at(element: &Type, mut ordinal: u64) -> Value {
-    let size = element.size() as u64;
+    let size = element.known_count();
     let mut members = Vec::new();
     for place in 0..size {
         let starting_here = 1 << (size - place - 1);
@@ -125,7 +131,7 @@ fn set_at(element: &Type, mut ordinal: u64) -> Value {
 fn list_at(element: &Type, capacity: usize, mut ordinal: u64) -> Value {
     let mut items = Vec::new();
     while ordinal > 0 {
-        let tails = count_lists(element.size() as u64, capacity - items.len() - 1).unwrap_or(u64::MAX);
+        let tails = count_lists(element.known_count(), capacity - items.len() - 1).unwrap_or(u64::MAX);
         items.push(element.value_at((ordinal - 1) / tails));
         ordinal = (ordinal - 1) % tails;
     }
@@ -138,7 +144,15 @@ mod tests {
 
     use pretty_assertions::assert_eq;
 
-    use crate::Type;
+    use crate::{Type, Value};
+
+    #[test]
+    fn ordinals_past_32_bits_are_kept_whole() {
+        let wide = Type::int(0, (1 << 33) + 4);
+        let value = [Value::Bool(true), Value::Int(1 << 33)].into_iter().collect();
+        let (pair, ordinal) = (Type::Tuple([Type::Bool, wide].into()), (1 << 34) + 5);
+        assert_eq!((pair.ordinal(&value), pair.value_at(ordinal)), (Some(ordinal), value));
+    }
 
     #[test]
     fn ordinals_number_every_value_once_and_in_order() {

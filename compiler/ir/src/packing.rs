@@ -2,18 +2,23 @@
 
 use crate::{Bits, Grid, Slot, Type, Value};
 
+#[inline]
+pub fn read_bit(state: &[u64], address: usize) -> bool {
+    state[address / 64] >> (address % 64) & 1 == 1
+}
+
+pub(crate) fn write_bit(state: &mut [u64], address: usize, value: bool) {
+    let word = &mut state[address / 64];
+    *word = *word & !(1 << (address % 64)) | u64::from(value) << (address % 64);
+}
+
 impl Bits {
     pub fn read(&self, state: &[u64], lane: usize) -> u64 {
-        let bit = |address: usize| state[address / 64] >> (address % 64) & 1;
-        (0..self.width).fold(0, |code, place| code | bit(self.address(lane, place)) << place)
+        (0..self.width).fold(0, |code, digit| code | u64::from(read_bit(state, self.address(lane, digit))) << digit)
     }
 
     pub fn write(&self, state: &mut [u64], lane: usize, code: u64) {
-        for place in 0..self.width {
-            let address = self.address(lane, place);
-            let word = &mut state[address / 64];
-            *word = *word & !(1 << (address % 64)) | (code >> place & 1) << (address % 64);
-        }
+        (0..self.width).for_each(|digit| write_bit(state, self.address(lane, digit), code >> digit & 1 == 1));
     }
 }
 
@@ -21,6 +26,43 @@ impl Grid {
     /// The lane of the element with this ordinal, in a container at `lane`.
     pub fn lane(&self, lane: usize, ordinal: usize) -> usize {
         lane * self.extent + self.place(ordinal)
+    }
+}
+
+/// A variable, or a part of one, where it lies in the state.
+#[derive(Clone, Copy)]
+pub struct StateRef<'a> {
+    pub slot: &'a Slot,
+    pub ty: &'a Type,
+    pub lane: usize,
+}
+
+impl<'a> StateRef<'a> {
+    /// The part or element with this ordinal.
+    pub fn descend(self, ordinal: usize) -> StateRef<'a> {
+        match (self.slot, self.ty.element(), self.ty.parts()) {
+            (Slot::Parts(slots), _, Some(types)) => StateRef { slot: &slots[ordinal], ty: &types[ordinal], ..self },
+            (Slot::Array(grid, slot), Some(ty), _) => StateRef { slot, ty, lane: grid.lane(self.lane, ordinal) },
+            (Slot::List(_, capacity, slot), Some(ty), _) => StateRef { slot, ty, lane: self.lane * capacity + ordinal },
+            _ => unreachable!("only tuples, records, arrays and lists have parts"),
+        }
+    }
+
+    /// How many parts, elements or possible members there is room for.
+    pub fn size(self) -> usize {
+        match self.slot {
+            Slot::Parts(slots) => slots.len(),
+            Slot::Array(grid, _) | Slot::Set(grid, _) => grid.size(),
+            Slot::List(_, capacity, _) => *capacity,
+            _ => 1,
+        }
+    }
+
+    /// The address of the bit that says whether a value is in the set here, unless the set cannot hold the value.
+    pub fn member(self, value: &Value) -> Option<usize> {
+        let Slot::Set(grid, members) = self.slot else { return None };
+        let ordinal = self.ty.element()?.ordinal(value)?;
+        Some(members.address(grid.lane(self.lane, ordinal as usize), 0))
     }
 }
 

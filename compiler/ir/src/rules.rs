@@ -6,7 +6,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Info, Information, Move, Scoring, write_name};
 use rustc_hash::FxHashMap;
 
-use crate::{Enumeration, Function, Layout, Procedure, Type, Value, VariableId};
+use crate::{Enumeration, Function, Layout, Procedure, StateRef, Type, Value, VariableId};
 
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -200,6 +200,10 @@ impl Rules {
         let arguments = rule.arguments(made);
         let written = arguments.iter().zip(&rule.parameters).map(|(argument, parameter)| argument.write(&parameter.ty));
         format!("{name}({})", written.collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn locate(&self, variable: VariableId) -> StateRef<'_> {
+        StateRef { slot: self.layout.slot(variable), ty: &self.variables[variable.0].ty, lane: 0 }
     }
 
     pub fn read(&self, variable: VariableId, state: &[u64]) -> Value {

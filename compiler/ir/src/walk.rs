@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Block, Clause, Expr, ExprKind, Statement, StatementKind};
+use crate::{Block, Clause, Expr, ExprKind, Local, Procedure, Statement, StatementKind};
 
 /// An expression or a statement.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,12 @@ impl<'a> Fragment<'a> {
                 StatementKind::Run(_, arguments) => children.extend(arguments.iter().map(Fragment::Expr)),
             },
         }
+    }
+
+    /// These nodes and all below them in the same function, in no fixed order.
+    pub fn descendants(roots: impl IntoIterator<Item = Fragment<'a>>) -> impl Iterator<Item = Fragment<'a>> {
+        let mut pending: Vec<Fragment> = roots.into_iter().collect();
+        std::iter::from_fn(move || pending.pop().inspect(|node| node.children(&mut pending)))
     }
 
     /// These nodes and all below them, with the body of each defined function that they call once, in no fixed order.
@@ -95,7 +101,37 @@ macro_rules! visit_operands {
     }};
 }
 
+impl Procedure {
+    /// The locals that are assigned again after they are bound.
+    pub fn mutable_locals(&self) -> Vec<Local> {
+        use StatementKind as S;
+        let mut writes: Vec<usize> = (0..self.locals.len()).map(|local| usize::from(local < self.parameters)).collect();
+        for node in Fragment::descendants(Fragment::block(&self.body)) {
+            let Fragment::Statement(statement) = node else { continue };
+            match &statement.kind {
+                S::For(local, ..) => writes[local.0] += 1,
+                S::Assign(place, _) | S::Insert(place, _) | S::Remove(place, _) => {
+                    if let ExprKind::Local(local) = place.root().kind {
+                        writes[local.0] += 1;
+                    }
+                }
+                _ => {}
+            }
+        }
+        (0..writes.len()).filter(|local| writes[*local] > 1).map(Local).collect()
+    }
+}
+
 impl Expr {
+    /// What is left under every `Part` and `Index`: for `board[x].owner`, the variable `board`.
+    pub fn root(&self) -> &Expr {
+        let mut root = self;
+        while let ExprKind::Part(whole, _) | ExprKind::Index(whole, _) = &root.kind {
+            root = whole;
+        }
+        root
+    }
+
     /// Visits the expressions directly below this one, in the order of evaluation.
     pub fn for_each_operand<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit_operands!(&self.kind, visit)

@@ -53,11 +53,6 @@ pub fn check_host() -> Result<()> {
     host().map(drop)
 }
 
-/// Whether the processor has BMI2, and so `pdep`.
-pub fn has_bmi2() -> bool {
-    host().is_ok_and(|isa| isa.isa_flags().iter().any(|flag| flag.name == "has_bmi2" && flag.as_bool() == Some(true)))
-}
-
 fn host() -> Result<OwnedTargetIsa> {
     static HOST: OnceLock<Result<OwnedTargetIsa, String>> = OnceLock::new();
     HOST.get_or_init(describe_host).clone().map_err(|cause| {
@@ -229,7 +224,7 @@ impl Code {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         // SAFETY: the caller promises that `F` is a pointer to such a function as lies at this address.
         let pointer = unsafe { std::mem::transmute_copy(&self.0.addresses[&function]) };
-        Entry { pointer, _code: self.clone() }
+        Entry { pointer, code: self.clone() }
     }
 
     /// The texts that [`Capture`] asked for.
@@ -242,7 +237,7 @@ impl Code {
 #[derive(Clone)]
 pub struct Entry<F> {
     pointer: F,
-    _code: Code,
+    code: Code,
 }
 
 impl<F: Copy> Entry<F> {
@@ -250,6 +245,11 @@ impl<F: Copy> Entry<F> {
     #[inline]
     pub fn pointer(&self) -> F {
         self.pointer
+    }
+
+    /// The texts that [`Capture`] asked for, of all the code that was compiled with this function.
+    pub fn listing(&self) -> &str {
+        self.code.listing()
     }
 }
 

@@ -15,7 +15,7 @@ mod vector;
 
 use std::sync::Arc;
 
-pub use ground::{Ground, PAYOFF_SCALE, constant_sum, constant_sum_of_payoffs};
+pub use ground::{Ground, PAYOFF_SCALE, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
 pub use plan::{Effect, Effects, Ending, Menu, Operand, Patch, Phase, Plan, RuleReport};
 pub use vector::{Flood, Operator, Word, WordOperation, Words};

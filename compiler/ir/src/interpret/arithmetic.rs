@@ -7,9 +7,10 @@ use super::fault;
 use crate::{Arithmetic, Value};
 
 /// Repeated squaring would otherwise fill the memory within one operation, where no limit is polled.
-const MAX_FRACTION_WORDS: usize = 1 << 14;
+const MAX_FRACTION_BYTES: usize = 1 << 17;
 
-pub(super) fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Result<Value> {
+/// The result of an operation on two integers or fractions, or its fault at `span`.
+pub fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Result<Value> {
     let result = match (a, b) {
         (Value::Int(a), Value::Int(b)) if operation != Arithmetic::Divide => {
             operation.on_integers(*a, *b).map(Value::Int)
@@ -17,8 +18,8 @@ pub(super) fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span)
         _ => on_fractions(operation, a.rational(), b.rational()),
     };
     match result {
-        Some(Value::Rational(fraction)) if words(&fraction) > MAX_FRACTION_WORDS => {
-            let message = format!("this fraction is larger than the limit of {} bits", 64 * MAX_FRACTION_WORDS);
+        Some(Value::Rational(fraction)) if bytes(&fraction) > MAX_FRACTION_BYTES => {
+            let message = format!("this fraction is larger than the limit of {} bits", 8 * MAX_FRACTION_BYTES);
             Err(Diagnostic::limit(message).at(span).into())
         }
         Some(result) => Ok(result),
@@ -44,8 +45,8 @@ fn on_fractions(operation: Arithmetic, a: Rational, b: Rational) -> Option<Value
     }))
 }
 
-fn words(fraction: &Rational) -> usize {
-    fraction.numerator().as_sign_words().1.len() + fraction.denominator().as_words().len()
+fn bytes(fraction: &Rational) -> usize {
+    size_of_val(fraction.numerator().as_sign_words().1) + size_of_val(fraction.denominator().as_words())
 }
 
 fn symbol(operation: Arithmetic) -> &'static str {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use ludex_game::{Rational, Result};
 
 use super::arithmetic::calculate;
-use super::places::Found;
+use super::places::Location;
 use super::{MAX_LIST_LENGTH, Machine, check_length, fault};
-use crate::{Arithmetic, Clause, Expr, ExprKind, Fold, Local, Slot, Type, Value, with_stack};
+use crate::{Arithmetic, Clause, Expr, ExprKind, Fold, Local, Type, Value, read_bit, with_stack};
 
 /// Takes an element, and says whether to stop.
 pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Machine<'a>, Value) -> Result<bool>;
@@ -22,7 +22,7 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Every => {
                 let ty = element_type(domain);
-                self.each_of(domain, (0..ty.size() as u64).map(|ordinal| ty.value_at(ordinal)), visit)
+                self.each_of(domain, (0..ty.known_count()).map(|ordinal| ty.value_at(ordinal)), visit)
             }
             ExprKind::Comprehension(clauses, element) => self.comprehend(clauses, element, visit),
             _ => {
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
         if let (ExprKind::Range(..) | ExprKind::Every, Type::List(_, most)) = (&domain.kind, &domain.ty)
             && most.is_none_or(|most| most > MAX_LIST_LENGTH)
         {
-            check_length(self.length(domain)?.int() as usize, domain.span)?;
+            check_length(self.length(domain)?.int().try_into().unwrap_or(usize::MAX), domain.span)?;
         }
         let mut elements = Vec::new();
         self.each(domain, &mut |_, element| {
@@ -81,10 +81,9 @@ impl<'a> Machine<'a> {
         match (&domain.kind, &domain.ty) {
             (ExprKind::Every, _) => Ok(element_type(domain).holds(&wanted)),
             (ExprKind::Range(low, high), _) => Ok((self.value(low)?..=self.value(high)?).contains(&wanted)),
-            (_, Type::Set(ty)) => Ok(match self.locate(domain)? {
-                Found::Packed(Slot::Set(grid, members), _, lane) => (ty.ordinal(&wanted))
-                    .is_some_and(|ordinal| members.read(&self.state, grid.lane(lane, ordinal as usize)) == 1),
-                found => self.fetch(found).parts().binary_search(&wanted).is_ok(),
+            (_, Type::Set(_)) => Ok(match self.locate(domain)? {
+                Location::State(set) => set.member(&wanted).is_some_and(|address| read_bit(&self.state, address)),
+                location => self.fetch(location).parts().binary_search(&wanted).is_ok(),
             }),
             _ => self.each(domain, &mut |_, element| Ok(element == wanted)),
         }
@@ -112,7 +111,7 @@ impl<'a> Machine<'a> {
 
     fn length(&mut self, domain: &Expr) -> Result<Value> {
         let length = match &domain.kind {
-            ExprKind::Every => element_type(domain).size() as i128,
+            ExprKind::Every => element_type(domain).known_count().into(),
             ExprKind::Range(low, high) => {
                 let (low, high) = (self.value(low)?.int(), self.value(high)?.int());
                 (i128::from(high) - i128::from(low) + 1).max(0)

@@ -28,8 +28,8 @@ impl Machine<'_> {
         Ok(match &expr.kind {
             E::Constant(_) | E::Local(_) => self.value(expr)?,
             E::Variable(_) | E::Part(..) | E::Index(..) => {
-                let found = self.locate(expr)?;
-                self.fetch(found)
+                let location = self.locate(expr)?;
+                self.fetch(location)
             }
             E::Mover => Value::Int(self.mover(expr.span)? as i64),
             E::Stuck => Value::Bool(self.is_stuck()?),
@@ -102,7 +102,7 @@ impl Machine<'_> {
 
     fn fill(&mut self, expr: &Expr, element: &Expr) -> Result<Value> {
         let crate::Type::Array(index, _) = &expr.ty else { unreachable!("only arrays are filled") };
-        let size = index.count().map_or(usize::MAX, |size| size as usize);
+        let size = index.count().and_then(|size| size.try_into().ok()).unwrap_or(usize::MAX);
         let element = self.value(element)?;
         self.make_room(size.saturating_mul(1 + weigh(&element)), size, expr.span)?;
         Ok(std::iter::repeat_n(element, size).collect())

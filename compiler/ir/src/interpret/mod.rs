@@ -11,6 +11,7 @@ mod statements;
 
 use std::borrow::Cow;
 
+pub use arithmetic::calculate;
 pub use conversion::convert;
 pub use game::Interpreter;
 use ludex_diagnostic::{Diagnostic, Span};
@@ -143,7 +144,11 @@ impl<'a> Machine<'a> {
     /// Fails unless there is room for a value with so many parts, of which `fresh` are yet to be allocated.
     fn make_room(&self, weight: usize, fresh: usize, span: Span) -> Result<()> {
         check_length(weight, span)?;
-        if fresh > WATCHED_LENGTH { self.context.limits.allow(fresh * size_of::<Value>()) } else { Ok(()) }
+        if fresh > WATCHED_LENGTH {
+            self.context.limits.allow(fresh.saturating_mul(size_of::<Value>()))
+        } else {
+            Ok(())
+        }
     }
 
     /// The parts as one value, into which they are copied.

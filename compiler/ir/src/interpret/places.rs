@@ -5,50 +5,60 @@ use std::sync::Arc;
 use ludex_game::Result;
 
 use super::{Machine, fault};
-use crate::{Expr, ExprKind, Slot, Type, Value};
+use crate::packing::write_bit;
+use crate::{Expr, ExprKind, Slot, StateRef, Type, Value};
 
-/// A value that may still lie in the state, at a slot of some type and a lane.
-pub(super) enum Found<'a> {
-    Packed(&'a Slot, &'a Type, usize),
-    Loose(Value),
+/// Where an expression's value is. One in the state is not unpacked until it is needed.
+pub(super) enum Location<'a> {
+    State(StateRef<'a>),
+    Computed(Value),
+}
+
+impl Location<'_> {
+    /// The part or element with this ordinal.
+    fn descend(self, ordinal: usize) -> Self {
+        match self {
+            Location::State(whole) => Location::State(whole.descend(ordinal)),
+            Location::Computed(whole) => Location::Computed(whole.parts()[ordinal].clone()),
+        }
+    }
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn locate(&mut self, expr: &Expr) -> Result<Found<'a>> {
+    pub(super) fn locate(&mut self, expr: &Expr) -> Result<Location<'a>> {
         Ok(match &expr.kind {
-            ExprKind::Variable(variable) => {
-                let rules = self.rules();
-                Found::Packed(rules.layout.slot(*variable), &rules.variables[variable.0].ty, 0)
-            }
-            ExprKind::Part(whole, part) => descend(self.locate(whole)?, *part),
+            ExprKind::Variable(variable) => Location::State(self.rules().locate(*variable)),
+            ExprKind::Part(whole, part) => self.locate(whole)?.descend(*part),
             ExprKind::Index(whole, index) => {
-                let found = self.locate(whole)?;
-                let ordinal = self.ordinal(&found, whole, index)?;
-                descend(found, ordinal)
+                let location = self.locate(whole)?;
+                let ordinal = self.ordinal(&location, whole, index)?;
+                location.descend(ordinal)
             }
-            _ => Found::Loose(self.value(expr)?),
+            _ => Location::Computed(self.value(expr)?),
         })
     }
 
-    pub(super) fn fetch(&self, found: Found<'a>) -> Value {
-        match found {
-            Found::Packed(slot, ty, lane) => slot.read(ty, &self.state, lane),
-            Found::Loose(value) => value,
+    pub(super) fn fetch(&self, location: Location<'a>) -> Value {
+        match location {
+            Location::State(StateRef { slot, ty, lane }) => slot.read(ty, &self.state, lane),
+            Location::Computed(value) => value,
         }
     }
 
     /// The place of an index among the elements of an array or list.
-    fn ordinal(&mut self, found: &Found<'a>, whole: &Expr, index: &Expr) -> Result<usize> {
+    fn ordinal(&mut self, location: &Location<'a>, whole: &Expr, index: &Expr) -> Result<usize> {
         let value = self.value(index)?;
         let outside =
             |bounds: String| fault(index.span, format!("index {} is outside {bounds}", value.write(&index.ty)));
         if let Type::Array(indices, _) = &whole.ty {
             return indices.ordinal(&value).map(|ordinal| ordinal as usize).ok_or_else(|| outside(indices.to_string()));
         }
-        let length = match found {
-            Found::Packed(Slot::List(length, ..), _, lane) => length.read(&self.state, *lane) as usize,
-            Found::Packed(..) => 0,
-            Found::Loose(list) => list.parts().len(),
+        let length = match location {
+            Location::State(StateRef { slot: Slot::List(length, ..), lane, .. }) => {
+                length.read(&self.state, *lane) as usize
+            }
+            Location::State(..) => 0,
+            Location::Computed(list) => list.parts().len(),
         };
         let ordinal = usize::try_from(value.int()).ok().filter(|ordinal| *ordinal < length);
         ordinal.ok_or_else(|| outside(format!("a list of length {length}")))
@@ -60,7 +70,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let (whole, index) = match (self.locate(place)?, &place.kind) {
-            (Found::Packed(slot, ty, lane), _) => {
+            (Location::State(StateRef { slot, ty, lane }), _) => {
                 slot.write(ty, self.state.to_mut(), lane, &value);
                 return Ok(());
             }
@@ -69,41 +79,27 @@ impl<'a> Machine<'a> {
             _ => unreachable!("only places are assigned to"),
         };
         // A part of a local changes by way of a changed copy of the whole.
-        let found = self.locate(whole)?;
-        let ordinal = index.map_or_else(Ok, |index| self.ordinal(&found, whole, index))?;
-        let mut parts: Arc<[Value]> = self.fetch(found).parts().into();
+        let location = self.locate(whole)?;
+        let ordinal = index.map_or_else(Ok, |index| self.ordinal(&location, whole, index))?;
+        let mut parts: Arc<[Value]> = self.fetch(location).parts().into();
         Arc::make_mut(&mut parts)[ordinal] = value;
         self.assign(whole, Value::Parts(parts))
     }
 
     pub(super) fn set_membership(&mut self, place: &Expr, element: Value, member: bool) -> Result<()> {
         match self.locate(place)? {
-            Found::Packed(Slot::Set(grid, members), Type::Set(ty), lane) => {
-                if let Some(ordinal) = ty.ordinal(&element) {
-                    members.write(self.state.to_mut(), grid.lane(lane, ordinal as usize), u64::from(member));
+            Location::State(set) => {
+                if let Some(address) = set.member(&element) {
+                    write_bit(self.state.to_mut(), address, member);
                 }
                 Ok(())
             }
-            found => {
-                let mut members = self.fetch(found).parts().to_vec();
+            location => {
+                let mut members = self.fetch(location).parts().to_vec();
                 members.retain(|other| *other != element);
                 members.extend(member.then_some(element));
                 self.assign(place, Value::set(members))
             }
         }
-    }
-}
-
-/// The part or element with this ordinal.
-fn descend(found: Found<'_>, ordinal: usize) -> Found<'_> {
-    let (slot, ty, lane) = match found {
-        Found::Loose(whole) => return Found::Loose(whole.parts()[ordinal].clone()),
-        Found::Packed(slot, ty, lane) => (slot, ty, lane),
-    };
-    match (slot, ty.element(), ty.parts()) {
-        (Slot::Parts(slots), _, Some(types)) => Found::Packed(&slots[ordinal], &types[ordinal], lane),
-        (Slot::Array(grid, slot), Some(element), _) => Found::Packed(slot, element, grid.lane(lane, ordinal)),
-        (Slot::List(_, capacity, slot), Some(element), _) => Found::Packed(slot, element, lane * capacity + ordinal),
-        _ => unreachable!("only tuples, records, arrays and lists have parts"),
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::control::Cell;
 use super::{Emitter, Lowered, Operand, Requirement, State, Word};
-use crate::plan::{Sizes, changing_locals, is_plain};
+use crate::plan::{Sizes, is_plain};
 use crate::run::{BAILED, Register};
 
 /// What a procedure returns when it meets a false `require`.
@@ -145,7 +145,7 @@ impl<'a> Emitter<'a, '_> {
 
     pub(super) fn inline_procedure(&mut self, procedure: &Procedure, arguments: Vec<Operand<'a>>) -> Lowered {
         self.enter(procedure, arguments, |emitter| {
-            for local in changing_locals(procedure) {
+            for local in procedure.mutable_locals() {
                 let changing = Binding::Changing(emitter.changing(&procedure.locals[local.0]));
                 if let Binding::Fixed(argument) = std::mem::replace(&mut emitter.locals[local.0], changing) {
                     emitter.bind(local, argument)?;

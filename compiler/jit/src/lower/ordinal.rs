@@ -6,18 +6,14 @@ use super::flat::{lengths, none_beside};
 use super::{Emitter, Label, Lowered, Operand, Word};
 use crate::plan::LARGE;
 
-fn count(ty: &Type) -> u64 {
-    ty.size() as u64
-}
-
 impl<'a> Emitter<'a, '_> {
     /// The operand's number in a type with a count, after a jump if it is outside the type.
     pub(super) fn ordinal(&mut self, operand: Operand<'a>, ty: &Type, outside: Label) -> Lowered<Word> {
-        if count(ty) == 0 {
+        if ty.known_count() == 0 {
             return Err(self.jump(outside));
         }
         if let Type::Optional(inner) = ty {
-            return Ok(self.optional_ordinal(operand, inner, outside)?.below(count(ty)));
+            return Ok(self.optional_ordinal(operand, inner, outside)?.below(ty.known_count()));
         }
         let operand = self.required(operand, outside)?;
         let ordinal = match ty {
@@ -28,12 +24,12 @@ impl<'a> Emitter<'a, '_> {
             _ if let Some(types) = ty.parts() => {
                 operand.into_parts().into_iter().zip(types).try_fold(Word::ZERO, |ordinal, (part, ty)| {
                     let digit = self.ordinal(part, ty, outside)?;
-                    Ok(self.multiply_add(ordinal, count(ty), digit))
+                    Ok(self.multiply_add(ordinal, ty.known_count(), digit))
                 })?
             }
             _ => self.container_ordinal(operand, ty, outside)?,
         };
-        Ok(ordinal.below(count(ty)))
+        Ok(ordinal.below(ty.known_count()))
     }
 
     fn optional_ordinal(&mut self, operand: Operand<'a>, inner: &Type, outside: Label) -> Lowered<Word> {
@@ -41,7 +37,7 @@ impl<'a> Emitter<'a, '_> {
             && none_beside(inner) == Some(none)
         {
             let code = self.subtract(word, none);
-            let inside = self.is_below(code, (count(inner) + 1).into());
+            let inside = self.is_below(code, (inner.known_count() + 1).into());
             self.proceed_if(inside, true, outside)?;
             return Ok(code);
         }
@@ -57,14 +53,14 @@ impl<'a> Emitter<'a, '_> {
         let length = self.length(&operand)?;
         self.confine(length, lengths(ty), outside)?;
         // This counts the sets that may follow from the members so far, or the lists that start with the items so far.
-        let (total, following) = (self.cell(Word::ZERO), self.cell(count(ty).into()));
+        let (total, following) = (self.cell(Word::ZERO), self.cell(ty.known_count().into()));
         self.each_of(operand, LARGE, &mut |emitter, item| {
             let (digit, before, rest) =
                 (emitter.ordinal(item, element, outside)?, emitter.get(total), emitter.get(following));
             let ordinal = match ty {
-                Type::Array(..) => emitter.multiply_add(before, count(element), digit),
+                Type::Array(..) => emitter.multiply_add(before, element.known_count(), digit),
                 Type::Set(_) => {
-                    let from_here = emitter.shift_right(count(ty).into(), digit);
+                    let from_here = emitter.shift_right(ty.known_count().into(), digit);
                     let skipped = emitter.subtract(rest, from_here);
                     emitter.update(following, |emitter, _| emitter.shift_right(from_here, Word::ONE));
                     let passed = emitter.add(before, skipped);
@@ -85,15 +81,15 @@ impl<'a> Emitter<'a, '_> {
     /// How many of these lists start with any one element.
     fn tails(&mut self, lists: Word, element: &Type) -> Word {
         let nonempty = self.subtract(lists, Word::ONE);
-        self.divide(nonempty, count(element).max(1)).0
+        self.divide(nonempty, element.known_count().max(1)).0
     }
 
     /// The value with this number, which is below the type's count.
     pub(super) fn value_at(&mut self, ordinal: Word, ty: &Type) -> Lowered<Operand<'a>> {
-        if count(ty) == 0 {
+        if ty.known_count() == 0 {
             return Err(self.give_up());
         }
-        let ordinal = ordinal.below(count(ty));
+        let ordinal = ordinal.below(ty.known_count());
         Ok(match ty {
             _ if let Some(interval) = ty.interval() => {
                 Operand::Scalar(self.add(ordinal, interval.low).within(interval))
@@ -113,7 +109,7 @@ impl<'a> Emitter<'a, '_> {
             _ if let Some(types) = ty.parts() => {
                 let (mut parts, mut rest) = (Vec::new(), ordinal);
                 for ty in types.iter().rev() {
-                    let (quotient, digit) = self.divide(rest, count(ty));
+                    let (quotient, digit) = self.divide(rest, ty.known_count());
                     parts.insert(0, self.value_at(digit, ty)?);
                     rest = quotient;
                 }
@@ -129,7 +125,7 @@ impl<'a> Emitter<'a, '_> {
         let (array, rest) = (self.new_sequence(size.into(), element)?, self.cell(ordinal));
         self.repeat_or_unroll(size.into(), 12, &mut |emitter, from_end| {
             let digits = emitter.get(rest);
-            let (quotient, digit) = emitter.divide(digits, count(element));
+            let (quotient, digit) = emitter.divide(digits, element.known_count());
             emitter.set(rest, quotient);
             let (index, item) = (emitter.subtract((size - 1).into(), from_end), emitter.value_at(digit, element)?);
             emitter.put(&array, index, item)
@@ -139,8 +135,8 @@ impl<'a> Emitter<'a, '_> {
 
     fn set_at(&mut self, ordinal: Word, element: &Type) -> Lowered<Operand<'a>> {
         let (members, rest) = (self.gathering(element, self.tables.grid(element))?, self.cell(ordinal));
-        self.repeat(count(element).into(), |emitter, place| {
-            let starting_here = emitter.shift_right((1u64 << count(element).saturating_sub(1)).into(), place);
+        self.repeat(element.known_count().into(), |emitter, place| {
+            let starting_here = emitter.shift_right((1u64 << element.known_count().saturating_sub(1)).into(), place);
             let left = emitter.get(rest);
             emitter.when(left, |emitter| {
                 let passed = emitter.is_below(starting_here, left);
@@ -159,7 +155,7 @@ impl<'a> Emitter<'a, '_> {
     fn list_at(&mut self, ordinal: Word, ty: &Type) -> Lowered<Operand<'a>> {
         let element = ty.element().unwrap_or(ty);
         let items = self.buffer(element, lengths(ty).high)?;
-        let (rest, following) = (self.cell(ordinal), self.cell(count(ty).into()));
+        let (rest, following) = (self.cell(ordinal), self.cell(ty.known_count().into()));
         self.when(ordinal, |emitter| {
             emitter.cycle(lengths(ty).high as u64, |emitter| {
                 let tails = emitter.update(following, |emitter, lists| emitter.tails(lists, element));

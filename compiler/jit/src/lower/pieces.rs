@@ -6,7 +6,7 @@ use ludex_diagnostic::Span;
 use ludex_ir::{Callee, Clause, Expr, ExprKind, Fragment, Function, Local, Statement, StatementKind, Type};
 
 use super::{Emitter, Label, Lowered, Operand};
-use crate::plan::{descendants, lies_in_state};
+use crate::plan::lies_in_state;
 
 /// About the size of a piece. Code of less than twice this size stays whole.
 const PIECE_SIZE: usize = 500;
@@ -37,7 +37,7 @@ impl Frame {
     /// `None` if the code assigns to a local, or binds one that would lie among its parameters.
     fn of<'n>(roots: impl Iterator<Item = Fragment<'n>>) -> Option<Frame> {
         let (mut free, mut bound) = (BTreeMap::new(), Vec::new());
-        for node in descendants(roots) {
+        for node in Fragment::descendants(roots) {
             match node {
                 Fragment::Expr(expr) => match &expr.kind {
                     ExprKind::Local(local) => drop(free.insert(*local, expr.ty.clone())),

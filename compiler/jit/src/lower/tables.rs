@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ludex_ir::{Axis, Grid, Rules, Slot, Type, Value, VariableId};
+use ludex_ir::{Grid, Rules, Slot, Type, Value, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::flat::none_beside;
@@ -50,17 +50,6 @@ pub(super) struct Index {
     pub longest: usize,
 }
 
-/// A grid without padding.
-pub(super) fn dense_grid(index: &Type) -> Grid {
-    let sizes: Vec<usize> = match index.parts() {
-        Some(parts) if index.size() > 0 && !parts.is_empty() => parts.iter().map(Type::size).collect(),
-        _ => vec![index.size()],
-    };
-    let axes =
-        sizes.iter().enumerate().map(|(axis, size)| Axis { size: *size, stride: sizes[axis + 1..].iter().product() });
-    Grid { axes: axes.collect(), extent: index.size() }
-}
-
 /// The words with a bit at each of these ordinals' places.
 pub(super) fn bits_at(grid: &Grid, ordinals: impl Iterator<Item = usize>) -> Vec<i64> {
     let mut words = vec![0; words_of(grid)];
@@ -100,7 +89,7 @@ impl Tables {
     pub(super) fn grid(&self, element: &Type) -> Option<Grid> {
         let count = element.count()?;
         let in_state = self.grids.get(&count).into_iter().flatten().find(|(other, _)| other == element);
-        in_state.map(|(_, grid)| grid.clone()).or_else(|| (count <= MAX_LOOSE_BITS).then(|| dense_grid(element)))
+        in_state.map(|(_, grid)| grid.clone()).or_else(|| (count <= MAX_LOOSE_BITS).then(|| Grid::dense(element)))
     }
 
     /// Keeps words for as long as the tables live, and gives their address.

@@ -5,7 +5,7 @@ use ludex_game::{Outline, Result, Scoring};
 use ludex_optimise::{Operator, Plan};
 
 use super::emitter::{Emitter, Frame};
-use crate::module::{Capture, Code, Entry};
+use crate::module::{Capture, Entry};
 
 /// What is written for each step.
 #[derive(Clone, Copy)]
@@ -18,8 +18,7 @@ pub struct Wanted {
 type Signature = unsafe extern "C" fn(*const u64, u64, *mut Outline, *mut u64, *mut u64) -> u64;
 
 pub struct Expander {
-    entry: Entry<Signature>,
-    pub code: Code,
+    pub entry: Entry<Signature>,
     wanted: Wanted,
     words: usize,
     most_steps: usize,
@@ -31,10 +30,9 @@ const ROOM: usize = 1 << 14;
 impl Expander {
     pub fn new(plan: &Plan, wanted: Wanted, scoring: Scoring, capture: Capture) -> Result<Expander> {
         let emit = |emitter: &mut Emitter, parameters: &[Value]| emit(emitter, parameters, wanted, scoring);
-        let (code, function) = super::compile(plan, "expand", 5, capture, emit)?;
-        // SAFETY: the function was declared with five words and returns one.
-        let entry = unsafe { code.entry(function) };
-        Ok(Expander { entry, code, wanted, words: plan.state_words, most_steps: plan.most_steps() })
+        // SAFETY: a `Signature` takes five words and returns one.
+        let entry = unsafe { super::compile(plan, "expand", 5, capture, emit) }?;
+        Ok(Expander { entry, wanted, words: plan.state_words, most_steps: plan.most_steps() })
     }
 
     /// Does some of the states from the front, and says how many. None are done if a rule may fail at the first.

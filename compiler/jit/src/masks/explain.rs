@@ -64,14 +64,16 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     ]);
     if capture.ir || capture.assembly {
         let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
-        let playouts = if playing.is_placing {
-            Shuffles::new(playing, capture)?.code
+        let mut show = |listing: &str| lines.extend([String::new(), listing.trim_end().to_string()]);
+        if playing.is_placing {
+            show(Shuffles::new(playing, capture)?.entry.listing());
         } else {
-            Playouts::new(playing, scoring, capture)?.code
-        };
-        let mut codes = vec![playouts, Expander::new(&plan, wanted, scoring, capture)?.code];
-        codes.extend(foresee.then(|| Surveyor::new(&plan, capture)).transpose()?.map(|surveyor| surveyor.code));
-        lines.extend(codes.iter().flat_map(|code| [String::new(), code.listing().trim_end().to_string()]));
+            show(Playouts::new(playing, scoring, capture)?.entry.listing());
+        }
+        show(Expander::new(&plan, wanted, scoring, capture)?.entry.listing());
+        if foresee {
+            show(Surveyor::new(&plan, capture)?.entry.listing());
+        }
     }
     Ok(lines.join("\n"))
 }

@@ -12,27 +12,31 @@ mod select;
 mod survey;
 
 use cranelift_codegen::ir::Value;
-use cranelift_module::FuncId;
 use emitter::Emitter;
 pub use explain::explain;
 pub use game::MaskedGame;
 use ludex_game::Result;
 use ludex_optimise::Plan;
 
-use crate::module::{Capture, Code, Module};
+use crate::module::{Capture, Entry, Module};
 
 /// Compiles one function that takes so many words and returns one.
-fn compile(
+///
+/// # Safety
+///
+/// `F` must be an `extern "C"` function pointer with those words.
+unsafe fn compile<F: Copy>(
     plan: &Plan,
     name: &str,
     parameters: usize,
     capture: Capture,
     emit: impl FnOnce(&mut Emitter, &[Value]),
-) -> Result<(Code, FuncId)> {
+) -> Result<Entry<F>> {
     let mut module = Module::new(capture)?;
     let function = module.declare(parameters, 1);
     module.define(function, name, |builder, linker, parameters| {
         emit(&mut Emitter::new(builder, linker, plan), parameters)
     })?;
-    Ok((module.finish()?, function))
+    // SAFETY: the caller's promise.
+    Ok(unsafe { module.finish()?.entry(function) })
 }

@@ -10,15 +10,14 @@ use rustc_hash::FxHashMap;
 
 use super::actions::Chosen;
 use super::emitter::{Emitter, Frame};
-use crate::module::{Capture, Code, Entry};
+use crate::module::{Capture, Entry};
 
 /// Takes a stage, some actions by their places in the language's order, their number, and where to write the stage
 /// after them. Gives 0 if that is no end, and otherwise twice the winners, plus 1.
 type Signature = unsafe extern "C" fn(*const u64, *const u64, u64, *mut u64) -> u64;
 
 pub struct Shuffles {
-    entry: Entry<Signature>,
-    pub code: Code,
+    pub entry: Entry<Signature>,
     /// A *stage* is a state, and then what each growing flood has reached.
     stage_words: usize,
     actions: usize,
@@ -42,15 +41,14 @@ fn stage_words(plan: &Plan) -> usize {
 impl Shuffles {
     /// The plan must be one with [`Plan::is_placing`].
     pub fn new(plan: &Plan, capture: Capture) -> Result<Shuffles> {
-        let (code, function) = super::compile(plan, "shuffled playouts", 4, capture, emit)?;
-        // SAFETY: the function was declared with four words and returns one.
-        let entry = unsafe { code.entry(function) };
+        // SAFETY: a `Signature` takes four words and returns one.
+        let entry = unsafe { super::compile(plan, "shuffled playouts", 4, capture, emit) }?;
         let mut places = FxHashMap::default();
         for (place, made) in plan.rows.iter().flatten() {
             let own = places.entry(*made).or_insert(Some(*place as u64));
             *own = own.filter(|own| *own == *place as u64);
         }
-        Ok(Shuffles { entry, code, stage_words: stage_words(plan), actions: plan.most_steps(), places })
+        Ok(Shuffles { entry, stage_words: stage_words(plan), actions: plan.most_steps(), places })
     }
 
     pub fn action(&self, made: Move) -> Option<u64> {

@@ -7,14 +7,14 @@ use ludex_optimise::{Operator, Plan, Word};
 
 use super::emitter::{Emitter, Frame};
 use super::positions::{Ends, Offer};
-use crate::module::{Capture, Code, Entry};
+use crate::module::{Capture, Entry};
 
 /// The steps of one call, after which it gives up the play in hand so that limits can be polled.
 const STEP_BUDGET: u64 = 1 << 22;
 
 /// How things stand at the start of the play in hand. The code reads and writes this as four words.
 #[repr(C)]
-struct Checkpoint {
+pub struct Checkpoint {
     random: u64,
     steps_left: u64,
     results: *mut u64,
@@ -24,8 +24,7 @@ struct Checkpoint {
 type Signature = unsafe extern "C" fn(*const u64, *mut Checkpoint) -> u64;
 
 pub struct Playouts {
-    entry: Entry<Signature>,
-    pub code: Code,
+    pub entry: Entry<Signature>,
     words: usize,
     /// The words of one result: the winners, the scaled payoffs if the plan has them, or else the last state.
     result_words: usize,
@@ -33,16 +32,16 @@ pub struct Playouts {
 
 impl Playouts {
     pub fn new(plan: &Plan, scoring: Scoring, capture: Capture) -> Result<Playouts> {
-        let (code, function) =
-            super::compile(plan, "playouts", 2, capture, |emitter, parameters| emit(emitter, parameters, scoring))?;
-        // SAFETY: the function was declared with two words and returns one.
-        let entry = unsafe { code.entry(function) };
+        // SAFETY: a `Signature` takes two words and returns one.
+        let entry = unsafe {
+            super::compile(plan, "playouts", 2, capture, |emitter, parameters| emit(emitter, parameters, scoring))
+        }?;
         let result_words = match scoring {
             Scoring::Winners => 1,
             Scoring::Payoffs if plan.has_payoffs => plan.phases.len(),
             Scoring::Payoffs => plan.state_words,
         };
-        Ok(Playouts { entry, code, words: plan.state_words, result_words })
+        Ok(Playouts { entry, words: plan.state_words, result_words })
     }
 
     /// Replaces `results` with those of up to `count` plays, and gives their number and their steps. If it stops

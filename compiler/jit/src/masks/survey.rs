@@ -7,7 +7,7 @@ use ludex_optimise::{Operator, Plan, Word};
 
 use super::emitter::{Emitter, Frame};
 use super::positions::Offer;
-use crate::module::{Capture, Code, Entry};
+use crate::module::{Capture, Entry};
 
 /// Takes a state and where to write its children. Gives a verdict, or `Parent::result`.
 type Signature = unsafe extern "C" fn(*const u64, *mut u64) -> u64;
@@ -16,8 +16,7 @@ const WON: u64 = u64::MAX;
 const BAILED: u64 = u64::MAX - 1;
 
 pub struct Surveyor {
-    entry: Entry<Signature>,
-    pub code: Code,
+    pub entry: Entry<Signature>,
     words: usize,
     most_children: usize,
     actions: usize,
@@ -26,16 +25,9 @@ pub struct Surveyor {
 impl Surveyor {
     /// The game must be of the kind that [`Tactics`] is for.
     pub fn new(plan: &Plan, capture: Capture) -> Result<Surveyor> {
-        let (code, function) = super::compile(plan, "survey", 2, capture, emit)?;
-        // SAFETY: the function was declared with two words and returns one.
-        let entry = unsafe { code.entry(function) };
-        Ok(Surveyor {
-            entry,
-            code,
-            words: plan.state_words,
-            most_children: plan.most_steps(),
-            actions: plan.rows.len(),
-        })
+        // SAFETY: a `Signature` takes two words and returns one.
+        let entry = unsafe { super::compile(plan, "survey", 2, capture, emit) }?;
+        Ok(Surveyor { entry, words: plan.state_words, most_children: plan.most_steps(), actions: plan.rows.len() })
     }
 }
 

@@ -9,7 +9,7 @@ mod skeleton;
 pub use family::{Families, Family};
 pub use roster::Roster;
 pub use shapes::{
-    changing_locals, conjuncts, corners, descendants, fits, is_inhabited, is_plain, is_quick, is_same_place,
-    lies_in_state, mentions, results, widened,
+    conjuncts, corners, fits, is_inhabited, is_plain, is_quick, is_same_place, lies_in_state, mentions, results,
+    widened,
 };
 pub use sizes::{LARGE, Sizes};

@@ -1,6 +1,6 @@
 //! Small questions about types and expressions.
 
-use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Procedure, StatementKind, Type, Value};
+use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Type, Value};
 
 /// The most nodes in an expression that is worked out rather than jumped over.
 const MAX_QUICK_SIZE: usize = 12;
@@ -61,14 +61,7 @@ pub fn results(operation: Arithmetic, a: Interval, b: Interval) -> Option<Interv
 
 /// Whether the expression is a variable, or a part of one.
 pub fn lies_in_state(expr: &Expr) -> bool {
-    matches!(root(expr).kind, ExprKind::Variable(_))
-}
-
-fn root(mut place: &Expr) -> &Expr {
-    while let ExprKind::Part(whole, _) | ExprKind::Index(whole, _) = &place.kind {
-        place = whole;
-    }
-    place
+    matches!(expr.root().kind, ExprKind::Variable(_))
 }
 
 /// Whether two expressions are plainly the same place.
@@ -84,14 +77,8 @@ pub fn is_same_place(a: &Expr, b: &Expr) -> bool {
     }
 }
 
-/// The nodes from these down, within one function.
-pub fn descendants<'e>(roots: impl IntoIterator<Item = Fragment<'e>>) -> impl Iterator<Item = Fragment<'e>> {
-    let mut pending: Vec<Fragment> = roots.into_iter().collect();
-    std::iter::from_fn(move || pending.pop().inspect(|node| node.children(&mut pending)))
-}
-
 pub fn mentions(expr: &Expr, is_meant: impl Fn(Local) -> bool) -> bool {
-    descendants([Fragment::Expr(expr)])
+    Fragment::descendants([Fragment::Expr(expr)])
         .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Local(local), .. }) if is_meant(*local)))
 }
 
@@ -110,7 +97,7 @@ pub fn is_quick(expr: &Expr) -> bool {
         }
         _ => false,
     };
-    descendants([Fragment::Expr(expr)]).enumerate().all(|(count, node)| {
+    Fragment::descendants([Fragment::Expr(expr)]).enumerate().all(|(count, node)| {
         let Fragment::Expr(expr) = node else { return false };
         count < MAX_QUICK_SIZE && is_plain(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
     })
@@ -126,23 +113,4 @@ pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
         }
     }
     conjuncts
-}
-
-/// The locals that get more than one value each time that they are bound.
-pub fn changing_locals(procedure: &Procedure) -> Vec<Local> {
-    let mut assignments: Vec<usize> =
-        (0..procedure.locals.len()).map(|local| usize::from(local < procedure.parameters)).collect();
-    for node in descendants(Fragment::block(&procedure.body)) {
-        let Fragment::Statement(statement) = node else { continue };
-        let local = match &statement.kind {
-            StatementKind::For(local, ..) => local,
-            StatementKind::Assign(place, _) | StatementKind::Insert(place, _) | StatementKind::Remove(place, _) => {
-                let ExprKind::Local(local) = &root(place).kind else { continue };
-                local
-            }
-            _ => continue,
-        };
-        assignments[local.0] += 1;
-    }
-    (0..assignments.len()).filter(|local| assignments[*local] > 1).map(Local).collect()
 }

@@ -1,11 +1,11 @@
 //! Works out what actions can and cannot change, so that a test need not be repeated after them.
 
 use ludex_game::Player;
+use ludex_ir::MAX_STATE_BITS;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Ground, Phase};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Rewriter};
-use ludex_ir::MAX_STATE_BITS;
 
 /// How much work may go into the test for the end after each action of one player.
 const REWINDING_WORK: usize = 2_000_000;

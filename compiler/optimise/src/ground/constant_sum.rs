@@ -3,15 +3,10 @@
 use std::sync::Arc;
 
 use ludex_game::{Game, Limits, Rational, Turn};
-use ludex_ir::{Interpreter, Rules};
+use ludex_ir::{Interpreter, Rules, read_bit};
 
 use super::{Ending, Ground, PAYOFF_SCALE, circuit_for, ending, turns};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Number, Rewriter};
-
-/// The sum of the payoffs, if it is proved constant. Use [`Ground::constant_sum`] where the game is already unrolled.
-pub fn constant_sum(rules: &Arc<Rules>) -> Option<Rational> {
-    Ground::new(rules.clone()).map_or_else(|_| constant_sum_of_payoffs(rules), |mut ground| ground.constant_sum())
-}
 
 /// The same from the rules of the end alone, for a game whose moves cannot be unrolled.
 pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
@@ -72,7 +67,7 @@ fn violations(circuit: &mut Circuit, rules: &Rules, endings: &[Ending]) -> Optio
 
 fn at_start(rules: &Rules) -> Rewriter<impl FnMut(&mut Circuit, Bit) -> Option<Bit>> {
     Rewriter::new(move |circuit: &mut Circuit, gate| match *circuit.gate(gate) {
-        Gate::Input(address) => Some(Bit::from(rules.start[address / 64] >> (address % 64) & 1 == 1)),
+        Gate::Input(address) => Some(Bit::from(read_bit(&rules.start, address))),
         Gate::Stuck => Some(Bit::TRUE),
         _ => None,
     })

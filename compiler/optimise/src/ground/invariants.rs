@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use ludex_ir::read_bit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Flippers;
@@ -88,10 +89,8 @@ impl Part {
         let flips: Vec<_> = addresses.iter().flat_map(|address| [(*address, false), (*address, true)]).collect();
         let changes = flippers.of(&flips).into_iter().map(|action| part.change(circuit, all[action]));
         let changes = changes.collect::<Option<Vec<_>>>()?;
-        let first = addresses
-            .iter()
-            .rev()
-            .fold(0, |content, address| content << 1 | (start[address / 64] >> (address % 64) & 1) as u32);
+        let first =
+            addresses.iter().rev().fold(0, |content, address| content << 1 | u32::from(read_bit(start, *address)));
         let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
         while let Some(content) = pending.pop() {
             (seen.len() <= MAX_CONTENTS).then_some(())?;

@@ -5,6 +5,7 @@
 //! variable that notes the winner nor the one that notes the last cell, and need not be made after every move.
 
 use ludex_game::Player;
+use ludex_ir::read_bit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Ground, Phase};
@@ -110,7 +111,7 @@ impl Ground {
                 let Gate::Input(address) = *circuit.gate(cell) else { return None };
                 through.entry(is_cell(address).then_some(address)?).or_default().push(line);
             }
-            (!circuit.evaluate(line, &|address| start[address / 64] >> (address % 64) & 1 == 1)).then_some(())?;
+            (!circuit.evaluate(line, &|address| read_bit(start, address))).then_some(())?;
         }
         for (action, wins, facts) in actions() {
             let (mut rewinder, mut simplifier, mut completed) = (action.rewinder(), facts.simplifier(), Vec::new());

@@ -13,7 +13,7 @@ mod threats;
 
 use std::sync::Arc;
 
-pub use constant_sum::{constant_sum, constant_sum_of_payoffs};
+pub use constant_sum::constant_sum_of_payoffs;
 use ludex_diagnostic::Span;
 use ludex_game::{Move, Player, Rational};
 use ludex_ir::{Function, Rules, Slot, Turns, Type, Value, VariableId};
@@ -23,7 +23,7 @@ pub use threats::Threats;
 
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts, Number};
-use crate::symbolic::{Evaluator, Outcome, Stop};
+use crate::symbolic::{Evaluator, OVERFLOWS, Outcome, Stop};
 
 /// States wider than this many words do not fit the registers that make masks quick.
 const MAX_WORDS: usize = 32;
@@ -93,7 +93,7 @@ impl Ground {
         let phases = whens.into_iter().enumerate().map(|(player, when)| phase(&mut circuit, &rules, player, when));
         let phases = phases.collect::<Result<_, _>>()?;
         if circuit.overflowed {
-            return Err(Refusal::of_game("its numbers may not fit in a machine word"));
+            return Err(Refusal::of_game(OVERFLOWS));
         }
         Ok(Ground { regions: Regions::new(&rules), rules, circuit, phases, turn_fault })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_game::Player;
-use ludex_ir::{ExprKind, Fragment, MoveRule, Rules, Statement, StatementKind, Turns, Value};
+use ludex_ir::{Expr, ExprKind, Fragment, MoveRule, Rules, Statement, StatementKind, Turns, Value};
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Bit, Circuit, Facts};
@@ -74,14 +74,9 @@ fn independent_end(body: &[Statement], parameters: usize) -> usize {
 }
 
 fn locals_in(statement: &Statement) -> FxHashSet<usize> {
-    let (mut pending, mut locals) = (vec![Fragment::Statement(statement)], FxHashSet::default());
-    while let Some(node) = pending.pop() {
-        node.children(&mut pending);
-        if let Fragment::Expr(expr) = node
-            && let ExprKind::Local(local) = expr.kind
-        {
-            locals.insert(local.0);
-        }
-    }
-    locals
+    let locals = Fragment::descendants([Fragment::Statement(statement)]).filter_map(|node| match node {
+        Fragment::Expr(Expr { kind: ExprKind::Local(local), .. }) => Some(local.0),
+        _ => None,
+    });
+    locals.collect()
 }

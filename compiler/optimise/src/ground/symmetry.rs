@@ -1,7 +1,7 @@
 //! Tries the reflections and rotations of a game's board, and keeps those under which its circuit is unchanged.
 
 use ludex_game::{Rational, Symmetry};
-use ludex_ir::{Bits, Grid, Rules, VariableId};
+use ludex_ir::{Bits, Grid, Rules, VariableId, read_bit};
 use rustc_hash::FxHashMap;
 
 use super::{Action, Ground, Menu};
@@ -45,7 +45,7 @@ impl Ground {
 
     fn is_kept_by(&mut self, targets: &[u32], payoffs: &[Number]) -> bool {
         // With the start kept too, the image of a reachable state is reachable, and so obeys what is proved of those.
-        let is_set = |address: usize| self.rules.start[address / 64] >> (address % 64) & 1;
+        let is_set = |address: usize| read_bit(&self.rules.start, address);
         if targets.iter().enumerate().any(|(address, target)| is_set(address) != is_set(*target as usize)) {
             return false;
         }

@@ -1,12 +1,11 @@
 //! Evaluates expressions to symbols.
 
 use ludex_diagnostic::Span;
-use ludex_game::Limits;
-use ludex_ir::{Arithmetic, Callee, Context, Expr, ExprKind, Local, SetOperation, Type, Value, with_stack};
+use ludex_ir::{Arithmetic, Callee, Expr, ExprKind, Local, SetOperation, Type, Value, with_stack};
 
 use super::comparisons::Typed;
 use super::values::MAX_CASES;
-use super::{Evaluator, Outcome, Stop, Symbol, refuse};
+use super::{Evaluator, OVERFLOWS, Outcome, Stop, Symbol, refuse};
 use crate::circuit::{Bit, Number, Operation};
 
 /// How many times one expression is evaluated for the cases of the values bound around it.
@@ -213,7 +212,7 @@ impl Evaluator<'_> {
 
     pub(super) fn integer(&mut self, expr: &Expr) -> Outcome<Number> {
         let symbol = self.symbol(expr)?;
-        self.number(&symbol).map_or_else(|| refuse(expr.span, "its numbers may not fit in a machine word"), Ok)
+        self.number(&symbol).map_or_else(|| refuse(expr.span, OVERFLOWS), Ok)
     }
 
     pub(super) fn calculate(
@@ -266,10 +265,5 @@ impl Evaluator<'_> {
 }
 
 fn on_values(operation: Arithmetic, a: &Value, b: &Value) -> Option<Value> {
-    if let (Value::Int(a), Value::Int(b), false) = (a, b, operation == Arithmetic::Divide) {
-        return operation.on_integers(*a, *b).map(Value::Int);
-    }
-    let expr = |kind| Expr { kind, ty: Type::Rational, span: Span::NOWHERE };
-    let [a, b] = [a, b].map(|operand| Box::new(expr(ExprKind::Constant(operand.clone()))));
-    Context::constant(&Limits::default()).evaluate(&expr(ExprKind::Arithmetic(operation, a, b))).ok()
+    ludex_ir::calculate(operation, a, b, Span::NOWHERE).ok()
 }

@@ -6,7 +6,7 @@ use ludex_game::Rational;
 use ludex_ir::{Arithmetic, Expr, Fold, Type, Value};
 
 use super::values::{Items, element_type};
-use super::{Evaluator, Outcome, Symbol, refuse};
+use super::{Evaluator, OVERFLOWS, Outcome, Symbol, refuse};
 use crate::circuit::{Bit, Number, Operation};
 
 impl Evaluator<'_> {
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
     fn xor(&mut self, expr: &Expr, domain: &Expr) -> Outcome<Symbol> {
         let items = self.elements(domain)?;
         let Some(numbers) = self.numbers(&items) else {
-            return refuse(expr.span, "its numbers may not fit in a machine word");
+            return refuse(expr.span, OVERFLOWS);
         };
         if expr.ty == Type::Bool {
             let count = self.circuit.combine(numbers.into_iter().map(|number| (number, 1)));

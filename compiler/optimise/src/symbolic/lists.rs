@@ -1,16 +1,16 @@
 //! Reads and writes the lists that a state holds.
 
 use ludex_diagnostic::Span;
-use ludex_ir::{Expr, ExprKind, Slot, Type};
+use ludex_ir::{Expr, ExprKind, Slot, StateRef, Type};
 
-use super::state::{Found, Place};
+use super::state::Found;
 use super::values::element_type;
 use super::{Evaluator, Outcome, Symbol};
 use crate::circuit::{Bit, Number};
 
 impl<'a> Evaluator<'a> {
     /// The length of the list at a place.
-    pub(super) fn length_at(&mut self, place: Place<'a>) -> Number {
+    pub(super) fn length_at(&mut self, place: StateRef<'a>) -> Number {
         let Slot::List(length, ..) = place.slot else { unreachable!("only lists have a stored length") };
         let digits = self.digits(length, place.lane);
         self.circuit.join_digits(&digits)
@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    pub(super) fn load_list(&mut self, place: Place<'a>, span: Span) -> Outcome<Symbol> {
+    pub(super) fn load_list(&mut self, place: StateRef<'a>, span: Span) -> Outcome<Symbol> {
         let (length, mut items) = (self.length_at(place), Vec::new());
         for ordinal in 0..place.size() {
             let is_there = !self.circuit.within(length, 0, ordinal as i64);
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn store_list(
         &mut self,
-        place: Place<'a>,
+        place: StateRef<'a>,
         condition: Bit,
         list: Option<&Symbol>,
         span: Span,

@@ -22,6 +22,7 @@ use crate::circuit::{Bit, Circuit, Facts, Number};
 
 /// How much work the circuits of one game may take, which is a few tenths of a second.
 pub const WORK_BUDGET: usize = 8_000_000;
+pub const OVERFLOWS: &str = "its numbers may not fit in a machine word";
 pub const OVER_BUDGET: &str = "unrolling its loops takes more than the budget";
 /// A fault takes account of only so many earlier elements of a quantifier, and may be seen where there is none.
 const RECENT_ELEMENTS: usize = 12;
@@ -194,7 +195,7 @@ impl<'a> Evaluator<'a> {
     fn spend(&mut self, span: Span) -> Outcome<()> {
         self.circuit.work += 1;
         if self.circuit.overflowed {
-            return refuse(span, "its numbers may not fit in a machine word");
+            return refuse(span, OVERFLOWS);
         }
         if self.circuit.work > WORK_BUDGET {
             return refuse(span, OVER_BUDGET);

@@ -1,23 +1,15 @@
 //! Reads symbols from the bits of the state, and writes them back.
 
 use ludex_diagnostic::Span;
-use ludex_ir::{Bits, Expr, ExprKind, Slot, Type, Value};
+use ludex_ir::{Bits, Expr, ExprKind, Slot, StateRef, Type, Value};
 
 use super::values::{Cases, Items, MAX_CASES, element_type};
 use super::{Evaluator, Outcome, Stop, Symbol, refuse};
 use crate::circuit::Bit;
 
-/// A part of the state: a slot of some type, and a lane.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub slot: &'a Slot,
-    pub ty: &'a Type,
-    pub lane: usize,
-}
-
 /// Where an expression's value is: at one of some places that exclude each other, or at none in the state.
 pub(super) enum Found<'a> {
-    Stored(Vec<(Bit, Place<'a>)>),
+    Stored(Vec<(Bit, StateRef<'a>)>),
     Loose(Symbol),
 }
 
@@ -27,45 +19,10 @@ pub(super) type Scalar<'s> = (&'s Bits, usize, &'s Type);
 /// Optional integers with more codes than this are numbers rather than cases.
 const MAX_LISTED_CODES: u64 = 16;
 
-impl<'a> Place<'a> {
-    /// The part or element with this ordinal.
-    pub fn descend(self, ordinal: usize) -> Place<'a> {
-        match (self.slot, self.ty.parts()) {
-            (Slot::Parts(slots), Some(types)) => Place { slot: &slots[ordinal], ty: &types[ordinal], ..self },
-            (Slot::Array(grid, slot), _) => {
-                Place { slot, ty: element_type(self.ty), lane: grid.lane(self.lane, ordinal) }
-            }
-            (Slot::List(_, capacity, slot), _) => {
-                Place { slot, ty: element_type(self.ty), lane: self.lane * capacity + ordinal }
-            }
-            _ => unreachable!("only tuples, records, arrays and lists have parts"),
-        }
-    }
-
-    pub fn size(self) -> usize {
-        match self.slot {
-            Slot::Parts(slots) => slots.len(),
-            Slot::Array(grid, _) | Slot::Set(grid, _) => grid.size(),
-            Slot::List(_, capacity, _) => *capacity,
-            _ => 1,
-        }
-    }
-
-    /// The address of the bit that says whether a value is in the set here.
-    pub fn member(self, value: &Value) -> Option<usize> {
-        let Slot::Set(grid, members) = self.slot else { return None };
-        let ordinal = element_type(self.ty).ordinal(value)?;
-        Some(members.address(grid.lane(self.lane, ordinal as usize), 0))
-    }
-}
-
 impl<'a> Evaluator<'a> {
     pub(super) fn locate(&mut self, expr: &Expr) -> Outcome<Found<'a>> {
         Ok(match &expr.kind {
-            ExprKind::Variable(id) => {
-                let place = Place { slot: self.rules.layout.slot(*id), ty: &self.rules.variables[id.0].ty, lane: 0 };
-                Found::Stored(vec![(Bit::TRUE, place)])
-            }
+            ExprKind::Variable(id) => Found::Stored(vec![(Bit::TRUE, self.rules.locate(*id))]),
             ExprKind::Part(whole, part) => match self.locate(whole)? {
                 Found::Stored(places) => Found::Stored(self.descend(&places, &[(Bit::TRUE, *part)])),
                 Found::Loose(Symbol::Known(whole)) => Found::Loose(Symbol::Known(whole.parts()[*part].clone())),
@@ -90,7 +47,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn descend(&mut self, places: &[(Bit, Place<'a>)], ordinals: &[(Bit, usize)]) -> Vec<(Bit, Place<'a>)> {
+    fn descend(&mut self, places: &[(Bit, StateRef<'a>)], ordinals: &[(Bit, usize)]) -> Vec<(Bit, StateRef<'a>)> {
         let pairs = places.iter().flat_map(|place| ordinals.iter().map(move |ordinal| (place, ordinal)));
         pairs
             .map(|((outer, place), (inner, ordinal))| (self.circuit.and([*outer, *inner]), place.descend(*ordinal)))
@@ -182,16 +139,16 @@ impl<'a> Evaluator<'a> {
         (0..bits.width).map(|place| self.stored(bits.address(lane, place))).collect()
     }
 
-    pub(super) fn load(&mut self, place: Place<'a>, span: Span) -> Outcome<Symbol> {
+    pub(super) fn load(&mut self, place: StateRef<'a>, span: Span) -> Outcome<Symbol> {
         self.spend(span)?;
-        let Place { slot, ty, lane } = place;
+        let StateRef { slot, ty, lane } = place;
         Ok(match slot {
             Slot::Scalar(bits) => {
                 let digits = self.digits(bits, lane);
                 self.decode(&digits, ty, span)?
             }
             Slot::Optional(present, slot) => {
-                let value = self.load(Place { slot, ty: ty.required(), lane }, span)?;
+                let value = self.load(StateRef { slot, ty: ty.required(), lane }, span)?;
                 Symbol::maybe(self.stored(present.address(lane, 0)), value)
             }
             Slot::Set(grid, members) => Symbol::of_members((0..grid.size()).map(|ordinal| {
@@ -243,19 +200,25 @@ impl<'a> Evaluator<'a> {
     /// Stores a value if the condition holds. Without a value, clears the place.
     pub(super) fn store(
         &mut self,
-        place: Place<'a>,
+        place: StateRef<'a>,
         condition: Bit,
         value: Option<&Symbol>,
         span: Span,
     ) -> Outcome<()> {
         self.spend(span)?;
-        let Place { slot, ty, lane } = place;
+        let StateRef { slot, ty, lane } = place;
         match slot {
             Slot::Scalar(bits) => self.store_scalar((bits, lane, ty), condition, value, span)?,
             Slot::Optional(flag, slot) => {
                 let (present, value) = value.map_or(Ok((Bit::FALSE, None)), |value| self.unwrap(value))?;
                 self.overwrite(flag.address(lane, 0), condition, present);
-                self.store_either(Place { slot, ty: ty.required(), lane }, condition, present, value.as_ref(), span)?;
+                self.store_either(
+                    StateRef { slot, ty: ty.required(), lane },
+                    condition,
+                    present,
+                    value.as_ref(),
+                    span,
+                )?;
             }
             Slot::Set(grid, bits) => {
                 let members = value.map(|value| self.members(value, ty, span)).transpose()?.unwrap_or_default();
@@ -278,7 +241,7 @@ impl<'a> Evaluator<'a> {
     /// Stores a value where it is present, and clears the place where it is not.
     pub(super) fn store_either(
         &mut self,
-        place: Place<'a>,
+        place: StateRef<'a>,
         condition: Bit,
         present: Bit,
         value: Option<&Symbol>,

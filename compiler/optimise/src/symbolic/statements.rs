@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use ludex_diagnostic::Span;
 use ludex_ir::{
-    Block, Expr, ExprKind, Fragment, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId,
-    with_stack,
+    Block, Expr, ExprKind, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId, with_stack,
 };
 
-use super::state::{Found, Place};
+use super::state::Found;
 use super::values::element_type;
 use super::{Evaluator, Outcome, Stop, Symbol, refuse};
 use crate::circuit::Bit;
@@ -24,28 +23,6 @@ const MAX_SPLIT: usize = 256;
 /// The locals of a procedure that change after they are bound, with their types.
 type Changing<'p> = [(usize, &'p Type)];
 
-fn changing_locals(procedure: &Procedure) -> Vec<(usize, &Type)> {
-    let mut writes: Vec<usize> =
-        (0..procedure.locals.len()).map(|local| usize::from(local < procedure.parameters)).collect();
-    let mut pending: Vec<Fragment> = Fragment::block(&procedure.body).collect();
-    while let Some(node) = pending.pop() {
-        let Fragment::Statement(statement) = node else { continue };
-        node.children(&mut pending);
-        if let StatementKind::Assign(place, _) | StatementKind::Insert(place, _) | StatementKind::Remove(place, _) =
-            &statement.kind
-        {
-            let mut root = place;
-            while let ExprKind::Part(whole, _) | ExprKind::Index(whole, _) = &root.kind {
-                root = whole;
-            }
-            if let ExprKind::Local(local) = root.kind {
-                writes[local.0] += 1;
-            }
-        }
-    }
-    procedure.locals.iter().enumerate().filter(|(local, _)| writes[*local] > 1).collect()
-}
-
 impl<'a> Evaluator<'a> {
     pub fn run(&mut self, procedure: &Procedure, arguments: Vec<Symbol>) -> Outcome<()> {
         self.run_part(procedure, arguments, 0..procedure.body.len())
@@ -53,14 +30,14 @@ impl<'a> Evaluator<'a> {
 
     /// Runs some of the statements at the top of a procedure.
     pub fn run_part(&mut self, procedure: &Procedure, arguments: Vec<Symbol>, part: Range<usize>) -> Outcome<()> {
-        let changing = changing_locals(procedure);
+        let changing = procedure.mutable_locals().into_iter().map(|local| (local.0, &procedure.locals[local.0]));
+        let changing: Vec<_> = changing.collect();
         self.enter(procedure, arguments, |evaluator, body| evaluator.block(&body[part], &changing))
     }
 
     /// Stores a known value in a variable if the condition holds.
     pub fn set_variable(&mut self, variable: VariableId, condition: Bit, value: Value) -> Outcome<()> {
-        let place = Place { slot: self.rules.layout.slot(variable), ty: &self.rules.variables[variable.0].ty, lane: 0 };
-        self.store(place, condition, Some(&Symbol::Known(value)), Span::NOWHERE)
+        self.store(self.rules.locate(variable), condition, Some(&Symbol::Known(value)), Span::NOWHERE)
     }
 
     pub fn variable(&mut self, variable: VariableId) -> Outcome<Symbol> {
