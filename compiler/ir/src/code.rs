@@ -16,7 +16,7 @@ use crate::{Type, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Local(pub usize);
 
-/// A place in [`crate::Rules::variables`].
+/// An index into [`crate::Rules::variables`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VariableId(pub usize);
 
@@ -34,7 +34,8 @@ pub enum ExprKind {
     Variable(VariableId),
     /// The player making the move, and elsewhere the one on turn before the step. Fails if there is not just one.
     Mover,
-    /// Chance has no move, and some player on turn has none or nobody is on turn. Only in rules that judge a position.
+    /// Whether chance has no move, and either nobody is on turn or some player on turn has none. It stands only in
+    /// rules that judge a position, such as `win`.
     Stuck,
     Let(Local, Box<Expr>, Box<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),
@@ -67,15 +68,17 @@ pub enum ExprKind {
     Range(Box<Expr>, Box<Expr>),
     /// The list of all values of this expression's element type, which has a [`Type::count`].
     Every,
-    /// The list of the expression's values for each way through the clauses.
+    /// The list of the expression's values, one for each binding that the clauses produce.
     Comprehension(Vec<Clause>, Box<Expr>),
-    /// Whether the value is in the domain. It has the shape of the domain's elements, but may be optional beyond that.
+    /// Whether the value is in the domain. It has the shape of the domain's elements, and may also be optional.
     Contains(Box<Expr>, Box<Expr>),
     Fold(Fold, Box<Expr>),
-    /// The least set that holds the first domain and, with the local bound to any of its members, the second.
+    /// The closure of the first domain under a successor function, which is the second domain with the local bound to a
+    /// member.
     Reach(Box<Expr>, Local, Box<Expr>),
     Call(Callee, Vec<Expr>),
-    /// A question for the [`crate::Host`], by its number there. Only queries ask, never rules.
+    /// A call of the [`crate::Host`], with the number by which the host knows the question. It stands only in queries,
+    /// never in rules.
     Ask(usize, Vec<Expr>),
 }
 
@@ -235,7 +238,7 @@ impl<Body> Callee<Body> {
         self.defined().expect("the type checker defines every function of the code that it hands on")
     }
 
-    /// Tells functions apart, for as long as they live.
+    /// A number that no other live function has, for use as a key.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }

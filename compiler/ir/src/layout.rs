@@ -1,9 +1,11 @@
 //! Where each part of each variable lies in the bits of a state.
 //!
-//! A variable is taken apart down to its scalars. Each scalar under an array, set or list stands for many elements,
-//! told apart by their *lane*: going into such a container, the lane is multiplied by the container's extent, and the
-//! element's place is added. Small scalars lie in *planes*, one for each bit of their code, so that a step across a
-//! board is a shift. Bits that hold nothing are 0, which makes equal states equal words.
+//! A variable is taken apart down to its scalars. A scalar inside an array, set or list occurs once for each element,
+//! and its occurrences are numbered by their *lane*. In `array[3] of array[4] of bool`, element `[i][j]` has lane `4 *
+//! i + j`.
+//!
+//! Small scalars are stored in *bit planes*: bit 0 of every lane, then bit 1 of every lane, and so on. A step across a
+//! board is then a shift of each plane. Bits that hold nothing are 0, so that equal states are equal words.
 
 use ludex_diagnostic::Diagnostic;
 
@@ -18,8 +20,9 @@ pub struct Layout {
     used_bits: Vec<u64>,
 }
 
-/// The places of a scalar's [`Type::ordinal`]: bit `j` of lane `l` is at `offset + l * lane_step + j * bit_step`.
-/// Either `bit_step` is 1, and the code is a field that may cross a word, or `lane_step` is 1, and it lies in planes.
+/// Where a scalar's *code*, which is its [`Type::ordinal`], is stored. Bit `j` of lane `l` is at the address `offset +
+/// l * lane_step + j * bit_step`. Either `bit_step` is 1, and each code is a field that may cross a word, or
+/// `lane_step` is 1, and the codes lie in bit planes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bits {
     pub offset: usize,
@@ -45,8 +48,8 @@ pub struct Axis {
     pub stride: usize,
 }
 
-/// The places of an array's indices or a set's members. A tuple or record has an axis for each part, and any other
-/// type has one. The place is the sum of each part's ordinal times its stride.
+/// Maps an array's indices, or a set's possible members, to offsets. A tuple or record has an axis for each part, and
+/// any other type has one axis. The offset is the sum of each part's ordinal times its stride.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub axes: Vec<Axis>,
@@ -65,8 +68,8 @@ impl Grid {
         Grid { axes: (0..sizes.len()).map(axis).collect(), extent: index.size() }
     }
 
-    /// The place of the index with this ordinal.
-    pub fn place(&self, mut ordinal: usize) -> usize {
+    /// The offset of the index with this ordinal.
+    pub fn offset(&self, mut ordinal: usize) -> usize {
         if self.axes.len() == 1 {
             return ordinal;
         }
@@ -83,6 +86,7 @@ impl Grid {
     }
 }
 
+/// How a value of some type is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Slot {
     /// A truth value, an integer, a member of an enumeration, or an optional one of those.
@@ -119,8 +123,8 @@ impl Slot {
 }
 
 impl Layout {
-    /// Takes the roomiest layout that needs no more words than the densest. The types must be finite. A lone
-    /// scalar starts at bit 0.
+    /// Pads rows and aligns planes, as far as that needs no more words than the densest layout. The types must be
+    /// finite. A lone scalar starts at bit 0.
     pub fn new(variables: &[Variable]) -> Result<Layout, Diagnostic> {
         let dense = Allocator::default().lay_out(variables)?;
         let roomy = [(true, true), (false, true)].into_iter().find_map(|(pad, align)| {
@@ -155,7 +159,7 @@ impl Layout {
 fn each_lane(grids: &[Grid], lane: usize, visit: &mut impl FnMut(usize)) {
     let Some((grid, inner)) = grids.split_first() else { return visit(lane) };
     for ordinal in 0..grid.size() {
-        each_lane(inner, lane * grid.extent + grid.place(ordinal), visit);
+        each_lane(inner, lane * grid.extent + grid.offset(ordinal), visit);
     }
 }
 
@@ -163,7 +167,7 @@ fn each_lane(grids: &[Grid], lane: usize, visit: &mut impl FnMut(usize)) {
 struct Allocator {
     /// Leave a spare bit after each row of a board, so that a shift off its edge reads 0.
     pad: bool,
-    /// Let nothing lie in more words than it must.
+    /// Start a new word where an item would otherwise straddle two.
     align: bool,
     end: usize,
     /// The unused ends of words, as start and length.
@@ -225,6 +229,8 @@ impl Allocator {
         Some(Grid { axes: vec![Axis { stride: columns.size + 1, ..rows }, columns], extent: count + rows.size })
     }
 
+    /// Allocates a scalar with so many codes: in bit planes if a code has at most `planar_up_to` bits, and otherwise in
+    /// fields.
     fn bits(&mut self, codes: u64, lanes: usize, planar_up_to: usize) -> Option<Bits> {
         let width = (64 - codes.saturating_sub(1).leading_zeros()) as usize;
         if lanes == 1 || width == 0 || width > planar_up_to {
@@ -240,6 +246,7 @@ impl Allocator {
         Some(Bits { offset: self.take((width - 1) * bit_step + lanes)?, width, lanes, lane_step: 1, bit_step })
     }
 
+    /// Allocates so many bits, and gives the address of the first.
     fn take(&mut self, length: usize) -> Option<usize> {
         if length == 0 {
             return Some(0);

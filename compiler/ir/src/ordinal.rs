@@ -42,15 +42,15 @@ impl Type {
                 let (size, mut next, mut ordinal) = (element.count()?, 0, 0);
                 for member in members.iter() {
                     // Before this set come the one that stops here, and those that go on with a smaller member.
-                    let place = element.ordinal(member)?;
-                    ordinal += 1 + (1 << (size - next)) - (1 << (size - place));
-                    next = place + 1;
+                    let index = element.ordinal(member)?;
+                    ordinal += 1 + (1 << (size - next)) - (1 << (size - index));
+                    next = index + 1;
                 }
                 Some(ordinal)
             }
             (Type::List(element, capacity), Value::Parts(items)) => {
-                items.iter().enumerate().try_fold(0, |ordinal, (place, item)| {
-                    let tails = count_lists(element.count()?, (*capacity)?.checked_sub(place + 1)?)?;
+                items.iter().enumerate().try_fold(0, |ordinal, (index, item)| {
+                    let tails = count_lists(element.count()?, (*capacity)?.checked_sub(index + 1)?)?;
                     Some(ordinal + 1 + element.ordinal(item)? * tails)
                 })
             }
@@ -93,6 +93,7 @@ impl Type {
     }
 }
 
+/// How many lists there are of up to `capacity` items, each one of so many `elements`.
 fn count_lists(elements: u64, capacity: usize) -> Option<u64> {
     if elements <= 1 {
         return (elements * capacity as u64).checked_add(1);
@@ -116,12 +117,12 @@ fn digits<'a>(types: impl DoubleEndedIterator<Item = &'a Type>, mut ordinal: u64
 fn set_at(element: &Type, mut ordinal: u64) -> Value {
     let size = element.known_count();
     let mut members = Vec::new();
-    for place in 0..size {
-        let starting_here = 1 << (size - place - 1);
+    for index in 0..size {
+        let starting_here = 1 << (size - index - 1);
         if ordinal > starting_here {
             ordinal -= starting_here;
         } else if ordinal > 0 {
-            members.push(element.value_at(place));
+            members.push(element.value_at(index));
             ordinal -= 1;
         }
     }

@@ -25,7 +25,7 @@ impl Bits {
 impl Grid {
     /// The lane of the element with this ordinal, in a container at `lane`.
     pub fn lane(&self, lane: usize, ordinal: usize) -> usize {
-        lane * self.extent + self.place(ordinal)
+        lane * self.extent + self.offset(ordinal)
     }
 }
 

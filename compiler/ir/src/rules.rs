@@ -40,7 +40,8 @@ pub struct Variable {
 
 #[derive(Clone, Debug)]
 pub enum Turns {
-    /// This variable, which no code names, holds the mover. It goes round after a player's step without `again()`.
+    /// Players take turns in order, and this hidden variable holds the mover. It advances after each player's step that
+    /// does not call `again()`.
     Rotating(VariableId),
     /// A player, or a list or set of players. It does not use `mover`.
     Rule(Function),
@@ -72,7 +73,8 @@ pub struct MoveRule {
     pub body: Procedure,
     /// Whether the body can reach a `require`.
     pub requires: bool,
-    /// The number of this rule's first move. The rest count on through the arguments' codes, the last fastest.
+    /// The number of this rule's first move. Its other moves follow in the order of their arguments' codes, with the
+    /// last argument varying fastest.
     pub first: u64,
 }
 
@@ -90,21 +92,22 @@ pub struct Parameter {
 pub enum Coding {
     /// By [`Type::ordinal`] in the parameter's type.
     Ordinal,
-    /// By their place in a constant domain, which keeps its order and may hold values of any type.
+    /// By their index in a constant domain, which keeps its order and may hold values of any type.
     Listed(Arc<Listing>),
 }
 
+/// A constant domain, with a map from each value to its index.
 #[derive(Debug)]
 pub struct Listing {
     values: Vec<Value>,
-    places: FxHashMap<Value, u64>,
+    indices: FxHashMap<Value, u64>,
 }
 
 impl Listing {
     pub fn new(domain: &[Value]) -> Listing {
-        let mut listing = Listing { values: Vec::new(), places: FxHashMap::default() };
+        let mut listing = Listing { values: Vec::new(), indices: FxHashMap::default() };
         for value in domain {
-            listing.places.entry(value.clone()).or_insert_with(|| {
+            listing.indices.entry(value.clone()).or_insert_with(|| {
                 listing.values.push(value.clone());
                 listing.values.len() as u64 - 1
             });
@@ -130,7 +133,7 @@ impl Parameter {
     pub fn code(&self, argument: &Value) -> Option<u64> {
         match &self.coding {
             Coding::Ordinal => self.ty.ordinal(argument),
-            Coding::Listed(listing) => listing.places.get(argument).copied(),
+            Coding::Listed(listing) => listing.indices.get(argument).copied(),
         }
     }
 
@@ -160,7 +163,7 @@ impl MoveRule {
         Ok(())
     }
 
-    /// The move with these arguments, unless they are such as it can never have.
+    /// The move with these arguments, unless one lies outside its parameter's coding.
     pub fn encode(&self, arguments: &[Value]) -> Option<Move> {
         let mut pairs = self.parameters.iter().zip(arguments);
         let code =
@@ -182,7 +185,7 @@ impl MoveRule {
 }
 
 impl Rules {
-    /// The place in `moves` of a move's declaration.
+    /// The index in `moves` of a move's declaration.
     pub fn rule_index(&self, made: Move) -> usize {
         self.moves.partition_point(|rule| rule.first <= made.0) - 1
     }

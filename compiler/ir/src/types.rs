@@ -105,7 +105,7 @@ impl Type {
         Type::List(Arc::new(element), capacity)
     }
 
-    /// The type itself, less `none`.
+    /// The type without its optionality: `T` for both `T?` and `T`.
     pub fn required(&self) -> &Type {
         if let Type::Optional(inner) = self { inner } else { self }
     }

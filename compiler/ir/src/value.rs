@@ -9,14 +9,15 @@ use ludex_game::{Move, PlayerSet, Rational, write_name};
 
 use crate::Type;
 
-/// A value, which means something only beside its type. Values of one type are ordered as the language orders them.
+/// A value, which can be interpreted only together with its type. Values of one type are ordered as the language orders
+/// them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
-    /// Any other value of an optional type is just the value itself.
+    /// `none`. An optional value that is present has no wrapper.
     #[default]
     None,
     Bool(bool),
-    /// An integer, or the place of a player or of an enumeration's member.
+    /// An integer, or the index of a player or of an enumeration's member.
     Int(i64),
     Rational(Arc<Rational>),
     /// The parts of a tuple or record, or the elements of a list, an array or a set. A set is sorted, without repeats.
@@ -137,7 +138,7 @@ impl Value {
         match (self, ty) {
             (Value::None, _) => "none".to_string(),
             (Value::Bool(truth), _) => truth.to_string(),
-            (Value::Int(place), Type::Enum(enumeration)) => enumeration.members[*place as usize].clone(),
+            (Value::Int(index), Type::Enum(enumeration)) => enumeration.members[*index as usize].clone(),
             (Value::Int(int), _) => int.to_string(),
             (Value::Rational(rational), _) => rational.to_string(),
             (Value::Text(text), Type::Opaque(_)) => text.to_string(),
@@ -151,15 +152,15 @@ impl Value {
         }
     }
 
-    /// Appends words that tell this value from every other, of this type or another.
+    /// Appends an encoding of the value, which no other value has, of this type or another.
     pub fn spell(&self, ty: &Type, words: &mut Vec<u64>) {
         let ty = ty.required();
         match (self, ty) {
             (Value::None, _) => words.push(0),
             (Value::Bool(truth), _) => words.extend([1, u64::from(*truth)]),
-            (Value::Int(place), Type::Enum(enumeration)) => {
+            (Value::Int(index), Type::Enum(enumeration)) => {
                 spell_text(&enumeration.name, words);
-                words.push(*place as u64);
+                words.push(*index as u64);
             }
             (Value::Int(int), _) => words.extend([2, *int as u64]),
             (Value::Rational(rational), _) => match i64::try_from(rational.numerator()) {

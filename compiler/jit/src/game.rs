@@ -10,11 +10,11 @@ use ludex_game::{
 use ludex_ir::{Interpreter, Rules};
 
 use crate::module::check_host;
-use crate::run::{Playout, Program, rational};
+use crate::run::{PlayoutBuffers, Routines, rational};
 
 /// A game on the general tier, which takes any rules.
 pub struct CompiledGame {
-    program: Program,
+    routines: Routines,
     interpreter: Interpreter,
     bails: AtomicU64,
 }
@@ -23,12 +23,12 @@ impl CompiledGame {
     /// Compiles nothing yet. Fails if there is no code generator for this machine.
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<CompiledGame> {
         check_host()?;
-        let program = Program::new(Arc::clone(&rules), limits.clone());
-        Ok(CompiledGame { program, interpreter: Interpreter::new(rules, limits), bails: AtomicU64::new(0) })
+        let routines = Routines::new(Arc::clone(&rules), limits.clone());
+        Ok(CompiledGame { routines, interpreter: Interpreter::new(rules, limits), bails: AtomicU64::new(0) })
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
-        &self.program.rules
+        &self.routines.rules
     }
 
     /// How often compiled code has bailed out of an operation.
@@ -54,14 +54,14 @@ impl Game for CompiledGame {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        let compiled = self.program.attempt(|machine, _| machine.begin().turn(state));
+        let compiled = self.routines.attempt(|runner, _| runner.begin().turn(state));
         self.unless_bailed(compiled, || self.interpreter.turn(state))
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        let compiled = self.program.attempt(|machine, list| {
+        let compiled = self.routines.attempt(|runner, list| {
             list.length = 0;
-            machine.begin().list(state, actor, list)?;
+            runner.begin().list(state, actor, list)?;
             moves.extend(list.as_slice().iter().copied().map(Move));
             Some(())
         });
@@ -69,13 +69,13 @@ impl Game for CompiledGame {
     }
 
     fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
-        let compiled = self.program.attempt(|machine, _| machine.begin().weight(state, chance_move.0));
+        let compiled = self.routines.attempt(|runner, _| runner.begin().weight(state, chance_move.0));
         self.unless_bailed(compiled.map(rational), || self.interpreter.weight(state, chance_move))
     }
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
-        self.program.limits.check()?;
-        let compiled = self.program.attempt(|machine, _| machine.begin().apply(state, step, next));
+        self.routines.limits.check()?;
+        let compiled = self.routines.attempt(|runner, _| runner.begin().apply(state, step, next));
         self.unless_bailed(compiled, || self.interpreter.apply(state, step, next))
     }
 
@@ -84,7 +84,7 @@ impl Game for CompiledGame {
             let mut payoffs = vec![Rational::ZERO; self.info().players.len()];
             return self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs));
         }
-        let compiled = self.program.attempt(|machine, _| machine.begin().winners(end));
+        let compiled = self.routines.attempt(|runner, _| runner.begin().winners(end));
         self.unless_bailed(compiled, || self.interpreter.winners(end))
     }
 
@@ -92,9 +92,9 @@ impl Game for CompiledGame {
         if self.rules().payoffs.is_none() {
             return self.winners(end).map(|winners| winners.write_payoffs(payoffs));
         }
-        let compiled = self.program.attempt(|machine, _| {
+        let compiled = self.routines.attempt(|runner, _| {
             let mut fractions = [[0, 1]; _];
-            machine.begin().payoffs(end, &mut fractions)?;
+            runner.begin().payoffs(end, &mut fractions)?;
             payoffs.iter_mut().zip(&fractions).for_each(|(payoff, fraction)| *payoff = rational(*fraction));
             Some(())
         });
@@ -114,24 +114,24 @@ impl Game for CompiledGame {
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
-        let compiled = self.program.attempt(|machine, list| {
+        let compiled = self.routines.attempt(|runner, list| {
             steps.moves.clear();
             steps.successors.clear();
             let made = |numbers: &[u64]| steps.moves.extend(numbers.iter().copied().map(Move));
-            steps.turn = machine.begin().branch(state, list, &mut steps.successors, made)?.0;
+            steps.turn = runner.begin().expand(state, list, &mut steps.successors, made)?.0;
             Some(())
         });
         self.unless_bailed(compiled, || list_steps(self, state, steps))
     }
 
     fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        let words = self.program.words();
+        let words = self.routines.words();
         while states.len() >= words {
             let mut written = successors.len();
-            let compiled = self.program.attempt(|machine, list| {
+            let compiled = self.routines.attempt(|runner, list| {
                 successors.truncate(written);
                 while let Some((state, rest)) = states.split_at_checked(words) {
-                    outlines.push(machine.begin().outline(state, list, successors)?);
+                    outlines.push(runner.begin().outline(state, list, successors)?);
                     (states, written) = (rest, successors.len());
                 }
                 Some(())
@@ -154,13 +154,13 @@ impl Game for CompiledGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        let mut playout = Playout::new(self.program.words());
+        let mut playout = PlayoutBuffers::new(self.routines.words());
         while count > 0 {
-            let compiled = self.program.attempt(|machine, list| {
+            let compiled = self.routines.attempt(|runner, list| {
                 while count > 0 {
                     // A play that bails out is made again with the same choices.
                     let mut ahead = random.clone();
-                    machine.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
+                    runner.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
                     (*random, count) = (ahead, count - 1);
                 }
                 Some(())

@@ -1,12 +1,19 @@
 //! Internal to Ludex: the cranelift back end.
+//!
+//! It has two tiers. The *general* tier ([`CompiledGame`]) compiles any rules to loops: `analysis` inspects them,
+//! `lower` emits their code, and `run` calls it. The [`masks`] tier compiles the optimiser's plan for the games that
+//! have one.
+//!
+//! Compiled code never reports an error. It *bails out*, and the tier below does that operation again: first general
+//! code, and then the interpreter. So bailing out is always safe.
 
 #![expect(unsafe_code, reason = "this crate calls the machine code that it makes")]
 
+mod analysis;
 mod game;
 mod lower;
 pub mod masks;
 pub mod module;
-mod plan;
 mod proposition;
 mod run;
 
@@ -24,5 +31,5 @@ pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
 
 /// The general tier's code for the rules, in the texts that `capture` asks for.
 pub fn listing(rules: &Arc<Rules>, capture: module::Capture) -> Result<String> {
-    run::Program::new(Arc::clone(rules), Limits::default()).listing(capture)
+    run::Routines::new(Arc::clone(rules), Limits::default()).listing(capture)
 }

@@ -27,7 +27,7 @@ pub struct Capture {
 
 /// Functions that are being defined. All their parameters and results are 64-bit words, passed as C passes them.
 pub struct Module {
-    memory: Memory,
+    memory: CodeMemory,
     context: Context,
     builder_context: FunctionBuilderContext,
     capture: Capture,
@@ -36,12 +36,12 @@ pub struct Module {
 }
 
 /// The code, and the tables whose addresses it holds.
-struct Memory {
+struct CodeMemory {
     jit: ManuallyDrop<JITModule>,
     kept: Vec<Box<dyn Any + Send>>,
 }
 
-impl Drop for Memory {
+impl Drop for CodeMemory {
     fn drop(&mut self) {
         // SAFETY: the field is not used again, and whoever may still call the code holds a `Code`, which owns this.
         unsafe { ManuallyDrop::take(&mut self.jit).free_memory() }
@@ -97,7 +97,7 @@ impl Module {
         let jit = JITModule::new(JITBuilder::with_isa(host()?, default_libcall_names()));
         Ok(Module {
             context: jit.make_context(),
-            memory: Memory { jit: ManuallyDrop::new(jit), kept: Vec::new() },
+            memory: CodeMemory { jit: ManuallyDrop::new(jit), kept: Vec::new() },
             builder_context: FunctionBuilderContext::new(),
             capture,
             listing: String::new(),
@@ -155,7 +155,7 @@ impl Module {
     }
 }
 
-impl Memory {
+impl CodeMemory {
     fn declare(&mut self, parameters: usize, results: usize) -> FuncId {
         let signature = signature(self.jit.isa().default_call_conv(), parameters, results);
         self.jit.declare_anonymous_function(&signature).expect("a function without a name clashes with no other")
@@ -164,7 +164,7 @@ impl Memory {
 
 /// Lets the function that is being defined refer to what lies outside it.
 pub struct Linker<'m> {
-    memory: &'m mut Memory,
+    memory: &'m mut CodeMemory,
     imported: FxHashMap<FuncId, FuncRef>,
 }
 
@@ -203,7 +203,7 @@ impl Linker<'_> {
     }
 }
 
-/// A share in executable code, which is freed with the last share.
+/// A shared handle on executable code, which is freed when the last handle is dropped.
 #[derive(Clone)]
 pub struct Code(Arc<Finished>);
 
@@ -211,7 +211,7 @@ struct Finished {
     addresses: FxHashMap<FuncId, usize>,
     listing: String,
     /// Never locked: the lock only lets threads share the owner.
-    _memory: Mutex<Memory>,
+    _memory: Mutex<CodeMemory>,
 }
 
 impl Code {

@@ -1,4 +1,4 @@
-//! Judges a truth value that reads only the state, on batches of states.
+//! Evaluates a formula's proposition on batches of states, compiling it once they are many.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,27 +9,32 @@ use ludex_game::{Error, Limits, Result};
 use ludex_ir::{Context, Function, Rules, Value};
 
 use crate::module::check_host;
-use crate::run::{Lazy, Program};
+use crate::run::{LazyCode, Routines};
 
 /// Compiling takes about as long as interpreting this many states.
 const INTERPRETED_STATES: usize = 200;
 
-/// A function without parameters that gives a truth value and asks no host.
+/// A function without parameters that gives a truth value and contains no query.
 pub struct CompiledProposition {
-    program: Program,
+    routines: Routines,
     function: Function,
-    code: Lazy,
+    code: LazyCode,
     /// How many states it has been given, counted until that is enough to compile for.
     seen: AtomicUsize,
 }
 
 impl CompiledProposition {
     pub fn new(rules: Arc<Rules>, function: Function, limits: Limits) -> CompiledProposition {
-        CompiledProposition { program: Program::new(rules, limits), function, code: Lazy::default(), seen: 0.into() }
+        CompiledProposition {
+            routines: Routines::new(rules, limits),
+            function,
+            code: LazyCode::default(),
+            seen: 0.into(),
+        }
     }
 
     fn interpret(&self, state: &[u64]) -> Result<Value> {
-        Context::at(&self.program.rules, state, &self.program.limits).call(&self.function, &[])
+        Context::at(&self.routines.rules, state, &self.routines.limits).call(&self.function, &[])
     }
 
     fn is_worth_compiling(&self, states: usize) -> bool {
@@ -43,7 +48,7 @@ impl CompiledProposition {
 
 impl Proposition for CompiledProposition {
     fn words(&self) -> usize {
-        self.program.words()
+        self.routines.words()
     }
 
     fn judge(&self, states: &[u64], verdicts: &mut [Verdict]) -> Result<()> {
@@ -51,9 +56,9 @@ impl Proposition for CompiledProposition {
         let mut pending = states.chunks_exact(self.words()).zip(verdicts).peekable();
         loop {
             if is_compiled {
-                self.program.attempt(|machine, _| {
+                self.routines.attempt(|runner, _| {
                     while let Some((state, verdict)) = pending.peek_mut() {
-                        **verdict = machine.begin().truth(&self.code, &self.function, state)?.into();
+                        **verdict = runner.begin().truth(&self.code, &self.function, state)?.into();
                         pending.next();
                     }
                     Some(())

@@ -1,9 +1,31 @@
-//! Internal to Ludex: the bit-parallel optimiser.
+//! Internal to Ludex: the bit-parallel optimiser, which turns plain rules into the code that a bitboard programmer
+//! would write.
 //!
-//! [`Ground`] unrolls a game into *actions*, which are moves with known arguments and known places to write, whose
-//! guards and effects are a circuit over the state's bits. [`Plan`] then gives each action a lane of a machine word,
-//! and finds the parts of the circuit that are translations of each other, so that one shift and mask serves them all.
-//! The circuit also yields proofs about the game: its symmetries, and that its payoffs have a constant sum.
+//! | Stage | Module | Result |
+//! |---|---|---|
+//! | Symbolic execution | `symbolic` | The rules, with every loop unrolled, as a `circuit` over the bits of the state |
+//! | Grounding | `ground` | A [`GroundGame`]: a list of actions for each mover, and proofs about them |
+//! | Vectorisation | `vector` | A [`WordGraph`], which computes up to 64 bits of the circuit with each operation |
+//! | Planning | `plan` | A [`Plan`], which tells the back end what each of those words means |
+//!
+//! In tic-tac-toe, `move mark(c: Cell) when at[c] == none` is grounded to nine actions. The guard of each tests one
+//! cell, so the nine guards are *translations* of each other: the same test, moved along the board. Each action gets
+//! the lane of its cell, and `!(crosses | noughts)` computes all the guards at once.
+//!
+//! The words that this crate uses:
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | address | The number of a bit of the state |
+//! | cell | A bit of the state that lies in a bit plane, as those of a board do |
+//! | action | A move with known arguments, which writes to known addresses |
+//! | variant | The rules specialised to one player being the mover |
+//! | lane | One of the 64 bit positions of a word |
+//! | mask | A word with one action's truth value in each lane |
+//! | witness | A word that stands for true by not being zero |
+//! | fault | A condition under which a rule may fail. Compiled code then leaves the position to a slower tier, so a fault may hold too often, but never too seldom |
+//! | flood | The flood fill that computes a `reach` |
+//! | work | A count of elementary steps, which bounds every search and proof without a clock |
 
 #![forbid(unsafe_code)]
 
@@ -15,17 +37,17 @@ mod vector;
 
 use std::sync::Arc;
 
-pub use ground::{Ground, PAYOFF_SCALE, constant_sum_of_payoffs};
+pub use ground::{GroundGame, PAYOFF_SCALE, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
-pub use plan::{Effect, Effects, Ending, Menu, Operand, Patch, Phase, Plan, RuleReport};
-pub use vector::{Flood, Operator, Word, WordOperation, Words};
+pub use plan::{ActionGroup, Effect, Effects, Ending, Patch, PatchBits, Plan, RuleReport, Variant};
+pub use vector::{FloodLoop, Operator, Word, WordGraph, WordOperation};
 
-/// Numbers its distinct members as they come.
-type Shared<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+/// Numbers its distinct members in the order of insertion.
+type FxIndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 /// A map that keeps its order, so that the same rules always give the same code.
-type Groups<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+type FxIndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 
-/// Why a game is left to general code.
+/// Why the optimiser declines a game, which is then compiled to loops.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub span: Span,

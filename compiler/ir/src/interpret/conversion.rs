@@ -27,7 +27,7 @@ pub fn convert(value: &Value, from: &Type, to: &Type) -> Result<Value, String> {
             let converted = converted.map(|(part, (from, to))| convert(part, from, to)).collect();
             match (converted, to) {
                 (Err(_), Type::Tuple(_)) if !parts.contains(&Value::None) => Err(outside()),
-                (converted, _) => gather(converted?, to),
+                (converted, _) => collect_as(converted?, to),
             }
         }
         _ if to.holds(value) => Ok(value.clone()),
@@ -35,7 +35,7 @@ pub fn convert(value: &Value, from: &Type, to: &Type) -> Result<Value, String> {
     }
 }
 
-fn gather(parts: Vec<Value>, to: &Type) -> Result<Value, String> {
+fn collect_as(parts: Vec<Value>, to: &Type) -> Result<Value, String> {
     match to {
         Type::Set(_) => Ok(Value::set(parts)),
         Type::Array(index, _) if index.size() != parts.len() => {

@@ -6,13 +6,13 @@ use ludex_game::{Rational, Result};
 
 use super::arithmetic::calculate;
 use super::places::Location;
-use super::{MAX_LIST_LENGTH, Machine, check_length, fault};
+use super::{Evaluation, MAX_LIST_LENGTH, check_length, fault};
 use crate::{Arithmetic, Clause, Expr, ExprKind, Fold, Local, Type, Value, read_bit, with_stack};
 
 /// Takes an element, and says whether to stop.
-pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Machine<'a>, Value) -> Result<bool>;
+pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Evaluation<'a>, Value) -> Result<bool>;
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluation<'a> {
     /// Visits a domain's elements, making each only when it is wanted. Says whether the visitor stopped.
     pub(super) fn each(&mut self, domain: &Expr, visit: Visit<'_, 'a>) -> Result<bool> {
         match &domain.kind {
@@ -43,15 +43,15 @@ impl<'a> Machine<'a> {
     }
 
     fn comprehend(&mut self, clauses: &[Clause], element: &Expr, visit: Visit<'_, 'a>) -> Result<bool> {
-        for (place, clause) in clauses.iter().enumerate() {
+        for (index, clause) in clauses.iter().enumerate() {
             match clause {
                 Clause::If(condition) if self.truth(condition)? => {}
                 Clause::If(_) => return Ok(false),
                 Clause::Let(local, value) => *self.local(*local) = self.value(value)?,
                 Clause::For(local, domain) => {
-                    let rest = &mut |machine: &mut Machine<'a>, value| {
-                        *machine.local(*local) = value;
-                        machine.comprehend(&clauses[place + 1..], element, visit)
+                    let rest = &mut |evaluation: &mut Evaluation<'a>, value| {
+                        *evaluation.local(*local) = value;
+                        evaluation.comprehend(&clauses[index + 1..], element, visit)
                     };
                     return with_stack(|| self.each(domain, rest));
                 }

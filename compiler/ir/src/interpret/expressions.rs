@@ -3,15 +3,15 @@
 use ludex_game::Result;
 
 use super::arithmetic::calculate;
-use super::{Machine, convert, fault, weigh};
+use super::{Evaluation, convert, fault, weigh};
 use crate::{Expr, ExprKind, SetOperation, Value, with_stack};
 
-impl Machine<'_> {
+impl Evaluation<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
         match &expr.kind {
             ExprKind::Constant(value) => Ok(value.clone()),
             ExprKind::Local(local) => Ok(self.local(*local).clone()),
-            _ => with_stack(|| self.compound(expr)),
+            _ => with_stack(|| self.evaluate_compound(expr)),
         }
     }
 
@@ -23,7 +23,7 @@ impl Machine<'_> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn compound(&mut self, expr: &Expr) -> Result<Value> {
+    fn evaluate_compound(&mut self, expr: &Expr) -> Result<Value> {
         use ExprKind as E;
         Ok(match &expr.kind {
             E::Constant(_) | E::Local(_) => self.value(expr)?,
@@ -48,24 +48,24 @@ impl Machine<'_> {
             E::Arithmetic(operation, a, b) => calculate(*operation, &self.value(a)?, &self.value(b)?, expr.span)?,
             E::Sets(operation, a, b) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
-                self.make_room(weigh(&a) + weigh(&b), 2 * (a.parts().len() + b.parts().len()), expr.span)?;
+                self.check_size(weigh(&a) + weigh(&b), 2 * (a.parts().len() + b.parts().len()), expr.span)?;
                 combine_sets(*operation, a.parts(), b.parts())
             }
             E::Join(a, b) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
-                self.make_room(weigh(&a) + weigh(&b), a.parts().len() + b.parts().len(), expr.span)?;
+                self.check_size(weigh(&a) + weigh(&b), a.parts().len() + b.parts().len(), expr.span)?;
                 a.parts().iter().chain(b.parts()).cloned().collect()
             }
             E::Slice(list, start, end) => self.slice(expr, list, start, end)?,
-            E::Build(parts) => self.values(parts).and_then(|parts| self.gather(parts, expr.span))?,
+            E::Build(parts) => self.values(parts).and_then(|parts| self.make_parts(parts, expr.span))?,
             E::Fill(element) => self.fill(expr, element)?,
             E::Convert(operand) => {
                 let value = self.value(operand)?;
-                self.make_room(0, 2 * weigh(&value), expr.span)?;
+                self.check_size(0, 2 * weigh(&value), expr.span)?;
                 convert(&value, &operand.ty, &expr.ty).map_err(|cause| fault(expr.span, cause))?
             }
             E::Range(..) | E::Every | E::Comprehension(..) => {
-                self.elements(expr).and_then(|elements| self.gather(elements, expr.span))?
+                self.elements(expr).and_then(|elements| self.make_parts(elements, expr.span))?
             }
             E::Contains(element, domain) => Value::Bool(self.contains(element, domain)?),
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
@@ -104,7 +104,7 @@ impl Machine<'_> {
         let crate::Type::Array(index, _) = &expr.ty else { unreachable!("only arrays are filled") };
         let size = index.count().and_then(|size| size.try_into().ok()).unwrap_or(usize::MAX);
         let element = self.value(element)?;
-        self.make_room(size.saturating_mul(1 + weigh(&element)), size, expr.span)?;
+        self.check_size(size.saturating_mul(1 + weigh(&element)), size, expr.span)?;
         Ok(std::iter::repeat_n(element, size).collect())
     }
 }

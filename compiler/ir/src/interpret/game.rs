@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_game::{Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Turn};
 
-use super::{Context, Machine};
+use super::{Context, Evaluation};
 use crate::{Rules, Secrecy, Turns, Value};
 
 pub struct Interpreter {
@@ -22,27 +22,27 @@ impl Interpreter {
         &self.rules
     }
 
-    /// Works at a state, and marks any error with it.
+    /// Runs `work` at a state, and attaches that state to any error.
     fn at<'a, T>(
         &'a self,
         state: &'a [u64],
         step: Option<&[Move]>,
-        work: impl FnOnce(&mut Machine<'a>) -> Result<T>,
+        work: impl FnOnce(&mut Evaluation<'a>) -> Result<T>,
     ) -> Result<T> {
         let mark = |error: Error| if error.state().is_some() { error } else { error.in_state(state, step) };
-        work(&mut Machine::new(Context::at(&self.rules, state, &self.limits))).map_err(mark)
+        work(&mut Evaluation::new(Context::at(&self.rules, state, &self.limits))).map_err(mark)
     }
 }
 
-impl Machine<'_> {
+impl Evaluation<'_> {
     /// Runs the bodies of a step's moves, and after players' moves `resolve` and the change of turn.
-    fn make(&mut self, step: &[Move]) -> Result<()> {
+    fn make_step(&mut self, step: &[Move]) -> Result<()> {
         let rules = self.rules();
         let turn = if rules.rule_of(step[0]).chance { Turn::Chance } else { Turn::of(self.on_turn()?) };
         for (actor, made) in turn.actors().zip(step) {
             let rule = rules.rule_of(*made);
-            self.perceive(actor, *made, rule.secrecy);
-            self.acting_as(actor, |machine| machine.run(&rule.body, &rule.arguments(*made)))?;
+            self.record_percepts(actor, *made, rule.secrecy);
+            self.acting_as(actor, |evaluation| evaluation.run(&rule.body, &rule.arguments(*made)))?;
         }
         if turn == Turn::Chance {
             return Ok(());
@@ -57,7 +57,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn perceive(&mut self, actor: Actor, made: Move, secrecy: Secrecy) {
+    fn record_percepts(&mut self, actor: Actor, made: Move, secrecy: Secrecy) {
         let who = 2 * if let Actor::Player(player) = actor { player as u64 + 1 } else { 0 };
         for (player, percept) in self.percepts.as_deref_mut().unwrap_or_default().iter_mut().enumerate() {
             match secrecy {
@@ -79,26 +79,32 @@ impl Game for Interpreter {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        self.at(state, None, |machine| {
-            if machine.call(&self.rules.over, &[])?.is_true() { Ok(Turn::End) } else { machine.turn_unless_over() }
+        self.at(state, None, |evaluation| {
+            if evaluation.call(&self.rules.over, &[])?.is_true() {
+                Ok(Turn::End)
+            } else {
+                evaluation.turn_unless_over()
+            }
         })
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        let offer = &mut |legal| {
+        let visit = &mut |legal| {
             moves.push(legal);
             false
         };
-        self.at(state, None, |machine| machine.legal_moves(actor, offer).map(drop))
+        self.at(state, None, |evaluation| evaluation.legal_moves(actor, visit).map(drop))
     }
 
     fn weight(&self, state: &[u64], chance_move: Move) -> Result<Rational> {
         let rule = self.rules.rule_of(chance_move);
-        self.at(state, None, |machine| machine.weight(rule, &rule.arguments(chance_move)))
+        self.at(state, None, |evaluation| evaluation.weight(rule, &rule.arguments(chance_move)))
     }
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
-        self.at(state, Some(step), |machine| machine.make(step).map(|()| next.copy_from_slice(&machine.state)))
+        self.at(state, Some(step), |evaluation| {
+            evaluation.make_step(step).map(|()| next.copy_from_slice(&evaluation.state))
+        })
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
@@ -109,9 +115,9 @@ impl Game for Interpreter {
                 None => Ok(PlayerSet::default()),
             };
         };
-        self.at(end, None, |machine| {
+        self.at(end, None, |evaluation| {
             wins.iter().enumerate().try_fold(PlayerSet::default(), |winners, (player, rule)| {
-                Ok(PlayerSet(winners.0 | u64::from(machine.call(rule, &[])?.is_true()) << player))
+                Ok(PlayerSet(winners.0 | u64::from(evaluation.call(rule, &[])?.is_true()) << player))
             })
         })
     }
@@ -121,9 +127,9 @@ impl Game for Interpreter {
             self.winners(end)?.write_payoffs(payoffs);
             return Ok(());
         };
-        self.at(end, None, |machine| {
+        self.at(end, None, |evaluation| {
             for (payoff, rule) in payoffs.iter_mut().zip(rules) {
-                *payoff = machine.call(rule, &[])?.rational();
+                *payoff = evaluation.call(rule, &[])?.rational();
             }
             Ok(())
         })
@@ -134,15 +140,15 @@ impl Game for Interpreter {
     }
 
     fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
-        self.at(state, Some(step), |machine| {
-            machine.percepts = Some(percepts);
-            machine.make(step)
+        self.at(state, Some(step), |evaluation| {
+            evaluation.percepts = Some(percepts);
+            evaluation.make_step(step)
         })
     }
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
         match self.rules.views.as_ref().and_then(|views| views[player].as_ref()) {
-            Some(rule) => self.at(state, None, |machine| machine.call(rule, &[]))?.spell(&rule.body.ty, view),
+            Some(rule) => self.at(state, None, |evaluation| evaluation.call(rule, &[]))?.spell(&rule.body.ty, view),
             None => view.extend_from_slice(state),
         }
         Ok(())

@@ -6,13 +6,13 @@ use ludex_diagnostic::Span;
 use ludex_game::{Actor, Move, Player, PlayerSet, Rational, Result, Turn};
 use rustc_hash::FxHashSet;
 
-use super::{Machine, fault};
+use super::{Evaluation, fault};
 use crate::{ExprKind, Function, MoveRule, Turns, Type, Value};
 
 /// Takes a legal move, and says whether to stop.
-type Offer<'o> = &'o mut dyn FnMut(Move) -> bool;
+type VisitMove<'o> = &'o mut dyn FnMut(Move) -> bool;
 
-impl Machine<'_> {
+impl Evaluation<'_> {
     /// The players whose turn it is before the step, chance and the end aside.
     pub(super) fn on_turn(&self) -> Result<PlayerSet> {
         let (rules, before) = self.context.position.expect("turns are judged at a position");
@@ -51,11 +51,13 @@ impl Machine<'_> {
         Ok(Turn::of(players))
     }
 
-    /// Offers each legal move in order, and says whether that was stopped.
-    pub(super) fn legal_moves(&mut self, actor: Actor, offer: Offer) -> Result<bool> {
-        self.acting_as(actor, |machine| {
-            for rule in machine.rules().moves.iter().filter(|rule| rule.chance == (actor == Actor::Chance)) {
-                if machine.allows(rule.by.as_ref(), &[])? && machine.choose_arguments(rule, &mut Vec::new(), offer)? {
+    /// Visits each legal move in order, and says whether the visitor stopped.
+    pub(super) fn legal_moves(&mut self, actor: Actor, visit: VisitMove) -> Result<bool> {
+        self.acting_as(actor, |evaluation| {
+            for rule in evaluation.rules().moves.iter().filter(|rule| rule.chance == (actor == Actor::Chance)) {
+                if evaluation.allows(rule.by.as_ref(), &[])?
+                    && evaluation.choose_arguments(rule, &mut Vec::new(), visit)?
+                {
                     return Ok(true);
                 }
             }
@@ -75,19 +77,19 @@ impl Machine<'_> {
         condition.map_or(Ok(true), |condition| Ok(self.call(condition, arguments)?.is_true()))
     }
 
-    fn choose_arguments(&mut self, rule: &MoveRule, arguments: &mut Vec<Value>, offer: Offer) -> Result<bool> {
+    fn choose_arguments(&mut self, rule: &MoveRule, arguments: &mut Vec<Value>, visit: VisitMove) -> Result<bool> {
         let Some(parameter) = rule.parameters.get(arguments.len()) else {
             let made = || rule.encode(arguments).expect("a parameter's coding covers its domain");
-            return Ok(self.is_legal(rule, arguments, made)? && offer(made()));
+            return Ok(self.is_legal(rule, arguments, made)? && visit(made()));
         };
         let domain = &parameter.domain;
         let distinct =
             matches!(domain.body.kind, ExprKind::Range(..) | ExprKind::Every) || matches!(domain.body.ty, Type::Set(_));
         let mut seen = FxHashSet::default();
-        for argument in self.enter(domain, arguments, Machine::elements)? {
+        for argument in self.enter(domain, arguments, Evaluation::elements)? {
             if distinct || seen.insert(argument.clone()) {
                 arguments.push(argument);
-                let stopped = self.choose_arguments(rule, arguments, offer)?;
+                let stopped = self.choose_arguments(rule, arguments, visit)?;
                 arguments.pop();
                 if stopped {
                     return Ok(true);

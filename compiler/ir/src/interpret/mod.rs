@@ -1,4 +1,4 @@
-//! The interpreter, which defines the meaning of the IR and words every fault.
+//! The interpreter, which defines the meaning of the IR and produces every error message of a rule.
 
 mod arithmetic;
 mod conversion;
@@ -27,7 +27,8 @@ pub const MAX_WHILE_ROUNDS: u64 = 1 << 22;
 pub const MAX_ITERATIONS: u64 = 1 << 30;
 /// How many parts a value may have, at any depth. Sharing would otherwise make values that no walk could finish.
 pub const MAX_LIST_LENGTH: usize = 1 << 25;
-/// Shorter lists are made without asking first, since the watch on memory is quick enough for them.
+/// Longer lists are checked against the memory limit before they are made. For shorter ones, polling the limits is soon
+/// enough.
 const WATCHED_LENGTH: usize = 1 << 16;
 
 /// Answers what a query cannot work out from the state alone, such as a modal formula or `solve()`.
@@ -55,22 +56,22 @@ impl<'a> Context<'a> {
     }
 
     pub fn call(self, function: &Function, arguments: &[Value]) -> Result<Value> {
-        Machine::new(self).call(function, arguments)
+        Evaluation::new(self).call(function, arguments)
     }
 
     /// The value of an expression that binds every local that it reads.
     pub fn evaluate(self, expr: &Expr) -> Result<Value> {
-        Machine::new(self).value(expr)
+        Evaluation::new(self).value(expr)
     }
 
     /// The value of an expression in a frame whose first locals hold these values.
     pub fn evaluate_in(self, expr: &Expr, locals: &[Value]) -> Result<Value> {
-        Machine { locals: locals.to_vec(), ..Machine::new(self) }.value(expr)
+        Evaluation { locals: locals.to_vec(), ..Evaluation::new(self) }.value(expr)
     }
 }
 
 /// One evaluation in progress.
-struct Machine<'a> {
+struct Evaluation<'a> {
     context: Context<'a>,
     /// The state as the statements so far have left it. The context keeps the state before the step.
     state: Cow<'a, [u64]>,
@@ -87,9 +88,9 @@ struct Machine<'a> {
     percepts: Option<&'a mut [Vec<u64>]>,
 }
 
-impl<'a> Machine<'a> {
-    fn new(context: Context<'a>) -> Machine<'a> {
-        Machine {
+impl<'a> Evaluation<'a> {
+    fn new(context: Context<'a>) -> Evaluation<'a> {
+        Evaluation {
             context,
             state: Cow::Borrowed(context.position.map_or(&[], |(_, state)| state)),
             acting: None,
@@ -108,15 +109,15 @@ impl<'a> Machine<'a> {
     }
 
     fn local(&mut self, local: Local) -> &mut Value {
-        let place = self.frame + local.0;
-        if self.locals.len() <= place {
-            self.locals.resize(place + 1, Value::None);
+        let index = self.frame + local.0;
+        if self.locals.len() <= index {
+            self.locals.resize(index + 1, Value::None);
         }
-        &mut self.locals[place]
+        &mut self.locals[index]
     }
 
     fn call(&mut self, function: &Function, arguments: &[Value]) -> Result<Value> {
-        self.enter(function, arguments, Machine::value)
+        self.enter(function, arguments, Evaluation::value)
     }
 
     /// Runs a function's body in a new frame.
@@ -141,8 +142,8 @@ impl<'a> Machine<'a> {
         result
     }
 
-    /// Fails unless there is room for a value with so many parts, of which `fresh` are yet to be allocated.
-    fn make_room(&self, weight: usize, fresh: usize, span: Span) -> Result<()> {
+    /// Fails unless the limits allow a value with `weight` parts, of which `fresh` are yet to be allocated.
+    fn check_size(&self, weight: usize, fresh: usize, span: Span) -> Result<()> {
         check_length(weight, span)?;
         if fresh > WATCHED_LENGTH {
             self.context.limits.allow(fresh.saturating_mul(size_of::<Value>()))
@@ -151,14 +152,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The parts as one value, into which they are copied.
-    fn gather(&self, parts: Vec<Value>, span: Span) -> Result<Value> {
+    /// Makes one value of the parts, if the limits allow it.
+    fn make_parts(&self, parts: Vec<Value>, span: Span) -> Result<Value> {
         let mut weight = parts.len();
         for part in &parts {
             weight += weigh(part);
             check_length(weight, span)?;
         }
-        self.make_room(weight, parts.len(), span).map(|()| Value::Parts(parts.into()))
+        self.check_size(weight, parts.len(), span).map(|()| Value::Parts(parts.into()))
     }
 
     fn count_iteration(&mut self, span: Span) -> Result<()> {

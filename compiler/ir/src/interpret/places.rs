@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_game::Result;
 
-use super::{Machine, fault};
+use super::{Evaluation, fault};
 use crate::packing::write_bit;
 use crate::{Expr, ExprKind, Slot, StateRef, Type, Value};
 
@@ -24,7 +24,7 @@ impl Location<'_> {
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluation<'a> {
     pub(super) fn locate(&mut self, expr: &Expr) -> Result<Location<'a>> {
         Ok(match &expr.kind {
             ExprKind::Variable(variable) => Location::State(self.rules().locate(*variable)),
@@ -45,7 +45,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The place of an index among the elements of an array or list.
+    /// Evaluates an index into an array or list, and gives the ordinal of its element.
     fn ordinal(&mut self, location: &Location<'a>, whole: &Expr, index: &Expr) -> Result<usize> {
         let value = self.value(index)?;
         let outside =
@@ -78,7 +78,7 @@ impl<'a> Machine<'a> {
             (_, ExprKind::Index(whole, index)) => (whole, Ok(index)),
             _ => unreachable!("only places are assigned to"),
         };
-        // A part of a local changes by way of a changed copy of the whole.
+        // Values are immutable, so the local is assigned a changed copy of the whole.
         let location = self.locate(whole)?;
         let ordinal = index.map_or_else(Ok, |index| self.ordinal(&location, whole, index))?;
         let mut parts: Arc<[Value]> = self.fetch(location).parts().into();

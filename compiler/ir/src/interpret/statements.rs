@@ -3,16 +3,16 @@
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{PlayerSet, Result};
 
-use super::{MAX_WHILE_ROUNDS, Machine};
+use super::{Evaluation, MAX_WHILE_ROUNDS};
 use crate::{Block, Expr, Procedure, Statement, StatementKind, Value, with_stack};
 
 /// Marks a revealed value in a percept, where the other entries start with the number of a player or of chance.
 const REVEALED: u64 = u64::MAX;
 
-impl Machine<'_> {
+impl Evaluation<'_> {
     /// Says whether the procedure ran to its end, rather than meeting a false `require`.
     pub(super) fn run(&mut self, procedure: &Procedure, arguments: &[Value]) -> Result<bool> {
-        self.enter(procedure, arguments, Machine::block)
+        self.enter(procedure, arguments, Evaluation::block)
     }
 
     fn block(&mut self, block: &Block) -> Result<bool> {

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{InstBuilder, Opcode};
 use ludex_ir::{Arithmetic, Comparison, Interval, Type};
 
 use super::{Emitter, Lowered, Operand, Word};
-use crate::plan::results;
+use crate::analysis::result_range;
 use crate::run::helpers;
 
 impl<'a> Emitter<'a, '_> {
@@ -28,7 +28,7 @@ impl<'a> Emitter<'a, '_> {
             Arithmetic::Min | Arithmetic::Max => {
                 let comparison = if operation == Arithmetic::Min { Comparison::Less } else { Comparison::Greater };
                 let (first, [p, q], [r, s]) =
-                    (self.relate(comparison, a.clone(), b.clone())?, a.fraction(), b.fraction());
+                    (self.compare_operands(comparison, a.clone(), b.clone())?, a.fraction(), b.fraction());
                 return Ok(Operand::Fraction(self.select(first, p, r), self.select(first, q, s)));
             }
         };
@@ -40,9 +40,9 @@ impl<'a> Emitter<'a, '_> {
 
     pub(super) fn on_integers(&mut self, operation: Arithmetic, a: Word, b: Word) -> Lowered<Word> {
         if let (Some(a), Some(b)) = (a.known(), b.known()) {
-            return operation.on_integers(a, b).map(Word::from).ok_or_else(|| self.give_up());
+            return operation.on_integers(a, b).map(Word::from).ok_or_else(|| self.bail_out());
         }
-        let safe = results(operation, a.range, b.range);
+        let safe = result_range(operation, a.range, b.range);
         Ok(match operation {
             Arithmetic::Min => self.min(a, b),
             Arithmetic::Max => self.max(a, b),

@@ -1,4 +1,4 @@
-//! Frames and their locals, and calls: small functions are inlined, and others compiled once for each way of use.
+//! Locals and calls. Small functions are inlined, and others are compiled once for each [`CallContext`].
 
 use std::any::Any;
 
@@ -8,9 +8,9 @@ use cranelift_module::FuncId;
 use ludex_ir::{Block, Callee, Comparison, Expr, Function, Local, Procedure, Rules, Type};
 use rustc_hash::FxHashMap;
 
-use super::control::Cell;
-use super::{Emitter, Lowered, Operand, Requirement, State, Word};
-use crate::plan::{Sizes, is_plain};
+use super::control::MutableWord;
+use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
+use crate::analysis::{SizeEstimator, is_pointer_free};
 use crate::run::{BAILED, Register};
 
 /// What a procedure returns when it meets a false `require`.
@@ -21,40 +21,41 @@ pub(super) enum Binding<'a> {
     #[default]
     Unbound,
     Fixed(Operand<'a>),
-    Changing(Changing),
+    Mutable(Mutable),
 }
 
-/// A value that changes, in its flat form.
+/// A mutable value, in its flat form.
 #[derive(Clone)]
-pub(super) struct Changing {
-    cells: Vec<Cell>,
+pub(super) struct Mutable {
+    cells: Vec<MutableWord>,
     ty: Type,
 }
 
 /// The functions that are called rather than inlined.
 pub(super) struct Callees {
-    pub sizes: Sizes,
+    pub sizes: SizeEstimator,
     /// As a callee, a large `resolve` is compiled once rather than with every rule.
     pub resolve: Option<Callee<Block>>,
-    /// Keeps the functions that were cut out of others alive, so that none gets the identity of an earlier one.
-    pub pieces: Vec<Box<dyn Any>>,
-    declared: FxHashMap<(usize, Circumstances), FuncId>,
-    pending: Vec<(FuncId, Outlined)>,
+    /// Keeps outlined chunks alive, so that a later one cannot get the identity of an earlier one.
+    pub chunks: Vec<Box<dyn Any>>,
+    declared: FxHashMap<(usize, CallContext), FuncId>,
+    pending: Vec<(FuncId, PendingCallee)>,
 }
 
-/// What a function may take for granted about its callers.
+/// What a function's code is specialised to: whether a player is acting, and whether `require` is tested.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Circumstances {
+struct CallContext {
     acting: bool,
     tests_requirements: bool,
 }
 
-pub(super) struct Outlined {
-    code: Code,
-    circumstances: Circumstances,
+/// A function that has been called, and is yet to be compiled.
+pub(super) struct PendingCallee {
+    code: CalleeKind,
+    context: CallContext,
 }
 
-enum Code {
+enum CalleeKind {
     Function(Callee),
     Procedure(Callee<Block>),
 }
@@ -63,56 +64,56 @@ impl Callees {
     pub fn new(rules: &Rules) -> Callees {
         let resolve = rules.resolve.clone().map(Callee::new);
         Callees {
-            sizes: Sizes::default(),
+            sizes: SizeEstimator::default(),
             resolve,
-            pieces: Vec::new(),
+            chunks: Vec::new(),
             declared: FxHashMap::default(),
             pending: Vec::new(),
         }
     }
 
-    pub fn take_pending(&mut self) -> Option<(FuncId, Outlined)> {
+    pub fn take_pending(&mut self) -> Option<(FuncId, PendingCallee)> {
         self.pending.pop()
     }
 }
 
-impl Outlined {
+impl PendingCallee {
     pub fn name(&self) -> &str {
         match &self.code {
-            Code::Function(callee) => &callee.function().name,
-            Code::Procedure(callee) => &callee.function().name,
+            CalleeKind::Function(callee) => &callee.function().name,
+            CalleeKind::Procedure(callee) => &callee.function().name,
         }
     }
 }
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn changing(&mut self, ty: &Type) -> Changing {
-        Changing { cells: (0..self.tables.width(ty)).map(|_| self.cell(Word::ZERO)).collect(), ty: ty.clone() }
+    pub(super) fn mutable(&mut self, ty: &Type) -> Mutable {
+        Mutable { cells: (0..self.pool.width(ty)).map(|_| self.cell(Word::ZERO)).collect(), ty: ty.clone() }
     }
 
-    pub(super) fn current(&mut self, changing: &Changing) -> Lowered<Operand<'a>> {
-        let words: Vec<Word> = changing.cells.iter().map(|cell| self.get(*cell)).collect();
-        self.restore(&words, &changing.ty)
+    pub(super) fn current(&mut self, mutable: &Mutable) -> Lowered<Operand<'a>> {
+        let words: Vec<Word> = mutable.cells.iter().map(|cell| self.get(*cell)).collect();
+        self.unflatten(&words, &mutable.ty)
     }
 
-    pub(super) fn assign_to(&mut self, changing: &Changing, operand: Operand<'a>) -> Lowered {
-        self.escapes |= !is_plain(&changing.ty);
-        let words = self.flatten(operand, &changing.ty)?;
-        changing.cells.iter().zip(words).for_each(|(cell, word)| self.set(*cell, word));
+    pub(super) fn assign_to(&mut self, mutable: &Mutable, operand: Operand<'a>) -> Lowered {
+        self.escapes |= !is_pointer_free(&mutable.ty);
+        let words = self.flatten(operand, &mutable.ty)?;
+        mutable.cells.iter().zip(words).for_each(|(cell, word)| self.set(*cell, word));
         Ok(())
     }
 
     pub(super) fn local(&mut self, local: Local) -> Lowered<Operand<'a>> {
         match self.locals[local.0].clone() {
             Binding::Fixed(operand) => Ok(operand),
-            Binding::Changing(changing) => self.current(&changing),
+            Binding::Mutable(mutable) => self.current(&mutable),
             Binding::Unbound => unreachable!("a local is bound before it is read"),
         }
     }
 
     pub(super) fn bind(&mut self, local: Local, operand: Operand<'a>) -> Lowered {
-        if let Binding::Changing(changing) = &self.locals[local.0] {
-            return self.assign_to(&changing.clone(), operand);
+        if let Binding::Mutable(mutable) = &self.locals[local.0] {
+            return self.assign_to(&mutable.clone(), operand);
         }
         self.locals[local.0] = Binding::Fixed(operand);
         Ok(())
@@ -146,8 +147,8 @@ impl<'a> Emitter<'a, '_> {
     pub(super) fn inline_procedure(&mut self, procedure: &Procedure, arguments: Vec<Operand<'a>>) -> Lowered {
         self.enter(procedure, arguments, |emitter| {
             for local in procedure.mutable_locals() {
-                let changing = Binding::Changing(emitter.changing(&procedure.locals[local.0]));
-                if let Binding::Fixed(argument) = std::mem::replace(&mut emitter.locals[local.0], changing) {
+                let mutable = Binding::Mutable(emitter.mutable(&procedure.locals[local.0]));
+                if let Binding::Fixed(argument) = std::mem::replace(&mut emitter.locals[local.0], mutable) {
                     emitter.bind(local, argument)?;
                 }
             }
@@ -160,9 +161,15 @@ impl<'a> Emitter<'a, '_> {
         if self.callees.sizes.is_inlined(callee) {
             return self.inline(function, arguments);
         }
-        let result = self.stack_space(self.tables.width(&function.body.ty));
-        self.call_outlined(callee.identity(), Code::Function(callee.clone()), &function.locals, arguments, result)?;
-        if !is_plain(&function.body.ty) {
+        let result = self.stack_space(self.pool.width(&function.body.ty));
+        self.call_outlined(
+            callee.identity(),
+            CalleeKind::Function(callee.clone()),
+            &function.locals,
+            arguments,
+            result,
+        )?;
+        if !is_pointer_free(&function.body.ty) {
             let top = self.register(Register::Top);
             self.set(self.top, top);
         }
@@ -174,7 +181,7 @@ impl<'a> Emitter<'a, '_> {
         if self.callees.sizes.is_inlined(callee) {
             return self.inline_procedure(procedure, arguments);
         }
-        let code = Code::Procedure(callee.clone());
+        let code = CalleeKind::Procedure(callee.clone());
         let status = self.call_outlined(callee.identity(), code, &procedure.locals, arguments, Word::ZERO)?;
         match self.requirement {
             Requirement::Met => Ok(()),
@@ -185,7 +192,7 @@ impl<'a> Emitter<'a, '_> {
     fn call_outlined(
         &mut self,
         identity: usize,
-        code: Code,
+        code: CalleeKind,
         types: &[Type],
         arguments: Vec<Operand<'a>>,
         result: Word,
@@ -195,11 +202,12 @@ impl<'a> Emitter<'a, '_> {
         for (argument, ty) in arguments.into_iter().zip(types) {
             words.extend(self.flatten(argument, ty)?);
         }
-        let tests_requirements = matches!((&code, self.requirement), (Code::Procedure(_), Requirement::Otherwise(_)));
-        let circumstances = Circumstances { acting: self.acting.is_some(), tests_requirements };
-        let function = *self.callees.declared.entry((identity, circumstances)).or_insert_with(|| {
+        let tests_requirements =
+            matches!((&code, self.requirement), (CalleeKind::Procedure(_), Requirement::Otherwise(_)));
+        let context = CallContext { acting: self.acting.is_some(), tests_requirements };
+        let function = *self.callees.declared.entry((identity, context)).or_insert_with(|| {
             let function = self.linker.declare(words.len(), 1);
-            self.callees.pending.push((function, Outlined { code, circumstances }));
+            self.callees.pending.push((function, PendingCallee { code, context }));
             function
         });
         let (top, depth) = (self.get(self.top), self.register(Register::Depth));
@@ -213,16 +221,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The body of a function that [`Emitter::call_outlined`] calls.
-    pub(super) fn callee(&mut self, outlined: &Outlined, parameters: &[Word]) -> Lowered<Word> {
+    pub(super) fn callee(&mut self, pending_callee: &PendingCallee, parameters: &[Word]) -> Lowered<Word> {
         let [before, acting, result, arguments @ ..] = parameters else { unreachable!("every call passes these") };
-        self.before = State { address: *before, frozen: true };
-        self.acting = outlined.circumstances.acting.then(|| acting.below(self.rules.players.members.len() as u64));
+        self.before = StatePointer { address: *before, frozen: true };
+        self.acting = pending_callee.context.acting.then(|| acting.below(self.rules.players.members.len() as u64));
         self.check_depth()?;
-        match &outlined.code {
-            Code::Function(callee) => {
+        match &pending_callee.code {
+            CalleeKind::Function(callee) => {
                 let function = callee.function();
                 let value = self
-                    .restore_arguments(function, arguments)
+                    .unflatten_arguments(function, arguments)
                     .and_then(|arguments| self.inline(function, arguments))?;
                 let words = self.flatten(value, &function.body.ty)?;
                 self.store_all(*result, &words);
@@ -230,12 +238,12 @@ impl<'a> Emitter<'a, '_> {
                 self.set_register(Register::Top, top);
                 Ok(Word::ZERO)
             }
-            Code::Procedure(callee) => self.word_or(REFUSED.into(), |emitter, illegal| {
+            CalleeKind::Procedure(callee) => self.word_or(REFUSED.into(), |emitter, illegal| {
                 emitter.state.frozen = false;
-                if outlined.circumstances.tests_requirements {
+                if pending_callee.context.tests_requirements {
                     emitter.requirement = Requirement::Otherwise(illegal);
                 }
-                let arguments = emitter.restore_arguments(callee.function(), arguments)?;
+                let arguments = emitter.unflatten_arguments(callee.function(), arguments)?;
                 emitter.inline_procedure(callee.function(), arguments).map(|()| Word::ZERO)
             }),
         }
@@ -250,12 +258,16 @@ impl<'a> Emitter<'a, '_> {
         self.poll()
     }
 
-    fn restore_arguments<Body>(&mut self, function: &Function<Body>, mut words: &[Word]) -> Lowered<Vec<Operand<'a>>> {
-        let restore = |ty| {
-            let (own, rest) = words.split_at(self.tables.width(ty));
+    fn unflatten_arguments<Body>(
+        &mut self,
+        function: &Function<Body>,
+        mut words: &[Word],
+    ) -> Lowered<Vec<Operand<'a>>> {
+        let unflatten = |ty| {
+            let (own, rest) = words.split_at(self.pool.width(ty));
             words = rest;
-            self.restore(own, ty)
+            self.unflatten(own, ty)
         };
-        function.locals[..function.parameters].iter().map(restore).collect()
+        function.locals[..function.parameters].iter().map(unflatten).collect()
     }
 }

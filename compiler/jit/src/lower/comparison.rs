@@ -3,7 +3,7 @@
 use ludex_ir::{Comparison, Interval};
 
 use super::{Emitter, Label, Lowered, Operand, Word};
-use crate::plan::LARGE;
+use crate::analysis::INLINE_LIMIT;
 use crate::run::helpers;
 
 const SIGNS: Interval = Interval { low: -1, high: 1 };
@@ -21,7 +21,7 @@ fn comparable_words(a: &Operand, b: &Operand) -> Option<(Word, Word)> {
 }
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn relate(&mut self, comparison: Comparison, a: Operand<'a>, b: Operand<'a>) -> Lowered<Word> {
+    pub(super) fn compare_operands(&mut self, comparison: Comparison, a: Operand<'a>, b: Operand<'a>) -> Lowered<Word> {
         if let Some((a, b)) = comparable_words(&a, &b) {
             return Ok(self.compare(comparison, a, b));
         }
@@ -73,8 +73,8 @@ impl<'a> Emitter<'a, '_> {
 
     fn same_elements(&mut self, a: Operand<'a>, b: Operand<'a>, unequal: Label) -> Lowered {
         for (one, other) in [(&a, &b), (&b, &a)] {
-            if let Operand::Packed(stretch) = one
-                && let Some(flow) = self.matches_image(stretch, other, unequal)
+            if let Operand::Packed(slice) = one
+                && let Some(flow) = self.matches_image(slice, other, unequal)
             {
                 return flow;
             }
@@ -131,18 +131,18 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn order_of_elements(&mut self, a: Operand<'a>, b: Operand<'a>) -> Lowered<Word> {
-        let (a, b) = (self.indexable(a, LARGE)?, self.indexable(b, LARGE)?);
+        let (a, b) = (self.indexable(a, INLINE_LIMIT)?, self.indexable(b, INLINE_LIMIT)?);
         let (a_length, b_length) = (self.length(&a)?, self.length(&b)?);
         let (shared, by_length) = (self.min(a_length, b_length), self.order_of_words(a_length, b_length));
-        let mut decided = self.junction();
+        let mut decided = self.join_point();
         let flow = self.repeat(shared, |emitter, index| {
             let (a, b) = (emitter.element(&a, index)?, emitter.element(&b, index)?);
             let order = emitter.order(a, b)?;
-            emitter.when(order, |emitter| Err(emitter.arrive(&mut decided, &[order])))
+            emitter.when(order, |emitter| Err(emitter.jump_with(&mut decided, &[order])))
         });
         if flow.is_ok() {
-            self.arrive(&mut decided, &[by_length]);
+            self.jump_with(&mut decided, &[by_length]);
         }
-        Ok(self.gather(decided)?[0])
+        Ok(self.bind_join_point(decided)?[0])
     }
 }

@@ -5,12 +5,12 @@ use ludex_ir::{Comparison, Expr, ExprKind, Fold, Type, with_stack};
 use super::{Emitter, Label, Lowered, Operand, Word};
 
 impl<'a> Emitter<'a, '_> {
-    /// Goes on if the condition's truth is as wanted, and otherwise jumps.
+    /// Falls through if the condition's truth is `wanted`, and otherwise jumps.
     pub(super) fn guard(&mut self, condition: &Expr, wanted: bool, otherwise: Label) -> Lowered {
-        if self.sieved.contains(&(std::ptr::from_ref(condition), wanted)) {
+        if self.known_conditions.contains(&(std::ptr::from_ref(condition), wanted)) {
             return Ok(());
         }
-        with_stack(|| self.transient(|emitter| emitter.branch(condition, wanted, otherwise)))
+        with_stack(|| self.with_arena_scope(|emitter| emitter.branch(condition, wanted, otherwise)))
     }
 
     pub(super) fn branch(&mut self, condition: &Expr, wanted: bool, otherwise: Label) -> Lowered {
@@ -62,7 +62,7 @@ impl<'a> Emitter<'a, '_> {
         self.either(first, |emitter| otherwise(emitter).map(|()| Vec::new())).map(drop)
     }
 
-    /// Jumps at the first of some truth values that is not the usual one.
+    /// Jumps at the first element of a domain of truth values that is not `usual`.
     fn all_are(&mut self, domain: &Expr, usual: bool, decided: Label) -> Lowered {
         let ExprKind::Comprehension(clauses, element) = &domain.kind else {
             return self.each(domain, 2, &mut |emitter, truth| emitter.proceed_if(truth.word(), usual, decided));
@@ -99,13 +99,13 @@ impl<'a> Emitter<'a, '_> {
         match &domain {
             Operand::Every(ty) => return self.ordinal(wanted, ty, absent).map(drop),
             Operand::Constant(value, ty) if let Some(element) = ty.element() => {
-                if let Some(grid) = self.tables.grid(element) {
+                if let Some(grid) = self.pool.grid(element) {
                     let set = self.as_bitset(domain.clone(), element, &grid)?;
                     return self.has_member(Operand::Bitset(set), wanted, absent);
                 }
-                if let Some(index) = self.tables.index(value, &[], element) {
-                    let places = self.look_up(index, wanted, element)?;
-                    let some = self.compare(Comparison::Greater, places.length, Word::ZERO);
+                if let Some(index) = self.pool.index(value, &[], element) {
+                    let indices = self.look_up(index, wanted, element)?;
+                    let some = self.compare(Comparison::Greater, indices.length, Word::ZERO);
                     return self.proceed_if(some, true, absent);
                 }
             }

@@ -13,7 +13,7 @@ const MAX_UNPOLLED_ROUNDS: u64 = 1024;
 /// How many nodes of rule code a nest of loops may be unrolled to.
 const UNROLL_BUDGET: usize = 160;
 
-/// A point further on.
+/// The target of forward jumps.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Label(Block);
 
@@ -25,40 +25,40 @@ impl Label {
     }
 }
 
-/// A point further on, where each way in brings its own words.
-pub(super) struct Junction {
+/// The target of forward jumps that each pass some words: a block with parameters.
+pub(super) struct JoinPoint {
     label: Label,
     ranges: Vec<Interval>,
 }
 
-/// A word that changes.
+/// A mutable word, which cranelift turns into SSA values.
 #[derive(Clone, Copy)]
-pub(super) struct Cell(Variable);
+pub(super) struct MutableWord(Variable);
 
-impl Cell {
-    pub fn new(variable: Variable) -> Cell {
-        Cell(variable)
+impl MutableWord {
+    pub fn new(variable: Variable) -> MutableWord {
+        MutableWord(variable)
     }
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn cell(&mut self, initial: Word) -> Cell {
-        let cell = Cell(self.builder.declare_var(I64));
+    pub(super) fn cell(&mut self, initial: Word) -> MutableWord {
+        let cell = MutableWord(self.builder.declare_var(I64));
         self.set(cell, initial);
         cell
     }
 
-    pub(super) fn get(&mut self, cell: Cell) -> Word {
+    pub(super) fn get(&mut self, cell: MutableWord) -> Word {
         Word::any(self.builder.use_var(cell.0))
     }
 
-    pub(super) fn set(&mut self, cell: Cell, word: Word) {
+    pub(super) fn set(&mut self, cell: MutableWord, word: Word) {
         let value = self.ssa(word);
         self.builder.def_var(cell.0, value);
     }
 
     /// Sets a cell from its own value, and gives the new one.
-    pub(super) fn update(&mut self, cell: Cell, change: impl FnOnce(&mut Self, Word) -> Word) -> Word {
+    pub(super) fn update(&mut self, cell: MutableWord, change: impl FnOnce(&mut Self, Word) -> Word) -> Word {
         let old = self.get(cell);
         let new = change(self, old);
         self.set(cell, new);
@@ -75,7 +75,7 @@ impl Emitter<'_, '_> {
         Diverged
     }
 
-    /// Goes on if the word's being other than 0 is as wanted, and otherwise jumps.
+    /// Falls through if `word != 0` equals `wanted`, and otherwise jumps.
     pub(super) fn proceed_if(&mut self, word: Word, wanted: bool, otherwise: Label) -> Lowered {
         if word.known() == Some(0) || !word.range.contains(0) {
             return if word.range.contains(0) != wanted { Ok(()) } else { Err(self.jump(otherwise)) };
@@ -84,7 +84,7 @@ impl Emitter<'_, '_> {
         let (nonzero, zero) = if wanted { (next, otherwise) } else { (otherwise, next) };
         self.builder.ins().brif(condition, nonzero.0, &[], zero.0, &[]);
         self.reached.extend([next, otherwise]);
-        self.land(next)
+        self.bind_label(next)
     }
 
     /// Bails out unless the condition holds.
@@ -97,19 +97,19 @@ impl Emitter<'_, '_> {
         self.ensure(holds)
     }
 
-    pub(super) fn give_up(&mut self) -> Diverged {
+    pub(super) fn bail_out(&mut self) -> Diverged {
         self.jump(self.bail)
     }
 
     /// Returns from the function.
-    pub(super) fn leave(&mut self, result: Word) -> Diverged {
+    pub(super) fn return_word(&mut self, result: Word) -> Diverged {
         let result = self.ssa(result);
         self.builder.ins().return_(&[result]);
         Diverged
     }
 
-    /// Goes on at a label, after the last jump to it. The current block is closed.
-    pub(super) fn land(&mut self, label: Label) -> Lowered {
+    /// Continues at a label, after the last jump to it has been emitted. The current block must be closed.
+    pub(super) fn bind_label(&mut self, label: Label) -> Lowered {
         if !self.reached.remove(&label) {
             return Err(Diverged);
         }
@@ -128,7 +128,7 @@ impl Emitter<'_, '_> {
         if flow.is_ok() {
             self.jump(end);
         }
-        self.land(end)
+        self.bind_label(end)
     }
 
     pub(super) fn when(&mut self, condition: Word, body: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
@@ -138,28 +138,28 @@ impl Emitter<'_, '_> {
         })
     }
 
-    pub(super) fn junction(&mut self) -> Junction {
-        Junction { label: self.label(), ranges: Vec::new() }
+    pub(super) fn join_point(&mut self) -> JoinPoint {
+        JoinPoint { label: self.label(), ranges: Vec::new() }
     }
 
-    pub(super) fn arrive(&mut self, junction: &mut Junction, words: &[Word]) -> Diverged {
-        if self.reached.insert(junction.label) {
+    pub(super) fn jump_with(&mut self, join_point: &mut JoinPoint, words: &[Word]) -> Diverged {
+        if self.reached.insert(join_point.label) {
             for word in words {
-                self.builder.append_block_param(junction.label.0, I64);
-                junction.ranges.push(word.range);
+                self.builder.append_block_param(join_point.label.0, I64);
+                join_point.ranges.push(word.range);
             }
         }
-        junction.ranges.iter_mut().zip(words).for_each(|(range, word)| *range = range.hull(word.range));
+        join_point.ranges.iter_mut().zip(words).for_each(|(range, word)| *range = range.hull(word.range));
         let arguments: Vec<BlockArg> = words.iter().map(|word| self.ssa(*word).into()).collect();
-        self.builder.ins().jump(junction.label.0, &arguments);
+        self.builder.ins().jump(join_point.label.0, &arguments);
         Diverged
     }
 
-    /// Goes on at a junction, with the words that arrived.
-    pub(super) fn gather(&mut self, junction: Junction) -> Lowered<Vec<Word>> {
-        self.land(junction.label)?;
-        let parameters = self.builder.block_params(junction.label.0);
-        Ok(parameters.iter().zip(junction.ranges).map(|(value, range)| Word::any(*value).within(range)).collect())
+    /// Continues at a join point, and gives the words that were passed to it.
+    pub(super) fn bind_join_point(&mut self, join_point: JoinPoint) -> Lowered<Vec<Word>> {
+        self.bind_label(join_point.label)?;
+        let parameters = self.builder.block_params(join_point.label.0);
+        Ok(parameters.iter().zip(join_point.ranges).map(|(value, range)| Word::any(*value).within(range)).collect())
     }
 
     /// The words from `first`, or if that jumps to its label, those from `second`.
@@ -173,15 +173,15 @@ impl Emitter<'_, '_> {
         if !self.reached.contains(&otherwise) {
             return words;
         }
-        let mut junction = self.junction();
+        let mut join_point = self.join_point();
         if let Ok(words) = words {
-            self.arrive(&mut junction, &words);
+            self.jump_with(&mut join_point, &words);
         }
-        self.land(otherwise)?;
+        self.bind_label(otherwise)?;
         if let Ok(words) = second(self) {
-            self.arrive(&mut junction, &words);
+            self.jump_with(&mut join_point, &words);
         }
-        self.gather(junction)
+        self.bind_join_point(join_point)
     }
 
     /// The word from `body`, or `otherwise` if that jumps to its label.
@@ -193,12 +193,12 @@ impl Emitter<'_, '_> {
         Ok(self.either(|emitter, label| Ok(vec![body(emitter, label)?]), |_| Ok(vec![otherwise]))?[0])
     }
 
-    /// Whether `test` goes on, rather than jumping to its label.
+    /// A truth value: whether `test` falls through, rather than jumping to its label.
     pub(super) fn decide(&mut self, test: impl FnOnce(&mut Self, Label) -> Lowered) -> Lowered<Word> {
         self.word_or(Word::FALSE, |emitter, otherwise| test(emitter, otherwise).map(|()| Word::TRUE))
     }
 
-    /// Goes on just where `test` would jump to its label, and otherwise jumps.
+    /// Negates a test: falls through where `test` would jump to its label, and jumps where it would fall through.
     pub(super) fn unless(&mut self, otherwise: Label, test: impl FnOnce(&mut Self, Label) -> Lowered) -> Lowered {
         self.skippable(|emitter, end| {
             test(emitter, end)?;
@@ -206,8 +206,9 @@ impl Emitter<'_, '_> {
         })
     }
 
-    /// Runs `round` until it gives 0 or jumps away, which is within `most` rounds.
-    pub(super) fn cycle(&mut self, most: u64, round: impl FnOnce(&mut Self) -> Lowered<Word>) -> Lowered {
+    /// Emits a loop that runs `round` until it gives 0 or jumps away. That must happen within `most` rounds, which
+    /// decides whether the loop polls.
+    pub(super) fn emit_loop(&mut self, most: u64, round: impl FnOnce(&mut Self) -> Lowered<Word>) -> Lowered {
         let (head, top) = (self.label(), self.get(self.top));
         let (escaped, unpolled) = (std::mem::take(&mut self.escapes), std::mem::take(&mut self.unpolled));
         self.jump(head);
@@ -235,7 +236,7 @@ impl Emitter<'_, '_> {
         let some = self.compare(Comparison::Greater, count, Word::ZERO);
         self.when(some, |emitter| {
             let (most, counter) = (count.range.high as u64, emitter.cell(Word::ZERO));
-            emitter.cycle(most, |emitter| {
+            emitter.emit_loop(most, |emitter| {
                 let index = emitter.get(counter).below(most);
                 body(emitter, index)?;
                 let next = emitter.add(index, Word::ONE);

@@ -4,7 +4,7 @@ use ludex_ir::{Comparison, Interval, Type};
 
 use super::flat::lengths;
 use super::{Emitter, Lowered, Operand, Word};
-use crate::plan::fits;
+use crate::analysis::fits;
 
 impl<'a> Emitter<'a, '_> {
     pub(super) fn convert(&mut self, operand: Operand<'a>, to: &Type) -> Lowered<Operand<'a>> {
@@ -24,11 +24,11 @@ impl<'a> Emitter<'a, '_> {
         }
         let (operand, to) = (self.required(operand, self.bail)?, to.required());
         match to {
-            Type::Never => Err(self.give_up()),
+            Type::Never => Err(self.bail_out()),
             _ if let Some(interval) = to.interval() => {
                 let [numerator, denominator] = operand.fraction();
                 self.ensure_that(denominator, Comparison::Equal, Word::ONE)?;
-                self.confine(numerator, interval, self.bail).map(Operand::Scalar)
+                self.check_range(numerator, interval, self.bail).map(Operand::Scalar)
             }
             _ if let Some(types) = to.parts() => {
                 let parts = operand.into_parts().into_iter().zip(types).map(|(part, ty)| self.convert(part, ty));
@@ -42,12 +42,12 @@ impl<'a> Emitter<'a, '_> {
     fn convert_elements(&mut self, operand: Operand<'a>, to: &Type, element: &Type) -> Lowered<Operand<'a>> {
         let elements_fit = match &operand {
             Operand::Constant(value, from) => {
-                let converted = ludex_ir::convert(value, from, to).map_err(|_| self.give_up())?;
+                let converted = ludex_ir::convert(value, from, to).map_err(|_| self.bail_out())?;
                 return Ok(Operand::Constant(converted, to.clone()));
             }
             Operand::Items(_, from) | Operand::Every(from) => fits(from, element),
             Operand::Sequence(sequence) => fits(&sequence.element, element),
-            Operand::Packed(stretch) => fits(stretch.first.ty, element),
+            Operand::Packed(slice) => fits(slice.first.ty, element),
             Operand::Bitset(set) => fits(&set.element, element),
             _ => false,
         };
@@ -55,15 +55,15 @@ impl<'a> Emitter<'a, '_> {
             if elements_fit && matches!(operand, Operand::Bitset(_)) {
                 return Ok(operand);
             }
-            let members = self.gathering(element, self.tables.grid(element))?;
+            let members = self.set_builder(element, self.pool.grid(element))?;
             self.each_of(operand, 24, &mut |emitter, member| {
                 let member = emitter.convert(member, element)?;
-                emitter.admit(&members, member, emitter.bail).map(drop)
+                emitter.add_member(&members, member, emitter.bail).map(drop)
             })?;
-            return Ok(self.gathered(members));
+            return Ok(self.finish_set(members));
         }
         let length = self.length(&operand)?;
-        let length = self.confine(length, lengths(to), self.bail)?;
+        let length = self.check_range(length, lengths(to), self.bail)?;
         match operand {
             Operand::Items(items, _) => {
                 let items = items.into_iter().map(|item| self.convert(item, element)).collect::<Lowered<_>>()?;

@@ -3,12 +3,12 @@
 use ludex_ir::{Arithmetic, Clause, Comparison, Expr, ExprKind, Local, Type, with_stack};
 
 use super::flat::lengths;
-use super::sieve::Filter;
+use super::pushdown::Filter;
 use super::{Emitter, Lowered, Operand, Visit, Word};
-use crate::plan::LARGE;
+use crate::analysis::INLINE_LIMIT;
 
 impl<'a, 'f> Emitter<'a, 'f> {
-    /// A domain that may be too long to be a value.
+    /// A domain as an operand. A range or a type is not checked against the limit on lengths, since it is never stored.
     pub(super) fn lazy_domain(&mut self, domain: &Expr) -> Lowered<Operand<'a>> {
         match &domain.kind {
             ExprKind::Every => Ok(Operand::Every(domain.ty.element().unwrap_or(&Type::Never).clone())),
@@ -61,13 +61,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
         visit: Visit<'_, 'a, 'f>,
     ) -> Lowered {
         let Some((ty, later)) = types.split_first() else { return visit(self, Operand::Parts(chosen.to_vec())) };
-        let rest = later.iter().fold(size, |size, ty| size.saturating_mul(ty.size()).min(LARGE));
+        let rest = later.iter().fold(size, |size, ty| size.saturating_mul(ty.size()).min(INLINE_LIMIT));
         self.each_of(Operand::Every(ty.clone()), rest, &mut |emitter, part| {
             emitter.each_combination(later, &[chosen, &[part]].concat(), size, visit)
         })
     }
 
-    /// Emits `finish` for each way through the clauses. It does nothing unless `last` has the truth that goes with it.
+    /// Emits the loops of a comprehension around `finish`. `last` may name a condition and a truth value without which
+    /// `finish` does nothing, so that it can be pushed down.
     pub(super) fn comprehend(
         &mut self,
         clauses: &[Clause],
@@ -86,9 +87,10 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 let size = size + self.callees.sizes.of_clauses(later);
                 let visit =
                     &mut |emitter: &mut Self, element| emitter.bind(*local, element).and_then(|()| rest(emitter));
-                let sieve = Filter::new(*local, later, last).map(|filter| self.sieve(domain, &filter)).transpose()?;
-                match sieve.flatten() {
-                    Some(sieve) => self.each_sieved(sieve, &mut |emitter, _, element| visit(emitter, element)),
+                let filtered =
+                    Filter::new(*local, later, last).map(|filter| self.push_down(domain, &filter)).transpose()?;
+                match filtered.flatten() {
+                    Some(filtered) => self.each_filtered(filtered, &mut |emitter, _, element| visit(emitter, element)),
                     None => self.each(domain, size, visit),
                 }
             }
@@ -109,17 +111,17 @@ impl<'a, 'f> Emitter<'a, 'f> {
         local: Local,
         successors: &Expr,
     ) -> Lowered<Operand<'a>> {
-        let reached = self.gathering(element, self.tables.grid(element))?;
+        let reached = self.set_builder(element, self.pool.grid(element))?;
         let most = lengths(&Type::Set(element.clone().into())).high;
         let (queue, done) = (self.buffer(element, most)?, self.cell(Word::ZERO));
         let enqueue = &mut |emitter: &mut Self, member: Operand<'a>| {
-            let is_new = emitter.admit(&reached, member.clone(), emitter.bail)?;
+            let is_new = emitter.add_member(&reached, member.clone(), emitter.bail)?;
             emitter.when(is_new, |emitter| emitter.push(&queue, member))
         };
-        self.each(start, LARGE, enqueue)?;
+        self.each(start, INLINE_LIMIT, enqueue)?;
         let first = self.contents(&queue).length;
         self.when(first, |emitter| {
-            emitter.cycle(most as u64, |emitter| {
+            emitter.emit_loop(most as u64, |emitter| {
                 let (members, index) = (emitter.contents(&queue), emitter.get(done));
                 let member = emitter.element(&Operand::Sequence(members), index)?;
                 emitter.bind(local, member)?;
@@ -129,6 +131,6 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 Ok(emitter.compare(Comparison::Less, next, length))
             })
         })?;
-        Ok(self.gathered(reached))
+        Ok(self.finish_set(reached))
     }
 }

@@ -3,8 +3,8 @@
 use ludex_ir::{Comparison, Function, Interval, Rules, Turns};
 
 use super::legality::listed_domain;
-use super::{Emitter, Lowered, Operand, Requirement, State, Word};
-use crate::plan::Family;
+use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
+use crate::analysis::RuleTemplate;
 use crate::run::{MAX_MOVES_AT_ONCE, Register};
 
 #[derive(Clone, Copy)]
@@ -18,32 +18,32 @@ pub enum Routine<'r> {
     /// Writes the numerator and denominator of each of these rules to an address.
     Payoffs(&'r [Function]),
     /// Writes the numbers of legal moves from one address until another is reached, and returns where it stopped.
-    List(&'r Family),
+    List(&'r RuleTemplate),
     /// Writes the numerator and denominator of a move's weight to an address.
-    Weight(&'r Family),
+    Weight(&'r RuleTemplate),
     /// Takes the address and the count of some moves, and writes the state after each as a whole step to an address.
-    Play(&'r Family),
+    Play(&'r RuleTemplate),
     /// Runs the body of a move on the state at an address.
-    Body(&'r Family),
+    Body(&'r RuleTemplate),
     /// Ends a simultaneous step on the state at an address.
     Resolve,
 }
 
 impl Routine<'_> {
     pub fn name(self, rules: &Rules) -> String {
-        let (what, family) = match self {
+        let (what, template) = match self {
             Routine::Truth(function) => return function.name.to_string(),
             Routine::OnTurn => return "turns".to_string(),
             Routine::Winners(_) => return "win".to_string(),
             Routine::Payoffs(_) => return "payoff".to_string(),
             Routine::Resolve => return "resolve".to_string(),
-            Routine::List(family) => ("legal moves", family),
-            Routine::Weight(family) => ("weight", family),
-            Routine::Play(family) => ("successors", family),
-            Routine::Body(family) => ("body", family),
+            Routine::List(template) => ("legal moves", template),
+            Routine::Weight(template) => ("weight", template),
+            Routine::Play(template) => ("successors", template),
+            Routine::Body(template) => ("body", template),
         };
-        let others = if family.is_shared() { " and the moves like it" } else { "" };
-        format!("{what} of {}{others}", family.rule(rules).name)
+        let others = if template.is_shared() { " and the moves like it" } else { "" };
+        format!("{what} of {}{others}", template.rule(rules).name)
     }
 }
 
@@ -51,31 +51,33 @@ impl<'a> Emitter<'a, '_> {
     pub(super) fn routine(&mut self, routine: Routine, parameters: &[Word]) -> Lowered<Word> {
         let [actor, first, second, third] = *parameters else { unreachable!("every routine takes the same words") };
         let rules = self.rules;
-        if let Routine::List(family) | Routine::Weight(family) | Routine::Play(family) | Routine::Body(family) = routine
+        if let Routine::List(template) | Routine::Weight(template) | Routine::Play(template) | Routine::Body(template) =
+            routine
         {
-            self.acting = (!family.rule(rules).chance).then(|| actor.below(rules.players.members.len() as u64));
+            self.acting = (!template.rule(rules).chance).then(|| actor.below(rules.players.members.len() as u64));
         }
         match routine {
             Routine::Truth(function) => return self.truth(function),
             Routine::OnTurn => return self.on_turn(),
             Routine::Winners(wins) => return self.winners(wins),
-            Routine::List(family) => {
-                let number = self.first_move(family);
-                return self.list_moves(family.rule(rules), number, first, second);
+            Routine::List(template) => {
+                let number = self.first_move(template);
+                return self.list_moves(template.rule(rules), number, first, second);
             }
             Routine::Payoffs(payoffs) => self.payoffs(payoffs, first)?,
-            Routine::Weight(family) => {
-                let weight =
-                    self.arguments(family, first).and_then(|arguments| self.weight(family.rule(rules), arguments))?;
+            Routine::Weight(template) => {
+                let weight = self
+                    .arguments(template, first)
+                    .and_then(|arguments| self.weight(template.rule(rules), arguments))?;
                 self.store_all(second, &weight);
             }
-            Routine::Play(family) => self.play(family, first, second, third)?,
-            Routine::Body(family) => {
-                self.state = State { address: second, frozen: false };
-                self.make(family, first)?;
+            Routine::Play(template) => self.play(template, first, second, third)?,
+            Routine::Body(template) => {
+                self.state = StatePointer { address: second, frozen: false };
+                self.make(template, first)?;
             }
             Routine::Resolve => {
-                self.state = State { address: first, frozen: false };
+                self.state = StatePointer { address: first, frozen: false };
                 self.resolve()?;
             }
         }
@@ -102,16 +104,16 @@ impl<'a> Emitter<'a, '_> {
         })
     }
 
-    fn first_move(&mut self, family: &Family) -> Word {
-        if !family.is_shared() {
-            return family.rule(self.rules).first.into();
+    fn first_move(&mut self, template: &RuleTemplate) -> Word {
+        if !template.is_shared() {
+            return template.rule(self.rules).first.into();
         }
-        let row = self.register(Register::Row);
+        let row = self.register(Register::Constants);
         self.load(row, Word::ZERO)
     }
 
-    fn arguments(&mut self, family: &Family, made: Word) -> Lowered<Vec<Operand<'a>>> {
-        let (rule, first) = (family.rule(self.rules), self.first_move(family));
+    fn arguments(&mut self, template: &RuleTemplate, made: Word) -> Lowered<Vec<Operand<'a>>> {
+        let (rule, first) = (template.rule(self.rules), self.first_move(template));
         let moves = rule.parameters.iter().filter_map(|parameter| parameter.codes()).product();
         let (mut rest, mut arguments) = (self.subtract(made, first).below(moves), Vec::new());
         for parameter in rule.parameters.iter().rev() {
@@ -126,25 +128,25 @@ impl<'a> Emitter<'a, '_> {
         Ok(arguments)
     }
 
-    fn make(&mut self, family: &Family, made: Word) -> Lowered {
-        let arguments = self.arguments(family, made)?;
-        self.inline_procedure(&family.rule(self.rules).body, arguments)
+    fn make(&mut self, template: &RuleTemplate, made: Word) -> Lowered {
+        let arguments = self.arguments(template, made)?;
+        self.inline_procedure(&template.rule(self.rules).body, arguments)
     }
 
-    fn play(&mut self, family: &Family, moves: Word, count: Word, successors: Word) -> Lowered {
+    fn play(&mut self, template: &RuleTemplate, moves: Word, count: Word, successors: Word) -> Lowered {
         let (words, acting) = (self.words(), self.acting);
         self.repeat(count.within(Interval::new(1, MAX_MOVES_AT_ONCE as i64)), |emitter, index| {
             let next = emitter.multiply_add(index, 8 * words, successors);
             emitter.copy(next, emitter.before.address, words.into());
-            emitter.state = State { address: next, frozen: false };
-            if family.may_go_again {
+            emitter.state = StatePointer { address: next, frozen: false };
+            if template.may_go_again {
                 emitter.set_register(Register::Again, Word::FALSE);
             }
             let made = emitter.load(moves, index);
-            emitter.transient(|emitter| emitter.make(family, made))?;
+            emitter.with_arena_scope(|emitter| emitter.make(template, made))?;
             let Some(mover) = acting else { return Ok(()) };
-            emitter.transient(Self::resolve)?;
-            emitter.rotate(mover, family.may_go_again)
+            emitter.with_arena_scope(Self::resolve)?;
+            emitter.rotate(mover, template.may_go_again)
         })
     }
 

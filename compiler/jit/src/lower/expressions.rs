@@ -2,9 +2,9 @@
 
 use ludex_ir::{Comparison, Expr, ExprKind, Fold, Interval, MAX_LIST_LENGTH, Turns, Type, Value, with_stack};
 
-use super::packed::Place;
+use super::packed::StateRef;
 use super::{Emitter, Lowered, Operand, Word};
-use crate::plan::{fits, is_plain, is_quick, lies_in_state};
+use crate::analysis::{fits, is_pointer_free, is_speculable, lies_in_state};
 use crate::run::{BAILED, Register, helpers};
 
 impl<'a> Emitter<'a, '_> {
@@ -12,11 +12,13 @@ impl<'a> Emitter<'a, '_> {
         let operand = match &expr.kind {
             ExprKind::Constant(value) => self.constant(value, &expr.ty)?,
             ExprKind::Local(local) => self.local(*local)?,
-            _ if is_plain(&expr.ty) => with_stack(|| self.transient(|emitter| emitter.compound(expr)))?,
-            _ => with_stack(|| self.compound(expr))?,
+            _ if is_pointer_free(&expr.ty) => {
+                with_stack(|| self.with_arena_scope(|emitter| emitter.lower_compound(expr)))?
+            }
+            _ => with_stack(|| self.lower_compound(expr))?,
         };
         match (operand, expr.ty.interval()) {
-            (_, Some(interval)) if interval.is_empty() => Err(self.give_up()),
+            (_, Some(interval)) if interval.is_empty() => Err(self.bail_out()),
             (Operand::Scalar(word), Some(interval)) => Ok(Operand::Scalar(word.within(interval))),
             (operand, _) => Ok(operand),
         }
@@ -34,7 +36,7 @@ impl<'a> Emitter<'a, '_> {
         Ok([self.value(a)?, self.value(b)?])
     }
 
-    fn compound(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
+    fn lower_compound(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
         use ExprKind as E;
         let element = expr.ty.element().unwrap_or(&expr.ty);
         Ok(match &expr.kind {
@@ -53,7 +55,7 @@ impl<'a> Emitter<'a, '_> {
             }
             E::If(condition, then, otherwise) => self.conditional(&expr.ty, condition, then, otherwise)?,
             E::Not(operand) => Operand::Scalar(self.word(operand).map(|truth| self.not(truth))?),
-            E::And(operands) | E::Or(operands) if is_quick(expr) => {
+            E::And(operands) | E::Or(operands) if is_speculable(expr) => {
                 let combine: fn(&mut Self, Word, Word) -> Word =
                     if let E::And(_) = expr.kind { Self::and } else { Self::or };
                 let start = Word::from(matches!(expr.kind, E::And(_)));
@@ -67,7 +69,7 @@ impl<'a> Emitter<'a, '_> {
             }
             E::Compare(comparison, a, b) => {
                 let [a, b] = self.pair(a, b)?;
-                Operand::Scalar(self.relate(*comparison, a, b)?)
+                Operand::Scalar(self.compare_operands(*comparison, a, b)?)
             }
             E::Arithmetic(operation, a, b) => {
                 self.pair(a, b).and_then(|pair| self.calculate(*operation, pair, &expr.ty))?
@@ -95,7 +97,7 @@ impl<'a> Emitter<'a, '_> {
             E::Reach(start, local, successors) => self.reach(element, start, *local, successors)?,
             E::Call(callee, arguments) => self.values(arguments).and_then(|arguments| self.call(callee, arguments))?,
             E::Ask(column, _) => {
-                let row = self.register(Register::Row);
+                let row = self.register(Register::Constants);
                 let address = self.advance(row, *column);
                 self.load_flat(address, &expr.ty)?
             }
@@ -103,7 +105,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn conditional(&mut self, ty: &Type, condition: &Expr, then: &Expr, otherwise: &Expr) -> Lowered<Operand<'a>> {
-        if !is_quick(then) || !is_quick(otherwise) {
+        if !is_speculable(then) || !is_speculable(otherwise) {
             let first =
                 |emitter: &mut Self, label| emitter.guard(condition, true, label).and_then(|()| emitter.value(then));
             return self.choose(ty, first, |emitter| emitter.value(otherwise));
@@ -115,22 +117,22 @@ impl<'a> Emitter<'a, '_> {
         let [a, b] = self.pair(then, otherwise)?;
         let (a, b) = (self.flatten(a, ty)?, self.flatten(b, ty)?);
         let words: Vec<Word> = a.into_iter().zip(b).map(|(a, b)| self.select(truth, a, b)).collect();
-        self.restore(&words, ty)
+        self.unflatten(&words, ty)
     }
 
     /// Finds a part of a variable, without reading the rest.
-    pub(super) fn locate(&mut self, expr: &Expr) -> Lowered<Place<'a>> {
+    pub(super) fn locate(&mut self, expr: &Expr) -> Lowered<StateRef<'a>> {
         match &expr.kind {
             ExprKind::Variable(variable) => Ok(self.variable(*variable)),
             ExprKind::Part(whole, part) => Ok(self.locate(whole)?.part(*part)),
             ExprKind::Index(whole, index) => {
                 let place = self.locate(whole)?;
-                let (stretch, index) = (self.stretch(place), self.value(index)?);
-                let lanes = match (place.ty, stretch.grid) {
-                    (Type::Array(indices, _), Some(grid)) => self.place(index, indices, grid, self.bail)?,
-                    _ => self.check_index(index, stretch.length)?,
+                let (slice, index) = (self.state_slice(place), self.value(index)?);
+                let lanes = match (place.ty, slice.grid) {
+                    (Type::Array(indices, _), Some(grid)) => self.grid_offset(index, indices, grid, self.bail)?,
+                    _ => self.check_index(index, slice.length)?,
                 };
-                Ok(self.beyond(stretch.first, lanes))
+                Ok(self.beyond(slice.first, lanes))
             }
             _ => unreachable!("only the parts of variables lie in the state"),
         }
@@ -138,19 +140,19 @@ impl<'a> Emitter<'a, '_> {
 
     fn index(&mut self, whole: &Expr, index: &Expr) -> Lowered<Operand<'a>> {
         let [container, index] = self.pair(whole, index)?;
-        if let (Operand::Packed(stretch), Type::Array(indices, _)) = (&container, &whole.ty)
-            && let (Some(grid), Some(Place { ty: Type::Array(own, _), .. })) = (stretch.grid, stretch.whole)
+        if let (Operand::Packed(slice), Type::Array(indices, _)) = (&container, &whole.ty)
+            && let (Some(grid), Some(StateRef { ty: Type::Array(own, _), .. })) = (slice.grid, slice.whole)
             && own == indices
         {
-            let lanes = self.place(index, indices, grid, self.bail)?;
-            let place = self.beyond(stretch.first, lanes);
+            let lanes = self.grid_offset(index, indices, grid, self.bail)?;
+            let place = self.beyond(slice.first, lanes);
             return self.read(place);
         }
         let ordinal = self.ordinal_in(&container, &whole.ty, index)?;
         self.element(&container, ordinal)
     }
 
-    /// The place of an index among the elements of an array or list.
+    /// The ordinal of the element at an index of an array or list.
     pub(super) fn ordinal_in(&mut self, container: &Operand<'a>, ty: &Type, index: Operand<'a>) -> Lowered<Word> {
         match ty {
             Type::Array(indices, _) => self.ordinal(index, indices, self.bail),
@@ -160,7 +162,7 @@ impl<'a> Emitter<'a, '_> {
 
     fn fill(&mut self, ty: &Type, filler: &Expr) -> Lowered<Operand<'a>> {
         let Type::Array(index, element) = ty else { unreachable!("only arrays are filled") };
-        let size = index.count().filter(|size| *size <= MAX_LIST_LENGTH as u64).ok_or_else(|| self.give_up())?;
+        let size = index.count().filter(|size| *size <= MAX_LIST_LENGTH as u64).ok_or_else(|| self.bail_out())?;
         if let ExprKind::Constant(value) = &filler.kind {
             return Ok(Operand::Constant(
                 Value::from_iter(std::iter::repeat_n(value.clone(), size as usize)),
@@ -178,11 +180,13 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The player, or the list or set of players, whose turn it is before the step.
-    fn turn_holders(&mut self) -> Lowered<Operand<'a>> {
+    fn players_on_turn(&mut self) -> Lowered<Operand<'a>> {
         let (state, acting) = (std::mem::replace(&mut self.state, self.before), self.acting.take());
         let players = match &self.rules.turns {
             Turns::Rotating(variable) => self.read(self.variable(*variable)),
-            Turns::Rule(rule) => self.inline(rule, Vec::new()).and_then(|players| self.detach(players, &rule.body.ty)),
+            Turns::Rule(rule) => {
+                self.inline(rule, Vec::new()).and_then(|players| self.copy_out_of_state(players, &rule.body.ty))
+            }
         };
         (self.state, self.acting) = (state, acting);
         players
@@ -190,7 +194,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// A bit for each player whose turn it is before the step.
     pub(super) fn on_turn(&mut self) -> Lowered<Word> {
-        let holders = self.turn_holders()?;
+        let holders = self.players_on_turn()?;
         self.bits_of_players(holders)
     }
 
@@ -206,7 +210,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     pub(super) fn sole_player_on_turn(&mut self) -> Lowered<Word> {
-        let players = match self.turn_holders()? {
+        let players = match self.players_on_turn()? {
             Operand::Scalar(player) => return Ok(player),
             holders => self.bits_of_players(holders)?,
         };

@@ -1,24 +1,24 @@
-//! The flat form of a value: the fixed number of words in which it is stored, passed, or brought to a junction.
+//! The flat form of a value: the fixed number of words in which it is stored, passed, or merged at a join point.
 //!
 //! A scalar is a word, a fraction two, and a tuple its parts. An optional scalar is a word with a number set aside for
 //! `none`, and any other optional value has a truth value in front. A list or array is an address and a length. So is
-//! a set, unless [`super::Tables::grid`] gives it a grid: then it is its bits if they fit in a word, or their address.
+//! a set, unless [`super::ConstantPool::grid`] gives it a grid: then it is its bits if they fit in a word, or their address.
 
 use ludex_ir::{Comparison, Interval, MAX_LIST_LENGTH, Type};
 
-use super::operand::{Sequence, Source};
-use super::{Emitter, Label, Lowered, Operand, Tables, Word};
-use crate::plan::is_inhabited;
+use super::operand::{BitsLocation, Sequence};
+use super::{ConstantPool, Emitter, Label, Lowered, Operand, Word};
+use crate::analysis::is_inhabited;
 
 /// The number that stands for `none` beside the values of this type, if there is one.
-pub(super) fn none_beside(inner: &Type) -> Option<i64> {
+pub(super) fn none_code(inner: &Type) -> Option<i64> {
     inner.interval()?.low.checked_sub(1)
 }
 
-impl Tables {
+impl ConstantPool {
     pub(super) fn width(&self, ty: &Type) -> usize {
         match ty {
-            Type::Optional(inner) if none_beside(inner).is_none() => 1 + self.width(inner),
+            Type::Optional(inner) if none_code(inner).is_none() => 1 + self.width(inner),
             Type::Set(element) if self.grid(element).is_some() => 1,
             Type::Rational | Type::Array(..) | Type::List(..) | Type::Set(_) => 2,
             _ => ty.parts().map_or(1, |parts| parts.iter().map(|part| self.width(part)).sum()),
@@ -28,7 +28,7 @@ impl Tables {
     /// Whether each value of both types has the same flat form in both.
     pub(super) fn same_form(&self, a: &Type, b: &Type) -> bool {
         match (a, b) {
-            (Type::Optional(a), Type::Optional(b)) => none_beside(a) == none_beside(b) && self.same_form(a, b),
+            (Type::Optional(a), Type::Optional(b)) => none_code(a) == none_code(b) && self.same_form(a, b),
             (Type::Set(a), Type::Set(b)) => {
                 a == b || (self.grid(a).is_none() && self.grid(b).is_none() && self.same_form(a, b))
             }
@@ -55,13 +55,15 @@ impl<'a> Emitter<'a, '_> {
     /// The flat form of an operand that lies within the type.
     pub(super) fn flatten(&mut self, operand: Operand<'a>, ty: &Type) -> Lowered<Vec<Word>> {
         match ty {
-            Type::Never => Err(self.give_up()),
+            Type::Never => Err(self.bail_out()),
             Type::Rational => Ok(operand.fraction().to_vec()),
             Type::Optional(inner) => self.flatten_optional(operand, inner),
-            Type::Set(element) if let Some(grid) = self.tables.grid(element) => {
+            Type::Set(element) if let Some(grid) = self.pool.grid(element) => {
                 let set = self.as_bitset(operand, element, &grid)?;
                 match self.outside_state(set)?.source {
-                    Source::Register(word) | Source::Memory(word) | Source::State(word) => Ok(vec![word]),
+                    BitsLocation::Register(word) | BitsLocation::Memory(word) | BitsLocation::State(word) => {
+                        Ok(vec![word])
+                    }
                 }
             }
             Type::Array(_, element) | Type::List(element, _) | Type::Set(element) => {
@@ -80,8 +82,8 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn flatten_optional(&mut self, operand: Operand<'a>, inner: &Type) -> Lowered<Vec<Word>> {
-        let Some(none) = none_beside(inner) else {
-            let absent = vec![Word::ZERO; 1 + self.tables.width(inner)];
+        let Some(none) = none_code(inner) else {
+            let absent = vec![Word::ZERO; 1 + self.pool.width(inner)];
             let present = |emitter: &mut Self, otherwise| {
                 let value = emitter.required(operand, otherwise)?;
                 Ok([vec![Word::TRUE], emitter.flatten(value, inner)?].concat())
@@ -98,15 +100,15 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The operand with this flat form.
-    pub(super) fn restore(&mut self, words: &[Word], ty: &Type) -> Lowered<Operand<'a>> {
+    pub(super) fn unflatten(&mut self, words: &[Word], ty: &Type) -> Lowered<Operand<'a>> {
         Ok(match ty {
             Type::Rational => Operand::Fraction(words[0], words[1].within(Interval::new(1, i64::MAX))),
             Type::Optional(inner) if !is_inhabited(inner) => Operand::None,
-            Type::Optional(inner) => match none_beside(inner).zip(inner.interval()) {
+            Type::Optional(inner) => match none_code(inner).zip(inner.interval()) {
                 Some((none, values)) => Operand::Coded(words[0].within(Interval::new(none, values.high)), none),
-                None => Operand::Maybe(words[0].below(2), self.restore(&words[1..], inner)?.into()),
+                None => Operand::Maybe(words[0].below(2), self.unflatten(&words[1..], inner)?.into()),
             },
-            Type::Set(element) if let Some(grid) = self.tables.grid(element) => {
+            Type::Set(element) if let Some(grid) = self.pool.grid(element) => {
                 Operand::Bitset(self.flat_set(words[0], element, &grid))
             }
             Type::Array(_, element) | Type::List(element, _) | Type::Set(element) => {
@@ -116,19 +118,19 @@ impl<'a> Emitter<'a, '_> {
             Type::Tuple(_) | Type::Record(_) => {
                 let (mut parts, mut rest) = (Vec::new(), words);
                 for part in ty.parts().unwrap_or_default() {
-                    parts.push(self.restore(rest, part)?);
-                    rest = &rest[self.tables.width(part)..];
+                    parts.push(self.unflatten(rest, part)?);
+                    rest = &rest[self.pool.width(part)..];
                 }
                 Operand::Parts(parts)
             }
-            _ if !is_inhabited(ty) => return Err(self.give_up()),
+            _ if !is_inhabited(ty) => return Err(self.bail_out()),
             _ => Operand::Scalar(words[0].within(ty.interval().unwrap_or(Interval::ALL))),
         })
     }
 
     pub(super) fn load_flat(&mut self, address: Word, ty: &Type) -> Lowered<Operand<'a>> {
-        let words = self.load_all(address, self.tables.width(ty));
-        self.restore(&words, ty)
+        let words = self.load_all(address, self.pool.width(ty));
+        self.unflatten(&words, ty)
     }
 
     /// The operand from `first`, or if that jumps to its label, the one from `second`. Both lie within the type.
@@ -146,7 +148,7 @@ impl<'a> Emitter<'a, '_> {
             let operand = second(emitter)?;
             emitter.flatten(operand, ty)
         })?;
-        self.restore(&words, ty)
+        self.unflatten(&words, ty)
     }
 
     /// Bails out where the interpreter would find a list too long.

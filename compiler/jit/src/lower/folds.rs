@@ -45,7 +45,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn sum_of_fractions(&mut self, domain: &Expr) -> Lowered<Operand<'a>> {
-        let total = self.changing(&Type::Rational);
+        let total = self.mutable(&Type::Rational);
         self.assign_to(&total, Operand::Scalar(Word::ZERO))?;
         self.each(domain, 20, &mut |emitter, term| {
             let before = emitter.current(&total)?;
@@ -56,16 +56,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn first(&mut self, ty: &Type, domain: &Expr) -> Lowered<Operand<'a>> {
-        let mut found = self.junction();
+        let mut found = self.join_point();
         let flow = self.each(domain, 4, &mut |emitter, element| {
             let words = emitter.flatten(element, ty)?;
-            Err(emitter.arrive(&mut found, &words))
+            Err(emitter.jump_with(&mut found, &words))
         });
         if flow.is_ok() {
-            self.give_up();
+            self.bail_out();
         }
-        let words = self.gather(found)?;
-        self.restore(&words, ty)
+        let words = self.bind_join_point(found)?;
+        self.unflatten(&words, ty)
     }
 
     /// The first element that no other beats.
@@ -81,13 +81,13 @@ impl<'a> Emitter<'a, '_> {
             })?;
             Operand::Scalar(self.get(best))
         } else {
-            let best = self.changing(ty);
+            let best = self.mutable(ty);
             self.each(domain, 40, &mut |emitter, element| {
                 emitter.skippable(|emitter, beaten| {
                     let earlier = emitter.get(any);
                     emitter.when(earlier, |emitter| {
                         let so_far = emitter.current(&best)?;
-                        let better = emitter.relate(beats, element.clone(), so_far)?;
+                        let better = emitter.compare_operands(beats, element.clone(), so_far)?;
                         emitter.proceed_if(better, true, beaten)
                     })?;
                     emitter.set(any, Word::TRUE);
@@ -102,9 +102,9 @@ impl<'a> Emitter<'a, '_> {
 
     fn distinct(&mut self, domain: &Expr) -> Lowered<Word> {
         let element = domain.ty.element().unwrap_or(&Type::Never);
-        let (seen, all) = (self.gathering(element, self.tables.grid(element))?, self.cell(Word::TRUE));
+        let (seen, all) = (self.set_builder(element, self.pool.grid(element))?, self.cell(Word::TRUE));
         self.each(domain, 24, &mut |emitter, element| {
-            let is_new = emitter.admit(&seen, element, emitter.bail)?;
+            let is_new = emitter.add_member(&seen, element, emitter.bail)?;
             emitter.update(all, |emitter, all| emitter.and(all, is_new));
             Ok(())
         })?;

@@ -2,25 +2,25 @@
 
 use ludex_ir::{Clause, Coding, Comparison, Expr, ExprKind, Local, MoveRule, Parameter, Type, Value, with_stack};
 
-use super::control::Cell;
-use super::sieve::{Filter, type_run_through};
-use super::{Emitter, Label, Lowered, Operand, Requirement, State, Word};
-use crate::plan::{LARGE, conjuncts, is_plain, mentions};
+use super::control::MutableWord;
+use super::pushdown::{Filter, enumerated_type};
+use super::{Emitter, Label, Lowered, Operand, Requirement, StatePointer, Word};
+use crate::analysis::{INLINE_LIMIT, conjuncts, is_pointer_free, mentions};
 
 /// Repeated arguments with more codes than this are found by a sorted list, as clearing a bit for each would be slow.
 const MAX_CLEARED_BITS: usize = 1 << 12;
 
 /// Emits what is done with an argument and its code.
-type Offer<'o, 'a, 'f> = &'o mut dyn FnMut(&mut Emitter<'a, 'f>, Word, Operand<'a>) -> Lowered;
+type VisitArgument<'o, 'a, 'f> = &'o mut dyn FnMut(&mut Emitter<'a, 'f>, Word, Operand<'a>) -> Lowered;
 
 /// A rule whose moves are being listed.
-struct Enumeration<'r> {
+struct MoveLoop<'r> {
     rule: &'r MoveRule,
     /// The parts of the guard that are judged once so many arguments are chosen.
     conditions: Vec<Vec<&'r Expr>>,
     first: Word,
     /// Where the next move goes, and where the room for moves ends.
-    cursor: Cell,
+    cursor: MutableWord,
     end: Word,
     done: Label,
 }
@@ -29,7 +29,7 @@ struct Enumeration<'r> {
 pub(super) fn listed_domain(parameter: &Parameter) -> Option<Expr> {
     let Coding::Listed(listing) = &parameter.coding else { return None };
     let values = match &parameter.domain.body.kind {
-        // The tables know a constant by its address.
+        // The constant pool knows a constant by its address, so reuse this one.
         ExprKind::Constant(whole) if whole.parts().len() == listing.values().len() => whole.clone(),
         _ => Value::Parts(listing.values().into()),
     };
@@ -55,13 +55,13 @@ fn is_distinct(domain: &Expr) -> bool {
 /// The expression under a conversion that keeps different values apart.
 fn unconverted(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Convert(inner) if is_plain(&expr.ty) => inner,
+        ExprKind::Convert(inner) if is_pointer_free(&expr.ty) => inner,
         _ => expr,
     }
 }
 
 fn is_never_empty(parameter: &Parameter) -> bool {
-    let is_fixed = matches!(parameter.coding, Coding::Listed(_)) || type_run_through(&parameter.domain.body).is_some();
+    let is_fixed = matches!(parameter.coding, Coding::Listed(_)) || enumerated_type(&parameter.domain.body).is_some();
     is_fixed && parameter.codes() != Some(0)
 }
 
@@ -73,33 +73,34 @@ impl<'a, 'f> Emitter<'a, 'f> {
             if let Some(by) = &rule.by {
                 emitter.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, done))?;
             }
-            let enumeration = Enumeration { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
-            emitter.choose_arguments(&enumeration, &[], Word::ZERO)
+            let move_loop = MoveLoop { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
+            emitter.choose_arguments(&move_loop, &[], Word::ZERO)
         })?;
         Ok(self.get(cursor))
     }
 
-    /// Judges each part of the guard as soon as that can neither hide a fault of a domain nor be a needless fault.
+    /// Hoists each conjunct of the guard out of as many loops over arguments as it can. Hoisting must not hide a fault
+    /// of a domain, nor raise one that the interpreter would not reach.
     fn schedule<'r>(&mut self, rule: &'r MoveRule) -> Vec<Vec<&'r Expr>> {
         let mut conditions = vec![Vec::new(); rule.parameters.len() + 1];
         let mut chosen = 0;
         for condition in rule.guard.iter().flat_map(|guard| conjuncts(&guard.body)) {
             let sizes = &mut self.callees.sizes;
             let may_fail = sizes.may_fail(condition, !rule.chance);
-            let must_follow = |(place, parameter): &(usize, &Parameter)| {
-                mentions(condition, |local| local == Local(*place))
+            let must_follow = |(index, parameter): &(usize, &Parameter)| {
+                mentions(condition, |local| local == Local(*index))
                     || sizes.may_fail(&parameter.domain.body, !rule.chance)
                     || (may_fail && !is_never_empty(parameter))
             };
             let last = rule.parameters.iter().enumerate().rfind(must_follow);
-            chosen = last.map_or(chosen, |(place, _)| chosen.max(place + 1));
+            chosen = last.map_or(chosen, |(index, _)| chosen.max(index + 1));
             conditions[chosen].push(condition);
         }
         conditions
     }
 
-    fn choose_arguments(&mut self, enumeration: &Enumeration, arguments: &[Operand<'a>], code: Word) -> Lowered {
-        let Enumeration { rule, conditions, .. } = enumeration;
+    fn choose_arguments(&mut self, move_loop: &MoveLoop, arguments: &[Operand<'a>], code: Word) -> Lowered {
+        let MoveLoop { rule, conditions, .. } = move_loop;
         self.skippable(|emitter, illegal| {
             if let Some(guard) = &rule.guard {
                 emitter.enter(guard, arguments.to_vec(), |emitter| {
@@ -108,81 +109,82 @@ impl<'a, 'f> Emitter<'a, 'f> {
             }
             let Some(parameter) = rule.parameters.get(arguments.len()) else {
                 emitter.check_weight_and_body(rule, arguments, illegal)?;
-                return emitter.offer(enumeration, code);
+                return emitter.write_move(move_loop, code);
             };
-            emitter.each_argument(enumeration, arguments, &mut |emitter, digit, argument| {
+            emitter.each_argument(move_loop, arguments, &mut |emitter, digit, argument| {
                 let code = emitter.multiply_add(code, parameter.codes().unwrap_or(0), digit);
-                with_stack(|| emitter.choose_arguments(enumeration, &[arguments, &[argument]].concat(), code))
+                with_stack(|| emitter.choose_arguments(move_loop, &[arguments, &[argument]].concat(), code))
             })
         })
     }
 
-    fn offer(&mut self, enumeration: &Enumeration, code: Word) -> Lowered {
-        let (cursor, number) = (self.get(enumeration.cursor), self.add(enumeration.first, code));
+    fn write_move(&mut self, move_loop: &MoveLoop, code: Word) -> Lowered {
+        let (cursor, number) = (self.get(move_loop.cursor), self.add(move_loop.first, code));
         self.store(cursor, Word::ZERO, number);
-        let next = self.update(enumeration.cursor, |emitter, cursor| emitter.advance(cursor, Word::ONE));
-        let has_room = self.compare(Comparison::NotEqual, next, enumeration.end);
-        self.proceed_if(has_room, true, enumeration.done)
+        let next = self.update(move_loop.cursor, |emitter, cursor| emitter.advance(cursor, Word::ONE));
+        let has_room = self.compare(Comparison::NotEqual, next, move_loop.end);
+        self.proceed_if(has_room, true, move_loop.done)
     }
 
-    /// Offers each distinct value of the next parameter.
+    /// Visits each distinct value of the next parameter.
     fn each_argument(
         &mut self,
-        enumeration: &Enumeration,
+        move_loop: &MoveLoop,
         earlier: &[Operand<'a>],
-        offer: Offer<'_, 'a, 'f>,
+        on_argument: VisitArgument<'_, 'a, 'f>,
     ) -> Lowered {
-        let (rule, place) = (enumeration.rule, earlier.len());
-        let (parameter, listed) = (&rule.parameters[place], listed_domain(&rule.parameters[place]));
+        let (rule, index) = (move_loop.rule, earlier.len());
+        let (parameter, listed) = (&rule.parameters[index], listed_domain(&rule.parameters[index]));
         let domain = listed.as_ref().unwrap_or(&parameter.domain.body);
         let coded = |emitter: &mut Self, at: Word, argument: &Operand<'a>| match listed {
             Some(_) => Ok(at),
             None => emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail),
         };
-        let filter = self.filter(enumeration, place, domain).filter(|_| listed.is_some() || is_distinct(domain));
+        let filter = self.filter(move_loop, index, domain).filter(|_| listed.is_some() || is_distinct(domain));
         if let (Some(guard), Some(filter)) = (&rule.guard, filter)
-            && let Some(sieve) = self.enter(guard, earlier.to_vec(), |emitter| emitter.sieve(domain, &filter))?
+            && let Some(filtered) = self.enter(guard, earlier.to_vec(), |emitter| emitter.push_down(domain, &filter))?
         {
-            return self.each_sieved(sieve, &mut |emitter, at, argument| {
-                coded(emitter, at, &argument).and_then(|code| offer(emitter, code, argument))
+            return self.each_filtered(filtered, &mut |emitter, at, argument| {
+                coded(emitter, at, &argument).and_then(|code| on_argument(emitter, code, argument))
             });
         }
-        let size = self.size_after(enumeration, place);
+        let size = self.size_after(move_loop, index);
         if listed.is_some() {
             let values = self.value(domain)?;
             let length = self.length(&values)?;
             return self.repeat_or_unroll(length, size, &mut |emitter, at| {
-                emitter.element(&values, at).and_then(|argument| offer(emitter, at, argument))
+                emitter.element(&values, at).and_then(|argument| on_argument(emitter, at, argument))
             });
         }
-        self.enter(&parameter.domain, earlier.to_vec(), |emitter| emitter.each_distinct(parameter, size, offer))
+        self.enter(&parameter.domain, earlier.to_vec(), |emitter| emitter.each_distinct(parameter, size, on_argument))
     }
 
-    /// The part of the guard that sieves a parameter: the first, unless a narrower one can safely be judged before it.
-    fn filter<'r>(&mut self, enumeration: &Enumeration<'r>, place: usize, domain: &Expr) -> Option<Filter<'r>> {
-        let conditions = &enumeration.conditions[place + 1];
-        let filter = |test: &&'r Expr| Filter::new(Local(place), &[], Some((*test, true)));
-        let safe = conditions.iter().take_while(|test| !self.callees.sizes.may_fail(test, !enumeration.rule.chance));
-        safe.filter_map(filter).find(|it| it.is_pairing(domain)).or_else(|| conditions.first().and_then(filter))
+    /// The conjunct of the guard to push down into a parameter's loop: the first, unless a look-up among constant pairs
+    /// can safely be tested before it.
+    fn filter<'r>(&mut self, move_loop: &MoveLoop<'r>, index: usize, domain: &Expr) -> Option<Filter<'r>> {
+        let conditions = &move_loop.conditions[index + 1];
+        let filter = |test: &&'r Expr| Filter::new(Local(index), &[], Some((*test, true)));
+        let safe = conditions.iter().take_while(|test| !self.callees.sizes.may_fail(test, !move_loop.rule.chance));
+        safe.filter_map(filter).find(|it| it.is_pair_lookup(domain)).or_else(|| conditions.first().and_then(filter))
     }
 
-    fn each_distinct(&mut self, parameter: &Parameter, size: usize, offer: Offer<'_, 'a, 'f>) -> Lowered {
+    fn each_distinct(&mut self, parameter: &Parameter, size: usize, on_argument: VisitArgument<'_, 'a, 'f>) -> Lowered {
         let domain = &parameter.domain.body;
         let codes = match parameter.codes().and_then(|codes| i64::try_from(codes).ok()) {
             Some(codes) => Type::int(0, codes - 1),
             None => Type::INT,
         };
-        let grid = self.tables.grid(&codes).filter(|grid| grid.extent <= MAX_CLEARED_BITS);
-        let seen = (!is_distinct(domain)).then(|| self.gathering(&codes, grid)).transpose()?;
+        let grid = self.pool.grid(&codes).filter(|grid| grid.extent <= MAX_CLEARED_BITS);
+        let seen = (!is_distinct(domain)).then(|| self.set_builder(&codes, grid)).transpose()?;
         let visit = &mut |emitter: &mut Self, argument: Operand<'a>| {
             let argument = emitter.convert(argument, &parameter.ty)?;
             // The body of a rule that requires runs on a copy of the state, where this must not be read.
-            let argument = emitter.detach(argument, &parameter.ty)?;
+            let argument = emitter.copy_out_of_state(argument, &parameter.ty)?;
             let code = emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail)?;
             let is_new = seen
                 .as_ref()
-                .map_or(Ok(Word::TRUE), |seen| emitter.admit(seen, Operand::Scalar(code), emitter.bail))?;
-            emitter.when(is_new, |emitter| offer(emitter, code, argument))
+                .map_or(Ok(Word::TRUE), |seen| emitter.add_member(seen, Operand::Scalar(code), emitter.bail))?;
+            emitter.when(is_new, |emitter| on_argument(emitter, code, argument))
         };
         // A fault anywhere in the domain counts, even if listing stops at the first move.
         if matches!(domain.kind, ExprKind::Comprehension(..))
@@ -195,13 +197,13 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     /// About the size of the code that follows the choice of this parameter's argument.
-    fn size_after(&mut self, enumeration: &Enumeration, place: usize) -> usize {
-        let rule = enumeration.rule;
-        if rule.requires || place + 1 < rule.parameters.len() {
-            return LARGE;
+    fn size_after(&mut self, move_loop: &MoveLoop, index: usize) -> usize {
+        let rule = move_loop.rule;
+        if rule.requires || index + 1 < rule.parameters.len() {
+            return INLINE_LIMIT;
         }
         let judged =
-            enumeration.conditions[place + 1].iter().copied().chain(rule.weight.iter().map(|weight| &weight.body));
+            move_loop.conditions[index + 1].iter().copied().chain(rule.weight.iter().map(|weight| &weight.body));
         10 + judged.map(|expr| self.callees.sizes.of_expr(expr)).sum::<usize>()
     }
 
@@ -216,11 +218,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
         if !rule.chance {
             self.sole_player_on_turn()?;
         }
-        self.transient(|emitter| {
+        self.with_arena_scope(|emitter| {
             let trial = emitter.allocate(emitter.words().into(), 1)?;
             emitter.copy(trial, emitter.state.address, emitter.words().into());
             (emitter.state, emitter.requirement) =
-                (State { address: trial, frozen: false }, Requirement::Otherwise(illegal));
+                (StatePointer { address: trial, frozen: false }, Requirement::Otherwise(illegal));
             let flow = emitter.inline_procedure(&rule.body, arguments.to_vec());
             (emitter.state, emitter.requirement) = (emitter.before, Requirement::Met);
             flow

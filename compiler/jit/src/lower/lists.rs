@@ -2,11 +2,11 @@
 
 use ludex_ir::{Comparison, Interval, Type};
 
-use super::control::Cell;
+use super::control::MutableWord;
 use super::operand::Sequence;
-use super::packed::Stretch;
+use super::packed::StateSlice;
 use super::{Emitter, Lowered, Operand, Word};
-use crate::plan::is_plain;
+use crate::analysis::is_pointer_free;
 
 /// A buffer that is sure to need no more words than this gets them all at once.
 const MAX_FIXED_WORDS: i64 = 512;
@@ -14,10 +14,10 @@ const FIRST_CAPACITY: i64 = 16;
 
 /// A list that grows in the arena.
 pub(super) struct Buffer {
-    address: Cell,
-    length: Cell,
+    address: MutableWord,
+    length: MutableWord,
     /// `None` if it has all the room that it can need.
-    capacity: Option<Cell>,
+    capacity: Option<MutableWord>,
     most: i64,
     pub element: Type,
 }
@@ -27,10 +27,10 @@ impl<'a> Emitter<'a, '_> {
         Ok(match domain {
             Operand::Constant(value, _) => value.parts().len().into(),
             Operand::Items(items, _) => items.len().into(),
-            Operand::Every(ty) => i64::try_from(ty.size()).map_err(|_| self.give_up())?.into(),
+            Operand::Every(ty) => i64::try_from(ty.size()).map_err(|_| self.bail_out())?.into(),
             Operand::Run(_, length)
             | Operand::Sequence(Sequence { length, .. })
-            | Operand::Packed(Stretch { length, .. }) => *length,
+            | Operand::Packed(StateSlice { length, .. }) => *length,
             Operand::Bitset(set) => self.count_members(set)?,
             _ => unreachable!("a domain is a list, a set or an array"),
         })
@@ -52,14 +52,14 @@ impl<'a> Emitter<'a, '_> {
             Operand::Constant(value, ty) => {
                 let element = ty.element().unwrap_or(ty);
                 if let Some(index) = index.known() {
-                    let value = value.parts().get(index as usize).ok_or_else(|| self.give_up())?;
+                    let value = value.parts().get(index as usize).ok_or_else(|| self.bail_out())?;
                     return self.constant(value, element);
                 }
                 let table = self.as_sequence(list.clone(), element)?;
                 self.element(&Operand::Sequence(table), index)
             }
             Operand::Items(items, _) if let Some(index) = index.known() => {
-                items.get(index as usize).cloned().ok_or_else(|| self.give_up())
+                items.get(index as usize).cloned().ok_or_else(|| self.bail_out())
             }
             Operand::Items(_, element) => {
                 let stored = self.as_sequence(list.clone(), element)?;
@@ -71,8 +71,8 @@ impl<'a> Emitter<'a, '_> {
                 let address = self.address_of(sequence, index);
                 self.load_flat(address, &sequence.element)
             }
-            Operand::Packed(stretch) => {
-                let place = self.nth(stretch, index);
+            Operand::Packed(slice) => {
+                let place = self.nth(slice, index);
                 self.read(place)
             }
             _ => unreachable!("a set is made a list before it is indexed"),
@@ -80,16 +80,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn address_of(&mut self, sequence: &Sequence, index: Word) -> Word {
-        self.multiply_add(index, 8 * self.tables.width(&sequence.element), sequence.address)
+        self.multiply_add(index, 8 * self.pool.width(&sequence.element), sequence.address)
     }
 
     /// Room for elements, which [`Emitter::put`] must fill before any is read.
     pub(super) fn new_sequence(&mut self, length: Word, element: &Type) -> Lowered<Sequence> {
-        Ok(Sequence { address: self.allocate(length, self.tables.width(element))?, length, element: element.clone() })
+        Ok(Sequence { address: self.allocate(length, self.pool.width(element))?, length, element: element.clone() })
     }
 
     pub(super) fn put(&mut self, sequence: &Sequence, index: Word, element: Operand<'a>) -> Lowered {
-        self.escapes |= !is_plain(&sequence.element);
+        self.escapes |= !is_pointer_free(&sequence.element);
         let (words, address) = (self.flatten(element, &sequence.element)?, self.address_of(sequence, index));
         self.store_all(address, &words);
         Ok(())
@@ -98,9 +98,9 @@ impl<'a> Emitter<'a, '_> {
     /// The elements of a domain in their flat form for a type that they lie within.
     pub(super) fn as_sequence(&mut self, domain: Operand<'a>, element: &Type) -> Lowered<Sequence> {
         match domain {
-            Operand::Sequence(sequence) if self.tables.same_form(&sequence.element, element) => Ok(sequence),
+            Operand::Sequence(sequence) if self.pool.same_form(&sequence.element, element) => Ok(sequence),
             Operand::Constant(value, _) => {
-                let address = self.tables.elements(&value, element).ok_or_else(|| self.give_up())?;
+                let address = self.pool.elements(&value, element).ok_or_else(|| self.bail_out())?;
                 Ok(Sequence { address: address.into(), length: value.parts().len().into(), element: element.clone() })
             }
             _ => self.concatenate(vec![domain], element),
@@ -121,8 +121,8 @@ impl<'a> Emitter<'a, '_> {
 
     fn put_all(&mut self, sequence: &Sequence, start: Word, domain: Operand<'a>) -> Lowered {
         match domain {
-            Operand::Sequence(source) if self.tables.same_form(&source.element, &sequence.element) => {
-                let words = self.multiply(source.length, self.tables.width(&source.element));
+            Operand::Sequence(source) if self.pool.same_form(&source.element, &sequence.element) => {
+                let words = self.multiply(source.length, self.pool.width(&source.element));
                 let target = self.address_of(sequence, start);
                 self.copy(target, source.address, words);
                 Ok(())
@@ -158,8 +158,13 @@ impl<'a> Emitter<'a, '_> {
         let places = Interval::new(0, whole.range.high);
         let (start, end) = (start.within(places), end.within(places));
         let length = self.subtract(end, start).within(places);
-        if let Operand::Packed(Stretch { first, grid: None, .. }) = list {
-            return Ok(Operand::Packed(Stretch { first: self.beyond(first, start), length, grid: None, whole: None }));
+        if let Operand::Packed(StateSlice { first, grid: None, .. }) = list {
+            return Ok(Operand::Packed(StateSlice {
+                first: self.beyond(first, start),
+                length,
+                grid: None,
+                whole: None,
+            }));
         }
         let sequence = self.as_sequence(list, element)?;
         Ok(Operand::Sequence(Sequence { address: self.address_of(&sequence, start), length, ..sequence }))
@@ -167,7 +172,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// An empty buffer, which will get at most so many elements.
     pub(super) fn buffer(&mut self, element: &Type, most: i64) -> Lowered<Buffer> {
-        let width = self.tables.width(element);
+        let width = self.pool.width(element);
         let fixed = most.saturating_mul(width.max(1) as i64) <= MAX_FIXED_WORDS;
         let address = self.allocate(if fixed { most } else { FIRST_CAPACITY }.into(), width)?;
         let capacity = (!fixed).then(|| self.cell(FIRST_CAPACITY.into()));
@@ -194,7 +199,7 @@ impl<'a> Emitter<'a, '_> {
 
     /// Puts an element at an index, and moves the later ones up.
     pub(super) fn insert(&mut self, buffer: &Buffer, index: Word, element: Operand<'a>) -> Lowered {
-        let (old_length, width) = (self.lengthen(buffer)?, self.tables.width(&buffer.element));
+        let (old_length, width) = (self.lengthen(buffer)?, self.pool.width(&buffer.element));
         let (contents, later) = (self.contents(buffer), self.subtract(old_length, index));
         self.when(later, |emitter| {
             let (from, words) = (emitter.address_of(&contents, index), emitter.multiply(later, width));

@@ -92,8 +92,8 @@ impl Emitter<'_, '_> {
         Ok(start)
     }
 
-    /// Emits code whose result holds no address, and gives back to the arena what it took.
-    pub(super) fn transient<T>(&mut self, body: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    /// Emits code whose result holds no address, and then frees what it took from the arena.
+    pub(super) fn with_arena_scope<T>(&mut self, body: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
         let (top, escaped) = (self.get(self.top), self.escapes);
         let result = body(self);
         self.escapes = escaped;

@@ -1,13 +1,14 @@
-//! Lowers rule code to cranelift's IR.
+//! Lowers rules to cranelift's IR.
 //!
-//! Lowering evaluates what it can: an [`Operand`] knows its constants and the ranges of its words, and a check that
-//! these decide is not emitted. Emitted code reports no fault. It returns [`BAILED`], and may do so wherever it likes,
-//! but must wherever the interpreter would find a fault.
+//! Lowering folds what it can: an [`Operand`] knows its constants and the ranges of its words, and a check that these
+//! decide is not emitted. Emitted code reports no fault, but returns [`BAILED`]. It must do so wherever the interpreter
+//! would find a fault, and may do so anywhere else.
 
 mod arithmetic;
 mod calls;
 mod comparison;
 mod conditions;
+mod constants;
 mod control;
 mod conversion;
 mod domains;
@@ -20,12 +21,11 @@ mod lists;
 mod memory;
 mod operand;
 mod ordinal;
+mod outlining;
 mod packed;
-mod pieces;
+mod pushdown;
 mod sets;
-mod sieve;
 mod statements;
-mod tables;
 mod word;
 
 use cranelift_codegen::ir::Value;
@@ -37,15 +37,16 @@ use ludex_ir::{Expr, Rules};
 use rustc_hash::FxHashSet;
 
 use self::calls::{Binding, Callees};
-use self::control::{Cell, Label};
+pub use self::constants::ConstantPool;
+use self::control::{Label, MutableWord};
 pub use self::entries::Routine;
 use self::operand::Operand;
-pub use self::tables::Tables;
 use self::word::Word;
 use crate::module::{Capture, Code, Linker, Module};
 use crate::run::{BAILED, Register};
 
-/// Control does not get here, and the current block is closed.
+/// The code that follows is unreachable, and the current block has been closed. It is passed up with `?`, so that no
+/// dead code is emitted.
 struct Diverged;
 
 type Lowered<T = ()> = Result<T, Diverged>;
@@ -54,17 +55,17 @@ type Lowered<T = ()> = Result<T, Diverged>;
 type Visit<'v, 'a, 'f> = &'v mut dyn FnMut(&mut Emitter<'a, 'f>, Operand<'a>) -> Lowered;
 
 /// Routines that are compiled together, and share the functions that they call.
-pub struct Unit<'a> {
+pub struct CompilationUnit<'a> {
     module: Module,
     rules: &'a Rules,
-    tables: &'a mut Tables,
+    pool: &'a mut ConstantPool,
     callees: Callees,
 }
 
-impl<'a> Unit<'a> {
+impl<'a> CompilationUnit<'a> {
     /// The code must not outlive the tables.
-    pub fn new(rules: &'a Rules, tables: &'a mut Tables, capture: Capture) -> Result<Unit<'a>> {
-        Ok(Unit { module: Module::new(capture)?, rules, tables, callees: Callees::new(rules) })
+    pub fn new(rules: &'a Rules, pool: &'a mut ConstantPool, capture: Capture) -> Result<CompilationUnit<'a>> {
+        Ok(CompilationUnit { module: Module::new(capture)?, rules, pool, callees: Callees::new(rules) })
     }
 
     /// Compiles a routine to a [`crate::run::Native`], with all that it calls.
@@ -89,10 +90,10 @@ impl<'a> Unit<'a> {
         body: impl FnOnce(&mut Emitter, &[Word]) -> Lowered<Word>,
     ) -> Result<()> {
         self.module.define(function, name, |builder, linker, parameters| {
-            let mut emitter = Emitter::new(builder, linker, self.rules, self.tables, &mut self.callees, parameters);
+            let mut emitter = Emitter::new(builder, linker, self.rules, self.pool, &mut self.callees, parameters);
             let parameters: Vec<Word> = parameters[2..].iter().map(|value| Word::any(*value)).collect();
             if let Ok(result) = body(&mut emitter, &parameters) {
-                emitter.leave(result);
+                emitter.return_word(result);
             }
             emitter.close();
         })
@@ -101,7 +102,7 @@ impl<'a> Unit<'a> {
 
 /// The address of a state.
 #[derive(Clone, Copy)]
-struct State {
+struct StatePointer {
     address: Word,
     /// Nothing writes to it while this function runs, so its loads may leave loops.
     frozen: bool,
@@ -115,23 +116,24 @@ enum Requirement {
     Otherwise(Label),
 }
 
-/// One function in the making.
+/// Emits one function.
 struct Emitter<'a, 'f> {
     builder: &'a mut FunctionBuilder<'f>,
     linker: &'a mut Linker<'f>,
     rules: &'a Rules,
-    tables: &'a mut Tables,
+    pool: &'a mut ConstantPool,
     callees: &'a mut Callees,
     registers: Word,
-    state: State,
+    state: StatePointer,
     /// The state before the step.
-    before: State,
+    before: StatePointer,
     /// The player whose move is being judged or made.
     acting: Option<Word>,
     requirement: Requirement,
     locals: Vec<Binding<'a>>,
-    /// The conditions whose truth is known, since the loops around this point visit only elements that give it.
-    sieved: Vec<(*const Expr, bool)>,
+    /// The conditions that need no test, each with its truth, because an enclosing loop visits only the elements that
+    /// give it.
+    known_conditions: Vec<(*const Expr, bool)>,
     /// How many inlined calls lie around this point.
     inlined: i64,
     /// How many copies of this point the unrolled loops around it make.
@@ -139,11 +141,14 @@ struct Emitter<'a, 'f> {
     /// The most rounds that the loops so far in the current loop's body make without polling.
     unpolled: u64,
     /// Where the free part of the arena starts.
-    top: Cell,
+    top: MutableWord,
     /// Whether something that the current loop's body took from the arena outlives its round.
     escapes: bool,
+    /// The labels that have been jumped to, and are not yet bound.
     reached: FxHashSet<Label>,
+    /// Where code goes to bail out.
     bail: Label,
+    /// Where code goes to bail out and ask for a larger arena.
     full: Label,
 }
 
@@ -152,19 +157,19 @@ impl<'a, 'f> Emitter<'a, 'f> {
         builder: &'a mut FunctionBuilder<'f>,
         linker: &'a mut Linker<'f>,
         rules: &'a Rules,
-        tables: &'a mut Tables,
+        pool: &'a mut ConstantPool,
         callees: &'a mut Callees,
         parameters: &[Value],
     ) -> Emitter<'a, 'f> {
-        let state = State { address: Word::any(parameters[1]), frozen: true };
+        let state = StatePointer { address: Word::any(parameters[1]), frozen: true };
         let mut emitter = Emitter {
-            top: Cell::new(builder.declare_var(I64)),
+            top: MutableWord::new(builder.declare_var(I64)),
             bail: Label::cold(builder),
             full: Label::cold(builder),
             builder,
             linker,
             rules,
-            tables,
+            pool,
             callees,
             registers: Word::any(parameters[0]),
             state,
@@ -172,7 +177,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
             acting: None,
             requirement: Requirement::Met,
             locals: Vec::new(),
-            sieved: Vec::new(),
+            known_conditions: Vec::new(),
             inlined: 0,
             copies: 1,
             unpolled: 0,
@@ -184,14 +189,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
         emitter
     }
 
-    /// Emits the ways out that have been used.
+    /// Emits the exits that have been jumped to.
     fn close(&mut self) {
-        if self.land(self.full).is_ok() {
+        if self.bind_label(self.full).is_ok() {
             self.set_register(Register::Full, Word::TRUE);
-            self.give_up();
+            self.bail_out();
         }
-        if self.land(self.bail).is_ok() {
-            self.leave(BAILED.into());
+        if self.bind_label(self.bail).is_ok() {
+            self.return_word(BAILED.into());
         }
     }
 }

@@ -3,10 +3,11 @@
 use ludex_game::Rational;
 use ludex_ir::{Comparison, Grid, Interval, Type, Value};
 
-use super::packed::Stretch;
+use super::packed::StateSlice;
 use super::{Emitter, Label, Lowered, Word};
 
-/// Like a [`Value`], an operand stands as it is wherever a wider, optional or fractional type is expected.
+/// A value at compile time. Like a [`Value`], it needs no conversion to stand where a wider, optional or fractional
+/// type is expected.
 #[derive(Clone)]
 pub(super) enum Operand<'a> {
     None,
@@ -23,13 +24,13 @@ pub(super) enum Operand<'a> {
     Constant(Value, Type),
     /// A list or array element by element, with a type that they all lie within.
     Items(Vec<Operand<'a>>, Type),
-    /// The integers from a first on, with their number.
+    /// Successive integers: the first, and how many there are.
     Run(Word, Word),
     /// The list of all values of a type.
     Every(Type),
     Sequence(Sequence),
     /// A list or array that still lies in the state.
-    Packed(Stretch<'a>),
+    Packed(StateSlice<'a>),
     Bitset(Bitset),
 }
 
@@ -41,17 +42,17 @@ pub(super) struct Sequence {
     pub element: Type,
 }
 
-/// A set with a bit for each place of a grid. The other bits of its words are 0.
+/// A set with a bit at each offset of a grid. The other bits of its words are 0.
 #[derive(Clone)]
 pub(super) struct Bitset {
     pub element: Type,
     pub grid: Grid,
-    pub source: Source,
+    pub source: BitsLocation,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// The bits themselves, just if they fit in a word.
+pub(super) enum BitsLocation {
+    /// The bits themselves. This is used exactly when they fit in a word.
     Register(Word),
     /// The address of the words.
     Memory(Word),
@@ -104,7 +105,7 @@ impl<'a> Operand<'a> {
     /// Whether it would change with the state.
     pub fn lies_in_state(&self) -> bool {
         match self {
-            Operand::Packed(_) | Operand::Bitset(Bitset { source: Source::State(_), .. }) => true,
+            Operand::Packed(_) | Operand::Bitset(Bitset { source: BitsLocation::State(_), .. }) => true,
             Operand::Maybe(_, inner) => inner.lies_in_state(),
             Operand::Parts(parts) | Operand::Items(parts, _) => parts.iter().any(Operand::lies_in_state),
             _ => false,
@@ -119,14 +120,14 @@ impl<'a> Emitter<'a, '_> {
             (Value::None, _) => Operand::None,
             (Value::Bool(_) | Value::Int(_), _) => Operand::Scalar(value.int().into()),
             (Value::Rational(fraction), _) => {
-                let [numerator, denominator] = fraction_words(fraction).ok_or_else(|| self.give_up())?;
+                let [numerator, denominator] = fraction_words(fraction).ok_or_else(|| self.bail_out())?;
                 Operand::Fraction(numerator.into(), denominator.into())
             }
             (Value::Parts(parts), Some(types)) => Operand::Parts(
                 parts.iter().zip(types).map(|(part, ty)| self.constant(part, ty)).collect::<Lowered<_>>()?,
             ),
             (Value::Parts(_), None) => Operand::Constant(value.clone(), ty.clone()),
-            (Value::Move(_) | Value::Text(_) | Value::Opaque(_), _) => return Err(self.give_up()),
+            (Value::Move(_) | Value::Text(_) | Value::Opaque(_), _) => return Err(self.bail_out()),
         })
     }
 
@@ -151,18 +152,18 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The same word, after a jump if it is outside the interval.
-    pub(super) fn confine(&mut self, word: Word, interval: Interval, outside: Label) -> Lowered<Word> {
+    pub(super) fn check_range(&mut self, word: Word, interval: Interval, outside: Label) -> Lowered<Word> {
         let inside = self.is_within(word, interval);
         self.proceed_if(inside, true, outside)?;
         Ok(word.within(interval))
     }
 
     /// A copy that stays as it is when the state changes.
-    pub(super) fn detach(&mut self, operand: Operand<'a>, ty: &Type) -> Lowered<Operand<'a>> {
+    pub(super) fn copy_out_of_state(&mut self, operand: Operand<'a>, ty: &Type) -> Lowered<Operand<'a>> {
         if !operand.lies_in_state() {
             return Ok(operand);
         }
         let words = self.flatten(operand, ty)?;
-        self.restore(&words, ty)
+        self.unflatten(&words, ty)
     }
 }

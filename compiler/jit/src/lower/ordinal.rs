@@ -1,10 +1,10 @@
-//! Numbers values as [`Type::ordinal`] and [`Grid::place`] do, and finds the values with given numbers.
+//! Numbers values as [`Type::ordinal`] and [`Grid::offset`] do, and finds the values with given numbers.
 
 use ludex_ir::{Comparison, Grid, Type};
 
-use super::flat::{lengths, none_beside};
+use super::flat::{lengths, none_code};
 use super::{Emitter, Label, Lowered, Operand, Word};
-use crate::plan::LARGE;
+use crate::analysis::INLINE_LIMIT;
 
 impl<'a> Emitter<'a, '_> {
     /// The operand's number in a type with a count, after a jump if it is outside the type.
@@ -18,7 +18,7 @@ impl<'a> Emitter<'a, '_> {
         let operand = self.required(operand, outside)?;
         let ordinal = match ty {
             _ if let Some(interval) = ty.interval() => {
-                let word = self.confine(operand.word(), interval, outside)?;
+                let word = self.check_range(operand.word(), interval, outside)?;
                 self.subtract(word, interval.low)
             }
             _ if let Some(types) = ty.parts() => {
@@ -34,7 +34,7 @@ impl<'a> Emitter<'a, '_> {
 
     fn optional_ordinal(&mut self, operand: Operand<'a>, inner: &Type, outside: Label) -> Lowered<Word> {
         if let Operand::Coded(word, none) = operand
-            && none_beside(inner) == Some(none)
+            && none_code(inner) == Some(none)
         {
             let code = self.subtract(word, none);
             let inside = self.is_below(code, (inner.known_count() + 1).into());
@@ -51,10 +51,10 @@ impl<'a> Emitter<'a, '_> {
     fn container_ordinal(&mut self, operand: Operand<'a>, ty: &Type, outside: Label) -> Lowered<Word> {
         let element = ty.element().unwrap_or(ty);
         let length = self.length(&operand)?;
-        self.confine(length, lengths(ty), outside)?;
+        self.check_range(length, lengths(ty), outside)?;
         // This counts the sets that may follow from the members so far, or the lists that start with the items so far.
         let (total, following) = (self.cell(Word::ZERO), self.cell(ty.known_count().into()));
-        self.each_of(operand, LARGE, &mut |emitter, item| {
+        self.each_of(operand, INLINE_LIMIT, &mut |emitter, item| {
             let (digit, before, rest) =
                 (emitter.ordinal(item, element, outside)?, emitter.get(total), emitter.get(following));
             let ordinal = match ty {
@@ -87,7 +87,7 @@ impl<'a> Emitter<'a, '_> {
     /// The value with this number, which is below the type's count.
     pub(super) fn value_at(&mut self, ordinal: Word, ty: &Type) -> Lowered<Operand<'a>> {
         if ty.known_count() == 0 {
-            return Err(self.give_up());
+            return Err(self.bail_out());
         }
         let ordinal = ordinal.below(ty.known_count());
         Ok(match ty {
@@ -95,9 +95,7 @@ impl<'a> Emitter<'a, '_> {
                 Operand::Scalar(self.add(ordinal, interval.low).within(interval))
             }
             _ if let Some(known) = ordinal.known() => self.constant(&ty.value_at(known as u64), ty)?,
-            Type::Optional(inner) if let Some(none) = none_beside(inner) => {
-                Operand::Coded(self.add(ordinal, none), none)
-            }
+            Type::Optional(inner) if let Some(none) = none_code(inner) => Operand::Coded(self.add(ordinal, none), none),
             Type::Optional(inner) => {
                 let present = |emitter: &mut Self, absent| {
                     emitter.proceed_if(ordinal, true, absent)?;
@@ -134,9 +132,9 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn set_at(&mut self, ordinal: Word, element: &Type) -> Lowered<Operand<'a>> {
-        let (members, rest) = (self.gathering(element, self.tables.grid(element))?, self.cell(ordinal));
-        self.repeat(element.known_count().into(), |emitter, place| {
-            let starting_here = emitter.shift_right((1u64 << element.known_count().saturating_sub(1)).into(), place);
+        let (members, rest) = (self.set_builder(element, self.pool.grid(element))?, self.cell(ordinal));
+        self.repeat(element.known_count().into(), |emitter, offset| {
+            let starting_here = emitter.shift_right((1u64 << element.known_count().saturating_sub(1)).into(), offset);
             let left = emitter.get(rest);
             emitter.when(left, |emitter| {
                 let passed = emitter.is_below(starting_here, left);
@@ -144,12 +142,12 @@ impl<'a> Emitter<'a, '_> {
                 emitter.update(rest, |emitter, left| emitter.subtract(left, step));
                 let is_member = emitter.not(passed);
                 emitter.when(is_member, |emitter| {
-                    let member = emitter.value_at(place, element)?;
-                    emitter.admit(&members, member, emitter.bail).map(drop)
+                    let member = emitter.value_at(offset, element)?;
+                    emitter.add_member(&members, member, emitter.bail).map(drop)
                 })
             })
         })?;
-        Ok(self.gathered(members))
+        Ok(self.finish_set(members))
     }
 
     fn list_at(&mut self, ordinal: Word, ty: &Type) -> Lowered<Operand<'a>> {
@@ -157,7 +155,7 @@ impl<'a> Emitter<'a, '_> {
         let items = self.buffer(element, lengths(ty).high)?;
         let (rest, following) = (self.cell(ordinal), self.cell(ty.known_count().into()));
         self.when(ordinal, |emitter| {
-            emitter.cycle(lengths(ty).high as u64, |emitter| {
+            emitter.emit_loop(lengths(ty).high as u64, |emitter| {
                 let tails = emitter.update(following, |emitter, lists| emitter.tails(lists, element));
                 let after_empty = emitter.update(rest, |emitter, left| emitter.subtract(left, Word::ONE));
                 emitter.ensure_that(tails, Comparison::NotEqual, Word::ZERO)?;
@@ -170,20 +168,20 @@ impl<'a> Emitter<'a, '_> {
         Ok(Operand::Sequence(self.contents(&items)))
     }
 
-    /// The place of an index in its type's grid, after a jump if it is outside the type.
-    pub(super) fn place(&mut self, index: Operand<'a>, ty: &Type, grid: &Grid, outside: Label) -> Lowered<Word> {
+    /// The offset of an index in its type's grid, after a jump if it is outside the type.
+    pub(super) fn grid_offset(&mut self, index: Operand<'a>, ty: &Type, grid: &Grid, outside: Label) -> Lowered<Word> {
         let Some(types) = ty.parts().filter(|_| grid.axes.len() > 1) else { return self.ordinal(index, ty, outside) };
         let parts = self.required(index, outside)?.into_parts();
-        parts.into_iter().zip(types).zip(&grid.axes).try_fold(Word::ZERO, |place, ((part, ty), axis)| {
+        parts.into_iter().zip(types).zip(&grid.axes).try_fold(Word::ZERO, |offset, ((part, ty), axis)| {
             let step = self.ordinal(part, ty, outside)?;
-            Ok(self.multiply_add(step, axis.stride, place))
+            Ok(self.multiply_add(step, axis.stride, offset))
         })
     }
 
-    /// The index at a place that has one.
-    pub(super) fn index_at(&mut self, place: Word, ty: &Type, grid: &Grid) -> Lowered<Operand<'a>> {
-        let Some(types) = ty.parts().filter(|_| grid.axes.len() > 1) else { return self.value_at(place, ty) };
-        let (mut parts, mut rest) = (Vec::new(), place.below(grid.extent as u64));
+    /// The index at an offset that is not padding.
+    pub(super) fn index_at(&mut self, offset: Word, ty: &Type, grid: &Grid) -> Lowered<Operand<'a>> {
+        let Some(types) = ty.parts().filter(|_| grid.axes.len() > 1) else { return self.value_at(offset, ty) };
+        let (mut parts, mut rest) = (Vec::new(), offset.below(grid.extent as u64));
         for (ty, axis) in types.iter().zip(&grid.axes) {
             let (step, remainder) = self.divide(rest, axis.stride);
             parts.push(self.value_at(step, ty)?);
@@ -192,15 +190,15 @@ impl<'a> Emitter<'a, '_> {
         Ok(Operand::Parts(parts))
     }
 
-    /// The place of the index with this ordinal.
-    pub(super) fn place_of_ordinal(&mut self, ordinal: Word, grid: &Grid) -> Word {
+    /// The offset of the index with this ordinal.
+    pub(super) fn offset_of_ordinal(&mut self, ordinal: Word, grid: &Grid) -> Word {
         if grid.extent == grid.size() {
             return ordinal;
         }
-        let (place, _) = grid.axes.iter().rev().fold((Word::ZERO, ordinal), |(place, rest), axis| {
+        let (offset, _) = grid.axes.iter().rev().fold((Word::ZERO, ordinal), |(offset, rest), axis| {
             let (quotient, step) = self.divide(rest, axis.size);
-            (self.multiply_add(step, axis.stride, place), quotient)
+            (self.multiply_add(step, axis.stride, offset), quotient)
         });
-        place.below(grid.extent as u64)
+        offset.below(grid.extent as u64)
     }
 }

@@ -4,32 +4,32 @@ use std::sync::Arc;
 
 use ludex_ir::{Bits, Comparison, Grid, Slot, Type, Value, VariableId};
 
-use super::operand::{Bitset, Source, words_of};
+use super::operand::{BitsLocation, Bitset, words_of};
 use super::{Emitter, Label, Lowered, Operand, Word};
-use crate::plan::is_inhabited;
+use crate::analysis::is_inhabited;
 
 /// A slot of the state at some lane.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct StateRef<'a> {
     pub slot: &'a Slot,
     pub ty: &'a Type,
     pub lane: Word,
 }
 
-/// The elements of an array, or successive ones of a list.
+/// The elements of an array in the state, or successive ones of a list there.
 #[derive(Clone)]
-pub(super) struct Stretch<'a> {
-    pub first: Place<'a>,
+pub(super) struct StateSlice<'a> {
+    pub first: StateRef<'a>,
     pub length: Word,
     /// Only an array has one.
     pub grid: Option<&'a Grid>,
     /// The array or list, if these are all its elements.
-    pub whole: Option<Place<'a>>,
+    pub whole: Option<StateRef<'a>>,
 }
 
 /// Up to 64 successive bits of the state.
 #[derive(Clone, Copy)]
-pub(super) struct Field {
+pub(super) struct BitField {
     first: Word,
     last: Word,
     mask: Word,
@@ -38,18 +38,18 @@ pub(super) struct Field {
 }
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn variable(&self, variable: VariableId) -> Place<'a> {
-        Place { slot: self.rules.layout.slot(variable), ty: &self.rules.variables[variable.0].ty, lane: Word::ZERO }
+    pub(super) fn variable(&self, variable: VariableId) -> StateRef<'a> {
+        StateRef { slot: self.rules.layout.slot(variable), ty: &self.rules.variables[variable.0].ty, lane: Word::ZERO }
     }
 
-    fn field(&mut self, first: Word, width: usize, aligned: bool) -> Field {
+    fn field(&mut self, first: Word, width: usize, aligned: bool) -> BitField {
         let last = self.add(first, width - 1);
         let contained = aligned || first.range.low >> 6 == last.range.high >> 6;
-        Field { first, last, mask: (u64::MAX >> (64 - width)).into(), contained }
+        BitField { first, last, mask: (u64::MAX >> (64 - width)).into(), contained }
     }
 
     /// The word with this index of a run of bits, which is not empty.
-    pub(super) fn word_of_bits(&mut self, first: Word, extent: usize, index: Word) -> Field {
+    pub(super) fn word_of_bits(&mut self, first: Word, extent: usize, index: Word) -> BitField {
         let aligned = first.known().is_some_and(|first| first % 64 == 0);
         let start = self.multiply_add(index, 64i64, first);
         let before_last = self.compare(Comparison::Less, index, (extent - 1) / 64);
@@ -59,10 +59,10 @@ impl<'a> Emitter<'a, '_> {
         }
         let mask = self.select(before_last, u64::MAX.into(), (u64::MAX >> (64 - width)).into());
         let reach = self.select(before_last, 63i64.into(), (width - 1).into());
-        Field { first: start, last: self.add(start, reach), mask, contained: aligned }
+        BitField { first: start, last: self.add(start, reach), mask, contained: aligned }
     }
 
-    pub(super) fn read_field(&mut self, field: Field) -> Word {
+    pub(super) fn read_field(&mut self, field: BitField) -> Word {
         let index = self.shift_right(field.first, 6i64);
         let word = self.state_word(index);
         let mut bits = self.shift_right(word, field.first);
@@ -78,7 +78,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Stores bits that lie within the field's mask.
-    fn write_field(&mut self, field: Field, bits: Word) {
+    fn write_field(&mut self, field: BitField, bits: Word) {
         let low = [field.mask, bits].map(|word| self.shift_left(word, field.first));
         let index = self.shift_right(field.first, 6i64);
         self.replace_bits(index, low);
@@ -111,7 +111,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The fields that hold a scalar's code, each with its place in the code.
-    fn fields(&mut self, bits: Bits, lane: Word) -> Vec<(Field, usize)> {
+    fn fields(&mut self, bits: Bits, lane: Word) -> Vec<(BitField, usize)> {
         let first = self.multiply_add(lane, bits.lane_step, bits.offset);
         if bits.width > 1 && bits.bit_step == 1 {
             let aligned = 64 % bits.width == 0 && bits.offset.is_multiple_of(bits.width);
@@ -140,8 +140,8 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    pub(super) fn read(&mut self, place: Place<'a>) -> Lowered<Operand<'a>> {
-        let Place { slot, ty, lane } = place;
+    pub(super) fn read(&mut self, place: StateRef<'a>) -> Lowered<Operand<'a>> {
+        let StateRef { slot, ty, lane } = place;
         Ok(match slot {
             Slot::Scalar(bits) => {
                 let code = self.read_code(*bits, lane);
@@ -150,12 +150,12 @@ impl<'a> Emitter<'a, '_> {
             Slot::Optional(..) if !is_inhabited(ty.required()) => Operand::None,
             Slot::Optional(present, slot) => Operand::Maybe(
                 self.read_code(*present, lane),
-                self.read(Place { slot, ty: ty.required(), lane })?.into(),
+                self.read(StateRef { slot, ty: ty.required(), lane })?.into(),
             ),
             Slot::Parts(slots) => {
                 Operand::Parts((0..slots.len()).map(|part| self.read(place.part(part))).collect::<Lowered<_>>()?)
             }
-            Slot::Array(..) | Slot::List(..) => Operand::Packed(self.stretch(place)),
+            Slot::Array(..) | Slot::List(..) => Operand::Packed(self.state_slice(place)),
             Slot::Set(grid, members) => {
                 let first = self.multiply_add(lane, grid.extent, members.offset);
                 Operand::Bitset(self.bits_in_state(first, ty.element().unwrap_or(ty), grid))
@@ -166,18 +166,18 @@ impl<'a> Emitter<'a, '_> {
     /// The set whose bits start here.
     pub(super) fn bits_in_state(&mut self, first: Word, element: &Type, grid: &Grid) -> Bitset {
         let source = match grid.extent {
-            0 => Source::Register(Word::ZERO),
+            0 => BitsLocation::Register(Word::ZERO),
             1..=64 => {
                 let field = self.word_of_bits(first, grid.extent, Word::ZERO);
-                Source::Register(self.read_field(field))
+                BitsLocation::Register(self.read_field(field))
             }
-            _ => Source::State(first),
+            _ => BitsLocation::State(first),
         };
         Bitset { element: element.clone(), grid: grid.clone(), source }
     }
 
     /// The elements of the array or list at a place.
-    pub(super) fn stretch(&mut self, place: Place<'a>) -> Stretch<'a> {
+    pub(super) fn state_slice(&mut self, place: StateRef<'a>) -> StateSlice<'a> {
         let (slot, extent, length, grid) = match place.slot {
             Slot::Array(grid, slot) => (slot, grid.extent, grid.size().into(), Some(grid)),
             Slot::List(length, capacity, slot) => {
@@ -185,24 +185,25 @@ impl<'a> Emitter<'a, '_> {
             }
             _ => unreachable!("only arrays and lists are indexed"),
         };
-        let first = Place { slot, ty: place.ty.element().unwrap_or(place.ty), lane: self.multiply(place.lane, extent) };
-        Stretch { first, length, grid, whole: Some(place) }
+        let first =
+            StateRef { slot, ty: place.ty.element().unwrap_or(place.ty), lane: self.multiply(place.lane, extent) };
+        StateSlice { first, length, grid, whole: Some(place) }
     }
 
     /// The place so many lanes further on.
-    pub(super) fn beyond(&mut self, place: Place<'a>, lanes: Word) -> Place<'a> {
-        Place { lane: self.add(place.lane, lanes), ..place }
+    pub(super) fn beyond(&mut self, place: StateRef<'a>, lanes: Word) -> StateRef<'a> {
+        StateRef { lane: self.add(place.lane, lanes), ..place }
     }
 
     /// The place of the element with this ordinal.
-    pub(super) fn nth(&mut self, stretch: &Stretch<'a>, ordinal: Word) -> Place<'a> {
-        let lanes = stretch.grid.map_or(ordinal, |grid| self.place_of_ordinal(ordinal, grid));
-        self.beyond(stretch.first, lanes)
+    pub(super) fn nth(&mut self, slice: &StateSlice<'a>, ordinal: Word) -> StateRef<'a> {
+        let lanes = slice.grid.map_or(ordinal, |grid| self.offset_of_ordinal(ordinal, grid));
+        self.beyond(slice.first, lanes)
     }
 
     /// Stores an operand that lies within the place's type.
-    pub(super) fn write(&mut self, place: Place<'a>, operand: Operand<'a>) -> Lowered {
-        let Place { slot, ty, lane } = place;
+    pub(super) fn write(&mut self, place: StateRef<'a>, operand: Operand<'a>) -> Lowered {
+        let StateRef { slot, ty, lane } = place;
         if let Some(image) = self.image(place, &operand) {
             return self.each_of(image, 10, &mut |emitter, word| {
                 let word = word.into_parts();
@@ -216,7 +217,7 @@ impl<'a> Emitter<'a, '_> {
                 let write = |emitter: &mut Self, absent| {
                     let value = emitter.required(operand, absent)?;
                     emitter.write_code(*present, lane, Word::TRUE);
-                    emitter.write(Place { slot, ty: ty.required(), lane }, value).map(|()| Vec::new())
+                    emitter.write(StateRef { slot, ty: ty.required(), lane }, value).map(|()| Vec::new())
                 };
                 self.either(write, |emitter| emitter.clear(place).map(|()| Vec::new())).map(drop)
             }
@@ -231,26 +232,26 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    fn write_elements(&mut self, place: Place<'a>, operand: Operand<'a>) -> Lowered {
-        let (stretch, operand) = (self.stretch(place), self.indexable(operand, 24)?);
-        let most = if let Slot::List(_, capacity, _) = place.slot { (*capacity).into() } else { stretch.length };
+    fn write_elements(&mut self, place: StateRef<'a>, operand: Operand<'a>) -> Lowered {
+        let (slice, operand) = (self.state_slice(place), self.indexable(operand, 24)?);
+        let most = if let Slot::List(_, capacity, _) = place.slot { (*capacity).into() } else { slice.length };
         let length = self.length(&operand)?;
         self.ensure_that(length, Comparison::AtMost, most)?;
         let length = length.below(most.range.high as u64 + 1);
-        let kept = self.shared_prefix(&stretch, &operand);
+        let kept = self.shared_prefix(&slice, &operand);
         let changed = self.subtract(length, kept);
         self.repeat_or_unroll(changed, 24, &mut |emitter, step| {
             let index = emitter.add(kept, step).below(most.range.high as u64);
-            let (target, element) = (emitter.nth(&stretch, index), emitter.element(&operand, index)?);
+            let (target, element) = (emitter.nth(&slice, index), emitter.element(&operand, index)?);
             emitter.write(target, element)
         })?;
         let Slot::List(bits, ..) = place.slot else { return Ok(()) };
         self.write_code(*bits, place.lane, length);
-        self.clear_elements(&stretch, length)
+        self.clear_elements(&slice, length)
     }
 
     /// How many of the first elements are known to be in place already, as when a list loses its last.
-    fn shared_prefix(&mut self, target: &Stretch<'a>, operand: &Operand<'a>) -> Word {
+    fn shared_prefix(&mut self, target: &StateSlice<'a>, operand: &Operand<'a>) -> Word {
         match operand {
             Operand::Packed(source) if std::ptr::eq(source.first.slot, target.first.slot) => {
                 let same = self.compare(Comparison::Equal, source.first.lane, target.first.lane);
@@ -261,16 +262,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Adds elements to the end of the list at a place, or bails out if they do not fit.
-    pub(super) fn append(&mut self, place: Place<'a>, tail: Operand<'a>) -> Lowered {
-        let (Slot::List(bits, capacity, _), stretch) = (place.slot, self.stretch(place)) else {
+    pub(super) fn append(&mut self, place: StateRef<'a>, tail: Operand<'a>) -> Lowered {
+        let (Slot::List(bits, capacity, _), slice) = (place.slot, self.state_slice(place)) else {
             unreachable!("only lists are appended to")
         };
-        let length = self.cell(stretch.length);
+        let length = self.cell(slice.length);
         self.each_of(tail, 30, &mut |emitter, element| {
             let index = emitter.get(length);
             emitter.ensure_that(index, Comparison::Less, *capacity)?;
             emitter.update(length, |emitter, index| emitter.add(index, Word::ONE));
-            let target = emitter.nth(&stretch, index.below(*capacity as u64));
+            let target = emitter.nth(&slice, index.below(*capacity as u64));
             let element = emitter.convert(element, target.ty)?;
             emitter.write(target, element)
         })?;
@@ -296,31 +297,32 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Sets the bits of a place to 0, as they must be where they hold nothing.
-    fn clear(&mut self, place: Place<'a>) -> Lowered {
-        let Place { slot, ty, lane } = place;
-        let stretch = matches!(slot, Slot::Array(..) | Slot::List(..)).then(|| self.stretch(place));
+    fn clear(&mut self, place: StateRef<'a>) -> Lowered {
+        let StateRef { slot, ty, lane } = place;
+        let slice = matches!(slot, Slot::Array(..) | Slot::List(..)).then(|| self.state_slice(place));
         if let Slot::Scalar(bits) | Slot::Optional(bits, _) | Slot::List(bits, ..) = slot {
             self.write_code(*bits, lane, Word::ZERO);
         }
         match slot {
-            Slot::Optional(_, slot) => self.clear(Place { slot, ty: ty.required(), lane }),
+            Slot::Optional(_, slot) => self.clear(StateRef { slot, ty: ty.required(), lane }),
             Slot::Parts(slots) => (0..slots.len()).try_for_each(|part| self.clear(place.part(part))),
             Slot::Set(grid, members) => self.write_members(grid, *members, lane, &mut |_, _| Word::ZERO),
-            _ => stretch.map_or(Ok(()), |stretch| self.clear_elements(&stretch, Word::ZERO)),
+            _ => slice.map_or(Ok(()), |slice| self.clear_elements(&slice, Word::ZERO)),
         }
     }
 
-    fn clear_elements(&mut self, stretch: &Stretch<'a>, from: Word) -> Lowered {
-        let count = self.subtract(stretch.length, from);
+    fn clear_elements(&mut self, slice: &StateSlice<'a>, from: Word) -> Lowered {
+        let count = self.subtract(slice.length, from);
         self.repeat(count, |emitter, step| {
-            let index = emitter.add(from, step).below(stretch.length.range.high as u64);
-            let place = emitter.nth(stretch, index);
+            let index = emitter.add(from, step).below(slice.length.range.high as u64);
+            let place = emitter.nth(slice, index);
             emitter.clear(place)
         })
     }
 
-    /// For a constant at a fixed place, the index, mask and bits of each word of the state that holds part of it.
-    fn image(&self, place: Place<'a>, operand: &Operand<'a>) -> Option<Operand<'a>> {
+    /// The image of a constant at a fixed place: for each word of the state that holds part of it, the word's index, a
+    /// mask, and the bits under that mask.
+    fn image(&self, place: StateRef<'a>, operand: &Operand<'a>) -> Option<Operand<'a>> {
         let (Operand::Constant(value, _), Some(lane)) = (operand, place.lane.known()) else { return None };
         if !place.ty.holds(value) {
             return None;
@@ -339,11 +341,11 @@ impl<'a> Emitter<'a, '_> {
     /// Jumps unless the whole of an array or list equals a constant. `None` if that cannot be judged word by word.
     pub(super) fn matches_image(
         &mut self,
-        stretch: &Stretch<'a>,
+        slice: &StateSlice<'a>,
         constant: &Operand<'a>,
         unequal: Label,
     ) -> Option<Lowered> {
-        let image = self.image(stretch.whole?, constant)?;
+        let image = self.image(slice.whole?, constant)?;
         Some(self.each_of(image, 10, &mut |emitter, word| {
             let word = word.into_parts();
             let found = emitter.state_word(word[0].word());
@@ -354,11 +356,11 @@ impl<'a> Emitter<'a, '_> {
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> StateRef<'a> {
     /// A part of the tuple or record here.
-    pub fn part(self, part: usize) -> Place<'a> {
+    pub fn part(self, part: usize) -> StateRef<'a> {
         match (self.slot, self.ty.parts()) {
-            (Slot::Parts(slots), Some(types)) => Place { slot: &slots[part], ty: &types[part], lane: self.lane },
+            (Slot::Parts(slots), Some(types)) => StateRef { slot: &slots[part], ty: &types[part], lane: self.lane },
             _ => unreachable!("only tuples and records have parts"),
         }
     }

@@ -2,26 +2,26 @@
 
 use ludex_ir::{Comparison, Grid, SetOperation, Type};
 
-use super::control::Cell;
+use super::control::MutableWord;
 use super::flat::lengths;
 use super::lists::Buffer;
-use super::operand::{Bitset, Sequence, Source, words_of};
+use super::operand::{BitsLocation, Bitset, Sequence, words_of};
 use super::{Emitter, Label, Lowered, Operand, Visit, Word};
-use crate::plan::LARGE;
+use crate::analysis::INLINE_LIMIT;
 
 /// A set that is being built.
-pub(super) enum Gathering {
+pub(super) enum SetBuilder {
     /// The cell holds the bits if they fit in a word, and otherwise their address.
-    Bits(Type, Grid, Cell),
+    Bits(Type, Grid, MutableWord),
     Sorted(Buffer),
 }
 
 impl<'a, 'f> Emitter<'a, 'f> {
     pub(super) fn word_of_set(&mut self, set: &Bitset, index: Word) -> Word {
         match set.source {
-            Source::Register(bits) => bits,
-            Source::Memory(address) => self.load(address, index),
-            Source::State(first) => {
+            BitsLocation::Register(bits) => bits,
+            BitsLocation::Memory(address) => self.load(address, index),
+            BitsLocation::State(first) => {
                 let field = self.word_of_bits(first, set.grid.extent, index);
                 self.read_field(field)
             }
@@ -36,7 +36,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         word_at: &mut dyn FnMut(&mut Self, Word) -> Word,
     ) -> Lowered<Bitset> {
         let source = if words_of(grid) == 1 {
-            Source::Register(word_at(self, Word::ZERO))
+            BitsLocation::Register(word_at(self, Word::ZERO))
         } else {
             let address = self.allocate(words_of(grid).into(), 1)?;
             self.repeat_or_unroll(words_of(grid).into(), 30, &mut |emitter, index| {
@@ -44,19 +44,19 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 emitter.store(address, index, word);
                 Ok(())
             })?;
-            Source::Memory(address)
+            BitsLocation::Memory(address)
         };
         Ok(Bitset { element: element.clone(), grid: grid.clone(), source })
     }
 
     pub(super) fn outside_state(&mut self, set: Bitset) -> Lowered<Bitset> {
-        let Source::State(_) = set.source else { return Ok(set) };
+        let BitsLocation::State(_) = set.source else { return Ok(set) };
         self.build_set(&set.element, &set.grid, &mut |emitter, index| emitter.word_of_set(&set, index))
     }
 
     /// The set with this flat form.
     pub(super) fn flat_set(&self, word: Word, element: &Type, grid: &Grid) -> Bitset {
-        let source = if words_of(grid) == 1 { Source::Register(word) } else { Source::Memory(word) };
+        let source = if words_of(grid) == 1 { BitsLocation::Register(word) } else { BitsLocation::Memory(word) };
         Bitset { element: element.clone(), grid: grid.clone(), source }
     }
 
@@ -64,12 +64,12 @@ impl<'a, 'f> Emitter<'a, 'f> {
     pub(super) fn as_bitset(&mut self, domain: Operand<'a>, element: &Type, grid: &Grid) -> Lowered<Bitset> {
         let word = match domain {
             Operand::Bitset(set) if set.element == *element && set.grid == *grid => return Ok(set),
-            Operand::Constant(value, _) => self.tables.bits(&value, element, grid).into(),
+            Operand::Constant(value, _) => self.pool.bits(&value, element, grid).into(),
             _ => {
                 let bits = self.no_bits(grid)?;
-                let gathering = Gathering::Bits(element.clone(), grid.clone(), bits);
+                let set_builder = SetBuilder::Bits(element.clone(), grid.clone(), bits);
                 self.each_of(domain, 20, &mut |emitter, member| {
-                    emitter.skippable(|emitter, outside| emitter.admit(&gathering, member, outside).map(drop))
+                    emitter.skippable(|emitter, outside| emitter.add_member(&set_builder, member, outside).map(drop))
                 })?;
                 self.get(bits)
             }
@@ -77,7 +77,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         Ok(self.flat_set(word, element, grid))
     }
 
-    fn no_bits(&mut self, grid: &Grid) -> Lowered<Cell> {
+    fn no_bits(&mut self, grid: &Grid) -> Lowered<MutableWord> {
         if words_of(grid) == 1 {
             return Ok(self.cell(Word::ZERO));
         }
@@ -87,18 +87,23 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     /// An empty set, which is a sorted list unless it has a grid.
-    pub(super) fn gathering(&mut self, element: &Type, grid: Option<Grid>) -> Lowered<Gathering> {
+    pub(super) fn set_builder(&mut self, element: &Type, grid: Option<Grid>) -> Lowered<SetBuilder> {
         Ok(match grid {
-            Some(grid) => Gathering::Bits(element.clone(), grid.clone(), self.no_bits(&grid)?),
-            None => Gathering::Sorted(self.buffer(element, lengths(&Type::Set(element.clone().into())).high)?),
+            Some(grid) => SetBuilder::Bits(element.clone(), grid.clone(), self.no_bits(&grid)?),
+            None => SetBuilder::Sorted(self.buffer(element, lengths(&Type::Set(element.clone().into())).high)?),
         })
     }
 
     /// Adds a member and says whether it is new. A set on a grid jumps if the member is outside its type.
-    pub(super) fn admit(&mut self, gathering: &Gathering, member: Operand<'a>, outside: Label) -> Lowered<Word> {
-        let (element, grid, cell) = match gathering {
-            Gathering::Bits(element, grid, cell) => (element, grid, *cell),
-            Gathering::Sorted(buffer) => {
+    pub(super) fn add_member(
+        &mut self,
+        set_builder: &SetBuilder,
+        member: Operand<'a>,
+        outside: Label,
+    ) -> Lowered<Word> {
+        let (element, grid, cell) = match set_builder {
+            SetBuilder::Bits(element, grid, cell) => (element, grid, *cell),
+            SetBuilder::Sorted(buffer) => {
                 return self.decide(|emitter, found| {
                     let members = emitter.contents(buffer);
                     let index = emitter.search(&members, &member, found)?;
@@ -106,10 +111,10 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 });
             }
         };
-        let place = self.place(member, element, grid, outside)?;
-        let (word, index) = (self.get(cell), self.shift_right(place, 6i64));
+        let offset = self.grid_offset(member, element, grid, outside)?;
+        let (word, index) = (self.get(cell), self.shift_right(offset, 6i64));
         let old = if words_of(grid) == 1 { word } else { self.load(word, index) };
-        let bit = self.shift_left(Word::ONE, place);
+        let bit = self.shift_left(Word::ONE, offset);
         let (new, present) = (self.or(old, bit), self.and(old, bit));
         if words_of(grid) == 1 {
             self.set(cell, new)
@@ -119,13 +124,13 @@ impl<'a, 'f> Emitter<'a, 'f> {
         Ok(self.not(present))
     }
 
-    pub(super) fn gathered(&mut self, gathering: Gathering) -> Operand<'a> {
-        match gathering {
-            Gathering::Bits(element, grid, cell) => {
+    pub(super) fn finish_set(&mut self, set_builder: SetBuilder) -> Operand<'a> {
+        match set_builder {
+            SetBuilder::Bits(element, grid, cell) => {
                 let word = self.get(cell);
                 Operand::Bitset(self.flat_set(word, &element, &grid))
             }
-            Gathering::Sorted(buffer) => Operand::Sequence(self.contents(&buffer)),
+            SetBuilder::Sorted(buffer) => Operand::Sequence(self.contents(&buffer)),
         }
     }
 
@@ -133,7 +138,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
     fn search(&mut self, sorted: &Sequence, wanted: &Operand<'a>, found: Label) -> Lowered<Word> {
         let (start, end) = (self.cell(Word::ZERO), self.cell(sorted.length));
         self.when(sorted.length, |emitter| {
-            emitter.cycle(32, |emitter| {
+            emitter.emit_loop(32, |emitter| {
                 let (low, high) = (emitter.get(start), emitter.get(end));
                 let sum = emitter.add(low, high);
                 let middle = emitter.shift_right(sum, Word::ONE);
@@ -154,8 +159,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
     pub(super) fn has_member(&mut self, set: Operand<'a>, wanted: Operand<'a>, absent: Label) -> Lowered {
         match set {
             Operand::Bitset(set) => {
-                let place = self.place(wanted, &set.element, &set.grid, absent)?;
-                let present = self.bit_of_set(&set, place);
+                let offset = self.grid_offset(wanted, &set.element, &set.grid, absent)?;
+                let present = self.bit_of_set(&set, offset);
                 self.proceed_if(present, true, absent)
             }
             Operand::Sequence(sorted) => {
@@ -165,14 +170,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
         }
     }
 
-    fn bit_of_set(&mut self, set: &Bitset, place: Word) -> Word {
-        if let Source::State(first) = set.source {
-            let address = self.add(first, place);
+    fn bit_of_set(&mut self, set: &Bitset, offset: Word) -> Word {
+        if let BitsLocation::State(first) = set.source {
+            let address = self.add(first, offset);
             return self.read_bit(address);
         }
-        let index = self.shift_right(place, 6i64);
+        let index = self.shift_right(offset, 6i64);
         let word = self.word_of_set(set, index);
-        let shifted = self.shift_right(word, place);
+        let shifted = self.shift_right(word, offset);
         self.and(shifted, Word::ONE)
     }
 
@@ -192,12 +197,12 @@ impl<'a, 'f> Emitter<'a, 'f> {
             let word = emitter.word_of_set(set, index);
             emitter.when(word, |emitter| {
                 let rest = emitter.cell(word);
-                emitter.cycle(set.grid.size().min(64) as u64, |emitter| {
+                emitter.emit_loop(set.grid.size().min(64) as u64, |emitter| {
                     let bits = emitter.get(rest);
                     let (bit, below) = (emitter.lowest_bit(bits), emitter.subtract(bits, Word::ONE));
                     let later = emitter.update(rest, |emitter, bits| emitter.and(bits, below));
-                    let place = emitter.multiply_add(index, 64i64, bit);
-                    let member = emitter.index_at(place, &set.element, &set.grid)?;
+                    let offset = emitter.multiply_add(index, 64i64, bit);
+                    let member = emitter.index_at(offset, &set.element, &set.grid)?;
                     visit(emitter, member).map(|()| later)
                 })
             })
@@ -211,7 +216,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
         [a, b]: [Operand<'a>; 2],
         element: &Type,
     ) -> Lowered<Operand<'a>> {
-        let Some(grid) = self.tables.grid(element) else { return self.combine_sorted(operation, [a, b], element) };
+        let Some(grid) = self.pool.grid(element) else { return self.combine_sorted(operation, [a, b], element) };
         let (a, b) = (self.as_bitset(a, element, &grid)?, self.as_bitset(b, element, &grid)?);
         let combined = self.build_set(element, &grid, &mut |emitter, index| {
             let (a, b) = (emitter.word_of_set(&a, index), emitter.word_of_set(&b, index));
@@ -230,8 +235,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
         [a, b]: [Operand<'a>; 2],
         element: &Type,
     ) -> Lowered<Operand<'a>> {
-        let result = self.gathering(element, None)?;
-        self.each_of(a, LARGE, &mut |emitter, member| {
+        let result = self.set_builder(element, None)?;
+        self.each_of(a, INLINE_LIMIT, &mut |emitter, member| {
             emitter.skippable(|emitter, dropped| {
                 let in_other = |emitter: &mut Self, absent| emitter.has_member(b.clone(), member.clone(), absent);
                 match operation {
@@ -240,12 +245,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
                     SetOperation::Intersection => in_other(emitter, dropped)?,
                 }
                 let member = emitter.convert(member, element)?;
-                emitter.admit(&result, member, emitter.bail).map(drop)
+                emitter.add_member(&result, member, emitter.bail).map(drop)
             })
         })?;
         if operation == SetOperation::Union {
-            self.each_of(b, LARGE, &mut |emitter, member| emitter.admit(&result, member, emitter.bail).map(drop))?;
+            self.each_of(b, INLINE_LIMIT, &mut |emitter, member| {
+                emitter.add_member(&result, member, emitter.bail).map(drop)
+            })?;
         }
-        Ok(self.gathered(result))
+        Ok(self.finish_set(result))
     }
 }

@@ -3,7 +3,7 @@
 use ludex_ir::{Expr, ExprKind, SetOperation, Slot, Statement, StatementKind, Type, with_stack};
 
 use super::{Emitter, Lowered, Operand, Requirement, Word};
-use crate::plan::{is_same_place, lies_in_state, widened};
+use crate::analysis::{is_same_place, lies_in_state, without_widening};
 use crate::run::Register;
 
 impl<'a> Emitter<'a, '_> {
@@ -14,7 +14,7 @@ impl<'a> Emitter<'a, '_> {
     fn statement(&mut self, statement: &Statement) -> Lowered {
         match &statement.kind {
             StatementKind::Assign(place, value) if lies_in_state(place) => {
-                self.transient(|emitter| emitter.assign_state(place, value))
+                self.with_arena_scope(|emitter| emitter.assign_state(place, value))
             }
             StatementKind::Assign(place, value) => {
                 self.snapshot(value).and_then(|value| self.assign_local(place, value))
@@ -31,15 +31,15 @@ impl<'a> Emitter<'a, '_> {
                 })
             }
             StatementKind::While(condition, body) => self.skippable(|emitter, done| {
-                emitter.cycle(u64::MAX, |emitter| {
+                emitter.emit_loop(u64::MAX, |emitter| {
                     emitter.guard(condition, true, done)?;
                     emitter.spend(Register::Rounds)?;
                     emitter.block(body).map(|()| Word::TRUE)
                 })
             }),
-            StatementKind::Reveal(value, to) => {
-                self.transient(|emitter| [value].into_iter().chain(to).try_for_each(|expr| emitter.find_faults(expr)))
-            }
+            StatementKind::Reveal(value, to) => self.with_arena_scope(|emitter| {
+                [value].into_iter().chain(to).try_for_each(|expr| emitter.find_faults(expr))
+            }),
             StatementKind::Require(condition) => match self.requirement {
                 Requirement::Met => Ok(()),
                 Requirement::Otherwise(illegal) => self.guard(condition, true, illegal),
@@ -61,13 +61,13 @@ impl<'a> Emitter<'a, '_> {
 
     /// A value that later statements do not change.
     fn snapshot(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
-        self.value(expr).and_then(|operand| self.detach(operand, &expr.ty))
+        self.value(expr).and_then(|operand| self.copy_out_of_state(operand, &expr.ty))
     }
 
     fn assign_state(&mut self, place: &Expr, value: &Expr) -> Lowered {
         let unconverted = if let ExprKind::Convert(inner) = &value.kind { inner } else { value };
         if let (ExprKind::Join(head, tail), Type::List(..)) = (&unconverted.kind, &place.ty)
-            && is_same_place(widened(head), place)
+            && is_same_place(without_widening(head), place)
         {
             let (tail, place) = (self.snapshot(tail)?, self.locate(place)?);
             return self.append(place, tail);
@@ -75,13 +75,13 @@ impl<'a> Emitter<'a, '_> {
         let operand = match self.value(value)? {
             // Two places of one shape overlap only if one is a slice of the other, and copying runs forward.
             operand @ (Operand::Packed(_) | Operand::Bitset(_)) => operand,
-            operand => self.detach(operand, &value.ty)?,
+            operand => self.copy_out_of_state(operand, &value.ty)?,
         };
         let place = self.locate(place)?;
         self.write(place, operand)
     }
 
-    /// A part of a local changes by way of a changed copy of the whole.
+    /// Values are immutable, so to change a part of a local, the local is assigned a changed copy of the whole.
     fn assign_local(&mut self, place: &Expr, operand: Operand<'a>) -> Lowered {
         match &place.kind {
             ExprKind::Local(local) => self.bind(*local, operand),
@@ -113,7 +113,7 @@ impl<'a> Emitter<'a, '_> {
         let Slot::Set(grid, members) = place.slot else { unreachable!("only sets have members") };
         self.skippable(|emitter, outside| {
             let first = emitter.multiply_add(place.lane, grid.extent, members.offset);
-            let offset = emitter.place(operand, ty, grid, outside)?;
+            let offset = emitter.grid_offset(operand, ty, grid, outside)?;
             let address = emitter.add(first, offset);
             emitter.write_bit(address, member.into());
             Ok(())

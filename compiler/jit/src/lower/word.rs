@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Opcode, Value};
 use ludex_ir::{Comparison, Interval};
 
 use super::Emitter;
-use crate::plan::corners;
+use crate::analysis::corner_range;
 
 /// A truth value is the word 0 or 1.
 #[derive(Clone, Copy)]
@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
         match (a.known(), b.known()) {
             (Some(0), _) => b,
             (_, Some(0)) => a,
-            _ => self.binary(Opcode::Iadd, (a, b), corners(a.range, b.range, i64::checked_add), i64::wrapping_add),
+            _ => self.binary(Opcode::Iadd, (a, b), corner_range(a.range, b.range, i64::checked_add), i64::wrapping_add),
         }
     }
 
@@ -124,7 +124,7 @@ impl Emitter<'_, '_> {
         let b = b.into();
         match b.known() {
             Some(0) => a,
-            _ => self.binary(Opcode::Isub, (a, b), corners(a.range, b.range, i64::checked_sub), i64::wrapping_sub),
+            _ => self.binary(Opcode::Isub, (a, b), corner_range(a.range, b.range, i64::checked_sub), i64::wrapping_sub),
         }
     }
 
@@ -133,7 +133,7 @@ impl Emitter<'_, '_> {
         match (a.known(), b.known()) {
             (Some(1), _) => b,
             (_, Some(1)) => a,
-            _ => self.binary(Opcode::Imul, (a, b), corners(a.range, b.range, i64::checked_mul), i64::wrapping_mul),
+            _ => self.binary(Opcode::Imul, (a, b), corner_range(a.range, b.range, i64::checked_mul), i64::wrapping_mul),
         }
     }
 
@@ -146,7 +146,8 @@ impl Emitter<'_, '_> {
     /// The quotient and remainder of words without sign. The divisor is not 0.
     pub(super) fn divide(&mut self, a: Word, b: impl Into<Word>) -> (Word, Word) {
         let b = b.into();
-        let range = if a.is_natural() && b.range.low > 0 { corners(a.range, b.range, i64::checked_div) } else { None };
+        let range =
+            if a.is_natural() && b.range.low > 0 { corner_range(a.range, b.range, i64::checked_div) } else { None };
         let quotient = match b.known() {
             Some(power) if power.count_ones() == 1 => self.shift_right(a, i64::from(power.trailing_zeros())),
             _ => self.binary(Opcode::Udiv, (a, b), range, |a, b| (a as u64).checked_div(b as u64).unwrap_or(0) as i64),
@@ -157,11 +158,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn min(&mut self, a: Word, b: Word) -> Word {
-        self.binary(Opcode::Smin, (a, b), corners(a.range, b.range, |a, b| Some(a.min(b))), i64::min)
+        self.binary(Opcode::Smin, (a, b), corner_range(a.range, b.range, |a, b| Some(a.min(b))), i64::min)
     }
 
     pub(super) fn max(&mut self, a: Word, b: Word) -> Word {
-        self.binary(Opcode::Smax, (a, b), corners(a.range, b.range, |a, b| Some(a.max(b))), i64::max)
+        self.binary(Opcode::Smax, (a, b), corner_range(a.range, b.range, |a, b| Some(a.max(b))), i64::max)
     }
 
     pub(super) fn and(&mut self, a: Word, b: impl Into<Word>) -> Word {

@@ -3,48 +3,49 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value};
-use ludex_optimise::{Effect, Effects, Menu, Operand, Operator, Word};
+use ludex_optimise::{ActionGroup, Effect, Effects, Operator, PatchBits, Word};
 
-use super::emitter::{Emitter, Frame};
+use super::emitter::{MaskEmitter, StateValues};
 use super::select::selector;
 
-/// A legal action: its bit alone, and its row in the menu.
+/// A legal action: its bit alone, and its row in the group.
 #[derive(Clone, Copy)]
-pub struct Chosen {
+pub struct ChosenAction {
     pub bit: Value,
     pub row: Value,
 }
 
-impl<'a> Emitter<'a, '_> {
-    fn chosen(&mut self, bits: Value, bit: Value, first_row: Value) -> Chosen {
+impl<'a> MaskEmitter<'a, '_> {
+    fn chosen(&mut self, bits: Value, bit: Value, first_row: Value) -> ChosenAction {
         let lane = self.builder.ins().ctz(bits);
-        Chosen { bit, row: self.binary(Operator::Add, lane, first_row) }
+        ChosenAction { bit, row: self.binary(Operator::Add, lane, first_row) }
     }
 
-    /// The legal action that a random word picks, as [`ludex_game::Random::below`] would among the rows in order.
-    pub fn choose(&mut self, masks: &[Value], random: Value) -> Chosen {
+    /// The legal action that a random word picks, as [`ludex_game::Random::below`] would pick among the legal rows in
+    /// order.
+    pub fn choose(&mut self, masks: &[Value], random: Value) -> ChosenAction {
         let mut totals = vec![self.builder.ins().popcnt(masks[0])];
         for (before, mask) in masks[1..].iter().enumerate() {
             let count = self.builder.ins().popcnt(*mask);
             totals.push(self.binary(Operator::Add, totals[before], count));
         }
-        let place = self.builder.ins().umulhi(random, totals[masks.len() - 1]);
+        let rank = self.builder.ins().umulhi(random, totals[masks.len() - 1]);
         let zero = self.constant(0);
         let mut found = [masks[0], zero, zero];
         for (index, (mask, before)) in masks[1..].iter().zip(totals).enumerate() {
-            let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, place, before);
+            let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, rank, before);
             let later = [*mask, before, self.constant(64 * (index as u64 + 1))];
             found = [0, 1, 2].map(|part| self.builder.ins().select(is_past, later[part], found[part]));
         }
         let [mask, before, first_row] = found;
-        let place = self.binary(Operator::Subtract, place, before);
-        let bit = self.linker.call_host(self.builder, selector() as *const (), &[mask, place]);
+        let rank = self.binary(Operator::Subtract, rank, before);
+        let bit = self.linker.call_host(self.builder, selector() as *const (), &[mask, rank]);
         self.chosen(bit, bit, first_row)
     }
 
     /// Runs `body` for each action in masks that are not all empty, in the order of their rows. The body must end by
     /// jumping to the block that it is given.
-    pub fn for_each_action(&mut self, masks: &[Value], body: impl FnOnce(&mut Self, Chosen, Block)) {
+    pub fn for_each_action(&mut self, masks: &[Value], body: impl FnOnce(&mut Self, ChosenAction, Block)) {
         let (round, next, exhausted, done) = (self.block(), self.block(), self.block(), self.block());
         let (rest, first_row) = (self.variable(masks[0]), self.zeros(1)[0]);
         let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
@@ -53,8 +54,8 @@ impl<'a> Emitter<'a, '_> {
             3,
         ));
         if masks.len() > 1 {
-            let spilt = self.builder.ins().stack_addr(I64, slot, 0);
-            self.store(spilt, masks);
+            let spilled = self.builder.ins().stack_addr(I64, slot, 0);
+            self.store(spilled, masks);
         }
         self.jump(if masks.len() > 1 { next } else { round });
 
@@ -75,9 +76,9 @@ impl<'a> Emitter<'a, '_> {
         }
         let row = self.advance(first_row, 64);
         let is_last = self.with_constant(Operator::Xor, row, 64 * (masks.len() as u64 - 1));
-        self.leave(is_last, true, done);
-        let (spilt, offset) = (self.builder.ins().stack_addr(I64, slot, 8), self.shift(row, 3));
-        let address = self.binary(Operator::Add, spilt, offset);
+        self.branch(is_last, true, done);
+        let (spilled, offset) = (self.builder.ins().stack_addr(I64, slot, 8), self.shift(row, 3));
+        let address = self.binary(Operator::Add, spilled, offset);
         let mask = self.load(address, 1);
         self.set(&[rest], &mask);
         self.jump(next);
@@ -85,7 +86,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// A witness that the action is in the masks.
-    pub fn is_among(&mut self, frame: &mut Frame, masks: &[Word], chosen: Chosen) -> Value {
+    pub fn is_among(&mut self, frame: &mut StateValues, masks: &[Word], chosen: ChosenAction) -> Value {
         let mut own = self.word(frame, masks[0]);
         for (index, mask) in (0..).zip(masks).skip(1) {
             let (first_row, mask) = (self.constant(64 * index), self.word(frame, *mask));
@@ -96,29 +97,35 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The state after an action.
-    pub fn apply(&mut self, frame: &Frame, menu: &'a Menu, chosen: Chosen, bail: Block) -> Frame {
-        let mut informed = frame.clone();
-        for (place, masks) in menu.readings.iter().enumerate() {
-            let witness = self.is_among(&mut informed, masks, chosen);
+    pub fn apply(
+        &mut self,
+        frame: &StateValues,
+        group: &'a ActionGroup,
+        chosen: ChosenAction,
+        bail: Block,
+    ) -> StateValues {
+        let mut extended = frame.clone();
+        for (rank, masks) in group.predicates.iter().enumerate() {
+            let witness = self.is_among(&mut extended, masks, chosen);
             let is_false = self.is_zero(witness);
-            informed.state.resize(self.plan.first_reading + place + 1, self.is_zero(is_false));
+            extended.state.resize(self.plan.first_predicate + rank + 1, self.is_zero(is_false));
         }
-        let mut state = self.effects(&informed, &menu.effects, chosen.row, bail);
+        let mut state = self.effects(&extended, &group.effects, chosen.row, bail);
         state.truncate(frame.state.len());
-        for patch in &menu.patches {
+        for patch in &group.patches {
             let bits = match &patch.bits {
-                Operand::Constant(bits) => self.constant(*bits),
-                Operand::Shifted(distance) => self.shift(chosen.bit, *distance),
-                Operand::ByRow(table) => self.look_up(table, chosen.row),
+                PatchBits::Constant(bits) => self.constant(*bits),
+                PatchBits::Shifted(distance) => self.shift(chosen.bit, *distance),
+                PatchBits::ByRow(table) => self.look_up(table, chosen.row),
             };
             let (operator, bits) =
                 if patch.sets { (Operator::Or, bits) } else { (Operator::And, self.builder.ins().bnot(bits)) };
             state[patch.word] = self.binary(operator, state[patch.word], bits);
         }
-        Frame::new(self.effects(&Frame::new(state), &menu.sequels, chosen.row, bail))
+        StateValues::new(self.effects(&StateValues::new(state), &group.epilogues, chosen.row, bail))
     }
 
-    fn effects(&mut self, frame: &Frame, effects: &Effects, row: Value, bail: Block) -> Vec<Value> {
+    fn effects(&mut self, frame: &StateValues, effects: &Effects, row: Value, bail: Block) -> Vec<Value> {
         if let [only] = &effects.distinct[..] {
             return self.effect(frame.clone(), only, bail);
         }
@@ -127,7 +134,7 @@ impl<'a> Emitter<'a, '_> {
         self.switch(row, &effects.of_row.iter().map(|effect| blocks[*effect as usize]).collect::<Vec<_>>());
         for (effect, block) in effects.distinct.iter().zip(blocks) {
             self.builder.switch_to_block(block);
-            let after = self.effect(Frame::new(frame.state.clone()), effect, bail);
+            let after = self.effect(StateValues::new(frame.state.clone()), effect, bail);
             self.set(&state, &after);
             self.jump(done);
         }
@@ -135,8 +142,8 @@ impl<'a> Emitter<'a, '_> {
         self.get(&state)
     }
 
-    fn effect(&mut self, mut frame: Frame, effect: &Effect, bail: Block) -> Vec<Value> {
-        self.leave_if(&mut frame, effect.fault, bail);
+    fn effect(&mut self, mut frame: StateValues, effect: &Effect, bail: Block) -> Vec<Value> {
+        self.jump_if(&mut frame, effect.fault, bail);
         let mut state = frame.state.clone();
         for (word, changed, value) in &effect.writes {
             let (kept, value) =

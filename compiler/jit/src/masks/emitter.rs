@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::module::Linker;
 
-pub struct Emitter<'a, 'f> {
+pub struct MaskEmitter<'a, 'f> {
     pub builder: &'a mut FunctionBuilder<'f>,
     pub linker: &'a mut Linker<'f>,
     pub plan: &'a Plan,
@@ -19,9 +19,9 @@ pub struct Emitter<'a, 'f> {
     tables: FxHashMap<*const u64, i64>,
 }
 
-/// A state, and the words of it that have been computed on every way to the present block.
+/// A state, and the words of the plan that are already computed for it on every path to the present block.
 #[derive(Clone)]
-pub struct Frame {
+pub struct StateValues {
     pub state: Vec<Value>,
     pub stuck: Option<Value>,
     words: FxHashMap<Word, Value>,
@@ -29,22 +29,26 @@ pub struct Frame {
     floods: FxHashMap<usize, Vec<Value>>,
 }
 
-impl Frame {
-    pub fn new(state: Vec<Value>) -> Frame {
-        Frame { state, stuck: None, words: FxHashMap::default(), floods: FxHashMap::default() }
+impl StateValues {
+    pub fn new(state: Vec<Value>) -> StateValues {
+        StateValues { state, stuck: None, words: FxHashMap::default(), floods: FxHashMap::default() }
     }
 }
 
-impl<'a, 'f> Emitter<'a, 'f> {
-    pub fn new(builder: &'a mut FunctionBuilder<'f>, linker: &'a mut Linker<'f>, plan: &'a Plan) -> Emitter<'a, 'f> {
-        Emitter { builder, linker, plan, carried: FxHashMap::default(), tables: FxHashMap::default() }
+impl<'a, 'f> MaskEmitter<'a, 'f> {
+    pub fn new(
+        builder: &'a mut FunctionBuilder<'f>,
+        linker: &'a mut Linker<'f>,
+        plan: &'a Plan,
+    ) -> MaskEmitter<'a, 'f> {
+        MaskEmitter { builder, linker, plan, carried: FxHashMap::default(), tables: FxHashMap::default() }
     }
 
     pub fn constant(&mut self, value: u64) -> Value {
         self.builder.ins().iconst(I64, value as i64)
     }
 
-    pub fn word(&mut self, frame: &mut Frame, word: Word) -> Value {
+    pub fn word(&mut self, frame: &mut StateValues, word: Word) -> Value {
         if let Some(known) = frame.words.get(&word) {
             return *known;
         }
@@ -53,11 +57,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
         value
     }
 
-    pub fn words(&mut self, frame: &mut Frame, words: &[Word]) -> Vec<Value> {
+    pub fn words(&mut self, frame: &mut StateValues, words: &[Word]) -> Vec<Value> {
         words.iter().map(|word| self.word(frame, *word)).collect()
     }
 
-    fn node(&mut self, frame: &mut Frame, node: WordOperation) -> Value {
+    fn node(&mut self, frame: &mut StateValues, node: WordOperation) -> Value {
         match node {
             WordOperation::Constant(value) => self.constant(value),
             WordOperation::State(index) => frame.state[index],
@@ -150,7 +154,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     /// Runs a flood's loop. The first round stands before it, since going on from a carried result rarely needs more.
-    fn flood(&mut self, frame: &mut Frame, index: usize) {
+    fn flood(&mut self, frame: &mut StateValues, index: usize) {
         let flood = &self.plan.words.floods[index];
         self.words(frame, &flood.inputs);
         let mut start = self.words(frame, &flood.seeds);
@@ -237,18 +241,18 @@ impl<'a, 'f> Emitter<'a, 'f> {
         self.builder.switch_to_block(block);
     }
 
-    /// Leaves for a block if the value is not zero, or if it is, and otherwise goes on.
-    pub fn leave(&mut self, value: Value, if_zero: bool, to: Block) {
+    /// Jumps to a block if `value == 0` equals `if_zero`, and otherwise falls through.
+    pub fn branch(&mut self, value: Value, if_zero: bool, to: Block) {
         let onward = self.block();
         let (nonzero, zero) = if if_zero { (onward, to) } else { (to, onward) };
         self.builder.ins().brif(value, nonzero, &[], zero, &[]);
         self.builder.switch_to_block(onward);
     }
 
-    pub fn leave_if(&mut self, frame: &mut Frame, witness: Word, to: Block) {
+    pub fn jump_if(&mut self, frame: &mut StateValues, witness: Word, to: Block) {
         if self.plan.words.value(witness) != Some(0) {
             let value = self.word(frame, witness);
-            self.leave(value, false, to);
+            self.branch(value, false, to);
         }
     }
 

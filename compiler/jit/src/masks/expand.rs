@@ -4,12 +4,12 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use ludex_game::{Outline, Result, Scoring};
 use ludex_optimise::{Operator, Plan};
 
-use super::emitter::{Emitter, Frame};
+use super::emitter::{MaskEmitter, StateValues};
 use crate::module::{Capture, Entry};
 
 /// What is written for each step.
 #[derive(Clone, Copy)]
-pub struct Wanted {
+pub struct Outputs {
     pub rows: bool,
     pub successors: bool,
 }
@@ -19,7 +19,7 @@ type Signature = unsafe extern "C" fn(*const u64, u64, *mut Outline, *mut u64, *
 
 pub struct Expander {
     pub entry: Entry<Signature>,
-    wanted: Wanted,
+    outputs: Outputs,
     words: usize,
     most_steps: usize,
 }
@@ -28,14 +28,14 @@ pub struct Expander {
 const ROOM: usize = 1 << 14;
 
 impl Expander {
-    pub fn new(plan: &Plan, wanted: Wanted, scoring: Scoring, capture: Capture) -> Result<Expander> {
-        let emit = |emitter: &mut Emitter, parameters: &[Value]| emit(emitter, parameters, wanted, scoring);
+    pub fn new(plan: &Plan, outputs: Outputs, scoring: Scoring, capture: Capture) -> Result<Expander> {
+        let emit = |emitter: &mut MaskEmitter, parameters: &[Value]| emit(emitter, parameters, outputs, scoring);
         // SAFETY: a `Signature` takes five words and returns one.
         let entry = unsafe { super::compile(plan, "expand", 5, capture, emit) }?;
-        Ok(Expander { entry, wanted, words: plan.state_words, most_steps: plan.most_steps() })
+        Ok(Expander { entry, outputs, words: plan.state_words, most_steps: plan.most_steps() })
     }
 
-    /// Does some of the states from the front, and says how many. None are done if a rule may fail at the first.
+    /// Expands some of the first states, and says how many. That is 0 if a rule may fail at the very first.
     pub fn run(
         &self,
         states: &[u64],
@@ -45,7 +45,7 @@ impl Expander {
     ) -> usize {
         let count = (states.len() / self.words).min(1 + ROOM / (1 + self.most_steps * self.words));
         let (row_words, successor_words) =
-            (usize::from(self.wanted.rows), usize::from(self.wanted.successors) * self.words);
+            (usize::from(self.outputs.rows), usize::from(self.outputs.successors) * self.words);
         outlines.reserve(count);
         successors.reserve(count * self.most_steps * successor_words);
         rows.reserve(count * self.most_steps * row_words);
@@ -71,41 +71,41 @@ impl Expander {
     }
 }
 
-fn emit(emitter: &mut Emitter, parameters: &[Value], wanted: Wanted, scoring: Scoring) {
+fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scoring: Scoring) {
     let plan = emitter.plan;
-    let [states, outlines, successors, rows] = [0, 2, 3, 4].map(|place| emitter.variable(parameters[place]));
+    let [states, outlines, successors, rows] = [0, 2, 3, 4].map(|index| emitter.variable(parameters[index]));
     let done = emitter.zeros(1)[0];
     let (next_state, finish_state, leave) = (emitter.block(), emitter.block(), emitter.block());
 
     emitter.enter(next_state);
     let so_far = emitter.builder.use_var(done);
     let left = emitter.binary(Operator::Xor, so_far, parameters[1]);
-    emitter.leave(left, true, leave);
+    emitter.branch(left, true, leave);
     let address = emitter.advance(states, 8 * plan.state_words as i64);
-    let start = Frame::new(emitter.load(address, plan.state_words));
-    emitter.in_each_phase(start.clone(), leave, |emitter, player, mut frame| {
-        let (phase, ends) = (&plan.phases[player], emitter.ends());
-        emitter.leave_if(&mut frame, phase.over_fault, leave);
-        emitter.leave_if(&mut frame, phase.over, ends.by_rule);
-        emitter.offers(frame, phase, ends.stuck, leave, |emitter, offer| {
-            let steps = emitter.count_ones(&offer.masks);
-            let steps = emitter.with_constant(Operator::Or, steps, u64::from(offer.menu.is_chance) << 32);
-            let players = emitter.constant(u64::from(!offer.menu.is_chance) << player);
+    let start = StateValues::new(emitter.load(address, plan.state_words));
+    emitter.in_each_variant(start.clone(), leave, |emitter, player, mut frame| {
+        let (variant, ends) = (&plan.variants[player], emitter.ends());
+        emitter.jump_if(&mut frame, variant.over_fault, leave);
+        emitter.jump_if(&mut frame, variant.over, ends.by_rule);
+        emitter.with_legal_actions(frame, variant, ends.stuck, leave, |emitter, legal| {
+            let steps = emitter.count_ones(&legal.masks);
+            let steps = emitter.with_constant(Operator::Or, steps, u64::from(legal.group.is_chance) << 32);
+            let players = emitter.constant(u64::from(!legal.group.is_chance) << player);
             emitter.append(outlines, &[steps, players]);
-            emitter.for_each_action(&offer.masks, |emitter, chosen, next| {
-                if wanted.rows {
-                    let row = emitter.with_constant(Operator::Add, chosen.row, offer.menu.first_row as u64);
+            emitter.for_each_action(&legal.masks, |emitter, chosen, next| {
+                if outputs.rows {
+                    let row = emitter.with_constant(Operator::Add, chosen.row, legal.group.first_row as u64);
                     emitter.append(rows, &[row]);
                 }
-                if wanted.successors {
-                    let successor = emitter.apply(&offer.frame, offer.menu, chosen, leave);
+                if outputs.successors {
+                    let successor = emitter.apply(&legal.frame, legal.group, chosen, leave);
                     emitter.append(successors, &successor.state);
                 }
                 emitter.jump(next);
             });
             emitter.jump(finish_state);
         });
-        let winners = emitter.winners(phase, ends, leave, |_| start.clone());
+        let winners = emitter.winners(variant, ends, leave, |_| start.clone());
         let zero = emitter.constant(0);
         emitter.append(outlines, &[zero, if scoring == Scoring::Winners { winners } else { zero }]);
         emitter.jump(finish_state);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use ludex_diagnostic::Span;
 use ludex_game::Result;
 use ludex_ir::{Bits, Grid, Rules, VariableId};
-use ludex_optimise::{Ground, Plan, Refusal};
+use ludex_optimise::{GroundGame, Plan, Refusal};
 
-use super::expand::{Expander, Wanted};
+use super::expand::{Expander, Outputs};
 use super::game::{can_stand_in, is_duel};
-use super::placing::Shuffles;
+use super::lookahead::Lookahead;
+use super::placement::ShuffledPlayouts;
 use super::playout::Playouts;
-use super::survey::Surveyor;
 use crate::module::Capture;
 
 const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found by halving";
@@ -21,13 +21,13 @@ const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found b
 pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
     let mut lines = layout(rules);
     let mut by_lines = None;
-    let planned = Ground::new(rules.clone()).and_then(|mut ground| {
+    let planned = GroundGame::new(rules.clone()).and_then(|mut ground| {
         by_lines = Plan::by_lines(&mut ground);
         let sum = ground.constant_sum();
-        let foresee = sum.is_some() && is_duel(&rules.info());
-        Ok((Plan::new(&mut ground, foresee)?, sum, ground.symmetries().len(), foresee))
+        let look_ahead = sum.is_some() && is_duel(&rules.info());
+        Ok((Plan::new(&mut ground, look_ahead)?, sum, ground.symmetries().len(), look_ahead))
     });
-    let (plan, sum, symmetries, foresee) = match planned {
+    let (plan, sum, symmetries, look_ahead) = match planned {
         Ok(planned) => planned,
         Err(refusal) => {
             lines.extend([
@@ -50,29 +50,29 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     let by_lines = by_lines.filter(|quicker| can_stand_in(quicker, || Some(&plan)));
     lines.extend(by_lines.iter().map(|_| "  playouts: the test for a win is made on the whole board".to_string()));
     let playing = by_lines.as_ref().unwrap_or(&plan);
-    lines.extend(playing.is_placing.then(|| SHUFFLED.to_string()));
-    if !plan.menus().all(|menu| menu.is_even) {
+    lines.extend(playing.is_placement.then(|| SHUFFLED.to_string()));
+    if !plan.groups().all(|group| group.has_equal_weights) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
     }
-    let foresees_wins = plan.menus().flat_map(|menu| &menu.wins).any(|wins| plan.words.possible(*wins) != 0);
+    let has_win_masks = plan.groups().flat_map(|group| &group.wins).any(|wins| plan.words.possible(*wins) != 0);
     lines.extend([
         String::new(),
         "Proved for the search:".to_string(),
         format!("  constant sum: {}", sum.map_or("not proved".to_string(), |sum| sum.to_string())),
         format!("  symmetries besides the identity: {symmetries}"),
-        format!("  immediate wins as masks: {}", if foresees_wins { "yes" } else { "no" }),
+        format!("  immediate wins as masks: {}", if has_win_masks { "yes" } else { "no" }),
     ]);
     if capture.ir || capture.assembly {
-        let (scoring, wanted) = (rules.info().scoring, Wanted { rows: false, successors: true });
+        let (scoring, outputs) = (rules.info().scoring, Outputs { rows: false, successors: true });
         let mut show = |listing: &str| lines.extend([String::new(), listing.trim_end().to_string()]);
-        if playing.is_placing {
-            show(Shuffles::new(playing, capture)?.entry.listing());
+        if playing.is_placement {
+            show(ShuffledPlayouts::new(playing, capture)?.entry.listing());
         } else {
             show(Playouts::new(playing, scoring, capture)?.entry.listing());
         }
-        show(Expander::new(&plan, wanted, scoring, capture)?.entry.listing());
-        if foresee {
-            show(Surveyor::new(&plan, capture)?.entry.listing());
+        show(Expander::new(&plan, outputs, scoring, capture)?.entry.listing());
+        if look_ahead {
+            show(Lookahead::new(&plan, capture)?.entry.listing());
         }
     }
     Ok(lines.join("\n"))

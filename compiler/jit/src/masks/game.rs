@@ -8,49 +8,49 @@ use ludex_game::{
     Tactics, Tally, Turn, choose_step, play_out_choosing,
 };
 use ludex_ir::Rules;
-use ludex_optimise::{Ground, PAYOFF_SCALE, Plan};
+use ludex_optimise::{GroundGame, PAYOFF_SCALE, Plan};
 use parking_lot::Mutex;
 
-use super::expand::{Expander, Wanted};
-use super::placing::Shuffles;
+use super::expand::{Expander, Outputs};
+use super::lookahead::Lookahead;
+use super::placement::ShuffledPlayouts;
 use super::playout::Playouts;
-use super::survey::Surveyor;
 use crate::CompiledGame;
 use crate::module::Capture;
 
 /// How many plays one call of compiled code makes.
 const PLAYS_AT_ONCE: u64 = 512;
 
-/// Everything is worked out when it is first asked for. `None` leaves the job to general code.
+/// Each plan, proof and piece of code is made when it is first needed. Where it is `None`, general code does the job.
 pub struct MaskedGame {
     general: CompiledGame,
-    ground: OnceLock<Option<Mutex<Ground>>>,
+    ground: OnceLock<Option<Mutex<GroundGame>>>,
     plan: OnceLock<Option<Plan>>,
     plan_by_lines: OnceLock<Option<Plan>>,
     /// For rows alone, successors alone, and both.
     expanders: [OnceLock<Option<Expander>>; 3],
     playouts: OnceLock<Option<Playouts>>,
-    shuffles: OnceLock<Option<Shuffles>>,
-    surveyor: OnceLock<Option<Surveyor>>,
+    shuffles: OnceLock<Option<ShuffledPlayouts>>,
+    lookahead: OnceLock<Option<Lookahead>>,
     constant_sum: OnceLock<Option<Rational>>,
     symmetries: OnceLock<Vec<Symmetry>>,
 }
 
-/// What compiled code says of one state.
+/// The output of an [`Expander`] for one state.
 #[derive(Default)]
-struct Listing {
+struct Expansion {
     outlines: Vec<Outline>,
     successors: Vec<u64>,
     rows: Vec<u64>,
-    /// For each step, its place in the language's order, its move, and its place in `rows`.
+    /// For each step: its rank in the language's order, its move, and its index in `rows`.
     order: Vec<(usize, Move, usize)>,
 }
 
 thread_local! {
-    static LISTING: RefCell<Listing> = RefCell::default();
+    static EXPANSION: RefCell<Expansion> = RefCell::default();
 }
 
-impl Listing {
+impl Expansion {
     fn sort(&mut self, plan: &Plan) {
         let steps = self.rows.iter().enumerate();
         self.order.clear();
@@ -65,10 +65,10 @@ pub(super) fn is_duel(info: &Info) -> bool {
     info.players.len() == 2 && info.scoring == Scoring::Winners && !info.chance
 }
 
-/// Whether another plan may make a game's random plays. Unless they are shuffles, [`MaskedGame::replay`] must be able
-/// to repeat its choices with the game's own plan.
+/// Whether a plan other than the game's own may be used for playouts. Unless they are shuffles, [`MaskedGame::replay`]
+/// must be able to repeat its choices with the game's own plan, so the two must have the same rows.
 pub(super) fn can_stand_in<'a>(plan: &Plan, own: impl FnOnce() -> Option<&'a Plan>) -> bool {
-    plan.is_placing || own().is_some_and(|own| own.rows == plan.rows)
+    plan.is_placement || own().is_some_and(|own| own.rows == plan.rows)
 }
 
 impl MaskedGame {
@@ -81,14 +81,14 @@ impl MaskedGame {
             expanders: Default::default(),
             playouts: OnceLock::new(),
             shuffles: OnceLock::new(),
-            surveyor: OnceLock::new(),
+            lookahead: OnceLock::new(),
             constant_sum: OnceLock::new(),
             symmetries: OnceLock::new(),
         })
     }
 
-    fn with_ground<T>(&self, work: impl FnOnce(&mut Ground) -> T) -> Option<T> {
-        let ground = self.ground.get_or_init(|| Ground::new(self.general.rules().clone()).ok().map(Mutex::new));
+    fn with_ground<T>(&self, work: impl FnOnce(&mut GroundGame) -> T) -> Option<T> {
+        let ground = self.ground.get_or_init(|| GroundGame::new(self.general.rules().clone()).ok().map(Mutex::new));
         Some(work(&mut ground.as_ref()?.lock()))
     }
 
@@ -97,25 +97,32 @@ impl MaskedGame {
         self.plan.get_or_init(|| self.with_ground(|ground| Plan::new(ground, false).ok())?).as_ref()
     }
 
-    fn expander(&self, wanted: Wanted) -> Option<&Expander> {
-        let compile = || Expander::new(self.plan()?, wanted, self.info().scoring, Capture::default()).ok();
-        self.expanders[usize::from(wanted.rows) + 2 * usize::from(wanted.successors) - 1].get_or_init(compile).as_ref()
+    fn expander(&self, outputs: Outputs) -> Option<&Expander> {
+        let compile = || Expander::new(self.plan()?, outputs, self.info().scoring, Capture::default()).ok();
+        self.expanders[usize::from(outputs.rows) + 2 * usize::from(outputs.successors) - 1]
+            .get_or_init(compile)
+            .as_ref()
     }
 
-    /// Reads the listing of a state, unless a rule may fail there.
-    fn list<T>(&self, state: &[u64], successors: bool, read: impl FnOnce(&mut Listing, &Plan) -> T) -> Option<T> {
-        let (expander, plan) = (self.expander(Wanted { rows: true, successors })?, self.plan()?);
-        LISTING.with_borrow_mut(|listing| {
-            listing.outlines.clear();
-            listing.successors.clear();
-            listing.rows.clear();
-            let done = expander.run(state, &mut listing.outlines, &mut listing.successors, &mut listing.rows);
-            (done == 1).then(|| read(listing, plan))
+    /// Expands one state and passes the result to `read`, unless a rule may fail there.
+    fn expand_one<T>(
+        &self,
+        state: &[u64],
+        successors: bool,
+        read: impl FnOnce(&mut Expansion, &Plan) -> T,
+    ) -> Option<T> {
+        let (expander, plan) = (self.expander(Outputs { rows: true, successors })?, self.plan()?);
+        EXPANSION.with_borrow_mut(|expansion| {
+            expansion.outlines.clear();
+            expansion.successors.clear();
+            expansion.rows.clear();
+            let done = expander.run(state, &mut expansion.outlines, &mut expansion.successors, &mut expansion.rows);
+            (done == 1).then(|| read(expansion, plan))
         })
     }
 
     fn outline(&self, state: &[u64]) -> Option<Outline> {
-        self.list(state, false, |listing, _| listing.outlines[0])
+        self.expand_one(state, false, |expansion, _| expansion.outlines[0])
     }
 
     fn tally_results(&self, results: &[u64], tally: &mut Tally) -> Result<()> {
@@ -148,13 +155,14 @@ impl MaskedGame {
     }
 
     /// The code for shuffled plays, if the game is of that kind.
-    fn shuffles(&self) -> Option<&Shuffles> {
-        let compile = || Shuffles::new(self.playout_plan().filter(|plan| plan.is_placing)?, Capture::default()).ok();
+    fn shuffles(&self) -> Option<&ShuffledPlayouts> {
+        let compile =
+            || ShuffledPlayouts::new(self.playout_plan().filter(|plan| plan.is_placement)?, Capture::default()).ok();
         self.shuffles.get_or_init(compile).as_ref()
     }
 
     /// The legal actions to shuffle, unless the game has ended.
-    fn shuffled_actions(&self, shuffles: &Shuffles, from: &[u64]) -> Option<Vec<u64>> {
+    fn shuffled_actions(&self, shuffles: &ShuffledPlayouts, from: &[u64]) -> Option<Vec<u64>> {
         let mut moves = Vec::new();
         self.moves(from, self.turn(from).ok()?.actors().next()?, &mut moves).ok()?;
         moves.into_iter().map(|made| shuffles.action(made)).collect()
@@ -170,7 +178,8 @@ impl MaskedGame {
         limits: &Limits,
     ) -> Result<()> {
         let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| {
-            let chosen = self.list(state, false, |listing, plan| plan.rows[*random.pick(&listing.rows) as usize]);
+            let chosen =
+                self.expand_one(state, false, |expansion, plan| plan.rows[*random.pick(&expansion.rows) as usize]);
             let Some((_, made)) = chosen.flatten() else { return choose_step(self, state, turn, random, step) };
             *step = vec![made];
             Ok(())
@@ -193,9 +202,9 @@ impl Game for MaskedGame {
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        let listed = self.list(state, false, |listing, plan| {
-            listing.sort(plan);
-            moves.extend(listing.order.iter().map(|(_, made, _)| made));
+        let listed = self.expand_one(state, false, |expansion, plan| {
+            expansion.sort(plan);
+            moves.extend(expansion.order.iter().map(|(_, made, _)| made));
         });
         listed.map_or_else(|| self.general.moves(state, actor, moves), Ok)
     }
@@ -233,21 +242,21 @@ impl Game for MaskedGame {
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
-        let listed = self.list(state, true, |listing, plan| {
-            listing.sort(plan);
-            steps.turn = listing.outlines[0].turn();
+        let listed = self.expand_one(state, true, |expansion, plan| {
+            expansion.sort(plan);
+            steps.turn = expansion.outlines[0].turn();
             steps.moves.clear();
             steps.successors.clear();
-            for (_, made, step) in &listing.order {
+            for (_, made, step) in &expansion.order {
                 steps.moves.push(*made);
-                steps.successors.extend_from_slice(&listing.successors[step * state.len()..][..state.len()]);
+                steps.successors.extend_from_slice(&expansion.successors[step * state.len()..][..state.len()]);
             }
         });
         listed.map_or_else(|| self.general.steps(state, steps), Ok)
     }
 
     fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        let Some(expander) = self.expander(Wanted { rows: false, successors: true }) else {
+        let Some(expander) = self.expander(Outputs { rows: false, successors: true }) else {
             return self.general.expand(states, outlines, successors);
         };
         let words = self.info().words();
@@ -279,7 +288,7 @@ impl Game for MaskedGame {
                 limits.check().and(self.tally_results(&results, tally))
             });
         }
-        let plan = || self.playout_plan().filter(|plan| plan.menus().all(|menu| menu.is_even));
+        let plan = || self.playout_plan().filter(|plan| plan.groups().all(|group| group.has_equal_weights));
         let compile = || Playouts::new(plan()?, self.info().scoring, Capture::default()).ok();
         let Some(playouts) = self.playouts.get_or_init(compile) else {
             return self.general.play_out(from, count, random, tally, limits);
@@ -302,21 +311,21 @@ impl Game for MaskedGame {
 
     fn constant_sum(&self) -> Option<Rational> {
         let prove = || {
-            let proved = self.with_ground(Ground::constant_sum);
+            let proved = self.with_ground(GroundGame::constant_sum);
             proved.unwrap_or_else(|| ludex_optimise::constant_sum_of_payoffs(self.general.rules()))
         };
         self.constant_sum.get_or_init(prove).clone()
     }
 
     fn symmetries(&self) -> &[Symmetry] {
-        self.symmetries.get_or_init(|| self.with_ground(Ground::symmetries).unwrap_or_default())
+        self.symmetries.get_or_init(|| self.with_ground(GroundGame::symmetries).unwrap_or_default())
     }
 
     fn tactics(&self) -> Option<&dyn Tactics> {
         let compile = || {
             self.constant_sum().filter(|_| is_duel(self.info()))?;
-            Surveyor::new(&self.with_ground(|ground| Plan::new(ground, true).ok())??, Capture::default()).ok()
+            Lookahead::new(&self.with_ground(|ground| Plan::new(ground, true).ok())??, Capture::default()).ok()
         };
-        Some(self.surveyor.get_or_init(compile).as_ref()?)
+        Some(self.lookahead.get_or_init(compile).as_ref()?)
     }
 }

@@ -5,14 +5,14 @@ mod emitter;
 mod expand;
 mod explain;
 mod game;
-mod placing;
+mod lookahead;
+mod placement;
 mod playout;
 mod positions;
 mod select;
-mod survey;
 
 use cranelift_codegen::ir::Value;
-use emitter::Emitter;
+use emitter::MaskEmitter;
 pub use explain::explain;
 pub use game::MaskedGame;
 use ludex_game::Result;
@@ -30,12 +30,12 @@ unsafe fn compile<F: Copy>(
     name: &str,
     parameters: usize,
     capture: Capture,
-    emit: impl FnOnce(&mut Emitter, &[Value]),
+    emit: impl FnOnce(&mut MaskEmitter, &[Value]),
 ) -> Result<Entry<F>> {
     let mut module = Module::new(capture)?;
     let function = module.declare(parameters, 1);
     module.define(function, name, |builder, linker, parameters| {
-        emit(&mut Emitter::new(builder, linker, plan), parameters)
+        emit(&mut MaskEmitter::new(builder, linker, plan), parameters)
     })?;
     // SAFETY: the caller's promise.
     Ok(unsafe { module.finish()?.entry(function) })

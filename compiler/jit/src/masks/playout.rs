@@ -5,14 +5,14 @@ use cranelift_frontend::Variable;
 use ludex_game::{Player, Random, Result, Scoring};
 use ludex_optimise::{Operator, Plan, Word};
 
-use super::emitter::{Emitter, Frame};
-use super::positions::{Ends, Offer};
+use super::emitter::{MaskEmitter, StateValues};
+use super::positions::{EndBlocks, LegalActions};
 use crate::module::{Capture, Entry};
 
 /// The steps of one call, after which it gives up the play in hand so that limits can be polled.
 const STEP_BUDGET: u64 = 1 << 22;
 
-/// How things stand at the start of the play in hand. The code reads and writes this as four words.
+/// The progress up to the start of the current play. The code reads and writes this as four words.
 #[repr(C)]
 pub struct Checkpoint {
     random: u64,
@@ -38,7 +38,7 @@ impl Playouts {
         }?;
         let result_words = match scoring {
             Scoring::Winners => 1,
-            Scoring::Payoffs if plan.has_payoffs => plan.phases.len(),
+            Scoring::Payoffs if plan.has_payoffs => plan.variants.len(),
             Scoring::Payoffs => plan.state_words,
         };
         Ok(Playouts { entry, words: plan.state_words, result_words })
@@ -64,57 +64,57 @@ impl Playouts {
     }
 }
 
-/// The variables and blocks that all phases share.
-struct Loop {
+/// The variables and blocks that all variants share.
+struct PlayoutLoop {
     state: Vec<Variable>,
     random: Variable,
     steps_left: Variable,
-    /// Finds the phase of a state and tests it for the end.
+    /// Finds the variant of a state and tests it for the end.
     judge: Block,
-    /// For each phase, where a state goes that no rule has ended.
+    /// For each variant, where a state goes that no rule has ended.
     play: Vec<Block>,
-    ends: Vec<Ends>,
+    ends: Vec<EndBlocks>,
     leave: Block,
 }
 
-fn emit(emitter: &mut Emitter, parameters: &[Value], scoring: Scoring) {
+fn emit(emitter: &mut MaskEmitter, parameters: &[Value], scoring: Scoring) {
     let (plan, from, checkpoint) = (emitter.plan, parameters[0], parameters[1]);
     let (next_play, judge, leave) = (emitter.block(), emitter.block(), emitter.block());
     emitter.enter(next_play);
     let (saved, start) = (emitter.load(checkpoint, 4), emitter.load(from, plan.state_words));
-    emitter.leave(saved[3], true, leave);
+    emitter.branch(saved[3], true, leave);
     for (index, flood) in plan.words.floods.iter().enumerate().filter(|(_, flood)| flood.grows) {
         let nothing = emitter.zeros(flood.seeds.len());
         emitter.carried.insert(index, nothing);
     }
-    let shared = Loop {
+    let shared = PlayoutLoop {
         state: emitter.variables(&start),
         random: emitter.variable(saved[0]),
         steps_left: emitter.variable(saved[1]),
         judge,
-        play: emitter.blocks_by_phase(),
-        ends: plan.phases.iter().map(|_| emitter.ends()).collect(),
+        play: emitter.blocks_by_variant(),
+        ends: plan.variants.iter().map(|_| emitter.ends()).collect(),
         leave,
     };
-    let frame = |emitter: &mut Emitter| Frame::new(emitter.get(&shared.state));
+    let frame = |emitter: &mut MaskEmitter| StateValues::new(emitter.get(&shared.state));
 
     emitter.enter(judge);
-    let at_hand = frame(emitter);
-    emitter.in_each_phase(at_hand, leave, |emitter, player, frame| {
-        shared.go_on(emitter, frame, player, plan.phases[player].over)
+    let current = frame(emitter);
+    emitter.in_each_variant(current, leave, |emitter, player, frame| {
+        shared.go_on(emitter, frame, player, plan.variants[player].over)
     });
 
-    for (player, phase) in plan.phases.iter().enumerate() {
+    for (player, variant) in plan.variants.iter().enumerate() {
         emitter.builder.switch_to_block(shared.play[player]);
-        let at_hand = frame(emitter);
-        emitter.offers(at_hand, phase, shared.ends[player].stuck, leave, |emitter, offer| {
-            shared.step(emitter, &offer, player)
+        let current = frame(emitter);
+        emitter.with_legal_actions(current, variant, shared.ends[player].stuck, leave, |emitter, legal| {
+            shared.step(emitter, &legal, player)
         });
 
-        let mut end = emitter.ending(phase, shared.ends[player], leave, |emitter| frame(emitter));
+        let mut end = emitter.ending(variant, shared.ends[player], leave, |emitter| frame(emitter));
         let result = match scoring {
-            Scoring::Winners => emitter.words(&mut end, &[phase.ending.winners]),
-            Scoring::Payoffs if plan.has_payoffs => emitter.words(&mut end, &phase.ending.payoffs),
+            Scoring::Winners => emitter.words(&mut end, &[variant.ending.winners]),
+            Scoring::Payoffs if plan.has_payoffs => emitter.words(&mut end, &variant.ending.payoffs),
             Scoring::Payoffs => end.state,
         };
         let saved = emitter.load(checkpoint, 4);
@@ -131,26 +131,26 @@ fn emit(emitter: &mut Emitter, parameters: &[Value], scoring: Scoring) {
     emitter.builder.ins().return_(&[nothing]);
 }
 
-impl Loop {
-    fn go_on(&self, emitter: &mut Emitter, mut frame: Frame, player: Player, over: Word) {
-        emitter.leave_if(&mut frame, emitter.plan.phases[player].over_fault, self.leave);
-        emitter.leave_if(&mut frame, over, self.ends[player].by_rule);
+impl PlayoutLoop {
+    fn go_on(&self, emitter: &mut MaskEmitter, mut frame: StateValues, player: Player, over: Word) {
+        emitter.jump_if(&mut frame, emitter.plan.variants[player].over_fault, self.leave);
+        emitter.jump_if(&mut frame, over, self.ends[player].by_rule);
         emitter.jump(self.play[player]);
     }
 
-    fn step<'a>(&self, emitter: &mut Emitter<'a, '_>, offer: &Offer<'a>, player: Player) {
+    fn step<'a>(&self, emitter: &mut MaskEmitter<'a, '_>, legal: &LegalActions<'a>, player: Player) {
         emitter.advance(self.steps_left, -1);
         let left = emitter.builder.use_var(self.steps_left);
-        emitter.leave(left, true, self.leave);
+        emitter.branch(left, true, self.leave);
         let random = self.random_word(emitter);
-        let chosen = emitter.choose(&offer.masks, random);
-        let mut after = emitter.apply(&offer.frame, offer.menu, chosen, self.leave);
+        let chosen = emitter.choose(&legal.masks, random);
+        let mut after = emitter.apply(&legal.frame, legal.group, chosen, self.leave);
         emitter.set(&self.state, &after.state);
-        match emitter.plan.phases[player].next.filter(|_| !offer.menu.is_chance) {
-            Some((next, _)) if let Some(ends) = &offer.menu.ends => {
-                let is_over = emitter.is_among(&mut offer.frame.clone(), ends, chosen);
-                emitter.leave_if(&mut after, emitter.plan.phases[next].over_fault, self.leave);
-                emitter.leave(is_over, false, self.ends[next].by_rule);
+        match emitter.plan.variants[player].next.filter(|_| !legal.group.is_chance) {
+            Some((next, _)) if let Some(ends) = &legal.group.ends => {
+                let is_over = emitter.is_among(&mut legal.frame.clone(), ends, chosen);
+                emitter.jump_if(&mut after, emitter.plan.variants[next].over_fault, self.leave);
+                emitter.branch(is_over, false, self.ends[next].by_rule);
                 emitter.jump(self.play[next]);
             }
             Some((next, over)) => self.go_on(emitter, after, next, over),
@@ -159,7 +159,7 @@ impl Loop {
     }
 
     /// [`Random::word`].
-    fn random_word(&self, emitter: &mut Emitter) -> Value {
+    fn random_word(&self, emitter: &mut MaskEmitter) -> Value {
         emitter.advance(self.random, Random::INCREMENT as i64);
         let seed = emitter.builder.use_var(self.random);
         let scrambled = emitter.with_constant(Operator::Xor, seed, Random::SCRAMBLE);

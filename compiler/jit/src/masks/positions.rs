@@ -1,44 +1,49 @@
-//! Emits the way through a position: whose turn it is, whether the game has ended, and which menu is on offer.
+//! Emits the control flow at a position: whose turn it is, whether the game has ended, and which actions are legal.
 
 use cranelift_codegen::ir::{Block, Value};
 use ludex_game::Player;
-use ludex_optimise::{Menu, Operator, Phase};
+use ludex_optimise::{ActionGroup, Operator, Variant};
 
-use super::emitter::{Emitter, Frame};
+use super::emitter::{MaskEmitter, StateValues};
 
-/// Where one phase leaves for when the game has ended.
+/// The blocks that one variant jumps to when the game has ended.
 #[derive(Clone, Copy)]
-pub struct Ends {
+pub struct EndBlocks {
     pub by_rule: Block,
     pub stuck: Block,
 }
 
-/// A menu that offers something, with its masks.
-pub struct Offer<'a> {
-    pub menu: &'a Menu,
+/// A group that has a legal action, with its masks.
+pub struct LegalActions<'a> {
+    pub group: &'a ActionGroup,
     pub masks: Vec<Value>,
-    pub frame: Frame,
+    pub frame: StateValues,
 }
 
-impl<'a> Emitter<'a, '_> {
-    pub fn blocks_by_phase(&mut self) -> Vec<Block> {
-        self.plan.phases.iter().map(|_| self.block()).collect()
+impl<'a> MaskEmitter<'a, '_> {
+    pub fn blocks_by_variant(&mut self) -> Vec<Block> {
+        self.plan.variants.iter().map(|_| self.block()).collect()
     }
 
-    pub fn ends(&mut self) -> Ends {
-        Ends { by_rule: self.block(), stuck: self.block() }
+    pub fn ends(&mut self) -> EndBlocks {
+        EndBlocks { by_rule: self.block(), stuck: self.block() }
     }
 
-    /// Jumps to the block of the mover's phase.
-    pub fn dispatch(&mut self, frame: &mut Frame, phases: &[Block], bail: Block) {
-        self.leave_if(frame, self.plan.turn_fault, bail);
+    /// Jumps to the block of the mover's variant.
+    pub fn dispatch(&mut self, frame: &mut StateValues, variants: &[Block], bail: Block) {
+        self.jump_if(frame, self.plan.turn_fault, bail);
         let mover = self.word(frame, self.plan.mover);
-        self.switch(mover, phases);
+        self.switch(mover, variants);
     }
 
-    /// Emits code for each phase at a state, and runs the mover's.
-    pub fn in_each_phase(&mut self, mut frame: Frame, bail: Block, mut emit: impl FnMut(&mut Self, Player, Frame)) {
-        let blocks = self.blocks_by_phase();
+    /// Emits code for each variant at a state, and runs the mover's.
+    pub fn in_each_variant(
+        &mut self,
+        mut frame: StateValues,
+        bail: Block,
+        mut emit: impl FnMut(&mut Self, Player, StateValues),
+    ) {
+        let blocks = self.blocks_by_variant();
         self.dispatch(&mut frame, &blocks, bail);
         for (player, block) in blocks.into_iter().enumerate() {
             self.builder.switch_to_block(block);
@@ -46,35 +51,41 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    pub fn masks(&mut self, frame: &mut Frame, menu: &Menu, bail: Block) -> Vec<Value> {
-        self.leave_if(frame, menu.fault, bail);
-        self.words(frame, &menu.masks)
+    pub fn masks(&mut self, frame: &mut StateValues, group: &ActionGroup, bail: Block) -> Vec<Value> {
+        self.jump_if(frame, group.fault, bail);
+        self.words(frame, &group.masks)
     }
 
-    /// Emits `take` for each menu, where it is the one on offer. That must leave its last block.
-    pub fn offers(
+    /// Emits `take` for each group, to run if it is the first with a legal action. `take` must close its last block.
+    pub fn with_legal_actions(
         &mut self,
-        mut frame: Frame,
-        phase: &'a Phase,
+        mut frame: StateValues,
+        variant: &'a Variant,
         stuck: Block,
         bail: Block,
-        mut take: impl FnMut(&mut Self, Offer<'a>),
+        mut take: impl FnMut(&mut Self, LegalActions<'a>),
     ) {
-        for menu in &phase.menus {
-            let masks = self.masks(&mut frame, menu, bail);
+        for group in &variant.groups {
+            let masks = self.masks(&mut frame, group, bail);
             if !masks.is_empty() {
                 let (any, otherwise) = (self.join(Operator::Or, masks.clone()), self.block());
-                self.leave(any, true, otherwise);
-                take(self, Offer { menu, masks, frame: frame.clone() });
+                self.branch(any, true, otherwise);
+                take(self, LegalActions { group, masks, frame: frame.clone() });
                 self.builder.switch_to_block(otherwise);
             }
         }
         self.jump(stuck);
     }
 
-    /// Fills the blocks of a phase's ends, joins them, and gives the frame in which to read the ending.
+    /// Fills the blocks of a variant's ends, joins them, and gives the frame in which to read the ending.
     /// `state` reads the state in a block.
-    pub fn ending(&mut self, phase: &Phase, ends: Ends, bail: Block, state: impl Fn(&mut Self) -> Frame) -> Frame {
+    pub fn ending(
+        &mut self,
+        variant: &Variant,
+        ends: EndBlocks,
+        bail: Block,
+        state: impl Fn(&mut Self) -> StateValues,
+    ) -> StateValues {
         let judge = self.block();
         self.builder.switch_to_block(ends.stuck);
         let one = self.constant(1);
@@ -82,20 +93,26 @@ impl<'a> Emitter<'a, '_> {
         self.jump(judge);
         self.builder.switch_to_block(ends.by_rule);
         let mut frame = state(self);
-        let menus = phase.menus.iter().filter(|_| phase.ending.needs_moves);
-        let masks: Vec<Value> = menus.flat_map(|menu| self.masks(&mut frame, menu, bail)).collect();
+        let groups = variant.groups.iter().filter(|_| variant.ending.needs_moves);
+        let masks: Vec<Value> = groups.flat_map(|group| self.masks(&mut frame, group, bail)).collect();
         let any = self.join(Operator::Or, masks);
         let none = self.is_zero(any);
         self.builder.def_var(stuck, none);
         self.enter(judge);
         let mut frame = state(self);
         frame.stuck = Some(self.builder.use_var(stuck));
-        self.leave_if(&mut frame, phase.ending.fault, bail);
+        self.jump_if(&mut frame, variant.ending.fault, bail);
         frame
     }
 
-    pub fn winners(&mut self, phase: &Phase, ends: Ends, bail: Block, state: impl Fn(&mut Self) -> Frame) -> Value {
-        let mut frame = self.ending(phase, ends, bail, state);
-        self.word(&mut frame, phase.ending.winners)
+    pub fn winners(
+        &mut self,
+        variant: &Variant,
+        ends: EndBlocks,
+        bail: Block,
+        state: impl Fn(&mut Self) -> StateValues,
+    ) -> Value {
+        let mut frame = self.ending(variant, ends, bail, state);
+        self.word(&mut frame, variant.ending.winners)
     }
 }

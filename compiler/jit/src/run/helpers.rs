@@ -1,7 +1,7 @@
 //! The functions that compiled code calls. Fractions come as a numerator and a positive denominator, in lowest terms.
 
 use super::workspace::{Register, Registers};
-use super::{BAILED, Machine, Program};
+use super::{BAILED, Routines, Runner};
 
 /// # Safety
 ///
@@ -21,29 +21,22 @@ pub unsafe extern "C" fn zero(address: *mut u64, words: usize) -> i64 {
     0
 }
 
-/// The place of a key among sorted ones, or -1.
-///
-/// # Safety
-///
-/// There are so many keys at the address.
+/// The index of a key among sorted ones, or -1.
 pub unsafe extern "C" fn rank(keys: *const u64, count: usize, key: u64) -> i64 {
     // SAFETY: the caller's promise.
     let keys = unsafe { std::slice::from_raw_parts(keys, count) };
     keys.binary_search(&key).map_or(-1, |place| place as i64)
 }
 
-/// Whether the position is stuck, or [`BAILED`].
-///
-/// # Safety
-///
-/// The registers are those of a running routine, with its top of the arena, and the state is one of its program.
+/// The registers are those of a running routine, which has stored its [`Register::Top`], and the state is one of its
+/// game.
 pub unsafe extern "C" fn stuck(registers: &mut Registers, state: *const u64) -> i64 {
     if registers[Register::Stuck] < 0 {
-        // SAFETY: a machine points this register at its program, which it borrows for as long as routines run.
-        let program = unsafe { &*(registers[Register::Program] as *const Program) };
+        // SAFETY: `Routines::attempt` points this register at the routines, which it borrows while they run.
+        let routines = unsafe { &*(registers[Register::Routines] as *const Routines) };
         // SAFETY: the caller's promise.
-        let state = unsafe { std::slice::from_raw_parts(state, program.words()) };
-        registers[Register::Stuck] = Machine::new(program, registers).is_stuck(state).map_or(BAILED, i64::from);
+        let state = unsafe { std::slice::from_raw_parts(state, routines.words()) };
+        registers[Register::Stuck] = Runner::new(routines, registers).is_stuck(state).map_or(BAILED, i64::from);
     }
     registers[Register::Stuck]
 }

@@ -1,14 +1,15 @@
-//! The host's side of compiled code: what it is given, what it may call, and the operations made of its routines.
+//! The host's side of the general tier: the memory that compiled code is given, the helpers that it calls, and the
+//! operations of a game built from its routines.
 
 pub mod helpers;
-mod machine;
 mod playout;
-mod program;
+mod routines;
+mod runner;
 mod workspace;
 
-pub use machine::{MAX_MOVES_AT_ONCE, Machine};
-pub use playout::{Playout, rational};
-pub use program::{Lazy, Program};
+pub use playout::{PlayoutBuffers, rational};
+pub use routines::{LazyCode, Routines};
+pub use runner::{MAX_MOVES_AT_ONCE, Runner};
 pub use workspace::{MAX_ARENA_WORDS, Register};
 
 /// What a routine returns instead of a result. A result that happens to equal it costs only a needless bail.

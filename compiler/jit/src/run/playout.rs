@@ -2,20 +2,20 @@
 
 use ludex_game::{Limits, MAX_PLAYOUT_LENGTH, PlayerSet, Random, Rational, Scoring, Tally, Turn};
 
-use super::Machine;
+use super::Runner;
 use super::workspace::MoveList;
 
 /// The buffers of a run of plays.
-pub struct Playout {
+pub struct PlayoutBuffers {
     state: Vec<u64>,
     next: Vec<u64>,
     step: [u64; PlayerSet::CAPACITY],
     payoffs: [[i64; 2]; PlayerSet::CAPACITY],
 }
 
-impl Playout {
-    pub fn new(words: usize) -> Playout {
-        Playout { state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
+impl PlayoutBuffers {
+    pub fn new(words: usize) -> PlayoutBuffers {
+        PlayoutBuffers { state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
     }
 }
 
@@ -31,13 +31,13 @@ fn float(fraction: [i64; 2]) -> f64 {
     }
 }
 
-impl Machine<'_> {
+impl Runner<'_> {
     /// Adds one play to the tally, which it leaves alone if it bails out.
     #[inline]
     pub fn play_out(
         &mut self,
         from: &[u64],
-        (moves, playout): (&mut MoveList, &mut Playout),
+        (moves, playout): (&mut MoveList, &mut PlayoutBuffers),
         random: &mut Random,
         tally: &mut Tally,
         limits: &Limits,
@@ -46,9 +46,11 @@ impl Machine<'_> {
         state.copy_from_slice(&from[..next.len()]);
         for steps in 0..MAX_PLAYOUT_LENGTH {
             limits.check().ok()?;
-            let turn = self.begin().survey(state, moves)?;
+            let turn = self.begin().turn_and_moves(state, moves)?;
             match turn {
-                Turn::End => return self.pay(state, &mut playout.payoffs, tally).map(|()| tally.steps += steps),
+                Turn::End => {
+                    return self.add_payoffs(state, &mut playout.payoffs, tally).map(|()| tally.steps += steps);
+                }
                 Turn::Chance => playout.step[0] = self.choose_by_weight(state, moves.as_slice(), random)?,
                 Turn::Player(_) => playout.step[0] = *random.pick(moves.as_slice()),
                 Turn::Players(players) => {
@@ -68,14 +70,20 @@ impl Machine<'_> {
     fn choose_by_weight(&mut self, state: &[u64], moves: &[u64], random: &mut Random) -> Option<u64> {
         let (mut chosen, mut total) = (moves[0], 0.0);
         for candidate in moves {
-            let weight = if self.program.plan().has_weights { float(self.weight(state, *candidate)?) } else { 1.0 };
+            let weight =
+                if self.routines.dispatch().has_weights { float(self.weight(state, *candidate)?) } else { 1.0 };
             total += weight;
             chosen = std::hint::select_unpredictable(random.fraction() * total < weight, *candidate, chosen);
         }
         Some(chosen)
     }
 
-    fn pay(&mut self, end: &[u64], payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY], tally: &mut Tally) -> Option<()> {
+    fn add_payoffs(
+        &mut self,
+        end: &[u64],
+        payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY],
+        tally: &mut Tally,
+    ) -> Option<()> {
         if self.scoring() == Scoring::Winners {
             let winners = self.winners(end)?;
             tally.payoffs.iter_mut().enumerate().for_each(|(player, sum)| *sum += f64::from(winners.payoff(player)));

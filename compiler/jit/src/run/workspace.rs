@@ -1,4 +1,4 @@
-//! The memory that compiled code works in, of which each thread keeps one lot.
+//! The memory that compiled code works in. Each thread keeps one workspace.
 
 use std::cell::Cell;
 use std::ops::{Index, IndexMut};
@@ -31,17 +31,17 @@ pub enum Register {
     StackFloor,
     /// Whether the step has reached `again()`.
     Again,
-    /// The address of the constants of the rule in hand, if it shares its code.
-    Row,
-    /// Whether the position in hand is stuck, or -1 if that is not known yet.
+    /// The address of the current rule's constants, if its code is a shared template.
+    Constants,
+    /// Whether the current position is stuck, or -1 if that is not known yet.
     Stuck,
-    /// The address of the [`super::Program`].
-    Program,
+    /// The address of the [`super::Routines`].
+    Routines,
 }
 
 #[derive(Default)]
 #[repr(transparent)]
-pub struct Registers([i64; Register::Program as usize + 1]);
+pub struct Registers([i64; Register::Routines as usize + 1]);
 
 impl Index<Register> for Registers {
     type Output = i64;
@@ -60,6 +60,7 @@ impl IndexMut<Register> for Registers {
 }
 
 pub struct Workspace {
+    /// Holds the lists and sets that rules compute, allocated by bumping [`Register::Top`].
     pub arena: Vec<u64>,
     pub moves: MoveList,
 }

@@ -1,5 +1,5 @@
-//! Spells out tests of a few cells as disjunctions of conjunctions, so that counting along a line, searching it and
-//! listing its runs all become the same circuit.
+//! Rewrites tests of a few cells into disjunctive normal form: a disjunction of *cubes*, which are conjunctions of
+//! inputs and negated inputs. Counting along a line, searching it and listing its runs then all give the same circuit.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,19 +7,21 @@ use super::{Bit, Circuit, Facts, Gate};
 
 /// The most conjunctions that a test may become.
 const MAX_CUBES: usize = 8;
-/// How much work spelling out one test may take.
+/// How much work normalising one test may take.
 const WORK: usize = 30_000;
 
 /// Inputs or their negations, all of which hold.
 type Cube = Vec<Bit>;
 
+/// Whether `cube` implies one of `cubes`.
 fn implies(cube: &Cube, cubes: &[Cube]) -> bool {
     cubes.iter().any(|wider| wider.iter().all(|literal| cube.contains(literal)))
 }
 
 impl Circuit {
-    /// The same bit, with each group of its conjuncts or disjuncts that share `is_cell` addresses spelt out.
-    pub fn spell_out(&mut self, bit: Bit, is_cell: &impl Fn(usize) -> bool) -> Bit {
+    /// The same function, with its conjuncts or disjuncts that read only cells in normal form. Those that have a cell
+    /// in common are normalised together.
+    pub fn normalise_cell_tests(&mut self, bit: Bit, is_cell: &impl Fn(usize) -> bool) -> Bit {
         let (mut parts, mut groups) = (Vec::new(), Vec::<(FxHashSet<Bit>, Vec<Bit>)>::new());
         for conjunct in self.conjuncts(bit.positive()) {
             if !self.reads_only(conjunct, is_cell) {
@@ -37,8 +39,8 @@ impl Circuit {
         for (_, members) in groups {
             let is_cube =
                 |member: &Bit| self.conjuncts(member.positive()).iter().all(|part| self.operands(*part).is_empty());
-            let (is_spelt_out, group) = (members.iter().all(is_cube), self.and(members));
-            let cubes = (!is_spelt_out).then(|| self.cubes(!group, self.work + WORK, &mut FxHashMap::default()));
+            let (is_explicit, group) = (members.iter().all(is_cube), self.and(members));
+            let cubes = (!is_explicit).then(|| self.cubes(!group, self.work + WORK, &mut FxHashMap::default()));
             match cubes.flatten() {
                 Some(cubes) => parts.extend(cubes.into_iter().map(|cube| !self.and(cube))),
                 None => parts.push(group),
@@ -63,7 +65,8 @@ impl Circuit {
         })
     }
 
-    /// The least cubes that make a bit true, if they are few and no input both helps and hinders it.
+    /// The minimal cubes that make a bit true, found by splitting on one input at a time. `None` if they are too many,
+    /// or if the bit is not monotone in each input.
     fn cubes(&mut self, bit: Bit, deadline: usize, known: &mut FxHashMap<Bit, Vec<Cube>>) -> Option<Vec<Cube>> {
         if let Some(truth) = bit.constant() {
             return Some(vec![Cube::new(); truth.into()]);

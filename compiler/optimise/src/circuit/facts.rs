@@ -16,7 +16,7 @@ impl Facts {
     pub fn assume(&mut self, circuit: &Circuit, bit: Bit) {
         for fact in circuit.conjuncts(bit).into_iter().chain([bit]).filter(|fact| fact.constant().is_none()) {
             self.gates.insert(fact.positive(), !fact.is_negated());
-            self.gates.extend(circuit.rivals.get(&fact).map(|rival| (*rival, false)));
+            self.gates.extend(circuit.exclusive_pairs.get(&fact).map(|rival| (*rival, false)));
         }
     }
 
@@ -50,6 +50,7 @@ impl Circuit {
         if self.is_impossible(bit) { Bit::FALSE } else { bit }
     }
 
+    /// Splits into cases until each simplifies to false. It gives up once `work` passes the deadline.
     fn refute(&mut self, bit: Bit, deadline: usize) -> bool {
         if bit.constant().is_some() || self.work > deadline {
             return bit == Bit::FALSE;
@@ -64,7 +65,8 @@ impl Circuit {
                 self.refute(rest, deadline)
             });
         };
-        // All comparisons of one number are settled together, by a value at and beside each of their constants.
+        // Splitting on a number decides all its comparisons at once. It is enough to try each of their constants, and
+        // the values on either side.
         let comparisons = self.uses(bit).into_keys().filter_map(|gate| self.comparison(gate));
         let constants = comparisons.filter(|(number, _)| *number == compared).map(|(_, constant)| constant);
         let values: BTreeSet<i64> = constants.flat_map(|constant| constant - 1..=constant + 1).collect();
@@ -110,7 +112,7 @@ impl Circuit {
         let is_compared_twice =
             |gate: &&Bit| self.comparison(**gate).is_some_and(|(number, _)| !compared.insert(number));
         let rank = |(gate, count): (&Bit, &usize)| {
-            let count = count + self.rivals.get(gate).and_then(|rival| uses.get(rival)).unwrap_or(&0);
+            let count = count + self.exclusive_pairs.get(gate).and_then(|rival| uses.get(rival)).unwrap_or(&0);
             (count > 1).then(|| (conjuncts.contains(gate) || conjuncts.contains(&!*gate), count, *gate))
         };
         uses.keys()

@@ -1,4 +1,7 @@
-//! Truth values and integers as functions of a state's bits, shared so that equal forms are equal handles.
+//! Truth values and integers as functions of a state's bits.
+//!
+//! This is an and-inverter graph with integer comparisons added. Nodes are simplified and interned as they are built,
+//! so two equal handles mean the same function, although two different handles may too.
 
 mod cubes;
 mod facts;
@@ -14,9 +17,9 @@ pub use rewrite::Rewriter;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Shared;
+use crate::FxIndexSet;
 
-/// A gate or its negation.
+/// A truth value: a gate or its negation. The lowest bit says which, and the others are the gate's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bit(u32);
 
@@ -60,28 +63,28 @@ pub enum Gate {
     True,
     /// The state's bit at this address.
     Input(usize),
-    /// Whether no move is legal, which is known only once the moves are.
+    /// Whether no move is legal. The back end supplies it, once it has computed the masks of legal actions.
     Stuck,
-    /// Of two or more sorted bits, none of them another `And` unless negated.
+    /// The conjunction of two or more sorted bits. An operand is another `And` only if it is negated.
     And(Arc<[Bit]>),
     Below(Number, i64),
     Equal(Number, i64),
     /// A binary digit of a number.
     Digit(Number, usize),
-    /// Whether a flood, by its place in the circuit, reaches its member with this place.
+    /// Whether a flood reaches a member, each given by its index.
     Reached(usize, usize),
 }
 
-/// What `reach` computes, over members that are numbered from 0.
+/// The graph that a `reach` searches. Its members are numbered from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Flood {
+pub struct FloodGraph {
     /// Whether each member is a start.
     pub seeds: Vec<Bit>,
-    /// From, to, and whether the way is open.
+    /// Each edge's source, its target, and the condition under which it is open.
     pub edges: Vec<(usize, usize, Bit)>,
 }
 
-impl Flood {
+impl FloodGraph {
     pub fn conditions(&self) -> impl Iterator<Item = Bit> {
         self.seeds.iter().copied().chain(self.edges.iter().map(|edge| edge.2))
     }
@@ -93,13 +96,14 @@ const MAX_PAIRED: usize = 16;
 pub type Bits = SmallVec<[Bit; 8]>;
 
 pub struct Circuit {
-    gates: Shared<Gate>,
-    sums: Shared<Sum>,
+    gates: FxIndexSet<Gate>,
+    sums: FxIndexSet<Sum>,
     /// The least and greatest value of each sum.
     bounds: Vec<(i64, i64)>,
-    floods: Shared<Arc<Flood>>,
-    /// Pairs of inputs that are never both set, each under the other.
-    rivals: FxHashMap<Bit, Bit>,
+    floods: FxIndexSet<Arc<FloodGraph>>,
+    /// Pairs of inputs that are never both set, such as a cross and a nought in one cell. Each is the key of the other.
+    exclusive_pairs: FxHashMap<Bit, Bit>,
+    /// The results of [`Circuit::within`].
     ranges: FxHashMap<(Number, i64, i64), Bit>,
     /// Roughly how many elementary steps building has taken.
     pub work: usize,
@@ -110,11 +114,11 @@ pub struct Circuit {
 impl Default for Circuit {
     fn default() -> Circuit {
         Circuit {
-            gates: Shared::from_iter([Gate::True]),
-            sums: Shared::default(),
+            gates: FxIndexSet::from_iter([Gate::True]),
+            sums: FxIndexSet::default(),
             bounds: Vec::new(),
-            floods: Shared::default(),
-            rivals: FxHashMap::default(),
+            floods: FxIndexSet::default(),
+            exclusive_pairs: FxHashMap::default(),
             ranges: FxHashMap::default(),
             work: 0,
             overflowed: false,
@@ -128,39 +132,39 @@ impl Circuit {
         &self.gates[bit.0 as usize / 2]
     }
 
-    pub fn flood(&self, flood: usize) -> &Arc<Flood> {
+    pub fn flood(&self, flood: usize) -> &Arc<FloodGraph> {
         &self.floods[flood]
     }
 
-    fn share(&mut self, gate: Gate) -> Bit {
+    fn intern(&mut self, gate: Gate) -> Bit {
         self.work += 1;
         Bit(2 * self.gates.insert_full(gate).0 as u32)
     }
 
     pub fn input(&mut self, address: usize) -> Bit {
-        self.share(Gate::Input(address))
+        self.intern(Gate::Input(address))
     }
 
     pub fn stuck(&mut self) -> Bit {
-        self.share(Gate::Stuck)
+        self.intern(Gate::Stuck)
     }
 
-    pub fn declare_rivals(&mut self, a: usize, b: usize) {
+    pub fn declare_exclusive(&mut self, a: usize, b: usize) {
         let (a, b) = (self.input(a), self.input(b));
-        self.rivals.extend([(a, b), (b, a)]);
+        self.exclusive_pairs.extend([(a, b), (b, a)]);
     }
 
     /// The input that is never set together with this one.
-    pub fn rival(&self, input: Bit) -> Option<Bit> {
-        self.rivals.get(&input).copied()
+    pub fn excluded_by(&self, input: Bit) -> Option<Bit> {
+        self.exclusive_pairs.get(&input).copied()
     }
 
     /// Whether the flood reaches each of its members.
-    pub fn reached(&mut self, flood: Flood) -> Vec<Bit> {
+    pub fn reached(&mut self, flood: FloodGraph) -> Vec<Bit> {
         self.work += flood.edges.len();
-        let (place, _) = self.floods.insert_full(Arc::new(flood));
-        let seeds = self.floods[place].seeds.clone();
-        let member = |(member, seed)| if seed == Bit::TRUE { seed } else { self.share(Gate::Reached(place, member)) };
+        let (index, _) = self.floods.insert_full(Arc::new(flood));
+        let seeds = self.floods[index].seeds.clone();
+        let member = |(member, seed)| if seed == Bit::TRUE { seed } else { self.intern(Gate::Reached(index, member)) };
         seeds.into_iter().enumerate().map(member).collect()
     }
 
@@ -205,7 +209,7 @@ impl Circuit {
             None => Bit::FALSE,
             Some([]) => Bit::TRUE,
             Some([only]) => *only,
-            Some(kept) => self.share(Gate::And(kept.into())),
+            Some(kept) => self.intern(Gate::And(kept.into())),
         }
     }
 
@@ -215,16 +219,16 @@ impl Circuit {
             return Some(Bits::from_slice(all));
         }
         let holds = |bit: &Bit| all.binary_search(bit).is_ok();
-        let fails = |bit: &Bit| holds(&!*bit) || self.rivals.get(bit).is_some_and(holds);
-        let is_spelt_out =
+        let fails = |bit: &Bit| holds(&!*bit) || self.exclusive_pairs.get(bit).is_some_and(holds);
+        let is_explicit =
             |bit: Bit| matches!(self.gate(bit), Gate::And(parts) if !bit.is_negated() && parts.iter().all(holds));
         let mut kept = Bits::new();
         for &bit in all {
             let implied = match self.gate(bit) {
                 _ if fails(&bit) => return None,
-                Gate::And(_) if is_spelt_out(!bit) => return None,
-                Gate::And(inner) => inner.iter().any(|part| fails(part) || is_spelt_out(!*part)),
-                Gate::Input(_) => self.rivals.get(&!bit).is_some_and(holds),
+                Gate::And(_) if is_explicit(!bit) => return None,
+                Gate::And(inner) => inner.iter().any(|part| fails(part) || is_explicit(!*part)),
+                Gate::Input(_) => self.exclusive_pairs.get(&!bit).is_some_and(holds),
                 Gate::Below(..) | Gate::Equal(..) if all.len() <= MAX_PAIRED => {
                     match self.decided_by_bounds(bit, all) {
                         Some(false) => return None,
@@ -260,7 +264,8 @@ impl Circuit {
         self.choose(a, b, !b)
     }
 
-    /// The value of a bit that reads neither a flood nor `stuck`. It takes time in the size of the bit as a tree.
+    /// The value of a bit that reads neither a flood nor `stuck`. Nothing is cached, so a shared gate is evaluated at
+    /// each use.
     pub fn evaluate(&self, bit: Bit, input: &impl Fn(usize) -> bool) -> bool {
         let positive = match self.gate(bit) {
             Gate::True => true,

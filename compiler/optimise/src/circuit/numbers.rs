@@ -6,6 +6,7 @@ use ludex_ir::Arithmetic;
 
 use super::{Bit, Bits, Circuit, Gate};
 
+/// An integer: the index of a [`Sum`] in its circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Number(u32);
 
@@ -20,11 +21,12 @@ pub struct Sum {
 pub enum Term {
     /// 1 or 0. The bit is not negated.
     Bit(Bit),
+    /// The first number if the bit is set, and otherwise the second.
     Choice(Bit, Number, Number),
     Operation(Operation, Number, Number),
 }
 
-/// Division takes a divisor of 0 for 1; the fault is recorded apart.
+/// The operations that are not linear. Division treats a divisor of 0 as 1, since that fault is recorded separately.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Operation {
     Multiply,
@@ -63,11 +65,11 @@ impl Circuit {
     }
 
     pub fn constant(&mut self, value: i64) -> Number {
-        self.total(value.into(), Vec::new())
+        self.intern_sum(value.into(), Vec::new())
     }
 
     /// A constant plus the weights of the bits that are set.
-    pub fn weigh(&mut self, constant: i64, bits: impl IntoIterator<Item = (Bit, i64)>) -> Number {
+    pub fn weighted_sum(&mut self, constant: i64, bits: impl IntoIterator<Item = (Bit, i64)>) -> Number {
         let mut constant = i128::from(constant);
         let mut terms = Vec::new();
         for (bit, weight) in bits {
@@ -79,26 +81,26 @@ impl Circuit {
                 terms.push((Term::Bit(bit.positive()), if bit.is_negated() { -weight } else { weight }));
             }
         }
-        self.total(constant, terms)
+        self.intern_sum(constant, terms)
     }
 
     /// The sum of the numbers, each times its factor.
-    pub fn combine(&mut self, numbers: impl IntoIterator<Item = (Number, i64)>) -> Number {
+    pub fn linear_combination(&mut self, numbers: impl IntoIterator<Item = (Number, i64)>) -> Number {
         let (mut constant, mut terms) = (0i128, Vec::new());
         for (number, factor) in numbers {
             let (sum, factor) = (self.sum(number), i128::from(factor));
             constant = constant.saturating_add(i128::from(sum.constant) * factor);
             terms.extend(sum.terms.iter().map(|(term, weight)| (*term, i128::from(*weight) * factor)));
         }
-        self.total(constant, terms)
+        self.intern_sum(constant, terms)
     }
 
     pub fn offset(&mut self, number: Number, by: i64) -> Number {
         let by = self.constant(by);
-        self.combine([(number, 1), (by, 1)])
+        self.linear_combination([(number, 1), (by, 1)])
     }
 
-    fn total(&mut self, constant: i128, mut terms: Vec<(Term, i128)>) -> Number {
+    fn intern_sum(&mut self, constant: i128, mut terms: Vec<(Term, i128)>) -> Number {
         self.work += terms.len() + 1;
         terms.sort_unstable();
         let merged = terms.chunk_by(|a, b| a.0 == b.0);
@@ -116,11 +118,11 @@ impl Circuit {
             return self.constant(0);
         }
         let terms = terms.into_iter().map(|(term, weight)| (term, weight as i64)).collect();
-        let (place, new) = self.sums.insert_full(Sum { constant: constant as i64, terms });
+        let (index, new) = self.sums.insert_full(Sum { constant: constant as i64, terms });
         if new {
             self.bounds.push((low as i64, high as i64));
         }
-        Number(place as u32)
+        Number(index as u32)
     }
 
     fn term_bounds(&self, term: Term) -> [i128; 2] {
@@ -149,8 +151,8 @@ impl Circuit {
 
     pub fn operate(&mut self, operation: Operation, a: Number, b: Number) -> Number {
         match (operation, self.value(a), self.value(b)) {
-            (Operation::Multiply, Some(factor), _) => self.combine([(b, factor)]),
-            (Operation::Multiply, _, Some(factor)) => self.combine([(a, factor)]),
+            (Operation::Multiply, Some(factor), _) => self.linear_combination([(b, factor)]),
+            (Operation::Multiply, _, Some(factor)) => self.linear_combination([(a, factor)]),
             (_, Some(a), Some(b)) => self.constant(operation.apply(a, b).unwrap_or(0)),
             (Operation::Xor, Some(0), _) => b,
             (Operation::Multiply | Operation::Xor, ..) => self.term(Term::Operation(operation, a.min(b), a.max(b))),
@@ -159,16 +161,16 @@ impl Circuit {
     }
 
     fn term(&mut self, term: Term) -> Number {
-        self.total(0, vec![(term, 1)])
+        self.intern_sum(0, vec![(term, 1)])
     }
 
     pub fn choose_number(&mut self, condition: Bit, then: Number, otherwise: Number) -> Number {
-        let difference = self.combine([(then, 1), (otherwise, -1)]);
+        let difference = self.linear_combination([(then, 1), (otherwise, -1)]);
         match (condition.constant(), self.value(difference)) {
             (Some(truth), _) => [otherwise, then][usize::from(truth)],
             (_, Some(difference)) => {
-                let step = self.weigh(0, [(condition, difference)]);
-                self.combine([(otherwise, 1), (step, 1)])
+                let step = self.weighted_sum(0, [(condition, difference)]);
+                self.linear_combination([(otherwise, 1), (step, 1)])
             }
             _ if condition.is_negated() => self.term(Term::Choice(!condition, otherwise, then)),
             _ => self.term(Term::Choice(condition, then, otherwise)),
@@ -176,19 +178,19 @@ impl Circuit {
     }
 
     pub fn less(&mut self, a: Number, b: Number) -> Bit {
-        let difference = self.combine([(a, 1), (b, -1)]);
+        let difference = self.linear_combination([(a, 1), (b, -1)]);
         self.within(difference, i64::MIN, -1)
     }
 
     pub fn equal(&mut self, a: Number, b: Number) -> Bit {
-        let difference = self.combine([(a, 1), (b, -1)]);
+        let difference = self.linear_combination([(a, 1), (b, -1)]);
         self.within(difference, 0, 0)
     }
 
     /// Whether `low <= number <= high`.
     pub fn within(&mut self, number: Number, low: i64, high: i64) -> Bit {
         let (least, most) = self.bounds(number);
-        let most = most - self.overlap(number);
+        let most = most - self.bound_excess(number);
         let (low, high) = (low.max(least), high.min(most));
         if low > high || (low, high) == (least, most) {
             return Bit::from(low <= high);
@@ -206,18 +208,19 @@ impl Circuit {
         bit
     }
 
-    /// How far a number stays below its bound because some of its bits are rivals.
-    fn overlap(&self, number: Number) -> i64 {
+    /// By how much a number's upper bound is too high, because some of its bits exclude each other.
+    fn bound_excess(&self, number: Number) -> i64 {
         let terms = &self.sum(number).terms;
         let lesser = |(term, weight): &(Term, i64)| {
             let Term::Bit(bit) = term else { return None };
-            let rival = Term::Bit(self.rival(*bit).filter(|rival| rival > bit)?);
+            let rival = Term::Bit(self.excluded_by(*bit).filter(|rival| rival > bit)?);
             Some(terms[terms.binary_search_by_key(&rival, |term| term.0).ok()?].1.min(*weight).max(0))
         };
         terms.iter().filter_map(lesser).sum()
     }
 
-    /// Logic runs on all cells of a board at once, which comparisons do not, so it is preferred where it stays small.
+    /// [`Circuit::within`] for a sum of bits, built from `And` gates alone, if that stays small. Those can be
+    /// vectorised across a board, and comparisons cannot.
     fn within_by_logic(&mut self, number: Number, low: i64, high: i64) -> Option<Bit> {
         let mut bits = self.weighted_bits(number)?;
         let (least, most) = self.bounds(number);
@@ -230,20 +233,21 @@ impl Circuit {
             (_, true) if low <= least + lightest => return Some(!self.and(all(false))),
             _ => {}
         }
-        let is_near_the_top = self.overlap(number) > 0 && bits.len() <= 16 && high + 1 >= most - self.overlap(number);
+        let is_near_the_top =
+            self.bound_excess(number) > 0 && bits.len() <= 16 && high + 1 >= most - self.bound_excess(number);
         let binary = bits.windows(2).all(|pair| pair[1].1 >= 2 * pair[0].1);
         if !(bits.len() <= 4 || is_near_the_top || (bits.len() <= 9 && lightest == heaviest) || (binary && low == high))
         {
             return None;
         }
         let (top, weight) = bits.pop()?;
-        let without_rival: Vec<_> = bits.iter().copied().filter(|(bit, _)| self.rival(top) != Some(*bit)).collect();
-        let (beside, rest) = (self.weigh(least, without_rival), self.weigh(least, bits));
+        let compatible: Vec<_> = bits.iter().copied().filter(|(bit, _)| self.excluded_by(top) != Some(*bit)).collect();
+        let (beside, rest) = (self.weighted_sum(least, compatible), self.weighted_sum(least, bits));
         let (then, otherwise) = (self.within(beside, low - weight, high - weight), self.within(rest, low, high));
         Some(self.choose(top, then, otherwise))
     }
 
-    /// A sum of bits alone, as what each adds to its least value, lightest first.
+    /// If the number is a sum of bits alone: each bit with what it adds to the least value, lightest first.
     fn weighted_bits(&self, number: Number) -> Option<Vec<(Bit, i64)>> {
         let weighted = self.sum(number).terms.iter().map(|(term, weight)| match term {
             Term::Bit(bit) => Some((bit.negated_if(*weight < 0), weight.abs())),
@@ -258,15 +262,15 @@ impl Circuit {
     fn within_by_comparison(&mut self, number: Number, low: i64, high: i64) -> Bit {
         let Sum { constant, terms } = self.sum(number).clone();
         let sign = terms[0].1.signum();
-        let bare = self.total(0, terms.iter().map(|(term, weight)| (*term, i128::from(weight * sign))).collect());
+        let bare = self.intern_sum(0, terms.iter().map(|(term, weight)| (*term, i128::from(weight * sign))).collect());
         let ends = [low, high].map(|end| (end - constant) * sign);
         let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
         let (least, most) = self.bounds(bare);
         if low == high && low != least && high != most {
-            return self.share(Gate::Equal(bare, low));
+            return self.intern(Gate::Equal(bare, low));
         }
-        let above = if low == least { Bit::TRUE } else { !self.share(Gate::Below(bare, low)) };
-        let below = if high == most { Bit::TRUE } else { self.share(Gate::Below(bare, high + 1)) };
+        let above = if low == least { Bit::TRUE } else { !self.intern(Gate::Below(bare, low)) };
+        let below = if high == most { Bit::TRUE } else { self.intern(Gate::Below(bare, high + 1)) };
         self.and([above, below])
     }
 
@@ -280,7 +284,7 @@ impl Circuit {
         }
     }
 
-    /// The truth of a comparison, if another of the same number among `others` settles it.
+    /// The truth of a comparison, if it follows from another comparison of the same number among `others`.
     pub(super) fn decided_by_bounds(&self, comparison: Bit, others: &[Bit]) -> Option<bool> {
         let (number, low, high) = self.accepted(comparison.positive())?;
         let others = others.iter().filter(|other| **other != comparison).filter_map(|other| self.accepted(*other));
@@ -297,12 +301,12 @@ impl Circuit {
         if least >= 0 && least >> place == most >> place {
             return Bit::from(least >> place & 1 == 1);
         }
-        let Some(bits) = self.weighted_bits(number) else { return self.share(Gate::Digit(number, place)) };
-        let spelt_out = bits.iter().try_fold(least, |used, (_, weight)| {
+        let Some(bits) = self.weighted_bits(number) else { return self.intern(Gate::Digit(number, place)) };
+        let disjoint_digits = bits.iter().try_fold(least, |used, (_, weight)| {
             (used >= 0 && weight.count_ones() == 1 && used & weight == 0).then_some(used | weight)
         });
         match bits.iter().find(|(_, weight)| *weight == 1 << place) {
-            _ if spelt_out.is_none() => self.share(Gate::Digit(number, place)),
+            _ if disjoint_digits.is_none() => self.intern(Gate::Digit(number, place)),
             Some((bit, _)) => *bit,
             None => Bit::from(least >> place & 1 == 1),
         }
@@ -316,7 +320,9 @@ impl Circuit {
         };
         let whole = (0..digits.len()).map(source).reduce(|a, b| a.filter(|_| a == b)).flatten();
         self.overflowed |= digits.len() > 60;
-        whole.unwrap_or_else(|| self.weigh(0, digits.iter().zip(0..60).map(|(digit, place)| (*digit, 1 << place))))
+        whole.unwrap_or_else(|| {
+            self.weighted_sum(0, digits.iter().zip(0..60).map(|(digit, place)| (*digit, 1 << place)))
+        })
     }
 
     /// The bits that a number reads directly.

@@ -3,9 +3,10 @@
 use ludex_ir::with_stack;
 use rustc_hash::FxHashMap;
 
-use super::{Bit, Circuit, Flood, Gate, Number, Term};
+use super::{Bit, Circuit, FloodGraph, Gate, Number, Term};
 
-/// `replace` is asked about each gate, not negated, before its operands are looked at.
+/// A substitution, with its results cached. `replace` is called on each gate, never negated, from the top down. Where
+/// it gives `None`, the gate is rebuilt from its rewritten operands.
 pub struct Rewriter<F> {
     replace: F,
     bits: FxHashMap<Bit, Bit>,
@@ -57,7 +58,7 @@ impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
             let old = circuit.flood(flood).clone();
             let seeds = old.seeds.iter().map(|seed| self.bit(circuit, *seed)).collect();
             let edges = old.edges.iter().map(|(from, to, open)| (*from, *to, self.bit(circuit, *open))).collect();
-            self.floods.insert(flood, circuit.reached(Flood { seeds, edges }));
+            self.floods.insert(flood, circuit.reached(FloodGraph { seeds, edges }));
         }
         &self.floods[&flood]
     }
@@ -81,8 +82,8 @@ impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
                 }
             }
         }
-        others.push((circuit.weigh(sum.constant, bits), 1));
-        let rewritten = circuit.combine(others);
+        others.push((circuit.weighted_sum(sum.constant, bits), 1));
+        let rewritten = circuit.linear_combination(others);
         self.numbers.insert(number, rewritten);
         rewritten
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ludex_game::{Game, Limits, Rational, Turn};
 use ludex_ir::{Interpreter, Rules, read_bit};
 
-use super::{Ending, Ground, PAYOFF_SCALE, circuit_for, ending, turns};
+use super::{GroundEnding, GroundGame, PAYOFF_SCALE, circuit_for, ending, turns};
 use crate::circuit::{Bit, Circuit, Facts, Gate, Number, Rewriter};
 
-/// The same from the rules of the end alone, for a game whose moves cannot be unrolled.
+/// [`GroundGame::constant_sum`] from the rules of the end alone, for a game whose moves cannot be unrolled.
 pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
     (!rules.info().simultaneous && rules.layout.words() < 1 << 12).then_some(())?;
     let mut circuit = circuit_for(rules);
@@ -17,23 +17,25 @@ pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
         let facts = Facts::default().with(&circuit, when);
         ending(&mut circuit, rules, player, &facts).ok()
     };
-    let endings: Vec<Ending> = whens.into_iter().enumerate().map(ending).collect::<Option<_>>()?;
+    let endings: Vec<GroundEnding> = whens.into_iter().enumerate().map(ending).collect::<Option<_>>()?;
     let (sum, violations) = violations(&mut circuit, rules, &endings)?;
     violations.into_iter().all(|violation| circuit.is_impossible(violation)).then_some(sum)
 }
 
-impl Ground {
+impl GroundGame {
+    /// The sum of the payoffs, if it is proved to be the same at every end that play can reach.
     pub fn constant_sum(&mut self) -> Option<Rational> {
-        let endings: Vec<Ending> = self.phases.iter().map(|phase| phase.ending.clone()).collect();
+        let endings: Vec<GroundEnding> = self.variants.iter().map(|variant| variant.ending.clone()).collect();
         let (sum, mut violations) = violations(&mut self.circuit, &self.rules, &endings)?;
         violations.iter_mut().for_each(|violation| *violation = self.circuit.unless_impossible(*violation));
         if violations.iter().all(|violation| *violation == Bit::FALSE) {
             return Some(sum);
         }
-        // Any end but the start follows a position that was none, and most reasons to end cannot arise in one move.
-        for (player, chance) in (0..self.phases.len()).flat_map(|player| [(player, false), (player, true)]) {
-            let phase = &self.phases[player];
-            if if chance { &phase.chance } else { &phase.moves }.actions.is_empty() {
+        // Otherwise use that every end but the start is one move after a position where play went on. That rules out
+        // such cases as both players having a line.
+        for (player, chance) in (0..self.variants.len()).flat_map(|player| [(player, false), (player, true)]) {
+            let variant = &self.variants[player];
+            if if chance { &variant.chance } else { &variant.moves }.actions.is_empty() {
                 continue;
             }
             let next = if chance { None } else { self.next_mover(player) };
@@ -51,13 +53,16 @@ impl Ground {
     }
 }
 
-/// The sum that the start would have as an end, and for each mover the condition under which an end has another.
-fn violations(circuit: &mut Circuit, rules: &Rules, endings: &[Ending]) -> Option<(Rational, Vec<Bit>)> {
+/// Guesses the sum from the payoff rules at the start. Gives it, and for each mover the condition under which an end
+/// has another sum.
+fn violations(circuit: &mut Circuit, rules: &Rules, endings: &[GroundEnding]) -> Option<(Rational, Vec<Bit>)> {
     if rules.payoffs.is_none() {
         let both_win = endings.iter().map(|ending| circuit.and(ending.winners.iter().copied())).collect();
         return (rules.wins.is_none() || endings.len() == 2).then_some((Rational::ZERO, both_win));
     }
-    let total = |ending: &Ending| Some(circuit.combine(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1))));
+    let total = |ending: &GroundEnding| {
+        Some(circuit.linear_combination(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1))))
+    };
     let totals: Vec<Number> = endings.iter().map(total).collect::<Option<_>>()?;
     let at_start = at_start(rules).number(circuit, *totals.first()?);
     let sum = circuit.value(at_start).unwrap_or(0);

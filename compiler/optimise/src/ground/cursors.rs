@@ -11,6 +11,7 @@ use crate::symbolic::Evaluator;
 /// How much work the proof may take.
 const WORK: usize = 1_000_000;
 
+/// Whether `end when` and `win` are proved never to fail, by trying each value of the first cursor that they read.
 pub fn never_fails(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> bool {
     let tests = || [&rules.over].into_iter().chain(rules.wins.iter().flatten());
     let cursor = Fragment::reachable(tests().map(|test| Fragment::Expr(&test.body))).find_map(|node| match node {
@@ -29,7 +30,7 @@ pub fn never_fails(circuit: &mut Circuit, rules: &Rules, player: Player, facts: 
         cases.into_iter().all(|(condition, _)| {
             let facts = facts.with(circuit, condition);
             let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
-            let fault = tests().all(|test| evaluator.judge(test, &[]).is_ok()).then(|| evaluator.take_fault());
+            let fault = tests().all(|test| evaluator.call_condition(test, &[]).is_ok()).then(|| evaluator.take_fault());
             fault.is_some_and(|fault| circuit.work < deadline && circuit.is_impossible(fault))
         })
     })

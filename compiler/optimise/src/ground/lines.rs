@@ -8,96 +8,102 @@ use ludex_game::Player;
 use ludex_ir::read_bit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Action, Ground, Phase};
-use crate::Shared;
+use super::{Action, GroundGame, GroundVariant};
+use crate::FxIndexSet;
 use crate::circuit::{Bit, Circuit, Facts, Gate};
 
 /// How much work the proof may take.
 const WORK: usize = 4_000_000;
 
-/// For each phase and each of its actions, the condition under which each player then wins by a local test.
-type Verdicts = Vec<Vec<Vec<Bit>>>;
+/// By variant, action and player: the condition under which the local test says that the player has won after that
+/// action.
+type LocalWins = Vec<Vec<Vec<Bit>>>;
 
-impl Ground {
-    /// Phases with the same plays and winners, whose actions leave out whatever no rule reads any more.
-    pub(crate) fn phases_by_lines(&mut self) -> Option<Vec<Phase>> {
+impl GroundGame {
+    /// Variants with the same plays and winners, which test the whole board. Their actions leave out the writes that no
+    /// rule reads any more.
+    pub(crate) fn variants_by_lines(&mut self) -> Option<Vec<GroundVariant>> {
         let deadline = self.rules.payoffs.is_none().then_some(self.circuit.work + WORK)?;
-        let verdicts = (0..self.phases.len()).map(|player| self.verdicts(player, deadline)).collect::<Option<_>>()?;
-        let wins = (0..self.phases.len()).map(|winner| self.any_line(winner, &verdicts, deadline));
-        let (wins, mut phases) = (wins.collect::<Option<Vec<Bit>>>()?, self.phases.clone());
+        let local_wins =
+            (0..self.variants.len()).map(|player| self.local_wins(player, deadline)).collect::<Option<_>>()?;
+        let wins = (0..self.variants.len()).map(|winner| self.any_line(winner, &local_wins, deadline));
+        let (wins, mut variants) = (wins.collect::<Option<Vec<Bit>>>()?, self.variants.clone());
         let mut read = FxHashSet::default();
-        for phase in &mut phases {
-            let over = [self.divide(phase.over).0].into_iter().chain(wins.iter().copied());
-            phase.over = self.circuit.or(over);
-            for (winner, win) in phase.ending.winners.iter_mut().zip(&wins) {
-                let global = self.divide(*winner).0;
+        for variant in &mut variants {
+            let over = [self.split_disjuncts(variant.over).0].into_iter().chain(wins.iter().copied());
+            variant.over = self.circuit.or(over);
+            for (winner, win) in variant.ending.winners.iter_mut().zip(&wins) {
+                let global = self.split_disjuncts(*winner).0;
                 *winner = self.circuit.or([global, *win]);
             }
-            let guards = phase.moves.actions.iter().flat_map(|action| [action.guard, action.fault]);
-            let lists = [&phase.ending.winners, &phase.moves.faults, &phase.chance.faults].into_iter().flatten();
-            for test in
-                guards.chain([phase.when, phase.over, phase.over_fault, phase.ending.fault]).chain(lists.copied())
+            let guards = variant.moves.actions.iter().flat_map(|action| [action.guard, action.fault]);
+            let lists = [&variant.ending.winners, &variant.moves.faults, &variant.chance.faults].into_iter().flatten();
+            for test in guards
+                .chain([variant.when, variant.over, variant.over_fault, variant.ending.fault])
+                .chain(lists.copied())
             {
-                // This fails on a flood or `stuck`, whose inputs would go unseen.
+                // Give up on a flood or `stuck`, whose inputs `inputs` would not list.
                 self.circuit.reads_only(test, &|_| true).then_some(())?;
                 read.extend(self.circuit.inputs(test).into_keys());
             }
         }
-        for action in phases.iter_mut().flat_map(|phase| &mut phase.moves.actions) {
+        for action in variants.iter_mut().flat_map(|variant| &mut variant.moves.actions) {
             action.writes.retain(|(address, _)| read.contains(&self.circuit.input(*address)));
             action.writes.iter().all(|(_, value)| value.constant().is_some()).then_some(())?;
         }
-        Some(phases)
+        Some(variants)
     }
 
-    /// The reasons for a bit that read only the board, and the others.
-    fn divide(&mut self, bit: Bit) -> (Bit, Bit) {
+    /// Splits a disjunction into the disjuncts that read only cells, and the others.
+    fn split_disjuncts(&mut self, bit: Bit) -> (Bit, Bit) {
         let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
         let (global, local): (Vec<_>, Vec<_>) =
             circuit.disjuncts(bit).into_iter().partition(|reason| circuit.reads_only(*reason, &is_cell));
         (circuit.or(global), circuit.or(local))
     }
 
-    /// What may be taken to hold where the player makes a move.
-    fn going_on(&self, player: Player) -> Facts {
-        Facts::default().with(&self.circuit, self.phases[player].when).with(&self.circuit, !self.phases[player].over)
+    /// The facts that hold wherever the player makes a move.
+    fn facts_before_move(&self, player: Player) -> Facts {
+        Facts::default()
+            .with(&self.circuit, self.variants[player].when)
+            .with(&self.circuit, !self.variants[player].over)
     }
 
-    fn verdicts(&mut self, player: Player, deadline: usize) -> Option<Vec<Vec<Bit>>> {
-        let next = self.next_mover(player).filter(|_| self.phases[player].chance.actions.is_empty())?;
-        let over = Some(self.divide(self.phases[next].over).1).filter(|local| *local != Bit::FALSE)?;
+    fn local_wins(&mut self, player: Player, deadline: usize) -> Option<Vec<Vec<Bit>>> {
+        let next = self.next_mover(player).filter(|_| self.variants[player].chance.actions.is_empty())?;
+        let over = Some(self.split_disjuncts(self.variants[next].over).1).filter(|local| *local != Bit::FALSE)?;
         let winners: Vec<Bit> =
-            self.phases[next].ending.winners.clone().into_iter().map(|it| self.divide(it).1).collect();
-        let (facts, is_cell) = (self.going_on(player), |address| self.regions.plane(address).is_some());
+            self.variants[next].ending.winners.clone().into_iter().map(|it| self.split_disjuncts(it).1).collect();
+        let (facts, is_cell) = (self.facts_before_move(player), |address| self.regions.plane(address).is_some());
         let (circuit, mut simplifier) = (&mut self.circuit, facts.simplifier());
         let verdict = |action: &Action| {
-            (circuit.work < deadline && action.sequel.is_none()).then_some(())?;
+            (circuit.work < deadline && action.epilogue.is_none()).then_some(())?;
             if action.fault == Bit::TRUE {
                 return Some(vec![Bit::FALSE; winners.len()]);
             }
-            let mut rewinder = action.rewinder();
+            let mut preimage = action.preimage();
             let mut before = |circuit: &mut Circuit, after: Bit| {
-                let rewound = rewinder.bit(circuit, after);
-                let simpler = simplifier.bit(circuit, rewound);
-                circuit.spell_out(simpler, &is_cell)
+                let earlier = preimage.bit(circuit, after);
+                let simpler = simplifier.bit(circuit, earlier);
+                circuit.normalise_cell_tests(simpler, &is_cell)
             };
             let wins: Vec<Bit> = winners.iter().map(|wins| before(circuit, *wins)).collect();
             (before(circuit, over) == circuit.or(wins.iter().copied())).then_some(wins)
         };
-        self.phases[player].moves.actions.iter().map(verdict).collect()
+        self.variants[player].moves.actions.iter().map(verdict).collect()
     }
 
-    /// That one of the winner's lines is complete, if that is just what the verdicts say.
-    fn any_line(&mut self, winner: Player, verdicts: &Verdicts, deadline: usize) -> Option<Bit> {
-        let facts: Vec<Facts> = (0..self.phases.len()).map(|player| self.going_on(player)).collect();
+    /// The condition that one of the winner's lines is complete, if that is proved to agree with the local tests.
+    fn any_line(&mut self, winner: Player, local_wins: &LocalWins, deadline: usize) -> Option<Bit> {
+        let facts: Vec<Facts> = (0..self.variants.len()).map(|player| self.facts_before_move(player)).collect();
         let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
         let actions = || {
-            let phases = self.phases.iter().zip(verdicts).zip(&facts);
-            phases.flat_map(|((phase, verdicts), facts)| {
-                phase.moves.actions.iter().zip(verdicts).map(move |(action, wins)| (action, wins[winner], facts))
+            let variants = self.variants.iter().zip(local_wins).zip(&facts);
+            variants.flat_map(|((variant, local_wins), facts)| {
+                variant.moves.actions.iter().zip(local_wins).map(move |(action, wins)| (action, wins[winner], facts))
             })
         };
-        let mut lines = Shared::default();
+        let mut lines = FxIndexSet::default();
         for (action, wins, _) in actions() {
             let filled = action.writes.iter().filter(|(address, value)| *value == Bit::TRUE && is_cell(*address));
             let filled: Vec<Bit> = filled.map(|(address, _)| circuit.input(*address)).collect();
@@ -114,10 +120,10 @@ impl Ground {
             (!circuit.evaluate(line, &|address| read_bit(start, address))).then_some(())?;
         }
         for (action, wins, facts) in actions() {
-            let (mut rewinder, mut simplifier, mut completed) = (action.rewinder(), facts.simplifier(), Vec::new());
+            let (mut preimage, mut simplifier, mut completed) = (action.preimage(), facts.simplifier(), Vec::new());
             for line in action.writes.iter().filter_map(|(address, _)| through.get(address)).flatten() {
-                let rewound = rewinder.bit(circuit, *line);
-                completed.push(simplifier.bit(circuit, rewound));
+                let earlier = preimage.bit(circuit, *line);
+                completed.push(simplifier.bit(circuit, earlier));
             }
             (circuit.work < deadline && circuit.or(completed) == wins).then_some(())?;
         }

@@ -1,101 +1,107 @@
-//! A game unrolled: for each player who may be on turn, every action with its guard and effect as a circuit.
+//! Grounds a game: for each player as the mover, lists every action with its guard and effect as a circuit. The other
+//! modules here prove things about the result.
 
 mod actions;
 mod change;
 mod constant_sum;
 mod cursors;
+mod epilogues;
 mod invariants;
 mod lines;
 mod regions;
-mod sequels;
 mod symmetry;
 mod threats;
 
 use std::sync::Arc;
 
 pub use constant_sum::constant_sum_of_payoffs;
+pub use epilogues::Epilogue;
 use ludex_diagnostic::Span;
 use ludex_game::{Move, Player, Rational};
 use ludex_ir::{Function, Rules, Slot, Turns, Type, Value, VariableId};
 pub use regions::Regions;
-pub use sequels::Sequel;
 pub use threats::Threats;
 
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts, Number};
-use crate::symbolic::{Evaluator, OVERFLOWS, Outcome, Stop};
+use crate::symbolic::{Abort, Evaluated, Evaluator, OVERFLOWS};
 
-/// States wider than this many words do not fit the registers that make masks quick.
+/// A state of more words than this cannot be kept in registers, which is what makes masks quick.
 const MAX_WORDS: usize = 32;
 const MAX_PLAYERS: usize = 8;
 const MAX_MOVE_RULES: usize = 1024;
 
-pub struct Ground {
+pub struct GroundGame {
     pub(crate) rules: Arc<Rules>,
     pub(crate) circuit: Circuit,
     pub(crate) regions: Regions,
-    /// One for each player.
-    pub(crate) phases: Vec<Phase>,
+    /// One for each player as the mover.
+    pub(crate) variants: Vec<GroundVariant>,
     /// When the rule for turns fails.
     pub(crate) turn_fault: Bit,
 }
 
-/// The rules where one player is the mover.
+/// The rules specialised to one player being the mover.
 #[derive(Clone)]
-pub struct Phase {
+pub struct GroundVariant {
+    /// That this player is the mover.
     pub when: Bit,
     /// That a rule ends the game, with `stuck` taken to be false.
     pub over: Bit,
     pub over_fault: Bit,
-    pub chance: Menu,
-    pub moves: Menu,
-    pub ending: Ending,
+    pub chance: ActionList,
+    pub moves: ActionList,
+    pub ending: GroundEnding,
 }
 
+/// The actions of chance, or those of the mover.
 #[derive(Clone, Default)]
-pub struct Menu {
+pub struct ActionList {
     /// In the language's order. At most one action of any move is legal.
     pub actions: Vec<Action>,
     /// The conditions under which working out the legal moves fails.
     pub faults: Vec<Bit>,
 }
 
+/// A move with known arguments, which writes to known addresses. A move whose addresses depend on the state, such as
+/// dropping a disc in a column, has an action for each choice of them.
 #[derive(Clone)]
 pub struct Action {
     pub made: Move,
     pub guard: Bit,
     /// The new value of each bit that may change, by address.
     pub writes: Vec<(usize, Bit)>,
+    /// When making the action fails.
     pub fault: Bit,
-    pub sequel: Option<Arc<Sequel>>,
-    /// Unless it depends on the state.
+    pub epilogue: Option<Arc<Epilogue>>,
+    /// `None` if it depends on the state.
     pub weight: Option<Rational>,
 }
 
-/// What is read only at an end. It may use the `stuck` gate.
+/// The rules that are read only at an end. They may use [`Gate::Stuck`](crate::circuit::Gate::Stuck).
 #[derive(Clone)]
-pub struct Ending {
+pub struct GroundEnding {
     /// For each player. All false in a game without `win`.
     pub winners: Vec<Bit>,
     pub fault: Bit,
     /// See [`payoffs`].
     pub payoffs: Option<Vec<Number>>,
     pub payoff_fault: Bit,
-    /// Whether judging the end looks at the legal moves, and so may meet their faults.
+    /// Whether these rules read `stuck`, so that the legal moves must be computed at an end too.
     pub needs_moves: bool,
 }
 
-impl Ground {
-    pub fn new(rules: Arc<Rules>) -> Result<Ground, Refusal> {
+impl GroundGame {
+    pub fn new(rules: Arc<Rules>) -> Result<GroundGame, Refusal> {
         check_size(&rules)?;
         let mut circuit = circuit_for(&rules);
         let (whens, turn_fault) = named("turns", turns(&mut circuit, &rules))?;
-        let phases = whens.into_iter().enumerate().map(|(player, when)| phase(&mut circuit, &rules, player, when));
-        let phases = phases.collect::<Result<_, _>>()?;
+        let variants = whens.into_iter().enumerate().map(|(player, when)| variant(&mut circuit, &rules, player, when));
+        let variants = variants.collect::<Result<_, _>>()?;
         if circuit.overflowed {
             return Err(Refusal::of_game(OVERFLOWS));
         }
-        Ok(Ground { regions: Regions::new(&rules), rules, circuit, phases, turn_fault })
+        Ok(GroundGame { regions: Regions::new(&rules), rules, circuit, variants, turn_fault })
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
@@ -103,7 +109,7 @@ impl Ground {
     }
 }
 
-impl Phase {
+impl GroundVariant {
     fn actions(&self) -> impl Iterator<Item = &Action> {
         self.chance.actions.iter().chain(&self.moves.actions)
     }
@@ -125,7 +131,8 @@ fn circuit_for(rules: &Rules) -> Circuit {
     fn declare(circuit: &mut Circuit, slot: &Slot, ty: &Type) {
         match slot {
             Slot::Scalar(bits) if ty.count() == Some(3) => {
-                (0..bits.lanes).for_each(|lane| circuit.declare_rivals(bits.address(lane, 0), bits.address(lane, 1)));
+                (0..bits.lanes)
+                    .for_each(|lane| circuit.declare_exclusive(bits.address(lane, 0), bits.address(lane, 1)));
             }
             Slot::Optional(_, inner) => declare(circuit, inner, ty.required()),
             Slot::Array(_, element) | Slot::List(_, _, element) => {
@@ -145,15 +152,15 @@ fn circuit_for(rules: &Rules) -> Circuit {
 }
 
 /// Puts a rule's name on a refusal.
-fn named<T>(rule: &str, outcome: Outcome<T>) -> Result<T, Refusal> {
+fn named<T>(rule: &str, outcome: Evaluated<T>) -> Result<T, Refusal> {
     outcome.map_err(|stop| match stop {
-        Stop::Refused(refusal) => Refusal { rule: Some(rule.into()), ..refusal },
-        Stop::Fails => Refusal { span: Span::NOWHERE, rule: Some(rule.into()), reason: "it always fails" },
+        Abort::Refused(refusal) => Refusal { rule: Some(rule.into()), ..refusal },
+        Abort::Fails => Refusal { span: Span::NOWHERE, rule: Some(rule.into()), reason: "it always fails" },
     })
 }
 
 /// When each player is the mover, and when finding that out fails.
-fn turns(circuit: &mut Circuit, rules: &Rules) -> Outcome<(Vec<Bit>, Bit)> {
+fn turns(circuit: &mut Circuit, rules: &Rules) -> Evaluated<(Vec<Bit>, Bit)> {
     let mut evaluator = Evaluator::new(circuit, rules, None, Facts::default());
     let mover = match &rules.turns {
         Turns::Rotating(variable) => evaluator.variable(*variable)?,
@@ -166,55 +173,56 @@ fn turns(circuit: &mut Circuit, rules: &Rules) -> Outcome<(Vec<Bit>, Bit)> {
     Ok((whens, evaluator.take_fault()))
 }
 
-fn phase(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Result<Phase, Refusal> {
+fn variant(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Result<GroundVariant, Refusal> {
     let facts = Facts::default().with(circuit, when);
     let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
     evaluator.stuck = Bit::FALSE;
-    let over = named("end and win", evaluator.judge(&rules.over, &[]))?;
+    let over = named("end and win", evaluator.call_condition(&rules.over, &[]))?;
     let over_fault = evaluator.take_fault();
     let mut over_fault = circuit.unless_impossible(over_fault);
     let mut ending = named("end and win", ending(circuit, rules, player, &facts))?;
     if (over_fault, ending.fault) != (Bit::FALSE, Bit::FALSE) && cursors::never_fails(circuit, rules, player, &facts) {
         (over_fault, ending.fault) = (Bit::FALSE, Bit::FALSE);
     }
-    let [chance, moves] = [true, false].map(|chance| actions::menu(circuit, rules, player, &facts, chance));
-    Ok(Phase { when, over, over_fault, chance: chance?, moves: moves?, ending })
+    let [chance, moves] = [true, false].map(|chance| actions::unroll_moves(circuit, rules, player, &facts, chance));
+    Ok(GroundVariant { when, over, over_fault, chance: chance?, moves: moves?, ending })
 }
 
-fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> Outcome<Ending> {
+fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> Evaluated<GroundEnding> {
     let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
-    evaluator.judge(&rules.over, &[])?;
+    evaluator.call_condition(&rules.over, &[])?;
     let mut winners = vec![Bit::FALSE; rules.players.members.len()];
     for (winner, rule) in winners.iter_mut().zip(rules.wins.iter().flatten()) {
-        *winner = evaluator.judge(rule, &[])?;
+        *winner = evaluator.call_condition(rule, &[])?;
     }
     let (fault, overflowed) = (evaluator.take_fault(), evaluator.circuit.overflowed);
     let (payoffs, payoff_fault) = (payoffs(&mut evaluator, rules), evaluator.take_fault());
-    let needs_moves = evaluator.asked_if_stuck;
-    // Payoffs that overflow are dropped, and spoil nothing else.
+    let needs_moves = evaluator.reads_stuck;
+    // Payoffs that overflow are left to general code, and are no reason to refuse the game.
     circuit.overflowed = overflowed;
     let [fault, payoff_fault] = [fault, payoff_fault].map(|fault| circuit.unless_impossible(fault));
-    Ok(Ending { winners, fault, payoffs, payoff_fault, needs_moves })
+    Ok(GroundEnding { winners, fault, payoffs, payoff_fault, needs_moves })
 }
 
 /// A payoff times [`PAYOFF_SCALE`], if that is always whole.
 fn scaled_payoff(evaluator: &mut Evaluator, rule: &Function) -> Option<Number> {
     let payoff = evaluator.call(rule, &[]).ok()?;
     if let Some(number) = evaluator.number(&payoff) {
-        return Some(evaluator.circuit.combine([(number, PAYOFF_SCALE)]));
+        return Some(evaluator.circuit.linear_combination([(number, PAYOFF_SCALE)]));
     }
     let scaled = |(condition, value): (Bit, Value)| {
         let scaled = value.rational() * Rational::from(PAYOFF_SCALE);
         Some((condition, i64::try_from(scaled.numerator()).ok().filter(|_| scaled.denominator().is_one())?))
     };
     let cases = evaluator.cases(&payoff, &rule.body.ty, rule.span).ok()?;
-    Some(evaluator.circuit.weigh(0, cases.into_iter().map(scaled).collect::<Option<Vec<_>>>()?))
+    Some(evaluator.circuit.weighted_sum(0, cases.into_iter().map(scaled).collect::<Option<Vec<_>>>()?))
 }
 
 /// Payoffs are counted in units of one part in this many, which covers the fractions that people write.
 pub const PAYOFF_SCALE: i64 = 25_200;
 
-/// Each player's payoff, times [`PAYOFF_SCALE`], if the rules can be unrolled. None if the game has no such rules.
+/// Each player's payoff times [`PAYOFF_SCALE`], or `None` if the rules cannot be unrolled. The list is empty in a game
+/// without `payoff`.
 fn payoffs(evaluator: &mut Evaluator, rules: &Rules) -> Option<Vec<Number>> {
     let payoffs = rules.payoffs.iter().flatten().map(|rule| scaled_payoff(evaluator, rule));
     payoffs.collect::<Option<_>>().filter(|_| !evaluator.circuit.overflowed)

@@ -1,4 +1,4 @@
-//! Tells which addresses of a state belong together.
+//! Groups the addresses of a state into bit planes, and into windows that can index a lookup table.
 
 use std::ops::Range;
 
@@ -13,7 +13,8 @@ pub struct Regions {
     planes: Vec<Range<usize>>,
     /// Runs of whole fields, within one word, that are narrow enough to index a table.
     windows: Vec<Range<usize>>,
-    /// Planes that start within one word and end in another are fetched whole, as if into these further words.
+    /// The planes that straddle a word boundary, in pieces of 64 bits. Each piece is shifted into a virtual word of its
+    /// own, numbered after the words of the state.
     realigned: Vec<Range<usize>>,
     words: usize,
 }
@@ -56,21 +57,22 @@ impl Regions {
         Regions { planes, windows, realigned, words: rules.layout.words() }
     }
 
-    /// The address by which lanes are given out: the same, unless its plane is realigned.
+    /// The address that the vectoriser uses for a bit: in a virtual word if its plane is realigned, and otherwise its
+    /// own.
     pub fn aligned(&self, address: usize) -> usize {
-        let place = self.realigned.partition_point(|word| word.end <= address);
-        let word = self.realigned.get(place).filter(|word| word.start <= address);
-        word.map_or(address, |word| 64 * (self.words + place) + address - word.start)
+        let index = self.realigned.partition_point(|word| word.end <= address);
+        let word = self.realigned.get(index).filter(|word| word.start <= address);
+        word.map_or(address, |word| 64 * (self.words + index) + address - word.start)
     }
 
-    /// The bits that make up a word of aligned addresses beyond the state.
+    /// The addresses in the state that make up a virtual word.
     pub fn realigned(&self, word: usize) -> Option<&Range<usize>> {
         self.realigned.get(word.checked_sub(self.words)?)
     }
 
-    /// An address beyond those, alone in its word, for an input that is no part of the state.
-    pub fn spare(&self, place: usize) -> usize {
-        64 * (self.words + self.realigned.len() + place)
+    /// The address of an input that is no part of the state. Each is alone in a word after the virtual ones.
+    pub fn spare(&self, index: usize) -> usize {
+        64 * (self.words + self.realigned.len() + index)
     }
 
     pub fn plane(&self, address: usize) -> Option<&Range<usize>> {

@@ -1,30 +1,32 @@
 //! Turns what actions write into constant patches, and code for the rest.
 
-use super::menus::Arrangement;
-use super::readings::{Change, SharedEffect, change_of};
-use super::{Builder, Effect, Effects, MAX_OPERATIONS, Operand, Patch};
+use super::groups::LaneAssignment;
+use super::shared_effects::{Change, SharedEffect, change_of};
+use super::{Effect, Effects, MAX_OPERATIONS, Patch, PatchBits, PlanBuilder};
 use crate::circuit::Bit;
-use crate::ground::{Action, Sequel};
+use crate::ground::{Action, Epilogue};
 use crate::vector::mask_of;
-use crate::{Shared, Word};
+use crate::{FxIndexSet, Word};
 
-/// About how many operations fit in the time that a jump to an unforeseen place takes.
+/// About how many operations a mispredicted jump costs.
 const COST_OF_A_SWITCH: usize = 80;
 
-impl Builder<'_> {
-    /// What the rows write that depends on the state, and the masks of the readings that this needs.
+impl PlanBuilder<'_> {
+    /// The rows' effects, and the masks of their predicates. One shared effect is used where it beats a jump to each
+    /// row's own, or where those would take too much code.
     pub(super) fn effects(
         &mut self,
         rows: &[Option<&Action>],
         shared: Option<&SharedEffect>,
-        arrangement: &Arrangement,
+        assignment: &LaneAssignment,
     ) -> (Effects, Vec<Vec<Word>>) {
         let apart = self.by_row(rows, change_of);
-        let Some(SharedEffect { change, readings }) = shared.filter(|_| apart.distinct.len() > 1) else {
+        let Some(SharedEffect { change, predicates }) = shared.filter(|_| apart.distinct.len() > 1) else {
             return (apart, Vec::new());
         };
         let effect = self.effect(change.0, &change.1);
-        let masks = (0..readings[0].len()).map(|place| self.loose_masks(arrangement, |action| readings[action][place]));
+        let masks =
+            (0..predicates[0].len()).map(|index| self.loose_masks(assignment, |action| predicates[action][index]));
         let (masks, words): (Vec<_>, _) = (masks.collect(), &self.vectoriser.words);
         let total: usize = apart.distinct.iter().map(|it| words.cost(it.roots())).sum();
         let cost = words.cost(masks.concat().into_iter().chain(effect.roots()));
@@ -35,13 +37,13 @@ impl Builder<'_> {
         (Effects { distinct: vec![effect], of_row: vec![0; rows.len()] }, masks)
     }
 
-    pub(super) fn sequels(&mut self, rows: &[Option<&Action>]) -> Effects {
-        let of = |sequel: &Sequel| (sequel.fault, sequel.writes.clone());
-        self.by_row(rows, |action| action.sequel.as_deref().map_or((Bit::FALSE, Vec::new()), of))
+    pub(super) fn epilogues(&mut self, rows: &[Option<&Action>]) -> Effects {
+        let of = |epilogue: &Epilogue| (epilogue.fault, epilogue.writes.clone());
+        self.by_row(rows, |action| action.epilogue.as_deref().map_or((Bit::FALSE, Vec::new()), of))
     }
 
     fn by_row(&mut self, rows: &[Option<&Action>], part: impl Fn(&Action) -> Change) -> Effects {
-        let mut distinct = Shared::default();
+        let mut distinct = FxIndexSet::default();
         let of_row =
             rows.iter().map(|row| row.map_or(0, |action| distinct.insert_full(part(action)).0 as u32)).collect();
         if distinct.is_empty() {
@@ -74,17 +76,17 @@ pub(super) fn patches(rows: &[Option<&Action>], words: usize) -> Vec<Patch> {
     patches
 }
 
-/// The cheapest operands whose union has each row's bits.
-fn operands(by_row: &[Option<u64>]) -> Vec<Operand> {
+/// The cheapest patches that together change each row's bits.
+fn operands(by_row: &[Option<u64>]) -> Vec<PatchBits> {
     let common = by_row.iter().flatten().copied().reduce(|a, b| a & b).unwrap_or(0);
     let own = || by_row.iter().zip(0..).filter_map(|(bits, row)| Some((row, (*bits)? & !common)));
-    let mut operands = Vec::from_iter((common != 0).then_some(Operand::Constant(common)));
+    let mut operands = Vec::from_iter((common != 0).then_some(PatchBits::Constant(common)));
     let Some((first_row, first_bits)) = own().find(|(_, bits)| *bits != 0) else { return operands };
     let distance = first_row - first_bits.trailing_zeros() as i32;
     let follows = |(row, bits): (i32, u64)| bits.is_power_of_two() && row - bits.trailing_zeros() as i32 == distance;
     if by_row.len() == 64 && own().all(follows) {
-        operands.push(Operand::Shifted(distance));
+        operands.push(PatchBits::Shifted(distance));
         return operands;
     }
-    vec![Operand::ByRow(by_row.iter().map(|bits| bits.unwrap_or(0)).collect())]
+    vec![PatchBits::ByRow(by_row.iter().map(|bits| bits.unwrap_or(0)).collect())]
 }

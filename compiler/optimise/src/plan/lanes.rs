@@ -1,28 +1,32 @@
 //! Gives each action a lane, so that the guards of a mask are translations of each other.
 
-use super::Builder;
-use super::menus::Arrangement;
+use super::PlanBuilder;
+use super::groups::LaneAssignment;
 use crate::circuit::Bit;
 use crate::ground::Action;
-use crate::{Groups, Word};
+use crate::{FxIndexMap, Word};
 
 /// About how many operations choosing among the actions of one more mask takes.
 const COST_OF_A_MASK: usize = 8;
-/// An arrangement with no more operations than this for each mask is taken without trying others.
+/// An assignment with no more operations than this for each mask is taken without trying others.
 const GOOD_ENOUGH: usize = 16;
 
-/// The cell that an action is about, and the pattern that it shares with its translations.
-type Home = Option<(usize, Vec<(isize, Bit)>)>;
+/// The cell whose lane an action prefers, and a pattern of offsets from that cell, which the action's translations
+/// share.
+type Preference = Option<(usize, Vec<(isize, Bit)>)>;
 
-impl Builder<'_> {
-    /// The cheapest of a few arrangements, with its masks of legal actions.
-    pub(super) fn arrange(&mut self, actions: &[&Action], guards: &[Bit]) -> (Arrangement, Vec<Word>) {
-        let homes = actions.iter().map(|action| self.home_by_effect(action)).collect();
-        let mut best = self.try_homes(homes, guards);
+impl PlanBuilder<'_> {
+    /// The cheapest of three assignments, with its masks of legal actions: by the cell that each action writes, by the
+    /// cell that its guard reads, and in order.
+    pub(super) fn assign_lanes(&mut self, actions: &[&Action], guards: &[Bit]) -> (LaneAssignment, Vec<Word>) {
+        let preferences = actions.iter().map(|action| self.preference_by_effect(action)).collect();
+        let mut best = self.try_preferences(preferences, guards);
         if best.0 > (GOOD_ENOUGH + COST_OF_A_MASK) * best.2.len() {
-            for homes in [guards.iter().map(|guard| self.home_by_guard(*guard)).collect(), vec![None; guards.len()]] {
+            for preferences in
+                [guards.iter().map(|guard| self.preference_by_guard(*guard)).collect(), vec![None; guards.len()]]
+            {
                 // Lanes by effect also serve the patches and the threats, so another way must be much better.
-                let other = self.try_homes(homes, guards);
+                let other = self.try_preferences(preferences, guards);
                 if 2 * other.0 < best.0 {
                     best = other;
                 }
@@ -31,14 +35,14 @@ impl Builder<'_> {
         (best.1, best.2)
     }
 
-    /// The cost, the arrangement and the masks.
-    fn try_homes(&mut self, homes: Vec<Home>, guards: &[Bit]) -> (usize, Arrangement, Vec<Word>) {
-        let arrangement = arrangement(homes);
-        let masks = self.masks(&arrangement, |action| guards[action]);
-        (self.vectoriser.words.cost(masks.iter().copied()) + COST_OF_A_MASK * masks.len(), arrangement, masks)
+    /// The assignment that follows these preferences, between its cost and its masks.
+    fn try_preferences(&mut self, preferences: Vec<Preference>, guards: &[Bit]) -> (usize, LaneAssignment, Vec<Word>) {
+        let assignment = fill_masks(preferences);
+        let masks = self.masks(&assignment, |action| guards[action]);
+        (self.vectoriser.words.cost(masks.iter().copied()) + COST_OF_A_MASK * masks.len(), assignment, masks)
     }
 
-    fn home_by_effect(&self, action: &Action) -> Home {
+    fn preference_by_effect(&self, action: &Action) -> Preference {
         let on_board = |(address, value): &&(usize, Bit)| {
             value.constant().is_some() && self.ground.regions.plane(*address).is_some()
         };
@@ -57,7 +61,7 @@ impl Builder<'_> {
         ))
     }
 
-    fn home_by_guard(&mut self, guard: Bit) -> Home {
+    fn preference_by_guard(&mut self, guard: Bit) -> Preference {
         let cell = self.vectoriser.anchor(guard)?;
         let mut pattern = Vec::new();
         for conjunct in self.ground.circuit.conjuncts(guard) {
@@ -70,21 +74,21 @@ impl Builder<'_> {
 }
 
 /// Puts the actions of one pattern at their cells' lanes in one mask, which other patterns share where they fit.
-fn arrangement(homes: Vec<Home>) -> Arrangement {
-    let mut families = Groups::<_, Vec<(u64, Vec<(u32, usize)>)>>::default();
-    let mut homeless = Vec::new();
-    for (action, home) in homes.into_iter().enumerate() {
-        match home {
+fn fill_masks(preferences: Vec<Preference>) -> LaneAssignment {
+    let mut families = FxIndexMap::<_, Vec<(u64, Vec<(u32, usize)>)>>::default();
+    let mut indifferent = Vec::new();
+    for (action, preference) in preferences.into_iter().enumerate() {
+        match preference {
             Some((cell, pattern)) => {
                 let lane = (cell % 64) as u32;
                 first_fit(families.entry((cell / 64, pattern)).or_default(), 1 << lane, vec![(lane, action)]);
             }
-            None => homeless.push(action),
+            None => indifferent.push(action),
         }
     }
     let mut masks = Vec::new();
     families.into_values().flatten().for_each(|(taken, lanes)| first_fit(&mut masks, taken, lanes));
-    for action in homeless {
+    for action in indifferent {
         let lane = masks.iter().find(|(taken, _)| *taken != u64::MAX).map_or(0, |(taken, _)| taken.trailing_ones());
         first_fit(&mut masks, 1 << lane, vec![(lane, action)]);
     }

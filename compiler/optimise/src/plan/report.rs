@@ -1,10 +1,10 @@
-//! Says what became of each rule.
+//! Describes what each rule was compiled to, for `ludex explain`.
 
 use std::collections::BTreeSet;
 
 use ludex_ir::Rules;
 
-use super::{Menu, Plan};
+use super::{ActionGroup, Plan};
 use crate::{Word, WordOperation};
 
 type Test = fn(&WordOperation) -> bool;
@@ -19,33 +19,33 @@ pub struct RuleReport {
 impl Plan {
     /// Each figure is for the player whose code is longest.
     pub fn report(&self, rules: &Rules) -> Vec<RuleReport> {
-        let moves = rules.moves.iter().enumerate().map(|(place, rule)| {
-            let accounts = self.menus().filter_map(|menu| self.account(rules, menu, place));
+        let moves = rules.moves.iter().enumerate().map(|(index, rule)| {
+            let accounts = self.groups().filter_map(|group| self.describe_rule(rules, group, index));
             let outcome = accounts.max().map_or_else(|| "never legal".to_string(), |(_, account)| account);
             RuleReport { rule: format!("move {}", rule.name), outcome }
         });
-        let tests = self.phases.iter().map(|phase| {
-            let by_action = phase.menus.iter().find_map(|menu| menu.ends.clone());
-            by_action.unwrap_or_else(|| vec![phase.next.map_or(phase.over, |(_, over)| over)])
+        let tests = self.variants.iter().map(|variant| {
+            let by_action = variant.groups.iter().find_map(|group| group.ends.clone());
+            by_action.unwrap_or_else(|| vec![variant.next.map_or(variant.over, |(_, over)| over)])
         });
         let outcome = match tests.max_by_key(|test| self.words.cost(test.iter().copied())) {
             Some(test) if test.iter().any(|word| self.words.value(*word).is_none()) => self.describe(&test),
             _ => "no test; the game ends when the masks of legal moves are empty".to_string(),
         };
-        let payoffs = self.phases.iter().map(|phase| &phase.ending.payoffs).filter(|_| self.has_payoffs);
+        let payoffs = self.variants.iter().map(|variant| &variant.ending.payoffs).filter(|_| self.has_payoffs);
         let payoffs = payoffs.max_by_key(|payoffs| self.words.cost(payoffs.iter().copied()));
         let payoff = payoffs.map(|payoffs| RuleReport { rule: "payoff".to_string(), outcome: self.describe(payoffs) });
         moves.chain([RuleReport { rule: "end and win".to_string(), outcome }]).chain(payoff).collect()
     }
 
-    /// The cost and description of one rule's actions in a menu, if it has any there.
-    fn account(&self, rules: &Rules, menu: &Menu, rule: usize) -> Option<(usize, String)> {
-        let rows = self.rows[menu.first_row..][..64 * menu.masks.len()].iter().enumerate();
+    /// The cost and description of one rule's actions in a group, if it has any there.
+    fn describe_rule(&self, rules: &Rules, group: &ActionGroup, rule: usize) -> Option<(usize, String)> {
+        let rows = self.rows[group.first_row..][..64 * group.masks.len()].iter().enumerate();
         let rows: Vec<usize> =
             rows.filter_map(|(row, action)| (rules.rule_index((*action)?.1) == rule).then_some(row)).collect();
-        let masks: BTreeSet<Word> = rows.iter().map(|row| menu.masks[row / 64]).collect();
-        let mut effect = menu.readings.concat();
-        for effects in [&menu.effects, &menu.sequels] {
+        let masks: BTreeSet<Word> = rows.iter().map(|row| group.masks[row / 64]).collect();
+        let mut effect = group.predicates.concat();
+        for effects in [&group.effects, &group.epilogues] {
             let effects = rows.iter().map(|row| &effects.distinct[effects.of_row[*row] as usize]);
             effect.extend(effects.max_by_key(|effect| self.words.cost(effect.roots()))?.roots());
         }

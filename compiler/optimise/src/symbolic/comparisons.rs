@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use ludex_diagnostic::Span;
 use ludex_ir::{Comparison, Interval, Type, Value};
 
-use super::{Evaluator, Outcome, Symbol, refuse};
+use super::{Evaluated, Evaluator, Symbol, refuse};
 use crate::circuit::Bit;
 
 impl Evaluator<'_> {
     /// Each operand comes with its type, since those of one shape may still differ in their bounds.
-    pub fn compare(&mut self, comparison: Comparison, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
+    pub fn compare(&mut self, comparison: Comparison, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         Ok(match comparison {
             Comparison::Equal => self.is(Ordering::Equal, a, b, span)?,
             Comparison::NotEqual => !self.is(Ordering::Equal, a, b, span)?,
@@ -22,7 +22,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether `a` is equal to `b`, or less than it.
-    pub(super) fn is(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
+    pub(super) fn is(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         if let (Symbol::Known(a), Symbol::Known(b)) = (a.0, b.0) {
             return Ok(Bit::from(a.cmp(b) == wanted));
         }
@@ -48,7 +48,7 @@ impl Evaluator<'_> {
         Ok(self.circuit.or([both, by_absence]))
     }
 
-    fn compare_cases(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
+    fn compare_cases(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         let (a, b) = (self.cases(a.0, a.1, span)?, self.cases(b.0, b.1, span)?);
         let mut ways = Vec::new();
         for (condition, value) in a {
@@ -59,14 +59,14 @@ impl Evaluator<'_> {
         Ok(self.circuit.or(ways))
     }
 
-    fn compare_values(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
+    fn compare_values(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         let equality = wanted == Ordering::Equal;
         let is_whole = |symbol: &Symbol| !matches!(symbol, Symbol::Guarded(_) | Symbol::Cases(_));
         match a.1 {
             Type::Tuple(_) | Type::Record(_) | Type::Array(..) => self.compare_parts(wanted, a, b, span),
             Type::List(..) if is_whole(a.0) && is_whole(b.0) => self.compare_parts(wanted, a, b, span),
             Type::Set(_) if equality => {
-                let differences = self.pair_members(a.0, b.0, a.1, span, |circuit, a, b| !circuit.same(a, b))?;
+                let differences = self.zip_sets(a.0, b.0, a.1, span, |circuit, a, b| !circuit.same(a, b))?;
                 let differences = self.items(&differences, a.1)?;
                 Ok(!self.circuit.or(differences.into_iter().map(|(differs, _)| differs)))
             }
@@ -75,10 +75,10 @@ impl Evaluator<'_> {
                 let (x_length, y_length) = (self.count(&x), self.count(&y));
                 let mut agreements = vec![self.circuit.equal(x_length, y_length)];
                 let types = [a.1, b.1].map(super::values::element_type);
-                for place in 0..x.len().min(y.len()) as i64 {
-                    let (x, y) = (self.item_at(&x, place, types[0], span)?, self.item_at(&y, place, types[1], span)?);
+                for index in 0..x.len().min(y.len()) as i64 {
+                    let (x, y) = (self.item_at(&x, index, types[0], span)?, self.item_at(&y, index, types[1], span)?);
                     let same = self.is(wanted, (&x, types[0]), (&y, types[1]), span)?;
-                    let past_the_end = self.circuit.within(x_length, 0, place);
+                    let past_the_end = self.circuit.within(x_length, 0, index);
                     agreements.push(self.circuit.or([past_the_end, same]));
                 }
                 Ok(self.circuit.and(agreements))
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn compare_parts(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Outcome<Bit> {
+    fn compare_parts(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         let (x, y) = (self.parts(a.0)?, self.parts(b.0)?);
         let (mut same_so_far, mut ways) = (Vec::new(), Vec::new());
         for (x, y) in x.iter().zip(a.1.types_of_parts()).zip(y.iter().zip(b.1.types_of_parts())) {
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether a value lies within a type's bounds.
-    pub(super) fn is_of_type(&mut self, value: Typed, ty: &Type, span: Span) -> Outcome<Bit> {
+    pub(super) fn is_of_type(&mut self, value: Typed, ty: &Type, span: Span) -> Evaluated<Bit> {
         match (value.0, ty.interval(), ty.parts()) {
             (Symbol::Known(value), ..) => Ok(Bit::from(ty.holds(value))),
             (Symbol::Number(number), Some(interval), _) => {
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
             }
             (Symbol::Parts(parts), _, Some(types)) => {
                 let parts = parts.iter().zip(value.1.required().types_of_parts()).zip(types);
-                let inside = parts.map(|(part, ty)| self.is_of_type(part, ty, span)).collect::<Outcome<Vec<_>>>()?;
+                let inside = parts.map(|(part, ty)| self.is_of_type(part, ty, span)).collect::<Evaluated<Vec<_>>>()?;
                 Ok(self.circuit.and(inside))
             }
             _ => {

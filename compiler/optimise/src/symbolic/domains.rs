@@ -8,18 +8,18 @@ use ludex_diagnostic::Span;
 use ludex_ir::{Clause, Expr, ExprKind, Local, Type, Value, with_stack};
 
 use super::values::{Items, MAX_CASES, element_type};
-use super::{Evaluator, Outcome, Symbol, refuse};
-use crate::circuit::{Bit, Flood};
+use super::{Evaluated, Evaluator, Symbol, refuse};
+use crate::circuit::{Bit, FloodGraph};
 
 /// The longest domain that is unrolled.
 const MAX_ELEMENTS: usize = 1 << 15;
 
 /// Takes an element with its condition, which is already on the path, and says whether to stop.
-pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Outcome<bool>;
+pub(super) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Evaluated<bool>;
 
 impl<'a> Evaluator<'a> {
     /// Says whether the visitor stopped.
-    pub(super) fn each(&mut self, domain: &Expr, visit: Visit<'_, 'a>) -> Outcome<bool> {
+    pub(super) fn each(&mut self, domain: &Expr, visit: Visit<'_, 'a>) -> Evaluated<bool> {
         let too_long = || refuse(domain.span, "a domain is too large to unroll");
         let items = match &domain.kind {
             ExprKind::Comprehension(clauses, element) => return self.comprehend(clauses, element, Bit::TRUE, visit),
@@ -39,7 +39,7 @@ impl<'a> Evaluator<'a> {
         };
         self.circuit.work += items.len();
         for (condition, item) in items {
-            if self.under(condition, |evaluator| visit(evaluator, condition, item))? == Some(true) {
+            if self.assuming(condition, |evaluator| visit(evaluator, condition, item))? == Some(true) {
                 return Ok(true);
             }
         }
@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` if the range may be too long.
-    fn range(&mut self, low: &Expr, high: &Expr) -> Outcome<Option<Items>> {
+    fn range(&mut self, low: &Expr, high: &Expr) -> Evaluated<Option<Items>> {
         let ends = [self.symbol(low)?, self.symbol(high)?];
         let extremes = |end: &Symbol, ty: &Type| match end {
             Symbol::Number(number) => {
@@ -67,15 +67,15 @@ impl<'a> Evaluator<'a> {
             let inside = self.between((&value, &Type::INT), [(&ends[0], &low.ty), (&ends[1], &high.ty)], low.span)?;
             Ok((inside, value))
         };
-        (least..=most).map(item).collect::<Outcome<_>>().map(Some)
+        (least..=most).map(item).collect::<Evaluated<_>>().map(Some)
     }
 
-    fn between(&mut self, value: (&Symbol, &Type), [low, high]: [(&Symbol, &Type); 2], span: Span) -> Outcome<Bit> {
+    fn between(&mut self, value: (&Symbol, &Type), [low, high]: [(&Symbol, &Type); 2], span: Span) -> Evaluated<Bit> {
         let outside = [self.is(Ordering::Less, value, low, span)?, self.is(Ordering::Less, high, value, span)?];
         Ok(!self.circuit.or(outside))
     }
 
-    fn comprehend(&mut self, clauses: &[Clause], element: &Expr, so_far: Bit, visit: Visit<'_, 'a>) -> Outcome<bool> {
+    fn comprehend(&mut self, clauses: &[Clause], element: &Expr, so_far: Bit, visit: Visit<'_, 'a>) -> Evaluated<bool> {
         let Some((clause, rest)) = clauses.split_first() else {
             let element = self.symbol(element)?;
             return visit(self, so_far, element);
@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
         match clause {
             Clause::If(condition) => {
                 let condition = self.truth(condition)?;
-                Ok(self.under(condition, |evaluator| go_on(evaluator, condition))? == Some(true))
+                Ok(self.assuming(condition, |evaluator| go_on(evaluator, condition))? == Some(true))
             }
             Clause::Let(local, value) => {
                 let value = self.symbol(value)?;
@@ -101,7 +101,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn elements(&mut self, domain: &Expr) -> Outcome<Items> {
+    pub(super) fn elements(&mut self, domain: &Expr) -> Evaluated<Items> {
         let mut items = Items::new();
         self.each(domain, &mut |_, condition, item| {
             items.push((condition, item));
@@ -111,7 +111,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The values of a domain in its order, each under the condition that it stands there and not earlier.
-    pub fn distinct_values(&mut self, domain: &Expr) -> Outcome<Vec<(Bit, Value)>> {
+    pub fn distinct_values(&mut self, domain: &Expr) -> Evaluated<Vec<(Bit, Value)>> {
         let (mut values, mut earlier) = (Vec::new(), BTreeMap::<Value, Vec<Bit>>::new());
         for (condition, item) in self.elements(domain)? {
             let cases = self.cases(&item, element_type(&domain.ty), domain.span)?;
@@ -128,8 +128,8 @@ impl<'a> Evaluator<'a> {
     pub(super) fn some(
         &mut self,
         domain: &Expr,
-        mut test: impl FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Outcome<Bit>,
-    ) -> Outcome<Bit> {
+        mut test: impl FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Evaluated<Bit>,
+    ) -> Evaluated<Bit> {
         let (outer, mut passes) = (self.undecided.len(), Vec::new());
         let outcome = self.each(domain, &mut |evaluator, condition, item| {
             let verdict = test(evaluator, condition, item)?;
@@ -144,7 +144,7 @@ impl<'a> Evaluator<'a> {
         outcome.map(|_| self.circuit.or(passes))
     }
 
-    pub(super) fn contains(&mut self, element: &Expr, domain: &Expr) -> Outcome<Bit> {
+    pub(super) fn contains(&mut self, element: &Expr, domain: &Expr) -> Evaluated<Bit> {
         let (wanted, ty, span) = (self.symbol(element)?, element_type(&domain.ty), element.span);
         match (&domain.kind, &domain.ty) {
             (ExprKind::Every, _) => self.is_of_type((&wanted, &element.ty), ty, span),
@@ -162,20 +162,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The element at a place of a list, if the list is that long.
-    pub(super) fn item_at(&mut self, items: &[(Bit, Symbol)], place: i64, ty: &Type, span: Span) -> Outcome<Symbol> {
+    /// The element at an index of a list, if the list is that long.
+    pub(super) fn item_at(&mut self, items: &[(Bit, Symbol)], index: i64, ty: &Type, span: Span) -> Evaluated<Symbol> {
         let mut options = Items::new();
-        for (before, (condition, item)) in items.iter().enumerate().skip(place as usize) {
+        for (before, (condition, item)) in items.iter().enumerate().skip(index as usize) {
             let count = self.count(&items[..before]);
-            let stands_there = [*condition, self.circuit.within(count, place, place)];
+            let stands_there = [*condition, self.circuit.within(count, index, index)];
             options.push((self.circuit.and(stands_there), item.clone()));
         }
         options.retain(|(condition, _)| *condition != Bit::FALSE);
         if options.is_empty() { Ok(items[0].1.clone()) } else { self.select(options, ty, span) }
     }
 
-    /// Finds every value that could be reached in some state, and leaves the rest to a flood over them.
-    pub(super) fn reach(&mut self, start: &Expr, local: Local, successors: &Expr) -> Outcome<Symbol> {
+    /// Finds every value that `reach` could yield in some state, and makes a flood over those values.
+    pub(super) fn reach(&mut self, start: &Expr, local: Local, successors: &Expr) -> Evaluated<Symbol> {
         let members = |evaluator: &mut Self, domain: &Expr| {
             let symbol = evaluator.symbol(domain)?;
             evaluator.members(&symbol, &domain.ty, domain.span)
@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
             }
             if let Entry::Vacant(entry) = ways.entry(member.clone()) {
                 self.bind(local, Symbol::Known(member));
-                let (next, fault) = self.apart(|evaluator| members(evaluator, successors))?;
+                let (next, fault) = self.isolated(|evaluator| members(evaluator, successors))?;
                 let next = next.unwrap_or_default();
                 pending.extend(next.keys().cloned());
                 entry.insert((next, fault));
@@ -201,7 +201,7 @@ impl<'a> Evaluator<'a> {
             next.iter().map(move |(to, open)| (from, all.partition_point(|member| *member < to), *open))
         });
         let seeds = all.iter().map(|member| seeds.get(*member).copied().unwrap_or(Bit::FALSE)).collect();
-        let reached = self.circuit.reached(Flood { seeds, edges: edges.collect() });
+        let reached = self.circuit.reached(FloodGraph { seeds, edges: edges.collect() });
         for (is_reached, (_, fault)) in reached.iter().zip(ways.values()) {
             let fails = self.circuit.and([*is_reached, *fault]);
             self.fail_if(fails)?;

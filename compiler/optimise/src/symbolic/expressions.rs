@@ -5,28 +5,28 @@ use ludex_ir::{Arithmetic, Callee, Expr, ExprKind, Local, SetOperation, Type, Va
 
 use super::comparisons::Typed;
 use super::values::MAX_CASES;
-use super::{Evaluator, OVERFLOWS, Outcome, Stop, Symbol, refuse};
+use super::{Abort, Evaluated, Evaluator, OVERFLOWS, Symbol, refuse};
 use crate::circuit::{Bit, Number, Operation};
 
-/// How many times one expression is evaluated for the cases of the values bound around it.
+/// The most copies of one expression that the enclosing `let`s may make, by trying each case of their values.
 const MAX_REPEATS: usize = 32;
 
 impl Evaluator<'_> {
-    pub(super) fn symbol(&mut self, expr: &Expr) -> Outcome<Symbol> {
+    pub(super) fn symbol(&mut self, expr: &Expr) -> Evaluated<Symbol> {
         match &expr.kind {
             ExprKind::Constant(value) => Ok(Symbol::Known(value.clone())),
             ExprKind::Local(local) => Ok(self.local(*local, &expr.ty)),
-            _ => self.spend(expr.span).and_then(|()| with_stack(|| self.compound(expr))),
+            _ => self.charge(expr.span).and_then(|()| with_stack(|| self.compound(expr))),
         }
     }
 
-    pub(super) fn truth(&mut self, expr: &Expr) -> Outcome<Bit> {
+    pub(super) fn truth(&mut self, expr: &Expr) -> Evaluated<Bit> {
         let symbol = self.symbol(expr)?;
         let bit = self.bit(&symbol);
         Ok(self.facts.look_up(bit))
     }
 
-    pub(super) fn symbols(&mut self, exprs: &[Expr]) -> Outcome<Vec<Symbol>> {
+    pub(super) fn symbols(&mut self, exprs: &[Expr]) -> Evaluated<Vec<Symbol>> {
         exprs.iter().map(|expr| self.symbol(expr)).collect()
     }
 
@@ -36,11 +36,11 @@ impl Evaluator<'_> {
 
     fn local(&mut self, local: Local, ty: &Type) -> Symbol {
         let symbol = self.locals[local.0].clone();
-        if self.splits.conditions.is_empty() { symbol } else { self.settle(symbol, ty) }
+        if self.splits.conditions.is_empty() { symbol } else { self.refine(symbol, ty) }
     }
 
-    /// Simplifies a value that was computed before a split.
-    fn settle(&mut self, symbol: Symbol, ty: &Type) -> Symbol {
+    /// Simplifies a value that was computed before a case split, using the case that was taken.
+    fn refine(&mut self, symbol: Symbol, ty: &Type) -> Symbol {
         match &symbol {
             Symbol::Cases(cases) => {
                 let chosen = cases.iter().find(|(condition, _)| self.facts.look_up(*condition) == Bit::TRUE);
@@ -60,13 +60,13 @@ impl Evaluator<'_> {
             }
             Symbol::Parts(parts) if ty.parts().is_some() => {
                 let parts = parts.iter().zip(ty.types_of_parts());
-                Symbol::of_parts(parts.map(|(part, ty)| self.settle(part.clone(), ty)).collect())
+                Symbol::of_parts(parts.map(|(part, ty)| self.refine(part.clone(), ty)).collect())
             }
             _ => symbol,
         }
     }
 
-    fn compound(&mut self, expr: &Expr) -> Outcome<Symbol> {
+    fn compound(&mut self, expr: &Expr) -> Evaluated<Symbol> {
         use ExprKind as E;
         let span = expr.span;
         Ok(match &expr.kind {
@@ -77,7 +77,7 @@ impl Evaluator<'_> {
                 None => return refuse(span, "it needs the mover to find the mover"),
             },
             E::Stuck => {
-                self.asked_if_stuck = true;
+                self.reads_stuck = true;
                 self.stuck.into()
             }
             E::Let(local, value, body) => self.with_local(*local, value, body)?,
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
             }
             E::Sets(operation, a, b) => {
                 let (x, y) = (self.symbol(a)?, self.symbol(b)?);
-                self.pair_members(&x, &y, &expr.ty, span, |circuit, a, b| match operation {
+                self.zip_sets(&x, &y, &expr.ty, span, |circuit, a, b| match operation {
                     SetOperation::Union => circuit.or([a, b]),
                     SetOperation::Difference => circuit.and([a, !b]),
                     SetOperation::Intersection => circuit.and([a, b]),
@@ -113,13 +113,14 @@ impl Evaluator<'_> {
             E::Contains(element, domain) => self.contains(element, domain)?.into(),
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
             E::Reach(start, local, successors) => self.reach(start, *local, successors)?,
-            E::Call(callee, arguments) => self.call_once(callee, arguments)?,
+            E::Call(callee, arguments) => self.call_cached(callee, arguments)?,
             E::Ask(..) => return refuse(span, "it is a query"),
         })
     }
 
-    /// A number or cell with a few possible values is taken one at a time, which keeps the body's cells known.
-    fn with_local(&mut self, local: Local, value: &Expr, body: &Expr) -> Outcome<Symbol> {
+    /// Evaluates a `let`. If the value is a number or tuple with few cases, the body is evaluated for each, so that the
+    /// addresses it reads are known.
+    fn with_local(&mut self, local: Local, value: &Expr, body: &Expr) -> Evaluated<Symbol> {
         let (symbol, outer) = (self.symbol(value)?, self.repeats);
         let cases = match &symbol {
             Symbol::Cases(cases)
@@ -136,26 +137,26 @@ impl Evaluator<'_> {
         for (condition, case) in cases.iter() {
             self.bind(local, Symbol::Known(case.clone()));
             self.repeats = outer * cases.len();
-            let option = self.under(*condition, |evaluator| evaluator.symbol(body));
+            let option = self.assuming(*condition, |evaluator| evaluator.symbol(body));
             self.repeats = outer;
             options.extend(option?.map(|option| (*condition, option)));
         }
         self.select(options, &body.ty, body.span)
     }
 
-    fn conditional(&mut self, expr: &Expr, condition: &Expr, then: &Expr, otherwise: &Expr) -> Outcome<Symbol> {
+    fn conditional(&mut self, expr: &Expr, condition: &Expr, then: &Expr, otherwise: &Expr) -> Evaluated<Symbol> {
         let condition = self.truth(condition)?;
-        let then = self.under(condition, |evaluator| evaluator.symbol(then))?;
-        let otherwise = self.under(!condition, |evaluator| evaluator.symbol(otherwise))?;
+        let then = self.assuming(condition, |evaluator| evaluator.symbol(then))?;
+        let otherwise = self.assuming(!condition, |evaluator| evaluator.symbol(otherwise))?;
         match (then, otherwise) {
             (Some(then), Some(otherwise)) => self.merge(condition, then, otherwise, &expr.ty, expr.span),
-            (then, otherwise) => then.or(otherwise).ok_or(Stop::Fails),
+            (then, otherwise) => then.or(otherwise).ok_or(Abort::Fails),
         }
     }
 
-    fn all_are(&mut self, wanted: bool, operands: &[Expr]) -> Outcome<Bit> {
+    fn all_are(&mut self, wanted: bool, operands: &[Expr]) -> Evaluated<Bit> {
         let outer = self.path.len();
-        let reached_the_end = self.under(Bit::TRUE, |evaluator| {
+        let reached_the_end = self.assuming(Bit::TRUE, |evaluator| {
             for operand in operands {
                 let agrees = evaluator.truth(operand)?.negated_if(!wanted);
                 if agrees == Bit::FALSE {
@@ -169,7 +170,7 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a call with known arguments only the first time.
-    fn call_once(&mut self, callee: &Callee, arguments: &[Expr]) -> Outcome<Symbol> {
+    fn call_cached(&mut self, callee: &Callee, arguments: &[Expr]) -> Evaluated<Symbol> {
         let (function, arguments) = (callee.function(), self.symbols(arguments)?);
         let Some(values) = arguments.iter().map(|argument| argument.known().cloned()).collect() else {
             return self.enter(function, arguments, Evaluator::symbol);
@@ -178,16 +179,16 @@ impl Evaluator<'_> {
         let (result, fault) = match self.calls.get(&key) {
             Some(known) => known.clone(),
             None => {
-                let found = self.apart(|evaluator| evaluator.enter(function, arguments, Evaluator::symbol))?;
+                let found = self.isolated(|evaluator| evaluator.enter(function, arguments, Evaluator::symbol))?;
                 self.calls.insert(key, found.clone());
                 found
             }
         };
         self.fail_if(fault)?;
-        result.ok_or(Stop::Fails)
+        result.ok_or(Abort::Fails)
     }
 
-    fn fill(&mut self, array: &Expr, element: &Expr) -> Outcome<Symbol> {
+    fn fill(&mut self, array: &Expr, element: &Expr) -> Evaluated<Symbol> {
         let size = if let Type::Array(index, _) = &array.ty { index.count() } else { None };
         match size.filter(|size| *size <= MAX_CASES as u64) {
             Some(size) => Ok(Symbol::of_parts(vec![self.symbol(element)?; size as usize])),
@@ -195,7 +196,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn slice(&mut self, list: &Expr, start: &Expr, end: &Expr) -> Outcome<Symbol> {
+    fn slice(&mut self, list: &Expr, start: &Expr, end: &Expr) -> Evaluated<Symbol> {
         let (items, start, end) = (self.elements(list)?, self.integer(start)?, self.integer(end)?);
         let (zero, length) = (self.circuit.constant(0), self.count(&items));
         let disorder = [(start, zero), (end, start), (length, end)].map(|(a, b)| self.circuit.less(a, b));
@@ -203,14 +204,14 @@ impl Evaluator<'_> {
         self.fail_if(outside)?;
         let mut slice = Vec::new();
         for (before, (condition, item)) in items.iter().enumerate() {
-            let place = self.count(&items[..before]);
-            let inside = [*condition, !self.circuit.less(place, start), self.circuit.less(place, end)];
+            let index = self.count(&items[..before]);
+            let inside = [*condition, !self.circuit.less(index, start), self.circuit.less(index, end)];
             slice.push((self.circuit.and(inside), item.clone()));
         }
         Ok(Symbol::of_items(slice))
     }
 
-    pub(super) fn integer(&mut self, expr: &Expr) -> Outcome<Number> {
+    pub(super) fn integer(&mut self, expr: &Expr) -> Evaluated<Number> {
         let symbol = self.symbol(expr)?;
         self.number(&symbol).map_or_else(|| refuse(expr.span, OVERFLOWS), Ok)
     }
@@ -222,7 +223,7 @@ impl Evaluator<'_> {
         b: Typed,
         ty: &Type,
         span: Span,
-    ) -> Outcome<Symbol> {
+    ) -> Evaluated<Symbol> {
         if let (Symbol::Known(a), Symbol::Known(b)) = (a.0, b.0) {
             return on_values(operation, a, b).map_or_else(|| self.fail(), |value| Ok(Symbol::Known(value)));
         }
@@ -244,14 +245,14 @@ impl Evaluator<'_> {
         self.map_cases(pairs, |(a, b)| on_values(operation, a, b))
     }
 
-    fn on_numbers(&mut self, operation: Arithmetic, a: Number, b: Number) -> Outcome<Number> {
+    fn on_numbers(&mut self, operation: Arithmetic, a: Number, b: Number) -> Evaluated<Number> {
         if matches!(operation, Arithmetic::Quotient | Arithmetic::Remainder) {
             let by_zero = self.circuit.within(b, 0, 0);
             self.fail_if(by_zero)?;
         }
         Ok(match operation {
-            Arithmetic::Add => self.circuit.combine([(a, 1), (b, 1)]),
-            Arithmetic::Subtract => self.circuit.combine([(a, 1), (b, -1)]),
+            Arithmetic::Add => self.circuit.linear_combination([(a, 1), (b, 1)]),
+            Arithmetic::Subtract => self.circuit.linear_combination([(a, 1), (b, -1)]),
             Arithmetic::Multiply => self.circuit.operate(Operation::Multiply, a, b),
             Arithmetic::Quotient => self.circuit.operate(Operation::Quotient, a, b),
             Arithmetic::Remainder => self.circuit.operate(Operation::Remainder, a, b),

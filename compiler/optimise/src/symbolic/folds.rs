@@ -6,11 +6,11 @@ use ludex_game::Rational;
 use ludex_ir::{Arithmetic, Expr, Fold, Type, Value};
 
 use super::values::{Items, element_type};
-use super::{Evaluator, OVERFLOWS, Outcome, Symbol, refuse};
+use super::{Evaluated, Evaluator, OVERFLOWS, Symbol, refuse};
 use crate::circuit::{Bit, Number, Operation};
 
 impl Evaluator<'_> {
-    pub(super) fn fold(&mut self, expr: &Expr, fold: Fold, domain: &Expr) -> Outcome<Symbol> {
+    pub(super) fn fold(&mut self, expr: &Expr, fold: Fold, domain: &Expr) -> Evaluated<Symbol> {
         match fold {
             Fold::Any => Ok(self.some(domain, |evaluator, _, item| Ok(evaluator.bit(&item)))?.into()),
             Fold::All => Ok((!self.some(domain, |evaluator, _, item| Ok(!evaluator.bit(&item)))?).into()),
@@ -37,7 +37,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn first(&mut self, items: Items, expr: &Expr) -> Outcome<Symbol> {
+    fn first(&mut self, items: Items, expr: &Expr) -> Evaluated<Symbol> {
         let (mut absent, mut options) = (Vec::new(), Items::new());
         for (condition, item) in items {
             options.push((self.circuit.and(absent.iter().copied().chain([condition])), item));
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
         self.select(options, &expr.ty, expr.span)
     }
 
-    fn extreme(&mut self, expr: &Expr, greatest: bool, domain: &Expr) -> Outcome<Symbol> {
+    fn extreme(&mut self, expr: &Expr, greatest: bool, domain: &Expr) -> Evaluated<Symbol> {
         let mut items = self.elements(domain)?;
         if items.iter().all(|(_, item)| item.known().is_some()) {
             items.sort_by(|a, b| a.1.known().cmp(&b.1.known()));
@@ -80,31 +80,31 @@ impl Evaluator<'_> {
         items.iter().map(number).collect()
     }
 
-    fn sum(&mut self, expr: &Expr, domain: &Expr) -> Outcome<Symbol> {
+    fn sum(&mut self, expr: &Expr, domain: &Expr) -> Evaluated<Symbol> {
         let items = self.elements(domain)?;
         if let Some(numbers) = self.numbers(&items) {
             // Terms that cancel could otherwise hide an overflow on the way.
             let magnitude =
                 |number: &Number| self.circuit.bounds(*number).0.abs().max(self.circuit.bounds(*number).1.abs());
             self.circuit.overflowed |= numbers.iter().map(magnitude).try_fold(0, i64::checked_add).is_none();
-            let total = self.circuit.combine(numbers.into_iter().map(|number| (number, 1)));
+            let total = self.circuit.linear_combination(numbers.into_iter().map(|number| (number, 1)));
             return Ok(self.of_number(total, &expr.ty));
         }
         let ty = &Type::Rational;
         items.into_iter().try_fold(Symbol::Known(Value::from(Rational::ZERO)), |total, (condition, item)| {
             let more = self.calculate(Arithmetic::Add, (&total, ty), (&item, ty), ty, expr.span)?;
-            self.spend(expr.span)?;
+            self.charge(expr.span)?;
             self.merge(condition, more, total, ty, expr.span)
         })
     }
 
-    fn xor(&mut self, expr: &Expr, domain: &Expr) -> Outcome<Symbol> {
+    fn xor(&mut self, expr: &Expr, domain: &Expr) -> Evaluated<Symbol> {
         let items = self.elements(domain)?;
         let Some(numbers) = self.numbers(&items) else {
             return refuse(expr.span, OVERFLOWS);
         };
         if expr.ty == Type::Bool {
-            let count = self.circuit.combine(numbers.into_iter().map(|number| (number, 1)));
+            let count = self.circuit.linear_combination(numbers.into_iter().map(|number| (number, 1)));
             return Ok(self.circuit.digit(count, 0).into());
         }
         let zero = self.circuit.constant(0);
@@ -112,12 +112,12 @@ impl Evaluator<'_> {
         Ok(self.of_number(total, &expr.ty))
     }
 
-    fn distinct(&mut self, domain: &Expr) -> Outcome<Bit> {
+    fn distinct(&mut self, domain: &Expr) -> Evaluated<Bit> {
         let (items, ty) = (self.elements(domain)?, element_type(&domain.ty));
         let mut clashes = Vec::new();
         for (before, (condition, item)) in items.iter().enumerate() {
             for (other_condition, other) in &items[..before] {
-                self.spend(domain.span)?;
+                self.charge(domain.span)?;
                 let same = self.is(Ordering::Equal, (item, ty), (other, ty), domain.span)?;
                 clashes.push(self.circuit.and([*condition, *other_condition, same]));
             }

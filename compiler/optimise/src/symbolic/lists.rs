@@ -3,9 +3,9 @@
 use ludex_diagnostic::Span;
 use ludex_ir::{Expr, ExprKind, Slot, StateRef, Type};
 
-use super::state::Found;
+use super::state::Location;
 use super::values::element_type;
-use super::{Evaluator, Outcome, Symbol};
+use super::{Evaluated, Evaluator, Symbol};
 use crate::circuit::{Bit, Number};
 
 impl<'a> Evaluator<'a> {
@@ -17,14 +17,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The length of a list in the state, read without its elements. `None` for any other domain.
-    pub(super) fn stored_length(&mut self, list: &Expr) -> Outcome<Option<Symbol>> {
+    pub(super) fn stored_length(&mut self, list: &Expr) -> Evaluated<Option<Symbol>> {
         if !matches!(
             (&list.kind, &list.ty),
             (ExprKind::Variable(_) | ExprKind::Part(..) | ExprKind::Index(..), Type::List(..))
         ) {
             return Ok(None);
         }
-        let Found::Stored(places) = self.locate(list)? else { return Ok(None) };
+        let Location::State(places) = self.locate(list)? else { return Ok(None) };
         let lengths = places.into_iter().map(|(condition, place)| {
             let length = self.length_at(place);
             (condition, self.of_number(length, &Type::INT))
@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Before a list in the state is assigned, splits the move by its length, so that the new elements have places.
-    pub(super) fn split_by_length(&mut self, list: &Expr) -> Outcome<()> {
+    pub(super) fn split_by_length(&mut self, list: &Expr) -> Evaluated<()> {
         if let (Some(length), Type::List(_, Some(capacity))) = (self.stored_length(list)?, &list.ty) {
             let lengths = self.cases(&length, &Type::int(0, *capacity as i64), list.span)?;
             self.split(lengths);
@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    pub(super) fn load_list(&mut self, place: StateRef<'a>, span: Span) -> Outcome<Symbol> {
+    pub(super) fn load_list(&mut self, place: StateRef<'a>, span: Span) -> Evaluated<Symbol> {
         let (length, mut items) = (self.length_at(place), Vec::new());
         for ordinal in 0..place.size() {
             let is_there = !self.circuit.within(length, 0, ordinal as i64);
@@ -57,7 +57,7 @@ impl<'a> Evaluator<'a> {
         condition: Bit,
         list: Option<&Symbol>,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let Slot::List(bits, capacity, _) = place.slot else { unreachable!("a list is stored in a list's slot") };
         let items = list.map(|list| self.items(list, place.ty)).transpose()?.unwrap_or_default();
         let (length, ty) = (self.count(&items), Type::int(0, *capacity as i64));

@@ -1,4 +1,8 @@
-//! Runs rules on an unknown state, unrolling every loop, so that what they compute becomes a circuit.
+//! Symbolic execution: runs rules on an unknown state, unrolling every loop, so that what they compute becomes a
+//! circuit.
+//!
+//! Both branches of a condition are run, each under its *path condition*, and their results are merged. Where a rule
+//! would fail, the path condition is recorded as a fault and execution goes on.
 
 mod comparisons;
 mod domains;
@@ -24,11 +28,12 @@ use crate::circuit::{Bit, Circuit, Facts, Number};
 pub const WORK_BUDGET: usize = 8_000_000;
 pub const OVERFLOWS: &str = "its numbers may not fit in a machine word";
 pub const OVER_BUDGET: &str = "unrolling its loops takes more than the budget";
-/// A fault takes account of only so many earlier elements of a quantifier, and may be seen where there is none.
+/// A quantifier stops at its deciding element, so a fault in a later one does not count. Only this many earlier
+/// elements are considered, which keeps faults small at the price of some false alarms.
 const RECENT_ELEMENTS: usize = 12;
 const MAX_CALL_DEPTH: usize = 200;
 
-/// A value that may depend on the state. Where the rules have failed it may be anything.
+/// A symbolic value, which may depend on the state. In a state where the rules have failed, it may be anything.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Symbol {
     Known(Value),
@@ -46,25 +51,26 @@ pub enum Symbol {
 }
 
 /// Why a piece of code has no value.
-pub enum Stop {
-    /// It fails whenever it is reached, and the fault is on record.
+pub enum Abort {
+    /// It fails whenever it is reached, and the fault has been recorded.
     Fails,
     Refused(Refusal),
 }
 
-pub type Outcome<T> = Result<T, Stop>;
+pub type Evaluated<T> = Result<T, Abort>;
 
-/// One run of a move's body among those that differ in which places they write.
+/// The case splits of one run of a move's body. Where the address of a write depends on the state, the body is run once
+/// for each address, and each run becomes an action.
 #[derive(Default)]
 pub struct Splits {
     pub is_allowed: bool,
-    /// Which case to take at each place that depends on the state. The run extends this with first cases.
+    /// Which case to take at each split. Past the end of this list, the run takes case 0 and appends it.
     pub choices: Vec<usize>,
-    /// How many cases each such place had.
+    /// How many cases each split had.
     pub widths: Vec<usize>,
     /// The conditions of the cases taken.
     pub conditions: Vec<Bit>,
-    /// For each such place, when the run fails before it has a case.
+    /// For each split, the condition under which the body fails and none of the cases applies.
     pub failures: Vec<Bit>,
 }
 
@@ -74,7 +80,7 @@ pub struct Evaluator<'a> {
     mover: Option<Player>,
     /// What `stuck` stands for.
     pub stuck: Bit,
-    pub asked_if_stuck: bool,
+    pub reads_stuck: bool,
     pub facts: Facts,
     /// The new value of each bit that statements have written.
     pub written: BTreeMap<usize, Bit>,
@@ -83,14 +89,14 @@ pub struct Evaluator<'a> {
     /// That each `require` so far was met or not reached.
     pub required: Vec<Bit>,
     pub splits: Splits,
-    /// The conditions under which the present code is reached.
+    /// The path condition: the conjuncts under which the present code is reached.
     path: Vec<Bit>,
     /// That no earlier element has decided a surrounding quantifier. Only faults depend on it.
     undecided: Vec<Bit>,
     faults: Vec<Bit>,
     locals: Vec<Symbol>,
     depth: usize,
-    /// How many times the code in hand is being evaluated, for the cases of the values bound around it.
+    /// How many copies of the present code the enclosing `let`s make, by trying each case of their values.
     repeats: usize,
     /// The results and faults of calls with known arguments, since the last write.
     calls: FxHashMap<(usize, Vec<Value>), (Option<Symbol>, Bit)>,
@@ -100,7 +106,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(circuit: &'a mut Circuit, rules: &'a Rules, mover: Option<Player>, facts: Facts) -> Evaluator<'a> {
         Evaluator {
             stuck: circuit.stuck(),
-            asked_if_stuck: false,
+            reads_stuck: false,
             circuit,
             rules,
             mover,
@@ -119,13 +125,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// When the code run since the last call of this has failed.
+    /// The condition under which the code that has run since the last call of this fails.
     pub fn take_fault(&mut self) -> Bit {
         self.circuit.or(std::mem::take(&mut self.faults))
     }
 
-    /// Works under a further condition. There is no result if that is never met, or if the work always fails.
-    pub fn under<T>(&mut self, condition: Bit, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<Option<T>> {
+    /// Runs `work` with a condition added to the path. There is no result if the condition is false, or if the work
+    /// always fails.
+    pub fn assuming<T>(
+        &mut self,
+        condition: Bit,
+        work: impl FnOnce(&mut Self) -> Evaluated<T>,
+    ) -> Evaluated<Option<T>> {
         if condition == Bit::FALSE {
             return Ok(None);
         }
@@ -134,33 +145,34 @@ impl<'a> Evaluator<'a> {
         let outcome = work(self);
         self.path.truncate(depth);
         match outcome {
-            Err(Stop::Fails) => Ok(None),
+            Err(Abort::Fails) => Ok(None),
             other => other.map(Some),
         }
     }
 
-    /// Does work whose faults are returned, as if it were always reached, and not recorded.
-    fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<(Option<T>, Bit)> {
+    /// Runs `work` with an empty path condition, and returns its fault without recording it. The result can then be
+    /// reused on other paths.
+    fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> Evaluated<T>) -> Evaluated<(Option<T>, Bit)> {
         use std::mem::take;
         let outer = (take(&mut self.path), take(&mut self.undecided), take(&mut self.required), take(&mut self.faults));
-        let result = self.under(Bit::TRUE, work);
+        let result = self.assuming(Bit::TRUE, work);
         let fault = self.take_fault();
         (self.path, self.undecided, self.required, self.faults) = outer;
         Ok((result?, fault))
     }
 
     /// Records that the rules fail here if the condition holds.
-    pub fn fail_if(&mut self, condition: Bit) -> Outcome<()> {
+    pub fn fail_if(&mut self, condition: Bit) -> Evaluated<()> {
         if condition != Bit::FALSE {
             let reached =
                 self.path.iter().chain(self.undecided.iter().rev().take(RECENT_ELEMENTS)).chain(&self.required);
             self.faults.push(self.circuit.and(reached.copied().chain([condition])));
         }
-        if condition == Bit::TRUE { Err(Stop::Fails) } else { Ok(()) }
+        if condition == Bit::TRUE { Err(Abort::Fails) } else { Ok(()) }
     }
 
-    fn fail<T>(&mut self) -> Outcome<T> {
-        self.fail_if(Bit::TRUE).and(Err(Stop::Fails))
+    fn fail<T>(&mut self) -> Evaluated<T> {
+        self.fail_if(Bit::TRUE).and(Err(Abort::Fails))
     }
 
     /// Runs a function's body in a new frame.
@@ -168,8 +180,8 @@ impl<'a> Evaluator<'a> {
         &mut self,
         function: &Function<Body>,
         mut arguments: Vec<Symbol>,
-        run: impl FnOnce(&mut Self, &Body) -> Outcome<T>,
-    ) -> Outcome<T> {
+        run: impl FnOnce(&mut Self, &Body) -> Evaluated<T>,
+    ) -> Evaluated<T> {
         if self.depth == MAX_CALL_DEPTH {
             return refuse(function.span, "the depth of its recursion depends on the state");
         }
@@ -182,17 +194,18 @@ impl<'a> Evaluator<'a> {
         outcome
     }
 
-    pub fn call(&mut self, function: &Function, arguments: &[Value]) -> Outcome<Symbol> {
+    pub fn call(&mut self, function: &Function, arguments: &[Value]) -> Evaluated<Symbol> {
         self.enter(function, arguments.iter().cloned().map(Symbol::Known).collect(), Evaluator::symbol)
     }
 
     /// The value of a `bool` function, which counts as false where it always fails.
-    pub fn judge(&mut self, function: &Function, arguments: &[Value]) -> Outcome<Bit> {
-        let verdict = self.under(Bit::TRUE, |evaluator| evaluator.call(function, arguments))?;
+    pub fn call_condition(&mut self, function: &Function, arguments: &[Value]) -> Evaluated<Bit> {
+        let verdict = self.assuming(Bit::TRUE, |evaluator| evaluator.call(function, arguments))?;
         Ok(verdict.map_or(Bit::FALSE, |verdict| self.bit(&verdict)))
     }
 
-    fn spend(&mut self, span: Span) -> Outcome<()> {
+    /// Counts one step of work, and refuses the game if the budget is spent or a number has overflowed.
+    fn charge(&mut self, span: Span) -> Evaluated<()> {
         self.circuit.work += 1;
         if self.circuit.overflowed {
             return refuse(span, OVERFLOWS);
@@ -204,6 +217,6 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-pub fn refuse<T>(span: Span, reason: &'static str) -> Outcome<T> {
-    Err(Stop::Refused(Refusal { span, rule: None, reason }))
+pub fn refuse<T>(span: Span, reason: &'static str) -> Evaluated<T> {
+    Err(Abort::Refused(Refusal { span, rule: None, reason }))
 }

@@ -4,13 +4,14 @@ use ludex_diagnostic::Span;
 use ludex_ir::{Bits, Expr, ExprKind, Slot, StateRef, Type, Value};
 
 use super::values::{Cases, Items, MAX_CASES, element_type};
-use super::{Evaluator, Outcome, Stop, Symbol, refuse};
+use super::{Abort, Evaluated, Evaluator, Symbol, refuse};
 use crate::circuit::Bit;
 
-/// Where an expression's value is: at one of some places that exclude each other, or at none in the state.
-pub(super) enum Found<'a> {
-    Stored(Vec<(Bit, StateRef<'a>)>),
-    Loose(Symbol),
+/// Where an expression's value is.
+pub(super) enum Location<'a> {
+    /// In the state, at the one of these places whose condition holds.
+    State(Vec<(Bit, StateRef<'a>)>),
+    Computed(Symbol),
 }
 
 /// A scalar's bits, its lane and its type.
@@ -20,16 +21,18 @@ pub(super) type Scalar<'s> = (&'s Bits, usize, &'s Type);
 const MAX_LISTED_CODES: u64 = 16;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn locate(&mut self, expr: &Expr) -> Outcome<Found<'a>> {
+    pub(super) fn locate(&mut self, expr: &Expr) -> Evaluated<Location<'a>> {
         Ok(match &expr.kind {
-            ExprKind::Variable(id) => Found::Stored(vec![(Bit::TRUE, self.rules.locate(*id))]),
+            ExprKind::Variable(id) => Location::State(vec![(Bit::TRUE, self.rules.locate(*id))]),
             ExprKind::Part(whole, part) => match self.locate(whole)? {
-                Found::Stored(places) => Found::Stored(self.descend(&places, &[(Bit::TRUE, *part)])),
-                Found::Loose(Symbol::Known(whole)) => Found::Loose(Symbol::Known(whole.parts()[*part].clone())),
-                Found::Loose(whole) => Found::Loose(self.parts(&whole)?.swap_remove(*part)),
+                Location::State(places) => Location::State(self.descend(&places, &[(Bit::TRUE, *part)])),
+                Location::Computed(Symbol::Known(whole)) => {
+                    Location::Computed(Symbol::Known(whole.parts()[*part].clone()))
+                }
+                Location::Computed(whole) => Location::Computed(self.parts(&whole)?.swap_remove(*part)),
             },
             ExprKind::Index(whole, index) => match self.locate(whole)? {
-                Found::Stored(places) => {
+                Location::State(places) => {
                     let ordinals = self.ordinals(&whole.ty, index, places[0].1.size())?;
                     for (outer, list) in places.iter().filter(|(_, place)| matches!(place.slot, Slot::List(..))) {
                         for (inner, ordinal) in &ordinals {
@@ -39,11 +42,11 @@ impl<'a> Evaluator<'a> {
                             self.fail_if(past_the_end)?;
                         }
                     }
-                    Found::Stored(self.descend(&places, &ordinals))
+                    Location::State(self.descend(&places, &ordinals))
                 }
-                Found::Loose(symbol) => Found::Loose(self.index(&symbol, &whole.ty, index)?),
+                Location::Computed(symbol) => Location::Computed(self.index(&symbol, &whole.ty, index)?),
             },
-            _ => Found::Loose(self.symbol(expr)?),
+            _ => Location::Computed(self.symbol(expr)?),
         })
     }
 
@@ -55,7 +58,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The ordinals that an index may have in an array, or in a list of this length. Any other value is a fault.
-    pub(super) fn ordinals(&mut self, whole: &Type, index: &Expr, length: usize) -> Outcome<Vec<(Bit, usize)>> {
+    pub(super) fn ordinals(&mut self, whole: &Type, index: &Expr, length: usize) -> Evaluated<Vec<(Bit, usize)>> {
         let symbol = self.symbol(index)?;
         let mut ordinals = Vec::new();
         for (condition, value) in self.cases(&symbol, &index.ty, index.span)? {
@@ -71,7 +74,7 @@ impl<'a> Evaluator<'a> {
         if ordinals.is_empty() { self.fail() } else { Ok(ordinals) }
     }
 
-    fn index(&mut self, whole: &Symbol, ty: &Type, index: &Expr) -> Outcome<Symbol> {
+    fn index(&mut self, whole: &Symbol, ty: &Type, index: &Expr) -> Evaluated<Symbol> {
         let element = element_type(ty);
         let options = if let Symbol::Known(whole) = whole {
             let ordinals = self.ordinals(ty, index, whole.parts().len())?;
@@ -95,22 +98,22 @@ impl<'a> Evaluator<'a> {
         self.select(options, element, index.span)
     }
 
-    pub(super) fn read(&mut self, expr: &Expr) -> Outcome<Symbol> {
+    pub(super) fn read(&mut self, expr: &Expr) -> Evaluated<Symbol> {
         match self.locate(expr)? {
-            Found::Loose(symbol) => Ok(symbol),
-            Found::Stored(places) if places.len() == 1 => self.load(places[0].1, expr.span),
-            Found::Stored(places) => {
+            Location::Computed(symbol) => Ok(symbol),
+            Location::State(places) if places.len() == 1 => self.load(places[0].1, expr.span),
+            Location::State(places) => {
                 let options = places.into_iter().map(|(bit, place)| Ok((bit, self.load(place, expr.span)?)));
-                let options = options.collect::<Outcome<_>>()?;
+                let options = options.collect::<Evaluated<_>>()?;
                 self.select(options, &expr.ty, expr.span)
             }
         }
     }
 
-    pub(super) fn is_member(&mut self, cases: &Cases, set: &Expr) -> Outcome<Bit> {
+    pub(super) fn is_member(&mut self, cases: &Cases, set: &Expr) -> Evaluated<Bit> {
         let mut ways = Vec::new();
         match self.locate(set)? {
-            Found::Stored(places) => {
+            Location::State(places) => {
                 for ((outer, place), (condition, value)) in
                     places.iter().flat_map(|a| cases.iter().map(move |b| (a, b)))
                 {
@@ -118,7 +121,7 @@ impl<'a> Evaluator<'a> {
                     ways.push(self.circuit.and([*outer, *condition, member]));
                 }
             }
-            Found::Loose(symbol) => {
+            Location::Computed(symbol) => {
                 let members = self.items(&symbol, &set.ty)?;
                 for (condition, value) in cases {
                     if let Ok(place) = members.binary_search_by(|(_, member)| member.known().cmp(&Some(value))) {
@@ -139,8 +142,8 @@ impl<'a> Evaluator<'a> {
         (0..bits.width).map(|place| self.stored(bits.address(lane, place))).collect()
     }
 
-    pub(super) fn load(&mut self, place: StateRef<'a>, span: Span) -> Outcome<Symbol> {
-        self.spend(span)?;
+    pub(super) fn load(&mut self, place: StateRef<'a>, span: Span) -> Evaluated<Symbol> {
+        self.charge(span)?;
         let StateRef { slot, ty, lane } = place;
         Ok(match slot {
             Slot::Scalar(bits) => {
@@ -157,12 +160,12 @@ impl<'a> Evaluator<'a> {
             Slot::List(..) => self.load_list(place, span)?,
             _ => {
                 let parts = (0..place.size()).map(|ordinal| self.load(place.descend(ordinal), span));
-                Symbol::of_parts(parts.collect::<Outcome<_>>()?)
+                Symbol::of_parts(parts.collect::<Evaluated<_>>()?)
             }
         })
     }
 
-    fn decode(&mut self, digits: &[Bit], ty: &Type, span: Span) -> Outcome<Symbol> {
+    fn decode(&mut self, digits: &[Bit], ty: &Type, span: Span) -> Evaluated<Symbol> {
         let codes = ty.count().unwrap_or(u64::MAX);
         match (ty, ty.required()) {
             (Type::Bool, _) => Ok(digits[0].into()),
@@ -204,8 +207,8 @@ impl<'a> Evaluator<'a> {
         condition: Bit,
         value: Option<&Symbol>,
         span: Span,
-    ) -> Outcome<()> {
-        self.spend(span)?;
+    ) -> Evaluated<()> {
+        self.charge(span)?;
         let StateRef { slot, ty, lane } = place;
         match slot {
             Slot::Scalar(bits) => self.store_scalar((bits, lane, ty), condition, value, span)?,
@@ -246,7 +249,7 @@ impl<'a> Evaluator<'a> {
         present: Bit,
         value: Option<&Symbol>,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         for (case, value) in [(present, value), (!present, None)] {
             match self.circuit.and([condition, case]) {
                 Bit::FALSE => {}
@@ -262,7 +265,7 @@ impl<'a> Evaluator<'a> {
         condition: Bit,
         value: Option<&Symbol>,
         span: Span,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let (digits, condition) = self.encode(scalar, condition, value, span)?;
         for (digit, value) in digits.into_iter().enumerate() {
             self.overwrite(scalar.0.address(scalar.1, digit), condition, value);
@@ -270,14 +273,15 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    /// The digits of a scalar's code, and the condition under which they are still to be stored.
+    /// The binary digits of a scalar's code, and the condition under which to store them. For a number the condition is
+    /// folded into the digits, so that a counter stays one sum.
     fn encode(
         &mut self,
         (bits, lane, ty): Scalar,
         condition: Bit,
         value: Option<&Symbol>,
         span: Span,
-    ) -> Outcome<(Vec<Bit>, Bit)> {
+    ) -> Evaluated<(Vec<Bit>, Bit)> {
         let Some(value) = value else { return Ok((vec![Bit::FALSE; bits.width], condition)) };
         let is_counter = !bits.is_planar() && matches!(ty.required(), Type::Int(_)) && condition != Bit::TRUE;
         if bits.is_planar() || (value.listed().is_some() && !is_counter) {
@@ -287,7 +291,7 @@ impl<'a> Evaluator<'a> {
             return Ok(((0..bits.width).map(digit).collect(), condition));
         }
         let (present, value) = self.unwrap(value)?;
-        let (zero, low) = (self.circuit.constant(0), ty.required().interval().ok_or(Stop::Fails)?.low);
+        let (zero, low) = (self.circuit.constant(0), ty.required().interval().ok_or(Abort::Fails)?.low);
         let shift = i64::from(matches!(ty, Type::Optional(_))).saturating_sub(low);
         let number = value.and_then(|value| self.number(&value));
         self.circuit.overflowed |= number.is_none() && present != Bit::FALSE;

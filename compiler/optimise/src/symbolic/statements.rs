@@ -1,7 +1,7 @@
 //! Runs statements on symbols.
 //!
-//! A write to the state takes effect under the conditions of its path. Locals are instead kept apart in each branch
-//! and merged after it, so that a walk along a board stays a known cell for as long as it goes on.
+//! A write to the state takes effect under its path condition. Locals are instead copied for each branch and merged
+//! after it. A loop that walks along a board thus sees a known cell in every round.
 
 use std::ops::Range;
 
@@ -10,9 +10,9 @@ use ludex_ir::{
     Block, Expr, ExprKind, Procedure, SetOperation, Statement, StatementKind, Type, Value, VariableId, with_stack,
 };
 
-use super::state::Found;
+use super::state::Location;
 use super::values::element_type;
-use super::{Evaluator, Outcome, Stop, Symbol, refuse};
+use super::{Abort, Evaluated, Evaluator, Symbol, refuse};
 use crate::circuit::Bit;
 
 /// How many rounds of a `while` loop are unrolled.
@@ -21,41 +21,41 @@ const MAX_ROUNDS: usize = 256;
 const MAX_SPLIT: usize = 256;
 
 /// The locals of a procedure that change after they are bound, with their types.
-type Changing<'p> = [(usize, &'p Type)];
+type MutableLocals<'p> = [(usize, &'p Type)];
 
 impl<'a> Evaluator<'a> {
-    pub fn run(&mut self, procedure: &Procedure, arguments: Vec<Symbol>) -> Outcome<()> {
+    pub fn run(&mut self, procedure: &Procedure, arguments: Vec<Symbol>) -> Evaluated<()> {
         self.run_part(procedure, arguments, 0..procedure.body.len())
     }
 
     /// Runs some of the statements at the top of a procedure.
-    pub fn run_part(&mut self, procedure: &Procedure, arguments: Vec<Symbol>, part: Range<usize>) -> Outcome<()> {
-        let changing = procedure.mutable_locals().into_iter().map(|local| (local.0, &procedure.locals[local.0]));
-        let changing: Vec<_> = changing.collect();
-        self.enter(procedure, arguments, |evaluator, body| evaluator.block(&body[part], &changing))
+    pub fn run_part(&mut self, procedure: &Procedure, arguments: Vec<Symbol>, part: Range<usize>) -> Evaluated<()> {
+        let mutable = procedure.mutable_locals().into_iter().map(|local| (local.0, &procedure.locals[local.0]));
+        let mutable: Vec<_> = mutable.collect();
+        self.enter(procedure, arguments, |evaluator, body| evaluator.block(&body[part], &mutable))
     }
 
     /// Stores a known value in a variable if the condition holds.
-    pub fn set_variable(&mut self, variable: VariableId, condition: Bit, value: Value) -> Outcome<()> {
+    pub fn set_variable(&mut self, variable: VariableId, condition: Bit, value: Value) -> Evaluated<()> {
         self.store(self.rules.locate(variable), condition, Some(&Symbol::Known(value)), Span::NOWHERE)
     }
 
-    pub fn variable(&mut self, variable: VariableId) -> Outcome<Symbol> {
+    pub fn variable(&mut self, variable: VariableId) -> Evaluated<Symbol> {
         let ty = self.rules.variables[variable.0].ty.clone();
         self.read(&Expr { kind: ExprKind::Variable(variable), ty, span: Span::NOWHERE })
     }
 
-    fn block(&mut self, block: &[Statement], changing: &Changing) -> Outcome<()> {
-        block.iter().try_for_each(|statement| with_stack(|| self.statement(statement, changing)))
+    fn block(&mut self, block: &[Statement], mutable: &MutableLocals) -> Evaluated<()> {
+        block.iter().try_for_each(|statement| with_stack(|| self.statement(statement, mutable)))
     }
 
-    fn reached(&mut self) -> Bit {
+    fn path_condition(&mut self) -> Bit {
         self.circuit.and(self.path.iter().copied())
     }
 
-    fn statement(&mut self, statement: &Statement, changing: &Changing) -> Outcome<()> {
+    fn statement(&mut self, statement: &Statement, mutable: &MutableLocals) -> Evaluated<()> {
         let span = statement.span;
-        self.spend(span)?;
+        self.charge(span)?;
         match &statement.kind {
             StatementKind::Assign(place, value) => {
                 self.split_by_length(place)?;
@@ -67,28 +67,28 @@ impl<'a> Evaluator<'a> {
             StatementKind::If(condition, then, otherwise) => {
                 let condition = self.truth(condition)?;
                 let branch =
-                    |evaluator: &mut Self, taken| evaluator.block(if taken { then } else { otherwise }, changing);
-                self.branch(condition, changing, span, branch)?;
+                    |evaluator: &mut Self, taken| evaluator.block(if taken { then } else { otherwise }, mutable);
+                self.branch(condition, mutable, span, branch)?;
             }
             StatementKind::For(local, domain, body) => {
                 for (condition, item) in self.elements(domain)? {
                     self.bind(*local, item);
-                    self.branch(condition, changing, span, |evaluator, taken| match taken {
-                        true => evaluator.block(body, changing),
+                    self.branch(condition, mutable, span, |evaluator, taken| match taken {
+                        true => evaluator.block(body, mutable),
                         false => Ok(()),
                     })?;
                 }
             }
-            StatementKind::While(condition, body) => self.repeat(condition, body, changing, MAX_ROUNDS)?,
+            StatementKind::While(condition, body) => self.repeat(condition, body, mutable, MAX_ROUNDS)?,
             StatementKind::Reveal(value, to) => {
                 [value].into_iter().chain(to).try_for_each(|expr| self.symbol(expr).map(drop))?;
             }
             StatementKind::Require(condition) => {
-                let met = [self.truth(condition)?, !self.reached()];
+                let met = [self.truth(condition)?, !self.path_condition()];
                 self.required.push(self.circuit.or(met));
             }
             StatementKind::Again => {
-                let ways = [self.again, self.reached()];
+                let ways = [self.again, self.path_condition()];
                 self.again = self.circuit.or(ways);
             }
             StatementKind::Run(callee, arguments) => {
@@ -103,26 +103,26 @@ impl<'a> Evaluator<'a> {
     fn branch(
         &mut self,
         condition: Bit,
-        changing: &Changing,
+        mutable: &MutableLocals,
         span: Span,
-        mut run: impl FnMut(&mut Self, bool) -> Outcome<()>,
-    ) -> Outcome<()> {
+        mut run: impl FnMut(&mut Self, bool) -> Evaluated<()>,
+    ) -> Evaluated<()> {
         if let Some(taken) = condition.constant() {
             return run(self, taken);
         }
         self.circuit.work += self.locals.len() / 4;
         let before = self.locals.clone();
-        let then = self.under(condition, |evaluator| run(evaluator, true))?;
+        let then = self.assuming(condition, |evaluator| run(evaluator, true))?;
         let then = then.and(Some(std::mem::replace(&mut self.locals, before)));
-        let otherwise = self.under(!condition, |evaluator| run(evaluator, false))?;
+        let otherwise = self.assuming(!condition, |evaluator| run(evaluator, false))?;
         match (then, otherwise) {
-            (None, otherwise) => otherwise.ok_or(Stop::Fails),
+            (None, otherwise) => otherwise.ok_or(Abort::Fails),
             (Some(then), None) => {
                 self.locals = then;
                 Ok(())
             }
             (Some(then), Some(())) => {
-                for &(local, ty) in changing {
+                for &(local, ty) in mutable {
                     let (a, b) = (then[local].clone(), self.locals[local].clone());
                     // A local that one way never bound is out of scope after it.
                     let unbound = |symbol: &Symbol| symbol.known() == Some(&Value::None) && ty.required() == ty;
@@ -135,9 +135,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn repeat(&mut self, condition: &Expr, body: &Block, changing: &Changing, rounds: usize) -> Outcome<()> {
+    fn repeat(&mut self, condition: &Expr, body: &Block, mutable: &MutableLocals, rounds: usize) -> Evaluated<()> {
         let goes_on = self.truth(condition)?;
-        let reached = [self.reached(), goes_on];
+        let reached = [self.path_condition(), goes_on];
         let reached = self.circuit.and(reached);
         // Most loops stop at the edge of a board, so a proof is sought only now and then.
         if reached == Bit::FALSE || (rounds % 16 == 1 && self.circuit.is_impossible(reached)) {
@@ -146,23 +146,24 @@ impl<'a> Evaluator<'a> {
         if rounds == 0 {
             return refuse(condition.span, "no constant bounds this loop");
         }
-        self.branch(goes_on, changing, condition.span, |evaluator, taken| {
+        self.branch(goes_on, mutable, condition.span, |evaluator, taken| {
             if !taken {
                 return Ok(());
             }
-            evaluator.block(body, changing)?;
-            with_stack(|| evaluator.repeat(condition, body, changing, rounds - 1))
+            evaluator.block(body, mutable)?;
+            with_stack(|| evaluator.repeat(condition, body, mutable, rounds - 1))
         })
     }
 
-    /// Of alternatives that exclude each other, keeps the one that this run of the body is for. That turns a write
-    /// whose place depends on the state into several actions with fixed effects.
+    /// Makes a case split: of alternatives that exclude each other, keeps the one that this run of the body is for. A
+    /// write whose address depends on the state thus becomes several actions with fixed addresses. Where no split is
+    /// allowed, all alternatives are kept.
     pub(super) fn split<T>(&mut self, mut alternatives: Vec<(Bit, T)>) -> Vec<(Bit, T)> {
         let actions = self.splits.widths.iter().product::<usize>() * alternatives.len();
         if !self.splits.is_allowed
             || alternatives.len() < 2
             || actions > MAX_SPLIT
-            || self.reached() != Bit::TRUE
+            || self.path_condition() != Bit::TRUE
             || !self.required.is_empty()
         {
             return alternatives;
@@ -183,15 +184,15 @@ impl<'a> Evaluator<'a> {
         vec![(Bit::TRUE, chosen)]
     }
 
-    fn assign(&mut self, place: &Expr, value: Symbol) -> Outcome<()> {
+    fn assign(&mut self, place: &Expr, value: Symbol) -> Evaluated<()> {
         if let ExprKind::Local(local) = place.kind {
             self.bind(local, value);
             return Ok(());
         }
         let (whole, ordinals) = match (self.locate(place)?, &place.kind) {
-            (Found::Stored(places), _) => {
+            (Location::State(places), _) => {
                 let places = self.split(places);
-                let reached = self.reached();
+                let reached = self.path_condition();
                 let places = self.restrict(reached, places);
                 return places
                     .into_iter()
@@ -212,23 +213,23 @@ impl<'a> Evaluator<'a> {
         self.assign(whole, Symbol::of_parts(parts))
     }
 
-    fn set_membership(&mut self, place: &Expr, element: &Expr, operation: SetOperation) -> Outcome<()> {
+    fn set_membership(&mut self, place: &Expr, element: &Expr, operation: SetOperation) -> Evaluated<()> {
         let (symbol, member) = (self.symbol(element)?, operation == SetOperation::Union);
         let cases = self.cases(&symbol, &element.ty, element.span)?;
         let places = match self.locate(place)? {
-            Found::Stored(places) => self.split(places),
-            Found::Loose(set) => {
+            Location::State(places) => self.split(places),
+            Location::Computed(set) => {
                 let ty = element_type(&place.ty);
                 let single = Symbol::of_members(
                     cases.into_iter().filter(|case| ty.holds(&case.1)).map(|(bit, value)| (value, bit)),
                 );
-                let changed = self.pair_members(&set, &single, &place.ty, place.span, |circuit, old, named| {
+                let changed = self.zip_sets(&set, &single, &place.ty, place.span, |circuit, old, named| {
                     circuit.choose(named, Bit::from(member), old)
                 })?;
                 return self.assign(place, changed);
             }
         };
-        let (cases, reached) = (self.split(cases), self.reached());
+        let (cases, reached) = (self.split(cases), self.path_condition());
         for ((outer, set), (inner, value)) in places.iter().flat_map(|set| cases.iter().map(move |case| (set, case))) {
             let condition = self.circuit.and([reached, *outer, *inner]);
             set.member(value).into_iter().for_each(|address| self.overwrite(address, condition, Bit::from(member)));

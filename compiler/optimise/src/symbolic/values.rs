@@ -6,10 +6,10 @@ use std::rc::Rc;
 use ludex_diagnostic::Span;
 use ludex_ir::{Type, Value, convert};
 
-use super::{Evaluator, Outcome, Stop, Symbol, refuse};
+use super::{Abort, Evaluated, Evaluator, Symbol, refuse};
 use crate::circuit::{Bit, Number};
 
-/// The most values that one symbol is told apart into.
+/// The most cases that one symbol is expanded into.
 pub const MAX_CASES: usize = 4096;
 
 pub type Cases = Vec<(Bit, Value)>;
@@ -26,7 +26,7 @@ impl Symbol {
         if let Symbol::Known(value) = self { Some(value) } else { None }
     }
 
-    /// The values of a symbol that lists them.
+    /// The cases of a symbol that already has the form of a list of them.
     pub(super) fn listed(&self) -> Option<Cases> {
         match self {
             Symbol::Known(value) => Some(vec![(Bit::TRUE, value.clone())]),
@@ -86,15 +86,15 @@ impl Evaluator<'_> {
         let cases = symbol.listed()?;
         let base = whole(&cases[0].1)?;
         let steps = cases[1..].iter().map(|(condition, value)| Some((*condition, whole(value)?.checked_sub(base)?)));
-        Some(self.circuit.weigh(base, steps.collect::<Option<Vec<_>>>()?))
+        Some(self.circuit.weighted_sum(base, steps.collect::<Option<Vec<_>>>()?))
     }
 
     pub(super) fn of_number(&self, number: Number, ty: &Type) -> Symbol {
         self.circuit.value(number).map_or(Symbol::Number(number), |value| Symbol::Known(typed(value, ty)))
     }
 
-    /// Joins the conditions of equal values.
-    pub(super) fn gather(&mut self, cases: Cases) -> BTreeMap<Value, Bit> {
+    /// Maps each distinct value to the disjunction of its conditions.
+    pub(super) fn group_by_value(&mut self, cases: Cases) -> BTreeMap<Value, Bit> {
         let mut conditions = BTreeMap::<Value, Vec<Bit>>::new();
         for (condition, value) in cases.into_iter().filter(|(condition, _)| *condition != Bit::FALSE) {
             conditions.entry(value).or_default().push(condition);
@@ -102,19 +102,21 @@ impl Evaluator<'_> {
         conditions.into_iter().map(|(value, conditions)| (value, self.circuit.or(conditions))).collect()
     }
 
-    /// Values under conditions that exclude each other, and that leave out only faults already on record.
-    pub(super) fn of_cases(&mut self, cases: Cases) -> Outcome<Symbol> {
-        let cases: Cases = self.gather(cases).into_iter().map(|(value, condition)| (condition, value)).collect();
+    /// The symbol with these cases. Their conditions must exclude each other, and cover every state without a recorded
+    /// fault.
+    pub(super) fn of_cases(&mut self, cases: Cases) -> Evaluated<Symbol> {
+        let cases: Cases =
+            self.group_by_value(cases).into_iter().map(|(value, condition)| (condition, value)).collect();
         Ok(match &cases[..] {
-            [] => return Err(Stop::Fails),
+            [] => return Err(Abort::Fails),
             [(_, only)] => Symbol::Known(only.clone()),
             [(_, Value::Bool(false)), (condition, Value::Bool(true))] => Symbol::from(*condition),
             _ => Symbol::Cases(cases.into()),
         })
     }
 
-    /// Tells a symbol's values apart.
-    pub fn cases(&mut self, symbol: &Symbol, ty: &Type, span: Span) -> Outcome<Cases> {
+    /// Expands a symbol into its possible values, each with its condition.
+    pub fn cases(&mut self, symbol: &Symbol, ty: &Type, span: Span) -> Evaluated<Cases> {
         let too_many = || refuse(span, "a value that depends on the state has too many cases to tell apart");
         let mut cases = match symbol {
             Symbol::Known(_) | Symbol::Bit(_) | Symbol::Cases(_) => symbol.listed().unwrap_or_default(),
@@ -158,7 +160,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether an optional value is there, and the value if it ever is.
-    pub(super) fn unwrap(&mut self, symbol: &Symbol) -> Outcome<(Bit, Option<Symbol>)> {
+    pub(super) fn unwrap(&mut self, symbol: &Symbol) -> Evaluated<(Bit, Option<Symbol>)> {
         Ok(match symbol {
             Symbol::Known(Value::None) => (Bit::FALSE, None),
             Symbol::Maybe(present, value) => (*present, Some(Symbol::clone(value))),
@@ -170,7 +172,7 @@ impl Evaluator<'_> {
     }
 
     /// The parts of a tuple, record or array.
-    pub(super) fn parts(&mut self, symbol: &Symbol) -> Outcome<Vec<Symbol>> {
+    pub(super) fn parts(&mut self, symbol: &Symbol) -> Evaluated<Vec<Symbol>> {
         match symbol {
             Symbol::Parts(parts) => Ok(parts.to_vec()),
             Symbol::Known(whole) => Ok(whole.parts().iter().cloned().map(Symbol::Known).collect()),
@@ -182,7 +184,7 @@ impl Evaluator<'_> {
     }
 
     /// The elements of a list, set or array, each with the condition that it is there.
-    pub(super) fn items(&mut self, symbol: &Symbol, ty: &Type) -> Outcome<Items> {
+    pub(super) fn items(&mut self, symbol: &Symbol, ty: &Type) -> Evaluated<Items> {
         let cases = match (symbol, ty.required()) {
             (Symbol::Guarded(items), _) => return Ok(items.to_vec()),
             (Symbol::Cases(cases), Type::List(..) | Type::Set(_)) => cases,
@@ -191,23 +193,23 @@ impl Evaluator<'_> {
         let elements = cases.iter().flat_map(|(bit, whole)| whole.parts().iter().map(|part| (*bit, part.clone())));
         let mut elements: Cases = elements.collect();
         if let Type::Set(_) = ty.required() {
-            elements = self.gather(elements).into_iter().map(|(member, bit)| (bit, member)).collect();
+            elements = self.group_by_value(elements).into_iter().map(|(member, bit)| (bit, member)).collect();
         }
         Ok(elements.into_iter().map(|(bit, element)| (bit, Symbol::Known(element))).collect())
     }
 
     /// The values that occur in a list, set or array, each with the condition that it does.
-    pub(super) fn members(&mut self, symbol: &Symbol, ty: &Type, span: Span) -> Outcome<BTreeMap<Value, Bit>> {
+    pub(super) fn members(&mut self, symbol: &Symbol, ty: &Type, span: Span) -> Evaluated<BTreeMap<Value, Bit>> {
         let mut members = Vec::new();
         for (condition, item) in self.items(symbol, ty)? {
             let cases = self.cases(&item, element_type(ty), span)?;
             members.extend(self.restrict(condition, cases));
         }
-        Ok(self.gather(members))
+        Ok(self.group_by_value(members))
     }
 
     /// `if condition then a else b`.
-    pub(super) fn merge(&mut self, condition: Bit, a: Symbol, b: Symbol, ty: &Type, span: Span) -> Outcome<Symbol> {
+    pub(super) fn merge(&mut self, condition: Bit, a: Symbol, b: Symbol, ty: &Type, span: Span) -> Evaluated<Symbol> {
         if a == b || condition.constant().is_some() {
             return Ok(if condition == Bit::FALSE { b } else { a });
         }
@@ -233,9 +235,9 @@ impl Evaluator<'_> {
             Type::Tuple(_) | Type::Record(_) | Type::Array(..) => {
                 let pairs = self.parts(&a)?.into_iter().zip(self.parts(&b)?).zip(ty.types_of_parts());
                 let parts = pairs.map(|((a, b), ty)| self.merge(condition, a, b, ty, span));
-                Symbol::of_parts(parts.collect::<Outcome<_>>()?)
+                Symbol::of_parts(parts.collect::<Evaluated<_>>()?)
             }
-            Type::Set(_) => self.pair_members(&a, &b, ty, span, |circuit, a, b| circuit.choose(condition, a, b))?,
+            Type::Set(_) => self.zip_sets(&a, &b, ty, span, |circuit, a, b| circuit.choose(condition, a, b))?,
             Type::List(..) => {
                 let (a, b) = (self.items(&a, ty)?, self.items(&b, ty)?);
                 Symbol::of_items([self.restrict(condition, a), self.restrict(!condition, b)].concat())
@@ -255,7 +257,7 @@ impl Evaluator<'_> {
     }
 
     /// The option whose condition holds, of options that exclude each other.
-    pub(super) fn select(&mut self, options: Items, ty: &Type, span: Span) -> Outcome<Symbol> {
+    pub(super) fn select(&mut self, options: Items, ty: &Type, span: Span) -> Evaluated<Symbol> {
         if options.len() > 1 && options.iter().all(|(_, option)| option.listed().is_some()) {
             let cases =
                 options.iter().flat_map(|(bit, option)| self.restrict(*bit, option.listed().unwrap_or_default()));
@@ -263,19 +265,20 @@ impl Evaluator<'_> {
             return self.of_cases(cases);
         }
         let mut options = options.into_iter().rev();
-        let (_, last) = options.next().ok_or(Stop::Fails)?;
+        let (_, last) = options.next().ok_or(Abort::Fails)?;
         options.try_fold(last, |rest, (condition, option)| self.merge(condition, option, rest, ty, span))
     }
 
-    /// The set whose membership follows from that of two others.
-    pub(super) fn pair_members(
+    /// Combines two sets member by member: `join` takes whether a value is in each, and gives whether it is in the
+    /// result.
+    pub(super) fn zip_sets(
         &mut self,
         a: &Symbol,
         b: &Symbol,
         ty: &Type,
         span: Span,
         join: impl Fn(&mut crate::circuit::Circuit, Bit, Bit) -> Bit,
-    ) -> Outcome<Symbol> {
+    ) -> Evaluated<Symbol> {
         let mut pairs = BTreeMap::<Value, [Bit; 2]>::new();
         for (side, set) in [a, b].into_iter().enumerate() {
             for (member, bit) in self.members(set, ty, span)? {
@@ -286,7 +289,7 @@ impl Evaluator<'_> {
     }
 
     /// Applies an operation to each case, and records a fault for those on which it fails.
-    pub(super) fn map_cases<T>(&mut self, cases: Vec<(Bit, T)>, map: impl Fn(T) -> Option<Value>) -> Outcome<Symbol> {
+    pub(super) fn map_cases<T>(&mut self, cases: Vec<(Bit, T)>, map: impl Fn(T) -> Option<Value>) -> Evaluated<Symbol> {
         let mut results = Vec::new();
         for (condition, case) in cases {
             match map(case) {
@@ -298,7 +301,7 @@ impl Evaluator<'_> {
     }
 
     /// Does what [`ludex_ir::convert`] does.
-    pub(super) fn convert(&mut self, symbol: Symbol, from: &Type, to: &Type, span: Span) -> Outcome<Symbol> {
+    pub(super) fn convert(&mut self, symbol: Symbol, from: &Type, to: &Type, span: Span) -> Evaluated<Symbol> {
         if let Symbol::Known(value) = &symbol {
             return convert(value, from, to).map(Symbol::Known).or_else(|_| self.fail());
         }
@@ -312,7 +315,7 @@ impl Evaluator<'_> {
             }
             let inner = |evaluator: &mut Self| evaluator.convert(Symbol::clone(value), from.required(), to, span);
             return Ok(self
-                .under(*present, inner)?
+                .assuming(*present, inner)?
                 .map_or(Symbol::Known(Value::None), |value| Symbol::maybe(*present, value)));
         }
         let (from, to) = (from.required(), to.required());
@@ -327,13 +330,13 @@ impl Evaluator<'_> {
         self.convert_elements(&symbol, from, to, span)
     }
 
-    fn convert_elements(&mut self, symbol: &Symbol, from: &Type, to: &Type, span: Span) -> Outcome<Symbol> {
+    fn convert_elements(&mut self, symbol: &Symbol, from: &Type, to: &Type, span: Span) -> Evaluated<Symbol> {
         let mut items = Items::new();
         let types = from.types_of_parts().zip(to.types_of_parts());
         for ((condition, item), (from, to)) in self.items(symbol, from)?.into_iter().zip(types) {
-            match self.under(condition, |evaluator| evaluator.convert(item, from, to, span))? {
+            match self.assuming(condition, |evaluator| evaluator.convert(item, from, to, span))? {
                 Some(converted) => items.push((condition, converted)),
-                None if condition == Bit::TRUE => return Err(Stop::Fails),
+                None if condition == Bit::TRUE => return Err(Abort::Fails),
                 None => {}
             }
         }
@@ -353,7 +356,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn count(&mut self, items: &[(Bit, Symbol)]) -> Number {
-        self.circuit.weigh(0, items.iter().map(|(condition, _)| (*condition, 1)))
+        self.circuit.weighted_sum(0, items.iter().map(|(condition, _)| (*condition, 1)))
     }
 }
 

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::shapes::Source;
-use super::{Flood, Vectoriser, Word, WordOperation, mask_of};
+use super::read_sets::Source;
+use super::{FloodLoop, Vectoriser, Word, WordOperation, mask_of};
 use crate::circuit::Bit;
 
-/// The ways into one word of members: for each distance back to their origins, the lanes and their conditions.
-type Ways = BTreeMap<i64, Vec<(u32, Bit)>>;
+/// The edges into one word of members, by the distance from target to source: each one's target lane and condition.
+type EdgesByDistance = BTreeMap<i64, Vec<(u32, Bit)>>;
 
 impl Vectoriser<'_> {
     pub(super) fn flooded(&mut self, flood: usize, index: usize) -> Word {
-        let place = self.floods.get(&flood).copied().unwrap_or_else(|| self.add_flood(flood));
+        let at = self.floods.get(&flood).copied().unwrap_or_else(|| self.add_flood(flood));
         let members = self.members(flood, index);
-        self.words.add_node(WordOperation::Flooded(place, index), members)
+        self.words.add_node(WordOperation::Flooded(at, index), members)
     }
 
     pub(super) fn frontier(&mut self, flood: usize, index: usize) -> Word {
@@ -23,7 +23,7 @@ impl Vectoriser<'_> {
 
     /// The lanes of one word that hold members.
     fn members(&mut self, flood: usize, index: usize) -> u64 {
-        self.shapes
+        self.read_sets
             .flood_lanes(flood)
             .iter()
             .filter(|lane| *lane / 64 == index)
@@ -31,38 +31,38 @@ impl Vectoriser<'_> {
     }
 
     fn add_flood(&mut self, flood: usize) -> usize {
-        let place = self.words.floods.len();
-        self.words.floods.push(Flood::default());
-        self.floods.insert(flood, place);
-        let (graph, lanes) = (self.circuit.flood(flood), self.shapes.flood_lanes(flood));
+        let at = self.words.floods.len();
+        self.words.floods.push(FloodLoop::default());
+        self.floods.insert(flood, at);
+        let (graph, lanes) = (self.circuit.flood(flood), self.read_sets.flood_lanes(flood));
         let width = lanes.iter().max().map_or(0, |last| last / 64 + 1);
-        let (mut seeds, mut ways) = (vec![Vec::new(); width], vec![Ways::new(); width]);
+        let (mut seeds, mut edges) = (vec![Vec::new(); width], vec![EdgesByDistance::new(); width]);
         for (lane, seed) in lanes.iter().zip(&graph.seeds) {
             seeds[lane / 64].push(((lane % 64) as u32, *seed));
         }
         for &(from, to, open) in graph.edges.iter().filter(|(from, to, open)| from != to && *open != Bit::FALSE) {
             let distance = lanes[from] as i64 - lanes[to] as i64;
-            ways[lanes[to] / 64].entry(distance).or_default().push(((lanes[to] % 64) as u32, open));
+            edges[lanes[to] / 64].entry(distance).or_default().push(((lanes[to] % 64) as u32, open));
         }
         let mut result =
-            Flood { seeds: seeds.iter().map(|seeds| self.pack_exactly(seeds)).collect(), ..Flood::default() };
-        for (index, ways) in ways.iter().enumerate() {
-            let (entered, so_far) = (self.enter(flood, index, ways, &mut result.inputs), self.frontier(flood, index));
+            FloodLoop { seeds: seeds.iter().map(|seeds| self.pack_exactly(seeds)).collect(), ..FloodLoop::default() };
+        for (index, edges) in edges.iter().enumerate() {
+            let (entered, so_far) = (self.enter(flood, index, edges, &mut result.inputs), self.frontier(flood, index));
             result.step.push(self.words.or(so_far, entered));
         }
-        self.words.floods[place] = result;
-        place
+        self.words.floods[at] = result;
+        at
     }
 
-    /// The members in one word that an open way leads to from the frontier.
-    fn enter(&mut self, flood: usize, index: usize, ways: &Ways, inputs: &mut Vec<Word>) -> Word {
-        let mut gates: Vec<(u32, Bit)> = ways.values().flatten().copied().collect();
+    /// The members in one word that an open edge leads to from those reached so far.
+    fn enter(&mut self, flood: usize, index: usize, edges: &EdgesByDistance, inputs: &mut Vec<Word>) -> Word {
+        let mut gates: Vec<(u32, Bit)> = edges.values().flatten().copied().collect();
         gates.sort_unstable();
         gates.dedup();
         // Usually a member is open from every side or from none, and one test of that serves all directions.
         let is_gated = gates.windows(2).all(|pair| pair[0].0 != pair[1].0);
         let mut arrivals = Vec::new();
-        for (distance, lanes) in ways {
+        for (distance, lanes) in edges {
             let shifted = self.window(Source::Frontier(flood), 64 * index as i64 + distance, mask_of(lanes));
             let open = match is_gated {
                 true => self.words.constant(mask_of(lanes) | !mask_of(&gates)),

@@ -1,21 +1,25 @@
-//! Turns a circuit into code on words, by computing the bits that are translations of each other side by side.
+//! Vectorises a circuit: turns it into code on words, which computes up to 64 of its bits with each operation.
 //!
-//! The one operation is [`Vectoriser::pack`]: given a bit for each of some lanes, make a word that has them there.
-//! It takes the lanes' conjunctions apart, sorts the conjuncts into *columns* that hold at most one for each lane and
-//! look alike relative to their lanes, and packs each column in turn. A column of inputs is then a single shift.
+//! The central operation is [`Vectoriser::pack`]: given a bit for each of some lanes, make a word that has each bit in
+//! its lane. It splits each bit into conjuncts and sorts those into *columns*. A column has at most one conjunct for
+//! each lane, and its conjuncts are translations of each other. Each column is packed in turn, and the results are
+//! combined with `and`.
+//!
+//! The recursion ends at *leaves*, such as inputs, which already lie in some word. If lane `i` needs input `i + 7` for
+//! every `i`, that column is the state shifted by 7.
 
 mod columns;
 mod floods;
 mod numbers;
-mod shapes;
+mod read_sets;
 mod words;
 
 use ludex_ir::with_stack;
+use read_sets::{Address, ReadSets, Source};
 use rustc_hash::FxHashMap;
-use shapes::{Address, Shapes, Source};
-pub use words::{Flood, Operator, Word, WordOperation, Words};
+pub use words::{FloodLoop, Operator, Word, WordGraph, WordOperation};
 
-use crate::Groups;
+use crate::FxIndexMap;
 use crate::circuit::{Bit, Circuit, Gate, Number};
 use crate::ground::Regions;
 
@@ -32,12 +36,12 @@ const WORK_BUDGET: usize = 4_000_000;
 pub struct Vectoriser<'a> {
     circuit: &'a Circuit,
     regions: &'a Regions,
-    pub words: Words,
-    shapes: Shapes<'a>,
+    pub words: WordGraph,
+    read_sets: ReadSets<'a>,
     packed: FxHashMap<Vec<(u32, Bit)>, Word>,
     witnesses: FxHashMap<Bit, Word>,
     numbers: FxHashMap<Number, Word>,
-    /// The place in `words.floods` of each of the circuit's floods that is used.
+    /// Maps each of the circuit's floods that is used to its index in `words.floods`.
     pub floods: FxHashMap<usize, usize>,
     work: usize,
 }
@@ -47,8 +51,8 @@ impl<'a> Vectoriser<'a> {
         Vectoriser {
             circuit,
             regions,
-            words: Words::new(used_bits),
-            shapes: Shapes::new(circuit, regions),
+            words: WordGraph::new(used_bits),
+            read_sets: ReadSets::new(circuit, regions),
             packed: FxHashMap::default(),
             witnesses: FxHashMap::default(),
             numbers: FxHashMap::default(),
@@ -57,14 +61,14 @@ impl<'a> Vectoriser<'a> {
         }
     }
 
-    /// Once this is true the words made are meaningless.
+    /// Whether the budget is spent. From then on the words that are made are meaningless.
     pub fn is_exhausted(&self) -> bool {
-        self.work + self.shapes.work > WORK_BUDGET
+        self.work + self.read_sets.work > WORK_BUDGET
     }
 
-    /// The address in the state that a bit is best thought of as being about, if there is one.
+    /// The bit's anchor, if that lies in the state: see [`ReadSets::anchor`].
     pub fn anchor(&mut self, bit: Bit) -> Option<usize> {
-        self.shapes.anchor(bit).and_then(Address::in_state)
+        self.read_sets.anchor(bit).and_then(Address::in_state)
     }
 
     /// A word with these bits in their lanes, and 0 in all others.
@@ -83,7 +87,7 @@ impl<'a> Vectoriser<'a> {
         }
         let word = match lanes[..] {
             _ if self.is_exhausted() || lanes.iter().all(|(_, bit)| *bit == Bit::FALSE) => self.words.constant(0),
-            [(lane, bit)] if self.shapes.leaf(bit).is_none() => {
+            [(lane, bit)] if self.read_sets.leaf(bit).is_none() => {
                 let truth = self.truth(bit);
                 self.words.shift(truth, -(lane as i32))
             }
@@ -97,7 +101,7 @@ impl<'a> Vectoriser<'a> {
         word
     }
 
-    /// Whether there is more to compute side by side within the lanes' bits than across them.
+    /// Whether the bits are so few, and have so many conjuncts, that each is better vectorised by itself.
     fn are_few_and_long(&self, lanes: &Lanes) -> bool {
         let longest = lanes.iter().map(|(_, bit)| self.circuit.conjuncts(bit.positive()).len()).max();
         lanes.len() > 1 && longest.is_some_and(|longest| longest > 8 * lanes.len())
@@ -116,12 +120,12 @@ impl<'a> Vectoriser<'a> {
     /// In each needed lane, whether all of its conjuncts hold.
     fn conjoin(&mut self, mut conjuncts: Vec<(u32, Bit)>, needed: u64) -> Word {
         let mut failures = self.take_lookups(&mut conjuncts);
-        for (bit, lanes) in self.take_shared(&mut conjuncts) {
+        for (bit, lanes) in self.take_broadcasts(&mut conjuncts) {
             let (fails, lanes, zero) = (self.witness(!bit), self.words.constant(lanes), self.words.constant(0));
             failures.push(self.words.select(fails, lanes, zero));
         }
         // Columns over the same lanes are joined first, so that one mask serves them all.
-        let mut by_lanes = Groups::<u64, (Vec<Word>, Vec<Word>)>::default();
+        let mut by_lanes = FxIndexMap::<u64, (Vec<Word>, Vec<Word>)>::default();
         for column in self.columns(conjuncts) {
             let word = self.pack_column(&column);
             let (passing, failing) = by_lanes.entry(mask_of(&column)).or_default();
@@ -145,13 +149,13 @@ impl<'a> Vectoriser<'a> {
 
     fn pack_column(&mut self, column: &Lanes) -> Word {
         let (lane, bit) = column[0];
-        let Some(address) = self.shapes.leaf(bit) else { return self.pack(column) };
-        let (source, position) = self.shapes.locate(address);
+        let Some(address) = self.read_sets.leaf(bit) else { return self.pack(column) };
+        let (source, position) = self.read_sets.locate(address);
         let word = self.window(source, position - i64::from(lane), mask_of(column));
         if bit.is_negated() { self.words.not(word) } else { word }
     }
 
-    /// A word whose needed lanes hold a source's bits from `start` on.
+    /// A word whose lane `i` holds the source's bit `start + i`, for each lane in `needed`.
     fn window(&mut self, source: Source, start: i64, needed: u64) -> Word {
         let (index, distance) = (start.div_euclid(64), start.rem_euclid(64) as u32);
         let halves = [(index, needed << distance, 0), (index + 1, needed.unbounded_shr(64 - distance), 64)];
@@ -163,11 +167,11 @@ impl<'a> Vectoriser<'a> {
         self.words.any(&halves)
     }
 
-    /// A word of a source that is right in the needed bits.
+    /// A word of a source. Only the bits in `needed` are sure to be right.
     fn source_word(&mut self, source: Source, index: usize, needed: u64) -> Word {
         match source {
             Source::Number(number) => self.number(number),
-            Source::Flood(flood) => self.flooded(flood, index),
+            Source::FloodLoop(flood) => self.flooded(flood, index),
             Source::Frontier(flood) => self.frontier(flood, index),
             Source::State if let Some(bits) = self.regions.realigned(index) => {
                 let (word, offset) = (bits.start / 64, (bits.start % 64) as i32);
@@ -226,8 +230,8 @@ impl<'a> Vectoriser<'a> {
 
     /// A witness that one of the bits is false.
     fn some_fails(&mut self, conjuncts: &[Bit]) -> Word {
-        let (columns, loners) = self.spread(conjuncts.iter().copied());
-        let mut failures: Vec<Word> = loners.into_iter().map(|loner| self.witness(!loner)).collect();
+        let (columns, singles) = self.choose_lanes(conjuncts.iter().copied());
+        let mut failures: Vec<Word> = singles.into_iter().map(|single| self.witness(!single)).collect();
         for column in columns {
             let passing = self.pack_column(&column);
             let failing = self.words.not(passing);

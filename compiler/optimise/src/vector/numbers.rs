@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ludex_ir::with_stack;
 
-use super::shapes::Address;
+use super::read_sets::Address;
 use super::{Operator, Vectoriser, Word, mask_of};
 use crate::circuit::{Bit, Number, Operation, Term};
 
@@ -42,14 +42,15 @@ impl Vectoriser<'_> {
         self.words.binary(operator, number, constant)
     }
 
-    /// Takes each run of neighbouring leaves whose weights double, as one number with the first weight.
+    /// Removes each run of neighbouring leaves whose weights double, and gives it as one field with the first leaf's
+    /// weight.
     fn take_fields(&mut self, bits: &mut Vec<(Bit, i64)>) -> Vec<(Word, i64)> {
-        let leaves = bits.iter().filter_map(|(bit, weight)| Some((self.shapes.leaf(*bit)?, *weight, *bit)));
+        let leaves = bits.iter().filter_map(|(bit, weight)| Some((self.read_sets.leaf(*bit)?, *weight, *bit)));
         let mut leaves: Vec<(Address, i64, Bit)> = leaves.collect();
         leaves.sort_unstable();
         let mut fields = Vec::new();
         for run in leaves.chunk_by(|a, b| a.0.0 + 1 == b.0.0 && 2 * a.1 == b.1).filter(|run| run.len() > 1) {
-            let ((source, start), mask) = (self.shapes.locate(run[0].0), (1 << run.len()) - 1);
+            let ((source, start), mask) = (self.read_sets.locate(run[0].0), (1 << run.len()) - 1);
             let word = self.window(source, start, mask);
             fields.push((self.words.mask(word, mask), run[0].1));
             bits.retain(|(bit, _)| run.iter().all(|leaf| leaf.2 != *bit));
@@ -57,14 +58,15 @@ impl Vectoriser<'_> {
         fields
     }
 
-    /// How many bits of each weight are set, in parts.
+    /// Words and their weights, which add up to the weighted sum of the bits. Bits of one weight are counted a word at
+    /// a time.
     fn counts(&mut self, bits: Vec<(Bit, i64)>) -> Vec<(Word, i64)> {
         let mut by_weight = BTreeMap::<i64, Vec<Bit>>::new();
         bits.into_iter().for_each(|(bit, weight)| by_weight.entry(weight).or_default().push(bit));
         let mut counts = Vec::new();
         for (weight, bits) in by_weight {
-            let (columns, loners) = self.spread(bits);
-            counts.extend(loners.into_iter().map(|loner| (self.truth(loner), weight)));
+            let (columns, singles) = self.choose_lanes(bits);
+            counts.extend(singles.into_iter().map(|single| (self.truth(single), weight)));
             for column in columns {
                 let word = self.pack_column(&column);
                 let exact = self.words.mask(word, mask_of(&column));
@@ -93,7 +95,7 @@ impl Vectoriser<'_> {
         let (zero, one) = (words.constant(0), words.constant(1));
         let b = words.select(b, b, one);
         let mut quotient = words.binary(Operator::Divide, a, b);
-        let remainder = |words: &mut super::Words, quotient| {
+        let remainder = |words: &mut super::WordGraph, quotient| {
             let whole = words.binary(Operator::Multiply, quotient, b);
             words.binary(Operator::Subtract, a, whole)
         };

@@ -1,9 +1,10 @@
-//! Straight-line code on machine words, shared and simplified as it is built.
+//! Straight-line code on machine words, as a graph whose nodes are simplified and interned as they are built.
 
 use rustc_hash::FxHashSet;
 
-use crate::Shared;
+use crate::FxIndexSet;
 
+/// A node of a [`WordGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Word(u32);
 
@@ -22,9 +23,9 @@ pub enum WordOperation {
     IsZero(Word),
     /// The second if the first is not zero, and otherwise the third.
     Select(Word, Word, Word),
-    /// An entry of one of [`Words::tables`].
+    /// An entry of one of [`WordGraph::tables`].
     Lookup(usize, Word),
-    /// A word of what one of [`Words::floods`] has reached so far. Only its own `step` reads it.
+    /// A word of what one of [`WordGraph::floods`] has reached so far. Only its own `step` reads it.
     Frontier(usize, usize),
     /// A word of all that a flood reaches.
     Flooded(usize, usize),
@@ -46,28 +47,29 @@ pub enum Operator {
 
 /// A loop that starts from `seeds`, and replaces the frontier with `step` until nothing changes.
 #[derive(Clone, Debug, Default)]
-pub struct Flood {
+pub struct FloodLoop {
     pub seeds: Vec<Word>,
     pub step: Vec<Word>,
     /// What `step` reads besides the frontier.
     pub inputs: Vec<Word>,
-    /// Whether what it reaches in one position it also reaches in every later one, so that it can go on from there.
+    /// Whether all that it reaches in one position is also reached in every later one, so that a playout can resume it
+    /// from its last result.
     pub grows: bool,
 }
 
-pub struct Words {
-    nodes: Shared<WordOperation>,
+pub struct WordGraph {
+    nodes: FxIndexSet<WordOperation>,
     /// For each node, the bits that may be 1.
     possible: Vec<u64>,
     used_bits: Vec<u64>,
     pub tables: Vec<Vec<u64>>,
-    pub floods: Vec<Flood>,
+    pub floods: Vec<FloodLoop>,
 }
 
-impl Words {
-    pub(crate) fn new(used_bits: &[u64]) -> Words {
-        let (nodes, used_bits) = (Shared::default(), used_bits.to_vec());
-        Words { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
+impl WordGraph {
+    pub(crate) fn new(used_bits: &[u64]) -> WordGraph {
+        let (nodes, used_bits) = (FxIndexSet::default(), used_bits.to_vec());
+        WordGraph { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
     }
 
     pub fn node(&self, word: Word) -> WordOperation {
@@ -84,11 +86,11 @@ impl Words {
     }
 
     pub(crate) fn add_node(&mut self, node: WordOperation, possible: u64) -> Word {
-        let (place, new) = self.nodes.insert_full(if possible == 0 { WordOperation::Constant(0) } else { node });
+        let (index, new) = self.nodes.insert_full(if possible == 0 { WordOperation::Constant(0) } else { node });
         if new {
             self.possible.push(possible);
         }
-        Word(place as u32)
+        Word(index as u32)
     }
 
     pub(crate) fn constant(&mut self, value: u64) -> Word {
@@ -210,11 +212,11 @@ impl Words {
 
     pub(crate) fn lookup(&mut self, table: Vec<u64>, index: Word) -> Word {
         let possible = table.iter().fold(0, |possible, entry| possible | entry);
-        let place = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
+        let at = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
             self.tables.push(table);
             self.tables.len() - 1
         });
-        self.add_node(WordOperation::Lookup(place, index), possible)
+        self.add_node(WordOperation::Lookup(at, index), possible)
     }
 
     /// The union, as a balanced tree so that its parts can run side by side.
@@ -230,7 +232,8 @@ impl Words {
         }
     }
 
-    /// The intersection. Shifts of one word are taken first and nearest first, so that longer runs share shorter ones.
+    /// The intersection. Shifts of one word are combined first, nearest first, so that a longer run of them reuses a
+    /// shorter one.
     pub(crate) fn all(&mut self, words: &[Word]) -> Word {
         let mut shifts: Vec<(Word, i32)> = (words.iter())
             .map(|word| {
@@ -259,8 +262,8 @@ impl Words {
     fn run(&mut self, shifts: &[(Word, i32)]) -> Option<Word> {
         let [(word, first), (_, second), _, _, ..] = *shifts else { return None };
         let step = second - first;
-        let is_even = shifts.iter().zip(0..).all(|(shift, place)| *shift == (word, first + place * step));
-        if !is_even || first * step < 0 {
+        let is_evenly_spaced = shifts.iter().zip(0..).all(|(shift, index)| *shift == (word, first + index * step));
+        if !is_evenly_spaced || first * step < 0 {
             return None;
         }
         let (mut run, mut length) = (word, 1);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ludex_game::{Game, Limits, Random, Rational, Steps, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 use ludex_jit::masks::MaskedGame;
-use ludex_optimise::{Operand, Plan, WordOperation};
+use ludex_optimise::{PatchBits, Plan, WordOperation};
 use pretty_assertions::assert_eq;
 
 use crate::compare::compare;
@@ -31,12 +31,12 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> boo
     claims::check(&game, &interpreter, &coverage.states, used);
     let playing = game.playout_plan().unwrap();
     if !std::ptr::eq(playing, plan) {
-        used.insert(if playing.is_placing { "shuffle by lines" } else { "playout by lines" });
+        used.insert(if playing.is_placement { "shuffle by lines" } else { "playout by lines" });
     }
-    if playing.is_placing {
+    if playing.is_placement {
         used.insert("shuffle");
         compare_shuffles(&game, &interpreter, random);
-    } else if plan.menus().all(|menu| menu.is_even) {
+    } else if plan.groups().all(|group| group.has_equal_weights) {
         compare_playouts(&game, random);
     }
     true
@@ -88,8 +88,8 @@ fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, random: &Rando
 
 fn note_optimisations(plan: &Plan, used: &mut Used) {
     let mut note = |name, applies: bool| used.extend(applies.then_some(name));
-    let masks = plan.menus().flat_map(|menu| menu.masks.iter().copied());
-    let tests = plan.phases.iter().flat_map(|phase| [phase.over, phase.ending.winners]);
+    let masks = plan.groups().flat_map(|group| group.masks.iter().copied());
+    let tests = plan.variants.iter().flat_map(|variant| [variant.over, variant.ending.winners]);
     for node in plan.words.needed(masks.chain(tests)) {
         note("lookup", matches!(node, WordOperation::Lookup(..)));
         note("bit count", matches!(node, WordOperation::CountOnes(_)));
@@ -100,23 +100,23 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
         note(if flood.grows { "carried flood" } else { "fresh flood" }, true);
         note("wide flood", flood.seeds.len() > 1);
     }
-    for menu in plan.menus() {
-        note("several masks", menu.masks.len() > 2);
-        note("effects by row", menu.effects.distinct.len() > 1);
-        note("readings", !menu.readings.is_empty());
-        note("ends by action", menu.ends.is_some());
-        note("sequel", menu.sequels.distinct.iter().any(|sequel| !sequel.writes.is_empty()));
-        note("shifted patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::Shifted(_))));
-        note("tabled patch", menu.patches.iter().any(|patch| matches!(patch.bits, Operand::ByRow(_))));
-        note("fault", menu.effects.distinct.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
+    for group in plan.groups() {
+        note("several masks", group.masks.len() > 2);
+        note("effects by row", group.effects.distinct.len() > 1);
+        note("readings", !group.predicates.is_empty());
+        note("ends by action", group.ends.is_some());
+        note("sequel", group.epilogues.distinct.iter().any(|epilogue| !epilogue.writes.is_empty()));
+        note("shifted patch", group.patches.iter().any(|patch| matches!(patch.bits, PatchBits::Shifted(_))));
+        note("tabled patch", group.patches.iter().any(|patch| matches!(patch.bits, PatchBits::ByRow(_))));
+        note("fault", group.effects.distinct.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
     }
-    for phase in &plan.phases {
-        note("chance", phase.menus.iter().any(|menu| menu.is_chance));
-        note("last resort", phase.menus.iter().filter(|menu| !menu.is_chance).count() > 1);
-        note("shorter end test", phase.next.is_some_and(|(next, over)| over != plan.phases[next].over));
-        note("unknown next mover", phase.next.is_none());
+    for variant in &plan.variants {
+        note("chance", variant.groups.iter().any(|group| group.is_chance));
+        note("last resort", variant.groups.iter().filter(|group| !group.is_chance).count() > 1);
+        note("shorter end test", variant.next.is_some_and(|(next, over)| over != plan.variants[next].over));
+        note("unknown next mover", variant.next.is_none());
     }
-    let rows = plan.menus().map(|menu| &plan.rows[menu.first_row..][..64 * menu.masks.len()]);
+    let rows = plan.groups().map(|group| &plan.rows[group.first_row..][..64 * group.masks.len()]);
     for moves in rows.map(|rows| rows.iter().flatten().map(|row| row.1).collect::<Vec<_>>()) {
         note("split move", moves.iter().collect::<BTreeSet<_>>().len() < moves.len());
     }

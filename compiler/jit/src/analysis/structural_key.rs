@@ -1,35 +1,35 @@
-//! Spells out a move rule less its constants and the bounds that follow from them.
+//! Encodes the structure of a move rule, leaving out its constants and the bounds that follow from them.
 
 use ludex_ir::{Callee, Clause, Coding, Expr, ExprKind, Fragment, Function, MoveRule, StatementKind, Type, with_stack};
 
 use super::sizes::Body;
-use super::{Sizes, fits};
+use super::{SizeEstimator, fits};
 
-/// Words that are equal just for rules that one piece of code can serve.
-pub fn skeleton(rule: &MoveRule, sizes: &mut Sizes) -> Vec<u64> {
-    let mut speller = Speller { words: vec![rule.chance.into(), rule.requires.into()], sizes };
+/// A key that two rules have in common exactly when one template can serve both.
+pub fn structural_key(rule: &MoveRule, sizes: &mut SizeEstimator) -> Vec<u64> {
+    let mut writer = KeyWriter { words: vec![rule.chance.into(), rule.requires.into()], sizes };
     for function in [&rule.by, &rule.guard, &rule.weight] {
-        speller.words.push(function.is_some().into());
-        function.iter().for_each(|function| speller.function(function));
+        writer.words.push(function.is_some().into());
+        function.iter().for_each(|function| writer.function(function));
     }
-    speller.function(&rule.body);
+    writer.function(&rule.body);
     for parameter in &rule.parameters {
-        speller.ty(&parameter.ty, true);
-        speller.function(&parameter.domain);
+        writer.ty(&parameter.ty, true);
+        writer.function(&parameter.domain);
         if let Coding::Listed(listing) = &parameter.coding {
-            speller.words.push(u64::MAX - listing.values().len() as u64);
-            listing.values().iter().for_each(|value| value.spell(&parameter.ty, &mut speller.words));
+            writer.words.push(u64::MAX - listing.values().len() as u64);
+            listing.values().iter().for_each(|value| value.spell(&parameter.ty, &mut writer.words));
         }
     }
-    speller.words
+    writer.words
 }
 
-struct Speller<'s> {
+struct KeyWriter<'s> {
     words: Vec<u64>,
-    sizes: &'s mut Sizes,
+    sizes: &'s mut SizeEstimator,
 }
 
-impl Speller<'_> {
+impl KeyWriter<'_> {
     fn put<const N: usize>(&mut self, words: [usize; N]) {
         self.words.extend(words.map(|word| word as u64));
     }
@@ -129,7 +129,7 @@ impl Speller<'_> {
             Type::Bool => (1, [0, 0]),
             Type::Int(interval) => (2, bounds(interval.low, interval.high)),
             Type::Rational => (3, [0, 0]),
-            Type::Enum(enumeration) => (4, [enumeration.members.len(), 0]),
+            Type::Enum(move_loop) => (4, [move_loop.members.len(), 0]),
             Type::Optional(_) => (5, [0, 0]),
             Type::Tuple(parts) => (6, [parts.len(), 0]),
             Type::Record(record) => (7, [record.types.len(), 0]),

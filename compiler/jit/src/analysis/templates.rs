@@ -1,7 +1,8 @@
-//! Lets rules that differ only in constants share their code.
+//! Lets rules that differ only in constants share their code, so that 10,000 generated moves compile as one.
 //!
-//! Such rules form a *family*, whose template has an [`ExprKind::Ask`] wherever their constants differ. It asks for the
-//! value that starts at that word of the rule's *row*. A row's first word is the number of the rule's first move.
+//! Such rules are merged into a *template*. Each rule has a *row* of words: the number of its first move, and then its
+//! constants. Wherever the rules' constants differ, the template has an [`ExprKind::Ask`], which no rule can otherwise
+//! contain. It stands for the value that starts at that word of the row.
 
 use std::sync::Arc;
 
@@ -11,54 +12,55 @@ use ludex_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::skeleton::skeleton;
-use super::{Sizes, fits};
-use crate::lower::Tables;
+use super::structural_key::structural_key;
+use super::{SizeEstimator, fits};
+use crate::lower::ConstantPool;
 
 /// Fewer rules than this are each compiled with their constants.
 const MIN_SHARING: usize = 8;
 
-pub struct Family {
-    /// `None` for a family of one.
-    template: Option<MoveRule>,
+/// The code of one or more rules.
+pub struct RuleTemplate {
+    /// `None` if it serves only one rule.
+    merged: Option<MoveRule>,
     first_member: usize,
     /// Whether a step by one of these rules can reach `again()`.
     pub may_go_again: bool,
 }
 
-impl Family {
+impl RuleTemplate {
     pub fn rule<'r>(&'r self, rules: &'r Rules) -> &'r MoveRule {
-        self.template.as_ref().unwrap_or(&rules.moves[self.first_member])
+        self.merged.as_ref().unwrap_or(&rules.moves[self.first_member])
     }
 
     pub fn is_shared(&self) -> bool {
-        self.template.is_some()
+        self.merged.is_some()
     }
 }
 
-pub struct Families {
-    pub families: Vec<Family>,
-    /// For each rule, its family's place and the address of its row.
+pub struct RuleTemplates {
+    pub templates: Vec<RuleTemplate>,
+    /// For each rule, the index of its template and the address of its row.
     pub membership: Vec<(usize, i64)>,
 }
 
-impl Families {
-    pub fn new(rules: &Rules, tables: &mut Tables) -> Families {
+impl RuleTemplates {
+    pub fn new(rules: &Rules, pool: &mut ConstantPool) -> RuleTemplates {
         let may_go_again = can_reach_again(rules);
-        let mut all = Families { families: Vec::new(), membership: vec![(0, 0); rules.moves.len()] };
+        let mut all = RuleTemplates { templates: Vec::new(), membership: vec![(0, 0); rules.moves.len()] };
         for members in group(rules) {
-            let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, tables)).flatten();
+            let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, pool)).flatten();
             if let Some((template, rows)) = shared {
-                let (row_bytes, table) = (8 * rows[0].len(), tables.keep(rows.concat()));
-                for (place, member) in members.iter().enumerate() {
-                    all.membership[*member] = (all.families.len(), table + (place * row_bytes) as i64);
+                let (row_bytes, table) = (8 * rows[0].len(), pool.keep(rows.concat()));
+                for (index, member) in members.iter().enumerate() {
+                    all.membership[*member] = (all.templates.len(), table + (index * row_bytes) as i64);
                 }
-                all.families.push(Family { template: Some(template), first_member: members[0], may_go_again });
+                all.templates.push(RuleTemplate { merged: Some(template), first_member: members[0], may_go_again });
                 continue;
             }
             for member in members {
-                all.membership[member].0 = all.families.len();
-                all.families.push(Family { template: None, first_member: member, may_go_again });
+                all.membership[member].0 = all.templates.len();
+                all.templates.push(RuleTemplate { merged: None, first_member: member, may_go_again });
             }
         }
         all
@@ -71,35 +73,36 @@ fn can_reach_again(rules: &Rules) -> bool {
         .any(|node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. })))
 }
 
-/// The places of the rules, by their skeletons.
+/// The indices of the rules, grouped by their structural keys.
 fn group(rules: &Rules) -> Vec<Vec<usize>> {
     if rules.moves.len() < MIN_SHARING {
         return vec![(0..rules.moves.len()).collect()];
     }
-    let (mut sizes, mut places, mut groups) = (Sizes::default(), FxHashMap::default(), Vec::<Vec<usize>>::new());
+    let (mut sizes, mut places, mut groups) =
+        (SizeEstimator::default(), FxHashMap::default(), Vec::<Vec<usize>>::new());
     for (member, rule) in rules.moves.iter().enumerate() {
-        let place = *places.entry(skeleton(rule, &mut sizes)).or_insert(groups.len());
-        groups.resize(groups.len().max(place + 1), Vec::new());
-        groups[place].push(member);
+        let index = *places.entry(structural_key(rule, &mut sizes)).or_insert(groups.len());
+        groups.resize(groups.len().max(index + 1), Vec::new());
+        groups[index].push(member);
     }
     groups
 }
 
-/// The template and the rows of rules with one skeleton, unless a constant has no flat form.
-fn generalise(rules: &Rules, members: &[usize], tables: &mut Tables) -> Option<(MoveRule, Vec<Vec<i64>>)> {
+/// Merges rules with one structural key, and gives the result and their rows. `None` if a constant has no flat form.
+fn generalise(rules: &Rules, members: &[usize], pool: &mut ConstantPool) -> Option<(MoveRule, Vec<Vec<i64>>)> {
     let members: Vec<&MoveRule> = members.iter().map(|member| &rules.moves[*member]).collect();
     let mut template = members[0].clone();
-    let mut merger = Merger { rows: members.iter().map(|rule| vec![rule.first as i64]).collect(), tables };
+    let mut merger = Merger { rows: members.iter().map(|rule| vec![rule.first as i64]).collect(), pool };
     let clauses: [fn(&MoveRule) -> &Option<Function>; 3] = [|rule| &rule.by, |rule| &rule.guard, |rule| &rule.weight];
     for (function, clause) in [&mut template.by, &mut template.guard, &mut template.weight].into_iter().zip(clauses) {
         if let Some(function) = function {
             merger.function(function, &members.iter().flat_map(|rule| clause(rule)).collect::<Vec<_>>())?;
         }
     }
-    for (place, parameter) in template.parameters.iter_mut().enumerate() {
+    for (index, parameter) in template.parameters.iter_mut().enumerate() {
         merger.function(
             &mut parameter.domain,
-            &members.iter().map(|rule| &rule.parameters[place].domain).collect::<Vec<_>>(),
+            &members.iter().map(|rule| &rule.parameters[index].domain).collect::<Vec<_>>(),
         )?;
     }
     merger.function(&mut template.body, &members.iter().map(|rule| &rule.body).collect::<Vec<_>>())?;
@@ -109,7 +112,7 @@ fn generalise(rules: &Rules, members: &[usize], tables: &mut Tables) -> Option<(
 /// Widens a copy of the first member's code until it stands for that of all members.
 struct Merger<'t> {
     rows: Vec<Vec<i64>>,
-    tables: &'t mut Tables,
+    pool: &'t mut ConstantPool,
 }
 
 /// Code that can be merged with its counterparts in other rules.
@@ -144,7 +147,7 @@ impl Merger<'_> {
             return Some(());
         }
         template.kind = ExprKind::Ask(self.rows[0].len(), Vec::new());
-        self.rows.iter_mut().zip(values).try_for_each(|(row, value)| self.tables.encode(value, &template.ty, row))
+        self.rows.iter_mut().zip(values).try_for_each(|(row, value)| self.pool.encode(value, &template.ty, row))
     }
 }
 
@@ -162,20 +165,20 @@ impl Merge for Expr {
             }
             _ => {}
         }
-        let (mut operands, mut place, mut merged) = (Vec::new(), 0, Some(()));
+        let (mut operands, mut index, mut merged) = (Vec::new(), 0, Some(()));
         members.iter().for_each(|member| member.for_each_operand(&mut |operand| operands.push(operand)));
         self.for_each_operand_mut(&mut |operand| {
-            let counterparts = column(&operands, members.len(), place);
+            let counterparts = column(&operands, members.len(), index);
             merged = merged.and_then(|()| with_stack(|| operand.merge(&counterparts, merger)));
-            place += 1;
+            index += 1;
         });
         merged
     }
 }
 
 /// The child at one place of each member, given the children of all members end to end.
-fn column<T: Copy>(children: &[T], members: usize, place: usize) -> Vec<T> {
-    children.chunks(children.len() / members).map(|own| own[place]).collect()
+fn column<T: Copy>(children: &[T], members: usize, index: usize) -> Vec<T> {
+    children.chunks(children.len() / members).map(|own| own[index]).collect()
 }
 
 impl Merge for Statement {
@@ -205,19 +208,19 @@ impl Merge for Statement {
                 Fragment::Statement(statement) => all_statements.push(statement),
             }
         }
-        for (place, expr) in exprs.into_iter().enumerate() {
-            expr.merge(&column(&all_exprs, members.len(), place), merger)?;
+        for (index, expr) in exprs.into_iter().enumerate() {
+            expr.merge(&column(&all_exprs, members.len(), index), merger)?;
         }
-        blocks.into_iter().flatten().enumerate().try_for_each(|(place, statement)| {
-            with_stack(|| statement.merge(&column(&all_statements, members.len(), place), merger))
+        blocks.into_iter().flatten().enumerate().try_for_each(|(index, statement)| {
+            with_stack(|| statement.merge(&column(&all_statements, members.len(), index), merger))
         })
     }
 }
 
 impl Merge for Block {
     fn merge(&mut self, members: &[&Block], merger: &mut Merger) -> Option<()> {
-        self.iter_mut().enumerate().try_for_each(|(place, statement)| {
-            statement.merge(&members.iter().map(|block| &block[place]).collect::<Vec<_>>(), merger)
+        self.iter_mut().enumerate().try_for_each(|(index, statement)| {
+            statement.merge(&members.iter().map(|block| &block[index]).collect::<Vec<_>>(), merger)
         })
     }
 }

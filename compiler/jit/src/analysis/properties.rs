@@ -1,13 +1,13 @@
-//! Small questions about types and expressions.
+//! Properties of types and expressions.
 
 use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Type, Value};
 
 /// The most nodes in an expression that is worked out rather than jumped over.
-const MAX_QUICK_SIZE: usize = 12;
+const MAX_SPECULATED_SIZE: usize = 12;
 
 /// Whether the type's values hold no lists, sets or arrays, and so no addresses.
-pub fn is_plain(ty: &Type) -> bool {
-    ty.required().element().is_none() && ty.required().parts().unwrap_or_default().iter().all(is_plain)
+pub fn is_pointer_free(ty: &Type) -> bool {
+    ty.required().element().is_none() && ty.required().parts().unwrap_or_default().iter().all(is_pointer_free)
 }
 
 /// False only for a type without values.
@@ -33,7 +33,7 @@ pub fn fits(from: &Type, to: &Type) -> bool {
 }
 
 /// The expression under any conversions that change nothing but its bounds or optionality.
-pub fn widened(mut expr: &Expr) -> &Expr {
+pub fn without_widening(mut expr: &Expr) -> &Expr {
     while let ExprKind::Convert(inner) = &expr.kind
         && fits(&inner.ty, &expr.ty)
     {
@@ -42,20 +42,20 @@ pub fn widened(mut expr: &Expr) -> &Expr {
     expr
 }
 
-/// The results of an operation that is extreme at the ends of its operands' ranges, unless it may overflow.
-pub fn corners(a: Interval, b: Interval, operation: impl Fn(i64, i64) -> Option<i64>) -> Option<Interval> {
+/// The range of an operation that is extreme at the ends of its operands' ranges, unless it may overflow.
+pub fn corner_range(a: Interval, b: Interval, operation: impl Fn(i64, i64) -> Option<i64>) -> Option<Interval> {
     let pairs = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
     pairs.into_iter().try_fold(Interval::new(0, -1), |hull, (a, b)| Some(hull.hull(Interval::only(operation(a, b)?))))
 }
 
-/// The results of an operation on integers in these ranges, unless it may fail.
-pub fn results(operation: Arithmetic, a: Interval, b: Interval) -> Option<Interval> {
+/// The range of an operation on integers in these ranges, unless it may fail.
+pub fn result_range(operation: Arithmetic, a: Interval, b: Interval) -> Option<Interval> {
     match operation {
         Arithmetic::Quotient | Arithmetic::Remainder if b.contains(0) || b.is_empty() => None,
         Arithmetic::Remainder => {
             Some(if b.low > 0 { Interval::new(0, b.high - 1) } else { Interval::new(b.low + 1, 0) })
         }
-        _ => corners(a, b, |a, b| operation.on_integers(a, b)),
+        _ => corner_range(a, b, |a, b| operation.on_integers(a, b)),
     }
 }
 
@@ -66,7 +66,7 @@ pub fn lies_in_state(expr: &Expr) -> bool {
 
 /// Whether two expressions are plainly the same place.
 pub fn is_same_place(a: &Expr, b: &Expr) -> bool {
-    match (&widened(a).kind, &widened(b).kind) {
+    match (&without_widening(a).kind, &without_widening(b).kind) {
         (ExprKind::Mover, ExprKind::Mover) => true,
         (ExprKind::Constant(a), ExprKind::Constant(b)) => a == b,
         (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
@@ -82,8 +82,8 @@ pub fn mentions(expr: &Expr, is_meant: impl Fn(Local) -> bool) -> bool {
         .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Local(local), .. }) if is_meant(*local)))
 }
 
-/// Whether an expression is so small and safe that working it out in vain costs less than a jump.
-pub fn is_quick(expr: &Expr) -> bool {
+/// Whether an expression cannot fail, and is so small that evaluating it needlessly costs less than a jump around it.
+pub fn is_speculable(expr: &Expr) -> bool {
     let is_safe = |expr: &Expr| match &expr.kind {
         ExprKind::Constant(value) => !matches!(value, Value::Rational(_)),
         ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Part(..) | ExprKind::Build(_) | ExprKind::Ask(..) => {
@@ -93,13 +93,13 @@ pub fn is_quick(expr: &Expr) -> bool {
         ExprKind::Convert(inner) => fits(&inner.ty, &expr.ty),
         ExprKind::Arithmetic(Arithmetic::Quotient | Arithmetic::Remainder, ..) => false,
         ExprKind::Arithmetic(operation, a, b) => {
-            a.ty.interval().zip(b.ty.interval()).is_some_and(|(a, b)| results(*operation, a, b).is_some())
+            a.ty.interval().zip(b.ty.interval()).is_some_and(|(a, b)| result_range(*operation, a, b).is_some())
         }
         _ => false,
     };
     Fragment::descendants([Fragment::Expr(expr)]).enumerate().all(|(count, node)| {
         let Fragment::Expr(expr) = node else { return false };
-        count < MAX_QUICK_SIZE && is_plain(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
+        count < MAX_SPECULATED_SIZE && is_pointer_free(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
     })
 }
 

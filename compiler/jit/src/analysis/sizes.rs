@@ -5,16 +5,16 @@ use ludex_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{fits, results};
+use super::{fits, result_range};
 
 /// Sizes are counted in nodes, and only up to this one. Functions below it are inlined.
-pub const LARGE: usize = 200;
+pub const INLINE_LIMIT: usize = 200;
 const SIZE_OF_CALL: usize = 12;
 const SIZE_OF_LOOP: usize = 16;
 
 /// Remembers the sizes of functions by their identities, so it must not outlive them.
 #[derive(Default)]
-pub struct Sizes {
+pub struct SizeEstimator {
     /// `None` while the function is being measured.
     known: FxHashMap<usize, Option<usize>>,
 }
@@ -36,7 +36,7 @@ impl Body for Block {
     }
 }
 
-impl Sizes {
+impl SizeEstimator {
     pub fn of_expr(&mut self, expr: &Expr) -> usize {
         self.measure(expr.roots())
     }
@@ -54,12 +54,12 @@ impl Sizes {
             Clause::For(_, domain) => SIZE_OF_LOOP + self.of_expr(domain),
             Clause::If(expr) | Clause::Let(_, expr) => self.of_expr(expr),
         };
-        clauses.iter().take(LARGE).map(size).sum()
+        clauses.iter().take(INLINE_LIMIT).map(size).sum()
     }
 
-    /// Every cycle of calls has a function that is not.
+    /// Whether calls of the function are inlined. In every cycle of calls, at least one function is not.
     pub fn is_inlined<B: Body>(&mut self, callee: &Callee<B>) -> bool {
-        self.of_callee(callee).is_some_and(|size| size < LARGE)
+        self.of_callee(callee).is_some_and(|size| size < INLINE_LIMIT)
     }
 
     fn of_callee<B: Body>(&mut self, callee: &Callee<B>) -> Option<usize> {
@@ -73,10 +73,11 @@ impl Sizes {
     }
 
     fn measure(&mut self, mut pending: Vec<Fragment>) -> usize {
-        let of_call =
-            |size: Option<usize>| size.map_or(LARGE, |size| if size < LARGE { size + 1 } else { SIZE_OF_CALL });
+        let of_call = |size: Option<usize>| {
+            size.map_or(INLINE_LIMIT, |size| if size < INLINE_LIMIT { size + 1 } else { SIZE_OF_CALL })
+        };
         let mut size = 0;
-        while let Some(node) = pending.pop().filter(|_| size < LARGE) {
+        while let Some(node) = pending.pop().filter(|_| size < INLINE_LIMIT) {
             node.children(&mut pending);
             size += match node {
                 Fragment::Expr(expr) => match &expr.kind {
@@ -94,7 +95,7 @@ impl Sizes {
                 },
             };
         }
-        size.min(LARGE)
+        size.min(INLINE_LIMIT)
     }
 
     /// False only if the types show that the expression has a value in every state. `acting` says that `mover` has one.
@@ -122,7 +123,7 @@ fn may_fail_itself(expr: &Expr, acting: bool) -> bool {
         E::Mover => !acting,
         E::Stuck | E::Slice(..) | E::Reach(..) | E::Fold(Fold::First | Fold::Min | Fold::Max | Fold::Sum, _) => true,
         E::Arithmetic(operation, a, b) => {
-            a.ty.interval().zip(b.ty.interval()).is_none_or(|(a, b)| results(*operation, a, b).is_none())
+            a.ty.interval().zip(b.ty.interval()).is_none_or(|(a, b)| result_range(*operation, a, b).is_none())
         }
         E::Index(whole, index) => !matches!(&whole.ty, Type::Array(indices, _) if fits(&index.ty, indices)),
         E::Convert(inner) => match (inner.ty.element(), &expr.ty) {

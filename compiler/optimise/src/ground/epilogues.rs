@@ -1,4 +1,5 @@
-//! Finds the costly last part of a move that does not depend on its arguments, so that it is unrolled only once.
+//! Finds a move's *epilogue*: the costly last part of a step that does not depend on the move's arguments, such as
+//! removing captured stones. It is unrolled once and shared by all the move's actions.
 
 use std::sync::Arc;
 
@@ -7,14 +8,14 @@ use ludex_ir::{Expr, ExprKind, Fragment, MoveRule, Rules, Statement, StatementKi
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Bit, Circuit, Facts};
-use crate::symbolic::{Evaluator, Outcome};
+use crate::symbolic::{Evaluated, Evaluator};
 
 /// A part that takes less work than this stays in each action, where proofs can see what it does.
 const MIN_WORK: usize = 2_000;
 
-/// What happens after an action's own writes. Its bits are about the state that those leave.
+/// What happens after an action's own writes. Its inputs are the bits of the state after those writes.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Sequel {
+pub struct Epilogue {
     /// How many statements of the body come before it.
     pub start: usize,
     pub writes: Vec<(usize, Bit)>,
@@ -22,7 +23,7 @@ pub struct Sequel {
 }
 
 /// Runs what follows the body of a player's move.
-pub fn finish_step(evaluator: &mut Evaluator, rules: &Rules, player: Player) -> Outcome<()> {
+pub fn finish_step(evaluator: &mut Evaluator, rules: &Rules, player: Player) -> Evaluated<()> {
     if let Some(resolve) = &rules.resolve {
         evaluator.run(resolve, Vec::new())?;
     }
@@ -31,14 +32,14 @@ pub fn finish_step(evaluator: &mut Evaluator, rules: &Rules, player: Player) -> 
     evaluator.set_variable(variable, !evaluator.again, Value::Int(next as i64))
 }
 
-/// `facts` say that it is the player's turn.
-pub fn sequel(
+/// The rule's epilogue, if it has one that is worth sharing. `facts` say that it is the player's turn.
+pub fn epilogue(
     circuit: &mut Circuit,
     rules: &Rules,
     rule: &MoveRule,
     player: Player,
     facts: &Facts,
-) -> Outcome<Option<Arc<Sequel>>> {
+) -> Evaluated<Option<Arc<Epilogue>>> {
     let (body, before) = (&rule.body.body, circuit.work);
     let start = independent_end(body, rule.parameters.len());
     let keeps_turn = |node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. }));
@@ -51,13 +52,13 @@ pub fn sequel(
     // A rule for turns reads the state, which the first part may have changed.
     let facts = if let Turns::Rotating(_) = rules.turns { facts.clone() } else { Facts::default() };
     let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
-    evaluator.under(Bit::TRUE, |evaluator| {
+    evaluator.assuming(Bit::TRUE, |evaluator| {
         evaluator.run_part(&rule.body, Vec::new(), start..body.len())?;
         finish_step(evaluator, rules, player)
     })?;
     let (fault, writes) = (evaluator.take_fault(), evaluator.written.into_iter().collect());
     let is_costly = circuit.work - before >= MIN_WORK && start > 0;
-    Ok(is_costly.then(|| Arc::new(Sequel { start, writes, fault: circuit.unless_impossible(fault) })))
+    Ok(is_costly.then(|| Arc::new(Epilogue { start, writes, fault: circuit.unless_impossible(fault) })))
 }
 
 /// Where the longest run of last statements starts that shares no local with the parameters or the statements before.

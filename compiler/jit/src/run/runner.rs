@@ -4,7 +4,7 @@ use ludex_game::{Actor, Move, Outline, PlayerSet, Scoring, Turn};
 use ludex_ir::{Function, MAX_ITERATIONS, MAX_WHILE_ROUNDS, Slot, Turns};
 
 use super::workspace::{MoveList, Register, Registers};
-use super::{BAILED, Lazy, Native, Program};
+use super::{BAILED, LazyCode, Native, Routines};
 use crate::lower::Routine;
 use crate::module::Entry;
 
@@ -13,8 +13,9 @@ pub const MAX_MOVES_AT_ONCE: usize = 64;
 /// A position with more simultaneous steps than this is left to the interpreter, which knows the limit.
 const MAX_JOINT_STEPS: usize = 1 << 26;
 
-pub struct Machine<'m> {
-    pub(super) program: &'m Program,
+/// Calls the routines of one game, with the registers that they share.
+pub struct Runner<'m> {
+    pub(super) routines: &'m Routines,
     registers: &'m mut Registers,
 }
 
@@ -22,13 +23,13 @@ fn number_of(actor: Actor) -> usize {
     if let Actor::Player(player) = actor { player } else { 0 }
 }
 
-impl<'m> Machine<'m> {
+impl<'m> Runner<'m> {
     #[inline]
-    pub fn new(program: &'m Program, registers: &'m mut Registers) -> Machine<'m> {
-        Machine { program, registers }
+    pub fn new(routines: &'m Routines, registers: &'m mut Registers) -> Runner<'m> {
+        Runner { routines, registers }
     }
 
-    /// Starts on a position, with nothing known of it and all of the caps to spend.
+    /// Starts on a new position: forgets whether the last was stuck, and resets the limits on loops.
     #[inline]
     pub fn begin(&mut self) -> &mut Self {
         self.registers[Register::Fuel] = MAX_ITERATIONS as i64;
@@ -37,14 +38,12 @@ impl<'m> Machine<'m> {
         self
     }
 
-    /// # Safety
-    ///
-    /// The routine is one of this program, and the words are what its [`Routine`] describes.
+    /// The routine is one of `self.routines`, and the words are what its [`Routine`] describes.
     #[inline]
     unsafe fn call(&mut self, native: Native, state: &[u64], actor: usize, [a, b, c]: [usize; 3]) -> Option<i64> {
-        assert!(state.len() >= self.program.words(), "the state is not one of this game");
+        assert!(state.len() >= self.routines.words(), "the state is not one of this game");
         let top = self.registers[Register::Top];
-        // SAFETY: the caller's promise. `Program::attempt` has set the registers, and the state is long enough.
+        // SAFETY: the caller's promise. `Routines::attempt` has set the registers, and the state is long enough.
         let result = unsafe { native(self.registers, state.as_ptr(), actor, a, b, c) };
         self.registers[Register::Top] = top;
         (result != BAILED).then_some(result)
@@ -52,61 +51,61 @@ impl<'m> Machine<'m> {
 
     /// Runs a routine that takes only the state.
     #[inline]
-    fn ask(&mut self, lazy: &Lazy, routine: Routine, state: &[u64]) -> Option<u64> {
-        let native = self.program.single(lazy, routine)?;
+    fn call_on_state(&mut self, lazy: &LazyCode, routine: Routine, state: &[u64]) -> Option<u64> {
+        let native = self.routines.single(lazy, routine)?;
         // SAFETY: the callers in this file pass only routines that read no further word.
         unsafe { self.call(native, state, 0, [0; 3]) }.map(|word| word as u64)
     }
 
-    /// Judges a function without parameters, whose code `lazy` holds for this program alone.
+    /// Evaluates a function without parameters. `lazy` caches its code, and must be used with no other game.
     #[inline]
-    pub fn truth(&mut self, lazy: &Lazy, function: &Function, state: &[u64]) -> Option<bool> {
-        Some(self.ask(lazy, Routine::Truth(function), state)? != 0)
+    pub fn truth(&mut self, lazy: &LazyCode, function: &Function, state: &[u64]) -> Option<bool> {
+        Some(self.call_on_state(lazy, Routine::Truth(function), state)? != 0)
     }
 
     #[inline]
     pub(super) fn is_over(&mut self, state: &[u64]) -> Option<bool> {
-        let program = self.program;
-        self.truth(&program.over, &program.rules.over, state)
+        let routines = self.routines;
+        self.truth(&routines.over, &routines.rules.over, state)
     }
 
     #[inline]
     fn on_turn(&mut self, state: &[u64]) -> Option<PlayerSet> {
-        let (program, rules) = (self.program, &self.program.rules);
+        let (routines, rules) = (self.routines, &self.routines.rules);
         if let Turns::Rotating(variable) = rules.turns
             && let Slot::Scalar(bits) = rules.layout.slot(variable)
             && bits.offset == 0
         {
             return Some(PlayerSet::only((state[0] & ((1 << bits.width) - 1)) as usize));
         }
-        self.ask(&program.on_turn, Routine::OnTurn, state).map(PlayerSet)
+        self.call_on_state(&routines.on_turn, Routine::OnTurn, state).map(PlayerSet)
     }
 
-    /// The code of a rule, with its row made ready.
+    /// The code of a rule's template. Points [`Register::Constants`] at the rule's constants.
     #[inline]
     fn select(&mut self, entries: &[Entry<Native>], rule: usize) -> Native {
-        let (family, row) = self.program.plan().families.membership[rule];
-        self.registers[Register::Row] = row;
-        entries[family].pointer()
+        let (template, row) = self.routines.dispatch().templates.membership[rule];
+        self.registers[Register::Constants] = row;
+        entries[template].pointer()
     }
 
     #[inline]
     fn rule_of(&self, made: u64) -> usize {
-        self.program.plan().firsts.partition_point(|first| *first <= made) - 1
+        self.routines.dispatch().firsts.partition_point(|first| *first <= made) - 1
     }
 
     /// Writes legal moves until the room is full, and says how many.
     #[inline]
-    fn fill(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
-        let (program, plan) = (self.program, self.program.plan());
-        let roster = if actor == Actor::Chance { &plan.chance } else { &plan.players };
-        if roster.is_empty() {
+    fn write_moves(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
+        let (routines, dispatch) = (self.routines, self.routines.dispatch());
+        let rule_index = if actor == Actor::Chance { &dispatch.chance } else { &dispatch.players };
+        if rule_index.is_empty() {
             return Some(0);
         }
-        let (entries, room) = (program.for_families(&program.list, Routine::List)?, room.as_mut_ptr_range());
+        let (entries, room) = (routines.for_templates(&routines.list, Routine::List)?, room.as_mut_ptr_range());
         let (start, end) = (room.start as usize, room.end as usize);
         let mut cursor = start;
-        for rule in roster.candidates(state) {
+        for rule in rule_index.candidates(state) {
             if cursor == end {
                 break;
             }
@@ -122,19 +121,19 @@ impl<'m> Machine<'m> {
     pub fn list(&mut self, state: &[u64], actor: Actor, moves: &mut MoveList) -> Option<usize> {
         loop {
             let room = &mut moves.room[moves.length..];
-            let count = self.fill(state, actor, room)?;
+            let count = self.write_moves(state, actor, room)?;
             if count < room.len() {
                 moves.length += count;
                 return Some(count);
             }
-            moves.grow(&self.program.limits)?;
+            moves.grow(&self.routines.limits)?;
         }
     }
 
     /// The turn if no rule has ended the game, given a way to find whether an actor can move.
     #[inline]
     fn find_turn(&mut self, state: &[u64], mut can_move: impl FnMut(&mut Self, Actor) -> Option<bool>) -> Option<Turn> {
-        if !self.program.plan().chance.is_empty() && can_move(self, Actor::Chance)? {
+        if !self.routines.dispatch().chance.is_empty() && can_move(self, Actor::Chance)? {
             return Some(Turn::Chance);
         }
         let players = self.on_turn(state)?;
@@ -149,7 +148,7 @@ impl<'m> Machine<'m> {
     }
 
     fn turn_unless_over(&mut self, state: &[u64]) -> Option<Turn> {
-        self.find_turn(state, |machine, actor| Some(machine.fill(state, actor, &mut [0])? > 0))
+        self.find_turn(state, |runner, actor| Some(runner.write_moves(state, actor, &mut [0])? > 0))
     }
 
     pub(super) fn is_stuck(&mut self, state: &[u64]) -> Option<bool> {
@@ -160,15 +159,15 @@ impl<'m> Machine<'m> {
         if self.is_over(state)? { Some(Turn::End) } else { self.turn_unless_over(state) }
     }
 
-    /// The turn, with the moves of each actor on turn end to end.
+    /// The turn. Replaces `moves` with the legal moves of each actor on turn, end to end.
     #[inline]
-    pub(super) fn survey(&mut self, state: &[u64], moves: &mut MoveList) -> Option<Turn> {
+    pub(super) fn turn_and_moves(&mut self, state: &[u64], moves: &mut MoveList) -> Option<Turn> {
         moves.length = 0;
         if self.is_over(state)? {
             return Some(Turn::End);
         }
-        self.find_turn(state, |machine, actor| {
-            let count = machine.list(state, actor, moves)?;
+        self.find_turn(state, |runner, actor| {
+            let count = runner.list(state, actor, moves)?;
             moves.ends[number_of(actor)] = moves.length;
             Some(count > 0)
         })
@@ -177,9 +176,9 @@ impl<'m> Machine<'m> {
     /// The numerator and denominator of a legal chance move's weight.
     #[inline]
     pub fn weight(&mut self, state: &[u64], made: u64) -> Option<[i64; 2]> {
-        let (program, rule, mut weight) = (self.program, self.rule_of(made), [1, 1]);
-        if program.rules.moves[rule].weight.is_some() {
-            let native = self.select(program.for_families(&program.weight, Routine::Weight)?, rule);
+        let (routines, rule, mut weight) = (self.routines, self.rule_of(made), [1, 1]);
+        if routines.rules.moves[rule].weight.is_some() {
+            let native = self.select(routines.for_templates(&routines.weight, Routine::Weight)?, rule);
             // SAFETY: the move is one of the rule, and the address has room for a fraction.
             unsafe { self.call(native, state, 0, [made as usize, weight.as_mut_ptr() as usize, 0]) }?;
         }
@@ -199,11 +198,11 @@ impl<'m> Machine<'m> {
         mut moves: &[u64],
         mut successors: *mut u64,
     ) -> Option<()> {
-        let program = self.program;
-        let entries = program.for_families(&program.play, Routine::Play)?;
+        let routines = self.routines;
+        let entries = routines.for_templates(&routines.play, Routine::Play)?;
         while let Some(first) = moves.first() {
             let (rule, most) = (self.rule_of(*first), moves.len().min(MAX_MOVES_AT_ONCE));
-            let count = match program.plan().firsts.get(rule + 1) {
+            let count = match routines.dispatch().firsts.get(rule + 1) {
                 Some(next_rule) => moves[..most].iter().take_while(|made| *made < next_rule).count(),
                 None => most,
             };
@@ -212,7 +211,7 @@ impl<'m> Machine<'m> {
             unsafe {
                 self.call(native, state, number_of(actor), [moves.as_ptr() as usize, count, successors as usize])
             }?;
-            (moves, successors) = (&moves[count..], successors.wrapping_add(count * program.words()));
+            (moves, successors) = (&moves[count..], successors.wrapping_add(count * routines.words()));
         }
         Some(())
     }
@@ -220,14 +219,15 @@ impl<'m> Machine<'m> {
     /// Writes the state after a step at a position with this turn.
     #[inline]
     pub(super) fn make(&mut self, state: &[u64], turn: Turn, step: &[u64], next: &mut [u64]) -> Option<()> {
-        let (program, next) = (self.program, &mut next[..self.program.words()]);
+        let (routines, next) = (self.routines, &mut next[..self.routines.words()]);
         let actor = match turn {
             Turn::End => return None,
             Turn::Chance => Actor::Chance,
             Turn::Player(player) => Actor::Player(player),
             Turn::Players(players) => {
                 next.copy_from_slice(&state[..next.len()]);
-                let (bodies, next) = (program.for_families(&program.body, Routine::Body)?, next.as_mut_ptr() as usize);
+                let (bodies, next) =
+                    (routines.for_templates(&routines.body, Routine::Body)?, next.as_mut_ptr() as usize);
                 for (player, made) in players.iter().zip(step) {
                     let native = self.select(bodies, self.rule_of(*made));
                     // SAFETY: the move is one of the rule, and `next` is a state.
@@ -235,7 +235,7 @@ impl<'m> Machine<'m> {
                 }
                 // SAFETY: `next` is a state.
                 return unsafe {
-                    self.call(program.single(&program.resolve, Routine::Resolve)?, state, 0, [next, 0, 0])
+                    self.call(routines.single(&routines.resolve, Routine::Resolve)?, state, 0, [next, 0, 0])
                 }
                 .map(drop);
             }
@@ -245,7 +245,7 @@ impl<'m> Machine<'m> {
     }
 
     pub fn apply(&mut self, state: &[u64], step: &[Move], next: &mut [u64]) -> Option<()> {
-        let chance = self.program.rules.moves[self.rule_of(step[0].0)].chance;
+        let chance = self.routines.rules.moves[self.rule_of(step[0].0)].chance;
         let turn = if chance { Turn::Chance } else { Turn::of(self.on_turn(state)?) };
         match step {
             [made] => self.make(state, turn, &[made.0], next),
@@ -257,25 +257,25 @@ impl<'m> Machine<'m> {
         }
     }
 
-    /// Appends the successor of every step from a position, in order, and tells `made` of the steps' moves.
+    /// Appends the successor of every step from a position, in order, and passes the steps' moves to `made`.
     #[inline]
-    pub fn branch(
+    pub fn expand(
         &mut self,
         state: &[u64],
         moves: &mut MoveList,
         successors: &mut Vec<u64>,
         mut made: impl FnMut(&[u64]),
     ) -> Option<(Turn, usize)> {
-        let turn = self.survey(state, moves)?;
+        let turn = self.turn_and_moves(state, moves)?;
         let actor = match turn {
             Turn::End => return Some((turn, 0)),
             Turn::Chance => Actor::Chance,
             Turn::Player(player) => Actor::Player(player),
             Turn::Players(players) => {
-                return Some((turn, self.branch_jointly(state, players, moves, successors, made)?));
+                return Some((turn, self.expand_simultaneous(state, players, moves, successors, made)?));
             }
         };
-        let words = moves.length * self.program.words();
+        let words = moves.length * self.routines.words();
         self.reserve(successors, words)?;
         // SAFETY: the room has just been reserved.
         unsafe { self.play_each(state, actor, moves.as_slice(), successors.spare_capacity_mut().as_mut_ptr().cast()) }?;
@@ -289,14 +289,14 @@ impl<'m> Machine<'m> {
     fn reserve(&self, successors: &mut Vec<u64>, words: usize) -> Option<()> {
         if successors.capacity() - successors.len() < words {
             if words > 1 << 20 {
-                self.program.limits.allow(8 * words).ok()?;
+                self.routines.limits.allow(8 * words).ok()?;
             }
             successors.try_reserve(words).ok()?;
         }
         Some(())
     }
 
-    fn branch_jointly(
+    fn expand_simultaneous(
         &mut self,
         state: &[u64],
         players: PlayerSet,
@@ -305,11 +305,11 @@ impl<'m> Machine<'m> {
         mut made: impl FnMut(&[u64]),
     ) -> Option<usize> {
         let count = moves.of_each(players).try_fold(1usize, |count, own| count.checked_mul(own.len()));
-        let (count, words) = (count.filter(|count| *count <= MAX_JOINT_STEPS)?, self.program.words());
+        let (count, words) = (count.filter(|count| *count <= MAX_JOINT_STEPS)?, self.routines.words());
         self.reserve(successors, count * words)?;
         let step = &mut [0; PlayerSet::CAPACITY][..players.len()];
         for index in 0..count {
-            self.program.limits.check().ok()?;
+            self.routines.limits.check().ok()?;
             let mut stride = count;
             for (chosen, own) in step.iter_mut().zip(moves.of_each(players)) {
                 stride /= own.len();
@@ -326,7 +326,7 @@ impl<'m> Machine<'m> {
     /// Appends the successors of a position, and gives its outline.
     #[inline]
     pub fn outline(&mut self, state: &[u64], moves: &mut MoveList, successors: &mut Vec<u64>) -> Option<Outline> {
-        let (turn, steps) = self.branch(state, moves, successors, |_| ())?;
+        let (turn, steps) = self.expand(state, moves, successors, |_| ())?;
         let players = match turn {
             Turn::End if self.scoring() == Scoring::Winners => self.winners(state)?,
             turn => turn.players(),
@@ -336,21 +336,21 @@ impl<'m> Machine<'m> {
 
     #[inline]
     pub(super) fn scoring(&self) -> Scoring {
-        if self.program.rules.payoffs.is_some() { Scoring::Payoffs } else { Scoring::Winners }
+        if self.routines.rules.payoffs.is_some() { Scoring::Payoffs } else { Scoring::Winners }
     }
 
     /// Those whom a `win` rule names.
     #[inline]
     pub fn winners(&mut self, end: &[u64]) -> Option<PlayerSet> {
-        let program = self.program;
-        let Some(wins) = &program.rules.wins else { return Some(PlayerSet::default()) };
-        self.ask(&program.winners, Routine::Winners(wins), end).map(PlayerSet)
+        let routines = self.routines;
+        let Some(wins) = &routines.rules.wins else { return Some(PlayerSet::default()) };
+        self.call_on_state(&routines.winners, Routine::Winners(wins), end).map(PlayerSet)
     }
 
     /// Writes the numerator and denominator that the `payoff` rules give each player.
     pub fn payoffs(&mut self, end: &[u64], payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY]) -> Option<()> {
-        let program = self.program;
-        let native = program.single(&program.payoffs, Routine::Payoffs(program.rules.payoffs.as_ref()?))?;
+        let routines = self.routines;
+        let native = routines.single(&routines.payoffs, Routine::Payoffs(routines.rules.payoffs.as_ref()?))?;
         // SAFETY: there is room for a fraction for each player.
         unsafe { self.call(native, end, 0, [payoffs.as_mut_ptr() as usize, 0, 0]) }.map(drop)
     }

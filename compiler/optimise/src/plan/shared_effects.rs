@@ -1,15 +1,16 @@
 //! Finds one effect for many actions that differ only in which cells they look at.
 //!
-//! "If this disc completes a line, note the winner" is the same for every cell, but for the test. That test is a
-//! *reading*: it is computed for all actions at once, as a mask, and the chosen action's bit goes to the shared effect.
+//! "If this disc completes a line, note the winner" is the same for every cell, except for its test. That test is taken
+//! out as a *predicate*. It is computed for all actions at once, as a mask, and the chosen action's bit of the mask is
+//! a parameter of the shared effect.
 
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Bit, Circuit, Gate, Rewriter};
 use crate::ground::{Action, Regions};
 
-pub(super) const MAX_READINGS: usize = 2;
-/// The most forms that the effects may have once their readings are taken out.
+pub(super) const MAX_PREDICATES: usize = 2;
+/// The most forms that the effects may have once their predicates are taken out.
 const MAX_FORMS: usize = 8;
 
 /// When an action fails, and what it writes that depends on the state.
@@ -20,31 +21,35 @@ pub(super) fn change_of(action: &Action) -> Change {
 }
 
 pub(super) struct SharedEffect {
-    /// It finds each reading at its [`Regions::spare`] address.
+    /// It reads each predicate at a [`Regions::spare`] address.
     pub change: Change,
-    /// For each action, the value of each reading.
-    pub readings: Vec<Vec<Bit>>,
+    /// For each action, the value of each predicate.
+    pub predicates: Vec<Vec<Bit>>,
 }
 
 pub(super) fn share(circuit: &mut Circuit, regions: &Regions, actions: &[&Action]) -> Option<SharedEffect> {
-    let spares: Vec<Bit> = (0..MAX_READINGS).map(|place| circuit.input(regions.spare(place))).collect();
-    let forms = actions.iter().map(|action| form(circuit, regions, action, &spares)).collect::<Option<Vec<_>>>()?;
+    let spares: Vec<Bit> = (0..MAX_PREDICATES).map(|index| circuit.input(regions.spare(index))).collect();
+    let forms = actions
+        .iter()
+        .map(|action| extract_predicates(circuit, regions, action, &spares))
+        .collect::<Option<Vec<_>>>()?;
     let (change, count) = forms.iter().map(|(form, tests)| (form, tests.len())).max_by_key(|(_, count)| *count)?;
-    let (mut settings, mut readings) = (FxHashMap::<_, Vec<Bit>>::default(), Vec::new());
+    let (mut settings, mut predicates) = (FxHashMap::<_, Vec<Bit>>::default(), Vec::new());
     for (action, (form, tests)) in actions.iter().zip(&forms).filter(|_| count > 0) {
         let fixed: Vec<usize> = change.1.iter().map(|write| write.0).filter(|at| is_fixed(action, *at)).collect();
         let key = (form, fixed);
         if !settings.contains_key(&key) {
-            let setting = (settings.len() < MAX_FORMS).then(|| fit(circuit, change, &key, &spares[..count]))??;
+            let setting =
+                (settings.len() < MAX_FORMS).then(|| instantiate(circuit, change, &key, &spares[..count]))??;
             settings.insert(key.clone(), setting);
         }
         let test = |value: &Bit| match spares.iter().position(|spare| *spare == value.positive()) {
-            Some(place) => tests.get(place).unwrap_or(&Bit::FALSE).negated_if(value.is_negated()),
+            Some(index) => tests.get(index).unwrap_or(&Bit::FALSE).negated_if(value.is_negated()),
             None => *value,
         };
-        readings.push(settings[&key].iter().map(test).collect());
+        predicates.push(settings[&key].iter().map(test).collect());
     }
-    (count > 0).then(|| SharedEffect { change: change.clone(), readings })
+    (count > 0).then(|| SharedEffect { change: change.clone(), predicates })
 }
 
 /// Whether the action writes a constant there, which a patch does after the effect.
@@ -53,30 +58,35 @@ fn is_fixed(action: &Action, address: usize) -> bool {
 }
 
 /// An action's change with spare inputs in place of its tests of the board, and those tests.
-fn form(circuit: &mut Circuit, regions: &Regions, action: &Action, spares: &[Bit]) -> Option<(Change, Vec<Bit>)> {
+fn extract_predicates(
+    circuit: &mut Circuit,
+    regions: &Regions,
+    action: &Action,
+    spares: &[Bit],
+) -> Option<(Change, Vec<Bit>)> {
     let (is_cell, (fault, writes)) = (&|address| regions.plane(address).is_some(), change_of(action));
     if writes.iter().any(|(address, _)| is_cell(*address)) {
         return None;
     }
-    let mut former = Former { is_cell, spares, tests: Vec::new(), done: FxHashMap::default() };
-    let writes = writes.into_iter().map(|(address, value)| (address, former.bit(circuit, value))).collect();
-    let change = (former.bit(circuit, fault), writes);
-    (former.tests.len() <= spares.len()).then_some((change, former.tests))
+    let mut extractor = PredicateExtractor { is_cell, spares, tests: Vec::new(), done: FxHashMap::default() };
+    let writes = writes.into_iter().map(|(address, value)| (address, extractor.bit(circuit, value))).collect();
+    let change = (extractor.bit(circuit, fault), writes);
+    (extractor.tests.len() <= spares.len()).then_some((change, extractor.tests))
 }
 
-struct Former<'a, F> {
+struct PredicateExtractor<'a, F> {
     is_cell: &'a F,
     spares: &'a [Bit],
     tests: Vec<Bit>,
     done: FxHashMap<Bit, Bit>,
 }
 
-impl<F: Fn(usize) -> bool> Former<'_, F> {
+impl<F: Fn(usize) -> bool> PredicateExtractor<'_, F> {
     fn bit(&mut self, circuit: &mut Circuit, bit: Bit) -> Bit {
         Rewriter::new(|circuit: &mut Circuit, gate| self.gate(circuit, gate)).bit(circuit, bit)
     }
 
-    /// The conjuncts that are about the board make one test together.
+    /// Replaces the conjuncts that read only cells with one spare input.
     fn gate(&mut self, circuit: &mut Circuit, gate: Bit) -> Option<Bit> {
         if gate == Bit::TRUE || self.tests.len() > self.spares.len() {
             return Some(gate);
@@ -90,16 +100,17 @@ impl<F: Fn(usize) -> bool> Former<'_, F> {
             return matches!(circuit.gate(gate), Gate::Reached(..)).then_some(gate);
         }
         let test = circuit.and(tests);
-        let place = self.tests.iter().position(|known| *known == test.positive()).unwrap_or(self.tests.len());
-        self.tests.extend((place == self.tests.len()).then_some(test.positive()));
-        let mut parts = vec![self.spares.get(place).map_or(test, |spare| spare.negated_if(test.is_negated()))];
+        let index = self.tests.iter().position(|known| *known == test.positive()).unwrap_or(self.tests.len());
+        self.tests.extend((index == self.tests.len()).then_some(test.positive()));
+        let mut parts = vec![self.spares.get(index).map_or(test, |spare| spare.negated_if(test.is_negated()))];
         parts.extend(rest.into_iter().map(|part| self.bit(circuit, part)));
         Some(*self.done.entry(gate).or_insert(circuit.and(parts)))
     }
 }
 
-/// What to put for each spare input so that the shared change becomes this form, save where a patch follows it.
-fn fit(
+/// A constant, a spare input or its negation for each spare input, such that the shared change becomes this action's.
+/// The addresses in `fixed` need not agree, since a patch overwrites them.
+fn instantiate(
     circuit: &mut Circuit,
     shared: &Change,
     ((fault, writes), fixed): &(&Change, Vec<usize>),
@@ -110,7 +121,7 @@ fn fit(
     }
     let values: Vec<Bit> = [Bit::TRUE].iter().chain(spares).flat_map(|value| [*value, !*value]).collect();
     let setting = |number: usize| {
-        (0..spares.len() as u32).map(|place| values[number / values.len().pow(place) % values.len()]).collect()
+        (0..spares.len() as u32).map(|index| values[number / values.len().pow(index) % values.len()]).collect()
     };
     (0..values.len().pow(spares.len() as u32)).map(setting).find(|setting: &Vec<Bit>| {
         let mut set =

@@ -1,28 +1,28 @@
-//! Picks out the rules that may have a move in a state, so that a game with very many need not try them all.
+//! Indexes rules by a test such as `when at == 7`, so that a game with very many need not try them all in every state.
 
 use ludex_ir::{Bits, Comparison, Expr, ExprKind, MoveRule, Rules, Slot, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::{Sizes, conjuncts, widened};
+use super::{SizeEstimator, conjuncts, without_widening};
 
 /// Fewer rules than this are all tried.
 const MIN_KEYED: usize = 16;
 
-/// The rules of chance, or those of the players, by their places among all rules.
-pub struct Roster {
+/// The rules of chance, or those of the players, as indices into all rules.
+pub struct RuleIndex {
     unkeyed: Vec<usize>,
     /// A variable, and the rules that need it to have each code.
     keyed: Option<(Bits, FxHashMap<u64, Vec<usize>>)>,
 }
 
-impl Roster {
-    pub fn new(rules: &Rules, chance: bool) -> Roster {
-        let members = || (0..rules.moves.len()).filter(move |place| rules.moves[*place].chance == chance);
-        let (count, mut sizes) = (members().count(), Sizes::default());
+impl RuleIndex {
+    pub fn new(rules: &Rules, chance: bool) -> RuleIndex {
+        let members = || (0..rules.moves.len()).filter(move |index| rules.moves[*index].chance == chance);
+        let (count, mut sizes) = (members().count(), SizeEstimator::default());
         let mut by_variable: FxHashMap<VariableId, FxHashMap<u64, Vec<usize>>> = FxHashMap::default();
-        for place in members().filter(|_| count >= MIN_KEYED) {
-            for (variable, code) in keys(rules, &rules.moves[place], &mut sizes) {
-                by_variable.entry(variable).or_default().entry(code).or_default().push(place);
+        for index in members().filter(|_| count >= MIN_KEYED) {
+            for (variable, code) in keys(rules, &rules.moves[index], &mut sizes) {
+                by_variable.entry(variable).or_default().entry(code).or_default().push(index);
             }
         }
         let keyed_count = |groups: &FxHashMap<u64, Vec<usize>>| groups.values().map(Vec::len).sum::<usize>();
@@ -34,8 +34,8 @@ impl Roster {
             _ => None,
         });
         let mut is_keyed = vec![false; rules.moves.len()];
-        keyed.iter().flat_map(|(_, groups)| groups.values().flatten()).for_each(|place| is_keyed[*place] = true);
-        Roster { unkeyed: members().filter(|place| !is_keyed[*place]).collect(), keyed }
+        keyed.iter().flat_map(|(_, groups)| groups.values().flatten()).for_each(|index| is_keyed[*index] = true);
+        RuleIndex { unkeyed: members().filter(|index| !is_keyed[*index]).collect(), keyed }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -56,8 +56,9 @@ impl Roster {
     }
 }
 
-/// The code that each of some variables must have, lest the rule be dropped before anything in it can fail.
-fn keys(rules: &Rules, rule: &MoveRule, sizes: &mut Sizes) -> Vec<(VariableId, u64)> {
+/// Variables, each with the code that the rule's guard needs it to have. Only tests that precede every possible fault
+/// count, so that skipping the rule hides none.
+fn keys(rules: &Rules, rule: &MoveRule, sizes: &mut SizeEstimator) -> Vec<(VariableId, u64)> {
     let mut keys: Vec<(VariableId, u64)> = Vec::new();
     let mut earlier = rule.by.iter().chain(rule.parameters.iter().map(|parameter| &parameter.domain));
     if earlier.any(|function| sizes.may_fail(&function.body, !rule.chance)) {
@@ -73,7 +74,8 @@ fn keys(rules: &Rules, rule: &MoveRule, sizes: &mut Sizes) -> Vec<(VariableId, u
 fn key(rules: &Rules, condition: &Expr) -> Option<(VariableId, u64)> {
     let ExprKind::Compare(Comparison::Equal, a, b) = &condition.kind else { return None };
     let ((ExprKind::Variable(variable), ExprKind::Constant(value))
-    | (ExprKind::Constant(value), ExprKind::Variable(variable))) = (&widened(a).kind, &widened(b).kind)
+    | (ExprKind::Constant(value), ExprKind::Variable(variable))) =
+        (&without_widening(a).kind, &without_widening(b).kind)
     else {
         return None;
     };

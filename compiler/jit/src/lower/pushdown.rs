@@ -1,20 +1,23 @@
-//! Finds the elements of a domain that pass a loop's first test, without trying each.
+//! Pushes a loop's first test down into its domain, so that the loop visits only the elements that pass.
 //!
-//! A constant list that is filtered by equality with a key is indexed, and so is one of pairs that is asked for the
-//! partners of a key. A loop over the cells of a board that starts by testing the cell runs through the bits of a mask.
+//! | Loop | Visits |
+//! |---|---|
+//! | `(a, b) in constants if a == key` | the entries of an index of the list |
+//! | `x in T if (key, x) in constants` | the entries of an index of the pairs |
+//! | `c in MutableWord if board[c] == chunk`, `c in MutableWord if c in set` | the set bits of a mask |
 
 use ludex_ir::{Bits, Clause, Comparison, Expr, ExprKind, Grid, Interval, Local, Slot, Type, Value};
 
+use super::constants::{ConstantIndex, bits_at};
 use super::operand::{Bitset, Sequence};
-use super::tables::{Index, bits_at};
 use super::{Emitter, Lowered, Operand, Word};
-use crate::plan::{lies_in_state, mentions, widened};
+use crate::analysis::{lies_in_state, mentions, without_widening};
 use crate::run::helpers;
 
 /// A shorter constant list is scanned.
 const MIN_INDEXED_LENGTH: usize = 8;
 
-/// The first thing that a loop's body finds out, on which it drops the element.
+/// The first test in a loop's body, which skips the element if it fails.
 pub(super) struct Filter<'e> {
     /// The loop's local and those that are parts of it, each with the path to that part.
     paths: Vec<(Local, Vec<usize>)>,
@@ -24,21 +27,21 @@ pub(super) struct Filter<'e> {
 }
 
 /// The elements that pass a test.
-pub(super) struct Sieve<'a> {
+pub(super) struct FilteredDomain<'a> {
     test: (*const Expr, bool),
-    passing: Passing<'a>,
+    matches: Matches<'a>,
 }
 
-enum Passing<'a> {
+enum Matches<'a> {
     Members(Bitset),
-    /// A constant list, and places in it.
-    Places(Operand<'a>, Sequence),
-    /// A constant list of pairs, places in it, and the side on which the elements stand, with their type.
+    /// A constant list, and the indices of the elements that pass.
+    Indices(Operand<'a>, Sequence),
+    /// A constant list of pairs, the indices of those that pass, which part of a pair is the element, and its type.
     Partners(Operand<'a>, Sequence, usize, Type),
 }
 
 /// A test such as `(key, element) in pairs`.
-struct Pairing<'e> {
+struct PairLookup<'e> {
     pairs: &'e Value,
     pair: &'e Type,
     key: &'e Expr,
@@ -85,28 +88,28 @@ impl<'e> Filter<'e> {
 
     /// Whether the expression is the element, perhaps taken apart and put together again.
     fn is_element(&self, expr: &Expr, ty: &Type) -> bool {
-        match &widened(expr).kind {
+        match &without_widening(expr).kind {
             ExprKind::Build(parts) if expr.ty.parts().is_some() && ty.parts().map(<[_]>::len) == Some(parts.len()) => {
-                (0..).zip(parts).all(|(place, part)| path_to(&self.paths, part).is_some_and(|path| path == [place]))
+                (0..).zip(parts).all(|(index, part)| path_to(&self.paths, part).is_some_and(|path| path == [index]))
             }
             _ => path_to(&self.paths, expr).is_some_and(|path| path.is_empty()),
         }
     }
 
-    fn pairing(&self, ty: &Type) -> Option<Pairing<'e>> {
+    fn pair_lookup(&self, ty: &Type) -> Option<PairLookup<'e>> {
         let ExprKind::Contains(sought, domain) = &self.test.kind else { return None };
-        let (ExprKind::Build(parts), ExprKind::Constant(pairs)) = (&widened(sought).kind, &domain.kind) else {
+        let (ExprKind::Build(parts), ExprKind::Constant(pairs)) = (&without_widening(sought).kind, &domain.kind) else {
             return None;
         };
         let pair = domain.ty.element().filter(|pair| pair.parts().is_some_and(|parts| parts.len() == 2))?;
         let side = (0..2).find(|side| self.is_element(&parts[*side], ty) && self.is_invariant(&parts[1 - side]))?;
-        let pairing = Pairing { pairs, pair, key: &parts[1 - side], side };
-        (self.wanted && pairs.parts().len() >= MIN_INDEXED_LENGTH).then_some(pairing)
+        let pair_lookup = PairLookup { pairs, pair, key: &parts[1 - side], side };
+        (self.wanted && pairs.parts().len() >= MIN_INDEXED_LENGTH).then_some(pair_lookup)
     }
 
     /// Whether the test looks the elements of this domain up among constant pairs, which few of them pass.
-    pub fn is_pairing(&self, domain: &Expr) -> bool {
-        type_run_through(domain).is_some_and(|ty| self.pairing(&ty).is_some())
+    pub fn is_pair_lookup(&self, domain: &Expr) -> bool {
+        enumerated_type(domain).is_some_and(|ty| self.pair_lookup(&ty).is_some())
     }
 
     /// For a test of equality with something invariant: the other side, that thing, and whether equality is wanted.
@@ -115,12 +118,12 @@ impl<'e> Filter<'e> {
             return None;
         };
         let (varying, fixed) = [(a, b), (b, a)].into_iter().find(|(_, fixed)| self.is_invariant(fixed))?;
-        Some((widened(varying), fixed, self.wanted == (*comparison == Comparison::Equal)))
+        Some((without_widening(varying), fixed, self.wanted == (*comparison == Comparison::Equal)))
     }
 }
 
 fn path_to(paths: &[(Local, Vec<usize>)], expr: &Expr) -> Option<Vec<usize>> {
-    match &widened(expr).kind {
+    match &without_widening(expr).kind {
         ExprKind::Local(local) => paths.iter().find(|(bound, _)| bound == local).map(|(_, path)| path.clone()),
         ExprKind::Part(whole, part) => Some([path_to(paths, whole)?, vec![*part]].concat()),
         _ => None,
@@ -128,7 +131,7 @@ fn path_to(paths: &[(Local, Vec<usize>)], expr: &Expr) -> Option<Vec<usize>> {
 }
 
 /// The type whose values, all of them and in order, a domain yields.
-pub(super) fn type_run_through(domain: &Expr) -> Option<Type> {
+pub(super) fn enumerated_type(domain: &Expr) -> Option<Type> {
     let element = domain.ty.element()?;
     match &domain.kind {
         ExprKind::Every => Some(element.clone()),
@@ -144,98 +147,98 @@ pub(super) fn type_run_through(domain: &Expr) -> Option<Type> {
 }
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn sieve(&mut self, domain: &Expr, filter: &Filter) -> Lowered<Option<Sieve<'a>>> {
-        let of_type = match type_run_through(domain).filter(|ty| ty.count().is_some_and(|count| count > 0)) {
-            Some(ty) if let Some(pairing) = filter.pairing(&ty) => self.passing_partners(&pairing, ty)?,
-            Some(ty) => self.passing_members(&ty, filter)?.map(Passing::Members),
+    pub(super) fn push_down(&mut self, domain: &Expr, filter: &Filter) -> Lowered<Option<FilteredDomain<'a>>> {
+        let of_type = match enumerated_type(domain).filter(|ty| ty.count().is_some_and(|count| count > 0)) {
+            Some(ty) if let Some(pair_lookup) = filter.pair_lookup(&ty) => self.matching_partners(&pair_lookup, ty)?,
+            Some(ty) => self.matching_members(&ty, filter)?.map(Matches::Members),
             None => None,
         };
-        let passing = match (of_type, &domain.kind) {
-            (Some(passing), _) => Some(passing),
-            (None, ExprKind::Constant(list)) => self.passing_places(list, &domain.ty, filter)?,
+        let matches = match (of_type, &domain.kind) {
+            (Some(matches), _) => Some(matches),
+            (None, ExprKind::Constant(list)) => self.matching_indices(list, &domain.ty, filter)?,
             _ => None,
         };
-        Ok(passing.map(|passing| Sieve { test: (filter.test, filter.wanted), passing }))
+        Ok(matches.map(|matches| FilteredDomain { test: (filter.test, filter.wanted), matches }))
     }
 
-    /// Visits the elements that pass, each with its place in the domain.
-    pub(super) fn each_sieved(
+    /// Visits the elements that pass, each with its index in the domain.
+    pub(super) fn each_filtered(
         &mut self,
-        sieve: Sieve<'a>,
+        filtered: FilteredDomain<'a>,
         visit: &mut dyn FnMut(&mut Self, Word, Operand<'a>) -> Lowered,
     ) -> Lowered {
-        self.sieved.push(sieve.test);
-        let flow = match sieve.passing {
-            Passing::Members(set) => self.each_member(&set, &mut |emitter, member| {
-                let place = emitter.ordinal(member.clone(), &set.element, emitter.bail)?;
-                visit(emitter, place, member)
+        self.known_conditions.push(filtered.test);
+        let flow = match filtered.matches {
+            Matches::Members(set) => self.each_member(&set, &mut |emitter, member| {
+                let index = emitter.ordinal(member.clone(), &set.element, emitter.bail)?;
+                visit(emitter, index, member)
             }),
-            Passing::Places(list, places) => self.each_at(&list, &places, visit),
-            Passing::Partners(pairs, places, side, ty) => self.each_at(&pairs, &places, &mut |emitter, _, pair| {
+            Matches::Indices(list, indices) => self.each_at(&list, &indices, visit),
+            Matches::Partners(pairs, indices, side, ty) => self.each_at(&pairs, &indices, &mut |emitter, _, pair| {
                 let partner = emitter.convert(pair.into_parts().swap_remove(side), &ty)?;
-                let place = emitter.ordinal(partner.clone(), &ty, emitter.bail)?;
-                visit(emitter, place, partner)
+                let index = emitter.ordinal(partner.clone(), &ty, emitter.bail)?;
+                visit(emitter, index, partner)
             }),
         };
-        self.sieved.pop();
+        self.known_conditions.pop();
         flow
     }
 
     fn each_at(
         &mut self,
         list: &Operand<'a>,
-        places: &Sequence,
+        indices: &Sequence,
         visit: &mut dyn FnMut(&mut Self, Word, Operand<'a>) -> Lowered,
     ) -> Lowered {
-        self.repeat(places.length, |emitter, index| {
-            let place = emitter.load(places.address, index).below(emitter.length(list)?.range.high as u64);
-            let element = emitter.element(list, place)?;
-            visit(emitter, place, element)
+        self.repeat(indices.length, |emitter, index| {
+            let at = emitter.load(indices.address, index).below(emitter.length(list)?.range.high as u64);
+            let element = emitter.element(list, at)?;
+            visit(emitter, at, element)
         })
     }
 
-    fn passing_partners(&mut self, pairing: &Pairing, ty: Type) -> Lowered<Option<Passing<'a>>> {
-        let Pairing { pairs, pair, key, side } = *pairing;
+    fn matching_partners(&mut self, pair_lookup: &PairLookup, ty: Type) -> Lowered<Option<Matches<'a>>> {
+        let PairLookup { pairs, pair, key, side } = *pair_lookup;
         let keys = &pair.parts().unwrap_or_default()[1 - side];
-        let within = self.tables.pairs_within(pairs, side, &ty).filter(|within| !within.parts().is_empty());
-        let found = within.and_then(|within| Some((self.tables.index(&within, &[1 - side], keys)?, within)));
+        let within = self.pool.pairs_within(pairs, side, &ty).filter(|within| !within.parts().is_empty());
+        let found = within.and_then(|within| Some((self.pool.index(&within, &[1 - side], keys)?, within)));
         let Some((index, within)) = found else { return Ok(None) };
         let (list, key) = (Type::list(pair.clone(), Some(within.parts().len())), self.value(key)?);
-        Ok(Some(Passing::Partners(Operand::Constant(within, list), self.look_up(index, key, keys)?, side, ty)))
+        Ok(Some(Matches::Partners(Operand::Constant(within, list), self.look_up(index, key, keys)?, side, ty)))
     }
 
-    fn passing_places(&mut self, list: &Value, ty: &Type, filter: &Filter) -> Lowered<Option<Passing<'a>>> {
+    fn matching_indices(&mut self, list: &Value, ty: &Type, filter: &Filter) -> Lowered<Option<Matches<'a>>> {
         let found = filter.equation().filter(|(.., equal)| *equal && list.parts().len() >= MIN_INDEXED_LENGTH);
         let found = found.and_then(|(varying, key, _)| {
             let path = path_to(&filter.paths, varying)?;
             let keys = path.iter().try_fold(ty.element()?, |ty, part| ty.parts()?.get(*part))?;
-            Some((self.tables.index(list, &path, keys)?, key, keys))
+            Some((self.pool.index(list, &path, keys)?, key, keys))
         });
         let Some((index, key, keys)) = found else { return Ok(None) };
         let key = self.value(key)?;
-        Ok(Some(Passing::Places(Operand::Constant(list.clone(), ty.clone()), self.look_up(index, key, keys)?)))
+        Ok(Some(Matches::Indices(Operand::Constant(list.clone(), ty.clone()), self.look_up(index, key, keys)?)))
     }
 
-    /// The places of the elements with this key.
-    pub(super) fn look_up(&mut self, index: Index, key: Operand<'a>, keys: &Type) -> Lowered<Sequence> {
+    /// The indices of the elements with this key.
+    pub(super) fn look_up(&mut self, index: ConstantIndex, key: Operand<'a>, keys: &Type) -> Lowered<Sequence> {
         let group = |emitter: &mut Self, absent| {
             let mut group = emitter.ordinal(key, keys, absent)?;
             if let Some(keys) = index.keys {
                 let rank = emitter.call_host(helpers::rank as *const (), &[keys.into(), index.groups.into(), group]);
-                group = emitter.confine(rank, Interval::new(0, index.groups as i64 - 1), absent)?;
+                group = emitter.check_range(rank, Interval::new(0, index.groups as i64 - 1), absent)?;
             }
             let bounds = emitter.advance(index.starts.into(), group);
             Ok(emitter.load_all(bounds, 2))
         };
         let bounds = self.either(group, |_| Ok(vec![Word::ZERO; 2]))?;
         let length = self.subtract(bounds[1], bounds[0]).below(index.longest as u64 + 1);
-        Ok(Sequence { address: self.advance(index.places.into(), bounds[0]), length, element: Type::INT })
+        Ok(Sequence { address: self.advance(index.indices.into(), bounds[0]), length, element: Type::INT })
     }
 
-    fn passing_members(&mut self, ty: &Type, filter: &Filter) -> Lowered<Option<Bitset>> {
+    fn matching_members(&mut self, ty: &Type, filter: &Filter) -> Lowered<Option<Bitset>> {
         if let ExprKind::Contains(element, set) = &filter.test.kind {
             let applies = matches!(set.ty, Type::Set(_)) && filter.is_element(element, ty) && filter.is_invariant(set);
-            let Some(grid) = self.tables.grid(ty).filter(|_| applies) else { return Ok(None) };
+            let Some(grid) = self.pool.grid(ty).filter(|_| applies) else { return Ok(None) };
             let set = self.value(set)?;
             let plane = self.as_bitset(set, ty, &grid)?;
             return self.matching(ty, &grid, &[plane], Word::ONE, filter.wanted).map(Some);
@@ -248,7 +251,7 @@ impl<'a> Emitter<'a, '_> {
             return Ok(None);
         }
         let board = self.locate(board)?;
-        let cells = self.stretch(board);
+        let cells = self.state_slice(board);
         let sought = equation.map_or(Ok(Operand::Scalar(Word::TRUE)), |(_, sought, _)| self.value(sought))?;
         let (bits, code) = match (cells.first.slot, sought) {
             (Slot::Scalar(bits), sought) if bits.is_planar() => (
@@ -271,10 +274,11 @@ impl<'a> Emitter<'a, '_> {
         (0..bits.width).map(plane).collect()
     }
 
-    /// The indices at which the planes spell the code, or if that is not wanted, the others. -1 is no code.
+    /// The set of indices whose code in the planes is `code`, or if `wanted` is false, the others. A code of -1 matches
+    /// nothing.
     fn matching(&mut self, index: &Type, grid: &Grid, planes: &[Bitset], code: Word, wanted: bool) -> Lowered<Bitset> {
         let all = bits_at(grid, 0..grid.size());
-        let all = if let [word] = all[..] { word } else { self.tables.keep(all) };
+        let all = if let [word] = all[..] { word } else { self.pool.keep(all) };
         let (all, is_code) =
             (self.flat_set(all.into(), index, grid), self.compare(Comparison::AtLeast, code, Word::ZERO));
         self.build_set(index, grid, &mut |emitter, at| {
