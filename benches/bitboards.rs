@@ -52,7 +52,8 @@ impl<const WIDTH: u32, const HEIGHT: u32> Columns<WIDTH, HEIGHT> {
 }
 
 fn connect_four_length(random: &mut Random) -> u64 {
-    let (mut waiting, mut moved) = (0, 0);
+    let mut waiting = 0;
+    let mut moved = 0;
     for length in 1..42 {
         let landings = Columns::<7, 6>::landings(waiting | moved);
         (waiting, moved) = (moved, waiting | nth_bit(landings, random.below(landings.count_ones())));
@@ -66,12 +67,16 @@ fn connect_four_length(random: &mut Random) -> u64 {
 /// The board is turned over after each move, so that the mover always goes up.
 fn breakthrough_length(random: &mut Random) -> u64 {
     const LEFT_EDGE: u64 = u64::MAX / 0xff;
-    let (mut own, mut theirs, mut length) = (0xffff_u64, 0xffff_u64 << 48, 0);
+    let mut own = 0xffff_u64;
+    let mut theirs = 0xffff_u64 << 48;
+    let mut length = 0;
     loop {
         let targets = [own << 7 & !(LEFT_EDGE << 7) & !own, own << 8 & !own & !theirs, own << 9 & !LEFT_EDGE & !own];
         let [left, ahead, right] = targets.map(u64::count_ones);
         let place = random.below(left + ahead + right);
-        let (mut mask, mut skipped, mut step) = (targets[0], 0, 7);
+        let mut mask = targets[0];
+        let mut skipped = 0;
+        let mut step = 7;
         for (later, before) in [(targets[1], left), (targets[2], left + ahead)] {
             mask = select_unpredictable(place >= before, later, mask);
             skipped = select_unpredictable(place >= before, before, skipped);
@@ -88,7 +93,8 @@ fn breakthrough_length(random: &mut Random) -> u64 {
 
 /// The positions of the 5x5 board, ply by ply. Each is the mover's discs below the other player's.
 fn count_positions() -> usize {
-    let (mut layer, mut total) = (vec![0u64], 0);
+    let mut layer = vec![0u64];
+    let mut total = 0;
     while !layer.is_empty() {
         total += layer.len();
         let slot_bits = (3 * layer.len()).next_power_of_two().ilog2() + 1;
@@ -119,7 +125,8 @@ fn count_positions() -> usize {
 }
 
 fn mean_length(count: &str, length: impl Fn(&mut Random) -> u64) -> f64 {
-    let (mut random, count) = (Random(1), count.parse().expect("a number of playouts"));
+    let mut random = Random(1);
+    let count = count.parse().expect("a number of playouts");
     (0..count).map(|_: u32| length(&mut random)).sum::<u64>() as f64 / f64::from(count)
 }
 

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use wait4::Wait4;
 
 /// A measurement is repeated up to three times, for as long as that takes less than this many seconds.
-const PATIENCE: f64 = 15.0;
+const MAX_SECONDS: f64 = 15.0;
 
 pub struct Bench {
     words: Vec<String>,
@@ -63,7 +63,7 @@ impl Bench {
     /// The quickest of a few runs of another program, or `None` if it is missing or fails.
     pub fn program(&self, program: &str, arguments: &[&str]) -> Option<Run> {
         let mut runs = vec![run_once(program, arguments)?];
-        while runs.len() < 3 && runs[0].seconds * (runs.len() + 1) as f64 <= PATIENCE {
+        while runs.len() < 3 && runs[0].seconds * (runs.len() + 1) as f64 <= MAX_SECONDS {
             runs.push(run_once(program, arguments)?);
         }
         runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds))
@@ -84,7 +84,8 @@ impl Bench {
 
     /// Compiles one file of the project with `rustc -O`, and gives the program's path and the seconds that it took.
     pub fn build(&self, path: &str) -> (String, f64) {
-        let (source, program) = (source(path), self.file(&path.replace(['/', '.'], "_"), ""));
+        let source = source(path);
+        let program = self.file(&path.replace(['/', '.'], "_"), "");
         let arguments = ["--edition=2024", "-O", "-Ctarget-cpu=native", &source, "-o", &program];
         let seconds = self.program("rustc", &arguments).expect("rustc builds the program").seconds;
         (program, seconds)

@@ -13,7 +13,8 @@ pub fn run(bench: &Bench) {
             let game = ["std:connect_four", "--game", "ConnectFour(5, 5)", "--threads", threads, "--json"];
             let run = bench.ludex(&[command, &game].concat());
             assert_eq!(run.field("positions"), POSITIONS);
-            let (bytes, ratio) = (run.peak_bytes as f64 / f64::from(POSITIONS), *by_hand / run.seconds);
+            let bytes = run.peak_bytes as f64 / f64::from(POSITIONS);
+            let ratio = *by_hand / run.seconds;
             format!("{:.2} s, {bytes:.1} bytes a position, {ratio:.2}x the hand-written count", run.seconds)
         });
     }

@@ -10,7 +10,7 @@ const POKER: [(&str, &str, f64); 2] =
 
 const GAP: &str = "0.001";
 
-fn beside(seconds: f64, rival: &str, theirs: Option<f64>) -> String {
+fn compared(seconds: f64, rival: &str, theirs: Option<f64>) -> String {
     match theirs {
         Some(theirs) => format!("{seconds:.3} s, {:.1} times as fast as {rival}", theirs / seconds),
         None => format!("{seconds:.3} s ({rival} is not installed)"),
@@ -24,22 +24,23 @@ pub fn run(bench: &Bench) {
             let found: f64 =
                 run.field("value")[0].as_str().and_then(|text| text.parse().ok()).expect("it is a decimal");
             assert!((found - value).abs() < 0.002, "{found}");
-            beside(run.seconds, "OpenSpiel", bench.open_spiel(&["cfr", name, GAP]))
+            compared(run.seconds, "OpenSpiel", bench.open_spiel(&["cfr", name, GAP]))
         });
     }
     bench.case("equilibria exact leduc_poker", || {
         let run = bench.ludex(&["solve", "std:leduc", "--threads", "1", "--json"]);
         assert_eq!(run.field("exact"), true);
-        beside(run.seconds, "OpenSpiel's approximation", bench.open_spiel(&["cfr", "leduc_poker", GAP]))
+        compared(run.seconds, "OpenSpiel's approximation", bench.open_spiel(&["cfr", "leduc_poker", GAP]))
     });
     for size in [12, 15] {
         bench.case(&format!("equilibria extreme {size}x{size}"), || {
             let (ours, theirs) = random_bimatrix(bench, size);
-            let (run, rival) = (bench.ludex(&["nash", &ours, "--json"]), bench.program("lrsnash", &[&theirs]));
+            let run = bench.ludex(&["nash", &ours, "--json"]);
+            let rival = bench.program("lrsnash", &[&theirs]);
             let count = run.field("equilibria").as_array().map_or(0, Vec::len);
             let agrees = |output: &str| output.contains(&format!("Number of equilibria found: {count}\n"));
             assert!(rival.iter().all(|rival| agrees(&rival.output)), "lrsnash does not find {count}");
-            beside(run.seconds, "lrsnash", rival.map(|rival| rival.seconds))
+            compared(run.seconds, "lrsnash", rival.map(|rival| rival.seconds))
         });
     }
     bench.case("equilibria one 300x300", || {

@@ -10,7 +10,8 @@ pub fn run(bench: &Bench) {
                 let source = bench.program(&generator, &[kind, &size.to_string()]).expect("the generator runs").output;
                 bench.ludex(&["solve", &bench.file("generated.game", &source)])
             });
-            let (time, memory) = (large.seconds / small.seconds, large.mebibytes() / small.mebibytes());
+            let time = large.seconds / small.seconds;
+            let memory = large.mebibytes() / small.mebibytes();
             format!(
                 "size {size} in {:.2} s and {:.0} MiB, {time:.1}x and {memory:.1}x a tenth of it",
                 large.seconds,

@@ -23,7 +23,8 @@ pub fn run(bench: &Bench) {
         let game = ["std:connect_four", "--game", "ConnectFour(5, 4)"];
         let checked = bench.ludex(&[&["eval"], &game[..], &["positions(wins(red))"]].concat());
         let solved = bench.ludex(&[&["solve", "--all"], &game[..]].concat());
-        let (ratio, bytes) = (checked.seconds / solved.seconds, checked.peak_bytes as f64 / CONNECT_FOUR_POSITIONS);
+        let ratio = checked.seconds / solved.seconds;
+        let bytes = checked.peak_bytes as f64 / CONNECT_FOUR_POSITIONS;
         format!("{:.2} s, {ratio:.2}x as long as `solve --all`, {bytes:.1} bytes a position", checked.seconds)
     });
     bench.case("logic on a chain", || {
@@ -47,7 +48,8 @@ fn growth(seconds: impl Fn(usize) -> f64) -> String {
 
 /// Each vertex has two to five successors.
 fn random_parity_game(vertices: usize, priorities: usize) -> String {
-    let (mut random, mut text) = (Random(1), format!("parity {vertices};\n"));
+    let mut random = Random(1);
+    let mut text = format!("parity {vertices};\n");
     for vertex in 0..vertices {
         let successors: Vec<_> = (0..2 + random.below(4)).map(|_| random.below(vertices).to_string()).collect();
         _ = writeln!(text, "{vertex} {} {} {};", random.below(priorities), random.below(2), successors.join(","));

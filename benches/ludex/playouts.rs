@@ -54,7 +54,8 @@ pub fn run(bench: &Bench) {
         });
     }
     bench.case("compile connect_four", || {
-        let (seconds, rustc) = (1.0 / rate("connect_four", 1, "jit"), bench.seconds_to_build_bitboards());
+        let seconds = 1.0 / rate("connect_four", 1, "jit");
+        let rustc = bench.seconds_to_build_bitboards();
         format!(
             "{:.0} ms to the first playout, {:.3} of `rustc -O` on the hand-written code",
             1e3 * seconds,

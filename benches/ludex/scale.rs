@@ -11,10 +11,11 @@ const SOLVE: [&str; 6] = ["solve", "std:connect_four", "--game", "ConnectFour(5,
 
 pub fn run(bench: &Bench) {
     bench.case("scale, 200M of memory", || {
-        let [free, cramped] =
+        let [free, limited] =
             [&[][..], &["--memory", "200M"]].map(|flags| checked(bench.ludex(&[&SOLVE, flags].concat())));
-        let (seconds, ratio) = (cramped.seconds, cramped.seconds / free.seconds);
-        format!("{seconds:.2} s in {:.0} MiB, {ratio:.2}x the time in {:.0} MiB", cramped.mebibytes(), free.mebibytes())
+        let seconds = limited.seconds;
+        let ratio = limited.seconds / free.seconds;
+        format!("{seconds:.2} s in {:.0} MiB, {ratio:.2}x the time in {:.0} MiB", limited.mebibytes(), free.mebibytes())
     });
     bench.case("scale, a store", || {
         let folder = tempdir().expect("a temporary folder can be made");

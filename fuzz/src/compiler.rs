@@ -16,7 +16,7 @@ use ludex_jit::masks::MaskedGame;
 use ludex_session::{Engine, with_large_stack};
 use pretty_assertions::assert_eq;
 
-use crate::sitting::{Sitting, origin, tight_limits};
+use crate::harness::{Harness, origin, tight_limits};
 
 const POSITIONS: usize = 8;
 
@@ -28,9 +28,9 @@ pub fn script(bytes: &[u8]) {
         return;
     }
     let run = |engine| {
-        let mut sitting = Sitting::new(engine);
-        let outcome = with_large_stack(|| sitting.session.run(&origin(text)));
-        sitting.judge(outcome).map(|outcome| (outcome.is_ok(), sitting.printed()))
+        let mut harness = Harness::new(engine);
+        let outcome = with_large_stack(|| harness.session.run(&origin(text)));
+        harness.checked(outcome).map(|outcome| (outcome.is_ok(), harness.printed()))
     };
     // Most inputs fail before they have done anything that an engine could change.
     if let Some(interpreted) = run(Engine::Interpreter).filter(|(is_done, printed)| *is_done || !printed.is_empty())

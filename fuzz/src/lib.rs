@@ -3,9 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod compiler;
+mod harness;
 mod mutation;
 mod readers;
-mod sitting;
 mod store;
 
 pub use compiler::{engines, script};

@@ -10,7 +10,7 @@ use ludex_grammar::token::{Kind, Literal, Token};
 const ATTEMPTS: usize = 30;
 
 /// Words that can stand for each other.
-const FAMILIES: &[&str] = &[
+const INTERCHANGEABLE: &[&str] = &[
     "0 1 2 3 5 63 64 65 255 256 65536 4294967296 9223372036854775807 (-1) (-9223372036854775807) (1/3) 0.5",
     "+ - * / div % .. ..=",
     "== != < <= > >= in",
@@ -28,7 +28,7 @@ const FAMILIES: &[&str] = &[
 ];
 
 /// Forms to put around an operand, which goes in place of each `$`.
-const FRAMES: &[&str] = &[
+const WRAPPERS: &[&str] = &[
     "[$]",
     "[$, $]",
     "($, $)",
@@ -57,13 +57,14 @@ const FRAMES: &[&str] = &[
     "(array[2] of $)",
 ];
 
-static LIBRARY: LazyLock<Vec<Text<'static>>> =
-    LazyLock::new(|| ludex_stdlib::names().filter_map(ludex_stdlib::source).map(Text::new).collect());
+static LIBRARY: LazyLock<Vec<Tokenised<'static>>> =
+    LazyLock::new(|| ludex_stdlib::names().filter_map(ludex_stdlib::source).map(Tokenised::new).collect());
 
-/// Changes the first `length` bytes and gives their new length, or now and then leaves them to be changed at random.
+/// Mutates the first `length` bytes, and gives their new length. Now and then it gives `None`, which leaves them to
+/// libFuzzer's own mutator.
 pub fn mutate(bytes: &mut [u8], length: usize, most: usize, seed: u32) -> Option<usize> {
     let random = &mut Random::stream(seed.into(), 0);
-    let text = Text::new(str::from_utf8(&bytes[..length]).ok()?);
+    let text = Tokenised::new(str::from_utf8(&bytes[..length]).ok()?);
     if text.tokens.is_empty() || random.below(20) == 0 {
         return None;
     }
@@ -75,48 +76,49 @@ pub fn mutate(bytes: &mut [u8], length: usize, most: usize, seed: u32) -> Option
     Some(changed.len())
 }
 
-struct Text<'a> {
+struct Tokenised<'a> {
     text: &'a str,
     tokens: Vec<Token>,
 }
 
-impl<'a> Text<'a> {
-    fn new(text: &'a str) -> Text<'a> {
+impl<'a> Tokenised<'a> {
+    fn new(text: &'a str) -> Tokenised<'a> {
         let tokens = ludex_grammar::tokens(FileId(0), text).into_iter().filter(|token| !token.kind.is_comment());
-        Text { text, tokens: tokens.collect() }
+        Tokenised { text, tokens: tokens.collect() }
     }
 
     fn changed(&self, random: &mut Random) -> Option<String> {
         let donor = if random.below(4) == 0 { random.pick(&LIBRARY) } else { self };
-        let (place, new) = match random.below(8) {
-            0 | 1 => self.kindred(random)?,
+        let (range, new) = match random.below(8) {
+            0 | 1 => self.swap_token(random)?,
             2 | 3 => (self.operand(random)?, donor.text[donor.operand(random)?].to_owned()),
             4 => {
-                let place = self.operand(random)?;
-                (place.clone(), random.pick(FRAMES).replace('$', &self.text[place]))
+                let range = self.operand(random)?;
+                (range.clone(), random.pick(WRAPPERS).replace('$', &self.text[range]))
             }
-            5 => (self.run(random), donor.text[donor.run(random)].to_owned()),
-            6 => (if random.below(2) == 0 { self.line(random) } else { self.run(random) }, String::new()),
+            5 => (self.token_run(random), donor.text[donor.token_run(random)].to_owned()),
+            6 => (if random.below(2) == 0 { self.line(random) } else { self.token_run(random) }, String::new()),
             _ => {
                 let start = self.line(random).start;
                 (start..start, donor.text[donor.line(random)].to_owned())
             }
         };
-        Some([&self.text[..place.start], &new, &self.text[place.end..]].concat())
+        Some([&self.text[..range.start], &new, &self.text[range.end..]].concat())
     }
 
-    /// A token, and another of its family.
-    fn kindred(&self, random: &mut Random) -> Option<(Range<usize>, String)> {
+    /// A token, and another that can stand for it.
+    fn swap_token(&self, random: &mut Random) -> Option<(Range<usize>, String)> {
         let token = random.pick(&self.tokens);
         let word = if token.kind == Kind::Literal(Literal::Number) { "0" } else { &self.text[token.span.bytes()] };
-        let family = FAMILIES.iter().find(|family| family.split(' ').any(|member| member == word))?;
-        Some((token.span.bytes(), random.pick(&family.split(' ').collect::<Vec<_>>()).to_string()))
+        let class = INTERCHANGEABLE.iter().find(|class| class.split(' ').any(|member| member == word))?;
+        Some((token.span.bytes(), random.pick(&class.split(' ').collect::<Vec<_>>()).to_string()))
     }
 
     /// A name, literal or bracket, with the brackets that follow it.
     fn operand(&self, random: &mut Random) -> Option<Range<usize>> {
         let starts = |token: &Token| matches!(token.kind, Kind::Name | Kind::Literal(_) | Kind::Open(_));
-        let (skipped, mut depth) = (&self.tokens[random.below(self.tokens.len())..], 0);
+        let skipped = &self.tokens[random.below(self.tokens.len())..];
+        let mut depth = 0;
         let rest = &skipped[skipped.iter().position(starts)?..];
         let [last, _] = rest.array_windows().find(|[token, next]| {
             depth += i32::from(matches!(token.kind, Kind::Open(_))) - i32::from(matches!(token.kind, Kind::Close(_)));
@@ -126,7 +128,7 @@ impl<'a> Text<'a> {
     }
 
     /// A few tokens in a row.
-    fn run(&self, random: &mut Random) -> Range<usize> {
+    fn token_run(&self, random: &mut Random) -> Range<usize> {
         let first = random.below(self.tokens.len());
         let last = (first + random.below(12)).min(self.tokens.len() - 1);
         self.tokens[first].span.to(self.tokens[last].span).bytes()

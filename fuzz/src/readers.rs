@@ -9,7 +9,7 @@ use ludex_outline::{Home, Outline, Project};
 use ludex_session::{Engine, Format, convert_parity, decode, with_large_stack};
 use pretty_assertions::assert_eq;
 
-use crate::sitting::{Sitting, origin};
+use crate::harness::{Harness, origin};
 
 const FILE: FileId = FileId(0);
 
@@ -77,14 +77,14 @@ pub fn gambit(bytes: &[u8]) {
         Err(error) => return assert_placed([&error], text),
     }
     let converted = |text: &str, format| {
-        let mut sitting = Sitting::new(Engine::Interpreter);
-        let session = &mut sitting.session;
+        let mut harness = Harness::new(Engine::Interpreter);
+        let session = &mut harness.session;
         let outcome = with_large_stack(|| {
             session.declare(&origin(text))?;
             session.use_game(None)?;
             session.convert(format)
         });
-        sitting.judge(outcome).map(|outcome| outcome.unwrap_or_else(|error| panic!("{error} in\n{text}")))
+        harness.checked(outcome).map(|outcome| outcome.unwrap_or_else(|error| panic!("{error} in\n{text}")))
     };
     let own = if text.contains("EFG") { Format::GambitTree } else { Format::GambitMatrix };
     let Some(expected) = converted(text, own) else { return };

@@ -1,4 +1,4 @@
-//! The reader of stores. An input is a list of changes to a sound store, since random bytes pass no checksum.
+//! The reader of stores. An input is a list of changes to an intact store, since random bytes pass no checksum.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,7 +9,7 @@ use ludex_session::{Engine, Outcome, Placement, Session, SolveOptions, Ties, wit
 use pretty_assertions::assert_eq;
 use serde_json::Value;
 
-use crate::sitting::{Sitting, origin};
+use crate::harness::{Harness, origin};
 
 /// Each with a position besides the start to look up. Their values are stored in different ways.
 const GAMES: [(&str, &str); 2] = [
@@ -38,9 +38,10 @@ const NUMBERS: [u64; 8] = [0, 1, 2, 63, 64, 1 << 32, 1 << 63, u64::MAX];
 type Files = BTreeMap<String, Vec<u8>>;
 
 /// For each game, the files of its store and the answers that they give.
-static SOUND: LazyLock<[(Files, Vec<String>); 2]> = LazyLock::new(|| {
+static INTACT: LazyLock<[(Files, Vec<String>); 2]> = LazyLock::new(|| {
     GAMES.map(|(source, later)| {
-        let (folder, mut session) = (tempfile::tempdir().unwrap(), Sitting::unhurried().session);
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = Harness::without_limits().session;
         start(&mut session, source).unwrap();
         session.solve_all_at(&Placement { store: Some(folder.path().into()), cluster: None }, Ties::default()).unwrap();
         let entries = folder.path().read_dir().unwrap().map(Result::unwrap);
@@ -53,22 +54,25 @@ static SOUND: LazyLock<[(Files, Vec<String>); 2]> = LazyLock::new(|| {
 /// Damage must be detected or harmless. With the checksums made to fit, any answer will do, but no panic.
 pub fn store(bytes: &[u8]) {
     let Some((choices, changes)) = bytes.split_first() else { return };
-    let (game, reseals) = (usize::from(choices & 1), choices & 2 != 0);
-    let (mut files, expected) = with_large_stack(|| SOUND[game].clone());
+    let game = usize::from(choices & 1);
+    let reseals = choices & 2 != 0;
+    let (mut files, expected) = with_large_stack(|| INTACT[game].clone());
     for [file, high, low, byte] in changes.as_chunks().0 {
-        let (count, place) = (files.len(), usize::from(u16::from_be_bytes([*high, *low])));
+        let count = files.len();
+        let offset = usize::from(u16::from_be_bytes([*high, *low]));
         let bytes = files.values_mut().nth(usize::from(file / 4) % count).unwrap();
-        change(bytes, file % 4, place, *byte);
+        change(bytes, file % 4, offset, *byte);
     }
     if reseals {
         reseal(&mut files);
     }
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let ((source, later), mut sitting) = (GAMES[game], Sitting::new(Engine::Interpreter));
-    let session = &mut sitting.session;
+    let (source, later) = GAMES[game];
+    let mut harness = Harness::new(Engine::Interpreter);
+    let session = &mut harness.session;
     let found = with_large_stack(|| start(session, source).and_then(|()| answers(session, folder.path(), later)));
-    match sitting.judge(found) {
+    match harness.checked(found) {
         Some(Ok(found)) if !reseals || changes.is_empty() => assert_eq!(found, expected),
         Some(Err(error)) => assert!(!changes.is_empty(), "{error}"),
         _ => {}
@@ -88,14 +92,14 @@ fn answers(session: &mut Session, folder: &Path, later: &str) -> Outcome<Vec<Str
     Ok([first.value, first.best, second.value, second.best].concat())
 }
 
-fn change(bytes: &mut Vec<u8>, how: u8, place: usize, byte: u8) {
-    let Some(place) = place.checked_rem(bytes.len()) else { return };
+fn change(bytes: &mut Vec<u8>, how: u8, offset: usize, byte: u8) {
+    let Some(offset) = offset.checked_rem(bytes.len()) else { return };
     match how {
-        0 | 1 => bytes[place] ^= byte,
-        2 if byte < 128 => bytes.insert(place, byte),
-        2 => bytes.truncate(place),
+        0 | 1 => bytes[offset] ^= byte,
+        2 if byte < 128 => bytes.insert(offset, byte),
+        2 => bytes.truncate(offset),
         _ => {
-            let start = place + bytes[place..].iter().take_while(|it| !it.is_ascii_digit()).count();
+            let start = offset + bytes[offset..].iter().take_while(|it| !it.is_ascii_digit()).count();
             let end = start + bytes[start..].iter().take_while(|it| it.is_ascii_digit()).count();
             let number = NUMBERS.get(usize::from(byte % 16)).copied().unwrap_or((byte / 4).into());
             bytes.splice(start..end, number.to_string().into_bytes());

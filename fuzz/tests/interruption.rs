@@ -23,7 +23,9 @@ impl Listener for Transcript {
 
 /// Enters a script item by item. Each is interrupted after ever longer delays, from this one, until it gets through.
 fn transcript(text: &str, engine: Engine, first_delay: Duration) -> (Vec<String>, usize) {
-    let (limits, transcript, mut interruptions) = (Limits::default(), Arc::<Transcript>::default(), 0);
+    let limits = Limits::default();
+    let transcript = Arc::<Transcript>::default();
+    let mut interruptions = 0;
     let mut session = Session::new(Sources::default(), limits.clone(), engine, transcript.clone());
     for item in ludex_grammar::parse_file(FileId(0), text).unwrap().items {
         for delay in std::iter::successors(Some(first_delay), |delay| Some(delay.mul_f64(1.5))) {

@@ -38,7 +38,8 @@ fn the_compiler_keeps_its_laws() {
 
 #[test]
 fn mutation_gives_other_source_that_parses() {
-    let (text, mut changed) = (ludex_stdlib::source("nim").unwrap(), 0);
+    let text = ludex_stdlib::source("nim").unwrap();
+    let mut changed = 0;
     for seed in 0..30 {
         let mut bytes = [text.as_bytes(), &[0; 200]].concat();
         let Some(length) = ludex_fuzz::mutate(&mut bytes, text.len(), text.len() + 200, seed) else { continue };

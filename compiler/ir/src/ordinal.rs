@@ -39,7 +39,9 @@ impl Type {
             (_, Value::Bool(truth)) => Some(u64::from(*truth)),
             (_, Value::Int(int)) => self.interval().filter(|all| all.contains(*int)).map(|all| int.abs_diff(all.low)),
             (Type::Set(element), Value::Parts(members)) => {
-                let (size, mut next, mut ordinal) = (element.count()?, 0, 0);
+                let size = element.count()?;
+                let mut next = 0;
+                let mut ordinal = 0;
                 for member in members.iter() {
                     // Before this set come the one that stops here, and those that go on with a smaller member.
                     let index = element.ordinal(member)?;
@@ -151,7 +153,8 @@ mod tests {
     fn ordinals_past_32_bits_are_kept_whole() {
         let wide = Type::int(0, (1 << 33) + 4);
         let value = [Value::Bool(true), Value::Int(1 << 33)].into_iter().collect();
-        let (pair, ordinal) = (Type::Tuple([Type::Bool, wide].into()), (1 << 34) + 5);
+        let pair = Type::Tuple([Type::Bool, wide].into());
+        let ordinal = (1 << 34) + 5;
         assert_eq!((pair.ordinal(&value), pair.value_at(ordinal)), (Some(ordinal), value));
     }
 

@@ -181,7 +181,8 @@ mod tests {
             let layout = Layout::new(&variables).unwrap();
             let places =
                 || variables.iter().enumerate().map(|(id, variable)| (layout.slot(VariableId(id)), &variable.ty));
-            let (mut used, mut fresh) = (vec![0; layout.words()], vec![0; layout.words()]);
+            let mut used = vec![0; layout.words()];
+            let mut fresh = vec![0; layout.words()];
             places().for_each(|(slot, ty)| slot.write(ty, &mut used, 0, &random_value(random, ty)));
             let values: Vec<_> = places().map(|(_, ty)| random_value(random, ty)).collect();
             for ((slot, ty), value) in places().zip(&values) {

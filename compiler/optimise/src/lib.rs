@@ -40,7 +40,7 @@ use std::sync::Arc;
 pub use ground::{GroundGame, PAYOFF_SCALE, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
 pub use plan::{ActionGroup, Effect, Effects, Ending, Patch, PatchBits, Plan, RuleReport, Variant};
-pub use vector::{FloodLoop, Operator, Word, WordGraph, WordOperation};
+pub use vector::{FloodLoop, Operator, WordGraph, WordId, WordOperation};
 
 /// Numbers its distinct members in the order of insertion.
 type FxIndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

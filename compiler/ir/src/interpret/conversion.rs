@@ -11,7 +11,8 @@ pub fn convert(value: &Value, from: &Type, to: &Type) -> Result<Value, String> {
             _ => Err("`none` is used as a value".to_string()),
         };
     }
-    let (from, to) = (from.required(), to.required());
+    let from = from.required();
+    let to = to.required();
     let outside = || format!("{} is outside {to}", value.write(from));
     match (value, to) {
         (_, Type::Rational) => Ok(value.rational().into()),

@@ -90,7 +90,8 @@ impl<'a> Evaluation<'a> {
     }
 
     pub(super) fn fold(&mut self, expr: &Expr, fold: Fold, domain: &Expr) -> Result<Value> {
-        let (zero, sum) = (Value::Int(0), |a: Value, b: Value| calculate(Arithmetic::Add, &a, &b, expr.span));
+        let zero = Value::Int(0);
+        let sum = |a: Value, b: Value| calculate(Arithmetic::Add, &a, &b, expr.span);
         match fold {
             Fold::Any => self.each(domain, &mut |_, element| Ok(element.is_true())).map(Value::Bool),
             Fold::All => Ok(Value::Bool(!self.each(domain, &mut |_, element| Ok(!element.is_true()))?)),

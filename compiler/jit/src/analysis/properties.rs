@@ -105,7 +105,8 @@ pub fn is_speculable(expr: &Expr) -> bool {
 
 /// The conditions that must all hold, in the order in which they are judged.
 pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
-    let (mut conjuncts, mut pending) = (Vec::new(), vec![condition]);
+    let mut conjuncts = Vec::new();
+    let mut pending = vec![condition];
     while let Some(next) = pending.pop() {
         match &next.kind {
             ExprKind::And(operands) => pending.extend(operands.iter().rev()),

@@ -18,7 +18,8 @@ pub struct RuleIndex {
 impl RuleIndex {
     pub fn new(rules: &Rules, chance: bool) -> RuleIndex {
         let members = || (0..rules.moves.len()).filter(move |index| rules.moves[*index].chance == chance);
-        let (count, mut sizes) = (members().count(), SizeEstimator::default());
+        let count = members().count();
+        let mut sizes = SizeEstimator::default();
         let mut by_variable: FxHashMap<VariableId, FxHashMap<u64, Vec<usize>>> = FxHashMap::default();
         for index in members().filter(|_| count >= MIN_KEYED) {
             for (variable, code) in keys(rules, &rules.moves[index], &mut sizes) {

@@ -51,7 +51,8 @@ impl RuleTemplates {
         for members in group(rules) {
             let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, pool)).flatten();
             if let Some((template, rows)) = shared {
-                let (row_bytes, table) = (8 * rows[0].len(), pool.keep(rows.concat()));
+                let row_bytes = 8 * rows[0].len();
+                let table = pool.keep(rows.concat());
                 for (index, member) in members.iter().enumerate() {
                     all.membership[*member] = (all.templates.len(), table + (index * row_bytes) as i64);
                 }
@@ -78,10 +79,11 @@ fn group(rules: &Rules) -> Vec<Vec<usize>> {
     if rules.moves.len() < MIN_SHARING {
         return vec![(0..rules.moves.len()).collect()];
     }
-    let (mut sizes, mut places, mut groups) =
-        (SizeEstimator::default(), FxHashMap::default(), Vec::<Vec<usize>>::new());
+    let mut sizes = SizeEstimator::default();
+    let mut group_of_key = FxHashMap::default();
+    let mut groups = Vec::<Vec<usize>>::new();
     for (member, rule) in rules.moves.iter().enumerate() {
-        let index = *places.entry(structural_key(rule, &mut sizes)).or_insert(groups.len());
+        let index = *group_of_key.entry(structural_key(rule, &mut sizes)).or_insert(groups.len());
         groups.resize(groups.len().max(index + 1), Vec::new());
         groups[index].push(member);
     }
@@ -165,7 +167,9 @@ impl Merge for Expr {
             }
             _ => {}
         }
-        let (mut operands, mut index, mut merged) = (Vec::new(), 0, Some(()));
+        let mut operands = Vec::new();
+        let mut index = 0;
+        let mut merged = Some(());
         members.iter().for_each(|member| member.for_each_operand(&mut |operand| operands.push(operand)));
         self.for_each_operand_mut(&mut |operand| {
             let counterparts = column(&operands, members.len(), index);
@@ -176,7 +180,7 @@ impl Merge for Expr {
     }
 }
 
-/// The child at one place of each member, given the children of all members end to end.
+/// The child at one index of each member, given the children of all members end to end.
 fn column<T: Copy>(children: &[T], members: usize, index: usize) -> Vec<T> {
     children.chunks(children.len() / members).map(|own| own[index]).collect()
 }
@@ -200,7 +204,9 @@ impl Merge for Statement {
                 (arguments.iter_mut().collect(), Vec::new())
             }
         };
-        let (mut children, mut all_exprs, mut all_statements) = (Vec::new(), Vec::new(), Vec::new());
+        let mut children = Vec::new();
+        let mut all_exprs = Vec::new();
+        let mut all_statements = Vec::new();
         members.iter().for_each(|member| Fragment::Statement(member).children(&mut children));
         for child in children {
             match child {

@@ -27,12 +27,15 @@ impl<'a> Emitter<'a, '_> {
             Arithmetic::Remainder => helpers::remainder_of_fractions,
             Arithmetic::Min | Arithmetic::Max => {
                 let comparison = if operation == Arithmetic::Min { Comparison::Less } else { Comparison::Greater };
-                let (first, [p, q], [r, s]) =
-                    (self.compare_operands(comparison, a.clone(), b.clone())?, a.fraction(), b.fraction());
+                let first = self.compare_operands(comparison, a.clone(), b.clone())?;
+                let [p, q] = a.fraction();
+                let [r, s] = b.fraction();
                 return Ok(Operand::Fraction(self.select(first, p, r), self.select(first, q, s)));
             }
         };
-        let (result, [p, q], [r, s]) = (self.stack_space(2), a.fraction(), b.fraction());
+        let result = self.stack_space(2);
+        let [p, q] = a.fraction();
+        let [r, s] = b.fraction();
         let fits = self.call_host(helper as *const (), &[p, q, r, s, result]);
         self.ensure(fits)?;
         self.load_flat(result, ty)
@@ -81,7 +84,8 @@ impl<'a> Emitter<'a, '_> {
         let overflows = self.and(least, negating);
         self.proceed_if(overflows, false, self.bail)?;
         let truncated = self.binary(Opcode::Sdiv, (a, b), None, i64::wrapping_div);
-        let (multiple, signs) = (self.multiply(truncated, b), self.xor(a, b));
+        let multiple = self.multiply(truncated, b);
+        let signs = self.xor(a, b);
         let remainder = self.subtract(a, multiple);
         let inexact = self.compare(Comparison::NotEqual, remainder, Word::ZERO);
         let negative = self.compare(Comparison::Less, signs, Word::ZERO);

@@ -88,7 +88,7 @@ impl PendingCallee {
 
 impl<'a> Emitter<'a, '_> {
     pub(super) fn mutable(&mut self, ty: &Type) -> Mutable {
-        Mutable { cells: (0..self.pool.width(ty)).map(|_| self.cell(Word::ZERO)).collect(), ty: ty.clone() }
+        Mutable { cells: (0..self.pool.width(ty)).map(|_| self.mutable_word(Word::ZERO)).collect(), ty: ty.clone() }
     }
 
     pub(super) fn current(&mut self, mutable: &Mutable) -> Lowered<Operand<'a>> {
@@ -210,7 +210,8 @@ impl<'a> Emitter<'a, '_> {
             self.callees.pending.push((function, PendingCallee { code, context }));
             function
         });
-        let (top, depth) = (self.get(self.top), self.register(Register::Depth));
+        let top = self.get(self.top);
+        let depth = self.register(Register::Depth);
         let deeper = self.subtract(depth, self.inlined);
         self.set_register(Register::Top, top);
         self.set_register(Register::Depth, deeper);

@@ -133,7 +133,8 @@ impl<'a> Emitter<'a, '_> {
     fn order_of_elements(&mut self, a: Operand<'a>, b: Operand<'a>) -> Lowered<Word> {
         let (a, b) = (self.indexable(a, INLINE_LIMIT)?, self.indexable(b, INLINE_LIMIT)?);
         let (a_length, b_length) = (self.length(&a)?, self.length(&b)?);
-        let (shared, by_length) = (self.min(a_length, b_length), self.order_of_words(a_length, b_length));
+        let shared = self.min(a_length, b_length);
+        let by_length = self.order_of_words(a_length, b_length);
         let mut decided = self.join_point();
         let flow = self.repeat(shared, |emitter, index| {
             let (a, b) = (emitter.element(&a, index)?, emitter.element(&b, index)?);

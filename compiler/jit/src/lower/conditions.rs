@@ -37,7 +37,8 @@ impl<'a> Emitter<'a, '_> {
                 |emitter| emitter.guard(other, wanted, otherwise),
             ),
             E::Call(callee, arguments) if self.callees.sizes.is_inlined(callee) => {
-                let (function, arguments) = (callee.function(), self.values(arguments)?);
+                let function = callee.function();
+                let arguments = self.values(arguments)?;
                 self.enter(function, arguments, |emitter| emitter.guard(&function.body, wanted, otherwise))
             }
             _ => self.word(condition).and_then(|truth| self.proceed_if(truth, wanted, otherwise)),
@@ -75,7 +76,9 @@ impl<'a> Emitter<'a, '_> {
         let wanted = self.value(element)?;
         match (&domain.kind, &domain.ty) {
             (ExprKind::Range(low, high), _) => {
-                let (low, high, wanted) = (self.word(low)?, self.word(high)?, self.required(wanted, absent)?.word());
+                let low = self.word(low)?;
+                let high = self.word(high)?;
+                let wanted = self.required(wanted, absent)?.word();
                 let (above, below) =
                     (self.compare(Comparison::AtLeast, wanted, low), self.compare(Comparison::AtMost, wanted, high));
                 let inside = self.and(above, below);

@@ -93,7 +93,7 @@ impl ConstantPool {
         in_state.map(|(_, grid)| grid.clone()).or_else(|| (count <= MAX_BITSET_SIZE).then(|| Grid::dense(element)))
     }
 
-    /// Keeps words for as long as the tables live, and gives their address.
+    /// Keeps words for as long as the pool lives, and gives their address.
     pub fn keep(&mut self, words: Vec<i64>) -> i64 {
         let address = words.as_ptr() as i64;
         self.kept.push(words);
@@ -175,7 +175,8 @@ impl ConstantPool {
     fn lay_out_index(&mut self, groups: &BTreeMap<u64, Vec<i64>>, count: u64) -> ConstantIndex {
         let sparse = count > 8 * groups.len() as u64 + MAX_BITSET_SIZE;
         let keys: Vec<u64> = if sparse { groups.keys().copied().collect() } else { (0..count).collect() };
-        let (mut starts, mut indices) = (vec![0], Vec::new());
+        let mut starts = vec![0];
+        let mut indices = Vec::new();
         for key in &keys {
             indices.extend(groups.get(key).into_iter().flatten());
             starts.push(indices.len() as i64);

@@ -42,7 +42,7 @@ impl MutableWord {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn cell(&mut self, initial: Word) -> MutableWord {
+    pub(super) fn mutable_word(&mut self, initial: Word) -> MutableWord {
         let cell = MutableWord(self.builder.declare_var(I64));
         self.set(cell, initial);
         cell
@@ -80,7 +80,8 @@ impl Emitter<'_, '_> {
         if word.known() == Some(0) || !word.range.contains(0) {
             return if word.range.contains(0) != wanted { Ok(()) } else { Err(self.jump(otherwise)) };
         }
-        let (condition, next) = (self.ssa(word), self.label());
+        let condition = self.ssa(word);
+        let next = self.label();
         let (nonzero, zero) = if wanted { (next, otherwise) } else { (otherwise, next) };
         self.builder.ins().brif(condition, nonzero.0, &[], zero.0, &[]);
         self.reached.extend([next, otherwise]);
@@ -209,7 +210,8 @@ impl Emitter<'_, '_> {
     /// Emits a loop that runs `round` until it gives 0 or jumps away. That must happen within `most` rounds, which
     /// decides whether the loop polls.
     pub(super) fn emit_loop(&mut self, most: u64, round: impl FnOnce(&mut Self) -> Lowered<Word>) -> Lowered {
-        let (head, top) = (self.label(), self.get(self.top));
+        let head = self.label();
+        let top = self.get(self.top);
         let (escaped, unpolled) = (std::mem::take(&mut self.escapes), std::mem::take(&mut self.unpolled));
         self.jump(head);
         self.builder.switch_to_block(head.0);
@@ -235,7 +237,8 @@ impl Emitter<'_, '_> {
     pub(super) fn repeat(&mut self, count: Word, body: impl FnOnce(&mut Self, Word) -> Lowered) -> Lowered {
         let some = self.compare(Comparison::Greater, count, Word::ZERO);
         self.when(some, |emitter| {
-            let (most, counter) = (count.range.high as u64, emitter.cell(Word::ZERO));
+            let most = count.range.high as u64;
+            let counter = emitter.mutable_word(Word::ZERO);
             emitter.emit_loop(most, |emitter| {
                 let index = emitter.get(counter).below(most);
                 body(emitter, index)?;

@@ -22,7 +22,8 @@ impl<'a> Emitter<'a, '_> {
                 _ => self.choose(to, present, |_| Ok(Operand::None)),
             };
         }
-        let (operand, to) = (self.required(operand, self.bail)?, to.required());
+        let operand = self.required(operand, self.bail)?;
+        let to = to.required();
         match to {
             Type::Never => Err(self.bail_out()),
             _ if let Some(interval) = to.interval() => {
@@ -71,7 +72,8 @@ impl<'a> Emitter<'a, '_> {
             }
             _ if elements_fit => self.indexable(operand, 0),
             _ => {
-                let (source, converted) = (self.indexable(operand, 24)?, self.new_sequence(length, element)?);
+                let source = self.indexable(operand, 24)?;
+                let converted = self.new_sequence(length, element)?;
                 self.repeat_or_unroll(length, 24, &mut |emitter, index| {
                     let item = emitter.element(&source, index)?;
                     let item = emitter.convert(item, element)?;

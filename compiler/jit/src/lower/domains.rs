@@ -31,7 +31,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 visit(emitter, element)
             });
         }
-        let (elements, interval) = (self.lazy_domain(domain)?, domain.ty.element().and_then(Type::interval));
+        let elements = self.lazy_domain(domain)?;
+        let interval = domain.ty.element().and_then(Type::interval);
         self.each_of(elements, size, &mut |emitter, element| match (element, interval) {
             (Operand::Scalar(word), Some(interval)) => visit(emitter, Operand::Scalar(word.within(interval))),
             (element, _) => visit(emitter, element),
@@ -43,7 +44,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
             Operand::Bitset(set) => self.each_member(set, visit),
             Operand::Every(ty) if let Some(parts) = ty.parts() => self.each_combination(parts, &[], size, visit),
             _ => {
-                let (length, list) = (self.length(&domain)?, self.indexable(domain, size)?);
+                let length = self.length(&domain)?;
+                let list = self.indexable(domain, size)?;
                 self.repeat_or_unroll(length, size, &mut |emitter, index| {
                     let element = emitter.element(&list, index)?;
                     visit(emitter, element)
@@ -113,7 +115,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
     ) -> Lowered<Operand<'a>> {
         let reached = self.set_builder(element, self.pool.grid(element))?;
         let most = lengths(&Type::Set(element.clone().into())).high;
-        let (queue, done) = (self.buffer(element, most)?, self.cell(Word::ZERO));
+        let queue = self.buffer(element, most)?;
+        let done = self.mutable_word(Word::ZERO);
         let enqueue = &mut |emitter: &mut Self, member: Operand<'a>| {
             let is_new = emitter.add_member(&reached, member.clone(), emitter.bail)?;
             emitter.when(is_new, |emitter| emitter.push(&queue, member))
@@ -122,7 +125,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
         let first = self.contents(&queue).length;
         self.when(first, |emitter| {
             emitter.emit_loop(most as u64, |emitter| {
-                let (members, index) = (emitter.contents(&queue), emitter.get(done));
+                let members = emitter.contents(&queue);
+                let index = emitter.get(done);
                 let member = emitter.element(&Operand::Sequence(members), index)?;
                 emitter.bind(local, member)?;
                 emitter.each(successors, 30, enqueue)?;

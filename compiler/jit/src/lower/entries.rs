@@ -98,7 +98,8 @@ impl<'a> Emitter<'a, '_> {
 
     fn payoffs(&mut self, payoffs: &[Function], address: Word) -> Lowered {
         payoffs.iter().enumerate().try_for_each(|(player, rule)| {
-            let (payoff, address) = (self.inline(rule, Vec::new())?.fraction(), self.advance(address, 2 * player));
+            let payoff = self.inline(rule, Vec::new())?.fraction();
+            let address = self.advance(address, 2 * player);
             self.store_all(address, &payoff);
             Ok(())
         })
@@ -113,9 +114,11 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn arguments(&mut self, template: &RuleTemplate, made: Word) -> Lowered<Vec<Operand<'a>>> {
-        let (rule, first) = (template.rule(self.rules), self.first_move(template));
+        let rule = template.rule(self.rules);
+        let first = self.first_move(template);
         let moves = rule.parameters.iter().filter_map(|parameter| parameter.codes()).product();
-        let (mut rest, mut arguments) = (self.subtract(made, first).below(moves), Vec::new());
+        let mut rest = self.subtract(made, first).below(moves);
+        let mut arguments = Vec::new();
         for parameter in rule.parameters.iter().rev() {
             let (quotient, code) = self.divide(rest, parameter.codes().unwrap_or(0).max(1));
             let argument = match listed_domain(parameter) {
@@ -134,7 +137,8 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn play(&mut self, template: &RuleTemplate, moves: Word, count: Word, successors: Word) -> Lowered {
-        let (words, acting) = (self.words(), self.acting);
+        let words = self.words();
+        let acting = self.acting;
         self.repeat(count.within(Interval::new(1, MAX_MOVES_AT_ONCE as i64)), |emitter, index| {
             let next = emitter.multiply_add(index, 8 * words, successors);
             emitter.copy(next, emitter.before.address, words.into());

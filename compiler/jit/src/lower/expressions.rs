@@ -79,7 +79,9 @@ impl<'a> Emitter<'a, '_> {
                 Operand::Sequence(self.pair(a, b).and_then(|pair| self.concatenate(pair.into(), element))?)
             }
             E::Slice(list, start, end) => {
-                let (operand, start, end) = (self.value(list)?, self.word(start)?, self.word(end)?);
+                let operand = self.value(list)?;
+                let start = self.word(start)?;
+                let end = self.word(end)?;
                 self.slice(operand, list.ty.element().unwrap_or(element), start, end)?
             }
             E::Build(parts) if expr.ty.parts().is_some() => Operand::Parts(self.values(parts)?),
@@ -127,7 +129,8 @@ impl<'a> Emitter<'a, '_> {
             ExprKind::Part(whole, part) => Ok(self.locate(whole)?.part(*part)),
             ExprKind::Index(whole, index) => {
                 let place = self.locate(whole)?;
-                let (slice, index) = (self.state_slice(place), self.value(index)?);
+                let slice = self.state_slice(place);
+                let index = self.value(index)?;
                 let lanes = match (place.ty, slice.grid) {
                     (Type::Array(indices, _), Some(grid)) => self.grid_offset(index, indices, grid, self.bail)?,
                     _ => self.check_index(index, slice.length)?,
@@ -170,7 +173,8 @@ impl<'a> Emitter<'a, '_> {
             ));
         }
         let filler = self.value(filler)?;
-        let (filler, array) = (self.flatten(filler, element)?, self.new_sequence(size.into(), element)?);
+        let filler = self.flatten(filler, element)?;
+        let array = self.new_sequence(size.into(), element)?;
         self.repeat_or_unroll(size.into(), 8, &mut |emitter, index| {
             let address = emitter.multiply_add(index, 8 * filler.len(), array.address);
             emitter.store_all(address, &filler);
@@ -181,7 +185,8 @@ impl<'a> Emitter<'a, '_> {
 
     /// The player, or the list or set of players, whose turn it is before the step.
     fn players_on_turn(&mut self) -> Lowered<Operand<'a>> {
-        let (state, acting) = (std::mem::replace(&mut self.state, self.before), self.acting.take());
+        let state = std::mem::replace(&mut self.state, self.before);
+        let acting = self.acting.take();
         let players = match &self.rules.turns {
             Turns::Rotating(variable) => self.read(self.variable(*variable)),
             Turns::Rule(rule) => {

@@ -116,7 +116,8 @@ impl<'a> Emitter<'a, '_> {
                 Operand::Sequence(Sequence { address: words[0], length, element: Type::clone(element) })
             }
             Type::Tuple(_) | Type::Record(_) => {
-                let (mut parts, mut rest) = (Vec::new(), words);
+                let mut parts = Vec::new();
+                let mut rest = words;
                 for part in ty.parts().unwrap_or_default() {
                     parts.push(self.unflatten(rest, part)?);
                     rest = &rest[self.pool.width(part)..];

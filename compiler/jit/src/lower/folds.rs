@@ -26,7 +26,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn reduce(&mut self, domain: &Expr, step: impl Fn(&mut Self, Word, Operand<'a>) -> Lowered<Word>) -> Lowered<Word> {
-        let total = self.cell(Word::ZERO);
+        let total = self.mutable_word(Word::ZERO);
         self.each(domain, 8, &mut |emitter, element| {
             let before = emitter.get(total);
             step(emitter, before, element).map(|after| emitter.set(total, after))
@@ -70,9 +70,9 @@ impl<'a> Emitter<'a, '_> {
 
     /// The first element that no other beats.
     fn extreme(&mut self, ty: &Type, beats: Comparison, domain: &Expr) -> Lowered<Operand<'a>> {
-        let any = self.cell(Word::FALSE);
+        let any = self.mutable_word(Word::FALSE);
         let best = if ty.interval().is_some() {
-            let best = self.cell(if beats == Comparison::Less { i64::MAX } else { i64::MIN }.into());
+            let best = self.mutable_word(if beats == Comparison::Less { i64::MAX } else { i64::MIN }.into());
             let better = if beats == Comparison::Less { Self::min } else { Self::max };
             self.each(domain, 8, &mut |emitter, element| {
                 emitter.update(best, |emitter, best| better(emitter, best, element.word()));
@@ -102,7 +102,8 @@ impl<'a> Emitter<'a, '_> {
 
     fn distinct(&mut self, domain: &Expr) -> Lowered<Word> {
         let element = domain.ty.element().unwrap_or(&Type::Never);
-        let (seen, all) = (self.set_builder(element, self.pool.grid(element))?, self.cell(Word::TRUE));
+        let seen = self.set_builder(element, self.pool.grid(element))?;
+        let all = self.mutable_word(Word::TRUE);
         self.each(domain, 24, &mut |emitter, element| {
             let is_new = emitter.add_member(&seen, element, emitter.bail)?;
             emitter.update(all, |emitter, all| emitter.and(all, is_new));

@@ -16,7 +16,7 @@ type VisitArgument<'o, 'a, 'f> = &'o mut dyn FnMut(&mut Emitter<'a, 'f>, Word, O
 /// A rule whose moves are being listed.
 struct MoveLoop<'r> {
     rule: &'r MoveRule,
-    /// The parts of the guard that are judged once so many arguments are chosen.
+    /// At index `n`, the conjuncts of the guard that are tested once `n` arguments are chosen.
     conditions: Vec<Vec<&'r Expr>>,
     first: Word,
     /// Where the next move goes, and where the room for moves ends.
@@ -68,7 +68,7 @@ fn is_never_empty(parameter: &Parameter) -> bool {
 impl<'a, 'f> Emitter<'a, 'f> {
     /// Writes the numbers of the legal moves from `start` on, until `end` is reached, and gives where it stopped.
     pub(super) fn list_moves(&mut self, rule: &MoveRule, first: Word, start: Word, end: Word) -> Lowered<Word> {
-        let cursor = self.cell(start);
+        let cursor = self.mutable_word(start);
         self.skippable(|emitter, done| {
             if let Some(by) = &rule.by {
                 emitter.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, done))?;
@@ -119,7 +119,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     fn write_move(&mut self, move_loop: &MoveLoop, code: Word) -> Lowered {
-        let (cursor, number) = (self.get(move_loop.cursor), self.add(move_loop.first, code));
+        let cursor = self.get(move_loop.cursor);
+        let number = self.add(move_loop.first, code);
         self.store(cursor, Word::ZERO, number);
         let next = self.update(move_loop.cursor, |emitter, cursor| emitter.advance(cursor, Word::ONE));
         let has_room = self.compare(Comparison::NotEqual, next, move_loop.end);
@@ -133,8 +134,10 @@ impl<'a, 'f> Emitter<'a, 'f> {
         earlier: &[Operand<'a>],
         on_argument: VisitArgument<'_, 'a, 'f>,
     ) -> Lowered {
-        let (rule, index) = (move_loop.rule, earlier.len());
-        let (parameter, listed) = (&rule.parameters[index], listed_domain(&rule.parameters[index]));
+        let rule = move_loop.rule;
+        let index = earlier.len();
+        let parameter = &rule.parameters[index];
+        let listed = listed_domain(&rule.parameters[index]);
         let domain = listed.as_ref().unwrap_or(&parameter.domain.body);
         let coded = |emitter: &mut Self, at: Word, argument: &Operand<'a>| match listed {
             Some(_) => Ok(at),

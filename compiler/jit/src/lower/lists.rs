@@ -90,7 +90,8 @@ impl<'a> Emitter<'a, '_> {
 
     pub(super) fn put(&mut self, sequence: &Sequence, index: Word, element: Operand<'a>) -> Lowered {
         self.escapes |= !is_pointer_free(&sequence.element);
-        let (words, address) = (self.flatten(element, &sequence.element)?, self.address_of(sequence, index));
+        let words = self.flatten(element, &sequence.element)?;
+        let address = self.address_of(sequence, index);
         self.store_all(address, &words);
         Ok(())
     }
@@ -111,7 +112,8 @@ impl<'a> Emitter<'a, '_> {
     pub(super) fn concatenate(&mut self, domains: Vec<Operand<'a>>, element: &Type) -> Lowered<Sequence> {
         let lengths = domains.iter().map(|domain| self.length(domain)).collect::<Lowered<Vec<_>>>()?;
         let total = lengths.iter().fold(Word::ZERO, |total, length| self.add(total, *length));
-        let (sequence, mut start) = (self.new_sequence(total, element)?, Word::ZERO);
+        let sequence = self.new_sequence(total, element)?;
+        let mut start = Word::ZERO;
         for (domain, length) in domains.into_iter().zip(lengths) {
             self.put_all(&sequence, start, domain)?;
             start = self.add(start, length);
@@ -132,7 +134,7 @@ impl<'a> Emitter<'a, '_> {
                 self.put(sequence, index, item)
             }),
             _ => {
-                let next = self.cell(start);
+                let next = self.mutable_word(start);
                 self.each_of(domain, 16, &mut |emitter, element| {
                     let index = emitter.get(next);
                     emitter.update(next, |emitter, index| emitter.add(index, Word::ONE));
@@ -155,9 +157,9 @@ impl<'a> Emitter<'a, '_> {
         self.ensure_that(start, Comparison::AtLeast, Word::ZERO)?;
         self.ensure_that(start, Comparison::AtMost, end)?;
         self.ensure_that(end, Comparison::AtMost, whole)?;
-        let places = Interval::new(0, whole.range.high);
-        let (start, end) = (start.within(places), end.within(places));
-        let length = self.subtract(end, start).within(places);
+        let bounds = Interval::new(0, whole.range.high);
+        let (start, end) = (start.within(bounds), end.within(bounds));
+        let length = self.subtract(end, start).within(bounds);
         if let Operand::Packed(StateSlice { first, grid: None, .. }) = list {
             return Ok(Operand::Packed(StateSlice {
                 first: self.beyond(first, start),
@@ -175,10 +177,10 @@ impl<'a> Emitter<'a, '_> {
         let width = self.pool.width(element);
         let fixed = most.saturating_mul(width.max(1) as i64) <= MAX_FIXED_WORDS;
         let address = self.allocate(if fixed { most } else { FIRST_CAPACITY }.into(), width)?;
-        let capacity = (!fixed).then(|| self.cell(FIRST_CAPACITY.into()));
+        let capacity = (!fixed).then(|| self.mutable_word(FIRST_CAPACITY.into()));
         Ok(Buffer {
-            address: self.cell(address),
-            length: self.cell(Word::ZERO),
+            address: self.mutable_word(address),
+            length: self.mutable_word(Word::ZERO),
             capacity,
             most,
             element: element.clone(),
@@ -199,10 +201,13 @@ impl<'a> Emitter<'a, '_> {
 
     /// Puts an element at an index, and moves the later ones up.
     pub(super) fn insert(&mut self, buffer: &Buffer, index: Word, element: Operand<'a>) -> Lowered {
-        let (old_length, width) = (self.lengthen(buffer)?, self.pool.width(&buffer.element));
-        let (contents, later) = (self.contents(buffer), self.subtract(old_length, index));
+        let old_length = self.lengthen(buffer)?;
+        let width = self.pool.width(&buffer.element);
+        let contents = self.contents(buffer);
+        let later = self.subtract(old_length, index);
         self.when(later, |emitter| {
-            let (from, words) = (emitter.address_of(&contents, index), emitter.multiply(later, width));
+            let from = emitter.address_of(&contents, index);
+            let words = emitter.multiply(later, width);
             let to = emitter.advance(from, width);
             emitter.copy(to, from, words);
             Ok(())

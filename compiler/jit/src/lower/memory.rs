@@ -36,7 +36,8 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn store(&mut self, address: Word, index: impl Into<Word>, word: Word) {
-        let ((base, offset), value) = (self.locate_word(address, index.into()), self.ssa(word));
+        let (base, offset) = self.locate_word(address, index.into());
+        let value = self.ssa(word);
         self.builder.ins().store(MemFlagsData::trusted(), value, base, offset);
     }
 
@@ -84,8 +85,10 @@ impl Emitter<'_, '_> {
     pub(super) fn allocate(&mut self, count: Word, width: usize) -> Lowered<Word> {
         let modest = self.is_within(count, Interval::new(0, MAX_ARENA_WORDS as i64));
         self.ensure(modest)?;
-        let (start, words) = (self.get(self.top), self.multiply(count, width));
-        let (top, end) = (self.advance(start, words), self.register(Register::End));
+        let start = self.get(self.top);
+        let words = self.multiply(count, width);
+        let top = self.advance(start, words);
+        let end = self.register(Register::End);
         let fits = self.compare(Comparison::AtMost, top, end);
         self.proceed_if(fits, true, self.full)?;
         self.set(self.top, top);
@@ -94,7 +97,8 @@ impl Emitter<'_, '_> {
 
     /// Emits code whose result holds no address, and then frees what it took from the arena.
     pub(super) fn with_arena_scope<T>(&mut self, body: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
-        let (top, escaped) = (self.get(self.top), self.escapes);
+        let top = self.get(self.top);
+        let escaped = self.escapes;
         let result = body(self);
         self.escapes = escaped;
         result.inspect(|_| self.set(self.top, top))

@@ -63,7 +63,7 @@ pub struct CompilationUnit<'a> {
 }
 
 impl<'a> CompilationUnit<'a> {
-    /// The code must not outlive the tables.
+    /// The code must not outlive the pool.
     pub fn new(rules: &'a Rules, pool: &'a mut ConstantPool, capture: Capture) -> Result<CompilationUnit<'a>> {
         Ok(CompilationUnit { module: Module::new(capture)?, rules, pool, callees: Callees::new(rules) })
     }

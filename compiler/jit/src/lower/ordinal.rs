@@ -53,10 +53,11 @@ impl<'a> Emitter<'a, '_> {
         let length = self.length(&operand)?;
         self.check_range(length, lengths(ty), outside)?;
         // This counts the sets that may follow from the members so far, or the lists that start with the items so far.
-        let (total, following) = (self.cell(Word::ZERO), self.cell(ty.known_count().into()));
+        let (total, following) = (self.mutable_word(Word::ZERO), self.mutable_word(ty.known_count().into()));
         self.each_of(operand, INLINE_LIMIT, &mut |emitter, item| {
-            let (digit, before, rest) =
-                (emitter.ordinal(item, element, outside)?, emitter.get(total), emitter.get(following));
+            let digit = emitter.ordinal(item, element, outside)?;
+            let before = emitter.get(total);
+            let rest = emitter.get(following);
             let ordinal = match ty {
                 Type::Array(..) => emitter.multiply_add(before, element.known_count(), digit),
                 Type::Set(_) => {
@@ -105,7 +106,8 @@ impl<'a> Emitter<'a, '_> {
                 self.choose(ty, present, |_| Ok(Operand::None))?
             }
             _ if let Some(types) = ty.parts() => {
-                let (mut parts, mut rest) = (Vec::new(), ordinal);
+                let mut parts = Vec::new();
+                let mut rest = ordinal;
                 for ty in types.iter().rev() {
                     let (quotient, digit) = self.divide(rest, ty.known_count());
                     parts.insert(0, self.value_at(digit, ty)?);
@@ -120,19 +122,22 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn array_at(&mut self, ordinal: Word, size: usize, element: &Type) -> Lowered<Operand<'a>> {
-        let (array, rest) = (self.new_sequence(size.into(), element)?, self.cell(ordinal));
+        let array = self.new_sequence(size.into(), element)?;
+        let rest = self.mutable_word(ordinal);
         self.repeat_or_unroll(size.into(), 12, &mut |emitter, from_end| {
             let digits = emitter.get(rest);
             let (quotient, digit) = emitter.divide(digits, element.known_count());
             emitter.set(rest, quotient);
-            let (index, item) = (emitter.subtract((size - 1).into(), from_end), emitter.value_at(digit, element)?);
+            let index = emitter.subtract((size - 1).into(), from_end);
+            let item = emitter.value_at(digit, element)?;
             emitter.put(&array, index, item)
         })?;
         Ok(Operand::Sequence(array))
     }
 
     fn set_at(&mut self, ordinal: Word, element: &Type) -> Lowered<Operand<'a>> {
-        let (members, rest) = (self.set_builder(element, self.pool.grid(element))?, self.cell(ordinal));
+        let members = self.set_builder(element, self.pool.grid(element))?;
+        let rest = self.mutable_word(ordinal);
         self.repeat(element.known_count().into(), |emitter, offset| {
             let starting_here = emitter.shift_right((1u64 << element.known_count().saturating_sub(1)).into(), offset);
             let left = emitter.get(rest);
@@ -153,7 +158,7 @@ impl<'a> Emitter<'a, '_> {
     fn list_at(&mut self, ordinal: Word, ty: &Type) -> Lowered<Operand<'a>> {
         let element = ty.element().unwrap_or(ty);
         let items = self.buffer(element, lengths(ty).high)?;
-        let (rest, following) = (self.cell(ordinal), self.cell(ty.known_count().into()));
+        let (rest, following) = (self.mutable_word(ordinal), self.mutable_word(ty.known_count().into()));
         self.when(ordinal, |emitter| {
             emitter.emit_loop(lengths(ty).high as u64, |emitter| {
                 let tails = emitter.update(following, |emitter, lists| emitter.tails(lists, element));
@@ -181,7 +186,8 @@ impl<'a> Emitter<'a, '_> {
     /// The index at an offset that is not padding.
     pub(super) fn index_at(&mut self, offset: Word, ty: &Type, grid: &Grid) -> Lowered<Operand<'a>> {
         let Some(types) = ty.parts().filter(|_| grid.axes.len() > 1) else { return self.value_at(offset, ty) };
-        let (mut parts, mut rest) = (Vec::new(), offset.below(grid.extent as u64));
+        let mut parts = Vec::new();
+        let mut rest = offset.below(grid.extent as u64);
         for (ty, axis) in types.iter().zip(&grid.axes) {
             let (step, remainder) = self.divide(rest, axis.stride);
             parts.push(self.value_at(step, ty)?);

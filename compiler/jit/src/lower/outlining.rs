@@ -16,7 +16,9 @@ const CHUNK_SIZE: usize = 500;
 fn cut<T>(items: &[T], size: impl FnMut(&T) -> usize) -> Option<Vec<&[T]>> {
     const MIN_ITEMS: usize = 8;
     let sizes: Vec<usize> = (items.len() >= MIN_ITEMS).then(|| items.iter().map(size).collect())?;
-    let (mut chunks, mut start, mut filled) = (Vec::new(), 0, 0);
+    let mut chunks = Vec::new();
+    let mut start = 0;
+    let mut filled = 0;
     for (index, size) in sizes.iter().enumerate() {
         filled += size;
         if filled >= CHUNK_SIZE || index + 1 == items.len() {
@@ -37,7 +39,8 @@ struct Captures {
 impl Captures {
     /// `None` if the code assigns to a local, or binds one that would lie among its parameters.
     fn of<'n>(roots: impl Iterator<Item = Fragment<'n>>) -> Option<Captures> {
-        let (mut free, mut bound) = (BTreeMap::new(), Vec::new());
+        let mut free = BTreeMap::new();
+        let mut bound = Vec::new();
         for node in Fragment::descendants(roots) {
             match node {
                 Fragment::Expr(expr) => match &expr.kind {

@@ -69,7 +69,8 @@ impl<'a> Emitter<'a, '_> {
         if !field.contained {
             // Two shifts, since the distance may be 64.
             let index = self.shift_right(field.last, 6i64);
-            let (next, distance) = (self.state_word(index), self.xor(field.first, 63i64));
+            let next = self.state_word(index);
+            let distance = self.xor(field.first, 63i64);
             let doubled = self.shift_left(next, Word::ONE);
             let rest = self.shift_left(doubled, distance);
             bits = self.or(bits, rest);
@@ -110,7 +111,7 @@ impl<'a> Emitter<'a, '_> {
         self.write_field(field, truth);
     }
 
-    /// The fields that hold a scalar's code, each with its place in the code.
+    /// The fields that hold a scalar's code, each with the shift of its bits within the code.
     fn fields(&mut self, bits: Bits, lane: Word) -> Vec<(BitField, usize)> {
         let first = self.multiply_add(lane, bits.lane_step, bits.offset);
         if bits.width > 1 && bits.bit_step == 1 {
@@ -233,7 +234,8 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn write_elements(&mut self, place: StateRef<'a>, operand: Operand<'a>) -> Lowered {
-        let (slice, operand) = (self.state_slice(place), self.indexable(operand, 24)?);
+        let slice = self.state_slice(place);
+        let operand = self.indexable(operand, 24)?;
         let most = if let Slot::List(_, capacity, _) = place.slot { (*capacity).into() } else { slice.length };
         let length = self.length(&operand)?;
         self.ensure_that(length, Comparison::AtMost, most)?;
@@ -242,7 +244,8 @@ impl<'a> Emitter<'a, '_> {
         let changed = self.subtract(length, kept);
         self.repeat_or_unroll(changed, 24, &mut |emitter, step| {
             let index = emitter.add(kept, step).below(most.range.high as u64);
-            let (target, element) = (emitter.nth(&slice, index), emitter.element(&operand, index)?);
+            let target = emitter.nth(&slice, index);
+            let element = emitter.element(&operand, index)?;
             emitter.write(target, element)
         })?;
         let Slot::List(bits, ..) = place.slot else { return Ok(()) };
@@ -266,7 +269,7 @@ impl<'a> Emitter<'a, '_> {
         let (Slot::List(bits, capacity, _), slice) = (place.slot, self.state_slice(place)) else {
             unreachable!("only lists are appended to")
         };
-        let length = self.cell(slice.length);
+        let length = self.mutable_word(slice.length);
         self.each_of(tail, 30, &mut |emitter, element| {
             let index = emitter.get(length);
             emitter.ensure_that(index, Comparison::Less, *capacity)?;
@@ -290,7 +293,8 @@ impl<'a> Emitter<'a, '_> {
         let first = self.multiply_add(lane, grid.extent, members.offset);
         let words = if grid.extent == 0 { 0 } else { words_of(grid) };
         self.repeat_or_unroll(words.into(), 20, &mut |emitter, index| {
-            let (bits, field) = (word_at(emitter, index), emitter.word_of_bits(first, grid.extent, index));
+            let bits = word_at(emitter, index);
+            let field = emitter.word_of_bits(first, grid.extent, index);
             emitter.write_field(field, bits);
             Ok(())
         })
@@ -338,7 +342,7 @@ impl<'a> Emitter<'a, '_> {
         Some(Operand::Constant(words.map(Value::from_iter).collect(), ty))
     }
 
-    /// Jumps unless the whole of an array or list equals a constant. `None` if that cannot be judged word by word.
+    /// Jumps unless the whole of an array or list equals a constant. `None` if that cannot be tested word by word.
     pub(super) fn matches_image(
         &mut self,
         slice: &StateSlice<'a>,

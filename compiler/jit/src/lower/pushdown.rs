@@ -203,7 +203,8 @@ impl<'a> Emitter<'a, '_> {
         let within = self.pool.pairs_within(pairs, side, &ty).filter(|within| !within.parts().is_empty());
         let found = within.and_then(|within| Some((self.pool.index(&within, &[1 - side], keys)?, within)));
         let Some((index, within)) = found else { return Ok(None) };
-        let (list, key) = (Type::list(pair.clone(), Some(within.parts().len())), self.value(key)?);
+        let list = Type::list(pair.clone(), Some(within.parts().len()));
+        let key = self.value(key)?;
         Ok(Some(Matches::Partners(Operand::Constant(within, list), self.look_up(index, key, keys)?, side, ty)))
     }
 
@@ -279,15 +280,16 @@ impl<'a> Emitter<'a, '_> {
     fn matching(&mut self, index: &Type, grid: &Grid, planes: &[Bitset], code: Word, wanted: bool) -> Lowered<Bitset> {
         let all = bits_at(grid, 0..grid.size());
         let all = if let [word] = all[..] { word } else { self.pool.keep(all) };
-        let (all, is_code) =
-            (self.flat_set(all.into(), index, grid), self.compare(Comparison::AtLeast, code, Word::ZERO));
+        let all = self.flat_set(all.into(), index, grid);
+        let is_code = self.compare(Comparison::AtLeast, code, Word::ZERO);
         self.build_set(index, grid, &mut |emitter, at| {
             let all = emitter.word_of_set(&all, at);
             let mut matches = emitter.select(is_code, all, Word::ZERO);
-            for (place, plane) in planes.iter().enumerate() {
-                let shifted = emitter.shift_right(code, place);
+            for (digit, plane) in planes.iter().enumerate() {
+                let shifted = emitter.shift_right(code, digit);
                 let bit = emitter.and(shifted, Word::ONE);
-                let (word, flip) = (emitter.word_of_set(plane, at), emitter.subtract(bit, Word::ONE));
+                let word = emitter.word_of_set(plane, at);
+                let flip = emitter.subtract(bit, Word::ONE);
                 let agreeing = emitter.xor(word, flip);
                 matches = emitter.and(matches, agreeing);
             }

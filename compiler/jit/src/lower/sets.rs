@@ -11,7 +11,7 @@ use crate::analysis::INLINE_LIMIT;
 
 /// A set that is being built.
 pub(super) enum SetBuilder {
-    /// The cell holds the bits if they fit in a word, and otherwise their address.
+    /// The word holds the bits if they fit in a word, and otherwise their address.
     Bits(Type, Grid, MutableWord),
     Sorted(Buffer),
 }
@@ -79,11 +79,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
 
     fn no_bits(&mut self, grid: &Grid) -> Lowered<MutableWord> {
         if words_of(grid) == 1 {
-            return Ok(self.cell(Word::ZERO));
+            return Ok(self.mutable_word(Word::ZERO));
         }
         let address = self.allocate(words_of(grid).into(), 1)?;
         self.zero(address, words_of(grid));
-        Ok(self.cell(address))
+        Ok(self.mutable_word(address))
     }
 
     /// An empty set, which is a sorted list unless it has a grid.
@@ -112,10 +112,12 @@ impl<'a, 'f> Emitter<'a, 'f> {
             }
         };
         let offset = self.grid_offset(member, element, grid, outside)?;
-        let (word, index) = (self.get(cell), self.shift_right(offset, 6i64));
+        let word = self.get(cell);
+        let index = self.shift_right(offset, 6i64);
         let old = if words_of(grid) == 1 { word } else { self.load(word, index) };
         let bit = self.shift_left(Word::ONE, offset);
-        let (new, present) = (self.or(old, bit), self.and(old, bit));
+        let new = self.or(old, bit);
+        let present = self.and(old, bit);
         if words_of(grid) == 1 {
             self.set(cell, new)
         } else {
@@ -136,7 +138,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
 
     /// Jumps if a sorted list has the value, and otherwise gives the index at which it belongs.
     fn search(&mut self, sorted: &Sequence, wanted: &Operand<'a>, found: Label) -> Lowered<Word> {
-        let (start, end) = (self.cell(Word::ZERO), self.cell(sorted.length));
+        let (start, end) = (self.mutable_word(Word::ZERO), self.mutable_word(sorted.length));
         self.when(sorted.length, |emitter| {
             emitter.emit_loop(32, |emitter| {
                 let (low, high) = (emitter.get(start), emitter.get(end));
@@ -145,8 +147,8 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 let candidate = emitter.element(&Operand::Sequence(sorted.clone()), middle)?;
                 let order = emitter.order(candidate, wanted.clone())?;
                 emitter.proceed_if(order, true, found)?;
-                let (after, is_less) =
-                    (emitter.add(middle, Word::ONE), emitter.compare(Comparison::Less, order, Word::ZERO));
+                let after = emitter.add(middle, Word::ONE);
+                let is_less = emitter.compare(Comparison::Less, order, Word::ZERO);
                 let low = emitter.update(start, |emitter, low| emitter.select(is_less, after, low));
                 let high = emitter.update(end, |emitter, high| emitter.select(is_less, high, middle));
                 Ok(emitter.compare(Comparison::Less, low, high))
@@ -182,7 +184,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     pub(super) fn count_members(&mut self, set: &Bitset) -> Lowered<Word> {
-        let total = self.cell(Word::ZERO);
+        let total = self.mutable_word(Word::ZERO);
         self.repeat_or_unroll(set.words().into(), 20, &mut |emitter, index| {
             let word = emitter.word_of_set(set, index);
             let count = emitter.count_ones(word);
@@ -196,10 +198,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
         self.repeat(set.words().into(), |emitter, index| {
             let word = emitter.word_of_set(set, index);
             emitter.when(word, |emitter| {
-                let rest = emitter.cell(word);
+                let rest = emitter.mutable_word(word);
                 emitter.emit_loop(set.grid.size().min(64) as u64, |emitter| {
                     let bits = emitter.get(rest);
-                    let (bit, below) = (emitter.lowest_bit(bits), emitter.subtract(bits, Word::ONE));
+                    let bit = emitter.lowest_bit(bits);
+                    let below = emitter.subtract(bits, Word::ONE);
                     let later = emitter.update(rest, |emitter, bits| emitter.and(bits, below));
                     let offset = emitter.multiply_add(index, 64i64, bit);
                     let member = emitter.index_at(offset, &set.element, &set.grid)?;

@@ -25,7 +25,8 @@ impl<'a> Emitter<'a, '_> {
                 self.if_else(condition, |emitter| emitter.block(then), |emitter| emitter.block(otherwise))
             }
             StatementKind::For(local, domain, body) => {
-                let (elements, size) = (self.snapshot(domain)?, self.callees.sizes.of_block(body));
+                let elements = self.snapshot(domain)?;
+                let size = self.callees.sizes.of_block(body);
                 self.each_of(elements, size, &mut |emitter, element| {
                     emitter.bind(*local, element).and_then(|()| emitter.block(body))
                 })
@@ -69,7 +70,8 @@ impl<'a> Emitter<'a, '_> {
         if let (ExprKind::Join(head, tail), Type::List(..)) = (&unconverted.kind, &place.ty)
             && is_same_place(without_widening(head), place)
         {
-            let (tail, place) = (self.snapshot(tail)?, self.locate(place)?);
+            let tail = self.snapshot(tail)?;
+            let place = self.locate(place)?;
             return self.append(place, tail);
         }
         let operand = match self.value(value)? {
@@ -102,7 +104,8 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn set_membership(&mut self, set: &Expr, element: &Expr, member: bool) -> Lowered {
-        let (operand, ty) = (self.snapshot(element)?, set.ty.element().unwrap_or(&Type::Never));
+        let operand = self.snapshot(element)?;
+        let ty = set.ty.element().unwrap_or(&Type::Never);
         if !lies_in_state(set) {
             let operands = [self.value(set)?, Operand::Items(vec![operand], element.ty.clone())];
             let changed =

@@ -228,7 +228,7 @@ impl Emitter<'_, '_> {
         Word::any(self.builder.ins().popcnt(bits)).below(65)
     }
 
-    /// The place of the lowest bit of a word that is not 0.
+    /// The index of the lowest bit of a word that is not 0.
     pub(super) fn lowest_bit(&mut self, bits: Word) -> Word {
         let bits = self.ssa(bits);
         Word::any(self.builder.ins().ctz(bits)).below(64)

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value};
-use ludex_optimise::{ActionGroup, Effect, Effects, Operator, PatchBits, Word};
+use ludex_optimise::{ActionGroup, Effect, Effects, Operator, PatchBits, WordId};
 
 use super::emitter::{MaskEmitter, StateValues};
 use super::select::selector;
@@ -47,7 +47,8 @@ impl<'a> MaskEmitter<'a, '_> {
     /// jumping to the block that it is given.
     pub fn for_each_action(&mut self, masks: &[Value], body: impl FnOnce(&mut Self, ChosenAction, Block)) {
         let (round, next, exhausted, done) = (self.block(), self.block(), self.block(), self.block());
-        let (rest, first_row) = (self.variable(masks[0]), self.zeros(1)[0]);
+        let rest = self.variable(masks[0]);
+        let first_row = self.zeros(1)[0];
         let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
             StackSlotKind::ExplicitSlot,
             8 * masks.len() as u32,
@@ -61,7 +62,8 @@ impl<'a> MaskEmitter<'a, '_> {
 
         self.builder.switch_to_block(round);
         let (bits, row) = (self.builder.use_var(rest), self.builder.use_var(first_row));
-        let (negated, lower) = (self.builder.ins().ineg(bits), self.with_constant(Operator::Subtract, bits, 1));
+        let negated = self.builder.ins().ineg(bits);
+        let lower = self.with_constant(Operator::Subtract, bits, 1);
         let (bit, others) = (self.binary(Operator::And, bits, negated), self.binary(Operator::And, bits, lower));
         self.builder.def_var(rest, others);
         let chosen = self.chosen(bits, bit, row);
@@ -77,7 +79,8 @@ impl<'a> MaskEmitter<'a, '_> {
         let row = self.advance(first_row, 64);
         let is_last = self.with_constant(Operator::Xor, row, 64 * (masks.len() as u64 - 1));
         self.branch(is_last, true, done);
-        let (spilled, offset) = (self.builder.ins().stack_addr(I64, slot, 8), self.shift(row, 3));
+        let spilled = self.builder.ins().stack_addr(I64, slot, 8);
+        let offset = self.shift(row, 3);
         let address = self.binary(Operator::Add, spilled, offset);
         let mask = self.load(address, 1);
         self.set(&[rest], &mask);
@@ -86,10 +89,11 @@ impl<'a> MaskEmitter<'a, '_> {
     }
 
     /// A witness that the action is in the masks.
-    pub fn is_among(&mut self, frame: &mut StateValues, masks: &[Word], chosen: ChosenAction) -> Value {
+    pub fn is_among(&mut self, frame: &mut StateValues, masks: &[WordId], chosen: ChosenAction) -> Value {
         let mut own = self.word(frame, masks[0]);
         for (index, mask) in (0..).zip(masks).skip(1) {
-            let (first_row, mask) = (self.constant(64 * index), self.word(frame, *mask));
+            let first_row = self.constant(64 * index);
+            let mask = self.word(frame, *mask);
             let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, chosen.row, first_row);
             own = self.builder.ins().select(is_past, mask, own);
         }
@@ -129,7 +133,8 @@ impl<'a> MaskEmitter<'a, '_> {
         if let [only] = &effects.distinct[..] {
             return self.effect(frame.clone(), only, bail);
         }
-        let (state, done) = (self.variables(&frame.state), self.block());
+        let state = self.variables(&frame.state);
+        let done = self.block();
         let blocks: Vec<Block> = effects.distinct.iter().map(|_| self.block()).collect();
         self.switch(row, &effects.of_row.iter().map(|effect| blocks[*effect as usize]).collect::<Vec<_>>());
         for (effect, block) in effects.distinct.iter().zip(blocks) {
@@ -146,8 +151,8 @@ impl<'a> MaskEmitter<'a, '_> {
         self.jump_if(&mut frame, effect.fault, bail);
         let mut state = frame.state.clone();
         for (word, changed, value) in &effect.writes {
-            let (kept, value) =
-                (self.with_constant(Operator::And, state[*word], !changed), self.word(&mut frame, *value));
+            let kept = self.with_constant(Operator::And, state[*word], !changed);
+            let value = self.word(&mut frame, *value);
             state[*word] = self.binary(Operator::Or, kept, value);
         }
         state

@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, JumpTableData, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use ludex_ir::with_stack;
-use ludex_optimise::{Operator, Plan, Word, WordOperation};
+use ludex_optimise::{Operator, Plan, WordId, WordOperation};
 use rustc_hash::FxHashMap;
 
 use crate::module::Linker;
@@ -24,7 +24,7 @@ pub struct MaskEmitter<'a, 'f> {
 pub struct StateValues {
     pub state: Vec<Value>,
     pub stuck: Option<Value>,
-    words: FxHashMap<Word, Value>,
+    words: FxHashMap<WordId, Value>,
     /// What each flood has reached so far, which after its loop is all that it reaches.
     floods: FxHashMap<usize, Vec<Value>>,
 }
@@ -48,7 +48,7 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
         self.builder.ins().iconst(I64, value as i64)
     }
 
-    pub fn word(&mut self, frame: &mut StateValues, word: Word) -> Value {
+    pub fn word(&mut self, frame: &mut StateValues, word: WordId) -> Value {
         if let Some(known) = frame.words.get(&word) {
             return *known;
         }
@@ -57,7 +57,7 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
         value
     }
 
-    pub fn words(&mut self, frame: &mut StateValues, words: &[Word]) -> Vec<Value> {
+    pub fn words(&mut self, frame: &mut StateValues, words: &[WordId]) -> Vec<Value> {
         words.iter().map(|word| self.word(frame, *word)).collect()
     }
 
@@ -165,7 +165,8 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
         let reached = self.variables(&start);
         let (again, done) = (self.builder.create_block(), self.builder.create_block());
         for block in [again, done] {
-            let (mut round, before) = (frame.clone(), self.get(&reached));
+            let mut round = frame.clone();
+            let before = self.get(&reached);
             round.floods.insert(index, before.clone());
             let after = self.words(&mut round, &flood.step);
             self.set(&reached, &after);
@@ -249,7 +250,7 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
         self.builder.switch_to_block(onward);
     }
 
-    pub fn jump_if(&mut self, frame: &mut StateValues, witness: Word, to: Block) {
+    pub fn jump_if(&mut self, frame: &mut StateValues, witness: WordId, to: Block) {
         if self.plan.words.value(witness) != Some(0) {
             let value = self.word(frame, witness);
             self.branch(value, false, to);

@@ -53,8 +53,8 @@ impl Expander {
         // SAFETY: the code reads `count` states, and writes an outline for each that it does, with that outline's
         // number of the wanted items. No position has more than `most_steps`, for which there is room.
         unsafe {
-            let (spare_successors, spare_rows) =
-                (successors.as_mut_ptr().add(successors.len()), rows.as_mut_ptr().add(rows.len()));
+            let spare_successors = successors.as_mut_ptr().add(successors.len());
+            let spare_rows = rows.as_mut_ptr().add(rows.len());
             let done = self.entry.pointer()(
                 states.as_ptr(),
                 count as u64,
@@ -84,7 +84,8 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scori
     let address = emitter.advance(states, 8 * plan.state_words as i64);
     let start = StateValues::new(emitter.load(address, plan.state_words));
     emitter.in_each_variant(start.clone(), leave, |emitter, player, mut frame| {
-        let (variant, ends) = (&plan.variants[player], emitter.ends());
+        let variant = &plan.variants[player];
+        let ends = emitter.ends();
         emitter.jump_if(&mut frame, variant.over_fault, leave);
         emitter.jump_if(&mut frame, variant.over, ends.by_rule);
         emitter.with_legal_actions(frame, variant, ends.stuck, leave, |emitter, legal| {

@@ -17,7 +17,7 @@ use crate::module::Capture;
 const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found by halving";
 
 /// The state's layout, what became of each rule, what was proved, and the texts that `capture` asks for.
-/// `place` words a span as `file:line:column`.
+/// `place` writes a span as `file:line:column`.
 pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
     let mut lines = layout(rules);
     let mut by_lines = None;
@@ -63,7 +63,8 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
         format!("  immediate wins as masks: {}", if has_win_masks { "yes" } else { "no" }),
     ]);
     if capture.ir || capture.assembly {
-        let (scoring, outputs) = (rules.info().scoring, Outputs { rows: false, successors: true });
+        let scoring = rules.info().scoring;
+        let outputs = Outputs { rows: false, successors: true };
         let mut show = |listing: &str| lines.extend([String::new(), listing.trim_end().to_string()]);
         if playing.is_placement {
             show(ShuffledPlayouts::new(playing, capture)?.entry.listing());

@@ -111,7 +111,8 @@ impl MaskedGame {
         successors: bool,
         read: impl FnOnce(&mut Expansion, &Plan) -> T,
     ) -> Option<T> {
-        let (expander, plan) = (self.expander(Outputs { rows: true, successors })?, self.plan()?);
+        let expander = self.expander(Outputs { rows: true, successors })?;
+        let plan = self.plan()?;
         EXPANSION.with_borrow_mut(|expansion| {
             expansion.outlines.clear();
             expansion.successors.clear();
@@ -278,7 +279,8 @@ impl Game for MaskedGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        let (mut left, mut results) = (count, Vec::new());
+        let mut left = count;
+        let mut results = Vec::new();
         if let Some(shuffles) = self.shuffles()
             && let Some(legal) = self.shuffled_actions(shuffles, from)
         {
@@ -295,7 +297,8 @@ impl Game for MaskedGame {
         };
         while left > 0 {
             limits.check()?;
-            let (wanted, mut before) = (left.min(PLAYS_AT_ONCE), random.clone());
+            let wanted = left.min(PLAYS_AT_ONCE);
+            let mut before = random.clone();
             let (done, steps) = playouts.run(from, wanted as usize, random, &mut results);
             if let Err(error) = self.tally_results(&results, tally) {
                 // Only by playing again can the error be given its play.

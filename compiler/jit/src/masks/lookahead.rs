@@ -4,7 +4,7 @@
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
 use ludex_game::{Player, Result, Survey, Tactics};
-use ludex_optimise::{Operator, Plan, Word};
+use ludex_optimise::{Operator, Plan, WordId};
 
 use super::emitter::{MaskEmitter, StateValues};
 use super::positions::LegalActions;
@@ -65,10 +65,12 @@ struct ParentContext {
 fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
     let plan = emitter.plan;
     let (won, bail) = (emitter.block(), emitter.block());
-    let (cursor, result) = (emitter.variable(parameters[1]), emitter.zeros(1)[0]);
+    let cursor = emitter.variable(parameters[1]);
+    let result = emitter.zeros(1)[0];
     let start = StateValues::new(emitter.load(parameters[0], plan.state_words));
     emitter.in_each_variant(start, bail, |emitter, player, frame| {
-        let (variant, parent) = (&plan.variants[player], ParentContext { player, cursor, result, won, bail });
+        let variant = &plan.variants[player];
+        let parent = ParentContext { player, cursor, result, won, bail };
         emitter.with_legal_actions(frame, variant, bail, bail, |emitter, mut legal| {
             jump_if_winning(emitter, &mut legal, won);
             emitter.for_each_action(&legal.masks, |emitter, chosen, next_action| {
@@ -115,10 +117,12 @@ impl ParentContext {
         emitter: &mut MaskEmitter,
         child: StateValues,
         action: Value,
-        (mover, over): (Player, Option<Word>),
+        (mover, over): (Player, Option<WordId>),
         done: Block,
     ) {
-        let (variant, ends, mut frame) = (&emitter.plan.variants[mover], emitter.ends(), child.clone());
+        let variant = &emitter.plan.variants[mover];
+        let ends = emitter.ends();
+        let mut frame = child.clone();
         emitter.jump_if(&mut frame, variant.over_fault, self.bail);
         if let Some(over) = over {
             emitter.jump_if(&mut frame, over, ends.by_rule);
@@ -136,7 +140,8 @@ impl ParentContext {
         let winners = emitter.winners(variant, ends, self.bail, |_| child.clone());
         let has_won = emitter.with_constant(Operator::And, winners, 1 << self.player);
         emitter.branch(has_won, false, self.won);
-        let (is_drawn, result) = (emitter.is_zero(winners), emitter.builder.use_var(self.result));
+        let is_drawn = emitter.is_zero(winners);
+        let result = emitter.builder.use_var(self.result);
         let result = emitter.binary(Operator::Or, result, is_drawn);
         emitter.builder.def_var(self.result, result);
         emitter.jump(done);

@@ -62,7 +62,10 @@ impl ShuffledPlayouts {
         assert!(legal.iter().all(|action| *action < self.actions as u64));
         let mut start = from.to_vec();
         start.resize(self.snapshot_words, 0);
-        let (mut order, mut snapshot, mut probed, mut steps) = (legal.to_vec(), start.clone(), start.clone(), 0);
+        let mut order = legal.to_vec();
+        let mut snapshot = start.clone();
+        let mut probed = start.clone();
+        let mut steps = 0;
         results.clear();
         for _ in 0..count {
             // A stream of its own keeps later plays independent of how far this one was shuffled.
@@ -70,7 +73,10 @@ impl ShuffledPlayouts {
             order.copy_from_slice(legal);
             snapshot.copy_from_slice(&start);
             // The game goes on after `open` moves, and has ended after `ended`.
-            let (mut open, mut ended, mut shuffled, mut verdict) = (0, legal.len(), 0, 0);
+            let mut open = 0;
+            let mut ended = legal.len();
+            let mut shuffled = 0;
+            let mut verdict = 0;
             while verdict == 0 || open + 1 < ended {
                 let middle = (open + ended).div_ceil(2);
                 for rank in shuffled..middle {
@@ -106,20 +112,25 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
     }
     let (cursor, left) = (emitter.variable(parameters[1]), emitter.variable(parameters[2]));
     // No rule of such a game fails.
-    let (variants, never) = (emitter.blocks_by_variant(), emitter.block());
+    let variants = emitter.blocks_by_variant();
+    let never = emitter.block();
     let frame = |emitter: &mut MaskEmitter| StateValues::new(emitter.get(state));
     let mut current = frame(emitter);
     emitter.dispatch(&mut current, &variants, never);
 
     for (variant, block) in plan.variants.iter().zip(&variants) {
-        let (judge, ends) = (emitter.block(), emitter.ends());
+        let judge = emitter.block();
+        let ends = emitter.ends();
         emitter.builder.switch_to_block(*block);
         let moves_left = emitter.advance(left, -1);
         emitter.branch(moves_left, true, judge);
         let address = emitter.advance(cursor, 8);
-        let (action, group) = (emitter.load(address, 1)[0], &variant.groups[0]);
-        let (row, one) = (emitter.look_up(&group.row_of, action), emitter.constant(1));
-        let (chosen, before) = (ChosenAction { bit: emitter.builder.ins().ishl(one, row), row }, frame(emitter));
+        let action = emitter.load(address, 1)[0];
+        let group = &variant.groups[0];
+        let row = emitter.look_up(&group.row_of, action);
+        let one = emitter.constant(1);
+        let chosen = ChosenAction { bit: emitter.builder.ins().ishl(one, row), row };
+        let before = frame(emitter);
         let after = emitter.apply(&before, group, chosen, never);
         emitter.set(state, &after.state);
         emitter.jump(variant.next.map_or(never, |(next, _)| variants[next]));
@@ -128,7 +139,8 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
         let mut current = frame(emitter);
         emitter.jump_if(&mut current, variant.over, ends.by_rule);
         emitter.with_legal_actions(current, variant, ends.stuck, never, |emitter, _| {
-            let (reached, goes_on) = (emitter.get(&snapshot), emitter.constant(0));
+            let reached = emitter.get(&snapshot);
+            let goes_on = emitter.constant(0);
             emitter.store(parameters[3], &reached);
             emitter.builder.ins().return_(&[goes_on]);
         });

@@ -3,13 +3,13 @@
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
 use ludex_game::{Player, Random, Result, Scoring};
-use ludex_optimise::{Operator, Plan, Word};
+use ludex_optimise::{Operator, Plan, WordId};
 
 use super::emitter::{MaskEmitter, StateValues};
 use super::positions::{EndBlocks, LegalActions};
 use crate::module::{Capture, Entry};
 
-/// The steps of one call, after which it gives up the play in hand so that limits can be polled.
+/// The steps of one call, after which it gives up the current play so that limits can be polled.
 const STEP_BUDGET: u64 = 1 << 22;
 
 /// The progress up to the start of the current play. The code reads and writes this as four words.
@@ -78,7 +78,9 @@ struct PlayoutLoop {
 }
 
 fn emit(emitter: &mut MaskEmitter, parameters: &[Value], scoring: Scoring) {
-    let (plan, from, checkpoint) = (emitter.plan, parameters[0], parameters[1]);
+    let plan = emitter.plan;
+    let from = parameters[0];
+    let checkpoint = parameters[1];
     let (next_play, judge, leave) = (emitter.block(), emitter.block(), emitter.block());
     emitter.enter(next_play);
     let (saved, start) = (emitter.load(checkpoint, 4), emitter.load(from, plan.state_words));
@@ -132,7 +134,7 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], scoring: Scoring) {
 }
 
 impl PlayoutLoop {
-    fn go_on(&self, emitter: &mut MaskEmitter, mut frame: StateValues, player: Player, over: Word) {
+    fn go_on(&self, emitter: &mut MaskEmitter, mut frame: StateValues, player: Player, over: WordId) {
         emitter.jump_if(&mut frame, emitter.plan.variants[player].over_fault, self.leave);
         emitter.jump_if(&mut frame, over, self.ends[player].by_rule);
         emitter.jump(self.play[player]);

@@ -68,7 +68,8 @@ impl<'a> MaskEmitter<'a, '_> {
         for group in &variant.groups {
             let masks = self.masks(&mut frame, group, bail);
             if !masks.is_empty() {
-                let (any, otherwise) = (self.join(Operator::Or, masks.clone()), self.block());
+                let any = self.join(Operator::Or, masks.clone());
+                let otherwise = self.block();
                 self.branch(any, true, otherwise);
                 take(self, LegalActions { group, masks, frame: frame.clone() });
                 self.builder.switch_to_block(otherwise);

@@ -84,7 +84,8 @@ fn reduce(numerator: i128, denominator: i128, result: &mut [i64; 2]) -> i64 {
     if denominator == 0 {
         return 0;
     }
-    let (mut common, mut rest) = (numerator.abs(), denominator.abs());
+    let mut common = numerator.abs();
+    let mut rest = denominator.abs();
     while rest != 0 {
         (common, rest) = (rest, common % rest);
     }

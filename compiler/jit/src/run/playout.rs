@@ -42,7 +42,8 @@ impl Runner<'_> {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Option<()> {
-        let (mut state, mut next) = (&mut playout.state[..], &mut playout.next[..]);
+        let mut state = &mut playout.state[..];
+        let mut next = &mut playout.next[..];
         state.copy_from_slice(&from[..next.len()]);
         for steps in 0..MAX_PLAYOUT_LENGTH {
             limits.check().ok()?;
@@ -68,7 +69,8 @@ impl Runner<'_> {
     }
 
     fn choose_by_weight(&mut self, state: &[u64], moves: &[u64], random: &mut Random) -> Option<u64> {
-        let (mut chosen, mut total) = (moves[0], 0.0);
+        let mut chosen = moves[0];
+        let mut total = 0.0;
         for candidate in moves {
             let weight =
                 if self.routines.dispatch().has_weights { float(self.weight(state, *candidate)?) } else { 1.0 };

@@ -114,7 +114,8 @@ impl Routines {
 
     /// The texts that `capture` asks for, of the routines that a position is expanded with.
     pub fn listing(&self, capture: Capture) -> Result<String> {
-        let (rules, templates) = (&self.rules, &self.dispatch().templates.templates);
+        let rules = &self.rules;
+        let templates = &self.dispatch().templates.templates;
         let mut routines = vec![Routine::Truth(&rules.over)];
         routines.extend(matches!(rules.turns, Turns::Rule(_)).then_some(Routine::OnTurn));
         routines.extend(templates.iter().flat_map(|template| [Routine::List(template), Routine::Play(template)]));
@@ -144,7 +145,8 @@ impl Routines {
     #[inline]
     fn registers(&self, arena: &mut [u64]) -> Registers {
         let mut registers = Registers::default();
-        let (arena, here) = (arena.as_mut_ptr_range(), &raw const registers as usize);
+        let arena = arena.as_mut_ptr_range();
+        let here = &raw const registers as usize;
         let stack = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_RESERVE);
         registers[Register::Top] = arena.start as i64;
         registers[Register::End] = arena.end as i64;

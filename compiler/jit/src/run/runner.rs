@@ -71,7 +71,8 @@ impl<'m> Runner<'m> {
 
     #[inline]
     fn on_turn(&mut self, state: &[u64]) -> Option<PlayerSet> {
-        let (routines, rules) = (self.routines, &self.routines.rules);
+        let routines = self.routines;
+        let rules = &self.routines.rules;
         if let Turns::Rotating(variable) = rules.turns
             && let Slot::Scalar(bits) = rules.layout.slot(variable)
             && bits.offset == 0
@@ -97,12 +98,14 @@ impl<'m> Runner<'m> {
     /// Writes legal moves until the room is full, and says how many.
     #[inline]
     fn write_moves(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
-        let (routines, dispatch) = (self.routines, self.routines.dispatch());
+        let routines = self.routines;
+        let dispatch = self.routines.dispatch();
         let rule_index = if actor == Actor::Chance { &dispatch.chance } else { &dispatch.players };
         if rule_index.is_empty() {
             return Some(0);
         }
-        let (entries, room) = (routines.for_templates(&routines.list, Routine::List)?, room.as_mut_ptr_range());
+        let entries = routines.for_templates(&routines.list, Routine::List)?;
+        let room = room.as_mut_ptr_range();
         let (start, end) = (room.start as usize, room.end as usize);
         let mut cursor = start;
         for rule in rule_index.candidates(state) {
@@ -176,7 +179,9 @@ impl<'m> Runner<'m> {
     /// The numerator and denominator of a legal chance move's weight.
     #[inline]
     pub fn weight(&mut self, state: &[u64], made: u64) -> Option<[i64; 2]> {
-        let (routines, rule, mut weight) = (self.routines, self.rule_of(made), [1, 1]);
+        let routines = self.routines;
+        let rule = self.rule_of(made);
+        let mut weight = [1, 1];
         if routines.rules.moves[rule].weight.is_some() {
             let native = self.select(routines.for_templates(&routines.weight, Routine::Weight)?, rule);
             // SAFETY: the move is one of the rule, and the address has room for a fraction.
@@ -201,7 +206,8 @@ impl<'m> Runner<'m> {
         let routines = self.routines;
         let entries = routines.for_templates(&routines.play, Routine::Play)?;
         while let Some(first) = moves.first() {
-            let (rule, most) = (self.rule_of(*first), moves.len().min(MAX_MOVES_AT_ONCE));
+            let rule = self.rule_of(*first);
+            let most = moves.len().min(MAX_MOVES_AT_ONCE);
             let count = match routines.dispatch().firsts.get(rule + 1) {
                 Some(next_rule) => moves[..most].iter().take_while(|made| *made < next_rule).count(),
                 None => most,
@@ -219,15 +225,16 @@ impl<'m> Runner<'m> {
     /// Writes the state after a step at a position with this turn.
     #[inline]
     pub(super) fn make(&mut self, state: &[u64], turn: Turn, step: &[u64], next: &mut [u64]) -> Option<()> {
-        let (routines, next) = (self.routines, &mut next[..self.routines.words()]);
+        let routines = self.routines;
+        let next = &mut next[..self.routines.words()];
         let actor = match turn {
             Turn::End => return None,
             Turn::Chance => Actor::Chance,
             Turn::Player(player) => Actor::Player(player),
             Turn::Players(players) => {
                 next.copy_from_slice(&state[..next.len()]);
-                let (bodies, next) =
-                    (routines.for_templates(&routines.body, Routine::Body)?, next.as_mut_ptr() as usize);
+                let bodies = routines.for_templates(&routines.body, Routine::Body)?;
+                let next = next.as_mut_ptr() as usize;
                 for (player, made) in players.iter().zip(step) {
                     let native = self.select(bodies, self.rule_of(*made));
                     // SAFETY: the move is one of the rule, and `next` is a state.
@@ -305,7 +312,8 @@ impl<'m> Runner<'m> {
         mut made: impl FnMut(&[u64]),
     ) -> Option<usize> {
         let count = moves.of_each(players).try_fold(1usize, |count, own| count.checked_mul(own.len()));
-        let (count, words) = (count.filter(|count| *count <= MAX_JOINT_STEPS)?, self.routines.words());
+        let count = count.filter(|count| *count <= MAX_JOINT_STEPS)?;
+        let words = self.routines.words();
         self.reserve(successors, count * words)?;
         let step = &mut [0; PlayerSet::CAPACITY][..players.len()];
         for index in 0..count {

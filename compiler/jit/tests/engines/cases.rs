@@ -16,11 +16,12 @@ use crate::source::rules;
 
 /// Compares the engines, and says how many faults they met and how often compiled code bailed out.
 fn faults_and_bails(source: &str, positions: usize) -> (usize, u64) {
-    let (rules, random) = (rules(source), &mut Random(1));
+    let rules = rules(source);
+    let random = &mut Random(1);
     let interpreter = Interpreter::new(Arc::clone(&rules), Limits::default());
     let game = CompiledGame::new(rules, Limits::default()).unwrap();
-    let (steps, plays) =
-        (compare(&game, &interpreter, random, positions), compare_plays(&game, &interpreter, random, 2));
+    let steps = compare(&game, &interpreter, random, positions);
+    let plays = compare_plays(&game, &interpreter, random, 2);
     assert!(steps.states.len() > 1 || steps.faults > 0);
     (steps.faults + plays.faults, game.bails())
 }
@@ -211,7 +212,8 @@ fn a_proposition_gives_the_same_verdicts_before_and_after_it_is_compiled() {
            end when stuck or 12 div (n % 7) > 3
          }",
     );
-    let (limits, states) = (Limits::default(), (0..64).collect::<Vec<u64>>());
+    let limits = Limits::default();
+    let states = (0..64).collect::<Vec<u64>>();
     let judge = |state| Context::at(&rules, &[state], &limits).call(&rules.over, &[]);
     let expected: Vec<Verdict> =
         (0..64).map(|state| judge(state).map_or(Verdict::Fault, |truth| truth.is_true().into())).collect();

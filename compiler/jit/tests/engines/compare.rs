@@ -24,7 +24,8 @@ type Failure = (Diagnostic, Option<Vec<u64>>, Option<Vec<Move>>, Option<Play>);
 
 fn comparable<T>(result: Result<T>) -> Result<T, Box<Failure>> {
     result.map_err(|error| {
-        let (state, step) = (error.state().map(<[_]>::to_vec), error.step().map(<[_]>::to_vec));
+        let state = error.state().map(<[_]>::to_vec);
+        let step = error.step().map(<[_]>::to_vec);
         Box::new((error.diagnostic().clone(), state, step, error.play().cloned()))
     })
 }
@@ -34,7 +35,7 @@ fn is_own_limit(error: &Diagnostic) -> bool {
     error.kind == Kind::Limit && (error.span().is_none() || error.message.ends_with("elements"))
 }
 
-struct Comparison<'g> {
+struct Differential<'g> {
     game: &'g dyn Game,
     interpreter: &'g Interpreter,
     coverage: Coverage,
@@ -42,8 +43,9 @@ struct Comparison<'g> {
 
 /// Compares all that the two say of up to so many positions, which random plays reach.
 pub fn compare(game: &dyn Game, interpreter: &Interpreter, random: &mut Random, positions: usize) -> Coverage {
-    let mut comparison = Comparison { game, interpreter, coverage: Coverage::default() };
-    let (mut pending, mut seen) = (vec![interpreter.start().to_vec()], HashSet::new());
+    let mut comparison = Differential { game, interpreter, coverage: Coverage::default() };
+    let mut pending = vec![interpreter.start().to_vec()];
+    let mut seen = HashSet::new();
     while let Some(state) = pending.pop().filter(|_| seen.len() < positions) {
         if seen.insert(state.clone()) {
             let mut successors = comparison.position(&state, random);
@@ -58,15 +60,16 @@ pub fn compare(game: &dyn Game, interpreter: &Interpreter, random: &mut Random, 
 
 /// For a game that draws its random numbers as the interpreter does: the same seed must give the same plays.
 pub fn compare_plays(game: &dyn Game, interpreter: &Interpreter, random: &Random, count: u64) -> Coverage {
-    let mut comparison = Comparison { game, interpreter, coverage: Coverage::default() };
+    let mut comparison = Differential { game, interpreter, coverage: Coverage::default() };
     comparison.ask("play_out", interpreter.start(), |game| {
-        let (mut random, mut tally) = (random.clone(), Tally::new(game.info().players.len()));
+        let mut random = random.clone();
+        let mut tally = Tally::new(game.info().players.len());
         game.play_out(game.start(), count, &mut random, &mut tally, &Limits::default()).map(|()| (tally, random))
     });
     comparison.coverage
 }
 
-impl Comparison<'_> {
+impl Differential<'_> {
     /// The answer that both give, unless both fail.
     fn ask<T: Debug + PartialEq>(
         &mut self,
@@ -140,7 +143,8 @@ impl Comparison<'_> {
 
 /// Each state's outline with its successors in a fixed order.
 fn expand(game: &dyn Game, states: &[u64]) -> Result<Vec<(Outline, Vec<Vec<u64>>)>> {
-    let (mut outlines, mut successors) = (Vec::new(), vec![7]);
+    let mut outlines = Vec::new();
+    let mut successors = vec![7];
     game.expand(states, &mut outlines, &mut successors)?;
     assert_eq!(successors[0], 7, "`expand` must only append");
     let mut successors = successors[1..].chunks(game.info().words()).map(<[_]>::to_vec);

@@ -32,11 +32,16 @@ pub fn for_each_game(usual: Range<u64>, generate: impl Fn(u64) -> String, mut ch
 
 #[test]
 fn the_general_tier_agrees_with_the_interpreter_and_bails_out_only_of_faults() {
-    let (mut games, mut positions, mut faulty, mut needless) = (0, 0, 0, Vec::new());
+    let mut games = 0;
+    let mut positions = 0;
+    let mut faulty = 0;
+    let mut needless = Vec::new();
     for_each_game(0..60, generate::game, |seed, rules| {
         let interpreter = Interpreter::new(rules.clone(), Limits::default());
-        let (game, random) = (CompiledGame::new(rules, Limits::default()).unwrap(), &mut Random::stream(seed, 2));
-        let (steps, plays) = (compare(&game, &interpreter, random, 12), compare_plays(&game, &interpreter, random, 2));
+        let game = CompiledGame::new(rules, Limits::default()).unwrap();
+        let random = &mut Random::stream(seed, 2);
+        let steps = compare(&game, &interpreter, random, 12);
+        let plays = compare_plays(&game, &interpreter, random, 2);
         let has_faults = steps.faults + plays.faults > 0;
         (games, positions, faulty) = (games + 1, positions + steps.states.len(), faulty + usize::from(has_faults));
         needless.extend((!has_faults && game.bails() > 0).then_some(seed));

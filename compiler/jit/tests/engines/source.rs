@@ -16,7 +16,8 @@ struct Library(HashMap<String, Arc<ast::File>>);
 
 impl Loader for Library {
     fn module(&mut self, name: &str) -> Option<Result<Arc<ast::File>, Vec<Diagnostic>>> {
-        let (text, file) = (ludex_stdlib::source(name)?, FileId(1 + self.0.len() as u32));
+        let text = ludex_stdlib::source(name)?;
+        let file = FileId(1 + self.0.len() as u32);
         Some(Ok(self.0.entry(name.to_string()).or_insert_with(|| parse_file(file, text).unwrap().into()).clone()))
     }
 

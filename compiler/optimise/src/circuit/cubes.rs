@@ -22,13 +22,15 @@ impl Circuit {
     /// The same function, with its conjuncts or disjuncts that read only cells in normal form. Those that have a cell
     /// in common are normalised together.
     pub fn normalise_cell_tests(&mut self, bit: Bit, is_cell: &impl Fn(usize) -> bool) -> Bit {
-        let (mut parts, mut groups) = (Vec::new(), Vec::<(FxHashSet<Bit>, Vec<Bit>)>::new());
+        let mut parts = Vec::new();
+        let mut groups = Vec::<(FxHashSet<Bit>, Vec<Bit>)>::new();
         for conjunct in self.conjuncts(bit.positive()) {
             if !self.reads_only(conjunct, is_cell) {
                 parts.push(conjunct);
                 continue;
             }
-            let (mut inputs, mut members) = (FxHashSet::from_iter(self.inputs(conjunct).into_keys()), vec![conjunct]);
+            let mut inputs = FxHashSet::from_iter(self.inputs(conjunct).into_keys());
+            let mut members = vec![conjunct];
             let overlapping: Vec<_> = groups.extract_if(.., |group| !group.0.is_disjoint(&inputs)).collect();
             for (more_inputs, more_members) in overlapping {
                 inputs.extend(more_inputs);
@@ -39,7 +41,8 @@ impl Circuit {
         for (_, members) in groups {
             let is_cube =
                 |member: &Bit| self.conjuncts(member.positive()).iter().all(|part| self.operands(*part).is_empty());
-            let (is_explicit, group) = (members.iter().all(is_cube), self.and(members));
+            let is_explicit = members.iter().all(is_cube);
+            let group = self.and(members);
             let cubes = (!is_explicit).then(|| self.cubes(!group, self.work + WORK, &mut FxHashMap::default()));
             match cubes.flatten() {
                 Some(cubes) => parts.extend(cubes.into_iter().map(|cube| !self.and(cube))),

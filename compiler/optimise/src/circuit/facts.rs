@@ -91,7 +91,8 @@ impl Circuit {
 
     /// How often each gate under a bit is used.
     pub(super) fn uses(&mut self, bit: Bit) -> FxHashMap<Bit, usize> {
-        let (mut uses, mut pending) = (FxHashMap::<Bit, usize>::default(), vec![bit]);
+        let mut uses = FxHashMap::<Bit, usize>::default();
+        let mut pending = vec![bit];
         while let Some(gate) = pending.pop() {
             let operands = if matches!(self.gate(gate), Gate::Reached(..)) { continue } else { self.operands(gate) };
             self.work += operands.len();
@@ -107,7 +108,8 @@ impl Circuit {
     /// The gate to split on: a comparison of a number that is compared twice, or else a gate that is used twice, and
     /// at best a conjunct. Without one, the bit can very likely be true.
     fn pivot(&mut self, bit: Bit) -> Option<Bit> {
-        let (uses, conjuncts) = (self.uses(bit), self.conjuncts(bit));
+        let uses = self.uses(bit);
+        let conjuncts = self.conjuncts(bit);
         let mut compared = FxHashSet::default();
         let is_compared_twice =
             |gate: &&Bit| self.comparison(**gate).is_some_and(|(number, _)| !compared.insert(number));

@@ -93,7 +93,7 @@ impl FloodGraph {
 /// Comparisons are checked against each other only in conjunctions up to this long.
 const MAX_PAIRED: usize = 16;
 
-pub type Bits = SmallVec<[Bit; 8]>;
+pub type BitList = SmallVec<[Bit; 8]>;
 
 pub struct Circuit {
     gates: FxIndexSet<Gate>,
@@ -169,30 +169,30 @@ impl Circuit {
     }
 
     /// The bits whose conjunction this is.
-    pub fn conjuncts(&self, bit: Bit) -> Bits {
+    pub fn conjuncts(&self, bit: Bit) -> BitList {
         match self.gate(bit) {
-            Gate::And(operands) if !bit.is_negated() => Bits::from_slice(operands),
-            _ if bit == Bit::TRUE => Bits::new(),
-            _ => Bits::from_slice(&[bit]),
+            Gate::And(operands) if !bit.is_negated() => BitList::from_slice(operands),
+            _ if bit == Bit::TRUE => BitList::new(),
+            _ => BitList::from_slice(&[bit]),
         }
     }
 
-    pub fn disjuncts(&self, bit: Bit) -> Bits {
+    pub fn disjuncts(&self, bit: Bit) -> BitList {
         self.conjuncts(!bit).into_iter().map(Not::not).collect()
     }
 
     /// The bits that a gate reads directly, through numbers and floods.
-    pub fn operands(&self, bit: Bit) -> Bits {
+    pub fn operands(&self, bit: Bit) -> BitList {
         match self.gate(bit) {
-            Gate::True | Gate::Input(_) | Gate::Stuck => Bits::new(),
-            Gate::And(operands) => Bits::from_slice(operands),
+            Gate::True | Gate::Input(_) | Gate::Stuck => BitList::new(),
+            Gate::And(operands) => BitList::from_slice(operands),
             Gate::Below(number, _) | Gate::Equal(number, _) | Gate::Digit(number, _) => self.bits_in(*number),
             Gate::Reached(flood, _) => self.floods[*flood].conditions().collect(),
         }
     }
 
     pub fn and(&mut self, operands: impl IntoIterator<Item = Bit>) -> Bit {
-        let mut all = Bits::new();
+        let mut all = BitList::new();
         for operand in operands {
             match self.gate(operand) {
                 _ if operand == Bit::FALSE => return Bit::FALSE,
@@ -214,15 +214,15 @@ impl Circuit {
     }
 
     /// Drops the sorted conjuncts that others plainly imply. `None` if they plainly contradict each other.
-    fn without_redundancy(&self, all: &[Bit]) -> Option<Bits> {
+    fn without_redundancy(&self, all: &[Bit]) -> Option<BitList> {
         if all.len() < 2 {
-            return Some(Bits::from_slice(all));
+            return Some(BitList::from_slice(all));
         }
         let holds = |bit: &Bit| all.binary_search(bit).is_ok();
         let fails = |bit: &Bit| holds(&!*bit) || self.exclusive_pairs.get(bit).is_some_and(holds);
         let is_explicit =
             |bit: Bit| matches!(self.gate(bit), Gate::And(parts) if !bit.is_negated() && parts.iter().all(holds));
-        let mut kept = Bits::new();
+        let mut kept = BitList::new();
         for &bit in all {
             let implied = match self.gate(bit) {
                 _ if fails(&bit) => return None,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_ir::Arithmetic;
 
-use super::{Bit, Bits, Circuit, Gate};
+use super::{Bit, BitList, Circuit, Gate};
 
 /// An integer: the index of a [`Sum`] in its circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -86,9 +86,11 @@ impl Circuit {
 
     /// The sum of the numbers, each times its factor.
     pub fn linear_combination(&mut self, numbers: impl IntoIterator<Item = (Number, i64)>) -> Number {
-        let (mut constant, mut terms) = (0i128, Vec::new());
+        let mut constant = 0i128;
+        let mut terms = Vec::new();
         for (number, factor) in numbers {
-            let (sum, factor) = (self.sum(number), i128::from(factor));
+            let sum = self.sum(number);
+            let factor = i128::from(factor);
             constant = constant.saturating_add(i128::from(sum.constant) * factor);
             terms.extend(sum.terms.iter().map(|(term, weight)| (*term, i128::from(*weight) * factor)));
         }
@@ -326,8 +328,10 @@ impl Circuit {
     }
 
     /// The bits that a number reads directly.
-    pub fn bits_in(&self, number: Number) -> Bits {
-        let (mut bits, mut numbers, mut done) = (Bits::new(), vec![number], 0);
+    pub fn bits_in(&self, number: Number) -> BitList {
+        let mut bits = BitList::new();
+        let mut numbers = vec![number];
+        let mut done = 0;
         while let Some(next) = numbers.get(done).copied() {
             done += 1;
             for (term, _) in self.sum(next).terms.iter() {

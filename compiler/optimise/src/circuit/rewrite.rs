@@ -68,12 +68,14 @@ impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
             return *known;
         }
         let sum = circuit.sum(number).clone();
-        let (mut bits, mut others) = (Vec::new(), Vec::new());
+        let mut bits = Vec::new();
+        let mut others = Vec::new();
         for &(term, weight) in sum.terms.iter() {
             match term {
                 Term::Bit(bit) => bits.push((self.bit(circuit, bit), weight)),
                 Term::Choice(bit, a, b) => {
-                    let (bit, [a, b]) = (self.bit(circuit, bit), self.pair(circuit, [a, b]));
+                    let bit = self.bit(circuit, bit);
+                    let [a, b] = self.pair(circuit, [a, b]);
                     others.push((circuit.choose_number(bit, a, b), weight));
                 }
                 Term::Operation(operation, a, b) => {

@@ -92,7 +92,8 @@ impl Unroller<'_> {
         };
         let mut runs = vec![Vec::new()];
         while let Some(choices) = runs.pop() {
-            let (facts, chosen) = (self.facts.with(circuit, candidate.guard), choices.len());
+            let facts = self.facts.with(circuit, candidate.guard);
+            let chosen = choices.len();
             let mut evaluator = Evaluator::new(circuit, self.rules, Some(self.player), facts);
             evaluator.splits = Splits { is_allowed: true, choices, ..Splits::default() };
             evaluator.assuming(Bit::TRUE, |evaluator| self.make(evaluator, rule, &candidate.arguments))?;
@@ -183,7 +184,8 @@ fn find_candidates(
     };
     let known = arguments.iter().cloned().map(Symbol::Known).collect();
     for (condition, value) in evaluator.enter(&parameter.domain, known, Evaluator::distinct_values)? {
-        let (so_far, arguments) = (evaluator.circuit.and([so_far, condition]), [arguments, &[value]].concat());
+        let so_far = evaluator.circuit.and([so_far, condition]);
+        let arguments = [arguments, &[value]].concat();
         evaluator.assuming(condition, |evaluator| find_candidates(evaluator, rule, so_far, &arguments, candidates))?;
     }
     Ok(())
@@ -192,7 +194,8 @@ fn find_candidates(
 /// Whether a move's weight is above 0, and the weight if it is known.
 fn weigh(evaluator: &mut Evaluator, rule: &MoveRule, arguments: &[Value]) -> Evaluated<(Bit, Option<Rational>)> {
     let Some(function) = &rule.weight else { return Ok((Bit::TRUE, Some(Rational::ONE))) };
-    let (weight, ty): (_, &Type) = (evaluator.call(function, arguments)?, &function.body.ty);
+    let weight = evaluator.call(function, arguments)?;
+    let ty: &Type = &function.body.ty;
     let zero = Symbol::Known(if *ty == Type::Rational { Rational::ZERO.into() } else { Value::Int(0) });
     let negative = evaluator.compare(Comparison::Less, (&weight, ty), (&zero, ty), function.span)?;
     evaluator.fail_if(negative)?;

@@ -15,7 +15,9 @@ type Flip = (usize, bool);
 
 /// The flips that could turn some bits from false to true. `None` if they read `stuck`, which any flip may change.
 pub(super) fn enabling_flips(circuit: &Circuit, bits: impl IntoIterator<Item = Bit>) -> Option<Vec<Flip>> {
-    let (mut pending, mut seen, mut flips) = (Vec::from_iter(bits), FxHashSet::default(), Vec::new());
+    let mut pending = Vec::from_iter(bits);
+    let mut seen = FxHashSet::default();
+    let mut flips = Vec::new();
     let mut floods = FxHashSet::default();
     while let Some(bit) = pending.pop() {
         let signed = |operand: Bit| operand.negated_if(bit.is_negated());
@@ -89,7 +91,8 @@ impl GroundGame {
     /// Facts that hold after any move by the player, or by chance at their turn. No disjunct of `over` held before the
     /// move, so each one that no action can make true is still false.
     pub(crate) fn still_false(&mut self, player: Player, chance: bool) -> Facts {
-        let (circuit, variant) = (&mut self.circuit, &self.variants[player]);
+        let circuit = &mut self.circuit;
+        let variant = &self.variants[player];
         let actions = if chance { &variant.chance.actions } else { &variant.moves.actions };
         let flip_index = FlipIndex::new(circuit, actions);
         let mut facts = Facts::default();
@@ -113,7 +116,8 @@ impl GroundGame {
     /// For each action of the player, the preimage of `over`. It is given only if `over` reads more than cells, such as
     /// a variable for the cell last played, and every preimage reads cells alone.
     pub(crate) fn ends_by_action(&mut self, player: Player, over: Bit) -> Option<Vec<Bit>> {
-        let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
+        let circuit = &mut self.circuit;
+        let is_cell = |address| self.regions.plane(address).is_some();
         let deadline = (!circuit.reads_only(over, &is_cell)).then_some(circuit.work + PREIMAGE_WORK)?;
         let after = |action: &Action| {
             let after = if action.fault == Bit::TRUE { Bit::FALSE } else { action.preimage().bit(circuit, over) };
@@ -125,7 +129,8 @@ impl GroundGame {
 
     /// Who is the mover after each of the player's moves, if that is always the same.
     pub(crate) fn next_mover(&mut self, player: Player) -> Option<Player> {
-        let (circuit, variants) = (&mut self.circuit, &self.variants);
+        let circuit = &mut self.circuit;
+        let variants = &self.variants;
         let before = Facts::default().with(circuit, variants[player].when);
         let actions = || variants[player].moves.actions.iter().filter(|action| action.fault != Bit::TRUE);
         (0..variants.len()).filter(|_| self.turn_fault == Bit::FALSE).find(|next| {
@@ -139,11 +144,13 @@ impl GroundGame {
     /// Whether this is a *placement game*, such as Hex: all players choose from one list of actions, each action makes
     /// itself and no other illegal, nothing can fail, and no action can make `over` false again.
     pub(crate) fn is_placement(&mut self) -> bool {
-        let (circuit, first) = (&mut self.circuit, &self.variants[0]);
+        let circuit = &mut self.circuit;
+        let first = &self.variants[0];
         let guards =
             |variant: &GroundVariant| variant.moves.actions.iter().map(|action| action.guard).collect::<Vec<_>>();
         self.variants.iter().all(|variant| {
-            let (actions, flip_index) = (&variant.moves.actions, FlipIndex::new(circuit, &variant.moves.actions));
+            let actions = &variant.moves.actions;
+            let flip_index = FlipIndex::new(circuit, &variant.moves.actions);
             let changers = |circuit: &Circuit, bits: &[Bit]| {
                 enabling_flips(circuit, bits.iter().copied()).map(|flips| flip_index.of(&flips))
             };

@@ -40,7 +40,8 @@ pub fn epilogue(
     player: Player,
     facts: &Facts,
 ) -> Evaluated<Option<Arc<Epilogue>>> {
-    let (body, before) = (&rule.body.body, circuit.work);
+    let body = &rule.body.body;
+    let before = circuit.work;
     let start = independent_end(body, rule.parameters.len());
     let keeps_turn = |node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. }));
     if rule.chance
@@ -56,7 +57,8 @@ pub fn epilogue(
         evaluator.run_part(&rule.body, Vec::new(), start..body.len())?;
         finish_step(evaluator, rules, player)
     })?;
-    let (fault, writes) = (evaluator.take_fault(), evaluator.written.into_iter().collect());
+    let fault = evaluator.take_fault();
+    let writes = evaluator.written.into_iter().collect();
     let is_costly = circuit.work - before >= MIN_WORK && start > 0;
     Ok(is_costly.then(|| Arc::new(Epilogue { start, writes, fault: circuit.unless_impossible(fault) })))
 }

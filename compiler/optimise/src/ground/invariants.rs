@@ -30,9 +30,11 @@ impl GroundGame {
     /// For each variant, the guards of chance's actions and of the player's, shortened to forms that agree with them in
     /// every reachable state.
     pub(crate) fn short_guards(&mut self) -> Vec<[Vec<Bit>; 2]> {
-        let (circuit, variants) = (&mut self.circuit, &self.variants);
+        let circuit = &mut self.circuit;
+        let variants = &self.variants;
         let all: Vec<&Action> = variants.iter().flat_map(GroundVariant::actions).collect();
-        let (flip_index, mut projections) = (FlipIndex::new(circuit, all.iter().copied()), FxHashMap::default());
+        let flip_index = FlipIndex::new(circuit, all.iter().copied());
+        let mut projections = FxHashMap::default();
         let mut shorten = |actions: &[Action]| {
             let mut guards = Vec::new();
             for siblings in actions.chunk_by(|a, b| a.made == b.made) {
@@ -56,7 +58,8 @@ impl GroundGame {
 
 /// The gates under a bit, each as often as it is used. `None` if they are too many, or cannot be evaluated.
 fn gates(circuit: &Circuit, bit: Bit) -> Option<Vec<Bit>> {
-    let (mut gates, mut done) = (vec![bit.positive()], 0);
+    let mut gates = vec![bit.positive()];
+    let mut done = 0;
     while let Some(gate) = gates.get(done).copied() {
         (gates.len() <= MAX_SIZE && !matches!(circuit.gate(gate), Gate::Stuck | Gate::Reached(..))).then_some(())?;
         gates.extend(circuit.operands(gate).into_iter().map(Bit::positive));
@@ -94,7 +97,8 @@ impl Projection {
         let changes = changes.collect::<Option<Vec<_>>>()?;
         let first =
             addresses.iter().rev().fold(0, |valuation, address| valuation << 1 | u32::from(read_bit(start, *address)));
-        let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
+        let mut pending = vec![first];
+        let mut seen = FxHashSet::from_iter([first]);
         while let Some(valuation) = pending.pop() {
             (seen.len() <= MAX_VALUATIONS).then_some(())?;
             let possible =

@@ -1,8 +1,9 @@
 //! Turns a test for a win around the cell just played into a test of the whole board, where the two provably agree.
 //!
-//! A *line* is a conjunction of cells that wins. If none is complete at the start, and each action is found to win
-//! just when it completes one, then the game is won just when some line is complete. That test needs neither the
-//! variable that notes the winner nor the one that notes the last cell, and need not be made after every move.
+//! A *line* is a conjunction of cells that wins. Suppose that no line is complete at the start, and that the local test
+//! holds after an action exactly when the action completes one. Then the game is won exactly when some line is
+//! complete. That test needs neither the variable that notes the winner nor the one that notes the last cell, and need
+//! not be made after every move.
 
 use ludex_game::Player;
 use ludex_ir::read_bit;
@@ -27,7 +28,8 @@ impl GroundGame {
         let local_wins =
             (0..self.variants.len()).map(|player| self.local_wins(player, deadline)).collect::<Option<_>>()?;
         let wins = (0..self.variants.len()).map(|winner| self.any_line(winner, &local_wins, deadline));
-        let (wins, mut variants) = (wins.collect::<Option<Vec<Bit>>>()?, self.variants.clone());
+        let wins = wins.collect::<Option<Vec<Bit>>>()?;
+        let mut variants = self.variants.clone();
         let mut read = FxHashSet::default();
         for variant in &mut variants {
             let over = [self.split_disjuncts(variant.over).0].into_iter().chain(wins.iter().copied());
@@ -56,7 +58,8 @@ impl GroundGame {
 
     /// Splits a disjunction into the disjuncts that read only cells, and the others.
     fn split_disjuncts(&mut self, bit: Bit) -> (Bit, Bit) {
-        let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
+        let circuit = &mut self.circuit;
+        let is_cell = |address| self.regions.plane(address).is_some();
         let (global, local): (Vec<_>, Vec<_>) =
             circuit.disjuncts(bit).into_iter().partition(|reason| circuit.reads_only(*reason, &is_cell));
         (circuit.or(global), circuit.or(local))
@@ -74,8 +77,10 @@ impl GroundGame {
         let over = Some(self.split_disjuncts(self.variants[next].over).1).filter(|local| *local != Bit::FALSE)?;
         let winners: Vec<Bit> =
             self.variants[next].ending.winners.clone().into_iter().map(|it| self.split_disjuncts(it).1).collect();
-        let (facts, is_cell) = (self.facts_before_move(player), |address| self.regions.plane(address).is_some());
-        let (circuit, mut simplifier) = (&mut self.circuit, facts.simplifier());
+        let facts = self.facts_before_move(player);
+        let is_cell = |address| self.regions.plane(address).is_some();
+        let circuit = &mut self.circuit;
+        let mut simplifier = facts.simplifier();
         let verdict = |action: &Action| {
             (circuit.work < deadline && action.epilogue.is_none()).then_some(())?;
             if action.fault == Bit::TRUE {
@@ -96,7 +101,8 @@ impl GroundGame {
     /// The condition that one of the winner's lines is complete, if that is proved to agree with the local tests.
     fn any_line(&mut self, winner: Player, local_wins: &LocalWins, deadline: usize) -> Option<Bit> {
         let facts: Vec<Facts> = (0..self.variants.len()).map(|player| self.facts_before_move(player)).collect();
-        let (circuit, is_cell) = (&mut self.circuit, |address| self.regions.plane(address).is_some());
+        let circuit = &mut self.circuit;
+        let is_cell = |address| self.regions.plane(address).is_some();
         let actions = || {
             let variants = self.variants.iter().zip(local_wins).zip(&facts);
             variants.flat_map(|((variant, local_wins), facts)| {
@@ -111,7 +117,8 @@ impl GroundGame {
                 lines.insert(circuit.and(filled.iter().copied().chain([rest])));
             }
         }
-        let (start, mut through) = (&self.rules.start, FxHashMap::<usize, Vec<Bit>>::default());
+        let start = &self.rules.start;
+        let mut through = FxHashMap::<usize, Vec<Bit>>::default();
         for &line in &lines {
             for cell in circuit.conjuncts(line) {
                 let Gate::Input(address) = *circuit.gate(cell) else { return None };
@@ -120,7 +127,9 @@ impl GroundGame {
             (!circuit.evaluate(line, &|address| read_bit(start, address))).then_some(())?;
         }
         for (action, wins, facts) in actions() {
-            let (mut preimage, mut simplifier, mut completed) = (action.preimage(), facts.simplifier(), Vec::new());
+            let mut preimage = action.preimage();
+            let mut simplifier = facts.simplifier();
+            let mut completed = Vec::new();
             for line in action.writes.iter().filter_map(|(address, _)| through.get(address)).flatten() {
                 let earlier = preimage.bit(circuit, *line);
                 completed.push(simplifier.bit(circuit, earlier));

@@ -195,8 +195,10 @@ fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -
     for (winner, rule) in winners.iter_mut().zip(rules.wins.iter().flatten()) {
         *winner = evaluator.call_condition(rule, &[])?;
     }
-    let (fault, overflowed) = (evaluator.take_fault(), evaluator.circuit.overflowed);
-    let (payoffs, payoff_fault) = (payoffs(&mut evaluator, rules), evaluator.take_fault());
+    let fault = evaluator.take_fault();
+    let overflowed = evaluator.circuit.overflowed;
+    let payoffs = payoffs(&mut evaluator, rules);
+    let payoff_fault = evaluator.take_fault();
     let needs_moves = evaluator.reads_stuck;
     // Payoffs that overflow are left to general code, and are no reason to refuse the game.
     circuit.overflowed = overflowed;

@@ -21,7 +21,8 @@ pub struct Regions {
 
 impl Regions {
     pub fn new(rules: &Rules) -> Regions {
-        let (mut planes, mut fields) = (Vec::new(), Vec::new());
+        let mut planes = Vec::new();
+        let mut fields = Vec::new();
         let scalars = (0..rules.variables.len()).flat_map(|id| rules.layout.slot(VariableId(id)).scalars());
         for (bits, grids) in scalars.filter(|(bits, _)| bits.width > 0) {
             if bits.is_planar() {

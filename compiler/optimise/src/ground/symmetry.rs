@@ -98,7 +98,8 @@ fn action_key(action: &Action, mut bit: impl FnMut(Bit) -> Bit, address: impl Fn
 
 fn scalars(rules: &Rules) -> Vec<ScalarAxes> {
     let scalar = |(bits, grids): (Bits, Vec<Grid>)| {
-        let (mut axes, mut inner) = (Vec::new(), 1);
+        let mut axes = Vec::new();
+        let mut inner = 1;
         for grid in grids.iter().rev() {
             axes.extend(grid.axes.iter().rev().map(|axis| (axis.size, axis.stride * inner)));
             inner *= grid.extent;

@@ -21,15 +21,18 @@ pub struct Threats {
 impl GroundGame {
     /// For a game in which no end has two winners. `over_after` is what may end the game after the player's move.
     pub(crate) fn threats(&mut self, player: Player, next: Player, over_after: Bit) -> Threats {
-        let (circuit, variant) = (&mut self.circuit, &self.variants[player]);
+        let circuit = &mut self.circuit;
+        let variant = &self.variants[player];
         let actions = &variant.moves.actions;
         let stuck = circuit.stuck();
         let mut unstuck = Rewriter::new(|_: &mut _, gate| (gate == stuck).then_some(Bit::FALSE));
         // Keep only the ways to win that do not depend on `stuck`.
         let wins = circuit.disjuncts(self.variants[next].ending.winners[player]);
         let wins: Vec<Bit> = wins.into_iter().filter(|win| unstuck.bit(circuit, *win) == *win).collect();
-        let (false_before, flip_index) = (circuit.disjuncts(variant.over), FlipIndex::new(circuit, actions));
-        let (mut ways, mut complete) = (vec![Vec::new(); actions.len()], true);
+        let false_before = circuit.disjuncts(variant.over);
+        let flip_index = FlipIndex::new(circuit, actions);
+        let mut ways = vec![Vec::new(); actions.len()];
+        let mut complete = true;
         for reason in circuit.disjuncts(over_after) {
             let flips = enabling_flips(circuit, [reason]).filter(|flips| flips.len() <= MAX_BITS);
             let is_flood = matches!(circuit.gate(reason), Gate::Reached(..));

@@ -6,7 +6,7 @@ use super::{Effect, Effects, MAX_OPERATIONS, Patch, PatchBits, PlanBuilder};
 use crate::circuit::Bit;
 use crate::ground::{Action, Epilogue};
 use crate::vector::mask_of;
-use crate::{FxIndexSet, Word};
+use crate::{FxIndexSet, WordId};
 
 /// About how many operations a mispredicted jump costs.
 const COST_OF_A_SWITCH: usize = 80;
@@ -19,7 +19,7 @@ impl PlanBuilder<'_> {
         rows: &[Option<&Action>],
         shared: Option<&SharedEffect>,
         assignment: &LaneAssignment,
-    ) -> (Effects, Vec<Vec<Word>>) {
+    ) -> (Effects, Vec<Vec<WordId>>) {
         let apart = self.by_row(rows, change_of);
         let Some(SharedEffect { change, predicates }) = shared.filter(|_| apart.distinct.len() > 1) else {
             return (apart, Vec::new());
@@ -27,7 +27,8 @@ impl PlanBuilder<'_> {
         let effect = self.effect(change.0, &change.1);
         let masks =
             (0..predicates[0].len()).map(|index| self.loose_masks(assignment, |action| predicates[action][index]));
-        let (masks, words): (Vec<_>, _) = (masks.collect(), &self.vectoriser.words);
+        let masks: Vec<_> = masks.collect();
+        let words = &self.vectoriser.words;
         let total: usize = apart.distinct.iter().map(|it| words.cost(it.roots())).sum();
         let cost = words.cost(masks.concat().into_iter().chain(effect.roots()));
         let is_quicker = cost <= total / apart.distinct.len() + COST_OF_A_SWITCH;

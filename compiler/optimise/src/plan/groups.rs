@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::shared_effects::SharedEffect;
 use super::{ActionGroup, PlanBuilder, VariantAnalysis, effects};
-use crate::Word;
+use crate::WordId;
 use crate::circuit::{Bit, Circuit};
 use crate::ground::{Action, GroundVariant};
 
@@ -70,14 +70,16 @@ impl PlanBuilder<'_> {
         members: &GroupMembers,
         shared: Option<&SharedEffect>,
         analysis: &VariantAnalysis,
-        latent: &mut Vec<Word>,
+        latent: &mut Vec<WordId>,
     ) -> ActionGroup {
         let actions: Vec<&Action> = members.indices.iter().map(|index| &all[*index]).collect();
         let (assignment, masks) = self.assign_lanes(&actions, &members.guards);
-        let (mut indices, mut row_of) = (vec![None; 64 * masks.len()], vec![0; all.len()]);
+        let mut indices = vec![None; 64 * masks.len()];
+        let mut row_of = vec![0; all.len()];
         for (mask, lanes) in assignment.iter().enumerate() {
             for (lane, action) in lanes {
-                let (row, index) = (64 * mask + *lane as usize, members.indices[*action]);
+                let row = 64 * mask + *lane as usize;
+                let index = members.indices[*action];
                 (indices[row], row_of[index]) = (Some(index), row as u64);
             }
         }
@@ -92,7 +94,8 @@ impl PlanBuilder<'_> {
         let mut ends = None;
         if let Some(((_, over), after)) = analysis.next.zip(analysis.ends.as_ref()).filter(|_| !members.is_chance) {
             let masks = self.loose_masks(&assignment, |action| after[members.indices[action]]);
-            let (over, words) = (self.vectoriser.witness(over), &self.vectoriser.words);
+            let over = self.vectoriser.witness(over);
+            let words = &self.vectoriser.words;
             ends = (2 * words.cost(masks.iter().copied()) < words.cost([over])).then_some(masks);
         }
         let by_row: Vec<_> = indices.into_iter().map(|index| index.map(|index| &all[index])).collect();
@@ -117,11 +120,11 @@ impl PlanBuilder<'_> {
     }
 
     /// Masks whose unused lanes may hold anything, since those are never legal.
-    pub(super) fn loose_masks(&mut self, assignment: &LaneAssignment, bit: impl Fn(usize) -> Bit) -> Vec<Word> {
+    pub(super) fn loose_masks(&mut self, assignment: &LaneAssignment, bit: impl Fn(usize) -> Bit) -> Vec<WordId> {
         assignment.iter().map(|lanes| self.vectoriser.pack(&bits(lanes, &bit))).collect()
     }
 
-    pub(super) fn masks(&mut self, assignment: &LaneAssignment, bit: impl Fn(usize) -> Bit) -> Vec<Word> {
+    pub(super) fn masks(&mut self, assignment: &LaneAssignment, bit: impl Fn(usize) -> Bit) -> Vec<WordId> {
         assignment.iter().map(|lanes| self.vectoriser.pack_exactly(&bits(lanes, &bit))).collect()
     }
 }

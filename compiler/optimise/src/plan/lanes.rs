@@ -4,7 +4,7 @@ use super::PlanBuilder;
 use super::groups::LaneAssignment;
 use crate::circuit::Bit;
 use crate::ground::Action;
-use crate::{FxIndexMap, Word};
+use crate::{FxIndexMap, WordId};
 
 /// About how many operations choosing among the actions of one more mask takes.
 const COST_OF_A_MASK: usize = 8;
@@ -18,7 +18,7 @@ type Preference = Option<(usize, Vec<(isize, Bit)>)>;
 impl PlanBuilder<'_> {
     /// The cheapest of three assignments, with its masks of legal actions: by the cell that each action writes, by the
     /// cell that its guard reads, and in order.
-    pub(super) fn assign_lanes(&mut self, actions: &[&Action], guards: &[Bit]) -> (LaneAssignment, Vec<Word>) {
+    pub(super) fn assign_lanes(&mut self, actions: &[&Action], guards: &[Bit]) -> (LaneAssignment, Vec<WordId>) {
         let preferences = actions.iter().map(|action| self.preference_by_effect(action)).collect();
         let mut best = self.try_preferences(preferences, guards);
         if best.0 > (GOOD_ENOUGH + COST_OF_A_MASK) * best.2.len() {
@@ -36,7 +36,11 @@ impl PlanBuilder<'_> {
     }
 
     /// The assignment that follows these preferences, between its cost and its masks.
-    fn try_preferences(&mut self, preferences: Vec<Preference>, guards: &[Bit]) -> (usize, LaneAssignment, Vec<Word>) {
+    fn try_preferences(
+        &mut self,
+        preferences: Vec<Preference>,
+        guards: &[Bit],
+    ) -> (usize, LaneAssignment, Vec<WordId>) {
         let assignment = fill_masks(preferences);
         let masks = self.masks(&assignment, |action| guards[action]);
         (self.vectoriser.words.cost(masks.iter().copied()) + COST_OF_A_MASK * masks.len(), assignment, masks)

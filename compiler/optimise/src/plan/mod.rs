@@ -17,7 +17,7 @@ use shared_effects::{MAX_PREDICATES, SharedEffect};
 use crate::circuit::Bit;
 use crate::ground::{GroundEnding, GroundGame, GroundVariant, Threats};
 use crate::vector::Vectoriser;
-use crate::{Refusal, Word, WordGraph};
+use crate::{Refusal, WordGraph, WordId};
 
 /// The most operations that a game's code may have, which keeps compiling it within a few tenths of a second.
 const MAX_OPERATIONS: usize = 30_000;
@@ -29,9 +29,9 @@ pub struct Plan {
     /// index on.
     pub first_predicate: usize,
     /// The mover, which is also the index of the variant that applies.
-    pub mover: Word,
+    pub mover: WordId,
     /// A witness that finding the mover fails.
-    pub turn_fault: Word,
+    pub turn_fault: WordId,
     pub variants: Vec<Variant>,
     /// Whether this is a placement game that is scored by winners, so that a random play is a shuffle of the legal
     /// actions, cut where the game first ends. Each variant then has one group and a `next`, and nothing fails.
@@ -46,19 +46,19 @@ pub struct Plan {
 /// The code for positions where one player is the mover.
 pub struct Variant {
     /// A witness that a rule ends the game. The game also ends if no group has a legal action.
-    pub over: Word,
-    pub over_fault: Word,
+    pub over: WordId,
+    pub over_fault: WordId,
     /// The legal actions are those of the first group that has any: chance's, the player's, and then last resorts such
     /// as a pass.
     pub groups: Vec<ActionGroup>,
     /// If the same player is always the mover after this one: that player, and the part of their `over` that a move by
     /// this one can make true.
-    pub next: Option<(Player, Word)>,
+    pub next: Option<(Player, WordId)>,
     pub ending: Ending,
     /// Whether every action after which a rule ends the game is among its group's `wins`.
     pub wins_are_complete: bool,
     /// Words with a bit for each empty cell on which the player would win, if the game has such cells.
-    pub threats: Vec<Word>,
+    pub threats: Vec<WordId>,
 }
 
 /// Some actions of one actor. The action in lane `l` of mask `m` has the *row* `64 * m + l`, by which tables are
@@ -66,11 +66,11 @@ pub struct Variant {
 pub struct ActionGroup {
     pub is_chance: bool,
     /// The legal actions.
-    pub masks: Vec<Word>,
+    pub masks: Vec<WordId>,
     /// For each mask, the actions that win at once if they are legal. It is empty unless the plan looks ahead.
-    pub wins: Vec<Word>,
+    pub wins: Vec<WordId>,
     /// A witness that computing the legal actions fails.
-    pub fault: Word,
+    pub fault: WordId,
     /// Where the group's rows start in [`Plan::rows`].
     pub first_row: usize,
     pub actions: usize,
@@ -83,9 +83,9 @@ pub struct ActionGroup {
     /// The other changes.
     pub effects: Effects,
     /// For each test of the board that the effects read, masks of the actions for which it holds.
-    pub predicates: Vec<Vec<Word>>,
+    pub predicates: Vec<Vec<WordId>>,
     /// Masks of the actions after which a rule ends the game, where these cost less than [`Variant::next`].
-    pub ends: Option<Vec<Word>>,
+    pub ends: Option<Vec<WordId>>,
     /// What runs after the patches and effects, as a function of the state that they leave.
     pub epilogues: Effects,
 }
@@ -116,18 +116,18 @@ pub enum PatchBits {
 /// The writes of an action whose values depend on the state.
 pub struct Effect {
     /// A witness that the action fails.
-    pub fault: Word,
+    pub fault: WordId,
     /// A word of the state, the bits of it that change, and a word with their new values and 0 elsewhere.
-    pub writes: Vec<(usize, u64, Word)>,
+    pub writes: Vec<(usize, u64, WordId)>,
 }
 
 /// The outcome of an end. These words may read [`crate::WordOperation::Stuck`].
 pub struct Ending {
     /// The set of winners.
-    pub winners: Word,
-    pub fault: Word,
+    pub winners: WordId,
+    pub fault: WordId,
     /// Under [`Plan::has_payoffs`], each player's payoff times [`crate::PAYOFF_SCALE`].
-    pub payoffs: Vec<Word>,
+    pub payoffs: Vec<WordId>,
     /// Whether the groups must be worked out, for `stuck` or for their faults.
     pub needs_moves: bool,
 }
@@ -154,7 +154,8 @@ impl Plan {
             ground.rules.payoffs.is_some() && ground.variants.iter().all(|variant| is_safe(&variant.ending));
         let mover = ground.circuit.weighted_sum(0, ground.variants.iter().map(|variant| variant.when).zip(0..).skip(1));
         let used_bits = ground.rules.layout.used_bits();
-        let (first_predicate, mut input_bits) = (ground.regions.spare(0) / 64, used_bits.to_vec());
+        let first_predicate = ground.regions.spare(0) / 64;
+        let mut input_bits = used_bits.to_vec();
         input_bits.resize(first_predicate, 0);
         input_bits.extend([1; MAX_PREDICATES]);
         let mut builder = PlanBuilder {
@@ -169,8 +170,10 @@ impl Plan {
             .map(|(variant, analysis)| builder.variant(variant, analysis))
             .collect();
         let PlanBuilder { mut vectoriser, rows, .. } = builder;
-        let (mover, turn_fault) = (vectoriser.number(mover), vectoriser.witness(ground.turn_fault));
-        let (is_exhausted, grows) = (vectoriser.is_exhausted(), ground.flood_growth());
+        let mover = vectoriser.number(mover);
+        let turn_fault = vectoriser.witness(ground.turn_fault);
+        let is_exhausted = vectoriser.is_exhausted();
+        let grows = ground.flood_growth();
         for (flood, index) in vectoriser.floods {
             vectoriser.words.floods[index].grows = grows(flood);
         }
@@ -225,7 +228,7 @@ impl Plan {
 }
 
 impl Variant {
-    fn roots(&self) -> impl Iterator<Item = Word> {
+    fn roots(&self) -> impl Iterator<Item = WordId> {
         let tests = [self.over, self.over_fault, self.ending.winners, self.ending.fault];
         self.groups
             .iter()
@@ -236,7 +239,7 @@ impl Variant {
 }
 
 impl ActionGroup {
-    fn roots(&self) -> impl Iterator<Item = Word> {
+    fn roots(&self) -> impl Iterator<Item = WordId> {
         let effects = self.effects.distinct.iter().chain(&self.epilogues.distinct).flat_map(Effect::roots);
         let tests = self.predicates.iter().chain(&self.ends).flatten();
         effects.chain(self.masks.iter().chain(&self.wins).chain(tests).copied()).chain([self.fault])
@@ -244,21 +247,23 @@ impl ActionGroup {
 }
 
 impl Effect {
-    fn roots(&self) -> impl Iterator<Item = Word> {
+    fn roots(&self) -> impl Iterator<Item = WordId> {
         self.writes.iter().map(|write| write.2).chain([self.fault])
     }
 }
 
 fn analyse(ground: &mut GroundGame, player: Player, guards: [Vec<Bit>; 2], look_ahead: bool) -> VariantAnalysis {
     let next = ground.next_mover(player).map(|next| {
-        let (facts, over) = (ground.still_false(player, false), ground.variants[next].over);
+        let facts = ground.still_false(player, false);
+        let over = ground.variants[next].over;
         (next, facts.simplifier().bit(&mut ground.circuit, over))
     });
     let threats = next
         .filter(|_| look_ahead && ground.variants[player].moves.actions.iter().all(|action| action.epilogue.is_none()))
         .map(|(next, over)| ground.threats(player, next, over));
     let ends = next.and_then(|(_, over)| ground.ends_by_action(player, over));
-    let (circuit, variant) = (&mut ground.circuit, &ground.variants[player]);
+    let circuit = &mut ground.circuit;
+    let variant = &ground.variants[player];
     let partition = groups::partition(circuit, variant, guards).into_iter().map(|members| {
         let all = if members.is_chance { &variant.chance.actions } else { &variant.moves.actions };
         let actions: Vec<_> = members.indices.iter().map(|index| &all[*index]).collect();
@@ -275,7 +280,8 @@ struct PlanBuilder<'a> {
 
 impl PlanBuilder<'_> {
     fn variant(&mut self, variant: &GroundVariant, analysis: VariantAnalysis) -> Variant {
-        let (mut groups, mut threats) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut threats = Vec::new();
         for (members, shared) in &analysis.partition {
             let actions = if members.is_chance { &variant.chance.actions } else { &variant.moves.actions };
             groups.push(self.group(actions, members, shared.as_ref(), &analysis, &mut threats));
@@ -285,8 +291,9 @@ impl PlanBuilder<'_> {
             let truth = vectoriser.truth(*wins);
             vectoriser.words.shift(truth, -player)
         });
-        let winners: Vec<Word> = winners.collect();
-        let (winners, fault) = (vectoriser.words.any(&winners), vectoriser.witness(variant.ending.fault));
+        let winners: Vec<WordId> = winners.collect();
+        let winners = vectoriser.words.any(&winners);
+        let fault = vectoriser.witness(variant.ending.fault);
         let payoffs = variant.ending.payoffs.iter().flatten().map(|payoff| vectoriser.number(*payoff)).collect();
         Variant {
             over: vectoriser.witness(variant.over),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ludex_ir::Rules;
 
 use super::{ActionGroup, Plan};
-use crate::{Word, WordOperation};
+use crate::{WordId, WordOperation};
 
 type Test = fn(&WordOperation) -> bool;
 
@@ -43,7 +43,7 @@ impl Plan {
         let rows = self.rows[group.first_row..][..64 * group.masks.len()].iter().enumerate();
         let rows: Vec<usize> =
             rows.filter_map(|(row, action)| (rules.rule_index((*action)?.1) == rule).then_some(row)).collect();
-        let masks: BTreeSet<Word> = rows.iter().map(|row| group.masks[row / 64]).collect();
+        let masks: BTreeSet<WordId> = rows.iter().map(|row| group.masks[row / 64]).collect();
         let mut effect = group.predicates.concat();
         for effects in [&group.effects, &group.epilogues] {
             let effects = rows.iter().map(|row| &effects.distinct[effects.of_row[*row] as usize]);
@@ -54,12 +54,13 @@ impl Plan {
             _ => format!("up to {}", self.describe(&effect)),
         };
         let masks = Vec::from_iter(masks);
-        let (actions, guards) = (counted(rows.len(), "action"), self.describe(&masks));
+        let actions = counted(rows.len(), "action");
+        let guards = self.describe(&masks);
         let account = format!("{actions} in {}; guards: {guards}; effects: {effect}", counted(masks.len(), "mask"));
         Some((self.words.cost(masks), account))
     }
 
-    fn describe(&self, roots: &[Word]) -> String {
+    fn describe(&self, roots: &[WordId]) -> String {
         let nodes = self.words.needed(roots.iter().copied());
         let kinds: [(&str, Test); 4] = [
             ("flood", |node| matches!(node, WordOperation::Flooded(_, 0))),

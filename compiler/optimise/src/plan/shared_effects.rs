@@ -34,7 +34,8 @@ pub(super) fn share(circuit: &mut Circuit, regions: &Regions, actions: &[&Action
         .map(|action| extract_predicates(circuit, regions, action, &spares))
         .collect::<Option<Vec<_>>>()?;
     let (change, count) = forms.iter().map(|(form, tests)| (form, tests.len())).max_by_key(|(_, count)| *count)?;
-    let (mut settings, mut predicates) = (FxHashMap::<_, Vec<Bit>>::default(), Vec::new());
+    let mut settings = FxHashMap::<_, Vec<Bit>>::default();
+    let mut predicates = Vec::new();
     for (action, (form, tests)) in actions.iter().zip(&forms).filter(|_| count > 0) {
         let fixed: Vec<usize> = change.1.iter().map(|write| write.0).filter(|at| is_fixed(action, *at)).collect();
         let key = (form, fixed);
@@ -64,7 +65,8 @@ fn extract_predicates(
     action: &Action,
     spares: &[Bit],
 ) -> Option<(Change, Vec<Bit>)> {
-    let (is_cell, (fault, writes)) = (&|address| regions.plane(address).is_some(), change_of(action));
+    let is_cell = &|address| regions.plane(address).is_some();
+    let (fault, writes) = change_of(action);
     if writes.iter().any(|(address, _)| is_cell(*address)) {
         return None;
     }

@@ -94,7 +94,8 @@ impl Evaluator<'_> {
 
     fn compare_parts(&mut self, wanted: Ordering, a: Typed, b: Typed, span: Span) -> Evaluated<Bit> {
         let (x, y) = (self.parts(a.0)?, self.parts(b.0)?);
-        let (mut same_so_far, mut ways) = (Vec::new(), Vec::new());
+        let mut same_so_far = Vec::new();
+        let mut ways = Vec::new();
         for (x, y) in x.iter().zip(a.1.types_of_parts()).zip(y.iter().zip(b.1.types_of_parts())) {
             if wanted == Ordering::Less {
                 let less = self.is(wanted, x, y, span)?;

@@ -51,7 +51,8 @@ impl<'a> Evaluator<'a> {
         let ends = [self.symbol(low)?, self.symbol(high)?];
         let extremes = |end: &Symbol, ty: &Type| match end {
             Symbol::Number(number) => {
-                let (bounds, interval) = (self.circuit.bounds(*number), ty.interval()?);
+                let bounds = self.circuit.bounds(*number);
+                let interval = ty.interval()?;
                 Some((bounds.0.max(interval.low), bounds.1.min(interval.high)))
             }
             _ => end.listed().map(|cases| (cases[0].1.int(), cases[cases.len() - 1].1.int())),
@@ -112,7 +113,8 @@ impl<'a> Evaluator<'a> {
 
     /// The values of a domain in its order, each under the condition that it stands there and not earlier.
     pub fn distinct_values(&mut self, domain: &Expr) -> Evaluated<Vec<(Bit, Value)>> {
-        let (mut values, mut earlier) = (Vec::new(), BTreeMap::<Value, Vec<Bit>>::new());
+        let mut values = Vec::new();
+        let mut earlier = BTreeMap::<Value, Vec<Bit>>::new();
         for (condition, item) in self.elements(domain)? {
             let cases = self.cases(&item, element_type(&domain.ty), domain.span)?;
             for (here, value) in self.restrict(condition, cases) {
@@ -130,7 +132,8 @@ impl<'a> Evaluator<'a> {
         domain: &Expr,
         mut test: impl FnMut(&mut Evaluator<'a>, Bit, Symbol) -> Evaluated<Bit>,
     ) -> Evaluated<Bit> {
-        let (outer, mut passes) = (self.undecided.len(), Vec::new());
+        let outer = self.undecided.len();
+        let mut passes = Vec::new();
         let outcome = self.each(domain, &mut |evaluator, condition, item| {
             let verdict = test(evaluator, condition, item)?;
             let passed = evaluator.circuit.and([condition, verdict]);
@@ -145,7 +148,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn contains(&mut self, element: &Expr, domain: &Expr) -> Evaluated<Bit> {
-        let (wanted, ty, span) = (self.symbol(element)?, element_type(&domain.ty), element.span);
+        let wanted = self.symbol(element)?;
+        let ty = element_type(&domain.ty);
+        let span = element.span;
         match (&domain.kind, &domain.ty) {
             (ExprKind::Every, _) => self.is_of_type((&wanted, &element.ty), ty, span),
             (ExprKind::Range(low, high), _) => {

@@ -121,7 +121,8 @@ impl Evaluator<'_> {
     /// Evaluates a `let`. If the value is a number or tuple with few cases, the body is evaluated for each, so that the
     /// addresses it reads are known.
     fn with_local(&mut self, local: Local, value: &Expr, body: &Expr) -> Evaluated<Symbol> {
-        let (symbol, outer) = (self.symbol(value)?, self.repeats);
+        let symbol = self.symbol(value)?;
+        let outer = self.repeats;
         let cases = match &symbol {
             Symbol::Cases(cases)
                 if outer * cases.len() <= MAX_REPEATS && matches!(value.ty, Type::Int(_) | Type::Tuple(_)) =>
@@ -171,7 +172,8 @@ impl Evaluator<'_> {
 
     /// Evaluates a call with known arguments only the first time.
     fn call_cached(&mut self, callee: &Callee, arguments: &[Expr]) -> Evaluated<Symbol> {
-        let (function, arguments) = (callee.function(), self.symbols(arguments)?);
+        let function = callee.function();
+        let arguments = self.symbols(arguments)?;
         let Some(values) = arguments.iter().map(|argument| argument.known().cloned()).collect() else {
             return self.enter(function, arguments, Evaluator::symbol);
         };
@@ -197,8 +199,11 @@ impl Evaluator<'_> {
     }
 
     fn slice(&mut self, list: &Expr, start: &Expr, end: &Expr) -> Evaluated<Symbol> {
-        let (items, start, end) = (self.elements(list)?, self.integer(start)?, self.integer(end)?);
-        let (zero, length) = (self.circuit.constant(0), self.count(&items));
+        let items = self.elements(list)?;
+        let start = self.integer(start)?;
+        let end = self.integer(end)?;
+        let zero = self.circuit.constant(0);
+        let length = self.count(&items);
         let disorder = [(start, zero), (end, start), (length, end)].map(|(a, b)| self.circuit.less(a, b));
         let outside = self.circuit.or(disorder);
         self.fail_if(outside)?;

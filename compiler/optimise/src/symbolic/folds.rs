@@ -38,7 +38,8 @@ impl Evaluator<'_> {
     }
 
     fn first(&mut self, items: Items, expr: &Expr) -> Evaluated<Symbol> {
-        let (mut absent, mut options) = (Vec::new(), Items::new());
+        let mut absent = Vec::new();
+        let mut options = Items::new();
         for (condition, item) in items {
             options.push((self.circuit.and(absent.iter().copied().chain([condition])), item));
             absent.push(!condition);
@@ -113,7 +114,8 @@ impl Evaluator<'_> {
     }
 
     fn distinct(&mut self, domain: &Expr) -> Evaluated<Bit> {
-        let (items, ty) = (self.elements(domain)?, element_type(&domain.ty));
+        let items = self.elements(domain)?;
+        let ty = element_type(&domain.ty);
         let mut clashes = Vec::new();
         for (before, (condition, item)) in items.iter().enumerate() {
             for (other_condition, other) in &items[..before] {

@@ -43,7 +43,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn load_list(&mut self, place: StateRef<'a>, span: Span) -> Evaluated<Symbol> {
-        let (length, mut items) = (self.length_at(place), Vec::new());
+        let length = self.length_at(place);
+        let mut items = Vec::new();
         for ordinal in 0..place.size() {
             let is_there = !self.circuit.within(length, 0, ordinal as i64);
             items.push((is_there, self.load(place.descend(ordinal), span)?));
@@ -60,7 +61,8 @@ impl<'a> Evaluator<'a> {
     ) -> Evaluated<()> {
         let Slot::List(bits, capacity, _) = place.slot else { unreachable!("a list is stored in a list's slot") };
         let items = list.map(|list| self.items(list, place.ty)).transpose()?.unwrap_or_default();
-        let (length, ty) = (self.count(&items), Type::int(0, *capacity as i64));
+        let length = self.count(&items);
+        let ty = Type::int(0, *capacity as i64);
         self.store_scalar((bits, place.lane, &ty), condition, Some(&self.of_number(length, &ty)), span)?;
         for ordinal in 0..*capacity {
             let is_there = !self.circuit.within(length, 0, ordinal as i64);

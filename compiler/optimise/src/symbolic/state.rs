@@ -81,7 +81,8 @@ impl<'a> Evaluator<'a> {
             ordinals.into_iter().map(|(bit, ordinal)| (bit, Symbol::Known(whole.parts()[ordinal].clone()))).collect()
         } else {
             let items = self.items(whole, ty)?;
-            let (length, mut options) = (self.count(&items), Items::new());
+            let length = self.count(&items);
+            let mut options = Items::new();
             let is_full = self.circuit.value(length).is_some_and(|length| length as usize == items.len());
             for (condition, ordinal) in self.ordinals(ty, index, items.len())? {
                 let past_the_end = [condition, self.circuit.within(length, 0, ordinal as i64)];
@@ -291,7 +292,8 @@ impl<'a> Evaluator<'a> {
             return Ok(((0..bits.width).map(digit).collect(), condition));
         }
         let (present, value) = self.unwrap(value)?;
-        let (zero, low) = (self.circuit.constant(0), ty.required().interval().ok_or(Abort::Fails)?.low);
+        let zero = self.circuit.constant(0);
+        let low = ty.required().interval().ok_or(Abort::Fails)?.low;
         let shift = i64::from(matches!(ty, Type::Optional(_))).saturating_sub(low);
         let number = value.and_then(|value| self.number(&value));
         self.circuit.overflowed |= number.is_none() && present != Bit::FALSE;

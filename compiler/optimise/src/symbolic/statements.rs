@@ -214,7 +214,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn set_membership(&mut self, place: &Expr, element: &Expr, operation: SetOperation) -> Evaluated<()> {
-        let (symbol, member) = (self.symbol(element)?, operation == SetOperation::Union);
+        let symbol = self.symbol(element)?;
+        let member = operation == SetOperation::Union;
         let cases = self.cases(&symbol, &element.ty, element.span)?;
         let places = match self.locate(place)? {
             Location::State(places) => self.split(places),
@@ -229,7 +230,8 @@ impl<'a> Evaluator<'a> {
                 return self.assign(place, changed);
             }
         };
-        let (cases, reached) = (self.split(cases), self.path_condition());
+        let cases = self.split(cases);
+        let reached = self.path_condition();
         for ((outer, set), (inner, value)) in places.iter().flat_map(|set| cases.iter().map(move |case| (set, case))) {
             let condition = self.circuit.and([reached, *outer, *inner]);
             set.member(value).into_iter().for_each(|address| self.overwrite(address, condition, Bit::from(member)));

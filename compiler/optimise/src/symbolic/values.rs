@@ -318,7 +318,8 @@ impl Evaluator<'_> {
                 .assuming(*present, inner)?
                 .map_or(Symbol::Known(Value::None), |value| Symbol::maybe(*present, value)));
         }
-        let (from, to) = (from.required(), to.required());
+        let from = from.required();
+        let to = to.required();
         if let Symbol::Number(number) = symbol {
             let proved = |to| from.interval().is_some_and(|from| ludex_ir::Interval::covers(to, from));
             if let Some(interval) = to.interval().filter(|to| !proved(*to)) {

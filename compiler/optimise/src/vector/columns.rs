@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Lanes, Vectoriser, Word, mask_of};
+use super::{Lanes, Vectoriser, WordId, mask_of};
 use crate::FxIndexMap;
 use crate::circuit::{Bit, Gate};
 
@@ -28,7 +28,7 @@ struct MergedColumn {
 impl Vectoriser<'_> {
     /// Removes the conjuncts that read only a few neighbouring fields, and gives words that look up in a table the
     /// lanes in which they fail.
-    pub(super) fn take_lookups(&mut self, conjuncts: &mut Column) -> Vec<Word> {
+    pub(super) fn take_lookups(&mut self, conjuncts: &mut Column) -> Vec<WordId> {
         let mut by_window = FxIndexMap::<Option<Range<usize>>, Column>::default();
         for (lane, bit) in conjuncts.drain(..) {
             let read_set = self.read_sets.read_set(bit);
@@ -52,7 +52,7 @@ impl Vectoriser<'_> {
         failures
     }
 
-    fn look_up(&mut self, conjuncts: &Lanes) -> Word {
+    fn look_up(&mut self, conjuncts: &Lanes) -> WordId {
         let lanes_of = lanes_by_bit(conjuncts);
         let read: Vec<usize> = lanes_of
             .keys()
@@ -127,7 +127,8 @@ impl Vectoriser<'_> {
         columns.sort_by_cached_key(|column| Reverse(self.read_sets.read_set(column[0].1).support.len()));
         let mut gathered: Vec<(u64, MergedColumn)> = Vec::new();
         for column in columns {
-            let ((lane, bit), lanes) = (column[0], mask_of(&column));
+            let (lane, bit) = column[0];
+            let lanes = mask_of(&column);
             let support = self.read_sets.read_set(bit).support;
             let offsets = || support.iter().map(|address| address.0 - i64::from(lane));
             let open =
@@ -154,7 +155,8 @@ impl Vectoriser<'_> {
     /// Chooses lanes for bits whose order does not matter, such as the operands of an `or` or a count. Returns their
     /// columns, and the bits that are best computed alone.
     pub(super) fn choose_lanes(&mut self, bits: impl IntoIterator<Item = Bit>) -> (Vec<Column>, Vec<Bit>) {
-        let (mut by_word, mut singles) = (FxIndexMap::<i64, Column>::default(), Vec::new());
+        let mut by_word = FxIndexMap::<i64, Column>::default();
+        let mut singles = Vec::new();
         for bit in bits {
             match self.read_sets.anchor(bit).filter(|_| !self.is_scalar(bit)) {
                 Some(anchor) => by_word.entry(anchor.0 / 64).or_default().push(((anchor.0 % 64) as u32, bit)),

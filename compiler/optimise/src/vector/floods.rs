@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::read_sets::Source;
-use super::{FloodLoop, Vectoriser, Word, WordOperation, mask_of};
+use super::{FloodLoop, Vectoriser, WordId, WordOperation, mask_of};
 use crate::circuit::Bit;
 
 /// The edges into one word of members, by the distance from target to source: each one's target lane and condition.
 type EdgesByDistance = BTreeMap<i64, Vec<(u32, Bit)>>;
 
 impl Vectoriser<'_> {
-    pub(super) fn flooded(&mut self, flood: usize, index: usize) -> Word {
+    pub(super) fn flooded(&mut self, flood: usize, index: usize) -> WordId {
         let at = self.floods.get(&flood).copied().unwrap_or_else(|| self.add_flood(flood));
         let members = self.members(flood, index);
         self.words.add_node(WordOperation::Flooded(at, index), members)
     }
 
-    pub(super) fn frontier(&mut self, flood: usize, index: usize) -> Word {
+    pub(super) fn frontier(&mut self, flood: usize, index: usize) -> WordId {
         let members = self.members(flood, index);
         self.words.add_node(WordOperation::Frontier(self.floods[&flood], index), members)
     }
@@ -34,9 +34,11 @@ impl Vectoriser<'_> {
         let at = self.words.floods.len();
         self.words.floods.push(FloodLoop::default());
         self.floods.insert(flood, at);
-        let (graph, lanes) = (self.circuit.flood(flood), self.read_sets.flood_lanes(flood));
+        let graph = self.circuit.flood(flood);
+        let lanes = self.read_sets.flood_lanes(flood);
         let width = lanes.iter().max().map_or(0, |last| last / 64 + 1);
-        let (mut seeds, mut edges) = (vec![Vec::new(); width], vec![EdgesByDistance::new(); width]);
+        let mut seeds = vec![Vec::new(); width];
+        let mut edges = vec![EdgesByDistance::new(); width];
         for (lane, seed) in lanes.iter().zip(&graph.seeds) {
             seeds[lane / 64].push(((lane % 64) as u32, *seed));
         }
@@ -47,7 +49,8 @@ impl Vectoriser<'_> {
         let mut result =
             FloodLoop { seeds: seeds.iter().map(|seeds| self.pack_exactly(seeds)).collect(), ..FloodLoop::default() };
         for (index, edges) in edges.iter().enumerate() {
-            let (entered, so_far) = (self.enter(flood, index, edges, &mut result.inputs), self.frontier(flood, index));
+            let entered = self.enter(flood, index, edges, &mut result.inputs);
+            let so_far = self.frontier(flood, index);
             result.step.push(self.words.or(so_far, entered));
         }
         self.words.floods[at] = result;
@@ -55,7 +58,7 @@ impl Vectoriser<'_> {
     }
 
     /// The members in one word that an open edge leads to from those reached so far.
-    fn enter(&mut self, flood: usize, index: usize, edges: &EdgesByDistance, inputs: &mut Vec<Word>) -> Word {
+    fn enter(&mut self, flood: usize, index: usize, edges: &EdgesByDistance, inputs: &mut Vec<WordId>) -> WordId {
         let mut gates: Vec<(u32, Bit)> = edges.values().flatten().copied().collect();
         gates.sort_unstable();
         gates.dedup();

@@ -17,7 +17,7 @@ mod words;
 use ludex_ir::with_stack;
 use read_sets::{Address, ReadSets, Source};
 use rustc_hash::FxHashMap;
-pub use words::{FloodLoop, Operator, Word, WordGraph, WordOperation};
+pub use words::{FloodLoop, Operator, WordGraph, WordId, WordOperation};
 
 use crate::FxIndexMap;
 use crate::circuit::{Bit, Circuit, Gate, Number};
@@ -38,9 +38,9 @@ pub struct Vectoriser<'a> {
     regions: &'a Regions,
     pub words: WordGraph,
     read_sets: ReadSets<'a>,
-    packed: FxHashMap<Vec<(u32, Bit)>, Word>,
-    witnesses: FxHashMap<Bit, Word>,
-    numbers: FxHashMap<Number, Word>,
+    packed: FxHashMap<Vec<(u32, Bit)>, WordId>,
+    witnesses: FxHashMap<Bit, WordId>,
+    numbers: FxHashMap<Number, WordId>,
     /// Maps each of the circuit's floods that is used to its index in `words.floods`.
     pub floods: FxHashMap<usize, usize>,
     work: usize,
@@ -72,14 +72,14 @@ impl<'a> Vectoriser<'a> {
     }
 
     /// A word with these bits in their lanes, and 0 in all others.
-    pub fn pack_exactly(&mut self, lanes: &Lanes) -> Word {
+    pub fn pack_exactly(&mut self, lanes: &Lanes) -> WordId {
         let lanes: Vec<_> = lanes.iter().copied().filter(|(_, bit)| *bit != Bit::FALSE).collect();
         let packed = self.pack(&lanes);
         self.words.mask(packed, mask_of(&lanes))
     }
 
     /// A word with these bits in their lanes, and anything in the others.
-    pub fn pack(&mut self, lanes: &Lanes) -> Word {
+    pub fn pack(&mut self, lanes: &Lanes) -> WordId {
         let mut lanes = lanes.to_vec();
         lanes.sort_unstable();
         if let Some(known) = self.packed.get(&lanes) {
@@ -92,7 +92,7 @@ impl<'a> Vectoriser<'a> {
                 self.words.shift(truth, -(lane as i32))
             }
             _ if self.are_few_and_long(&lanes) => {
-                let words: Vec<Word> = lanes.iter().map(|lane| self.pack_exactly(&[*lane])).collect();
+                let words: Vec<WordId> = lanes.iter().map(|lane| self.pack_exactly(&[*lane])).collect();
                 self.words.any(&words)
             }
             _ => with_stack(|| self.pack_conjunctions(&lanes)),
@@ -107,7 +107,7 @@ impl<'a> Vectoriser<'a> {
         lanes.len() > 1 && longest.is_some_and(|longest| longest > 8 * lanes.len())
     }
 
-    fn pack_conjunctions(&mut self, lanes: &Lanes) -> Word {
+    fn pack_conjunctions(&mut self, lanes: &Lanes) -> WordId {
         let gates = lanes.iter().filter(|(_, bit)| matches!(self.circuit.gate(*bit), Gate::And(_)));
         let negate = gates.map(|(_, bit)| if bit.is_negated() { 1 } else { -1 }).sum::<i32>() > 0;
         let conjuncts = |&(lane, bit): &(u32, Bit)| {
@@ -118,14 +118,16 @@ impl<'a> Vectoriser<'a> {
     }
 
     /// In each needed lane, whether all of its conjuncts hold.
-    fn conjoin(&mut self, mut conjuncts: Vec<(u32, Bit)>, needed: u64) -> Word {
+    fn conjoin(&mut self, mut conjuncts: Vec<(u32, Bit)>, needed: u64) -> WordId {
         let mut failures = self.take_lookups(&mut conjuncts);
         for (bit, lanes) in self.take_broadcasts(&mut conjuncts) {
-            let (fails, lanes, zero) = (self.witness(!bit), self.words.constant(lanes), self.words.constant(0));
+            let fails = self.witness(!bit);
+            let lanes = self.words.constant(lanes);
+            let zero = self.words.constant(0);
             failures.push(self.words.select(fails, lanes, zero));
         }
         // Columns over the same lanes are joined first, so that one mask serves them all.
-        let mut by_lanes = FxIndexMap::<u64, (Vec<Word>, Vec<Word>)>::default();
+        let mut by_lanes = FxIndexMap::<u64, (Vec<WordId>, Vec<WordId>)>::default();
         for column in self.columns(conjuncts) {
             let word = self.pack_column(&column);
             let (passing, failing) = by_lanes.entry(mask_of(&column)).or_default();
@@ -136,18 +138,21 @@ impl<'a> Vectoriser<'a> {
         }
         let mut passes = Vec::new();
         for (lanes, (passing, failing)) in by_lanes {
-            let (passing, failing, idle) = (self.words.all(&passing), self.words.any(&failing), needed & !lanes);
+            let passing = self.words.all(&passing);
+            let failing = self.words.any(&failing);
+            let idle = needed & !lanes;
             let spills = self.words.possible(failing) & idle != 0;
             failures.push(if spills { self.words.mask(failing, lanes) } else { failing });
             let idle = self.words.constant(idle);
             passes.push(self.words.or(passing, idle));
         }
         let failure = self.words.any(&failures);
-        let (pass, no_failure) = (self.words.all(&passes), self.words.not(failure));
+        let pass = self.words.all(&passes);
+        let no_failure = self.words.not(failure);
         self.words.and(pass, no_failure)
     }
 
-    fn pack_column(&mut self, column: &Lanes) -> Word {
+    fn pack_column(&mut self, column: &Lanes) -> WordId {
         let (lane, bit) = column[0];
         let Some(address) = self.read_sets.leaf(bit) else { return self.pack(column) };
         let (source, position) = self.read_sets.locate(address);
@@ -156,30 +161,32 @@ impl<'a> Vectoriser<'a> {
     }
 
     /// A word whose lane `i` holds the source's bit `start + i`, for each lane in `needed`.
-    fn window(&mut self, source: Source, start: i64, needed: u64) -> Word {
-        let (index, distance) = (start.div_euclid(64), start.rem_euclid(64) as u32);
+    fn window(&mut self, source: Source, start: i64, needed: u64) -> WordId {
+        let index = start.div_euclid(64);
+        let distance = start.rem_euclid(64) as u32;
         let halves = [(index, needed << distance, 0), (index + 1, needed.unbounded_shr(64 - distance), 64)];
         let halves = halves.into_iter().filter(|(_, bits, _)| *bits != 0).map(|(index, bits, back)| {
             let word = self.source_word(source, index as usize, bits);
             self.words.shift(word, distance as i32 - back)
         });
-        let halves: Vec<Word> = halves.collect();
+        let halves: Vec<WordId> = halves.collect();
         self.words.any(&halves)
     }
 
     /// A word of a source. Only the bits in `needed` are sure to be right.
-    fn source_word(&mut self, source: Source, index: usize, needed: u64) -> Word {
+    fn source_word(&mut self, source: Source, index: usize, needed: u64) -> WordId {
         match source {
             Source::Number(number) => self.number(number),
             Source::FloodLoop(flood) => self.flooded(flood, index),
             Source::Frontier(flood) => self.frontier(flood, index),
             Source::State if let Some(bits) = self.regions.realigned(index) => {
-                let (word, offset) = (bits.start / 64, (bits.start % 64) as i32);
+                let word = bits.start / 64;
+                let offset = (bits.start % 64) as i32;
                 let halves = (word..=(bits.end - 1) / 64).zip([offset, offset - 64]).map(|(index, distance)| {
                     let word = self.words.state(index);
                     self.words.shift(word, distance)
                 });
-                let halves: Vec<Word> = halves.collect();
+                let halves: Vec<WordId> = halves.collect();
                 let plane = self.words.any(&halves);
                 self.words.mask(plane, u64::MAX >> (64 - bits.len()))
             }
@@ -197,7 +204,7 @@ impl<'a> Vectoriser<'a> {
     }
 
     /// 1 if the bit is true, and otherwise 0.
-    pub fn truth(&mut self, bit: Bit) -> Word {
+    pub fn truth(&mut self, bit: Bit) -> WordId {
         let witness = self.witness(bit);
         if self.words.possible(witness) <= 1 {
             return witness;
@@ -206,8 +213,8 @@ impl<'a> Vectoriser<'a> {
         self.words.is_zero(is_false)
     }
 
-    /// A word that is not zero just when the bit is true.
-    pub fn witness(&mut self, bit: Bit) -> Word {
+    /// A word that is not zero exactly when the bit is true.
+    pub fn witness(&mut self, bit: Bit) -> WordId {
         if let Some(known) = self.witnesses.get(&bit) {
             return *known;
         }
@@ -229,9 +236,9 @@ impl<'a> Vectoriser<'a> {
     }
 
     /// A witness that one of the bits is false.
-    fn some_fails(&mut self, conjuncts: &[Bit]) -> Word {
+    fn some_fails(&mut self, conjuncts: &[Bit]) -> WordId {
         let (columns, singles) = self.choose_lanes(conjuncts.iter().copied());
-        let mut failures: Vec<Word> = singles.into_iter().map(|single| self.witness(!single)).collect();
+        let mut failures: Vec<WordId> = singles.into_iter().map(|single| self.witness(!single)).collect();
         for column in columns {
             let passing = self.pack_column(&column);
             let failing = self.words.not(passing);

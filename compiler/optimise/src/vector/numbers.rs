@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use ludex_ir::with_stack;
 
 use super::read_sets::Address;
-use super::{Operator, Vectoriser, Word, mask_of};
+use super::{Operator, Vectoriser, WordId, mask_of};
 use crate::circuit::{Bit, Number, Operation, Term};
 
 impl Vectoriser<'_> {
-    pub fn number(&mut self, number: Number) -> Word {
+    pub fn number(&mut self, number: Number) -> WordId {
         if let Some(known) = self.numbers.get(&number) {
             return *known;
         }
         let sum = self.circuit.sum(number);
-        let (mut bits, mut terms) = (Vec::new(), Vec::new());
+        let mut bits = Vec::new();
+        let mut terms = Vec::new();
         for &(term, weight) in sum.terms.iter() {
             match term {
                 Term::Bit(bit) => bits.push((bit, weight)),
@@ -37,20 +38,22 @@ impl Vectoriser<'_> {
         total
     }
 
-    pub(super) fn with_constant(&mut self, operator: Operator, number: Number, constant: i64) -> Word {
-        let (number, constant) = (self.number(number), self.words.constant(constant as u64));
+    pub(super) fn with_constant(&mut self, operator: Operator, number: Number, constant: i64) -> WordId {
+        let number = self.number(number);
+        let constant = self.words.constant(constant as u64);
         self.words.binary(operator, number, constant)
     }
 
     /// Removes each run of neighbouring leaves whose weights double, and gives it as one field with the first leaf's
     /// weight.
-    fn take_fields(&mut self, bits: &mut Vec<(Bit, i64)>) -> Vec<(Word, i64)> {
+    fn take_fields(&mut self, bits: &mut Vec<(Bit, i64)>) -> Vec<(WordId, i64)> {
         let leaves = bits.iter().filter_map(|(bit, weight)| Some((self.read_sets.leaf(*bit)?, *weight, *bit)));
         let mut leaves: Vec<(Address, i64, Bit)> = leaves.collect();
         leaves.sort_unstable();
         let mut fields = Vec::new();
         for run in leaves.chunk_by(|a, b| a.0.0 + 1 == b.0.0 && 2 * a.1 == b.1).filter(|run| run.len() > 1) {
-            let ((source, start), mask) = (self.read_sets.locate(run[0].0), (1 << run.len()) - 1);
+            let (source, start) = self.read_sets.locate(run[0].0);
+            let mask = (1 << run.len()) - 1;
             let word = self.window(source, start, mask);
             fields.push((self.words.mask(word, mask), run[0].1));
             bits.retain(|(bit, _)| run.iter().all(|leaf| leaf.2 != *bit));
@@ -60,7 +63,7 @@ impl Vectoriser<'_> {
 
     /// Words and their weights, which add up to the weighted sum of the bits. Bits of one weight are counted a word at
     /// a time.
-    fn counts(&mut self, bits: Vec<(Bit, i64)>) -> Vec<(Word, i64)> {
+    fn counts(&mut self, bits: Vec<(Bit, i64)>) -> Vec<(WordId, i64)> {
         let mut by_weight = BTreeMap::<i64, Vec<Bit>>::new();
         bits.into_iter().for_each(|(bit, weight)| by_weight.entry(weight).or_default().push(bit));
         let mut counts = Vec::new();
@@ -76,7 +79,7 @@ impl Vectoriser<'_> {
         counts
     }
 
-    fn operate(&mut self, operation: Operation, left: Number, right: Number) -> Word {
+    fn operate(&mut self, operation: Operation, left: Number, right: Number) -> WordId {
         let (a, b) = (self.number(left), self.number(right));
         match operation {
             Operation::Multiply => self.words.binary(Operator::Multiply, a, b),
@@ -90,7 +93,7 @@ impl Vectoriser<'_> {
     }
 
     /// The quotient, rounded down, and the remainder.
-    fn divide(&mut self, a: Word, b: Word, is_natural: bool) -> [Word; 2] {
+    fn divide(&mut self, a: WordId, b: WordId, is_natural: bool) -> [WordId; 2] {
         let words = &mut self.words;
         let (zero, one) = (words.constant(0), words.constant(1));
         let b = words.select(b, b, one);

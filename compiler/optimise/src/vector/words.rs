@@ -6,7 +6,7 @@ use crate::FxIndexSet;
 
 /// A node of a [`WordGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Word(u32);
+pub struct WordId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WordOperation {
@@ -14,17 +14,17 @@ pub enum WordOperation {
     State(usize),
     /// 1 if no move is legal, and otherwise 0.
     Stuck,
-    Not(Word),
+    Not(WordId),
     /// Towards bit 0 if the distance is positive. Zeros come in.
-    Shift(Word, i32),
-    Binary(Operator, Word, Word),
-    CountOnes(Word),
+    Shift(WordId, i32),
+    Binary(Operator, WordId, WordId),
+    CountOnes(WordId),
     /// 1 or 0.
-    IsZero(Word),
+    IsZero(WordId),
     /// The second if the first is not zero, and otherwise the third.
-    Select(Word, Word, Word),
+    Select(WordId, WordId, WordId),
     /// An entry of one of [`WordGraph::tables`].
-    Lookup(usize, Word),
+    Lookup(usize, WordId),
     /// A word of what one of [`WordGraph::floods`] has reached so far. Only its own `step` reads it.
     Frontier(usize, usize),
     /// A word of all that a flood reaches.
@@ -48,10 +48,10 @@ pub enum Operator {
 /// A loop that starts from `seeds`, and replaces the frontier with `step` until nothing changes.
 #[derive(Clone, Debug, Default)]
 pub struct FloodLoop {
-    pub seeds: Vec<Word>,
-    pub step: Vec<Word>,
+    pub seeds: Vec<WordId>,
+    pub step: Vec<WordId>,
     /// What `step` reads besides the frontier.
-    pub inputs: Vec<Word>,
+    pub inputs: Vec<WordId>,
     /// Whether all that it reaches in one position is also reached in every later one, so that a playout can resume it
     /// from its last result.
     pub grows: bool,
@@ -68,40 +68,41 @@ pub struct WordGraph {
 
 impl WordGraph {
     pub(crate) fn new(used_bits: &[u64]) -> WordGraph {
-        let (nodes, used_bits) = (FxIndexSet::default(), used_bits.to_vec());
+        let nodes = FxIndexSet::default();
+        let used_bits = used_bits.to_vec();
         WordGraph { nodes, possible: Vec::new(), used_bits, tables: Vec::new(), floods: Vec::new() }
     }
 
-    pub fn node(&self, word: Word) -> WordOperation {
+    pub fn node(&self, word: WordId) -> WordOperation {
         self.nodes[word.0 as usize]
     }
 
-    pub fn value(&self, word: Word) -> Option<u64> {
+    pub fn value(&self, word: WordId) -> Option<u64> {
         if let WordOperation::Constant(value) = self.node(word) { Some(value) } else { None }
     }
 
     /// The bits of a word that may be 1.
-    pub fn possible(&self, word: Word) -> u64 {
+    pub fn possible(&self, word: WordId) -> u64 {
         self.possible[word.0 as usize]
     }
 
-    pub(crate) fn add_node(&mut self, node: WordOperation, possible: u64) -> Word {
+    pub(crate) fn add_node(&mut self, node: WordOperation, possible: u64) -> WordId {
         let (index, new) = self.nodes.insert_full(if possible == 0 { WordOperation::Constant(0) } else { node });
         if new {
             self.possible.push(possible);
         }
-        Word(index as u32)
+        WordId(index as u32)
     }
 
-    pub(crate) fn constant(&mut self, value: u64) -> Word {
+    pub(crate) fn constant(&mut self, value: u64) -> WordId {
         self.add_node(WordOperation::Constant(value), value)
     }
 
-    pub(crate) fn state(&mut self, index: usize) -> Word {
+    pub(crate) fn state(&mut self, index: usize) -> WordId {
         self.add_node(WordOperation::State(index), self.used_bits[index])
     }
 
-    pub(crate) fn not(&mut self, word: Word) -> Word {
+    pub(crate) fn not(&mut self, word: WordId) -> WordId {
         match self.node(word) {
             WordOperation::Constant(value) => self.constant(!value),
             WordOperation::Not(inner) => inner,
@@ -109,7 +110,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn shift(&mut self, word: Word, distance: i32) -> Word {
+    pub(crate) fn shift(&mut self, word: WordId, distance: i32) -> WordId {
         let shifted = |bits: u64| match distance {
             0.. => bits.unbounded_shr(distance.unsigned_abs()),
             _ => bits.unbounded_shl(distance.unsigned_abs()),
@@ -124,12 +125,12 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn mask(&mut self, word: Word, mask: u64) -> Word {
+    pub(crate) fn mask(&mut self, word: WordId, mask: u64) -> WordId {
         let mask = self.constant(mask);
         self.and(word, mask)
     }
 
-    pub(crate) fn and(&mut self, a: Word, b: Word) -> Word {
+    pub(crate) fn and(&mut self, a: WordId, b: WordId) -> WordId {
         let (a, b) = self.order(a, b);
         match (self.node(a), self.node(b)) {
             _ if a == b => a,
@@ -148,7 +149,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn or(&mut self, a: Word, b: Word) -> Word {
+    pub(crate) fn or(&mut self, a: WordId, b: WordId) -> WordId {
         let (a, b) = self.order(a, b);
         match (self.node(a), self.node(b)) {
             (WordOperation::Constant(a), WordOperation::Constant(b)) => self.constant(a | b),
@@ -165,12 +166,12 @@ impl WordGraph {
     }
 
     /// The operands of a commutative operation, with any constant last.
-    fn order(&self, a: Word, b: Word) -> (Word, Word) {
+    fn order(&self, a: WordId, b: WordId) -> (WordId, WordId) {
         if (self.value(a).is_some(), a) <= (self.value(b).is_some(), b) { (a, b) } else { (b, a) }
     }
 
     /// Any operation but `And` and `Or`.
-    pub(crate) fn binary(&mut self, operator: Operator, a: Word, b: Word) -> Word {
+    pub(crate) fn binary(&mut self, operator: Operator, a: WordId, b: WordId) -> WordId {
         match (operator, self.value(a), self.value(b)) {
             (Operator::Add | Operator::Xor, Some(0), _) => b,
             (Operator::Add | Operator::Subtract | Operator::Xor, _, Some(0)) => a,
@@ -183,7 +184,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn count_ones(&mut self, word: Word) -> Word {
+    pub(crate) fn count_ones(&mut self, word: WordId) -> WordId {
         match self.value(word) {
             Some(value) => self.constant(value.count_ones().into()),
             None if self.possible(word) == 1 => word,
@@ -191,7 +192,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn is_zero(&mut self, word: Word) -> Word {
+    pub(crate) fn is_zero(&mut self, word: WordId) -> WordId {
         match self.node(word) {
             WordOperation::Constant(value) => self.constant(u64::from(value == 0)),
             WordOperation::IsZero(inner) if self.possible(inner) == 1 => inner,
@@ -199,7 +200,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn select(&mut self, condition: Word, then: Word, otherwise: Word) -> Word {
+    pub(crate) fn select(&mut self, condition: WordId, then: WordId, otherwise: WordId) -> WordId {
         match self.node(condition) {
             WordOperation::Constant(value) => [otherwise, then][usize::from(value != 0)],
             WordOperation::IsZero(inner) => self.select(inner, otherwise, then),
@@ -210,7 +211,7 @@ impl WordGraph {
         }
     }
 
-    pub(crate) fn lookup(&mut self, table: Vec<u64>, index: Word) -> Word {
+    pub(crate) fn lookup(&mut self, table: Vec<u64>, index: WordId) -> WordId {
         let possible = table.iter().fold(0, |possible, entry| possible | entry);
         let at = self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
             self.tables.push(table);
@@ -220,7 +221,7 @@ impl WordGraph {
     }
 
     /// The union, as a balanced tree so that its parts can run side by side.
-    pub(crate) fn any(&mut self, words: &[Word]) -> Word {
+    pub(crate) fn any(&mut self, words: &[WordId]) -> WordId {
         match words {
             [] => self.constant(0),
             [only] => *only,
@@ -234,8 +235,8 @@ impl WordGraph {
 
     /// The intersection. Shifts of one word are combined first, nearest first, so that a longer run of them reuses a
     /// shorter one.
-    pub(crate) fn all(&mut self, words: &[Word]) -> Word {
-        let mut shifts: Vec<(Word, i32)> = (words.iter())
+    pub(crate) fn all(&mut self, words: &[WordId]) -> WordId {
+        let mut shifts: Vec<(WordId, i32)> = (words.iter())
             .map(|word| {
                 if let WordOperation::Shift(inner, distance) = self.node(*word) {
                     (inner, distance)
@@ -259,14 +260,15 @@ impl WordGraph {
     }
 
     /// The intersection of four or more evenly spaced shifts of one word, by doubling the length of the run.
-    fn run(&mut self, shifts: &[(Word, i32)]) -> Option<Word> {
+    fn run(&mut self, shifts: &[(WordId, i32)]) -> Option<WordId> {
         let [(word, first), (_, second), _, _, ..] = *shifts else { return None };
         let step = second - first;
         let is_evenly_spaced = shifts.iter().zip(0..).all(|(shift, index)| *shift == (word, first + index * step));
         if !is_evenly_spaced || first * step < 0 {
             return None;
         }
-        let (mut run, mut length) = (word, 1);
+        let mut run = word;
+        let mut length = 1;
         while length < shifts.len() {
             let more = length.min(shifts.len() - length);
             let further = self.shift(run, more as i32 * step);
@@ -275,7 +277,7 @@ impl WordGraph {
         Some(self.shift(run, first))
     }
 
-    pub fn operands(&self, word: Word) -> Vec<Word> {
+    pub fn operands(&self, word: WordId) -> Vec<WordId> {
         match self.node(word) {
             WordOperation::Constant(_)
             | WordOperation::State(_)
@@ -293,8 +295,9 @@ impl WordGraph {
     }
 
     /// The nodes that computing these words takes, each once.
-    pub fn needed(&self, roots: impl IntoIterator<Item = Word>) -> Vec<WordOperation> {
-        let (mut pending, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+    pub fn needed(&self, roots: impl IntoIterator<Item = WordId>) -> Vec<WordOperation> {
+        let mut pending = Vec::from_iter(roots);
+        let mut seen = FxHashSet::default();
         while let Some(word) = pending.pop() {
             if seen.insert(word) {
                 pending.extend(self.operands(word));
@@ -304,7 +307,7 @@ impl WordGraph {
     }
 
     /// About how many instructions computing these words takes, with one round of each flood.
-    pub fn cost(&self, roots: impl IntoIterator<Item = Word>) -> usize {
+    pub fn cost(&self, roots: impl IntoIterator<Item = WordId>) -> usize {
         let is_free = |node: &WordOperation| {
             matches!(
                 node,

@@ -19,7 +19,8 @@ impl Generator {
 
     /// A domain with elements of this type, and about its greatest length.
     pub fn domain(&mut self, element: &Type, depth: usize) -> (String, u64) {
-        let (count, below) = (self.count(element), depth.saturating_sub(1));
+        let count = self.count(element);
+        let below = depth.saturating_sub(1);
         let container = self.type_where(|this, ty| ty.element() == Some(element) && this.affords(this.longest(ty)));
         match (self.random.below(10), element) {
             (0..=3, _) if self.affords(count) => (element.to_string(), count),
@@ -126,7 +127,7 @@ impl Generator {
     pub fn selection(&mut self, ty: &Type, depth: usize) -> String {
         let fold = if ty.is_ordered() { *self.random.pick(&["first", "min", "max"]) } else { "first" };
         let (domain, _) = self.domain(ty, depth);
-        match self.dares() {
+        match self.risks_fault() {
             true => format!("{fold}({domain})"),
             false => format!("(if len({domain}) > 0 then {fold}({domain}) else {})", self.expr(ty, 0)),
         }
@@ -155,10 +156,11 @@ impl Generator {
             1 => self.expr(&ty, depth),
             _ => self.listed(element, depth + 1),
         };
-        if self.dares() {
+        if self.risks_fault() {
             return format!("({long})[{}..{}]", self.bounded(0, 1, 0), self.bounded(0, capacity as i64, 0));
         }
-        let (name, start) = (self.fresh("x"), self.bounded(0, 1, 0));
+        let name = self.fresh("x");
+        let start = self.bounded(0, 1, 0);
         format!("(let {name} = {long}: {name}[min({start}, len({name}))..min({capacity}, len({name}))])")
     }
 }

@@ -1,4 +1,4 @@
-//! Writes expressions. Each is bracketed where it needs to be, and fails only if the generator dares.
+//! Writes expressions. Each is bracketed where it needs to be, and can fail only where the generator chooses to risk it.
 
 use super::Generator;
 use super::types::{Type, joined};
@@ -94,7 +94,8 @@ impl Generator {
     fn binding(&mut self, ty: &Type, depth: usize) -> String {
         self.scoped(|this| {
             let bound = this.small_type();
-            let (value, pattern) = (this.expr(&bound, depth), this.pattern(&bound));
+            let value = this.expr(&bound, depth);
+            let pattern = this.pattern(&bound);
             format!("(let {pattern} = {value}: {})", this.expr(ty, depth))
         })
     }
@@ -131,7 +132,7 @@ impl Generator {
         while path.ty != *ty {
             self.descend(&mut path, depth, |part| holds(part, ty));
         }
-        if path.conditions.is_empty() || self.dares() {
+        if path.conditions.is_empty() || self.risks_fault() {
             return Some(path.text);
         }
         Some(format!("(if {} then {} else {})", path.conditions.join(" and "), path.text, self.constant(ty)))
@@ -159,7 +160,8 @@ impl Generator {
                 (format!("{whole}[{index}]"), *element)
             }
             Type::Tuple(parts) => {
-                let (part, name) = (self.part_where(&parts, is_wanted), self.fresh("x"));
+                let part = self.part_where(&parts, is_wanted);
+                let name = self.fresh("x");
                 let pattern = if part == 0 { format!("({name}, _)") } else { format!("(_, {name})") };
                 (format!("(let {pattern} = {whole}: {name})"), parts[part].clone())
             }
@@ -204,7 +206,7 @@ impl Generator {
     pub fn bounded(&mut self, low: i64, high: i64, depth: usize) -> String {
         let int = self.integer(depth);
         match self.random.below(2) {
-            _ if self.dares() => int,
+            _ if self.risks_fault() => int,
             0 => format!("max({low}, min({high}, {int}))"),
             _ => format!("({int} % {} + ({low}))", high - low + 1),
         }
@@ -215,7 +217,7 @@ impl Generator {
         let Some(below) = depth.checked_sub(1) else { return self.expr(&ty, 0) };
         match self.random.below(14) {
             0..=2 => format!("({} {} {})", self.integer(below), self.random.pick(&["+", "-"]), self.integer(below)),
-            3 if self.dares() => format!("({} * {})", self.integer(below), i64::MAX / 5),
+            3 if self.risks_fault() => format!("({} * {})", self.integer(below), i64::MAX / 5),
             3 => format!("({} * ({} % 7 - 3))", self.integer(below), self.integer(below)),
             4 | 5 => {
                 let dividend = if self.one_in(4) { self.fraction(below) } else { self.integer(below) };
@@ -232,7 +234,7 @@ impl Generator {
 
     fn divisor(&mut self, depth: usize) -> String {
         match self.random.below(3) {
-            _ if self.dares() => self.integer(depth),
+            _ if self.risks_fault() => self.integer(depth),
             0 => format!("({})", self.constants.pick(&[2, 3, 4, -2, -1])),
             1 => format!("({} % 3 + 1)", self.integer(depth)),
             _ => format!("({} % 3 * 4 - 3)", self.integer(depth)),

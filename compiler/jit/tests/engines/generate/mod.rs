@@ -94,7 +94,7 @@ impl Generator {
     }
 
     /// Whether to let something fail.
-    fn dares(&mut self) -> bool {
+    fn risks_fault(&mut self) -> bool {
         self.reckless && self.one_in(12)
     }
 
@@ -115,7 +115,8 @@ impl Generator {
 
     /// Forgets afterwards the names that are bound and the loops that are entered.
     fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let (names, rounds) = (self.scope.len(), self.rounds);
+        let names = self.scope.len();
+        let rounds = self.rounds;
         let written = write(self);
         self.scope.truncate(names);
         self.rounds = rounds;
@@ -136,7 +137,8 @@ impl Generator {
         for place in 0..self.types.len() {
             let ty = self.types[place].clone();
             for _ in 0..*self.random.pick(if place < simple { &[0, 0, 1] } else { &[1, 1, 2] }) {
-                let (initial, name) = (self.literal(&ty), self.bind(&ty, true));
+                let initial = self.literal(&ty);
+                let name = self.bind(&ty, true);
                 self.declare(format!("var {name}: {ty} = {initial}"));
             }
         }
@@ -152,14 +154,17 @@ impl Generator {
     fn function(&mut self) {
         self.scoped(|this| {
             this.rounds = 12;
-            let (name, result, (mut parameters, mut written)) = (this.fresh("f"), this.small_type(), this.parameters());
+            let name = this.fresh("f");
+            let result = this.small_type();
+            let (mut parameters, mut written) = this.parameters();
             let depth = 2 + this.random.below(3);
             let mut body = this.expr(&result, depth);
             if this.one_in(3) {
-                let (arguments, fuel) =
-                    (parameters.iter().map(|ty| this.loose(ty, 1)).collect::<Vec<_>>(), this.fresh("n"));
+                let arguments = parameters.iter().map(|ty| this.loose(ty, 1)).collect::<Vec<_>>();
+                let fuel = this.fresh("n");
                 let inner = format!("{name}({})", joined(arguments.into_iter().chain([format!("{fuel} - 1")])));
-                let (bound, step) = (this.bind(&result, false), this.expr(&result, 2));
+                let bound = this.bind(&result, false);
+                let step = this.expr(&result, 2);
                 body = format!("if {fuel} <= 0 then {body} else let {bound} = {inner}: {step}");
                 parameters.push(Type::Int(0, 2));
                 written.push(format!("{fuel}: int"));
@@ -174,7 +179,8 @@ impl Generator {
     fn procedure(&mut self) {
         self.scoped(|this| {
             (this.rounds, this.may_use_mover, this.may_require) = (12, true, !this.simultaneous);
-            let (name, (parameters, written)) = (this.fresh("act"), this.parameters());
+            let name = this.fresh("act");
+            let (parameters, written) = this.parameters();
             let body = this.block(2);
             this.declare(format!("proc {name}({}) {body}", joined(written)));
             this.routines.push(Routine { name, parameters, result: None });
@@ -198,7 +204,8 @@ impl Generator {
     fn moves(&mut self) {
         let keyed = self.one_in(8);
         for place in 0..1 + self.random.below(3) {
-            let (structure, copies) = (self.random.clone(), if keyed && place < 2 { 9 } else { 1 });
+            let structure = self.random.clone();
+            let copies = if keyed && place < 2 { 9 } else { 1 };
             let structure_names = self.names;
             for copy in 0..copies {
                 (self.random, self.names) = (structure.clone(), structure_names);
@@ -218,7 +225,8 @@ impl Generator {
         self.scoped(|this| {
             (this.may_use_mover, this.may_require) = (!chance, !this.simultaneous);
             this.rounds = if this.simultaneous { 25 } else { 2 };
-            let (mut parameters, mut conditions) = (Vec::new(), Vec::from_iter(key));
+            let mut parameters = Vec::new();
+            let mut conditions = Vec::from_iter(key);
             for _ in 0..this.random.below(3) {
                 let (ty, domain) = this.any_domain(2);
                 if this.count(&ty) > MAX_CODES {
@@ -241,7 +249,8 @@ impl Generator {
             }
             if chance && this.one_in(2) {
                 let weight = this.number(2);
-                head += &if this.dares() { format!(" weight {weight}") } else { format!(" weight abs({weight})") };
+                head +=
+                    &if this.risks_fault() { format!(" weight {weight}") } else { format!(" weight abs({weight})") };
             }
             let body = this.block(2);
             this.declare(if chance {
@@ -261,7 +270,8 @@ impl Generator {
         self.declare(format!("end when ply >= 6 or (ply > 3 and {early})"));
         self.scope.push(Name { text: "p".to_string(), ty: Type::Player, is_variable: false });
         if !self.one_in(3) {
-            let (occasion, condition) = (*self.random.pick(&["stuck", "end", "ply > 4"]), self.expr(&Type::Bool, 3));
+            let occasion = *self.random.pick(&["stuck", "end", "ply > 4"]);
+            let condition = self.expr(&Type::Bool, 3);
             self.declare(format!("win(p) when {occasion} and {condition}"));
         }
         if self.one_in(2) {

@@ -54,7 +54,8 @@ impl Generator {
             return format!("let {} = {value}\n{}", self.pattern(&ty), self.assignment());
         }
         let holder = self.scope.iter().find(|name| name.is_variable && name.ty == ty).map(|name| name.text.clone());
-        let (value, name) = (self.loose(&ty, 2), self.bind(&ty, true));
+        let value = self.loose(&ty, 2);
+        let name = self.bind(&ty, true);
         let change = self.change(Path { text: name.clone(), ty: ty.clone(), conditions: Vec::new() });
         let use_of_it = holder.map_or(String::new(), |holder| format!("\n{holder} = {name}"));
         format!("var {name}: {ty} = {value}\n{change}{use_of_it}")
@@ -64,7 +65,8 @@ impl Generator {
         self.scoped(|this| {
             this.rounds *= 3;
             let counter = this.bind(&Type::Int(0, 3), false);
-            let (condition, mut body) = (this.expr(&Type::Bool, 2), this.statements(depth));
+            let condition = this.expr(&Type::Bool, 2);
+            let mut body = this.statements(depth);
             body.push(format!("{counter} += 1"));
             format!("var {counter}: 0..=3 = 0\nwhile {counter} < 3 and {condition} {}", braced(&body))
         })
@@ -109,7 +111,7 @@ impl Generator {
             }
             ty => format!("= {}", self.loose(ty, 3)),
         };
-        if place.conditions.is_empty() || self.dares() {
+        if place.conditions.is_empty() || self.risks_fault() {
             return format!("{} {change}", place.text);
         }
         format!("if {} {{ {} {change} }}", place.conditions.join(" and "), place.text)

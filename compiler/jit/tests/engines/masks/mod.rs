@@ -48,7 +48,8 @@ fn compare_playouts(game: &MaskedGame, random: &Random) {
     // Some generated games never end.
     limits.set_timeout(std::time::Duration::from_millis(100));
     let [compiled, stepped] = [Game::play_out, MaskedGame::replay].map(|play| {
-        let (mut random, mut tally) = (random.clone(), Tally::new(game.info().players.len()));
+        let mut random = random.clone();
+        let mut tally = Tally::new(game.info().players.len());
         limits.restart();
         play(game, game.start(), 3, &mut random, &mut tally, &limits).map(|()| (tally, random))
     });
@@ -65,11 +66,14 @@ fn compare_playouts(game: &MaskedGame, random: &Random) {
 
 /// Plays by shuffling the first position's moves, and lets the interpreter say when each play ends.
 fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, random: &Random) {
-    let (mut first, mut expected, mut seeds) =
-        (Steps::default(), Tally::new(game.info().players.len()), random.clone());
+    let mut first = Steps::default();
+    let mut expected = Tally::new(game.info().players.len());
+    let mut seeds = random.clone();
     interpreter.steps(game.start(), &mut first).unwrap();
     for _ in 0..3 {
-        let (mut random, mut order, mut state) = (Random(seeds.word()), first.moves.clone(), game.start().to_vec());
+        let mut random = Random(seeds.word());
+        let mut order = first.moves.clone();
+        let mut state = game.start().to_vec();
         for place in 0..order.len() {
             if interpreter.turn(&state).unwrap() != Turn::End {
                 order.swap(place, place + random.below(first.len() - place));
@@ -124,7 +128,9 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
 
 #[test]
 fn generated_board_games_agree_with_the_interpreter() {
-    let (mut used, mut games, mut taken) = (Used::new(), 0, 0);
+    let mut used = Used::new();
+    let mut games = 0;
+    let mut taken = 0;
     for_each_game(0..60, boards::board_game, |seed, rules| {
         games += 1;
         let positions = if rules.layout.words() == 1 { 20 } else { 4 };

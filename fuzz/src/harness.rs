@@ -1,4 +1,4 @@
-//! A session on a short leash, which keeps what it prints.
+//! A session with tight limits, which keeps what it prints.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use ludex_game::Limits;
 use ludex_session::{Engine, Listener, Origin, Outcome, Session, Sources};
 use parking_lot::Mutex;
 
-pub struct Sitting {
+pub struct Harness {
     pub session: Session,
     sources: Sources,
     printed: Arc<Printed>,
@@ -26,7 +26,7 @@ impl Listener for Printed {
     fn warn(&self, _warning: &Diagnostic) {}
 }
 
-/// Limits under which any input is soon done with. Work that ignores them shows up as the fuzzer's own timeout.
+/// Limits that end the work on any input quickly. Work that ignores them shows up as the fuzzer's own timeout.
 pub fn tight_limits() -> Limits {
     let limits = Limits::default();
     limits.set_threads(1);
@@ -38,18 +38,19 @@ pub fn origin(text: &str) -> Origin {
     Origin::Text { name: "<fuzz>".to_owned(), text: text.to_owned() }
 }
 
-impl Sitting {
-    pub fn new(engine: Engine) -> Sitting {
-        Sitting::within(engine, tight_limits())
+impl Harness {
+    pub fn new(engine: Engine) -> Harness {
+        Harness::within(engine, tight_limits())
     }
 
-    pub fn unhurried() -> Sitting {
-        Sitting::within(Engine::Interpreter, Limits::default())
+    pub fn without_limits() -> Harness {
+        Harness::within(Engine::Interpreter, Limits::default())
     }
 
-    fn within(engine: Engine, limits: Limits) -> Sitting {
-        let (sources, printed) = (Sources::default(), Arc::<Printed>::default());
-        Sitting { session: Session::new(sources.clone(), limits, engine, printed.clone()), sources, printed }
+    fn within(engine: Engine, limits: Limits) -> Harness {
+        let sources = Sources::default();
+        let printed = Arc::<Printed>::default();
+        Harness { session: Session::new(sources.clone(), limits, engine, printed.clone()), sources, printed }
     }
 
     pub fn printed(&self) -> Vec<String> {
@@ -57,7 +58,7 @@ impl Sitting {
     }
 
     /// The result or the error's message, unless a limit was reached. An error must point into its text.
-    pub fn judge<T>(&self, outcome: Outcome<T>) -> Option<Result<T, String>> {
+    pub fn checked<T>(&self, outcome: Outcome<T>) -> Option<Result<T, String>> {
         let failure = match outcome {
             Ok(result) => return Some(Ok(result)),
             Err(failure) => failure,
