@@ -35,7 +35,7 @@ pub enum ExprKind {
     /// The player making the move, and elsewhere the one on turn before the step. Fails if there is not just one.
     Mover,
     /// Whether chance has no move, and either nobody is on turn or some player on turn has none. It stands only in
-    /// rules that judge a position, such as `win`.
+    /// rules that judge a position, such as `win`. Where a rule has ended the game, it does not fail.
     Stuck,
     Let(Local, Box<Expr>, Box<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),

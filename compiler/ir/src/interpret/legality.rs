@@ -12,6 +12,14 @@ use crate::{ExprKind, Function, MoveRule, Turns, Type, Value};
 /// Takes a legal move, and says whether to stop.
 type VisitMove<'o> = &'o mut dyn FnMut(Move) -> bool;
 
+/// `None` if a rule failed. Any other error, such as a limit, stays an error.
+fn unless_fault<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_fault() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
 impl Evaluation<'_> {
     /// The players whose turn it is before the step, chance and the end aside.
     pub(super) fn on_turn(&self) -> Result<PlayerSet> {
@@ -33,8 +41,24 @@ impl Evaluation<'_> {
         }
     }
 
+    /// Where a rule has ended the game no move is ever made, so a move that would fail there is no error. Its `require`
+    /// still counts, as when checkmate falls on the last move that a counter allows. A move that cannot be judged
+    /// without failing is taken to be legal.
     pub(super) fn is_stuck(&mut self) -> Result<bool> {
-        Ok(self.turn_unless_over()? == Turn::End)
+        if self.assumes_not_stuck {
+            return Ok(false);
+        }
+        let failure = match self.turn_unless_over() {
+            Err(error) if error.is_fault() => error,
+            turn => return Ok(turn? == Turn::End),
+        };
+        let over =
+            Evaluation { assumes_not_stuck: true, ..Evaluation::new(self.context) }.call(&self.rules().over, &[]);
+        if !unless_fault(over)?.is_some_and(|over| over.is_true()) {
+            return Err(failure);
+        }
+        let turn = Evaluation { unknown: Some(Vec::new()), ..Evaluation::new(self.context) }.turn_unless_over();
+        Ok(unless_fault(turn)? == Some(Turn::End))
     }
 
     /// The turn, if no rule has ended the game.
@@ -110,6 +134,7 @@ impl Evaluation<'_> {
             let before = Cow::clone(&self.state);
             let outcome = self.run(&rule.body, arguments);
             self.state = before;
+            self.unknown.iter_mut().for_each(Vec::clear);
             return outcome.map_err(|error| error.in_state(&self.state, Some(&[made()])));
         }
         Err(fault(rule.span, format!("`{}` uses `require`, so it cannot be made in a simultaneous step", rule.name)))

@@ -17,7 +17,7 @@ pub use game::Interpreter;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Limits, Player, Result};
 
-use crate::{Expr, Function, Local, Rules, Value, with_stack};
+use crate::{Expr, Function, Local, Rules, Value, VariableId, with_stack};
 
 /// How deep calls may nest.
 pub const MAX_CALL_DEPTH: usize = 10_000;
@@ -84,6 +84,11 @@ struct Evaluation<'a> {
     iterations: u64,
     while_rounds: u64,
     again: bool,
+    /// Makes `stuck` false, to find whether a rule ends the game without its help.
+    assumes_not_stuck: bool,
+    /// Present while `stuck` tries moves after the end. A write that fails is then skipped, and its variable is listed
+    /// here, so that only reading it fails.
+    unknown: Option<Vec<VariableId>>,
     /// Each player's percept of the step, if that is wanted.
     percepts: Option<&'a mut [Vec<u64>]>,
 }
@@ -100,6 +105,8 @@ impl<'a> Evaluation<'a> {
             iterations: 0,
             while_rounds: 0,
             again: false,
+            assumes_not_stuck: false,
+            unknown: None,
             percepts: None,
         }
     }

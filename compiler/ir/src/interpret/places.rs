@@ -27,6 +27,9 @@ impl Location<'_> {
 impl<'a> Evaluation<'a> {
     pub(super) fn locate(&mut self, expr: &Expr) -> Result<Location<'a>> {
         Ok(match &expr.kind {
+            ExprKind::Variable(variable) if self.unknown.as_ref().is_some_and(|all| all.contains(variable)) => {
+                return Err(fault(expr.span, "an earlier assignment to this failed"));
+            }
             ExprKind::Variable(variable) => Location::State(self.rules().locate(*variable)),
             ExprKind::Part(whole, part) => self.locate(whole)?.descend(*part),
             ExprKind::Index(whole, index) => {

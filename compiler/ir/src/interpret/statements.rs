@@ -1,10 +1,10 @@
 //! Runs statements.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::{PlayerSet, Result};
+use ludex_game::{Error, PlayerSet, Result};
 
 use super::{Evaluation, MAX_WHILE_ROUNDS};
-use crate::{Block, Expr, Procedure, Statement, StatementKind, Value, with_stack};
+use crate::{Block, Expr, ExprKind, Procedure, Statement, StatementKind, Value, with_stack};
 
 /// Marks a revealed value in a percept, where the other entries start with the number of a player or of chance.
 const REVEALED: u64 = u64::MAX;
@@ -17,11 +17,24 @@ impl Evaluation<'_> {
 
     fn block(&mut self, block: &Block) -> Result<bool> {
         for statement in block {
-            if !with_stack(|| self.statement(statement))? {
+            if !with_stack(|| self.statement(statement)).or_else(|error| self.skip_failed_write(statement, error))? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Goes on past a failed write to the state, if failed writes are being skipped.
+    fn skip_failed_write(&mut self, statement: &Statement, error: Error) -> Result<bool> {
+        use StatementKind as S;
+        if let Some(unknown) = self.unknown.as_mut().filter(|_| error.is_fault())
+            && let S::Assign(place, _) | S::Insert(place, _) | S::Remove(place, _) = &statement.kind
+            && let ExprKind::Variable(variable) = place.root().kind
+        {
+            unknown.push(variable);
+            return Ok(true);
+        }
+        Err(error)
     }
 
     fn statement(&mut self, statement: &Statement) -> Result<bool> {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use ludex_diagnostic::Kind;
 use ludex_game::formula::{Proposition, Verdict};
-use ludex_game::{Game, Limits, Random, Steps, Tally};
+use ludex_game::{Game, Limits, Move, Random, Steps, Tally, Turn};
 use ludex_ir::{Context, Interpreter};
+use ludex_jit::masks::MaskedGame;
 use ludex_jit::module::Capture;
 use ludex_jit::{CompiledGame, CompiledProposition};
 use pretty_assertions::assert_eq;
@@ -177,6 +178,54 @@ fn faults_are_found_even_where_their_values_are_not_needed() {
         "def down(k: int) = if k < 0 then 0 else 1 + down(k + ply)\n move m when ply == 0 or down(ply) > 0 {}",
     ] {
         assert!(faults_and_bails(&short_game(rule), 5).0 > 0, "{rule}");
+    }
+}
+
+/// The winners on each engine after three moves of a game that `end when` ends just then.
+fn winners_at_the_end(declarations: &str) -> [Result<u64, String>; 3] {
+    let rules = rules(&format!(
+        "game Clock {{\n players a, b\n var quiet: 0..=3 = 0\n var left: 0..=3 = 3\n{declarations}
+         win(p) when stuck and mover != p\n}}"
+    ));
+    let masks = MaskedGame::new(rules.clone(), Limits::default()).unwrap();
+    assert!(masks.plan().is_some(), "{declarations}");
+    let loops = CompiledGame::new(rules.clone(), Limits::default()).unwrap();
+    let games: [&dyn Game; 3] = [&Interpreter::new(rules, Limits::default()), &loops, &masks];
+    games.map(|game| {
+        let mut state = game.start().to_vec();
+        (0..3).for_each(|_| game.apply(&state.clone(), &[Move(0)], &mut state).unwrap());
+        let outcome = game.turn(&state).and_then(|turn| {
+            let mut tally = Tally::new(2);
+            game.play_out(game.start(), 1, &mut Random(0), &mut tally, &Limits::default())?;
+            let winners = game.winners(&state)?;
+            assert_eq!((turn, tally.steps, tally.payoffs[0]), (Turn::End, 3, winners.payoff(0).into()));
+            Ok(winners.0)
+        });
+        outcome.map_err(|error| error.diagnostic().message.clone())
+    })
+}
+
+#[test]
+fn stuck_reports_no_fault_of_a_move_after_the_end() {
+    const NOBODY: Result<u64, &str> = Ok(0);
+    const FIRST: Result<u64, &str> = Ok(1);
+    for (rule, end, expected) in [
+        ("{ quiet += 1; require quiet > 0 }", "quiet == 3", NOBODY),
+        ("{ quiet += 1; require quiet > 0 }", "stuck or quiet == 3", NOBODY),
+        ("when [1, 1, 1][quiet] == 1 { quiet += 1 }", "quiet == 3", NOBODY),
+        ("{ quiet += 1; require left < 9 }", "quiet == 3", NOBODY),
+        // Like checkmate on the last move that a counter allows.
+        ("{ quiet += 1; require left > 0; left -= 1 }", "quiet == 3", FIRST),
+        ("{ require left > 0; quiet += 1; left -= 1 }", "quiet == 3", FIRST),
+        ("when left > 0 { quiet += 1; left -= 1 }", "quiet == 3", FIRST),
+        ("{ quiet += 1; require quiet > 0 }", "stuck or left == 0", Err("4 is outside 0..=3")),
+    ] {
+        let declarations = format!("move wait {rule}\n end when {end}");
+        assert_eq!(
+            winners_at_the_end(&declarations),
+            [expected; 3].map(|it| it.map_err(String::from)),
+            "{declarations}"
+        );
     }
 }
 
