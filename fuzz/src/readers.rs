@@ -108,11 +108,11 @@ pub fn pgsolver(bytes: &[u8]) {
     };
     assert_placed(&warnings, text);
     assert_eq!(pgsolver::read(&pgsolver::write(&file), FILE, &Limits::default()), Ok((file.clone(), Vec::new())));
-    let mut sitting = Sitting::new(Engine::Interpreter);
-    if let Some(solved) = sitting.judge(sitting.session.solve_parity(&file)) {
+    let mut harness = Harness::new(Engine::Interpreter);
+    if let Some(solved) = harness.checked(harness.session.solve_parity(&file)) {
         assert_eq!(solved.unwrap().won.concat().len(), file.numbers.len());
     }
     let source = convert_parity(&file, Format::Source).unwrap();
-    let checked = with_large_stack(|| sitting.session.check(&origin(&source)));
-    assert_eq!(sitting.judge(checked).unwrap_or(Ok(())), Ok(()), "in\n{source}");
+    let checked = with_large_stack(|| harness.session.check(&origin(&source)));
+    assert_eq!(harness.checked(checked).unwrap_or(Ok(())), Ok(()), "in\n{source}");
 }
