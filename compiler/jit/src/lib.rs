@@ -16,6 +16,7 @@ pub mod masks;
 pub mod module;
 mod proposition;
 mod run;
+mod stack;
 
 use std::sync::Arc;
 
@@ -31,5 +32,5 @@ pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
 
 /// The general tier's code for the rules, in the texts that `capture` asks for.
 pub fn listing(rules: &Arc<Rules>, capture: module::Capture) -> Result<String> {
-    run::Routines::new(Arc::clone(rules), Limits::default()).listing(capture)
+    stack::with_room_to_compile(|| run::Routines::new(Arc::clone(rules), Limits::default()).listing(capture))
 }

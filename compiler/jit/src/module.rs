@@ -18,6 +18,8 @@ use ludex_game::{Error, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::stack;
+
 /// Which texts to keep of the functions that are defined.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Capture {
@@ -33,6 +35,7 @@ pub struct Module {
     capture: Capture,
     listing: String,
     defined: Vec<FuncId>,
+    largest_frame: usize,
 }
 
 /// The code, and the tables whose addresses it holds.
@@ -102,6 +105,7 @@ impl Module {
             capture,
             listing: String::new(),
             defined: Vec::new(),
+            largest_frame: 0,
         })
     }
 
@@ -136,6 +140,10 @@ impl Module {
         let compiled = self.memory.jit.define_function(function, &mut self.context);
         compiled.map_err(|error| failure(format_args!("in `{name}`: {error:?}")))?;
         self.defined.push(function);
+        let layout = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
+        let layout = layout.ok_or_else(|| failure(format_args!("the frame of `{name}` has no known size")))?;
+        // The return address and the caller's frame pointer lie above the frame.
+        self.largest_frame = self.largest_frame.max(layout.frame_to_fp_offset as usize + 16);
         // Writing to a string cannot fail.
         if self.capture.ir {
             let _ = writeln!(self.listing, "; {name}\n{}", self.context.func.display());
@@ -151,7 +159,12 @@ impl Module {
         self.memory.jit.finalize_definitions().map_err(failure)?;
         let address = |function: &FuncId| (*function, self.memory.jit.get_finalized_function(*function) as usize);
         let addresses = self.defined.iter().map(address).collect();
-        Ok(Code(Arc::new(Finished { addresses, listing: self.listing, _memory: Mutex::new(self.memory) })))
+        Ok(Code(Arc::new(Finished {
+            addresses,
+            largest_frame: self.largest_frame,
+            listing: self.listing,
+            _memory: Mutex::new(self.memory),
+        })))
     }
 }
 
@@ -209,6 +222,7 @@ pub struct Code(Arc<Finished>);
 
 struct Finished {
     addresses: FxHashMap<FuncId, usize>,
+    largest_frame: usize,
     listing: String,
     /// Never locked: the lock only lets threads share the owner.
     _memory: Mutex<CodeMemory>,
@@ -224,7 +238,7 @@ impl Code {
         const { assert!(size_of::<F>() == size_of::<usize>()) };
         // SAFETY: the caller promises that `F` is a pointer to such a function as lies at this address.
         let pointer = unsafe { std::mem::transmute_copy(&self.0.addresses[&function]) };
-        Entry { pointer, code: self.clone() }
+        Entry { pointer, largest_frame: self.0.largest_frame, code: self.clone() }
     }
 
     /// The texts that [`Capture`] asked for.
@@ -237,11 +251,24 @@ impl Code {
 #[derive(Clone)]
 pub struct Entry<F> {
     pointer: F,
+    largest_frame: usize,
     code: Code,
 }
 
 impl<F: Copy> Entry<F> {
-    /// The function, which must not be called once this handle is dropped.
+    /// Lends the function to `call`, with room on the stack for its frame. It must call no other compiled function.
+    #[inline]
+    pub fn call<T>(&self, call: impl FnOnce(F) -> T) -> T {
+        stack::with_room_for(self.largest_frame, || call(self.pointer))
+    }
+
+    /// The bytes in the largest frame of all the code that was compiled with this function.
+    #[inline]
+    pub fn largest_frame(&self) -> usize {
+        self.largest_frame
+    }
+
+    /// The function, which must not be called once this handle is dropped, nor without room for its frames.
     #[inline]
     pub fn pointer(&self) -> F {
         self.pointer

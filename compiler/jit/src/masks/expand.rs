@@ -55,13 +55,9 @@ impl Expander {
         unsafe {
             let spare_successors = successors.as_mut_ptr().add(successors.len());
             let spare_rows = rows.as_mut_ptr().add(rows.len());
-            let done = self.entry.pointer()(
-                states.as_ptr(),
-                count as u64,
-                outlines.as_mut_ptr().add(first),
-                spare_successors,
-                spare_rows,
-            );
+            let done = self.entry.call(|function| {
+                function(states.as_ptr(), count as u64, outlines.as_mut_ptr().add(first), spare_successors, spare_rows)
+            });
             outlines.set_len(first + done as usize);
             let steps: usize = outlines[first..].iter().map(|outline| outline.steps as usize).sum();
             successors.set_len(successors.len() + steps * successor_words);

@@ -13,6 +13,7 @@ use super::lookahead::Lookahead;
 use super::placement::ShuffledPlayouts;
 use super::playout::Playouts;
 use crate::module::Capture;
+use crate::stack::with_room_to_compile;
 
 const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found by halving";
 
@@ -21,7 +22,8 @@ const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found b
 pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
     let mut lines = layout(rules);
     let mut by_lines = None;
-    let planned = GroundGame::new(rules.clone()).and_then(|mut ground| {
+    let planned = with_room_to_compile(|| {
+        let mut ground = GroundGame::new(rules.clone())?;
         by_lines = Plan::by_lines(&mut ground);
         let sum = ground.constant_sum();
         let look_ahead = sum.is_some() && is_duel(&rules.info());

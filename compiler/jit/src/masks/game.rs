@@ -17,6 +17,7 @@ use super::placement::ShuffledPlayouts;
 use super::playout::Playouts;
 use crate::CompiledGame;
 use crate::module::Capture;
+use crate::stack::with_room_to_compile;
 
 /// How many plays one call of compiled code makes.
 const PLAYS_AT_ONCE: u64 = 512;
@@ -88,8 +89,10 @@ impl MaskedGame {
     }
 
     fn with_ground<T>(&self, work: impl FnOnce(&mut GroundGame) -> T) -> Option<T> {
-        let ground = self.ground.get_or_init(|| GroundGame::new(self.general.rules().clone()).ok().map(Mutex::new));
-        Some(work(&mut ground.as_ref()?.lock()))
+        with_room_to_compile(|| {
+            let ground = self.ground.get_or_init(|| GroundGame::new(self.general.rules().clone()).ok().map(Mutex::new));
+            Some(work(&mut ground.as_ref()?.lock()))
+        })
     }
 
     /// The optimiser's plan, if it takes these rules.
@@ -317,7 +320,7 @@ impl Game for MaskedGame {
             let proved = self.with_ground(GroundGame::constant_sum);
             proved.unwrap_or_else(|| ludex_optimise::constant_sum_of_payoffs(self.general.rules()))
         };
-        self.constant_sum.get_or_init(prove).clone()
+        self.constant_sum.get_or_init(|| with_room_to_compile(prove)).clone()
     }
 
     fn symmetries(&self) -> &[Symmetry] {

@@ -44,7 +44,7 @@ impl Tactics for Lookahead {
     fn survey(&self, state: &[u64], children: &mut [u64]) -> Option<Survey> {
         assert!(state.len() == self.words && children.len() >= self.most_children * (1 + self.words));
         // SAFETY: the code reads one state, and writes at most one record for each action, for which there is room.
-        match unsafe { self.entry.pointer()(state.as_ptr(), children.as_mut_ptr()) } {
+        match unsafe { self.entry.call(|function| function(state.as_ptr(), children.as_mut_ptr())) } {
             BAILED => None,
             WON => Some(Survey { settled: 1, children: 0 }),
             result => Some(Survey { settled: (result & 1) as i8 - 1, children: (result >> 1) as usize }),

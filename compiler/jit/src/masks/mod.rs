@@ -19,6 +19,7 @@ use ludex_game::Result;
 use ludex_optimise::Plan;
 
 use crate::module::{Capture, Entry, Module};
+use crate::stack::with_room_to_compile;
 
 /// Compiles one function that takes so many words and returns one.
 ///
@@ -32,11 +33,13 @@ unsafe fn compile<F: Copy>(
     capture: Capture,
     emit: impl FnOnce(&mut MaskEmitter, &[Value]),
 ) -> Result<Entry<F>> {
-    let mut module = Module::new(capture)?;
-    let function = module.declare(parameters, 1);
-    module.define(function, name, |builder, linker, parameters| {
-        emit(&mut MaskEmitter::new(builder, linker, plan), parameters)
-    })?;
-    // SAFETY: the caller's promise.
-    Ok(unsafe { module.finish()?.entry(function) })
+    with_room_to_compile(|| {
+        let mut module = Module::new(capture)?;
+        let function = module.declare(parameters, 1);
+        module.define(function, name, |builder, linker, parameters| {
+            emit(&mut MaskEmitter::new(builder, linker, plan), parameters)
+        })?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { module.finish()?.entry(function) })
+    })
 }

@@ -86,7 +86,9 @@ impl ShuffledPlayouts {
                 let moves = &order[open..middle];
                 // SAFETY: both snapshots are as long as the code expects, and its tables have an entry for each action.
                 match unsafe {
-                    self.entry.pointer()(snapshot.as_ptr(), moves.as_ptr(), moves.len() as u64, probed.as_mut_ptr())
+                    self.entry.call(|function| {
+                        function(snapshot.as_ptr(), moves.as_ptr(), moves.len() as u64, probed.as_mut_ptr())
+                    })
                 } {
                     0 => {
                         std::mem::swap(&mut snapshot, &mut probed);

@@ -56,7 +56,7 @@ impl Playouts {
             plays_left: count as u64,
         };
         // SAFETY: the code reads one state, and writes at most `count` results.
-        unsafe { self.entry.pointer()(from.as_ptr(), &raw mut checkpoint) };
+        unsafe { self.entry.call(|function| function(from.as_ptr(), &raw mut checkpoint)) };
         let done = count - checkpoint.plays_left as usize;
         results.truncate(done * self.result_words);
         random.0 = checkpoint.random;

@@ -11,9 +11,7 @@ use super::{Native, Runner};
 use crate::analysis::{INLINE_LIMIT, RuleIndex, RuleTemplate, RuleTemplates};
 use crate::lower::{CompilationUnit, ConstantPool, Routine};
 use crate::module::{Capture, Entry};
-
-/// The stack that is left to the host's helpers, which may have to compile, and to one more compiled frame.
-const STACK_RESERVE: usize = 128 << 10;
+use crate::stack;
 
 /// Routines that are not compiled until they are wanted. They must not outlive their [`Routines`].
 #[derive(Default)]
@@ -63,20 +61,21 @@ impl Routines {
 
     #[inline]
     pub(super) fn dispatch(&self) -> &Dispatch {
-        self.dispatch.get_or_init(|| Dispatch {
-            templates: RuleTemplates::new(&self.rules, &mut self.pool()),
-            chance: RuleIndex::new(&self.rules, true),
-            players: RuleIndex::new(&self.rules, false),
-            firsts: self.rules.moves.iter().map(|rule| rule.first).collect(),
-            has_weights: self.rules.moves.iter().any(|rule| rule.weight.is_some()),
+        self.dispatch.get_or_init(|| {
+            stack::with_room_to_compile(|| Dispatch {
+                templates: RuleTemplates::new(&self.rules, &mut self.pool()),
+                chance: RuleIndex::new(&self.rules, true),
+                players: RuleIndex::new(&self.rules, false),
+                firsts: self.rules.moves.iter().map(|rule| rule.first).collect(),
+                has_weights: self.rules.moves.iter().any(|rule| rule.weight.is_some()),
+            })
         })
     }
 
-    /// The routine's code, which lives as long as `lazy`.
     #[inline]
-    pub(super) fn single(&self, lazy: &LazyCode, routine: Routine) -> Option<Native> {
+    pub(super) fn single<'l>(&self, lazy: &'l LazyCode, routine: Routine) -> Option<&'l Entry<Native>> {
         let entries = lazy.0.get().or_else(|| self.compile(lazy, &[routine]))?;
-        Some(entries.as_ref()?[0].pointer())
+        Some(&entries.as_ref()?[0])
     }
 
     /// The code of one kind of routine for each template.
@@ -95,7 +94,7 @@ impl Routines {
     fn compile<'l>(&self, lazy: &'l LazyCode, routines: &[Routine]) -> Option<&'l Option<Vec<Entry<Native>>>> {
         let mut pool = self.pool();
         if lazy.0.get().is_none() {
-            let entries = stacker::maybe_grow(1 << 20, 8 << 20, || self.compile_together(routines, &mut pool));
+            let entries = stack::with_room_to_compile(|| self.compile_together(routines, &mut pool));
             self.limits.check().ok()?;
             debug_assert!(entries.is_ok(), "{:?}", entries.as_ref().err());
             lazy.0.get_or_init(|| entries.ok());
@@ -146,15 +145,13 @@ impl Routines {
     fn registers(&self, arena: &mut [u64]) -> Registers {
         let mut registers = Registers::default();
         let arena = arena.as_mut_ptr_range();
-        let here = &raw const registers as usize;
-        let stack = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_RESERVE);
         registers[Register::Top] = arena.start as i64;
         registers[Register::End] = arena.end as i64;
         registers[Register::Stop] = self.limits.stop_flag().as_ptr() as i64;
         // The calls that are inlined into the innermost function are not counted, but there are fewer of them than
         // this.
         registers[Register::Depth] = (MAX_CALL_DEPTH - INLINE_LIMIT) as i64;
-        registers[Register::StackFloor] = here.saturating_sub(stack) as i64;
+        registers[Register::StackFloor] = stack::floor(0).map_or(i64::MAX, |floor| floor as i64);
         registers[Register::Routines] = std::ptr::from_ref(self) as i64;
         registers
     }

@@ -7,6 +7,7 @@ use super::workspace::{MoveList, Register, Registers};
 use super::{BAILED, LazyCode, Native, Routines};
 use crate::lower::Routine;
 use crate::module::Entry;
+use crate::stack;
 
 /// One call makes no more moves than this, so that its loop need not poll.
 pub const MAX_MOVES_AT_ONCE: usize = 64;
@@ -40,13 +41,30 @@ impl<'m> Runner<'m> {
 
     /// The routine is one of `self.routines`, and the words are what its [`Routine`] describes.
     #[inline]
-    unsafe fn call(&mut self, native: Native, state: &[u64], actor: usize, [a, b, c]: [usize; 3]) -> Option<i64> {
+    unsafe fn call(
+        &mut self,
+        native: &Entry<Native>,
+        state: &[u64],
+        actor: usize,
+        [a, b, c]: [usize; 3],
+    ) -> Option<i64> {
         assert!(state.len() >= self.routines.words(), "the state is not one of this game");
+        if native.largest_frame() > stack::SMALL_FRAME {
+            self.raise_stack_floor(native.largest_frame())?;
+        }
         let top = self.registers[Register::Top];
         // SAFETY: the caller's promise. `Routines::attempt` has set the registers, and the state is long enough.
-        let result = unsafe { native(self.registers, state.as_ptr(), actor, a, b, c) };
+        let result = unsafe { native.pointer()(self.registers, state.as_ptr(), actor, a, b, c) };
         self.registers[Register::Top] = top;
         (result != BAILED).then_some(result)
+    }
+
+    /// Makes compiled code leave room for a frame of this size at every call, unless there is too little already.
+    #[inline(never)]
+    fn raise_stack_floor(&mut self, frame: usize) -> Option<()> {
+        // It is never lowered, since this may be a call from `stuck` under a routine with larger frames.
+        self.registers[Register::StackFloor] = self.registers[Register::StackFloor].max(stack::floor(frame)? as i64);
+        Some(())
     }
 
     /// Runs a routine that takes only the state.
@@ -84,10 +102,10 @@ impl<'m> Runner<'m> {
 
     /// The code of a rule's template. Points [`Register::Constants`] at the rule's constants.
     #[inline]
-    fn select(&mut self, entries: &[Entry<Native>], rule: usize) -> Native {
+    fn select<'e>(&mut self, entries: &'e [Entry<Native>], rule: usize) -> &'e Entry<Native> {
         let (template, row) = self.routines.dispatch().templates.membership[rule];
         self.registers[Register::Constants] = row;
-        entries[template].pointer()
+        &entries[template]
     }
 
     #[inline]

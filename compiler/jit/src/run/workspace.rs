@@ -27,7 +27,7 @@ pub enum Register {
     Rounds,
     /// How much deeper calls may nest.
     Depth,
-    /// The address below which the stack must not be used.
+    /// A function whose frame reaches below this address bails out, since a further call might not fit.
     StackFloor,
     /// Whether the step has reached `again()`.
     Again,

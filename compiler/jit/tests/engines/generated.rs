@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use ludex_game::{Limits, Random};
+use ludex_game::{Game, Limits, Random};
 use ludex_ir::{Interpreter, Rules};
 use ludex_jit::CompiledGame;
+use ludex_jit::masks::MaskedGame;
 
 use crate::compare::{compare, compare_plays};
 use crate::{generate, source};
@@ -49,4 +50,30 @@ fn the_general_tier_agrees_with_the_interpreter_and_bails_out_only_of_faults() {
     println!("{games} games, {positions} positions, {faulty} games with faults, needless bails in {needless:?}");
     assert!(needless.len() <= games / 100, "bails without a fault, with the seeds {needless:?}");
     assert!(games < 50 || (positions > 5 * games && faulty > games / 20 && faulty < games / 2));
+}
+
+/// Compares a game with the interpreter on threads with small stacks. It is compiled on the smallest.
+fn compare_on_small_stacks(game: &dyn Game, rules: Arc<Rules>) {
+    let interpreter = Interpreter::new(rules, Limits::default());
+    for kibibytes in [64, 200, 450, 700, 1000] {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(kibibytes << 10);
+            thread.spawn_scoped(scope, || compare(game, &interpreter, &mut Random(1), 2)).unwrap();
+        });
+    }
+}
+
+#[test]
+fn wide_frames_and_deep_recursion_stay_within_any_stack() {
+    for_each_game(0..10, generate::deep_game, |_, rules| {
+        compare_on_small_stacks(&CompiledGame::new(rules.clone(), Limits::default()).unwrap(), rules);
+    });
+}
+
+#[test]
+fn masks_are_compiled_and_run_within_any_stack() {
+    for name in ["othello", "gomoku"] {
+        let rules = source::rules(ludex_stdlib::source(name).unwrap());
+        compare_on_small_stacks(&MaskedGame::new(rules.clone(), Limits::default()).unwrap(), rules);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod domains;
 mod expressions;
+mod recursion;
 mod statements;
 mod types;
 
@@ -53,18 +54,12 @@ struct Generator {
 }
 
 pub fn game(seed: u64) -> String {
-    let mut generator = Generator::new(seed);
-    generator.state();
-    for _ in 0..generator.random.below(4) {
-        generator.function();
-    }
-    generator.turns();
-    for _ in 0..generator.random.below(3) {
-        generator.procedure();
-    }
-    generator.moves();
-    generator.ending();
-    format!("game Generated {{\n  {}\n}}\n", generator.declarations.join("\n").replace('\n', "\n  "))
+    Generator::new(seed).game(|_| ())
+}
+
+/// A game that also has wide frames and deep recursion, for which compiled code may run out of stack.
+pub fn deep_game(seed: u64) -> String {
+    Generator::new(seed).game(Generator::deep_recursion)
 }
 
 impl Generator {
@@ -87,6 +82,22 @@ impl Generator {
             may_require: false,
             simultaneous: false,
         }
+    }
+
+    /// `extra` declares whatever comes before the random moves.
+    fn game(mut self, extra: fn(&mut Generator)) -> String {
+        self.state();
+        for _ in 0..self.random.below(4) {
+            self.function();
+        }
+        self.turns();
+        for _ in 0..self.random.below(3) {
+            self.procedure();
+        }
+        extra(&mut self);
+        self.moves();
+        self.ending();
+        format!("game Generated {{\n  {}\n}}\n", self.declarations.join("\n").replace('\n', "\n  "))
     }
 
     fn one_in(&mut self, odds: usize) -> bool {
