@@ -29,20 +29,38 @@
 //! # Ok::<(), ludex::Error>(())
 //! ```
 //!
-//! Players are numbered from 0, in the order of [`Session::players`]. Nothing here prints, and bad input gives an
+//! A front end of its own needs a little more, and the `ludex` command is built from nothing else:
+//!
+//! | To | Use |
+//! |---|---|
+//! | print, serve files, or lend a clock and threads | a [`Host`], in [`Resources`], for [`Session::new`] |
+//! | do what a command does | [`Session::ask`] with a [`question`], which gives a [`Report`] |
+//! | offer the REPL, or a play against the computer | [`repl`], [`play`] |
+//! | help someone who is writing a game | [`editor`] |
+//!
+//! The features `jit`, `store`, `cluster` and `terminal` are on by default. Without them the crate builds for
+//! WebAssembly, and runs every game on the interpreter and in memory.
+//!
+//! Players are numbered from 0, in the order of [`Session::players`]. Only a host prints, and bad input gives an
 //! [`Error`], never a panic. The folder `examples` has whole programs.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod api {
-    pub mod error;
-    pub mod position;
-    pub mod session;
-    pub mod values;
-}
+mod diagnostic;
+pub mod editor;
+mod host;
+pub mod play;
+mod position;
+pub mod question;
+pub mod repl;
+mod report;
+mod session;
+mod values;
 
-pub use api::error::Error;
-pub use api::position::Position;
-pub use api::session::Session;
-pub use api::values::{InformationSet, Move, Number, Solution, Turn};
+pub use diagnostic::{Diagnostic, Error, Kind, Location, Result};
+pub use host::{Host, Progress, Resources};
+pub use position::Position;
+pub use report::{Report, Value};
+pub use session::{Engine, Session, Source};
+pub use values::{InformationSet, Move, Number, Solution, Turn};

@@ -6,7 +6,7 @@ use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_formats::pgsolver;
 use ludex_game::Limits;
 use ludex_outline::{Home, Outline, Project};
-use ludex_session::{Engine, Format, convert_parity, decode, with_large_stack};
+use ludex_session::{Engine, Format, decode, with_large_stack};
 use pretty_assertions::assert_eq;
 
 use crate::harness::{Harness, origin};
@@ -22,7 +22,7 @@ fn assert_placed<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>, text
 
 /// Decodes the bytes and parses them as a file, an input of the REPL, an expression and a program.
 pub fn parser(bytes: &[u8]) {
-    let text = &decode(bytes.to_vec()).text;
+    let text = &decode(bytes).text;
     let mut end = 0;
     for token in ludex_grammar::tokens(FILE, text) {
         assert!(end <= token.span.start && text.get(token.span.bytes()).is_some(), "{token:?} is out of place");
@@ -45,7 +45,7 @@ pub fn parser(bytes: &[u8]) {
 
 /// Whatever parses must be formatted, which checks that its meaning is kept, and must then stay as it is.
 pub fn formatter(bytes: &[u8]) {
-    let text = &decode(bytes.to_vec()).text;
+    let text = &decode(bytes).text;
     if ludex_grammar::parse_file(FILE, text).is_ok() {
         let format = |text: &str| with_large_stack(|| ludex_formatter::format(FILE, text)).unwrap();
         let formatted = format(text);
@@ -55,7 +55,7 @@ pub fn formatter(bytes: &[u8]) {
 
 /// Outlines text that need not parse, as the language server does, and asks about some places in it.
 pub fn outline(bytes: &[u8]) {
-    let text = decode(bytes.to_vec()).text;
+    let text = decode(bytes).text;
     let project = Project::new(
         Arc::new(Outline::new(Home::File("fuzz.game".into()), text.clone())),
         ludex_session::built_ins(),
@@ -71,7 +71,7 @@ pub fn outline(bytes: &[u8]) {
 
 /// Reads an `.efg` or `.nfg` file. Each format that it is written in must read back as the same game.
 pub fn gambit(bytes: &[u8]) {
-    let text = &decode(bytes.to_vec()).text;
+    let text = &decode(bytes).text;
     match ludex_formats::gambit::read(text, FILE, &Limits::default()) {
         Ok(imported) => assert_placed(&imported.warnings, text),
         Err(error) => return assert_placed([&error], text),
@@ -101,7 +101,7 @@ fn without_labels(text: &str) -> String {
 
 /// Reads a `.pg` file, which must be solved, read back the same when written, and parse when written as source.
 pub fn pgsolver(bytes: &[u8]) {
-    let text = &decode(bytes.to_vec()).text;
+    let text = &decode(bytes).text;
     let (file, warnings) = match pgsolver::read(text, FILE, &Limits::default()) {
         Ok(read) => read,
         Err(error) => return assert_placed([&error], text),
@@ -109,10 +109,12 @@ pub fn pgsolver(bytes: &[u8]) {
     assert_placed(&warnings, text);
     assert_eq!(pgsolver::read(&pgsolver::write(&file), FILE, &Limits::default()), Ok((file.clone(), Vec::new())));
     let mut harness = Harness::new(Engine::Interpreter);
-    if let Some(solved) = harness.checked(harness.session.solve_parity(&file)) {
-        assert_eq!(solved.unwrap().won.concat().len(), file.numbers.len());
-    }
-    let source = convert_parity(&file, Format::Source).unwrap();
+    let answers = with_large_stack(|| {
+        harness.session.declare(&origin(&pgsolver::write(&file)))?;
+        Ok((harness.session.solve_parity()?, harness.session.convert(Format::Source)?))
+    });
+    let Some((solved, source)) = harness.checked(answers).map(Result::unwrap) else { return };
+    assert_eq!(solved.won.concat().len(), file.numbers.len());
     let checked = with_large_stack(|| harness.session.check(&origin(&source)));
     assert_eq!(harness.checked(checked).unwrap_or(Ok(())), Ok(()), "in\n{source}");
 }

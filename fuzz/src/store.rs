@@ -89,7 +89,7 @@ fn answers(session: &mut Session, folder: &Path, later: &str) -> Outcome<Vec<Str
     let first = session.solve(SolveOptions::default())?;
     session.play(later)?;
     let second = session.solve(SolveOptions::default())?;
-    Ok([first.value, first.best, second.value, second.best].concat())
+    Ok([first, second].map(|solved| format!("{:?} {:?}", solved.value, solved.best)).to_vec())
 }
 
 fn change(bytes: &mut Vec<u8>, how: u8, offset: usize, byte: u8) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt;
 
 use ludex_game::formula::Strategy;
-use ludex_game::{Limits, Result};
+use ludex_game::{Limits, Rational, Result};
 use ludex_ir::{Type, Value};
 
 use crate::built_ins;
@@ -18,8 +18,7 @@ const BRIEF_LENGTH: usize = 300;
 pub enum Datum {
     None,
     Bool(bool),
-    /// In decimal. A whole fraction counts, so it may be of any size.
-    Integer(String),
+    Number(Rational),
     /// A list, set or array.
     List(Vec<Datum>),
     /// Source that must start a line to be pasted back, such as a strategy.
@@ -34,8 +33,8 @@ impl Datum {
         Ok(match (value, ty.required()) {
             (Value::None, _) => Datum::None,
             (Value::Bool(truth), _) => Datum::Bool(*truth),
-            (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Integer(integer.to_string()),
-            (Value::Rational(fraction), _) if fraction.denominator().is_one() => Datum::Integer(fraction.to_string()),
+            (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Number((*integer).into()),
+            (Value::Rational(fraction), _) => Datum::Number(Rational::clone(fraction)),
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
             (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, stage)?),
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
@@ -43,6 +42,10 @@ impl Datum {
             }
             _ => Datum::Other(write(value, ty, stage)?),
         })
+    }
+
+    fn has_declarations(&self) -> bool {
+        matches!(self, Datum::List(elements) if matches!(elements.first(), Some(Datum::Declaration(_))))
     }
 
     pub(crate) fn brief(&self) -> String {
@@ -72,9 +75,14 @@ impl fmt::Display for Datum {
         match self {
             Datum::None => write!(out, "none"),
             Datum::Bool(truth) => write!(out, "{truth}"),
-            Datum::Integer(text) | Datum::Declaration(text) | Datum::Other(text) => write!(out, "{text}"),
+            Datum::Number(number) => write!(out, "{number}"),
+            Datum::Declaration(text) | Datum::Other(text) => write!(out, "{text}"),
             Datum::List(elements) if matches!(elements.first(), Some(Datum::Declaration(_))) => {
                 write!(out, "{}", elements.iter().map(Datum::to_string).collect::<Vec<_>>().join("\n"))
+            }
+            // An empty line parts one player's strategies from the next player's.
+            Datum::List(groups) if groups.iter().any(Datum::has_declarations) => {
+                write!(out, "{}", groups.iter().map(Datum::to_string).collect::<Vec<_>>().join("\n\n"))
             }
             Datum::List(elements) => {
                 write!(out, "[")?;

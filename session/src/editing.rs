@@ -1,6 +1,5 @@
 //! What a formatter or an editor needs of a session: the text of a source, and all that checking finds in it.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ludex_diagnostic::{FileId, Span};
@@ -20,20 +19,9 @@ impl Session {
         Some(self.state.environment.describe(name)?.span).filter(|span| *span != Span::NOWHERE)
     }
 
-    /// Takes this text for the file's from now on. The file need not exist.
-    pub fn substitute(&mut self, path: &Path, text: String) {
-        self.loader.substitutes.insert(real_path(path), text);
-    }
-
     /// Like [`Session::check`], but also gives the types of names in every source, as far as they were worked out.
     pub fn check_with_types(&mut self, origin: &Origin) -> (Outcome<()>, Vec<(Span, Vec<String>)>) {
         self.compiler.observe_types();
         (self.check(origin), self.compiler.take_observed_types())
     }
-}
-
-/// The one path for all ways of naming a file, even one that has not been saved yet.
-pub fn real_path(path: &Path) -> PathBuf {
-    let beside = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(beside).unwrap_or_else(|| path.to_owned())
 }

@@ -4,6 +4,12 @@ use ludex_diagnostic::{Diagnostic, Span};
 
 pub type Outcome<T> = Result<T, Failure>;
 
+/// The error for work that this build of Ludex has left out.
+#[cfg(not(all(feature = "jit", feature = "store")))]
+pub(crate) fn missing_feature(work: &str, feature: &str) -> Diagnostic {
+    Diagnostic::error(format!("{work} is not in this build of Ludex")).note(format!("it needs the feature `{feature}`"))
+}
+
 /// One diagnostic or more.
 #[derive(Clone, Debug)]
 pub struct Failure(Vec<Diagnostic>);

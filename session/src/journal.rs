@@ -110,7 +110,8 @@ impl Session {
 
     /// Reads every file again, and redoes what was typed. If a file no longer compiles, nothing changes.
     pub fn reload(&mut self) -> Outcome<()> {
-        let mut fresh = Session::new(self.sources.clone(), self.limits.clone(), self.engine, self.listener.clone());
+        let mut fresh = Session::new(self.sources.clone(), self.limits.clone(), self.engine, self.listener.clone())
+            .with_files(self.loader.files.clone());
         let actions = self.journal.entries.iter().map(|entry| entry.action.clone());
         let mut outcome = Ok(());
         let mut is_off_course = false;

@@ -5,11 +5,13 @@ use std::io::{ErrorKind, Read};
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 
-use crate::encoding::{Decoded, Encoding, SIGNATURE_LENGTH, expect_text};
-use crate::origin::{check_size, unreadable};
+use crate::encoding::{Decoded, Encoding, decode};
+use crate::origin::{check_size, expect_text, unreadable};
 
 const NAME: &str = "<stdin>";
 const CHUNK: usize = 1 << 16;
+/// How many bytes at the start decide the encoding.
+const SIGNATURE_LENGTH: usize = 4;
 
 pub struct Lines<R> {
     reader: R,
@@ -27,8 +29,16 @@ pub struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(reader: R, limits: Limits) -> Lines<R> {
-        let (bytes, warning) = Default::default();
-        Lines { reader, limits, encoding: None, bytes, taken: 0, is_after_return: false, warning, has_warned: false }
+        Lines {
+            reader,
+            limits,
+            encoding: None,
+            bytes: Vec::new(),
+            taken: 0,
+            is_after_return: false,
+            warning: None,
+            has_warned: false,
+        }
     }
 
     /// The next line, ending in `\n`. Bytes that cannot be decoded become replacement characters, with a warning.
@@ -39,18 +49,18 @@ impl<R: Read> Lines<R> {
             let waiting = &self.bytes[self.taken..];
             let found = line_end(&waiting[searched..], encoding).map(|(length, end)| (searched + length, end));
             let Some((length, end)) = found else {
-                searched = waiting.len() - waiting.len() % encoding.width;
+                searched = waiting.len() - waiting.len() % width(encoding);
                 if self.fill()? {
                     continue;
                 }
                 let rest = std::mem::take(&mut self.bytes);
-                return Ok((!rest.is_empty()).then(|| self.decode(rest, encoding)));
+                return Ok((!rest.is_empty()).then(|| self.decode(&rest, encoding)));
             };
             let line = waiting[..length].to_vec();
-            self.taken += length + encoding.width;
+            self.taken += length + width(encoding);
             let was_after_return = std::mem::replace(&mut self.is_after_return, end == '\r');
             if !(was_after_return && length == 0 && end == '\n') {
-                return Ok(Some(self.decode(line, encoding)));
+                return Ok(Some(self.decode(&line, encoding)));
             }
             searched = 0;
         }
@@ -62,9 +72,9 @@ impl<R: Read> Lines<R> {
         std::iter::from_fn(move || {
             let encoding = self.encoding.filter(|_| !rest.is_empty())?;
             let length = line_end(rest, encoding).map_or(rest.len(), |(length, _)| length);
-            let line = rest[..length].to_vec();
-            rest = rest.get(length + encoding.width..).unwrap_or_default();
-            Some(encoding.decode(line).text)
+            let line = &rest[..length];
+            rest = rest.get(length + width(encoding)..).unwrap_or_default();
+            Some(decode_line(line, encoding).text)
         })
     }
 
@@ -79,16 +89,15 @@ impl<R: Read> Lines<R> {
         }
         while self.bytes.len() < SIGNATURE_LENGTH && !self.bytes.ends_with(b"\n") && self.fill()? {}
         expect_text(&self.bytes, NAME)?;
-        let encoding;
-        (encoding, self.taken) = Encoding::of(&self.bytes);
-        Ok(*self.encoding.insert(encoding))
+        Ok(*self.encoding.insert(Encoding::of(&self.bytes)))
     }
 
-    fn decode(&mut self, line: Vec<u8>, encoding: Encoding) -> String {
-        let Decoded { text, remark } = encoding.decode(line);
+    fn decode(&mut self, line: &[u8], encoding: Encoding) -> String {
+        let Decoded { text, remark } = decode_line(line, encoding);
         if let Some((remark, _)) = remark.filter(|_| !self.has_warned) {
             let warning = Diagnostic { kind: Kind::Warning, ..remark };
-            (self.warning, self.has_warned) = (Some(warning.note(format!("in the line `{:.80}`", text.trim()))), true);
+            self.warning = Some(warning.note(format!("in the line `{:.80}`", text.trim())));
+            self.has_warned = true;
         }
         text + "\n"
     }
@@ -117,10 +126,21 @@ impl<R: Read> Lines<R> {
     }
 }
 
+/// The bytes in one code unit.
+fn width(encoding: Encoding) -> usize {
+    encoding.encode("\n").len()
+}
+
+/// A stream of single bytes may turn out not to be UTF-8 at any line, so each of its lines is judged afresh.
+fn decode_line(line: &[u8], encoding: Encoding) -> Decoded {
+    if width(encoding) == 1 { decode(line) } else { encoding.decode(line) }
+}
+
 /// The length of the first whole line, and the character that ends it.
 fn line_end(bytes: &[u8], encoding: Encoding) -> Option<(usize, char)> {
-    let mut units = bytes.chunks_exact(encoding.width).map(|bytes| char::from_u32(encoding.unit(bytes))).enumerate();
-    units.find_map(|(place, unit)| Some((place * encoding.width, unit.filter(|unit| matches!(unit, '\n' | '\r'))?)))
+    let [feed, carriage_return] = ["\n", "\r"].map(|end| encoding.encode(end));
+    let place = bytes.chunks_exact(feed.len()).position(|unit| unit == feed || unit == carriage_return)? * feed.len();
+    Some((place, if bytes[place..].starts_with(&feed) { '\n' } else { '\r' }))
 }
 
 #[cfg(test)]

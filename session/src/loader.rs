@@ -14,16 +14,15 @@ use ludex_grammar::ast;
 use ludex_grammar::token::Goal;
 use rustc_hash::FxHashMap;
 
-use crate::{Decoded, Origin, Outcome, Source, Sources, real_path};
+use crate::{Decoded, Files, Origin, Outcome, Source, Sources};
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
 
 /// What a source turned out to hold.
 pub(crate) enum Contents {
     Ludex(Arc<ast::File>),
-    /// A game in another tool's format, and the warnings from reading it.
-    Foreign(Arc<Instance>, Vec<Diagnostic>),
-    Parity(ParityFile, Vec<Diagnostic>),
+    Gambit(Arc<Instance>),
+    Parity(ParityFile),
 }
 
 /// The same for every way of naming one source.
@@ -39,15 +38,24 @@ pub(crate) struct Loader {
     known: FxHashMap<Identity, (FileId, Arc<Source>)>,
     parsed: FxHashMap<FileId, Parsed>,
     imports: FxHashMap<FileId, Vec<FileId>>,
-    /// Texts that an editor has not saved, by their real paths.
-    pub substitutes: FxHashMap<PathBuf, String>,
+    pub files: Arc<dyn Files>,
+    /// The lines of a piped REPL that came before the input in hand.
+    pub lines_before: usize,
     warnings: Vec<Diagnostic>,
 }
 
 impl Loader {
     pub fn new(sources: Sources, limits: Limits) -> Loader {
-        let (known, parsed, imports, substitutes, warnings) = Default::default();
-        Loader { sources, limits, known, parsed, imports, substitutes, warnings }
+        Loader {
+            sources,
+            limits,
+            known: FxHashMap::default(),
+            parsed: FxHashMap::default(),
+            imports: FxHashMap::default(),
+            files: Arc::new(()),
+            lines_before: 0,
+            warnings: Vec::new(),
+        }
     }
 
     /// What was doubtful about the texts that were read since this was last called.
@@ -59,11 +67,13 @@ impl Loader {
         let (file, source) = self.read(origin)?;
         if is_gambit(&source) {
             let imported = gambit::read(source.text(), file, &self.limits)?;
-            return Ok(Contents::Foreign(Instance::of_table(&stem(&source), imported.table), imported.warnings));
+            self.warnings.extend(imported.warnings);
+            return Ok(Contents::Gambit(Instance::of_table(&stem(&source), imported.table)));
         }
         if is_parity(&source) {
             let (game, warnings) = pgsolver::read(source.text(), file, &self.limits)?;
-            return Ok(Contents::Parity(game, warnings));
+            self.warnings.extend(warnings);
+            return Ok(Contents::Parity(game));
         }
         Ok(Contents::Ludex(self.parse(file, &source)?))
     }
@@ -75,13 +85,17 @@ impl Loader {
         text: &str,
         parse: fn(FileId, &str) -> Result<T, Vec<Diagnostic>>,
     ) -> Outcome<T> {
-        let (file, source) = self.sources.add(name.to_owned(), without_shell_quotes(text).to_owned(), None);
+        let (file, source) = self.add_typed(name, without_shell_quotes(text));
         Ok(parse(file, source.text())?)
     }
 
     pub fn input(&mut self, text: &str) -> Outcome<Arc<ast::File>> {
-        let (file, source) = self.sources.add("<input>".to_owned(), text.to_owned(), None);
+        let (file, source) = self.add_typed("<input>", text);
         Ok(self.parse_as(file, &source, Goal::Input)?)
+    }
+
+    fn add_typed(&self, name: &str, text: &str) -> (FileId, Arc<Source>) {
+        self.sources.add(Source::new(name.to_owned(), text.to_owned(), None).after_lines(self.lines_before))
     }
 
     /// The games and models of all that has been parsed.
@@ -99,21 +113,16 @@ impl Loader {
     /// A source that was read before keeps its number for as long as its text stays the same.
     pub fn read(&mut self, origin: &Origin) -> Result<(FileId, Arc<Source>), Diagnostic> {
         let (identity, path) = match origin {
-            Origin::File(path) => (Some(Identity::File(real_path(path))), Some(path.clone())),
+            Origin::File(path) => (Some(Identity::File(self.files.real_path(path))), Some(path.clone())),
             Origin::Module(name) => (Some(Identity::Module(name.clone())), None),
             Origin::StandardInput | Origin::Text { .. } => (None, None),
         };
-        let Decoded { text, remark } = match &identity {
-            Some(Identity::File(path)) if let Some(text) = self.substitutes.get(path) => {
-                Decoded { text: text.clone(), remark: None }
-            }
-            _ => origin.read(&self.limits)?,
-        };
+        let Decoded { text, remark } = origin.read(&*self.files, &self.limits)?;
         let known = identity.as_ref().and_then(|identity| self.known.get(identity));
         if let Some(unchanged) = known.filter(|(_, source)| source.text() == text) {
             return Ok(unchanged.clone());
         }
-        let added = self.sources.add(origin.name(), text, path);
+        let added = self.sources.add(Source::new(origin.name(), text, path));
         if let Some((remark, at)) = remark {
             let remark = remark.at(Span::new(added.0, at..added.1.text().ceil_char_boundary(at + 1)));
             if remark.kind != Kind::Warning {
@@ -140,7 +149,7 @@ impl Loader {
         let labels = tree.sets().iter().map(|set| table.information_set_name(tree.state(set.first_node)[0] as u32));
         let set_names = &labels.map(|label| label.unwrap_or_default().to_owned()).collect::<Vec<_>>();
         let text = Export { title: &title, game: &table, tree, set_names }.to_source(&stem(source), &[]);
-        let (translation, source) = self.sources.add(format!("<{} as source>", source.name()), text, None);
+        let (translation, source) = self.sources.add(Source::new(format!("<{} as source>", source.name()), text, None));
         let parsed = self.parse(translation, &source);
         self.parsed.extend(parsed.is_ok().then(|| (file, parsed.clone())));
         Ok(parsed)

@@ -1,20 +1,36 @@
 //! Where text comes from.
 
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
 
-use crate::encoding::{Decoded, decode, expect_text};
+use crate::Files;
+use crate::encoding::{Decoded, decode};
 
 pub(crate) const LIBRARY_PREFIX: &str = "std:";
 
 /// Offsets must fit a span.
 const MAX_BYTES: u64 = 1 << 31;
 const CHUNK: u64 = 1 << 18;
+
+/// How other kinds of file start, and what to do about each.
+const SIGNATURES: &[(&[u8], &str, &str)] = &[
+    (b"%PDF-", "a PDF document", "copy its text into a plain text file"),
+    (b"{\\rtf", "a rich-text document", "save it as plain text"),
+    (b"\xD0\xCF\x11\xE0", "an office document", "save it as plain text"),
+    (b"PK\x03\x04", "a zip archive or an office document", "unpack it, or save it as plain text"),
+    (b"\x1F\x8B", "compressed with gzip", "unpack it first"),
+    (b"BZh9", "compressed with bzip2", "unpack it first"),
+    (b"\xFD7zXZ", "compressed with xz", "unpack it first"),
+    (b"\x28\xB5\x2F\xFD", "compressed with zstd", "unpack it first"),
+    (b"<!DOCTYPE", "a web page", "download the raw file, and not the page that shows it"),
+    (b"<?xml", "an XML document", "from Gambit, export an .efg or .nfg file"),
+    (b"version https://git-lfs", "a pointer to a file in Git LFS", "fetch the file with `git lfs pull`"),
+    (b"\0\0\0\0", "binary data", "a source is plain text"),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -43,26 +59,27 @@ impl Origin {
         }
     }
 
-    pub(crate) fn read(&self, limits: &Limits) -> Result<Decoded, Diagnostic> {
+    pub(crate) fn read(&self, files: &dyn Files, limits: &Limits) -> Result<Decoded, Diagnostic> {
         let bytes = match self {
             Origin::File(path) => {
-                let file = File::open(path).map_err(|error| unopened(path, &error))?;
-                check_size(file.metadata().map_or(0, |metadata| metadata.len()), &self.name())?;
+                let file = files.open(path).map_err(|error| unopened(files, path, &error))?;
+                check_size(files.size(path).unwrap_or(0), &self.name())?;
                 self.read_all(file, limits)?
             }
-            Origin::StandardInput => self.read_all(io::stdin().lock(), limits)?,
+            Origin::StandardInput => self.read_all(files.standard_input(), limits)?,
             Origin::Module(name) => ludex_stdlib::source(name).ok_or_else(|| unknown_module(name))?.into(),
             Origin::Text { text, .. } => self.read_all(text.as_bytes(), limits)?,
         };
-        let mut decoded = decode(bytes);
-        if decoded.text.is_empty() && matches!(self, Origin::File(path) if path.is_file()) {
+        let mut decoded = decode(&bytes);
+        if decoded.text.is_empty() && matches!(self, Origin::File(path) if files.size(path).is_some()) {
             decoded.remark = Some((Diagnostic::warning(format!("`{}` is empty", self.name())), 0));
         }
         check_size(decoded.text.len() as u64, &self.name()).map(|()| decoded)
     }
 
     fn read_all(&self, mut reader: impl Read, limits: &Limits) -> Result<Vec<u8>, Diagnostic> {
-        let (mut bytes, name) = (Vec::new(), &self.name());
+        let name = &self.name();
+        let mut bytes = Vec::new();
         while reader.by_ref().take(CHUNK).read_to_end(&mut bytes).map_err(|error| unreadable(name, &error))? > 0 {
             expect_text(&bytes[..bytes.len().min(CHUNK as usize)], name)?;
             check_size(bytes.len() as u64, name)?;
@@ -70,6 +87,14 @@ impl Origin {
         }
         Ok(bytes)
     }
+}
+
+/// Fails if the bytes start as some other kind of file does.
+pub(crate) fn expect_text(start: &[u8], name: &str) -> Result<(), Diagnostic> {
+    let start = start.trim_ascii_start();
+    SIGNATURES.iter().find(|(signature, ..)| start.starts_with(signature)).map_or(Ok(()), |(_, kind, advice)| {
+        Err(Diagnostic::error(format!("cannot read `{name}`: it is {kind}")).note(*advice))
+    })
 }
 
 pub(crate) fn check_size(bytes: u64, name: &str) -> Result<(), Diagnostic> {
@@ -88,21 +113,17 @@ pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot read `{name}`: {reason}"))
 }
 
-fn unopened(path: &Path, error: &io::Error) -> Diagnostic {
+fn unopened(files: &dyn Files, path: &Path, error: &io::Error) -> Diagnostic {
     let failed = unreadable(&path.display().to_string(), error);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let neighbours: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let neighbours: Vec<_> = files.list(folder).iter().map(|name| name.trim_end_matches('/').to_owned()).collect();
     let module = name.trim_end_matches(".game");
     // Some editors add `.txt` to the name that they are given.
     let longer = [".game", ".txt", ".game.txt"].map(|suffix| format!("{name}{suffix}"));
     match error.kind() {
         ErrorKind::NotFound if let Some(meant) = longer.iter().find(|longer| neighbours.contains(longer)) => {
             failed.note(format!("did you mean `{meant}`?"))
-        }
-        ErrorKind::NotFound if neighbours.contains(&format!("{name}.txt")) => {
-            failed.note(format!("did you mean `{name}.txt`?"))
         }
         ErrorKind::NotFound if ludex_stdlib::source(module).is_some() => {
             failed.note(format!("the library has `{LIBRARY_PREFIX}{module}`, which a file loads by `import {module}`"))

@@ -2,12 +2,10 @@
 
 use dashu_int::UBig;
 use ludex_check::Query;
-use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Oracle;
 use ludex_game::information::{self, TreeSize};
 use ludex_game::{Game, Information, Limits, Result, Tally};
 use ludex_ir::{Interval, Type};
-use ludex_jit::module::Capture;
 
 use crate::constructions::refereed;
 use crate::solving;
@@ -58,6 +56,10 @@ impl Session {
         })
     }
 
+    pub fn is_move(&mut self, expression: &str) -> bool {
+        self.query(expression).is_ok_and(|query| *query.ty() == Type::Move)
+    }
+
     /// Why a formula is true, or else why it is false at the first current position where it is.
     pub fn why(&mut self, formula: &str) -> Outcome<Vec<String>> {
         let expr = self.loader.snippet("<formula>", formula, ludex_grammar::parse_expression)?;
@@ -89,7 +91,7 @@ impl Session {
     pub fn count_positions(&self) -> Outcome<u64> {
         match &self.stage()?.checker {
             model if model.is_model() => Ok(model.graph()?.len() as u64),
-            _ => self.at_position(ludex_store::count_positions),
+            _ => self.check_moves().and_then(|()| self.at_position(ludex_store::count_positions)),
         }
     }
 
@@ -125,10 +127,20 @@ impl Session {
     }
 
     /// How the game is compiled, with the intermediate and the machine code if they are wanted.
-    pub fn explain(&self, ir: bool, assembly: bool) -> Outcome<String> {
+    #[cfg(feature = "jit")]
+    pub fn explain(&mut self, ir: bool, assembly: bool) -> Outcome<String> {
+        use ludex_diagnostic::Diagnostic;
+        use ludex_jit::module::Capture;
+
+        self.give_parity_game_its_names()?;
         let instance = &self.stage()?.instance;
         let not_compiled = || Diagnostic::error(format!("`{}` is a table, with no rules to compile", instance.name));
         let place = |span| self.sources.locate(span).map(|location| location.to_string());
         Ok(ludex_jit::masks::explain(instance.rules().ok_or_else(not_compiled)?, Capture { ir, assembly }, &place)?)
+    }
+
+    #[cfg(not(feature = "jit"))]
+    pub fn explain(&mut self, _ir: bool, _assembly: bool) -> Outcome<String> {
+        Err(crate::failure::missing_feature("compiling to machine code", "jit").into())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Compiler, Environment, Extent, Instance, Script};
+use ludex_check::{Compiler, Environment, Instance, LoadMode, Script};
 use ludex_diagnostic::{Diagnostic, FileId, Span};
 use ludex_formats::pgsolver::ParityFile;
 use ludex_game::Limits;
@@ -10,17 +10,8 @@ use ludex_grammar::ast::{self, ItemKind};
 
 use crate::journal::Journal;
 use crate::loader::{Contents, Loader};
-use crate::logic::parity;
 use crate::stage::Stage;
-use crate::{Engine, Origin, Outcome, Sources};
-
-/// Receives what a session has to say while it works.
-pub trait Listener: Send + Sync {
-    /// A failure to print stops the statements.
-    fn print(&self, line: &str) -> Result<(), Diagnostic>;
-
-    fn warn(&self, warning: &Diagnostic);
-}
+use crate::{Engine, Files, Listener, Origin, Outcome, Sources};
 
 pub struct Session {
     pub(crate) sources: Sources,
@@ -31,8 +22,10 @@ pub struct Session {
     pub(crate) compiler: Compiler,
     pub(crate) state: State,
     pub(crate) journal: Journal,
-    /// The parity games that have been compiled, each with the source that was made of it.
-    pub(crate) parity_files: Vec<(FileId, ParityFile)>,
+    /// The parity games that have been compiled, each after the source that was made of it.
+    pub(crate) parity_sources: Vec<(FileId, Arc<ParityFile>)>,
+    /// The parity game in use, until it is compiled.
+    pub(crate) parity_table: Option<Arc<ParityFile>>,
     /// The folder that positions are looked up in.
     pub(crate) store: Option<std::path::PathBuf>,
     /// The source whose declarations were loaded, and whose statements were not run.
@@ -48,60 +41,48 @@ pub(crate) struct State {
 
 impl Session {
     pub fn new(sources: Sources, limits: Limits, engine: Engine, listener: Arc<dyn Listener>) -> Session {
-        let (loader, compiler) = (
-            Loader::new(sources.clone(), limits.clone()),
-            Compiler::with_built_ins(limits.clone(), crate::built_ins()),
-        );
-        let (state, journal) = Default::default();
         Session {
+            loader: Loader::new(sources.clone(), limits.clone()),
+            compiler: Compiler::with_built_ins(limits.clone(), crate::built_ins()),
             sources,
             limits,
             engine,
             listener,
-            loader,
-            compiler,
-            state,
-            journal,
-            parity_files: Vec::new(),
+            state: State::default(),
+            journal: Journal::default(),
+            parity_sources: Vec::new(),
+            parity_table: None,
             store: None,
             declared: None,
         }
     }
 
+    /// Lets sources be read from files.
+    pub fn with_files(mut self, files: Arc<dyn Files>) -> Session {
+        self.loader.files = files;
+        self
+    }
+
+    /// Numbers the lines of what is typed next as if so many had come before.
+    pub fn set_lines_before(&mut self, lines: usize) {
+        self.loader.lines_before = lines;
+    }
+
     /// Parses and type-checks a source, statements included.
     pub fn check(&mut self, origin: &Origin) -> Outcome<()> {
-        self.compile_source(origin, Extent::Script).map(drop)
+        self.compile_source(origin, LoadMode::Script).map(drop)
     }
 
     /// Runs a source's statements, up to the first that fails.
     pub fn run(&mut self, origin: &Origin) -> Outcome<()> {
-        let script = self.compile_source(origin, Extent::Script)?;
+        let script = self.compile_source(origin, LoadMode::Script)?;
         self.run_script(script).map_err(|stop| stop.failure)
     }
 
     /// Loads a source's declarations and runs none of its statements.
     pub fn declare(&mut self, origin: &Origin) -> Outcome<()> {
-        let script = self.compile_source(origin, Extent::Declarations)?;
+        let script = self.compile_source(origin, LoadMode::Declarations)?;
         self.run_script(script).map_err(|stop| stop.failure)
-    }
-
-    /// Like [`Session::declare`], but a parity game is given back as it is, since it need not be compiled to be solved.
-    pub fn declare_unless_parity(&mut self, origin: &Origin) -> Outcome<Option<ParityFile>> {
-        let script = match self.open(origin)? {
-            Contents::Parity(game, warnings) => {
-                warnings.iter().for_each(|warning| self.listener.warn(warning));
-                return Ok(Some(game));
-            }
-            contents => self.compile_contents(contents, Extent::Declarations)?,
-        };
-        self.run_script(script).map(|()| None).map_err(|stop| stop.failure)
-    }
-
-    /// Compiles a parity game after all, and goes to its start.
-    pub(crate) fn use_parity(&mut self, game: ParityFile) -> Outcome<()> {
-        let script = self.compile_contents(Contents::Parity(game, Vec::new()), Extent::Declarations)?;
-        self.run_script(script).map_err(|stop| stop.failure)?;
-        self.use_game(None)
     }
 
     /// Goes to the start of the game that an expression names, or else of the last one declared, if there is one.
@@ -137,7 +118,7 @@ impl Session {
         self.ask_compiler(|compiler, environment| compiler.last_game(environment)).ok()?
     }
 
-    fn use_last_game(&mut self) -> Outcome<()> {
+    pub(crate) fn use_last_game(&mut self) -> Outcome<()> {
         let last = self.ask_compiler(|compiler, environment| compiler.last_game(environment))?;
         match last {
             Some(instance) => self.enter_game(instance),
@@ -152,7 +133,8 @@ impl Session {
     }
 
     pub(crate) fn start_game(&mut self, instance: Arc<Instance>) -> Outcome<()> {
-        let stage = Stage::new(instance, self.engine, &self.limits)?;
+        let mut stage = Stage::new(instance, self.engine, &self.limits)?;
+        stage.parity = self.parity_file_of(&stage.instance);
         let is_again = self.state.stage.as_ref().is_some_and(|last| Arc::ptr_eq(&last.instance, &stage.instance));
         if !is_again && let Some(warning) = stage.stuck_warning() {
             self.listener.warn(&warning);
@@ -163,49 +145,39 @@ impl Session {
     }
 
     pub(crate) fn stage(&self) -> Outcome<&Stage> {
-        let missing =
-            || Diagnostic::error("there is no game in use").note("declare or import one, and `use` it").into();
+        let advice = match self.declared {
+            Some(_) => "the source declares none; `--game` can name one that it imports",
+            None => "declare or import one, and `use` it",
+        };
+        let missing = || Diagnostic::error("there is no game in use").note(advice).into();
         self.state.stage.as_ref().ok_or_else(missing)
     }
 
     /// A file in another tool's format is a script that uses its one game.
-    pub(crate) fn compile_source(&mut self, origin: &Origin, extent: Extent) -> Outcome<Script> {
-        let contents = self.open(origin)?;
-        self.compile_contents(contents, extent)
-    }
-
-    fn open(&mut self, origin: &Origin) -> Outcome<Contents> {
+    pub(crate) fn compile_source(&mut self, origin: &Origin, mode: LoadMode) -> Outcome<Script> {
         let contents = self.loader.open(origin);
         self.pass_on_warnings();
-        contents
-    }
-
-    fn compile_contents(&mut self, contents: Contents, extent: Extent) -> Outcome<Script> {
-        match contents {
-            Contents::Parity(game, warnings) => {
-                warnings.iter().for_each(|warning| self.listener.warn(warning));
-                let file =
-                    self.loader.snippet("<parity game>", &parity::to_source(&game), ludex_grammar::parse_file)?;
-                self.parity_files.push((file.items[0].span.file, game));
-                self.compile(&file, extent)
-            }
+        match contents? {
             Contents::Ludex(file) => {
-                let script = self.compile(&file, extent)?;
-                self.declared = (extent == Extent::Declarations).then_some(file);
+                let script = self.compile(&file, mode)?;
+                self.declared = (mode == LoadMode::Declarations).then_some(file);
                 Ok(script)
             }
-            Contents::Foreign(instance, warnings) => {
-                warnings.iter().for_each(|warning| self.listener.warn(warning));
-                let environment = self.compile(&ast::File::default(), extent)?.environment.using(instance.clone());
-                let kind = ludex_check::StatementKind::Use(instance);
-                let only = ludex_check::Statement { kind, span: Span::NOWHERE, environment: environment.clone() };
-                Ok(Script { statements: vec![only], environment })
-            }
+            Contents::Gambit(instance) => self.script_using(instance),
+            Contents::Parity(file) => self.parity_script(file, mode),
         }
     }
 
-    pub(crate) fn compile(&mut self, file: &ast::File, extent: Extent) -> Outcome<Script> {
-        let script = self.compiler.check(&mut self.loader, &self.state.environment, file, extent);
+    pub(crate) fn script_using(&mut self, instance: Arc<Instance>) -> Outcome<Script> {
+        let environment = self.compile(&ast::File::default(), LoadMode::Script)?.environment.using(instance.clone());
+        let kind = ludex_check::StatementKind::Use(instance);
+        let only = ludex_check::Statement { kind, span: Span::NOWHERE, environment: environment.clone() };
+        Ok(Script { statements: vec![only], environment })
+    }
+
+    pub(crate) fn compile(&mut self, file: &ast::File, mode: LoadMode) -> Outcome<Script> {
+        self.give_parity_game_its_names()?;
+        let script = self.compiler.check(&mut self.loader, &self.state.environment, file, mode);
         self.pass_on_warnings();
         script.map_err(|errors| self.advise(errors))
     }
@@ -215,7 +187,7 @@ impl Session {
         ask: impl FnOnce(&mut Compiler, &Environment) -> Result<T, Vec<Diagnostic>>,
     ) -> Outcome<T> {
         // Checking a file, even an empty one, brings in the modules that are always loaded.
-        self.state.environment = self.compile(&ast::File::default(), Extent::Script)?.environment;
+        self.state.environment = self.compile(&ast::File::default(), LoadMode::Script)?.environment;
         let answer = ask(&mut self.compiler, &self.state.environment);
         self.pass_on_warnings();
         answer.map_err(|errors| self.advise(errors))

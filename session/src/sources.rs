@@ -17,6 +17,8 @@ pub struct Source {
     text: String,
     /// Where it was read from, if that was a file.
     path: Option<PathBuf>,
+    /// The lines that came before it, in a stream that is run a piece at a time.
+    lines_before: usize,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -35,8 +37,8 @@ impl fmt::Display for Location {
 }
 
 impl Sources {
-    pub(crate) fn add(&self, name: String, text: String, path: Option<PathBuf>) -> (FileId, Arc<Source>) {
-        let source = Arc::new(Source { name, text, path, line_starts: OnceLock::new() });
+    pub(crate) fn add(&self, source: Source) -> (FileId, Arc<Source>) {
+        let source = Arc::new(source);
         let mut sources = self.0.write();
         sources.push(source.clone());
         (FileId(sources.len() as u32 - 1), source)
@@ -54,12 +56,20 @@ impl Sources {
 
     /// The text of a span on one line, unless it is the library's, which the user has not written.
     pub(crate) fn quote(&self, span: Span) -> Option<String> {
-        let source = self.get(span.file).filter(|source| !source.name.starts_with(crate::origin::LIBRARY_PREFIX))?;
+        let source = self.get(span.file).filter(|source| source.module().is_none())?;
         Some(source.text.get(span.bytes())?.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 }
 
 impl Source {
+    pub fn new(name: String, text: String, path: Option<PathBuf>) -> Source {
+        Source { name, text, path, lines_before: 0, line_starts: OnceLock::new() }
+    }
+
+    pub(crate) fn after_lines(self, lines_before: usize) -> Source {
+        Source { lines_before, ..self }
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -70,6 +80,11 @@ impl Source {
 
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// Its name in the library, if it is a module of that.
+    pub fn module(&self) -> Option<&str> {
+        self.name.strip_prefix(crate::origin::LIBRARY_PREFIX).filter(|_| self.path.is_none())
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -94,6 +109,6 @@ impl Source {
     pub fn line_and_column(&self, byte: usize) -> (usize, usize) {
         let byte = self.text.floor_char_boundary(byte);
         let line = self.line_index(byte);
-        (line + 1, self.text[self.line_starts()[line]..byte].chars().count() + 1)
+        (self.lines_before + line + 1, self.text[self.line_starts()[line]..byte].chars().count() + 1)
     }
 }

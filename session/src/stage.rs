@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ludex_check::{Construction, Instance, Query, Source};
 use ludex_diagnostic::Diagnostic;
+use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, information};
 use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel};
@@ -34,6 +35,8 @@ pub(crate) struct Stage {
     /// There is at least one.
     pub current: Arc<[Current]>,
     pub limits: Limits,
+    /// The file, if this is a parity game. Then the first word of a position is its vertex.
+    pub parity: Option<Arc<ParityFile>>,
     evaluator: Evaluator,
     analyses: Arc<Analyses>,
 }
@@ -72,7 +75,7 @@ impl Stage {
         };
         let unplayed = |position| Current { position, trail: Trail::default(), naming: checker.naming() };
         let current = current.into_iter().map(unplayed).collect();
-        Ok(Stage { instance, bare, checker, current, limits: limits.clone(), evaluator, analyses })
+        Ok(Stage { instance, bare, checker, current, limits: limits.clone(), parity: None, evaluator, analyses })
     }
 
     pub fn game(&self) -> Arc<dyn Game> {
@@ -165,6 +168,7 @@ fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<
     match &instance.source {
         Source::Rules(rules) => Ok(engine.game(rules, limits)?),
         Source::Table(table) => Ok(table.clone()),
+        Source::Given(game) => Ok(game.clone()),
         Source::Model(_)
         | Source::Derived(Construction::Branching | Construction::Profiles | Construction::Histories(_), _) => {
             Err(dynamics::not_a_game(instance).into())

@@ -1,21 +1,61 @@
 //! The conversation of `ludex play`: shows each person what they may know, and reads their moves.
 
-mod input;
 mod typing;
 
+use std::io::Read;
+
 use ludex_diagnostic::Diagnostic;
-use ludex_game::Player;
-use ludex_session::{Hint, Listener, Outcome, Scene, Sitting, abbreviate};
+use ludex_game::{Player, Rational};
+use ludex_session::{Failure, Hint, Lines, Listener, Outcome, Scene, Sitting, abbreviate};
 
-use self::input::Input;
 use self::typing::{COMMANDS, Command, Typed};
-use crate::repl::board;
-use crate::terminal::{Report, Terminal};
+use crate::host::Lent;
+use crate::question::fractions;
+use crate::report::board;
+use crate::{Report, Result, Session};
 
-pub struct Conversation<'a> {
+/// Who takes part in a play with people in it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Seats {
+    /// The players whom people play. By default, the first who is free.
+    pub people: Vec<String>,
+    /// One for all the other players, or one for each: a strategy, `solver`, `search`, `search(PLAYOUTS)`, `random`,
+    /// `person` or `auto`. The default is `auto`: the solver where it is quick, and otherwise search.
+    pub opponents: Vec<String>,
+    /// The same seed repeats chance's and the computer's moves, on the same engine and version.
+    pub seed: u64,
+}
+
+/// Where people type their moves.
+pub trait Console {
+    /// Waits for a line, for which `completions` may be offered. There is none if the person has left.
+    fn read(&mut self, prompt: &str, completions: &[String]) -> std::io::Result<Option<String>>;
+
+    /// Clears away all that was printed, so that the next person does not see it.
+    fn clear(&mut self);
+}
+
+impl Session {
+    /// Holds one play from the current position, printing through the host. Gives its `payoff`, `play` and `seed`.
+    ///
+    /// Without a console, the moves are read from the host's standard input.
+    pub fn converse(&mut self, seats: &Seats, console: Option<&mut dyn Console>) -> Result<Report> {
+        let screen = Lent { host: self.resources.host.clone(), sources: self.sources.clone() };
+        let pipe = Lines::new(screen.host.standard_input(), self.resources.limits.clone());
+        self.call(|inner| {
+            let sitting = inner.sitting(&seats.people, &seats.opponents, seats.seed)?;
+            Conversation { sitting, screen, console, pipe, viewer: None, told: 0, slip: None }.run(seats.seed)
+        })
+    }
+}
+
+struct Conversation<'a, 'c> {
     sitting: Sitting<'a>,
-    terminal: &'a Terminal,
-    input: Input,
+    screen: Lent,
+    console: Option<&'c mut dyn Console>,
+    /// Read where there is no console.
+    pipe: Lines<Box<dyn Read + Send>>,
     /// The person whom the screen is for, and the steps of which they have been told.
     viewer: Option<Player>,
     told: usize,
@@ -23,12 +63,8 @@ pub struct Conversation<'a> {
     slip: Option<String>,
 }
 
-impl<'a> Conversation<'a> {
-    pub fn new(sitting: Sitting<'a>, terminal: &'a Terminal) -> Outcome<Conversation<'a>> {
-        Ok(Conversation { sitting, terminal, input: Input::open()?, viewer: None, told: 0, slip: None })
-    }
-
-    pub fn run(mut self, seed: u64) -> Outcome<Report> {
+impl Conversation<'_, '_> {
+    fn run(mut self, seed: u64) -> Outcome<Report> {
         self.greet()?;
         let has_ended = loop {
             let Some(player) = self.sitting.advance()? else { break true };
@@ -37,27 +73,44 @@ impl<'a> Conversation<'a> {
             }
         };
         if self.sitting.needs_privacy() {
-            self.input.clear_screen();
+            self.clear();
         }
         let mut payoffs = None;
         if has_ended {
             payoffs = Some(self.show_end()?);
-        } else if let Some(slip) = self.slip.take().filter(|_| !self.input.is_interactive()) {
+        } else if let Some(slip) = self.slip.take().filter(|_| self.console.is_none()) {
             let error = Diagnostic::error("the input ended before the game did");
             return Err(error.note(format!("a line was left out, because {slip}")).into());
         } else {
             self.say("The game is left unfinished.")?;
         }
-        let mut report = self.terminal.transcript().field("payoff", payoffs);
+        let mut report = Report::default().field("payoff", payoffs.as_deref().map(fractions));
         if let Some(play) = self.sitting.public_play() {
-            report = report.row("play", &play).field("play", play);
+            report = report.both("play", play);
         }
         // The seed would give away the cards, so it comes last.
-        Ok(report.count("seed", seed))
+        Ok(report.both("seed", seed))
     }
 
     fn say(&self, line: &str) -> Outcome<()> {
-        Ok(self.terminal.print(line)?)
+        Ok(self.screen.print(line)?)
+    }
+
+    /// Shows a failure after which the person tries again.
+    fn complain(&self, failure: &Failure) {
+        failure.diagnostics().iter().for_each(|diagnostic| self.screen.warn(diagnostic));
+    }
+
+    fn clear(&mut self) {
+        self.console.iter_mut().for_each(|console| console.clear());
+    }
+
+    fn read(&mut self, prompt: &str, completions: &[String]) -> Result<Option<String>, Diagnostic> {
+        let failed = |error| Diagnostic::error(format!("cannot read standard input: {error}"));
+        match &mut self.console {
+            Some(console) => console.read(prompt, completions).map_err(failed),
+            None => self.pipe.read(),
+        }
     }
 
     fn greet(&self) -> Outcome<()> {
@@ -78,10 +131,10 @@ impl<'a> Conversation<'a> {
         }
         self.told = 0;
         if previous.is_some() {
-            self.input.clear_screen();
+            self.clear();
         }
         self.say(&format!("\nOnly {} should look now.", self.sitting.players()[player]))?;
-        Ok(!self.input.is_interactive() || self.input.read("Press Enter. ", &[])?.is_some())
+        Ok(self.console.is_none() || self.read("Press Enter. ", &[])?.is_some())
     }
 
     /// Says whether to go on.
@@ -90,7 +143,8 @@ impl<'a> Conversation<'a> {
         let moves = self.sitting.moves(player)?;
         self.show_turn(player, &moves)?;
         let prompt = format!("{}> ", self.sitting.players()[player]);
-        while let Some(line) = self.input.read(&prompt, &moves)? {
+        let completions: Vec<_> = moves.iter().cloned().chain(COMMANDS.map(|(name, ..)| format!(":{name}"))).collect();
+        while let Some(line) = self.read(&prompt, &completions)? {
             match typing::understand(&line, &moves) {
                 Ok(Typed::Nothing) => {}
                 Ok(Typed::Move(place)) => return self.sitting.choose(player, place).map(|()| true),
@@ -104,7 +158,7 @@ impl<'a> Conversation<'a> {
                 }
                 Ok(Typed::Command(Command::Hint)) => match self.sitting.hint(player) {
                     Ok(hint) => self.say(&write_hint(&hint))?,
-                    Err(failure) => self.terminal.show(&failure),
+                    Err(failure) => self.complain(&failure),
                 },
                 Ok(Typed::Command(Command::Undo)) => match self.sitting.undo() {
                     Ok(is_redrawn) => {
@@ -112,11 +166,11 @@ impl<'a> Conversation<'a> {
                         let more = if is_redrawn { ", and what you had not seen is drawn again" } else { "" };
                         return self.say(&format!("The move is taken back{more}.")).map(|()| true);
                     }
-                    Err(failure) => self.terminal.show(&failure),
+                    Err(failure) => self.complain(&failure),
                 },
                 Err(error) => {
                     self.slip.get_or_insert_with(|| error.message.clone());
-                    self.terminal.show(&error.into());
+                    self.complain(&error.into());
                 }
             }
         }
@@ -135,17 +189,15 @@ impl<'a> Conversation<'a> {
     }
 
     fn show_scene(&self, scene: &Scene) -> Outcome<()> {
-        let variables = scene.variables.iter().flat_map(|variable| match &variable.grid {
-            Some(grid) => board::draw(&variable.name, grid),
-            None => vec![format!("{} = {}", variable.name, variable.value)],
-        });
+        let variables = scene.variables.iter().flat_map(board::show);
         self.say("")?;
         scene.notes.iter().cloned().chain(variables).try_for_each(|line| self.say(&line))
     }
 
     /// Secrets stay secret after the end, as a folded hand does.
-    fn show_end(&mut self) -> Outcome<Vec<String>> {
-        let (people, scene) = (self.sitting.people(), self.sitting.last_scene()?);
+    fn show_end(&mut self) -> Outcome<Vec<Rational>> {
+        let people = self.sitting.people();
+        let scene = self.sitting.last_scene()?;
         if people.len() == 1 || scene.is_some() {
             self.tell(people[0])?;
         }

@@ -1,10 +1,12 @@
 //! The REPL's own commands, which start with a colon.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_session::{Listener, Origin, Outcome, abbreviate};
+use ludex_session::{Origin, Outcome, abbreviate};
 
+use super::Repl;
 use super::help::help;
-use super::{Repl, board};
+use crate::report::board;
+use crate::{Error, Result, Source, Value};
 
 pub struct Command {
     pub name: &'static str,
@@ -12,7 +14,7 @@ pub struct Command {
     argument: &'static str,
     pub purpose: &'static str,
     /// Gives the lines to print.
-    run: fn(&mut Repl, &str) -> Outcome<Vec<String>>,
+    run: fn(&mut Repl, &str) -> Result<Vec<String>>,
 }
 
 pub const COMMANDS: &[Command] = &[
@@ -33,20 +35,20 @@ pub const COMMANDS: &[Command] = &[
 const MAX_SHOWN: usize = 5;
 
 /// A command may be cut short to any start that is its alone.
-pub fn run(repl: &mut Repl, text: &str) -> Outcome<()> {
+pub fn run(repl: &mut Repl, text: &str) -> Result<()> {
     let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let fitting: Vec<_> = COMMANDS.iter().filter(|command| command.name.starts_with(name)).collect();
     let [command] = fitting[..] else {
         let error = Diagnostic::error(format!("there is no command `:{name}`"));
         let error = error.suggest(name, COMMANDS.iter().map(|command| command.name));
-        return Err(error.note("`:help` lists the commands").into());
+        return Err(Error::unplaced(error.note("`:help` lists the commands")));
     };
     let argument = argument.trim();
     if argument.is_empty() != command.argument.is_empty() && !command.argument.starts_with('[') {
-        return Err(Diagnostic::error(format!("write `{}` to {}", command.usage(), command.purpose)).into());
+        return Err(Error::misuse(format!("write `{}` to {}", command.usage(), command.purpose)));
     }
     let lines = (command.run)(repl, argument)?;
-    Ok(lines.iter().try_for_each(|line| repl.terminal.print(line))?)
+    lines.iter().try_for_each(|line| repl.session.print(line))
 }
 
 impl Command {
@@ -55,55 +57,62 @@ impl Command {
     }
 }
 
-fn load(repl: &mut Repl, source: &str) -> Outcome<Vec<String>> {
-    match Origin::named(source.trim_matches('"').as_ref()) {
-        Origin::StandardInput => Err(Diagnostic::error("the REPL is already reading standard input").into()),
-        origin => repl.session.load(&origin).map(|()| Vec::new()),
+fn load(repl: &mut Repl, source: &str) -> Result<Vec<String>> {
+    match Source::named(source.trim_matches('"')) {
+        Source(Origin::StandardInput) => Err(Error::misuse("the REPL is already reading standard input")),
+        source => repl.load(&source).map(|()| Vec::new()),
     }
 }
 
-fn reload(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    repl.session.reload().map(|()| Vec::new())
+fn reload(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
+    repl.session.change(|inner| inner.reload()).map(|()| Vec::new())
 }
 
-fn undo(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    repl.session.undo().map(|()| Vec::new())
+fn undo(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
+    repl.session.change(|inner| inner.undo()).map(|()| Vec::new())
 }
 
-fn type_of(repl: &mut Repl, expression: &str) -> Outcome<Vec<String>> {
-    Ok(vec![repl.session.type_of(expression)?])
+fn type_of(repl: &mut Repl, expression: &str) -> Result<Vec<String>> {
+    Ok(vec![repl.session.call(|inner| inner.type_of(expression))?])
 }
 
-fn why(repl: &mut Repl, formula: &str) -> Outcome<Vec<String>> {
-    repl.session.why(formula)
+fn why(repl: &mut Repl, formula: &str) -> Result<Vec<String>> {
+    repl.session.call(|inner| inner.why(formula))
 }
 
-fn draw(repl: &mut Repl, words: &str) -> Outcome<Vec<String>> {
-    Ok(vec![crate::commands::draw::in_repl(&mut repl.session, words)?])
+fn draw(repl: &mut Repl, words: &str) -> Result<Vec<String>> {
+    let draw = (repl.parse_draw)(words)?;
+    let report = repl.session.ask(&draw)?;
+    Ok(vec![format!("drew the {} in {}", report.get("as").unwrap_or(&Value::None), draw.output.display())])
 }
 
-fn quit(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
+fn quit(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
     repl.is_done = true;
     Ok(Vec::new())
 }
 
-fn moves(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    let offers = repl.session.moves()?;
+fn moves(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
+    let offers = repl.session.call(|inner| inner.moves())?;
     if offers.is_empty() {
         return Ok(vec!["there are no moves: the game has ended".to_owned()]);
     }
     Ok(offers.iter().map(|offer| format!("{}: {}", offer.actor, offer.moves.join(", "))).collect())
 }
 
-fn stages(repl: &mut Repl, update: &str) -> Outcome<Vec<String>> {
-    repl.session.stages(update)
+fn stages(repl: &mut Repl, update: &str) -> Result<Vec<String>> {
+    repl.session.call(|inner| inner.stages(update))
 }
 
-fn show(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
-    if let Some(worlds) = repl.session.worlds()? {
+fn show(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
+    repl.session.call(|inner| current_positions(inner))
+}
+
+fn current_positions(session: &ludex_session::Session) -> Outcome<Vec<String>> {
+    if let Some(worlds) = session.worlds()? {
         return Ok(worlds);
     }
-    let (count, pictures) = (repl.session.current_positions(), repl.session.pictures(MAX_SHOWN)?);
+    let count = session.current_positions();
+    let pictures = session.pictures(MAX_SHOWN)?;
     let mut lines = Vec::from_iter((count > 1).then(|| format!("{count} positions are current.")));
     for picture in &pictures {
         lines.extend((count > 1).then(String::new));
@@ -113,12 +122,7 @@ fn show(repl: &mut Repl, _: &str) -> Outcome<Vec<String>> {
             format!("after {}", abbreviate(&picture.play, "; "))
         };
         lines.push(format!("{place}: {}", picture.status));
-        for variable in &picture.variables {
-            match variable.grid.as_ref() {
-                Some(grid) => lines.extend(board::draw(&variable.name, grid)),
-                None => lines.push(format!("{} = {}", variable.name, variable.value)),
-            }
-        }
+        lines.extend(picture.variables.iter().flat_map(board::show));
     }
     lines.extend((count > pictures.len()).then(|| format!("\nand {} more", count - pictures.len())));
     Ok(lines)

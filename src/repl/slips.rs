@@ -1,28 +1,28 @@
 //! Runs typed statements, with advice on what newcomers type by mistake.
 
-use ludex_diagnostic::Diagnostic;
-use ludex_session::{Listener, Outcome};
-
 use super::Repl;
+use crate::{Diagnostic, Kind, Result};
 
-pub fn enter(repl: &mut Repl, input: &str) -> Outcome<()> {
-    let (text, prompt) = (input.trim(), format!("{}> ", repl.session.game_name().unwrap_or("ludex")));
-    if let Err(failure) = repl.session.enter(input) {
+pub fn enter(repl: &mut Repl, input: &str) -> Result<()> {
+    let text = input.trim();
+    let prompt = repl.prompt();
+    if let Err(error) = repl.session.change(|inner| inner.enter(input)) {
         let advice = if text.starts_with(&prompt) {
             format!("`{}` is the prompt: type only what follows it", prompt.trim_end())
         } else if text.trim_start_matches("$ ").starts_with("ludex ") {
             "this is a command for the shell: leave with `:quit` first".to_owned()
         } else {
-            return Err(failure);
+            return Err(error);
         };
-        return Err(failure.cause().clone().note(advice).into());
+        return Err(error.first().clone().with_note(advice).into());
     }
     let names_move = |legal: &String| legal.replace(' ', "") == text.replace(' ', "");
-    if repl.is_interactive
-        && repl.session.type_of(text).is_ok_and(|ty| ty == "move")
-        && repl.session.moves().is_ok_and(|offers| offers.iter().any(|offer| offer.moves.iter().any(names_move)))
-    {
-        repl.terminal.warn(&Diagnostic::warning(format!("this only names the move: `play {text}` makes it")));
+    let is_legal_move = |inner: &mut ludex_session::Session| {
+        Ok(inner.is_move(text) && inner.moves()?.iter().any(|offer| offer.moves.iter().any(names_move)))
+    };
+    if repl.pipe.is_none() && repl.session.call(is_legal_move).unwrap_or(false) {
+        let warning = Diagnostic::new(Kind::Warning, format!("this only names the move: `play {text}` makes it"));
+        repl.session.resources.host.show(&warning);
     }
     Ok(())
 }

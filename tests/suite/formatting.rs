@@ -49,20 +49,25 @@ fn a_check_writes_nothing_and_a_bad_file_is_left_alone() {
 #[test]
 fn encodings_and_line_endings_are_kept() {
     let folder = tempfile::tempdir().unwrap();
-    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+    let encodings: [fn(&str) -> Vec<u8>; 6] = [
         |text| text.into(),
         |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
+        |text| text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
+        |text| text.chars().filter_map(|letter| u8::try_from(letter).ok()).collect(),
     ];
-    for encode in encodings {
-        fs::write(folder.path().join("a.game"), encode("\u{FEFF}print  é\r\nprint 2")).unwrap();
+    let file = folder.path().join("a.game");
+    for (encode, mark) in encodings.into_iter().flat_map(|encode| [(encode, "\u{FEFF}"), (encode, "")]) {
+        fs::write(&file, encode(&format!("{mark}print  é\r\nprint 2"))).unwrap();
         assert_eq!(fmt_in(folder.path(), "a.game --json").json(), json!({"changed": ["a.game"]}));
-        assert_eq!(fs::read(folder.path().join("a.game")).unwrap(), encode("\u{FEFF}print é\r\nprint 2\r\n"));
+        assert_eq!(fs::read(&file).unwrap(), encode(&format!("{mark}print é\r\nprint 2\r\n")));
         fmt_in(folder.path(), "--check a.game").succeeds();
     }
-    fs::write(folder.path().join("a.game"), b"print  1 // \xE9\n").unwrap();
+    let damaged = b"print  1 // \xC3\xA9 \xE9\n";
+    fs::write(&file, damaged).unwrap();
     fmt_in(folder.path(), "a.game").fails(2, &["UTF-8"]);
-    assert_eq!(fs::read(folder.path().join("a.game")).unwrap(), b"print  1 // \xE9\n");
+    assert_eq!(fs::read(&file).unwrap(), damaged);
 }
 
 #[cfg(unix)]

@@ -287,3 +287,55 @@ fn an_endless_check_is_given_up_and_the_server_goes_on() {
     assert!(says(&found[0]["message"], "limit"), "{found}");
     assert_eq!(editor.ask("definition", "slow.game", range(1, 6, 6)["end"].take())["range"], range(0, 4, 5));
 }
+
+#[test]
+fn a_uri_is_kept_as_the_editor_spells_it() {
+    let mut editor = Editor::start("");
+    let uri = editor.uri("week [1] ü.game");
+    editor.notify(
+        "textDocument/didOpen",
+        json!({"textDocument": {"uri": uri, "version": 1, "text": "def a = 1\nprint a, b"}}),
+    );
+    assert_eq!(editor.diagnostics(&uri)[0]["range"]["start"], json!({"line": 1, "character": 9}));
+    let place = json!({"textDocument": {"uri": uri}, "position": {"line": 1, "character": 6}});
+    assert_eq!(editor.request("textDocument/definition", place)["result"]["uri"], uri);
+}
+
+#[test]
+fn half_a_surrogate_pair_leaves_every_position_right() {
+    let mut editor = Editor::start("");
+    let uri = editor.uri("a.game");
+    editor.notify(
+        "textDocument/didOpen",
+        json!({"textDocument": {"uri": uri, "version": 1, "text": r#"print "😀", "\\ud800""#}}),
+    );
+    for (version, start, end, text) in [(2, 8, 9, ""), (3, 7, 7, r"\ude00x\ud83d"), (4, 12, 12, ", lost")] {
+        let range = json!({"start": {"line": 0, "character": start}, "end": {"line": 0, "character": end}});
+        let params = json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": [{"range": range, "text": "TEXT"}]});
+        editor.send(&json!({"method": "textDocument/didChange", "params": params}).to_string().replace("TEXT", text));
+    }
+    let published = editor.wait_for(|message| message["params"]["version"] == 4);
+    assert_eq!(published["params"]["diagnostics"][0]["range"]["start"]["character"], 14, "{published}");
+}
+
+#[test]
+fn markdown_goes_only_to_an_editor_that_asks_for_it() {
+    for (formats, kind, start) in [
+        (json!(["markdown", "plaintext"]), "markdown", "```ludex\ngame Coins"),
+        (json!(["plaintext"]), "plaintext", "game Coins"),
+        (Value::Null, "plaintext", "game Coins"),
+    ] {
+        let mut editor = Editor::launch("");
+        let completion = json!({"completionItem": {"documentationFormat": formats}});
+        let capabilities = json!({"textDocument": {"hover": {"contentFormat": formats}, "completion": completion}});
+        editor.request("initialize", json!({"capabilities": capabilities}));
+        let uri = editor.uri("a.game");
+        editor.notify("textDocument/didOpen", json!({"textDocument": {"uri": uri, "version": 1, "text": COINS}}));
+        let place = json!({"textDocument": {"uri": uri}, "position": {"line": 13, "character": 6}});
+        let hover = editor.request("textDocument/hover", place.clone())["result"]["contents"].take();
+        assert!(hover["kind"] == kind && hover["value"].as_str().unwrap().starts_with(start), "{hover}");
+        let items = editor.request("textDocument/completion", place)["result"].take();
+        let coins = items.as_array().unwrap().iter().find(|item| item["label"] == "Coins").unwrap();
+        assert_eq!(coins["documentation"], json!({"kind": kind, "value": "Take turns."}));
+    }
+}

@@ -52,3 +52,9 @@ fn type_names_a_type_without_evaluating() {
         "bool\nplayer\nlist of move\n"
     );
 }
+
+#[test]
+fn errors_in_a_pipe_give_their_line_in_the_pipe() {
+    let run = piped("repl", "print 1\n\ndef f(x) = {\n  x }\nprint 1 +\n  nothing\n:type nowhere\nprint 1 / 0");
+    run.fails(2, &["<input>:6:3", "<expression>:7:1", "<input>:8:7"]);
+}

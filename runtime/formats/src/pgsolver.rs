@@ -1,5 +1,6 @@
 //! PGSolver files: parity games.
 
+mod game;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use ludex_diagnostic::{Diagnostic, FileId, Span};
 use ludex_game::Limits;
 use ludex_game::formula::{Parity, ParityGame, Vertex};
 
+pub use self::game::Arena;
 use crate::pasted::{CURLY_QUOTES, curly_label, is_blank};
 
 /// A parity game with what its file calls the vertices.

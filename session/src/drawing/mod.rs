@@ -73,6 +73,10 @@ impl Session {
     /// Draws the game or model in use, from the current positions.
     pub fn draw(&mut self, options: &DrawOptions) -> Outcome<Drawn> {
         self.stage()?;
+        let has_formulas = !options.marks.is_empty() || !options.strategies.is_empty() || options.stages.is_some();
+        if let Some(file) = self.parity_table.as_ref().filter(|_| !has_formulas) {
+            return self.draw_parity(file, options);
+        }
         if options.marks.len() > MOST_MARKS {
             return Err(Diagnostic::error(format!("a picture has colours for {MOST_MARKS} formulas at most")).into());
         }

@@ -27,17 +27,13 @@ impl Explorable for ParityFile {
 
 impl Session {
     /// Draws all of a parity game if it is small, and otherwise what lies near its start.
-    pub fn draw_parity(&mut self, file: ParityFile, options: &DrawOptions) -> Outcome<Drawn> {
-        if !options.marks.is_empty() || !options.strategies.is_empty() || options.stages.is_some() {
-            self.use_parity(file)?;
-            return self.draw(options);
-        }
+    pub(super) fn draw_parity(&self, file: &ParityFile, options: &DrawOptions) -> Outcome<Drawn> {
         let start = file.start.unwrap_or(0);
         let view = options.view.unwrap_or(View::Graph);
         let is_small = file.game.len() <= framing::GRAPH.whole && options.depth.is_none() && view == View::Graph;
         let roots = [start].into_iter().chain(file.game.vertices().filter(|_| is_small));
         let roots: Vec<_> = roots.map(|vertex| vec![vertex.into()]).collect();
-        let excerpt = Excerpt::explore(&file, &roots, framing::bounds(options), &self.limits)?;
+        let excerpt = Excerpt::explore(file, &roots, framing::bounds(options), &self.limits)?;
         let framing = framing::choose(&excerpt, Some(view), true, options)?;
         let step = |(_, to): &(_, usize)| ShownStep { to: *to, moves: vec![ShownMove::default()] };
         let positions = excerpt.positions.iter().map(|explored| ShownPosition {
@@ -53,7 +49,7 @@ impl Session {
         let players = vec!["even".to_owned(), "odd".to_owned()];
         let mut drawing = Drawing { title: "Parity game".to_owned(), players, ..Drawing::default() };
         let vertices: Vec<_> = excerpt.positions.iter().map(|explored| explored.state[0] as Vertex).collect();
-        annotate_vertices(&file, &vertices, &mut panel, &mut drawing, options, &self.limits)?;
+        annotate_vertices(file, &vertices, &mut panel, &mut drawing, options, &self.limits)?;
         drawing.panels.push(panel);
         Ok(self.finish_drawing(&drawing, framing, options)?)
     }
@@ -62,8 +58,7 @@ impl Session {
 impl DrawingBuilder<'_> {
     /// The file that the game in use was made from, if that is a parity game.
     pub(super) fn parity_file(&self) -> Option<&ParityFile> {
-        let source = self.rules()?.variables.first()?.span.file;
-        self.session.parity_files.iter().find(|(made, _)| *made == source).map(|(_, file)| file)
+        self.stage.parity.as_deref()
     }
 
     pub(super) fn annotate_as_parity(

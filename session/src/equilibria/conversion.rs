@@ -8,7 +8,7 @@ use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Result};
 use ludex_logic::ModelChecker;
 
-use crate::logic::parity;
+use crate::parity;
 use crate::{Outcome, ParityFile, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,9 @@ impl Session {
     /// The text of a file that holds the game from the current position.
     pub fn convert(&self, format: Format) -> Outcome<String> {
         let stage = self.stage()?;
+        if self.is_parity_game() {
+            return convert_parity(self.whole_parity_game()?, format);
+        }
         let name = stage.instance.name.split('(').next().unwrap_or_default();
         match format {
             Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&stage.checker, export.tree)?))),
@@ -57,7 +60,7 @@ impl Session {
 }
 
 /// The text of a file that holds a whole parity game.
-pub fn convert_parity(file: &ParityFile, format: Format) -> Outcome<String> {
+fn convert_parity(file: &ParityFile, format: Format) -> Outcome<String> {
     match format {
         Format::Source => Ok(parity::to_source(file)),
         Format::Parity => Ok(pgsolver::write(file)),

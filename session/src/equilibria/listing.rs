@@ -1,4 +1,4 @@
-//! The equilibria of the game in use, in words, for `ludex nash`.
+//! The equilibria of the game in use, with the names of their moves, for `ludex nash`.
 
 use ludex_check::Source;
 use ludex_equilibria::{Completeness, Description, Equilibrium, NashOptions, describe_sets};
@@ -29,8 +29,8 @@ pub struct Choice {
 #[derive(Clone, Debug)]
 pub struct ListedEquilibrium {
     /// For each choice, the probability of each move.
-    pub probabilities: Vec<Vec<String>>,
-    pub payoffs: Vec<String>,
+    pub probabilities: Vec<Vec<Rational>>,
+    pub payoffs: Vec<Rational>,
     /// Counted from 1.
     pub component: Option<usize>,
     /// The most that a player gains by deviating, if it is only approximate.
@@ -73,7 +73,7 @@ impl Session {
                         .to_owned(),
                 );
             }
-            let equilibria = found.list.iter().map(|one| in_words(one, &choices)).collect();
+            let equilibria = found.list.iter().map(|one| by_choice(one, &choices)).collect();
             let (is_matrix, is_complete) =
                 (is_matrix && tree.is_matrix(), found.completeness == Completeness::Complete);
             Ok(Listing { is_matrix, choices, equilibria, is_complete, notes })
@@ -98,16 +98,12 @@ impl Session {
     }
 }
 
-fn in_words(equilibrium: &Equilibrium, choices: &[Choice]) -> ListedEquilibrium {
+fn by_choice(equilibrium: &Equilibrium, choices: &[Choice]) -> ListedEquilibrium {
     let error = (!equilibrium.error.is_zero()).then(|| equilibrium.error.to_f64().value().next_up());
-    let write = |number: &Rational| match error {
-        None => number.to_string(),
-        Some(_) => format!("{:.9}", number.to_f64().value()).trim_end_matches('0').trim_end_matches('.').to_owned(),
-    };
-    let mut probabilities = equilibrium.profile.iter().map(write);
+    let mut probabilities = equilibrium.profile.iter().cloned();
     ListedEquilibrium {
         probabilities: choices.iter().map(|choice| probabilities.by_ref().take(choice.moves.len()).collect()).collect(),
-        payoffs: equilibrium.payoffs.iter().map(write).collect(),
+        payoffs: equilibrium.payoffs.clone(),
         component: equilibrium.component.map(|component| component + 1),
         error,
     }

@@ -15,7 +15,7 @@ use ludex_game::information::{Tree, check_moves, require_subgame};
 use ludex_game::{Game, Limits, Player, Rational, Result};
 use ludex_logic::ModelChecker;
 
-pub use conversion::{Format, convert_parity};
+pub use conversion::Format;
 pub use listing::{Choice, ListedEquilibrium, Listing};
 pub use tables::{Advice, Elimination, Matrix, RemovedStrategy};
 

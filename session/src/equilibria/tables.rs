@@ -1,4 +1,4 @@
-//! The normal form of the game in use, and what is worked out from it, in words.
+//! The normal form of the game in use, and what is worked out from it, with the names of the strategies.
 
 use ludex_equilibria::{Dominance, NormalForm, correlated, undominated};
 use ludex_game::{Limits, Player, Rational, Result};
@@ -11,7 +11,7 @@ pub struct Matrix {
     pub information_sets: Vec<Vec<String>>,
     pub strategies: Vec<Vec<String>>,
     /// The payoffs in each cell, with the last player's strategy varying fastest.
-    pub cells: Vec<Vec<String>>,
+    pub cells: Vec<Vec<Rational>>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,19 +26,15 @@ pub struct RemovedStrategy {
     pub player: Player,
     pub strategy: String,
     /// The strategies that dominate it, with their probabilities.
-    pub by: Vec<(String, String)>,
+    pub by: Vec<(String, Rational)>,
 }
 
 /// A correlated equilibrium.
 #[derive(Clone, Debug)]
 pub struct Advice {
     /// The profiles that may be drawn, each with its probability.
-    pub lottery: Vec<(Vec<String>, String)>,
-    pub payoffs: Vec<String>,
-}
-
-fn written(numbers: &[Rational]) -> Vec<String> {
-    numbers.iter().map(Rational::to_string).collect()
+    pub lottery: Vec<(Vec<String>, Rational)>,
+    pub payoffs: Vec<Rational>,
 }
 
 impl Session {
@@ -56,7 +52,7 @@ impl Session {
 
     pub fn normal_form(&self, reduced: bool) -> Outcome<Matrix> {
         let (strategies, cells) = self.on_form(reduced, |form, names, _| {
-            Ok((names, form.cells().map(|cell| written(form.payoffs(cell))).collect()))
+            Ok((names, form.cells().map(|cell| form.payoffs(cell).to_vec()).collect()))
         })?;
         let information_sets = self.on_tree(|game, tree, limits| {
             let names = self.set_names(game, tree, limits)?;
@@ -72,7 +68,7 @@ impl Session {
             let found = undominated(form, dominance, limits)?;
             let removed = found.removals.iter().map(|removal| {
                 let own = &names[removal.player];
-                let by = removal.by.iter().map(|(better, share)| (own[*better].clone(), share.to_string())).collect();
+                let by = removal.by.iter().map(|(better, share)| (own[*better].clone(), share.clone())).collect();
                 RemovedStrategy {
                     round: removal.round,
                     player: removal.player,
@@ -95,8 +91,8 @@ impl Session {
             let found = correlated(form, limits)?;
             let profile =
                 |cell| names.iter().enumerate().map(move |(player, own)| own[form.strategy_in(cell, player)].clone());
-            let lottery = found.lottery.iter().map(|(cell, share)| (profile(*cell).collect(), share.to_string()));
-            Ok(Advice { lottery: lottery.collect(), payoffs: written(&found.payoffs) })
+            let lottery = found.lottery.iter().map(|(cell, share)| (profile(*cell).collect(), share.clone()));
+            Ok(Advice { lottery: lottery.collect(), payoffs: found.payoffs.clone() })
         })
     }
 }

@@ -1,7 +1,6 @@
 //! Joins the model checker to the solvers .
 
 pub(crate) mod optimal;
-pub(crate) mod parity;
 pub(crate) mod preferred;
 
 mod reasons;

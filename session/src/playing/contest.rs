@@ -85,7 +85,7 @@ impl<'a> Contest<'a> {
             written,
             origin,
             opening,
-            solver: Solver::new(stage, super::parity::strategies(session, stage)?),
+            solver: Solver::new(stage, super::parity::strategies(stage)?),
             blindfolded: vec![false; seats.len()],
             is_public: Box::new(is_public),
             plays_end: OnceLock::new(),

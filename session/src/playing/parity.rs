@@ -4,22 +4,19 @@ use std::sync::Arc;
 
 use ludex_game::formula::{Behaviour, Conduct, Strategy, Vertex};
 use ludex_game::{Game, Move, Rational, Result, Steps};
-use ludex_ir::{Rules, VariableId};
 use ludex_parity::ParitySolution;
 
-use crate::Session;
 use crate::stage::Stage;
 
 struct Winning {
     game: Arc<dyn Game>,
-    rules: Arc<Rules>,
     solution: ParitySolution,
 }
 
 impl Behaviour for Winning {
     /// Where the mover cannot win, all moves are offered.
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
-        let vertex = |state| self.rules.read(VariableId(0), state).int() as Vertex;
+        let vertex = |state: &[u64]| state[0] as Vertex;
         let (target, mut steps) = (self.solution.winning_move(vertex(position)), Steps::default());
         self.game.steps(position, &mut steps)?;
         let wins = steps.iter().filter(|(_, next)| target.is_none_or(|target| vertex(next) == target));
@@ -30,11 +27,9 @@ impl Behaviour for Winning {
 }
 
 /// One for each player, if the game in use is such a game.
-pub(super) fn strategies(session: &Session, stage: &Stage) -> Result<Option<Vec<Strategy>>> {
-    let Some(rules) = stage.instance.rules() else { return Ok(None) };
-    let source = rules.variables.first().map(|variable| variable.span.file);
-    let Some((_, file)) = session.parity_files.iter().find(|(made, _)| Some(*made) == source) else { return Ok(None) };
+pub(super) fn strategies(stage: &Stage) -> Result<Option<Vec<Strategy>>> {
+    let Some(file) = &stage.parity else { return Ok(None) };
     let solution = ParitySolution::of(&file.game, &stage.limits)?;
-    let conduct = Conduct::Found(Arc::new(Winning { game: stage.game(), rules: rules.clone(), solution }));
+    let conduct = Conduct::Found(Arc::new(Winning { game: stage.game(), solution }));
     Ok(Some((0..2).map(|player| Strategy { name: "winning".to_owned(), player, conduct: conduct.clone() }).collect()))
 }

@@ -37,7 +37,7 @@ pub struct Hint {
 
 pub struct Ending {
     pub summary: String,
-    pub payoffs: Vec<String>,
+    pub payoffs: Vec<Rational>,
 }
 
 impl Session {
@@ -189,7 +189,7 @@ impl Sitting<'_> {
         } else {
             picture::status(&*contest.game, self.position())
         };
-        Ok(Ending { summary: self.explained(summary)?, payoffs: payoffs.iter().map(Rational::to_string).collect() })
+        Ok(Ending { summary: self.explained(summary)?, payoffs })
     }
 
     /// What the default opponent would do in this person's place.

@@ -39,7 +39,7 @@ pub(crate) struct Finding {
 pub struct Solved {
     /// Who wins, if the game is one that is won or drawn for certain.
     pub verdict: Option<String>,
-    pub value: Vec<String>,
+    pub value: Vec<Rational>,
     pub is_exact: bool,
     pub best: Vec<String>,
     pub method: String,
@@ -107,11 +107,9 @@ impl From<Answer> for Finding {
 
 impl Finding {
     pub fn in_words(self, game: &dyn Game, position: &[u64]) -> Result<Solved> {
-        let write =
-            |value: &Rational| if self.is_exact { value.to_string() } else { value.to_f64().value().to_string() };
         Ok(Solved {
             verdict: self.verdict(game, game.turn(position)?),
-            value: self.value.iter().map(write).collect(),
+            value: self.value,
             is_exact: self.is_exact,
             best: self.best.iter().map(|best| game.write_move(*best)).collect(),
             method: self.method,

@@ -26,6 +26,8 @@ pub struct Instance {
 pub enum GameSource {
     Rules(Arc<Rules>),
     Table(Arc<Table>),
+    /// A game that the session has made by itself.
+    Given(Arc<dyn ludex_game::Game>),
     Model(Box<Model>),
     Derived(Construction, Vec<Arc<Instance>>),
 }
@@ -74,6 +76,12 @@ impl Instance {
         let mut stage = bare_stage(&info.players, labels.iter().map(|label| label.as_str().into()));
         (stage.is_matrix, stage.hides_information) = (info.simultaneous, info.information != Information::Perfect);
         Arc::new(Instance::on_stage(name, GameSource::Table(Arc::new(table)), stage))
+    }
+
+    /// A game of perfect information, of which queries can name only the players.
+    pub fn of_game(name: &str, game: Arc<dyn Game>) -> Arc<Instance> {
+        let stage = bare_stage(&game.info().players, std::iter::empty());
+        Arc::new(Instance::on_stage(name, GameSource::Given(game), stage))
     }
 
     /// A game whose only names are its players and moves.

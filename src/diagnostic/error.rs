@@ -1,0 +1,59 @@
+//! The one error type of the interface.
+
+use std::fmt;
+
+use ludex_session::{Failure, Sources};
+
+use super::{Diagnostic, Kind};
+
+/// The result of a call that may fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. It displays as `file:line:column: cause`, with a line for each note and each further error.
+#[derive(Clone, Debug)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Error {
+    pub(crate) fn resolve(failure: impl Into<Failure>, sources: &Sources) -> Error {
+        Error(failure.into().diagnostics().iter().map(|inner| Diagnostic::resolve(inner, sources)).collect())
+    }
+
+    /// For a failure that points at no source.
+    pub(crate) fn unplaced(failure: impl Into<Failure>) -> Error {
+        Error::resolve(failure, &Sources::default())
+    }
+
+    /// The caller has asked for something that makes no sense.
+    pub(crate) fn misuse(message: impl Into<String>) -> Error {
+        Diagnostic::new(Kind::Error, message).into()
+    }
+
+    /// Whether a limit of time, memory or size was reached, as opposed to the input being wrong.
+    pub fn is_limit(&self) -> bool {
+        self.first().kind() == Kind::Limit
+    }
+
+    /// The first of [`Error::diagnostics`], which stands for them all.
+    pub fn first(&self) -> &Diagnostic {
+        &self.0[0]
+    }
+
+    /// One or more messages, in the order of their places.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Error {
+        Error(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}

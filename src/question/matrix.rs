@@ -1,0 +1,97 @@
+//! The normal form of a game, and the strategies in it that are dominated.
+
+use ludex_session::Dominance;
+
+use super::sealed::Answer;
+use super::{fraction, fractions};
+use crate::report::text::{columns, mixture};
+use crate::{Report, Result, Session, Value};
+
+/// Gives the normal form: each player's `information_sets` and pure `strategies`, and the `payoffs` in each cell.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Matrix {
+    /// Leave out the choices that a strategy's own moves rule out.
+    pub reduced: bool,
+}
+
+impl Answer for Matrix {
+    fn answer(&self, session: &mut Session) -> Result<Report> {
+        let players = session.players()?;
+        let matrix = session.call(|inner| inner.normal_form(self.reduced))?;
+        let legends = players.iter().zip(&matrix.information_sets).filter(|(_, sets)| sets.len() > 1);
+        let report = legends.fold(Report::default(), |report, (player, sets)| {
+            let sets: Vec<_> =
+                sets.iter().map(|set| format!("[{}]", if set == "skip" { "the start" } else { set })).collect();
+            report.line(format!("{player} chooses at {}", sets.join(" ")))
+        });
+        Ok(report
+            .line(tables(&players, &matrix).join("\n").trim_end())
+            .field("information_sets", matrix.information_sets)
+            .field("strategies", matrix.strategies)
+            .field("payoffs", Value::from_iter(matrix.cells.iter().map(|cell| fractions(cell)))))
+    }
+}
+
+/// The first player picks a row and the second a column. There is a table for each choice of the others.
+fn tables(players: &[String], matrix: &ludex_session::Matrix) -> Vec<String> {
+    let no_columns = vec!["payoff".to_owned()];
+    let (rows, heads) = (&matrix.strategies[0], matrix.strategies.get(1).unwrap_or(&no_columns));
+    let count = matrix.cells.len() / (rows.len() * heads.len());
+    let table = |table: usize| {
+        let (mut stride, mut caption) = (count, String::new());
+        for (player, own) in players.iter().zip(&matrix.strategies).skip(2) {
+            stride /= own.len();
+            caption += &format!("{player} plays {}\n", own[table / stride % own.len()]);
+        }
+        let corner = players[..players.len().min(2)].join(" \\ ");
+        let mut lines = vec![std::iter::once(corner).chain(heads.iter().cloned()).collect()];
+        for (row, name) in rows.iter().enumerate() {
+            let cell = |column: usize| {
+                Value::from(fractions(&matrix.cells[(row * heads.len() + column) * count + table])).to_string()
+            };
+            lines.push(std::iter::once(name.clone()).chain((0..heads.len()).map(cell)).collect());
+        }
+        caption + &columns(&lines)
+    };
+    (0..count).map(table).collect()
+}
+
+/// Removes dominated strategies round by round. Gives those that are `undominated`, and why each other was `removed`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Undominated {
+    /// Let a mixture of strategies dominate.
+    pub mixed: bool,
+    /// Remove a strategy that is never better than another, and sometimes worse.
+    pub weak: bool,
+    /// Use the reduced normal form of a tree.
+    pub reduced: bool,
+}
+
+impl Answer for Undominated {
+    fn answer(&self, session: &mut Session) -> Result<Report> {
+        let players = session.players()?;
+        let dominance = Dominance { mixed: self.mixed, weak: self.weak };
+        let found = session.call(|inner| inner.undominated(dominance, self.reduced))?;
+        let mut report = Report::default();
+        let mut removed = Vec::new();
+        for removal in &found.removed {
+            let player = &players[removal.player];
+            let by: Vec<_> = removal.by.iter().map(|(better, share)| (better.clone(), fraction(share))).collect();
+            let better = mixture(by.iter().map(|(better, share)| (better, share)));
+            report = report
+                .line(format!("round {}: {player} drops {}, dominated by {better}", removal.round, removal.strategy));
+            removed.push(Value::record([
+                ("round", removal.round.into()),
+                ("player", player.as_str().into()),
+                ("strategy", removal.strategy.as_str().into()),
+                ("by", Value::Record(by)),
+            ]));
+        }
+        for (player, left) in players.iter().zip(&found.survivors) {
+            report = report.line(format!("{player} keeps {}", left.join(", ")));
+        }
+        Ok(report.field("undominated", found.survivors).field("removed", removed))
+    }
+}

@@ -1,0 +1,86 @@
+//! The questions that [`Session::ask`] answers. Each is a command of `ludex`, and each of its fields a flag.
+//!
+//! Later releases may add fields, so start from a question's `new` or `default`, and set those that you need:
+//!
+//! ```
+//! use ludex::question::Count;
+//!
+//! let mut count = Count::default();
+//! count.depth = Some(2);
+//! let report = ludex::Session::open("std:tic_tac_toe")?.ask(&count)?;
+//! assert_eq!(report.to_json(), r#"{"plays":72}"#);
+//! # Ok::<(), ludex::Error>(())
+//! ```
+
+mod count;
+mod eval;
+mod files;
+mod format;
+mod matches;
+mod matrix;
+mod nash;
+mod playout;
+mod solve;
+
+use std::path::PathBuf;
+
+pub use count::Count;
+pub use eval::{Eval, Explain};
+pub use files::{Convert, Draw, View};
+pub use format::Format;
+use ludex_game::Rational;
+use ludex_session::{Outcome, Placement};
+pub use matches::Match;
+pub use matrix::{Matrix, Undominated};
+pub use nash::Nash;
+pub use playout::Playout;
+pub use solve::{Solve, Ties};
+
+use crate::{Number, Report, Result, Session, Value};
+
+/// Something that [`Session::ask`] answers. Only the types of this module are questions.
+pub trait Question: sealed::Answer {}
+
+impl<T: sealed::Answer> Question for T {}
+
+pub(crate) mod sealed {
+    pub trait Answer {
+        fn answer(&self, session: &mut crate::Session) -> crate::Result<crate::Report>;
+    }
+}
+
+impl Session {
+    /// Answers a [question](crate::question) about the game in use, from the current position.
+    pub fn ask(&mut self, question: &impl Question) -> Result<Report> {
+        question.answer(self)
+    }
+}
+
+/// Where every position of a large game is kept and worked on, beyond the memory of one process.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scale {
+    /// The folder of a store, which is made or resumed.
+    pub store: Option<PathBuf>,
+    /// A file that lists the processes that share the work, and which of them this is.
+    pub cluster: Option<(PathBuf, usize)>,
+}
+
+impl Scale {
+    fn is_given(&self) -> bool {
+        self.store.is_some() || self.cluster.is_some()
+    }
+
+    fn placement(&self, session: &mut ludex_session::Session) -> Outcome<Placement> {
+        let cluster = self.cluster.as_ref().map(|(hosts, process)| session.cluster(hosts, *process));
+        Ok(Placement { store: self.store.clone(), cluster: cluster.transpose()? })
+    }
+}
+
+fn fraction(number: &Rational) -> Value {
+    Value::Fraction(Number(number.clone()))
+}
+
+pub(crate) fn fractions(numbers: &[Rational]) -> Vec<Value> {
+    numbers.iter().map(fraction).collect()
+}

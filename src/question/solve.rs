@@ -1,0 +1,154 @@
+//! The value of a game, and its best moves.
+
+use ludex_diagnostic::Diagnostic;
+use ludex_session::{Extent, Outcome, SolveOptions, Solved, SolvedParity, abbreviate};
+
+use super::sealed::Answer;
+use super::{Scale, fractions};
+use crate::report::text::per_player;
+use crate::{Error, Report, Result, Session, Value};
+
+/// What to expect of a player who is indifferent between moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ties {
+    /// The move that is worst for whoever is deciding.
+    #[default]
+    Pessimistic,
+    /// The move that is best for whoever is deciding.
+    Optimistic,
+    /// The first such move.
+    First,
+}
+
+/// Finds the `value` and the `best` moves, and says whether they are `exact` and by which `method`.
+///
+/// A parity game gives its regions instead, as `won_by_even` and `won_by_odd`, with a strategy for each.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Solve {
+    /// Find the value alone, which allows more pruning.
+    pub value_only: bool,
+    /// Solve every position, and give their number as `positions`, with the `distance` to the end.
+    pub all: bool,
+    /// Stop at this `exploitability`, in a game with hidden information.
+    pub gap: Option<f64>,
+    /// Also give `strategies`, one for each player, as source.
+    pub strategies: bool,
+    /// The rule for ties.
+    pub ties: Ties,
+    /// With `all`, where the positions are kept and worked on. Without it, a store to look the position up in.
+    pub scale: Scale,
+}
+
+impl Answer for Solve {
+    fn answer(&self, session: &mut Session) -> Result<Report> {
+        if self.gap.is_some_and(|gap| !gap.is_finite() || gap < 0.0) {
+            return Err(Error::misuse("a gap is a number from 0 up, such as 0.001"));
+        }
+        let extent = match (self.value_only, self.all) {
+            (true, true) => return Err(Error::misuse("`value_only` and `all` exclude each other")),
+            (_, false) if self.scale.cluster.is_some() => return Err(Error::misuse("a cluster needs `all`")),
+            (true, false) => Extent::Value,
+            (false, true) => Extent::AllPositions,
+            (false, false) => Extent::BestMoves,
+        };
+        let ties = match self.ties {
+            Ties::Pessimistic => ludex_session::Ties::Pessimistic,
+            Ties::Optimistic => ludex_session::Ties::Optimistic,
+            Ties::First => ludex_session::Ties::First,
+        };
+        session.call(|inner| self.solve(inner, SolveOptions { ties, extent, gap: self.gap }))
+    }
+}
+
+impl Solve {
+    fn solve(&self, session: &mut ludex_session::Session, options: SolveOptions) -> Outcome<Report> {
+        if session.is_parity_game() {
+            let refusal = "a parity game is solved in memory, so `--store` and `--hosts` do not apply";
+            return match self.scale.is_given() {
+                true => Err(Diagnostic::error(refusal).into()),
+                false => Ok(parity_report(&session.solve_parity()?)),
+            };
+        }
+        let SolveOptions { ties, extent, .. } = options;
+        let players = session.players()?;
+        let placement = self.scale.placement(session)?;
+        let made = (self.all && self.scale.is_given()).then(|| session.solve_all_at(&placement, ties));
+        let made = made.transpose()?.map(|made| Solved { exploitability: self.gap.map(|_| 0.0), ..made });
+        if let Some(folder) = self.scale.store.as_ref().filter(|_| !self.all || self.strategies) {
+            session.use_store(folder)?;
+            session.require_stored_ties(ties)?;
+        }
+        if !self.strategies {
+            let solved = made.map_or_else(|| session.solve(options), Ok)?;
+            session.warn_if_aimless();
+            return Ok(report(&players, solved, extent));
+        }
+        let options = if made.is_some() { SolveOptions { extent: Extent::Value, ..options } } else { options };
+        let (solved, strategies) = session.solve_with_strategies(options)?;
+        Ok(report(&players, made.unwrap_or(solved), extent)
+            .line(format!("{}\n", strategies.join("\n")))
+            .field("strategies", strategies))
+    }
+}
+
+fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
+    let mut report = solved.verdict.iter().fold(Report::default(), Report::line);
+    if let Some(witness) = solved.witness {
+        report = report.line(&witness).field("witness", witness);
+    }
+    let decimals = || solved.value.iter().map(|value| Value::Decimal(value.to_f64().value())).collect();
+    let value = if solved.is_exact { fractions(&solved.value) } else { decimals() };
+    report = report.row("value", per_player(players, &value)).field("value", value);
+    report = report.field("exact", solved.is_exact);
+    if !solved.best.is_empty() {
+        report = report.row("best", abbreviate(&solved.best, ", "));
+    }
+    if extent != Extent::Value {
+        report = report.field("best", solved.best);
+    }
+    if let Some(distance) = solved.distance {
+        report = report.field("distance", distance).row("distance", format!("{distance} to the end"));
+    }
+    if let Some(positions) = solved.positions {
+        report = report.both("positions", positions);
+    }
+    if let Some(gap) = solved.exploitability {
+        report = report.field("exploitability", gap).row("exploitability", gap);
+    }
+    report.both("method", solved.method)
+}
+
+fn parity_report(solved: &SolvedParity) -> Report {
+    const METHOD: &str = "tangle learning, with both strategies checked";
+    let [even, odd] = &solved.won;
+    let mut report =
+        Report::default().line(format!("Even wins from {} of {} vertices.", even.len(), even.len() + odd.len()));
+    if let Some((start, by_even)) = solved.start {
+        report = report.row("start", format!("{start}, won by {}", if by_even { "Even" } else { "Odd" }));
+    }
+    let names = [
+        ["won by Even", "won_by_even", "Even plays", "strategy_of_even"],
+        ["won by Odd", "won_by_odd", "Odd plays", "strategy_of_odd"],
+    ];
+    for ((won, moves), [region, region_field, plays, plays_field]) in
+        solved.won.iter().zip(&solved.strategies).zip(names)
+    {
+        report = report.row(region, first_few(won.iter().map(u64::to_string))).field(region_field, won.clone());
+        report = report.row(plays, first_few(moves.iter().map(|(from, to)| format!("{from} -> {to}"))));
+        report = report.field(plays_field, moves.iter().map(|(from, to)| vec![*from, *to]).collect::<Vec<_>>());
+    }
+    report.both("method", METHOD)
+}
+
+/// A list for people, who can have all of a long one from `--json`.
+fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST: usize = 40;
+    let (count, shown) = (items.len(), items.take(MOST).collect::<Vec<_>>().join(", "));
+    match count {
+        0 => "none".to_owned(),
+        1..=MOST => shown,
+        _ => format!("{shown} and {} more, which `--json` lists", count - MOST),
+    }
+}
