@@ -1,7 +1,5 @@
 //! What a solver is asked, and what it answers.
 
-use std::fmt;
-
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Move, Rational};
 
@@ -35,6 +33,7 @@ pub struct Answer {
     pub distance: Option<u64>,
 }
 
+/// Which method gave an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     AlphaBeta,
@@ -44,40 +43,7 @@ pub enum Method {
     StrategyIteration,
 }
 
-impl fmt::Display for Method {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Method::AlphaBeta => "alpha-beta search",
-            Method::BackwardInduction => "backward induction",
-            Method::Expectation => "backward induction over chance",
-            Method::Retrograde => "retrograde analysis",
-            Method::StrategyIteration => "strategy iteration",
-        })
-    }
-}
-
-/// Why there is no answer.
-#[derive(Clone, Debug)]
-pub enum Unsolved {
-    /// The game hides something, if only the moves of a simultaneous step, so it needs an equilibrium.
-    HiddenInformation,
-    Failed(Error),
-}
-
-impl From<Error> for Unsolved {
-    fn from(error: Error) -> Unsolved {
-        Unsolved::Failed(error)
-    }
-}
-
-impl From<Unsolved> for Error {
-    fn from(unsolved: Unsolved) -> Error {
-        match unsolved {
-            Unsolved::HiddenInformation => {
-                Diagnostic::error("backward induction needs perfect information, and players who move one at a time")
-                    .into()
-            }
-            Unsolved::Failed(error) => error,
-        }
-    }
+/// The error for a game that hides something, if only the moves of a simultaneous step.
+pub fn needs_one_mover() -> Error {
+    Diagnostic::error("backward induction needs perfect information, and players who move one at a time").into()
 }

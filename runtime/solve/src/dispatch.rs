@@ -1,53 +1,24 @@
-//! Chooses the method that suits a game.
+//! Solves a position by search if that suits its game, and otherwise on its graph.
 
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Information, Limits, Turn};
+use ludex_game::{Game, Information, Limits, Result};
 
-use crate::solution::race;
-use crate::{Answer, Extent, Method, Options, Solution, Unsolved, layers, search};
+use crate::{Answer, Options, SolvedGraph, alpha_beta, needs_one_mover, solve_by_estimates};
 
-/// The exact value of a position in a game of perfect information.
-pub fn solve(game: &dyn Game, from: &[u64], options: Options, limits: &Limits) -> Result<Answer, Unsolved> {
+pub fn solve(game: &dyn Game, from: &[u64], options: Options, limits: &Limits) -> Result<Answer> {
     let info = game.info();
-    if info.information != Information::Perfect || matches!(game.turn(from)?, Turn::Players(_)) {
-        return Err(Unsolved::HiddenInformation);
+    if info.information != Information::Perfect {
+        return Err(needs_one_mover());
     }
-    if !info.chance && !info.simultaneous {
-        if options.extent != Extent::AllPositions
-            && let Some(answer) = search::solve(game, from, options, limits)?
-        {
-            return Ok(answer);
-        }
-        if let Some(answer) = layers::solve(game, from, options.ties, limits)? {
-            return Ok(trim(answer, options.extent));
-        }
+    if !info.chance
+        && !info.simultaneous
+        && let Some(answer) = alpha_beta(game, from, options, limits)?
+    {
+        return Ok(answer);
     }
     let graph = Graph::explore(game, from, limits)?;
-    if options.extent != Extent::AllPositions
-        && let Some(answer) = race::solve(game, &graph, limits)?
-    {
-        return Ok(trim(answer, options.extent));
-    }
-    let solution = Solution::of(game, &graph, options.ties, limits)?;
-    let root = graph.roots()[0];
-    let answer = Answer {
-        value: solution.value(root).to_vec(),
-        best: solution.best_moves(game, &graph, root)?,
-        method: solution.method(),
-        positions: Some(graph.len() as u64),
-        distance: solution.distance(root).filter(|_| !info.chance).map(u64::from),
-    };
-    Ok(trim(answer, options.extent))
-}
-
-/// Keeps what was asked for, so that an answer's form does not depend on its method.
-fn trim(answer: Answer, extent: Extent) -> Answer {
-    match extent {
-        Extent::Value => Answer { best: Vec::new(), positions: None, distance: None, ..answer },
-        Extent::BestMoves => Answer { positions: None, distance: None, ..answer },
-        Extent::AllPositions if answer.method == Method::BackwardInduction => {
-            Answer { method: Method::Retrograde, ..answer }
-        }
-        Extent::AllPositions => answer,
+    match solve_by_estimates(game, &graph, limits)? {
+        Some(answer) => Ok(answer),
+        None => SolvedGraph::new(game, graph, options.ties, limits)?.answer(game),
     }
 }

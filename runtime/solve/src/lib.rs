@@ -1,10 +1,20 @@
-//! Internal to Ludex: counting, search and retrograde analysis.
+//! Internal to Ludex: counting, search and retrograde analysis. The session's table of solvers chooses between them.
+//!
+//! | Method | Suits |
+//! |---|---|
+//! | [`alpha_beta`] | Two players with opposed interests, no chance and no cycle |
+//! | [`layers`] | Every position of a large game without cycles |
+//! | [`SolvedGraph`] | Every position of any game of perfect information whose graph fits in memory |
+//! | [`solve_by_estimates`] | One position of a large game with chance on its cycles |
+//! | [`monte_carlo`] | Playing a game that is too large to solve |
 
 mod answer;
 mod count;
 mod dispatch;
-mod layers;
+mod grade;
+pub mod layers;
 mod machine;
+mod margin;
 pub mod monte_carlo;
 mod playout;
 mod search;
@@ -12,13 +22,11 @@ mod solution;
 mod ties;
 mod width;
 
-pub use answer::{Answer, Extent, Method, Options, Unsolved};
-pub use count::{TreeSize, count_plays, count_tree, write_endless};
+pub use answer::{Answer, Extent, Method, Options, needs_one_mover};
+pub use count::{TreeSize, count_plays, count_positions, count_tree, write_endless};
 pub use dispatch::solve;
-pub use layers::grade::Grade;
-pub use layers::{count_positions, verdict};
-pub use machine::prefetch;
+pub use margin::{is_out_of_room, with_memory_margin};
 pub use playout::play_out;
-pub use solution::Solution;
+pub use search::alpha_beta;
+pub use solution::{Solution, SolvedGraph, solve_by_estimates};
 pub use ties::{Ties, payoffs_of};
-pub use width::width;

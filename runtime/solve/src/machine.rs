@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 
 /// Starts to bring a word into the cache.
 #[inline(always)]
-pub fn prefetch<T>(word: &T) {
+pub(crate) fn prefetch<T>(word: &T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing that a program can see.
     unsafe {

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 
 use ludex_game::{Player, PlayerSet, Rational};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Ties {
     /// The least payoffs, compared in player order.
     #[default]

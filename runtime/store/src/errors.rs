@@ -28,10 +28,3 @@ pub(crate) fn unwritable(path: &Path, error: io::Error) -> Error {
         _ => Diagnostic::error(format!("cannot write to `{}`: {error}", path.display())).into(),
     }
 }
-
-/// Tables that agree with their checksums, but not with the game.
-pub(crate) fn inconsistent() -> Error {
-    Diagnostic::error("the store does not fit the game: a position in it is missing or has no valid value")
-        .note("delete the store and solve the game again")
-        .into()
-}

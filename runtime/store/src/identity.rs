@@ -1,68 +1,57 @@
-//! Tells whether a store was made for a game, by nothing that a compiler chooses.
+//! Tells whether a store was made for a game. Only the source counts, so that a later compiler can still open it.
 
 use std::hash::Hasher;
 use std::path::Path;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Game, Rational, Result, Turn};
+use ludex_solve::layers::{KeyMapping, Translation};
 use serde::{Deserialize, Serialize};
 use siphasher::sip128::{Hasher128, SipHasher24};
 
-use crate::layout::{Layout, Translation};
+use crate::layout::KeyLayout;
 
 const SAMPLE_PLAYS: usize = 8;
 const SAMPLE_LENGTH: usize = 64;
 
 /// What the source says of a game.
 #[derive(Clone, Debug)]
-pub struct Description {
+pub struct GameDescription {
     /// For messages only, such as `Nim(start = [2, 3])`.
     pub name: String,
     /// The rules in a normal form.
     pub rules: String,
-    /// That of the game's states.
-    pub layout: Layout,
+    /// The layout of the game's states.
+    pub layout: KeyLayout,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Identity {
+pub(crate) struct GameIdentity {
     pub name: String,
-    /// A digest of [`Description::rules`].
+    /// A digest of [`GameDescription::rules`].
     pub rules: String,
     /// A digest of some plays, which guards against a change in what the same words mean.
     pub plays: String,
-    pub layout: Layout,
+    pub layout: KeyLayout,
 }
 
 pub(crate) fn digest(text: &str) -> u128 {
     SipHasher24::new().hash(text.as_bytes()).as_u128()
 }
 
-/// The translations between a game's states and a store's keys.
-pub(crate) struct Keying {
-    pub to_key: Translation,
-    pub to_state: Translation,
-}
-
-impl Keying {
-    pub fn none(words: usize) -> Keying {
-        Keying { to_key: Translation::none(words), to_state: Translation::none(words) }
-    }
-}
-
-impl Identity {
-    /// That of a store whose keys are the game's states.
-    pub fn of(game: &dyn Game, description: &Description) -> Result<Identity> {
-        Ok(Identity {
+impl GameIdentity {
+    /// The identity of a new store, whose keys are the game's states.
+    pub fn of(game: &dyn Game, description: &GameDescription) -> Result<GameIdentity> {
+        Ok(GameIdentity {
             name: description.name.clone(),
             rules: format!("{:032x}", digest(&description.rules)),
-            plays: sample_plays(game, &Translation::none(description.layout.words))?,
+            plays: sample_plays(game, &Translation::identity(description.layout.words))?,
             layout: description.layout.clone(),
         })
     }
 
-    /// Refuses another game.
-    pub fn admit(&self, game: &dyn Game, description: &Description, folder: &Path) -> Result<Keying> {
+    /// Fails unless this is the same game, and returns how its states map to the store's keys.
+    pub fn admit(&self, game: &dyn Game, description: &GameDescription, folder: &Path) -> Result<KeyMapping> {
         let refusal = |cause: String| {
             let error = Diagnostic::error(format!("the store `{}` was made for other rules", folder.display()));
             error.note(cause).note("use the rules that made it, or name a new folder").into()
@@ -73,14 +62,14 @@ impl Identity {
                 false => format!("it holds `{}`, and this is `{}`", self.name, description.name),
             }));
         }
-        let to_key = Translation::between(&description.layout, &self.layout);
-        let Some((to_key, to_state)) = to_key.zip(Translation::between(&self.layout, &description.layout)) else {
+        let to_key = description.layout.translation_to(&self.layout);
+        let Some((to_key, to_state)) = to_key.zip(self.layout.translation_to(&description.layout)) else {
             return Err(refusal(format!("the variables of `{}` have other types in it", self.name)));
         };
         if self.plays != sample_plays(game, &to_key)? {
             return Err(refusal(format!("`{}` is written the same, but played otherwise in it", self.name)));
         }
-        Ok(Keying { to_key, to_state })
+        Ok(KeyMapping { to_key, to_state })
     }
 }
 

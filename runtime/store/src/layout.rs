@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use ludex_solve::layers::{BitMove, Translation};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
+pub struct KeyLayout {
     pub words: usize,
     /// Sorted by name.
-    pub fields: Vec<Field>,
+    pub fields: Vec<KeyField>,
 }
 
 /// One scalar of a variable, in all the elements of the containers around it.
 ///
 /// Bit `j` of the element with indices `i` is bit `offset + j * bit_step + sum(i[axis] * step[axis])` of the key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Field {
+pub struct KeyField {
     /// Such as `board[].owner`.
     pub name: String,
     /// How many values it has. It holds the number of one, from 0, in the language's order.
@@ -26,7 +27,7 @@ pub struct Field {
     pub axes: Vec<(usize, usize)>,
 }
 
-impl Field {
+impl KeyField {
     fn elements(&self) -> Option<usize> {
         self.axes.iter().try_fold(1usize, |count, (size, _)| count.checked_mul(*size))
     }
@@ -45,28 +46,14 @@ impl Field {
     }
 }
 
-/// A word to read, a word to write, and a rotation.
-type Way = (usize, usize, u32);
-
-/// Moves the bits of states from one layout to another.
-pub(crate) struct Translation {
-    from_words: usize,
-    to_words: usize,
-    /// The bits that go each way. `None` if nothing moves.
-    moves: Option<Vec<(Way, u64)>>,
-}
-
-impl Translation {
-    pub fn none(words: usize) -> Translation {
-        Translation { from_words: words, to_words: words, moves: None }
-    }
-
-    /// Fails if the layouts are not of the same variables.
-    pub fn between(from: &Layout, to: &Layout) -> Option<Translation> {
+impl KeyLayout {
+    /// What moves the bits of states from this layout to another, unless the two have different variables.
+    pub(crate) fn translation_to(&self, to: &KeyLayout) -> Option<Translation> {
+        let from = self;
         if from == to {
-            return Some(Translation::none(from.words));
+            return Some(Translation::identity(from.words));
         }
-        let is_alike = |(one, another): (&Field, &Field)| {
+        let is_alike = |(one, another): (&KeyField, &KeyField)| {
             (&one.name, one.values, one.elements()) == (&another.name, another.values, another.elements())
         };
         if from.fields.len() != to.fields.len() || !from.fields.iter().zip(&to.fields).all(is_alike) {
@@ -78,32 +65,12 @@ impl Translation {
                 for element in 0..source.elements()? {
                     let read = source.address(element, bit).filter(|read| read / 64 < from.words)?;
                     let write = target.address(element, bit).filter(|write| write / 64 < to.words)?;
-                    let way = (read / 64, write / 64, (write.wrapping_sub(read) % 64) as u32);
+                    let rotation = (write.wrapping_sub(read) % 64) as u32;
+                    let way = BitMove { from_word: read / 64, to_word: write / 64, rotation };
                     *moves.entry(way).or_default() |= 1 << (read % 64);
                 }
             }
         }
-        Some(Translation { from_words: from.words, to_words: to.words, moves: Some(moves.into_iter().collect()) })
-    }
-
-    pub fn is_none(&self) -> bool {
-        self.moves.is_none()
-    }
-
-    pub fn append(&self, states: &[u64], translated: &mut Vec<u64>) {
-        let Some(moves) = &self.moves else { return translated.extend_from_slice(states) };
-        for state in states.chunks_exact(self.from_words) {
-            let start = translated.len();
-            translated.resize(start + self.to_words, 0);
-            for &((read, write, rotation), bits) in moves {
-                translated[start + write] |= (state[read] & bits).rotate_left(rotation);
-            }
-        }
-    }
-
-    pub fn of(&self, states: &[u64]) -> Vec<u64> {
-        let mut translated = Vec::new();
-        self.append(states, &mut translated);
-        translated
+        Some(Translation::new(from.words, to.words, moves.into_iter().collect()))
     }
 }

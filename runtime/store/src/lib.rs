@@ -1,31 +1,34 @@
-//! Internal to Ludex: counts and solves every position of a game on disk, in one process or several.
+//! Internal to Ludex: lends files and other processes to the layered solver, and reads the stores that result.
 //!
-//! A [`Job`] goes through `phases`, each of which is made of `rounds` over the tables of `disk`. The `cluster` carries
-//! keys and values between processes. A [`Database`] reads what a job has left in a store.
+//! The algorithm is in `ludex_solve::layers`. A [`Job`] runs it with a `folder` and its `checkpoints`, or on a
+//! `cluster`, or both. A [`Database`] looks positions up in a finished store.
 
 #![forbid(unsafe_code)]
 
-mod budget;
 mod checkpoints;
 mod cluster;
-mod cycle;
 mod database;
-mod disk;
 mod errors;
-mod fallback;
+mod files;
+mod folder;
 mod identity;
 mod job;
-mod keys;
 mod layout;
-mod phases;
-mod rounds;
+mod manifest;
 #[cfg(test)]
 mod tests;
-mod values;
 
 pub use cluster::Cluster;
 pub use database::{Database, rule_name};
-pub use fallback::{count_positions, solve_all};
-pub use identity::Description;
+pub use files::temporary_file;
+pub use identity::GameDescription;
 pub use job::{Job, Placement};
-pub use layout::{Field, Layout};
+pub use layout::{KeyField, KeyLayout};
+
+pub fn count_positions(
+    game: &dyn ludex_game::Game,
+    root: &[u64],
+    limits: &ludex_game::Limits,
+) -> ludex_game::Result<u64> {
+    ludex_solve::count_positions(game, root, Some(temporary_file(limits)), limits)
+}

@@ -7,23 +7,24 @@ use ludex_game::formula::Proposition;
 use ludex_game::{Limits, Player, Result};
 use ludex_ir::{Function, Rules, Value};
 use ludex_query::{Analyst, EvaluationPoint, Request};
-use ludex_store::Database;
+
 use parking_lot::Mutex;
 
-use super::solving::Solution;
+use super::solving::LazySolution;
 use super::{Call, Evaluate};
 use crate::Engine;
 use crate::constructions::refereed;
 use crate::logic::Reasons;
 use crate::stage::Current;
+use crate::stored::SolvedPositions;
 
 pub(crate) struct Analyses {
     pub(super) engine: Engine,
     limits: Limits,
     pub(super) current: Mutex<Arc<[Current]>>,
     /// It is kept because scripts ask for its fields one call at a time.
-    pub(super) latest_solution: Mutex<Option<Arc<Solution>>>,
-    pub store: OnceLock<Arc<Database>>,
+    pub(super) latest_solution: Mutex<Option<Arc<LazySolution>>>,
+    pub store: OnceLock<Arc<SolvedPositions>>,
     pub reasons: Reasons,
     warnings: Mutex<Vec<Diagnostic>>,
 }

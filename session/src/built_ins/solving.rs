@@ -10,13 +10,13 @@ use ludex_game::{Game, Limits, Rational, Result};
 use ludex_ir::{Opaque, Type, Value};
 use ludex_logic::ModelChecker;
 use ludex_solve::{Extent, Ties};
-use ludex_store::Database;
+
 use parking_lot::Mutex;
 
 use super::{Analysis, Call, Family, Here, ResultType, numbers, opaque};
 use crate::constructions::refereed;
-use crate::logic;
-use crate::solving::{Finding, SolveOptions, solve};
+use crate::solving::{Finding, Problem, SolveOptions, has_preferences};
+use crate::stored::SolvedPositions;
 
 const SOLUTION: Type = Type::Opaque("solution");
 
@@ -46,45 +46,42 @@ pub(super) static FAMILY: Family = Family {
             Analysis::new("solve().witness", &[], |_| Type::Text.optional(), witness,
                 "In a logic game, what the winner's strategy amounts to, or `none`."),
         ],
-        write: |result| result.0.downcast_ref().map(Solution::write),
+        write: |result| result.0.downcast_ref().map(LazySolution::write),
     }],
 };
 
 /// The value of `solve()`. The work waits until a field is read, since `.value` alone allows more pruning.
-pub(super) struct Solution {
+pub(super) struct LazySolution {
     game: Arc<dyn Game>,
     /// Present in a game with `prefers`.
     checker: Option<ModelChecker>,
     position: Vec<u64>,
     ties: Ties,
-    store: Option<Arc<Database>>,
+    store: Option<Arc<SolvedPositions>>,
     limits: Limits,
     found: Mutex<Option<(Extent, Arc<Finding>)>>,
 }
 
-impl Solution {
+impl LazySolution {
+    fn problem(&self, extent: Extent) -> Problem<'_> {
+        Problem::new(&*self.game, &self.position, &self.limits)
+            .with_options(SolveOptions { ties: self.ties, extent, gap: None })
+            .with_preferences(self.checker.as_ref())
+            .with_store(self.store.as_ref())
+    }
+
     fn finding(&self, extent: Extent) -> Result<Arc<Finding>> {
         let mut found = self.found.lock();
         if let Some((_, finding)) = found.as_ref().filter(|(known, _)| *known == extent || extent == Extent::Value) {
             return Ok(finding.clone());
         }
-        let options = SolveOptions { ties: self.ties, extent, gap: None };
-        let finding = Arc::new(match &self.checker {
-            Some(checker) => logic::preferred::solve(checker, &self.position, extent, &self.limits),
-            None => solve(&*self.game, &self.position, options, self.store.as_ref(), &self.limits),
-        }?);
+        let finding = Arc::new(self.problem(extent).solve()?);
         *found = Some((extent, finding.clone()));
         Ok(finding)
     }
 
     fn strategies(&self) -> Result<Vec<Strategy>> {
-        if self.game.referee().is_some() {
-            return Ok(refereed::strategies(&self.game));
-        }
-        // Those of backward induction work lazily, so a game that cannot be solved must be refused here.
-        let found = self.finding(Extent::Value)?.strategies.clone();
-        let Solution { game, position, ties, store, limits, .. } = self;
-        Ok(found.unwrap_or_else(|| logic::optimal::strategies(game.clone(), position, *ties, store.as_ref(), limits)))
+        Ok(self.problem(Extent::Value).strategies(&*self.finding(Extent::Value)?, &self.game))
     }
 
     fn write(&self) -> Result<String> {
@@ -102,9 +99,9 @@ fn solution(call: &Call) -> Result<Value> {
     let mut latest = call.analyses.latest_solution.lock();
     latest.take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
     let solution = latest.get_or_insert_with(|| {
-        Arc::new(Solution {
+        Arc::new(LazySolution {
             game,
-            checker: logic::preferred::has_preferences(checker).then(|| checker.clone()),
+            checker: has_preferences(checker).then(|| checker.clone()),
             position: position.to_vec(),
             ties,
             store: call.analyses.store.get().cloned(),
@@ -116,23 +113,23 @@ fn solution(call: &Call) -> Result<Value> {
 }
 
 fn value(call: &Call) -> Result<Value> {
-    Ok(numbers(&call.opened::<Solution>(0)?.finding(Extent::Value)?.value))
+    Ok(numbers(&call.opened::<LazySolution>(0)?.finding(Extent::Value)?.value))
 }
 
 fn exact(call: &Call) -> Result<Value> {
-    Ok(Value::Bool(call.opened::<Solution>(0)?.finding(Extent::Value)?.is_exact))
+    Ok(Value::Bool(call.opened::<LazySolution>(0)?.finding(Extent::Value)?.is_exact))
 }
 
 fn strategy(call: &Call) -> Result<Value> {
-    Ok(call.opened::<Solution>(0)?.strategies()?.into_iter().map(opaque).collect())
+    Ok(call.opened::<LazySolution>(0)?.strategies()?.into_iter().map(opaque).collect())
 }
 
 fn best(call: &Call) -> Result<Value> {
-    Ok(call.opened::<Solution>(0)?.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect())
+    Ok(call.opened::<LazySolution>(0)?.finding(Extent::BestMoves)?.best.iter().copied().map(Value::Move).collect())
 }
 
 fn witness(call: &Call) -> Result<Value> {
-    let solution = call.opened::<Solution>(0)?;
+    let solution = call.opened::<LazySolution>(0)?;
     Ok(refereed::witness(&*solution.game, &solution.position)?.map_or(Value::None, |text| Value::Text(text.into())))
 }
 

@@ -3,17 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ludex_equilibria::{IndexedTree, NashOptions, Needed, Odds};
-use ludex_game::formula::{Conduct, Oracle, ProgramKind, Strategy};
+use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::graph::Graph;
-use ludex_game::information::Tree;
 use ludex_game::{Game, Information, Limits, Move, Player, Random, Rational, Result, Scoring, Steps, Turn};
-use ludex_solve::{Method, Solution, Ties};
+use ludex_solve::SolvedGraph;
 use parking_lot::RwLock;
 
 use crate::SolveOptions;
-use crate::constructions::refereed;
-use crate::solving::{self, Finding};
+use crate::solving::{Finding, Method, Problem, has_preferences, solve_whole};
 use crate::stage::Stage;
 
 /// A game with no more positions than this is solved whole, which also tells how far each is from the end.
@@ -40,7 +37,7 @@ pub(super) struct Advice {
 enum Plan {
     /// The solver is asked at each position.
     Asking,
-    Whole(Box<Graph>, Solution),
+    Whole(Box<SolvedGraph>),
     Profile(Vec<Strategy>),
 }
 
@@ -91,7 +88,7 @@ impl<'a> Solver<'a> {
     /// The payoffs and the moves that come nearer to them, if a store has the position.
     fn stored(&self, position: &[u64]) -> Result<Option<(Vec<Rational>, Vec<Move>)>> {
         let store = self.stage.store().filter(|store| store.serves(&*self.game, store.ties()));
-        let has_payoffs = self.stage.checker.vocabulary().preferences.is_empty();
+        let has_payoffs = !has_preferences(&self.stage.checker);
         store.filter(|_| has_payoffs).map_or(Ok(None), |store| store.progress(position))
     }
 
@@ -148,50 +145,25 @@ impl<'a> Solver<'a> {
         failed_at.is_none()
     }
 
-    fn ask(&self, position: &[u64], gap: Option<f64>, limits: &Limits) -> Result<Finding> {
-        solving::solve(
-            &*self.game,
-            position,
-            SolveOptions { gap, ..SolveOptions::default() },
-            self.stage.store(),
-            limits,
-        )
+    fn problem<'p>(&'p self, position: &'p [u64], limits: &'p Limits) -> Problem<'p> {
+        Problem::new(&*self.game, position, limits).with_preferences(&self.stage.checker).with_store(self.stage.store())
     }
 
     fn make_plan(&self, position: &[u64], limits: &Limits) -> Result<Plan> {
         let game = &*self.game;
-        if !self.stage.checker.vocabulary().preferences.is_empty() {
-            let best =
-                |player| Strategy { name: "best".into(), player, conduct: Conduct::Written(ProgramKind::Best.into()) };
-            return Ok(Plan::Profile((0..game.info().players.len()).map(best).collect()));
-        }
         // Solving from a later position would use what the players cannot know.
         let root = if self.is_perfect() { position } else { game.start() };
         let is_exact = self.is_perfect() || Graph::explore_within(game, root, EXACT_GAME, limits)?.is_some();
-        let finding = match self.ask(root, (!is_exact).then_some(GAP), limits) {
-            Err(error) if error.is_fault() && (!self.is_perfect() || game.info().simultaneous) => {
-                return equilibrium(game, root, limits)?.map(Plan::Profile).ok_or(error);
-            }
-            finding => finding?,
+        let options = SolveOptions { gap: (!is_exact).then_some(GAP), ..SolveOptions::default() };
+        let problem = self.problem(root, limits).with_options(options).or_equilibrium();
+        let finding = problem.solve()?;
+        let most = match finding.method {
+            Method::AlphaBeta | Method::BackwardInduction | Method::Stored => SMALL_GAME,
+            // These methods go through a graph of every position, which is better done once than for each move.
+            Method::Retrograde | Method::Expectation | Method::StrategyIteration => usize::MAX,
+            _ => return Ok(Plan::Profile(problem.strategies(&finding, &self.game))),
         };
-        if let Some(strategies) = finding.strategies {
-            return Ok(Plan::Profile(strategies));
-        }
-        if game.referee().is_some() {
-            return Ok(Plan::Profile(refereed::strategies(&self.game)));
-        }
-        // These methods go through every position, which is better done once than for each move.
-        let is_costly = [Method::Retrograde, Method::Expectation, Method::StrategyIteration]
-            .iter()
-            .any(|method| method.to_string() == finding.method);
-        let graph = if is_costly {
-            Some(Graph::explore(game, root, limits)?)
-        } else {
-            Graph::explore_within(game, root, SMALL_GAME, limits)?
-        };
-        let Some(graph) = graph else { return Ok(Plan::Asking) };
-        let solution = Solution::of(game, &graph, Ties::default(), limits)?;
-        Ok(Plan::Whole(Box::new(graph), solution))
+        Ok(solve_whole(game, root, most, limits)?.map_or(Plan::Asking, |solved| Plan::Whole(Box::new(solved))))
     }
 
     fn advice_within(&self, player: Player, position: &[u64], limits: &Limits) -> Result<Option<Advice>> {
@@ -199,7 +171,11 @@ impl<'a> Solver<'a> {
         match plan.as_deref() {
             None => Ok(None),
             Some(Plan::Asking) => self.ask_at(player, position, limits).map(Some),
-            Some(Plan::Whole(graph, solution)) => look_up(&*self.game, graph, solution, player, position),
+            Some(Plan::Whole(solved)) => {
+                let moves = evenly(solved.progress(&*self.game, position)?);
+                let value = solved.value(position).map(|value| value[player].clone());
+                Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
+            }
             Some(Plan::Profile(strategies)) => {
                 let moves = mixture(self.stage, &strategies[player], position)?;
                 let winner = self.game.referee().map(|referee| referee.winner(position)).transpose()?;
@@ -210,7 +186,7 @@ impl<'a> Solver<'a> {
     }
 
     fn ask_at(&self, player: Player, position: &[u64], limits: &Limits) -> Result<Advice> {
-        let Finding { mut best, mut value, .. } = self.ask(position, None, limits)?;
+        let Finding { mut best, mut value, .. } = self.problem(position, limits).solve()?;
         let (value, mut next) = (value.swap_remove(player), position.to_vec());
         let mut finishing = Vec::new();
         for made in best.iter().filter(|_| value > Rational::ZERO) {
@@ -233,45 +209,6 @@ pub(super) fn mixture(stage: &Stage, strategy: &Strategy, position: &[u64]) -> R
     let mut offers = Vec::new();
     stage.checker.offers(strategy, position, &mut offers)?;
     Ok(offers.into_iter().map(|(made, odds)| (made, odds.to_f64().value())).filter(|(_, odds)| *odds > 0.0).collect())
-}
-
-/// The moves that keep every player's value and come one step nearer the end, so that a cycle is left.
-fn look_up(
-    game: &dyn Game,
-    graph: &Graph,
-    solution: &Solution,
-    player: Player,
-    state: &[u64],
-) -> Result<Option<Advice>> {
-    let Some(here) = graph.find(state) else { return Ok(None) };
-    let mut steps = Steps::default();
-    game.steps(state, &mut steps)?;
-    let advances = |next| {
-        solution.value(next) == solution.value(here)
-            && solution.distance(next).map(|distance| distance + 1) == solution.distance(here)
-    };
-    let moves = steps.iter().filter(|(_, next)| graph.find(next).is_some_and(advances)).map(|(step, _)| step[0]);
-    let (moves, value) = (evenly(moves.collect()), Some(solution.value(here)[player].clone()));
-    Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
-}
-
-/// One Nash equilibrium of a game that has no value, unless its players must mix whole plans.
-fn equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<Option<Vec<Strategy>>> {
-    let tree = Tree::new(game, root, limits)?;
-    let profile = if tree.players().len() == 1 {
-        let odds = Odds::following(game, &tree, &[None], Needed::OnPath, limits)?;
-        Some(ludex_equilibria::best_response(&tree, &odds, 0, limits)?.profile)
-    } else {
-        let found = ludex_equilibria::nash(&tree, NashOptions { one: true, ..NashOptions::default() }, limits)?;
-        found.list.into_iter().next().filter(|_| found.over_plans.is_none()).map(|one| one.profile)
-    };
-    let Some(profile) = profile.map(Arc::<[Rational]>::from) else { return Ok(None) };
-    let indexed = IndexedTree::new(tree);
-    let strategy = |player| {
-        let conduct = Conduct::Found(indexed.behaviour(profile.clone(), player));
-        Strategy { name: "equilibrium".to_owned(), player, conduct }
-    };
-    Ok(Some((0..game.info().players.len()).map(strategy).collect()))
 }
 
 /// About how many plays there are, as a power of 10: the greatest product of the choices along some random plays.

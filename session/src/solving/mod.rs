@@ -1,17 +1,34 @@
-//! Chooses the method that suits a game, and solves it.
+//! Solves a game by the method that suits it. Whoever needs a value, best moves or optimal strategies states a
+//! [`Problem`], and the rows of `table` are tried on it in turn.
 
+// Until their callers have moved.
+#![allow(dead_code, unused_imports)]
+
+mod best;
+mod hidden;
+mod induced;
+mod perfect;
+mod preferences;
+mod referee;
+mod table;
+mod words;
+
+use std::cell::Cell;
 use std::sync::Arc;
 
-use ludex_game::formula::Oracle;
-use ludex_game::formula::Strategy;
+use ludex_game::formula::{Conduct, Oracle, Strategy};
+use ludex_game::graph::Graph;
 use ludex_game::information::require_subgame;
-use ludex_game::{Game, Limits, Move, Rational, Result, Scoring, Turn};
+use ludex_game::{Game, Information, Limits, Move, Rational, Result};
 use ludex_logic::ModelChecker;
-use ludex_solve::{Answer, Extent, Options, Ties, Unsolved};
-use ludex_store::Database;
+use ludex_solve::{Extent, SolvedGraph, Ties};
 
-use crate::constructions::refereed;
-use crate::logic;
+pub(crate) use best::BestMoves;
+pub(crate) use preferences::has_preferences;
+pub use table::Method;
+pub use words::Solved;
+
+use crate::stored::{self, SolvedPositions};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolveOptions {
@@ -21,122 +38,190 @@ pub struct SolveOptions {
     pub gap: Option<f64>,
 }
 
-/// What a solver found, by whichever method.
+/// A position to solve, and what is wanted of it.
+pub(crate) struct Problem<'a> {
+    game: &'a dyn Game,
+    position: &'a [u64],
+    limits: &'a Limits,
+    options: SolveOptions,
+    /// The game's model checker, if its players go by `prefers`.
+    preferences: Option<&'a ModelChecker>,
+    store: Option<&'a Arc<SolvedPositions>>,
+    accepts_equilibrium: bool,
+    /// What a solver explored before it gave up, for the next one to use.
+    explored: Cell<Option<Graph>>,
+}
+
+/// What a solver found.
 pub(crate) struct Finding {
+    pub method: Method,
+    /// Each player's payoff. It is empty under [`Method::Equilibrium`], which finds only strategies.
     pub value: Vec<Rational>,
     pub is_exact: bool,
+    /// The mover's optimal moves, if they were asked for and the mover need not mix them.
     pub best: Vec<Move>,
-    pub method: String,
+    /// Under [`Extent::AllPositions`], how many there are.
     pub positions: Option<u64>,
+    /// Under [`Extent::AllPositions`] or from a store, and without chance, the length of best play if it ends.
     pub distance: Option<u64>,
+    /// If a gap was allowed, how far the strategies are from optimal.
     pub exploitability: Option<f64>,
-    /// A strategy for each player, if the method finds them on its way.
+    /// A strategy for each player, if the method finds them on its way. [`Problem::strategies`] has them in any case.
     pub strategies: Option<Vec<Strategy>>,
 }
 
-/// A finding in words.
-#[derive(Clone, Debug)]
-pub struct Solved {
-    /// Who wins, if the game is one that is won or drawn for certain.
-    pub verdict: Option<String>,
-    pub value: Vec<Rational>,
-    pub is_exact: bool,
-    pub best: Vec<String>,
-    pub method: String,
-    pub positions: Option<u64>,
-    pub distance: Option<u64>,
-    pub exploitability: Option<f64>,
-    /// What the win of a logic game amounts to, such as a model or a proof.
-    pub witness: Option<String>,
-}
-
-/// [`solve`], unless the players go by `prefers`.
-pub(crate) fn solve_in(
-    checker: &ModelChecker,
-    position: &[u64],
-    options: SolveOptions,
-    store: Option<&Arc<Database>>,
-    limits: &Limits,
-) -> Result<Finding> {
-    match logic::preferred::has_preferences(checker) {
-        true => logic::preferred::solve(checker, position, options.extent, limits),
-        false => solve(&*checker.game(), position, options, store, limits),
-    }
-}
-
-/// Every kind of game with payoffs meets its solver here, unless a store has the answer.
-pub(crate) fn solve(
-    game: &dyn Game,
-    position: &[u64],
-    options: SolveOptions,
-    store: Option<&Arc<Database>>,
-    limits: &Limits,
-) -> Result<Finding> {
-    require_subgame(game, position, limits)?;
-    if let Some(referee) = game.referee() {
-        return refereed::solve(game, referee, position, options.extent, limits);
-    }
-    let SolveOptions { ties, extent, gap } = options;
-    let exact = |answer| Finding { exploitability: gap.map(|_| 0.0), ..Finding::from(answer) };
-    let store = store.filter(|store| store.serves(game, ties) && extent != Extent::AllPositions);
-    if let Some(mut answer) = store.map(|store| store.answer(position)).transpose()?.flatten() {
-        answer.best.retain(|_| extent != Extent::Value);
-        return Ok(Finding { method: "look-up in the store".to_owned(), ..exact(answer) });
-    }
-    let answer = match extent {
-        Extent::AllPositions => ludex_store::solve_all(game, position, ties, limits),
-        _ => ludex_solve::solve(game, position, Options { ties, extent }, limits),
-    };
-    match answer {
-        Ok(answer) => Ok(exact(answer)),
-        Err(Unsolved::HiddenInformation) => {
-            let finding = crate::equilibria::solving::solve(game, position, options.gap, limits)?;
-            let count = || ludex_solve::count_positions(game, position, limits);
-            Ok(Finding { positions: (options.extent == Extent::AllPositions).then(count).transpose()?, ..finding })
+impl<'a> Problem<'a> {
+    /// Asks for the value and the best moves, by the game's payoffs.
+    pub fn new(game: &'a dyn Game, position: &'a [u64], limits: &'a Limits) -> Problem<'a> {
+        Problem {
+            game,
+            position,
+            limits,
+            options: SolveOptions::default(),
+            preferences: None,
+            store: None,
+            accepts_equilibrium: false,
+            explored: Cell::new(None),
         }
-        Err(Unsolved::Failed(error)) => Err(error),
     }
-}
 
-impl From<Answer> for Finding {
-    fn from(Answer { value, best, method, positions, distance }: Answer) -> Finding {
-        let method = method.to_string();
-        Finding { value, is_exact: true, best, method, positions, distance, exploitability: None, strategies: None }
+    pub fn with_options(self, options: SolveOptions) -> Problem<'a> {
+        Problem { options, ..self }
+    }
+
+    /// Goes by `prefers`, if the game of this checker has any.
+    pub fn with_preferences(self, checker: impl Into<Option<&'a ModelChecker>>) -> Problem<'a> {
+        Problem { preferences: checker.into().filter(|checker| has_preferences(checker)), ..self }
+    }
+
+    pub fn with_store(self, store: Option<&'a Arc<SolvedPositions>>) -> Problem<'a> {
+        Problem { store, ..self }
+    }
+
+    /// Accepts any one equilibrium of a game that has no value.
+    pub fn or_equilibrium(self) -> Problem<'a> {
+        Problem { accepts_equilibrium: true, ..self }
+    }
+
+    pub fn solve(&self) -> Result<Finding> {
+        require_subgame(self.game, self.position, self.limits)?;
+        let mut finding = self.try_solvers()?;
+
+        if self.options.extent == Extent::Value {
+            finding.best.clear();
+        }
+        if self.options.extent == Extent::AllPositions && finding.positions.is_none() {
+            finding.positions = Some(count_positions(self.game, self.position, self.limits)?);
+        }
+        Ok(finding)
+    }
+
+    /// [`Problem::solve`], but it refuses a game in which the players do not see everything and take turns.
+    fn solve_in_turns(&self) -> Result<Finding> {
+        let solvers = table::SOLVERS.iter().take_while(|solver| solver.method != Method::StageGames);
+        self.first_finding(solvers).unwrap_or_else(|| Err(ludex_solve::needs_one_mover()))
+    }
+
+    /// A strategy for each player that earns the finding's value. `game` is the problem's, which they keep.
+    pub fn strategies(&self, finding: &Finding, game: &Arc<dyn Game>) -> Vec<Strategy> {
+        match (&finding.strategies, finding.method) {
+            (Some(found), _) => found.clone(),
+            (None, Method::Referee) => referee::strategies(game),
+            (None, method) => induced::strategies(self, game, method),
+        }
+    }
+
+    fn try_solvers(&self) -> Result<Finding> {
+        self.first_finding(table::SOLVERS.iter()).expect("the last solver takes any game")
+    }
+
+    fn first_finding<'s>(&self, solvers: impl Iterator<Item = &'s table::Solver>) -> Option<Result<Finding>> {
+        solvers.filter(|solver| (solver.suits)(self)).find_map(|solver| (solver.solve)(self).transpose())
+    }
+
+    /// Whether nothing is hidden, except the moves of one simultaneous step from each other.
+    fn is_perfect(&self) -> bool {
+        self.game.info().information == Information::Perfect
+    }
+
+    /// Whether the players' strategies decide the play: they see everything and take turns, and chance never moves.
+    fn is_certain(&self) -> bool {
+        self.is_perfect() && !self.game.info().chance && !self.game.info().simultaneous
+    }
+
+    /// The store, if it was made for this game and this rule for ties.
+    fn store(&self) -> Option<&'a Arc<SolvedPositions>> {
+        self.store.filter(|store| store.serves(self.game, self.options.ties))
+    }
+
+    /// An exact finding by payoffs, which no player can exploit.
+    fn optimum(&self, method: Method, value: Vec<Rational>) -> Finding {
+        Finding { exploitability: self.options.gap.map(|_| 0.0), ..Finding::exact(method, value) }
     }
 }
 
 impl Finding {
-    pub fn in_words(self, game: &dyn Game, position: &[u64]) -> Result<Solved> {
-        Ok(Solved {
-            verdict: self.verdict(game, game.turn(position)?),
-            value: self.value,
-            is_exact: self.is_exact,
-            best: self.best.iter().map(|best| game.write_move(*best)).collect(),
-            method: self.method,
-            positions: self.positions,
-            distance: self.distance,
-            exploitability: self.exploitability,
-            witness: None,
-        })
-    }
-
-    fn verdict(&self, game: &dyn Game, turn: Turn) -> Option<String> {
-        let info = game.info();
-        let is_certain = !info.chance && !info.simultaneous && info.information == ludex_game::Information::Perfect;
-        if info.scoring != Scoring::Winners || !is_certain && turn != Turn::End {
-            return None;
+    pub(crate) fn exact(method: Method, value: Vec<Rational>) -> Finding {
+        Finding {
+            method,
+            value,
+            is_exact: true,
+            best: Vec::new(),
+            positions: None,
+            distance: None,
+            exploitability: None,
+            strategies: None,
         }
-        let winners = info.players.iter().zip(&self.value).filter(|(_, value)| **value == Rational::ONE);
-        let winners: Vec<_> = winners.map(|(player, _)| player.as_str()).collect();
-        let result = match winners[..] {
-            [] => "nobody wins".to_owned(),
-            [winner] => format!("{winner} wins"),
-            _ => format!("{} win", winners.join(" and ")),
-        };
-        Some(if turn == Turn::End {
-            format!("The game has ended: {result}.")
-        } else {
-            format!("With best play, {result}.")
-        })
     }
 }
+
+/// The number of states that can be reached from a position.
+pub(crate) fn count_positions(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<u64> {
+    ludex_solve::count_positions(game, position, stored::scratch_file(limits), limits)
+}
+
+/// Solves at once every position that can be reached from the states laid end to end in `roots`, in a game where the
+/// players see everything and take turns. Returns `None` if there are more than `most`, and for a logic game.
+pub(crate) fn solve_whole(game: &dyn Game, roots: &[u64], most: usize, limits: &Limits) -> Result<Option<SolvedGraph>> {
+    if game.referee().is_some() {
+        return Ok(None);
+    }
+    let graph = Graph::explore_within(game, roots, most, limits)?;
+    graph.map(|graph| SolvedGraph::new(game, graph, Ties::default(), limits)).transpose()
+}
+
+/// The strategies that a solver has found, each named after its player.
+fn name_strategies(game: &dyn Game, conduct: impl Fn(usize) -> Conduct) -> Vec<Strategy> {
+    let strategy = |(player, name): (usize, &String)| Strategy {
+        name: format!("best_{}", name.replace(|letter: char| !letter.is_alphanumeric(), "")),
+        player,
+        conduct: conduct(player),
+    };
+    game.info().players.iter().enumerate().map(strategy).collect()
+}
+
+pub(crate) fn solve_in(
+    checker: &ModelChecker,
+    position: &[u64],
+    options: SolveOptions,
+    store: Option<&Arc<SolvedPositions>>,
+    limits: &Limits,
+) -> Result<Finding> {
+    Problem::new(&*checker.game(), position, limits)
+        .with_options(options)
+        .with_preferences(checker)
+        .with_store(store)
+        .solve()
+}
+
+pub(crate) fn solve(
+    game: &dyn Game,
+    position: &[u64],
+    options: SolveOptions,
+    store: Option<&Arc<SolvedPositions>>,
+    limits: &Limits,
+) -> Result<Finding> {
+    Problem::new(game, position, limits).with_options(options).with_store(store).solve()
+}
+
+pub(crate) use referee::strategies as old_strategies;

@@ -6,12 +6,12 @@ use ludex_check::{Ground, Instance};
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::token::Kind;
 use ludex_ir::{Bits, Grid, Rules, Slot, Turns, Type, VariableId};
-use ludex_store::{Description, Field, Layout};
+use ludex_store::{GameDescription, KeyField, KeyLayout};
 
 use crate::{Outcome, Session};
 
 impl Session {
-    pub(super) fn describe_rules(&self, instance: &Instance) -> Outcome<Description> {
+    pub(super) fn describe_rules(&self, instance: &Instance) -> Outcome<GameDescription> {
         let Some((grounds, rules)) = instance.grounds().zip(instance.rules()) else {
             let message =
                 format!("`{}` has no variables for a store or a cluster to know its positions by", instance.name);
@@ -29,7 +29,7 @@ impl Session {
         let mut lines: Vec<_> = grounds.into_iter().map(line).collect();
         lines.sort_unstable();
         lines.dedup();
-        Ok(Description { name: instance.name_with_arguments(), rules: lines.join("\n"), layout: layout(rules) })
+        Ok(GameDescription { name: instance.name_with_arguments(), rules: lines.join("\n"), layout: layout(rules) })
     }
 
     /// The tokens of some source, less all that is a matter of layout.
@@ -53,7 +53,7 @@ impl Session {
     }
 }
 
-fn layout(rules: &Rules) -> Layout {
+fn layout(rules: &Rules) -> KeyLayout {
     let mut fields = Vec::new();
     for (id, variable) in rules.variables.iter().enumerate() {
         let is_turn = matches!(rules.turns, Turns::Rotating(turn) if turn.0 == id);
@@ -61,14 +61,14 @@ fn layout(rules: &Rules) -> Layout {
         add_fields(&name, rules.layout.slot(VariableId(id)), &variable.ty, &[], &mut fields);
     }
     fields.sort_by(|one, another| one.name.cmp(&another.name));
-    Layout { words: rules.layout.words(), fields }
+    KeyLayout { words: rules.layout.words(), fields }
 }
 
 /// `axes` has the size of each index around the slot, and its step in lanes.
-fn add_fields(name: &str, slot: &Slot, ty: &Type, axes: &[(usize, usize)], fields: &mut Vec<Field>) {
+fn add_fields(name: &str, slot: &Slot, ty: &Type, axes: &[(usize, usize)], fields: &mut Vec<KeyField>) {
     let field = |name: String, bits: &Bits, values: u64, axes: &[(usize, usize)]| {
         let axes = axes.iter().map(|(size, step)| (*size, step * bits.lane_step)).collect();
-        Field { name, values, offset: bits.offset, bit_step: bits.bit_step, axes }
+        KeyField { name, values, offset: bits.offset, bit_step: bits.bit_step, axes }
     };
     let within = |extent: usize, inner: &mut dyn Iterator<Item = (usize, usize)>| -> Vec<_> {
         axes.iter().map(|(size, step)| (*size, step * extent)).chain(inner).collect()

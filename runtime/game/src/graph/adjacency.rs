@@ -52,6 +52,11 @@ impl Adjacency {
         &self.targets[self.range(node)]
     }
 
+    /// The source and the target of every edge, in order.
+    pub fn pairs(&self) -> impl Iterator<Item = (Position, Position)> {
+        (0..self.len() as Position).flat_map(|source| self.of(source).iter().map(move |target| (source, *target)))
+    }
+
     /// Whether a path can go round and round in this strongly connected component.
     #[inline]
     pub fn is_cycle(&self, component: &[Position]) -> bool {

@@ -106,6 +106,11 @@ impl Graph {
         self.situations[self.situation_numbers[position as usize] as usize].0
     }
 
+    /// Whether several players are on turn at some position.
+    pub fn has_simultaneous_steps(&self) -> bool {
+        self.situations.iter().any(|(turn, _)| matches!(turn, Turn::Players(_)))
+    }
+
     /// The winners at an end under [`crate::Scoring::Winners`], and otherwise nobody.
     #[inline]
     pub fn winners(&self, position: Position) -> PlayerSet {

@@ -1,104 +1,111 @@
-//! Enumeration and retrograde analysis by layers of equal depth, each split into shards by hash. No edges are kept.
+//! Enumeration and retrograde analysis of a game without cycles, one layer of positions at a time. No edges are kept.
+//!
+//! A [`LayerSolver`] goes through `phases`, each of which is made of `rounds` over sorted `tables`. It needs nothing
+//! but memory. A caller may lend it more, through these traits:
+//!
+//! | Trait | Gives |
+//! |---|---|
+//! | [`File`] | Room for the pages that do not fit in memory |
+//! | [`TableFolder`] and [`Checkpoints`] | Tables that outlast the process, and work that can be resumed |
+//! | [`Network`] | Other processes, each of which owns a shard of the positions |
 
-mod backward;
-mod forward;
-pub(crate) mod grade;
-mod table;
-pub mod verdict;
+mod budget;
+mod cycle;
+mod keys;
+mod peers;
+mod phases;
+mod progress;
+mod rounds;
+mod tables;
+mod values;
+mod verdict;
 
-use ludex_game::graph::Workers;
-use ludex_game::{Game, Limits, Outline, Result};
-use parking_lot::Mutex;
+use std::sync::Arc;
 
-pub(crate) use backward::solve;
-use forward::{Memory, Sweep};
+pub use budget::MemoryPlan;
+pub use cycle::is_cycle;
+pub use keys::{BitMove, KeyMapping, Translation, shard_of_key};
+use ludex_diagnostic::Diagnostic;
+use ludex_game::{Error, Game, Information, Limits, Result, Scoring, Turn};
+pub use peers::{Alarm, Network, Parcel, Peers};
+pub use phases::{Checkpoints, LayerSolver, Storage};
+pub use progress::{Phase, TableSets, ValueScheme, WorkDone};
+pub use rounds::RoundContext;
+pub use tables::{File, SortedTable, TableFolder, TableSummary};
+pub use values::{Coding, PositionValue, answer_from};
 
-/// The number of states reachable from `from`.
-pub fn count_positions(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<u64> {
-    let context = Context::new(game, from, limits);
-    let mut positions = 0;
-    for memory in [Memory::OneLayer, Memory::AllLayers] {
-        positions = 0;
-        let count = |layer: &mut Layer| positions += (layer.words() / from.len()) as u64;
-        if Sweep::new(&context, memory).run(count)? {
-            break;
-        }
-    }
-    Ok(positions)
+use crate::{Answer, Ties, needs_one_mover};
+
+/// How many words of positions are searched for a cycle before any work is done.
+const FIRST_CYCLE_SEARCH: usize = 1 << 14;
+
+/// The number of states that can be reached from `root`. The game may have cycles.
+pub fn count(game: &dyn Game, root: &[u64], scratch: Option<Arc<dyn File>>, limits: &Limits) -> Result<u64> {
+    in_one_process(game, root, None, scratch, limits, |solver| solver.count())
 }
 
-/// The positions at one depth.
-struct Layer {
-    /// Each shard's states, end to end.
-    shards: Vec<Vec<u64>>,
-    /// About how many states have [`BATCH_WORDS`] of successors.
-    batch: usize,
+/// Solves every position that can be reached from `root`. If there is a cycle, the error passes [`is_cycle`].
+pub fn solve(
+    game: &dyn Game,
+    root: &[u64],
+    ties: Ties,
+    scratch: Option<Arc<dyn File>>,
+    limits: &Limits,
+) -> Result<Answer> {
+    require_solvable(game, root, limits)?;
+    in_one_process(game, root, Some(ties), scratch, limits, |solver| solver.solve())
 }
 
-impl Layer {
-    fn words(&self) -> usize {
-        self.shards.iter().map(Vec::len).sum()
-    }
-
-    fn is_large(&self, words: usize) -> bool {
-        self.words() > 4 * self.batch * words
-    }
+/// Whether [`solve_graded`] is worth a try: each value fits in one number, and the order of moves decides no tie.
+pub fn has_short_values(game: &dyn Game, ties: Ties) -> bool {
+    let info = game.info();
+    let players = info.players.len();
+    let order_matters = ties == Ties::First && players > 1 && (players > 2 || game.constant_sum().is_none());
+    let is_certain = info.scoring == Scoring::Winners && !info.chance && !info.simultaneous;
+    is_certain && players <= verdict::MOST_PLAYERS && !order_matters
 }
 
-/// The words of successors that a batch aims at, so that they stay in a core's cache.
-const BATCH_WORDS: usize = 1 << 13;
-
-/// What every pass over the layers of one game needs.
-struct Context<'a> {
-    game: &'a dyn Game,
-    root: &'a [u64],
-    limits: &'a Limits,
-    workers: Workers,
-    /// A power of two.
-    shards: usize,
+/// [`solve`] for a game that [`has_short_values`]. It gives up unless grades prove that each position lies at one depth
+/// only, since in other games a graph is quicker.
+pub fn solve_graded(
+    game: &dyn Game,
+    root: &[u64],
+    ties: Ties,
+    scratch: Option<Arc<dyn File>>,
+    limits: &Limits,
+) -> Result<Option<Answer>> {
+    let ties = if ties == Ties::First { Ties::Pessimistic } else { ties };
+    in_one_process(game, root, Some(ties), scratch, limits, |solver| {
+        solver.sweep()?.then(|| solver.solve()).transpose()
+    })
 }
 
-impl<'a> Context<'a> {
-    fn new(game: &'a dyn Game, root: &'a [u64], limits: &'a Limits) -> Context<'a> {
-        let workers = Workers::new(limits);
-        // Spare shards keep threads from waiting for each other.
-        let shards = (4 * workers.threads() - 3).next_power_of_two().min(256);
-        Context { game, root, limits, workers, shards }
+/// Refuses a game that hides something, or that has a cycle near its root.
+pub fn require_solvable(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<()> {
+    if game.info().information != Information::Perfect || matches!(game.turn(root)?, Turn::Players(_)) {
+        return Err(needs_one_mover());
     }
-
-    fn expand(&self, states: &[u64], expansion: &mut Expansion) -> Result<()> {
-        self.limits.check()?;
-        expansion.outlines.clear();
-        expansion.successors.clear();
-        self.game.expand(states, &mut expansion.outlines, &mut expansion.successors)
-    }
-
-    /// Hands out batches to as many threads as have a `scratch`, or to the first alone.
-    fn share_out<B, S: Send>(
-        &self,
-        parallel: bool,
-        batches: impl Iterator<Item = B> + Send,
-        scratch: &mut [S],
-        work: impl Fn(B, &mut S) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let queue = Mutex::new(Some(batches));
-        let take = || queue.lock().as_mut()?.next();
-        let threads = if parallel { scratch.len() } else { 1 };
-        self.workers.each(parallel, &mut scratch[..threads], |scratch| {
-            std::iter::from_fn(take).try_for_each(|batch| work(batch, scratch)).inspect_err(|_| *queue.lock() = None)
-        })
-    }
+    cycle::refuse_within(game, root, FIRST_CYCLE_SEARCH, limits)
 }
 
-/// The results of [`Game::expand`]. Each thread has one, on cache lines of its own.
-#[derive(Clone, Default)]
-#[repr(align(128))]
-struct Expansion {
-    outlines: Vec<Outline>,
-    successors: Vec<u64>,
+fn in_one_process<T>(
+    game: &dyn Game,
+    root: &[u64],
+    ties: Option<Ties>,
+    scratch: Option<Arc<dyn File>>,
+    limits: &Limits,
+    work: impl FnOnce(&mut LayerSolver) -> Result<T>,
+) -> Result<T> {
+    let mut peers = Peers::alone();
+    let plan = MemoryPlan::within(limits, root.len(), peers.count())?;
+    let context = RoundContext::new(game, KeyMapping::identity(root.len()), &peers, plan, scratch, limits);
+    let saved = (WorkDone::none(game, root, limits)?, TableSets::default());
+    work(&mut LayerSolver::resume(&context, &mut peers, root.to_vec(), ties, saved, None)?)
 }
 
-#[inline(always)]
-fn shard_of(hash: u64, shards: usize) -> usize {
-    hash as usize & (shards - 1)
+/// The error for tables that agree with their checksums, but not with the game.
+pub fn inconsistent() -> Error {
+    Diagnostic::error("the store does not fit the game: a position in it is missing or has no valid value")
+        .note("delete the store and solve the game again")
+        .into()
 }

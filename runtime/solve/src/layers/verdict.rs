@@ -1,5 +1,5 @@
-//! The value of a position in a game that is scored by its winners, in one number: the winners under best play, above
-//! the distance to the end.
+//! Verdicts: the value of a position in a game that is scored by its winners, in one `u32`. The top byte is the set of
+//! winners under best play, and the rest is the distance to the end.
 
 use ludex_game::{Outline, Player, PlayerSet};
 
@@ -25,8 +25,8 @@ pub fn distance(verdict: u32) -> u32 {
     verdict & LONGEST
 }
 
-/// For one mover, what turns each set of winners and its distance into a number that she maximises: her rank of the
-/// winners above a mask that inverts the distance if she hurries.
+/// One mover's order of verdicts, indexed by the set of winners. An entry XORed with the distance is a number that she
+/// maximises: its top byte is her rank of those winners, and the rest inverts the distance if she wants to end soon.
 type Preference = [u32; 256];
 
 fn preference(mover: Player, players: usize, ties: Ties) -> Preference {
@@ -41,11 +41,11 @@ fn preference(mover: Player, players: usize, ties: Ties) -> Preference {
 }
 
 /// Chooses between verdicts as each player would.
-pub struct Chooser(Vec<Preference>);
+pub struct VerdictChooser(Vec<Preference>);
 
-impl Chooser {
-    pub fn new(players: usize, ties: Ties) -> Chooser {
-        Chooser((0..players).map(|mover| preference(mover, players, ties)).collect())
+impl VerdictChooser {
+    pub fn new(players: usize, ties: Ties) -> VerdictChooser {
+        VerdictChooser((0..players).map(|mover| preference(mover, players, ties)).collect())
     }
 
     /// Writes the verdict on each position, given those on the successors of them all.

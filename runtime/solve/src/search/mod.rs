@@ -31,7 +31,7 @@ impl From<Error> for Stop {
 }
 
 /// Solves a game without chance or simultaneous steps, or returns `None` if a search cannot.
-pub(crate) fn solve(game: &dyn Game, root: &[u64], options: Options, limits: &Limits) -> Result<Option<Answer>> {
+pub fn alpha_beta(game: &dyn Game, root: &[u64], options: Options, limits: &Limits) -> Result<Option<Answer>> {
     let (2, Turn::Player(mover)) = (game.info().players.len(), game.turn(root)?) else { return Ok(None) };
     let mut search = Search { game, root, mover, extent: options.extent, prover: Prover::new(game, root, limits) };
     let sum = game.constant_sum().or_else(|| game.tactics().map(|_| Rational::ZERO));

@@ -3,7 +3,7 @@
 mod estimate;
 mod subgraph;
 
-pub(crate) mod race;
+mod race;
 mod retrograde;
 mod solver;
 mod stochastic;
@@ -12,7 +12,8 @@ mod values;
 use ludex_game::graph::{Graph, Position};
 use ludex_game::{Game, Limits, Move, Rational, Result, Turn};
 
-use crate::{Method, Ties, Unsolved};
+use crate::{Answer, Method, Ties, needs_one_mover};
+pub use race::solve_by_estimates;
 use values::{Value, Values};
 
 /// The distance of a position where best play does not end.
@@ -28,11 +29,11 @@ pub struct Solution {
 
 impl Solution {
     /// Solves a graph as if every player saw the whole state. An endless play pays 0.
-    pub fn of(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits) -> Result<Solution, Unsolved> {
-        if graph.positions().any(|position| matches!(graph.turn(position), Turn::Players(_))) {
-            return Err(Unsolved::HiddenInformation);
+    pub fn of(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits) -> Result<Solution> {
+        if graph.has_simultaneous_steps() {
+            return Err(needs_one_mover());
         }
-        Ok(solver::solve(game, graph, ties, limits)?)
+        solver::solve(game, graph, ties, limits)
     }
 
     pub fn method(&self) -> Method {
@@ -62,17 +63,70 @@ impl Solution {
         Ok(moves.filter(|(_, successor)| self.is_best(graph, position, *successor)).map(|(made, _)| made).collect())
     }
 
-    /// The mover's first move that keeps every player's value and is one step nearer the end, if there is an end.
-    /// Best moves alone may go round a cycle for ever, but these make a strategy that earns the value.
-    pub fn progress(&self, game: &dyn Game, graph: &Graph, position: Position) -> Result<Option<Move>> {
-        let is_choice = matches!(graph.turn(position), Turn::Player(_));
-        let advances = |successor| self.distance(successor).map(|distance| distance + 1) == self.distance(position);
-        let mut moves = graph.moves(game, position)?.into_iter();
-        let found = moves.find(|(_, successor)| is_choice && self.keeps(position, *successor) && advances(*successor));
-        Ok(found.map(|(made, _)| made))
-    }
-
     fn keeps(&self, position: Position, successor: Position) -> bool {
         self.values[position as usize] == self.values[successor as usize]
+    }
+}
+
+/// A graph with its solution, in which positions are looked up by their states. Its methods must be given its game.
+pub struct SolvedGraph {
+    graph: Graph,
+    solution: Solution,
+}
+
+impl SolvedGraph {
+    pub fn new(game: &dyn Game, graph: Graph, ties: Ties, limits: &Limits) -> Result<SolvedGraph> {
+        Ok(SolvedGraph { solution: Solution::of(game, &graph, ties, limits)?, graph })
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The answer at the first root.
+    pub fn answer(&self, game: &dyn Game) -> Result<Answer> {
+        let root = self.graph.roots()[0];
+        Ok(Answer {
+            value: self.solution.value(root).to_vec(),
+            best: self.solution.best_moves(game, &self.graph, root)?,
+            method: self.solution.method(),
+            positions: Some(self.graph.len() as u64),
+            distance: self.solution.distance(root).filter(|_| !game.info().chance).map(u64::from),
+        })
+    }
+
+    /// Each player's payoff, if the graph has the state.
+    pub fn value(&self, state: &[u64]) -> Option<&[Rational]> {
+        Some(self.solution.value(self.graph.find(state)?))
+    }
+
+    /// The moves that give the mover her value. Like the next two, they are in the language's order, and there are none
+    /// unless the graph has the state and a player is on turn there.
+    pub fn best_moves(&self, game: &dyn Game, state: &[u64]) -> Result<Vec<Move>> {
+        self.moves_where(game, state, |from, to| self.solution.is_best(&self.graph, from, to))
+    }
+
+    /// The moves that keep every player's value.
+    pub fn keeping_moves(&self, game: &dyn Game, state: &[u64]) -> Result<Vec<Move>> {
+        self.moves_where(game, state, |from, to| self.solution.keeps(from, to))
+    }
+
+    /// The moves that keep every player's value and are one step nearer the end, if there is an end. Best moves alone
+    /// may go round a cycle for ever, but these make a strategy that earns the value.
+    pub fn progress(&self, game: &dyn Game, state: &[u64]) -> Result<Vec<Move>> {
+        let solution = &self.solution;
+        let advances = |from, to| solution.distance(to).map(|distance| distance + 1) == solution.distance(from);
+        self.moves_where(game, state, |from, to| solution.keeps(from, to) && advances(from, to))
+    }
+
+    fn moves_where(
+        &self,
+        game: &dyn Game,
+        state: &[u64],
+        test: impl Fn(Position, Position) -> bool,
+    ) -> Result<Vec<Move>> {
+        let is_choice = |position: &Position| matches!(self.graph.turn(*position), Turn::Player(_));
+        let Some(from) = self.graph.find(state).filter(is_choice) else { return Ok(Vec::new()) };
+        Ok(self.graph.moves(game, from)?.into_iter().filter(|(_, to)| test(from, *to)).map(|(made, _)| made).collect())
     }
 }

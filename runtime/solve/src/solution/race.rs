@@ -20,7 +20,7 @@ const REDUCED_BITS: usize = 512;
 
 /// Solves the root of a graph for one player, or two with a constant sum. Returns `None` for other games, and wherever
 /// two moves are too close for floats to tell apart.
-pub(crate) fn solve(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Option<Answer>> {
+pub fn solve_by_estimates(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Option<Answer>> {
     let players = game.info().players.len();
     if !game.info().chance || game.info().simultaneous || players > 2 {
         return Ok(None);

@@ -2,24 +2,25 @@
 
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Rational, Scoring};
-use ludex_solve::{Extent, Method, Options, Solution, Ties, Unsolved};
+use ludex_solve::{Extent, Method, Options, SolvedGraph, Ties};
+use ludex_test_games::{GameSpec, TestGame, TestNode, Topology};
 use pretty_assertions::assert_eq;
 
-use crate::games::{Node, Shape, Sketch, pig};
+use crate::games::pig;
 use crate::{answer, on_threads};
 
 /// A player's payoff at the start when each mover takes the successor in `profile`, by squaring the matrix of steps.
-fn payoff(game: &Sketch, profile: &[usize], player: usize) -> f64 {
+fn payoff(game: &TestGame, profile: &[usize], player: usize) -> f64 {
     let size = game.nodes.len();
     let mut steps = vec![vec![0.0; size]; size];
     for (number, node) in game.nodes.iter().enumerate() {
         match node {
-            Node::Choice(_, successors) => steps[number][successors[profile[number]]] = 1.0,
-            Node::Chance(outcomes) => {
+            TestNode::Choice(_, successors) => steps[number][successors[profile[number]]] = 1.0,
+            TestNode::Chance(outcomes) => {
                 let total: u64 = outcomes.iter().map(|(_, weight)| weight).sum();
                 outcomes.iter().for_each(|(next, weight)| steps[number][*next] += *weight as f64 / total as f64);
             }
-            Node::End(_) | Node::Fault => steps[number][number] = 1.0,
+            _ => steps[number][number] = 1.0,
         }
     }
     for _ in 0..if game.info().chance { 14 } else { 3 } {
@@ -31,17 +32,17 @@ fn payoff(game: &Sketch, profile: &[usize], player: usize) -> f64 {
         }
         steps = squared;
     }
-    let paid = |(node, probability): (&Node, &f64)| {
-        if let Node::End(payoffs) = node { payoffs[player] as f64 * probability } else { 0.0 }
+    let paid = |(node, probability): (&TestNode, &f64)| {
+        if let TestNode::End(payoffs) = node { payoffs[player] as f64 * probability } else { 0.0 }
     };
     game.nodes.iter().zip(&steps[0]).map(paid).sum()
 }
 
 /// The most that `player` can get by changing her part of `profile`.
-fn best_reply(game: &Sketch, profile: &[usize], player: usize) -> f64 {
+fn best_reply(game: &TestGame, profile: &[usize], player: usize) -> f64 {
     let mut profiles = vec![profile.to_vec()];
     for (number, node) in game.nodes.iter().enumerate() {
-        if matches!(node, Node::Choice(mover, _) if *mover == player) {
+        if matches!(node, TestNode::Choice(mover, _) if *mover == player) {
             let with = |profile: &Vec<usize>, made| [&profile[..number], &[made], &profile[number + 1..]].concat();
             profiles = (0..node.successors().len())
                 .flat_map(|made| profiles.iter().map(move |profile| with(profile, made)))
@@ -52,36 +53,32 @@ fn best_reply(game: &Sketch, profile: &[usize], player: usize) -> f64 {
 }
 
 /// Checks that the moves that make progress earn the value, and are an equilibrium. Returns whether there is a value.
-fn verify(game: &Sketch, ties: Ties, seed: u64) -> bool {
+fn verify(game: &TestGame, ties: Ties, seed: u64) -> bool {
     let limits = on_threads(1);
     let graph = Graph::explore(game, &[0], &limits).unwrap();
-    let Ok(solution) = Solution::of(game, &graph, ties, &limits) else { return false };
+    let Ok(solved) = SolvedGraph::new(game, graph, ties, &limits) else { return false };
+    let (graph, value) = (solved.graph(), solved.value(&[0]).unwrap());
     let mut profile = vec![0; game.nodes.len()];
     for position in graph.positions() {
-        let made = solution.progress(game, &graph, position).unwrap();
+        let made = solved.progress(game, graph.state(position)).unwrap().first().copied();
         profile[graph.state(position)[0] as usize] = made.map_or(0, |made| made.0 as usize);
     }
-    for (player, value) in solution.value(0).iter().map(Rational::to_f64_fast).enumerate() {
+    for (player, value) in value.iter().map(Rational::to_f64_fast).enumerate() {
         assert!((payoff(game, &profile, player) - value).abs() < 1e-6, "seed {seed}");
         assert!(best_reply(game, &profile, player) < value + 1e-6, "seed {seed}");
     }
     let answer = answer(game, ties, Extent::BestMoves);
-    assert_eq!(
-        (&answer.value[..], answer.best),
-        (solution.value(0), solution.best_moves(game, &graph, 0).unwrap()),
-        "seed {seed}"
-    );
+    assert_eq!((&answer.value[..], answer.best), (value, solved.best_moves(game, &[0]).unwrap()), "seed {seed}");
     true
 }
 
-const ZERO_SUM: Shape =
-    Shape { nodes: 8, players: 2, scoring: Scoring::Payoffs, sum: Some(0), chance: false, cycles: true };
+const ZERO_SUM: GameSpec = GameSpec { sum: Some(0), ..GameSpec::of(Topology::Cyclic { nodes: 8 }) };
 
 #[test]
 fn zero_sum_games_always_have_a_value() {
     for seed in 0..600 {
         let scoring = if seed % 3 == 0 { Scoring::Winners } else { Scoring::Payoffs };
-        let game = Sketch::random(Shape { scoring, chance: seed % 2 == 0, ..ZERO_SUM }, seed);
+        let game = crate::random_game(GameSpec { scoring, chance: seed % 2 == 0, ..ZERO_SUM }, seed);
         assert!(verify(&game, Ties::Pessimistic, seed), "seed {seed}");
     }
 }
@@ -89,7 +86,16 @@ fn zero_sum_games_always_have_a_value() {
 #[test]
 fn one_player_always_has_a_value() {
     for seed in 0..150 {
-        let game = Sketch::random(Shape { nodes: 7, players: 1, sum: None, chance: seed % 2 == 0, ..ZERO_SUM }, seed);
+        let game = crate::random_game(
+            GameSpec {
+                topology: Topology::Cyclic { nodes: 7 },
+                players: 1,
+                sum: None,
+                chance: seed % 2 == 0,
+                ..ZERO_SUM
+            },
+            seed,
+        );
         assert!(verify(&game, Ties::First, seed), "seed {seed}");
     }
 }
@@ -97,20 +103,22 @@ fn one_player_always_has_a_value() {
 #[test]
 fn values_of_general_games_are_equilibria() {
     let is_solved = |seed: &u64| {
-        let shape = Shape { players: 2 + *seed as usize % 2, sum: None, chance: seed.is_multiple_of(5), ..ZERO_SUM };
-        verify(&Sketch::random(shape, *seed), crate::TIES[*seed as usize % 3], *seed)
+        let spec = GameSpec { players: 2 + *seed as usize % 2, sum: None, chance: seed.is_multiple_of(5), ..ZERO_SUM };
+        verify(&crate::random_game(spec, *seed), crate::TIES[*seed as usize % 3], *seed)
     };
     assert!((0..400).filter(is_solved).count() > 300);
 }
 
 #[test]
 fn a_war_of_attrition_has_no_value() {
-    let nodes =
-        vec![Node::Choice(0, vec![1, 2]), Node::Choice(1, vec![0, 3]), Node::End(vec![1, 2]), Node::End(vec![2, 1])];
-    let game = Sketch::new(2, Scoring::Payoffs, None, nodes);
-    let Err(Unsolved::Failed(error)) = ludex_solve::solve(&game, &[0], Options::default(), &on_threads(1)) else {
-        panic!("solved")
-    };
+    let nodes = vec![
+        TestNode::Choice(0, vec![1, 2]),
+        TestNode::Choice(1, vec![0, 3]),
+        TestNode::End(vec![1, 2]),
+        TestNode::End(vec![2, 1]),
+    ];
+    let game = TestGame::new(2, Scoring::Payoffs, None, nodes);
+    let error = crate::solve(&game, &[0], Options::default(), &on_threads(1)).unwrap_err();
     assert!(error.diagnostic().message.contains("no value to a cycle"));
 }
 

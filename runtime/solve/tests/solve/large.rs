@@ -2,11 +2,12 @@
 
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Random, Scoring, Turn, choose_step};
-use ludex_solve::{Extent, Method, Options, Solution, Ties, count_positions, count_tree, solve};
+use ludex_solve::{Extent, Method, Options, Solution, Ties, count_positions, count_tree};
+use ludex_test_games::{TestGame, TestNode};
 use pretty_assertions::assert_eq;
 
-use crate::games::{ConnectFour, Node, Sketch};
-use crate::{answer, on_threads, written};
+use crate::games::ConnectFour;
+use crate::{answer, on_threads, solve, written};
 
 #[test]
 fn small_connect_four_is_a_draw_on_a_full_board() {
@@ -55,32 +56,32 @@ fn search_layers_and_graph_agree_on_endgames() {
                 "seed {seed}"
             );
         }
-        assert_eq!(count_positions(&game, &from, &limits).unwrap(), graph.len() as u64, "seed {seed}");
+        assert_eq!(count_positions(&game, &from, None, &limits).unwrap(), graph.len() as u64, "seed {seed}");
     }
 }
 
 /// Far more frames than a test's stack would hold.
 const LONG: usize = 60_000;
 
-fn corridor(last: Node) -> Sketch {
-    let mut nodes: Vec<_> = (0..LONG).map(|node| Node::Choice(node % 2, vec![node + 1])).collect();
-    nodes.extend([last, Node::End(vec![-1, 1])]);
-    Sketch::new(2, Scoring::Winners, Some(0), nodes)
+fn corridor(last: TestNode) -> TestGame {
+    let mut nodes: Vec<_> = (0..LONG).map(|node| TestNode::Choice(node % 2, vec![node + 1])).collect();
+    nodes.extend([last, TestNode::End(vec![-1, 1])]);
+    TestGame::new(2, Scoring::Winners, Some(0), nodes)
 }
 
 #[test]
 fn long_plays_need_no_recursion() {
-    let game = corridor(Node::End(vec![1, -1]));
+    let game = corridor(TestNode::End(vec![1, -1]));
     assert_eq!(written(&answer(&game, Ties::Pessimistic, Extent::BestMoves)), ["1", "-1"]);
     assert_eq!(answer(&game, Ties::Pessimistic, Extent::AllPositions).distance, Some(LONG as u64));
-    assert_eq!(count_positions(&game, &[0], &on_threads(2)).unwrap(), LONG as u64 + 1);
+    assert_eq!(count_positions(&game, &[0], None, &on_threads(2)).unwrap(), LONG as u64 + 1);
     assert_eq!(count_tree(&game, &[0], &on_threads(2)).unwrap().histories, (LONG + 1).into());
 }
 
 #[test]
 fn long_cycles_need_no_recursion() {
-    let drawn = answer(&corridor(Node::Choice(0, vec![0, LONG + 1])), Ties::Pessimistic, Extent::Value);
+    let drawn = answer(&corridor(TestNode::Choice(0, vec![0, LONG + 1])), Ties::Pessimistic, Extent::Value);
     assert_eq!((written(&drawn), drawn.method), (vec!["0".to_string(); 2], Method::Retrograde));
-    let lost = answer(&corridor(Node::Chance(vec![(0, 1), (LONG + 1, 1)])), Ties::Pessimistic, Extent::Value);
+    let lost = answer(&corridor(TestNode::Chance(vec![(0, 1), (LONG + 1, 1)])), Ties::Pessimistic, Extent::Value);
     assert_eq!(written(&lost), ["-1", "1"]);
 }

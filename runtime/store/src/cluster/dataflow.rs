@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Limits, Result};
+use ludex_solve::layers::{Alarm, Network, Parcel};
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use timely::WorkerConfig;
@@ -22,8 +23,8 @@ use timely::dataflow::operators::generic::Operator;
 use timely::dataflow::operators::vec::input::Handle;
 use timely::worker::Worker;
 
-use super::link::{Line, Link};
-use super::{Alarm, Cluster, Parcel};
+use super::Cluster;
+use super::link::{Connection, TimelyStream};
 
 /// How often a waiting process looks at its limits and its alarm.
 const POLL: Duration = Duration::from_millis(20);
@@ -94,7 +95,7 @@ pub(super) struct Dataflow {
     _threads: CommsGuard,
     /// For each process, its letters that have not been read.
     arrived: Rc<RefCell<Vec<VecDeque<Letter>>>>,
-    lines: Vec<Arc<Line>>,
+    lines: Vec<Arc<Connection>>,
     /// Dropping one ends the thread that sends signs of life down its line.
     _pulses: Vec<Sender<()>>,
     name: String,
@@ -112,9 +113,9 @@ impl Dataflow {
         let failed = |error| Diagnostic::error(format!("cannot use the connections to the other processes: {error}"));
         let (mut lines, mut links, mut pulses) = (Vec::new(), Vec::new(), Vec::new());
         for (process, socket) in sockets.into_iter().enumerate() {
-            let line = socket.map(|socket| Line::new(socket, cluster.name(process), cluster.silence, alarm));
+            let line = socket.map(|socket| Connection::new(socket, cluster.name(process), cluster.silence, alarm));
             let line = line.transpose().map_err(failed)?;
-            links.push(line.clone().map(Link::new));
+            links.push(line.clone().map(TimelyStream::new));
             lines.extend(line);
         }
         for line in lines.clone() {
@@ -160,8 +161,10 @@ impl Dataflow {
             limits,
         })
     }
+}
 
-    pub fn send(&mut self, parcels: Vec<Parcel>, has_more: bool) {
+impl Network for Dataflow {
+    fn send(&mut self, parcels: Vec<Parcel>, has_more: bool) {
         let (from, input) = (self.worker.index(), self.input.as_mut().expect("only closing takes the input"));
         let mut letters: Vec<_> =
             (0..self.worker.peers()).map(|to| Letter { from, to, has_more, parcels: Vec::new() }).collect();
@@ -172,8 +175,7 @@ impl Dataflow {
         self.worker.step();
     }
 
-    /// Appends the others' parcels of the oldest wave, and says whether any of them has more.
-    pub fn receive(&mut self, parcels: &mut Vec<Parcel>) -> Result<bool> {
+    fn receive(&mut self, parcels: &mut Vec<Parcel>) -> Result<bool> {
         let (own, mut is_more) = (self.worker.index(), false);
         for process in (0..self.worker.peers()).filter(|process| *process != own) {
             let letter = loop {
@@ -197,7 +199,7 @@ impl Dataflow {
         Ok(is_more)
     }
 
-    pub fn close(mut self, failure: Option<&Error>) {
+    fn close(mut self: Box<Self>, failure: Option<&Error>) {
         self.input = None;
         if failure.is_none() {
             while self.worker.has_dataflows() && self.alarm.check().is_ok() && self.limits.check().is_ok() {

@@ -8,6 +8,7 @@ const MOST_PROCESSES: usize = 1024;
 
 /// The processes that share the work, and which of them this is.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cluster"), expect(dead_code, reason = "it is only refused"))]
 pub struct Cluster {
     pub(crate) addresses: Vec<String>,
     pub(crate) process: usize,
@@ -60,6 +61,7 @@ impl Cluster {
     }
 
     /// Such as `process 1 (10.0.0.2:2101)`.
+    #[cfg(feature = "cluster")]
     pub(crate) fn name(&self, process: usize) -> String {
         format!("process {process} ({})", self.addresses[process])
     }

@@ -8,11 +8,10 @@ use std::net::{Shutdown, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
+use ludex_solve::layers::Alarm;
 use parking_lot::Mutex;
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
-
-use super::Alarm;
 
 /// A frame is its kind, its length in four bytes, and its contents. One without data is a sign of life.
 const DATA: u8 = 0;
@@ -21,7 +20,7 @@ const FAREWELL: u8 = 1;
 const LONGEST_FRAME: usize = 1 << 20;
 
 /// What the threads that use one connection share.
-pub(super) struct Line {
+pub(super) struct Connection {
     socket: TcpStream,
     /// Held while a frame is written.
     writing: Mutex<()>,
@@ -30,11 +29,11 @@ pub(super) struct Line {
     alarm: Arc<Alarm>,
 }
 
-impl Line {
-    pub fn new(socket: TcpStream, name: String, silence: Duration, alarm: &Arc<Alarm>) -> io::Result<Arc<Line>> {
+impl Connection {
+    pub fn new(socket: TcpStream, name: String, silence: Duration, alarm: &Arc<Alarm>) -> io::Result<Arc<Connection>> {
         socket.set_nonblocking(false)?;
         socket.set_read_timeout(Some(silence))?;
-        Ok(Arc::new(Line { socket, writing: Mutex::default(), name, alarm: alarm.clone() }))
+        Ok(Arc::new(Connection { socket, writing: Mutex::default(), name, alarm: alarm.clone() }))
     }
 
     /// A failure is left for the reader to notice, since the reason may still be on its way.
@@ -92,17 +91,17 @@ impl Line {
     }
 }
 
-pub(super) struct Link {
-    line: Arc<Line>,
+pub(super) struct TimelyStream {
+    line: Arc<Connection>,
     received: Vec<u8>,
     /// The part of the first message that has not been handed on, once that message is whole.
     unread: std::ops::Range<usize>,
     has_ended: bool,
 }
 
-impl Link {
-    pub fn new(line: Arc<Line>) -> Link {
-        Link { line, received: Vec::new(), unread: 0..0, has_ended: false }
+impl TimelyStream {
+    pub fn new(line: Arc<Connection>) -> TimelyStream {
+        TimelyStream { line, received: Vec::new(), unread: 0..0, has_ended: false }
     }
 
     fn await_message(&mut self) -> io::Result<()> {
@@ -125,7 +124,7 @@ impl Link {
     }
 }
 
-impl Read for Link {
+impl Read for TimelyStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
             if self.has_ended {
@@ -141,7 +140,7 @@ impl Read for Link {
     }
 }
 
-impl Write for Link {
+impl Write for TimelyStream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let count = bytes.len().min(LONGEST_FRAME);
         self.line.send(DATA, &bytes[..count]);
@@ -153,9 +152,9 @@ impl Write for Link {
     }
 }
 
-impl Stream for Link {
-    fn try_clone(&self) -> io::Result<Link> {
-        Ok(Link::new(self.line.clone()))
+impl Stream for TimelyStream {
+    fn try_clone(&self) -> io::Result<TimelyStream> {
+        Ok(TimelyStream::new(self.line.clone()))
     }
 
     fn set_nonblocking(&self, _nonblocking: bool) -> io::Result<()> {

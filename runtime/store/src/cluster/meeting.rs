@@ -10,7 +10,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Limits, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Cluster;
+use super::{Cluster, JobTerms};
 
 const PAUSE: Duration = Duration::from_millis(5);
 const CONNECT_TIME: Duration = Duration::from_secs(1);
@@ -18,25 +18,12 @@ const LONGEST_GREETING: usize = 1 << 16;
 /// Later releases keep these words and the `version` of a greeting, so that they can be told apart.
 const GREETING: &str = "ludex cluster ";
 
-/// What all the processes must agree on.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Terms {
-    pub version: String,
-    /// For messages only.
-    pub game: String,
-    pub rules: String,
-    pub root: String,
-    /// Such as `solve --all --ties first --store`.
-    pub command: String,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Greeting {
     process: usize,
     processes: usize,
-    terms: Terms,
+    terms: JobTerms,
 }
 
 impl Greeting {
@@ -92,8 +79,9 @@ impl Call {
 }
 
 /// A socket for each other process. Each calls those before it, so the last does not listen at all.
-pub(crate) fn meet(cluster: &Cluster, terms: Terms, limits: &Limits) -> Result<Vec<Option<TcpStream>>> {
-    let (own, count, began) = (cluster.process, cluster.addresses.len(), Instant::now());
+pub(crate) fn meet(cluster: &Cluster, terms: JobTerms, limits: &Limits) -> Result<Vec<Option<TcpStream>>> {
+    let (own, count) = (cluster.process, cluster.addresses.len());
+    let began = Instant::now();
     let ours = Greeting { process: own, processes: count, terms };
     let greeting = format!("{GREETING}{}\n", serde_json::to_string(&ours).expect("a greeting is plain data"));
     let listener = (own + 1 < count).then(|| listen(cluster)).transpose()?;

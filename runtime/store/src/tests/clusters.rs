@@ -12,7 +12,8 @@ use tempfile::tempdir;
 
 use super::maze::{ACYCLIC, Maze, Shape};
 use super::{assert_fails, check_store, contents, in_memory, run};
-use crate::cluster::{Peers, Terms, meet};
+use crate::cluster::meeting::meet;
+use crate::cluster::{JobTerms, join};
 use crate::{Cluster, Placement};
 
 const TIES: Ties = Ties::Pessimistic;
@@ -75,15 +76,15 @@ fn one_that_stops_stops_the_others_and_all_resume() {
 #[test]
 fn processes_must_agree() {
     let disagreements = [
-        (Terms { version: "9.0.0".to_owned(), ..Terms::default() }, "another version"),
-        (Terms { rules: "other".to_owned(), ..Terms::default() }, "another game"),
-        (Terms { root: "other".to_owned(), ..Terms::default() }, "another position"),
-        (Terms { command: "count".to_owned(), ..Terms::default() }, "`count`"),
+        (JobTerms { version: "9.0.0".to_owned(), ..JobTerms::default() }, "another version"),
+        (JobTerms { rules: "other".to_owned(), ..JobTerms::default() }, "another game"),
+        (JobTerms { root: "other".to_owned(), ..JobTerms::default() }, "another position"),
+        (JobTerms { command: "count".to_owned(), ..JobTerms::default() }, "`count`"),
     ];
     for (odd, words) in disagreements {
         together(3, |cluster| {
-            let terms = if cluster.process == 1 { odd.clone() } else { Terms::default() };
-            assert_fails(Peers::join(&cluster, terms, &Limits::default()), words);
+            let terms = if cluster.process == 1 { odd.clone() } else { JobTerms::default() };
+            assert_fails(join(&cluster, terms, &Limits::default()), words);
         });
     }
 }
@@ -91,13 +92,13 @@ fn processes_must_agree() {
 #[test]
 fn one_that_never_arrives_or_goes_silent_is_named() {
     let alone = Cluster { patience: Duration::from_millis(50), ..clusters(2).remove(0) };
-    assert_fails(Peers::join(&alone, Terms::default(), &Limits::default()), "process 1 (127.0.0.1:");
+    assert_fails(join(&alone, JobTerms::default(), &Limits::default()), "process 1 (127.0.0.1:");
     let sockets = together(2, |cluster| {
         if cluster.process == 1 {
-            return meet(&cluster, Terms::default(), &Limits::default()).ok();
+            return meet(&cluster, JobTerms::default(), &Limits::default()).ok();
         }
         let cluster = Cluster { silence: Duration::from_millis(100), ..cluster };
-        let mut peers = Peers::join(&cluster, Terms::default(), &Limits::default()).unwrap();
+        let mut peers = join(&cluster, JobTerms::default(), &Limits::default()).unwrap();
         let outcome = peers.gather(&[]);
         assert_fails(peers.leave(outcome), "was lost: it has gone silent");
         None

@@ -1,6 +1,7 @@
-//! Jobs on seeded random games, against the solver that works in memory. Their budget is so small that a few hundred
+//! Jobs on seeded random games, against backward induction on a graph. Their memory is so small that a few hundred
 //! positions need every means that large games do.
 
+#[cfg(feature = "cluster")]
 mod clusters;
 mod maze;
 mod solving;
@@ -12,15 +13,15 @@ use std::sync::Arc;
 
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Result};
-use ludex_solve::{Answer, Extent, Options, Solution, Ties};
+use ludex_solve::layers::MemoryPlan;
+use ludex_solve::{Answer, Method, SolvedGraph, Ties};
 use maze::Maze;
 use pretty_assertions::assert_eq;
 
-use crate::budget::Budget;
 use crate::{Database, Job, Placement};
 
-fn tiny(lanes: usize) -> Budget {
-    Budget {
+fn tiny(lanes: usize) -> MemoryPlan {
+    MemoryPlan {
         lanes,
         page_words: 16,
         pages: 8,
@@ -29,16 +30,15 @@ fn tiny(lanes: usize) -> Budget {
         lane_bytes: 2500,
         wave_words: 24,
         block_words: 6,
-        temporary_bytes: 1 << 30,
     }
 }
 
 /// Counts if there is no rule for ties.
 fn run(maze: &Maze, placement: &Placement, lanes: usize, ties: Option<Ties>) -> Result<(u64, Option<Answer>)> {
-    let (limits, description) = (&maze.limits, maze.description());
-    limits.set_threads(lanes);
-    let mut job = Job::new(maze, maze.start(), limits).at(placement, &description);
-    job.budget = Some(tiny(lanes));
+    let description = maze.description();
+    maze.limits.set_threads(lanes);
+    let mut job = Job::new(&maze.game, maze.game.start(), placement, &description, &maze.limits);
+    job.plan = Some(tiny(lanes));
     match ties {
         Some(ties) => job.solve(ties).map(|answer| (answer.positions.unwrap(), Some(answer))),
         None => job.count().map(|positions| (positions, None)),
@@ -49,22 +49,27 @@ fn stored_in(folder: &Path) -> Placement {
     Placement { store: Some(folder.to_owned()), cluster: None }
 }
 
+fn on_graph(game: &dyn Game, ties: Ties) -> SolvedGraph {
+    let limits = Limits::default();
+    SolvedGraph::new(game, Graph::explore(game, game.start(), &limits).unwrap(), ties, &limits).unwrap()
+}
+
+/// What [`run`] should give.
 fn in_memory(maze: &Maze, ties: Ties) -> (u64, Option<Answer>) {
-    let options = Options { ties, extent: Extent::AllPositions };
-    let answer = ludex_solve::solve(maze, maze.start(), options, &Limits::default()).unwrap();
-    (answer.positions.unwrap(), Some(answer))
+    let answer = on_graph(&maze.game, ties).answer(&maze.game).unwrap();
+    let method = if maze.game.info().chance { Method::Expectation } else { Method::Retrograde };
+    (answer.positions.unwrap(), Some(Answer { method, ..answer }))
 }
 
 /// Compares every position of a store with backward induction on the graph.
 fn check_store(maze: Maze, folder: &Path, ties: Ties) -> Result<()> {
-    let (maze, limits) = (Arc::new(maze), Limits::default());
-    let database = Database::open(folder, maze.clone(), &maze.description())?;
-    let graph = Graph::explore(&*maze, maze.start(), &limits)?;
-    let solution = Solution::of(&*maze, &graph, ties, &limits).unwrap();
-    for position in graph.positions() {
-        let (value, moves) = database.progress(graph.state(position))?.unwrap();
-        assert_eq!(value, solution.value(position));
-        assert_eq!(moves.first().copied(), solution.progress(&*maze, &graph, position)?);
+    let description = maze.description();
+    let game = Arc::new(maze.game);
+    let database = Database::open(folder, game.clone(), &description)?;
+    let solved = on_graph(&*game, ties);
+    for state in solved.graph().states().chunks_exact(game.info().words()) {
+        let expected = (solved.value(state).unwrap().to_vec(), solved.progress(&*game, state)?);
+        assert_eq!(database.progress(state)?, Some(expected));
     }
     Ok(())
 }

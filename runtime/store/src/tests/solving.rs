@@ -2,10 +2,12 @@
 
 use ludex_game::Game;
 use ludex_solve::Ties;
+use ludex_solve::layers::File;
 use pretty_assertions::assert_eq;
 
 use super::maze::{ACYCLIC, Maze, Shape};
 use super::{assert_fails, check_store, in_memory, run, stored_in, tiny};
+use crate::files::ScratchFile;
 use crate::{Job, Placement};
 
 #[test]
@@ -27,20 +29,21 @@ fn every_kind_of_game_has_the_values_of_backward_induction() {
 fn a_game_with_a_cycle_is_counted_but_not_solved() {
     for earlier in [0, 4000] {
         let maze = Maze::new(0, Shape::Returning(earlier), 1);
-        let positions = ludex_solve::count_positions(&maze, maze.start(), &maze.limits).unwrap();
+        let game = &maze.game;
+        let positions = ludex_solve::count_positions(game, game.start(), None, &maze.limits).unwrap();
         assert_eq!(run(&maze, &Placement::default(), 1, None).unwrap().0, positions);
         assert_fails(run(&maze, &Placement::default(), 1, Some(Ties::default())), "this play never ends: ");
         // Without the first look, it is the ordering that finds the cycle.
-        let mut job = Job::new(&maze, maze.start(), &maze.limits);
-        job.budget = Some(tiny(1));
-        assert_fails(job.solve_unchecked(Ties::default()), "has a cycle");
+        let (placement, description) = (Placement::default(), maze.description());
+        let mut job = Job::new(game, game.start(), &placement, &description, &maze.limits);
+        job.plan = Some(tiny(1));
+        assert_fails(job.run(Some(Ties::default()), |solver| solver.solve()), "has a cycle");
     }
 }
 
 #[test]
 fn temporary_files_have_a_limit() {
-    let maze = Maze::new(0, Shape::Placing, 1);
-    let mut job = Job::new(&maze, maze.start(), &maze.limits);
-    job.budget = Some(crate::budget::Budget { temporary_bytes: 1000, ..tiny(1) });
-    assert_fails(job.count(), "of temporary files");
+    let file = ScratchFile::temporary(1000);
+    file.write_at(&[1; 500], 500).unwrap();
+    assert_fails(file.write_at(&[1; 500], 1000), "of temporary files");
 }

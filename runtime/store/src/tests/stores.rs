@@ -10,7 +10,7 @@ use tempfile::{TempDir, tempdir};
 
 use super::maze::{ACYCLIC, Maze, Shape};
 use super::{assert_fails, check_store, contents, in_memory, run, stored_in};
-use crate::disk::folder::{Folder, Names};
+use crate::folder::{LockedFolder, ShardFiles};
 
 const TIES: Ties = Ties::Pessimistic;
 
@@ -108,7 +108,7 @@ fn a_folder_that_is_not_free_is_left_alone() {
     assert_fails(count(), "`thesis.tex`");
     assert_eq!(contents(folder.path()).len(), 1);
     fs::remove_file(folder.path().join("thesis.tex")).unwrap();
-    let lock = Folder::lock(Names { folder: folder.path().to_owned(), shard: 0, shards: 1 }).unwrap();
+    let lock = LockedFolder::lock(ShardFiles { folder: folder.path().to_owned(), shard: 0, shards: 1 }).unwrap();
     assert_fails(count(), "in use by another run");
     drop(lock);
     count().unwrap();

@@ -2,8 +2,6 @@
 
 mod connect_four;
 mod pig;
-mod sketch;
 
 pub use connect_four::ConnectFour;
 pub use pig::pig;
-pub use sketch::{Node, Shape, Sketch};

@@ -1,0 +1,135 @@
+//! The table of solvers: which methods there are, and which games and requests each one suits.
+//!
+//! To add a solver, write its function in a file beside this one, and give it a [`Method`] and a row of [`SOLVERS`].
+
+use std::fmt;
+use std::mem::discriminant;
+
+use ludex_game::Result;
+use ludex_solve::Extent;
+
+use super::{Finding, Problem, hidden, perfect, preferences, referee};
+
+/// How a [`Finding`] was found. It displays as the name in its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Preferences,
+    Referee,
+    /// Only for a problem that [accepts one](Problem::or_equilibrium), in a game that has no value.
+    Equilibrium,
+    Stored,
+    AlphaBeta,
+    Retrograde,
+    StrategyIteration,
+    Expectation,
+    BackwardInduction,
+    StageGames,
+    RegretMinimisation {
+        iterations: u64,
+    },
+    BestResponse,
+    SequenceForm,
+}
+
+pub(super) struct Solver {
+    pub method: Method,
+    name: &'static str,
+    /// Whether it is worth a try, by what is known without playing the game.
+    pub suits: fn(&Problem) -> bool,
+    /// Returns `None` if the game turns out not to suit it, and then the next row is tried. A finding names the method
+    /// that really ran: backward induction that meets a cycle, for instance, becomes retrograde analysis.
+    pub solve: fn(&Problem) -> Result<Option<Finding>>,
+}
+
+/// In the order in which they are tried. Those from [`Method::StageGames`] on may need the players to mix their moves.
+pub(super) const SOLVERS: &[Solver] = &[
+    Solver {
+        method: Method::Preferences,
+        name: "backward induction on preferences",
+        suits: |problem| problem.preferences.is_some(),
+        solve: preferences::solve,
+    },
+    Solver {
+        method: Method::Referee,
+        name: "logic game",
+        suits: |problem| problem.game.referee().is_some(),
+        solve: referee::solve,
+    },
+    Solver {
+        method: Method::Equilibrium,
+        name: "one Nash equilibrium",
+        suits: |problem| problem.accepts_equilibrium && (!problem.is_perfect() || problem.game.info().simultaneous),
+        solve: hidden::value_or_equilibrium,
+    },
+    Solver {
+        method: Method::Stored,
+        name: "look-up in the store",
+        suits: |problem| problem.store().is_some() && problem.options.extent != Extent::AllPositions,
+        solve: perfect::look_up,
+    },
+    Solver {
+        method: Method::AlphaBeta,
+        name: "alpha-beta search",
+        suits: |problem| problem.is_certain() && problem.options.extent != Extent::AllPositions,
+        solve: perfect::search,
+    },
+    Solver {
+        method: Method::Retrograde,
+        name: "retrograde analysis",
+        suits: |problem| problem.is_perfect() && problem.options.extent == Extent::AllPositions,
+        solve: perfect::all_positions,
+    },
+    Solver {
+        method: Method::StrategyIteration,
+        name: "strategy iteration",
+        suits: |problem| problem.is_perfect() && problem.game.info().chance && !problem.game.info().simultaneous,
+        solve: perfect::by_estimates,
+    },
+    Solver {
+        method: Method::Expectation,
+        name: "backward induction over chance",
+        suits: |problem| problem.is_perfect() && problem.game.info().chance,
+        solve: perfect::by_induction,
+    },
+    Solver {
+        method: Method::BackwardInduction,
+        name: "backward induction",
+        suits: |problem| problem.is_perfect() && !problem.game.info().chance,
+        solve: perfect::by_induction,
+    },
+    Solver {
+        method: Method::StageGames,
+        name: "a linear program at each position",
+        suits: |problem| problem.is_perfect(),
+        solve: hidden::by_stage_games,
+    },
+    Solver {
+        method: Method::RegretMinimisation { iterations: 0 },
+        name: "counterfactual regret minimisation",
+        suits: |problem| problem.options.gap.is_some(),
+        solve: hidden::by_regret,
+    },
+    Solver {
+        method: Method::BestResponse,
+        name: "best response",
+        suits: |problem| problem.game.info().players.len() == 1,
+        solve: |problem| hidden::exactly(problem, Method::BestResponse),
+    },
+    Solver {
+        method: Method::SequenceForm,
+        name: "sequence-form linear program",
+        suits: |_| true,
+        solve: |problem| hidden::exactly(problem, Method::SequenceForm),
+    },
+];
+
+impl fmt::Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let row = SOLVERS.iter().find(|solver| discriminant(&solver.method) == discriminant(self));
+        formatter.write_str(row.expect("every method has a row").name)?;
+        match self {
+            Method::RegretMinimisation { iterations } => write!(formatter, ", {iterations} iterations"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes stores, opens them for look-ups, and shares work between processes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Information, Limits, Result};
+use ludex_solve::Ties;
+use ludex_solve::layers::File;
+use ludex_store::{Cluster, Database, GameDescription, Job, Placement, rule_name};
+
+use crate::solving::Finding;
+use crate::stage::Stage;
+use crate::{Origin, Outcome, Session, Solved};
+
+/// Where the work on every position of a game goes on if it outgrows the memory.
+pub(crate) fn scratch_file(limits: &Limits) -> Option<Arc<dyn File>> {
+    Some(ludex_store::temporary_file(limits))
+}
+
+impl Session {
+    /// Reads a file of hosts.
+    pub fn cluster(&mut self, hosts: &Path, process: usize) -> Outcome<Cluster> {
+        let (file, source) = self.loader.read(&Origin::File(hosts.to_owned()))?;
+        Ok(Cluster::parse(source.text(), process, |error, bytes| error.at(Span::new(file, bytes)))?)
+    }
+
+    pub fn count_positions_at(&self, placement: &Placement) -> Outcome<u64> {
+        self.run_job(placement, |job| job.count())
+    }
+
+    pub fn solve_all_at(&self, placement: &Placement, ties: Ties) -> Outcome<Solved> {
+        let finding = Finding::from(self.run_job(placement, |job| job.solve(ties))?);
+        self.at_position(|game, position, _| finding.in_words(game, position))
+    }
+
+    fn run_job<T>(&self, placement: &Placement, work: impl FnOnce(Job) -> Result<T>) -> Outcome<T> {
+        let description = self.describe_stage(self.stage()?)?;
+        self.at_position(|game, root, limits| work(Job::new(game, root, placement, &description, limits)))
+    }
+
+    fn describe_stage(&self, stage: &Stage) -> Outcome<GameDescription> {
+        let advice = "`--store` and `--hosts` are for games of perfect information, as their rules are written";
+        let refuse = |cause| Err(Diagnostic::error(format!("`{}` {cause}", stage.instance.name)).note(advice).into());
+        let description = self.describe_rules(&stage.instance)?;
+        if stage.bare.info().information != Information::Perfect {
+            return refuse("has hidden information");
+        }
+        if !Arc::ptr_eq(&stage.game(), &stage.bare) {
+            return refuse("has been changed by an update");
+        }
+        Ok(description)
+    }
+
+    /// From now on, positions are looked up in this store whenever the game that it was made for is in use.
+    pub fn use_store(&mut self, folder: &Path) -> Outcome<()> {
+        self.open_store(folder, self.stage()?)?;
+        self.store = Some(folder.to_owned());
+        Ok(())
+    }
+
+    /// Refuses a rule for ties that the store in use cannot answer for.
+    pub fn require_stored_ties(&self, ties: Ties) -> Outcome<()> {
+        let Some(store) = self.stage()?.store().filter(|store| store.ties() != ties) else { return Ok(()) };
+        let (stored, wanted) = (rule_name(store.ties()), rule_name(ties));
+        Err(Diagnostic::error(format!("the store was made with `--ties {stored}`, and not `--ties {wanted}`")).into())
+    }
+
+    /// Gives the store to a new stage, or warns that its game must do without.
+    pub(crate) fn pass_on_store(&self, stage: &Stage) {
+        if let Some(Err(failure)) = self.store.as_ref().map(|folder| self.open_store(folder, stage)) {
+            let warning = Diagnostic::warning(format!("`{}` is solved without the store", stage.instance.name));
+            self.listener.warn(&warning.note(&failure.cause().message));
+        }
+    }
+
+    fn open_store(&self, folder: &Path, stage: &Stage) -> Outcome<()> {
+        stage.set_store(Database::open(folder, stage.game(), &self.describe_stage(stage)?)?);
+        Ok(())
+    }
+}
