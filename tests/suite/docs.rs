@@ -1,4 +1,4 @@
-//! Runs the code blocks of the README and of the manual.
+//! Runs the code blocks of the README and of the manual, and follows their links.
 //!
 //! A `ludex` block is a script, in which a `print` line that ends in a comment must print that comment. After the word
 //! `ludex`, `continued` appends the block to the one before, `fragment` skips it, and `file=NAME` saves it for later
@@ -24,6 +24,38 @@ fn the_manual_is_true() {
             scope.spawn(move || check_page(&page));
         }
     });
+}
+
+#[test]
+fn links_lead_to_files_and_headings() {
+    let mut broken = Vec::new();
+    for page in files("docs", "md").into_iter().chain([root().join("README.md")]) {
+        for line in prose(&page) {
+            let outside_code: String = line.split('`').step_by(2).collect();
+            let links = outside_code.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+            for link in links.filter(|link| !link.contains("://")) {
+                let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+                let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+                let has_heading = || prose(&target).iter().any(|line| anchor(line).as_deref() == Some(heading));
+                if !target.exists() || !heading.is_empty() && !has_heading() {
+                    broken.push(format!("{}: {link}", page.display()));
+                }
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+/// The lines of a page that are outside its code blocks.
+fn prose(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap();
+    text.split("\n```").step_by(2).flat_map(str::lines).map(str::to_owned).collect()
+}
+
+/// The name by which a link refers to this line, if it is a heading.
+fn anchor(line: &str) -> Option<String> {
+    let title = line.strip_prefix('#')?.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+    Some(title.chars().filter(|letter| letter.is_alphanumeric() || "-_".contains(*letter)).collect())
 }
 
 fn check_page(page: &Path) {
