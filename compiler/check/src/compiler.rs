@@ -3,34 +3,25 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use ludex_diagnostic::Diagnostic;
+use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Limits;
 use ludex_grammar::ast;
 use ludex_grammar::visit::Visitor;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::built_ins::BuiltIns;
-use crate::elaborate::{Checked, Elaborator};
-use crate::games::GameKey;
-use crate::imports::Modules;
+use crate::elaborate::{Checked, Elaborator, Lasting};
+use crate::imports::{Importer, Modules};
 use crate::names::Mentions;
-use crate::observed::Observed;
-use crate::{Environment, Instance, LoadMode, Loader, Query, Script};
-
-/// More errors than this in one run help nobody.
-pub(crate) const MAX_ERRORS: usize = 50;
+use crate::script::{game_to_use, playable, script};
+use crate::{Environment, Instance, LoadMode, Loader, Query, Script, games};
 
 type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
 pub struct Compiler {
-    pub(crate) limits: Limits,
-    pub(crate) built_ins: &'static BuiltIns,
-    /// Each with its declaration, whose address is in the key.
-    pub(crate) games: FxHashMap<GameKey, (Arc<Instance>, Arc<ast::Game>)>,
-    pub(crate) modules: Modules,
-    pub(crate) observed: Option<Observed>,
-    warnings: Vec<Diagnostic>,
-    warned: FxHashSet<Diagnostic>,
+    limits: Limits,
+    built_ins: &'static BuiltIns,
+    modules: Modules,
+    lasting: Lasting,
 }
 
 impl Compiler {
@@ -41,15 +32,7 @@ impl Compiler {
     }
 
     pub fn with_built_ins(limits: Limits, built_ins: &'static BuiltIns) -> Compiler {
-        Compiler {
-            limits,
-            built_ins,
-            games: FxHashMap::default(),
-            modules: Modules::default(),
-            observed: None,
-            warnings: Vec::new(),
-            warned: FxHashSet::default(),
-        }
+        Compiler { limits, built_ins, modules: Modules::default(), lasting: Lasting::default() }
     }
 
     /// Checks a file, or one input of the REPL, on top of an environment.
@@ -60,33 +43,38 @@ impl Compiler {
         file: &ast::File,
         mode: LoadMode,
     ) -> Outcome<Script> {
-        self.run(environment, |elaborator| elaborator.script(loader, environment, file, mode))
+        let mut modules = std::mem::take(&mut self.modules);
+        let checked = self.run(environment, |cx| {
+            script(cx, &mut Importer { loader, modules: &mut modules }, environment, file, mode)
+        });
+        self.modules = modules;
+        checked
     }
 
     pub fn game(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Arc<Instance>> {
-        self.run(environment, |elaborator| elaborator.game_to_use(syntax, &environment.scope))
+        self.run(environment, |cx| game_to_use(cx, syntax, &environment.scope))
     }
 
     /// The last game that was declared, with its defaults.
     pub fn last_game(&mut self, environment: &Environment) -> Outcome<Option<Arc<Instance>>> {
         let Some((game, home)) = &environment.last_game else { return Ok(None) };
-        self.run(environment, |elaborator| {
-            let game = elaborator.call_game(game, home, Vec::new(), game.name.span)?;
-            elaborator.instance(&game).map(Some)
+        self.run(environment, |cx| {
+            let game = games::call_game(cx, game, home, Vec::new(), game.name.span)?;
+            cx.instance(&game).map(Some)
         })
     }
 
     pub fn query(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
-        self.single(environment, syntax, |elaborator| elaborator.expr(syntax, &environment.scope))
+        self.single(environment, syntax, |cx| cx.expr(syntax, &environment.scope))
     }
 
     pub fn formula(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
-        self.single(environment, syntax, |elaborator| elaborator.condition(syntax, &environment.scope))
+        self.single(environment, syntax, |cx| cx.condition(syntax, &environment.scope))
     }
 
     /// A program that can be played.
     pub fn program(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
-        self.single(environment, syntax, |elaborator| elaborator.playable(syntax, &environment.scope))
+        self.single(environment, syntax, |cx| playable(cx, syntax, &environment.scope))
     }
 
     /// Every name that an expression could use, sorted.
@@ -97,13 +85,17 @@ impl Compiler {
 
     /// The warnings since this was last called. None is given twice.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.warnings)
+        self.lasting.warnings.take()
     }
 
-    pub(crate) fn warn(&mut self, warning: Diagnostic) {
-        if self.warned.insert(warning.clone()) {
-            self.warnings.push(warning);
-        }
+    /// From now on, keeps the types of names, even in runs that fail.
+    pub fn observe_types(&mut self) {
+        self.lasting.observed.start();
+    }
+
+    /// The types that were kept, as they are written in source, in the order of their places.
+    pub fn take_observed_types(&mut self) -> Vec<(Span, Vec<String>)> {
+        self.lasting.observed.take()
     }
 
     fn single(
@@ -112,26 +104,20 @@ impl Compiler {
         syntax: &ast::Expr,
         check: impl FnOnce(&mut Elaborator) -> Checked<ludex_ir::Expr>,
     ) -> Outcome<Query> {
-        self.run(environment, |elaborator| {
-            elaborator.report_all(Mentions::of(syntax, Mentions::expr).errors(&environment.scope))?;
-            elaborator.query_of(syntax, check)
+        self.run(environment, |cx| {
+            cx.report_all(Mentions::of(syntax, Mentions::expr).errors(&environment.scope))?;
+            cx.query_of(syntax, check)
         })
     }
 
-    /// Games that were made in a run with errors are forgotten, so that the next run reports those errors again.
     fn run<T>(&mut self, environment: &Environment, check: impl FnOnce(&mut Elaborator) -> Checked<T>) -> Outcome<T> {
-        let mut elaborator = Elaborator::new(self);
-        let checked = elaborator.in_setting(environment.setting(), check);
-        let mut errors = elaborator.errors;
-        if let (Ok(checked), true) = (checked, errors.is_empty()) {
-            return Ok(checked);
+        let mut cx = Elaborator::new(self.built_ins, self.limits.clone(), &mut self.lasting);
+        let checked = cx.in_setting(environment.setting(), check);
+        let errors = cx.errors.into_sorted();
+        self.lasting.games.end_run(checked.is_err() || !errors.is_empty());
+        if !errors.is_empty() {
+            return Err(errors);
         }
-        self.games.clear();
-        if errors.is_empty() {
-            errors.push(Diagnostic::error("this depends on a definition whose type cannot be worked out"));
-        }
-        errors.sort_by_key(Diagnostic::span);
-        errors.truncate(MAX_ERRORS);
-        Err(errors)
+        checked.map_err(|_| vec![Diagnostic::error("this depends on a definition whose type cannot be worked out")])
     }
 }

@@ -8,10 +8,11 @@ use ludex_ir::Type;
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator, Role};
+use crate::imports::Importer;
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope};
 use crate::quote::Operator;
 
-use crate::{Environment, Loader};
+use crate::Environment;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -84,51 +85,49 @@ fn standings(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<Standing> {
     standings
 }
 
-impl Elaborator<'_> {
-    pub(crate) fn declarations(
-        &mut self,
-        loader: &mut dyn Loader,
-        environment: &Environment,
-        file: &ast::File,
-        is_library: bool,
-    ) -> Checked<Declared> {
-        let around = &environment.scope.namespace;
-        let parent = Some(if around.parent.is_some() { around.clone() } else { self.prelude(loader)? });
-        let imports = self.imports(loader, file)?;
-        let outer = Arc::new(Namespace { imports: imports.clone(), parent: parent.clone(), ..Namespace::default() });
-        let standings = standings(file, &Scope::of(&outer), environment.game.is_some());
-        let mut names = Namespace { imports, parent, is_library, ..Namespace::default() };
-        for (item, _) in file.items.iter().zip(&standings).filter(|(_, standing)| **standing != Standing::Statement) {
-            let repeats: Vec<_> =
-                self.item_entries(item)?.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
-            self.note_all(repeats);
-        }
-        let adds_nothing = names.entries.is_empty() && names.imports.is_empty() && around.parent.is_some();
-        Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, standings })
+pub(crate) fn declarations(
+    cx: &mut Elaborator,
+    importer: &mut Importer,
+    environment: &Environment,
+    file: &ast::File,
+    is_library: bool,
+) -> Checked<Declared> {
+    let around = &environment.scope.namespace;
+    let parent = Some(if around.parent.is_some() { around.clone() } else { importer.prelude(cx)? });
+    let imports = importer.imports(cx, file)?;
+    let outer = Arc::new(Namespace { imports: imports.clone(), parent: parent.clone(), ..Namespace::default() });
+    let standings = standings(file, &Scope::of(&outer), environment.game.is_some());
+    let mut names = Namespace { imports, parent, is_library, ..Namespace::default() };
+    for (item, _) in file.items.iter().zip(&standings).filter(|(_, standing)| **standing != Standing::Statement) {
+        let repeats: Vec<_> =
+            item_entries(cx, item)?.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
+        cx.note_all(repeats);
     }
+    let adds_nothing = names.entries.is_empty() && names.imports.is_empty() && around.parent.is_some();
+    Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, standings })
+}
 
-    fn item_entries(&mut self, item: &ast::Item) -> Checked<Vec<Entry>> {
-        let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&item.doc);
-        Ok(match &item.kind {
-            ItemKind::Definition(definition) => Entry::of_definition(definition, &item.doc),
-            ItemKind::Game(game) => {
-                vec![entry(&game.name, if game.is_model { "model" } else { "game" }, Declaration::Game(game.clone()))]
-            }
-            ItemKind::Let(pattern, value) => {
-                let constants = Arc::new(Constants { pattern: pattern.clone(), value: value.clone() });
-                pattern
-                    .names()
-                    .into_iter()
-                    .map(|name| entry(name, "constant", Declaration::Constant(constants.clone())))
-                    .collect()
-            }
-            ItemKind::Atoms(names) => self.each(names, |this, name| {
-                let atom = this.in_role(Role::Query, |this| {
-                    this.quote(Operator::Letter(name.text.clone()), Vec::new(), Type::Bool, name.span)
-                })?;
-                Ok(Entry::known(name, "atom", Binding::Value(atom)))
-            })?,
-            _ => Vec::new(),
-        })
-    }
+fn item_entries(cx: &mut Elaborator, item: &ast::Item) -> Checked<Vec<Entry>> {
+    let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&item.doc);
+    Ok(match &item.kind {
+        ItemKind::Definition(definition) => Entry::of_definition(definition, &item.doc),
+        ItemKind::Game(game) => {
+            vec![entry(&game.name, if game.is_model { "model" } else { "game" }, Declaration::Game(game.clone()))]
+        }
+        ItemKind::Let(pattern, value) => {
+            let constants = Arc::new(Constants { pattern: pattern.clone(), value: value.clone() });
+            pattern
+                .names()
+                .into_iter()
+                .map(|name| entry(name, "constant", Declaration::Constant(constants.clone())))
+                .collect()
+        }
+        ItemKind::Atoms(names) => cx.each(names, |cx, name| {
+            let atom = cx.in_role(Role::Query, |cx| {
+                cx.quote(Operator::Letter(name.text.clone()), Vec::new(), Type::Bool, name.span)
+            })?;
+            Ok(Entry::known(name, "atom", Binding::Value(atom)))
+        })?,
+        _ => Vec::new(),
+    })
 }

@@ -7,7 +7,9 @@ use ludex_grammar::ast::{self, ItemKind};
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Checked, Elaborator};
+use crate::file::declarations;
 use crate::names::{Import, Namespace};
+use crate::script::script;
 use crate::{Environment, LoadMode};
 
 /// The modules that every file can use without importing them. Each can use those before it.
@@ -33,39 +35,40 @@ pub(crate) struct Modules {
     loaded: FxHashMap<usize, (Arc<ast::File>, Option<Arc<Namespace>>)>,
 }
 
-impl Elaborator<'_> {
-    pub(crate) fn prelude(&mut self, loader: &mut dyn Loader) -> Checked<Arc<Namespace>> {
-        if let Some(prelude) = &self.checker.modules.prelude {
+/// Checks what a file imports, each import once.
+pub(crate) struct Importer<'a> {
+    pub loader: &'a mut dyn Loader,
+    pub modules: &'a mut Modules,
+}
+
+impl Importer<'_> {
+    pub(crate) fn prelude(&mut self, cx: &mut Elaborator) -> Checked<Arc<Namespace>> {
+        if let Some(prelude) = &self.modules.prelude {
             return Ok(prelude.clone());
         }
-        let mut prelude = Arc::new(Namespace { built_ins: Some(self.checker.built_ins), ..Namespace::default() });
+        let mut prelude = Arc::new(Namespace { built_ins: Some(cx.built_ins), ..Namespace::default() });
         for name in ALWAYS_LOADED {
-            let Some(parsed) = loader.module(name) else { continue };
-            self.checker.modules.prelude = Some(prelude.clone());
-            let module =
-                self.load(loader, parsed, true, Span::NOWHERE).inspect_err(|_| self.checker.modules.prelude = None)?;
+            let Some(parsed) = self.loader.module(name) else { continue };
+            self.modules.prelude = Some(prelude.clone());
+            let module = self.load(cx, parsed, true, Span::NOWHERE).inspect_err(|_| self.modules.prelude = None)?;
             Arc::make_mut(&mut prelude).imports.push((Import::Module, module));
         }
-        Ok(self.checker.modules.prelude.insert(prelude).clone())
+        Ok(self.modules.prelude.insert(prelude).clone())
     }
 
     /// What a file imports, in the order in which the imports hide each other.
-    pub(crate) fn imports(
-        &mut self,
-        loader: &mut dyn Loader,
-        file: &ast::File,
-    ) -> Checked<Vec<(Import, Arc<Namespace>)>> {
-        let direct = self.each(&file.items, |this, item| match &item.kind {
+    pub(crate) fn imports(&mut self, cx: &mut Elaborator, file: &ast::File) -> Checked<Vec<(Import, Arc<Namespace>)>> {
+        let direct = cx.each(&file.items, |cx, item| match &item.kind {
             ItemKind::ImportFile(path) => {
-                let parsed = loader.file(path);
-                this.load(loader, parsed, false, path.span).map(|names| Some((Import::File, names)))
+                let parsed = self.loader.file(path);
+                self.load(cx, parsed, false, path.span).map(|names| Some((Import::File, names)))
             }
-            ItemKind::ImportModule(name) => match loader.module(&name.text) {
-                Some(parsed) => this.load(loader, parsed, true, name.span).map(|names| Some((Import::Module, names))),
+            ItemKind::ImportModule(name) => match self.loader.module(&name.text) {
+                Some(parsed) => self.load(cx, parsed, true, name.span).map(|names| Some((Import::Module, names))),
                 None => {
                     let error = Diagnostic::error(format!("the library has no module `{}`", name.text)).at(name.span);
-                    let error = error.suggest(&name.text, loader.modules().iter().map(String::as_str));
-                    this.fail(error.note(format!("a file is imported by its path: `import \"{}.game\"`", name.text)))
+                    let error = error.suggest(&name.text, self.loader.modules().iter().map(String::as_str));
+                    cx.fail(error.note(format!("a file is imported by its path: `import \"{}.game\"`", name.text)))
                 }
             },
             _ => Ok(None),
@@ -83,35 +86,34 @@ impl Elaborator<'_> {
     /// The library is checked by its own tests, so its declarations are only looked at when they are used.
     fn load(
         &mut self,
-        loader: &mut dyn Loader,
+        cx: &mut Elaborator,
         parsed: Result<Arc<ast::File>, Vec<Diagnostic>>,
         is_library: bool,
         span: Span,
     ) -> Checked<Arc<Namespace>> {
         let file = parsed.map_err(|errors| {
-            self.errors.extend(errors);
+            errors.into_iter().for_each(|error| cx.errors.pass_on(error));
             crate::elaborate::Stop::Reported
         })?;
         let address = Arc::as_ptr(&file) as usize;
-        match self.checker.modules.loaded.get(&address) {
+        match self.modules.loaded.get(&address) {
             Some((_, Some(names))) => return Ok(names.clone()),
             Some((_, None)) => {
-                return self.advise(span, "the imports go round in a circle", "move what both files need into a third");
+                return cx.advise(span, "the imports go round in a circle", "move what both files need into a third");
             }
-            None => self.checker.modules.loaded.insert(address, (file.clone(), None)),
+            None => self.modules.loaded.insert(address, (file.clone(), None)),
         };
-        let errors = self.errors.len();
+        let errors = cx.errors.count();
         let names = match is_library {
-            true => self.declarations(loader, &Environment::default(), &file, true).map(|declared| declared.names),
-            false => self
-                .script(loader, &Environment::default(), &file, LoadMode::Declarations)
+            true => declarations(cx, self, &Environment::default(), &file, true).map(|declared| declared.names),
+            false => script(cx, self, &Environment::default(), &file, LoadMode::Declarations)
                 .map(|it| it.environment.scope.namespace),
         };
         match &names {
-            Ok(names) if self.errors.len() == errors => {
-                self.checker.modules.loaded.insert(address, (file, Some(names.clone())))
+            Ok(names) if cx.errors.count() == errors => {
+                self.modules.loaded.insert(address, (file, Some(names.clone())))
             }
-            _ => self.checker.modules.loaded.remove(&address),
+            _ => self.modules.loaded.remove(&address),
         };
         names
     }

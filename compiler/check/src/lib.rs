@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod builder;
 pub mod built_ins;
 pub mod code;
 mod compiler;
@@ -21,6 +22,7 @@ mod move_pattern;
 mod names;
 mod observed;
 pub mod quote;
+mod report;
 mod script;
 pub mod types;
 

@@ -5,8 +5,6 @@ use ludex_grammar::ast::{self, ExprKind};
 use ludex_ir::{Interval, Type};
 use rustc_hash::FxHashMap;
 
-use crate::Compiler;
-use crate::elaborate::Elaborator;
 use crate::names::Binding;
 use crate::types::{join, loosened};
 
@@ -14,30 +12,28 @@ use crate::types::{join, loosened};
 const MAX_TYPES: usize = 4;
 
 /// For the place of a name, a type for each way in which it was checked. That of a function is its result.
-pub(crate) type Observed = FxHashMap<Span, Vec<Type>>;
+/// Nothing is kept until it is started.
+#[derive(Default)]
+pub(crate) struct ObservedTypes(Option<FxHashMap<Span, Vec<Type>>>);
 
-impl Compiler {
-    /// From now on, keeps the types of names, even in runs that fail.
-    pub fn observe_types(&mut self) {
-        self.observed = Some(Observed::default());
+impl ObservedTypes {
+    pub fn start(&mut self) {
+        self.0 = Some(FxHashMap::default());
     }
 
-    /// The types that were kept, as they are written in source, in the order of their places.
-    pub fn take_observed_types(&mut self) -> Vec<(Span, Vec<String>)> {
+    pub fn take(&mut self) -> Vec<(Span, Vec<String>)> {
         let written = |ty: &Type| match ty {
             Type::Int(Interval { low, high }) if low == high => Type::INT.to_string(),
             ty => ty.to_string(),
         };
-        let observed = self.observed.take().into_iter().flatten();
+        let observed = self.0.take().into_iter().flatten();
         let mut all: Vec<_> = observed.map(|(span, types)| (span, types.iter().map(written).collect())).collect();
         all.sort_unstable();
         all
     }
-}
 
-impl Elaborator<'_> {
-    pub(crate) fn observe(&mut self, span: Span, ty: &Type) {
-        let Some(observed) = self.checker.observed.as_mut().filter(|_| *ty != Type::Never) else { return };
+    pub fn record(&mut self, span: Span, ty: &Type) {
+        let Some(observed) = self.0.as_mut().filter(|_| *ty != Type::Never) else { return };
         let known = observed.entry(span).or_default();
         let alike = known.iter().position(|known| loosened(known.required()) == loosened(ty.required()));
         match alike.and_then(|place| Some((place, join(&known[place], ty)?))) {
@@ -47,18 +43,18 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(crate) fn observe_binding(&mut self, span: Span, binding: &Binding) {
+    pub fn record_binding(&mut self, span: Span, binding: &Binding) {
         if let Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) = binding {
-            self.observe(span, &value.ty);
+            self.record(span, &value.ty);
         }
     }
 
     /// The type of a name, field or call goes to the name in it.
-    pub(crate) fn observe_use(&mut self, syntax: &ast::Expr, ty: &Type) {
+    pub fn record_use(&mut self, syntax: &ast::Expr, ty: &Type) {
         let named = if let ExprKind::Call(callee, _) = &syntax.kind { callee } else { syntax };
         match &named.kind {
-            ExprKind::Name(_) => self.observe(named.span, ty),
-            ExprKind::Field(_, name) => self.observe(name.span, ty),
+            ExprKind::Name(_) => self.record(named.span, ty),
+            ExprKind::Field(_, name) => self.record(name.span, ty),
             _ => {}
         }
     }

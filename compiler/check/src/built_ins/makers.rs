@@ -10,7 +10,7 @@ use ludex_ir::{Expr, Type};
 use super::parameters::{F, G, H, P, Parameter, Takes, takes};
 use super::{BuiltIn, Kind, entry};
 use crate::elaborate::{Actual, Checked, Elaborator, Stop};
-use crate::games::{Construction, Derivation, GameSource, Instance};
+use crate::games::{self, Construction, Derivation, GameSource, Instance};
 use crate::names::Scope;
 
 /// How many rounds a game with a discount may remember.
@@ -34,9 +34,9 @@ pub(super) static MAKERS: &[BuiltIn] = &[
         "The model whose worlds are strategy profiles."),
     entry("histories", &[M, ROUNDS], Kind::Maker(histories), "The tree that a model and its events generate."),
     entry("choice", &[P, G, H], Kind::Maker(choice), "The game in which `p` picks one of two games."),
-    entry("sequence", &[G, H], Kind::Maker(|this, call| this.operation_on_games(call.derive(Construction::Sequence))),
+    entry("sequence", &[G, H], Kind::Maker(|cx, call| games::operation_on_games(cx,call.derive(Construction::Sequence))),
         "One game and then another."),
-    entry("parallel", &[G, H], Kind::Maker(|this, call| this.operation_on_games(call.derive(Construction::Parallel))),
+    entry("parallel", &[G, H], Kind::Maker(|cx, call| games::operation_on_games(cx,call.derive(Construction::Parallel))),
         "Two games side by side."),
     entry("repeated", &[G, number("n").or(0), number("discount").or(0), number("memory").or(1)], Kind::Maker(repeated),
         "A game played `n` times, or for ever with a discount."),
@@ -66,7 +66,7 @@ pub(crate) struct MakerCall<'s> {
 
 impl<'s> MakerCall<'s> {
     pub(super) fn new(
-        this: &mut Elaborator,
+        cx: &mut Elaborator,
         built_in: &'static BuiltIn,
         arguments: &'s [ast::Argument],
         span: Span,
@@ -75,12 +75,12 @@ impl<'s> MakerCall<'s> {
         // A formula may be given without the game in which it is judged.
         let has_formula = matches!(built_in.parameters, [_, Parameter { takes: Takes::Formula, .. }]);
         let skipped = usize::from(has_formula && arguments.len() < 2);
-        let given = this.arrange(built_in.name, &built_in.formals()[skipped..], Actual::written(arguments), span)?;
+        let given = cx.arrange(built_in.name, &built_in.formals()[skipped..], Actual::written(arguments), span)?;
         let arguments: Vec<_> =
             std::iter::repeat_n(None, skipped).chain(given.iter().map(|it| Some(it.as_ref()?.value))).collect();
         let games = built_in.parameters.iter().zip(&arguments).filter(|(parameter, _)| parameter.takes == Takes::Game);
-        let games = this.each(games.filter_map(|(_, game)| *game), |this, game| {
-            this.expr(game, scope).and_then(|game| this.instance(&game))
+        let games = cx.each(games.filter_map(|(_, game)| *game), |cx, game| {
+            cx.expr(game, scope).and_then(|game| cx.instance(&game))
         })?;
         Ok(MakerCall { name: built_in.name, games, arguments, span, scope })
     }
@@ -90,10 +90,10 @@ impl<'s> MakerCall<'s> {
         self.arguments[index].ok_or(Stop::Reported)
     }
 
-    fn rounds(&self, this: &mut Elaborator, index: usize) -> Checked<u64> {
+    fn rounds(&self, cx: &mut Elaborator, index: usize) -> Checked<u64> {
         let syntax = self.argument(index)?;
-        let rounds = this.constant(syntax, &Type::INT, self.scope, "the number of rounds")?.int();
-        u64::try_from(rounds).or_else(|_| this.error(syntax.span, format!("the number of rounds cannot be {rounds}")))
+        let rounds = cx.constant(syntax, &Type::INT, self.scope, "the number of rounds")?.int();
+        u64::try_from(rounds).or_else(|_| cx.error(syntax.span, format!("the number of rounds cannot be {rounds}")))
     }
 
     fn derive(&self, construction: Construction) -> Derivation {
@@ -101,84 +101,80 @@ impl<'s> MakerCall<'s> {
     }
 }
 
-pub(super) fn dual(this: &mut Elaborator, game: &Expr, span: Span) -> Checked<Expr> {
-    let game = this.instance(game)?;
+pub(super) fn dual(cx: &mut Elaborator, game: &Expr, span: Span) -> Checked<Expr> {
+    let game = cx.instance(game)?;
     match game.players().len() {
-        2 => this.operation_on_games(Derivation {
-            maker: "dual",
-            construction: Construction::Dual,
-            games: vec![game],
-            span,
-        }),
-        count => this.error(span, format!("`dual` needs a game of 2 players, but `{}` has {count}", game.name)),
+        2 => games::operation_on_games(
+            cx,
+            Derivation { maker: "dual", construction: Construction::Dual, games: vec![game], span },
+        ),
+        count => cx.error(span, format!("`dual` needs a game of 2 players, but `{}` has {count}", game.name)),
     }
 }
 
-fn histories(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+fn histories(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
     match &call.games[0].source {
         GameSource::Model(model) if model.rules.moves.is_empty() && !model.events.moves.is_empty() => {
-            Ok(call.derive(Construction::Histories(call.rounds(this, 1)?)).keeping_names())
+            Ok(call.derive(Construction::Histories(call.rounds(cx, 1)?)).keeping_names())
         }
-        _ => this.error(call.span, "`histories` needs a model that has events and no moves"),
+        _ => cx.error(call.span, "`histories` needs a model that has events and no moves"),
     }
 }
 
-fn choice(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+fn choice(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
     let players = Type::Enum(call.games[0].players.clone());
-    let chooser = this.within(call.games.first(), call.scope, |this, scope| {
-        this.constant(call.argument(0)?, &players, scope, "a player")
+    let chooser = cx.within(call.games.first(), call.scope, |cx, scope| {
+        cx.constant(call.argument(0)?, &players, scope, "a player")
     })?;
-    this.operation_on_games(call.derive(Construction::Choice(chooser.int() as usize)))
+    games::operation_on_games(cx, call.derive(Construction::Choice(chooser.int() as usize)))
 }
 
-fn repeated(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+fn repeated(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
     let construction = match call.arguments[1..] {
-        [Some(_), None, None] => Construction::Repeated(call.rounds(this, 1)?),
+        [Some(_), None, None] => Construction::Repeated(call.rounds(cx, 1)?),
         [None, Some(syntax), memory] => {
-            let discount = this.constant(syntax, &Type::Rational, call.scope, "the discount")?.rational();
+            let discount = cx.constant(syntax, &Type::Rational, call.scope, "the discount")?.rational();
             if discount < Rational::ZERO || discount >= Rational::ONE {
-                return this.error(syntax.span, format!("a discount must be at least 0 and below 1, not {discount}"));
+                return cx.error(syntax.span, format!("a discount must be at least 0 and below 1, not {discount}"));
             }
-            let memory = memory.map_or(Ok(1), |_| call.rounds(this, 3))?;
+            let memory = memory.map_or(Ok(1), |_| call.rounds(cx, 3))?;
             if memory > MAX_MEMORY {
-                return this
-                    .too_large(call.span, format!("the memory is longer than the limit of {MAX_MEMORY} rounds"));
+                return cx.too_large(call.span, format!("the memory is longer than the limit of {MAX_MEMORY} rounds"));
             }
             Construction::Discounted { discount, memory }
         }
         _ => {
             let advice = "write `repeated(G, 3)`, or `repeated(G, discount = 1/2, memory = 1)` for endless play";
-            return this.advise(call.span, "`repeated` needs either a number of rounds or a discount", advice);
+            return cx.advise(call.span, "`repeated` needs either a number of rounds or a discount", advice);
         }
     };
-    this.operation_on_games(call.derive(construction))
+    games::operation_on_games(cx, call.derive(construction))
 }
 
-fn evaluation(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let formula = this.evaluation(call.argument(1)?, call.games.first(), call.scope)?;
+fn evaluation(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    let formula = games::evaluation(cx, call.argument(1)?, call.games.first(), call.scope)?;
     Ok(call.derive(formula).logic_game(["verifier", "falsifier"]))
 }
 
-fn comparison(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    Ok(call.derive(Construction::Comparison { rounds: call.rounds(this, 2)? }).logic_game(["spoiler", "duplicator"]))
+fn comparison(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    Ok(call.derive(Construction::Comparison { rounds: call.rounds(cx, 2)? }).logic_game(["spoiler", "duplicator"]))
 }
 
-fn tableau(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let (sentences, lists) = this.sentences(&[call.argument(0)?, call.argument(1)?], None, call.scope)?;
+fn tableau(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    let (sentences, lists) = games::sentences(cx, &[call.argument(0)?, call.argument(1)?], None, call.scope)?;
     let tableau = Construction::Tableau { sentences, yes: lists[0].clone(), no: lists[1].clone() };
     Ok(call.derive(tableau).logic_game(["builder", "critic"]))
 }
 
-fn obligatio(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let (sentences, lists) = this.sentences(&[call.argument(0)?], None, call.scope)?;
-    let obligatio = Construction::Obligatio { sentences, formulas: lists[0].clone(), rounds: call.rounds(this, 1)? };
+fn obligatio(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    let (sentences, lists) = games::sentences(cx, &[call.argument(0)?], None, call.scope)?;
+    let obligatio = Construction::Obligatio { sentences, formulas: lists[0].clone(), rounds: call.rounds(cx, 1)? };
     Ok(call.derive(obligatio).logic_game(["student", "teacher"]))
 }
 
-fn dialogue(this: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let (sentences, lists) = this.sentences(&[call.argument(0)?], call.arguments[1], call.scope)?;
-    let classical =
-        call.arguments[2].map(|it| this.constant(it, &Type::Bool, call.scope, "`classical`")).transpose()?;
+fn dialogue(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    let (sentences, lists) = games::sentences(cx, &[call.argument(0)?], call.arguments[1], call.scope)?;
+    let classical = call.arguments[2].map(|it| cx.constant(it, &Type::Bool, call.scope, "`classical`")).transpose()?;
     let classical = classical.is_none_or(|classical| classical.is_true());
     let dialogue = Construction::Dialogue { sentences, premises: lists[0].clone(), thesis: lists[1][0], classical };
     Ok(call.derive(dialogue).logic_game(["proponent", "opponent"]))

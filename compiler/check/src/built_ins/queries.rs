@@ -165,7 +165,7 @@ impl Elaborator<'_> {
         let operands = self.each(built_in.parameters.iter().zip(arranged), |this, (parameter, actual)| {
             let operand = this.query_operand(parameter, actual, span)?;
             let is_eager = matches!(parameter.takes, Takes::Player | Takes::Group | Takes::Strategy);
-            Ok(if is_eager { this.hold(&mut lets, operand) } else { operand })
+            Ok(if is_eager { this.ir.hold(&mut lets, operand) } else { operand })
         })?;
         Ok((lets, operands))
     }
@@ -236,7 +236,7 @@ impl Elaborator<'_> {
         if whole.ty == Type::Never {
             return Ok(whole);
         }
-        let fields = self.checker.built_ins.fields.iter().filter(|(owner, _)| *owner == whole.ty);
+        let fields = self.built_ins.fields.iter().filter(|(owner, _)| *owner == whole.ty);
         let fields: Vec<_> = fields.map(|(_, field)| field).collect();
         match fields.iter().find(|field| *field.name == *name.text) {
             Some(field) => self.quote_query(field, vec![whole], span),

@@ -10,7 +10,7 @@ pub(super) static TYPES: &[BuiltIn] = &[
     entry("bool", &[], Kind::Type(|_, _| Ok(Type::Bool)), "The type of `false` and `true`."),
     entry("int", &[], Kind::Type(|_, _| Ok(Type::INT)), "The type of 64-bit integers."),
     entry("rational", &[], Kind::Type(|_, _| Ok(Type::Rational)), "The type of exact fractions."),
-    entry("player", &[], Kind::Type(|this, span| this.players(span).map(Type::Enum)), "The type of the game's players."),
+    entry("player", &[], Kind::Type(|cx, span| cx.players(span).map(Type::Enum)), "The type of the game's players."),
     entry("program", &[], Kind::Type(|_, _| Ok(PROGRAM)), "The type of programs."),
     entry("strategy", &[], Kind::Type(|_, _| Ok(STRATEGY)), "The type of strategies."),
     entry("array", &[], Kind::Word, "`array[I] of T` holds a `T` for each value of `I`.").written("array[3, 3] of bool"),

@@ -247,7 +247,7 @@ impl Elaborator<'_> {
             return Binding::Value(value);
         }
         let (ty, span) = (value.ty.clone(), value.span);
-        let (function, captured) = code::lift_function("an argument", value, &self.locals);
+        let (function, captured) = code::lift_function("an argument", value, &self.ir.locals);
         Binding::Delayed(code::expr(ExprKind::Call(Callee::new(function), captured), ty, span))
     }
 }

@@ -7,7 +7,6 @@ use ludex_grammar::ast::{self, Operator};
 use ludex_ir::{Arithmetic, Expr, ExprKind, SetOperation, Type};
 
 use super::{Checked, Elaborator};
-use crate::bounds;
 use crate::code::{self, Lets, is_simple};
 use crate::names::Scope;
 use crate::types::{capacity, converts, is_number, join, loosened, shown};
@@ -34,7 +33,7 @@ impl Elaborator<'_> {
     pub fn operation(&mut self, operator: Operator, a: Expr, b: Expr, span: Span) -> Checked<Expr> {
         let is_collection = |ty: &Type| matches!(ty, Type::List(..) | Type::Set(_));
         match (&a.ty, operator, &b.ty) {
-            (x, _, y) if is_number(x) && is_number(y) => Ok(self.scalar(arithmetic(operator), a, b, span)),
+            (x, _, y) if is_number(x) && is_number(y) => Ok(self.ir.scalar(arithmetic(operator), a, b, span)),
             (Type::Never, ..) => Ok(a),
             (.., Type::Never) => Ok(b),
             (Type::Tuple(x), Operator::Add | Operator::Subtract, Type::Tuple(y)) if x.len() == y.len() => {
@@ -53,20 +52,9 @@ impl Elaborator<'_> {
         }
     }
 
-    /// Both operands are numbers.
-    pub fn scalar(&mut self, operation: Arithmetic, a: Expr, b: Expr, span: Span) -> Expr {
-        if let (Some(x), Some(y), false) = (a.ty.interval(), b.ty.interval(), operation == Arithmetic::Divide) {
-            let ty = Type::Int(bounds::arithmetic(operation, x, y));
-            return self.node(ExprKind::Arithmetic(operation, a.into(), b.into()), ty, span);
-        }
-        let (a, b) = (self.convert(a, &Type::Rational), self.convert(b, &Type::Rational));
-        let ty = if operation == Arithmetic::Quotient { Type::INT } else { Type::Rational };
-        self.node(ExprKind::Arithmetic(operation, a.into(), b.into()), ty, span)
-    }
-
     pub fn negate(&mut self, operand: Expr, span: Span) -> Checked<Expr> {
         match &operand.ty {
-            ty if is_number(ty) => Ok(self.scalar(Arithmetic::Subtract, code::integer(0, span), operand, span)),
+            ty if is_number(ty) => Ok(self.ir.scalar(Arithmetic::Subtract, code::integer(0, span), operand, span)),
             Type::Tuple(_) => self.operation(Operator::Multiply, code::integer(-1, span), operand, span),
             Type::Bool => {
                 self.advise(span, "`-` needs a number, but this is `bool`", "a condition is negated by `not`")
@@ -79,7 +67,7 @@ impl Elaborator<'_> {
         let mut lets = Lets::default();
         let (a, b) = (self.spread(&mut lets, a, count), self.spread(&mut lets, b, count));
         let parts = self.each(a.into_iter().zip(b), |this, (a, b)| this.operation(operator, a, b, span))?;
-        let tuple = self.build_tuple(parts, span);
+        let tuple = self.ir.build_tuple(parts, span);
         Ok(lets.around(tuple))
     }
 
@@ -89,19 +77,19 @@ impl Elaborator<'_> {
         let parts = match whole.kind {
             ExprKind::Build(parts) => parts,
             _ => {
-                let whole = if is_simple(&whole) { whole } else { self.hold(lets, whole) };
-                let part = |place| if is_tuple { self.part(whole.clone(), place, span) } else { whole.clone() };
+                let whole = if is_simple(&whole) { whole } else { self.ir.hold(lets, whole) };
+                let part = |place| if is_tuple { self.ir.part(whole.clone(), place, span) } else { whole.clone() };
                 (0..count).map(part).collect()
             }
         };
-        parts.into_iter().map(|part| self.required(part)).collect()
+        parts.into_iter().map(|part| self.ir.required(part)).collect()
     }
 
     fn join_lists(&mut self, a: Expr, b: Expr, span: Span) -> Checked<Expr> {
         let most = capacity(&a.ty).zip(capacity(&b.ty)).and_then(|(a, b)| a.checked_add(b));
         let (a, b, ty) = self.unify_pair(a, b, "these lists")?;
         let ty = Type::list(ty.element().unwrap_or(&Type::Never).clone(), most);
-        Ok(self.node(ExprKind::Join(a.into(), b.into()), ty, span))
+        Ok(self.ir.node(ExprKind::Join(a.into(), b.into()), ty, span))
     }
 
     fn combine_sets(&mut self, operator: Operator, a: Expr, b: Expr, span: Span) -> Checked<Expr> {
@@ -117,8 +105,8 @@ impl Elaborator<'_> {
         let keeps_left = operation != SetOperation::Union && loosened(&left) == loosened(&both);
         let (both, left) = (Type::Set(Arc::new(both)), Type::Set(Arc::new(left)));
         let ty = if keeps_left { left } else { both.clone() };
-        let (a, b) = (self.convert(a, &ty), self.convert(b, &both));
-        Ok(self.node(ExprKind::Sets(operation, a.into(), b.into()), ty, span))
+        let (a, b) = (self.ir.convert(a, &ty), self.ir.convert(b, &both));
+        Ok(self.ir.node(ExprKind::Sets(operation, a.into(), b.into()), ty, span))
     }
 }
 

@@ -8,6 +8,7 @@ use super::arguments::{Actual, Formal};
 use super::{Checked, Elaborator, Stop};
 use crate::built_ins::Call;
 use crate::code::Lets;
+use crate::games;
 use crate::names::{Binding, Lambda, Scope};
 use crate::types::shown;
 
@@ -94,7 +95,7 @@ impl Elaborator<'_> {
             Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
             Binding::Lambda(lambda) => self.call_lambda(&lambda, actuals, span),
             Binding::BuiltIn(built_in) => self.apply_built_in(Call { built_in, actuals, span }),
-            Binding::Game(game, home) => self.call_game(&game, &home, actuals, span),
+            Binding::Game(game, home) => games::call_game(self, &game, &home, actuals, span),
             Binding::Type(Type::Record(record)) => {
                 let formals: Vec<_> = record.names.iter().map(|name| Formal { name, has_default: false }).collect();
                 let fields = self.arrange(&record.name, &formals, actuals, span)?.into_iter().flatten();
@@ -102,7 +103,7 @@ impl Elaborator<'_> {
                     let value = this.expr_of_binding(field.value, "this field", field.span)?;
                     this.coerce(value, ty)
                 })?;
-                Ok(self.node(ExprKind::Build(fields), Type::Record(record), span))
+                Ok(self.ir.node(ExprKind::Build(fields), Type::Record(record), span))
             }
             Binding::Value(value) | Binding::Mutable(value) | Binding::Delayed(value) => {
                 let error = Diagnostic::error(format!("{what} is {}, not a function", shown(&value.ty))).at(span);
@@ -124,13 +125,13 @@ impl Elaborator<'_> {
         let formals: Vec<_> = patterns.iter().map(|_| Formal { name: "_", has_default: false }).collect();
         for (pattern, actual) in patterns.iter().zip(self.arrange("function", &formals, actuals, span)?) {
             let binding = match self.delayed(actual.ok_or(Stop::Reported)?.value) {
-                Binding::Value(value) => Binding::Value(self.hold(&mut lets, value)),
+                Binding::Value(value) => Binding::Value(self.ir.hold(&mut lets, value)),
                 other => other,
             };
             self.bind(pattern, binding, &mut scope)?;
         }
         let body = self.nested(span, |this| this.expr(body, &scope));
-        Ok(self.settle(lets.around(body?)))
+        Ok(self.ir.settle(lets.around(body?)))
     }
 
     /// `wins` and the queries whose names start with `can_` let a player choose as if they saw the whole position.

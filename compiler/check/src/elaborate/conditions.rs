@@ -17,7 +17,7 @@ impl<'c> Elaborator<'c> {
     /// A truth value. One whose IR is pending gets a stand-in, since its type is known in any case.
     pub fn condition(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let checked = unless_pending(self.expr_of(syntax, &Type::Bool, scope))?;
-        Ok(checked.unwrap_or_else(|| self.new_local(&Type::Bool, syntax.span).1))
+        Ok(checked.unwrap_or_else(|| self.ir.new_local(&Type::Bool, syntax.span).1))
     }
 
     pub fn connective(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
@@ -31,22 +31,14 @@ impl<'c> Elaborator<'c> {
             }
             K::Iff(left, right) => {
                 let (left, right) = (self.condition(left, scope), self.condition(right, scope));
-                Ok(self.compare(Comparison::Equal, left?, right?, span))
+                Ok(self.ir.compare(Comparison::Equal, left?, right?, span))
             }
             K::Not(operand) => {
                 let operand = self.condition(operand, scope)?;
-                Ok(self.not(operand, span))
+                Ok(self.ir.not(operand, span))
             }
             _ => self.condition(syntax, scope),
         }
-    }
-
-    pub fn not(&mut self, operand: Expr, span: Span) -> Expr {
-        self.node(ExprKind::Not(operand.into()), Type::Bool, span)
-    }
-
-    pub fn compare(&mut self, comparison: Comparison, a: Expr, b: Expr, span: Span) -> Expr {
-        self.node(ExprKind::Compare(comparison, a.into(), b.into()), Type::Bool, span)
     }
 
     /// `or` if `deciding` is true, and otherwise `and`. Each operand says whether it is negated.
@@ -64,7 +56,7 @@ impl<'c> Elaborator<'c> {
             }
             let operand = this.condition(syntax, scope)?;
             // Nobody wrote this `not`. With the premise's place, explanations would give it the premise's name.
-            let operand = if negated { this.not(operand, Span::NOWHERE) } else { operand };
+            let operand = if negated { this.ir.not(operand, Span::NOWHERE) } else { operand };
             decided = truth_of(&operand) == Some(deciding);
             this.uncertain += usize::from(truth_of(&operand).is_none());
             Ok(Some(operand))
@@ -91,7 +83,7 @@ impl<'c> Elaborator<'c> {
             ast::Comparison::In | ast::Comparison::NotIn => {
                 let (element, domain) = (self.expr(left, scope), self.domain(right, scope));
                 let contains = self.contains(element?, domain?, span)?;
-                return Ok(if comparison == ast::Comparison::In { contains } else { self.not(contains, span) });
+                return Ok(if comparison == ast::Comparison::In { contains } else { self.ir.not(contains, span) });
             }
         };
         let orders = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
@@ -103,7 +95,7 @@ impl<'c> Elaborator<'c> {
             _ if orders && mentions(&ty, |part| matches!(part, Type::Opaque(_) | Type::Text)) => {
                 self.error(span, format!("{} has no order", shown(&ty)))
             }
-            _ => Ok(self.compare(comparison, left, right, span)),
+            _ => Ok(self.ir.compare(comparison, left, right, span)),
         }
     }
 
@@ -117,27 +109,12 @@ impl<'c> Elaborator<'c> {
             domain
         } else {
             let listed = Type::list(both.clone(), crate::types::capacity(&domain.ty));
-            self.convert(domain, &listed)
+            self.ir.convert(domain, &listed)
         };
         let wanted = if let Type::Optional(_) = element.ty { both.optional() } else { both };
-        let element = self.convert(element, &wanted);
-        let domain = self.searchable(domain);
-        Ok(self.node(ExprKind::Contains(element.into(), domain.into()), Type::Bool, span))
-    }
-
-    /// A long constant list becomes a set, which is searched by halving.
-    fn searchable(&mut self, domain: Expr) -> Expr {
-        const MIN_LENGTH: usize = 256;
-        match (&domain.kind, &domain.ty) {
-            (ExprKind::Constant(list), Type::List(element, _))
-                if list.parts().len() >= MIN_LENGTH && element.count().is_some() =>
-            {
-                let entry = self.searched.entry(list.parts().as_ptr() as usize);
-                let (_, set) = entry.or_insert_with(|| (list.clone(), ludex_ir::Value::set(list.parts().to_vec())));
-                Expr { kind: ExprKind::Constant(set.clone()), ty: Type::Set(element.clone()), span: domain.span }
-            }
-            _ => domain,
-        }
+        let element = self.ir.convert(element, &wanted);
+        let domain = self.ir.searchable(domain);
+        Ok(self.ir.node(ExprKind::Contains(element.into(), domain.into()), Type::Bool, span))
     }
 
     pub fn conditional(
@@ -152,7 +129,7 @@ impl<'c> Elaborator<'c> {
         let Arms { taken, ruled_out } = self.arms(arms, scope, |this, value| leaf(this, value, scope))?;
         let (conditions, values): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
         let values: Vec<_> =
-            values.into_iter().enumerate().map(|(arm, it)| self.narrow_branch(it, &conditions[..=arm])).collect();
+            values.into_iter().enumerate().map(|(arm, it)| self.ir.narrow_branch(it, &conditions[..=arm])).collect();
         let taken: Vec<_> = conditions.into_iter().zip(values).collect();
         let what = "the branches of this `if`";
         let own = self.common_type(taken.iter().map(|(_, value)| value), what)?;

@@ -17,7 +17,7 @@ impl Elaborator<'_> {
             return Ok(expr);
         }
         if *to == PROGRAM && is_action(&expr.ty) {
-            let action = self.required(expr);
+            let action = self.ir.required(expr);
             return self.quote(Operator::Follow, vec![action], PROGRAM, span);
         }
         if *to == STRATEGY && expr.ty == PROGRAM {
@@ -40,19 +40,7 @@ impl Elaborator<'_> {
             let (wanted, found) = (index.size(), list.parts().len());
             return self.error(span, format!("this array needs {wanted} elements, but the list has {found}"));
         }
-        Ok(self.convert(expr, to))
-    }
-
-    /// A conversion that the caller knows the IR to have.
-    pub fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
-        let span = expr.span;
-        if fits(&expr.ty, to) { expr } else { self.node(ExprKind::Convert(expr.into()), to.clone(), span) }
-    }
-
-    /// The value, which must not be `none`.
-    pub fn required(&mut self, expr: Expr) -> Expr {
-        let ty = expr.ty.required().clone();
-        self.convert(expr, &ty)
+        Ok(self.ir.convert(expr, to))
     }
 
     fn fill(&mut self, value: Expr, array: &Type) -> Checked<Expr> {
@@ -65,7 +53,7 @@ impl Elaborator<'_> {
         // A large constant array would cost more than the loop that makes it.
         let small = capacity(array).is_some_and(|size| size <= 1 << 12);
         let kind = ExprKind::Fill(value.into());
-        Ok(if small { self.node(kind, array.clone(), span) } else { code::expr(kind, array.clone(), span) })
+        Ok(if small { self.ir.node(kind, array.clone(), span) } else { code::expr(kind, array.clone(), span) })
     }
 
     /// A list with a list for each first index, as one list.
@@ -74,9 +62,9 @@ impl Elaborator<'_> {
         let cell = rows.ty.element().and_then(Type::element).unwrap_or(&Type::Never).clone();
         let row_type = Type::Array(Arc::new(axes[1].clone()), Arc::new(cell.clone()));
         let rows = self.coerce(rows, &Type::Array(Arc::new(axes[0].clone()), Arc::new(row_type.clone())))?;
-        let ((row, read_row), (item, read_item)) = (self.new_local(&row_type, span), self.new_local(&cell, span));
+        let ((row, read_row), (item, read_item)) = (self.ir.new_local(&row_type, span), self.ir.new_local(&cell, span));
         let kind = ExprKind::Comprehension(vec![Clause::For(row, rows), Clause::For(item, read_row)], read_item.into());
-        Ok(self.settle(code::expr(kind, Type::list(cell, Some(index.size())), span)))
+        Ok(self.ir.settle(code::expr(kind, Type::list(cell, Some(index.size())), span)))
     }
 
     /// The type that all the expressions convert to. `what` names them in the error.

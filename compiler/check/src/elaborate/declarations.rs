@@ -10,8 +10,10 @@ use ludex_ir::{Callee, Expr, ExprKind, with_stack};
 use super::{Checked, Elaborator, Role, Setting, Stop};
 use crate::built_ins::Kind;
 use crate::code;
-use crate::compiler::MAX_ERRORS;
-use crate::names::{Binding, Constants, Declaration, Entry, Found, Lambda, Mentions, Namespace, Routine, Scope};
+use crate::games;
+use crate::names::{
+    Binding, Constants, Declaration, Entry, Found, Lambda, Mentions, Namespace, Routine, Scope, circular,
+};
 
 impl Elaborator<'_> {
     /// What an expression stands for, where that may be a function, a type or a game as well as a value.
@@ -55,10 +57,10 @@ impl Elaborator<'_> {
                 return self.fail(error.label(one, "here").label(another, "and here"));
             }
             // Looking for a near miss reads every name, which is wasted on an error that will not be shown.
-            None if self.blamed.contains(&span) || self.errors.len() >= MAX_ERRORS => return Err(Stop::Reported),
+            None if self.errors.has_one_at(span) || self.errors.is_full() => return Err(Stop::Reported),
             None => return self.fail(scope.unknown(name, span, &[])),
         };
-        self.observe_binding(span, &binding);
+        self.observed.record_binding(span, &binding);
         Ok(match binding {
             Binding::Broken => return Err(Stop::Reported),
             Binding::Value(value) => Binding::Value(Expr { span, ..value }),
@@ -79,26 +81,18 @@ impl Elaborator<'_> {
             (Declaration::Definition(definition), _) if !is_type(definition) => return routine(definition, false),
             _ => {}
         }
-        let address = Arc::as_ptr(entry) as usize;
-        if self.broken.contains_key(&address) {
+        if self.resolution.has_failed(entry) {
             return Err(Stop::Reported);
         }
-        if let Some(&start) = self.resolving.1.get(&address) {
-            return self.fail(cycle(&self.resolving.0[start..]));
-        }
-        self.resolving.1.insert(address, self.resolving.0.len());
-        self.resolving.0.push(entry.clone());
+        self.resolution.begin(entry).or_else(|cycle| self.fail(cycle))?;
         let game = home.stage.as_ref().map(|_| home);
         let setting = Setting::new(game, if game.is_some() { Role::Rule } else { Role::Query });
         let meaning = self.in_setting(setting, |this| with_stack(|| this.work_out(home, entry)));
-        self.resolving.0.pop();
-        self.resolving.1.remove(&address);
+        self.resolution.end(meaning.is_err());
         match meaning {
             Ok(meaning) => Ok(entry.meaning.get_or_init(|| meaning).clone()),
-            Err(stop) => {
-                self.broken.insert(address, entry.clone());
-                if stop == Stop::Pending { self.fail(cycle(std::slice::from_ref(entry))) } else { Err(stop) }
-            }
+            Err(Stop::Pending) => self.fail(circular(vec![(&entry.name, entry.span)])),
+            Err(stop) => Err(stop),
         }
     }
 
@@ -115,11 +109,11 @@ impl Elaborator<'_> {
             },
             Declaration::Constant(constants) => self.named_constant(constants, &entry.name, scope),
             Declaration::Variable(id, ty) => {
-                let ty = self.state_type(ty, entry, scope)?;
+                let ty = games::state_type(self, ty, entry, scope)?;
                 Ok(Binding::Value(code::expr(ExprKind::Variable(*id), ty, entry.span)))
             }
-            Declaration::Players(groups) => self.declare_players(groups, scope).map(Binding::Type),
-            Declaration::Player(group) => self.player_group(home, *group, entry.span).map(Binding::Value),
+            Declaration::Players(groups) => games::declare_players(self, groups, scope).map(Binding::Type),
+            Declaration::Player(group) => games::player_group(self, home, *group, entry.span).map(Binding::Value),
             Declaration::Known | Declaration::Coin(_) | Declaration::Game(_) => Err(Stop::Reported),
         }
     }
@@ -127,7 +121,9 @@ impl Elaborator<'_> {
     /// A result, such as that of `bisimilar`, is worked out where it is used.
     fn named_constant(&mut self, constants: &Constants, name: &str, scope: &Scope) -> Checked<Binding> {
         let binding = match self.closed(&constants.value, name, scope)? {
-            Binding::Value(value) if !self.effects.of(&value).asks() => Binding::Value(self.made_static(value, name)?),
+            Binding::Value(value) if !self.ir.effects.of(&value).asks() => {
+                Binding::Value(self.made_static(value, name)?)
+            }
             other => other,
         };
         let mut bound = scope.clone();
@@ -150,9 +146,9 @@ impl Elaborator<'_> {
 
     /// Checks a declaration on its own, as far as that can be done without arguments.
     pub fn survey(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
-        match self.meaning(home, entry).inspect(|meaning| self.observe_binding(entry.span, meaning))? {
+        match self.meaning(home, entry).inspect(|meaning| self.observed.record_binding(entry.span, meaning))? {
             Binding::Routine(routine) => self.survey_routine(&routine),
-            Binding::Game(game, home) => self.survey_game(&game, &home),
+            Binding::Game(game, home) => games::survey_game(self, &game, &home),
             _ => Ok(()),
         }
     }
@@ -172,17 +168,4 @@ fn lambda(pattern: &ast::Pattern, body: &ast::Expr, whole: &ast::Expr, scope: &S
         }
     }
     Lambda { source: Arc::new((pattern.clone(), body.clone())), home: scope.without_locals(), captured }
-}
-
-fn cycle(entries: &[Arc<Entry>]) -> Diagnostic {
-    circular(entries.iter().map(|entry| (&*entry.name, entry.span)).collect())
-}
-
-/// The error for declarations of which each needs the next, and the last the first.
-pub(super) fn circular(steps: Vec<(&str, Span)>) -> Diagnostic {
-    /// A longer cycle is cut short.
-    const MAX_SHOWN: usize = 8;
-    let error = Diagnostic::error(format!("`{}` is defined in terms of itself", steps[0].0));
-    let needs = steps.iter().zip(steps.iter().cycle().skip(1)).take(MAX_SHOWN);
-    needs.fold(error, |error, ((_, span), (next, _))| error.label(*span, format!("this needs `{next}`")))
 }

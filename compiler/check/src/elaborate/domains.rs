@@ -26,7 +26,8 @@ impl Elaborator<'_> {
     ) -> Checked<Expr> {
         let (first, end) = (self.expr_of(start, &Type::INT, scope), self.expr_of(end, &Type::INT, scope));
         let (first, end) = (first?, end?);
-        let last = if inclusive { end } else { self.scalar(Arithmetic::Subtract, end, code::integer(1, span), span) };
+        let last =
+            if inclusive { end } else { self.ir.scalar(Arithmetic::Subtract, end, code::integer(1, span), span) };
         let bounds = |bound: &Expr| bound.ty.interval().unwrap_or(bounds::EMPTY);
         let members = Interval::new(bounds(&first).low, bounds(&last).high);
         let most = members.count().and_then(|count| usize::try_from(count).ok()).filter(|most| *most < 1 << 62);
@@ -56,16 +57,16 @@ impl Elaborator<'_> {
         }
         let (mut clauses, mut parts) = (Vec::new(), Vec::new());
         for factor in factors {
-            let (local, part) = self.new_local(element_type(&factor), factor.span);
+            let (local, part) = self.ir.new_local(element_type(&factor), factor.span);
             clauses.push(Clause::For(local, factor));
             parts.push(part);
         }
-        let tuple = self.build_tuple(parts, syntax.span);
-        Ok(self.settle(comprehension(clauses, tuple, syntax.span)))
+        let tuple = self.ir.build_tuple(parts, syntax.span);
+        Ok(self.ir.settle(comprehension(clauses, tuple, syntax.span)))
     }
 
     pub fn as_domain(&mut self, domain: Expr) -> Checked<Expr> {
-        let (span, domain) = (domain.span, self.required(domain));
+        let (span, domain) = (domain.span, self.ir.required(domain));
         let message = || format!("expected a range, list, set, array or finite type, found {}", shown(&domain.ty));
         match domain.ty {
             Type::List(..) | Type::Set(_) | Type::Array(..) => Ok(domain),
@@ -97,7 +98,8 @@ impl Elaborator<'_> {
         scope: &Scope,
         element: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
     ) -> Checked<Expr> {
-        let (outer, mut is_void) = (self.setting.clone(), false);
+        let outer = (self.ir.unreached, self.setting.generic);
+        let mut is_void = false;
         let list = self.perhaps(|this| {
             let (mut clauses, mut conditions, mut scope) = (Vec::new(), Vec::new(), scope.clone());
             for (pattern, syntax) in syntax {
@@ -109,16 +111,16 @@ impl Elaborator<'_> {
                 let domain = this.domain(syntax, &scope)?;
                 if is_empty(&domain) {
                     // The rest never runs, and is read only for its type. This setting reports no errors.
-                    (is_void, this.setting.unreached, this.setting.generic) = (true, true, true);
+                    (is_void, this.ir.unreached, this.setting.generic) = (true, true, true);
                 }
-                let (local, member) = this.new_local(element_type(&domain), pattern.span());
+                let (local, member) = this.ir.new_local(element_type(&domain), pattern.span());
                 this.bind(pattern, Binding::Value(member), &mut scope)?;
                 clauses.push(Clause::For(local, domain));
             }
             let element = element(this, &scope)?;
-            Ok(comprehension(clauses, this.narrow(element, &conditions), span))
+            Ok(comprehension(clauses, this.ir.narrow(element, &conditions), span))
         });
-        self.setting = outer;
+        (self.ir.unreached, self.setting.generic) = outer;
         Ok(match list {
             // The `xor` of no truth values is `false`, and that of no numbers 0.
             Ok(list) if is_void && *element_type(&list) == Type::Bool => {
@@ -155,14 +157,14 @@ impl Elaborator<'_> {
     ) -> Checked<Expr> {
         let instances = self.instances(bindings, span, scope, |this, scope| {
             let body = this.condition(body, scope)?;
-            if this.effects.of(&body).has(Effects::POSITION) {
+            if this.ir.effects.of(&body).has(Effects::POSITION) {
                 this.name_instance(body, bindings, scope)
             } else {
                 Ok(body)
             }
         })?;
         let fold = if quantifier == Quantifier::Forall { Fold::All } else { Fold::Any };
-        Ok(self.fold(fold, instances, Type::Bool, span))
+        Ok(self.ir.fold(fold, instances, Type::Bool, span))
     }
 
     /// Records a quantifier's variables with its body, so that an explanation can say which instance it means.
@@ -175,10 +177,6 @@ impl Elaborator<'_> {
             }
         }
         self.quote(Operator::Instance(names), operands, Type::Bool, span)
-    }
-
-    pub fn fold(&mut self, fold: Fold, domain: Expr, ty: Type, span: Span) -> Expr {
-        self.settle(code::expr(ExprKind::Fold(fold, domain.into()), ty, span))
     }
 }
 

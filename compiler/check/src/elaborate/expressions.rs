@@ -18,7 +18,7 @@ impl<'c> Elaborator<'c> {
         self.poll()?;
         let expr = with_stack(|| self.any_expr(syntax, scope))?;
         self.admit(&expr.ty, syntax.span)?;
-        self.observe_use(syntax, &expr.ty);
+        self.observed.record_use(syntax, &expr.ty);
         Ok(expr)
     }
 
@@ -37,7 +37,7 @@ impl<'c> Elaborator<'c> {
             return self.error(syntax.span, "`none` is used as a value");
         }
         let expr = self.expr(syntax, scope)?;
-        Ok(self.required(expr))
+        Ok(self.ir.required(expr))
     }
 
     fn any_expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
@@ -64,7 +64,7 @@ impl<'c> Elaborator<'c> {
             }
             K::Comprehension(element, clauses) => {
                 let list = self.comprehension(element, clauses, span, scope)?;
-                Ok(self.settle(list))
+                Ok(self.ir.settle(list))
             }
             K::Call(callee, arguments) => self.call(callee, arguments, span, scope),
             K::Index(whole, indices) => {
@@ -90,19 +90,14 @@ impl<'c> Elaborator<'c> {
     pub fn tuple(&mut self, parts: Vec<Expr>, span: Span) -> Checked<Expr> {
         match parts.iter().map(super::types::type_listed).collect::<Option<_>>() {
             Some(types) => self.every(Type::Tuple(types), span),
-            None => Ok(self.build_tuple(parts, span)),
+            None => Ok(self.ir.build_tuple(parts, span)),
         }
-    }
-
-    pub fn build_tuple(&mut self, parts: Vec<Expr>, span: Span) -> Expr {
-        let ty = Type::Tuple(parts.iter().map(|part| part.ty.clone()).collect());
-        self.node(ExprKind::Build(parts), ty, span)
     }
 
     pub fn list(&mut self, items: Vec<Expr>, span: Span) -> Checked<Expr> {
         let (items, element) = self.unify(items, "the elements of this list")?;
         let ty = Type::list(element, Some(items.len()));
-        Ok(self.node(ExprKind::Build(items), ty, span))
+        Ok(self.ir.node(ExprKind::Build(items), ty, span))
     }
 
     pub fn let_in(
@@ -116,12 +111,12 @@ impl<'c> Elaborator<'c> {
     ) -> Checked<Expr> {
         let (mut lets, mut inner) = (Lets::default(), scope.clone());
         let binding = match self.argument(value, scope)? {
-            Binding::Value(value) | Binding::Delayed(value) => Binding::Value(self.hold(&mut lets, value)),
+            Binding::Value(value) | Binding::Delayed(value) => Binding::Value(self.ir.hold(&mut lets, value)),
             other => other,
         };
         self.bind(pattern, binding, &mut inner)?;
         let body = leaf(self, body, &inner)?;
-        Ok(self.settle(lets.around(Expr { span, ..body })))
+        Ok(self.ir.settle(lets.around(Expr { span, ..body })))
     }
 
     /// Gives the pattern's names their meanings. A value must be cheap to read again.
@@ -130,21 +125,21 @@ impl<'c> Elaborator<'c> {
             ast::Pattern::Tuple(patterns, span) => (patterns, *span),
             ast::Pattern::Wildcard(_) => return Ok(()),
             ast::Pattern::Name(name) => {
-                self.observe_binding(name.span, &binding);
+                self.observed.record_binding(name.span, &binding);
                 scope.bind(name, binding);
                 return Ok(());
             }
         };
         let found = match binding {
             Binding::Value(whole) if *whole.ty.required() == Type::Never => {
-                let nothing = self.required(whole);
+                let nothing = self.ir.required(whole);
                 pattern.names().into_iter().for_each(|name| scope.bind(name, Binding::Value(nothing.clone())));
                 return Ok(());
             }
             Binding::Value(whole) if whole.ty.required().parts().is_some_and(|parts| parts.len() == patterns.len()) => {
-                let whole = self.required(whole);
+                let whole = self.ir.required(whole);
                 for (place, pattern) in patterns.iter().enumerate() {
-                    let part = self.part(whole.clone(), place, pattern.span());
+                    let part = self.ir.part(whole.clone(), place, pattern.span());
                     self.bind(pattern, Binding::Value(part), scope)?;
                 }
                 return Ok(());
@@ -156,15 +151,10 @@ impl<'c> Elaborator<'c> {
         self.error(span, format!("this pattern takes a tuple of {} parts, but the value is {found}", patterns.len()))
     }
 
-    pub fn part(&mut self, whole: Expr, place: usize, span: Span) -> Expr {
-        let ty = whole.ty.parts().map_or(Type::Never, |parts| parts[place].clone());
-        self.node(ExprKind::Part(whole.into(), place), ty, span)
-    }
-
     pub fn index(&mut self, whole: Expr, indices: &[ast::Expr], span: Span, scope: &Scope) -> Checked<Expr> {
         let mut parts = self.each(indices, |this, index| this.expr(index, scope))?;
         let inside = indices[0].span.to(indices[indices.len() - 1].span);
-        let index = if parts.len() == 1 { parts.remove(0) } else { self.build_tuple(parts, inside) };
+        let index = if parts.len() == 1 { parts.remove(0) } else { self.ir.build_tuple(parts, inside) };
         if let ExprKind::Range(..) = index.kind {
             return self.slice(whole, index, span);
         }
@@ -175,7 +165,7 @@ impl<'c> Elaborator<'c> {
             Type::Tuple(parts) => {
                 let (count, index) = (parts.len(), self.coerce(index, &Type::INT)?);
                 return match usize::try_from(self.known(&index, "the index of a tuple")?.int()) {
-                    Ok(place) if place < count => Ok(self.part(whole, place, span)),
+                    Ok(place) if place < count => Ok(self.ir.part(whole, place, span)),
                     _ => self.error(index.span, format!("the index of this tuple must lie in 0..{count}")),
                 };
             }
@@ -192,7 +182,7 @@ impl<'c> Elaborator<'c> {
             return self.advise(inside, message, "they share one pair of brackets, as in `a[x, y]`");
         }
         let index = self.coerce(index, &key)?;
-        Ok(self.node(ExprKind::Index(whole.into(), index.into()), element, span))
+        Ok(self.ir.node(ExprKind::Index(whole.into(), index.into()), element, span))
     }
 
     fn slice(&mut self, whole: Expr, range: Expr, span: Span) -> Checked<Expr> {
@@ -202,15 +192,15 @@ impl<'c> Elaborator<'c> {
         let most = [capacity(&whole.ty), capacity(&range.ty)].into_iter().flatten().min();
         let element = whole.ty.element().unwrap_or(&Type::Never).clone();
         let listed = Type::list(element.clone(), capacity(&whole.ty));
-        let list = self.convert(whole, &listed);
-        let end = self.scalar(ludex_ir::Arithmetic::Add, *last, code::integer(1, range.span), range.span);
-        Ok(self.node(ExprKind::Slice(list.into(), start, end.into()), Type::list(element, most), span))
+        let list = self.ir.convert(whole, &listed);
+        let end = self.ir.scalar(ludex_ir::Arithmetic::Add, *last, code::integer(1, range.span), range.span);
+        Ok(self.ir.node(ExprKind::Slice(list.into(), start, end.into()), Type::list(element, most), span))
     }
 
     pub fn field(&mut self, whole: Expr, name: &ast::Name, span: Span) -> Checked<Expr> {
         let Type::Record(record) = whole.ty.clone() else { return self.result_field(whole, name, span) };
         match record.names.iter().position(|field| *field == name.text) {
-            Some(place) => Ok(self.part(whole, place, span)),
+            Some(place) => Ok(self.ir.part(whole, place, span)),
             None => self.fail(no_field(&whole.ty, name, record.names.iter().map(|field| &**field).collect())),
         }
     }

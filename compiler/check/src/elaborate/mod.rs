@@ -6,14 +6,15 @@ mod arithmetic;
 mod calls;
 mod claims;
 mod conditions;
+mod constants;
 mod conversion;
 mod declarations;
 mod domains;
 mod expressions;
-mod folding;
 mod modal;
-mod narrowing;
+
 mod players;
+mod specialisations;
 mod specialise;
 mod spelled;
 mod statements;
@@ -27,14 +28,18 @@ pub(crate) use conditions::junction;
 pub(crate) use domains::{comprehension, element_type};
 pub(crate) use expressions::no_field;
 use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::Limits;
 use ludex_grammar::ast;
-use ludex_ir::{Callee, Enumeration, Expr, ExprKind, Function, Local, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ludex_ir::{Callee, Enumeration, Expr, Function, Type};
+use specialisations::Specialisations;
 
-use crate::code::{self, Lets};
-use crate::effects::EffectCache;
-use crate::names::{Binding, Entry, Namespace, Stage};
-use crate::{Compiler, Query};
+use crate::Query;
+use crate::builder::IrBuilder;
+use crate::built_ins::BuiltIns;
+use crate::games::GameCache;
+use crate::names::{Binding, Namespace, Resolution, Stage};
+use crate::observed::ObservedTypes;
+use crate::report::{Errors, Warnings};
 
 /// Why a piece of syntax has no IR.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +71,6 @@ pub(crate) struct Setting {
     /// The game whose `player`, `mover` and `end` are meant.
     pub game: Option<Arc<Namespace>>,
     pub role: Role,
-    /// Inside a branch that constants rule out. It is checked for its type, but nothing in it is computed.
-    unreached: bool,
     /// Inside a definition with parameters, whose unreached branches may be meant for other arguments.
     generic: bool,
     /// Inside `evaluation`, where `without` has a meaning.
@@ -80,60 +83,62 @@ impl Setting {
     }
 }
 
-/// One run of the checker.
+/// What the compiler keeps from one run to the next, and lends to each.
+#[derive(Default)]
+pub(crate) struct Lasting {
+    pub games: GameCache,
+    pub warnings: Warnings,
+    pub observed: ObservedTypes,
+}
+
+/// Checks expressions, types and statements, during one run of the compiler.
+///
+/// It keeps track only of where in the code it is. Its parts do the rest, and files and games have checkers of their
+/// own, which borrow it as `cx`.
 pub(crate) struct Elaborator<'c> {
-    pub checker: &'c mut Compiler,
-    pub errors: Vec<Diagnostic>,
-    pub setting: Setting,
+    pub built_ins: &'static BuiltIns,
+    pub ir: IrBuilder,
+    pub errors: Errors,
+    pub games: &'c mut GameCache,
+    warnings: &'c mut Warnings,
+    observed: &'c mut ObservedTypes,
+    specialisations: Specialisations,
+    resolution: Resolution,
+    setting: Setting,
     /// Whether the code checked since this was last cleared would differ in another role.
-    pub used_role: bool,
-    pub effects: EffectCache,
-    /// The types of the locals of the function being built.
-    locals: Vec<Type>,
+    used_role: bool,
     /// How many conditions around this place are unknown until the code runs.
     uncertain: usize,
-    /// How deep [`Elaborator::nested`] is, and whether it has reached its limit since it was entered.
-    nesting: (usize, bool),
-    specialisations: specialise::Specialisations,
-    /// The declarations whose meanings are being worked out, outermost first, and their places there by address.
-    resolving: (Vec<Arc<Entry>>, FxHashMap<usize, usize>),
-    /// The declarations that had errors, by address.
-    broken: FxHashMap<usize, Arc<Entry>>,
-    /// The games that had errors or are being instantiated.
-    pub unfinished_games: FxHashMap<crate::games::GameKey, bool>,
-    /// The places that already have an error.
-    blamed: FxHashSet<Span>,
-    /// The long constant lists that are searched, by address, each with the set of its elements.
-    searched: FxHashMap<usize, (ludex_ir::Value, ludex_ir::Value)>,
+    /// How deep [`Elaborator::nested`] is.
+    depth: usize,
+    /// Whether that has reached its limit since the outermost call.
+    is_too_deep: bool,
 }
 
 impl<'c> Elaborator<'c> {
-    pub fn new(checker: &'c mut Compiler) -> Elaborator<'c> {
+    pub fn new(built_ins: &'static BuiltIns, limits: Limits, lasting: &'c mut Lasting) -> Elaborator<'c> {
         Elaborator {
-            checker,
-            errors: Vec::new(),
+            built_ins,
+            ir: IrBuilder::new(limits),
+            errors: Errors::default(),
+            games: &mut lasting.games,
+            warnings: &mut lasting.warnings,
+            observed: &mut lasting.observed,
+            specialisations: Specialisations::default(),
+            resolution: Resolution::default(),
             setting: Setting::default(),
             used_role: false,
-            effects: EffectCache::default(),
-            locals: Vec::new(),
             uncertain: 0,
-            nesting: (0, false),
-            specialisations: specialise::Specialisations::default(),
-            resolving: Default::default(),
-            broken: FxHashMap::default(),
-            unfinished_games: FxHashMap::default(),
-            blamed: FxHashSet::default(),
-            searched: FxHashMap::default(),
+            depth: 0,
+            is_too_deep: false,
         }
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
-        if self.setting.unreached && self.setting.generic {
+        if self.ir.unreached && self.setting.generic {
             return Stop::Pending;
         }
-        if diagnostic.span().is_none_or(|span| self.blamed.insert(span)) {
-            self.errors.push(diagnostic);
-        }
+        self.errors.add(diagnostic);
         Stop::Reported
     }
 
@@ -162,8 +167,8 @@ impl<'c> Elaborator<'c> {
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {
-        if !self.setting.unreached {
-            self.checker.warn(warning);
+        if !self.ir.unreached {
+            self.warnings.add(warning);
         }
     }
 
@@ -185,21 +190,29 @@ impl<'c> Elaborator<'c> {
     }
 
     pub fn in_setting<T>(&mut self, setting: Setting, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::replace(&mut self.setting, setting), self.used_role);
+        let outer = std::mem::replace(&mut self.setting, setting);
+        let used_role = self.used_role;
+        let unreached = std::mem::take(&mut self.ir.unreached);
         let checked = check(self);
-        (self.setting, self.used_role) = outer;
+        self.setting = outer;
+        self.used_role = used_role;
+        self.ir.unreached = unreached;
         checked
     }
 
     pub fn in_role<T>(&mut self, role: Role, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.in_setting(Setting { role, ..self.setting.clone() }, check)
+        let unreached = self.ir.unreached;
+        self.in_setting(Setting { role, ..self.setting.clone() }, |this| {
+            this.ir.unreached = unreached;
+            check(this)
+        })
     }
 
     /// Checks a branch that constants rule out. It has no IR if its type cannot be known.
     fn unreached<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<Option<T>> {
-        let outer = std::mem::replace(&mut self.setting.unreached, true);
+        let outer = std::mem::replace(&mut self.ir.unreached, true);
         let checked = check(self);
-        self.setting.unreached = outer;
+        self.ir.unreached = outer;
         unless_pending(checked)
     }
 
@@ -215,14 +228,14 @@ impl<'c> Elaborator<'c> {
     /// Checks code that is worked out afresh at each call, and may lead to itself: a `=>` or a parameter's default or
     /// type. Once that is too deep all of it fails, since trying its other branches would take exponential time.
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let (depth, is_too_deep) = self.nesting;
-        if is_too_deep || depth == ludex_ir::MAX_CALL_DEPTH {
-            self.nesting.1 = true;
+        if self.is_too_deep || self.depth == ludex_ir::MAX_CALL_DEPTH {
+            self.is_too_deep = true;
             return self.too_large(span, format!("calls nest deeper than the limit of {}", ludex_ir::MAX_CALL_DEPTH));
         }
-        self.nesting.0 += 1;
+        self.depth += 1;
         let checked = ludex_ir::with_stack(|| check(self));
-        self.nesting = (depth, self.nesting.1 && depth > 0);
+        self.depth -= 1;
+        self.is_too_deep &= self.depth > 0;
         checked
     }
 
@@ -234,46 +247,16 @@ impl<'c> Elaborator<'c> {
         parameters: &[Type],
         body: impl FnOnce(&mut Self) -> Checked<Body>,
     ) -> Checked<Function<Body>> {
-        let outer = std::mem::replace(&mut self.locals, parameters.to_vec());
+        let outer = std::mem::replace(&mut self.ir.locals, parameters.to_vec());
         let body = body(self);
-        let locals = std::mem::replace(&mut self.locals, outer);
+        let locals = std::mem::replace(&mut self.ir.locals, outer);
         Ok(Function { name: name.into(), span, parameters: parameters.len(), locals, body: body? })
-    }
-
-    /// Makes a function of an expression that reads no local of this frame.
-    pub fn lifted(&self, name: &str, body: Expr) -> Function {
-        code::lift_function(name, body, &self.locals).0
     }
 
     /// Checks an expression of a script in a frame of its own.
     pub fn query_of(&mut self, syntax: &ast::Expr, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Query> {
         let callee = Callee::new(self.function("a query", syntax.span, &[], check)?);
-        Ok(Query { needs_position: self.effects.of_callee(&callee).varies(), callee })
-    }
-
-    pub fn is_unreached(&self) -> bool {
-        self.setting.unreached
-    }
-
-    pub fn new_local(&mut self, ty: &Type, span: Span) -> (Local, Expr) {
-        self.locals.push(ty.clone());
-        let local = Local(self.locals.len() - 1);
-        (local, code::expr(ExprKind::Local(local), ty.clone(), span))
-    }
-
-    /// Has the value computed at once, and returns what reads it from then on.
-    pub fn hold(&mut self, lets: &mut Lets, value: Expr) -> Expr {
-        if code::is_static(&value) || matches!(value.kind, ExprKind::Local(_)) {
-            return value;
-        }
-        let (local, read) = self.new_local(&value.ty, value.span);
-        lets.0.push((local, value));
-        read
-    }
-
-    /// Like [`Elaborator::hold`], for a value that is only read at the same position.
-    pub fn share(&mut self, lets: &mut Lets, value: Expr) -> Expr {
-        if code::is_simple(&value) { value } else { self.hold(lets, value) }
+        Ok(Query { needs_position: self.ir.effects.of_callee(&callee).varies(), callee })
     }
 
     /// What the code being checked is for. Asking marks that code as depending on it.
@@ -310,10 +293,8 @@ impl<'c> Elaborator<'c> {
 
     /// Stops once the session's limits say so.
     pub fn poll(&mut self) -> Checked<()> {
-        let Err(error) = self.checker.limits.check() else { return Ok(()) };
-        if !self.errors.contains(error.diagnostic()) {
-            self.errors.push(error.into_diagnostic());
-        }
+        let Err(error) = self.ir.limits.check() else { return Ok(()) };
+        self.errors.pass_on(error.into_diagnostic());
         Err(Stop::Reported)
     }
 }

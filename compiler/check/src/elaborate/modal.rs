@@ -29,12 +29,12 @@ impl Elaborator<'_> {
     /// Code that the evaluator gives its meaning, with operands that it evaluates where and when it needs them.
     pub fn quote(&mut self, operator: Operator, mut operands: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
         self.require_query(if ty == Type::Bool { "a formula" } else { "a query" }, span)?;
-        let varies = operator.varies(&ty, || operands.iter().any(|operand| self.effects.of(operand).varies()));
+        let varies = operator.varies(&ty, || operands.iter().any(|operand| self.ir.effects.of(operand).varies()));
         let (locals, captured) =
-            if operands.is_empty() { Default::default() } else { code::lift(&mut operands, &self.locals) };
+            if operands.is_empty() { Default::default() } else { code::lift(&mut operands, &self.ir.locals) };
         let quote = Arc::new(Quote { operator, operands, locals, ty: ty.clone(), span });
-        if let Some(validate) = self.checker.built_ins.validator.filter(|_| quote.operator.needs_validation()) {
-            validate(&quote, &self.checker.limits).or_else(|error| self.fail(error))?;
+        if let Some(validate) = self.built_ins.validator.filter(|_| quote.operator.needs_validation()) {
+            validate(&quote, &self.ir.limits).or_else(|error| self.fail(error))?;
         }
         let quote = code::expr(ExprKind::Constant(Value::Opaque(Opaque(quote))), Type::Opaque("quote"), span);
         let arguments = std::iter::once(quote).chain(captured).collect();
@@ -117,7 +117,7 @@ impl Elaborator<'_> {
         span: Span,
         scope: &Scope,
     ) -> Checked<Expr> {
-        let ((local, read), mut inner) = (self.new_local(&VARIABLE, name.span), scope.clone());
+        let ((local, read), mut inner) = (self.ir.new_local(&VARIABLE, name.span), scope.clone());
         let variable = self.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
         inner.bind(name, self.delayed(Binding::Value(variable)));
         let unbound = code::expr(ExprKind::Constant(Value::None), VARIABLE, name.span);
@@ -159,7 +159,7 @@ impl Elaborator<'_> {
             }
         };
         let mut lets = Lets::default();
-        let actor = self.hold(&mut lets, whole);
+        let actor = self.ir.hold(&mut lets, whole);
         Ok(lets.around(self.quote(Operator::By, vec![actor, step], PROGRAM, span)?))
     }
 

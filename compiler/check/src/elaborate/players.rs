@@ -18,17 +18,17 @@ impl Elaborator<'_> {
     /// A player, or a list or set of players.
     pub(crate) fn group(&mut self, value: Expr) -> Checked<Expr> {
         let player = Type::Enum(self.players(value.span)?);
-        let value = self.required(value);
+        let value = self.ir.required(value);
         match value.ty.element().unwrap_or(&value.ty).required() {
             found if !fits(found, &player) => {
                 let message = format!("expected a player, or a list or set of players, found {}", shown(&value.ty));
                 self.error(value.span, message)
             }
             _ => Ok(match &value.ty {
-                Type::Set(_) => self.convert(value, &Type::Set(Arc::new(player))),
+                Type::Set(_) => self.ir.convert(value, &Type::Set(Arc::new(player))),
                 Type::List(..) | Type::Array(..) => {
                     let list = Type::list(player, types::capacity(&value.ty));
-                    self.convert(value, &list)
+                    self.ir.convert(value, &list)
                 }
                 _ => value,
             }),

@@ -59,7 +59,7 @@ impl Elaborator<'_> {
                 if is_empty(&domain) {
                     return Ok(Vec::new());
                 }
-                let (local, member) = self.new_local(element_type(&domain), pattern.span());
+                let (local, member) = self.ir.new_local(element_type(&domain), pattern.span());
                 self.bind(pattern, Binding::Value(member), &mut inner)?;
                 StatementKind::For(local, domain, self.perhaps(|this| this.block(body, &inner))?)
             }
@@ -87,7 +87,7 @@ impl Elaborator<'_> {
     ) -> Checked<Block> {
         let (binding, copy) = match self.argument(value, scope)? {
             Binding::Value(value) if !is_static(&value) => {
-                let (_, local) = self.new_local(&value.ty, pattern.span());
+                let (_, local) = self.ir.new_local(&value.ty, pattern.span());
                 (Binding::Value(local.clone()), vec![assignment(local, value, span)])
             }
             binding => (binding, Vec::new()),
@@ -101,7 +101,7 @@ impl Elaborator<'_> {
             Some(initial) => self.expr_of(initial, &ty, scope),
             None => self.advise(span, "a local variable needs a value", "write it as in `var n: 0..9 = 0`"),
         };
-        let (_, local) = self.new_local(&ty, variable.name.span);
+        let (_, local) = self.ir.new_local(&ty, variable.name.span);
         scope.bind(&variable.name, Binding::Mutable(local.clone()));
         Ok(StatementKind::Assign(local, value?))
     }
@@ -186,7 +186,7 @@ impl Elaborator<'_> {
             let advice = "keep the other elements, as in `xs = [x for x in xs if x != y]`, or use a set";
             return self.advise(span, "`-=` is not defined for lists", advice);
         }
-        let (old, value) = (self.required(place.clone()), self.required(value));
+        let (old, value) = (self.ir.required(place.clone()), self.ir.required(value));
         let new = self.operation(if adds { Operator::Add } else { Operator::Subtract }, old, value, span)?;
         Ok(StatementKind::Assign(place, self.coerce(new, &ty)?))
     }
@@ -199,9 +199,9 @@ impl Elaborator<'_> {
         let Target { mut place, mut before, mut after } = self.target(whole, scope)?;
         // Inside an optional value there is no place, so a copy is changed and then stored.
         if let Type::Optional(inner) = place.ty.clone() {
-            let (_, copy) = self.new_local(&inner, whole.span);
-            before.push(assignment(copy.clone(), self.required(place.clone()), span));
-            after.insert(0, assignment(place.clone(), self.convert(copy.clone(), &place.ty), span));
+            let (_, copy) = self.ir.new_local(&inner, whole.span);
+            before.push(assignment(copy.clone(), self.ir.required(place.clone()), span));
+            after.insert(0, assignment(place.clone(), self.ir.convert(copy.clone(), &place.ty), span));
             place = copy;
         }
         let place = match &syntax.kind {

@@ -39,7 +39,7 @@ impl Elaborator<'_> {
     }
 
     pub fn too_large<T>(&mut self, span: Span, message: String) -> Checked<T> {
-        if self.setting.unreached { Err(Stop::Pending) } else { self.fail(Diagnostic::limit(message).at(span)) }
+        if self.ir.unreached { Err(Stop::Pending) } else { self.fail(Diagnostic::limit(message).at(span)) }
     }
 
     /// A type. As an array's index, a number `n` may stand for `0..n`.
@@ -89,7 +89,7 @@ impl Elaborator<'_> {
     fn size(&mut self, size: &Expr, what: &str) -> Checked<usize> {
         match self.known(size, what)? {
             Value::Int(count @ 0..) => Ok(count as usize),
-            _ if self.setting.unreached => Err(Stop::Pending),
+            _ if self.ir.unreached => Err(Stop::Pending),
             other => self.error(size.span, format!("{what} cannot be negative, but this is {}", other.int())),
         }
     }

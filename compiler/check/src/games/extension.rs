@@ -22,37 +22,33 @@ pub(super) fn names_the_base(parameter: &ast::Parameter) -> bool {
     matches!(&parameter.pattern, ast::Pattern::Name(name) if *name.text == *"extends")
 }
 
-impl Elaborator<'_> {
-    pub fn recipe(
-        &mut self,
-        game: &Arc<ast::Game>,
-        home: &Arc<Namespace>,
-        mut arguments: Vec<Binding>,
-    ) -> Checked<Recipe> {
-        let Some(place) = game.parameters.iter().position(names_the_base) else {
-            return Ok(Recipe { game: game.clone(), arguments, imports: Vec::new() });
-        };
-        let mut parameters = game.parameters.clone();
-        let template = parameters.remove(place);
-        let base = self.expr_of_binding(arguments.remove(place), "`extends`", template.span)?;
-        let base = self.instance(&base)?;
-        let declared = base.facts.declaration.as_ref().filter(|_| !matches!(base.source, GameSource::Derived(..)));
-        let Some(declared) = declared.filter(|declared| declared.is_model == game.is_model) else {
-            let word = if game.is_model { "model" } else { "game" };
-            return self
-                .error(template.span, format!("`extends` needs a declared `{word}`, and `{}` is none", base.name));
-        };
-        let is_own = |name: &&ast::Name| {
-            game.parameters.iter().flat_map(|it| it.pattern.names()).any(|own| own.text == name.text)
-        };
-        for name in declared.parameters.iter().flat_map(|it| it.pattern.names()).filter(|name| !is_own(name)) {
-            parameters.push(ast::Parameter { pattern: ast::Pattern::Name(name.clone()), ..template.clone() });
-            arguments.push(base.names.entries[&name.text].meaning.get().cloned().unwrap_or(Binding::Broken));
-        }
-        let members = merged(&declared.members, &game.members, &base);
-        let game = Arc::new(ast::Game { is_model: game.is_model, name: game.name.clone(), parameters, members });
-        Ok(Recipe { game, arguments, imports: surroundings(&base.names, home) })
+pub(crate) fn recipe(
+    cx: &mut Elaborator,
+    game: &Arc<ast::Game>,
+    home: &Arc<Namespace>,
+    mut arguments: Vec<Binding>,
+) -> Checked<Recipe> {
+    let Some(place) = game.parameters.iter().position(names_the_base) else {
+        return Ok(Recipe { game: game.clone(), arguments, imports: Vec::new() });
+    };
+    let mut parameters = game.parameters.clone();
+    let template = parameters.remove(place);
+    let base = cx.expr_of_binding(arguments.remove(place), "`extends`", template.span)?;
+    let base = cx.instance(&base)?;
+    let declared = base.facts.declaration.as_ref().filter(|_| !matches!(base.source, GameSource::Derived(..)));
+    let Some(declared) = declared.filter(|declared| declared.is_model == game.is_model) else {
+        let word = if game.is_model { "model" } else { "game" };
+        return cx.error(template.span, format!("`extends` needs a declared `{word}`, and `{}` is none", base.name));
+    };
+    let is_own =
+        |name: &&ast::Name| game.parameters.iter().flat_map(|it| it.pattern.names()).any(|own| own.text == name.text);
+    for name in declared.parameters.iter().flat_map(|it| it.pattern.names()).filter(|name| !is_own(name)) {
+        parameters.push(ast::Parameter { pattern: ast::Pattern::Name(name.clone()), ..template.clone() });
+        arguments.push(base.names.entries[&name.text].meaning.get().cloned().unwrap_or(Binding::Broken));
     }
+    let members = merged(&declared.members, &game.members, &base);
+    let game = Arc::new(ast::Game { is_model: game.is_model, name: game.name.clone(), parameters, members });
+    Ok(Recipe { game, arguments, imports: surroundings(&base.names, home) })
 }
 
 /// The files that the base's members see, other than those around the new declaration.

@@ -20,53 +20,53 @@ pub struct Evaluation {
     pub whole: Leaf,
 }
 
+pub(crate) fn evaluation(
+    cx: &mut Elaborator,
+    syntax: &ast::Expr,
+    model: Option<&Arc<Instance>>,
+    scope: &Scope,
+) -> Checked<Construction> {
+    cx.within(model, scope, |cx, scope| {
+        let mut dissector = Dissector::new(cx, false);
+        let (whole, root) = (dissector.whole(syntax, scope)?, dissector.formula(syntax, scope)?);
+        let (claims, needs_position) = (dissector.claims, dissector.needs_position);
+        if has_letters(&whole.callee.function().body) {
+            return cx.fail(letter_as_value(syntax.span));
+        }
+        if let (Some(span), None) = (needs_position, model) {
+            let advice = "name the game or model where it is to be judged, as in `evaluation(M, f)`";
+            return cx.advise(span, "this formula has no truth value of its own", advice);
+        }
+        if let Some(span) = claims.independence().filter(|_| claims.has_fixed_points()) {
+            return cx.error(span, "`without` cannot stand in a formula with a fixed point or a star");
+        }
+        Ok(Construction::Evaluation(Arc::new(Evaluation { claims, root, whole })))
+    })
+}
+
+/// Lists of propositional formulas, and after them perhaps a single one.
+pub(crate) fn sentences(
+    cx: &mut Elaborator,
+    lists: &[&ast::Expr],
+    single: Option<&ast::Expr>,
+    scope: &Scope,
+) -> Checked<(Sentences, Vec<Vec<SentenceId>>)> {
+    cx.within(None, scope, |cx, scope| {
+        let typed = lists.iter().map(|list| (*list, Type::list(Type::Bool, None)));
+        cx.each(typed.chain(single.map(|it| (it, Type::Bool))), |cx, (it, ty)| cx.expr_of(it, &ty, scope))?;
+        let mut dissector = Dissector::new(cx, true);
+        let mut groups = lists.iter().map(|list| dissector.formulas(list, scope)).collect::<Checked<Vec<_>>>()?;
+        groups.extend(single.map(|it| dissector.formula(it, scope).map(|it| vec![it])).transpose()?);
+        let (sentences, places) = dissector.claims.sentences().or_else(|error| cx.fail(error))?;
+        for group in &mut groups {
+            let mut seen = rustc_hash::FxHashSet::default();
+            *group = group.iter().map(|claim| places[*claim]).filter(|sentence| seen.insert(*sentence)).collect();
+        }
+        Ok((sentences, groups))
+    })
+}
+
 impl Elaborator<'_> {
-    pub fn evaluation(
-        &mut self,
-        syntax: &ast::Expr,
-        model: Option<&Arc<Instance>>,
-        scope: &Scope,
-    ) -> Checked<Construction> {
-        self.within(model, scope, |this, scope| {
-            let mut dissector = Dissector::new(this, false);
-            let (whole, root) = (dissector.whole(syntax, scope)?, dissector.formula(syntax, scope)?);
-            let (claims, needs_position) = (dissector.claims, dissector.needs_position);
-            if has_letters(&whole.callee.function().body) {
-                return this.fail(letter_as_value(syntax.span));
-            }
-            if let (Some(span), None) = (needs_position, model) {
-                let advice = "name the game or model where it is to be judged, as in `evaluation(M, f)`";
-                return this.advise(span, "this formula has no truth value of its own", advice);
-            }
-            if let Some(span) = claims.independence().filter(|_| claims.has_fixed_points()) {
-                return this.error(span, "`without` cannot stand in a formula with a fixed point or a star");
-            }
-            Ok(Construction::Evaluation(Arc::new(Evaluation { claims, root, whole })))
-        })
-    }
-
-    /// Lists of propositional formulas, and after them perhaps a single one.
-    pub fn sentences(
-        &mut self,
-        lists: &[&ast::Expr],
-        single: Option<&ast::Expr>,
-        scope: &Scope,
-    ) -> Checked<(Sentences, Vec<Vec<SentenceId>>)> {
-        self.within(None, scope, |this, scope| {
-            let typed = lists.iter().map(|list| (*list, Type::list(Type::Bool, None)));
-            this.each(typed.chain(single.map(|it| (it, Type::Bool))), |this, (it, ty)| this.expr_of(it, &ty, scope))?;
-            let mut dissector = Dissector::new(this, true);
-            let mut groups = lists.iter().map(|list| dissector.formulas(list, scope)).collect::<Checked<Vec<_>>>()?;
-            groups.extend(single.map(|it| dissector.formula(it, scope).map(|it| vec![it])).transpose()?);
-            let (sentences, places) = dissector.claims.sentences().or_else(|error| this.fail(error))?;
-            for group in &mut groups {
-                let mut seen = rustc_hash::FxHashSet::default();
-                *group = group.iter().map(|claim| places[*claim]).filter(|sentence| seen.insert(*sentence)).collect();
-            }
-            Ok((sentences, groups))
-        })
-    }
-
     /// Whether this is the library's `wins` in a logic game, where an endless play has a winner too.
     pub fn asks_the_referee(&self, routine: &Routine) -> bool {
         routine.home.namespace.is_library

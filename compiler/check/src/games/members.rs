@@ -119,140 +119,134 @@ fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
     errors
 }
 
-impl Elaborator<'_> {
-    pub fn sort_members<'g>(&mut self, game: &'g ast::Game) -> Checked<Members<'g>> {
-        let mut members = Members::default();
-        for member in &game.members {
-            match &member.kind {
-                M::Definition(_) | M::Random { .. } => {}
-                M::Players(groups) => members.players.clone_from(groups),
-                M::Var(variable) => members.variables.push(variable),
-                M::Move(rule) if rule.is_event => members.events.push(rule),
-                M::Move(rule) => members.moves.push(rule),
-                M::Turns(turns) => members.turns = Some(turns),
-                M::Resolve(block) => members.resolve = Some(block),
-                M::Rule { kind, player, body } => {
-                    members.clauses.push(Clause { kind: *kind, player, body, span: member.span })
-                }
-                M::EndWhen(condition) => members.ends.push(condition),
-                M::WorldsWhen(condition) => members.worlds.push(condition),
-                M::Actual(condition) => members.actual.push(condition),
-                M::Prefers { player, chains } => members.preferences.push((player, chains)),
-                M::Tree(tree) => members.tree = Some(tree),
-                M::Matrix(matrix) => members.matrix = Some((matrix, member.span)),
+pub(crate) fn sort_members<'g>(cx: &mut Elaborator, game: &'g ast::Game) -> Checked<Members<'g>> {
+    let mut members = Members::default();
+    for member in &game.members {
+        match &member.kind {
+            M::Definition(_) | M::Random { .. } => {}
+            M::Players(groups) => members.players.clone_from(groups),
+            M::Var(variable) => members.variables.push(variable),
+            M::Move(rule) if rule.is_event => members.events.push(rule),
+            M::Move(rule) => members.moves.push(rule),
+            M::Turns(turns) => members.turns = Some(turns),
+            M::Resolve(block) => members.resolve = Some(block),
+            M::Rule { kind, player, body } => {
+                members.clauses.push(Clause { kind: *kind, player, body, span: member.span })
             }
+            M::EndWhen(condition) => members.ends.push(condition),
+            M::WorldsWhen(condition) => members.worlds.push(condition),
+            M::Actual(condition) => members.actual.push(condition),
+            M::Prefers { player, chains } => members.preferences.push((player, chains)),
+            M::Tree(tree) => members.tree = Some(tree),
+            M::Matrix(matrix) => members.matrix = Some((matrix, member.span)),
         }
-        self.report_all(misplaced(game)).map(|()| members)
     }
+    cx.report_all(misplaced(game)).map(|()| members)
+}
 
-    /// A name that is declared twice is reported and keeps its first meaning, so that the other members can be checked.
-    pub fn declare_members(
-        &mut self,
-        game: &ast::Game,
-        members: &Members,
-        home: &Arc<Namespace>,
-        arguments: Vec<Binding>,
-    ) -> Checked<Arc<Namespace>> {
-        let mut parameters = Scope::of(home);
-        for (parameter, argument) in game.parameters.iter().zip(arguments) {
-            match argument {
-                Binding::Broken => parameter.pattern.names().iter().for_each(|it| parameters.bind(it, Binding::Broken)),
-                argument => self.bind(&parameter.pattern, argument, &mut parameters)?,
-            }
+/// A name that is declared twice is reported and keeps its first meaning, so that the other members can be checked.
+pub(crate) fn declare_members(
+    cx: &mut Elaborator,
+    game: &ast::Game,
+    members: &Members,
+    home: &Arc<Namespace>,
+    arguments: Vec<Binding>,
+) -> Checked<Arc<Namespace>> {
+    let mut parameters = Scope::of(home);
+    for (parameter, argument) in game.parameters.iter().zip(arguments) {
+        match argument {
+            Binding::Broken => parameter.pattern.names().iter().for_each(|it| parameters.bind(it, Binding::Broken)),
+            argument => cx.bind(&parameter.pattern, argument, &mut parameters)?,
         }
-        let mut entries: Vec<Entry> =
-            parameters.locals().map(|(name, it)| Entry::known(name, "parameter", it.clone())).collect();
-        let mut next_variable = usize::from(members.turns.is_none());
-        for member in &game.members {
-            entries.extend(self.entries_of(member, &mut next_variable)?);
-        }
-        let stage = self.stage(game, members);
-        let mut names = Namespace {
-            parent: Some(home.clone()),
-            imports: members.imports.clone(),
-            stage: Some(stage),
-            ..Namespace::default()
-        };
-        let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
-        self.note_all(repeats);
-        Ok(Arc::new(names))
     }
+    let mut entries: Vec<Entry> =
+        parameters.locals().map(|(name, it)| Entry::known(name, "parameter", it.clone())).collect();
+    let mut next_variable = usize::from(members.turns.is_none());
+    for member in &game.members {
+        entries.extend(entries_of(cx, member, &mut next_variable)?);
+    }
+    let stage = stage(cx, game, members);
+    let mut names = Namespace {
+        parent: Some(home.clone()),
+        imports: members.imports.clone(),
+        stage: Some(stage),
+        ..Namespace::default()
+    };
+    let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
+    cx.note_all(repeats);
+    Ok(Arc::new(names))
+}
 
-    fn entries_of(&mut self, member: &ast::Member, next_variable: &mut usize) -> Checked<Vec<Entry>> {
-        let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&member.doc);
-        Ok(match &member.kind {
-            M::Definition(definition) => Entry::of_definition(definition, &member.doc),
-            M::Players(groups) => groups
-                .iter()
-                .enumerate()
-                .map(|(place, it)| entry(&it.name, "player", Declaration::Player(place)))
-                .collect(),
-            M::Var(variable) => {
-                *next_variable += 1;
-                vec![entry(
-                    &variable.name,
-                    "variable",
-                    Declaration::Variable(VariableId(*next_variable - 1), variable.domain.clone()),
-                )]
-            }
-            M::Random { name, parameters, bias } => {
-                let (parameters, kind) = (Some(parameters.clone()), DefinitionKind::Def(bias.clone()));
-                vec![entry(
-                    name,
-                    "random variable",
-                    Declaration::Coin(Arc::new(ast::Definition { name: name.clone(), parameters, kind })),
-                )]
-            }
-            M::Tree(tree) => self.propositions(tree)?,
-            _ => Vec::new(),
+fn entries_of(cx: &mut Elaborator, member: &ast::Member, next_variable: &mut usize) -> Checked<Vec<Entry>> {
+    let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&member.doc);
+    Ok(match &member.kind {
+        M::Definition(definition) => Entry::of_definition(definition, &member.doc),
+        M::Players(groups) => {
+            groups.iter().enumerate().map(|(place, it)| entry(&it.name, "player", Declaration::Player(place))).collect()
+        }
+        M::Var(variable) => {
+            *next_variable += 1;
+            vec![entry(
+                &variable.name,
+                "variable",
+                Declaration::Variable(VariableId(*next_variable - 1), variable.domain.clone()),
+            )]
+        }
+        M::Random { name, parameters, bias } => {
+            let (parameters, kind) = (Some(parameters.clone()), DefinitionKind::Def(bias.clone()));
+            vec![entry(
+                name,
+                "random variable",
+                Declaration::Coin(Arc::new(ast::Definition { name: name.clone(), parameters, kind })),
+            )]
+        }
+        M::Tree(tree) => propositions(cx, tree)?,
+        _ => Vec::new(),
+    })
+}
+
+/// The names after `is`, each with the nodes where it holds.
+fn propositions(cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Vec<Entry>> {
+    let mut marks: FxHashMap<&str, (&ast::Name, Vec<NodeId>)> = FxHashMap::default();
+    for (node, id) in tree.nodes.iter().rev().zip(0..) {
+        for name in &node.propositions {
+            let (first, nodes) = marks.entry(&name.text).or_insert((name, Vec::new()));
+            *first = if name.span < first.span { name } else { first };
+            nodes.push(id);
+        }
+    }
+    cx.in_role(Role::Query, |cx| {
+        cx.each(marks.into_values(), |cx, (name, nodes)| {
+            let marked = cx.quote(Operator::Marked(nodes.into()), Vec::new(), Type::Bool, name.span)?;
+            Ok(Entry::known(name, "proposition", Binding::Value(marked)))
         })
-    }
+    })
+}
 
-    /// The names after `is`, each with the nodes where it holds.
-    fn propositions(&mut self, tree: &ast::Tree) -> Checked<Vec<Entry>> {
-        let mut marks: FxHashMap<&str, (&ast::Name, Vec<NodeId>)> = FxHashMap::default();
-        for (node, id) in tree.nodes.iter().rev().zip(0..) {
-            for name in &node.propositions {
-                let (first, nodes) = marks.entry(&name.text).or_insert((name, Vec::new()));
-                *first = if name.span < first.span { name } else { first };
-                nodes.push(id);
-            }
-        }
-        self.in_role(Role::Query, |this| {
-            this.each(marks.into_values(), |this, (name, nodes)| {
-                let marked = this.quote(Operator::Marked(nodes.into()), Vec::new(), Type::Bool, name.span)?;
-                Ok(Entry::known(name, "proposition", Binding::Value(marked)))
-            })
-        })
-    }
-
-    fn stage(&mut self, game: &ast::Game, members: &Members) -> Stage {
-        let mut moves = numbered(labels(members).map(|name| name.text.clone()));
-        let declared = members.moves.iter().enumerate().map(|(place, rule)| (rule, MoveName::Rule(place)));
-        for (rule, name) in
-            declared.chain(members.events.iter().enumerate().map(|(place, it)| (it, MoveName::Event(place))))
-        {
-            let earlier = match moves.insert(rule.name.text.clone(), name) {
-                Some(MoveName::Rule(place)) => members.moves[place],
-                Some(MoveName::Event(place)) => members.events[place],
-                _ => continue,
-            };
-            self.report(defined_twice(&rule.name.text, rule.name.span, earlier.name.span));
-        }
-        let word = ast::Name {
-            text: "player".into(),
-            span: members.players.first().map_or(game.name.span, |it| it.name.span),
+fn stage(cx: &mut Elaborator, game: &ast::Game, members: &Members) -> Stage {
+    let mut moves = numbered(labels(members).map(|name| name.text.clone()));
+    let declared = members.moves.iter().enumerate().map(|(place, rule)| (rule, MoveName::Rule(place)));
+    for (rule, name) in
+        declared.chain(members.events.iter().enumerate().map(|(place, it)| (it, MoveName::Event(place))))
+    {
+        let earlier = match moves.insert(rule.name.text.clone(), name) {
+            Some(MoveName::Rule(place)) => members.moves[place],
+            Some(MoveName::Event(place)) => members.events[place],
+            _ => continue,
         };
-        Stage {
-            players: Arc::new(Entry::new(&word, "type", Declaration::Players(members.players.clone()))),
-            moves,
-            has_state: members.tree.is_none() && members.matrix.is_none(),
-            is_matrix: members.matrix.is_some(),
-            hides_information: !game.is_model && members.hides_information(),
-            has_referee: false,
-            spelling: None,
-            rules: OnceLock::new(),
-            events: OnceLock::new(),
-        }
+        cx.report(defined_twice(&rule.name.text, rule.name.span, earlier.name.span));
+    }
+    let word =
+        ast::Name { text: "player".into(), span: members.players.first().map_or(game.name.span, |it| it.name.span) };
+    Stage {
+        players: Arc::new(Entry::new(&word, "type", Declaration::Players(members.players.clone()))),
+        moves,
+        has_state: members.tree.is_none() && members.matrix.is_none(),
+        is_matrix: members.matrix.is_some(),
+        hides_information: !game.is_model && members.hides_information(),
+        has_referee: false,
+        spelling: None,
+        rules: OnceLock::new(),
+        events: OnceLock::new(),
     }
 }

@@ -30,72 +30,70 @@ fn original(mut game: &Arc<Instance>) -> &Arc<Instance> {
     game
 }
 
-impl Elaborator<'_> {
-    pub fn operation_on_games(&mut self, derivation: Derivation) -> Checked<Expr> {
-        let name = derivation.name();
-        let Derivation { maker, construction, games, span } = derivation;
-        if let Some(model) = games.iter().find(|game| game.is_model()) {
-            return self.error(span, format!("`{maker}` needs games, but `{}` is a model", model.name));
-        }
-        if let Some(odd) = games.iter().find(|game| game.players != games[0].players) {
-            let players = |game: &Instance| format!("`{}` has {}", game.name, game.players().join(", "));
-            let note = format!("{}, but {}", players(&games[0]), players(odd));
-            return self.advise(span, format!("`{maker}` needs games with the same players"), note);
-        }
-        let ordered = games.iter().find(|game| !game.facts.preferences.is_empty());
-        if let Some(game) = ordered.filter(|_| !matches!(construction, Construction::Dual)) {
-            let warning = Diagnostic::warning(format!("`{maker}` does not keep the `prefers` of `{}`", game.name));
-            self.warn(warning.at(span).note("it goes by payoffs alone, so `best` may allow more moves than before"));
-        }
-        let (names, facts) = match &games[..] {
-            [game] => renamed(&construction, game)?,
-            _ => self.combined(&construction, &games, span)?,
-        };
-        let players = games[0].players.clone();
-        let instance =
-            Instance { name, source: GameSource::Derived(construction, games), players, names: Arc::new(names), facts };
-        Ok(game_value(Arc::new(instance), span))
+pub(crate) fn operation_on_games(cx: &mut Elaborator, derivation: Derivation) -> Checked<Expr> {
+    let name = derivation.name();
+    let Derivation { maker, construction, games, span } = derivation;
+    if let Some(model) = games.iter().find(|game| game.is_model()) {
+        return cx.error(span, format!("`{maker}` needs games, but `{}` is a model", model.name));
     }
+    if let Some(odd) = games.iter().find(|game| game.players != games[0].players) {
+        let players = |game: &Instance| format!("`{}` has {}", game.name, game.players().join(", "));
+        let note = format!("{}, but {}", players(&games[0]), players(odd));
+        return cx.advise(span, format!("`{maker}` needs games with the same players"), note);
+    }
+    let ordered = games.iter().find(|game| !game.facts.preferences.is_empty());
+    if let Some(game) = ordered.filter(|_| !matches!(construction, Construction::Dual)) {
+        let warning = Diagnostic::warning(format!("`{maker}` does not keep the `prefers` of `{}`", game.name));
+        cx.warn(warning.at(span).note("it goes by payoffs alone, so `best` may allow more moves than before"));
+    }
+    let (names, facts) = match &games[..] {
+        [game] => renamed(&construction, game)?,
+        _ => combined(cx, &construction, &games, span)?,
+    };
+    let players = games[0].players.clone();
+    let instance =
+        Instance { name, source: GameSource::Derived(construction, games), players, names: Arc::new(names), facts };
+    Ok(game_value(Arc::new(instance), span))
+}
 
-    fn combined(
-        &mut self,
-        construction: &Construction,
-        games: &[Arc<Instance>],
-        span: Span,
-    ) -> Checked<(Namespace, Facts)> {
-        let stage = combined_stage(construction, games)?;
-        let (mut names, mut facts) = (Namespace { stage: Some(stage), ..Namespace::default() }, Facts::default());
-        for game in games {
-            for (name, entry) in &game.names.entries {
-                let is_lasting = match self.meaning(&game.names, entry)? {
-                    Binding::Value(value) => code::is_static(&value),
-                    binding => matches!(binding, Binding::Type(_)),
-                };
-                if is_lasting {
-                    names.entries.entry(name.clone()).or_insert_with(|| entry.clone());
-                }
+fn combined(
+    cx: &mut Elaborator,
+    construction: &Construction,
+    games: &[Arc<Instance>],
+    span: Span,
+) -> Checked<(Namespace, Facts)> {
+    let stage = combined_stage(construction, games)?;
+    let (mut names, mut facts) = (Namespace { stage: Some(stage), ..Namespace::default() }, Facts::default());
+    for game in games {
+        for (name, entry) in &game.names.entries {
+            let is_lasting = match cx.meaning(&game.names, entry)? {
+                Binding::Value(value) => code::is_static(&value),
+                binding => matches!(binding, Binding::Type(_)),
+            };
+            if is_lasting {
+                names.entries.entry(name.clone()).or_insert_with(|| entry.clone());
             }
         }
-        for (name, _) in games.iter().flat_map(|game| &game.facts.propositions) {
-            if facts.propositions.iter().all(|(known, _)| known != name) {
-                let read = code::lift_function(name, self.annotation(name, &mut names, span)?, &[]).0;
-                facts.propositions.push((name.clone(), Query::at_positions(read)));
-            }
-        }
-        if matches!(construction, Construction::Parallel) && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
-            self.annotation(&MIRRORED.into(), &mut names, span)?;
-        }
-        Ok((names, facts))
     }
+    for (name, _) in games.iter().flat_map(|game| &game.facts.propositions) {
+        if facts.propositions.iter().all(|(known, _)| known != name) {
+            let read = code::lift_function(name, annotation(cx, name, &mut names, span)?, &[]).0;
+            facts.propositions.push((name.clone(), Query::at_positions(read)));
+        }
+    }
+    if matches!(construction, Construction::Parallel) && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
+        annotation(cx, &MIRRORED.into(), &mut names, span)?;
+    }
+    Ok((names, facts))
+}
 
-    /// Declares a proposition that the game itself judges.
-    fn annotation(&mut self, name: &Arc<str>, names: &mut Namespace, span: Span) -> Checked<Expr> {
-        let holds = Operator::Annotation(write_name(name).into());
-        let read = self.in_role(Role::Query, |this| this.quote(holds, Vec::new(), Type::Bool, Span::NOWHERE))?;
-        let entry = Entry::known(&ast::Name { text: name.clone(), span }, "proposition", Binding::Value(read.clone()));
-        names.entries.insert(name.clone(), Arc::new(entry));
-        Ok(read)
-    }
+/// Declares a proposition that the game itself judges.
+fn annotation(cx: &mut Elaborator, name: &Arc<str>, names: &mut Namespace, span: Span) -> Checked<Expr> {
+    let holds = Operator::Annotation(write_name(name).into());
+    let read = cx.in_role(Role::Query, |cx| cx.quote(holds, Vec::new(), Type::Bool, Span::NOWHERE))?;
+    let entry = Entry::known(&ast::Name { text: name.clone(), span }, "proposition", Binding::Value(read.clone()));
+    names.entries.insert(name.clone(), Arc::new(entry));
+    Ok(read)
 }
 
 /// The names and facts of `dual` or `repeated`.

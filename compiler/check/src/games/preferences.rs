@@ -7,20 +7,14 @@ use ludex_grammar::visit::Visitor;
 use ludex_ir::{ExprKind, Type};
 use rustc_hash::FxHashMap;
 
-use super::members::Members;
+use super::DeclaredGame;
 use super::{Facts, Order};
 use crate::elaborate::{Checked, Elaborator};
-use crate::names::{Binding, Entry, Mentions, Namespace, Scope};
+use crate::names::{Binding, Entry, Mentions};
 use crate::{Query, code};
 
-impl Elaborator<'_> {
-    pub fn facts(
-        &mut self,
-        game: &Arc<ast::Game>,
-        members: &Members,
-        entries: &[&Arc<Entry>],
-        names: &Arc<Namespace>,
-    ) -> Checked<Facts> {
+impl DeclaredGame<'_> {
+    pub fn facts(&self, cx: &mut Elaborator, entries: &[&Arc<Entry>]) -> Checked<Facts> {
         let propositions = entries.iter().filter_map(|entry| match entry.meaning.get()? {
             Binding::Value(read)
                 if read.ty == Type::Bool && matches!(read.kind, ExprKind::Variable(_) | ExprKind::Ask(..)) =>
@@ -32,32 +26,32 @@ impl Elaborator<'_> {
         let mentions_stuck =
             |member| Mentions::of(member, Mentions::member).free.iter().any(|name| *name.text == *"stuck");
         let unexpected_stuck =
-            members.ends.first().filter(|_| !game.members.iter().any(mentions_stuck)).map(|end| end.span);
+            self.members.ends.first().filter(|_| !self.game.members.iter().any(mentions_stuck)).map(|end| end.span);
         Ok(Facts {
             propositions: propositions.collect(),
-            preferences: self.preferences(members, &Scope::of(names))?,
+            preferences: self.preferences(cx)?,
             unexpected_stuck,
-            declaration: Some(game.clone()),
+            declaration: Some(self.game.clone()),
         })
     }
 
-    fn preferences(&mut self, members: &Members, scope: &Scope) -> Checked<Vec<Order>> {
-        let Some((first, _)) = members.preferences.first() else { return Ok(Vec::new()) };
-        let players = self.players(first.span)?;
+    fn preferences(&self, cx: &mut Elaborator) -> Checked<Vec<Order>> {
+        let Some((first, _)) = self.members.preferences.first() else { return Ok(Vec::new()) };
+        let players = cx.players(first.span)?;
         let mut orders = vec![Order::default(); players.members.len()];
-        self.each(&members.preferences, |this, (player, chains)| {
-            let place =
-                this.constant(player, &Type::Enum(players.clone()), scope, "the player of `prefers`")?.int() as usize;
+        cx.each(&self.members.preferences, |cx, (player, chains)| {
+            let place = cx.constant(player, &Type::Enum(players.clone()), self.scope, "the player of `prefers`")?.int()
+                as usize;
             if !orders[place].classes.is_empty() {
-                return this.advise(
+                return cx.advise(
                     player.span,
                     "`prefers` is declared twice for this player",
                     "join the chains with commas",
                 );
             }
-            orders[place] = this.order(chains, scope)?;
+            orders[place] = self.order(cx, chains)?;
             match has_cycle(&orders[place]) {
-                true => this.error(player.span, "these preferences go round in a circle, so they are no order"),
+                true => cx.error(player.span, "these preferences go round in a circle, so they are no order"),
                 false => Ok(()),
             }
         })?;
@@ -65,11 +59,11 @@ impl Elaborator<'_> {
     }
 
     /// Two mentions are of one class if they are the same name, or the same call with the same constants.
-    fn order(&mut self, chains: &[Vec<ast::Expr>], scope: &Scope) -> Checked<Order> {
+    fn order(&self, cx: &mut Elaborator, chains: &[Vec<ast::Expr>]) -> Checked<Order> {
         let (mut order, mut places) = (Order::default(), FxHashMap::default());
         for chain in chains {
-            let classes = self.each(chain, |this, class| {
-                let query = this.query_of(class, |this| this.condition(class, scope))?;
+            let classes = cx.each(chain, |cx, class| {
+                let query = cx.query_of(class, |cx| cx.condition(class, self.scope))?;
                 let place = *places.entry(spelling(class)).or_insert(order.classes.len());
                 order.classes.extend((place == order.classes.len()).then_some(query));
                 Ok(place)

@@ -6,9 +6,11 @@ use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::Type;
 use rustc_hash::FxHashMap;
 
+use super::DeclaredGame;
 use super::members::Members;
+use super::verdicts::verdict;
 use crate::elaborate::{Checked, Elaborator};
-use crate::names::{Scope, defined_twice};
+use crate::names::defined_twice;
 use crate::types::{is_number, shown};
 
 /// Every mention of a move, in the order that numbers them: a tree's from the root down.
@@ -49,25 +51,25 @@ struct Growing<'g> {
     sets: FxHashMap<(usize, &'g str), u32>,
 }
 
-impl Elaborator<'_> {
+impl DeclaredGame<'_> {
     /// The table of a game that has a `tree` or a `matrix`.
-    pub fn table(&mut self, members: &Members, scope: &Scope) -> Option<Checked<Table>> {
-        (members.tree.map(|tree| self.tree(tree, members, scope)))
-            .or_else(|| members.matrix.map(|(it, span)| self.matrix(it, span, scope)))
+    pub fn table(&self, cx: &mut Elaborator) -> Option<Checked<Table>> {
+        (self.members.tree.map(|tree| self.tree(cx, tree)))
+            .or_else(|| self.members.matrix.map(|(it, span)| self.matrix(cx, it, span)))
     }
 
-    fn tree(&mut self, tree: &ast::Tree, members: &Members, scope: &Scope) -> Checked<Table> {
-        let players = self.players(Span::NOWHERE)?;
-        let (builder, ending) = (TableBuilder::new(players.members.clone()), self.tree_ending(tree, members, scope)?);
+    fn tree(&self, cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Table> {
+        let players = cx.players(Span::NOWHERE)?;
+        let (builder, ending) = (TableBuilder::new(players.members.clone()), self.tree_ending(cx, tree)?);
         let mut growing =
             Growing { builder, size: tree.nodes.len(), players: Type::Enum(players), sets: FxHashMap::default() };
-        self.each(tree.nodes.iter().rev(), |this, node| {
+        cx.each(tree.nodes.iter().rev(), |cx, node| {
             let id = growing.builder.node();
-            this.poll()?;
-            let verdict = |ending| this.verdict(ending, id, node.branches.is_none(), growing.players.size());
-            match ending.as_ref().map(verdict).transpose()?.flatten() {
+            cx.poll()?;
+            let judge = |ending| verdict(cx, ending, id, node.branches.is_none(), growing.players.size());
+            match ending.as_ref().map(judge).transpose()?.flatten() {
                 Some(_) if node.branches.is_none() && !is_word(&node.head, "end") => {
-                    this.advise(node.head.span, "the game's rules say what this leaf pays", "write `end` for the leaf")
+                    cx.advise(node.head.span, "the game's rules say what this leaf pays", "write `end` for the leaf")
                 }
                 Some(payoffs) => {
                     // The table numbers its moves as they are first named, so even those that are cut off count.
@@ -77,49 +79,49 @@ impl Elaborator<'_> {
                     growing.builder.end(id, payoffs);
                     Ok(())
                 }
-                None => this.tree_node(node, id, &mut growing, scope),
+                None => self.tree_node(cx, node, id, &mut growing),
             }
         })?;
         Ok(growing.builder.finish())
     }
 
     fn tree_node<'g>(
-        &mut self,
+        &self,
+        cx: &mut Elaborator,
         node: &'g ast::TreeNode,
         id: NodeId,
         tree: &mut Growing<'g>,
-        scope: &Scope,
     ) -> Checked<()> {
         let (head, is_chance) = (&node.head, is_word(&node.head, "chance"));
         if let Some(label) = node.label.as_ref().filter(|_| is_chance || node.branches.is_none()) {
-            return self.error(label.span, "only a node where a player moves can lie in an information set");
+            return cx.error(label.span, "only a node where a player moves can lie in an information set");
         }
         let Some(written) = node.branches.as_ref().filter(|branches| !branches.is_empty()) else {
             if is_chance || node.branches.is_some() {
-                return self.advise(
+                return cx.advise(
                     head.span,
                     "this node has no branches",
                     "write them as in `A { left -> end, right -> (1, 0) }`",
                 );
             }
-            return self.leaf(head, tree.players.size(), scope).map(|payoffs| tree.builder.end(id, payoffs));
+            return self.leaf(cx, head, tree.players.size()).map(|payoffs| tree.builder.end(id, payoffs));
         };
         let branch = |it: &ast::Branch| Branch {
             label: tree.builder.label(&it.name.text),
             child: (tree.size - 1 - it.node) as NodeId,
         };
         let branches: Vec<Branch> = written.iter().map(branch).collect();
-        self.distinct_moves(branches.iter().map(|it| it.label).zip(written.iter().map(|it| &it.name)))?;
+        distinct_moves(cx, branches.iter().map(|it| it.label).zip(written.iter().map(|it| &it.name)))?;
         if is_chance {
             // A branch of weight 0 stays, as in Gambit's files, so that converting one keeps its tree.
-            let weights = self.weights(written, head.span, scope)?;
+            let weights = self.weights(cx, written, head.span)?;
             tree.builder.chance(id, &branches, weights);
             return Ok(());
         }
         if let Some(weight) = written.iter().find_map(|branch| branch.weight.as_ref()) {
-            return self.error(weight.span, "only the branches of a `chance` node have weights");
+            return cx.error(weight.span, "only the branches of a `chance` node have weights");
         }
-        let player = self.constant(head, &tree.players, scope, "the player at a node")?.int() as usize;
+        let player = cx.constant(head, &tree.players, self.scope, "the player at a node")?.int() as usize;
         let set = node.label.as_ref().map(|label| {
             *tree.sets.entry((player, &label.text)).or_insert_with(|| tree.builder.information_set(&label.text))
         });
@@ -127,93 +129,93 @@ impl Elaborator<'_> {
         Ok(())
     }
 
-    fn distinct_moves<'n>(&mut self, moves: impl Iterator<Item = (Move, &'n ast::Name)>) -> Checked<()> {
-        let mut sorted: Vec<_> = moves.collect();
-        sorted.sort_by_key(|(made, _)| *made);
-        match sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => self.fail(defined_twice(&pair[0].1.text, pair[1].1.span, pair[0].1.span)),
-            None => Ok(()),
-        }
-    }
-
-    fn weights(&mut self, branches: &[ast::Branch], node: Span, scope: &Scope) -> Checked<Vec<Rational>> {
-        let weights = self.each(branches, |this, branch| {
+    fn weights(&self, cx: &mut Elaborator, branches: &[ast::Branch], node: Span) -> Checked<Vec<Rational>> {
+        let weights = cx.each(branches, |cx, branch| {
             let Some(written) = &branch.weight else { return Ok(Rational::ONE) };
-            match this.constant(written, &Type::Rational, scope, "a weight")?.rational() {
+            match cx.constant(written, &Type::Rational, self.scope, "a weight")?.rational() {
                 weight if weight < Rational::ZERO => {
-                    this.error(written.span, format!("a weight cannot be negative, but this is {weight}"))
+                    cx.error(written.span, format!("a weight cannot be negative, but this is {weight}"))
                 }
                 weight => Ok(weight),
             }
         })?;
         if weights.iter().all(Rational::is_zero) {
-            self.error(node, "every branch of this node has weight 0")
+            cx.error(node, "every branch of this node has weight 0")
         } else {
             Ok(weights)
         }
     }
 
     /// The payoffs of a leaf or a cell.
-    fn leaf(&mut self, written: &ast::Expr, players: usize, scope: &Scope) -> Checked<Vec<Rational>> {
+    fn leaf(&self, cx: &mut Elaborator, written: &ast::Expr, players: usize) -> Checked<Vec<Rational>> {
         if is_word(written, "end") {
             return Ok(vec![Rational::ZERO; players]);
         }
         if let Some(payoffs) = plain_integers(written).filter(|payoffs| payoffs.len() == players) {
             return Ok(payoffs);
         }
-        let payoffs = self.value(written, scope)?;
+        let payoffs = cx.value(written, self.scope)?;
         let numbers = payoffs.ty.parts().unwrap_or(std::slice::from_ref(payoffs.ty.element().unwrap_or(&payoffs.ty)));
         if !numbers.iter().all(is_number) {
             let error = Diagnostic::error(format!("expected a payoff for each player, found {}", shown(&payoffs.ty)))
                 .at(written.span);
-            return self.fail(
+            return cx.fail(
                 error.note(
                     "a leaf is written `(1, -1)` or `end`, and a player's node `A { left -> ..., right -> ... }`",
                 ),
             );
         }
-        let value = self.known(&payoffs, "a payoff")?;
+        let value = cx.known(&payoffs, "a payoff")?;
         match if is_number(&payoffs.ty) { std::slice::from_ref(&value) } else { value.parts() } {
             numbers if numbers.len() == players => Ok(numbers.iter().map(ludex_ir::Value::rational).collect()),
             numbers => {
                 let message = format!("expected {players} payoffs, one for each player, found {}", numbers.len());
                 match numbers.len() > players && has_tight_comma(written) {
-                    true => self.advise(written.span, message, "a comma separates numbers; a decimal takes a point"),
-                    false => self.error(written.span, message),
+                    true => cx.advise(written.span, message, "a comma separates numbers; a decimal takes a point"),
+                    false => cx.error(written.span, message),
                 }
             }
         }
     }
 
-    fn matrix(&mut self, matrix: &ast::Matrix, span: Span, scope: &Scope) -> Checked<Table> {
-        let players = self.players(span)?.members.clone();
+    fn matrix(&self, cx: &mut Elaborator, matrix: &ast::Matrix, span: Span) -> Checked<Table> {
+        let players = cx.players(span)?.members.clone();
         if players.len() != 2 || matrix.rows.is_empty() {
             let example = "write it as in `matrix left, right { up: (1, 0), (0, 1) }`";
-            return self.advise(span, "a matrix needs exactly 2 players, and at least one row", example);
+            return cx.advise(span, "a matrix needs exactly 2 players, and at least one row", example);
         }
         let mut builder = TableBuilder::new(players);
         let (root, mut moves) = (builder.node(), Vec::new());
         for names in [matrix.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), matrix.columns.iter().collect()] {
             let own: Vec<Move> = names.iter().map(|name| builder.label(&name.text)).collect();
-            self.distinct_moves(own.iter().copied().zip(names))?;
+            distinct_moves(cx, own.iter().copied().zip(names))?;
             moves.push(own);
         }
-        let cells = self.each(&matrix.rows, |this, row| {
+        let cells = cx.each(&matrix.rows, |cx, row| {
             let (wanted, found) = (matrix.columns.len(), row.cells.len());
             if wanted != found {
-                return this.error(
+                return cx.error(
                     row.span,
                     format!("this row needs {wanted} cells, one for each column, but it has {found}"),
                 );
             }
-            this.poll()?;
-            this.each(&row.cells, |this, cell| {
+            cx.poll()?;
+            cx.each(&row.cells, |cx, cell| {
                 let node = builder.node();
-                builder.end(node, this.leaf(cell, 2, scope)?);
+                builder.end(node, self.leaf(cx, cell, 2)?);
                 Ok(node)
             })
         })?;
         builder.matrix(root, moves, cells.into_iter().flatten());
         Ok(builder.finish())
+    }
+}
+
+fn distinct_moves<'n>(cx: &mut Elaborator, moves: impl Iterator<Item = (Move, &'n ast::Name)>) -> Checked<()> {
+    let mut sorted: Vec<_> = moves.collect();
+    sorted.sort_by_key(|(made, _)| *made);
+    match sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(pair) => cx.fail(defined_twice(&pair[0].1.text, pair[1].1.span, pair[0].1.span)),
+        None => Ok(()),
     }
 }

@@ -7,10 +7,9 @@ use ludex_game::{NodeId, PlayerSet, Rational, Result};
 use ludex_grammar::ast::{self, RuleKind};
 use ludex_ir::{Context, Host, Type, Value};
 
+use super::DeclaredGame;
 use super::clauses::Ending;
-use super::members::Members;
 use crate::elaborate::{Checked, Elaborator, Role};
-use crate::names::Scope;
 use crate::quote::{Operator, Quote};
 
 /// Says which of the tree's propositions hold at a node. A rule can ask nothing else.
@@ -25,30 +24,32 @@ impl Host for At {
     }
 }
 
-impl Elaborator<'_> {
+impl DeclaredGame<'_> {
     /// The rules that judge the tree's nodes, if the game has any.
-    pub fn tree_ending(&mut self, tree: &ast::Tree, members: &Members, scope: &Scope) -> Checked<Option<Ending>> {
-        if members.ends.is_empty() && members.clause(RuleKind::Win).or(members.clause(RuleKind::Payoff)).is_none() {
+    pub fn tree_ending(&self, cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Option<Ending>> {
+        if self.members.ends.is_empty()
+            && self.members.clause(RuleKind::Win).or(self.members.clause(RuleKind::Payoff)).is_none()
+        {
             return Ok(None);
         }
         let leaves = tree.nodes.iter().rev().zip(0..).filter(|(node, _)| node.branches.is_none());
         let leaves: Arc<[NodeId]> = leaves.map(|(_, id)| id).collect();
-        let at_leaf = |this: &mut Self| this.quote(Operator::Marked(leaves), Vec::new(), Type::Bool, Span::NOWHERE);
-        let stuck = self.in_role(Role::Query, at_leaf)?;
-        self.ending(members, &stuck, scope).map(Some)
+        let at_leaf = |cx: &mut Elaborator| cx.quote(Operator::Marked(leaves), Vec::new(), Type::Bool, Span::NOWHERE);
+        let stuck = cx.in_role(Role::Query, at_leaf)?;
+        self.ending(cx, &stuck).map(Some)
     }
+}
 
-    /// What the rules pay at a node, if they end the game there or have a say in what a leaf pays.
-    pub fn verdict(
-        &mut self,
-        ending: &Ending,
-        node: NodeId,
-        is_leaf: bool,
-        players: usize,
-    ) -> Checked<Option<Vec<Rational>>> {
-        let context = Context { position: None, host: Some(&At(node)), limits: &self.checker.limits };
-        judge(context, ending, is_leaf, players).or_else(|error| self.fail(error.into_diagnostic()))
-    }
+/// What the rules pay at a node, if they end the game there or have a say in what a leaf pays.
+pub(crate) fn verdict(
+    cx: &mut Elaborator,
+    ending: &Ending,
+    node: NodeId,
+    is_leaf: bool,
+    players: usize,
+) -> Checked<Option<Vec<Rational>>> {
+    let context = Context { position: None, host: Some(&At(node)), limits: &cx.ir.limits };
+    judge(context, ending, is_leaf, players).or_else(|error| cx.fail(error.into_diagnostic()))
 }
 
 fn judge(context: Context, ending: &Ending, is_leaf: bool, players: usize) -> Result<Option<Vec<Rational>>> {

@@ -3,6 +3,7 @@
 mod habits;
 mod mentions;
 mod namespace;
+mod resolution;
 mod scope;
 
 pub(crate) use mentions::Mentions;
@@ -10,4 +11,5 @@ pub use namespace::MoveName;
 pub(crate) use namespace::{
     Constants, Declaration, Entry, Import, Namespace, Parameters, Spelling, Stage, defined_twice,
 };
+pub(crate) use resolution::{Resolution, circular};
 pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope};

@@ -31,7 +31,7 @@ impl Dissector<'_, '_> {
             return self.add(Form::Variable(recurrence.clone()), syntax.span);
         }
         if let K::Call(callee, arguments) = &syntax.kind
-            && self.elaborator.word(callee, &context.scope) == Some("can_step")
+            && self.cx.word(callee, &context.scope) == Some("can_step")
         {
             return self.can_step(arguments, syntax.span, context);
         }
@@ -54,7 +54,7 @@ impl Dissector<'_, '_> {
                 }
                 _ => {
                     let advice = "write them out, as in `[p, p -> q]`, here or in a `def`";
-                    self.elaborator.advise(syntax.span, "the formulas of this list cannot be told apart", advice)
+                    self.cx.advise(syntax.span, "the formulas of this list cannot be told apart", advice)
                 }
             },
         }
@@ -68,7 +68,7 @@ impl Dissector<'_, '_> {
         context: &Context,
     ) -> Checked<ClaimId> {
         let mut unfolded = Unfolded { syntax: body.clone(), context: context.clone(), lets: Vec::new() };
-        let binding = self.elaborator.argument(value, &context.scope)?;
+        let binding = self.cx.argument(value, &context.scope)?;
         self.bind_at_once(pattern, binding, &mut unfolded)?;
         self.enter(unfolded)
     }
@@ -98,7 +98,7 @@ impl Dissector<'_, '_> {
         {
             return plain(&constant.value, Context::of(Scope::of(home)));
         }
-        match self.elaborator.operand(callee, &context.scope)? {
+        match self.cx.operand(callee, &context.scope)? {
             Binding::Routine(routine) => self.unfold_call(&routine, arguments, syntax.span, context),
             _ => Ok(None),
         }
@@ -115,14 +115,14 @@ impl Dissector<'_, '_> {
         let (definition, home) = (&routine.definition, &routine.home);
         let DefinitionKind::Def(body) = &definition.kind else { return Ok(None) };
         let recurs = context.unfolding.iter().any(|outer| Arc::ptr_eq(outer, definition));
-        if recurs || routine.is_coin || !has_parts(body) || self.elaborator.asks_the_referee(routine) {
+        if recurs || routine.is_coin || !has_parts(body) || self.cx.asks_the_referee(routine) {
             return Ok(None);
         }
         let (name, parameters) = (&definition.name.text, definition.parameters.as_deref().unwrap_or_default());
-        let actuals = self.elaborator.actuals(arguments, &context.scope, Elaborator::argument)?;
-        let bindings = self.elaborator.bind_parameters(name, parameters, actuals, home, span)?;
+        let actuals = self.cx.actuals(arguments, &context.scope, Elaborator::argument)?;
+        let bindings = self.cx.bind_parameters(name, parameters, actuals, home, span)?;
         let formals: Vec<_> = parameters.iter().map(Formal::of).collect();
-        let written = self.elaborator.arrange(name, &formals, Actual::written(arguments), span)?;
+        let written = self.cx.arrange(name, &formals, Actual::written(arguments), span)?;
         let unfolding = [&context.unfolding[..], std::slice::from_ref(definition)].concat();
         let inner = Context { unfolding, ..Context::of(home.clone()) };
         let mut unfolded = Unfolded { syntax: body.clone(), context: inner, lets: Vec::new() };
@@ -148,13 +148,13 @@ impl Dissector<'_, '_> {
 
     fn bind_at_once(&mut self, pattern: &ast::Pattern, binding: Binding, unfolded: &mut Unfolded) -> Checked<()> {
         let binding = match binding {
-            Binding::Value(value) if self.elaborator.effects.of(&value).varies() => {
-                let (variable, read) = self.elaborator.new_local(&value.ty, value.span);
+            Binding::Value(value) if self.cx.ir.effects.of(&value).varies() => {
+                let (variable, read) = self.cx.ir.new_local(&value.ty, value.span);
                 unfolded.lets.push((variable, self.leaf(value)?));
                 Binding::Value(read)
             }
             other => other,
         };
-        self.elaborator.bind(pattern, binding, &mut unfolded.context.scope)
+        self.cx.bind(pattern, binding, &mut unfolded.context.scope)
     }
 }

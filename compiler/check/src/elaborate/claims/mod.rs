@@ -38,7 +38,7 @@ struct Context {
 }
 
 pub(crate) struct Dissector<'e, 'c> {
-    elaborator: &'e mut Elaborator<'c>,
+    cx: &'e mut Elaborator<'c>,
     pub claims: Claims,
     /// The first leaf that depends on the position.
     pub needs_position: Option<Span>,
@@ -51,10 +51,10 @@ pub(crate) struct Dissector<'e, 'c> {
 }
 
 impl<'e, 'c> Dissector<'e, 'c> {
-    pub fn new(elaborator: &'e mut Elaborator<'c>, is_propositional: bool) -> Dissector<'e, 'c> {
-        let (first_local, claims) = (elaborator.locals.len(), Claims::default());
+    pub fn new(cx: &'e mut Elaborator<'c>, is_propositional: bool) -> Dissector<'e, 'c> {
+        let (first_local, claims) = (cx.ir.locals.len(), Claims::default());
         Dissector {
-            elaborator,
+            cx,
             claims,
             needs_position: None,
             first_local,
@@ -76,31 +76,29 @@ impl<'e, 'c> Dissector<'e, 'c> {
 
     /// The whole formula as one leaf.
     pub fn whole(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Leaf> {
-        self.elaborator.condition(syntax, scope).and_then(|whole| self.leaf(whole))
+        self.cx.condition(syntax, scope).and_then(|whole| self.leaf(whole))
     }
 
     fn leaf(&mut self, expr: Expr) -> Checked<Leaf> {
         let span = expr.span;
-        if self.elaborator.effects.of(&expr).varies() {
+        if self.cx.ir.effects.of(&expr).varies() {
             self.needs_position.get_or_insert(span);
         }
         let variables = code::free_locals(std::slice::from_ref(&expr));
-        if variables.iter().any(|local| self.elaborator.locals[local.0] == VARIABLE) {
+        if variables.iter().any(|local| self.cx.ir.locals[local.0] == VARIABLE) {
             let advice = "in a game it may stand under connectives, quantifiers, modalities, tests and `can_step`";
-            return self.elaborator.advise(span, "there is no move for a fixed-point variable inside this", advice);
+            return self.cx.advise(span, "there is no move for a fixed-point variable inside this", advice);
         }
         if variables.iter().any(|local| local.0 < self.first_local) {
-            return self.elaborator.error(span, "the formula of a game can use only constants from outside it");
+            return self.cx.error(span, "the formula of a game can use only constants from outside it");
         }
-        Ok(Leaf { callee: Callee::new(self.elaborator.lifted("a formula", expr)), variables })
+        Ok(Leaf { callee: Callee::new(self.cx.ir.lifted("a formula", expr)), variables })
     }
 
     fn add(&mut self, form: Form, span: Span) -> Checked<ClaimId> {
-        self.elaborator.poll()?;
+        self.cx.poll()?;
         if self.claims.parts.len() == MAX_PARTS {
-            return self
-                .elaborator
-                .too_large(span, format!("the formula has more than the limit of {MAX_PARTS} parts"));
+            return self.cx.too_large(span, format!("the formula has more than the limit of {MAX_PARTS} parts"));
         }
         self.claims.parts.push(Claim { form, span });
         Ok(self.claims.parts.len() - 1)
@@ -148,7 +146,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
     }
 
     fn atom(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
-        let atom = self.elaborator.condition(syntax, &context.scope)?;
+        let atom = self.cx.condition(syntax, &context.scope)?;
         self.leaf(atom).and_then(|atom| self.add(Form::Atom(atom), syntax.span))
     }
 
@@ -167,7 +165,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
     ) -> Checked<ClaimId> {
         let Some(((condition, then), rest)) = arms.split_first() else { return self.claim(otherwise, context) };
         let others = |this: &mut Self| with_stack(|| this.cases(rest, otherwise, span, context));
-        match code::truth_of(&self.elaborator.condition(condition, &context.scope)?) {
+        match code::truth_of(&self.cx.condition(condition, &context.scope)?) {
             Some(true) => self.claim(then, context),
             Some(false) => others(self),
             None => {
@@ -188,14 +186,14 @@ impl<'e, 'c> Dissector<'e, 'c> {
         context: &Context,
     ) -> Checked<ClaimId> {
         let Some((binding, rest)) = bindings.split_first() else { return self.claim(body, context) };
-        let domain = self.elaborator.domain(&binding.domain, &context.scope)?;
+        let domain = self.cx.domain(&binding.domain, &context.scope)?;
         if is_empty(&domain) {
             return self.junction(universal, Vec::new(), span);
         }
         let hidden = binding.without.iter().flat_map(ast::Pattern::names).map(|name| self.hidden(name, &context.scope));
         let (hidden, mut inner) = (hidden.collect::<Checked<_>>()?, context.clone());
-        let (variable, read) = self.elaborator.new_local(element_type(&domain), binding.pattern.span());
-        self.elaborator.bind(&binding.pattern, Binding::Value(read), &mut inner.scope)?;
+        let (variable, read) = self.cx.ir.new_local(element_type(&domain), binding.pattern.span());
+        self.cx.bind(&binding.pattern, Binding::Value(read), &mut inner.scope)?;
         let domain = self.leaf(domain)?;
         self.bound.push((variable, true));
         let body = with_stack(|| self.quantified(universal, rest, body, span, &inner))?;
@@ -210,9 +208,9 @@ impl<'e, 'c> Dissector<'e, 'c> {
             {
                 Ok(*local)
             }
-            _ => self
-                .elaborator
-                .error(name.span, format!("`{}` is not the variable of a quantifier around this one", name.text)),
+            _ => {
+                self.cx.error(name.span, format!("`{}` is not the variable of a quantifier around this one", name.text))
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ impl Dissector<'_, '_> {
         let span = syntax.span;
         match &syntax.kind {
             K::Diamond(program, after) | K::Box(program, after)
-                if !cannot_be_followed(&self.elaborator.program(program, &context.scope)?) =>
+                if !cannot_be_followed(&self.cx.program(program, &context.scope)?) =>
             {
                 let after = self.claim(after, context)?;
                 self.program(matches!(syntax.kind, K::Box(..)), program, after, span, context)
@@ -26,8 +26,8 @@ impl Dissector<'_, '_> {
                 let is_greatest = *kind == ast::FixedPoint::Greatest;
                 let heading = format!("{} {}", if is_greatest { "nu" } else { "mu" }, name.text);
                 self.fixed_point(heading, is_greatest, span, |this, recurrence| {
-                    let (read, mut inner) = (this.elaborator.new_local(&VARIABLE, name.span).1, context.clone());
-                    let variable = this.elaborator.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
+                    let (read, mut inner) = (this.cx.ir.new_local(&VARIABLE, name.span).1, context.clone());
+                    let variable = this.cx.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
                     inner.scope.bind(name, Binding::Value(variable));
                     inner.meanings.push((name.span, Meaning::Variable(recurrence)));
                     this.claim(body, &inner)
@@ -39,12 +39,11 @@ impl Dissector<'_, '_> {
 
     pub(super) fn can_step(&mut self, arguments: &[ast::Argument], span: Span, context: &Context) -> Checked<ClaimId> {
         let formals = ["who", "f"].map(|name| Formal { name, has_default: false });
-        let [Some(who), Some(after)] =
-            &self.elaborator.arrange("can_step", &formals, Actual::written(arguments), span)?[..]
+        let [Some(who), Some(after)] = &self.cx.arrange("can_step", &formals, Actual::written(arguments), span)?[..]
         else {
             return Err(Stop::Reported);
         };
-        let who = self.elaborator.expr(who.value, &context.scope).and_then(|who| self.elaborator.group(who))?;
+        let who = self.cx.expr(who.value, &context.scope).and_then(|who| self.cx.group(who))?;
         let form = Form::CanStep { who: self.leaf(who)?, after: self.claim(after.value, context)? };
         self.needs_position.get_or_insert(span);
         self.add(form, span)
@@ -97,7 +96,7 @@ impl Dissector<'_, '_> {
             }
             _ => {
                 self.needs_position.get_or_insert(span);
-                let program = self.elaborator.program(program, &context.scope)?;
+                let program = self.cx.program(program, &context.scope)?;
                 Form::Modal { universal, program: self.leaf(program)?, after }
             }
         };

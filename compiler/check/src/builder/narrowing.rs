@@ -4,7 +4,7 @@
 
 use ludex_ir::{Comparison, Expr, ExprKind, Interval, Type, with_stack};
 
-use super::Elaborator;
+use super::IrBuilder;
 use crate::code::{self, same};
 use crate::types::{join, meet, mentions};
 
@@ -17,7 +17,7 @@ const MAX_CONDITIONS: usize = 8;
 /// A condition, and whether it holds.
 type Fact<'e> = (&'e Expr, bool);
 
-impl Elaborator<'_> {
+impl IrBuilder {
     /// The element of a comprehension, all of whose conditions hold.
     pub fn narrow(&mut self, value: Expr, conditions: &[Expr]) -> Expr {
         self.narrow_by(value, &conditions.iter().map(|condition| (condition, true)).collect::<Vec<_>>())
