@@ -123,7 +123,7 @@ impl Diagnostic {
     }
 }
 
-/// Points out a character that looks like plain letters, as text from a PDF or another keyboard may have.
+/// Points out a character that only looks like a plain letter, as in text from a PDF or from another keyboard layout.
 fn disguise(name: &str) -> Option<String> {
     let has_latin = name.contains(|letter: char| letter.is_ascii_alphabetic());
     name.chars().find_map(|letter| {

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use ludex_grammar::token::{Bracket, Kind};
 
 use crate::syntax::Construct;
-use crate::words::{Role, Word};
+use crate::words::{Word, WordRole};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum FrameKind {
     File,
     /// A declaration, statement, branch or row.
     Entry,
@@ -25,8 +25,8 @@ pub(crate) enum Shape {
 }
 
 pub(crate) struct Frame {
-    pub shape: Shape,
-    /// The places of its first and last word. An entry lasts until the next one, or the closing brace.
+    pub kind: FrameKind,
+    /// The indices of its first and last word. An entry lasts until the next one, or the closing brace.
     pub first: usize,
     pub last: usize,
     pub parent: usize,
@@ -35,9 +35,9 @@ pub(crate) struct Frame {
     pub is_in_row: bool,
 }
 
-impl Shape {
+impl FrameKind {
     fn is_bracket(self) -> bool {
-        matches!(self, Shape::File | Shape::Braces | Shape::List | Shape::Brackets)
+        matches!(self, FrameKind::File | FrameKind::Braces | FrameKind::List | FrameKind::Brackets)
     }
 }
 
@@ -45,35 +45,38 @@ impl Shape {
 pub(crate) fn nest(words: &mut [Word], mut constructs: Vec<Construct>) -> Vec<Frame> {
     constructs.sort_by_key(|construct| (construct.first, Reverse(construct.last)));
     let mut constructs = constructs.into_iter().peekable();
-    let file = Frame { shape: Shape::File, first: 0, last: usize::MAX, parent: 0, depth: 0, is_in_row: false };
-    let (mut frames, mut current) = (vec![file], 0);
-    for place in 0..words.len() {
-        let word = &words[place];
+    let file = Frame { kind: FrameKind::File, first: 0, last: usize::MAX, parent: 0, depth: 0, is_in_row: false };
+    let mut frames = vec![file];
+    let mut current = 0;
+    for index in 0..words.len() {
+        let word = &words[index];
         let ends_entry = word.starts_entry() || matches!(word.kind, Kind::Close(_) | Kind::Newline);
-        while frames[current].last < place || ends_entry && !frames[current].shape.is_bracket() {
+        while frames[current].last < index || ends_entry && !frames[current].kind.is_bracket() {
             current = frames[current].parent;
         }
-        let (holder, is_row) = (current, word.role == Role::Row);
-        let mut open = |shape, last| {
-            let (depth, is_in_row) = (frames[current].depth + 1, is_row || frames[current].is_in_row);
-            frames.push(Frame { shape, first: place, last, parent: current, depth, is_in_row });
+        let holder = current;
+        let is_row = word.role == WordRole::Row;
+        let mut open = |kind, last| {
+            let depth = frames[current].depth + 1;
+            let is_in_row = is_row || frames[current].is_in_row;
+            frames.push(Frame { kind, first: index, last, parent: current, depth, is_in_row });
             current = frames.len() - 1;
         };
         if word.starts_entry() {
-            open(Shape::Entry, usize::MAX);
+            open(FrameKind::Entry, usize::MAX);
         }
-        while let Some(construct) = constructs.next_if(|construct| construct.first == place) {
-            open(construct.shape, construct.last);
+        while let Some(construct) = constructs.next_if(|construct| construct.first == index) {
+            open(construct.kind, construct.last);
         }
         match word.kind {
-            Kind::Open(Bracket::Curly) => open(Shape::Braces, word.partner),
-            Kind::Open(Bracket::Square) if word.role != Role::OpensModality && !words[place - 1].ends_operand() => {
-                open(Shape::List, word.partner);
+            Kind::Open(Bracket::Curly) => open(FrameKind::Braces, word.partner),
+            Kind::Open(Bracket::Square) if word.role != WordRole::OpensModality && !words[index - 1].ends_operand() => {
+                open(FrameKind::List, word.partner);
             }
-            Kind::Open(_) => open(Shape::Brackets, word.partner),
+            Kind::Open(_) => open(FrameKind::Brackets, word.partner),
             _ => {}
         }
-        words[place].frame = holder;
+        words[index].frame = holder;
     }
     frames
 }

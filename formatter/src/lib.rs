@@ -32,7 +32,7 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     let frames = frames::nest(&mut words, constructs);
     loop {
         breaks::tidy(&mut words, &frames);
-        if !indent::place(&mut words, &frames) {
+        if !indent::assign(&mut words, &frames) {
             break;
         }
     }

@@ -11,7 +11,7 @@ use crate::words::{Gap, Word};
 const MARGIN: usize = 2;
 
 #[derive(Default)]
-struct Line<'a> {
+struct OutputLine<'a> {
     text: String,
     /// The comment after the code.
     remark: Option<&'a str>,
@@ -24,7 +24,7 @@ pub(crate) fn write(words: &[Word], ending: &str) -> String {
         let indentation = word.spaces + if matches!(word.kind, Kind::Close(_)) { STEP } else { 0 };
         for comment in &word.comments {
             match lines.last_mut() {
-                Some(Line { remark, .. }) if comment.gap == Gap::Inline => *remark = Some(comment.text),
+                Some(OutputLine { remark, .. }) if comment.gap == Gap::Inline => *remark = Some(comment.text),
                 _ => append(&mut lines, comment.gap, indentation, comment.text),
             }
         }
@@ -38,12 +38,12 @@ pub(crate) fn write(words: &[Word], ending: &str) -> String {
     lines.iter().flat_map(|line| [&line.text, ending]).collect()
 }
 
-fn append(lines: &mut Vec<Line>, gap: Gap, spaces: usize, text: &str) {
+fn append(lines: &mut Vec<OutputLine>, gap: Gap, spaces: usize, text: &str) {
     if gap == Gap::Blank && !lines.is_empty() {
-        lines.push(Line::default());
+        lines.push(OutputLine::default());
     }
     if gap != Gap::Inline {
-        lines.push(Line::default());
+        lines.push(OutputLine::default());
     }
     let line = &mut lines.last_mut().expect("the first word starts a line").text;
     line.extend(std::iter::repeat_n(' ', spaces));
@@ -51,10 +51,10 @@ fn append(lines: &mut Vec<Line>, gap: Gap, spaces: usize, text: &str) {
 }
 
 /// The comments of neighbouring lines start in one column, if they all fit there.
-fn add_remarks(run: &mut [Line]) {
+fn add_remarks(run: &mut [OutputLine]) {
     let Some(longest) = run.iter().filter_map(|line| line.remark).map(UnicodeWidthStr::width).max() else { return };
     let column = run.iter().map(|line| line.text.width()).max().filter(|column| column + MARGIN + longest <= WIDTH);
-    for Line { text, remark } in run {
+    for OutputLine { text, remark } in run {
         text.extend(std::iter::repeat_n(' ', MARGIN + column.map_or(0, |column| column - text.width())));
         text.push_str(remark.unwrap_or_default());
     }

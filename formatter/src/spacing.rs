@@ -3,25 +3,27 @@
 use ludex_grammar::ast::Operator;
 use ludex_grammar::token::{Bracket, Keyword, Kind, Literal};
 
-use crate::words::{Role, Word};
+use crate::words::{Word, WordRole};
 
 pub(crate) fn decide(words: &mut [Word]) {
-    for place in 1..words.len() {
-        let follows_operand = words[place - 1].ends_operand();
-        match words[place].kind {
-            Kind::Question if follows_operand => words[place].role = Role::Postfix,
-            Kind::Question | Kind::Operator(Operator::Subtract) if !follows_operand => words[place].role = Role::Prefix,
+    for index in 1..words.len() {
+        let follows_operand = words[index - 1].ends_operand();
+        match words[index].kind {
+            Kind::Question if follows_operand => words[index].role = WordRole::Postfix,
+            Kind::Question | Kind::Operator(Operator::Subtract) if !follows_operand => {
+                words[index].role = WordRole::Prefix
+            }
             _ => {}
         }
-        let is_in_fraction = is_fraction_bar(words, place) || is_fraction_bar(words, place - 1);
-        words[place].is_spaced = !is_in_fraction && !cling(&words[place - 1], &words[place]);
+        let is_in_fraction = is_fraction_bar(words, index) || is_fraction_bar(words, index - 1);
+        words[index].is_spaced = !is_in_fraction && !cling(&words[index - 1], &words[index]);
     }
 }
 
 fn cling(left: &Word, right: &Word) -> bool {
     use Bracket::{Curly, Round, Square};
-    if matches!(left.role, Role::OpensModality | Role::Prefix)
-        || matches!(right.role, Role::ClosesModality | Role::Postfix)
+    if matches!(left.role, WordRole::OpensModality | WordRole::Prefix)
+        || matches!(right.role, WordRole::ClosesModality | WordRole::Postfix)
     {
         return true;
     }
@@ -37,8 +39,8 @@ fn cling(left: &Word, right: &Word) -> bool {
 }
 
 /// `1/3` reads as one number, which it is not in `x / 1 / 3`.
-fn is_fraction_bar(words: &[Word], place: usize) -> bool {
-    let kind = |step: isize| Some(words.get(place.checked_add_signed(step)?)?.kind);
+fn is_fraction_bar(words: &[Word], index: usize) -> bool {
+    let kind = |step: isize| Some(words.get(index.checked_add_signed(step)?)?.kind);
     let is_number = |step| kind(step) == Some(Kind::Literal(Literal::Number));
     let divides =
         |step| matches!(kind(step), Some(Kind::Operator(Operator::Divide | Operator::Quotient | Operator::Remainder)));

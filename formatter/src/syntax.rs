@@ -5,41 +5,41 @@ use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K, MemberKind};
 use ludex_grammar::token::{Bracket, Kind};
 use ludex_grammar::visit::{self, Visitor};
 
-use crate::frames::Shape;
-use crate::words::{Role, Word};
+use crate::frames::FrameKind;
+use crate::words::{Word, WordRole};
 
 /// An expression that may run over several lines, without the parentheses around it.
 pub(crate) struct Construct {
-    pub shape: Shape,
+    pub kind: FrameKind,
     pub first: usize,
     pub last: usize,
 }
 
-struct Marker<'w, 'a> {
+struct WordMarker<'w, 'a> {
     words: &'w mut [Word<'a>],
     constructs: Vec<Construct>,
 }
 
 pub(crate) fn mark(file: &ast::File, words: &mut [Word]) -> Vec<Construct> {
-    let mut marker = Marker { words, constructs: Vec::new() };
+    let mut marker = WordMarker { words, constructs: Vec::new() };
     file.items.iter().for_each(|item| marker.item(item));
     marker.constructs
 }
 
-impl Visitor for Marker<'_, '_> {
+impl Visitor for WordMarker<'_, '_> {
     fn item(&mut self, item: &ast::Item) {
-        self.start(item.span, Role::Statement);
+        self.start(item.span, WordRole::Statement);
         visit::walk_item(self, item);
     }
 
     fn member(&mut self, member: &ast::Member) {
-        self.start(member.span, Role::Statement);
+        self.start(member.span, WordRole::Statement);
         match &member.kind {
             MemberKind::Tree(tree) => {
                 let branches = tree.nodes.iter().flat_map(|node| node.branches.iter().flatten());
-                branches.for_each(|branch| self.start(branch.name.span, Role::Statement));
+                branches.for_each(|branch| self.start(branch.name.span, WordRole::Statement));
             }
-            MemberKind::Matrix(matrix) => matrix.rows.iter().for_each(|row| self.start(row.span, Role::Row)),
+            MemberKind::Matrix(matrix) => matrix.rows.iter().for_each(|row| self.start(row.span, WordRole::Row)),
             _ => {}
         }
         visit::walk_member(self, member);
@@ -47,36 +47,38 @@ impl Visitor for Marker<'_, '_> {
 
     fn definition(&mut self, definition: &ast::Definition) {
         if let DefinitionKind::Enum(members) = &definition.kind {
-            members.iter().for_each(|member| self.start(member.span, Role::Member));
+            members.iter().for_each(|member| self.start(member.span, WordRole::Member));
         }
         visit::walk_definition(self, definition);
     }
 
     fn statement(&mut self, statement: &ast::Statement, block: &ast::Block) {
-        self.start(statement.span, Role::Statement);
+        self.start(statement.span, WordRole::Statement);
         visit::walk_statement(self, statement, block);
     }
 
     fn expr(&mut self, expr: &ast::Expr) {
         match &expr.kind {
             K::Diamond(program, _) | K::Box(program, _) => {
-                self.words[self.first(program.span) - 1].role = Role::OpensModality;
-                self.words[self.last(program.span) + 1].role = Role::ClosesModality;
+                self.words[self.first(program.span) - 1].role = WordRole::OpensModality;
+                self.words[self.last(program.span) + 1].role = WordRole::ClosesModality;
             }
-            K::Star(inner) => self.words[self.last(inner.span) + 1].role = Role::Postfix,
-            K::And(_) | K::Or(_) | K::Implies(_) | K::Iff(..) | K::Arithmetic(..) => self.infix(expr, Shape::Chain),
-            K::Sequence(_) | K::Choice(_) | K::Intersection(_) => self.infix(expr, Shape::Chain),
-            K::Compare(..) => self.infix(expr, Shape::Hanging),
-            K::If { .. } => self.prefix(expr, Shape::Conditional),
-            K::Let { .. } => self.prefix(expr, Shape::Let),
-            K::Quantified(..) | K::FixedPoint(..) | K::Choose(..) | K::While(..) => self.prefix(expr, Shape::Hanging),
+            K::Star(inner) => self.words[self.last(inner.span) + 1].role = WordRole::Postfix,
+            K::And(_) | K::Or(_) | K::Implies(_) | K::Iff(..) | K::Arithmetic(..) => self.infix(expr, FrameKind::Chain),
+            K::Sequence(_) | K::Choice(_) | K::Intersection(_) => self.infix(expr, FrameKind::Chain),
+            K::Compare(..) => self.infix(expr, FrameKind::Hanging),
+            K::If { .. } => self.prefix(expr, FrameKind::Conditional),
+            K::Let { .. } => self.prefix(expr, FrameKind::Let),
+            K::Quantified(..) | K::FixedPoint(..) | K::Choose(..) | K::While(..) => {
+                self.prefix(expr, FrameKind::Hanging)
+            }
             _ => {}
         }
         visit::walk_expr(self, expr);
     }
 }
 
-impl Marker<'_, '_> {
+impl WordMarker<'_, '_> {
     fn first(&self, span: Span) -> usize {
         self.words.partition_point(|word| word.offset < span.start)
     }
@@ -85,37 +87,37 @@ impl Marker<'_, '_> {
         self.words.partition_point(|word| word.offset < span.end) - 1
     }
 
-    fn start(&mut self, span: Span, role: Role) {
+    fn start(&mut self, span: Span, role: WordRole) {
         self.words[self.first(span)].role = role;
     }
 
-    fn infix(&mut self, expr: &ast::Expr, shape: Shape) {
+    fn infix(&mut self, expr: &ast::Expr, kind: FrameKind) {
         let (first, last) = outer_children(expr);
-        // A chain takes in one that stands in parentheses at its start or end, whose operators lie deeper.
+        // The parser flattens `(a and b) and c` into one chain. Its own operators are the ones in the fewest brackets.
         let depth = self.words[self.last(first) + 1].depth.min(self.words[self.first(last) - 1].depth);
-        self.add(shape, self.first(first), self.last(last), depth);
+        self.add(kind, self.first(first), self.last(last), depth);
     }
 
-    fn prefix(&mut self, expr: &ast::Expr, shape: Shape) {
+    fn prefix(&mut self, expr: &ast::Expr, kind: FrameKind) {
         let mut first = self.first(expr.span);
         while self.words[first].kind == Kind::Open(Bracket::Round) {
             first += 1;
         }
-        self.add(shape, first, self.last(outer_children(expr).1), self.words[first].depth);
+        self.add(kind, first, self.last(outer_children(expr).1), self.words[first].depth);
     }
 
-    fn add(&mut self, shape: Shape, mut first: usize, mut last: usize, depth: usize) {
+    fn add(&mut self, kind: FrameKind, mut first: usize, mut last: usize, depth: usize) {
         while self.words[first].depth > depth {
             first -= 1;
         }
         while self.words[last].depth > depth {
             last += 1;
         }
-        self.constructs.push(Construct { shape, first, last });
+        self.constructs.push(Construct { kind, first, last });
     }
 }
 
-/// The places of the first and the last expression inside this one.
+/// The spans of the first and the last expression inside this one.
 fn outer_children(expr: &ast::Expr) -> (Span, Span) {
     let (mut first, mut last) = (None, expr.span);
     expr.for_each_child(&mut |child| {

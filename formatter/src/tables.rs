@@ -6,20 +6,20 @@ use ludex_grammar::ast::Operator;
 use ludex_grammar::token::{Kind, Literal};
 
 use crate::WIDTH;
-use crate::frames::{Frame, Shape};
-use crate::words::{Role, Word, width};
+use crate::frames::{Frame, FrameKind};
+use crate::words::{Word, WordRole, width};
 
 /// The words of a line, and of each of its cells.
-struct Row {
+struct TableRow {
     line: Range<usize>,
     cells: Vec<Range<usize>>,
 }
 
 pub(crate) fn align(words: &mut [Word], frames: &[Frame]) {
-    for frame in frames.iter().filter(|frame| matches!(frame.shape, Shape::Braces | Shape::List)) {
+    for frame in frames.iter().filter(|frame| matches!(frame.kind, FrameKind::Braces | FrameKind::List)) {
         let first = &words[frame.first + 1];
-        let is_matrix = first.role == Role::Row;
-        if (is_matrix || frame.shape == Shape::List)
+        let is_matrix = first.role == WordRole::Row;
+        if (is_matrix || frame.kind == FrameKind::List)
             && first.starts_line()
             && words[frame.last].starts_line()
             && let Some(rows) = rows(words, frames, frame, is_matrix)
@@ -30,17 +30,17 @@ pub(crate) fn align(words: &mut [Word], frames: &[Frame]) {
 }
 
 /// The lines inside a bracket, if each is a whole row and all have as many cells.
-fn rows(words: &[Word], frames: &[Frame], frame: &Frame, is_matrix: bool) -> Option<Vec<Row>> {
-    let starts_row = |place: usize| match is_matrix {
-        true => words[place].role == Role::Row,
+fn rows(words: &[Word], frames: &[Frame], frame: &Frame, is_matrix: bool) -> Option<Vec<TableRow>> {
+    let starts_row = |index: usize| match is_matrix {
+        true => words[index].role == WordRole::Row,
         false => {
-            place == frame.first + 1
-                || words[place - 1].kind == Kind::Comma && frames[words[place].frame].first == frame.first
+            index == frame.first + 1
+                || words[index - 1].kind == Kind::Comma && frames[words[index].frame].first == frame.first
         }
     };
     let mut starts = Vec::new();
-    for place in (frame.first + 1..frame.last).filter(|place| words[*place].starts_line()) {
-        starts.push(starts_row(place).then_some(place)?);
+    for index in (frame.first + 1..frame.last).filter(|index| words[*index].starts_line()) {
+        starts.push(starts_row(index).then_some(index)?);
     }
     starts.push(frame.last);
     let rows: Vec<_> = starts.windows(2).map(|pair| row(words, pair[0]..pair[1])).collect();
@@ -49,23 +49,24 @@ fn rows(words: &[Word], frames: &[Frame], frame: &Frame, is_matrix: bool) -> Opt
 }
 
 /// A line that holds just one list or tuple has the cells of that.
-fn row(words: &[Word], line: Range<usize>) -> Row {
+fn row(words: &[Word], line: Range<usize>) -> TableRow {
     let (first, end) = (&words[line.start], line.end - usize::from(words[line.end - 1].kind == Kind::Comma));
     let is_bracketed = matches!(first.kind, Kind::Open(_)) && first.partner + 1 == end;
     let (mut start, end) = if is_bracketed { (line.start + 1, end - 1) } else { (line.start, end) };
-    let (depth, mut cells) = (words[start].depth, Vec::new());
-    for (place, word) in words.iter().enumerate().take(end).skip(start) {
-        let ends_name = first.role == Role::Row && place == line.start + 1;
+    let depth = words[start].depth;
+    let mut cells = Vec::new();
+    for (index, word) in words.iter().enumerate().take(end).skip(start) {
+        let ends_name = first.role == WordRole::Row && index == line.start + 1;
         if ends_name || word.kind == Kind::Comma && word.depth == depth {
-            cells.push(std::mem::replace(&mut start, place + 1)..place);
+            cells.push(std::mem::replace(&mut start, index + 1)..index);
         }
     }
     cells.extend((start < end).then_some(start..end));
-    Row { line, cells }
+    TableRow { line, cells }
 }
 
 /// Columns of numbers are flush right, and others flush left. A list that would grow too wide is left alone.
-fn pad(words: &mut [Word], rows: &[Row], is_matrix: bool) {
+fn pad(words: &mut [Word], rows: &[TableRow], is_matrix: bool) {
     let is_numeral = |word: &Word| {
         matches!(word.kind, Kind::Literal(Literal::Number) | Kind::Operator(Operator::Subtract | Operator::Divide))
     };
@@ -79,11 +80,11 @@ fn pad(words: &mut [Word], rows: &[Row], is_matrix: bool) {
             padding.extend(padded.map(|cell| (cell.start, widest - width(words, row.cells[column].clone()))));
         }
     }
-    let fits = |(row, padding): (&Row, &Vec<(usize, usize)>)| {
+    let fits = |(row, padding): (&TableRow, &Vec<(usize, usize)>)| {
         let added: usize = padding.iter().map(|(_, spaces)| spaces).sum();
         words[row.line.start].spaces + width(words, row.line.clone()) + added <= WIDTH
     };
     if is_matrix || rows.iter().zip(&padding).all(fits) {
-        padding.into_iter().flatten().for_each(|(place, spaces)| words[place].spaces += spaces);
+        padding.into_iter().flatten().for_each(|(index, spaces)| words[index].spaces += spaces);
     }
 }

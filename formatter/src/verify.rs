@@ -21,21 +21,21 @@ fn written(file: FileId, text: &str) -> impl Iterator<Item = &str> {
 
 /// A hash of the tree without the offsets in its spans. The derived `Debug` covers every part, whatever is added.
 fn fingerprint(tree: File) -> u64 {
-    let mut digest = Digest::default();
+    let mut digest = SpanlessHasher::default();
     write!(digest, "{tree:?}").expect("hashing cannot fail");
     digest.hasher.write_u64(digest.recent);
     digest.hasher.finish()
 }
 
 #[derive(Default)]
-struct Digest {
+struct SpanlessHasher {
     hasher: DefaultHasher,
     /// The last eight bytes that were kept.
     recent: u64,
     count: usize,
 }
 
-impl Write for Digest {
+impl Write for SpanlessHasher {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         const START: u64 = u64::from_be_bytes(*b" start: ");
         const END: u64 = u64::from_be_bytes(*b"\0\0 end: ");

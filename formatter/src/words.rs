@@ -13,16 +13,16 @@ pub(crate) struct Word<'a> {
     /// Where it starts in the source.
     pub offset: u32,
     pub comments: Box<[Comment<'a>]>,
-    /// What parts it from the word or comment before.
+    /// What separates it from the word or comment before.
     pub gap: Gap,
     /// The spaces before it: at the start of a line, its indentation.
     pub spaces: usize,
-    /// Whether a space parts it from the word before, if they share a line.
+    /// Whether a space separates it from the word before, if they share a line.
     pub is_spaced: bool,
-    pub role: Role,
+    pub role: WordRole,
     /// How many brackets are around it. A bracket is not inside itself.
     pub depth: usize,
-    /// For a bracket, the place of the other one.
+    /// For a bracket, the index of the one that matches it.
     pub partner: usize,
     /// The innermost frame that holds both this word and the one before.
     pub frame: usize,
@@ -42,7 +42,7 @@ pub(crate) enum Gap {
 
 /// What a token does, where its kind does not say.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum WordRole {
     Plain,
     /// Starts a declaration, statement or branch.
     Statement,
@@ -69,13 +69,13 @@ impl Word<'_> {
     }
 
     pub fn starts_entry(&self) -> bool {
-        matches!(self.role, Role::Statement | Role::Row | Role::Member)
+        matches!(self.role, WordRole::Statement | WordRole::Row | WordRole::Member)
     }
 
     pub fn ends_operand(&self) -> bool {
         match self.role {
-            Role::Postfix => true,
-            Role::ClosesModality => false,
+            WordRole::Postfix => true,
+            WordRole::ClosesModality => false,
             _ => matches!(self.kind, Kind::Name | Kind::Wildcard | Kind::Literal(_) | Kind::Close(_)),
         }
     }
@@ -87,21 +87,25 @@ pub(crate) fn width(words: &[Word], range: Range<usize>) -> usize {
     spaces + words[range].iter().map(|word| word.text.width()).sum::<usize>()
 }
 
-/// The words directly inside the bracket that opens at this place.
+/// The words directly inside the bracket that opens at this index.
 pub(crate) fn inside(words: &[Word], opener: usize) -> Vec<usize> {
-    let next = |place: &usize| {
-        Some(if matches!(words[*place].kind, Kind::Open(_)) { words[*place].partner } else { *place } + 1)
+    let next = |index: &usize| {
+        Some(if matches!(words[*index].kind, Kind::Open(_)) { words[*index].partner } else { *index } + 1)
     };
-    std::iter::successors(Some(opener + 1), next).take_while(|place| *place < words[opener].partner).collect()
+    std::iter::successors(Some(opener + 1), next).take_while(|index| *index < words[opener].partner).collect()
 }
 
 /// The text must parse, so that its brackets match.
 pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
-    let (mut words, mut comments, mut open) = (Vec::<Word>::new(), Vec::new(), Vec::<usize>::new());
+    let mut words = Vec::<Word>::new();
+    let mut comments = Vec::new();
+    let mut open = Vec::<usize>::new();
     let mut gap = Gap::Break;
     let tokens = ludex_grammar::tokens(file, text).into_iter().map(|token| (Some(token.kind), token.span.bytes()));
     for (kind, bytes) in tokens.chain([(None, text.len()..text.len())]) {
-        let (place, offset, text) = (words.len(), bytes.start as u32, &text[bytes]);
+        let index = words.len();
+        let offset = bytes.start as u32;
+        let text = &text[bytes];
         match kind {
             Some(Kind::Newline) => gap = if gap == Gap::Inline { Gap::Break } else { Gap::Blank },
             Some(Kind::Comment | Kind::DocComment) => {
@@ -109,7 +113,7 @@ pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
             }
             _ => {
                 let opener = open.pop_if(|_| matches!(kind, Some(Kind::Close(_))));
-                opener.inspect(|opener| words[*opener].partner = place);
+                opener.inspect(|opener| words[*opener].partner = index);
                 words.push(Word {
                     kind: kind.unwrap_or(Kind::Newline),
                     text,
@@ -118,12 +122,12 @@ pub(crate) fn read(file: FileId, text: &str) -> Vec<Word<'_>> {
                     gap: if kind.is_none() { Gap::Break } else { std::mem::replace(&mut gap, Gap::Inline) },
                     spaces: 0,
                     is_spaced: false,
-                    role: Role::Plain,
+                    role: WordRole::Plain,
                     depth: open.len(),
-                    partner: opener.unwrap_or(place),
+                    partner: opener.unwrap_or(index),
                     frame: 0,
                 });
-                open.extend(matches!(kind, Some(Kind::Open(_))).then_some(place));
+                open.extend(matches!(kind, Some(Kind::Open(_))).then_some(index));
             }
         }
     }

@@ -7,9 +7,10 @@ use crate::token::{Bracket, Kind, Token};
 #[derive(Default)]
 pub(crate) struct Balance {
     pub errors: Vec<Diagnostic>,
-    /// Nothing is wrong but that the text stops with brackets open.
+    /// The only fault is that the text ends with brackets open.
     pub is_cut_short: bool,
-    /// With a brace too many or too few, no line can be trusted to be where it seems.
+    /// A brace is unmatched, so it is unknown which block each line is in, and parsing would only give misleading
+    /// errors.
     pub braces_differ: bool,
 }
 
@@ -65,7 +66,7 @@ fn starts_braced_value(tokens: &[Token], index: usize, open: &[(Bracket, usize)]
     is_inside_brackets && tokens[index].kind == Kind::Open(Bracket::Curly) && !tokens[index - 1].kind.ends_operand()
 }
 
-/// The first `{` whose partner starts a line further left than its own line: that `}` was meant for another.
+/// The first `{` whose `}` is indented less than its own line. That `}` was probably meant for an outer block.
 fn outdented_brace(text: &str, tokens: &[Token]) -> Option<usize> {
     let mut open = Vec::new();
     let mut line_start = Some(0);

@@ -12,14 +12,14 @@ use crate::literal;
 use crate::token::{Goal, Literal, Modifier};
 
 /// What the parser made of the text, which depends on its [`Goal`].
-pub(crate) enum Parsed {
+pub(crate) enum ParseOutput {
     File(File),
     Expr(Expr),
 }
 
 /// An operator whose chains are kept as one list.
 #[derive(Clone, Copy)]
-pub(crate) enum Chain {
+pub(crate) enum ChainOperator {
     And,
     Or,
     Sequence,
@@ -27,7 +27,7 @@ pub(crate) enum Chain {
     Intersection,
 }
 
-pub(crate) struct Builder<'a> {
+pub(crate) struct SyntaxBuilder<'a> {
     file: FileId,
     text: &'a str,
     goal: Goal,
@@ -45,13 +45,22 @@ pub(crate) fn unboxed<T>(parts: Vec<Large<T>>) -> Vec<T> {
     parts.into_iter().map(|part| *part).collect()
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(file: FileId, text: &'a str, goal: Goal, docs: &'a FxHashMap<u32, Arc<str>>) -> Builder<'a> {
-        let (names, nodes, errors) = Default::default();
-        Builder { file, text, goal, docs, names, nodes, is_too_deep: false, errors }
+impl<'a> SyntaxBuilder<'a> {
+    pub fn new(file: FileId, text: &'a str, goal: Goal, docs: &'a FxHashMap<u32, Arc<str>>) -> SyntaxBuilder<'a> {
+        SyntaxBuilder {
+            file,
+            text,
+            goal,
+            docs,
+            names: FxHashMap::default(),
+            nodes: Vec::new(),
+            is_too_deep: false,
+            errors: Vec::new(),
+        }
     }
 
-    /// A rule that ends in an absent part reaches to the next token, so the space before that is trimmed.
+    /// A span without trailing space. When a rule ends in an optional part that is absent, the parser extends it to the
+    /// next token.
     pub fn span(&self, start: u32, end: u32) -> Span {
         let length = self.text[start as usize..end as usize].trim_end().len();
         Span { file: self.file, start, end: start + length as u32 }
@@ -118,7 +127,8 @@ impl<'a> Builder<'a> {
         ItemKind::Print(vec![expr])
     }
 
-    /// Whether something this high may be kept. What is too high is dropped now, while dropping it is still safe.
+    /// Whether a tree of this height is within the limit. One that is not is dropped at once, before it is deep enough
+    /// for dropping it to overflow the stack.
     fn admits(&mut self, height: u32, span: Span) -> bool {
         if height > MAX_NESTING && !std::mem::replace(&mut self.is_too_deep, true) {
             let error = Diagnostic::limit(format!("this is nested more than {MAX_NESTING} deep, which is the limit"));
@@ -159,24 +169,24 @@ impl<'a> Builder<'a> {
         self.prefix(minus, operand, ExprKind::Negate)
     }
 
-    pub fn chain(&mut self, chain: Chain, left: Expr, right: Expr) -> Expr {
+    pub fn chain(&mut self, chain: ChainOperator, left: Expr, right: Expr) -> Expr {
         let span = left.span.to(right.span);
         let (mut parts, height) = match (chain, left.kind) {
-            (Chain::And, ExprKind::And(parts))
-            | (Chain::Or, ExprKind::Or(parts))
-            | (Chain::Sequence, ExprKind::Sequence(parts))
-            | (Chain::Choice, ExprKind::Choice(parts))
-            | (Chain::Intersection, ExprKind::Intersection(parts)) => (parts, left.height),
+            (ChainOperator::And, ExprKind::And(parts))
+            | (ChainOperator::Or, ExprKind::Or(parts))
+            | (ChainOperator::Sequence, ExprKind::Sequence(parts))
+            | (ChainOperator::Choice, ExprKind::Choice(parts))
+            | (ChainOperator::Intersection, ExprKind::Intersection(parts)) => (parts, left.height),
             (_, kind) => (vec![Expr { kind, ..left }], left.height + 1),
         };
         let height = height.max(right.height + 1);
         parts.push(right);
         let kind = match chain {
-            Chain::And => ExprKind::And(parts),
-            Chain::Or => ExprKind::Or(parts),
-            Chain::Sequence => ExprKind::Sequence(parts),
-            Chain::Choice => ExprKind::Choice(parts),
-            Chain::Intersection => ExprKind::Intersection(parts),
+            ChainOperator::And => ExprKind::And(parts),
+            ChainOperator::Or => ExprKind::Or(parts),
+            ChainOperator::Sequence => ExprKind::Sequence(parts),
+            ChainOperator::Choice => ExprKind::Choice(parts),
+            ChainOperator::Intersection => ExprKind::Intersection(parts),
         };
         self.capped(Expr { kind, span, height })
     }
@@ -268,7 +278,8 @@ impl<'a> Builder<'a> {
 
     /// Whether a move is chance's, and who sees it.
     pub fn modifiers(&mut self, modifiers: &[(Modifier, Span)]) -> (bool, Visibility) {
-        let (mut is_chance, mut visibility) = (false, Visibility::Public);
+        let mut is_chance = false;
+        let mut visibility = Visibility::Public;
         for &(modifier, span) in modifiers {
             match modifier {
                 Modifier::Chance if !is_chance => is_chance = true,
@@ -285,7 +296,8 @@ impl<'a> Builder<'a> {
 
     pub fn node(&mut self, mut node: TreeNode, mut branches: Option<Vec<Branch>>) -> usize {
         if let ExprKind::Tuple(payoffs) = &mut node.head.kind {
-            // Shrinking in place would leave gaps too small for the next leaf.
+            // A tree may have millions of leaves, so spare capacity matters. Shrinking in place would leave the
+            // allocator gaps too small to reuse.
             let mut exact = Vec::with_capacity(payoffs.len());
             exact.append(payoffs);
             *payoffs = exact;

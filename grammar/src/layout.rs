@@ -9,15 +9,15 @@ use crate::ast::{Comparison, Operator};
 use crate::token::{Bracket, DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, Goal, Keyword, Kind, Reserved, Token, look_up};
 
 /// What the parser reads.
-pub(crate) struct Layout {
+pub(crate) struct ParserInput {
     pub tokens: Vec<Token>,
     /// Documentation, by the offset of the token after it.
     pub docs: FxHashMap<u32, Arc<str>>,
 }
 
-/// What the lines within a pair of brackets are.
+/// What encloses a line, which decides what its first word may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Enclosure {
     File,
     Game,
     Tree,
@@ -26,25 +26,25 @@ pub(crate) enum Place {
     Brackets,
 }
 
-impl Place {
-    /// What is within braces that open here, on a line that starts with `leader`.
-    pub fn within_braces(self, leader: Option<Kind>) -> Place {
+impl Enclosure {
+    /// What braces enclose if they open here, on a line that starts with `leader`.
+    pub fn within_braces(self, leader: Option<Kind>) -> Enclosure {
         match (self, leader) {
-            (Place::Tree, _) | (_, Some(Kind::Keyword(Keyword::Tree))) => Place::Tree,
-            (_, Some(Kind::Keyword(Keyword::Game { .. }))) => Place::Game,
-            _ => Place::Block,
+            (Enclosure::Tree, _) | (_, Some(Kind::Keyword(Keyword::Tree))) => Enclosure::Tree,
+            (_, Some(Kind::Keyword(Keyword::Game { .. }))) => Enclosure::Game,
+            _ => Enclosure::Block,
         }
     }
 }
 
 #[derive(Clone, Copy)]
 struct Level {
-    place: Place,
+    enclosure: Enclosure,
     /// The first token of the line that is under way.
     leader: Option<Kind>,
 }
 
-struct Pass<'a> {
+struct LayoutPass<'a> {
     text: &'a str,
     goal: Goal,
     level: Level,
@@ -53,10 +53,10 @@ struct Pass<'a> {
 }
 
 /// Also marks the keywords in `tokens` itself, for highlighting.
-pub(crate) fn lay_out(text: &str, tokens: &mut [Token], goal: Goal) -> Layout {
-    let place = if matches!(goal, Goal::File | Goal::Input) { Place::File } else { Place::Brackets };
-    let level = Level { place, leader: None };
-    let mut pass = Pass { text, goal, level, outer: Vec::new(), output: Vec::with_capacity(tokens.len()) };
+pub(crate) fn lay_out(text: &str, tokens: &mut [Token], goal: Goal) -> ParserInput {
+    let enclosure = if matches!(goal, Goal::File | Goal::Input) { Enclosure::File } else { Enclosure::Brackets };
+    let level = Level { enclosure, leader: None };
+    let mut pass = LayoutPass { text, goal, level, outer: Vec::new(), output: Vec::with_capacity(tokens.len()) };
     let mut docs = FxHashMap::default();
     let mut doc: Vec<&str> = Vec::new();
     let mut after_line_end = false;
@@ -77,7 +77,7 @@ pub(crate) fn lay_out(text: &str, tokens: &mut [Token], goal: Goal) -> Layout {
             }
         }
     }
-    Layout { tokens: pass.output, docs }
+    ParserInput { tokens: pass.output, docs }
 }
 
 fn doc_line(comment: &str) -> &str {
@@ -85,18 +85,18 @@ fn doc_line(comment: &str) -> &str {
     line.strip_prefix(' ').unwrap_or(line).trim_end()
 }
 
-impl Pass<'_> {
+impl LayoutPass<'_> {
     fn previous(&self) -> Option<Kind> {
         self.output.last().map(|token| token.kind)
     }
 
     fn end_line_before(&mut self, next: Token) {
         let Some(&last) = self.output.last() else { return };
-        let goes_on = self.level.place == Place::Brackets
+        let goes_on = self.level.enclosure == Enclosure::Brackets
             || self.level.leader.is_none()
             || last.kind.joins_next_line()
             || next.kind.joins_previous_line()
-            || self.level.place == Place::Game && &self.text[next.span.bytes()] == "weight";
+            || self.level.enclosure == Enclosure::Game && &self.text[next.span.bytes()] == "weight";
         if !goes_on {
             self.output.push(Token { kind: Kind::Newline, span: Span { start: last.span.end, ..last.span } });
             self.level.leader = None;
@@ -122,12 +122,13 @@ impl Pass<'_> {
                 return token.kind;
             }
             Kind::Open(bracket) => {
-                let Level { place, leader } = self.level;
-                let place = if bracket == Bracket::Curly { place.within_braces(leader) } else { Place::Brackets };
-                self.outer.push(std::mem::replace(&mut self.level, Level { place, leader: None }));
+                let Level { enclosure, leader } = self.level;
+                let enclosure =
+                    if bracket == Bracket::Curly { enclosure.within_braces(leader) } else { Enclosure::Brackets };
+                self.outer.push(std::mem::replace(&mut self.level, Level { enclosure, leader: None }));
             }
             Kind::Close(_) => self.level = self.outer.pop().unwrap_or(self.level),
-            Kind::Semicolon if self.level.place == Place::Block => self.level.leader = None,
+            Kind::Semicolon if self.level.enclosure == Enclosure::Block => self.level.leader = None,
             _ => {}
         }
         self.output.push(token);
@@ -137,27 +138,29 @@ impl Pass<'_> {
     fn starts_bare_expression(&self, kind: Kind) -> bool {
         use Reserved::{Def, Let, Move, Var};
         let is_declaration = matches!(kind, Kind::Keyword(_) | Kind::Reserved(Def | Let | Move | Var));
-        self.goal == Goal::Input && self.level.place == Place::File && !is_declaration
+        self.goal == Goal::Input && self.level.enclosure == Enclosure::File && !is_declaration
     }
 
     fn keyword(&self, word: &str, next: Option<Kind>) -> Option<Keyword> {
-        let Level { place, leader } = self.level;
+        let Level { enclosure, leader } = self.level;
         let after_modifier = matches!(self.previous(), Some(Kind::Keyword(Keyword::Modifier(_))));
-        match (place, leader) {
-            (Place::File, None) => look_up(FILE_WORDS, word)
+        match (enclosure, leader) {
+            (Enclosure::File, None) => look_up(FILE_WORDS, word)
                 .or_else(|| look_up(DEFINITION_WORDS, word))
                 .filter(|keyword| self.goal != Goal::Input || can_follow(*keyword, next)),
-            (Place::Game, None) => look_up(GAME_WORDS, word).or_else(|| look_up(DEFINITION_WORDS, word)),
-            (Place::Game, _) if after_modifier => look_up(GAME_WORDS, word),
-            (_, Some(leader)) if self.previous().is_some_and(Kind::ends_operand) => infix_keyword(word, place, leader),
+            (Enclosure::Game, None) => look_up(GAME_WORDS, word).or_else(|| look_up(DEFINITION_WORDS, word)),
+            (Enclosure::Game, _) if after_modifier => look_up(GAME_WORDS, word),
+            (_, Some(leader)) if self.previous().is_some_and(Kind::ends_operand) => {
+                infix_keyword(word, enclosure, leader)
+            }
             _ => None,
         }
     }
 }
 
 /// The keywords that follow a value.
-fn infix_keyword(word: &str, place: Place, leader: Kind) -> Option<Keyword> {
-    let is_in_tree = place == Place::Tree || leader == Kind::Keyword(Keyword::Tree);
+fn infix_keyword(word: &str, enclosure: Enclosure, leader: Kind) -> Option<Keyword> {
+    let is_in_tree = enclosure == Enclosure::Tree || leader == Kind::Keyword(Keyword::Tree);
     let is_in_move =
         matches!(leader, Kind::Reserved(Reserved::Move) | Kind::Keyword(Keyword::Modifier(_) | Keyword::Event));
     match word {

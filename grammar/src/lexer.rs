@@ -105,7 +105,8 @@ pub(crate) fn lex(file: FileId, text: &str, errors: &mut Vec<Diagnostic>) -> Vec
     lex_until(file, text, errors, &|| None)
 }
 
-/// A slip whose meaning is plain is reported and then read as what was meant, so that it causes no more errors.
+/// Text that is no token is reported. If its meaning is plain, as that of `&&` is, it is then read as what was meant,
+/// so that it causes no more errors.
 pub(crate) fn lex_until(file: FileId, text: &str, errors: &mut Vec<Diagnostic>, must_stop: MustStop) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut offset = 0;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use ludex_diagnostic::{Diagnostic, Span};
 
 use crate::ast::{Assignment, Comparison, Operator};
-use crate::layout::Place;
-use crate::parser::{Reader, Stop};
+use crate::layout::Enclosure;
+use crate::parser::{ParseFailure, TokenParser};
 use crate::token::{Bracket, Goal, Keyword, Kind, Literal, Reserved, Token};
 use crate::token::{DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, RESERVED_WORDS, look_up};
 
@@ -73,26 +73,27 @@ const NOTABLE: &[(&str, &str)] = &[
 ];
 
 /// The innermost declaration, statement or branch around a token.
-pub(crate) struct Line {
+pub(crate) struct LogicalLine {
     /// With any blocks that it opens, and without its line end.
     pub tokens: Range<usize>,
     /// Where the declaration at the top of the file that holds it starts.
     pub item_start: usize,
-    place: Place,
+    enclosure: Enclosure,
 }
 
-impl Line {
-    pub fn around(tokens: &[Token], index: usize) -> Line {
+impl LogicalLine {
+    pub fn around(tokens: &[Token], index: usize) -> LogicalLine {
         let mut outer = Vec::new();
-        let (mut place, mut start) = (Place::File, 0);
+        let mut enclosure = Enclosure::File;
+        let mut start = 0;
         for (at, token) in tokens[..index].iter().enumerate() {
             match token.kind {
                 Kind::Newline => start = at + 1,
                 Kind::Open(Bracket::Curly) => {
-                    outer.push((place, start));
-                    (place, start) = (place.within_braces(Some(tokens[start].kind)), at + 1);
+                    outer.push((enclosure, start));
+                    (enclosure, start) = (enclosure.within_braces(Some(tokens[start].kind)), at + 1);
                 }
-                Kind::Close(Bracket::Curly) => (place, start) = outer.pop().unwrap_or((place, start)),
+                Kind::Close(Bracket::Curly) => (enclosure, start) = outer.pop().unwrap_or((enclosure, start)),
                 _ => {}
             }
         }
@@ -106,15 +107,15 @@ impl Line {
             depth < 0 || depth == 0 && token.kind == Kind::Newline
         });
         let end = length.map_or(tokens.len(), |length| index + length);
-        Line { tokens: start..end, item_start: outer.first().map_or(start, |(_, start)| *start), place }
+        LogicalLine { tokens: start..end, item_start: outer.first().map_or(start, |(_, start)| *start), enclosure }
     }
 }
 
 pub(crate) struct Mistake<'a> {
-    pub reader: &'a Reader<'a>,
+    pub parser: &'a TokenParser<'a>,
     pub tokens: &'a [Token],
-    pub stop: &'a Stop,
-    pub line: &'a Line,
+    pub failure: &'a ParseFailure,
+    pub line: &'a LogicalLine,
 }
 
 impl Mistake<'_> {
@@ -129,15 +130,15 @@ impl Mistake<'_> {
     }
 
     fn text(&self, index: usize) -> &str {
-        self.tokens.get(index).map_or("", |token| &self.reader.text[token.span.bytes()])
+        self.tokens.get(index).map_or("", |token| &self.parser.text[token.span.bytes()])
     }
 
     fn previous(&self) -> Option<Kind> {
-        self.kind(self.stop.index.checked_sub(1)?)
+        self.kind(self.failure.index.checked_sub(1)?)
     }
 
     fn expects(&self, terminal: &str) -> bool {
-        self.stop.expected.iter().any(|expected| expected == terminal)
+        self.failure.expected.iter().any(|expected| expected == terminal)
     }
 
     fn expects_value(&self) -> bool {
@@ -145,7 +146,7 @@ impl Mistake<'_> {
     }
 
     fn is_at_line_start(&self) -> bool {
-        self.stop.index == self.line.tokens.start && matches!(self.reader.goal, Goal::File | Goal::Input)
+        self.failure.index == self.line.tokens.start && matches!(self.parser.goal, Goal::File | Goal::Input)
     }
 
     /// Whether the line is a bare expression in the REPL, whose `print` takes up no text.
@@ -156,35 +157,36 @@ impl Mistake<'_> {
 
     /// Whether the parser would have gone on had this token been another.
     fn would_accept(&self, kind: Kind) -> bool {
-        let mut tokens = self.tokens[self.line.item_start..=self.stop.index].to_vec();
+        let mut tokens = self.tokens[self.line.item_start..=self.failure.index].to_vec();
         let last = tokens.len() - 1;
         tokens[last].kind = kind;
-        !self.reader.read(&tokens).0.is_err_and(|stop| stop.index <= last)
+        !self.parser.read(&tokens).0.is_err_and(|failure| failure.index <= last)
     }
 
     fn error(&self, message: impl Into<String>) -> Diagnostic {
-        let span = match (self.tokens.get(self.stop.index), self.tokens.last()) {
+        let span = match (self.tokens.get(self.failure.index), self.tokens.last()) {
             (Some(token), _) => token.span,
             (None, Some(last)) => Span { start: last.span.end, ..last.span },
-            (None, None) => Span::new(self.reader.file, 0..0),
+            (None, None) => Span::new(self.parser.file, 0..0),
         };
         Diagnostic::error(message).at(span)
     }
 
     fn with_example(&self, error: Diagnostic) -> Diagnostic {
         let start = self.line.tokens.start;
-        let example = match (self.line.place, self.kind(start)) {
-            _ if matches!(self.reader.goal, Goal::Expression | Goal::Program) => None,
-            (Place::Tree, _) => Some("go -> bob { left -> (0, 2), right -> (3, 1) }"),
+        let example = match (self.line.enclosure, self.kind(start)) {
+            _ if matches!(self.parser.goal, Goal::Expression | Goal::Program) => None,
+            (Enclosure::Tree, _) => Some("go -> bob { left -> (0, 2), right -> (3, 1) }"),
             (_, Some(Kind::Keyword(_) | Kind::Reserved(_))) => look_up(EXAMPLES, self.text(start)),
             _ => None,
         };
         example.into_iter().fold(error, |error, example| error.note(format!("for example: `{example}`")))
     }
 
-    /// The parser stops at the word if only a name fits there, and just after it if the word can start something.
+    /// Explains a reserved word used as a name. The parser stops at the word if only a name fits there, and just after
+    /// it if the word can start something.
     fn reserved_name(&self) -> Option<Diagnostic> {
-        let index = self.stop.index;
+        let index = self.failure.index;
         let follows_name = |index| matches!(self.kind(index), Some(Kind::Assign(_) | Kind::Colon));
         let is_named_here = self.expects("NAME") && !self.expects_value() && !self.is_at_line_start();
         let is_operator =
@@ -204,34 +206,35 @@ impl Mistake<'_> {
     }
 
     fn misplaced_line(&self) -> Option<Diagnostic> {
-        let (word, kind) = (self.text(self.stop.index), self.kind(self.stop.index)?);
+        let word = self.text(self.failure.index);
+        let kind = self.kind(self.failure.index)?;
         if !self.is_at_line_start() {
             return None;
         }
         let is_member = look_up(GAME_WORDS, word).is_some() || matches!(word, "var" | "move");
-        Some(match self.line.place {
+        Some(match self.line.enclosure {
             _ if kind.joins_next_line() && !matches!(kind, Kind::Reserved(_)) || word == "*" => self
                 .error(format!("a line cannot start with `{word}`"))
                 .note("to go on with the line before, end that line with the operator, or use parentheses"),
-            Place::File if is_member => self.error(format!("`{word}` belongs inside a `game` or `model`")),
-            Place::Game if matches!(word, "let" | "const") => {
+            Enclosure::File if is_member => self.error(format!("`{word}` belongs inside a `game` or `model`")),
+            Enclosure::Game if matches!(word, "let" | "const") => {
                 self.error(format!("`{word}` cannot declare a name in a game")).note("write `def size = 3`")
             }
-            Place::Game if matches!(word, "lose" | "draw") => self
+            Enclosure::Game if matches!(word, "lose" | "draw") => self
                 .error(format!("a game has no `{word}` rule"))
                 .note("`win(p) when c` makes the others lose, and `end when c` with no winner is a draw"),
-            Place::Block if word == "(" && self.expects("\"require\"") => self
+            Enclosure::Block if word == "(" && self.expects("\"require\"") => self
                 .error("expected a statement, found `(`")
                 .note("assign one place at a time; `let (x, y) = pair` takes a tuple apart"),
-            Place::Game if look_up(FILE_WORDS, word).is_some() => {
+            Enclosure::Game if look_up(FILE_WORDS, word).is_some() => {
                 self.error(format!("`{word}` belongs outside the game, after its closing `}}`"))
             }
-            Place::File => self.unknown_start(FILE_WORDS, "a declaration or statement"),
-            Place::Game => self.unknown_start(GAME_WORDS, "a declaration"),
-            Place::Block if matches!(word, "move" | "def") => self
+            Enclosure::File => self.unknown_start(FILE_WORDS, "a declaration or statement"),
+            Enclosure::Game => self.unknown_start(GAME_WORDS, "a declaration"),
+            Enclosure::Block if matches!(word, "move" | "def") => self
                 .error(format!("`{word}` cannot stand inside a block"))
                 .note("use `let` for a local name, or close the block with `}` first"),
-            Place::Block if self.expects("\"require\"") => {
+            Enclosure::Block if self.expects("\"require\"") => {
                 self.error(format!("expected a statement, found {}", self.found()))
             }
             _ => return None,
@@ -239,22 +242,25 @@ impl Mistake<'_> {
     }
 
     fn unknown_start(&self, words: &[(&str, Keyword)], wanted: &str) -> Diagnostic {
-        let index = self.stop.index;
-        let reserved: &[&str] = if self.line.place == Place::File { &["def", "let"] } else { &["def", "var", "move"] };
+        let index = self.failure.index;
+        let reserved: &[&str] =
+            if self.line.enclosure == Enclosure::File { &["def", "let"] } else { &["def", "var", "move"] };
         let keywords = words.iter().chain(DEFINITION_WORDS).map(|(word, _)| word).chain(reserved).copied();
         let error = self.error(format!("expected {wanted}, found {}", self.found()));
         let error = error.suggest(self.text(index), keywords);
-        match (self.line.place, self.kind(index + 1)) {
+        match (self.line.enclosure, self.kind(index + 1)) {
             _ if !error.notes.is_empty() => error,
-            (Place::File, Some(Kind::Assign(_))) => error.note("to name a value, write `let size = 3`"),
-            (Place::File, Some(Kind::Name)) => error.note("a line starts with a word such as `game`, `def` or `use`"),
-            (Place::File, _) => error.note("to show a value, put `print` before it"),
+            (Enclosure::File, Some(Kind::Assign(_))) => error.note("to name a value, write `let size = 3`"),
+            (Enclosure::File, Some(Kind::Name)) => {
+                error.note("a line starts with a word such as `game`, `def` or `use`")
+            }
+            (Enclosure::File, _) => error.note("to show a value, put `print` before it"),
             _ => error.note("a line of a game starts with a word such as `players`, `var`, `move`, `win` or `def`"),
         }
     }
 
     fn predictable(&self) -> Option<Diagnostic> {
-        let index = self.stop.index;
+        let index = self.failure.index;
         let word = self.text(index);
         let after_value = self.previous().is_some_and(Kind::ends_operand);
         Some(match self.kind(index)? {
@@ -309,10 +315,10 @@ impl Mistake<'_> {
 
     /// The parser stops at the comma of `0,5`, or just after it where a comma may come.
     fn decimal_comma(&self) -> Option<Diagnostic> {
-        let index = self.stop.index;
+        let index = self.failure.index;
         let comma = (index.saturating_sub(1)..=index).rev().find(|at| self.kind(*at) == Some(Kind::Comma))?;
         let [whole, _, part] = self.tokens.get(comma.checked_sub(1)?..=comma + 1)? else { return None };
-        let written = &self.reader.text[whole.span.to(part.span).bytes()];
+        let written = &self.parser.text[whole.span.to(part.span).bytes()];
         let (whole_digits, decimals) = written.split_once(',')?;
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         (is_digits(whole_digits) && is_digits(decimals)).then(|| {
@@ -323,8 +329,9 @@ impl Mistake<'_> {
 
     /// Forms that are right in other languages.
     fn foreign(&self) -> Option<Diagnostic> {
-        let (index, start) = (self.stop.index, self.line.tokens.start);
-        let in_block = self.line.place == Place::Block;
+        let index = self.failure.index;
+        let start = self.line.tokens.start;
+        let in_block = self.line.enclosure == Enclosure::Block;
         let has = |word| (start..index).any(|earlier| self.text(earlier) == word);
         let advise = |message: &str, advice: &str| self.error(message).note(advice);
         Some(match self.text(index) {
@@ -358,7 +365,7 @@ impl Mistake<'_> {
     fn is_header_cut_short(&self) -> bool {
         use Reserved::{By, If, When, While};
         matches!(self.previous(), Some(Kind::Reserved(When | By | If | While) | Kind::Keyword(_)))
-            && self.line.place != Place::File
+            && self.line.enclosure != Enclosure::File
     }
 
     fn missing(&self) -> Diagnostic {
@@ -371,8 +378,8 @@ impl Mistake<'_> {
         if self.expects("NEWLINE") && wanted.len() > 2 {
             wanted.drain(..wanted.len() - 2);
         }
-        if wanted.is_empty() && self.stop.expected.len() <= 3 {
-            let terminals = self.stop.expected.iter().filter(|terminal| terminal.starts_with('"'));
+        if wanted.is_empty() && self.failure.expected.len() <= 3 {
+            let terminals = self.failure.expected.iter().filter(|terminal| terminal.starts_with('"'));
             let wanted: Vec<_> = terminals.map(|terminal| terminal.replace('"', "`")).collect();
             return self.expected(&wanted.iter().map(String::as_str).collect::<Vec<_>>());
         }
@@ -386,22 +393,22 @@ impl Mistake<'_> {
             [only] => self.error(format!("expected {only}, found {found}")),
             [most @ .., last] => self.error(format!("expected {} or {last}, found {found}", most.join(", "))),
         };
-        let index = self.stop.index;
+        let index = self.failure.index;
         let Some([last, next]) = index.checked_sub(1).and_then(|previous| self.tokens.get(previous..=index)) else {
             return error;
         };
-        if self.reader.text[last.span.end as usize..next.span.start as usize].contains(['\n', '\r']) {
+        if self.parser.text[last.span.end as usize..next.span.start as usize].contains(['\n', '\r']) {
             return error.label(last.span, "the line goes on after this");
         }
         error
     }
 
     fn found(&self) -> String {
-        match self.kind(self.stop.index) {
+        match self.kind(self.failure.index) {
             None => "the end of the text".to_owned(),
             Some(Kind::Newline) => "the end of the line".to_owned(),
             Some(Kind::Literal(Literal::String)) => "a string".to_owned(),
-            Some(_) => format!("`{}`", self.text(self.stop.index).trim_matches('`')),
+            Some(_) => format!("`{}`", self.text(self.failure.index).trim_matches('`')),
         }
     }
 }

@@ -4,9 +4,9 @@ use lalrpop_util::ParseError;
 use ludex_diagnostic::{Diagnostic, FileId, Span};
 
 use crate::ast::{Expr, File};
-use crate::builder::{Builder, Parsed};
-use crate::layout::{Layout, lay_out};
-use crate::mistakes::{Line, Mistake};
+use crate::builder::{ParseOutput, SyntaxBuilder};
+use crate::layout::{ParserInput, lay_out};
+use crate::mistakes::{LogicalLine, Mistake};
 use crate::syntax::StartParser;
 use crate::token::{Bracket, Goal, Kind, Token};
 use crate::{brackets, lexer};
@@ -45,13 +45,13 @@ pub fn parse_program(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> 
     parse(file, text, Goal::Program).map(into_expr)
 }
 
-fn into_file(parsed: Parsed) -> File {
-    let Parsed::File(file) = parsed else { unreachable!("the goal was a file") };
+fn into_file(parsed: ParseOutput) -> File {
+    let ParseOutput::File(file) = parsed else { unreachable!("the goal was a file") };
     file
 }
 
-fn into_expr(parsed: Parsed) -> Expr {
-    let Parsed::Expr(expr) = parsed else { unreachable!("the goal was an expression") };
+fn into_expr(parsed: ParseOutput) -> Expr {
+    let ParseOutput::Expr(expr) = parsed else { unreachable!("the goal was an expression") };
     expr
 }
 
@@ -85,8 +85,8 @@ pub fn completeness(text: &str) -> Completeness {
     }
     let layout = lay_out(text, &mut tokens, Goal::Input);
     let is_lone_keyword = matches!(layout.tokens[..], [Token { kind: Kind::Keyword(_), .. }]);
-    match (Reader { file, text, goal: Goal::Input, layout: &layout, must_stop: &|| None }).read(&layout.tokens).0 {
-        Err(stop) if stop.index == layout.tokens.len() && !is_lone_keyword => Completeness::Unfinished,
+    match (TokenParser { file, text, goal: Goal::Input, layout: &layout, must_stop: &|| None }).read(&layout.tokens).0 {
+        Err(failure) if failure.index == layout.tokens.len() && !is_lone_keyword => Completeness::Unfinished,
         _ => Completeness::Finished,
     }
 }
@@ -113,12 +113,12 @@ pub fn bracket_balance(text: &str) -> isize {
     lexer::lex(FileId(0), text, &mut Vec::new()).iter().map(change).sum()
 }
 
-fn parse(file: FileId, text: &str, goal: Goal) -> Result<Parsed, Vec<Diagnostic>> {
+fn parse(file: FileId, text: &str, goal: Goal) -> Result<ParseOutput, Vec<Diagnostic>> {
     parse_stoppable(file, text, goal, &|| None)
 }
 
 /// After a stop the result means nothing.
-fn parse_stoppable(file: FileId, text: &str, goal: Goal, must_stop: MustStop) -> Result<Parsed, Vec<Diagnostic>> {
+fn parse_stoppable(file: FileId, text: &str, goal: Goal, must_stop: MustStop) -> Result<ParseOutput, Vec<Diagnostic>> {
     let mut errors = Vec::new();
     let mut tokens = lexer::lex_until(file, text, &mut errors, must_stop);
     if must_stop().is_some() {
@@ -129,13 +129,13 @@ fn parse_stoppable(file: FileId, text: &str, goal: Goal, must_stop: MustStop) ->
     if !balance.braces_differ {
         let layout = lay_out(text, &mut tokens, goal);
         drop(tokens);
-        let reader = Reader { file, text, goal, layout: &layout, must_stop };
-        match reader.read(&layout.tokens) {
+        let parser = TokenParser { file, text, goal, layout: &layout, must_stop };
+        match parser.read(&layout.tokens) {
             (Ok(parsed), found) if found.is_empty() && errors.is_empty() => return Ok(parsed),
             (Ok(_), found) => errors.extend(found),
-            (Err(stop), found) => {
+            (Err(failure), found) => {
                 errors.extend(found);
-                reader.recover(stop, &mut errors);
+                parser.recover(failure, &mut errors);
             }
         }
     }
@@ -146,61 +146,61 @@ fn parse_stoppable(file: FileId, text: &str, goal: Goal, must_stop: MustStop) ->
 }
 
 /// Where the parser gave up.
-pub(crate) struct Stop {
-    /// Of the token that does not fit; the number of tokens, if they ran out.
+pub(crate) struct ParseFailure {
+    /// The index of the token that does not fit, or the number of tokens if they ran out.
     pub index: usize,
     /// The grammar's names for the terminals that would have fitted.
     pub expected: Vec<String>,
 }
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct TokenParser<'a> {
     pub file: FileId,
     pub text: &'a str,
     pub goal: Goal,
-    layout: &'a Layout,
+    layout: &'a ParserInput,
     must_stop: MustStop<'a>,
 }
 
-impl Reader<'_> {
+impl TokenParser<'_> {
     /// Also gives the errors that did not stop the parser.
-    pub fn read(&self, tokens: &[Token]) -> (Result<Parsed, Stop>, Vec<Diagnostic>) {
+    pub fn read(&self, tokens: &[Token]) -> (Result<ParseOutput, ParseFailure>, Vec<Diagnostic>) {
         let goal = if self.goal == Goal::Input { Goal::File } else { self.goal };
         let start = Token { kind: Kind::Start(goal), span: Span::new(self.file, 0..0) };
         let mut taken = 0;
         let stream = std::iter::once(&start).chain(tokens.iter().inspect(|_| taken += 1));
         let stream = stream.take_while(|_| (self.must_stop)().is_none());
-        let mut builder = Builder::new(self.file, self.text, self.goal, &self.layout.docs);
+        let mut builder = SyntaxBuilder::new(self.file, self.text, self.goal, &self.layout.docs);
         let outcome =
             StartParser::new().parse(&mut builder, stream.map(|token| (token.span.start, *token, token.span.end)));
         let outcome = outcome.map_err(|error| match error {
-            ParseError::UnrecognizedEof { expected, .. } => Stop { index: tokens.len(), expected },
-            ParseError::UnrecognizedToken { expected, .. } => Stop { index: taken - 1, expected },
-            _ => Stop { index: taken - 1, expected: Vec::new() },
+            ParseError::UnrecognizedEof { expected, .. } => ParseFailure { index: tokens.len(), expected },
+            ParseError::UnrecognizedToken { expected, .. } => ParseFailure { index: taken - 1, expected },
+            _ => ParseFailure { index: taken - 1, expected: Vec::new() },
         });
         (outcome, builder.errors)
     }
 
-    fn recover(&self, mut stop: Stop, errors: &mut Vec<Diagnostic>) {
+    fn recover(&self, mut failure: ParseFailure, errors: &mut Vec<Diagnostic>) {
         let mut tokens = self.layout.tokens.clone();
         let mut budget = RECOVERY_BUDGET;
         for _ in (0..2 * MAX_ERRORS).take_while(|_| (self.must_stop)().is_none()) {
-            let line = Line::around(&tokens, stop.index);
-            let rest_of_line = tokens[stop.index.min(line.tokens.end)..line.tokens.end].iter();
+            let line = LogicalLine::around(&tokens, failure.index);
+            let rest_of_line = tokens[failure.index.min(line.tokens.end)..line.tokens.end].iter();
             let mut header = rest_of_line.take_while(|token| token.kind != Kind::Open(Bracket::Curly));
             if !header.any(|token| token.kind == Kind::Invalid) {
-                errors.push(Mistake { reader: self, tokens: &tokens, stop: &stop, line: &line }.explain());
+                errors.push(Mistake { parser: self, tokens: &tokens, failure: &failure, line: &line }.explain());
             }
-            if matches!(self.goal, Goal::Expression | Goal::Program) || stop.index > budget {
+            if matches!(self.goal, Goal::Expression | Goal::Program) || failure.index > budget {
                 return;
             }
-            budget -= stop.index;
+            budget -= failure.index;
             let has_separator = tokens.get(line.tokens.end).is_some_and(|token| token.kind == Kind::Newline);
             tokens.drain(line.tokens.start..line.tokens.end + usize::from(has_separator));
             tokens.drain(..line.item_start);
             let (outcome, found) = self.read(&tokens);
             errors.extend(found);
             let Err(next) = outcome else { return };
-            stop = next;
+            failure = next;
         }
     }
 }

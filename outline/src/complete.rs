@@ -42,7 +42,8 @@ impl Project {
         };
         let previous = outline.token_before(start);
         let starts_line = previous.is_none_or(|it| outline.text[it.span.bytes().start..start].contains(['\r', '\n']));
-        let (mut meanings, mut guesses) = (Vec::new(), Vec::new());
+        let mut meanings = Vec::new();
+        let mut guesses = Vec::new();
         match previous {
             Some(token) if is_import(token) && !starts_line => {
                 meanings.extend(reference::modules().map(Meaning::Source))

@@ -9,12 +9,12 @@ use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K, ItemKind, MemberKind, StatementKind};
 use ludex_grammar::visit::{self, Visitor};
 
-use crate::outline::{Home, Outline, Reach, Sort, Symbol};
+use crate::outline::{Home, Outline, Sort, Symbol, SymbolScope};
 
 struct Gatherer<'o> {
     outline: &'o mut Outline,
     /// Where a name that is declared here can be used.
-    reach: Reach,
+    scope: SymbolScope,
     /// The players of the game being visited.
     players: HashSet<Arc<str>>,
     /// The place and the documentation of the item or member being visited.
@@ -23,19 +23,19 @@ struct Gatherer<'o> {
 
 pub(crate) fn file(outline: &mut Outline, tree: &ast::File) {
     let mut gatherer =
-        Gatherer { outline, reach: Reach::File, players: HashSet::new(), declaration: (Span::NOWHERE, None) };
+        Gatherer { outline, scope: SymbolScope::File, players: HashSet::new(), declaration: (Span::NOWHERE, None) };
     tree.items.iter().for_each(|item| gatherer.item(item));
 }
 
 impl Visitor for Gatherer<'_> {
     fn item(&mut self, item: &ast::Item) {
-        self.reach = Reach::File;
+        self.scope = SymbolScope::File;
         self.declaration = (item.span, item.doc.clone());
         self.outline.items.push((item.span.bytes(), matches!(item.kind, ItemKind::Use(_))));
         match &item.kind {
             ItemKind::Game(game) => {
                 self.declare(&game.name, if game.is_model { Sort::Model } else { Sort::Game });
-                self.reach = Reach::Game(self.latest());
+                self.scope = SymbolScope::Game(self.latest());
                 self.players = players(game);
             }
             ItemKind::ImportModule(name) => {
@@ -91,7 +91,7 @@ impl Visitor for Gatherer<'_> {
         self.declare(&definition.name, sort);
         if let DefinitionKind::Enum(members) = &definition.kind {
             let owner = Some(self.latest());
-            members.iter().for_each(|it| self.add(it, Sort::Member, it.span, self.reach.clone()).owner = owner);
+            members.iter().for_each(|it| self.add(it, Sort::Member, it.span, self.scope.clone()).owner = owner);
         }
         visit::walk_definition(self, definition);
     }
@@ -100,13 +100,13 @@ impl Visitor for Gatherer<'_> {
     fn parameters(&mut self, parameters: &[ast::Parameter]) {
         let owner = self.latest();
         for parameter in parameters {
-            let (sort, reach) = match self.outline.symbols[owner].sort {
-                Sort::Game | Sort::Model => (Sort::Parameter, Reach::Game(owner)),
-                Sort::Record => (Sort::Field, Reach::Field),
-                _ => (Sort::Parameter, Reach::Local(self.declaration.0.after(parameter.span).bytes())),
+            let (sort, scope) = match self.outline.symbols[owner].sort {
+                Sort::Game | Sort::Model => (Sort::Parameter, SymbolScope::Game(owner)),
+                Sort::Record => (Sort::Field, SymbolScope::Field),
+                _ => (Sort::Parameter, SymbolScope::Local(self.declaration.0.after(parameter.span).bytes())),
             };
             for name in parameter.pattern.names() {
-                self.add(name, sort, parameter.span, reach.clone()).owner = Some(owner);
+                self.add(name, sort, parameter.span, scope.clone()).owner = Some(owner);
             }
             visit::walk_parameter(self, parameter);
         }
@@ -138,17 +138,18 @@ impl Visitor for Gatherer<'_> {
     fn bind(&mut self, names: &[&ast::Name], regions: &[Span]) {
         for region in regions {
             for name in names {
-                self.add(name, Sort::Local, name.span, Reach::Local(region.bytes()));
+                self.add(name, Sort::Local, name.span, SymbolScope::Local(region.bytes()));
             }
         }
     }
 }
 
 impl Gatherer<'_> {
-    fn add(&mut self, name: &ast::Name, sort: Sort, extent: Span, reach: Reach) -> &mut Symbol {
-        let owner = if let Reach::Game(game) = reach { Some(game) } else { None };
-        let (place, extent) = (name.span.bytes(), extent.bytes());
-        self.outline.symbols.push_mut(Symbol { name: name.text.clone(), sort, place, extent, doc: None, owner, reach })
+    fn add(&mut self, name: &ast::Name, sort: Sort, extent: Span, scope: SymbolScope) -> &mut Symbol {
+        let owner = if let SymbolScope::Game(game) = scope { Some(game) } else { None };
+        let place = name.span.bytes();
+        let extent = extent.bytes();
+        self.outline.symbols.push_mut(Symbol { name: name.text.clone(), sort, place, extent, doc: None, owner, scope })
     }
 
     /// The index of the symbol that was added last.
@@ -159,17 +160,18 @@ impl Gatherer<'_> {
     /// Adds a name that the item or member being visited declares.
     fn declare(&mut self, name: &ast::Name, sort: Sort) {
         let (extent, doc) = self.declaration.clone();
-        self.add(name, sort, extent, self.reach.clone()).doc = doc;
+        self.add(name, sort, extent, self.scope.clone()).doc = doc;
     }
 
     /// In a tree or matrix, a name is declared where it is first written.
     fn first_mentions<'n>(&mut self, names: impl Iterator<Item = &'n ast::Name>, sort: Sort) {
-        let (mut names, mut seen) = (names.collect::<Vec<_>>(), HashSet::new());
+        let mut names = names.collect::<Vec<_>>();
+        let mut seen = HashSet::new();
         names.sort_by_key(|name| name.span);
         for name in names {
             self.outline.steps.extend(sort.is_step().then_some(name.span.bytes().start));
             if seen.insert(&name.text) {
-                self.add(name, sort, name.span, self.reach.clone());
+                self.add(name, sort, name.span, self.scope.clone());
             }
         }
     }

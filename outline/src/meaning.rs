@@ -4,13 +4,13 @@ use ludex_check::built_ins::BuiltIn;
 use ludex_game::write_name;
 
 use crate::outline::{Home, Outline, Sort, Symbol};
-use crate::words::Word;
+use crate::words::KeywordHelp;
 
 #[derive(Clone, Copy)]
 pub enum Meaning<'a> {
     Declared(&'a Outline, &'a Symbol),
     BuiltIn(&'static BuiltIn),
-    Keyword(&'static Word),
+    Keyword(&'static KeywordHelp),
     /// A field of what `solve` or `nash` returns.
     Result(&'static BuiltIn),
     /// A module or file that can be imported.

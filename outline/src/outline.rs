@@ -27,13 +27,13 @@ pub struct Outline {
     pub imports: Vec<(Home, Range<usize>)>,
     /// The declarations and statements at the top, each with whether it is a `use`.
     pub(crate) items: Vec<(Range<usize>, bool)>,
-    /// Where names stand for programs, so that a move wins over a variable of the same name.
+    /// The offsets of the names that stand where a program is wanted. There a move hides a variable of the same name.
     pub(crate) steps: Vec<usize>,
-    /// Where an argument's name starts, and where the name of what is called ends.
+    /// For each named argument: where its name starts, and where the name of what is called ends.
     pub(crate) labels: Vec<(usize, usize)>,
-    /// The stretches that had to be left out.
+    /// The stretches of the text that do not parse.
     pub(crate) broken: Vec<Range<usize>>,
-    /// Those of the whole text, comments included.
+    /// The tokens of the whole text, comments included.
     pub(crate) tokens: Vec<Token>,
 }
 
@@ -47,11 +47,11 @@ pub struct Symbol {
     pub doc: Option<Arc<str>>,
     /// The game of a member, or else the declaration that this is a part of.
     pub owner: Option<usize>,
-    pub(crate) reach: Reach,
+    pub(crate) scope: SymbolScope,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum SymbolScope {
     File,
     /// The members of the game with this number, and the statements that use it.
     Game(usize),
@@ -122,7 +122,7 @@ impl Sort {
 impl Symbol {
     /// Whether it is a declaration of a file or a game, which a comment can document.
     pub fn is_declaration(&self) -> bool {
-        matches!(self.reach, Reach::File | Reach::Game(_))
+        matches!(self.scope, SymbolScope::File | SymbolScope::Game(_))
             && self.extent.start < self.place.start
             && !matches!(self.sort, Sort::Player | Sort::Parameter)
     }
@@ -133,8 +133,19 @@ impl Outline {
         let repair::Repaired { tree, text: repaired, broken } = repair::parse(&text);
         let mut tokens = ludex_grammar::tokens(FileId(0), &text);
         tokens.retain(|token| token.kind != Kind::Newline);
-        let (symbols, imports, items, steps, labels) = Default::default();
-        let mut outline = Outline { home, text, repaired, symbols, imports, items, steps, labels, broken, tokens };
+
+        let mut outline = Outline {
+            home,
+            text,
+            repaired,
+            symbols: Vec::new(),
+            imports: Vec::new(),
+            items: Vec::new(),
+            steps: Vec::new(),
+            labels: Vec::new(),
+            broken,
+            tokens,
+        };
         gather::file(&mut outline, &tree);
         outline
     }
@@ -145,11 +156,13 @@ impl Outline {
     }
 
     pub fn members<'a>(&'a self, game: &'a Symbol) -> impl Iterator<Item = &'a Symbol> {
-        self.symbols.iter().filter(|it| matches!(it.reach, Reach::Game(own) if self.symbols[own].place == game.place))
+        self.symbols
+            .iter()
+            .filter(|it| matches!(it.scope, SymbolScope::Game(own) if self.symbols[own].place == game.place))
     }
 
     pub fn top_level(&self) -> impl DoubleEndedIterator<Item = &Symbol> {
-        self.symbols.iter().filter(|symbol| symbol.reach == Reach::File)
+        self.symbols.iter().filter(|symbol| symbol.scope == SymbolScope::File)
     }
 
     pub(crate) fn tokens_in(&self, range: &Range<usize>) -> &[Token] {
@@ -177,7 +190,9 @@ impl Outline {
     pub fn head(&self, symbol: &Symbol) -> String {
         const MAX_LENGTH: usize = 200;
         let is_whole = matches!(symbol.sort, Sort::Type | Sort::Enumeration | Sort::Parameter | Sort::Constant);
-        let (mut head, mut depth, mut end) = (String::new(), 0, symbol.extent.start);
+        let mut head = String::new();
+        let mut depth = 0;
+        let mut end = symbol.extent.start;
         for token in self.tokens_in(&symbol.extent).iter().filter(|token| !token.kind.is_comment()) {
             match token.kind {
                 Kind::Assign(_)

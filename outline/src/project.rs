@@ -8,7 +8,7 @@ use ludex_check::built_ins::BuiltIns;
 use ludex_grammar::token::{Kind, Token};
 
 use crate::meaning::Meaning;
-use crate::outline::{Home, Outline, Reach, Sort, Symbol};
+use crate::outline::{Home, Outline, Sort, Symbol, SymbolScope};
 use crate::{reference, words};
 
 pub struct Project {
@@ -20,7 +20,7 @@ pub struct Project {
 }
 
 /// A game, with the number of its outline.
-type Game<'a> = (usize, &'a Symbol);
+type GameSymbol<'a> = (usize, &'a Symbol);
 
 impl Project {
     /// `read` gives the text of a file, and a path that is the same however the file is named.
@@ -61,7 +61,8 @@ impl Project {
 
     /// An outline and all that it imports, the nearer first, and files before modules.
     fn reached(&self, first: usize) -> Vec<usize> {
-        let (mut reached, mut next) = (vec![first], 0);
+        let mut reached = vec![first];
+        let mut next = 0;
         while let Some(&file) = reached.get(next) {
             let mut targets: Vec<_> = self.imports[file].iter().flatten().copied().collect();
             targets.sort_by_key(|target| matches!(self.outlines[*target].home, Home::Module(_)));
@@ -78,8 +79,9 @@ impl Project {
     }
 
     /// The games that some text names, also by way of constants, definitions and `extends`.
-    fn games_in(&self, file: usize, text: Range<usize>) -> Vec<Game<'_>> {
-        let (mut pending, mut seen) = (vec![(file, text)], Vec::<Game>::new());
+    fn games_in(&self, file: usize, text: Range<usize>) -> Vec<GameSymbol<'_>> {
+        let mut pending = vec![(file, text)];
+        let mut seen = Vec::<GameSymbol>::new();
         while let Some((file, text)) = pending.pop() {
             let outline = &self.outlines[file];
             for token in outline.tokens_in(&text).iter().filter(|token| token.kind == Kind::Name) {
@@ -101,8 +103,8 @@ impl Project {
     }
 
     /// The members of games, each game's moves after its other names.
-    fn members<'a>(&'a self, games: Vec<Game<'a>>) -> Vec<Meaning<'a>> {
-        let of_game = |(file, game): Game<'a>| {
+    fn members<'a>(&'a self, games: Vec<GameSymbol<'a>>) -> Vec<Meaning<'a>> {
+        let of_game = |(file, game): GameSymbol<'a>| {
             let outline = &*self.outlines[file];
             let mut members: Vec<_> = outline.members(game).collect();
             members.sort_by_key(|member| member.sort.is_step());
@@ -118,7 +120,8 @@ impl Project {
         // A line that does not parse may be meant to continue the code before it.
         let broken = outline.broken.iter().find(|stretch| stretch.start <= offset && offset <= stretch.end);
         let earliest = broken.and_then(|it| outline.token_before(it.start)).map_or(offset, |it| it.span.bytes().end);
-        let reaches = |it: &&Symbol| matches!(&it.reach, Reach::Local(to) if to.start <= offset && earliest <= to.end);
+        let reaches =
+            |it: &&Symbol| matches!(&it.scope, SymbolScope::Local(to) if to.start <= offset && earliest <= to.end);
         let mut scope: Vec<_> = outline.symbols.iter().rev().filter(reaches).map(own).collect();
         let earlier = || outline.top_level().rev().filter(|symbol| symbol.place.start <= offset);
         let mut last = Vec::new();
@@ -158,7 +161,7 @@ impl Project {
                 .collect();
         }
         let fields = self.outlines.iter().flat_map(|outline| {
-            outline.symbols.iter().filter(|it| it.reach == Reach::Field).map(|it| Meaning::Declared(outline, it))
+            outline.symbols.iter().filter(|it| it.scope == SymbolScope::Field).map(|it| Meaning::Declared(outline, it))
         });
         let steps = self.scope(dot).into_iter().filter(|it| it.sort().is_some_and(Sort::is_step) || it.name() == "any");
         let results = || self.built_ins.fields().map(Meaning::Result);
@@ -182,7 +185,8 @@ impl Project {
     }
 
     fn meaning_of(&self, token: &Token) -> Option<Meaning<'_>> {
-        let (outline, start) = (self.outline(), token.span.bytes().start);
+        let outline = self.outline();
+        let start = token.span.bytes().start;
         let name = outline.name(token);
         let is_named = |meaning: &Meaning| meaning.name() == name;
         let keyword = words::KEYWORDS.iter().map(Meaning::Keyword).find(is_named);
@@ -208,7 +212,7 @@ impl Project {
         };
         candidates.retain(is_named);
         let first = candidates.first().copied();
-        let is_local = matches!(first, Some(Meaning::Declared(_, Symbol { reach: Reach::Local(_), .. })));
+        let is_local = matches!(first, Some(Meaning::Declared(_, Symbol { scope: SymbolScope::Local(_), .. })));
         let is_called = outline.text[token.span.bytes().end..].starts_with('(');
         let is_value = first.and_then(Meaning::sort).is_some_and(|it| matches!(it, Sort::Variable | Sort::Parameter));
         let wants_step = outline.steps.contains(&start) && !is_local || is_called && is_value && !is_local;

@@ -22,19 +22,20 @@ pub(crate) struct Repaired {
 }
 
 pub(crate) fn parse(original: &str) -> Repaired {
-    let (mut text, mut broken) = (original.to_owned(), Vec::new());
+    let mut text = original.to_owned();
+    let mut broken = Vec::new();
     for round in 0..(BUDGET / original.len().max(1)).clamp(2, MAX_ROUNDS) {
         let errors = match ludex_grammar::parse_file(FileId(0), &text) {
             Ok(tree) => return Repaired { tree, broken: joined(broken, &text), text: (round > 0).then_some(text) },
             Err(errors) => errors,
         };
-        let Some(place) = errors[0].span() else { break };
+        let Some(span) = errors[0].span() else { break };
         let mut tokens = ludex_grammar::tokens(FileId(0), &text);
         tokens.retain(|token| !token.kind.is_comment());
-        match fault(&text, &tokens, place.bytes().start) {
-            Some(Fault::OpenGame) => text += "\n}",
-            Some(Fault::OpenBlock(at)) => text.replace_range(at..at + CLOSING.len(), CLOSING),
-            Some(Fault::Tokens(stretch)) => {
+        match find_repair(&text, &tokens, span.bytes().start) {
+            Some(Repair::OpenGame) => text += "\n}",
+            Some(Repair::OpenBlock(at)) => text.replace_range(at..at + CLOSING.len(), CLOSING),
+            Some(Repair::Tokens(stretch)) => {
                 let bytes = tokens[stretch.start].span.to(tokens[stretch.end - 1].span).bytes();
                 let blank = |byte| if byte == b'\n' || byte == b'\r' { char::from(byte) } else { ' ' };
                 text.replace_range(bytes.clone(), &text[bytes.clone()].bytes().map(blank).collect::<String>());
@@ -48,7 +49,7 @@ pub(crate) fn parse(original: &str) -> Repaired {
     Repaired { tree: ast::File::default(), text: Some(String::new()), broken: vec![whole] }
 }
 
-/// Makes one of the stretches that have no code between them.
+/// Merges the stretches that have no code between them.
 fn joined(mut stretches: Vec<Range<usize>>, text: &str) -> Vec<Range<usize>> {
     stretches.sort_by_key(|stretch| stretch.start);
     stretches.dedup_by(|later, earlier| {
@@ -59,7 +60,7 @@ fn joined(mut stretches: Vec<Range<usize>>, text: &str) -> Vec<Range<usize>> {
     stretches
 }
 
-enum Fault {
+enum Repair {
     /// A game lacks its closing brace.
     OpenGame,
     /// A block lacks its closing brace, for which there is room in the indentation at this offset.
@@ -71,8 +72,8 @@ fn is_code(token: &Token) -> bool {
     token.kind != Kind::Newline
 }
 
-fn line_start(tokens: &[Token], place: usize) -> usize {
-    tokens[..place].iter().rposition(|token| !is_code(token)).map_or(0, |end| end + 1)
+fn line_start(tokens: &[Token], index: usize) -> usize {
+    tokens[..index].iter().rposition(|token| !is_code(token)).map_or(0, |end| end + 1)
 }
 
 /// The spaces before a token.
@@ -81,29 +82,29 @@ fn indentation(text: &str, token: &Token) -> usize {
 }
 
 /// Guesses from the indentation where the brace that starts this line's block is missing.
-fn unclosed(text: &str, tokens: &[Token], start: usize) -> Option<Fault> {
+fn unclosed(text: &str, tokens: &[Token], start: usize) -> Option<Repair> {
     if matches!(&text[tokens[start].span.bytes()], "game" | "model") {
-        return Some(Fault::OpenGame);
+        return Some(Repair::OpenGame);
     }
     let own = indentation(text, &tokens[start]);
     let mut firsts = tokens[start..].windows(2).filter(|pair| !is_code(&pair[0]) && is_code(&pair[1]));
     let next = &firsts.find(|pair| indentation(text, &pair[1]) <= own)?[1];
-    (indentation(text, next) >= CLOSING.len()).then(|| Fault::OpenBlock(next.span.bytes().start - CLOSING.len()))
+    (indentation(text, next) >= CLOSING.len()).then(|| Repair::OpenBlock(next.span.bytes().start - CLOSING.len()))
 }
 
-/// The first brace that is indented and yet ends a declaration of the file: its own head must be missing.
-fn unopened(text: &str, tokens: &[Token]) -> Option<Fault> {
+/// The first indented `}` that closes nothing inside a declaration. The line that opened its block must be missing.
+fn unopened(text: &str, tokens: &[Token]) -> Option<Repair> {
     let mut depth = 0;
-    let place = (1..tokens.len()).find(|place| {
-        depth += i32::from(tokens[*place].kind == OPEN) - i32::from(tokens[*place].kind == CLOSE);
-        let is_indented = || !is_code(&tokens[place - 1]) && indentation(text, &tokens[*place]) > 0;
-        tokens[*place].kind == CLOSE && depth <= 0 && is_indented()
+    let index = (1..tokens.len()).find(|index| {
+        depth += i32::from(tokens[*index].kind == OPEN) - i32::from(tokens[*index].kind == CLOSE);
+        let is_indented = || !is_code(&tokens[index - 1]) && indentation(text, &tokens[*index]) > 0;
+        tokens[*index].kind == CLOSE && depth <= 0 && is_indented()
     })?;
-    Some(Fault::Tokens(place..place + 1))
+    Some(Repair::Tokens(index..index + 1))
 }
 
-/// What to mend for an error at this offset. Unless a brace is missing, it is the line, with any block that starts there.
-fn fault(text: &str, tokens: &[Token], offset: usize) -> Option<Fault> {
+/// The repair for an error at this offset: a missing brace, or else blanking the line with any block that starts there.
+fn find_repair(text: &str, tokens: &[Token], offset: usize) -> Option<Repair> {
     let code_before = |end: usize| tokens[..end].iter().rposition(is_code);
     let mut at = code_before(tokens.partition_point(|token| token.span.bytes().start <= offset))?;
     let mut start = line_start(tokens, at);
@@ -117,31 +118,32 @@ fn fault(text: &str, tokens: &[Token], offset: usize) -> Option<Fault> {
     if brace.is_some() {
         return brace;
     }
-    // A line that stops short takes in the next one, where the error then shows.
+    // A line that ends in an operator goes on into the next, so the error shows one line after its cause.
     if let Some(before) = code_before(start).filter(|before| stops_short(tokens[*before].kind))
         && (at == start || indentation(text, &tokens[start]) <= indentation(text, &tokens[line_start(tokens, before)]))
     {
         (at, start) = (before, line_start(tokens, before));
     }
-    let (mut depth, mut end) = (0, tokens.len());
-    for (place, token) in tokens.iter().enumerate().skip(start) {
+    let mut depth = 0;
+    let mut end = tokens.len();
+    for (index, token) in tokens.iter().enumerate().skip(start) {
         match token.kind {
             OPEN if opened == closed => depth += 1,
             CLOSE if depth > 0 => depth -= 1,
             // This brace closes a block that starts further up, so it must stay.
-            CLOSE if opened == closed && place < at => start = place + 1,
-            CLOSE if opened == closed && place > start => {
-                end = place;
+            CLOSE if opened == closed && index < at => start = index + 1,
+            CLOSE if opened == closed && index > start => {
+                end = index;
                 break;
             }
             Kind::Newline if depth == 0 => {
-                end = place;
+                end = index;
                 break;
             }
             _ => {}
         }
     }
-    Some(Fault::Tokens(start..end))
+    Some(Repair::Tokens(start..end))
 }
 
 fn stops_short(last: Kind) -> bool {

@@ -1,17 +1,17 @@
 //! A line of help for each word of the language that no declaration documents.
 
-pub struct Word {
+pub struct KeywordHelp {
     pub name: &'static str,
     pub usage: &'static str,
     pub doc: &'static str,
 }
 
-const fn word(name: &'static str, usage: &'static str, doc: &'static str) -> Word {
-    Word { name, usage, doc }
+const fn word(name: &'static str, usage: &'static str, doc: &'static str) -> KeywordHelp {
+    KeywordHelp { name, usage, doc }
 }
 
 #[rustfmt::skip]
-pub(crate) static KEYWORDS: &[Word] = &[
+pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("game", "game Name(parameters) { ... }", "Declares a game. Its parameters are constants."),
     word("model", "model Name(parameters) { ... }", "Declares a model, whose worlds are all combinations of values of its variables."),
     word("import", "import board", "Loads the declarations of a library module, or of a file whose path is in quotes."),

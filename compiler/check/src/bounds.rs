@@ -11,7 +11,7 @@ fn clamped(low: i128, high: i128) -> Interval {
     Interval::new(clamp(low), clamp(high))
 }
 
-/// The hull of an operation that takes its extremes at the corners.
+/// The interval of an operation whose extremes are at the ends of its operands' intervals.
 fn corners(a: Interval, b: Interval, operation: impl Fn(i128, i128) -> i128) -> Interval {
     if a.is_empty() || b.is_empty() {
         return EMPTY;

@@ -62,7 +62,7 @@ pub(crate) fn is_simple(expr: &Expr) -> bool {
     }
 }
 
-/// Whether two expressions certainly have the same value at the same place.
+/// Whether two expressions certainly have the same value, when they are evaluated at the same point of a run.
 pub(crate) fn same(a: &Expr, b: &Expr) -> bool {
     use ExprKind as E;
     let alike = match (&a.kind, &b.kind) {
@@ -98,7 +98,8 @@ pub(crate) fn descendants(roots: &[Expr]) -> impl Iterator<Item = &Expr> {
 
 /// The locals that the expressions read without binding them, in order.
 pub fn free_locals(roots: &[Expr]) -> Vec<Local> {
-    let (mut bound, mut read) = (FxHashSet::default(), Vec::new());
+    let mut bound = FxHashSet::default();
+    let mut read = Vec::new();
     for expr in descendants(roots) {
         match &expr.kind {
             ExprKind::Local(local) => read.push(*local),
@@ -120,10 +121,10 @@ pub fn free_locals(roots: &[Expr]) -> Vec<Local> {
 /// frame, and what the old frame must pass to it.
 pub(crate) fn lift(roots: &mut [Expr], frame: &[Type]) -> (Vec<Type>, Vec<Expr>) {
     let free = free_locals(roots);
-    let mut places: FxHashMap<Local, Local> = free.iter().zip(0..).map(|(old, new)| (*old, Local(new))).collect();
+    let mut indices: FxHashMap<Local, Local> = free.iter().zip(0..).map(|(old, new)| (*old, Local(new))).collect();
     let mut locals: Vec<Type> = free.iter().map(|local| frame[local.0].clone()).collect();
     let mut rename = |local: &mut Local| {
-        *local = *places.entry(*local).or_insert_with(|| {
+        *local = *indices.entry(*local).or_insert_with(|| {
             locals.push(frame[local.0].clone());
             Local(locals.len() - 1)
         });
@@ -158,7 +159,8 @@ pub struct Lets(pub Vec<(Local, Expr)>);
 impl Lets {
     pub fn around(self, body: Expr) -> Expr {
         self.0.into_iter().rev().fold(body, |body, (local, value)| {
-            let (ty, span) = (body.ty.clone(), body.span);
+            let ty = body.ty.clone();
+            let span = body.span;
             expr(ExprKind::Let(local, value.into(), body.into()), ty, span)
         })
     }

@@ -9,19 +9,19 @@ use ludex_grammar::ast;
 use ludex_grammar::visit::Visitor;
 
 use crate::built_ins::BuiltIns;
-use crate::elaborate::{Checked, Elaborator, Lasting};
+use crate::elaborate::{Checked, Elaborator, SharedByRuns};
 use crate::imports::{Importer, Modules};
 use crate::names::Mentions;
 use crate::script::{game_to_use, playable, script};
 use crate::{Environment, Instance, LoadMode, Loader, Query, Script, games};
 
-type Outcome<T> = Result<T, Vec<Diagnostic>>;
+type Compiled<T> = Result<T, Vec<Diagnostic>>;
 
 pub struct Compiler {
     limits: Limits,
     built_ins: &'static BuiltIns,
     modules: Modules,
-    lasting: Lasting,
+    lasting: SharedByRuns,
 }
 
 impl Compiler {
@@ -32,7 +32,7 @@ impl Compiler {
     }
 
     pub fn with_built_ins(limits: Limits, built_ins: &'static BuiltIns) -> Compiler {
-        Compiler { limits, built_ins, modules: Modules::default(), lasting: Lasting::default() }
+        Compiler { limits, built_ins, modules: Modules::default(), lasting: SharedByRuns::default() }
     }
 
     /// Checks a file, or one input of the REPL, on top of an environment.
@@ -42,7 +42,7 @@ impl Compiler {
         environment: &Environment,
         file: &ast::File,
         mode: LoadMode,
-    ) -> Outcome<Script> {
+    ) -> Compiled<Script> {
         let mut modules = std::mem::take(&mut self.modules);
         let checked = self.run(environment, |cx| {
             script(cx, &mut Importer { loader, modules: &mut modules }, environment, file, mode)
@@ -51,12 +51,12 @@ impl Compiler {
         checked
     }
 
-    pub fn game(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Arc<Instance>> {
+    pub fn game(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Arc<Instance>> {
         self.run(environment, |cx| game_to_use(cx, syntax, &environment.scope))
     }
 
     /// The last game that was declared, with its defaults.
-    pub fn last_game(&mut self, environment: &Environment) -> Outcome<Option<Arc<Instance>>> {
+    pub fn last_game(&mut self, environment: &Environment) -> Compiled<Option<Arc<Instance>>> {
         let Some((game, home)) = &environment.last_game else { return Ok(None) };
         self.run(environment, |cx| {
             let game = games::call_game(cx, game, home, Vec::new(), game.name.span)?;
@@ -64,16 +64,16 @@ impl Compiler {
         })
     }
 
-    pub fn query(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+    pub fn query(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Query> {
         self.single(environment, syntax, |cx| cx.expr(syntax, &environment.scope))
     }
 
-    pub fn formula(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+    pub fn formula(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Query> {
         self.single(environment, syntax, |cx| cx.condition(syntax, &environment.scope))
     }
 
     /// A program that can be played.
-    pub fn program(&mut self, environment: &Environment, syntax: &ast::Expr) -> Outcome<Query> {
+    pub fn program(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Query> {
         self.single(environment, syntax, |cx| playable(cx, syntax, &environment.scope))
     }
 
@@ -103,14 +103,14 @@ impl Compiler {
         environment: &Environment,
         syntax: &ast::Expr,
         check: impl FnOnce(&mut Elaborator) -> Checked<ludex_ir::Expr>,
-    ) -> Outcome<Query> {
+    ) -> Compiled<Query> {
         self.run(environment, |cx| {
             cx.report_all(Mentions::of(syntax, Mentions::expr).errors(&environment.scope))?;
             cx.query_of(syntax, check)
         })
     }
 
-    fn run<T>(&mut self, environment: &Environment, check: impl FnOnce(&mut Elaborator) -> Checked<T>) -> Outcome<T> {
+    fn run<T>(&mut self, environment: &Environment, check: impl FnOnce(&mut Elaborator) -> Checked<T>) -> Compiled<T> {
         let mut cx = Elaborator::new(self.built_ins, self.limits.clone(), &mut self.lasting);
         let checked = cx.in_setting(environment.setting(), check);
         let errors = cx.errors.into_sorted();

@@ -14,14 +14,14 @@ use crate::names::{Binding, Entry, Found, Namespace, Scope};
 pub struct Environment {
     /// Its local names are those that statements have bound since the last `use`.
     pub(crate) scope: Scope,
-    /// Those of them that outlive the next `use`.
+    /// Those of the local names that are still known after the next `use`.
     pub(crate) lasting: Scope,
     pub(crate) game: Option<Arc<Instance>>,
     pub(crate) last_game: Option<(Arc<ast::Game>, Arc<Namespace>)>,
 }
 
 /// What a name is, for help and for editors.
-pub struct Description {
+pub struct NameDescription {
     pub kind: &'static str,
     pub doc: Option<Arc<str>>,
     /// Where it is declared.
@@ -40,8 +40,8 @@ impl Environment {
     pub fn using(&self, game: Arc<Instance>) -> Environment {
         let mut namespace = self.scope.namespace.clone();
         if self.lasting.locals().next().is_some() {
-            let (mut layer, mut seen) =
-                (Namespace { parent: Some(namespace), ..Namespace::default() }, FxHashSet::default());
+            let mut layer = Namespace { parent: Some(namespace), ..Namespace::default() };
+            let mut seen = FxHashSet::default();
             let latest = self.lasting.locals().filter(|(name, _)| seen.insert(&name.text));
             let kept = latest.filter(|(_, binding)| !matches!(binding, Binding::Broken));
             layer.entries.extend(
@@ -60,7 +60,7 @@ impl Environment {
         self.game.as_ref()
     }
 
-    pub fn describe(&self, name: &str) -> Option<Description> {
+    pub fn describe(&self, name: &str) -> Option<NameDescription> {
         let (kind, doc, span) = match self.scope.find(name)? {
             Found::Local(name, _) => ("definition", None, name.span),
             Found::Declared(_, entry) => (entry.kind, entry.doc.clone(), entry.span),
@@ -68,7 +68,7 @@ impl Environment {
             Found::BuiltIn(built_in) => ("built-in", Some(built_in.doc.into()), Span::NOWHERE),
             Found::Ambiguous(first, _) => ("ambiguous import", None, first),
         };
-        Some(Description { kind, doc, span })
+        Some(NameDescription { kind, doc, span })
     }
 
     pub(crate) fn setting(&self) -> Setting {

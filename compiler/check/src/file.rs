@@ -15,9 +15,9 @@ use crate::quote::Operator;
 use crate::Environment;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standing {
-    /// A declaration, or an item that declares nothing.
-    Plain,
+pub(crate) enum ItemClass {
+    /// A declaration, which can be used anywhere in the file, or an item that declares nothing.
+    Declaration,
     /// A definition after `use` that needs only the file's names. It is a declaration, unless the game hides one of them.
     Either,
     Statement,
@@ -26,7 +26,7 @@ pub(crate) enum Standing {
 pub(crate) struct Declared {
     pub names: Arc<Namespace>,
     /// For each item.
-    pub standings: Vec<Standing>,
+    pub classes: Vec<ItemClass>,
 }
 
 pub(crate) fn item_names(item: &ast::Item) -> Vec<&ast::Name> {
@@ -50,39 +50,43 @@ fn may_be_statement(item: &ast::Item) -> bool {
     }
 }
 
-/// Sorts out the definitions after the first `use`. `outer` has every name but the file's own.
-fn standings(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<Standing> {
+/// Says which of the definitions after the first `use` are statements. `outer` has every name but the file's own.
+fn classes(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<ItemClass> {
     let first = file.items.iter().position(|item| in_use || matches!(item.kind, ItemKind::Use(_)));
-    let is_late = |place: usize| first.is_some_and(|first| place >= first) && may_be_statement(&file.items[place]);
-    let places = 0..file.items.len();
-    let mut standings: Vec<_> =
-        places.clone().map(|it| if is_late(it) { Standing::Either } else { Standing::Plain }).collect();
-    let (mut owners, mut pending): (FxHashMap<&str, usize>, Vec<usize>) = Default::default();
-    for place in places.clone().filter(|place| !is_late(*place)).chain(places.clone().filter(|place| is_late(*place))) {
-        let taken = item_names(&file.items[place])
+    let is_late = |index: usize| first.is_some_and(|first| index >= first) && may_be_statement(&file.items[index]);
+    let indices = 0..file.items.len();
+    let mut classes: Vec<_> =
+        indices.clone().map(|it| if is_late(it) { ItemClass::Either } else { ItemClass::Declaration }).collect();
+    // For each name, the item that declares it.
+    let mut owners: FxHashMap<&str, usize> = FxHashMap::default();
+    // The definitions that are known to be statements, and whose users therefore are too.
+    let mut pending: Vec<usize> = Vec::new();
+    for index in indices.clone().filter(|index| !is_late(*index)).chain(indices.clone().filter(|index| is_late(*index)))
+    {
+        let taken = item_names(&file.items[index])
             .into_iter()
-            .filter(|name| *owners.entry(&name.text).or_insert(place) != place);
-        pending.extend((taken.count() > 0 && is_late(place)).then_some(place));
+            .filter(|name| *owners.entry(&name.text).or_insert(index) != index);
+        pending.extend((taken.count() > 0 && is_late(index)).then_some(index));
     }
     let mut users: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
-    for place in places.filter(|place| is_late(*place)) {
-        let is_let = matches!(file.items[place].kind, ItemKind::Let(..));
-        for name in Mentions::of(&file.items[place], Mentions::item).free {
+    for index in indices.filter(|index| is_late(*index)) {
+        let is_let = matches!(file.items[index].kind, ItemKind::Let(..));
+        for name in Mentions::of(&file.items[index], Mentions::item).free {
             match (owners.get(&*name.text), outer.find(&name.text)) {
                 // In `let n = n + 1`, the second `n` is an older one.
-                (Some(owner), Some(_)) if is_let && *owner == place => pending.push(place),
-                (Some(owner), _) => users.entry(*owner).or_default().push(place),
-                (_, Some(Found::BuiltIn(it))) if is_let && it.is_query() => pending.push(place),
-                (_, None) => pending.push(place),
+                (Some(owner), Some(_)) if is_let && *owner == index => pending.push(index),
+                (Some(owner), _) => users.entry(*owner).or_default().push(index),
+                (_, Some(Found::BuiltIn(it))) if is_let && it.is_query() => pending.push(index),
+                (_, None) => pending.push(index),
                 _ => {}
             }
         }
     }
-    while let Some(place) = pending.pop() {
-        standings[place] = Standing::Statement;
-        pending.extend(users.remove(&place).unwrap_or_default());
+    while let Some(index) = pending.pop() {
+        classes[index] = ItemClass::Statement;
+        pending.extend(users.remove(&index).unwrap_or_default());
     }
-    standings
+    classes
 }
 
 pub(crate) fn declarations(
@@ -96,15 +100,15 @@ pub(crate) fn declarations(
     let parent = Some(if around.parent.is_some() { around.clone() } else { importer.prelude(cx)? });
     let imports = importer.imports(cx, file)?;
     let outer = Arc::new(Namespace { imports: imports.clone(), parent: parent.clone(), ..Namespace::default() });
-    let standings = standings(file, &Scope::of(&outer), environment.game.is_some());
+    let classes = classes(file, &Scope::of(&outer), environment.game.is_some());
     let mut names = Namespace { imports, parent, is_library, ..Namespace::default() };
-    for (item, _) in file.items.iter().zip(&standings).filter(|(_, standing)| **standing != Standing::Statement) {
+    for (item, _) in file.items.iter().zip(&classes).filter(|(_, class)| **class != ItemClass::Statement) {
         let repeats: Vec<_> =
             item_entries(cx, item)?.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
         cx.note_all(repeats);
     }
     let adds_nothing = names.entries.is_empty() && names.imports.is_empty() && around.parent.is_some();
-    Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, standings })
+    Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, classes })
 }
 
 fn item_entries(cx: &mut Elaborator, item: &ast::Item) -> Checked<Vec<Entry>> {

@@ -93,7 +93,7 @@ impl Importer<'_> {
     ) -> Checked<Arc<Namespace>> {
         let file = parsed.map_err(|errors| {
             errors.into_iter().for_each(|error| cx.errors.pass_on(error));
-            crate::elaborate::Stop::Reported
+            crate::elaborate::Unchecked::Reported
         })?;
         let address = Arc::as_ptr(&file) as usize;
         match self.modules.loaded.get(&address) {

@@ -29,13 +29,16 @@ pub mod types;
 pub use compiler::Compiler;
 pub use environment::Environment;
 pub use games::{
-    Among, Claim, ClaimId, Claims, Construction, Dependency, Evaluation, Facts, Form, GameSource, Instance, Leaf,
-    Model, Order, Recurrence, has_actor,
+    ChoiceOf, Claim, ClaimId, ClaimKind, ClaimLeaf, Claims, Construction, Dependency, EvaluationFormula, GameFacts,
+    GameSource, Instance, Model, PreferenceOrder, Recurrence, has_actor,
 };
 pub use imports::{ALWAYS_LOADED, Loader};
 pub use move_pattern::MovePattern;
 pub use script::{LetValue, LoadMode, Query, Script, Statement, StatementKind};
 
 // Former names, for callers that have not moved yet.
-pub use {Dependency as Ground, GameSource as Source, LoadMode as Extent};
+pub use {
+    ChoiceOf as Among, ClaimKind as Form, ClaimLeaf as Leaf, Dependency as Ground, EvaluationFormula as Evaluation,
+    GameSource as Source, LoadMode as Extent,
+};
 pub type Place<'a> = (&'a [u64], &'a dyn ludex_game::formula::Oracle);

@@ -12,7 +12,7 @@ pub struct MovePattern {
     /// As it is written in source. Without one, any move on those sides fits.
     pub name: Option<String>,
     /// Which of its arguments are given.
-    pub places: Vec<usize>,
+    pub indices: Vec<usize>,
 }
 
 impl MovePattern {

@@ -36,8 +36,8 @@ impl ObservedTypes {
         let Some(observed) = self.0.as_mut().filter(|_| *ty != Type::Never) else { return };
         let known = observed.entry(span).or_default();
         let alike = known.iter().position(|known| loosened(known.required()) == loosened(ty.required()));
-        match alike.and_then(|place| Some((place, join(&known[place], ty)?))) {
-            Some((place, both)) => known[place] = both,
+        match alike.and_then(|index| Some((index, join(&known[index], ty)?))) {
+            Some((index, both)) => known[index] = both,
             None if known.len() < MAX_TYPES && !known.contains(ty) => known.push(ty.clone()),
             None => {}
         }

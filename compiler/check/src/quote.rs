@@ -17,15 +17,15 @@ pub use crate::names::MoveName;
 use crate::types::{PROGRAM, STRATEGY};
 use crate::{LetValue, MovePattern};
 
-/// The number of every question whose answer is the same at all positions.
+/// The number of an `Ask` whose answer is the same at all positions.
 pub(crate) const ONCE: usize = 0;
-/// The number of every other question.
+/// The number of an `Ask` whose answer depends on the position.
 pub(crate) const AT_POSITION: usize = 1;
 
 pub struct Quote {
     pub operator: Operator,
     pub operands: Vec<Expr>,
-    /// The operands' frame, which starts with the question's other arguments.
+    /// The types of the operands' locals. The first of them are the question's other arguments.
     pub locals: Vec<Type>,
     pub ty: Type,
     pub span: Span,
@@ -40,7 +40,7 @@ pub enum Operator {
     Diamond,
     Box,
     CanStep,
-    /// Its operand is a `Let` of the variable around the body.
+    /// Its one operand is the body, inside a `Let` that binds the variable.
     FixedPoint(FixedPoint, Arc<str>),
     Variable,
     /// A quantifier's body, and the values of these variables.
@@ -62,7 +62,7 @@ pub enum Operator {
     /// The moves that fit a pattern, with an operand for each argument that it gives.
     Spelled(Arc<MovePattern>),
     Any,
-    /// A player and a step.
+    /// `p.name`, with the player and the move as operands.
     By,
     /// A move or a strategy, as a program.
     Follow,
@@ -80,7 +80,7 @@ pub enum Operator {
     Dual,
     Announce,
 
-    /// A program, and if it has a name, its player and its arguments.
+    /// Its operands are the program, and for a named strategy its player and its arguments.
     Strategy(Option<Arc<str>>),
     Mover,
     /// A query of the table, with an operand for each parameter. A field's operand is the result that has it.
@@ -100,7 +100,7 @@ impl Operator {
         }
     }
 
-    /// Whether some well-typed operands still have no meaning under it.
+    /// Whether well-typed operands may still be meaningless here, as `not X` is under `mu X`.
     pub(crate) fn needs_validation(&self) -> bool {
         use Operator as O;
         match self {
@@ -146,9 +146,10 @@ pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
     contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
 }
 
-/// Looks through calls and into quotes.
+/// Whether any part passes the test, in the functions that are called and the operands of quotes too.
 fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
-    let (mut pending, mut seen) = (vec![root], FxHashSet::default());
+    let mut pending = vec![root];
+    let mut seen = FxHashSet::default();
     while !pending.is_empty() {
         for node in Fragment::reachable(std::mem::take(&mut pending).into_iter().map(Fragment::Expr)) {
             let Fragment::Expr(expr) = node else { continue };

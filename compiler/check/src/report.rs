@@ -10,13 +10,13 @@ pub(crate) const MAX_ERRORS: usize = 50;
 #[derive(Default)]
 pub(crate) struct Errors {
     all: Vec<Diagnostic>,
-    places: FxHashSet<Span>,
+    indices: FxHashSet<Span>,
 }
 
 impl Errors {
     /// Adds an error, unless its place already has one.
     pub fn add(&mut self, error: Diagnostic) {
-        if error.span().is_none_or(|span| self.places.insert(span)) {
+        if error.span().is_none_or(|span| self.indices.insert(span)) {
             self.all.push(error);
         }
     }
@@ -29,7 +29,7 @@ impl Errors {
     }
 
     pub fn has_one_at(&self, span: Span) -> bool {
-        self.places.contains(&span)
+        self.indices.contains(&span)
     }
 
     /// Whether further errors will not be shown.

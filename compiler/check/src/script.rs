@@ -8,8 +8,8 @@ use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use crate::code::is_static;
-use crate::elaborate::{Checked, Elaborator, Role, Setting, Stop};
-use crate::file::{Declared, Standing, declarations, item_names};
+use crate::elaborate::{Checked, Elaborator, Role, Setting, Unchecked};
+use crate::file::{Declared, ItemClass, declarations, item_names};
 use crate::imports::Importer;
 use crate::names::{Binding, Found, Mentions, Routine, Scope};
 use crate::quote::{Operator, has_letters};
@@ -43,7 +43,7 @@ pub enum StatementKind {
     Print(Vec<Query>),
     /// Each is a list of strategies.
     Assume(Vec<Query>),
-    /// The query's value goes into the slot.
+    /// The session evaluates the query, and fills in the value.
     Let(LetValue, Query),
 }
 
@@ -97,25 +97,25 @@ pub(crate) fn script(
     file: &ast::File,
     mode: LoadMode,
 ) -> Checked<Script> {
-    let Declared { names, standings } = declarations(cx, importer, outer, file, false)?;
+    let Declared { names, classes } = declarations(cx, importer, outer, file, false)?;
     let mut environment = outer.clone();
     environment.scope.namespace = names.clone();
     let mut games =
         file.items.iter().filter_map(|item| if let ItemKind::Game(game) = &item.kind { Some(game) } else { None });
     environment.last_game = games.next_back().map(|game| (game.clone(), names.clone())).or(environment.last_game);
     let mut checker = StatementChecker { environment };
-    let items = || file.items.iter().zip(standings.iter().copied());
-    let declared = cx.each(items().filter(|(_, standing)| *standing == Standing::Plain), |cx, (item, _)| {
+    let items = || file.items.iter().zip(classes.iter().copied());
+    let declared = cx.each(items().filter(|(_, class)| *class == ItemClass::Declaration), |cx, (item, _)| {
         checker.declaration(cx, item)
     });
     // After a `use` that failed, nothing can be said of the statements until the next.
     let mut lost = false;
-    let statements = cx.each(items().filter(|_| mode == LoadMode::Script), |cx, (item, standing)| {
+    let statements = cx.each(items().filter(|_| mode == LoadMode::Script), |cx, (item, class)| {
         let is_use = matches!(item.kind, ItemKind::Use(_));
         if lost && !is_use {
-            return Err(Stop::Reported);
+            return Err(Unchecked::Reported);
         }
-        let kind = cx.in_setting(checker.environment.setting(), |cx| checker.statement(cx, item, standing));
+        let kind = cx.in_setting(checker.environment.setting(), |cx| checker.statement(cx, item, class));
         lost = is_use && kind.is_err();
         Ok(kind?.map(|kind| Statement { kind, span: item.span, environment: checker.environment.clone() }))
     });
@@ -128,7 +128,7 @@ pub(crate) fn script(
 /// Each unknown name costs a search for a near miss, which is wasted once no more errors will be shown.
 fn resolve_names(cx: &mut Elaborator, item: &ast::Item, scope: &Scope) -> Checked<()> {
     if cx.errors.is_full() {
-        return Err(Stop::Reported);
+        return Err(Unchecked::Reported);
     }
     cx.poll()?;
     cx.report_all(Mentions::of(item, Mentions::item).errors(scope))
@@ -151,11 +151,11 @@ pub(crate) fn playable(cx: &mut Elaborator, syntax: &ast::Expr, scope: &Scope) -
     cx.quote(Operator::Play, vec![program], PROGRAM, syntax.span)
 }
 
-/// Unless the value is a constant, replaces it by a slot, and returns the statement that fills that.
+/// Unless the value is a constant, replaces it by a read of a [`LetValue`], and returns the statement that fills that.
 fn result(cx: &mut Elaborator, value: &mut Expr) -> Checked<Option<StatementKind>> {
     let ExprKind::Call(callee, _) = &value.kind else { return Ok(None) };
-    let (query, slot) =
-        (Query { callee: callee.clone(), needs_position: cx.ir.effects.of(value).varies() }, LetValue::default());
+    let query = Query { callee: callee.clone(), needs_position: cx.ir.effects.of(value).varies() };
+    let slot = LetValue::default();
     *value = cx.quote(Operator::Result(slot.clone()), Vec::new(), value.ty.clone(), value.span)?;
     Ok(Some(StatementKind::Let(slot, query)))
 }
@@ -167,32 +167,29 @@ struct StatementChecker {
 
 impl StatementChecker {
     fn declaration(&mut self, cx: &mut Elaborator, item: &ast::Item) -> Checked<()> {
-        let (declared, file) = (item_names(item), self.environment.scope.namespace.clone());
+        let declared = item_names(item);
+        let file = self.environment.scope.namespace.clone();
         if declared.is_empty() {
             return Ok(());
         }
         let resolved = resolve_names(cx, item, &Scope::of(&file));
-        let surveyed = cx.each(declared, |cx, name| {
-            let entry = file.entries.get(&name.text).filter(|entry| entry.span == name.span).ok_or(Stop::Reported)?;
+        let checked = cx.each(declared, |cx, name| {
+            let entry =
+                file.entries.get(&name.text).filter(|entry| entry.span == name.span).ok_or(Unchecked::Reported)?;
             if self.environment.scope.local(&name.text).is_some() {
                 self.environment.scope.bind(name, cx.meaning(&file, entry)?);
                 self.environment.lasting.bind(name, Binding::Broken);
             }
-            cx.in_setting(Setting::new(None, Role::Standalone), |cx| cx.survey(&file, entry))
+            cx.in_setting(Setting::new(None, Role::Standalone), |cx| cx.check_alone(&file, entry))
         });
-        surveyed.and(resolved)
+        checked.and(resolved)
     }
 
-    fn statement(
-        &mut self,
-        cx: &mut Elaborator,
-        item: &ast::Item,
-        standing: Standing,
-    ) -> Checked<Option<StatementKind>> {
-        if standing != Standing::Plain {
+    fn statement(&mut self, cx: &mut Elaborator, item: &ast::Item, class: ItemClass) -> Checked<Option<StatementKind>> {
+        if class != ItemClass::Declaration {
             let names = item_names(item);
             return self
-                .late_definition(cx, item, standing)
+                .late_definition(cx, item, class)
                 .inspect_err(|_| names.iter().for_each(|it| self.environment.scope.bind(it, Binding::Broken)));
         }
         let scope = &self.environment.scope.clone();
@@ -221,14 +218,15 @@ impl StatementChecker {
         &mut self,
         cx: &mut Elaborator,
         item: &ast::Item,
-        standing: Standing,
+        class: ItemClass,
     ) -> Checked<Option<StatementKind>> {
-        let (mut scope, mut statement) = (self.environment.scope.clone(), None);
+        let mut scope = self.environment.scope.clone();
+        let mut statement = None;
         let mut lasts = Mentions::of(item, Mentions::item).free.iter().all(|name| match scope.find(&name.text) {
             Some(Found::Local(name, _)) => {
                 self.environment.lasting.local(&name.text).is_some_and(|(_, it)| !matches!(it, Binding::Broken))
             }
-            Some(Found::Declared(home, _)) => home.stage.is_none(),
+            Some(Found::Declared(home, _)) => home.summary.is_none(),
             found => !matches!(found, Some(Found::Move(_))),
         });
         match &item.kind {
@@ -236,7 +234,7 @@ impl StatementChecker {
                 let routine = Routine { definition: definition.clone(), home: scope.clone(), is_coin: false };
                 scope.bind(&definition.name, Binding::Routine(routine.clone()));
                 let resolved = resolve_names(cx, item, &scope);
-                cx.survey_routine(&routine).and(resolved)?;
+                cx.check_routine_alone(&routine).and(resolved)?;
             }
             ItemKind::Let(pattern, value) => {
                 resolve_names(cx, item, &scope)?;
@@ -255,7 +253,7 @@ impl StatementChecker {
                         |part: &Type| matches!(part, Type::Move | Type::Opaque(_) | Type::Enum(_) | Type::Record(_));
                     let hides = item_names(item).iter().any(|name| scope.namespace.entries.contains_key(&name.text));
                     lasts = lasts && is_static(value)
-                        || !mentions(&value.ty, is_local) && (lasts || !hides || standing == Standing::Either);
+                        || !mentions(&value.ty, is_local) && (lasts || !hides || class == ItemClass::Either);
                     statement = result(cx, value)?;
                 }
                 cx.bind(pattern, binding, &mut scope)?;

@@ -83,7 +83,7 @@ fn combine(a: &Type, b: &Type, widen: bool) -> Option<Type> {
     })
 }
 
-/// The first type, less the integers that the second lacks.
+/// The first type, with its integers restricted to those that the second allows.
 pub(crate) fn meet(ty: &Type, bound: &Type) -> Type {
     match (ty, bound.required()) {
         (Type::Int(a), Type::Int(b)) => Type::Int(bounds::intersection(*a, *b)),
@@ -108,7 +108,7 @@ pub(crate) fn loosened(ty: &Type) -> Type {
     }
 }
 
-/// The least bounds that hold these values. A set keeps its type, which says how it is stored.
+/// The type with the least bounds that hold these values. A set keeps its type, which says how it is stored.
 pub(crate) fn tightened<'v>(ty: &Type, values: &[&'v Value]) -> Type {
     // Only the extremes of a list of numbers matter, so a long one need not be copied.
     let telling = |list: &&'v Value| -> Vec<&'v Value> {
@@ -128,8 +128,8 @@ pub(crate) fn tightened<'v>(ty: &Type, values: &[&'v Value]) -> Type {
             tightened(inner, &present).optional()
         }
         Type::Tuple(parts) => {
-            let column = |place: usize| values.iter().map(|value| &value.parts()[place]).collect::<Vec<_>>();
-            Type::Tuple(parts.iter().enumerate().map(|(place, part)| tightened(part, &column(place))).collect())
+            let column = |nth: usize| values.iter().map(|value| &value.parts()[nth]).collect::<Vec<_>>();
+            Type::Tuple(parts.iter().enumerate().map(|(nth, part)| tightened(part, &column(nth))).collect())
         }
         Type::Array(index, element) => Type::Array(index.clone(), Arc::new(tightened(element, &elements()))),
         Type::List(element, _) => {
@@ -158,7 +158,7 @@ pub(crate) fn is_number(ty: &Type) -> bool {
     matches!(ty, Type::Never | Type::Int(_) | Type::Rational)
 }
 
-/// Whether the type, written out in full, has more parts or lies deeper than this.
+/// Whether the type, written out in full, has more than `parts_left` parts or is nested deeper than `depth`.
 pub(crate) fn is_larger(ty: &Type, parts_left: &mut usize, depth: usize) -> bool {
     let (Some(left), Some(depth)) = (parts_left.checked_sub(1), depth.checked_sub(1)) else { return true };
     *parts_left = left;

@@ -12,13 +12,13 @@ use ludex_game::{Rational, Result, Turn};
 use ludex_ir::{Expr, Value};
 
 use crate::evaluator::{QueryHost, fault};
-use crate::lowering::{Lowered, Operands, invalid, sketch};
-use crate::sampling::{Sample, Sampler};
+use crate::lowering::{Lowered, Operands, invalid, validate};
+use crate::sampling::{CoinSampler, SampleProduct};
 
 /// The checker's built-ins and this crate's.
 pub fn built_ins() -> BuiltIns {
     BuiltIns::core()
-        .with_validator(sketch)
+        .with_validator(validate)
         .with_queries("Formulas", FORMULAS)
         .with_queries("Programs and updates", PROGRAMS)
         .with_queries("Numbers and probabilities", NUMBERS)
@@ -26,29 +26,29 @@ pub fn built_ins() -> BuiltIns {
 
 /// How a built-in is evaluated. The values that come with a quote are its question's arguments.
 #[derive(Clone, Copy)]
-pub(crate) enum Meaning {
+pub(crate) enum Semantics {
     Formula(LowerTo<FormulaKind>),
     Program(LowerTo<ProgramKind>),
     Update(LowerTo<Update>),
     Number(fn(&QueryHost, &Quote, &[Value], Span) -> Result<Value>),
     /// It gives the chance that the coin is true.
-    Coin(fn(Sampler, &Quote, &[Value]) -> Result<Rational>),
+    Coin(fn(CoinSampler, &Quote, &[Value]) -> Result<Rational>),
 }
 
 type LowerTo<T> = fn(&mut Operands) -> Lowered<T>;
-type Entry = QueryEntry<Meaning>;
+type Entry = QueryEntry<Semantics>;
 type Parameters = &'static [Parameter];
 
 const fn formula(name: &'static str, parameters: Parameters, lower: LowerTo<FormulaKind>, doc: &'static str) -> Entry {
-    Entry::new(name, parameters, TRUTH, Meaning::Formula(lower), doc)
+    Entry::new(name, parameters, TRUTH, Semantics::Formula(lower), doc)
 }
 
 const fn program(name: &'static str, parameters: Parameters, lower: LowerTo<ProgramKind>, doc: &'static str) -> Entry {
-    Entry::new(name, parameters, |_| PROGRAM, Meaning::Program(lower), doc)
+    Entry::new(name, parameters, |_| PROGRAM, Semantics::Program(lower), doc)
 }
 
 const fn update(name: &'static str, parameters: Parameters, lower: LowerTo<Update>, doc: &'static str) -> Entry {
-    Entry::new(name, parameters, |_| PROGRAM, Meaning::Update(lower), doc).update()
+    Entry::new(name, parameters, |_| PROGRAM, Semantics::Update(lower), doc).update()
 }
 
 const SAMPLE: Parameter = takes("a", Takes::Sample);
@@ -88,7 +88,7 @@ static PROGRAMS: &[Entry] = &[
     update("upgrade", &[F], |it| Ok(Update::Upgrade(it.formula(0)?)), "Makes all `f`-worlds the most plausible."),
     update("suggest", &[F], |it| Ok(Update::Suggest(it.formula(0)?)),
         "Makes the most plausible `f`-worlds the most plausible of all."),
-    update("observe", &[SAMPLE], |it| Ok(Update::Observe(Arc::new(Sample(vec![it.deferred(0)])))),
+    update("observe", &[SAMPLE], |it| Ok(Update::Observe(Arc::new(SampleProduct(vec![it.deferred(0)])))),
         "Conditions on a true sample of `a`."),
     update("reward", &[P, QUANTITY], |it| Ok(Update::Reward(it.player(0)?, Arc::new(it.deferred(1)))),
         "Changes the payoff of `p` at each end to the value that `e` has there."),
@@ -99,19 +99,20 @@ static PROGRAMS: &[Entry] = &[
 
 #[rustfmt::skip]
 static NUMBERS: &[Entry] = &[
-    Entry::new("payoff", &[P], FRACTION, Meaning::Number(payoff), "What `p` is paid at this end."),
-    Entry::new("positions", &[F], COUNT, Meaning::Number(positions), "How many positions of the whole game satisfy `f`."),
-    Entry::new("prob", &[SAMPLE], FRACTION, Meaning::Number(prob), "The chance that a sample of `a` is true.")
+    Entry::new("payoff", &[P], FRACTION, Semantics::Number(payoff), "What `p` is paid at this end."),
+    Entry::new("positions", &[F], COUNT, Semantics::Number(positions),
+        "How many positions of the whole game satisfy `f`."),
+    Entry::new("prob", &[SAMPLE], FRACTION, Semantics::Number(prob), "The chance that a sample of `a` is true.")
         .linted(lacks_a_coin),
-    Entry::new("expectation", &[P, QUANTITY, GIVEN], FRACTION, Meaning::Number(expectation),
+    Entry::new("expectation", &[P, QUANTITY, GIVEN], FRACTION, Semantics::Number(expectation),
         "The mean of the number `e`, as `p` expects it."),
-    Entry::new("expect", &[P, takes("b", Takes::Sample), GIVEN], TRUTH, Meaning::Coin(expect),
+    Entry::new("expect", &[P, takes("b", Takes::Sample), GIVEN], TRUTH, Semantics::Coin(expect),
         "A coin whose bias is `p`'s expectation of `b`.").coin(),
 ];
 
 fn limit(operands: &mut Operands) -> Lowered<Update> {
     match operands.later_program(0)? {
-        // A sketch knows nothing of a program that is a value, and takes it for `fail`, which is a test.
+        // A dry run takes a program that is only known later for `fail`, which is a test, so tests must pass too.
         update if update.updates() || update.is_test() && update.is_single_step() => Ok(Update::Limit(update)),
         _ => invalid(operands.span(0), "`limit` repeats an update, such as `!f`; other programs repeat by `*`"),
     }
@@ -136,7 +137,7 @@ fn positions(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -
 }
 
 fn prob(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> Result<Value> {
-    Ok(Sampler { shared: host.shared, point: host.point(span)? }.mean(&quote.operands[0], &arguments[1..])?.into())
+    Ok(CoinSampler { shared: host.shared, point: host.point(span)? }.mean(&quote.operands[0], &arguments[1..])?.into())
 }
 
 fn lacks_a_coin(operands: &[Expr]) -> Option<Diagnostic> {
@@ -147,11 +148,11 @@ fn lacks_a_coin(operands: &[Expr]) -> Option<Diagnostic> {
 }
 
 fn expectation(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> Result<Value> {
-    let mean = Sampler { shared: host.shared, point: host.point(span)? }.expectation(quote, arguments)?;
+    let mean = CoinSampler { shared: host.shared, point: host.point(span)? }.expectation(quote, arguments)?;
     Ok(mean.ok_or_else(|| fault(span, "this expectation is given something impossible"))?.into())
 }
 
-fn expect(sampler: Sampler, quote: &Quote, arguments: &[Value]) -> Result<Rational> {
+fn expect(sampler: CoinSampler, quote: &Quote, arguments: &[Value]) -> Result<Rational> {
     Ok(sampler.expectation(quote, arguments)?.unwrap_or_else(|| {
         let warning = Diagnostic::warning("this expectation is given something impossible, so it is 1").at(quote.span);
         sampler.shared.analyst.iter().for_each(|analyst| analyst.warn(warning.clone()));

@@ -15,28 +15,29 @@ use ludex_ir::{Context, Expr, ExprKind, Host, Opaque, Rules, Type, Value};
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
-use crate::built_ins::Meaning;
+use crate::built_ins::Semantics;
 use crate::leaves::Marked;
 use crate::lowering::{Locals, Lowering};
 use crate::{Analyst, Argument, EvaluationPoint, Request};
 
-/// Evaluates the queries of one game. It keeps the terms that it makes, since the model checker knows them by address.
+/// Evaluates the queries of one game. It caches the formulas that it makes, since the model checker reuses its work
+/// only for a formula at the same address.
 #[derive(Clone)]
-pub struct Evaluator(pub(crate) Arc<Owner>);
+pub struct Evaluator(Arc<CacheGuard>);
 
-/// The terms in the shared's memory point back to it, so that memory is cleared when the last evaluator goes.
-pub(crate) struct Owner(pub Arc<Shared>);
+/// Cached terms point back to the evaluator's state. This clears them when the last evaluator goes, to break that cycle.
+struct CacheGuard(Arc<EvaluatorState>);
 
-impl Drop for Owner {
+impl Drop for CacheGuard {
     fn drop(&mut self) {
         let terms = std::mem::take(&mut self.0.caches().terms);
         drop(terms);
     }
 }
 
-pub(crate) struct Shared {
+pub(crate) struct EvaluatorState {
     pub instance: Option<Arc<Instance>>,
-    /// Absent while terms are only sketched.
+    /// Absent in a dry run, which lowers a term only to find what is wrong with it.
     pub analyst: Option<Arc<dyn Analyst>>,
     pub limits: Limits,
     caches: Mutex<Caches>,
@@ -66,7 +67,16 @@ impl Evaluator {
         analyst: Option<Arc<dyn Analyst>>,
         limits: Limits,
     ) -> Evaluator {
-        Evaluator(Arc::new(Owner(Arc::new(Shared { instance, analyst, limits, caches: Mutex::default() }))))
+        Evaluator(Arc::new(CacheGuard(Arc::new(EvaluatorState {
+            instance,
+            analyst,
+            limits,
+            caches: Mutex::default(),
+        }))))
+    }
+
+    pub(crate) fn shared(&self) -> &Arc<EvaluatorState> {
+        &self.0.0
     }
 
     pub fn value(&self, query: &Query, point: Option<EvaluationPoint>) -> Result<Value> {
@@ -74,17 +84,17 @@ impl Evaluator {
             let is_letter = has_letters(&query.callee.function().body);
             return Err(if is_letter { letter_as_value(query.span()).into() } else { needs_position(query.span()) });
         }
-        self.0.0.evaluate(&query.callee.function().body, &[], point)
+        self.shared().evaluate(&query.callee.function().body, &[], point)
     }
 
     /// The query must be a truth value.
     pub fn formula(&self, query: &Query) -> Result<Formula> {
-        Ok(Lowering::new(&self.0.0, None).enter(&query.callee, Vec::new(), query.span())?)
+        Ok(Lowering::new(self.shared(), None).enter(&query.callee, Vec::new(), query.span())?)
     }
 
     /// The query must be a program. One that uses a result, such as `solve().strategy[0]`, takes it from the point.
     pub fn program(&self, query: &Query, point: Option<EvaluationPoint>) -> Result<Program> {
-        Ok(Lowering::new(&self.0.0, point).enter(&query.callee, Vec::new(), query.span())?)
+        Ok(Lowering::new(self.shared(), point).enter(&query.callee, Vec::new(), query.span())?)
     }
 }
 
@@ -101,7 +111,7 @@ pub fn opened<T: Any + Send + Sync>(value: &Value) -> Option<Arc<T>> {
     if let Value::Opaque(opaque) = value { opaque.0.clone().downcast().ok() } else { None }
 }
 
-impl Shared {
+impl EvaluatorState {
     pub fn caches(&self) -> MutexGuard<'_, Caches> {
         self.caches.lock()
     }
@@ -115,7 +125,7 @@ impl Shared {
     }
 
     pub fn evaluate(
-        self: &Arc<Shared>,
+        self: &Arc<EvaluatorState>,
         expr: &Expr,
         locals: &[Value],
         point: Option<EvaluationPoint>,
@@ -131,7 +141,7 @@ impl Shared {
 }
 
 pub(crate) struct QueryHost<'a> {
-    pub shared: &'a Arc<Shared>,
+    pub shared: &'a Arc<EvaluatorState>,
     pub point: Option<EvaluationPoint<'a>>,
 }
 
@@ -151,13 +161,13 @@ impl Host for QueryHost<'_> {
             Operator::RefereedWin => self.analyst(span)?.wins(operand(0)?.int() as usize, point()?)?,
             Operator::Letter(_) => return Err(letter_as_value(span).into()),
             Operator::Toss => return Err(coin_as_value(span)),
-            Operator::BuiltIn(built_in) if built_in.evaluation::<Meaning>().is_none() => {
+            Operator::BuiltIn(built_in) if built_in.evaluation::<Semantics>().is_none() => {
                 self.analyse(built_in, quote, arguments, span)?
             }
-            Operator::BuiltIn(built_in) if let Some(Meaning::Number(evaluate)) = built_in.evaluation() => {
+            Operator::BuiltIn(built_in) if let Some(Semantics::Number(evaluate)) = built_in.evaluation() => {
                 evaluate(self, quote, arguments, span)?
             }
-            Operator::BuiltIn(built_in) if let Some(Meaning::Coin(_)) = built_in.evaluation() => {
+            Operator::BuiltIn(built_in) if let Some(Semantics::Coin(_)) = built_in.evaluation() => {
                 return Err(coin_as_value(span));
             }
             Operator::Strategy(_) => Value::Opaque(Opaque(lowering.strategy_quote(quote, arguments)?)),

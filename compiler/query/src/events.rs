@@ -8,9 +8,9 @@ use ludex_game::{Actor, Game, Move, Player, PlayerSet, Rational, Result};
 use ludex_ir::{Context, Function, Interpreter, Rules};
 
 use crate::Evaluator;
-use crate::evaluator::{QueryHost, Shared};
+use crate::evaluator::{EvaluatorState, QueryHost};
 
-/// An event's number is that of its move, times this, plus 0 if it is nobody's and otherwise its actor plus 1.
+/// An event is numbered `move * ACTORS + actor`, where `actor` is 0 for nobody and otherwise the player's index plus 1.
 const ACTORS: u64 = PlayerSet::CAPACITY as u64 + 1;
 
 fn actor_of(event: Move) -> Option<Player> {
@@ -19,7 +19,8 @@ fn actor_of(event: Move) -> Option<Player> {
 
 impl Evaluator {
     pub fn events(&self, model: &Model) -> Option<Arc<dyn Events>> {
-        let (shared, declared) = (self.0.0.clone(), model.events.clone());
+        let shared = self.shared().clone();
+        let declared = model.events.clone();
         let mut plain = Rules::clone(&declared);
         for rule in &mut plain.moves {
             (rule.chance, rule.weight) = (!has_actor(rule), None);
@@ -31,16 +32,18 @@ impl Evaluator {
 }
 
 struct ModelEvents {
-    shared: Arc<Shared>,
+    shared: Arc<EvaluatorState>,
     declared: Arc<Rules>,
-    /// It runs all but the weights and the preconditions that are formulas. Events without an actor are chance's.
+    /// It runs the events without their weights, and without those preconditions that are formulas. An event that has
+    /// no actor is run as a chance move.
     interpreter: Interpreter,
 }
 
 impl ModelEvents {
-    /// `state` is the world's with the actor as its mover.
+    /// What comes of an event, if its precondition holds. `state` is the world's state, with the actor as the mover.
     fn happen(&self, made: Move, actor: Actor, state: &[u64], host: &QueryHost) -> Result<Option<Happening>> {
-        let (rules, rule) = (&*self.declared, self.declared.rule_of(made));
+        let rules = &*self.declared;
+        let rule = self.declared.rule_of(made);
         let context = Context { position: Some((rules, state)), host: Some(host), limits: &self.shared.limits };
         let call = |function: &Option<Function>| {
             function.as_ref().map(|it| context.call(it, &rule.arguments(made))).transpose()
@@ -48,7 +51,8 @@ impl ModelEvents {
         if call(&rule.guard)?.is_some_and(|truth| !truth.is_true()) {
             return Ok(None);
         }
-        let (mut after, mut percepts) = (state.to_vec(), vec![Vec::new(); rules.players.members.len()]);
+        let mut after = state.to_vec();
+        let mut percepts = vec![Vec::new(); rules.players.members.len()];
         self.interpreter.apply(state, &[made], &mut after)?;
         self.interpreter.percepts(state, &[made], &mut percepts)?;
         Model::set_mover(rules, &mut after, 0);
@@ -61,8 +65,10 @@ impl ModelEvents {
 
 impl Events for ModelEvents {
     fn happenings(&self, world: &[u64], oracle: &dyn Oracle) -> Result<Vec<Happening>> {
-        let (rules, host) = (&*self.declared, QueryHost { shared: &self.shared, point: Some((world, oracle)) });
-        let (mut state, mut happenings) = (world[..rules.layout.words()].to_vec(), Vec::new());
+        let rules = &*self.declared;
+        let host = QueryHost { shared: &self.shared, point: Some((world, oracle)) };
+        let mut state = world[..rules.layout.words()].to_vec();
+        let mut happenings = Vec::new();
         for actor in [Actor::Chance].into_iter().chain((0..rules.players.members.len()).map(Actor::Player)) {
             if let Actor::Player(player) = actor {
                 Model::set_mover(rules, &mut state, player);
@@ -96,7 +102,7 @@ impl<P: Pattern> Pattern for EventPattern<P> {
 pub(crate) struct MadeBy {
     pub player: Player,
     pub pattern: Option<Arc<dyn Pattern>>,
-    /// Present for a move, and absent for an event.
+    /// What tells which moves the player can make. An event needs none, since its number includes its actor.
     pub relations: Option<Interpreter>,
 }
 

@@ -20,17 +20,17 @@ pub(crate) struct VariablePart<'a> {
 
 /// A part that takes its values as a whole, or one member's bit of a set.
 #[derive(Clone, Copy)]
-pub(crate) enum Cell<'a> {
+pub(crate) enum StateCell<'a> {
     Whole(VariablePart<'a>),
     Member(&'a Bits, usize),
 }
 
 impl<'a> VariablePart<'a> {
-    pub fn variable(rules: &'a Rules, place: usize) -> VariablePart<'a> {
-        VariablePart { slot: rules.layout.slot(ludex_ir::VariableId(place)), ty: &rules.variables[place].ty, lane: 0 }
+    pub fn variable(rules: &'a Rules, index: usize) -> VariablePart<'a> {
+        VariablePart { slot: rules.layout.slot(ludex_ir::VariableId(index)), ty: &rules.variables[index].ty, lane: 0 }
     }
 
-    pub fn cells(self) -> Vec<Cell<'a>> {
+    pub fn cells(self) -> Vec<StateCell<'a>> {
         let element = self.ty.element().unwrap_or(self.ty);
         match self.slot {
             Slot::Parts(slots) => slots
@@ -41,18 +41,20 @@ impl<'a> VariablePart<'a> {
             Slot::Array(grid, slot) => (0..grid.size())
                 .flat_map(|at| VariablePart { slot, ty: element, lane: grid.lane(self.lane, at) }.cells())
                 .collect(),
-            Slot::Set(grid, bits) => (0..grid.size()).map(|at| Cell::Member(bits, grid.lane(self.lane, at))).collect(),
-            Slot::Scalar(_) | Slot::Optional(..) | Slot::List(..) => vec![Cell::Whole(self)],
+            Slot::Set(grid, bits) => {
+                (0..grid.size()).map(|at| StateCell::Member(bits, grid.lane(self.lane, at))).collect()
+            }
+            Slot::Scalar(_) | Slot::Optional(..) | Slot::List(..) => vec![StateCell::Whole(self)],
         }
     }
 }
 
-impl Cell<'_> {
+impl StateCell<'_> {
     /// Sets all the cell's bits.
     pub fn mark(self, mask: &mut [u64]) {
         let scalars = match self {
-            Cell::Member(bits, lane) => return bits.write(mask, lane, 1),
-            Cell::Whole(part) => part.slot.scalars().into_iter().map(move |scalar| (scalar, part.lane)),
+            StateCell::Member(bits, lane) => return bits.write(mask, lane, 1),
+            StateCell::Whole(part) => part.slot.scalars().into_iter().map(move |scalar| (scalar, part.lane)),
         };
         for ((bits, grids), lane) in scalars {
             let extent: usize = grids.iter().map(|grid| grid.extent).product();
@@ -90,10 +92,10 @@ impl<'a> Footprints<'a> {
     pub fn part(&self, expr: &Expr, known: &KnownLocals) -> Option<VariablePart<'a>> {
         match &expr.kind {
             ExprKind::Variable(variable) => Some(VariablePart::variable(self.rules, variable.0)),
-            ExprKind::Part(whole, place) => {
+            ExprKind::Part(whole, nth) => {
                 let whole = self.part(whole, known)?;
                 let Slot::Parts(slots) = whole.slot else { return None };
-                Some(VariablePart { slot: &slots[*place], ty: &whole.ty.parts()?[*place], ..whole })
+                Some(VariablePart { slot: &slots[*nth], ty: &whole.ty.parts()?[*nth], ..whole })
             }
             ExprKind::Index(whole, index) => {
                 let whole = self.part(whole, known)?;
@@ -105,18 +107,18 @@ impl<'a> Footprints<'a> {
         }
     }
 
-    /// The cells whose values are just what the expression's value says.
-    fn cells(&self, expr: &Expr, known: &KnownLocals) -> Option<Vec<Cell<'a>>> {
+    /// The cells that the expression reads directly, if it is a part of a variable or a test for one member of a set.
+    fn cells(&self, expr: &Expr, known: &KnownLocals) -> Option<Vec<StateCell<'a>>> {
         let ExprKind::Contains(member, set) = &expr.kind else {
             return self.part(expr, known).map(VariablePart::cells);
         };
         let set = self.part(set, known)?;
         let (Slot::Set(grid, bits), Type::Set(members)) = (set.slot, set.ty) else { return None };
         let ordinal = members.ordinal(&self.constant(member, known).filter(|it| *it != Value::None)?)?;
-        Some(vec![Cell::Member(bits, grid.lane(set.lane, ordinal as usize))])
+        Some(vec![StateCell::Member(bits, grid.lane(set.lane, ordinal as usize))])
     }
 
-    /// The locals in each way through the clauses, if the ways are the same in every world.
+    /// The locals in each round of a comprehension, if its rounds are the same in every world.
     pub fn instances(&self, clauses: &[Clause], known: &KnownLocals) -> Option<Vec<KnownLocals>> {
         clauses.iter().try_fold(vec![known.clone()], |ways, clause| {
             let mut longer = Vec::new();
@@ -168,7 +170,8 @@ impl<'a> Footprints<'a> {
         }
     }
 
-    /// Sets the bits that the expression lists, and says whether two worlds agree on it just when they agree on those.
+    /// Marks the bits that a view shows. Returns whether two worlds have the same view exactly when they agree on those
+    /// bits.
     pub fn shows(&mut self, expr: &Expr, known: &KnownLocals, mask: &mut [u64]) -> bool {
         if let Some(cells) = self.cells(expr, known) {
             cells.into_iter().for_each(|cell| cell.mark(mask));

@@ -10,7 +10,7 @@ use ludex_game::Error;
 use ludex_game::formula::{Formula, FormulaKind, Source, Variable};
 use ludex_ir::{Comparison, Expr, ExprKind, Fold, Function, Local, Opaque, Type, Value, with_stack};
 
-use crate::built_ins::Meaning;
+use crate::built_ins::Semantics;
 use crate::evaluator::opened;
 use crate::leaves::{FailedLeaf, Marked};
 use crate::lowering::{Locals, Lowered, Lowering, Obstacle, Operands, Term, invalid};
@@ -109,7 +109,7 @@ impl Lowering<'_> {
         };
         let (Function { name, span, locals, body, .. }, values) = frame.detach(expr);
         let known = values.into_iter().zip(&locals).enumerate();
-        let body = Lets(known.map(|(place, (value, ty))| (Local(place), code::constant(value, ty, span))).collect())
+        let body = Lets(known.map(|(index, (value, ty))| (Local(index), code::constant(value, ty, span))).collect())
             .around(body);
         Ok(FormulaKind::Proposition(analyst.proposition(rules, Function { name, span, parameters: 0, locals, body }))
             .into())
@@ -141,7 +141,9 @@ impl Lowering<'_> {
             Operator::Diamond => F::Diamond(it.program(0)?, it.formula(1)?),
             Operator::Box => F::Box(it.program(0)?, it.formula(1)?),
             Operator::CanStep => F::CanStep(it.value(0)?.players(), it.formula(1)?),
-            Operator::BuiltIn(built_in) if let Some(Meaning::Formula(lower)) = built_in.evaluation() => lower(&mut it)?,
+            Operator::BuiltIn(built_in) if let Some(Semantics::Formula(lower)) = built_in.evaluation() => {
+                lower(&mut it)?
+            }
             Operator::Marked(nodes) => F::Proposition(Arc::new(Marked(nodes.clone()))),
             Operator::Instance(names) => return self.instance(names, operands, frame),
             Operator::FixedPoint(kind, name) => {
@@ -153,7 +155,7 @@ impl Lowering<'_> {
                 let fixed_point = Formula::fixed_point(*kind, variable, self.formula(body, frame)?);
                 return fixed_point.map_err(|error| Obstacle::Invalid(error.at(quote.span)));
             }
-            // In a sketch, the variable of a fixed point further out has no value.
+            // In a dry run, the variable of a fixed point further out has no value.
             Operator::Variable => match opened::<Variable>(&self.known(&operands[0], frame)?) {
                 Some(variable) => F::Variable(Variable::clone(&variable)),
                 None => F::Constant(true),
@@ -165,7 +167,7 @@ impl Lowering<'_> {
 
     fn instance(&mut self, names: &[Arc<str>], operands: &[Expr], frame: &mut Locals) -> Lowered<Formula> {
         let body = self.formula(&operands[0], frame)?;
-        if self.is_sketch() {
+        if self.is_dry_run() {
             return Ok(body);
         }
         let binding = |(name, operand): (&Arc<str>, &Expr)| Ok(format!("{name} = {}", self.written(operand, frame)?));

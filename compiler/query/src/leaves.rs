@@ -9,12 +9,12 @@ use ludex_game::{Error, Limits, Move, NodeId, Rational, Result};
 use ludex_ir::{Context, Expr, Function, Rules, Value};
 
 use crate::EvaluationPoint;
-use crate::evaluator::Shared;
+use crate::evaluator::EvaluatorState;
 
 /// An expression with the values of its locals, which can be evaluated at any position.
 #[derive(Clone)]
 pub struct Deferred {
-    pub(crate) shared: Arc<Shared>,
+    pub(crate) shared: Arc<EvaluatorState>,
     pub(crate) expr: Arc<Expr>,
     pub(crate) locals: Vec<Value>,
 }
@@ -43,7 +43,7 @@ impl Observable for Deferred {
     }
 }
 
-/// Something that could not be evaluated, which matters only if an answer depends on it.
+/// A leaf whose evaluation failed. The error is reported only if an answer depends on the leaf.
 pub(crate) struct FailedLeaf(pub Error);
 
 impl Question for FailedLeaf {
@@ -52,7 +52,7 @@ impl Question for FailedLeaf {
     }
 }
 
-/// The move that an expression gives.
+/// As a pattern, it matches the move that the expression evaluates to.
 impl Pattern for Deferred {
     fn select(&self, position: &[u64], moves: &[Move], oracle: &dyn Oracle, fits: &mut [bool]) -> Result<()> {
         let wanted = self.at((position, oracle))?;
@@ -65,7 +65,7 @@ impl Pattern for Deferred {
 pub(crate) struct RuleMoves {
     pub rules: Arc<Rules>,
     pub rule: usize,
-    /// Each with its place among the parameters.
+    /// Each with the index of its parameter.
     pub arguments: Vec<(usize, Deferred)>,
 }
 
@@ -76,11 +76,11 @@ impl Pattern for RuleMoves {
         if self.arguments.is_empty() || !fits.contains(&true) {
             return Ok(());
         }
-        let wanted = self.arguments.iter().map(|(place, argument)| Ok((*place, argument.at((position, oracle))?)));
+        let wanted = self.arguments.iter().map(|(index, argument)| Ok((*index, argument.at((position, oracle))?)));
         let wanted = wanted.collect::<Result<Vec<_>>>()?;
         for (legal, fits) in moves.iter().zip(fits).filter(|(_, fits)| **fits) {
             let arguments = self.rules.moves[self.rule].arguments(*legal);
-            *fits = wanted.iter().all(|(place, value)| arguments[*place] == *value);
+            *fits = wanted.iter().all(|(index, value)| arguments[*index] == *value);
         }
         Ok(())
     }

@@ -14,16 +14,17 @@ use ludex_game::formula::{Formula, Program, Strategy};
 use ludex_game::{Error, Limits, Player};
 use ludex_ir::{Callee, Clause, Comparison, Expr, ExprKind, Local, MAX_CALL_DEPTH, Type, Value, with_stack};
 
-use crate::evaluator::{Shared, TermKey};
+use crate::evaluator::{EvaluatorState, TermKey};
 use crate::programs::as_strategy;
 use crate::{Deferred, EvaluationPoint, Evaluator};
 
-/// Into how many cases a term is split when it could be judged position by position instead, and when it cannot.
+/// Into how many cases a term may be split if it could be evaluated position by position instead.
 const FEW_CASES: u64 = 64;
+/// Likewise, if splitting is the only way.
 const MAX_CASES: u64 = 1 << 16;
 
 pub(crate) enum Obstacle {
-    /// This value depends on the position, and has too many possibilities to list.
+    /// This value depends on the position, and has too many possibilities to split the term into cases.
     Position(Span),
     /// Evaluating something failed, or reached a limit.
     Failed(Error),
@@ -59,7 +60,7 @@ pub(crate) fn invalid<T>(span: Span, message: impl Into<String>) -> Lowered<T> {
 
 /// A formula or a program.
 pub(crate) trait Term: Any + Clone + Send + Sync {
-    /// Whether it can be left to the interpreter, one position at a time.
+    /// Whether a term that resists lowering can be evaluated instead, at one position after another.
     const CAN_WAIT: bool;
     fn lower(lowering: &mut Lowering, expr: &Expr, frame: &mut Locals) -> Lowered<Self>;
     fn build(lowering: &mut Lowering, quote: &Quote, frame: &mut Locals) -> Lowered<Self>;
@@ -79,13 +80,13 @@ impl<'f> Locals<'f> {
         Locals { types, values }
     }
 
-    /// The expression in a frame of its own, which is small however large this one is.
+    /// The expression as a function of only the locals that it reads, with their values.
     pub fn detach(&self, expr: &Expr) -> (ludex_ir::Function, Vec<Value>) {
         let values = free_locals(std::slice::from_ref(expr)).into_iter().map(|local| self.values[local.0].clone());
         (code::lift_function("a query", expr.clone(), self.types).0, values.collect())
     }
 
-    pub fn defer(&self, shared: &Arc<Shared>, expr: &Expr) -> Deferred {
+    pub fn defer(&self, shared: &Arc<EvaluatorState>, expr: &Expr) -> Deferred {
         let (function, locals) = self.detach(expr);
         Deferred { shared: shared.clone(), expr: Arc::new(function.body), locals }
     }
@@ -98,12 +99,12 @@ impl<'f> Locals<'f> {
 }
 
 pub(crate) struct Lowering<'a> {
-    pub shared: &'a Arc<Shared>,
+    pub shared: &'a Arc<EvaluatorState>,
     /// The position at which the term is judged, if it is only judged there.
     pub here: Option<EvaluationPoint<'a>>,
     /// Whether a step may lie between that position and the part being lowered.
     pub moved: bool,
-    /// How many values were taken from that position.
+    /// How many values were read from that position. A term that used one is not cached.
     taken_here: usize,
     depth: usize,
 }
@@ -154,38 +155,41 @@ impl Operands<'_, '_, '_> {
     }
 }
 
-/// Finds what is wrong with a term whatever its locals hold, by lowering it with stand-ins for all values.
-pub(crate) fn sketch(quote: &Quote, limits: &Limits) -> Result<(), Diagnostic> {
+/// Finds what is wrong with a term whatever its locals hold. It does a dry run: it lowers the term with a dummy for
+/// each value.
+pub(crate) fn validate(quote: &Quote, limits: &Limits) -> Result<(), Diagnostic> {
     let evaluator = Evaluator::with(None, None, limits.clone());
-    let (mut lowering, frame) = (Lowering::new(&evaluator.0.0, None), &mut Locals::new(&quote.locals, &[]));
-    let sketched = match &quote.ty {
+    let mut lowering = Lowering::new(evaluator.shared(), None);
+    let frame = &mut Locals::new(&quote.locals, &[]);
+    let lowered = match &quote.ty {
         Type::Bool => Formula::build(&mut lowering, quote, frame).map(drop),
         ty if *ty == STRATEGY => lowering.written_strategy(quote, frame).map(drop),
         _ => Program::build(&mut lowering, quote, frame).map(drop),
     };
-    if let Err(Obstacle::Invalid(error)) = sketched { Err(error) } else { Ok(()) }
+    if let Err(Obstacle::Invalid(error)) = lowered { Err(error) } else { Ok(()) }
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(shared: &'a Arc<Shared>, here: Option<EvaluationPoint<'a>>) -> Lowering<'a> {
+    pub fn new(shared: &'a Arc<EvaluatorState>, here: Option<EvaluationPoint<'a>>) -> Lowering<'a> {
         Lowering { shared, here, moved: false, taken_here: 0, depth: 0 }
     }
 
-    pub fn is_sketch(&self) -> bool {
+    pub fn is_dry_run(&self) -> bool {
         self.shared.analyst.is_none()
     }
 
     /// The value of an expression, unless it depends on the position.
     pub fn fixed(&self, expr: &Expr, frame: &Locals) -> Lowered<Option<Value>> {
         Ok(match &expr.kind {
-            ExprKind::Local(local) if !self.is_sketch() || expr.ty == VARIABLE => Some(frame.values[local.0].clone()),
-            _ if self.is_sketch() => Some(Value::Int(0)),
+            ExprKind::Local(local) if !self.is_dry_run() || expr.ty == VARIABLE => Some(frame.values[local.0].clone()),
+            _ if self.is_dry_run() => Some(Value::Int(0)),
             _ if self.shared.effects(expr).varies() => None,
             _ => Some(self.shared.evaluate(expr, &frame.values, None)?),
         })
     }
 
-    /// The value of an expression. A strategy is the same object wherever it is followed, so it may be found here.
+    /// The value of an expression, which may be read from the current position unless a step lies between. A strategy
+    /// may be read even then, since it is the same object wherever it is followed.
     pub fn known(&mut self, expr: &Expr, frame: &Locals) -> Lowered<Value> {
         if let Some(value) = self.fixed(expr, frame)? {
             return Ok(value);
@@ -213,7 +217,7 @@ impl<'a> Lowering<'a> {
         Ok(term)
     }
 
-    /// The term of a question with these arguments, of which the first is its quote.
+    /// Lowers a quote. `arguments` are those of its question: the quote itself, and then the locals that it reads.
     pub fn quoted<T: Term>(&mut self, quote: &Quote, arguments: &[Value]) -> Lowered<T> {
         self.remembered(TermKey::Whole, arguments, |this| {
             T::build(this, quote, &mut Locals::new(&quote.locals, &arguments[1..]))
@@ -231,7 +235,7 @@ impl<'a> Lowering<'a> {
         // Asking for its effects also keeps the function, and so its identity, alive.
         self.shared.caches().effects.of_callee(callee);
         let Some(function) = callee.defined() else { return Ok(T::either(Vec::new())) };
-        if self.is_sketch() {
+        if self.is_dry_run() {
             let open = Arc::new(T::either(Vec::new()));
             let key = (TermKey::Function(callee.identity()), arguments.clone());
             if let Some(known) = self.shared.caches().terms.get(&key).and_then(|term| term.downcast_ref::<T>()) {
@@ -254,7 +258,7 @@ impl<'a> Lowering<'a> {
         term
     }
 
-    /// Lowers `let`, `if` and calls, and says if the expression is none of them.
+    /// Lowers a `let`, an `if` or a call. It is `None` for any other expression.
     pub fn structure<T: Term>(&mut self, expr: &Expr, frame: &mut Locals) -> Option<Lowered<T>> {
         let most = if T::CAN_WAIT && frame.variable_in(expr).is_none() { FEW_CASES } else { MAX_CASES };
         Some(match &expr.kind {
@@ -308,7 +312,7 @@ impl<'a> Lowering<'a> {
         frame: &mut Locals,
         case: &mut dyn FnMut(&mut Self, &mut Locals, Value) -> Lowered<T>,
     ) -> Lowered<T> {
-        let varies = !self.is_sketch() && self.shared.effects(value).varies();
+        let varies = !self.is_dry_run() && self.shared.effects(value).varies();
         let Some(count) = value.ty.count().filter(|count| varies && *count <= most) else {
             let known = self.known(value, frame)?;
             return case(self, frame, known);
@@ -364,7 +368,7 @@ impl<'a> Lowering<'a> {
         most: u64,
         frame: &mut Locals,
     ) -> Lowered<Vec<(Value, Option<Formula>)>> {
-        if self.is_sketch() {
+        if self.is_dry_run() {
             return Ok(vec![(Value::Int(0), None)]);
         }
         let ty = &frame.types[local.0];

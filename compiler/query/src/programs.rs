@@ -10,7 +10,7 @@ use ludex_game::formula::{Conduct, Formula, Pattern, Program, ProgramKind, Strat
 use ludex_game::{Player, write_name};
 use ludex_ir::{Expr, ExprKind, Interpreter, Type, Value, with_stack};
 
-use crate::built_ins::Meaning;
+use crate::built_ins::Semantics;
 use crate::constructed::SpelledStep;
 use crate::evaluator::{TermKey, fault, opened};
 use crate::events::{EventPattern, MadeBy};
@@ -45,7 +45,7 @@ impl Term for Program {
 /// Whether a program, move or strategy is the result of running something, and so is no term to take apart.
 fn is_computed(quote: &Quote) -> bool {
     match quote.operator {
-        Operator::BuiltIn(built_in) => built_in.evaluation::<Meaning>().is_none(),
+        Operator::BuiltIn(built_in) => built_in.evaluation::<Semantics>().is_none(),
         ref other => matches!(other, Operator::Result(_)),
     }
 }
@@ -72,7 +72,7 @@ impl Lowering<'_> {
     }
 
     fn program_value(&mut self, expr: &Expr, frame: &Locals) -> Lowered<Program> {
-        if self.is_sketch() {
+        if self.is_dry_run() {
             return Ok(if expr.ty == PROGRAM { Program::fail() } else { Program::any() });
         }
         let value = if expr.ty == Type::Move { self.fixed(expr, frame)? } else { Some(self.known(expr, frame)?) };
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// Lowers something that is not judged where the whole program starts.
+    /// Lowers a part of a program that may run after a step, and so cannot read the current position.
     pub fn later<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.moved, true);
         let lowered = lower(self);
@@ -102,7 +102,7 @@ impl Lowering<'_> {
         let operands = &quote.operands[..];
         let mut it = Operands { lowering: self, exprs: operands, frame };
         let kind = match &quote.operator {
-            Operator::Step(name, places) => return self.step(*name, places, operands, frame),
+            Operator::Step(name, indices) => return self.step(*name, indices, operands, frame),
             Operator::Spelled(pattern) => {
                 let arguments = (0..operands.len()).map(|index| it.deferred(index)).collect();
                 return Ok(matching(SpelledStep { pattern: pattern.clone(), arguments }));
@@ -137,8 +137,10 @@ impl Lowering<'_> {
             }
             Operator::Dual => P::Dual(it.program(0)?),
             Operator::Announce => P::Update(Update::Announce(it.formula(0)?)),
-            Operator::BuiltIn(built_in) if let Some(Meaning::Program(lower)) = built_in.evaluation() => lower(&mut it)?,
-            Operator::BuiltIn(built_in) if let Some(Meaning::Update(lower)) = built_in.evaluation() => {
+            Operator::BuiltIn(built_in) if let Some(Semantics::Program(lower)) = built_in.evaluation() => {
+                lower(&mut it)?
+            }
+            Operator::BuiltIn(built_in) if let Some(Semantics::Update(lower)) = built_in.evaluation() => {
                 P::Update(lower(&mut it)?)
             }
             _ => return Err(Obstacle::Position(quote.span)),
@@ -187,33 +189,35 @@ impl Lowering<'_> {
         }
     }
 
-    fn event(&self, rule: usize, places: &[usize], operands: &[Expr], frame: &Locals) -> Program {
-        // A sketch has no model, and cannot tell whether an event is an update or a move.
+    fn event(&self, rule: usize, indices: &[usize], operands: &[Expr], frame: &Locals) -> Program {
+        // A dry run has no model, and cannot tell whether an event is an update or a move.
         let Some((model, is_tree)) = self.model() else { return Program::fail() };
-        let arguments = places.iter().zip(operands).map(|(place, operand)| (*place, frame.defer(self.shared, operand)));
+        let arguments =
+            indices.iter().zip(operands).map(|(index, operand)| (*index, frame.defer(self.shared, operand)));
         let pattern = EventPattern(RuleMoves { rules: model.events.clone(), rule, arguments: arguments.collect() });
         if is_tree { matching(pattern) } else { ProgramKind::Update(Update::Event(Arc::new(pattern))).into() }
     }
 
-    fn step(&mut self, name: MoveName, places: &[usize], operands: &[Expr], frame: &Locals) -> Lowered<Program> {
+    fn step(&mut self, name: MoveName, indices: &[usize], operands: &[Expr], frame: &Locals) -> Lowered<Program> {
         let (rule, rules) = match (name, self.shared.rules()) {
-            (MoveName::Event(rule), _) => return Ok(self.event(rule, places, operands, frame)),
+            (MoveName::Event(rule), _) => return Ok(self.event(rule, indices, operands, frame)),
             (MoveName::Rule(rule), Some(rules)) => (rule, rules),
             _ => return Ok(Program::any()),
         };
-        if places.len() == rules.moves[rule].parameters.len() {
+        if indices.len() == rules.moves[rule].parameters.len() {
             let values: Option<Vec<Value>> =
                 operands.iter().map(|operand| self.fixed(operand, frame).ok().flatten()).collect();
             if let Some(values) = values {
                 return Ok(rules.moves[rule].encode(&values).map_or_else(Program::fail, matching));
             }
         }
-        let arguments = places.iter().zip(operands).map(|(place, operand)| (*place, frame.defer(self.shared, operand)));
+        let arguments =
+            indices.iter().zip(operands).map(|(index, operand)| (*index, frame.defer(self.shared, operand)));
         Ok(matching(RuleMoves { rules: rules.clone(), rule, arguments: arguments.collect() }))
     }
 
     pub fn strategy(&mut self, expr: &Expr, frame: &Locals) -> Lowered<Strategy> {
-        if self.is_sketch() {
+        if self.is_dry_run() {
             return Ok(Strategy { name: String::new(), player: 0, conduct: Conduct::Written(Program::any()) });
         }
         as_strategy(&self.known(expr, frame)?, expr)
@@ -234,7 +238,7 @@ impl Lowering<'_> {
             ));
         }
         let (name, player) = match (&quote.operator, rest) {
-            _ if self.is_sketch() => (String::new(), 0),
+            _ if self.is_dry_run() => (String::new(), 0),
             (Operator::Strategy(Some(name)), [player]) => (write_name(name).into_owned(), self.player(player, frame)?),
             (Operator::Strategy(Some(name)), [player, arguments @ ..]) => {
                 let arguments = arguments.iter().map(|it| self.written(it, frame)).collect::<Lowered<Vec<_>>>()?;

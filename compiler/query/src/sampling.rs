@@ -12,8 +12,8 @@ use ludex_game::formula::{Oracle, Program, Quantity};
 use ludex_game::{Rational, Result};
 use ludex_ir::{Context, Expr, ExprKind, Host, Type, Value, with_stack};
 
-use crate::built_ins::Meaning;
-use crate::evaluator::{QueryHost, Shared, TermKey, fault};
+use crate::built_ins::Semantics;
+use crate::evaluator::{EvaluatorState, QueryHost, TermKey, fault};
 use crate::lowering::{Locals, Lowering, Term};
 use crate::{Deferred, EvaluationPoint};
 
@@ -21,24 +21,24 @@ use crate::{Deferred, EvaluationPoint};
 const MAX_OUTCOMES: usize = 1 << 22;
 
 /// The mean of a product of expressions, in which a truth value counts as 0 or 1.
-pub(crate) struct Sample(pub Vec<Deferred>);
+pub(crate) struct SampleProduct(pub Vec<Deferred>);
 
-impl Quantity for Sample {
+impl Quantity for SampleProduct {
     fn amount(&self, position: &[u64], oracle: &dyn Oracle) -> Result<Rational> {
         self.0.iter().try_fold(Rational::ONE, |product, Deferred { shared, expr, locals }| {
-            let sampler = Sampler { shared, point: (position, oracle) };
+            let sampler = CoinSampler { shared, point: (position, oracle) };
             if product.is_zero() { Ok(product) } else { Ok(product * sampler.mean(expr, locals)?) }
         })
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Sampler<'a> {
-    pub shared: &'a Arc<Shared>,
+pub(crate) struct CoinSampler<'a> {
+    pub shared: &'a Arc<EvaluatorState>,
     pub point: EvaluationPoint<'a>,
 }
 
-impl Sampler<'_> {
+impl CoinSampler<'_> {
     pub fn mean(self, expr: &Expr, locals: &[Value]) -> Result<Rational> {
         let mean = |part: &Expr| with_stack(|| self.mean(part, locals));
         let weighed =
@@ -58,8 +58,8 @@ impl Sampler<'_> {
     }
 
     fn mean_by_cases(self, expr: &Expr, locals: &[Value]) -> Result<Rational> {
-        let (tosses, mut sum) =
-            (CoinTosses { sampler: self, tosses: RefCell::default(), next: Cell::new(0) }, Rational::ZERO);
+        let tosses = CoinTosses { sampler: self, tosses: RefCell::default(), next: Cell::new(0) };
+        let mut sum = Rational::ZERO;
         let position = self.shared.rules().map(|rules| (&**rules, &self.point.0[..rules.layout.words()]));
         for _ in 0..MAX_OUTCOMES {
             let value =
@@ -88,7 +88,7 @@ impl Sampler<'_> {
                 }
                 bias
             }
-            Operator::BuiltIn(built_in) if let Some(Meaning::Coin(bias)) = built_in.evaluation() => {
+            Operator::BuiltIn(built_in) if let Some(Semantics::Coin(bias)) = built_in.evaluation() => {
                 bias(self, quote, arguments)?
             }
             Operator::Instance(_) if quote.ty == Type::Bool => self.mean(&quote.operands[0], locals)?,
@@ -104,7 +104,8 @@ impl Sampler<'_> {
         Ok(Lowering::new(self.shared, None).remembered(TermKey::Operand(1), &arguments[..1], look)?)
     }
 
-    /// A box samples once wherever its program leads and needs all to be true, and a diamond needs one.
+    /// The chance that a modality is true. Its formula is sampled once at each position that the program leads to: a
+    /// box needs all samples to be true, and a diamond one.
     fn modal(self, quote: &Quote, arguments: &[Value]) -> Result<Rational> {
         let lower = |this: &mut Lowering| {
             Program::lower(this, &quote.operands[0], &mut Locals::new(&quote.locals, &arguments[1..]))
@@ -115,21 +116,24 @@ impl Sampler<'_> {
         let mut all = Rational::ONE;
         self.point.1.for_each_destination(&program, self.point.0, &mut |position, oracle| {
             all *= flipped(
-                Sampler { shared: self.shared, point: (position, oracle) }.mean(&quote.operands[1], &arguments[1..])?,
+                CoinSampler { shared: self.shared, point: (position, oracle) }
+                    .mean(&quote.operands[1], &arguments[1..])?,
             );
             Ok(())
         })?;
         Ok(flipped(all))
     }
 
-    /// The operands are a player, what they expect, and what is given, which they may find impossible.
+    /// A player's conditional expectation, or `None` if they find the condition impossible. The operands are the
+    /// player, the quantity and the condition.
     pub fn expectation(self, quote: &Quote, arguments: &[Value]) -> Result<Option<Rational>> {
-        let ((position, oracle), frame) = (self.point, Locals::new(&quote.locals, &arguments[1..]));
+        let (position, oracle) = self.point;
+        let frame = Locals::new(&quote.locals, &arguments[1..]);
         let player = self.shared.evaluate(&quote.operands[0], &arguments[1..], Some(self.point))?.int() as usize;
         let mean = |factors: &[usize]| {
             let sample = |_: &mut Lowering| {
                 let factors = factors.iter().map(|index| frame.defer(self.shared, &quote.operands[*index]));
-                Ok(Arc::new(Sample(factors.collect())) as Arc<dyn Quantity>)
+                Ok(Arc::new(SampleProduct(factors.collect())) as Arc<dyn Quantity>)
             };
             let sample =
                 Lowering::new(self.shared, None).remembered(TermKey::Operand(factors.len()), arguments, sample)?;
@@ -140,9 +144,10 @@ impl Sampler<'_> {
     }
 }
 
-/// Answers an evaluation's tosses as planned, and then plans the next way for them to fall.
+/// One way for the coins of an expression to fall. It answers each toss during an evaluation, and then advances to the
+/// next way.
 struct CoinTosses<'a> {
-    sampler: Sampler<'a>,
+    sampler: CoinSampler<'a>,
     /// The bias and the fall of each toss, or nothing for a question that is no toss.
     tosses: RefCell<Vec<Option<(Rational, bool)>>>,
     next: Cell<usize>,

@@ -10,7 +10,7 @@ use crate::Evaluator;
 
 impl Evaluator {
     pub fn vocabulary(&self) -> Result<Vocabulary> {
-        let Some(instance) = &self.0.0.instance else { return Ok(Vocabulary::default()) };
+        let Some(instance) = &self.shared().instance else { return Ok(Vocabulary::default()) };
         let propositions = instance.facts.propositions.iter();
         let propositions = propositions.map(|(name, query)| Ok((write_name(name).into_owned(), self.formula(query)?)));
         let preferences = instance.facts.preferences.iter().map(|order| {
@@ -29,10 +29,10 @@ struct StateWriter(Arc<Rules>);
 
 impl Describe for StateWriter {
     fn variables(&self, state: &[u64]) -> Vec<(String, String)> {
-        let is_declared = |place: usize| !matches!(self.0.turns, Turns::Rotating(turn) if turn.0 == place);
-        let declared = self.0.variables.iter().enumerate().filter(|(place, _)| is_declared(*place));
+        let is_declared = |index: usize| !matches!(self.0.turns, Turns::Rotating(turn) if turn.0 == index);
+        let declared = self.0.variables.iter().enumerate().filter(|(index, _)| is_declared(*index));
         declared
-            .map(|(place, it)| (write_name(&it.name).into_owned(), self.0.read(VariableId(place), state).write(&it.ty)))
+            .map(|(index, it)| (write_name(&it.name).into_owned(), self.0.read(VariableId(index), state).write(&it.ty)))
             .collect()
     }
 }

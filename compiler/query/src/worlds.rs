@@ -15,7 +15,7 @@ use ludex_ir::{
 };
 
 use crate::Evaluator;
-use crate::footprint::{Cell, Footprints, KnownLocals, VariablePart};
+use crate::footprint::{Footprints, KnownLocals, StateCell, VariablePart};
 
 /// How many states are judged at once.
 const BATCH: usize = 1 << 12;
@@ -25,10 +25,11 @@ const MAX_PAIRED: usize = 64;
 impl Evaluator {
     /// Visits each world in the order of the variables' values.
     pub fn for_each_world(&self, model: &Model, visit: &mut dyn FnMut(&[u64]) -> Result<()>) -> Result<()> {
-        let (shared, rules) = (&self.0.0, &model.rules);
+        let shared = self.shared();
+        let rules = &model.rules;
         // The first variable holds a game's mover, and means nothing in a world.
         let cells: Vec<_> =
-            (1..rules.variables.len()).flat_map(|place| VariablePart::variable(rules, place).cells()).collect();
+            (1..rules.variables.len()).flat_map(|index| VariablePart::variable(rules, index).cells()).collect();
         let mut sorter = ConditionSorter {
             footprints: Footprints::new(rules, &shared.limits),
             cells: &cells,
@@ -41,7 +42,7 @@ impl Evaluator {
         let conjoin = |tests: Vec<Expr>| code::lift_function("worlds when", truth(ExprKind::And(tests)), &[]).0;
         let mut tests: Vec<_> =
             sorter.tests.into_iter().map(|all| (!all.is_empty()).then(|| conjoin(all)).and_then(compile)).collect();
-        // The whole condition comes last, since it alone says which failures count.
+        // The last test is the whole condition, since only it can tell whether a part that fails to evaluate matters.
         tests.pop();
         tests.push(model.worlds.clone().and_then(compile));
         let task = shared.limits.begin("listing worlds", "combinations", None);
@@ -56,7 +57,7 @@ impl Evaluator {
     }
 }
 
-/// The bits on which two worlds agree just when the player confuses them, if the view only lists parts of variables.
+/// The bits of the state that a player sees, if their view only lists parts of variables.
 pub fn view_mask(model: &Model, player: Player, limits: &Limits) -> Option<Vec<u64>> {
     let Some(view) = model.rules.views.as_ref().and_then(|views| views[player].as_ref()) else {
         return Some(model.rules.layout.used_bits().to_vec());
@@ -69,10 +70,10 @@ fn truth(kind: ExprKind) -> Expr {
     code::expr(kind, Type::Bool, Span::NOWHERE)
 }
 
-/// Sorts what `worlds when` implies by the cell after which it can be judged.
+/// Splits `worlds when` into tests, and files each under the cell after which it can be judged.
 struct ConditionSorter<'a> {
     footprints: Footprints<'a>,
-    cells: &'a [Cell<'a>],
+    cells: &'a [StateCell<'a>],
     tests: Vec<Vec<Expr>>,
 }
 
@@ -98,7 +99,7 @@ impl ConditionSorter<'_> {
                 }
             }
             ExprKind::Fold(Fold::Distinct, array) if self.footprints.part(array, known).is_some() => {
-                pairs(array).iter().for_each(|pair| self.place(pair, types, known, false));
+                pairs(array).iter().for_each(|pair| self.schedule(pair, types, known, false));
             }
             ExprKind::Compare(comparison, growing, bound) if self.footprints.constant(bound, known).is_some() => {
                 self.cap(*comparison, growing, bound, types, known);
@@ -111,10 +112,11 @@ impl ConditionSorter<'_> {
                 }
             }
         }
-        self.place(condition, types, known, false);
+        self.schedule(condition, types, known, false);
     }
 
-    /// A set only grows as cells are filled, so one that is already too large rules out all that would follow.
+    /// Tests an upper bound on a set after each of its cells. The set only grows as they are filled, so a state in
+    /// which it is already too large can be dropped.
     fn cap(&mut self, comparison: Comparison, growing: &Expr, bound: &Expr, types: &[Type], known: &KnownLocals) {
         let is_empty = self.footprints.constant(bound, known).is_some_and(|bound| bound == Value::set(Vec::new()));
         let (set, comparison) = match (&growing.kind, comparison) {
@@ -125,7 +127,7 @@ impl ConditionSorter<'_> {
             _ => return,
         };
         if self.only_grows(set, known) {
-            self.place(
+            self.schedule(
                 &truth(ExprKind::Compare(comparison, growing.clone().into(), bound.clone().into())),
                 types,
                 known,
@@ -144,7 +146,7 @@ impl ConditionSorter<'_> {
     }
 
     /// Judges the test after the last cell that it reads, or after `each` of them.
-    fn place(&mut self, test: &Expr, types: &[Type], known: &KnownLocals, each: bool) {
+    fn schedule(&mut self, test: &Expr, types: &[Type], known: &KnownLocals, each: bool) {
         let mut reads = vec![0; self.footprints.rules.layout.words()];
         self.footprints.reads(test, known, &mut reads);
         let is_read = |level: &usize| {
@@ -162,7 +164,7 @@ impl ConditionSorter<'_> {
     }
 }
 
-/// That two elements differ, for each two of an array.
+/// For each two elements of an array, the test that they differ.
 fn pairs(array: &Expr) -> Vec<Expr> {
     let Type::Array(indices, element) = &array.ty else { return Vec::new() };
     let at = |ordinal: usize| {
@@ -177,7 +179,7 @@ fn pairs(array: &Expr) -> Vec<Expr> {
 
 struct WorldLister<'a> {
     rules: &'a Rules,
-    cells: &'a [Cell<'a>],
+    cells: &'a [StateCell<'a>],
     /// What is judged after each cell.
     tests: &'a [Option<Arc<dyn Proposition>>],
     limits: &'a Limits,
@@ -188,18 +190,20 @@ struct WorldLister<'a> {
 impl WorldLister<'_> {
     /// Gives a cell each of its values in each of the states, which lie end to end.
     fn fill(&mut self, level: usize, states: &[u64]) -> Result<()> {
-        let (words, cell, mut batch) = (self.rules.layout.words(), self.cells[level], Vec::new());
+        let words = self.rules.layout.words();
+        let cell = self.cells[level];
+        let mut batch = Vec::new();
         let vast = |ty| Diagnostic::limit(format!("a model cannot list the more than 2^64 values of `{ty}`"));
-        let count = if let Cell::Whole(part) = cell { part.ty.count().ok_or_else(|| vast(part.ty))? } else { 2 };
+        let count = if let StateCell::Whole(part) = cell { part.ty.count().ok_or_else(|| vast(part.ty))? } else { 2 };
         for state in states.chunks_exact(words) {
             for ordinal in 0..count {
                 let start = batch.len();
                 batch.extend_from_slice(state);
                 match cell {
-                    Cell::Whole(VariablePart { slot, ty, lane }) => {
+                    StateCell::Whole(VariablePart { slot, ty, lane }) => {
                         slot.write(ty, &mut batch[start..], lane, &ty.value_at(ordinal))
                     }
-                    Cell::Member(bits, lane) => bits.write(&mut batch[start..], lane, ordinal),
+                    StateCell::Member(bits, lane) => bits.write(&mut batch[start..], lane, ordinal),
                 }
                 if batch.len() == BATCH * words {
                     self.sift(level, &mut batch)?;
@@ -212,8 +216,11 @@ impl WorldLister<'_> {
     /// Passes on the states that may still become worlds, and empties the batch.
     fn sift(&mut self, level: usize, batch: &mut Vec<u64>) -> Result<()> {
         self.limits.check()?;
-        let (words, test, is_last) = (self.rules.layout.words(), &self.tests[level], level + 1 == self.tests.len());
-        let (mut verdicts, mut kept) = (vec![Verdict::True; batch.len() / words], Vec::new());
+        let words = self.rules.layout.words();
+        let test = &self.tests[level];
+        let is_last = level + 1 == self.tests.len();
+        let mut verdicts = vec![Verdict::True; batch.len() / words];
+        let mut kept = Vec::new();
         test.iter().try_for_each(|test| test.judge(batch, &mut verdicts))?;
         self.task.advance(verdicts.len() as u64);
         for (state, verdict) in batch.chunks_exact(words).zip(verdicts) {

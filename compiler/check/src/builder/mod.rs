@@ -42,7 +42,7 @@ impl IrBuilder {
         (local, code::expr(ExprKind::Local(local), ty.clone(), span))
     }
 
-    /// Has the value computed at once, and returns what reads it from then on.
+    /// Adds a `let` that computes the value once, and returns the expression that reads it.
     pub fn hold(&mut self, lets: &mut Lets, value: Expr) -> Expr {
         if code::is_static(&value) || matches!(value.kind, ExprKind::Local(_)) {
             return value;
@@ -52,7 +52,7 @@ impl IrBuilder {
         read
     }
 
-    /// Like [`IrBuilder::hold`], for a value that is only read at the same position.
+    /// Like [`IrBuilder::hold`], but a cheap read of the state is repeated instead. All uses must lie at one position.
     pub fn share(&mut self, lets: &mut Lets, value: Expr) -> Expr {
         if code::is_simple(&value) { value } else { self.hold(lets, value) }
     }
@@ -70,7 +70,8 @@ impl IrBuilder {
             known &= is_static(operand);
             listed &= value_of(operand).is_some();
         });
-        // A tuple or list of ranges is not worth listing, and a range may be too long for that.
+        // Evaluating would list each range among the operands, which is wasted if the code is never reached or a range
+        // is vast.
         let wasteful = !listed && (self.unreached || matches!(expr.kind, ExprKind::Build(_)) && is_vast(&expr));
         if known && !wasteful { self.evaluated(expr) } else { expr }
     }
@@ -92,7 +93,7 @@ impl IrBuilder {
         }
     }
 
-    /// A conversion that the caller knows the IR to have.
+    /// Converts without a check: the caller knows that the conversion exists.
     pub fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
         let span = expr.span;
         if fits(&expr.ty, to) { expr } else { self.node(ExprKind::Convert(expr.into()), to.clone(), span) }
@@ -143,9 +144,9 @@ impl IrBuilder {
         self.node(ExprKind::Build(parts), ty, span)
     }
 
-    pub fn part(&mut self, whole: Expr, place: usize, span: Span) -> Expr {
-        let ty = whole.ty.parts().map_or(Type::Never, |parts| parts[place].clone());
-        self.node(ExprKind::Part(whole.into(), place), ty, span)
+    pub fn part(&mut self, whole: Expr, index: usize, span: Span) -> Expr {
+        let ty = whole.ty.parts().map_or(Type::Never, |parts| parts[index].clone());
+        self.node(ExprKind::Part(whole.into(), index), ty, span)
     }
 
     pub fn fold(&mut self, fold: Fold, domain: Expr, ty: Type, span: Span) -> Expr {

@@ -81,8 +81,8 @@ fn given(ty: Type, value: &Expr, (condition, holds): Fact, calls: usize) -> Type
         }
         ExprKind::Call(callee, arguments) if calls > 0 => {
             let Some(function) = callee.defined() else { return ty };
-            arguments.iter().zip(&function.locals).enumerate().fold(ty, |ty, (place, (argument, declared))| {
-                let parameter = code::expr(ExprKind::Local(ludex_ir::Local(place)), declared.clone(), argument.span);
+            arguments.iter().zip(&function.locals).enumerate().fold(ty, |ty, (index, (argument, declared))| {
+                let parameter = code::expr(ExprKind::Local(ludex_ir::Local(index)), declared.clone(), argument.span);
                 bounded(ty, value, argument, &given(declared.clone(), &parameter, (&function.body, holds), calls - 1))
             })
         }
@@ -94,8 +94,8 @@ fn given(ty: Type, value: &Expr, (condition, holds): Fact, calls: usize) -> Type
 fn bounded(ty: Type, value: &Expr, subject: &Expr, bound: &Type) -> Type {
     match (&subject.kind, &ty, bound) {
         _ if same(value, subject) => meet(&ty, bound),
-        (ExprKind::Part(whole, place), Type::Tuple(parts), _) if same(value, whole) => {
-            let part = |(at, part): (usize, &Type)| if at == *place { meet(part, bound) } else { part.clone() };
+        (ExprKind::Part(whole, index), Type::Tuple(parts), _) if same(value, whole) => {
+            let part = |(at, part): (usize, &Type)| if at == *index { meet(part, bound) } else { part.clone() };
             Type::Tuple(parts.iter().enumerate().map(part).collect())
         }
         (ExprKind::Build(parts), _, Type::Tuple(bounds)) => {

@@ -8,7 +8,7 @@ use super::parameters::{P, Parameter, Takes, X, takes};
 use super::{BuiltIn, Call, Kind, entry};
 use crate::bounds;
 use crate::code::{self, Lets, is_simple};
-use crate::elaborate::{Actual, Checked, Elaborator, Stop, comprehension, element_type};
+use crate::elaborate::{Actual, Checked, Elaborator, Unchecked, comprehension, element_type};
 use crate::names::Binding;
 use crate::types::{self, fits, is_number, join, lengths, loosened, shown};
 
@@ -38,7 +38,7 @@ impl<'s> Call<'s> {
     fn arguments<const N: usize>(&mut self, cx: &mut Elaborator) -> Checked<[Actual<'s>; N]> {
         let actuals = std::mem::take(&mut self.actuals);
         let arranged = cx.arrange(self.built_in.name, &self.built_in.formals(), actuals, self.span)?;
-        arranged.into_iter().flatten().collect::<Vec<_>>().try_into().map_err(|_| Stop::Reported)
+        arranged.into_iter().flatten().collect::<Vec<_>>().try_into().map_err(|_| Unchecked::Reported)
     }
 
     /// The only argument, as a value.
@@ -102,7 +102,7 @@ fn extreme(cx: &mut Elaborator, fold: Fold, operation: Arithmetic, mut call: Cal
     let domain = if call.actuals.len() > 1 {
         let values = cx.each(std::mem::take(&mut call.actuals), value_of)?;
         if values.iter().all(|value| is_number(&value.ty)) {
-            return values.into_iter().reduce(|a, b| cx.ir.scalar(operation, a, b, span)).ok_or(Stop::Reported);
+            return values.into_iter().reduce(|a, b| cx.ir.scalar(operation, a, b, span)).ok_or(Unchecked::Reported);
         }
         let (values, _) = cx.unify(values, &format!("the arguments of `{}`", call.built_in.name))?;
         cx.list(values, span)?
@@ -222,7 +222,7 @@ fn reach(cx: &mut Elaborator, mut call: Call) -> Checked<Expr> {
     for round in 0..MAX_ROUNDS {
         let (local, read) = cx.ir.new_local(&member, span);
         let actual = Actual { name: None, value: Binding::Value(read), span };
-        let next = cx.perhaps(|cx| cx.apply(successors.value.clone(), "this", vec![actual], successors.span))?;
+        let next = cx.conditionally(|cx| cx.apply(successors.value.clone(), "this", vec![actual], successors.span))?;
         let next = cx.as_domain(next)?;
         let next = if let Type::Optional(_) = first { next } else { without_none(cx, next) };
         let Some(both) = join(&first, element_type(&next)) else { break };

@@ -9,7 +9,7 @@ use ludex_ir::{Expr, Type};
 
 use super::parameters::{F, G, H, P, Parameter, Takes, takes};
 use super::{BuiltIn, Kind, entry};
-use crate::elaborate::{Actual, Checked, Elaborator, Stop};
+use crate::elaborate::{Actual, Checked, Elaborator, Unchecked};
 use crate::games::{self, Construction, Derivation, GameSource, Instance};
 use crate::names::Scope;
 
@@ -87,7 +87,7 @@ impl<'s> MakerCall<'s> {
 
     /// The argument of a parameter without a default.
     fn argument(&self, index: usize) -> Checked<&'s ast::Expr> {
-        self.arguments[index].ok_or(Stop::Reported)
+        self.arguments[index].ok_or(Unchecked::Reported)
     }
 
     fn rounds(&self, cx: &mut Elaborator, index: usize) -> Checked<u64> {

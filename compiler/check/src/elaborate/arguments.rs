@@ -12,14 +12,14 @@ use crate::code::{self, descendants, is_static, value_of};
 use crate::names::{Binding, Lambda, Scope};
 use crate::types::{PROGRAM, fits};
 
-/// An argument with the name that it was passed by, if any.
+/// An argument of a call, with its name if it was passed by name.
 pub(crate) struct Actual<'s, T = Binding> {
     pub name: Option<&'s ast::Name>,
     pub value: T,
     pub span: Span,
 }
 
-/// What matching needs to know of a parameter.
+/// What [`Elaborator::arrange`] needs to know of a parameter.
 pub(crate) struct Formal<'s> {
     pub name: &'s str,
     pub has_default: bool,
@@ -38,23 +38,23 @@ impl<'s> Actual<'s, &'s ast::Expr> {
     }
 }
 
-/// What a specialisation knows of an argument.
+/// What the code for a call depends on in one argument: its value if that is a constant, and otherwise its type.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
-    Constant(Sampled, Type),
+pub(crate) enum ArgumentKey {
+    Constant(SparselyHashed, Type),
     Range(i64, i64),
     Type(Type),
     Dynamic(Type),
-    /// A function, game or delayed argument, by its address. The [`Passing`] keeps it alive.
+    /// A function, game or delayed argument, by its address. The [`PassedArguments`] keeps it alive.
     Address(usize),
     Lambda(Span),
 }
 
 /// A value that is hashed by a few of its parts, so that passing a long list costs little.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Sampled(Value);
+pub(crate) struct SparselyHashed(Value);
 
-impl Hash for Sampled {
+impl Hash for SparselyHashed {
     fn hash<H: Hasher>(&self, state: &mut H) {
         const ENDS: usize = 32;
         match self.0.parts() {
@@ -64,10 +64,11 @@ impl Hash for Sampled {
     }
 }
 
-/// Arguments on their way into a new frame.
+/// The arguments of a call, split into constants that its code is specialised to and values that are passed when it
+/// runs.
 #[derive(Default)]
-pub(crate) struct Passing {
-    pub key: Vec<Key>,
+pub(crate) struct PassedArguments {
+    pub key: Vec<ArgumentKey>,
     /// What the caller passes.
     pub arguments: Vec<Expr>,
     /// What each parameter means in the new frame.
@@ -75,7 +76,7 @@ pub(crate) struct Passing {
     pub parameters: Vec<Type>,
 }
 
-impl Passing {
+impl PassedArguments {
     pub fn pass(&mut self, binding: Binding) {
         let inner = self.moved(binding);
         self.bindings.push(inner);
@@ -89,55 +90,57 @@ impl Passing {
 
     fn parameter(&mut self, value: Expr, ty: Type) -> Expr {
         let read = code::expr(ExprKind::Local(Local(self.parameters.len())), ty.clone(), value.span);
-        self.key.push(Key::Dynamic(ty.clone()));
+        self.key.push(ArgumentKey::Dynamic(ty.clone()));
         self.parameters.push(ty);
         self.arguments.push(value);
         read
     }
 
     fn moved(&mut self, binding: Binding) -> Binding {
-        let address = |pointer: *const ()| Key::Address(pointer as usize);
+        let address = |pointer: *const ()| ArgumentKey::Address(pointer as usize);
         match &binding {
             Binding::Value(value) if is_static(value) => self.key.push(static_key(value)),
             Binding::Value(value) | Binding::Mutable(value) => {
                 return Binding::Value(self.parameter(value.clone(), value.ty.clone()));
             }
             Binding::Delayed(Expr { kind: ExprKind::Call(callee, captured), ty, span }) => {
-                self.key.push(Key::Address(callee.identity()));
+                self.key.push(ArgumentKey::Address(callee.identity()));
                 let captured = captured.iter().map(|value| self.parameter(value.clone(), value.ty.clone())).collect();
                 return Binding::Delayed(code::expr(ExprKind::Call(callee.clone(), captured), ty.clone(), *span));
             }
             Binding::Lambda(lambda) => {
-                self.key
-                    .extend([Key::Lambda(lambda.source.1.span), address(Arc::as_ptr(&lambda.home.namespace).cast())]);
+                self.key.extend([
+                    ArgumentKey::Lambda(lambda.source.1.span),
+                    address(Arc::as_ptr(&lambda.home.namespace).cast()),
+                ]);
                 let captured =
                     lambda.captured.iter().map(|(name, it)| (name.clone(), self.moved(it.clone()))).collect();
                 return Binding::Lambda(Lambda { captured, source: lambda.source.clone(), home: lambda.home.clone() });
             }
-            Binding::Type(ty) => self.key.push(Key::Type(ty.clone())),
+            Binding::Type(ty) => self.key.push(ArgumentKey::Type(ty.clone())),
             Binding::Routine(routine) => self.key.extend([
                 address(Arc::as_ptr(&routine.definition).cast()),
                 address(Arc::as_ptr(&routine.home.namespace).cast()),
             ]),
             Binding::Game(game, _) => self.key.push(address(Arc::as_ptr(game).cast())),
             Binding::BuiltIn(built_in) => self.key.push(address(std::ptr::from_ref(*built_in).cast())),
-            Binding::Delayed(_) | Binding::Move(_) | Binding::Broken => self.key.push(Key::Address(0)),
+            Binding::Delayed(_) | Binding::Move(_) | Binding::Broken => self.key.push(ArgumentKey::Address(0)),
         }
         binding
     }
 }
 
-pub(super) fn static_key(value: &Expr) -> Key {
+pub(super) fn static_key(value: &Expr) -> ArgumentKey {
     let int = |bound: &Expr| value_of(bound).map_or(0, Value::int);
     match &value.kind {
-        ExprKind::Constant(constant) => Key::Constant(Sampled(constant.clone()), value.ty.clone()),
-        ExprKind::Range(first, last) => Key::Range(int(first), int(last)),
-        _ => Key::Type(value.ty.element().unwrap_or(&Type::Never).clone()),
+        ExprKind::Constant(constant) => ArgumentKey::Constant(SparselyHashed(constant.clone()), value.ty.clone()),
+        ExprKind::Range(first, last) => ArgumentKey::Range(int(first), int(last)),
+        _ => ArgumentKey::Type(value.ty.element().unwrap_or(&Type::Never).clone()),
     }
 }
 
 impl Elaborator<'_> {
-    /// What an argument stands for: a value, unless it is a type or something that needs arguments of its own.
+    /// Checks an argument. It becomes a value, unless it is a type or a function.
     pub fn argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
         let binding = self.operand(syntax, scope)?;
         let is_function = match &binding {
@@ -150,7 +153,7 @@ impl Elaborator<'_> {
         if is_function { Ok(binding) } else { self.use_binding(binding, syntax, scope).map(Binding::Value) }
     }
 
-    /// Puts each argument at the place of its parameter. A place stays empty if its default is wanted.
+    /// Sorts the arguments into the order of the parameters, with `None` for each whose default is wanted.
     pub fn arrange<'s, T>(
         &mut self,
         callee: &str,
@@ -160,7 +163,8 @@ impl Elaborator<'_> {
     ) -> Checked<Vec<Option<Actual<'s, T>>>> {
         let names = || formals.iter().map(|formal| formal.name);
         let usage = || format!("it is called as `{callee}({})`", names().collect::<Vec<_>>().join(", "));
-        let (given, mut named) = (actuals.len(), false);
+        let given = actuals.len();
+        let mut named = false;
         let miscount = |at: Span| {
             let (least, most) = (formals.iter().filter(|formal| !formal.has_default).count(), formals.len());
             let wanted = match least {
@@ -173,7 +177,7 @@ impl Elaborator<'_> {
         };
         let mut placed: Vec<Option<Actual<T>>> = formals.iter().map(|_| None).collect();
         for (position, actual) in actuals.into_iter().enumerate() {
-            let place = match actual.name {
+            let index = match actual.name {
                 None if named => {
                     return self.error(actual.span, "an argument without a name cannot follow a named one");
                 }
@@ -186,11 +190,11 @@ impl Elaborator<'_> {
                 })?,
             };
             named |= actual.name.is_some();
-            if let Some(earlier) = &placed[place] {
-                let error = Diagnostic::error(format!("`{}` is given twice", formals[place].name));
+            if let Some(earlier) = &placed[index] {
+                let error = Diagnostic::error(format!("`{}` is given twice", formals[index].name));
                 return self.fail(error.at(actual.span).label(earlier.span, "first here"));
             }
-            placed[place] = Some(actual);
+            placed[index] = Some(actual);
         }
         match formals.iter().zip(&placed).find(|(formal, actual)| actual.is_none() && !formal.has_default) {
             Some((missing, _)) => self.fail(miscount(span).note(format!("`{}` is missing; {}", missing.name, usage()))),
@@ -208,12 +212,13 @@ impl Elaborator<'_> {
         span: Span,
     ) -> Checked<Vec<Binding>> {
         let formals: Vec<_> = parameters.iter().map(Formal::of).collect();
-        let (mut scope, mut bindings) = (home.clone(), Vec::new());
+        let mut scope = home.clone();
+        let mut bindings = Vec::new();
         for (parameter, actual) in parameters.iter().zip(self.arrange(callee, &formals, actuals, span)?) {
             let (mut binding, at) = match (actual, &parameter.default) {
                 (Some(actual), _) => (actual.value, actual.span),
                 (None, default) => {
-                    let default = default.as_ref().ok_or(super::Stop::Reported)?;
+                    let default = default.as_ref().ok_or(super::Unchecked::Reported)?;
                     (self.nested(default.span, |this| this.argument(default, &scope))?, parameter.span)
                 }
             };
@@ -232,7 +237,8 @@ impl Elaborator<'_> {
         Ok(bindings)
     }
 
-    /// Lets a truth value or program be judged where it is used, unless that could make no difference.
+    /// Delays an argument that is a truth value or a program, so that it is evaluated at the position where it is used.
+    /// One that cannot depend on the position is left alone.
     pub fn delayed(&mut self, binding: Binding) -> Binding {
         let Binding::Value(value) = binding else { return binding };
         let is_inert = |part: &Expr| {
@@ -246,7 +252,8 @@ impl Elaborator<'_> {
         if !by_name || descendants(std::slice::from_ref(&value)).all(is_inert) {
             return Binding::Value(value);
         }
-        let (ty, span) = (value.ty.clone(), value.span);
+        let ty = value.ty.clone();
+        let span = value.span;
         let (function, captured) = code::lift_function("an argument", value, &self.ir.locals);
         Binding::Delayed(code::expr(ExprKind::Call(Callee::new(function), captured), ty, span))
     }

@@ -73,12 +73,13 @@ impl Elaborator<'_> {
 
     /// The parts of a tuple, or so many copies of a number.
     fn spread(&mut self, lets: &mut Lets, whole: Expr, count: usize) -> Vec<Expr> {
-        let (span, is_tuple) = (whole.span, whole.ty.parts().is_some());
+        let span = whole.span;
+        let is_tuple = whole.ty.parts().is_some();
         let parts = match whole.kind {
             ExprKind::Build(parts) => parts,
             _ => {
                 let whole = if is_simple(&whole) { whole } else { self.ir.hold(lets, whole) };
-                let part = |place| if is_tuple { self.ir.part(whole.clone(), place, span) } else { whole.clone() };
+                let part = |index| if is_tuple { self.ir.part(whole.clone(), index, span) } else { whole.clone() };
                 (0..count).map(part).collect()
             }
         };
@@ -103,7 +104,8 @@ impl Elaborator<'_> {
             _ => SetOperation::Intersection,
         };
         let keeps_left = operation != SetOperation::Union && loosened(&left) == loosened(&both);
-        let (both, left) = (Type::Set(Arc::new(both)), Type::Set(Arc::new(left)));
+        let both = Type::Set(Arc::new(both));
+        let left = Type::Set(Arc::new(left));
         let ty = if keeps_left { left } else { both.clone() };
         let (a, b) = (self.ir.convert(a, &ty), self.ir.convert(b, &both));
         Ok(self.ir.node(ExprKind::Sets(operation, a.into(), b.into()), ty, span))

@@ -5,7 +5,7 @@ use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, Type};
 
 use super::arguments::{Actual, Formal};
-use super::{Checked, Elaborator, Stop};
+use super::{Checked, Elaborator, Unchecked};
 use crate::built_ins::Call;
 use crate::code::Lets;
 use crate::games;
@@ -89,7 +89,7 @@ impl Elaborator<'_> {
             Binding::Routine(routine) if self.asks_the_referee(&routine) => {
                 let player =
                     self.arrange("wins", &[Formal { name: "p", has_default: false }], actuals, span)?.remove(0);
-                let player = self.expr_of_binding(player.ok_or(Stop::Reported)?.value, "this argument", span)?;
+                let player = self.expr_of_binding(player.ok_or(Unchecked::Reported)?.value, "this argument", span)?;
                 self.refereed_win(player, span)
             }
             Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
@@ -110,13 +110,15 @@ impl Elaborator<'_> {
                 self.fail(if value.ty.element().is_some() { error.note("an index stands in `[ ]`") } else { error })
             }
             Binding::Type(_) => self.error(span, format!("{what} is a type, not a function")),
-            Binding::Move(_) | Binding::Broken => Err(Stop::Reported),
+            Binding::Move(_) | Binding::Broken => Err(Unchecked::Reported),
         }
     }
 
     /// A lambda has no name to call itself by, so its body can take the place of the call.
     fn call_lambda(&mut self, lambda: &Lambda, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
-        let ((pattern, body), mut scope, mut lets) = (&*lambda.source, lambda.home.clone(), Lets::default());
+        let (pattern, body) = &*lambda.source;
+        let mut scope = lambda.home.clone();
+        let mut lets = Lets::default();
         lambda.captured.iter().for_each(|(name, binding)| scope.bind(name, binding.clone()));
         let patterns = match pattern {
             ast::Pattern::Tuple(parts, _) if actuals.len() != 1 => &parts[..],
@@ -124,7 +126,7 @@ impl Elaborator<'_> {
         };
         let formals: Vec<_> = patterns.iter().map(|_| Formal { name: "_", has_default: false }).collect();
         for (pattern, actual) in patterns.iter().zip(self.arrange("function", &formals, actuals, span)?) {
-            let binding = match self.delayed(actual.ok_or(Stop::Reported)?.value) {
+            let binding = match self.delayed(actual.ok_or(Unchecked::Reported)?.value) {
                 Binding::Value(value) => Binding::Value(self.ir.hold(&mut lets, value)),
                 other => other,
             };

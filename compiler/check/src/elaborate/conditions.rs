@@ -7,14 +7,14 @@ use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Comparison, Expr, ExprKind, Type};
 
 use super::conversion::common;
-use super::expressions::Leaf;
-use super::{Checked, Elaborator, Stop, unless_pending};
+use super::expressions::CheckBranch;
+use super::{Checked, Elaborator, Unchecked, unless_pending};
 use crate::code::{self, truth_of};
 use crate::names::Scope;
 use crate::types::{fits, join, mentions, shown};
 
 impl<'c> Elaborator<'c> {
-    /// A truth value. One whose IR is pending gets a stand-in, since its type is known in any case.
+    /// Checks a truth value. If its IR is pending it gets a dummy, since its type is known in any case.
     pub fn condition(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let checked = unless_pending(self.expr_of(syntax, &Type::Bool, scope))?;
         Ok(checked.unwrap_or_else(|| self.ir.new_local(&Type::Bool, syntax.span).1))
@@ -26,7 +26,7 @@ impl<'c> Elaborator<'c> {
             K::And(operands) => self.short_circuit(false, operands.iter().map(|it| (it, false)), span, scope),
             K::Or(operands) => self.short_circuit(true, operands.iter().map(|it| (it, false)), span, scope),
             K::Implies(operands) => {
-                let premises = (1..).map(|place| place < operands.len());
+                let premises = (1..).map(|index| index < operands.len());
                 self.short_circuit(true, operands.iter().zip(premises), span, scope)
             }
             K::Iff(left, right) => {
@@ -41,7 +41,7 @@ impl<'c> Elaborator<'c> {
         }
     }
 
-    /// `or` if `deciding` is true, and otherwise `and`. Each operand says whether it is negated.
+    /// Checks an `or` if `deciding` is true, and otherwise an `and`. Each operand comes with whether it is negated.
     fn short_circuit<'s>(
         &mut self,
         deciding: bool,
@@ -49,13 +49,15 @@ impl<'c> Elaborator<'c> {
         span: Span,
         scope: &Scope,
     ) -> Checked<Expr> {
-        let (outer, mut decided) = (self.uncertain, false);
+        let outer = self.uncertain;
+        let mut decided = false;
         let operands = self.each(operands, |this, (syntax, negated)| {
             if decided {
                 return this.unreached(|this| this.condition(syntax, scope)).map(|_| None);
             }
             let operand = this.condition(syntax, scope)?;
-            // Nobody wrote this `not`. With the premise's place, explanations would give it the premise's name.
+            // This `not` is implied by `->`, so it gets no span. With the premise's span, `:why` would show it as the
+            // premise.
             let operand = if negated { this.ir.not(operand, Span::NOWHERE) } else { operand };
             decided = truth_of(&operand) == Some(deciding);
             this.uncertain += usize::from(truth_of(&operand).is_none());
@@ -81,13 +83,14 @@ impl<'c> Elaborator<'c> {
             ast::Comparison::Greater => Comparison::Greater,
             ast::Comparison::AtLeast => Comparison::AtLeast,
             ast::Comparison::In | ast::Comparison::NotIn => {
-                let (element, domain) = (self.expr(left, scope), self.domain(right, scope));
+                let element = self.expr(left, scope);
+                let domain = self.domain(right, scope);
                 let contains = self.contains(element?, domain?, span)?;
                 return Ok(if comparison == ast::Comparison::In { contains } else { self.ir.not(contains, span) });
             }
         };
         let orders = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let side: Leaf = if orders { Self::value } else { Self::expr };
+        let side: CheckBranch = if orders { Self::value } else { Self::expr };
         let (left, right) = (side(self, left, scope), side(self, right, scope));
         let (left, right, ty) = self.unify_pair(left?, right?, "the two sides of this comparison")?;
         match &ty {
@@ -123,24 +126,25 @@ impl<'c> Elaborator<'c> {
         otherwise: &ast::Expr,
         span: Span,
         scope: &Scope,
-        leaf: Leaf<'c>,
+        check: CheckBranch<'c>,
     ) -> Checked<Expr> {
         let arms = arms.iter().map(|(condition, value)| (Some(condition), value)).chain([(None, otherwise)]);
-        let Arms { taken, ruled_out } = self.arms(arms, scope, |this, value| leaf(this, value, scope))?;
+        let Arms { taken, ruled_out } = self.arms(arms, scope, |this, value| check(this, value, scope))?;
         let (conditions, values): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
         let values: Vec<_> =
             values.into_iter().enumerate().map(|(arm, it)| self.ir.narrow_branch(it, &conditions[..=arm])).collect();
         let taken: Vec<_> = conditions.into_iter().zip(values).collect();
         let what = "the branches of this `if`";
         let own = self.common_type(taken.iter().map(|(_, value)| value), what)?;
-        // A branch that is ruled out still has a say in the shape, so that constants never change a meaning.
+        // The type of a branch that is ruled out still counts, so that the value of a constant never changes whether
+        // the result is, say, a list or a set.
         let all = match ruled_out.iter().try_fold(own.clone(), |so_far, value| common(&so_far, &value.ty)) {
             None if !self.setting.generic => self.common_type(taken.iter().map(|it| &it.1).chain(&ruled_out), what)?,
             all => all.unwrap_or(own.clone()),
         };
         let ty = if fits(&own, &all) { own } else { all };
         let mut taken = self.each(taken, |this, (condition, value)| Ok((condition, this.coerce(value, &ty)?)))?;
-        let (condition, mut chain) = taken.pop().ok_or(Stop::Pending)?;
+        let (condition, mut chain) = taken.pop().ok_or(Unchecked::Pending)?;
         if truth_of(&condition).is_none() {
             taken.push((condition, chain.clone()));
         }
@@ -157,7 +161,8 @@ impl<'c> Elaborator<'c> {
         scope: &Scope,
         mut body: impl FnMut(&mut Self, &Syntax) -> Checked<T>,
     ) -> Checked<Arms<T>> {
-        let (outer, mut decided) = (self.uncertain, false);
+        let outer = self.uncertain;
+        let mut decided = false;
         let mut sorted = Arms { taken: Vec::new(), ruled_out: Vec::new() };
         let checked = self.each(arms, |this, (condition, syntax)| {
             let condition = match condition {
@@ -167,7 +172,8 @@ impl<'c> Elaborator<'c> {
                 Some(condition) => this.condition(condition, scope),
                 None => Ok(code::truth(!decided, Span::NOWHERE)),
             };
-            // After an error in a condition nobody knows which arms are taken, and following all might never end.
+            // After an error in a condition it is unknown which arms are taken, and checking all as if they were could
+            // recurse for ever.
             let truth = condition.as_ref().map_or(Some(false), truth_of);
             decided |= truth == Some(true) || condition.is_err();
             if truth == Some(false) {
@@ -184,7 +190,7 @@ impl<'c> Elaborator<'c> {
 }
 
 pub(crate) struct Arms<T> {
-    /// With their conditions, of which only the last can be a constant.
+    /// The arms that may run, with their conditions. Only the last condition can be a constant.
     pub taken: Vec<(Expr, T)>,
     ruled_out: Vec<T>,
 }

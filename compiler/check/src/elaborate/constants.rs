@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_grammar::ast;
 use ludex_ir::{Context, Expr, ExprKind, Fragment, Type, Value};
 
-use super::{Checked, Elaborator, Stop};
+use super::{Checked, Elaborator, Unchecked};
 use crate::code::{self, is_static, value_of};
 use crate::names::Scope;
 
@@ -15,7 +15,7 @@ impl Elaborator<'_> {
             return Ok(value.clone());
         }
         if self.ir.unreached {
-            return Err(Stop::Pending);
+            return Err(Unchecked::Pending);
         }
         if !self.ir.is_closed(expr) {
             let error = Diagnostic::error(format!("{what} must be a constant")).at(expr.span);
@@ -34,7 +34,7 @@ impl Elaborator<'_> {
     }
 
     /// The expression as a constant, or as a constant range or type.
-    pub fn made_static(&mut self, expr: Expr, what: &str) -> Checked<Expr> {
+    pub fn require_constant(&mut self, expr: Expr, what: &str) -> Checked<Expr> {
         if is_static(&expr) { Ok(expr) } else { Ok(code::constant(self.known(&expr, what)?, &expr.ty, expr.span)) }
     }
 

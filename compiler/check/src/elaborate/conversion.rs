@@ -49,27 +49,31 @@ impl Elaborator<'_> {
             let wanted = if value.ty.element().is_some() { array } else { element };
             return self.fail(mismatch(&value, wanted));
         }
-        let (span, value) = (value.span, self.coerce(value, element)?);
+        let span = value.span;
+        let value = self.coerce(value, element)?;
         // A large constant array would cost more than the loop that makes it.
         let small = capacity(array).is_some_and(|size| size <= 1 << 12);
         let kind = ExprKind::Fill(value.into());
         Ok(if small { self.ir.node(kind, array.clone(), span) } else { code::expr(kind, array.clone(), span) })
     }
 
-    /// A list with a list for each first index, as one list.
+    /// Joins a list of rows into one list, to fill an array with two indices.
     fn flatten(&mut self, rows: Expr, index: &Type) -> Checked<Expr> {
-        let (axes, span) = (index.parts().unwrap_or_default(), rows.span);
+        let axes = index.parts().unwrap_or_default();
+        let span = rows.span;
         let cell = rows.ty.element().and_then(Type::element).unwrap_or(&Type::Never).clone();
         let row_type = Type::Array(Arc::new(axes[1].clone()), Arc::new(cell.clone()));
         let rows = self.coerce(rows, &Type::Array(Arc::new(axes[0].clone()), Arc::new(row_type.clone())))?;
-        let ((row, read_row), (item, read_item)) = (self.ir.new_local(&row_type, span), self.ir.new_local(&cell, span));
+        let (row, read_row) = self.ir.new_local(&row_type, span);
+        let (item, read_item) = self.ir.new_local(&cell, span);
         let kind = ExprKind::Comprehension(vec![Clause::For(row, rows), Clause::For(item, read_row)], read_item.into());
         Ok(self.ir.settle(code::expr(kind, Type::list(cell, Some(index.size())), span)))
     }
 
     /// The type that all the expressions convert to. `what` names them in the error.
     pub fn common_type<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>, what: &str) -> Checked<Type> {
-        let (mut so_far, mut witness): (Type, Option<Span>) = (Type::Never, None);
+        let mut so_far: Type = Type::Never;
+        let mut witness: Option<Span> = None;
         for expr in exprs {
             let Some(joined) = common(&so_far, &expr.ty) else {
                 let (this, that) = (shown(&expr.ty), shown(&so_far));
@@ -108,7 +112,7 @@ fn is_action(ty: &Type) -> bool {
     [Type::Move, STRATEGY, PROGRAM].contains(ty.required())
 }
 
-/// Whether a value gives all of an array, rather than one element for all its places.
+/// Whether a value gives a whole array, and not one element with which to fill it.
 fn is_whole(from: &Type, array: &Type) -> bool {
     let element = array.required().element().unwrap_or(&Type::Never);
     match from.required() {

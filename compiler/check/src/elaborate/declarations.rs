@@ -7,7 +7,7 @@ use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
 use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, with_stack};
 
-use super::{Checked, Elaborator, Role, Setting, Stop};
+use super::{Checked, Elaborator, Role, Setting, Unchecked};
 use crate::built_ins::Kind;
 use crate::code;
 use crate::games;
@@ -57,12 +57,12 @@ impl Elaborator<'_> {
                 return self.fail(error.label(one, "here").label(another, "and here"));
             }
             // Looking for a near miss reads every name, which is wasted on an error that will not be shown.
-            None if self.errors.has_one_at(span) || self.errors.is_full() => return Err(Stop::Reported),
+            None if self.errors.has_one_at(span) || self.errors.is_full() => return Err(Unchecked::Reported),
             None => return self.fail(scope.unknown(name, span, &[])),
         };
         self.observed.record_binding(span, &binding);
         Ok(match binding {
-            Binding::Broken => return Err(Stop::Reported),
+            Binding::Broken => return Err(Unchecked::Reported),
             Binding::Value(value) => Binding::Value(Expr { span, ..value }),
             Binding::Mutable(value) => Binding::Mutable(Expr { span, ..value }),
             Binding::Delayed(value) => Binding::Delayed(Expr { span, ..value }),
@@ -82,21 +82,21 @@ impl Elaborator<'_> {
             _ => {}
         }
         if self.resolution.has_failed(entry) {
-            return Err(Stop::Reported);
+            return Err(Unchecked::Reported);
         }
         self.resolution.begin(entry).or_else(|cycle| self.fail(cycle))?;
-        let game = home.stage.as_ref().map(|_| home);
+        let game = home.summary.as_ref().map(|_| home);
         let setting = Setting::new(game, if game.is_some() { Role::Rule } else { Role::Query });
-        let meaning = self.in_setting(setting, |this| with_stack(|| this.work_out(home, entry)));
+        let meaning = self.in_setting(setting, |this| with_stack(|| this.check_declaration(home, entry)));
         self.resolution.end(meaning.is_err());
         match meaning {
             Ok(meaning) => Ok(entry.meaning.get_or_init(|| meaning).clone()),
-            Err(Stop::Pending) => self.fail(circular(vec![(&entry.name, entry.span)])),
+            Err(Unchecked::Pending) => self.fail(circular(vec![(&entry.name, entry.span)])),
             Err(stop) => Err(stop),
         }
     }
 
-    fn work_out(&mut self, home: &Arc<Namespace>, entry: &Entry) -> Checked<Binding> {
+    fn check_declaration(&mut self, home: &Arc<Namespace>, entry: &Entry) -> Checked<Binding> {
         self.poll()?;
         let scope = &Scope::of(home);
         match &entry.declaration {
@@ -114,24 +114,25 @@ impl Elaborator<'_> {
             }
             Declaration::Players(groups) => games::declare_players(self, groups, scope).map(Binding::Type),
             Declaration::Player(group) => games::player_group(self, home, *group, entry.span).map(Binding::Value),
-            Declaration::Known | Declaration::Coin(_) | Declaration::Game(_) => Err(Stop::Reported),
+            Declaration::Known | Declaration::Coin(_) | Declaration::Game(_) => Err(Unchecked::Reported),
         }
     }
 
-    /// A result, such as that of `bisimilar`, is worked out where it is used.
+    /// The value of a name from a file's `let`. One that needs an analysis, such as `bisimilar`, is computed where it
+    /// is used.
     fn named_constant(&mut self, constants: &Constants, name: &str, scope: &Scope) -> Checked<Binding> {
         let binding = match self.closed(&constants.value, name, scope)? {
             Binding::Value(value) if !self.ir.effects.of(&value).asks() => {
-                Binding::Value(self.made_static(value, name)?)
+                Binding::Value(self.require_constant(value, name)?)
             }
             other => other,
         };
         let mut bound = scope.clone();
         self.bind(&constants.pattern, binding, &mut bound)?;
-        bound.local(name).map(|(_, binding)| binding.clone()).ok_or(Stop::Reported)
+        bound.local(name).map(|(_, binding)| binding.clone()).ok_or(Unchecked::Reported)
     }
 
-    /// What an expression outside any function stands for. A value can be used in any frame.
+    /// Checks an expression that reads no locals. If it is a value, the result can be used inside any function.
     pub fn closed(&mut self, syntax: &ast::Expr, name: &str, scope: &Scope) -> Checked<Binding> {
         let mut other = None;
         let function = self.function(name, syntax.span, &[], |this| match this.argument(syntax, scope)? {
@@ -145,10 +146,10 @@ impl Elaborator<'_> {
     }
 
     /// Checks a declaration on its own, as far as that can be done without arguments.
-    pub fn survey(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
+    pub fn check_alone(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) -> Checked<()> {
         match self.meaning(home, entry).inspect(|meaning| self.observed.record_binding(entry.span, meaning))? {
-            Binding::Routine(routine) => self.survey_routine(&routine),
-            Binding::Game(game, home) => games::survey_game(self, &game, &home),
+            Binding::Routine(routine) => self.check_routine_alone(&routine),
+            Binding::Game(game, home) => games::check_game_alone(self, &game, &home),
             _ => Ok(()),
         }
     }

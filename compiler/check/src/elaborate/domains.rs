@@ -55,7 +55,8 @@ impl Elaborator<'_> {
         if factors.iter().all(|factor| super::types::type_listed(factor).is_some()) {
             return self.tuple(factors, syntax.span);
         }
-        let (mut clauses, mut parts) = (Vec::new(), Vec::new());
+        let mut clauses = Vec::new();
+        let mut parts = Vec::new();
         for factor in factors {
             let (local, part) = self.ir.new_local(element_type(&factor), factor.span);
             clauses.push(Clause::For(local, factor));
@@ -66,7 +67,8 @@ impl Elaborator<'_> {
     }
 
     pub fn as_domain(&mut self, domain: Expr) -> Checked<Expr> {
-        let (span, domain) = (domain.span, self.ir.required(domain));
+        let span = domain.span;
+        let domain = self.ir.required(domain);
         let message = || format!("expected a range, list, set, array or finite type, found {}", shown(&domain.ty));
         match domain.ty {
             Type::List(..) | Type::Set(_) | Type::Array(..) => Ok(domain),
@@ -76,7 +78,7 @@ impl Elaborator<'_> {
         }
     }
 
-    /// The result is not folded, since whatever takes it may need only a few of its elements.
+    /// Checks a comprehension without evaluating it, since whatever takes it may need only a few of its elements.
     pub fn comprehension(
         &mut self,
         element: &ast::Expr,
@@ -88,10 +90,10 @@ impl Elaborator<'_> {
             ast::Clause::For(pattern, domain) => (Some(pattern), domain),
             ast::Clause::If(condition) => (None, condition),
         });
-        self.looping(clauses, span, scope, |this, scope| this.expr(element, scope))
+        self.clauses_and_element(clauses, span, scope, |this, scope| this.expr(element, scope))
     }
 
-    fn looping<'s>(
+    fn clauses_and_element<'s>(
         &mut self,
         syntax: impl Iterator<Item = ClauseSyntax<'s>>,
         span: Span,
@@ -100,8 +102,10 @@ impl Elaborator<'_> {
     ) -> Checked<Expr> {
         let outer = (self.ir.unreached, self.setting.generic);
         let mut is_void = false;
-        let list = self.perhaps(|this| {
-            let (mut clauses, mut conditions, mut scope) = (Vec::new(), Vec::new(), scope.clone());
+        let list = self.conditionally(|this| {
+            let mut clauses = Vec::new();
+            let mut conditions = Vec::new();
+            let mut scope = scope.clone();
             for (pattern, syntax) in syntax {
                 let Some(pattern) = pattern else {
                     conditions.push(this.condition(syntax, &scope)?);
@@ -110,7 +114,7 @@ impl Elaborator<'_> {
                 };
                 let domain = this.domain(syntax, &scope)?;
                 if is_empty(&domain) {
-                    // The rest never runs, and is read only for its type. This setting reports no errors.
+                    // The rest never runs, so it is checked only for its type, and its errors are not reported.
                     (is_void, this.ir.unreached, this.setting.generic) = (true, true, true);
                 }
                 let (local, member) = this.ir.new_local(element_type(&domain), pattern.span());
@@ -144,7 +148,12 @@ impl Elaborator<'_> {
         {
             return self.error(hidden.span(), "`without` has a meaning only inside `evaluation(...)`");
         }
-        self.looping(bindings.iter().map(|binding| (Some(&binding.pattern), &binding.domain)), span, scope, body)
+        self.clauses_and_element(
+            bindings.iter().map(|binding| (Some(&binding.pattern), &binding.domain)),
+            span,
+            scope,
+            body,
+        )
     }
 
     pub fn quantified(
@@ -169,7 +178,9 @@ impl Elaborator<'_> {
 
     /// Records a quantifier's variables with its body, so that an explanation can say which instance it means.
     fn name_instance(&mut self, body: Expr, bindings: &[ast::Binding], scope: &Scope) -> Checked<Expr> {
-        let (span, mut names, mut operands) = (body.span, Vec::new(), vec![body]);
+        let span = body.span;
+        let mut names = Vec::new();
+        let mut operands = vec![body];
         for name in bindings.iter().flat_map(|binding| binding.pattern.names()) {
             if let Some((_, Binding::Value(value))) = scope.local(&name.text) {
                 names.push(name.text.clone());

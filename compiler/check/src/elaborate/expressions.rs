@@ -11,13 +11,13 @@ use crate::names::{Binding, Scope};
 use crate::types::{capacity, loosened, shown};
 
 /// Checks the branches of an `if` or the body of a `let`: as values, or as programs.
-pub(crate) type Leaf<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checked<Expr>;
+pub(crate) type CheckBranch<'c> = fn(&mut Elaborator<'c>, &ast::Expr, &Scope) -> Checked<Expr>;
 
 impl<'c> Elaborator<'c> {
     pub fn expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         self.poll()?;
-        let expr = with_stack(|| self.any_expr(syntax, scope))?;
-        self.admit(&expr.ty, syntax.span)?;
+        let expr = with_stack(|| self.expr_by_kind(syntax, scope))?;
+        self.require_small_type(&expr.ty, syntax.span)?;
         self.observed.record_use(syntax, &expr.ty);
         Ok(expr)
     }
@@ -40,7 +40,7 @@ impl<'c> Elaborator<'c> {
         Ok(self.ir.required(expr))
     }
 
-    fn any_expr(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
+    fn expr_by_kind(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let span = syntax.span;
         let literal = |value: Value, ty: Type| Ok(code::expr(ExprKind::Constant(value), ty, span));
         match &syntax.kind {
@@ -107,15 +107,16 @@ impl<'c> Elaborator<'c> {
         body: &ast::Expr,
         span: Span,
         scope: &Scope,
-        leaf: Leaf<'c>,
+        check: CheckBranch<'c>,
     ) -> Checked<Expr> {
-        let (mut lets, mut inner) = (Lets::default(), scope.clone());
+        let mut lets = Lets::default();
+        let mut inner = scope.clone();
         let binding = match self.argument(value, scope)? {
             Binding::Value(value) | Binding::Delayed(value) => Binding::Value(self.ir.hold(&mut lets, value)),
             other => other,
         };
         self.bind(pattern, binding, &mut inner)?;
-        let body = leaf(self, body, &inner)?;
+        let body = check(self, body, &inner)?;
         Ok(self.ir.settle(lets.around(Expr { span, ..body })))
     }
 
@@ -138,8 +139,8 @@ impl<'c> Elaborator<'c> {
             }
             Binding::Value(whole) if whole.ty.required().parts().is_some_and(|parts| parts.len() == patterns.len()) => {
                 let whole = self.ir.required(whole);
-                for (place, pattern) in patterns.iter().enumerate() {
-                    let part = self.ir.part(whole.clone(), place, pattern.span());
+                for (index, pattern) in patterns.iter().enumerate() {
+                    let part = self.ir.part(whole.clone(), index, pattern.span());
                     self.bind(pattern, Binding::Value(part), scope)?;
                 }
                 return Ok(());
@@ -163,9 +164,10 @@ impl<'c> Elaborator<'c> {
             Type::Array(key, element) => (loosened(key), (**element).clone()),
             Type::List(element, _) => (Type::INT, (**element).clone()),
             Type::Tuple(parts) => {
-                let (count, index) = (parts.len(), self.coerce(index, &Type::INT)?);
+                let count = parts.len();
+                let index = self.coerce(index, &Type::INT)?;
                 return match usize::try_from(self.known(&index, "the index of a tuple")?.int()) {
-                    Ok(place) if place < count => Ok(self.ir.part(whole, place, span)),
+                    Ok(nth) if nth < count => Ok(self.ir.part(whole, nth, span)),
                     _ => self.error(index.span, format!("the index of this tuple must lie in 0..{count}")),
                 };
             }
@@ -200,7 +202,7 @@ impl<'c> Elaborator<'c> {
     pub fn field(&mut self, whole: Expr, name: &ast::Name, span: Span) -> Checked<Expr> {
         let Type::Record(record) = whole.ty.clone() else { return self.result_field(whole, name, span) };
         match record.names.iter().position(|field| *field == name.text) {
-            Some(place) => Ok(self.ir.part(whole, place, span)),
+            Some(index) => Ok(self.ir.part(whole, index, span)),
             None => self.fail(no_field(&whole.ty, name, record.names.iter().map(|field| &**field).collect())),
         }
     }

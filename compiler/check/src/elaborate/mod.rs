@@ -22,8 +22,8 @@ mod types;
 
 use std::sync::Arc;
 
-pub(crate) use arguments::{Actual, Formal, Key, Passing};
-pub(crate) use claims::Dissector;
+pub(crate) use arguments::{Actual, ArgumentKey, Formal, PassedArguments};
+pub(crate) use claims::ClaimBuilder;
 pub(crate) use conditions::junction;
 pub(crate) use domains::{comprehension, element_type};
 pub(crate) use expressions::no_field;
@@ -37,20 +37,21 @@ use crate::Query;
 use crate::builder::IrBuilder;
 use crate::built_ins::BuiltIns;
 use crate::games::GameCache;
-use crate::names::{Binding, Namespace, Resolution, Stage};
+use crate::names::{Binding, GameSummary, Namespace, Resolution};
 use crate::observed::ObservedTypes;
 use crate::report::{Errors, Warnings};
 
-/// Why a piece of syntax has no IR.
+/// Why checking a piece of syntax gave no IR.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stop {
+pub(crate) enum Unchecked {
     /// An error has been reported, and nothing that depends on this piece should add another.
     Reported,
-    /// Its type cannot be known in this pass, whose IR will not be run: it is a recursive call, or is never reached.
+    /// Its type cannot be known yet, because it is a recursive call or is never reached. This is no error, since the IR
+    /// of this pass will not be run.
     Pending,
 }
 
-pub(crate) type Checked<T> = Result<T, Stop>;
+pub(crate) type Checked<T> = Result<T, Unchecked>;
 
 /// What the code being checked is for, which decides what `end` and `win` mean and whether it may ask anything.
 #[derive(Clone, Default)]
@@ -60,7 +61,7 @@ pub(crate) enum Role {
     /// A file's definition, checked on its own, which may later be used with any game.
     Standalone,
     Rule,
-    /// A `win` rule, with the function that `end` means there, or else `false`.
+    /// A `win` rule. There `end` means this function, or `false` if there is none.
     Win(Option<Callee>),
     /// A `payoff` rule, with each player's `win` rule if the game has any.
     Payoff(Option<Arc<[Callee]>>),
@@ -71,7 +72,8 @@ pub(crate) struct Setting {
     /// The game whose `player`, `mover` and `end` are meant.
     pub game: Option<Arc<Namespace>>,
     pub role: Role,
-    /// Inside a definition with parameters, whose unreached branches may be meant for other arguments.
+    /// Inside a definition with parameters. A branch that is never reached there may be meant for other arguments, so
+    /// its errors are not reported.
     generic: bool,
     /// Inside `evaluation`, where `without` has a meaning.
     pub allows_without: bool,
@@ -85,7 +87,7 @@ impl Setting {
 
 /// What the compiler keeps from one run to the next, and lends to each.
 #[derive(Default)]
-pub(crate) struct Lasting {
+pub(crate) struct SharedByRuns {
     pub games: GameCache,
     pub warnings: Warnings,
     pub observed: ObservedTypes,
@@ -116,7 +118,7 @@ pub(crate) struct Elaborator<'c> {
 }
 
 impl<'c> Elaborator<'c> {
-    pub fn new(built_ins: &'static BuiltIns, limits: Limits, lasting: &'c mut Lasting) -> Elaborator<'c> {
+    pub fn new(built_ins: &'static BuiltIns, limits: Limits, lasting: &'c mut SharedByRuns) -> Elaborator<'c> {
         Elaborator {
             built_ins,
             ir: IrBuilder::new(limits),
@@ -134,12 +136,12 @@ impl<'c> Elaborator<'c> {
         }
     }
 
-    pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Unchecked {
         if self.ir.unreached && self.setting.generic {
-            return Stop::Pending;
+            return Unchecked::Pending;
         }
         self.errors.add(diagnostic);
-        Stop::Reported
+        Unchecked::Reported
     }
 
     pub fn report_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Checked<()> {
@@ -178,11 +180,12 @@ impl<'c> Elaborator<'c> {
         items: impl IntoIterator<Item = I>,
         mut check: impl FnMut(&mut Self, I) -> Checked<T>,
     ) -> Checked<Vec<T>> {
-        let (mut checked, mut stop) = (Vec::new(), None);
+        let mut checked = Vec::new();
+        let mut stop = None;
         for item in items {
             match check(self, item) {
                 Ok(item) => checked.push(item),
-                Err(_) if stop == Some(Stop::Reported) => {}
+                Err(_) if stop == Some(Unchecked::Reported) => {}
                 Err(reason) => stop = Some(reason),
             }
         }
@@ -216,8 +219,8 @@ impl<'c> Elaborator<'c> {
         unless_pending(checked)
     }
 
-    /// Checks code whose recursive calls might not be made.
-    pub fn perhaps<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+    /// Checks code that runs only under a condition, so that its recursive calls may never be made.
+    pub fn conditionally<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.uncertain;
         self.uncertain += 1;
         let checked = check(self);
@@ -225,8 +228,8 @@ impl<'c> Elaborator<'c> {
         checked
     }
 
-    /// Checks code that is worked out afresh at each call, and may lead to itself: a `=>` or a parameter's default or
-    /// type. Once that is too deep all of it fails, since trying its other branches would take exponential time.
+    /// Checks code that is checked again at each call, and so may lead to itself: a `=>`, or a parameter's default or
+    /// type. Once that nests too deep all of it fails, since trying its other branches would take exponential time.
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         if self.is_too_deep || self.depth == ludex_ir::MAX_CALL_DEPTH {
             self.is_too_deep = true;
@@ -266,28 +269,28 @@ impl<'c> Elaborator<'c> {
     }
 
     /// Whether there is a game, and it passes the test.
-    pub fn game_is(&self, test: fn(&Stage) -> bool) -> bool {
-        self.setting.game.as_ref().and_then(|game| game.stage.as_ref()).is_some_and(test)
+    pub fn game_is(&self, test: fn(&GameSummary) -> bool) -> bool {
+        self.setting.game.as_ref().and_then(|game| game.summary.as_ref()).is_some_and(test)
     }
 
-    /// The game that `what` needs.
+    /// The game being checked or in use. `what` names what needs it, for the error if there is none.
     pub fn game(&mut self, what: &str, span: Span) -> Checked<Arc<Namespace>> {
         if let Some(game) = &self.setting.game {
             return Ok(game.clone());
         }
         self.used_role = true;
         match self.setting.role {
-            Role::Standalone => Err(Stop::Pending),
+            Role::Standalone => Err(Unchecked::Pending),
             _ => self.advise(span, format!("{what} needs a game"), "choose one first, as in `use Nim`"),
         }
     }
 
     pub fn players(&mut self, span: Span) -> Checked<Arc<Enumeration>> {
         let game = self.game("a player", span)?;
-        let stage = game.stage.as_ref().ok_or(Stop::Reported)?;
-        match self.meaning(&game, &stage.players)? {
+        let summary = game.summary.as_ref().ok_or(Unchecked::Reported)?;
+        match self.meaning(&game, &summary.players)? {
             Binding::Type(Type::Enum(players)) => Ok(players),
-            _ => Err(Stop::Reported),
+            _ => Err(Unchecked::Reported),
         }
     }
 
@@ -295,13 +298,13 @@ impl<'c> Elaborator<'c> {
     pub fn poll(&mut self) -> Checked<()> {
         let Err(error) = self.ir.limits.check() else { return Ok(()) };
         self.errors.pass_on(error.into_diagnostic());
-        Err(Stop::Reported)
+        Err(Unchecked::Reported)
     }
 }
 
 fn unless_pending<T>(checked: Checked<T>) -> Checked<Option<T>> {
     match checked {
-        Err(Stop::Pending) => Ok(None),
+        Err(Unchecked::Pending) => Ok(None),
         _ => checked.map(Some),
     }
 }

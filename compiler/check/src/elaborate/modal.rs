@@ -8,7 +8,7 @@ use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, Opaque, Type, Value, with_stack};
 
 use super::arguments::{Actual, Formal};
-use super::{Checked, Elaborator, Role, Stop};
+use super::{Checked, Elaborator, Role, Unchecked};
 use crate::code::{self, Lets, value_of};
 use crate::names::{Binding, MoveName, Scope};
 use crate::quote::{AT_POSITION, ONCE, Operator, Quote};
@@ -26,7 +26,8 @@ impl Elaborator<'_> {
         }
     }
 
-    /// Code that the evaluator gives its meaning, with operands that it evaluates where and when it needs them.
+    /// Builds a question for the evaluator. Its operands are not evaluated first: the evaluator runs them at whichever
+    /// positions the operator needs.
     pub fn quote(&mut self, operator: Operator, mut operands: Vec<Expr>, ty: Type, span: Span) -> Checked<Expr> {
         self.require_query(if ty == Type::Bool { "a formula" } else { "a query" }, span)?;
         let varies = operator.varies(&ty, || operands.iter().any(|operand| self.ir.effects.of(operand).varies()));
@@ -51,7 +52,7 @@ impl Elaborator<'_> {
         self.coerce(action, &PROGRAM)
     }
 
-    /// An expression where a program is wanted, so that a move hides anything else of its name.
+    /// Checks an expression where a program is wanted. There a move hides anything else of the same name.
     pub fn action(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Expr> {
         let span = syntax.span;
         let (callee, arguments) = match &syntax.kind {
@@ -84,7 +85,8 @@ impl Elaborator<'_> {
         let programs = |this: &mut Self, parts: &[ast::Expr]| this.each(parts, |this, part| this.program(part, scope));
         let (operator, operands) = match &syntax.kind {
             K::Diamond(program, after) | K::Box(program, after) => {
-                let (program, after) = (self.program(program, scope), self.condition(after, scope));
+                let program = self.program(program, scope);
+                let after = self.condition(after, scope);
                 (if let K::Box(..) = syntax.kind { Operator::Box } else { Operator::Diamond }, vec![program?, after?])
             }
             K::FixedPoint(kind, variable, body) => return self.fixed_point(*kind, variable, body, span, scope),
@@ -96,14 +98,15 @@ impl Elaborator<'_> {
             K::Star(inner) => (Operator::Star, vec![self.program(inner, scope)?]),
             K::Converse(inner) => (Operator::Converse, vec![self.program(inner, scope)?]),
             K::While(condition, body) => {
-                let (condition, body) = (self.condition(condition, scope), self.program(body, scope));
+                let condition = self.condition(condition, scope);
+                let body = self.program(body, scope);
                 (Operator::While, vec![condition?, body?])
             }
             K::Choose(bindings, body) => (
                 Operator::Choose,
                 vec![self.instances(bindings, span, scope, |this, scope| this.program(body, scope))?],
             ),
-            _ => return Err(Stop::Reported),
+            _ => return Err(Unchecked::Reported),
         };
         self.quote(operator, operands, if is_formula { Type::Bool } else { PROGRAM }, span)
     }
@@ -117,7 +120,8 @@ impl Elaborator<'_> {
         span: Span,
         scope: &Scope,
     ) -> Checked<Expr> {
-        let ((local, read), mut inner) = (self.ir.new_local(&VARIABLE, name.span), scope.clone());
+        let (local, read) = self.ir.new_local(&VARIABLE, name.span);
+        let mut inner = scope.clone();
         let variable = self.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
         inner.bind(name, self.delayed(Binding::Value(variable)));
         let unbound = code::expr(ExprKind::Constant(Value::None), VARIABLE, name.span);
@@ -153,7 +157,7 @@ impl Elaborator<'_> {
             }
             None => {
                 let game = self.game("a move", span)?;
-                let moves = game.stage.iter().flat_map(|stage| stage.moves.keys()).map(|name| &**name);
+                let moves = game.summary.iter().flat_map(|summary| summary.moves.keys()).map(|name| &**name);
                 let error = Diagnostic::error(format!("unknown move `{}`", name.text)).at(name.span);
                 return self.fail(error.suggest(&name.text, moves.chain(["any"])));
             }
@@ -163,7 +167,8 @@ impl Elaborator<'_> {
         Ok(lets.around(self.quote(Operator::By, vec![actor, step], PROGRAM, span)?))
     }
 
-    /// A move if all its arguments are given, and otherwise the program that matches any for the rest.
+    /// Checks a use of a move's name. With all its arguments it is one move, and otherwise the program that allows any
+    /// value for the missing ones.
     pub fn step(
         &mut self,
         found: MoveName,
@@ -174,7 +179,7 @@ impl Elaborator<'_> {
     ) -> Checked<Expr> {
         self.require_query(&format!("the move `{name}`"), span)?;
         let game = self.game("a move", span)?;
-        let stage = game.stage.as_ref().ok_or(Stop::Reported)?;
+        let summary = game.summary.as_ref().ok_or(Unchecked::Reported)?;
         let constant = |made| code::expr(ExprKind::Constant(Value::Move(made)), Type::Move, span);
         let (rule, parameters) = match found {
             MoveName::Label(label) => {
@@ -183,14 +188,14 @@ impl Elaborator<'_> {
                     .map(|_| constant(label));
             }
             MoveName::Spelled => {
-                let spelling = stage.spelling.as_ref().ok_or(Stop::Reported)?;
+                let spelling = summary.spelling.as_ref().ok_or(Unchecked::Reported)?;
                 return self.spelled_step(spelling, name, arguments.unwrap_or_default(), span, scope);
             }
-            MoveName::Rule(place) => {
-                let rule = &stage.rules.get().ok_or(Stop::Reported)?.moves[place];
+            MoveName::Rule(index) => {
+                let rule = &summary.rules.get().ok_or(Unchecked::Reported)?.moves[index];
                 (Some(rule), &rule.parameters)
             }
-            MoveName::Event(place) => (None, &stage.events.get().ok_or(Stop::Reported)?[place]),
+            MoveName::Event(index) => (None, &summary.events.get().ok_or(Unchecked::Reported)?[index]),
         };
         let formals: Vec<_> = parameters.iter().map(|it| Formal { name: &it.name, has_default: true }).collect();
         let arguments = arguments.unwrap_or_default();
@@ -205,19 +210,19 @@ impl Elaborator<'_> {
         }
         let placed = self.arrange(name, &formals, Actual::written(arguments), span)?.into_iter().enumerate();
         let given =
-            placed.filter_map(|(place, actual)| Some((place, actual.filter(|it| it.value.kind != K::Wildcard)?)));
-        let given = self.each(given, |this, (place, actual)| match &parameters[place].ty {
-            Type::Never => Ok((place, this.expr(actual.value, scope)?)),
-            ty => Ok((place, this.expr_of(actual.value, &loosened(ty), scope)?)),
+            placed.filter_map(|(index, actual)| Some((index, actual.filter(|it| it.value.kind != K::Wildcard)?)));
+        let given = self.each(given, |this, (index, actual)| match &parameters[index].ty {
+            Type::Never => Ok((index, this.expr(actual.value, scope)?)),
+            ty => Ok((index, this.expr_of(actual.value, &loosened(ty), scope)?)),
         })?;
-        let (places, operands): (Vec<_>, Vec<_>) = given.into_iter().unzip();
-        let Some(rule) = rule.filter(|_| places.len() == parameters.len()) else {
-            return self.quote(Operator::Step(found, places), operands, PROGRAM, span);
+        let (indices, operands): (Vec<_>, Vec<_>) = given.into_iter().unzip();
+        let Some(rule) = rule.filter(|_| indices.len() == parameters.len()) else {
+            return self.quote(Operator::Step(found, indices), operands, PROGRAM, span);
         };
         let values: Option<Vec<Value>> = operands.iter().map(|operand| value_of(operand).cloned()).collect();
         match values.and_then(|values| rule.encode(&values)) {
             Some(made) => Ok(constant(made)),
-            None => self.quote(Operator::Step(found, places), operands, Type::Move, span),
+            None => self.quote(Operator::Step(found, indices), operands, Type::Move, span),
         }
     }
 }

@@ -11,8 +11,8 @@ use ludex_grammar::ast::{self, DefinitionKind};
 use ludex_ir::{Block, Callee, Expr, ExprKind, MAX_CALL_DEPTH, Type};
 use rustc_hash::FxHashMap;
 
-use super::arguments::{Key, Passing, static_key};
-use super::{Checked, Role, Setting, Stop};
+use super::arguments::{ArgumentKey, PassedArguments, static_key};
+use super::{Checked, Role, Setting, Unchecked};
 use crate::code::is_static;
 use crate::names::{Binding, Routine, circular};
 use crate::types::{fits, widen};
@@ -38,14 +38,14 @@ impl Site {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Signature {
     pub site: Site,
-    arguments: Vec<Key>,
+    arguments: Vec<ArgumentKey>,
     unreached: bool,
     /// Absent if the code is the same in every role.
     role: Option<(u8, usize)>,
 }
 
 impl Signature {
-    pub fn new(site: Site, arguments: Vec<Key>, unreached: bool, role: &Role) -> Signature {
+    pub fn new(site: Site, arguments: Vec<ArgumentKey>, unreached: bool, role: &Role) -> Signature {
         Signature { site, arguments, unreached, role: Some(role_key(role)) }
     }
 }
@@ -103,7 +103,7 @@ impl Specialisations {
             Progress::Done(code) => code.clone(),
             Progress::Open { assumed, has_called_itself } => {
                 *has_called_itself = true;
-                assumed.clone().ok_or(Stop::Pending)
+                assumed.clone().ok_or(Unchecked::Pending)
             }
         };
         Some((code, true))
@@ -119,8 +119,8 @@ impl Specialisations {
         uncertain: usize,
         unreached: bool,
         span: Span,
-    ) -> Result<Passing, Option<Diagnostic>> {
-        let mut passing = Passing::default();
+    ) -> Result<PassedArguments, Option<Diagnostic>> {
+        let mut passing = PassedArguments::default();
         let Some(recursion) = self.recursions.get_mut(&site).filter(|it| !it.activations.is_empty()) else {
             bindings.into_iter().for_each(|binding| passing.pass(binding));
             return Ok(passing);
@@ -159,7 +159,7 @@ impl Specialisations {
         Ok(passing)
     }
 
-    pub fn enter(&mut self, routine: &Routine, site: Site, passing: &Passing, uncertain: usize) {
+    pub fn enter(&mut self, routine: &Routine, site: Site, passing: &PassedArguments, uncertain: usize) {
         let recursion = self.recursions.entry(site).or_default();
         recursion.unfoldings += 1;
         recursion.activations.push(Activation { arguments: passing.bindings.clone(), uncertain });

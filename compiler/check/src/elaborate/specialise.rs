@@ -4,9 +4,9 @@ use ludex_diagnostic::{Diagnostic, Label, Span};
 use ludex_grammar::ast::{self, DefinitionKind};
 use ludex_ir::{Block, Callee, Expr, ExprKind, Local, Type};
 
-use super::arguments::{Actual, Passing};
+use super::arguments::{Actual, PassedArguments};
 use super::specialisations::{Code, Signature, Site, computed_at_once};
-use super::{Checked, Elaborator, Role, Stop, unless_pending};
+use super::{Checked, Elaborator, Role, Unchecked, unless_pending};
 use crate::code::{self, is_simple, is_static};
 use crate::effects::Effects;
 use crate::names::{Binding, Routine, Scope};
@@ -22,7 +22,7 @@ impl Elaborator<'_> {
         let bindings = self.routine_arguments(routine, actuals, span)?;
         let bindings = bindings.into_iter().map(|binding| self.delayed(binding)).collect();
         let (Code::Function(callee, ty), arguments) = self.specialise(routine, bindings, span)? else {
-            return Err(Stop::Reported);
+            return Err(Unchecked::Reported);
         };
         Ok(match callee.defined() {
             Some(function) if is_static(&function.body) && arguments.iter().all(is_simple) => {
@@ -44,7 +44,7 @@ impl Elaborator<'_> {
         let bindings = self.routine_arguments(routine, actuals, span)?.into_iter().map(computed_at_once).collect();
         match self.specialise(routine, bindings, span)? {
             (Code::Procedure(callee), arguments) => Ok((callee, arguments)),
-            _ => Err(Stop::Reported),
+            _ => Err(Unchecked::Reported),
         }
     }
 
@@ -52,9 +52,10 @@ impl Elaborator<'_> {
         self.bind_parameters(&routine.definition.name.text, parameters(routine), actuals, &routine.home, span)
     }
 
-    /// Checks a definition whose parameters all have types, or none if that is not so.
-    pub fn survey_routine(&mut self, routine: &Routine) -> Checked<()> {
-        let (definition, span) = (&routine.definition, routine.definition.name.span);
+    /// Checks a definition before any call of it, if all its parameters have declared types.
+    pub fn check_routine_alone(&mut self, routine: &Routine) -> Checked<()> {
+        let definition = &routine.definition;
+        let span = routine.definition.name.span;
         let Some(declared) = parameters(routine).iter().map(|it| it.domain.as_ref()).collect::<Option<Vec<_>>>() else {
             return Ok(());
         };
@@ -64,7 +65,8 @@ impl Elaborator<'_> {
             // A body may need a parameter's value for a type, which only a call can give it.
             this.ir.unreached = !declared.is_empty();
             this.function("", span, &[], |this| {
-                let (mut scope, mut bindings) = (routine.home.clone(), Vec::new());
+                let mut scope = routine.home.clone();
+                let mut bindings = Vec::new();
                 for (parameter, ty) in parameters(routine).iter().zip(declared) {
                     let ty = this.ty(ty, &scope)?;
                     bindings.push(Binding::Value(this.ir.new_local(&ty, parameter.span).1));
@@ -80,7 +82,7 @@ impl Elaborator<'_> {
         self.poll()?;
         let site = Site::of(routine, &self.setting);
         let passed = self.specialisations.pass(routine, site, bindings, self.uncertain, self.ir.unreached, span);
-        let mut passing = passed.map_err(|error| error.map_or(Stop::Pending, |error| self.report(error)))?;
+        let mut passing = passed.map_err(|error| error.map_or(Unchecked::Pending, |error| self.report(error)))?;
         let signature = Signature::new(site, std::mem::take(&mut passing.key), self.ir.unreached, &self.setting.role);
         let code = match self.specialisations.look_up(&signature) {
             Some((code, depends_on_role)) => {
@@ -92,7 +94,13 @@ impl Elaborator<'_> {
         Ok((code?, passing.arguments))
     }
 
-    fn make_code(&mut self, routine: &Routine, signature: Signature, passing: &Passing, span: Span) -> Checked<Code> {
+    fn make_code(
+        &mut self,
+        routine: &Routine,
+        signature: Signature,
+        passing: &PassedArguments,
+        span: Span,
+    ) -> Checked<Code> {
         self.specialisations.enter(routine, signature.site, passing, self.uncertain);
         let is_generic = span != Span::NOWHERE && (self.ir.unreached || !passing.bindings.is_empty());
         let was_generic = std::mem::replace(&mut self.setting.generic, is_generic);
@@ -116,7 +124,12 @@ impl Elaborator<'_> {
         code
     }
 
-    fn find_result_type(&mut self, routine: &Routine, signature: &Signature, passing: &Passing) -> Checked<Code> {
+    fn find_result_type(
+        &mut self,
+        routine: &Routine,
+        signature: &Signature,
+        passing: &PassedArguments,
+    ) -> Checked<Code> {
         let name = &routine.definition.name;
         let mut assumed: Option<Type> = None;
         if let DefinitionKind::Proc(block) = &routine.definition.kind {
@@ -129,7 +142,8 @@ impl Elaborator<'_> {
             return Ok(Code::Procedure(callee));
         }
         for round in 0..MAX_ROUNDS {
-            let (callee, finished) = (Callee::declare(), self.specialisations.finished());
+            let callee = Callee::declare();
+            let finished = self.specialisations.finished();
             self.specialisations.assume(signature, assumed.clone().map(|ty| Code::Function(callee.clone(), ty)));
             let function = self.function(&name.text, name.span, &passing.parameters, |this| {
                 let scope = this.inner_scope(routine, passing)?;
@@ -145,7 +159,7 @@ impl Elaborator<'_> {
                     return Ok(Code::Function(callee, ty));
                 }
                 Ok(function) => function.body.ty,
-                Err(Stop::Pending) if recursive && assumed.is_none() => Type::Never,
+                Err(Unchecked::Pending) if recursive && assumed.is_none() => Type::Never,
                 Err(stop) => return Err(stop),
             };
             self.specialisations.forget_since(finished);
@@ -156,7 +170,7 @@ impl Elaborator<'_> {
         self.error(name.span, format!("the recursive calls of `{}` do not agree on the type of its result", name.text))
     }
 
-    fn inner_scope(&mut self, routine: &Routine, passing: &Passing) -> Checked<Scope> {
+    fn inner_scope(&mut self, routine: &Routine, passing: &PassedArguments) -> Checked<Scope> {
         let mut scope = routine.home.clone();
         if scope.used.is_some() {
             scope.bind(&routine.definition.name, Binding::Routine(routine.clone()));
@@ -179,7 +193,8 @@ impl Elaborator<'_> {
             }
             DefinitionKind::Program(body) => self.program(body, scope),
             DefinitionKind::Strategy { player, body } => {
-                let (player, body) = (self.player(player, scope), self.program(body, scope));
+                let player = self.player(player, scope);
+                let body = self.program(body, scope);
                 let mut lets = code::Lets::default();
                 let mut operands = vec![self.coerce(body?, &PROGRAM)?, self.ir.hold(&mut lets, player?)];
                 let names = parameters(routine).iter().flat_map(|it| it.pattern.names());
@@ -190,7 +205,7 @@ impl Elaborator<'_> {
                 operands.extend(shown);
                 Ok(lets.around(self.strategy(Some(name.text.clone()), operands, name.span)?))
             }
-            _ => Err(Stop::Reported),
+            _ => Err(Unchecked::Reported),
         }
     }
 }

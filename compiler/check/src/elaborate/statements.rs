@@ -8,13 +8,13 @@ use ludex_ir::{Block, Expr, ExprKind, Statement, StatementKind, Type, with_stack
 
 use super::calls::written_name;
 use super::domains::{element_type, is_empty};
-use super::{Checked, Elaborator, Stop};
+use super::{Checked, Elaborator, Unchecked};
 use crate::built_ins::{BuiltIn, Kind};
 use crate::code::{is_static, truth_of};
 use crate::names::{Binding, Found, Scope};
 use crate::types::{converts, loosened};
 
-/// A place with the statements that must come before and after an assignment to it.
+/// What is assigned to, with the statements that must come before and after the assignment.
 struct Target {
     place: Expr,
     before: Block,
@@ -27,16 +27,17 @@ fn assignment(place: Expr, value: Expr, span: Span) -> Statement {
 
 impl Elaborator<'_> {
     pub fn block(&mut self, block: &ast::Block, scope: &Scope) -> Checked<Block> {
-        let (mut scope, mut pending) = (scope.clone(), false);
+        let mut scope = scope.clone();
+        let mut pending = false;
         let statements = self.each(&block.statements, |this, statement| {
             if pending {
-                return Err(Stop::Pending);
+                return Err(Unchecked::Pending);
             }
             let checked = with_stack(|| this.statement(statement, &mut scope));
             match (&statement.kind, &checked) {
                 // The statements that follow may use a name whose type is not known in this pass.
-                (S::Let(..) | S::Var(_), Err(Stop::Pending)) => pending = true,
-                (S::Let(pattern, _), Err(Stop::Reported)) => {
+                (S::Let(..) | S::Var(_), Err(Unchecked::Pending)) => pending = true,
+                (S::Let(pattern, _), Err(Unchecked::Reported)) => {
                     pattern.names().into_iter().for_each(|name| scope.bind(name, Binding::Broken));
                 }
                 _ => {}
@@ -55,17 +56,18 @@ impl Elaborator<'_> {
             S::If { arms, otherwise } => return self.branch(arms, otherwise.as_ref(), span, scope),
             S::Call { callee, arguments } => self.run(callee, arguments, span, scope)?,
             S::For { pattern, domain, body } => {
-                let (domain, mut inner) = (self.domain(domain, scope)?, scope.clone());
+                let domain = self.domain(domain, scope)?;
+                let mut inner = scope.clone();
                 if is_empty(&domain) {
                     return Ok(Vec::new());
                 }
                 let (local, member) = self.ir.new_local(element_type(&domain), pattern.span());
                 self.bind(pattern, Binding::Value(member), &mut inner)?;
-                StatementKind::For(local, domain, self.perhaps(|this| this.block(body, &inner))?)
+                StatementKind::For(local, domain, self.conditionally(|this| this.block(body, &inner))?)
             }
             S::While { condition, body } => {
-                let (condition, body) =
-                    (self.condition(condition, scope), self.perhaps(|this| this.block(body, scope)));
+                let condition = self.condition(condition, scope);
+                let body = self.conditionally(|this| this.block(body, scope));
                 StatementKind::While(condition?, body?)
             }
             S::Reveal { value, to } => {
@@ -160,7 +162,8 @@ impl Elaborator<'_> {
         scope: &Scope,
     ) -> Checked<Block> {
         let target = self.target(place, scope).inspect_err(|_| drop(self.expr(value, scope)))?;
-        let (place, ty) = (target.place.clone(), target.place.ty.clone());
+        let place = target.place.clone();
+        let ty = target.place.ty.clone();
         let kind = if how == Assignment::Set {
             StatementKind::Assign(place, self.expr_of(value, &ty, scope)?)
         } else {
@@ -197,7 +200,7 @@ impl Elaborator<'_> {
             return Ok(Target { place: self.variable(syntax, scope)?, before: Vec::new(), after: Vec::new() });
         };
         let Target { mut place, mut before, mut after } = self.target(whole, scope)?;
-        // Inside an optional value there is no place, so a copy is changed and then stored.
+        // A part of an optional value cannot be assigned to, so a copy of the value is changed and then stored.
         if let Type::Optional(inner) = place.ty.clone() {
             let (_, copy) = self.ir.new_local(&inner, whole.span);
             before.push(assignment(copy.clone(), self.ir.required(place.clone()), span));

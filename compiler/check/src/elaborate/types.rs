@@ -6,12 +6,13 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, MAX_STATE_BITS, Record, Type, Value, with_stack};
 
-use super::{Checked, Elaborator, Stop};
+use super::{Checked, Elaborator, Unchecked};
 use crate::code::is_static;
 use crate::names::{Binding, Scope};
 use crate::types::{is_larger, shown};
 
-/// Names let a few lines double a type again and again, and every pass walks it in full.
+/// The most parts that a type may have. With names, a few lines can double a type again and again, and every pass walks
+/// it in full.
 const MAX_TYPE_PARTS: usize = 10_000;
 
 /// The type whose values this expression lists, if it is a constant range or a type.
@@ -23,12 +24,13 @@ pub(super) fn type_listed(domain: &Expr) -> Option<Type> {
 impl Elaborator<'_> {
     pub fn ty(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Type> {
         let ty = self.type_or_size(syntax, false, scope)?;
-        self.admit(&ty, syntax.span).map(|()| ty)
+        self.require_small_type(&ty, syntax.span).map(|()| ty)
     }
 
     /// Fails if the type is too large to work with.
-    pub fn admit(&mut self, ty: &Type, span: Span) -> Checked<()> {
-        let (mut parts_left, depth) = (MAX_TYPE_PARTS, ast::MAX_NESTING as usize);
+    pub fn require_small_type(&mut self, ty: &Type, span: Span) -> Checked<()> {
+        let mut parts_left = MAX_TYPE_PARTS;
+        let depth = ast::MAX_NESTING as usize;
         match is_larger(ty, &mut parts_left, depth) {
             true if parts_left == 0 => {
                 self.too_large(span, format!("the type of this has more than the limit of {MAX_TYPE_PARTS} parts"))
@@ -39,7 +41,7 @@ impl Elaborator<'_> {
     }
 
     pub fn too_large<T>(&mut self, span: Span, message: String) -> Checked<T> {
-        if self.ir.unreached { Err(Stop::Pending) } else { self.fail(Diagnostic::limit(message).at(span)) }
+        if self.ir.unreached { Err(Unchecked::Pending) } else { self.fail(Diagnostic::limit(message).at(span)) }
     }
 
     /// A type. As an array's index, a number `n` may stand for `0..n`.
@@ -89,12 +91,13 @@ impl Elaborator<'_> {
     fn size(&mut self, size: &Expr, what: &str) -> Checked<usize> {
         match self.known(size, what)? {
             Value::Int(count @ 0..) => Ok(count as usize),
-            _ if self.ir.unreached => Err(Stop::Pending),
+            _ if self.ir.unreached => Err(Unchecked::Pending),
             other => self.error(size.span, format!("{what} cannot be negative, but this is {}", other.int())),
         }
     }
 
-    /// The word before `of`. It is a keyword there, whatever else it names.
+    /// Checks `set of T`, `list[n] of T` or `array[I] of T`. The word before `of` is a keyword there, whatever else it
+    /// names.
     fn container(&mut self, container: &ast::Expr, element: &ast::Expr, scope: &Scope) -> Checked<Type> {
         let (word, sizes) = match &container.kind {
             K::Index(word, sizes) => (&**word, &sizes[..]),
@@ -104,7 +107,8 @@ impl Elaborator<'_> {
             K::Name(word) | K::Field(_, ast::Name { text: word, .. }) => &**word,
             _ => "",
         };
-        let (span, element_type) = (container.span.to(element.span), self.ty(element, scope));
+        let span = container.span.to(element.span);
+        let element_type = self.ty(element, scope);
         match (word, sizes) {
             ("set", []) => Ok(Type::Set(self.counted(element_type?, "the elements of a set", span)?)),
             ("list", []) => Ok(Type::list(element_type?, None)),
@@ -126,7 +130,7 @@ impl Elaborator<'_> {
         }
     }
 
-    /// A type that something has a place for each value of.
+    /// Checks that a type is small enough to be the index of an array or the elements of a set.
     fn counted(&mut self, ty: Type, what: &str, span: Span) -> Checked<Arc<Type>> {
         match ty.count() {
             Some(count) if count <= MAX_STATE_BITS as u64 => Ok(Arc::new(ty)),

@@ -6,13 +6,13 @@ use ludex_grammar::ast;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Instance;
-use crate::elaborate::Key;
+use crate::elaborate::ArgumentKey;
 
 /// How deep games may be made from games.
 pub(super) const MAX_NESTING: usize = 100;
 
 /// The address of a game's declaration, and its arguments.
-pub(super) type GameKey = (usize, Vec<Key>);
+pub(super) type GameKey = (usize, Vec<ArgumentKey>);
 
 #[derive(Default)]
 pub(crate) struct GameCache {

@@ -8,7 +8,7 @@ use ludex_ir::{Callee, Local, Type};
 use crate::code::value_of;
 use crate::quote::{Operator, Quote};
 
-/// A place in [`Claims::parts`].
+/// An index into [`Claims::parts`].
 pub type ClaimId = usize;
 
 /// Some formulas with all their parts. A part comes after its own parts, unless it is a [`Form::FixedPoint`].
@@ -18,33 +18,33 @@ pub struct Claims {
 }
 
 pub struct Claim {
-    pub form: Form,
+    pub form: ClaimKind,
     pub span: Span,
 }
 
-/// Code that the game evaluates and does not take apart.
-pub struct Leaf {
+/// A part of a formula that the game evaluates whole, such as an atom or a quantifier's domain.
+pub struct ClaimLeaf {
     pub callee: Callee,
     /// The bound variables that are its arguments.
     pub variables: Vec<Local>,
 }
 
-/// What a choice between parts is a choice of.
+/// What the player chooses among at a junction, which decides how the moves are named.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Among {
+pub enum ChoiceOf {
     Operands,
     Programs,
     /// Stopping, and running a starred program once more.
     Repetitions,
 }
 
-/// Where a form is `universal` the choice is falsifier's, and otherwise verifier's.
-pub enum Form {
-    Atom(Leaf),
+/// Where a part is `universal` the falsifier chooses, and otherwise the verifier.
+pub enum ClaimKind {
+    Atom(ClaimLeaf),
     Not(ClaimId),
     Junction {
         universal: bool,
-        among: Among,
+        among: ChoiceOf,
         parts: Vec<ClaimId>,
     },
     Implies(ClaimId, ClaimId),
@@ -52,30 +52,30 @@ pub enum Form {
         universal: bool,
         name: String,
         variable: Local,
-        domain: Leaf,
+        domain: ClaimLeaf,
         hidden: Vec<Local>,
         body: ClaimId,
     },
     /// A value that depends on the position where it is bound.
     Let {
         variable: Local,
-        value: Leaf,
+        value: ClaimLeaf,
         body: ClaimId,
     },
     Modal {
         universal: bool,
-        program: Leaf,
+        program: ClaimLeaf,
         after: ClaimId,
     },
     CanStep {
-        who: Leaf,
+        who: ClaimLeaf,
         after: ClaimId,
     },
     FixedPoint(ClaimId),
     Variable(Recurrence),
 }
 
-/// The way back from a variable to its fixed point.
+/// What a fixed-point variable needs in order to go back to its binder.
 #[derive(Clone)]
 pub struct Recurrence {
     pub binder: ClaimId,
@@ -87,7 +87,7 @@ pub struct Recurrence {
     pub variables: usize,
 }
 
-impl Leaf {
+impl ClaimLeaf {
     pub fn ty(&self) -> &Type {
         &self.callee.function().body.ty
     }
@@ -106,34 +106,35 @@ impl Leaf {
 
 impl Claims {
     pub fn has_fixed_points(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part.form, Form::Variable(_)))
+        self.parts.iter().any(|part| matches!(part.form, ClaimKind::Variable(_)))
     }
 
     /// The first quantifier with `without`.
     pub fn independence(&self) -> Option<Span> {
-        let hides = |part: &&Claim| matches!(&part.form, Form::Quantified { hidden, .. } if !hidden.is_empty());
+        let hides = |part: &&Claim| matches!(&part.form, ClaimKind::Quantified { hidden, .. } if !hidden.is_empty());
         self.parts.iter().find(hides).map(|part| part.span)
     }
 
     /// The claims as propositional sentences, with the sentence of each.
     pub(crate) fn sentences(&self) -> Result<(Sentences, Vec<SentenceId>), Diagnostic> {
-        let (mut sentences, mut places) = (Sentences::default(), Vec::new());
+        let mut sentences = Sentences::default();
+        let mut ids = Vec::new();
         for Claim { form, span } in &self.parts {
             let sentence = match form {
-                Form::Atom(leaf) => leaf.sentence(),
-                Form::Not(part) => Some(Sentence::Not(places[*part])),
-                Form::Implies(premise, conclusion) => Some(Sentence::Implies(places[*premise], places[*conclusion])),
-                Form::Junction { universal, parts, .. } => {
-                    let parts = parts.iter().map(|part| places[*part]).collect();
+                ClaimKind::Atom(leaf) => leaf.sentence(),
+                ClaimKind::Not(part) => Some(Sentence::Not(ids[*part])),
+                ClaimKind::Implies(premise, conclusion) => Some(Sentence::Implies(ids[*premise], ids[*conclusion])),
+                ClaimKind::Junction { universal, parts, .. } => {
+                    let parts = parts.iter().map(|part| ids[*part]).collect();
                     Some(if *universal { Sentence::And(parts) } else { Sentence::Or(parts) })
                 }
                 _ => None,
             };
-            places.push(sentences.add(sentence.ok_or_else(|| {
+            ids.push(sentences.add(sentence.ok_or_else(|| {
                 let error = Diagnostic::error("this game needs formulas of propositional logic").at(*span);
                 error.note("declare letters with `atoms p, q`, and join them by `not`, `and`, `or`, `->` and `<->`")
             })?));
         }
-        Ok((sentences, places))
+        Ok((sentences, ids))
     }
 }

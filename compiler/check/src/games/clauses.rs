@@ -8,13 +8,13 @@ use ludex_grammar::visit::Visitor;
 use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use super::DeclaredGame;
-use super::members::{Clause, rule_word};
+use super::members::{PlayerClause, rule_word};
 use super::moves::number;
 use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, junction};
 use crate::names::{Binding, Found, Mentions};
 
-pub(crate) struct Ending {
+pub(crate) struct EndRules {
     pub over: Function,
     pub wins: Option<Vec<Function>>,
     pub payoffs: Option<Vec<Function>>,
@@ -24,7 +24,7 @@ fn plain(name: &str, body: Expr) -> Function {
     code::lift_function(name, body, &[]).0
 }
 
-/// Whether the condition can only hold where the game is stuck, and so ends anyway.
+/// Whether the condition starts with `stuck`. A game that is stuck ends anyway, so such a condition adds no ends.
 fn needs_stuck(condition: &Expr) -> bool {
     match &condition.kind {
         ExprKind::And(operands) => operands.first().is_some_and(needs_stuck),
@@ -41,14 +41,15 @@ impl DeclaredGame<'_> {
         })
     }
 
-    /// `stuck` is the condition under which the game ends for want of moves.
-    pub fn ending(&self, cx: &mut Elaborator, stuck: &Expr) -> Checked<Ending> {
+    /// Checks `end when`, `win` and `payoff`. `stuck` is the condition under which the game ends for want of moves.
+    pub fn ending(&self, cx: &mut Elaborator, stuck: &Expr) -> Checked<EndRules> {
         let span = Span::NOWHERE;
         let declared = self.all_of(cx, "end when", &self.members.ends, true).map(Callee::new);
         let early = self.wins(cx, |_| None);
-        let (declared, early) = (declared?, early?.into_iter().map(Callee::new).collect::<Vec<_>>());
+        let declared = declared?;
+        let early = early?.into_iter().map(Callee::new).collect::<Vec<_>>();
         let ends_unless = |player: Option<usize>| {
-            let wins = early.iter().enumerate().filter(move |(place, _)| Some(*place) != player).map(|(_, wins)| wins);
+            let wins = early.iter().enumerate().filter(move |(index, _)| Some(*index) != player).map(|(_, wins)| wins);
             [&declared]
                 .into_iter()
                 .chain(wins)
@@ -62,7 +63,7 @@ impl DeclaredGame<'_> {
         };
         let wins = self.members.clause(RuleKind::Win).map(|_| self.wins(cx, ended)).transpose()?;
         let payoffs = self.members.clause(RuleKind::Payoff).map(|first| self.payoffs(cx, first, wins.as_deref()));
-        Ok(Ending { over, wins, payoffs: payoffs.transpose()? })
+        Ok(EndRules { over, wins, payoffs: payoffs.transpose()? })
     }
 
     /// Each player's `win` rule, with `end` meaning the given function or else `false`.
@@ -74,7 +75,7 @@ impl DeclaredGame<'_> {
         })
     }
 
-    fn payoffs(&self, cx: &mut Elaborator, first: &Clause, wins: Option<&[Function]>) -> Checked<Vec<Function>> {
+    fn payoffs(&self, cx: &mut Elaborator, first: &PlayerClause, wins: Option<&[Function]>) -> Checked<Vec<Function>> {
         let wins: Option<Arc<[Callee]>> = wins.map(|wins| wins.iter().cloned().map(Callee::new).collect());
         let payoffs = cx.in_role(Role::Payoff(wins), |cx| self.per_player(cx, RuleKind::Payoff))?;
         let Some(unpaid) = payoffs.iter().position(Option::is_none) else {
@@ -95,7 +96,7 @@ impl DeclaredGame<'_> {
         })
     }
 
-    fn clause(&self, cx: &mut Elaborator, clause: &Clause, player: usize) -> Checked<Function> {
+    fn clause(&self, cx: &mut Elaborator, clause: &PlayerClause, player: usize) -> Checked<Function> {
         let span = clause.player.span;
         let mut inner = self.scope.clone();
         if let K::Name(name) = &clause.player.kind {
@@ -110,12 +111,12 @@ impl DeclaredGame<'_> {
     }
 
     /// Each player's own clause, or else the general one.
-    fn assign_clauses(&self, cx: &mut Elaborator, kind: RuleKind) -> Checked<Vec<Option<&Clause<'_>>>> {
-        let mut own: Vec<Option<&Clause>> = vec![None; cx.players(Span::NOWHERE)?.members.len()];
-        let mut general: Option<&Clause> = None;
+    fn assign_clauses(&self, cx: &mut Elaborator, kind: RuleKind) -> Checked<Vec<Option<&PlayerClause<'_>>>> {
+        let mut own: Vec<Option<&PlayerClause>> = vec![None; cx.players(Span::NOWHERE)?.members.len()];
+        let mut general: Option<&PlayerClause> = None;
         cx.each(self.members.clauses.iter().filter(|clause| clause.kind == kind), |cx, clause| {
-            let place = self.player_of(cx, clause)?.map_or(&mut general, |player| &mut own[player]);
-            let Some(earlier) = place.replace(clause) else { return Ok(()) };
+            let slot = self.player_of(cx, clause)?.map_or(&mut general, |player| &mut own[player]);
+            let Some(earlier) = slot.replace(clause) else { return Ok(()) };
             let error = Diagnostic::error(format!("`{}` is declared twice for the same players", rule_word(kind)));
             let error = error.label(clause.player.span, "again here").label(earlier.player.span, "first here");
             cx.fail(if kind == RuleKind::Win { error.note("join the conditions with `or`") } else { error })
@@ -124,7 +125,7 @@ impl DeclaredGame<'_> {
     }
 
     /// The one player that a clause is for, unless it is general.
-    fn player_of(&self, cx: &mut Elaborator, clause: &Clause) -> Checked<Option<usize>> {
+    fn player_of(&self, cx: &mut Elaborator, clause: &PlayerClause) -> Checked<Option<usize>> {
         let ty = Type::Enum(cx.players(clause.player.span)?);
         match &clause.player.kind {
             K::Wildcard => Ok(None),

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use ludex_diagnostic::Span;
 use ludex_ir::Expr;
 
-use super::instance::bare_stage;
+use super::instance::bare_summary;
 use super::{Construction, GameSource, Instance, game_value};
 use crate::elaborate::{Elaborator, Role, Setting};
-use crate::names::{Scope, Spelling, Stage};
+use crate::names::{GameSummary, Scope, SpelledMoves};
 
 /// A checked call of a built-in that makes a game.
 pub(crate) struct Derivation {
@@ -39,13 +39,13 @@ impl Derivation {
     pub fn logic_game(self, players: [&str; 2]) -> Expr {
         let hides_information =
             matches!(&self.construction, Construction::Evaluation(it) if it.claims.independence().is_some());
-        let stage = Stage {
+        let summary = GameSummary {
             hides_information,
             has_referee: !hides_information,
-            spelling: Some(Spelling { has_phrases: true, ..Spelling::default() }),
-            ..bare_stage(&players.map(String::from), std::iter::empty())
+            spelling: Some(SpelledMoves { has_phrases: true, ..SpelledMoves::default() }),
+            ..bare_summary(&players.map(String::from), std::iter::empty())
         };
-        let instance = Instance::on_stage(&self.name(), GameSource::Derived(self.construction, self.games), stage);
+        let instance = Instance::of_summary(&self.name(), GameSource::Derived(self.construction, self.games), summary);
         game_value(Arc::new(instance), self.span)
     }
 }

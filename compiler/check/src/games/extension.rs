@@ -11,8 +11,8 @@ use super::{GameSource, Instance};
 use crate::elaborate::{Checked, Elaborator};
 use crate::names::{Binding, Import, Namespace};
 
-/// A declaration with its arguments, and the files whose names its inherited members use.
-pub(crate) struct Recipe {
+/// A declaration merged with its base: its arguments, and the files whose names its inherited members use.
+pub(crate) struct MergedGame {
     pub game: Arc<ast::Game>,
     pub arguments: Vec<Binding>,
     pub imports: Vec<(Import, Arc<Namespace>)>,
@@ -22,18 +22,18 @@ pub(super) fn names_the_base(parameter: &ast::Parameter) -> bool {
     matches!(&parameter.pattern, ast::Pattern::Name(name) if *name.text == *"extends")
 }
 
-pub(crate) fn recipe(
+pub(crate) fn merge_with_base(
     cx: &mut Elaborator,
     game: &Arc<ast::Game>,
     home: &Arc<Namespace>,
     mut arguments: Vec<Binding>,
-) -> Checked<Recipe> {
-    let Some(place) = game.parameters.iter().position(names_the_base) else {
-        return Ok(Recipe { game: game.clone(), arguments, imports: Vec::new() });
+) -> Checked<MergedGame> {
+    let Some(index) = game.parameters.iter().position(names_the_base) else {
+        return Ok(MergedGame { game: game.clone(), arguments, imports: Vec::new() });
     };
     let mut parameters = game.parameters.clone();
-    let template = parameters.remove(place);
-    let base = cx.expr_of_binding(arguments.remove(place), "`extends`", template.span)?;
+    let template = parameters.remove(index);
+    let base = cx.expr_of_binding(arguments.remove(index), "`extends`", template.span)?;
     let base = cx.instance(&base)?;
     let declared = base.facts.declaration.as_ref().filter(|_| !matches!(base.source, GameSource::Derived(..)));
     let Some(declared) = declared.filter(|declared| declared.is_model == game.is_model) else {
@@ -48,10 +48,10 @@ pub(crate) fn recipe(
     }
     let members = merged(&declared.members, &game.members, &base);
     let game = Arc::new(ast::Game { is_model: game.is_model, name: game.name.clone(), parameters, members });
-    Ok(Recipe { game, arguments, imports: surroundings(&base.names, home) })
+    Ok(MergedGame { game, arguments, imports: surroundings(&base.names, home) })
 }
 
-/// The files that the base's members see, other than those around the new declaration.
+/// The files whose names the base's members use, other than those that the new declaration sees anyway.
 fn surroundings(base: &Namespace, home: &Arc<Namespace>) -> Vec<(Import, Arc<Namespace>)> {
     let is_foreign = |file: &&Arc<Namespace>| !home.outwards().any(|own| Arc::ptr_eq(own, file));
     let mut imports = base.imports.clone();
@@ -71,10 +71,11 @@ fn surroundings(base: &Namespace, home: &Arc<Namespace>) -> Vec<(Import, Arc<Nam
 
 /// A new member stands where the first that it replaces did, so that moves keep their order.
 fn merged(old: &[ast::Member], new: &[ast::Member], base: &Instance) -> Vec<ast::Member> {
-    let (mut members, mut waiting): (_, Vec<_>) = (Vec::new(), new.iter().map(Some).collect());
+    let mut members = Vec::new();
+    let mut waiting: Vec<_> = new.iter().map(Some).collect();
     for member in old {
         match new.iter().position(|new| replaces(&new.kind, &member.kind, base)) {
-            Some(place) => members.extend(waiting[place].take().cloned()),
+            Some(index) => members.extend(waiting[index].take().cloned()),
             None => members.push(member.clone()),
         }
     }

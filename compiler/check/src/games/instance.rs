@@ -10,8 +10,8 @@ use ludex_grammar::ast;
 use ludex_ir::{Enumeration, Rules, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Evaluation, Model};
-use crate::names::{Binding, Entry, MoveName, Namespace, Stage};
+use super::{EvaluationFormula, Model};
+use crate::names::{Binding, Entry, GameSummary, MoveName, Namespace};
 use crate::{Query, code};
 
 pub struct Instance {
@@ -20,7 +20,7 @@ pub struct Instance {
     pub(crate) players: Arc<Enumeration>,
     /// What queries can name.
     pub(crate) names: Arc<Namespace>,
-    pub facts: Facts,
+    pub facts: GameFacts,
 }
 
 pub enum GameSource {
@@ -44,7 +44,7 @@ pub enum Construction {
     Parallel,
     Repeated(u64),
     Discounted { discount: Rational, memory: u64 },
-    Evaluation(Arc<Evaluation>),
+    Evaluation(Arc<EvaluationFormula>),
     Comparison { rounds: u64 },
     Bisimulation,
     Tableau { sentences: Sentences, yes: Vec<SentenceId>, no: Vec<SentenceId> },
@@ -52,19 +52,19 @@ pub enum Construction {
     Dialogue { sentences: Sentences, premises: Vec<SentenceId>, thesis: SentenceId, classical: bool },
 }
 
-/// What the source says of a game besides its rules.
+/// What a game declares besides its rules.
 #[derive(Clone, Default)]
-pub struct Facts {
+pub struct GameFacts {
     pub propositions: Vec<(Arc<str>, Query)>,
     /// For each player, or empty.
-    pub preferences: Vec<Order>,
+    pub preferences: Vec<PreferenceOrder>,
     pub unexpected_stuck: Option<Span>,
-    /// For those who extend it.
+    /// For games that extend it.
     pub declaration: Option<Arc<ast::Game>>,
 }
 
 #[derive(Clone, Default)]
-pub struct Order {
+pub struct PreferenceOrder {
     pub classes: Vec<Query>,
     pub above: Vec<(usize, usize)>,
 }
@@ -72,10 +72,11 @@ pub struct Order {
 impl Instance {
     /// A game that was read from another tool's file.
     pub fn of_table(name: &str, table: Table) -> Arc<Instance> {
-        let (info, labels) = (table.info().clone(), table.labels().to_vec());
-        let mut stage = bare_stage(&info.players, labels.iter().map(|label| label.as_str().into()));
-        (stage.is_matrix, stage.hides_information) = (info.simultaneous, info.information != Information::Perfect);
-        Arc::new(Instance::on_stage(name, GameSource::Table(Arc::new(table)), stage))
+        let info = table.info().clone();
+        let labels = table.labels().to_vec();
+        let mut summary = bare_summary(&info.players, labels.iter().map(|label| label.as_str().into()));
+        (summary.is_matrix, summary.hides_information) = (info.simultaneous, info.information != Information::Perfect);
+        Arc::new(Instance::of_summary(name, GameSource::Table(Arc::new(table)), summary))
     }
 
     /// A game of perfect information, of which queries can name only the players.
@@ -85,18 +86,19 @@ impl Instance {
     }
 
     /// A game whose only names are its players and moves.
-    pub(super) fn on_stage(name: &str, source: GameSource, stage: Stage) -> Instance {
-        let Some(Binding::Type(ty @ Type::Enum(players))) = stage.players.meaning.get() else {
+    pub(super) fn of_summary(name: &str, source: GameSource, summary: GameSummary) -> Instance {
+        let Some(Binding::Type(ty @ Type::Enum(players))) = summary.players.meaning.get() else {
             unreachable!("a bare stage knows its players")
         };
-        let entries = players.members.iter().zip(0..).map(|(written, place)| {
+        let entries = players.members.iter().zip(0..).map(|(written, index)| {
             let name = ast::Name { text: written.trim_matches('`').into(), span: Span::NOWHERE };
-            let player = Binding::Value(code::constant(Value::Int(place), ty, Span::NOWHERE));
+            let player = Binding::Value(code::constant(Value::Int(index), ty, Span::NOWHERE));
             (name.text.clone(), Arc::new(Entry::known(&name, "player", player)))
         });
-        let (players, entries) = (players.clone(), entries.collect());
-        let names = Arc::new(Namespace { entries, stage: Some(stage), ..Namespace::default() });
-        Instance { name: name.to_string(), source, players, names, facts: Facts::default() }
+        let players = players.clone();
+        let entries = entries.collect();
+        let names = Arc::new(Namespace { entries, summary: Some(summary), ..Namespace::default() });
+        Instance { name: name.to_string(), source, players, names, facts: GameFacts::default() }
     }
 
     /// The declaration, with the members that it inherits, unless the game was read from another format or built from others.
@@ -111,12 +113,12 @@ impl Instance {
 
     /// The rules whose state a position starts with.
     pub fn rules(&self) -> Option<&Arc<Rules>> {
-        self.names.stage.as_ref()?.rules.get()
+        self.names.summary.as_ref()?.rules.get()
     }
 
     /// The table that numbers its moves, if it knows them by their spelling, and otherwise an empty one.
     pub fn spellings(&self) -> Arc<Spellings> {
-        let spelling = self.names.stage.as_ref().and_then(|stage| stage.spelling.as_ref());
+        let spelling = self.names.summary.as_ref().and_then(|summary| summary.spelling.as_ref());
         spelling.map(|spelling| spelling.spellings.clone()).unwrap_or_default()
     }
 
@@ -127,10 +129,11 @@ impl Instance {
     }
 
     pub fn is_matrix(&self) -> bool {
-        self.names.stage.as_ref().is_some_and(|stage| stage.is_matrix)
+        self.names.summary.as_ref().is_some_and(|summary| summary.is_matrix)
     }
 
-    /// The `end when` of a game that never mentions `stuck`, and so probably does not mean to end that way.
+    /// The `end when` of a game that never mentions `stuck`. Its author probably does not mean it to end for want of
+    /// moves.
     pub fn unexpected_stuck(&self) -> Option<Span> {
         self.facts.unexpected_stuck
     }
@@ -145,10 +148,10 @@ pub(super) fn numbered(labels: impl Iterator<Item = Arc<str>>) -> FxHashMap<Arc<
     })
 }
 
-pub(super) fn bare_stage(players: &[String], labels: impl Iterator<Item = Arc<str>>) -> Stage {
+pub(super) fn bare_summary(players: &[String], labels: impl Iterator<Item = Arc<str>>) -> GameSummary {
     let word = ast::Name { text: "player".into(), span: Span::NOWHERE };
     let ty = Type::Enum(Arc::new(Enumeration { name: word.text.clone(), members: players.to_vec() }));
-    Stage {
+    GameSummary {
         players: Arc::new(Entry::known(&word, "type", Binding::Type(ty))),
         moves: numbered(labels),
         has_state: false,

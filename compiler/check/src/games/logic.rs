@@ -7,17 +7,17 @@ use ludex_game::formula::{SentenceId, Sentences};
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
-use super::{ClaimId, Claims, Construction, Instance, Leaf};
-use crate::elaborate::{Checked, Dissector, Elaborator};
+use super::{ClaimId, ClaimLeaf, Claims, Construction, Instance};
+use crate::elaborate::{Checked, ClaimBuilder, Elaborator};
 use crate::names::{Routine, Scope};
 use crate::quote::{Operator, has_letters, letter_as_value};
 
 /// The formula of an evaluation game.
-pub struct Evaluation {
+pub struct EvaluationFormula {
     pub claims: Claims,
     pub root: ClaimId,
     /// The same formula, for the model checker.
-    pub whole: Leaf,
+    pub whole: ClaimLeaf,
 }
 
 pub(crate) fn evaluation(
@@ -27,9 +27,11 @@ pub(crate) fn evaluation(
     scope: &Scope,
 ) -> Checked<Construction> {
     cx.within(model, scope, |cx, scope| {
-        let mut dissector = Dissector::new(cx, false);
-        let (whole, root) = (dissector.whole(syntax, scope)?, dissector.formula(syntax, scope)?);
-        let (claims, needs_position) = (dissector.claims, dissector.needs_position);
+        let mut builder = ClaimBuilder::new(cx, false);
+        let whole = builder.whole(syntax, scope)?;
+        let root = builder.formula(syntax, scope)?;
+        let claims = builder.claims;
+        let needs_position = builder.needs_position;
         if has_letters(&whole.callee.function().body) {
             return cx.fail(letter_as_value(syntax.span));
         }
@@ -40,7 +42,7 @@ pub(crate) fn evaluation(
         if let Some(span) = claims.independence().filter(|_| claims.has_fixed_points()) {
             return cx.error(span, "`without` cannot stand in a formula with a fixed point or a star");
         }
-        Ok(Construction::Evaluation(Arc::new(Evaluation { claims, root, whole })))
+        Ok(Construction::Evaluation(Arc::new(EvaluationFormula { claims, root, whole })))
     })
 }
 
@@ -54,13 +56,13 @@ pub(crate) fn sentences(
     cx.within(None, scope, |cx, scope| {
         let typed = lists.iter().map(|list| (*list, Type::list(Type::Bool, None)));
         cx.each(typed.chain(single.map(|it| (it, Type::Bool))), |cx, (it, ty)| cx.expr_of(it, &ty, scope))?;
-        let mut dissector = Dissector::new(cx, true);
-        let mut groups = lists.iter().map(|list| dissector.formulas(list, scope)).collect::<Checked<Vec<_>>>()?;
-        groups.extend(single.map(|it| dissector.formula(it, scope).map(|it| vec![it])).transpose()?);
-        let (sentences, places) = dissector.claims.sentences().or_else(|error| cx.fail(error))?;
+        let mut builder = ClaimBuilder::new(cx, true);
+        let mut groups = lists.iter().map(|list| builder.formulas(list, scope)).collect::<Checked<Vec<_>>>()?;
+        groups.extend(single.map(|it| builder.formula(it, scope).map(|it| vec![it])).transpose()?);
+        let (sentences, ids) = builder.claims.sentences().or_else(|error| cx.fail(error))?;
         for group in &mut groups {
             let mut seen = rustc_hash::FxHashSet::default();
-            *group = group.iter().map(|claim| places[*claim]).filter(|sentence| seen.insert(*sentence)).collect();
+            *group = group.iter().map(|claim| ids[*claim]).filter(|sentence| seen.insert(*sentence)).collect();
         }
         Ok((sentences, groups))
     })

@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 use super::instance::numbered;
 use super::table::labels;
 use crate::elaborate::{Checked, Elaborator, Role};
-use crate::names::{Binding, Declaration, Entry, Import, MoveName, Namespace, Scope, Stage, defined_twice};
+use crate::names::{Binding, Declaration, Entry, GameSummary, Import, MoveName, Namespace, Scope, defined_twice};
 use crate::quote::Operator;
 
 /// A `win`, `payoff`, `view`, `plausibility` or `prior`.
-pub(crate) struct Clause<'g> {
+pub(crate) struct PlayerClause<'g> {
     pub kind: RuleKind,
     pub player: &'g ast::Expr,
     pub body: &'g ast::Expr,
@@ -30,7 +30,7 @@ pub(crate) struct Members<'g> {
     pub events: Vec<&'g ast::Move>,
     pub turns: Option<&'g ast::Expr>,
     pub resolve: Option<&'g ast::Block>,
-    pub clauses: Vec<Clause<'g>>,
+    pub clauses: Vec<PlayerClause<'g>>,
     pub ends: Vec<&'g ast::Expr>,
     pub worlds: Vec<&'g ast::Expr>,
     pub actual: Vec<&'g ast::Expr>,
@@ -42,7 +42,7 @@ pub(crate) struct Members<'g> {
 }
 
 impl Members<'_> {
-    pub fn clause(&self, kind: RuleKind) -> Option<&Clause<'_>> {
+    pub fn clause(&self, kind: RuleKind) -> Option<&PlayerClause<'_>> {
         self.clauses.iter().find(|clause| clause.kind == kind)
     }
 
@@ -86,7 +86,8 @@ fn word(member: &ast::Member) -> &'static str {
 
 /// The errors in which kinds of member a game has.
 fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
-    let (mut first, mut errors): (FxHashMap<&str, Span>, Vec<_>) = Default::default();
+    let mut first: FxHashMap<&str, Span> = FxHashMap::default();
+    let mut errors = Vec::new();
     let head = |member: &ast::Member| Span { end: member.span.start + word(member).len() as u32, ..member.span };
     for member in &game.members {
         match first.insert(word(member), head(member)) {
@@ -131,7 +132,7 @@ pub(crate) fn sort_members<'g>(cx: &mut Elaborator, game: &'g ast::Game) -> Chec
             M::Turns(turns) => members.turns = Some(turns),
             M::Resolve(block) => members.resolve = Some(block),
             M::Rule { kind, player, body } => {
-                members.clauses.push(Clause { kind: *kind, player, body, span: member.span })
+                members.clauses.push(PlayerClause { kind: *kind, player, body, span: member.span })
             }
             M::EndWhen(condition) => members.ends.push(condition),
             M::WorldsWhen(condition) => members.worlds.push(condition),
@@ -165,11 +166,11 @@ pub(crate) fn declare_members(
     for member in &game.members {
         entries.extend(entries_of(cx, member, &mut next_variable)?);
     }
-    let stage = stage(cx, game, members);
+    let summary = summary(cx, game, members);
     let mut names = Namespace {
         parent: Some(home.clone()),
         imports: members.imports.clone(),
-        stage: Some(stage),
+        summary: Some(summary),
         ..Namespace::default()
     };
     let repeats: Vec<_> = entries.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
@@ -182,7 +183,7 @@ fn entries_of(cx: &mut Elaborator, member: &ast::Member, next_variable: &mut usi
     Ok(match &member.kind {
         M::Definition(definition) => Entry::of_definition(definition, &member.doc),
         M::Players(groups) => {
-            groups.iter().enumerate().map(|(place, it)| entry(&it.name, "player", Declaration::Player(place))).collect()
+            groups.iter().enumerate().map(|(index, it)| entry(&it.name, "player", Declaration::Player(index))).collect()
         }
         M::Var(variable) => {
             *next_variable += 1;
@@ -193,7 +194,8 @@ fn entries_of(cx: &mut Elaborator, member: &ast::Member, next_variable: &mut usi
             )]
         }
         M::Random { name, parameters, bias } => {
-            let (parameters, kind) = (Some(parameters.clone()), DefinitionKind::Def(bias.clone()));
+            let parameters = Some(parameters.clone());
+            let kind = DefinitionKind::Def(bias.clone());
             vec![entry(
                 name,
                 "random variable",
@@ -223,22 +225,22 @@ fn propositions(cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Vec<Entry>> {
     })
 }
 
-fn stage(cx: &mut Elaborator, game: &ast::Game, members: &Members) -> Stage {
+fn summary(cx: &mut Elaborator, game: &ast::Game, members: &Members) -> GameSummary {
     let mut moves = numbered(labels(members).map(|name| name.text.clone()));
-    let declared = members.moves.iter().enumerate().map(|(place, rule)| (rule, MoveName::Rule(place)));
+    let declared = members.moves.iter().enumerate().map(|(index, rule)| (rule, MoveName::Rule(index)));
     for (rule, name) in
-        declared.chain(members.events.iter().enumerate().map(|(place, it)| (it, MoveName::Event(place))))
+        declared.chain(members.events.iter().enumerate().map(|(index, it)| (it, MoveName::Event(index))))
     {
         let earlier = match moves.insert(rule.name.text.clone(), name) {
-            Some(MoveName::Rule(place)) => members.moves[place],
-            Some(MoveName::Event(place)) => members.events[place],
+            Some(MoveName::Rule(index)) => members.moves[index],
+            Some(MoveName::Event(index)) => members.events[index],
             _ => continue,
         };
         cx.report(defined_twice(&rule.name.text, rule.name.span, earlier.name.span));
     }
     let word =
         ast::Name { text: "player".into(), span: members.players.first().map_or(game.name.span, |it| it.name.span) };
-    Stage {
+    GameSummary {
         players: Arc::new(Entry::new(&word, "type", Declaration::Players(members.players.clone()))),
         moves,
         has_state: members.tree.is_none() && members.matrix.is_none(),

@@ -103,7 +103,7 @@ enum Element {
     Any,
 }
 
-/// A variable and the part of it, with the only player who makes the move, if there is one.
+/// The part of a variable that a move touches, and the only player who makes that move, if there is just one.
 type Access = (Element, Option<i64>);
 
 fn access(expr: &Expr) -> Option<(&Expr, VariableId, Element)> {
@@ -172,7 +172,7 @@ fn races(rules: &Rules) -> Vec<Diagnostic> {
     warnings
 }
 
-/// The old value in `place += n`, which comes to the same in any order.
+/// The read of the old value in `place += n`. It is no race, since sums come out the same in any order.
 fn tally<'e>(place: &Expr, value: &'e Expr) -> Option<&'e Expr> {
     use ludex_ir::Arithmetic::{Add, Subtract};
     match &value.kind {

@@ -22,11 +22,11 @@ use std::sync::Arc;
 
 pub(crate) use cache::GameCache;
 use cache::{Cached, MAX_NESTING};
-pub use claim::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
+pub use claim::{ChoiceOf, Claim, ClaimId, ClaimKind, ClaimLeaf, Claims, Recurrence};
 pub(crate) use derived::Derivation;
-use extension::{Recipe, recipe};
-pub use instance::{Construction, Facts, GameSource, Instance, Order};
-pub use logic::Evaluation;
+use extension::{MergedGame, merge_with_base};
+pub use instance::{Construction, GameFacts, GameSource, Instance, PreferenceOrder};
+pub use logic::EvaluationFormula;
 pub(crate) use logic::{evaluation, sentences};
 use ludex_diagnostic::Span;
 use ludex_grammar::ast;
@@ -39,7 +39,7 @@ pub use provenance::Dependency;
 pub(crate) use state::{declare_players, player_group, state_type};
 
 use crate::code;
-use crate::elaborate::{Actual, Checked, Elaborator, Passing, Role, Setting, Stop};
+use crate::elaborate::{Actual, Checked, Elaborator, PassedArguments, Role, Setting, Unchecked};
 use crate::names::{Binding, Entry, Mentions, Namespace, Scope};
 use crate::types::GAME;
 
@@ -62,8 +62,8 @@ impl DeclaredGame<'_> {
             return Ok(GameSource::Table(Arc::new(table?)));
         }
         let rules = Arc::new(self.rules(cx)?);
-        let stage = self.scope.namespace.stage.as_ref().ok_or(Stop::Reported)?;
-        stage.rules.get_or_init(|| rules.clone());
+        let summary = self.scope.namespace.summary.as_ref().ok_or(Unchecked::Reported)?;
+        summary.rules.get_or_init(|| rules.clone());
         if self.game.is_model {
             self.model(cx, rules).map(|model| GameSource::Model(model.into()))
         } else {
@@ -73,7 +73,7 @@ impl DeclaredGame<'_> {
 }
 
 /// Checks a game with its defaults, or if it lacks some, only its names.
-pub(crate) fn survey_game(cx: &mut Elaborator, game: &Arc<ast::Game>, home: &Arc<Namespace>) -> Checked<()> {
+pub(crate) fn check_game_alone(cx: &mut Elaborator, game: &Arc<ast::Game>, home: &Arc<Namespace>) -> Checked<()> {
     if game.parameters.iter().all(|parameter| parameter.default.is_some()) {
         return cx
             .function("", game.name.span, &[], |cx| call_game(cx, game, home, Vec::new(), game.name.span))
@@ -106,13 +106,14 @@ pub(crate) fn call_game(
     span: Span,
 ) -> Checked<Expr> {
     if cx.ir.unreached {
-        return Err(Stop::Pending);
+        return Err(Unchecked::Pending);
     }
-    let (name, mut passing) = (&game.name.text, Passing::default());
+    let name = &game.name.text;
+    let mut passing = PassedArguments::default();
     for binding in cx.bind_parameters(name, &game.parameters, actuals, &Scope::of(home), span)? {
         passing.pass(match binding {
             Binding::Value(value) | Binding::Delayed(value) => {
-                Binding::Value(cx.made_static(value, "a game's argument")?)
+                Binding::Value(cx.require_constant(value, "a game's argument")?)
             }
             other => other,
         });
@@ -124,7 +125,7 @@ pub(crate) fn call_game(
     match cx.games.begin(&key) {
         Cached::Finished(instance) => return Ok(game_value(instance, span)),
         Cached::BeingChecked => return cx.error(span, format!("`{name}` is defined in terms of itself")),
-        Cached::Failed => return Err(Stop::Reported),
+        Cached::Failed => return Err(Unchecked::Reported),
         Cached::TooDeep => {
             return cx.too_large(span, format!("games nest in `{name}` deeper than the limit of {MAX_NESTING}"));
         }
@@ -146,7 +147,7 @@ fn instantiate(
     home: &Arc<Namespace>,
     arguments: Vec<Binding>,
 ) -> Checked<Instance> {
-    let Recipe { game, arguments, imports } = recipe(cx, game, home, arguments)?;
+    let MergedGame { game, arguments, imports } = merge_with_base(cx, game, home, arguments)?;
     let game = &game;
     let members = Members { imports, ..sort_members(cx, game)? };
     let names = declare_members(cx, game, &members, home, arguments)?;
@@ -158,9 +159,10 @@ fn instantiate(
     cx.in_setting(Setting::new(Some(&names), Role::Query), |cx| {
         let mut entries: Vec<&Arc<Entry>> = names.entries.values().collect();
         entries.sort_unstable_by_key(|entry| entry.span);
-        let surveyed = if home.is_library { Ok(Vec::new()) } else { cx.each(&entries, |cx, it| cx.survey(&names, it)) };
+        let checked =
+            if home.is_library { Ok(Vec::new()) } else { cx.each(&entries, |cx, it| cx.check_alone(&names, it)) };
         let facts = declared.facts(cx, &entries);
-        let (source, facts) = resolved.and(surveyed).and(source).and_then(|source| Ok((source, facts?)))?;
+        let (source, facts) = resolved.and(checked).and(source).and_then(|source| Ok((source, facts?)))?;
         let players = cx.players(game.name.span)?;
         Ok(Instance { name: game.name.text.to_string(), source, players, names: names.clone(), facts })
     })
@@ -170,7 +172,7 @@ impl Elaborator<'_> {
     /// The game that an expression stands for.
     pub fn instance(&mut self, game: &Expr) -> Checked<Arc<Instance>> {
         let game = self.coerce(game.clone(), &GAME)?;
-        let Value::Opaque(Opaque(instance)) = self.known(&game, "a game")? else { return Err(Stop::Reported) };
-        instance.downcast().map_err(|_| Stop::Reported)
+        let Value::Opaque(Opaque(instance)) = self.known(&game, "a game")? else { return Err(Unchecked::Reported) };
+        instance.downcast().map_err(|_| Unchecked::Reported)
     }
 }

@@ -38,7 +38,8 @@ impl DeclaredGame<'_> {
     }
 
     pub fn move_rule(&self, cx: &mut Elaborator, rule: &ast::Move) -> Checked<MoveRule> {
-        let (name, span) = (&rule.name.text, rule.name.span);
+        let name = &rule.name.text;
+        let span = rule.name.span;
         let (parameters, inner) = cx.in_role(Role::Rule, |cx| self.move_parameters(cx, rule))?;
         let types: Vec<Type> = parameters.iter().map(|parameter| parameter.ty.clone()).collect();
         let conditions = conditions(cx, rule, &types, &inner);
@@ -53,7 +54,9 @@ impl DeclaredGame<'_> {
                 rule.body.as_ref().map_or(Ok(Vec::new()), |body| cx.block(body, &inner))
             })
         });
-        let ((by, guard), weight, body) = (conditions?, weight?.pop(), body?);
+        let (by, guard) = conditions?;
+        let weight = weight?.pop();
+        let body = body?;
         let requires = Fragment::reachable(Fragment::block(&body.body)).any(
             |node| matches!(node, Fragment::Statement(statement) if matches!(statement.kind, StatementKind::Require(_))),
         );
@@ -78,7 +81,8 @@ impl DeclaredGame<'_> {
     }
 }
 
-/// Moves are ordered by their numbers, so a constant domain that is not sorted, or is sparse, is listed.
+/// How a parameter's values are numbered. Moves are ordered by their numbers, so a constant domain that is unsorted or
+/// sparse is numbered by a list.
 fn coding(cx: &mut Elaborator, domain: &Expr, ty: &Type, name: &str) -> Checked<Coding> {
     const MAX_SPARSENESS: u64 = 4;
     match (value_of(domain).map(ludex_ir::Value::parts), ty.count()) {
@@ -111,11 +115,13 @@ fn conditions(
     types: &[Type],
     scope: &Scope,
 ) -> Checked<(Option<Function>, Option<Function>)> {
-    let (name, mut by) = (&rule.name.text, None);
+    let name = &rule.name.text;
+    let mut by = None;
     let span = rule.guard.as_ref().map_or(rule.name.span, |guard| guard.span);
     let guard = cx.function(name, span, types, |cx| {
         let makers = cx.each(&rule.by, |cx, makers| made_by(cx, rule, makers, scope));
-        let (guard, mut makers) = (cx.each(&rule.guard, |cx, guard| cx.condition(guard, scope))?, makers?);
+        let guard = cx.each(&rule.guard, |cx, guard| cx.condition(guard, scope))?;
+        let mut makers = makers?;
         if free_locals(&makers).is_empty() {
             by = makers.pop().map(|test| cx.ir.lifted(name, test));
         }

@@ -11,15 +11,15 @@ use ludex_game::write_name;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
-use super::instance::bare_stage;
-use super::{Construction, Derivation, Facts, GameSource, Instance, game_value};
-use crate::elaborate::{Checked, Elaborator, Role, Stop};
-use crate::names::{Binding, Entry, MoveName, Namespace, Parameters, Spelling, Stage};
+use super::instance::bare_summary;
+use super::{Construction, Derivation, GameFacts, GameSource, Instance, game_value};
+use crate::elaborate::{Checked, Elaborator, Role, Unchecked};
+use crate::names::{Binding, Entry, GameSummary, MoveName, MoveParameters, Namespace, SpelledMoves};
 use crate::quote::Operator;
 use crate::{Query, code};
 
-fn stage_of(game: &Instance) -> Checked<&Stage> {
-    game.names.stage.as_ref().ok_or(Stop::Reported)
+fn summary_of(game: &Instance) -> Checked<&GameSummary> {
+    game.names.summary.as_ref().ok_or(Unchecked::Reported)
 }
 
 /// The game inside any number of `dual`s.
@@ -61,9 +61,10 @@ fn combined(
     construction: &Construction,
     games: &[Arc<Instance>],
     span: Span,
-) -> Checked<(Namespace, Facts)> {
-    let stage = combined_stage(construction, games)?;
-    let (mut names, mut facts) = (Namespace { stage: Some(stage), ..Namespace::default() }, Facts::default());
+) -> Checked<(Namespace, GameFacts)> {
+    let summary = combined_summary(construction, games)?;
+    let mut names = Namespace { summary: Some(summary), ..Namespace::default() };
+    let mut facts = GameFacts::default();
     for game in games {
         for (name, entry) in &game.names.entries {
             let is_lasting = match cx.meaning(&game.names, entry)? {
@@ -97,53 +98,56 @@ fn annotation(cx: &mut Elaborator, name: &Arc<str>, names: &mut Namespace, span:
 }
 
 /// The names and facts of `dual` or `repeated`.
-fn renamed(construction: &Construction, game: &Instance) -> Checked<(Namespace, Facts)> {
-    let (mut stage, mut facts) = (stage_of(game)?.clone(), game.facts.clone());
+fn renamed(construction: &Construction, game: &Instance) -> Checked<(Namespace, GameFacts)> {
+    let mut summary = summary_of(game)?.clone();
+    let mut facts = game.facts.clone();
     if let Construction::Dual = construction {
-        // The rules' own `mover` would be the wrong player, so it is read from the game as in a tree.
-        stage.has_state = false;
+        // The state holds the original game's mover, who is now the other player. So `mover` must ask the game, as it
+        // does in a tree.
+        summary.has_state = false;
         facts.preferences.reverse();
     } else {
-        (stage.is_matrix, stage.has_referee) = (false, false);
-        facts = Facts { propositions: facts.propositions, ..Facts::default() };
+        (summary.is_matrix, summary.has_referee) = (false, false);
+        facts = GameFacts { propositions: facts.propositions, ..GameFacts::default() };
     }
     if let Construction::Discounted { .. } = construction {
-        stage.moves.extend([ANOTHER_ROUND, NO_MORE_ROUNDS].map(|(made, name)| (name.into(), MoveName::Label(made))));
+        summary.moves.extend([ANOTHER_ROUND, NO_MORE_ROUNDS].map(|(made, name)| (name.into(), MoveName::Label(made))));
     }
-    Ok((Namespace { stage: Some(stage), ..Namespace::clone(&game.names) }, facts))
+    Ok((Namespace { summary: Some(summary), ..Namespace::clone(&game.names) }, facts))
 }
 
-fn combined_stage(construction: &Construction, games: &[Arc<Instance>]) -> Checked<Stage> {
-    let (stages, mut spelling) = ([stage_of(&games[0])?, stage_of(&games[1])?], Spelling::default());
+fn combined_summary(construction: &Construction, games: &[Arc<Instance>]) -> Checked<GameSummary> {
+    let summaries = [summary_of(&games[0])?, summary_of(&games[1])?];
+    let mut spelling = SpelledMoves::default();
     let is_choice = matches!(construction, Construction::Choice(_));
     let sides =
-        ["left", "right"].into_iter().filter(|_| is_choice).map(|name| (Arc::from(name), vec![Parameters::new()]));
-    let parts = stages
+        ["left", "right"].into_iter().filter(|_| is_choice).map(|name| (Arc::from(name), vec![MoveParameters::new()]));
+    let parts = summaries
         .iter()
-        .flat_map(|stage| stage.moves.iter().map(|(name, found)| (name.clone(), forms(stage, name, *found))));
+        .flat_map(|summary| summary.moves.iter().map(|(name, found)| (name.clone(), forms(summary, name, *found))));
     for (name, forms) in sides.chain(parts) {
         spelling.forms.entry(name).or_default().extend(forms);
     }
-    let inner = || stages.iter().flat_map(|stage| &stage.spelling);
+    let inner = || summaries.iter().flat_map(|summary| &summary.spelling);
     spelling.has_phrases = inner().any(|inner| inner.has_phrases);
     spelling.has_boards = matches!(construction, Construction::Parallel) || inner().any(|inner| inner.has_boards);
     let names = spelling.forms.keys().cloned().chain(BOARDS.into_iter().filter(|_| spelling.has_boards).map(Arc::from));
-    Ok(Stage {
+    Ok(GameSummary {
         moves: names.map(|name| (name, MoveName::Spelled)).collect(),
-        hides_information: stages.iter().any(|stage| stage.hides_information),
-        has_referee: is_choice && stages.iter().all(|stage| stage.has_referee),
+        hides_information: summaries.iter().any(|summary| summary.hides_information),
+        has_referee: is_choice && summaries.iter().all(|summary| summary.has_referee),
         spelling: Some(spelling),
-        ..bare_stage(games[0].players(), std::iter::empty())
+        ..bare_summary(games[0].players(), std::iter::empty())
     })
 }
 
 /// The parameters of each declaration that a move's name may stand for.
-fn forms(stage: &Stage, name: &str, found: MoveName) -> Vec<Parameters> {
-    match (found, stage.rules.get(), &stage.spelling) {
+fn forms(summary: &GameSummary, name: &str, found: MoveName) -> Vec<MoveParameters> {
+    match (found, summary.rules.get(), &summary.spelling) {
         (MoveName::Rule(rule), Some(rules), _) => {
             vec![rules.moves[rule].parameters.iter().map(|it| (it.name.clone(), it.ty.clone())).collect()]
         }
         (MoveName::Spelled, _, Some(spelling)) => spelling.forms.get(name).cloned().unwrap_or_default(),
-        _ => vec![Parameters::new()],
+        _ => vec![MoveParameters::new()],
     }
 }

@@ -8,13 +8,13 @@ use ludex_ir::{ExprKind, Type};
 use rustc_hash::FxHashMap;
 
 use super::DeclaredGame;
-use super::{Facts, Order};
+use super::{GameFacts, PreferenceOrder};
 use crate::elaborate::{Checked, Elaborator};
 use crate::names::{Binding, Entry, Mentions};
 use crate::{Query, code};
 
 impl DeclaredGame<'_> {
-    pub fn facts(&self, cx: &mut Elaborator, entries: &[&Arc<Entry>]) -> Checked<Facts> {
+    pub fn facts(&self, cx: &mut Elaborator, entries: &[&Arc<Entry>]) -> Checked<GameFacts> {
         let propositions = entries.iter().filter_map(|entry| match entry.meaning.get()? {
             Binding::Value(read)
                 if read.ty == Type::Bool && matches!(read.kind, ExprKind::Variable(_) | ExprKind::Ask(..)) =>
@@ -27,7 +27,7 @@ impl DeclaredGame<'_> {
             |member| Mentions::of(member, Mentions::member).free.iter().any(|name| *name.text == *"stuck");
         let unexpected_stuck =
             self.members.ends.first().filter(|_| !self.game.members.iter().any(mentions_stuck)).map(|end| end.span);
-        Ok(Facts {
+        Ok(GameFacts {
             propositions: propositions.collect(),
             preferences: self.preferences(cx)?,
             unexpected_stuck,
@@ -35,22 +35,22 @@ impl DeclaredGame<'_> {
         })
     }
 
-    fn preferences(&self, cx: &mut Elaborator) -> Checked<Vec<Order>> {
+    fn preferences(&self, cx: &mut Elaborator) -> Checked<Vec<PreferenceOrder>> {
         let Some((first, _)) = self.members.preferences.first() else { return Ok(Vec::new()) };
         let players = cx.players(first.span)?;
-        let mut orders = vec![Order::default(); players.members.len()];
+        let mut orders = vec![PreferenceOrder::default(); players.members.len()];
         cx.each(&self.members.preferences, |cx, (player, chains)| {
-            let place = cx.constant(player, &Type::Enum(players.clone()), self.scope, "the player of `prefers`")?.int()
+            let index = cx.constant(player, &Type::Enum(players.clone()), self.scope, "the player of `prefers`")?.int()
                 as usize;
-            if !orders[place].classes.is_empty() {
+            if !orders[index].classes.is_empty() {
                 return cx.advise(
                     player.span,
                     "`prefers` is declared twice for this player",
                     "join the chains with commas",
                 );
             }
-            orders[place] = self.order(cx, chains)?;
-            match has_cycle(&orders[place]) {
+            orders[index] = self.order(cx, chains)?;
+            match has_cycle(&orders[index]) {
                 true => cx.error(player.span, "these preferences go round in a circle, so they are no order"),
                 false => Ok(()),
             }
@@ -58,15 +58,17 @@ impl DeclaredGame<'_> {
         Ok(orders)
     }
 
-    /// Two mentions are of one class if they are the same name, or the same call with the same constants.
-    fn order(&self, cx: &mut Elaborator, chains: &[Vec<ast::Expr>]) -> Checked<Order> {
-        let (mut order, mut places) = (Order::default(), FxHashMap::default());
+    /// Two expressions stand for one class of outcomes if they are the same name, or the same call with the same
+    /// constants.
+    fn order(&self, cx: &mut Elaborator, chains: &[Vec<ast::Expr>]) -> Checked<PreferenceOrder> {
+        let mut order = PreferenceOrder::default();
+        let mut indices = FxHashMap::default();
         for chain in chains {
             let classes = cx.each(chain, |cx, class| {
                 let query = cx.query_of(class, |cx| cx.condition(class, self.scope))?;
-                let place = *places.entry(spelling(class)).or_insert(order.classes.len());
-                order.classes.extend((place == order.classes.len()).then_some(query));
-                Ok(place)
+                let index = *indices.entry(spelling(class)).or_insert(order.classes.len());
+                order.classes.extend((index == order.classes.len()).then_some(query));
+                Ok(index)
             })?;
             order.above.extend(classes.windows(2).map(|pair| (pair[0], pair[1])));
         }
@@ -89,8 +91,9 @@ pub(super) fn spelling(expr: &ast::Expr) -> String {
     text
 }
 
-fn has_cycle(order: &Order) -> bool {
-    let (mut below, mut betters) = (vec![Vec::new(); order.classes.len()], vec![0; order.classes.len()]);
+fn has_cycle(order: &PreferenceOrder) -> bool {
+    let mut below = vec![Vec::new(); order.classes.len()];
+    let mut betters = vec![0; order.classes.len()];
     for &(better, worse) in &order.above {
         below[better].push(worse);
         betters[worse] += 1;

@@ -17,7 +17,7 @@ pub enum Dependency {
     Text(String, Span),
     /// The declaration at the top of a file that holds this place.
     Item(Span),
-    /// A name with its value.
+    /// A name with its value, as text.
     Fact(String),
 }
 
@@ -33,16 +33,24 @@ impl Instance {
         if arguments.is_empty() { self.name.clone() } else { format!("{}({})", self.name, arguments.join(", ")) }
     }
 
-    /// All that the rules mention, however indirectly, in no order. Only a game with variables and moves has grounds.
     pub fn grounds(&self) -> Option<Vec<Dependency>> {
+        self.dependencies()
+    }
+
+    /// All that the rules mention, however indirectly, in no order. It is `None` unless the game has variables and
+    /// moves.
+    pub fn dependencies(&self) -> Option<Vec<Dependency>> {
         let game = self.facts.declaration.as_ref().filter(|_| matches!(self.source, GameSource::Rules(_)))?;
-        let mut search = Search { game, grounds: Vec::new(), pending: Vec::new(), seen: FxHashSet::default() };
+        let mut search =
+            DependencySearch { game, dependencies: Vec::new(), pending: Vec::new(), seen: FxHashSet::default() };
         let mut moves = 0;
         for member in game.members.iter().filter(|member| !matches!(member.kind, MemberKind::Definition(_))) {
             // The order of moves settles ties, and no other order matters.
             let is_move = matches!(member.kind, MemberKind::Move(_));
             moves += usize::from(is_move);
-            search.grounds.push(Dependency::Text(if is_move { moves.to_string() } else { String::new() }, member.span));
+            search
+                .dependencies
+                .push(Dependency::Text(if is_move { moves.to_string() } else { String::new() }, member.span));
             search.mention(Mentions::of(member, Mentions::member), &Scope::of(&self.names));
         }
         while let Some((name, scope)) = search.pending.pop() {
@@ -52,25 +60,25 @@ impl Instance {
                 _ => {}
             }
         }
-        Some(search.grounds)
+        Some(search.dependencies)
     }
 }
 
-struct Search<'a> {
+struct DependencySearch<'a> {
     game: &'a ast::Game,
-    grounds: Vec<Dependency>,
+    dependencies: Vec<Dependency>,
     pending: Vec<(Arc<str>, Scope)>,
     /// The addresses of the entries and definitions that have been followed.
     seen: FxHashSet<usize>,
 }
 
-impl Search<'_> {
+impl DependencySearch<'_> {
     fn mention(&mut self, mentions: Mentions, scope: &Scope) {
         self.pending.extend(mentions.free.into_iter().map(|name| (name.text, scope.clone())));
     }
 
     fn entry(&mut self, home: &Arc<Namespace>, entry: &Arc<Entry>) {
-        // What the library's names mean is fixed, though a release may write them otherwise.
+        // The library's definitions are left out: their meanings stay the same even if a release rewords them.
         let is_borrowed = home.is_library && entry.span.file != self.game.name.span.file;
         if is_borrowed || !self.seen.insert(Arc::as_ptr(entry) as usize) {
             return;
@@ -79,7 +87,7 @@ impl Search<'_> {
             Declaration::Known => entry.meaning.get().iter().for_each(|binding| self.binding(&entry.name, binding)),
             Declaration::Definition(definition) => self.definition(definition, &Scope::of(home)),
             Declaration::Constant(constants) => {
-                self.grounds.push(Dependency::Item(entry.span));
+                self.dependencies.push(Dependency::Item(entry.span));
                 self.mention(Mentions::of(&constants.value, Mentions::expr), &Scope::of(home));
             }
             _ => {}
@@ -91,7 +99,7 @@ impl Search<'_> {
             let is_it = |member: &&ast::Member| matches!(&member.kind, MemberKind::Definition(it) if Arc::ptr_eq(it, definition));
             let member =
                 self.game.members.iter().find(is_it).map(|member| Dependency::Text(String::new(), member.span));
-            self.grounds.push(member.unwrap_or(Dependency::Item(definition.name.span)));
+            self.dependencies.push(member.unwrap_or(Dependency::Item(definition.name.span)));
             self.mention(Mentions::of(&**definition, Mentions::definition), home);
         }
     }
@@ -112,7 +120,8 @@ impl Search<'_> {
             }
             Binding::Lambda(lambda) => {
                 let (pattern, body) = &*lambda.source;
-                self.grounds.extend([pattern.span(), body.span].map(|span| Dependency::Text(name.to_owned(), span)));
+                self.dependencies
+                    .extend([pattern.span(), body.span].map(|span| Dependency::Text(name.to_owned(), span)));
                 let mut scope = lambda.home.clone();
                 lambda.captured.iter().for_each(|(name, binding)| scope.bind(name, binding.clone()));
                 let mentions = Mentions::of(&*lambda.source, |it, (pattern, body)| {
@@ -123,7 +132,7 @@ impl Search<'_> {
             }
             Binding::Game(..) | Binding::Move(_) | Binding::Broken => return,
         };
-        self.grounds.push(Dependency::Fact(format!("{name} = {meaning}")));
+        self.dependencies.push(Dependency::Fact(format!("{name} = {meaning}")));
     }
 }
 

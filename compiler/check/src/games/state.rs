@@ -10,7 +10,7 @@ use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Slot, Turns
 use super::DeclaredGame;
 use super::{Model, misuse};
 use crate::code;
-use crate::elaborate::{Checked, Elaborator, Role, Stop};
+use crate::elaborate::{Checked, Elaborator, Role, Unchecked};
 use crate::names::{Binding, Declaration, Entry, Namespace, Scope};
 use crate::quote::quotes_the_mover;
 
@@ -18,9 +18,9 @@ impl DeclaredGame<'_> {
     fn variables(&self, cx: &mut Elaborator, players: &Arc<Enumeration>) -> Checked<Vec<Variable>> {
         let declared = cx.each(&self.members.variables, |cx, ast::Variable { name, .. }| {
             let entry = self.scope.namespace.entries.get(&name.text).filter(|entry| entry.span == name.span);
-            match cx.meaning(&self.scope.namespace, entry.ok_or(Stop::Reported)?)? {
+            match cx.meaning(&self.scope.namespace, entry.ok_or(Unchecked::Reported)?)? {
                 Binding::Value(variable) => Ok(Variable { name: name.text.clone(), ty: variable.ty, span: name.span }),
-                _ => Err(Stop::Reported),
+                _ => Err(Unchecked::Reported),
             }
         })?;
         let turn = Variable { name: "mover".into(), ty: Type::Enum(players.clone()), span: Span::NOWHERE };
@@ -33,8 +33,9 @@ impl DeclaredGame<'_> {
         let mut start = vec![0; layout.words()];
         cx.each(
             self.members.variables.iter().zip(usize::from(self.members.turns.is_none())..),
-            |cx, (variable, place)| {
-                let (ty, name) = (&variables[place].ty, &variable.name);
+            |cx, (variable, index)| {
+                let ty = &variables[index].ty;
+                let name = &variable.name;
                 match (&variable.initial, self.game.is_model) {
                     (None, true) => Ok(()),
                     (None, false) => cx.advise(
@@ -49,7 +50,7 @@ impl DeclaredGame<'_> {
                     ),
                     (Some(initial), false) => {
                         let initial = cx.expr_of(initial, ty, self.scope)?;
-                        initialise(cx, layout.slot(VariableId(place)), ty, &initial, &mut start, 0)
+                        initialise(cx, layout.slot(VariableId(index)), ty, &initial, &mut start, 0)
                     }
                 }
             },
@@ -72,8 +73,11 @@ impl DeclaredGame<'_> {
         let resolve =
             cx.each(self.members.resolve, |cx, it| cx.function("resolve", it.span, &[], |cx| cx.block(it, self.scope)));
         let stuck = code::expr(ExprKind::Stuck, Type::Bool, Span::NOWHERE);
-        let (ending, views) = (self.ending(cx, &stuck), self.per_player(cx, RuleKind::View));
-        let (mut moves, (layout, start), ending) = (moves?, start?, ending?);
+        let ending = self.ending(cx, &stuck);
+        let views = self.per_player(cx, RuleKind::View);
+        let mut moves = moves?;
+        let (layout, start) = start?;
+        let ending = ending?;
         MoveRule::number(&mut moves).or_else(|error| cx.fail(error))?;
         let rules = Rules {
             name: self.game.name.text.to_string(),
@@ -98,7 +102,7 @@ impl DeclaredGame<'_> {
         let plausibility = self.per_player(cx, RuleKind::Plausibility);
         let prior = self.per_player(cx, RuleKind::Prior);
         let headers = cx.each(&self.members.events, |cx, event| self.move_parameters(cx, event).map(|it| it.0))?;
-        self.scope.namespace.stage.as_ref().ok_or(Stop::Reported)?.events.get_or_init(|| headers);
+        self.scope.namespace.summary.as_ref().ok_or(Unchecked::Reported)?.events.get_or_init(|| headers);
         let events = cx.in_role(Role::Query, |cx| cx.each(&self.members.events, |cx, it| self.move_rule(cx, it)));
         let actual = cx.in_role(Role::Query, |cx| self.all_of(cx, "actual", &self.members.actual, false));
         let mut events = events?;
@@ -128,7 +132,8 @@ fn group_size(cx: &mut Elaborator, group: &ast::Players, scope: &Scope) -> Check
 pub(crate) fn declare_players(cx: &mut Elaborator, groups: &[ast::Players], scope: &Scope) -> Checked<Type> {
     let mut members = Vec::new();
     for group in groups {
-        let (size, name) = (group_size(cx, group, scope)?, write_name(&group.name.text));
+        let size = group_size(cx, group, scope)?;
+        let name = write_name(&group.name.text);
         if size > (PlayerSet::CAPACITY - members.len()) as i64 {
             return cx.too_large(
                 group.name.span,
@@ -136,7 +141,7 @@ pub(crate) fn declare_players(cx: &mut Elaborator, groups: &[ast::Players], scop
             );
         }
         members.extend(
-            (0..size).map(|place| if group.count.is_some() { format!("{name}[{place}]") } else { name.to_string() }),
+            (0..size).map(|index| if group.count.is_some() { format!("{name}[{index}]") } else { name.to_string() }),
         );
     }
     match groups.first() {
@@ -145,16 +150,16 @@ pub(crate) fn declare_players(cx: &mut Elaborator, groups: &[ast::Players], scop
     }
 }
 
-/// The player, or the list of players, at this place in the `players` line.
-pub(crate) fn player_group(cx: &mut Elaborator, game: &Arc<Namespace>, place: usize, span: Span) -> Checked<Expr> {
+/// The player, or the list of players, at this index in the `players` line.
+pub(crate) fn player_group(cx: &mut Elaborator, game: &Arc<Namespace>, index: usize, span: Span) -> Checked<Expr> {
     let ty = Type::Enum(cx.players(span)?);
-    let Some(Declaration::Players(groups)) = game.stage.as_ref().map(|stage| &stage.players.declaration) else {
-        return Err(Stop::Reported);
+    let Some(Declaration::Players(groups)) = game.summary.as_ref().map(|summary| &summary.players.declaration) else {
+        return Err(Unchecked::Reported);
     };
-    let sizes = cx.each(&groups[..=place], |cx, group| group_size(cx, group, &Scope::of(game)))?;
-    let first: i64 = sizes[..place].iter().sum();
-    Ok(match groups[place].count {
-        Some(_) => code::constant((first..first + sizes[place]).map(Value::Int).collect(), &Type::list(ty, None), span),
+    let sizes = cx.each(&groups[..=index], |cx, group| group_size(cx, group, &Scope::of(game)))?;
+    let first: i64 = sizes[..index].iter().sum();
+    Ok(match groups[index].count {
+        Some(_) => code::constant((first..first + sizes[index]).map(Value::Int).collect(), &Type::list(ty, None), span),
         None => code::constant(Value::Int(first), &ty, span),
     })
 }
@@ -175,7 +180,8 @@ pub(crate) fn state_type(cx: &mut Elaborator, syntax: &ast::Expr, entry: &Entry,
     }
 }
 
-/// A filled array is written element by element, since as a value it would take 200 times the room.
+/// Writes an initial value. A filled array is written element by element, since as one value it would take 200 times
+/// the room.
 fn initialise(
     cx: &mut Elaborator,
     slot: &Slot,

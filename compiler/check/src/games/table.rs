@@ -42,8 +42,8 @@ fn has_tight_comma(leaf: &ast::Expr) -> bool {
     matches!(&leaf.kind, K::Tuple(parts) if parts.array_windows().any(is_tight))
 }
 
-/// A tree on its way into a table.
-struct Growing<'g> {
+/// A table that is being filled from a tree.
+struct PartialTable<'g> {
     builder: TableBuilder,
     size: usize,
     players: Type,
@@ -60,13 +60,14 @@ impl DeclaredGame<'_> {
 
     fn tree(&self, cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Table> {
         let players = cx.players(Span::NOWHERE)?;
-        let (builder, ending) = (TableBuilder::new(players.members.clone()), self.tree_ending(cx, tree)?);
-        let mut growing =
-            Growing { builder, size: tree.nodes.len(), players: Type::Enum(players), sets: FxHashMap::default() };
+        let builder = TableBuilder::new(players.members.clone());
+        let ending = self.tree_ending(cx, tree)?;
+        let mut table =
+            PartialTable { builder, size: tree.nodes.len(), players: Type::Enum(players), sets: FxHashMap::default() };
         cx.each(tree.nodes.iter().rev(), |cx, node| {
-            let id = growing.builder.node();
+            let id = table.builder.node();
             cx.poll()?;
-            let judge = |ending| verdict(cx, ending, id, node.branches.is_none(), growing.players.size());
+            let judge = |ending| verdict(cx, ending, id, node.branches.is_none(), table.players.size());
             match ending.as_ref().map(judge).transpose()?.flatten() {
                 Some(_) if node.branches.is_none() && !is_word(&node.head, "end") => {
                     cx.advise(node.head.span, "the game's rules say what this leaf pays", "write `end` for the leaf")
@@ -74,15 +75,15 @@ impl DeclaredGame<'_> {
                 Some(payoffs) => {
                     // The table numbers its moves as they are first named, so even those that are cut off count.
                     for branch in node.branches.iter().flatten() {
-                        growing.builder.label(&branch.name.text);
+                        table.builder.label(&branch.name.text);
                     }
-                    growing.builder.end(id, payoffs);
+                    table.builder.end(id, payoffs);
                     Ok(())
                 }
-                None => self.tree_node(cx, node, id, &mut growing),
+                None => self.tree_node(cx, node, id, &mut table),
             }
         })?;
-        Ok(growing.builder.finish())
+        Ok(table.builder.finish())
     }
 
     fn tree_node<'g>(
@@ -90,9 +91,10 @@ impl DeclaredGame<'_> {
         cx: &mut Elaborator,
         node: &'g ast::TreeNode,
         id: NodeId,
-        tree: &mut Growing<'g>,
+        tree: &mut PartialTable<'g>,
     ) -> Checked<()> {
-        let (head, is_chance) = (&node.head, is_word(&node.head, "chance"));
+        let head = &node.head;
+        let is_chance = is_word(&node.head, "chance");
         if let Some(label) = node.label.as_ref().filter(|_| is_chance || node.branches.is_none()) {
             return cx.error(label.span, "only a node where a player moves can lie in an information set");
         }
@@ -185,7 +187,8 @@ impl DeclaredGame<'_> {
             return cx.advise(span, "a matrix needs exactly 2 players, and at least one row", example);
         }
         let mut builder = TableBuilder::new(players);
-        let (root, mut moves) = (builder.node(), Vec::new());
+        let root = builder.node();
+        let mut moves = Vec::new();
         for names in [matrix.rows.iter().map(|row| &row.name).collect::<Vec<_>>(), matrix.columns.iter().collect()] {
             let own: Vec<Move> = names.iter().map(|name| builder.label(&name.text)).collect();
             distinct_moves(cx, own.iter().copied().zip(names))?;

@@ -8,14 +8,14 @@ use ludex_grammar::ast::{self, RuleKind};
 use ludex_ir::{Context, Host, Type, Value};
 
 use super::DeclaredGame;
-use super::clauses::Ending;
+use super::clauses::EndRules;
 use crate::elaborate::{Checked, Elaborator, Role};
 use crate::quote::{Operator, Quote};
 
 /// Says which of the tree's propositions hold at a node. A rule can ask nothing else.
-struct At(NodeId);
+struct NodeHost(NodeId);
 
-impl Host for At {
+impl Host for NodeHost {
     fn ask(&self, _question: usize, arguments: &[Value], _state: &[u64], span: Span) -> Result<Value> {
         match arguments.first().and_then(Quote::inside).map(|quote| &quote.operator) {
             Some(Operator::Marked(nodes)) => Ok(Value::Bool(nodes.binary_search(&self.0).is_ok())),
@@ -26,7 +26,7 @@ impl Host for At {
 
 impl DeclaredGame<'_> {
     /// The rules that judge the tree's nodes, if the game has any.
-    pub fn tree_ending(&self, cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Option<Ending>> {
+    pub fn tree_ending(&self, cx: &mut Elaborator, tree: &ast::Tree) -> Checked<Option<EndRules>> {
         if self.members.ends.is_empty()
             && self.members.clause(RuleKind::Win).or(self.members.clause(RuleKind::Payoff)).is_none()
         {
@@ -40,19 +40,19 @@ impl DeclaredGame<'_> {
     }
 }
 
-/// What the rules pay at a node, if they end the game there or have a say in what a leaf pays.
+/// The payoffs at a node, if the rules end the game there or say what a leaf pays.
 pub(crate) fn verdict(
     cx: &mut Elaborator,
-    ending: &Ending,
+    ending: &EndRules,
     node: NodeId,
     is_leaf: bool,
     players: usize,
 ) -> Checked<Option<Vec<Rational>>> {
-    let context = Context { position: None, host: Some(&At(node)), limits: &cx.ir.limits };
+    let context = Context { position: None, host: Some(&NodeHost(node)), limits: &cx.ir.limits };
     judge(context, ending, is_leaf, players).or_else(|error| cx.fail(error.into_diagnostic()))
 }
 
-fn judge(context: Context, ending: &Ending, is_leaf: bool, players: usize) -> Result<Option<Vec<Rational>>> {
+fn judge(context: Context, ending: &EndRules, is_leaf: bool, players: usize) -> Result<Option<Vec<Rational>>> {
     if !is_leaf && !context.call(&ending.over, &[])?.is_true() {
         return Ok(None);
     }

@@ -15,7 +15,7 @@ pub(crate) struct Mentions {
     /// The names after `std.`.
     standard: Vec<ast::Name>,
     bound: Vec<Arc<str>>,
-    /// The names that were bound anywhere inside, as candidates for a near miss.
+    /// Every name that was bound inside, as a candidate for "did you mean".
     seen: Vec<Arc<str>>,
     repeated: Vec<Diagnostic>,
 }

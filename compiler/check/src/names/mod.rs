@@ -9,7 +9,7 @@ mod scope;
 pub(crate) use mentions::Mentions;
 pub use namespace::MoveName;
 pub(crate) use namespace::{
-    Constants, Declaration, Entry, Import, Namespace, Parameters, Spelling, Stage, defined_twice,
+    Constants, Declaration, Entry, GameSummary, Import, MoveParameters, Namespace, SpelledMoves, defined_twice,
 };
 pub(crate) use resolution::{Resolution, circular};
 pub(crate) use scope::{Binding, Found, Lambda, Routine, Scope};

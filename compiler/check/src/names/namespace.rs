@@ -24,7 +24,7 @@ pub(crate) struct Namespace {
     /// Present in the outermost namespace.
     pub built_ins: Option<&'static BuiltIns>,
     /// Present for a game or model.
-    pub stage: Option<Stage>,
+    pub summary: Option<GameSummary>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,10 +35,10 @@ pub(crate) enum Import {
     Indirect,
 }
 
-/// What the built-in names need to know of a game.
+/// What the checker needs to know of a game in order to check rules and queries about it.
 #[derive(Clone)]
-pub(crate) struct Stage {
-    /// Means the type `player`.
+pub(crate) struct GameSummary {
+    /// The declaration of the type `player`.
     pub players: Arc<Entry>,
     /// Moves have names of their own, so that `move bet` can stand beside `var bet`.
     pub moves: FxHashMap<Arc<str>, MoveName>,
@@ -48,7 +48,7 @@ pub(crate) struct Stage {
     pub hides_information: bool,
     /// Whether it is a logic game, in which an endless play has a winner.
     pub has_referee: bool,
-    pub spelling: Option<Spelling>,
+    pub spelling: Option<SpelledMoves>,
     /// Set once the rules are checked, which is before any query is.
     pub rules: OnceLock<Arc<Rules>>,
     /// Each event's parameters, set with the rules.
@@ -56,14 +56,14 @@ pub(crate) struct Stage {
 }
 
 /// The names and types of a move's parameters.
-pub(crate) type Parameters = Vec<(Arc<str>, Type)>;
+pub(crate) type MoveParameters = Vec<(Arc<str>, Type)>;
 
 /// The moves of a game that numbers them by how they are written.
 #[derive(Clone, Default)]
-pub(crate) struct Spelling {
+pub(crate) struct SpelledMoves {
     pub spellings: Arc<Spellings>,
     /// The declarations of each name in the games that this one is made from.
-    pub forms: FxHashMap<Arc<str>, Vec<Parameters>>,
+    pub forms: FxHashMap<Arc<str>, Vec<MoveParameters>>,
     /// Whether any name of several words may be a move, as in logic games, whose moves only play can list.
     pub has_phrases: bool,
     /// Whether some moves say on which side of `parallel` they are made.
@@ -72,13 +72,13 @@ pub(crate) struct Spelling {
 
 #[derive(Clone, Copy)]
 pub enum MoveName {
-    /// A place among the game's moves.
+    /// An index into the game's moves.
     Rule(usize),
-    /// A place among the model's events.
+    /// An index into the model's events.
     Event(usize),
     /// A branch of a tree, or a row or column of a matrix.
     Label(Move),
-    /// A move of a game with a [`Spelling`].
+    /// A move of a game with a [`SpelledMoves`].
     Spelled,
 }
 
@@ -93,7 +93,7 @@ pub(crate) struct Entry {
 }
 
 pub(crate) enum Declaration {
-    /// The meaning was known from the start.
+    /// The meaning is given when the entry is made, so there is nothing to check.
     Known,
     Definition(Arc<ast::Definition>),
     /// A `random` variable, as the definition of its bias.
@@ -102,7 +102,7 @@ pub(crate) enum Declaration {
     Constant(Arc<Constants>),
     Variable(VariableId, ast::Expr),
     Players(Vec<ast::Players>),
-    /// One player or list of players, by its place in the `players` line.
+    /// One player or list of players, by its index in the `players` line.
     Player(usize),
 }
 
@@ -143,8 +143,8 @@ impl Entry {
     fn of_enumeration(name: &ast::Name, members: &[ast::Name], doc: &Option<Arc<str>>) -> Vec<Entry> {
         let written = members.iter().map(|member| write_name(&member.text).into_owned()).collect();
         let ty = Type::Enum(Arc::new(Enumeration { name: name.text.clone(), members: written }));
-        let members = members.iter().zip(0..).map(|(member, place)| {
-            Entry::known(member, "enumeration member", Binding::Value(constant(Value::Int(place), &ty, member.span)))
+        let members = members.iter().zip(0..).map(|(member, index)| {
+            Entry::known(member, "enumeration member", Binding::Value(constant(Value::Int(index), &ty, member.span)))
         });
         let whole = Entry::known(name, "enumeration", Binding::Type(ty.clone())).documented(doc);
         std::iter::once(whole).chain(members).collect()
@@ -169,9 +169,9 @@ impl Namespace {
     }
 
     pub fn move_named(&self, name: &str) -> Option<MoveName> {
-        let stage = self.stage.as_ref()?;
-        let is_phrase = || stage.spelling.as_ref().is_some_and(|spelling| spelling.has_phrases) && name.contains(' ');
-        stage.moves.get(name).copied().or_else(|| is_phrase().then_some(MoveName::Spelled))
+        let summary = self.summary.as_ref()?;
+        let is_phrase = || summary.spelling.as_ref().is_some_and(|spelling| spelling.has_phrases) && name.contains(' ');
+        summary.moves.get(name).copied().or_else(|| is_phrase().then_some(MoveName::Spelled))
     }
 }
 

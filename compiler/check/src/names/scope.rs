@@ -16,7 +16,8 @@ pub(crate) enum Binding {
     Value(Expr),
     /// A local `var`.
     Mutable(Expr),
-    /// An argument that is judged where it is used: the call of a function that was made from it.
+    /// An argument that is evaluated at each position where it is used, as `f` is in `knows(p, f)`. It is the call of a
+    /// function that was made from the argument.
     Delayed(Expr),
     Type(Type),
     Routine(Routine),
@@ -46,34 +47,34 @@ pub(crate) struct Lambda {
 
 #[derive(Clone)]
 pub(crate) struct Scope {
-    locals: Option<Arc<Link>>,
+    locals: Option<Arc<LocalName>>,
     pub namespace: Arc<Namespace>,
     /// In a script, the names of the game in use.
     pub used: Option<Arc<Namespace>>,
 }
 
-struct Link {
+struct LocalName {
     name: ast::Name,
     binding: Binding,
-    rest: Option<Arc<Link>>,
-    /// How many links follow this one.
+    rest: Option<Arc<LocalName>>,
+    /// How many names were bound before this one.
     depth: usize,
     shortcut: Option<Box<Shortcut>>,
 }
 
-/// The names of the links that follow one, as many as the greatest power of two that divides its depth. A script may
-/// bind thousands of names, and these let a search skip them in logarithmic time.
+/// An index of the names bound before a local name: as many as the greatest power of two that divides its depth. A
+/// script may bind thousands of names, and these let a search skip them in logarithmic time.
 struct Shortcut {
-    links: FxHashMap<Arc<str>, Arc<Link>>,
-    beyond: Option<Arc<Link>>,
+    links: FxHashMap<Arc<str>, Arc<LocalName>>,
+    beyond: Option<Arc<LocalName>>,
 }
 
 impl Shortcut {
     const SHORTEST: usize = 32;
 
-    fn over(first: &Arc<Link>, count: usize) -> Shortcut {
-        let (mut following, mut links) =
-            (std::iter::successors(Some(first), |link| link.rest.as_ref()), FxHashMap::default());
+    fn over(first: &Arc<LocalName>, count: usize) -> Shortcut {
+        let mut following = std::iter::successors(Some(first), |link| link.rest.as_ref());
+        let mut links = FxHashMap::default();
         for link in following.by_ref().take(count) {
             links.entry(link.name.text.clone()).or_insert_with(|| link.clone());
         }
@@ -104,7 +105,7 @@ impl Scope {
         let depth = rest.as_ref().map_or(0, |link| link.depth + 1);
         let first = rest.as_ref().filter(|_| depth.is_multiple_of(Shortcut::SHORTEST));
         let shortcut = first.map(|first| Box::new(Shortcut::over(first, 1 << depth.trailing_zeros())));
-        self.locals = Some(Arc::new(Link { name: name.clone(), binding, rest, depth, shortcut }));
+        self.locals = Some(Arc::new(LocalName { name: name.clone(), binding, rest, depth, shortcut }));
     }
 
     /// The local names, innermost first.
@@ -128,7 +129,8 @@ impl Scope {
         self.used.as_ref().unwrap_or(&self.namespace).move_named(name)
     }
 
-    /// A game's rules cannot name its moves, so inside a game a move hides nothing where a value is wanted.
+    /// Inside a game its moves are looked up last, since rules cannot name them. After `use` they come with the game's
+    /// other names.
     pub fn find(&self, name: &str) -> Option<Found<'_>> {
         let in_use = || {
             let game = self.used.as_ref()?;
@@ -166,7 +168,7 @@ impl Scope {
     /// Every name that can be used here, with repeats.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let declared = self.namespaces().flat_map(|namespace| {
-            namespace.entries.keys().chain(namespace.stage.iter().flat_map(|stage| stage.moves.keys()))
+            namespace.entries.keys().chain(namespace.summary.iter().flat_map(|summary| summary.moves.keys()))
         });
         let own = self.locals().map(|(name, _)| &name.text).chain(declared).map(|name| &**name);
         own.chain(self.built_ins().into_iter().flat_map(BuiltIns::entries).map(|built_in| built_in.name))

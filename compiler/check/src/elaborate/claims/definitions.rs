@@ -7,28 +7,28 @@ use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K};
 use ludex_ir::{Local, Type, with_stack};
 
-use super::{Context, Dissector, Meaning};
+use super::{ClaimBuilder, ClaimScope, LocalMeaning};
 use crate::elaborate::{Actual, Checked, Elaborator, Formal};
-use crate::games::{ClaimId, Form, Leaf};
+use crate::games::{ClaimId, ClaimKind, ClaimLeaf};
 use crate::names::{Binding, Declaration, Found, Routine, Scope};
 
-/// What a name or call stands for, after the values that play must compute on the way in.
-struct Unfolded {
+/// The body that a name or call expands to, with the values that must be computed before entering it.
+struct Expansion {
     syntax: ast::Expr,
-    context: Context,
-    lets: Vec<(Local, Leaf)>,
+    context: ClaimScope,
+    lets: Vec<(Local, ClaimLeaf)>,
 }
 
-/// Whether a definition's body is worth entering. One that is not makes an atom of the call, which reads better.
+/// Whether a definition's body has connectives to play on. If not, the call itself is the atom, which reads better.
 fn has_parts(body: &ast::Expr) -> bool {
     !matches!(body.kind, K::Compare(..) | K::Index(..) | K::Field(..))
 }
 
-impl Dissector<'_, '_> {
+impl ClaimBuilder<'_, '_> {
     /// A name, a call, or anything else that has no connective at its top.
-    pub(super) fn named(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
-        if let Some(Meaning::Variable(recurrence)) = context.meaning(syntax) {
-            return self.add(Form::Variable(recurrence.clone()), syntax.span);
+    pub(super) fn named(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<ClaimId> {
+        if let Some(LocalMeaning::Variable(recurrence)) = context.meaning(syntax) {
+            return self.add(ClaimKind::Variable(recurrence.clone()), syntax.span);
         }
         if let K::Call(callee, arguments) = &syntax.kind
             && self.cx.word(callee, &context.scope) == Some("can_step")
@@ -36,12 +36,12 @@ impl Dissector<'_, '_> {
             return self.can_step(arguments, syntax.span, context);
         }
         match self.unfold(syntax, context)? {
-            Some(unfolded) => self.enter(unfolded),
+            Some(expansion) => self.enter(expansion),
             None => self.atom(syntax, context),
         }
     }
 
-    pub(super) fn list(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<Vec<ClaimId>> {
+    pub(super) fn list(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<Vec<ClaimId>> {
         match &syntax.kind {
             K::List(items) => self.claims(items, context),
             K::Arithmetic(first, operations) => {
@@ -49,7 +49,7 @@ impl Dissector<'_, '_> {
                 Ok(lists.map(|list| self.list(list, context)).collect::<Checked<Vec<_>>>()?.concat())
             }
             _ => match self.unfold(syntax, context)? {
-                Some(Unfolded { syntax, context, lets }) if lets.is_empty() => {
+                Some(Expansion { syntax, context, lets }) if lets.is_empty() => {
                     with_stack(|| self.list(&syntax, &context))
                 }
                 _ => {
@@ -65,27 +65,27 @@ impl Dissector<'_, '_> {
         pattern: &ast::Pattern,
         value: &ast::Expr,
         body: &ast::Expr,
-        context: &Context,
+        context: &ClaimScope,
     ) -> Checked<ClaimId> {
-        let mut unfolded = Unfolded { syntax: body.clone(), context: context.clone(), lets: Vec::new() };
+        let mut expansion = Expansion { syntax: body.clone(), context: context.clone(), lets: Vec::new() };
         let binding = self.cx.argument(value, &context.scope)?;
-        self.bind_at_once(pattern, binding, &mut unfolded)?;
-        self.enter(unfolded)
+        self.bind_at_once(pattern, binding, &mut expansion)?;
+        self.enter(expansion)
     }
 
-    fn enter(&mut self, Unfolded { syntax, context, lets }: Unfolded) -> Checked<ClaimId> {
+    fn enter(&mut self, Expansion { syntax, context, lets }: Expansion) -> Checked<ClaimId> {
         let outside = self.bound.len();
         self.bound.extend(lets.iter().map(|(variable, _)| (*variable, false)));
         let body = self.claim(&syntax, &context)?;
         self.bound.truncate(outside);
         lets.into_iter()
-            .try_rfold(body, |body, (variable, value)| self.add(Form::Let { variable, value, body }, syntax.span))
+            .try_rfold(body, |body, (variable, value)| self.add(ClaimKind::Let { variable, value, body }, syntax.span))
     }
 
-    fn unfold(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<Option<Unfolded>> {
+    fn unfold(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<Option<Expansion>> {
         let plain =
-            |syntax: &ast::Expr, context| Ok(Some(Unfolded { syntax: syntax.clone(), context, lets: Vec::new() }));
-        if let Some(Meaning::Argument(argument)) = context.meaning(syntax) {
+            |syntax: &ast::Expr, context| Ok(Some(Expansion { syntax: syntax.clone(), context, lets: Vec::new() }));
+        if let Some(LocalMeaning::Argument(argument)) = context.meaning(syntax) {
             return plain(&argument.0, argument.1.clone());
         }
         let (callee, arguments) =
@@ -96,7 +96,7 @@ impl Dissector<'_, '_> {
             && matches!(constant.pattern, ast::Pattern::Name(_))
             && matches!(syntax.kind, K::Name(_))
         {
-            return plain(&constant.value, Context::of(Scope::of(home)));
+            return plain(&constant.value, ClaimScope::of(Scope::of(home)));
         }
         match self.cx.operand(callee, &context.scope)? {
             Binding::Routine(routine) => self.unfold_call(&routine, arguments, syntax.span, context),
@@ -110,51 +110,56 @@ impl Dissector<'_, '_> {
         routine: &Routine,
         arguments: &[ast::Argument],
         span: Span,
-        context: &Context,
-    ) -> Checked<Option<Unfolded>> {
-        let (definition, home) = (&routine.definition, &routine.home);
+        context: &ClaimScope,
+    ) -> Checked<Option<Expansion>> {
+        let definition = &routine.definition;
+        let home = &routine.home;
         let DefinitionKind::Def(body) = &definition.kind else { return Ok(None) };
         let recurs = context.unfolding.iter().any(|outer| Arc::ptr_eq(outer, definition));
         if recurs || routine.is_coin || !has_parts(body) || self.cx.asks_the_referee(routine) {
             return Ok(None);
         }
-        let (name, parameters) = (&definition.name.text, definition.parameters.as_deref().unwrap_or_default());
+        let name = &definition.name.text;
+        let parameters = definition.parameters.as_deref().unwrap_or_default();
         let actuals = self.cx.actuals(arguments, &context.scope, Elaborator::argument)?;
         let bindings = self.cx.bind_parameters(name, parameters, actuals, home, span)?;
         let formals: Vec<_> = parameters.iter().map(Formal::of).collect();
         let written = self.cx.arrange(name, &formals, Actual::written(arguments), span)?;
         let unfolding = [&context.unfolding[..], std::slice::from_ref(definition)].concat();
-        let inner = Context { unfolding, ..Context::of(home.clone()) };
-        let mut unfolded = Unfolded { syntax: body.clone(), context: inner, lets: Vec::new() };
+        let inner = ClaimScope { unfolding, ..ClaimScope::of(home.clone()) };
+        let mut expansion = Expansion { syntax: body.clone(), context: inner, lets: Vec::new() };
         for ((parameter, binding), written) in parameters.iter().zip(bindings).zip(written) {
             match (&parameter.pattern, &binding) {
                 (ast::Pattern::Name(name), Binding::Value(value) | Binding::Delayed(value))
                     if value.ty == Type::Bool || matches!(value.ty, Type::List(..)) && self.holds_letters(value) =>
                 {
                     let argument = written.map(|written| Rc::new((written.value.clone(), context.clone())));
-                    unfolded.context.meanings.extend(argument.map(|argument| (name.span, Meaning::Argument(argument))));
-                    unfolded.context.scope.bind(name, binding);
+                    expansion
+                        .context
+                        .meanings
+                        .extend(argument.map(|argument| (name.span, LocalMeaning::Argument(argument))));
+                    expansion.context.scope.bind(name, binding);
                 }
-                _ => self.bind_at_once(&parameter.pattern, binding, &mut unfolded)?,
+                _ => self.bind_at_once(&parameter.pattern, binding, &mut expansion)?,
             }
         }
-        Ok(Some(unfolded))
+        Ok(Some(expansion))
     }
 
-    /// Whether a list has formulas in a game that has no model, where they can only be made of letters.
+    /// Whether this is a list of formulas in a propositional game, such as a tableau.
     fn holds_letters(&self, list: &ludex_ir::Expr) -> bool {
         self.is_propositional && matches!(list.ty.element(), Some(Type::Bool | Type::Never))
     }
 
-    fn bind_at_once(&mut self, pattern: &ast::Pattern, binding: Binding, unfolded: &mut Unfolded) -> Checked<()> {
+    fn bind_at_once(&mut self, pattern: &ast::Pattern, binding: Binding, expansion: &mut Expansion) -> Checked<()> {
         let binding = match binding {
             Binding::Value(value) if self.cx.ir.effects.of(&value).varies() => {
                 let (variable, read) = self.cx.ir.new_local(&value.ty, value.span);
-                unfolded.lets.push((variable, self.leaf(value)?));
+                expansion.lets.push((variable, self.leaf(value)?));
                 Binding::Value(read)
             }
             other => other,
         };
-        self.cx.bind(pattern, binding, &mut unfolded.context.scope)
+        self.cx.bind(pattern, binding, &mut expansion.context.scope)
     }
 }

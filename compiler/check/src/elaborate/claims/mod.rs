@@ -1,4 +1,5 @@
-//! Takes a formula apart for a logic game. Ordinary checking folds constants, which would play the game out.
+//! Splits a formula into the parts that a logic game is played on. Ordinary checking would not do, since it folds
+//! constants, which leaves nothing to play for.
 
 mod definitions;
 mod modal;
@@ -13,7 +14,7 @@ use ludex_ir::{Callee, Expr, ExprKind, Local, with_stack};
 use super::domains::{element_type, is_empty};
 use super::{Checked, Elaborator};
 use crate::code;
-use crate::games::{Among, Claim, ClaimId, Claims, Form, Leaf, Recurrence};
+use crate::games::{ChoiceOf, Claim, ClaimId, ClaimKind, ClaimLeaf, Claims, Recurrence};
 use crate::names::{Binding, Scope};
 use crate::types::VARIABLE;
 
@@ -21,39 +22,40 @@ const MAX_PARTS: usize = 1 << 18;
 
 /// What a local name stands for, where that is more than its value.
 #[derive(Clone)]
-enum Meaning {
+enum LocalMeaning {
     /// An argument, which is taken apart wherever it is used.
-    Argument(Rc<(ast::Expr, Context)>),
+    Argument(Rc<(ast::Expr, ClaimScope)>),
     Variable(Recurrence),
 }
 
 /// What the names in a piece of syntax mean.
 #[derive(Clone)]
-struct Context {
+struct ClaimScope {
     scope: Scope,
-    /// By the place where each name is bound, innermost last.
-    meanings: Vec<(Span, Meaning)>,
+    /// By the span at which each name is bound, innermost last.
+    meanings: Vec<(Span, LocalMeaning)>,
     /// The definitions that the syntax lies in.
     unfolding: Vec<Arc<ast::Definition>>,
 }
 
-pub(crate) struct Dissector<'e, 'c> {
+pub(crate) struct ClaimBuilder<'e, 'c> {
     cx: &'e mut Elaborator<'c>,
     pub claims: Claims,
     /// The first leaf that depends on the position.
     pub needs_position: Option<Span>,
     /// The locals from here on are the formula's own.
     first_local: usize,
-    /// The variables that play has bound here, and whether a player chose each.
+    /// The variables that are bound at this point of the formula, each with whether a player chose it.
     bound: Vec<(Local, bool)>,
     fixed_points: usize,
     is_propositional: bool,
 }
 
-impl<'e, 'c> Dissector<'e, 'c> {
-    pub fn new(cx: &'e mut Elaborator<'c>, is_propositional: bool) -> Dissector<'e, 'c> {
-        let (first_local, claims) = (cx.ir.locals.len(), Claims::default());
-        Dissector {
+impl<'e, 'c> ClaimBuilder<'e, 'c> {
+    pub fn new(cx: &'e mut Elaborator<'c>, is_propositional: bool) -> ClaimBuilder<'e, 'c> {
+        let first_local = cx.ir.locals.len();
+        let claims = Claims::default();
+        ClaimBuilder {
             cx,
             claims,
             needs_position: None,
@@ -66,20 +68,20 @@ impl<'e, 'c> Dissector<'e, 'c> {
 
     /// The formula has been checked for its type.
     pub fn formula(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<ClaimId> {
-        self.claim(syntax, &Context::of(scope.clone()))
+        self.claim(syntax, &ClaimScope::of(scope.clone()))
     }
 
     /// The list has been checked for its type.
     pub fn formulas(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Vec<ClaimId>> {
-        self.list(syntax, &Context::of(scope.clone()))
+        self.list(syntax, &ClaimScope::of(scope.clone()))
     }
 
     /// The whole formula as one leaf.
-    pub fn whole(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Leaf> {
+    pub fn whole(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<ClaimLeaf> {
         self.cx.condition(syntax, scope).and_then(|whole| self.leaf(whole))
     }
 
-    fn leaf(&mut self, expr: Expr) -> Checked<Leaf> {
+    fn leaf(&mut self, expr: Expr) -> Checked<ClaimLeaf> {
         let span = expr.span;
         if self.cx.ir.effects.of(&expr).varies() {
             self.needs_position.get_or_insert(span);
@@ -92,10 +94,10 @@ impl<'e, 'c> Dissector<'e, 'c> {
         if variables.iter().any(|local| local.0 < self.first_local) {
             return self.cx.error(span, "the formula of a game can use only constants from outside it");
         }
-        Ok(Leaf { callee: Callee::new(self.cx.ir.lifted("a formula", expr)), variables })
+        Ok(ClaimLeaf { callee: Callee::new(self.cx.ir.lifted("a formula", expr)), variables })
     }
 
-    fn add(&mut self, form: Form, span: Span) -> Checked<ClaimId> {
+    fn add(&mut self, form: ClaimKind, span: Span) -> Checked<ClaimId> {
         self.cx.poll()?;
         if self.claims.parts.len() == MAX_PARTS {
             return self.cx.too_large(span, format!("the formula has more than the limit of {MAX_PARTS} parts"));
@@ -105,21 +107,25 @@ impl<'e, 'c> Dissector<'e, 'c> {
     }
 
     fn junction(&mut self, universal: bool, parts: Vec<ClaimId>, span: Span) -> Checked<ClaimId> {
-        self.add(Form::Junction { universal, among: Among::Operands, parts }, span)
+        self.add(ClaimKind::Junction { universal, among: ChoiceOf::Operands, parts }, span)
     }
 
-    fn claim(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
-        with_stack(|| self.any_claim(syntax, context))
+    fn claim(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<ClaimId> {
+        with_stack(|| self.claim_by_kind(syntax, context))
     }
 
-    fn claims<'s>(&mut self, all: impl IntoIterator<Item = &'s ast::Expr>, context: &Context) -> Checked<Vec<ClaimId>> {
+    fn claims<'s>(
+        &mut self,
+        all: impl IntoIterator<Item = &'s ast::Expr>,
+        context: &ClaimScope,
+    ) -> Checked<Vec<ClaimId>> {
         all.into_iter().map(|syntax| self.claim(syntax, context)).collect()
     }
 
-    fn any_claim(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+    fn claim_by_kind(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<ClaimId> {
         let span = syntax.span;
         match &syntax.kind {
-            K::Not(operand) => self.claim(operand, context).and_then(|operand| self.add(Form::Not(operand), span)),
+            K::Not(operand) => self.claim(operand, context).and_then(|operand| self.add(ClaimKind::Not(operand), span)),
             K::And(operands) | K::Or(operands) => {
                 let parts = self.claims(operands, context)?;
                 self.junction(matches!(syntax.kind, K::And(_)), parts, span)
@@ -128,7 +134,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
                 let parts = self.claims(operands, context)?;
                 let mut premises = operands.iter().zip(&parts).rev().skip(1);
                 premises.try_fold(parts[parts.len() - 1], |conclusion, (written, premise)| {
-                    self.add(Form::Implies(*premise, conclusion), written.span.to(span))
+                    self.add(ClaimKind::Implies(*premise, conclusion), written.span.to(span))
                 })
             }
             K::Iff(left, right) => {
@@ -145,13 +151,14 @@ impl<'e, 'c> Dissector<'e, 'c> {
         }
     }
 
-    fn atom(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+    fn atom(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<ClaimId> {
         let atom = self.cx.condition(syntax, &context.scope)?;
-        self.leaf(atom).and_then(|atom| self.add(Form::Atom(atom), syntax.span))
+        self.leaf(atom).and_then(|atom| self.add(ClaimKind::Atom(atom), syntax.span))
     }
 
     fn both_implications(&mut self, pairs: [(ClaimId, ClaimId); 2], span: Span) -> Checked<ClaimId> {
-        let parts = pairs.into_iter().map(|(premise, conclusion)| self.add(Form::Implies(premise, conclusion), span));
+        let parts =
+            pairs.into_iter().map(|(premise, conclusion)| self.add(ClaimKind::Implies(premise, conclusion), span));
         parts.collect::<Checked<_>>().and_then(|parts| self.junction(true, parts, span))
     }
 
@@ -161,7 +168,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
         arms: &[&(ast::Expr, ast::Expr)],
         otherwise: &ast::Expr,
         span: Span,
-        context: &Context,
+        context: &ClaimScope,
     ) -> Checked<ClaimId> {
         let Some(((condition, then), rest)) = arms.split_first() else { return self.claim(otherwise, context) };
         let others = |this: &mut Self| with_stack(|| this.cases(rest, otherwise, span, context));
@@ -169,9 +176,10 @@ impl<'e, 'c> Dissector<'e, 'c> {
             Some(true) => self.claim(then, context),
             Some(false) => others(self),
             None => {
-                let (holds, then, others) =
-                    (self.claim(condition, context)?, self.claim(then, context)?, others(self)?);
-                let fails = self.add(Form::Not(holds), condition.span)?;
+                let holds = self.claim(condition, context)?;
+                let then = self.claim(then, context)?;
+                let others = others(self)?;
+                let fails = self.add(ClaimKind::Not(holds), condition.span)?;
                 self.both_implications([(holds, then), (fails, others)], span)
             }
         }
@@ -183,7 +191,7 @@ impl<'e, 'c> Dissector<'e, 'c> {
         bindings: &[ast::Binding],
         body: &ast::Expr,
         span: Span,
-        context: &Context,
+        context: &ClaimScope,
     ) -> Checked<ClaimId> {
         let Some((binding, rest)) = bindings.split_first() else { return self.claim(body, context) };
         let domain = self.cx.domain(&binding.domain, &context.scope)?;
@@ -191,14 +199,18 @@ impl<'e, 'c> Dissector<'e, 'c> {
             return self.junction(universal, Vec::new(), span);
         }
         let hidden = binding.without.iter().flat_map(ast::Pattern::names).map(|name| self.hidden(name, &context.scope));
-        let (hidden, mut inner) = (hidden.collect::<Checked<_>>()?, context.clone());
+        let hidden = hidden.collect::<Checked<_>>()?;
+        let mut inner = context.clone();
         let (variable, read) = self.cx.ir.new_local(element_type(&domain), binding.pattern.span());
         self.cx.bind(&binding.pattern, Binding::Value(read), &mut inner.scope)?;
         let domain = self.leaf(domain)?;
         self.bound.push((variable, true));
         let body = with_stack(|| self.quantified(universal, rest, body, span, &inner))?;
         self.bound.pop();
-        self.add(Form::Quantified { universal, name: written(&binding.pattern), variable, domain, hidden, body }, span)
+        self.add(
+            ClaimKind::Quantified { universal, name: written(&binding.pattern), variable, domain, hidden, body },
+            span,
+        )
     }
 
     fn hidden(&mut self, name: &ast::Name, scope: &Scope) -> Checked<Local> {
@@ -215,12 +227,12 @@ impl<'e, 'c> Dissector<'e, 'c> {
     }
 }
 
-impl Context {
-    fn of(scope: Scope) -> Context {
-        Context { scope, meanings: Vec::new(), unfolding: Vec::new() }
+impl ClaimScope {
+    fn of(scope: Scope) -> ClaimScope {
+        ClaimScope { scope, meanings: Vec::new(), unfolding: Vec::new() }
     }
 
-    fn meaning(&self, syntax: &ast::Expr) -> Option<&Meaning> {
+    fn meaning(&self, syntax: &ast::Expr) -> Option<&LocalMeaning> {
         let K::Name(name) = &syntax.kind else { return None };
         let (bound, _) = self.scope.local(name)?;
         self.meanings.iter().rfind(|(span, _)| *span == bound.span).map(|(_, meaning)| meaning)

@@ -4,16 +4,16 @@ use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Type, with_stack};
 
-use super::{Context, Dissector, Meaning};
-use crate::elaborate::{Actual, Checked, Formal, Stop};
-use crate::games::{Among, ClaimId, Form, Recurrence};
+use super::{ClaimBuilder, ClaimScope, LocalMeaning};
+use crate::elaborate::{Actual, Checked, Formal, Unchecked};
+use crate::games::{ChoiceOf, ClaimId, ClaimKind, Recurrence};
 use crate::names::Binding;
 use crate::quote::{Operator, cannot_be_followed};
 use crate::types::VARIABLE;
 
-impl Dissector<'_, '_> {
+impl ClaimBuilder<'_, '_> {
     /// What has no rule in the game, such as `ifp` or an update, is an atom for the model checker to judge.
-    pub(super) fn modal(&mut self, syntax: &ast::Expr, context: &Context) -> Checked<ClaimId> {
+    pub(super) fn modal(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<ClaimId> {
         let span = syntax.span;
         match &syntax.kind {
             K::Diamond(program, after) | K::Box(program, after)
@@ -26,10 +26,11 @@ impl Dissector<'_, '_> {
                 let is_greatest = *kind == ast::FixedPoint::Greatest;
                 let heading = format!("{} {}", if is_greatest { "nu" } else { "mu" }, name.text);
                 self.fixed_point(heading, is_greatest, span, |this, recurrence| {
-                    let (read, mut inner) = (this.cx.ir.new_local(&VARIABLE, name.span).1, context.clone());
+                    let read = this.cx.ir.new_local(&VARIABLE, name.span).1;
+                    let mut inner = context.clone();
                     let variable = this.cx.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
                     inner.scope.bind(name, Binding::Value(variable));
-                    inner.meanings.push((name.span, Meaning::Variable(recurrence)));
+                    inner.meanings.push((name.span, LocalMeaning::Variable(recurrence)));
                     this.claim(body, &inner)
                 })
             }
@@ -37,14 +38,19 @@ impl Dissector<'_, '_> {
         }
     }
 
-    pub(super) fn can_step(&mut self, arguments: &[ast::Argument], span: Span, context: &Context) -> Checked<ClaimId> {
+    pub(super) fn can_step(
+        &mut self,
+        arguments: &[ast::Argument],
+        span: Span,
+        context: &ClaimScope,
+    ) -> Checked<ClaimId> {
         let formals = ["who", "f"].map(|name| Formal { name, has_default: false });
         let [Some(who), Some(after)] = &self.cx.arrange("can_step", &formals, Actual::written(arguments), span)?[..]
         else {
-            return Err(Stop::Reported);
+            return Err(Unchecked::Reported);
         };
         let who = self.cx.expr(who.value, &context.scope).and_then(|who| self.cx.group(who))?;
-        let form = Form::CanStep { who: self.leaf(who)?, after: self.claim(after.value, context)? };
+        let form = ClaimKind::CanStep { who: self.leaf(who)?, after: self.claim(after.value, context)? };
         self.needs_position.get_or_insert(span);
         self.add(form, span)
     }
@@ -56,11 +62,11 @@ impl Dissector<'_, '_> {
         span: Span,
         body: impl FnOnce(&mut Self, Recurrence) -> Checked<ClaimId>,
     ) -> Checked<ClaimId> {
-        let binder = self.add(Form::FixedPoint(0), span)?;
+        let binder = self.add(ClaimKind::FixedPoint(0), span)?;
         let recurrence =
             Recurrence { binder, name, is_greatest, depth: self.fixed_points, variables: self.bound.len() };
         self.fixed_points += 1;
-        self.claims.parts[binder].form = Form::FixedPoint(body(self, recurrence)?);
+        self.claims.parts[binder].form = ClaimKind::FixedPoint(body(self, recurrence)?);
         self.fixed_points -= 1;
         Ok(binder)
     }
@@ -72,7 +78,7 @@ impl Dissector<'_, '_> {
         program: &ast::Expr,
         after: ClaimId,
         span: Span,
-        context: &Context,
+        context: &ClaimScope,
     ) -> Checked<ClaimId> {
         let before = |this: &mut Self, part: &ast::Expr, after: ClaimId| {
             with_stack(|| this.program(universal, part, after, span, context))
@@ -81,23 +87,23 @@ impl Dissector<'_, '_> {
             K::Sequence(parts) => return parts.iter().try_rfold(after, |after, part| before(self, part, after)),
             K::Choice(parts) => {
                 let parts = parts.iter().map(|part| before(self, part, after)).collect::<Checked<_>>()?;
-                Form::Junction { universal, among: Among::Programs, parts }
+                ClaimKind::Junction { universal, among: ChoiceOf::Programs, parts }
             }
-            K::Test(test) if universal => Form::Implies(self.claim(test, context)?, after),
+            K::Test(test) if universal => ClaimKind::Implies(self.claim(test, context)?, after),
             K::Test(test) => {
                 return self.claim(test, context).and_then(|test| self.junction(true, vec![test, after], span));
             }
             K::Star(body) => {
                 return self.fixed_point("the repetition".to_string(), universal, span, |this, recurrence| {
-                    let again = this.add(Form::Variable(recurrence), program.span)?;
+                    let again = this.add(ClaimKind::Variable(recurrence), program.span)?;
                     let parts = vec![after, before(this, body, again)?];
-                    this.add(Form::Junction { universal, among: Among::Repetitions, parts }, span)
+                    this.add(ClaimKind::Junction { universal, among: ChoiceOf::Repetitions, parts }, span)
                 });
             }
             _ => {
                 self.needs_position.get_or_insert(span);
                 let program = self.cx.program(program, &context.scope)?;
-                Form::Modal { universal, program: self.leaf(program)?, after }
+                ClaimKind::Modal { universal, program: self.leaf(program)?, after }
             }
         };
         self.add(form, span)
