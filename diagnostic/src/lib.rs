@@ -140,7 +140,7 @@ fn disguise(name: &str) -> Option<String> {
     })
 }
 
-/// The closest candidate within a third of the name's length in edits, ignoring case.
+/// The closest candidate within a third of the name's length in edits, ignoring case except to break a tie.
 pub fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowered = name.to_lowercase();
     let length = name.chars().count();
@@ -154,7 +154,7 @@ pub fn near_miss<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) 
         .filter(|candidate| *candidate != name && candidate.chars().count().abs_diff(length) <= allowed)
         .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
-        .min()
+        .min_by_key(|(distance, candidate)| (*distance, strsim::osa_distance(name, candidate), *candidate))
         .map(|(_, candidate)| candidate)
 }
 
@@ -168,6 +168,7 @@ mod tests {
         assert_eq!(near_miss("totl", ["title", "total", "n"]), Some("total"));
         assert_eq!(near_miss("upp", ["down", "up"]), Some("up"));
         assert_eq!(near_miss("nim", ["Nim", "min"]), Some("Nim"));
+        assert_eq!(near_miss("conis", ["Coins", "coins"]), Some("coins"));
         assert_eq!(near_miss("x", ["y", "z"]), None);
         assert_eq!(near_miss("board", ["players"]), None);
     }

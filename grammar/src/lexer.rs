@@ -54,6 +54,7 @@ enum Lexeme {
     #[token("|", |_| Kind::Bar)]
     #[token("@", |_| Kind::At)]
     #[regex(r"&&|\|\||===|!==|<=>|==>|:=|\*=|/=|%=|\+\+|\.\.\.|/\*|::|<>|=<", |_| Kind::Invalid)]
+    #[regex(r"/\\|\\/|\\[A-Za-z]+", |_| Kind::Invalid)]
     Token(Kind),
 }
 

@@ -11,6 +11,7 @@ mod layout;
 mod lexer;
 mod literal;
 mod mistakes;
+pub mod notation;
 mod parser;
 mod slips;
 pub mod token;

@@ -6,6 +6,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 
 use crate::ast::{Assignment, Comparison, Operator};
 use crate::layout::Enclosure;
+use crate::notation;
 use crate::parser::{ParseFailure, TokenParser};
 use crate::token::{Bracket, Goal, Keyword, Kind, Literal, Reserved, Token};
 use crate::token::{DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, RESERVED_WORDS, look_up};
@@ -120,7 +121,11 @@ pub(crate) struct Mistake<'a> {
 
 impl Mistake<'_> {
     pub fn explain(&self) -> Diagnostic {
-        let special = self.reserved_name().or_else(|| self.misplaced_line()).or_else(|| self.predictable());
+        let special = self
+            .textbook_operator()
+            .or_else(|| self.reserved_name())
+            .or_else(|| self.misplaced_line())
+            .or_else(|| self.predictable());
         let special = special.or_else(|| self.decimal_comma()).or_else(|| self.foreign());
         special.unwrap_or_else(|| self.with_example(self.missing()))
     }
@@ -175,12 +180,37 @@ impl Mistake<'_> {
     fn with_example(&self, error: Diagnostic) -> Diagnostic {
         let start = self.line.tokens.start;
         let example = match (self.line.enclosure, self.kind(start)) {
+            _ if let Some(binder) = self.unfinished_binder() => Some(binder),
             _ if matches!(self.parser.goal, Goal::Expression | Goal::Program) => None,
             (Enclosure::Tree, _) => Some("go -> bob { left -> (0, 2), right -> (3, 1) }"),
             (_, Some(Kind::Keyword(_) | Kind::Reserved(_))) => look_up(EXAMPLES, self.text(start)),
             _ => None,
         };
         example.into_iter().fold(error, |error, example| error.note(format!("for example: `{example}`")))
+    }
+
+    /// An example of the quantifier or fixed point whose `:` is still missing, if there is one.
+    fn unfinished_binder(&self) -> Option<&'static str> {
+        let before = self.tokens[self.line.tokens.start..self.failure.index].iter().rev();
+        before.take_while(|token| token.kind != Kind::Colon).find_map(|token| match token.kind {
+            Kind::Reserved(Reserved::Quantifier(_)) => Some("forall p in player: knows(p, f)"),
+            Kind::Reserved(Reserved::FixedPoint(_)) => Some("mu X: f or <any> X"),
+            _ => None,
+        })
+    }
+
+    /// Explains `K_a p`, `K_{a} p` and `[] p`, where the parser stops just after the operator.
+    fn textbook_operator(&self) -> Option<Diagnostic> {
+        let index = self.failure.index;
+        let last = index.checked_sub(1)?;
+        let has_braced_subscript = self.text(last).ends_with('_') && self.text(index) == "{";
+        if !has_braced_subscript && !starts_formula(self.kind(index)?) {
+            return None;
+        }
+        if self.text(last) == "]" && self.text(last.checked_sub(1)?) == "[" {
+            return Some(Diagnostic::error(notation::BOX).at(self.tokens[last - 1].span.to(self.tokens[last].span)));
+        }
+        Some(Diagnostic::error(notation::advice(self.text(last))?).at(self.tokens[last].span))
     }
 
     /// Explains a reserved word used as a name. The parser stops at the word if only a name fits there, and just after
@@ -336,6 +366,14 @@ impl Mistake<'_> {
         let advise = |message: &str, advice: &str| self.error(message).note(advice);
         Some(match self.text(index) {
             "mod" if !self.expects("NAME") => self.error("write `%` instead of `mod`"),
+            "v" | "V"
+                if self.would_accept(Kind::Reserved(Reserved::Or))
+                    && self.kind(index + 1).is_some_and(starts_formula) =>
+            {
+                self.error("write `or` for a vee")
+            }
+            "implies" if self.would_accept(Kind::Arrow) => self.error("write `->` instead of `implies`"),
+            "iff" if self.would_accept(Kind::Iff) => self.error("write `<->` instead of `iff`"),
             "elif" | "elsif" | "elseif" if in_block => self.error("write `else if`"),
             "is" if self.would_accept(Kind::Compare(Comparison::Equal)) => self.error("write `==` or `!=` to compare"),
             "," if has("for") && self.text(index + 2) == "in" => {
@@ -411,4 +449,16 @@ impl Mistake<'_> {
             Some(_) => format!("`{}`", self.text(self.failure.index).trim_matches('`')),
         }
     }
+}
+
+fn starts_formula(kind: Kind) -> bool {
+    use Reserved::{FixedPoint, Not, Quantifier};
+    matches!(
+        kind,
+        Kind::Name
+            | Kind::Literal(Literal::Bool(_))
+            | Kind::Bang
+            | Kind::Tilde
+            | Kind::Reserved(Not | Quantifier(_) | FixedPoint(_))
+    )
 }

@@ -2,8 +2,9 @@
 
 use ludex_diagnostic::Diagnostic;
 
-use crate::ast::{Assignment, Comparison, Operator, Quantifier};
+use crate::ast::{Assignment, Comparison, FixedPoint, Operator, Quantifier};
 use crate::lexer::line_length;
+use crate::notation::{BOX, DIAMOND};
 use crate::token::{Bracket, Kind, Literal, Reserved};
 
 pub(crate) struct Slip {
@@ -14,29 +15,35 @@ pub(crate) struct Slip {
 
 /// What people write, how Ludex spells it, and the token.
 const SPELLINGS: &[(&[&str], &str, Kind)] = &[
-    (&["&&", "∧", "⋀"], "and", Kind::Reserved(Reserved::And)),
-    (&["||", "∨", "⋁"], "or", Kind::Reserved(Reserved::Or)),
-    (&["¬"], "not", Kind::Reserved(Reserved::Not)),
-    (&["==>", "→", "⇒", "⟶", "⟹"], "->", Kind::Arrow),
-    (&["<=>", "↔", "⇔", "⟷", "⟺"], "<->", Kind::Iff),
-    (&["===", "≡"], "==", Kind::Compare(Comparison::Equal)),
-    (&["!==", "<>", "≠"], "!=", Kind::Compare(Comparison::NotEqual)),
-    (&["=<", "≤", "⩽"], "<=", Kind::Compare(Comparison::AtMost)),
-    (&["≥", "⩾"], ">=", Kind::Compare(Comparison::AtLeast)),
-    (&["⟨", "〈"], "<", Kind::Compare(Comparison::Less)),
-    (&["⟩", "〉"], ">", Kind::Compare(Comparison::Greater)),
-    (&["∈"], "in", Kind::Reserved(Reserved::In)),
-    (&["∉"], "not in", Kind::Reserved(Reserved::NotIn)),
-    (&["∀"], "forall", Kind::Reserved(Reserved::Quantifier(Quantifier::Forall))),
-    (&["∃"], "exists", Kind::Reserved(Reserved::Quantifier(Quantifier::Exists))),
-    (&["⊤"], "true", Kind::Literal(Literal::Bool(true))),
-    (&["⊥"], "false", Kind::Literal(Literal::Bool(false))),
+    (&["&&", "∧", "⋀", r"/\", r"\land", r"\wedge"], "and", Kind::Reserved(Reserved::And)),
+    (&["||", "∨", "⋁", r"\/", r"\lor", r"\vee"], "or", Kind::Reserved(Reserved::Or)),
+    (&["¬", "￢", r"\neg", r"\lnot"], "not", Kind::Reserved(Reserved::Not)),
+    (
+        &["==>", "→", "⇒", "⟶", "⟹", "⊃", r"\to", r"\rightarrow", r"\Rightarrow", r"\implies", r"\supset"],
+        "->",
+        Kind::Arrow,
+    ),
+    (&["<=>", "↔", "⇔", "⟷", "⟺", r"\iff", r"\leftrightarrow", r"\Leftrightarrow"], "<->", Kind::Iff),
+    (&["===", "≡", r"\equiv"], "==", Kind::Compare(Comparison::Equal)),
+    (&["!==", "<>", "≠", r"\ne", r"\neq"], "!=", Kind::Compare(Comparison::NotEqual)),
+    (&["=<", "≤", "⩽", r"\le", r"\leq"], "<=", Kind::Compare(Comparison::AtMost)),
+    (&["≥", "⩾", r"\ge", r"\geq"], ">=", Kind::Compare(Comparison::AtLeast)),
+    (&["⟨", "〈", r"\langle"], "<", Kind::Compare(Comparison::Less)),
+    (&["⟩", "〉", r"\rangle"], ">", Kind::Compare(Comparison::Greater)),
+    (&["∈", r"\in"], "in", Kind::Reserved(Reserved::In)),
+    (&["∉", r"\notin"], "not in", Kind::Reserved(Reserved::NotIn)),
+    (&["∀", r"\forall"], "forall", Kind::Reserved(Reserved::Quantifier(Quantifier::Forall))),
+    (&["∃", r"\exists"], "exists", Kind::Reserved(Reserved::Quantifier(Quantifier::Exists))),
+    (&["⊤", r"\top"], "true", Kind::Literal(Literal::Bool(true))),
+    (&["⊥", r"\bot"], "false", Kind::Literal(Literal::Bool(false))),
     (&["−", "–", "—", "‐", "‑", "‒", "－"], "-", Kind::Operator(Operator::Subtract)),
-    (&["×", "·", "⋅", "∗", "∩"], "*", Kind::Operator(Operator::Multiply)),
+    (&["×", "·", "⋅", "∗", "∩", r"\times", r"\cdot", r"\cap"], "*", Kind::Operator(Operator::Multiply)),
     (&["÷", "⁄", "∕"], "/", Kind::Operator(Operator::Divide)),
-    (&["∪"], "+", Kind::Operator(Operator::Add)),
+    (&["∪", r"\cup"], "+", Kind::Operator(Operator::Add)),
     (&[":=", "←"], "=", Kind::Assign(Assignment::Set)),
     (&["...", "…"], "..=", Kind::Range { inclusive: true }),
+    (&[r"\mu"], "mu", Kind::Reserved(Reserved::FixedPoint(FixedPoint::Least))),
+    (&[r"\nu"], "nu", Kind::Reserved(Reserved::FixedPoint(FixedPoint::Greatest))),
     (&["::"], ".", Kind::Dot),
     (&["（"], "(", Kind::Open(Bracket::Round)),
     (&["）"], ")", Kind::Close(Bracket::Round)),
@@ -47,13 +54,19 @@ const SPELLINGS: &[(&[&str], &str, Kind)] = &[
     (&["；"], ";", Kind::Semicolon),
 ];
 
+const BOXES: &[&str] = &["□", "◻", "☐", "▢", "⬜", r"\Box", r"\square"];
+const DIAMONDS: &[&str] = &["◇", "◊", "⋄", "♢", "⬦", r"\Diamond", r"\diamond", r"\lozenge"];
+const TURNSTILES: &[&str] = &["⊨", "⊧", "⊩", r"\models", r"\vDash", r"\Vdash"];
+
 /// Explains the start of `text`, of which the lexer refused `refused` bytes.
 pub(crate) fn read(text: &str, refused: usize) -> Slip {
     let first = text.chars().next().unwrap_or_default();
     let slip = |length, meant, message: &str| Slip { length, meant, error: Diagnostic::error(message) };
     let written = text.get(..refused).unwrap_or(&text[..first.len_utf8()]);
     if let Some((_, spelling, meant)) = SPELLINGS.iter().find(|(forms, ..)| forms.contains(&written)) {
-        return slip(written.len(), *meant, &format!("write `{spelling}` instead of {}", show(written)));
+        let mut slip = slip(written.len(), *meant, &format!("write `{spelling}` instead of {}", show(written)));
+        slip.error.notes.extend((written == "<>").then(|| DIAMOND.to_owned()));
+        return slip;
     }
     match first {
         '"' => slip(line_length(text), Kind::Invalid, "this string has no closing `\"` on its line"),
@@ -67,9 +80,10 @@ pub(crate) fn read(text: &str, refused: usize) -> Slip {
         '\x1B' if let Some(length) = colour_code_length(text) => {
             slip(length, Kind::Comment, "this is a terminal's colour code (U+001B); copy the text without colours")
         }
-        '□' | '◻' => slip(first.len_utf8(), Kind::Invalid, "a box is written with its program: `[any] f`"),
-        '◇' | '◊' | '⋄' => {
-            slip(first.len_utf8(), Kind::Invalid, "a diamond is written with its program: `<any> f`")
+        _ if BOXES.contains(&written) => slip(written.len(), Kind::Invalid, BOX),
+        _ if DIAMONDS.contains(&written) => slip(written.len(), Kind::Invalid, DIAMOND),
+        _ if TURNSTILES.contains(&written) => {
+            slip(written.len(), Kind::Invalid, "to claim `f` of a model `M`, write `use M` and then `assert f`")
         }
         '#' => slip(line_length(text), Kind::Comment, "a comment starts with `//`, not `#`"),
         '/' if written == "/*" => {
@@ -81,7 +95,11 @@ pub(crate) fn read(text: &str, refused: usize) -> Slip {
             slip(written.len(), Kind::Assign(Assignment::Set), &message)
         }
         '+' => slip(written.len(), Kind::Invalid, "there is no `++`; write `x += 1` to count, or `a + b` to join"),
-        '^' => slip(1, Kind::Invalid, "there is no `^`; multiply for a power, or write `xor([a, b])`"),
+        '^' => slip(
+            1,
+            Kind::Invalid,
+            "there is no `^`; write `and` for a wedge, multiply for a power, or write `xor([a, b])`",
+        ),
         '0'..='9' => Slip {
             length: written.len(),
             meant: Kind::Invalid,

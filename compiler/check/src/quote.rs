@@ -142,25 +142,34 @@ pub fn letter_as_value(span: Span) -> Diagnostic {
 
 /// Whether `mover` stands inside a formula, where it would be read from other positions.
 pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
-    let has_mover = |operand| contains(operand, |expr| matches!(expr.kind, ExprKind::Mover));
+    let has_mover = |operand| find_mover(operand).is_some();
     contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
 }
 
-/// Whether any part passes the test, in the functions that are called and the operands of quotes too.
+/// Where `mover` is read, if anywhere.
+pub(crate) fn find_mover(root: &Expr) -> Option<Span> {
+    find(root, |expr| matches!(expr.kind, ExprKind::Mover)).map(|mover| mover.span)
+}
+
 fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
+    find(root, is_wanted).is_some()
+}
+
+/// A part that passes the test. It looks in the functions that are called, and in the operands of quotes too.
+fn find<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> Option<&'a Expr> {
     let mut pending = vec![root];
     let mut seen = FxHashSet::default();
     while !pending.is_empty() {
         for node in Fragment::reachable(std::mem::take(&mut pending).into_iter().map(Fragment::Expr)) {
             let Fragment::Expr(expr) = node else { continue };
             match Quote::of(expr) {
-                _ if is_wanted(expr) => return true,
+                _ if is_wanted(expr) => return Some(expr),
                 Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),
                 _ => {}
             }
         }
     }
-    false
+    None
 }
 
 /// Whether a program has an update or a `dual`, and so is no relation between the positions of one model.

@@ -154,6 +154,7 @@ pub(crate) fn playable(cx: &mut Elaborator, syntax: &ast::Expr, scope: &Scope) -
 /// Unless the value is a constant, replaces it by a read of a [`LetValue`], and returns the statement that fills that.
 fn result(cx: &mut Elaborator, value: &mut Expr) -> Checked<Option<StatementKind>> {
     let ExprKind::Call(callee, _) = &value.kind else { return Ok(None) };
+    cx.refuse_mover_in_model(value)?;
     let query = Query { callee: callee.clone(), needs_position: cx.ir.effects.of(value).varies() };
     let slot = LetValue::default();
     *value = cx.quote(Operator::Result(slot.clone()), Vec::new(), value.ty.clone(), value.span)?;

@@ -135,15 +135,6 @@ impl Elaborator<'_> {
         let body = self.nested(span, |this| this.expr(body, &scope));
         Ok(self.ir.settle(lets.around(body?)))
     }
-
-    /// `wins` and the queries whose names start with `can_` let a player choose as if they saw the whole position.
-    pub fn warn_if_knowledge_is_ignored(&mut self, query: &str, span: Span, scope: &Scope) {
-        let ignores_knowledge = query == "wins" || query.starts_with("can_");
-        if ignores_knowledge && self.game_is(|game| game.hides_information) && !scope.namespace.is_library {
-            let warning = Diagnostic::warning(format!("`{query}` ignores that this game has hidden information"));
-            self.warn(warning.at(span).note("`knows_how(p, f)` asks for a strategy that uses only what `p` knows"));
-        }
-    }
 }
 
 pub(super) fn written_name(syntax: &ast::Expr) -> &str {

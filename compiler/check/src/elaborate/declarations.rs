@@ -28,7 +28,10 @@ impl Elaborator<'_> {
                 let whole = self.value(base, scope)?;
                 self.member(whole, name, None, span, scope).map(Binding::Value)
             }
-            K::Function(pattern, body) => Ok(Binding::Lambda(lambda(pattern, body, syntax, scope))),
+            K::Function(pattern, body) => {
+                self.warn_if_state_is_hidden(&pattern.names(), scope);
+                Ok(Binding::Lambda(lambda(pattern, body, syntax, scope)))
+            }
             K::Optional(_) | K::Of(..) => self.ty(syntax, scope).map(Binding::Type),
             _ => self.expr(syntax, scope).map(Binding::Value),
         }

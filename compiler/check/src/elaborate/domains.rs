@@ -118,6 +118,7 @@ impl Elaborator<'_> {
                     (is_void, this.ir.unreached, this.setting.generic) = (true, true, true);
                 }
                 let (local, member) = this.ir.new_local(element_type(&domain), pattern.span());
+                this.warn_if_state_is_hidden(&pattern.names(), &scope);
                 this.bind(pattern, Binding::Value(member), &mut scope)?;
                 clauses.push(Clause::For(local, domain));
             }

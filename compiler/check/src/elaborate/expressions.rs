@@ -115,6 +115,7 @@ impl<'c> Elaborator<'c> {
             Binding::Value(value) | Binding::Delayed(value) => Binding::Value(self.ir.hold(&mut lets, value)),
             other => other,
         };
+        self.warn_if_state_is_hidden(&pattern.names(), scope);
         self.bind(pattern, binding, &mut inner)?;
         let body = check(self, body, &inner)?;
         Ok(self.ir.settle(lets.around(Expr { span, ..body })))

@@ -13,6 +13,7 @@ mod domains;
 mod expressions;
 mod modal;
 
+mod pitfalls;
 mod players;
 mod specialisations;
 mod specialise;
@@ -259,6 +260,7 @@ impl<'c> Elaborator<'c> {
     /// Checks an expression of a script in a frame of its own.
     pub fn query_of(&mut self, syntax: &ast::Expr, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Query> {
         let callee = Callee::new(self.function("a query", syntax.span, &[], check)?);
+        self.refuse_mover_in_model(&callee.function().body)?;
         Ok(Query { needs_position: self.ir.effects.of_callee(&callee).varies(), callee })
     }
 

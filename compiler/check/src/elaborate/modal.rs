@@ -123,6 +123,7 @@ impl Elaborator<'_> {
         let (local, read) = self.ir.new_local(&VARIABLE, name.span);
         let mut inner = scope.clone();
         let variable = self.quote(Operator::Variable, vec![read], Type::Bool, name.span)?;
+        self.warn_if_state_is_hidden(&[name], scope);
         inner.bind(name, self.delayed(Binding::Value(variable)));
         let unbound = code::expr(ExprKind::Constant(Value::None), VARIABLE, name.span);
         let body = Lets(vec![(local, unbound)]).around(self.condition(body, &inner)?);

@@ -156,6 +156,7 @@ pub(super) fn bare_summary(players: &[String], labels: impl Iterator<Item = Arc<
         moves: numbered(labels),
         has_state: false,
         is_matrix: false,
+        is_model: false,
         hides_information: false,
         has_referee: false,
         spelling: None,

@@ -32,6 +32,7 @@ pub(crate) fn evaluation(
         let root = builder.formula(syntax, scope)?;
         let claims = builder.claims;
         let needs_position = builder.needs_position;
+        cx.refuse_mover_in_model(&whole.callee.function().body)?;
         if has_letters(&whole.callee.function().body) {
             return cx.fail(letter_as_value(syntax.span));
         }

@@ -245,6 +245,7 @@ fn summary(cx: &mut Elaborator, game: &ast::Game, members: &Members) -> GameSumm
         moves,
         has_state: members.tree.is_none() && members.matrix.is_none(),
         is_matrix: members.matrix.is_some(),
+        is_model: game.is_model,
         hides_information: !game.is_model && members.hides_information(),
         has_referee: false,
         spelling: None,

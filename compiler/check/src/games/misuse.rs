@@ -95,6 +95,18 @@ pub(super) fn warnings(rules: &Rules) -> Vec<Diagnostic> {
     reveals.chain(if rules.info().simultaneous { races(rules) } else { Vec::new() }).collect()
 }
 
+/// A player confuses a silent event only with other silent ones, since those alone make them perceive nothing.
+pub(super) fn lone_silent_event(events: &[MoveRule]) -> Option<Diagnostic> {
+    let silent: Vec<_> = events.iter().filter(|event| event.secrecy == Secrecy::Silent).collect();
+    let [only] = silent[..] else { return None };
+    let message = format!("`{}` is the only silent event, so every player knows when it has happened", only.name);
+    Some(
+        Diagnostic::warning(message)
+            .at(only.span)
+            .note("to let them doubt it, add one that does nothing: `silent event nothing`"),
+    )
+}
+
 /// Which part of a variable a body touches.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Element {

@@ -107,6 +107,7 @@ impl DeclaredGame<'_> {
         let actual = cx.in_role(Role::Query, |cx| self.all_of(cx, "actual", &self.members.actual, false));
         let mut events = events?;
         MoveRule::number(&mut events).or_else(|error| cx.fail(error))?;
+        misuse::lone_silent_event(&events).into_iter().for_each(|warning| cx.warn(warning));
         let queries = events.iter().flat_map(|event| event.guard.iter().chain(&event.weight));
         if let Some(query) = queries.into_iter().find(|query| quotes_the_mover(&query.body)) {
             let advice = "name the actor, as in `event say(p in player) by p when knows(p, ...)`";
@@ -117,7 +118,12 @@ impl DeclaredGame<'_> {
             Some(worlds?).filter(|_| !self.members.worlds.is_empty()),
             Some(actual?).filter(|_| !self.members.actual.is_empty()),
         );
-        Ok(Model { rules, worlds, actual, plausibility: plausibility?, prior: prior?, events })
+        let model = Model { rules, worlds, actual, plausibility: plausibility?, prior: prior?, events };
+        let per_player = model.rules.views.iter().flatten().chain(&model.plausibility).chain(&model.prior);
+        cx.each(per_player.chain([&model.worlds, &model.actual]).flatten(), |cx, rule| {
+            cx.refuse_mover_in_model(&rule.body)
+        })?;
+        Ok(model)
     }
 }
 

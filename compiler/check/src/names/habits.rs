@@ -1,4 +1,6 @@
-//! What to write instead of a name that other languages have.
+//! What to write instead of a name that other languages, or textbooks, have.
+
+use ludex_grammar::notation;
 
 const ADVICE: &[(&[&str], &str)] = &[
     (&["True", "TRUE", "False", "FALSE"], "the truth values are `true` and `false`"),
@@ -22,5 +24,5 @@ const ADVICE: &[(&[&str], &str)] = &[
 ];
 
 pub(super) fn advice(name: &str) -> Option<&'static str> {
-    ADVICE.iter().find(|(names, _)| names.contains(&name)).map(|(_, advice)| *advice)
+    ADVICE.iter().find(|(names, _)| names.contains(&name)).map(|(_, advice)| *advice).or_else(|| notation::advice(name))
 }

@@ -45,6 +45,8 @@ pub(crate) struct GameSummary {
     /// Whether positions are values of variables, rather than nodes.
     pub has_state: bool,
     pub is_matrix: bool,
+    /// Whether it was declared as a `model`, where nobody is on turn.
+    pub is_model: bool,
     pub hides_information: bool,
     /// Whether it is a logic game, in which an endless play has a winner.
     pub has_referee: bool,
