@@ -81,14 +81,14 @@ impl Instance {
 
     /// A game of perfect information, of which queries can name only the players.
     pub fn of_game(name: &str, game: Arc<dyn Game>) -> Arc<Instance> {
-        let stage = bare_stage(&game.info().players, std::iter::empty());
-        Arc::new(Instance::on_stage(name, GameSource::Given(game), stage))
+        let summary = bare_summary(&game.info().players, std::iter::empty());
+        Arc::new(Instance::of_summary(name, GameSource::Given(game), summary))
     }
 
     /// A game whose only names are its players and moves.
     pub(super) fn of_summary(name: &str, source: GameSource, summary: GameSummary) -> Instance {
         let Some(Binding::Type(ty @ Type::Enum(players))) = summary.players.meaning.get() else {
-            unreachable!("a bare stage knows its players")
+            unreachable!("a bare summary knows its players")
         };
         let entries = players.members.iter().zip(0..).map(|(written, index)| {
             let name = ast::Name { text: written.trim_matches('`').into(), span: Span::NOWHERE };
