@@ -1,9 +1,9 @@
 //! What could be typed at a place.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use ludex_grammar::token::{DEFINITION_WORDS, FILE_WORDS, GAME_WORDS, Keyword, Kind, Literal, RESERVED_WORDS, Token};
+use rustc_hash::FxHashSet;
 
 use crate::{Meaning, Project, reference, words};
 
@@ -59,7 +59,7 @@ impl Project {
                 guesses.extend(names.filter(|it| it.span.bytes().start != start).map(|it| outline.written(it)));
             }
         }
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         meanings.retain(|meaning| seen.insert(meaning.written()));
         guesses.retain(|guess| seen.insert((*guess).to_owned()));
         Suggestions { typed: start..offset, meanings, guesses, is_path: false }

@@ -1,13 +1,12 @@
 //! Walks the syntax tree, and enters each name that it binds in the outline.
 
-use std::collections::HashSet;
-
 use std::path::Path;
 use std::sync::Arc;
 
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, DefinitionKind, ExprKind as K, ItemKind, MemberKind, StatementKind};
 use ludex_grammar::visit::{self, Visitor};
+use rustc_hash::FxHashSet;
 
 use crate::outline::{Home, Outline, Sort, Symbol, SymbolScope};
 
@@ -16,14 +15,18 @@ struct Gatherer<'o> {
     /// Where a name that is declared here can be used.
     scope: SymbolScope,
     /// The players of the game being visited.
-    players: HashSet<Arc<str>>,
+    players: FxHashSet<Arc<str>>,
     /// The place and the documentation of the item or member being visited.
     declaration: (Span, Option<Arc<str>>),
 }
 
 pub(crate) fn file(outline: &mut Outline, tree: &ast::File) {
-    let mut gatherer =
-        Gatherer { outline, scope: SymbolScope::File, players: HashSet::new(), declaration: (Span::NOWHERE, None) };
+    let mut gatherer = Gatherer {
+        outline,
+        scope: SymbolScope::File,
+        players: FxHashSet::default(),
+        declaration: (Span::NOWHERE, None),
+    };
     tree.items.iter().for_each(|item| gatherer.item(item));
 }
 
@@ -166,7 +169,7 @@ impl Gatherer<'_> {
     /// In a tree or matrix, a name is declared where it is first written.
     fn first_mentions<'n>(&mut self, names: impl Iterator<Item = &'n ast::Name>, sort: Sort) {
         let mut names = names.collect::<Vec<_>>();
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         names.sort_by_key(|name| name.span);
         for name in names {
             self.outline.steps.extend(sort.is_step().then_some(name.span.bytes().start));
@@ -194,7 +197,7 @@ impl Gatherer<'_> {
     }
 }
 
-fn players(game: &ast::Game) -> HashSet<Arc<str>> {
+fn players(game: &ast::Game) -> FxHashSet<Arc<str>> {
     let groups =
         game.members.iter().flat_map(|it| if let MemberKind::Players(all) = &it.kind { &all[..] } else { &[] });
     groups.map(|group| group.name.text.clone()).collect()

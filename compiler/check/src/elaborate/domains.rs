@@ -30,7 +30,7 @@ impl Elaborator<'_> {
             if inclusive { end } else { self.ir.scalar(Arithmetic::Subtract, end, code::integer(1, span), span) };
         let bounds = |bound: &Expr| bound.ty.interval().unwrap_or(bounds::EMPTY);
         let members = Interval::new(bounds(&first).low, bounds(&last).high);
-        let most = members.count().and_then(|count| usize::try_from(count).ok()).filter(|most| *most < 1 << 62);
+        let most = members.count().filter(|count| *count < 1 << 62).and_then(|count| usize::try_from(count).ok());
         Ok(code::expr(ExprKind::Range(first.into(), last.into()), Type::list(Type::Int(members), most), span))
     }
 
@@ -38,7 +38,9 @@ impl Elaborator<'_> {
     pub fn every(&mut self, ty: Type, span: Span) -> Checked<Expr> {
         match ty.count().and_then(|count| usize::try_from(count).ok()) {
             Some(count) => Ok(code::expr(ExprKind::Every, Type::list(ty, Some(count)), span)),
-            None if ty.is_finite() => self.too_large(span, format!("`{ty}` has more than the limit of 2^64 values")),
+            None if ty.is_finite() => {
+                self.too_large(span, format!("`{ty}` has more than the limit of 2^{} values", usize::BITS))
+            }
             None => {
                 self.advise(span, format!("`{ty}` is not finite, so it is no domain"), "use a range, such as `0..9`")
             }

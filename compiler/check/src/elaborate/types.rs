@@ -90,7 +90,8 @@ impl Elaborator<'_> {
 
     fn size(&mut self, size: &Expr, what: &str) -> Checked<usize> {
         match self.known(size, what)? {
-            Value::Int(count @ 0..) => Ok(count as usize),
+            Value::Int(count @ 0..) => usize::try_from(count)
+                .or_else(|_| self.too_large(size.span, format!("{what} is more than the limit of {}", usize::MAX))),
             _ if self.ir.unreached => Err(Unchecked::Pending),
             other => self.error(size.span, format!("{what} cannot be negative, but this is {}", other.int())),
         }
