@@ -45,7 +45,7 @@ pub use drawing::{DrawOptions, Drawn, View};
 pub use embedding::Place;
 pub use encoding::{Decoded, decode, encode_like};
 pub use engine::Engine;
-pub use equilibria::{Advice, Choice, Elimination, Format, ListedEquilibrium, Listing, Matrix, RemovedStrategy};
+pub use equilibria::*;
 pub use failure::{Failure, Outcome};
 pub use host::{Files, Listener};
 pub use lines::Lines;

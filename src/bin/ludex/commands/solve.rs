@@ -49,7 +49,7 @@ enum TieRule {
     First,
 }
 
-fn parse_gap(text: &str) -> Result<f64, &'static str> {
+pub(super) fn parse_gap(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|gap: &f64| gap.is_finite() && *gap >= 0.0).ok_or("expected a number such as 0.001")
 }
 
