@@ -12,6 +12,7 @@ export const folder = mkdtempSync(join(tmpdir(), "ludex-pictures-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 export const HOSTILE = "tests/browser/hostile.game";
+export const HOSTILE_LABELS = "tests/browser/hostile_labels.game";
 
 /** One of each kind of picture, as arguments of `ludex draw`. */
 export const SAMPLES = [
@@ -23,6 +24,8 @@ export const SAMPLES = [
   ["examples/logic/request.pg", "--solve"],
   [HOSTILE, "--solve"],
   [HOSTILE, "--as", "matrix"],
+  [HOSTILE_LABELS],
+  ["std:leduc", "--after", "deal(0); deal(4); raise; raise; call; flop(2)", "--solve"],
 ];
 
 let count = 0;

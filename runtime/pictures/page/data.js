@@ -1,8 +1,10 @@
 // The drawing that the page holds, plays through it, and helpers that make elements without reading names as markup.
 
-/** @typedef {{name: string, odds: string | null, bold: boolean}} Move */
+/** @typedef {"plain" | "off_path" | "bold"} Emphasis */
+/** @typedef {{name: string, source: string | null, odds: string | null, emphasis: Emphasis}} Move */
 /** @typedef {{to: number, moves: Move[]}} Step */
-/** @typedef {{name: string, columns: string[], rows: string[], cells: (boolean | number | string)[]}} Board */
+/** @typedef {boolean | string | {player: number, symbol: string | null}} BoardCell */
+/** @typedef {{name: string, columns: string[], rows: string[], cells: BoardCell[]}} Board */
 /** @typedef {{size: number | null, facts: [string, string[]][]}} Knowledge */
 /**
  * @typedef {object} Position
@@ -15,18 +17,37 @@
  * @property {Board[]} boards
  * @property {string[]} payoffs
  * @property {string[]} value
+ * @property {string} value_meaning
+ * @property {string | null} verdict
+ * @property {string | null} remark
  * @property {number[]} marks
  * @property {number[]} classes
  * @property {Step[]} steps
  */
-/** @typedef {{heading: string | null, figure: {kind: string}, positions: Position[], knowledge: Knowledge[]}} Panel */
+/** @typedef {{payoffs: string[], best: boolean[], is_equilibrium: boolean, step: number | null}} PayoffCell */
+/**
+ * @typedef {object} PayoffTable
+ * @property {string | null} heading
+ * @property {number} row_player
+ * @property {number | null} column_player
+ * @property {Move[]} rows
+ * @property {Move[]} columns
+ * @property {PayoffCell[]} cells
+ */
+/** @typedef {{table: number, row: number, column: number}} CellAddress */
+/** @typedef {{kind: string, tables?: PayoffTable[]}} Figure */
+/** @typedef {{heading: string | null, figure: Figure, positions: Position[], knowledge: Knowledge[]}} Panel */
 /**
  * @typedef {object} Drawing
  * @property {string[]} players
  * @property {string[]} marks
  * @property {string | null} bold
+ * @property {string[]} caveats
+ * @property {string | null} about
+ * @property {{keyword: string, name: string, text: string}[]} doc_comments
  * @property {Panel[]} panels
  * @property {string[]} player_colours
+ * @property {string[]} disc_fills
  * @property {string[]} mark_colours
  */
 /**
@@ -55,12 +76,14 @@ function element(tag, classes, ...children) {
 }
 
 /**
+ * @param {string} key a kind of button and then which one it is, by which the keyboard's focus finds it again
  * @param {string} classes
  * @param {() => void} action
  * @param {(Node | string)[]} children
  */
-function button(classes, action, ...children) {
+function button(key, classes, action, ...children) {
   const made = /** @type {HTMLButtonElement} */ (element("button", classes, ...children));
+  made.dataset.key = key;
   made.addEventListener("click", action);
   return made;
 }
@@ -83,6 +106,34 @@ function coloured(player, text = drawing.players[player]) {
   return made;
 }
 
+/**
+ * A doc comment, in which backquotes mark code.
+ * @param {string} text
+ */
+function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 === 0 ? part : element("code", "", part)));
+}
+
+/**
+ * The doc comment of a declaration in small print, if it has one.
+ * @param {string} keyword
+ * @param {string} name
+ */
+function docOf(keyword, name) {
+  const found = drawing.doc_comments.find((doc) => doc.keyword === keyword && doc.name === name);
+  return found ? [" ", element("span", "doc", ...prose(found.text))] : [];
+}
+
+/**
+ * The least emphasis among the moves of a step.
+ * @param {Step} step
+ * @returns {Emphasis}
+ */
+function emphasisOf({ moves }) {
+  if (moves.some((move) => move.emphasis === "plain")) return "plain";
+  return moves.some((move) => move.emphasis === "off_path") ? "off_path" : "bold";
+}
+
 /** @param {Position} position */
 function moversOf(position) {
   return typeof position.turn === "object" ? position.turn.players : [];
@@ -94,7 +145,7 @@ function moversOf(position) {
  */
 function payoffsOf(position) {
   const numbers = position.payoffs.length > 0 ? position.payoffs : position.value;
-  return element("span", "worth", ...joined(numbers.map((number, player) => coloured(player, number)), ", "));
+  return element("span", "payoffs", ...joined(numbers.map((number, player) => coloured(player, number)), ", "));
 }
 
 /**
@@ -119,7 +170,7 @@ function endOf(play) {
  * @param {Step} step
  */
 function nameOf(panel, step) {
-  const name = step.moves.map((choice) => choice.name).join(" & ");
+  const name = step.moves.map((move) => move.name).join(" & ");
   return name || `to ${panel.positions[step.to].facts[0]?.join(" ") ?? "the next position"}`;
 }
 
@@ -163,11 +214,17 @@ function playTo(panel, position) {
 /** What the reader has chosen. */
 const state = {
   play: [0, 0],
+  /** The selected cell of a payoff table, if no play leads to it. @type {CellAddress | null} */
+  cell: null,
+  /** The squares that were clicked to narrow the moves down, each as a board and an index. @type {number[][]} */
+  picked: [],
+  /** The scale of the picture, or null to fit it to the window. @type {number | null} */
+  zoom: null,
   /** The plays whose moves are shown, each joined by commas. @type {Set<string>} */
   unfolded: new Set(),
   /** Whose confusions are outlined, if not the mover's. @type {number | null} */
   observer: null,
-  showsTree: ["tree", "graph"].includes(drawing.panels[0].figure.kind) && drawing.panels.length === 1,
+  showsTree: drawing.panels[0].figure.kind === "tree" && drawing.panels.length === 1,
 };
 
 /** @returns {number | undefined} the player whose confusions are outlined */
@@ -181,7 +238,8 @@ function observer() {
  * @returns {(position: Position) => boolean}
  */
 function confusionIn(panel) {
-  const [chosen, player] = [endOf(state.play), observer()];
+  const chosen = endOf(state.play);
+  const player = observer();
   if (panel !== state.play[0] || player === undefined || chosen.classes.length === 0) return () => false;
   return (position) => position !== chosen && position.classes[player] === chosen.classes[player];
 }

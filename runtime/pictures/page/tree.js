@@ -33,8 +33,13 @@ function unfoldBelow(plays, most) {
  */
 function toggle(play) {
   if (!state.unfolded.delete(play.join())) state.unfolded.add(play.join());
-  else if (play.every((part, index) => state.play[index] === part)) state.play = play;
+  else if (play.every((part, index) => state.play[index] === part)) return choose(play);
   show();
+}
+
+/** @param {Play} play */
+function unfoldWayTo(play) {
+  for (let length = 2; length < play.length; length += 1) state.unfolded.add(play.slice(0, length).join());
 }
 
 /**
@@ -45,10 +50,10 @@ function toggle(play) {
 function treeNode(play, position, isConfused) {
   const movers = moversOf(position);
   const who = position.turn === "chance" ? ["chance"] : joined(movers.map((mover) => coloured(mover)), ", ");
-  const worth = payoffsOf(position);
-  const node = button("node", () => choose(play), ...who, ...(worth.hasChildNodes() ? [worth] : []));
+  const label = [...who, ...(position.turn === "end" && position.verdict ? [position.verdict] : [])];
+  const payoffs = payoffsOf(position);
+  const node = button(`node ${play.join()}`, "node", () => choose(play), ...label, ...(payoffs.hasChildNodes() ? [payoffs] : []));
   if (!node.hasChildNodes()) node.append("end");
-  node.dataset.key = `node ${play.join()}`;
   node.classList.toggle("end", position.turn === "end");
   node.classList.toggle("chosen", play.join() === state.play.join());
   node.classList.toggle("confused", isConfused);
@@ -60,18 +65,19 @@ function treeNode(play, position, isConfused) {
 }
 
 /**
- * @param {Panel} panel
+ * The label of a branch, which chooses the node that it leads to.
+ * @param {Play} play
  * @param {Position} from
- * @param {Step} step
+ * @param {Step} step the last of the play
  */
-function treeEdge(panel, from, step) {
-  const odds = step.moves.flatMap((choice) => (choice.odds ? [" ", element("span", "odds", choice.odds)] : []));
-  const edge = element("span", "edge", nameOf(panel, step), ...odds);
+function treeEdge(play, from, step) {
+  const odds = step.moves.flatMap((move) => (move.odds ? [" ", element("span", "odds", move.odds)] : []));
+  const emphasis = emphasisOf(step);
+  const edge = button(`edge ${play.join()}`, `edge ${emphasis}`, () => choose(play), nameOf(drawing.panels[play[0]], step), ...odds);
   edge.title = edge.textContent ?? "";
-  if (step.moves.every((choice) => choice.bold)) {
-    edge.classList.add("bold");
-    if (step.moves.length === 1) edge.style.color = drawing.player_colours[moversOf(from)[0]];
-  }
+  // The node beside it does the same, so the keyboard need not stop at both.
+  edge.tabIndex = -1;
+  if (emphasis !== "plain" && step.moves.length === 1) edge.style.color = drawing.player_colours[moversOf(from)[0]];
   return edge;
 }
 
@@ -88,8 +94,7 @@ function subtree(play, position, isConfused, levels) {
   if (position.cut || (levels === 0 && position.steps.length > 0)) whole.append(element("span", "hint", "\u00a0…"));
   if (position.steps.length === 0 || levels === 0) return whole;
   const isOpen = state.unfolded.has(play.join());
-  const fold = button("fold", () => toggle(play), isOpen ? "−" : "+");
-  fold.dataset.key = `fold ${play.join()}`;
+  const fold = button(`fold ${play.join()}`, "fold", () => toggle(play), isOpen ? "−" : "+");
   fold.ariaLabel = isOpen ? "Fold" : "Unfold";
   fold.ariaExpanded = String(isOpen);
   whole.append(fold);
@@ -97,7 +102,7 @@ function subtree(play, position, isConfused, levels) {
   const branches = element("div", "branches");
   position.steps.forEach((step, number) => {
     const branch = subtree([...play, number], panel.positions[step.to], isConfused, levels - 1);
-    branch.prepend(treeEdge(panel, position, step));
+    branch.prepend(treeEdge([...play, number], position, step));
     branches.append(branch);
   });
   whole.append(branches);

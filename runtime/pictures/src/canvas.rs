@@ -28,13 +28,17 @@ impl Pen {
         Pen { colour, width, dash: Dash::Solid }
     }
 
+    pub fn dashed(colour: Colour, width: f64) -> Pen {
+        Pen { colour, width, dash: Dash::Dashed }
+    }
+
     pub fn dotted(colour: Colour) -> Pen {
         Pen { colour, width: 2.0, dash: Dash::Dotted }
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum Primitive {
     /// One line, centred in its area.
     Text {
         area: Rect,
@@ -56,18 +60,34 @@ pub enum Shape {
         corners: [Point; 3],
         colour: Colour,
     },
-    /// Where a reader of the page clicks to select a position.
-    Target {
+    /// An invisible area that a reader of a web page can click.
+    Clickable {
         area: Rect,
         panel: usize,
+        target: ClickTarget,
+    },
+}
+
+/// What a click selects within a panel.
+#[derive(Clone, Copy, Debug)]
+pub enum ClickTarget {
+    Position(usize),
+    Step {
         position: usize,
+        step: usize,
+    },
+    /// A cell of a payoff table, or with only one coordinate the heading of a row or a column.
+    Table {
+        table: usize,
+        row: Option<usize>,
+        column: Option<usize>,
     },
 }
 
 /// Shapes from the back to the front, between the origin and `size`.
 #[derive(Clone, Debug, Default)]
 pub struct Canvas {
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Primitive>,
     pub size: Point,
 }
 
@@ -79,7 +99,7 @@ impl Canvas {
     pub fn text(text: &str, size: f64, colour: Colour) -> Canvas {
         let text = text::clean(text);
         let area = Rect::at(Point::default(), point(text::width(&text, size), size * LEADING));
-        Canvas { shapes: vec![Shape::Text { area, text, size, colour }], size: area.high }
+        Canvas { shapes: vec![Primitive::Text { area, text, size, colour }], size: area.high }
     }
 
     /// Centred lines of at most `most` characters.
@@ -148,11 +168,11 @@ impl Canvas {
     }
 
     pub fn line(&mut self, path: Spline, pen: Pen) {
-        self.shapes.push(Shape::Line { path, pen });
+        self.shapes.push(Primitive::Line { path, pen });
     }
 
     pub fn frame(&mut self, area: Rect, radius: f64, fill: Option<Colour>, pen: Option<Pen>) {
-        self.shapes.push(Shape::Frame { area, radius, fill, pen });
+        self.shapes.push(Primitive::Frame { area, radius, fill, pen });
     }
 
     pub fn padded(self, margin: Point) -> Canvas {
@@ -162,7 +182,15 @@ impl Canvas {
     }
 
     pub fn framed(mut self, radius: f64, fill: Option<Colour>, pen: Option<Pen>) -> Canvas {
-        self.shapes.insert(0, Shape::Frame { area: self.area(), radius, fill, pen });
+        self.shapes.insert(0, Primitive::Frame { area: self.area(), radius, fill, pen });
+        self
+    }
+
+    /// Makes the whole of it clickable, unless it is empty. The panel is filled in when panels are put together.
+    pub fn clickable(mut self, target: ClickTarget) -> Canvas {
+        if !self.shapes.is_empty() {
+            self.shapes.push(Primitive::Clickable { area: self.area(), panel: 0, target });
+        }
         self
     }
 
@@ -173,13 +201,15 @@ impl Canvas {
 
     /// Moved and sized so that it just holds its shapes.
     pub fn fitted(self) -> Canvas {
-        let corners = |shape: &Shape| match shape {
-            Shape::Text { area, .. } | Shape::Frame { area, .. } | Shape::Target { area, .. } => [area.low, area.high],
-            Shape::Line { path, .. } => {
+        let corners = |shape: &Primitive| match shape {
+            Primitive::Text { area, .. } | Primitive::Frame { area, .. } | Primitive::Clickable { area, .. } => {
+                [area.low, area.high]
+            }
+            Primitive::Line { path, .. } => {
                 let bounds = path.polyline().bounds;
                 [bounds.low, bounds.high]
             }
-            Shape::Arrowhead { corners, .. } => [corners[1], corners[2]],
+            Primitive::Arrowhead { corners, .. } => [corners[1], corners[2]],
         };
         let bounds = Rect::enclosing(self.shapes.iter().flat_map(corners));
         let mut whole = Canvas::blank(bounds.size());
@@ -188,14 +218,14 @@ impl Canvas {
     }
 }
 
-impl Shape {
-    fn moved(mut self, shift: Point) -> Shape {
+impl Primitive {
+    fn moved(mut self, shift: Point) -> Primitive {
         match &mut self {
-            Shape::Text { area, .. } | Shape::Frame { area, .. } | Shape::Target { area, .. } => {
+            Primitive::Text { area, .. } | Primitive::Frame { area, .. } | Primitive::Clickable { area, .. } => {
                 *area = area.moved(shift)
             }
-            Shape::Line { path, .. } => path.shift(shift),
-            Shape::Arrowhead { corners, .. } => *corners = corners.map(|corner| corner + shift),
+            Primitive::Line { path, .. } => path.shift(shift),
+            Primitive::Arrowhead { corners, .. } => *corners = corners.map(|corner| corner + shift),
         }
         self
     }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::canvas::ClickTarget;
 use crate::palette::{self, Colour};
-use crate::{Drawing, Panel, ShownMove, ShownPosition, ShownStep, ToMove};
+use crate::{Drawing, Emphasis, Panel, ShownMove, ShownPosition, ShownStep, ToMove};
 
 /// How many of the moves between two nodes are named.
 const MOST_NAMES: usize = 3;
@@ -34,22 +35,19 @@ pub struct Arrow {
     pub to: usize,
     pub names: Vec<String>,
     pub odds: Option<String>,
-    /// The mover's colour, if a strategy makes the move.
-    pub bold: Option<Colour>,
+    pub emphasis: Emphasis,
+    /// The mover's colour.
+    pub colour: Colour,
+    /// What a click on its label selects.
+    pub target: ClickTarget,
 }
 
 /// A dotted line between two nodes that some players cannot tell apart. A class is joined by a path of such lines.
 pub struct DottedLine {
     pub ends: [usize; 2],
-    pub players: Vec<usize>,
+    pub colour: Colour,
     /// The players' names, unless the nodes already say whose information set it is.
     pub label: Option<String>,
-}
-
-impl DottedLine {
-    pub fn colour(&self) -> Colour {
-        if let [only] = self.players[..] { palette::player(only) } else { palette::INK }
-    }
 }
 
 impl<'a> DiagramNode<'a> {
@@ -58,10 +56,7 @@ impl<'a> DiagramNode<'a> {
         let (title, colour) = match turn {
             ToMove::End | ToMove::World => (None, palette::GREY),
             ToMove::Chance => (Some("chance".to_owned()), palette::GREY),
-            ToMove::Players(players) => {
-                let colour = if let [only] = players[..] { palette::player(only) } else { palette::INK };
-                (Some(names(drawing, players)), colour)
-            }
+            ToMove::Players(players) => (Some(names(drawing, players)), drawing.joint_colour(players)),
         };
         let title = position.title.clone().or(title);
         DiagramNode { number, position, title, colour, is_position: true, is_cut: position.cut, is_singled_out: false }
@@ -132,13 +127,25 @@ impl<'a> Diagram<'a> {
                     }
                     None => add_node(&mut diagram, group[0].to, depth + 1),
                 };
-                let ShownMove { name, odds, bold } = group[0].moves[chosen].clone();
-                let bold = bold.then_some(colour);
-                diagram.arrows.push(Arrow { from: node, to: child.node, names: vec![name], odds, bold });
+                let ShownMove { name, odds, emphasis, .. } = group[0].moves[chosen].clone();
+                // Until the last of several movers has chosen, a branch is only part of a step.
+                let target = match position.steps.element_offset(&group[0]) {
+                    Some(step) if chosen + 1 >= on_turn.len() => ClickTarget::Step { position: number, step },
+                    _ => ClickTarget::Position(number),
+                };
+                diagram.arrows.push(Arrow {
+                    from: node,
+                    to: child.node,
+                    names: vec![name],
+                    odds,
+                    emphasis,
+                    colour,
+                    target,
+                });
                 pending.push_back(child);
             }
         }
-        diagram.join_classes(sets, None);
+        diagram.join_classes(drawing, sets, false);
         diagram
     }
 
@@ -153,17 +160,29 @@ impl<'a> Diagram<'a> {
             let is_singled_out = position.current;
             let node =
                 DiagramNode { is_cut, is_singled_out, ..DiagramNode::new(drawing, panel, number, &position.turn) };
-            let mut bundles: Vec<((usize, bool), Vec<&ShownStep>)> = Vec::new();
-            for step in position.steps.iter().filter(|step| step.to < count) {
-                let key = (step.to, step.moves.iter().all(|choice| choice.bold));
-                match bundles.iter_mut().find(|(known, _)| *known == key) {
+            // Steps with the same end and emphasis share an arrow. Each bundle has the index of its first step.
+            let mut bundles: Vec<(usize, Vec<&ShownStep>)> = Vec::new();
+            for (index, step) in position.steps.iter().enumerate().filter(|(_, step)| step.to < count) {
+                match bundles
+                    .iter_mut()
+                    .find(|(_, steps)| steps[0].to == step.to && steps[0].emphasis() == step.emphasis())
+                {
                     Some((_, steps)) => steps.push(step),
-                    None => bundles.push((key, vec![step])),
+                    None => bundles.push((index, vec![step])),
                 }
             }
-            diagram.arrows.extend(bundles.into_iter().map(|((to, is_bold), steps)| {
+            diagram.arrows.extend(bundles.into_iter().map(|(step, steps)| {
                 let (names, odds) = describe(&steps);
-                Arrow { from: number, to, names, odds, bold: is_bold.then_some(node.colour) }
+                let target = ClickTarget::Step { position: number, step };
+                Arrow {
+                    from: number,
+                    to: steps[0].to,
+                    names,
+                    odds,
+                    emphasis: steps[0].emphasis(),
+                    colour: node.colour,
+                    target,
+                }
             }));
             for (player, class) in position.classes.iter().enumerate() {
                 if position.turn == ToMove::World || movers(position).contains(&player) {
@@ -172,23 +191,26 @@ impl<'a> Diagram<'a> {
             }
             diagram.nodes.push(node);
         }
-        diagram.join_classes(sets, depth.is_none().then_some(drawing));
+        diagram.join_classes(drawing, sets, depth.is_none());
         diagram
     }
 
-    /// Joins the nodes of each `(player, class)`. If `named` is given, the lines are labelled with its players' names.
-    fn join_classes(&mut self, sets: BTreeMap<(usize, usize), Vec<usize>>, named: Option<&Drawing>) {
+    /// Joins the nodes of each `(player, class)`. In a model the lines are labelled with the players' names.
+    fn join_classes(&mut self, drawing: &Drawing, sets: BTreeMap<(usize, usize), Vec<usize>>, is_model: bool) {
         let mut pairs = BTreeMap::<_, Vec<_>>::new();
         for ((player, _), members) in sets {
             // One chain through a large class of worlds would make the picture very tall.
-            let branching = if named.is_some() && members.len() > 4 { 3 } else { 1 };
+            let branching = if is_model && members.len() > 4 { 3 } else { 1 };
             for (before, member) in members[1..].iter().enumerate() {
                 pairs.entry([members[before / branching], *member]).or_default().push(player);
             }
         }
-        let label = |players: &[usize]| named.map(|drawing| names(drawing, players));
-        self.dotted_lines =
-            pairs.into_iter().map(|(ends, players)| DottedLine { ends, label: label(&players), players }).collect();
+        let line = |(ends, players): (_, Vec<_>)| DottedLine {
+            ends,
+            colour: drawing.joint_colour(&players),
+            label: is_model.then(|| names(drawing, &players)),
+        };
+        self.dotted_lines = pairs.into_iter().map(line).collect();
     }
 }
 

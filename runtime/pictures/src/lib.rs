@@ -15,8 +15,8 @@ mod palette;
 mod text;
 
 pub use drawing::{
-    Board, BoardCell, Drawing, Figure, KnownFacts, Panel, PayoffCell, PayoffTable, ShownMove, ShownPosition, ShownStep,
-    ToMove,
+    BoardCell, DocComment, Drawing, Emphasis, Figure, KnownFacts, Panel, PayoffCell, PayoffTable, ShownBoard,
+    ShownMove, ShownPosition, ShownStep, ToMove,
 };
 pub use formats::Format;
 pub use layout::TooTangled;

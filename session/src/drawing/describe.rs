@@ -2,14 +2,14 @@
 
 use ludex_check::Source;
 use ludex_game::formula::Oracle;
-use ludex_game::{Game, Information, Rational, Result, Turn};
-use ludex_ir::Rules;
-use ludex_pictures::{self as pictures, Board, BoardCell, Drawing, Panel, ShownMove, ShownPosition, ShownStep};
+use ludex_game::{Game, Information, Rational, Result, Scoring, Turn, probabilities};
+use ludex_ir::{Rules, Turns, Type, Value, VariableId};
+use ludex_pictures::{self as pictures, BoardCell, Drawing, Panel, ShownBoard, ShownPosition, ShownStep};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt::ExcerptPosition;
 use super::{DrawingBuilder, UpdateStage, View};
-use crate::picture::{self, Grid};
+use crate::picture::Grid;
 
 /// The most variables that a node lists.
 const MOST_LINES: usize = 8;
@@ -22,11 +22,21 @@ pub fn plain(name: &str) -> String {
         .map_or_else(|| name.to_owned(), |inner| inner.replace("``", "`"))
 }
 
-pub fn turn(turn: Turn) -> pictures::ToMove {
+fn turn(turn: Turn) -> pictures::ToMove {
     match turn {
         Turn::End => pictures::ToMove::End,
         Turn::Chance => pictures::ToMove::Chance,
         turn => pictures::ToMove::Players(turn.players().iter().collect()),
+    }
+}
+
+/// Who wins, in a game whose winners are paid 1.
+pub fn verdict(game: &dyn Game, payoffs: &[Rational]) -> String {
+    let winners = game.info().players.iter().zip(payoffs).filter(|(_, payoff)| **payoff == Rational::ONE);
+    match &winners.map(|(name, _)| plain(name)).collect::<Vec<_>>()[..] {
+        [] => "nobody wins".to_owned(),
+        [winner] => format!("{winner} wins"),
+        winners => format!("{} win", winners.join(" and ")),
     }
 }
 
@@ -43,14 +53,18 @@ impl DrawingBuilder<'_> {
         let game = &*at.checker.game();
         let state = &explored.state[..];
         let turn = if checker.is_model() { pictures::ToMove::World } else { turn(explored.turn) };
-        let depth = explored.depth;
-        let cut = explored.is_cut;
-        let steps = steps(game, explored, turn == pictures::ToMove::Chance)?;
-        let mut position = ShownPosition { turn, depth, current: depth == 0, cut, steps, ..ShownPosition::default() };
-        for variable in self.rules().iter().flat_map(|rules| picture::variables(rules, state)) {
-            match &variable.grid {
-                Some(grid) => position.boards.push(board(plain(&variable.name), grid, &game.info().players)),
-                None => position.facts.push((plain(&variable.name), plain(&variable.value))),
+        let mut position = ShownPosition {
+            turn,
+            depth: explored.depth,
+            current: explored.depth == 0,
+            cut: explored.is_cut,
+            steps: self.steps(at, explored)?,
+            ..ShownPosition::default()
+        };
+        for (name, value, ty) in self.variables(state) {
+            match Grid::of(&value, ty) {
+                Some(grid) => position.boards.push(self.board(name, &grid, at, state)?),
+                None => position.facts.push((name.to_owned(), self.show_value(name, &value, ty, at, state)?)),
             }
         }
         if self.rules().is_none() {
@@ -61,11 +75,68 @@ impl DrawingBuilder<'_> {
             let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
             game.payoffs(state, &mut payoffs)?;
             position.payoffs = payoffs.iter().map(Rational::to_string).collect();
+            if game.info().scoring == Scoring::Winners {
+                position.verdict = Some(verdict(game, &payoffs));
+                position.summary.extend(position.verdict.clone().filter(|_| payoffs.contains(&Rational::ONE)));
+            }
         }
         for (mark, formula) in self.marks.iter().enumerate() {
             position.marks.extend(checker.holds(formula, state)?.then_some(mark));
         }
         Ok(position)
+    }
+
+    /// The name, value and type of each variable that the game declares.
+    pub(super) fn variables(&self, state: &[u64]) -> Vec<(&str, Value, &Type)> {
+        let Some(rules) = self.rules() else { return Vec::new() };
+        let is_declared = |number: &usize| !matches!(rules.turns, Turns::Rotating(mover) if mover.0 == *number);
+        let read = |number: usize| {
+            (&*rules.variables[number].name, rules.read(VariableId(number), state), &rules.variables[number].ty)
+        };
+        (0..rules.variables.len()).filter(is_declared).map(read).collect()
+    }
+
+    fn steps(&self, at: &UpdateStage, explored: &ExcerptPosition) -> Result<Vec<ShownStep>> {
+        let mut steps = Vec::new();
+        for (moves, to) in &explored.steps {
+            let moves = moves.iter().map(|made| self.show_move(at, &explored.state, *made)).collect::<Result<_>>()?;
+            steps.push(ShownStep { to: *to, moves });
+        }
+        if explored.turn == Turn::Chance {
+            let moves: Vec<_> = explored.steps.iter().map(|(moves, _)| moves[0]).collect();
+            for (step, odds) in steps.iter_mut().zip(probabilities(&*at.checker.game(), &explored.state, &moves)?) {
+                step.moves[0].odds = Some(odds.to_string());
+            }
+        }
+        Ok(steps)
+    }
+
+    /// The second index runs upwards, as in the REPL.
+    fn board(&self, name: &str, grid: &Grid, at: &UpdateStage, state: &[u64]) -> Result<ShownBoard> {
+        let players = &self.stage.bare.info().players;
+        let cell = |written: &str| {
+            if let "none" | "false" | "true" = written {
+                return Ok(BoardCell::Filled(written == "true"));
+            }
+            let symbol = self.symbol(name, written, at, state)?;
+            let text = plain(written);
+            Ok(match players.iter().position(|player| plain(player) == text) {
+                // A name of one letter, such as X, is its own symbol.
+                Some(player) => {
+                    BoardCell::Piece { player, symbol: symbol.or((text.chars().count() == 1).then_some(text)) }
+                }
+                None => BoardCell::Text(symbol.unwrap_or(text)),
+            })
+        };
+        let cells = (0..grid.rows.len())
+            .rev()
+            .flat_map(|row| (0..grid.columns.len()).map(move |column| grid.cell(column, row)));
+        Ok(ShownBoard {
+            name: name.to_owned(),
+            columns: grid.columns.clone(),
+            rows: grid.rows.iter().rev().cloned().collect(),
+            cells: cells.map(cell).collect::<Result<_>>()?,
+        })
     }
 
     /// Says how play came to the current positions: in the key if there is one, and otherwise in each node.
@@ -154,35 +225,4 @@ fn with_bits(value: &str) -> String {
     let items = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default().split(", ");
     let bits: Option<Vec<_>> = items.map(|item| item.parse().ok().map(|truth| if truth { "1" } else { "0" })).collect();
     bits.map_or_else(|| value.to_owned(), |bits| bits.join(" "))
-}
-
-fn steps(game: &dyn Game, explored: &ExcerptPosition, is_chance: bool) -> Result<Vec<ShownStep>> {
-    let weights = explored.steps.iter().filter(|_| is_chance).map(|(step, _)| game.weight(&explored.state, step[0]));
-    let weights = weights.collect::<Result<Vec<_>>>()?;
-    let total = weights.iter().fold(Rational::ZERO, |total, weight| total + weight);
-    let step = |(number, (step, to)): (usize, &(Vec<_>, usize))| {
-        let odds = weights.get(number).filter(|_| !total.is_zero()).map(|weight| (weight / &total).to_string());
-        let choice = |made: &_| ShownMove { name: plain(&game.write_move(*made)), odds: odds.clone(), bold: false };
-        ShownStep { to: *to, moves: step.iter().map(choice).collect() }
-    };
-    Ok(explored.steps.iter().enumerate().map(step).collect())
-}
-
-/// The second index runs upwards, as in the REPL.
-fn board(name: String, grid: &Grid, players: &[String]) -> Board {
-    let cell = |column, row| match grid.cell(column, row) {
-        "none" | "false" => BoardCell::Filled(false),
-        "true" => BoardCell::Filled(true),
-        value => match players.iter().position(|player| plain(player) == plain(value)) {
-            Some(player) => BoardCell::Piece(player),
-            None => BoardCell::Text(plain(value)),
-        },
-    };
-    let cells = (0..grid.rows.len()).rev().flat_map(|row| (0..grid.columns.len()).map(move |column| cell(column, row)));
-    Board {
-        name,
-        columns: grid.columns.clone(),
-        rows: grid.rows.iter().rev().cloned().collect(),
-        cells: cells.collect(),
-    }
 }

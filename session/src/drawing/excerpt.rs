@@ -1,7 +1,7 @@
 //! The positions near some roots, with the steps between them.
 
-use ludex_game::{Game, Limits, Move, Result, Steps, Turn};
-use rustc_hash::FxHashMap;
+use ludex_game::graph::{Adjacency, Bounds, Explorer, Position};
+use ludex_game::{Game, Limits, Move, Result, Steps, Turn, count_steps};
 
 /// How many steps an excerpt may hold for each position that it may hold.
 const STEPS_PER_POSITION: usize = 8;
@@ -27,86 +27,58 @@ pub struct ExcerptPosition {
 }
 
 /// The positions are in order of depth.
-pub struct Excerpt {
+pub struct GameExcerpt {
     pub positions: Vec<ExcerptPosition>,
 }
 
-/// As much of a game as exploring needs.
-pub trait Explorable {
-    fn turn(&self, state: &[u64]) -> Result<Turn>;
-
-    /// Lists the steps, or gives false if there are clearly more than `most`.
-    fn steps_within(&self, state: &[u64], most: usize, steps: &mut Steps) -> Result<bool>;
-}
-
-impl Explorable for dyn Game + '_ {
-    fn turn(&self, state: &[u64]) -> Result<Turn> {
-        Game::turn(self, state)
-    }
-
-    fn steps_within(&self, state: &[u64], most: usize, steps: &mut Steps) -> Result<bool> {
-        if let turn @ Turn::Players(_) = Game::turn(self, state)? {
-            let mut count = 1usize;
-            let mut moves = Vec::new();
-            for actor in turn.actors() {
-                self.moves(state, actor, &mut moves)?;
-                count = count.saturating_mul(std::mem::take(&mut moves).len());
-            }
-            if count > most {
-                return Ok(false);
-            }
-        }
-        self.steps(state, steps).map(|()| true)
-    }
-}
-
-impl Excerpt {
+impl GameExcerpt {
     /// Takes whole layers, as many as are within the bounds.
     pub fn explore(
-        game: &(impl Explorable + ?Sized),
+        game: &dyn Game,
         roots: &[Vec<u64>],
         bounds: ExplorationBounds,
         limits: &Limits,
-    ) -> Result<Excerpt> {
-        let mut excerpt = Excerpt { positions: Vec::new() };
-        let mut numbers = FxHashMap::<Vec<u64>, usize>::default();
-        let mut number = |excerpt: &mut Excerpt, state: &[u64], depth: usize| -> Result<usize> {
-            if let Some(known) = numbers.get(state) {
-                return Ok(*known);
-            }
-            let turn = game.turn(state)?;
-            numbers.insert(state.to_vec(), excerpt.positions.len());
-            excerpt.positions.push(ExcerptPosition {
-                state: state.to_vec(),
-                turn,
-                depth,
-                is_cut: turn != Turn::End,
-                steps: Vec::new(),
-            });
-            Ok(excerpt.positions.len() - 1)
-        };
-        roots.iter().try_for_each(|root| number(&mut excerpt, root, 0).map(drop))?;
+    ) -> Result<GameExcerpt> {
+        let mut explorer =
+            Explorer::new(roots[0].len(), &roots.concat())?.within(Bounds { depth: bounds.depth, positions: None });
+        // The steps of each position that has been visited.
+        let mut listed: Vec<Vec<_>> = Vec::new();
+        let mut step_count = 0;
         let mut steps = Steps::default();
-        let mut next = 0;
-        let mut taken = 0;
-        while let Some(&ExcerptPosition { depth, ref state, .. }) =
-            excerpt.positions.get(next).filter(|explored| Some(explored.depth) != bounds.depth)
-        {
-            limits.check()?;
+        let mut cut = None;
+        while let Some(position) = explorer.visit_next(limits)? {
+            let depth = explorer.depth(position);
             let most = if depth == 0 { bounds.first_step } else { bounds.positions };
-            let room = (most * STEPS_PER_POSITION).saturating_sub(taken);
-            let fits = game.steps_within(state, room, &mut steps)? && steps.len() <= room;
+            let room = (most * STEPS_PER_POSITION).saturating_sub(step_count);
+            let fits = count_steps(game, explorer.state(position))? <= room;
             if fits {
-                let steps = steps.iter().map(|(step, to)| Ok((step.to_vec(), number(&mut excerpt, to, depth + 1)?)));
-                excerpt.positions[next].steps = steps.collect::<Result<_>>()?;
-                excerpt.positions[next].is_cut = false;
+                game.steps(explorer.state(position), &mut steps)?;
+                let reach = |(moves, to): (&[Move], _)| Ok((moves.to_vec(), explorer.reach(to)?.0 as usize));
+                listed.push(steps.iter().map(reach).collect::<Result<_>>()?);
+                step_count += steps.len();
             }
-            if !steps.is_empty() && excerpt.positions.len() > most || !fits {
-                excerpt.cut(depth);
+            if !fits || !steps.is_empty() && explorer.states().len() > most {
+                cut = Some(depth);
                 break;
             }
-            (next, taken) = (next + 1, taken + steps.len());
         }
+        let mut listed = listed.into_iter();
+        let describe = |position: Position| {
+            let state = explorer.state(position).to_vec();
+            let turn = game.turn(&state)?;
+            let steps = listed.next();
+            let is_cut = steps.is_none() && turn != Turn::End;
+            Ok(ExcerptPosition {
+                state,
+                turn,
+                depth: explorer.depth(position),
+                is_cut,
+                steps: steps.unwrap_or_default(),
+            })
+        };
+        let mut excerpt =
+            GameExcerpt { positions: (0..explorer.states().len() as Position).map(describe).collect::<Result<_>>()? };
+        cut.into_iter().for_each(|depth| excerpt.cut(depth));
         Ok(excerpt)
     }
 
@@ -126,20 +98,13 @@ impl Excerpt {
     }
 
     /// Whether a play through the positions above this depth can come round again.
-    pub fn has_cycle(&self, depth: Option<usize>) -> bool {
+    pub fn has_cycle(&self, depth: Option<usize>, limits: &Limits) -> Result<bool> {
         let count = self.positions.partition_point(|explored| depth.is_none_or(|depth| explored.depth < depth));
-        let onward =
-            |explored: usize| self.positions[explored].steps.iter().map(|(_, to)| *to).filter(move |to| *to < count);
-        let mut waiting = vec![0; count];
-        (0..count).flat_map(onward).for_each(|to| waiting[to] += 1);
-        let mut ready: Vec<_> = (0..count).filter(|explored| waiting[*explored] == 0).collect();
-        while let Some(explored) = ready.pop() {
-            for to in onward(explored) {
-                waiting[to] -= 1;
-                ready.extend((waiting[to] == 0).then_some(to));
-            }
+        let mut successors = Adjacency::default();
+        for explored in &self.positions[..count] {
+            successors.push(explored.steps.iter().filter(|(_, to)| *to < count).map(|(_, to)| *to as Position))?;
         }
-        waiting.iter().any(|count| *count > 0)
+        successors.has_cycle(limits)
     }
 
     /// Whether the game is one step by several players, each choosing from a list of their own.

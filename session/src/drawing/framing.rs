@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::Result;
+use ludex_game::{Limits, Result};
 use ludex_pictures::{Figure, Format};
 
-use super::excerpt::{Excerpt, ExplorationBounds};
+use super::excerpt::{ExplorationBounds, GameExcerpt};
 use super::{DrawOptions, View};
 
 /// How many nodes a figure may have.
@@ -62,24 +62,28 @@ pub struct SizeByDepth {
 }
 
 impl SizeByDepth {
-    pub fn of_tree(excerpt: &Excerpt) -> SizeByDepth {
+    pub fn of_tree(excerpt: &GameExcerpt) -> SizeByDepth {
+        // The positions of one level of the tree, each with the number of plays that lead to it.
         let mut level: BTreeMap<_, _> = (0..excerpt.roots()).map(|root| (root, 1usize)).collect();
         let mut sizes = Vec::new();
         let mut size = 0;
         while !level.is_empty() {
-            size += level.values().sum::<usize>();
+            size = level.values().fold(size, |size: usize, plays| size.saturating_add(*plays));
             sizes.push(size);
-            if size > MOST_PAGE_POSITIONS || level.keys().any(|explored| excerpt.positions[*explored].is_cut) {
+            if size > MOST_PAGE_POSITIONS || level.keys().any(|position| excerpt.positions[*position].is_cut) {
                 return SizeByDepth { sizes, is_whole: false };
             }
-            for (explored, plays) in std::mem::take(&mut level) {
-                excerpt.positions[explored].steps.iter().for_each(|(_, to)| *level.entry(*to).or_default() += plays);
+            for (position, plays) in std::mem::take(&mut level) {
+                for (_, to) in &excerpt.positions[position].steps {
+                    let count = level.entry(*to).or_default();
+                    *count = count.saturating_add(plays);
+                }
             }
         }
         SizeByDepth { sizes, is_whole: true }
     }
 
-    fn of_graph(excerpt: &Excerpt) -> SizeByDepth {
+    fn of_graph(excerpt: &GameExcerpt) -> SizeByDepth {
         let mut sizes = Vec::new();
         let mut nodes = 0;
         let mut arrows = 0;
@@ -109,7 +113,9 @@ impl SizeByDepth {
     pub fn cut(&self, budget: &NodeBudget, options: &DrawOptions) -> Result<Option<usize>> {
         let deepest = self.deepest_within(budget.most);
         let wanted = match options.depth.filter(|_| options.format != Format::Page) {
-            Some(depth) if depth + 1 >= self.sizes.len() && self.is_whole_within(budget.most) => return Ok(None),
+            Some(depth) if depth.saturating_add(1) >= self.sizes.len() && self.is_whole_within(budget.most) => {
+                return Ok(None);
+            }
             Some(depth) => depth,
             None if self.is_whole_within(budget.whole) => return Ok(None),
             None if self.sizes.len() <= 2 && self.is_whole_within(budget.most) => return Ok(None),
@@ -133,22 +139,29 @@ impl SizeByDepth {
 }
 
 /// Picks the kind of figure unless `view` gives it, and the depth to cut at. Fails if `--depth` asks for too much.
-pub fn choose(excerpt: &Excerpt, view: Option<View>, is_perfect: bool, options: &DrawOptions) -> Result<Framing> {
+pub fn choose(
+    excerpt: &GameExcerpt,
+    view: Option<View>,
+    is_perfect: bool,
+    options: &DrawOptions,
+    limits: &Limits,
+) -> Result<Framing> {
     let tree = SizeByDepth::of_tree(excerpt);
     let graph = SizeByDepth::of_graph(excerpt);
-    let is_graph_better = || {
+    let is_graph_better = || -> Result<bool> {
         let is_far_smaller = is_perfect
             && options.depth.is_none()
             && !tree.is_whole_within(SMALL_TREE)
             && graph.is_whole_within(if tree.is_whole_within(TREE.whole) { GRAPH.part } else { GRAPH.whole })
             && graph.sizes.last() != tree.sizes.last();
-        is_far_smaller || graph.cut(&GRAPH, options).is_ok_and(|depth| excerpt.has_cycle(depth))
+        Ok(is_far_smaller || graph.cut(&GRAPH, options).map_or(Ok(false), |depth| excerpt.has_cycle(depth, limits))?)
     };
-    let view = view.unwrap_or_else(|| match () {
-        () if excerpt.is_one_step() => View::Matrix,
-        () if is_graph_better() => View::Graph,
-        () => View::Tree,
-    });
+    let view = match view {
+        Some(view) => view,
+        None if excerpt.is_one_step() => View::Matrix,
+        None if is_graph_better()? => View::Graph,
+        None => View::Tree,
+    };
     let cut = match view {
         View::Tree => tree.cut(&TREE, options)?,
         View::Graph => graph.cut(&GRAPH, options)?,

@@ -6,12 +6,11 @@ use ludex_game::formula::Oracle;
 use ludex_game::graph::Graph;
 use ludex_game::information::Classes;
 use ludex_game::{Game, Information, Player, Result};
-use ludex_ir::{Turns, Type, VariableId};
+use ludex_ir::Type;
 use ludex_pictures::{Format, KnownFacts, Panel};
 use rustc_hash::FxHashMap;
 
-use super::describe::plain;
-use super::excerpt::Excerpt;
+use super::excerpt::GameExcerpt;
 use super::{DrawingBuilder, UpdateStage};
 
 /// What a player knows depends on the whole game, which is searched if it has no more positions than this.
@@ -42,7 +41,7 @@ impl ClassNumbers {
 }
 
 impl DrawingBuilder<'_> {
-    pub(super) fn add_knowledge(&self, at: &UpdateStage, excerpt: &Excerpt, panel: &mut Panel) -> Result<()> {
+    pub(super) fn add_knowledge(&self, at: &UpdateStage, excerpt: &GameExcerpt, panel: &mut Panel) -> Result<()> {
         let game = &*at.checker.game();
         let mut numbering = ClassNumbers::default();
         if game.info().information == Information::Perfect && !at.checker.is_model() {
@@ -82,20 +81,19 @@ impl DrawingBuilder<'_> {
 
     /// The variables, with each element of an array by itself.
     fn finest_facts(&self, at: &UpdateStage, state: &[u64]) -> Result<Vec<(String, String)>> {
-        let Some(rules) = self.rules() else { return self.facts_without_rules(at, state) };
+        if self.rules().is_none() {
+            return self.facts_without_rules(at, state);
+        }
         let mut facts = Vec::new();
-        for (number, variable) in rules.variables.iter().enumerate() {
-            let name = &variable.name;
-            let value = rules.read(VariableId(number), state);
-            match &variable.ty {
-                _ if matches!(rules.turns, Turns::Rotating(mover) if mover.0 == number) => {}
+        for (name, value, ty) in self.variables(state) {
+            match ty {
                 Type::Array(index, element) if value.parts().len() <= MOST_ELEMENTS => {
-                    let fact = |(part, ordinal): (&ludex_ir::Value, u64)| {
-                        (format!("{name}[{}]", index.value_at(ordinal).write(index)), plain(&part.write(element)))
-                    };
-                    facts.extend(value.parts().iter().zip(0..).map(fact));
+                    for (part, ordinal) in value.parts().iter().zip(0..) {
+                        let part_name = format!("{name}[{}]", index.value_at(ordinal).write(index));
+                        facts.push((part_name, self.show_value(name, part, element, at, state)?));
+                    }
                 }
-                ty => facts.push((name.to_string(), plain(&value.write(ty)))),
+                _ => facts.push((name.to_owned(), self.show_value(name, &value, ty, at, state)?)),
             }
         }
         Ok(facts)

@@ -5,9 +5,11 @@ use ludex_equilibria::NormalForm;
 use ludex_game::formula::Oracle;
 use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Error, Player, Rational, Result};
-use ludex_pictures::{Drawing, Panel, PayoffCell, PayoffTable, ShownMove};
+use ludex_pictures::{Drawing, Emphasis, Panel, PayoffCell, PayoffTable, ShownMove};
 
-use super::excerpt::Excerpt;
+use rustc_hash::FxHashMap;
+
+use super::excerpt::GameExcerpt;
 use super::framing::{SizeByDepth, TREE};
 use super::{DrawingBuilder, UpdateStage};
 
@@ -17,15 +19,17 @@ const MOST_CELLS: usize = 2500;
 struct PayoffArray {
     /// The players who choose, each with their strategies.
     axes: Vec<(Player, Vec<ShownMove>)>,
-    /// The payoffs of each profile, with the last axis varying fastest, and the end that it leads to if there is just one.
-    cells: Vec<(Vec<Rational>, Option<usize>)>,
+    /// The payoffs of each profile, with the last axis varying fastest.
+    cells: Vec<Vec<Rational>>,
+    /// Whether the game is one step, so that the cells are the steps from the root, in order.
+    is_one_step: bool,
 }
 
 impl DrawingBuilder<'_> {
     pub(super) fn tables(
         &self,
         at: &UpdateStage,
-        excerpt: &Excerpt,
+        excerpt: &GameExcerpt,
         panel: &Panel,
         drawing: &mut Drawing,
     ) -> Result<Vec<PayoffTable>> {
@@ -41,7 +45,7 @@ impl DrawingBuilder<'_> {
         Ok((0..count).map(|number| form.table(number, count, &drawing.players)).collect())
     }
 
-    fn one_step(&self, at: &UpdateStage, excerpt: &Excerpt, panel: &Panel) -> Result<PayoffArray> {
+    fn one_step(&self, at: &UpdateStage, excerpt: &GameExcerpt, panel: &Panel) -> Result<PayoffArray> {
         let game = at.checker.game();
         let root = &excerpt.positions[0];
         if root.steps.len() > MOST_CELLS {
@@ -53,15 +57,16 @@ impl DrawingBuilder<'_> {
         };
         let cell = |(_, end): &(_, usize)| {
             let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
-            game.payoffs(&excerpt.positions[*end].state, &mut payoffs).map(|()| (payoffs, Some(*end)))
+            game.payoffs(&excerpt.positions[*end].state, &mut payoffs).map(|()| payoffs)
         };
         Ok(PayoffArray {
             axes: root.turn.players().iter().enumerate().map(axis).collect(),
             cells: root.steps.iter().map(cell).collect::<Result<_>>()?,
+            is_one_step: true,
         })
     }
 
-    fn reduced(&self, at: &UpdateStage, excerpt: &Excerpt, drawing: &mut Drawing) -> Result<PayoffArray> {
+    fn reduced(&self, at: &UpdateStage, excerpt: &GameExcerpt, drawing: &mut Drawing) -> Result<PayoffArray> {
         let game = &*at.checker.game();
         let limits = &self.session.limits;
         if drawing.bold.is_some() || !self.marks.is_empty() {
@@ -91,13 +96,28 @@ impl DrawingBuilder<'_> {
         if form.cells().len() > MOST_CELLS {
             return Err(too_large());
         }
-        let choice = |name: String| ShownMove { name: name.replace('`', ""), ..ShownMove::default() };
-        let axes: Vec<(_, Vec<_>)> =
-            players.map(|player| (player, form.names(game, &tree, player).into_iter().map(choice).collect())).collect();
+        let mut names = FxHashMap::default();
+        for (number, set) in tree.sets().iter().enumerate() {
+            for made in tree.moves(set.first_node) {
+                names.insert(
+                    (number, *made),
+                    self.show_move(at, tree.state(set.first_node), *made)?.name.replace('`', ""),
+                );
+            }
+        }
+        let strategies = |player| {
+            let written = form.names_by(&tree, player, |set, made| names[&(set, made)].clone());
+            written.into_iter().map(|name| ShownMove { name, ..ShownMove::default() }).collect()
+        };
+        let axes: Vec<(_, Vec<_>)> = players.map(|player| (player, strategies(player))).collect();
         if axes.iter().flat_map(|(_, plans)| plans).any(|plan| plan.name.contains('*')) {
             drawing.notes.push("* stands for a choice that the strategy never reaches".to_owned());
         }
-        Ok(PayoffArray { axes, cells: form.cells().map(|cell| (form.payoffs(cell).to_vec(), None)).collect() })
+        Ok(PayoffArray {
+            axes,
+            cells: form.cells().map(|cell| form.payoffs(cell).to_vec()).collect(),
+            is_one_step: false,
+        })
     }
 }
 
@@ -133,28 +153,28 @@ impl PayoffArray {
     }
 
     fn entry(&self, cell: usize) -> PayoffCell {
-        let (payoffs, position) = &self.cells[cell];
+        let payoffs = &self.cells[cell];
         let mut best = vec![false; payoffs.len()];
         for (axis, (player, strategies)) in self.axes.iter().enumerate() {
             let stride = self.stride(axis);
             let own = self.strategy_in(cell, axis);
             best[*player] = (0..strategies.len())
-                .all(|other| self.cells[cell - own * stride + other * stride].0[*player] <= payoffs[*player]);
+                .all(|other| self.cells[cell - own * stride + other * stride][*player] <= payoffs[*player]);
         }
         let is_equilibrium = self.axes.iter().all(|(player, _)| best[*player]);
         PayoffCell {
             payoffs: payoffs.iter().map(Rational::to_string).collect(),
             best,
             is_equilibrium,
-            position: *position,
+            step: self.is_one_step.then_some(cell),
         }
     }
 
     /// One of `count` tables, in each of which all but the first two players have fixed strategies.
     fn table(&self, number: usize, count: usize, players: &[String]) -> PayoffTable {
         let fixed = self.axes.iter().enumerate().skip(2).map(|(axis, (player, strategies))| {
-            let ShownMove { name, odds, bold } = &strategies[self.strategy_in(number, axis)];
-            let played = if *bold {
+            let ShownMove { name, odds, emphasis, .. } = &strategies[self.strategy_in(number, axis)];
+            let played = if *emphasis == Emphasis::Bold {
                 format!(" (played{})", odds.as_ref().map(|odds| format!(" {odds}")).unwrap_or_default())
             } else {
                 String::new()

@@ -1,23 +1,29 @@
 //! Gathers what a picture shows: finds the positions, decides how many of them fit, and describes them in text.
 
 mod describe;
+mod doc_comments;
 mod excerpt;
 mod framing;
 mod knowledge;
+mod labels;
 mod matrix;
+mod off_path;
 mod parity;
 mod stages;
 mod strategies;
+mod values;
 mod worlds;
 
+use ludex_check::Compiler;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Formula, Oracle, Strategy};
 use ludex_game::{Information, Result};
 use ludex_logic::ModelChecker;
 use ludex_pictures::{Drawing, Figure, Format, MOST_MARKS, Panel};
 
-use self::excerpt::Excerpt;
+use self::excerpt::GameExcerpt;
 use self::framing::Framing;
+use self::labels::Labels;
 use crate::stage::Stage;
 use crate::{Outcome, Session};
 
@@ -67,16 +73,14 @@ struct DrawingBuilder<'a> {
     options: &'a DrawOptions,
     marks: Vec<Formula>,
     strategies: Vec<Strategy>,
+    labels: Labels,
 }
 
 impl Session {
     /// Draws the game or model in use, from the current positions.
     pub fn draw(&mut self, options: &DrawOptions) -> Outcome<Drawn> {
         self.stage()?;
-        let has_formulas = !options.marks.is_empty() || !options.strategies.is_empty() || options.stages.is_some();
-        if let Some(file) = self.parity_table.as_ref().filter(|_| !has_formulas) {
-            return self.draw_parity(file, options);
-        }
+
         if options.marks.len() > MOST_MARKS {
             return Err(Diagnostic::error(format!("a picture has colours for {MOST_MARKS} formulas at most")).into());
         }
@@ -84,8 +88,10 @@ impl Session {
         let strategies =
             options.strategies.iter().map(|text| self.named_strategies(text)).collect::<Outcome<Vec<_>>>()?;
         let (update_stages, ending) = self.update_stages(options.stages.as_deref())?;
+
+        let labels = Labels::new(self.state.environment.clone(), Compiler::new(self.limits.clone()));
         let stage = self.stage()?;
-        let builder = DrawingBuilder { session: self, stage, options, marks, strategies: strategies.concat() };
+        let builder = DrawingBuilder { session: self, stage, options, marks, strategies: strategies.concat(), labels };
         let drawn = builder.draw(&update_stages, ending).map_err(|error| stage.explain(error, &stage.current[0]));
         self.pass_on_warnings();
         drawn
@@ -119,6 +125,7 @@ impl DrawingBuilder<'_> {
         let title = self.stage.instance.name.clone();
         let marks = self.options.marks.clone();
         let mut drawing = Drawing { title, players, marks, ..Drawing::default() };
+        self.add_doc_comments(&mut drawing);
         let mut first: Option<Framing> = None;
         for (number, at) in update_stages.iter().enumerate() {
             let view = first.map(|first| first.view).or(self.options.view);
@@ -143,13 +150,15 @@ impl DrawingBuilder<'_> {
         at: &UpdateStage,
         view: Option<View>,
         drawing: &mut Drawing,
-    ) -> Result<(Panel, Excerpt, Framing)> {
+    ) -> Result<(Panel, GameExcerpt, Framing)> {
         let game = &*at.checker.game();
         let limits = &self.session.limits;
-        let mut excerpt = Excerpt::explore(game, &at.current, framing::bounds(self.options), limits)?;
-        let parity = self.parity_file();
+        let roots = self.all_vertices(at).unwrap_or_else(|| at.current.clone());
+        let mut excerpt = GameExcerpt::explore(game, &roots, framing::bounds(self.options), limits)?;
+        let parity = self.stage.parity.as_deref();
         let is_perfect = game.info().information == Information::Perfect;
-        let framing = framing::choose(&excerpt, view.or(parity.map(|_| View::Graph)), is_perfect, self.options)?;
+        let framing =
+            framing::choose(&excerpt, view.or(parity.map(|_| View::Graph)), is_perfect, self.options, limits)?;
         let is_whole = excerpt.is_whole();
         if let Some(depth) = framing.cut.filter(|_| self.options.format != Format::Page) {
             excerpt.cut(depth);
@@ -159,7 +168,7 @@ impl DrawingBuilder<'_> {
             self.name_roots(&mut panel, drawing);
         }
         match parity {
-            Some(file) => self.annotate_as_parity(file, &excerpt, &mut panel, drawing, at)?,
+            Some(file) => self.add_parity(file, at, &excerpt, &mut panel, drawing)?,
             None => self.add_strategies(at, &excerpt, is_whole, &mut panel, drawing)?,
         }
         if framing.view == View::Matrix {
@@ -169,10 +178,19 @@ impl DrawingBuilder<'_> {
     }
 
     /// Describes the positions of an excerpt, with their marks and what the players know.
-    fn panel(&self, at: &UpdateStage, excerpt: &Excerpt, figure: Figure) -> Result<Panel> {
+    fn panel(&self, at: &UpdateStage, excerpt: &GameExcerpt, figure: Figure) -> Result<Panel> {
         let positions = excerpt.positions.iter().map(|explored| self.position(at, explored)).collect::<Result<_>>()?;
         let mut panel = Panel { heading: at.heading.clone(), figure, positions, knowledge: Vec::new() };
         self.add_knowledge(at, excerpt, &mut panel)?;
         Ok(panel)
+    }
+}
+
+/// The stages of an update share one key, which need not say anything twice.
+fn add_once(lines: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for line in more {
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
     }
 }

@@ -7,7 +7,7 @@ use ludex_grammar::ast::{Expr, ExprKind};
 use ludex_pictures::Panel;
 
 use super::UpdateStage;
-use super::excerpt::Excerpt;
+use super::excerpt::GameExcerpt;
 use crate::{Outcome, Session};
 
 const MOST_STAGES: usize = 12;
@@ -24,9 +24,13 @@ struct UpdatePart {
 impl Session {
     /// The stage before the update and each one after it, and a note for the key on why they end.
     pub(super) fn update_stages(&mut self, update: Option<&str>) -> Outcome<(Vec<UpdateStage>, Option<String>)> {
+        if update.is_some() {
+            // This replaces the game in use, so it must come before the first stage is taken.
+            self.give_parity_game_its_names()?;
+        }
         let stage = self.stage()?.clone();
         let current = stage.current.iter().map(|current| current.position.clone()).collect();
-        let heading = update.map(|_| "at first".to_owned());
+        let heading = update.map(|_| "1. at first".to_owned());
         let mut update_stages = vec![UpdateStage { heading, checker: stage.checker.clone(), current }];
         let Some(update) = update else { return Ok((update_stages, None)) };
         let syntax = self.loader.snippet("<update>", update, ludex_grammar::parse_program)?;
@@ -98,8 +102,12 @@ impl UpdatePart {
             if self.repeats && played.checker.is_same_model(checker) && arrived == going {
                 return Ok(Some("then nothing more changes".to_owned()));
             }
-            let heading =
-                format!("after {}{}", self.text, if self.repeats { format!(", round {round}") } else { String::new() });
+            let number = update_stages.len() + 1;
+            let round = if self.repeats { format!(", round {round}") } else { String::new() };
+            let after = format!("after {}{round}", self.text);
+            let is_again =
+                update_stages.iter().any(|earlier| earlier.heading.as_ref().is_some_and(|it| it.ends_with(&after)));
+            let heading = format!("{number}. {after}{}", if is_again { " again" } else { "" });
             update_stages.push(UpdateStage { heading: Some(heading), checker: played.checker, current: arrived });
             if !self.repeats {
                 break;
@@ -110,7 +118,7 @@ impl UpdatePart {
 }
 
 /// Marks the positions that the next stage removes.
-pub fn mark_leaving(panel: &mut Panel, excerpt: &Excerpt, at: &UpdateStage, next: &UpdateStage) -> Result<()> {
+pub fn mark_leaving(panel: &mut Panel, excerpt: &GameExcerpt, at: &UpdateStage, next: &UpdateStage) -> Result<()> {
     if next.checker.is_same_model(&at.checker) || !next.checker.has_new_rules() && !next.checker.is_model() {
         return Ok(());
     }

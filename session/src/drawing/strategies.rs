@@ -1,31 +1,40 @@
-//! Puts strategies' moves in bold, and gives positions their values.
+//! Puts the moves of strategies in bold: of those that the user names, and of those that the solver finds.
+
+use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_equilibria::{IndexedTree, NashOptions};
-use ludex_game::formula::{Conduct, Oracle, ProgramKind, Strategy};
-use ludex_game::graph::Graph;
-use ludex_game::information::{Tree, require_subgame};
-use ludex_game::{Game, Information, PlayerSet, Rational, Result};
+use ludex_game::formula::{Oracle, Strategy};
+use ludex_game::information::require_subgame;
+use ludex_game::{Information, Limits, Result};
 use ludex_ir::Value;
-use ludex_logic::ModelChecker;
-use ludex_pictures::{Drawing, Format, Panel};
-use ludex_solve::{Extent, Options, Solution, Ties};
+use ludex_pictures::{Drawing, Emphasis, Format, Panel};
+use ludex_solve::Extent;
 
-use super::excerpt::Excerpt;
+use super::excerpt::GameExcerpt;
 use super::framing::SizeByDepth;
-use super::{DrawingBuilder, UpdateStage};
-use crate::constructions::refereed;
+use super::off_path::Reachability;
+use super::values::{self, EXPECTED, Effort, Valuation};
+use super::{DrawingBuilder, UpdateStage, add_once};
 use crate::dynamics::opened;
-use crate::solving;
-use crate::{Outcome, Session, SolveOptions, logic};
+use crate::solving::{Method, Problem};
+use crate::{Outcome, Session, SolveOptions};
 
-/// A page has values without being asked, if a game of perfect information has no more positions than this.
-const CHEAP_POSITIONS: usize = 1 << 17;
-/// Likewise for the nodes of a game that hides something.
+/// A page has values without being asked, if a game that hides something has no more nodes than this.
 const CHEAP_NODES: usize = 1000;
+/// Under `--depth`, how long the solver may spend on the whole game unless there is a `--timeout`.
+const WHOLE_GAME_TIME: Duration = Duration::from_secs(5);
 
-/// A strategy for each player, and what the key calls them.
-type Profile = (Vec<Strategy>, &'static str);
+/// What the solver has to show in one panel.
+pub struct SolverResult {
+    /// What the key calls its moves.
+    pub meaning: &'static str,
+    pub caveats: Vec<String>,
+    /// For the players who have no named strategy. Empty if the valuation lists the best moves itself.
+    pub strategies: Vec<Strategy>,
+    /// Present if the strategies need not be best off the path of play.
+    pub reachability: Option<Reachability>,
+    pub valuation: Valuation,
+}
 
 impl Session {
     pub(super) fn named_strategies(&mut self, text: &str) -> Outcome<Vec<Strategy>> {
@@ -46,62 +55,107 @@ impl DrawingBuilder<'_> {
     pub(super) fn add_strategies(
         &self,
         at: &UpdateStage,
-        excerpt: &Excerpt,
+        excerpt: &GameExcerpt,
         is_whole: bool,
         panel: &mut Panel,
         drawing: &mut Drawing,
     ) -> Result<()> {
-        let checker = &at.checker;
         let game = &*at.checker.game();
-        let options = self.options;
-        let mut strategies = self.strategies.clone();
-        let mut meanings = options.strategies.clone();
-        if options.solve {
-            let (found, meaning) = self.solver_profile(at)?;
-            strategies.extend(found.into_iter().filter(|it| self.strategies.iter().all(|own| own.player != it.player)));
-            meanings.extend((strategies.len() > self.strategies.len()).then(|| meaning.to_owned()));
-        }
-        self.embolden(checker, &strategies, excerpt, panel)?;
-        drawing.bold = (!meanings.is_empty()).then(|| meanings.join(", "));
-        if !checker.vocabulary().preferences.is_empty() {
+        let mut meanings = self.options.strategies.clone();
+        self.embolden(at, &self.strategies, excerpt, panel)?;
+        if self.options.solve {
+            let result = self.solve_within_depth(at, excerpt, is_whole)?;
+            self.embolden(at, &result.strategies, excerpt, panel)?;
+            let has_best_moves = result.valuation.embolden_best_moves(excerpt, panel);
+            meanings.extend((has_best_moves || !result.strategies.is_empty()).then(|| result.meaning.to_owned()));
+            if let Some(reachability) = &result.reachability {
+                add_once(&mut drawing.notes, reachability.tone_down(excerpt, panel, &result.strategies));
+            }
+            result.valuation.write_into(game, panel);
+            add_once(&mut drawing.caveats, result.caveats);
+        } else if !self.strategies.is_empty() {
+            if is_whole {
+                self.expectations(at, &self.strategies, excerpt, |_| Some(EXPECTED))?.write_into(game, panel);
+            }
+        } else if self.options.format == Format::Page {
+            match self.solve_if_cheap(at, excerpt) {
+                Ok(Some(result)) => {
+                    result.valuation.write_into(game, panel);
+                    add_once(&mut drawing.caveats, result.caveats);
+                }
+                // A game that cannot be solved still has its page.
+                Ok(None) | Err(_) => self.session.limits.check()?,
+            }
             return Ok(());
         }
-        let is_plain = game.info().information == Information::Perfect && !game.info().simultaneous;
-        let is_named = !self.strategies.is_empty();
-        let is_unasked = options.format == Format::Page && !options.solve && !is_named;
-        if is_named || options.solve && !is_plain {
-            if is_whole || options.solve {
-                self.add_expectations(checker, &strategies, excerpt, panel)?;
+        if !meanings.is_empty() {
+            drawing.bold = Some(meanings.join(", "));
+        }
+        let root = &panel.positions[0];
+        if excerpt.roots() == 1 && at.heading.is_none() && !root.value.is_empty() {
+            drawing.notes.extend(root.verdict.iter().map(|verdict| format!("with best play, {verdict}")));
+            if !values::is_sequential_and_open(game) {
+                drawing.notes.push(format!("{}: {}", root.value_meaning, root.value.join(", ")));
             }
-        } else if options.solve {
-            self.add_solution(game, excerpt, true, panel)?;
-        } else if is_unasked {
-            // A game that cannot be solved still has its page.
-            self.add_cheap_values(at, excerpt, is_plain, panel).or_else(|_| self.session.limits.check())?;
-        }
-        let value = &panel.positions[0].value;
-        if !is_plain && !is_unasked && !value.is_empty() && excerpt.roots() == 1 && at.heading.is_none() {
-            drawing.notes.push(format!("expected payoffs: {}", value.join(", ")));
         }
         Ok(())
     }
 
-    fn add_cheap_values(&self, at: &UpdateStage, excerpt: &Excerpt, is_plain: bool, panel: &mut Panel) -> Result<()> {
-        let game = &*at.checker.game();
-        at.checker.require_playable(&at.current[0])?;
-        if is_plain {
-            return self.add_solution(game, excerpt, false, panel);
-        }
-        if game.info().players.len() <= 2 && SizeByDepth::of_tree(excerpt).is_whole_within(CHEAP_NODES) {
-            self.add_expectations(&at.checker, &self.solver_profile(at)?.0, excerpt, panel)?;
-        }
-        Ok(())
-    }
-
-    fn solver_profile(&self, at: &UpdateStage) -> Result<Profile> {
-        let checker = &at.checker;
-        let game = at.checker.game();
+    /// `--depth` asks about a part of the game. The whole is still solved if that is quick, since only that gives every
+    /// position its value. Otherwise the result is what follows from the part alone.
+    fn solve_within_depth(&self, at: &UpdateStage, excerpt: &GameExcerpt, is_whole: bool) -> Result<SolverResult> {
         let limits = &self.session.limits;
+        let Some(depth) = self.options.depth.filter(|_| !is_whole) else { return self.solve(at, excerpt, limits) };
+        let trial = limits.for_part();
+        trial.set_timeout(limits.time_left().map_or(WHOLE_GAME_TIME, |left| left / 2));
+        match self.solve(at, excerpt, &trial) {
+            Err(error) if !error.is_fault() && limits.check().is_ok() => {}
+            result => return result,
+        }
+        let caveat = format!("the whole game was not solved, so only what is decided within depth {depth} is shown");
+        let warning =
+            Diagnostic::warning(&caveat).note("the solver gets half of `--timeout`, and without `--depth` all of it");
+        self.session.listener.warn(&warning);
+        Ok(SolverResult {
+            meaning: "moves that are proved best",
+            caveats: vec![caveat],
+            strategies: Vec::new(),
+            reachability: None,
+            valuation: if self.strategies.is_empty() {
+                Valuation::within_excerpt(at, excerpt)?
+            } else {
+                Valuation::default()
+            },
+        })
+    }
+
+    fn solve(&self, at: &UpdateStage, excerpt: &GameExcerpt, limits: &Limits) -> Result<SolverResult> {
+        let game = &*at.checker.game();
+        // Against a named strategy, which may be a poor one, best moves are not all equally good. So one is followed.
+        if values::suits_backward_induction(at) && self.strategies.is_empty() && game.referee().is_none() {
+            at.checker.require_playable(&at.current[0])?;
+            return Ok(values::backward_induction(game, excerpt, Effort::Any, limits)?.expect("any effort is enough"));
+        }
+        self.solve_for_profile(at, excerpt, limits)
+    }
+
+    /// What a page shows without being asked. It never picks one equilibrium of a game that has no value.
+    fn solve_if_cheap(&self, at: &UpdateStage, excerpt: &GameExcerpt) -> Result<Option<SolverResult>> {
+        let game = &*at.checker.game();
+        let limits = &self.session.limits;
+        if values::suits_backward_induction(at) {
+            at.checker.require_playable(&at.current[0])?;
+            return values::backward_induction(game, excerpt, Effort::Cheap, limits);
+        }
+        let is_cheap = game.info().players.len() <= 2 && SizeByDepth::of_tree(excerpt).is_whole_within(CHEAP_NODES);
+        let has_payoffs = at.checker.vocabulary().preferences.is_empty();
+        (is_cheap && has_payoffs).then(|| self.solve_for_profile(at, excerpt, limits)).transpose()
+    }
+
+    /// One strategy for each player who has no named one, and what everyone then expects.
+    fn solve_for_profile(&self, at: &UpdateStage, excerpt: &GameExcerpt, limits: &Limits) -> Result<SolverResult> {
+        let checker = &at.checker;
+        let game = checker.game();
         let root = match &at.current[..] {
             [only] if require_subgame(&*game, only, limits).is_ok() => only,
             // What is optimal here depends on what the players believe, and so on the play of the whole game.
@@ -109,138 +163,85 @@ impl DrawingBuilder<'_> {
             several => &several[0],
         };
         checker.require_playable(root)?;
-        if game.referee().is_some() {
-            return Ok((refereed::strategies(&game), "best play"));
-        }
-        let info = game.info();
-        if !checker.vocabulary().preferences.is_empty() {
-            let best = |player| Strategy {
-                name: "best".to_owned(),
-                player,
-                conduct: Conduct::Written(ProgramKind::Best.into()),
-            };
-            return Ok(((0..info.players.len()).map(best).collect(), "backward induction"));
-        }
-        let induced = || logic::optimal::strategies(game.clone(), root, Ties::default(), None, limits);
-        if info.information == Information::Perfect && !info.simultaneous {
-            return Ok((induced(), "best play"));
-        }
         let options = SolveOptions { extent: Extent::Value, ..SolveOptions::default() };
-        match solving::solve(&*game, root, options, None, limits) {
-            Ok(finding) => Ok((finding.strategies.unwrap_or_else(induced), "optimal play")),
-            Err(error) if error.is_fault() && error.state().is_none() => self.equilibrium(&*game, root)?.ok_or(error),
-            Err(error) => Err(error),
-        }
-    }
+        let problem = Problem::new(&*game, root, limits).with_options(options).with_preferences(checker);
+        let problem = if self.options.solve { problem.or_equilibrium() } else { problem };
+        let finding = problem.solve()?;
+        let mut strategies = problem.strategies(&finding, &game);
 
-    /// For a game that has no value, one of its equilibria.
-    fn equilibrium(&self, game: &dyn Game, root: &[u64]) -> Result<Option<Profile>> {
-        let limits = &self.session.limits;
-        require_subgame(game, root, limits)?;
-        let tree = Tree::new(game, root, limits)?;
-        let found =
-            ludex_equilibria::nash(&tree, NashOptions { pure: false, one: true, subgame_perfect: false }, limits)?;
-        let Some(first) = found.list.into_iter().next().filter(|_| found.over_plans.is_none()) else { return Ok(None) };
-        let meaning = if first.error.is_zero() { "one Nash equilibrium" } else { "an approximate Nash equilibrium" };
-        let indexed = IndexedTree::new(tree);
-        let profile = std::sync::Arc::<[Rational]>::from(first.profile);
-        let strategy = |player| {
-            let conduct = Conduct::Found(indexed.behaviour(profile.clone(), player));
-            Strategy { name: "equilibrium".to_owned(), player, conduct }
+        let is_hidden = game.info().information != Information::Perfect;
+        let is_equilibrium = finding.method == Method::Equilibrium;
+        let reachability = (is_hidden || is_equilibrium)
+            .then(|| Reachability::of(checker, &strategies, root, excerpt, limits))
+            .transpose()?;
+        strategies.retain(|found| self.strategies.iter().all(|named| named.player != found.player));
+        let profile = [&self.strategies[..], &strategies].concat();
+        let value_meaning = |number: usize| match &reachability {
+            _ if !self.strategies.is_empty() => Some(EXPECTED),
+            Some(reachability) if !reachability.has_payoffs(number) => None,
+            _ if is_equilibrium => Some("payoffs in this equilibrium"),
+            _ if is_hidden && excerpt.positions[number].state != *root => Some(EXPECTED),
+            _ => Some(values::VALUE),
         };
-        Ok(Some(((0..game.info().players.len()).map(strategy).collect(), meaning)))
+        let valuation = match game.referee() {
+            Some(_) if self.strategies.is_empty() => {
+                Valuation::by_solving_each(&*game, excerpt, limits)?.without_best_moves()
+            }
+            None if self.strategies.is_empty() && reachability.is_none() && finding.method != Method::StageGames => {
+                self.expectations(at, &profile, excerpt, value_meaning)?.named_for(&*game, excerpt)
+            }
+            _ => self.expectations(at, &profile, excerpt, value_meaning)?,
+        };
+
+        let meaning = match finding.method {
+            Method::Preferences => "backward induction",
+            Method::Referee => "a winning strategy",
+            Method::Equilibrium if finding.is_exact => "one Nash equilibrium",
+            Method::Equilibrium => "an approximate Nash equilibrium",
+            _ if values::is_sequential_and_open(&*game) => "one best move at each position",
+            _ => "optimal play",
+        };
+        let mut caveats = Vec::new();
+        if is_equilibrium {
+            caveats.push("the game has no value: other equilibria, if it has any, may pay differently".to_owned());
+        }
+        if is_hidden && self.options.format == Format::Page {
+            let whose =
+                if self.options.solve { "the strategies shown" } else { "one optimal strategy for each player" };
+            caveats.push(format!(
+                "payoffs are expected under {whose}, from the true position, which its mover may not know"
+            ));
+        }
+        Ok(SolverResult { meaning, caveats, strategies, reachability, valuation })
     }
 
     pub(super) fn embolden(
         &self,
-        checker: &ModelChecker,
+        at: &UpdateStage,
         strategies: &[Strategy],
-        excerpt: &Excerpt,
+        excerpt: &GameExcerpt,
         panel: &mut Panel,
     ) -> Result<()> {
-        let is_perfect = checker.game().info().information == Information::Perfect;
-        for (explored, position) in
-            excerpt.positions.iter().zip(&mut panel.positions).filter(|(explored, _)| !explored.steps.is_empty())
-        {
+        let is_perfect = at.checker.game().info().information == Information::Perfect;
+        for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions) {
             self.session.limits.check()?;
-            for strategy in strategies {
+            for strategy in strategies.iter().filter(|_| !explored.steps.is_empty()) {
                 let Some(actor) = explored.turn.players().iter().position(|player| player == strategy.player) else {
                     continue;
                 };
                 let mut offers = Vec::new();
-                checker.offers(strategy, &explored.state, &mut offers)?;
+                at.checker.offers(strategy, &explored.state, &mut offers)?;
                 // A strategy that merely allows several moves has no odds worth showing, unless a bluff depends on them.
                 let is_even = offers.iter().all(|(_, odds)| *odds == offers[0].1);
                 let has_odds = offers.len() > 1 && !(is_even && is_perfect && explored.turn.players().len() == 1);
                 for ((moves, _), step) in explored.steps.iter().zip(&mut position.steps) {
                     if let Some((_, odds)) = offers.iter().find(|(made, _)| *made == moves[actor]) {
-                        (step.moves[actor].bold, step.moves[actor].odds) = (true, has_odds.then(|| write(odds)));
+                        step.moves[actor].emphasis = Emphasis::Bold;
+                        step.moves[actor].odds = has_odds.then(|| values::write_number(odds));
                     }
                 }
             }
         }
         Ok(())
     }
-
-    /// The payoffs of a profile from each position on, if it is complete and says what to do there.
-    fn add_expectations(
-        &self,
-        checker: &ModelChecker,
-        strategies: &[Strategy],
-        excerpt: &Excerpt,
-        panel: &mut Panel,
-    ) -> Result<()> {
-        // In a logic game an endless play has a winner, which expectations take no account of.
-        let Some(profile) =
-            ludex_logic::bind_profile(checker, strategies).ok().filter(|_| checker.game().referee().is_none())
-        else {
-            return Ok(());
-        };
-        let is_hidden = checker.game().info().information != Information::Perfect;
-        let wanted = if is_hidden && self.options.format != Format::Page { 1 } else { excerpt.positions.len() };
-        for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions).take(wanted) {
-            match ludex_strategies::expected_payoffs(checker, &profile, &explored.state) {
-                Ok(payoffs) => position.value = payoffs.iter().map(write).collect(),
-                Err(error) if error.is_fault() => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(())
-    }
-
-    /// The values of backward induction. A large game is searched from each position, but only if that was asked for.
-    fn add_solution(&self, game: &dyn Game, excerpt: &Excerpt, is_asked: bool, panel: &mut Panel) -> Result<()> {
-        let limits = &self.session.limits;
-        let roots = &excerpt.positions[..excerpt.roots()];
-        let roots: Vec<_> = roots.iter().flat_map(|root| &root.state).copied().collect();
-        // Search is no help with chance or cycles, where each position would be solved whole again.
-        let most =
-            if is_asked && (game.info().chance || excerpt.has_cycle(None)) { usize::MAX } else { CHEAP_POSITIONS };
-        let graph = Graph::explore_within(game, &roots, most, limits)?;
-        if graph.is_none() && !is_asked {
-            return Ok(());
-        }
-        let graph = graph.filter(|_| game.referee().is_none());
-        let solution = graph.as_ref().map(|graph| Solution::of(game, graph, Ties::default(), limits)).transpose()?;
-        for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions) {
-            let number = graph.as_ref().and_then(|graph| graph.find(&explored.state));
-            let mut value = vec![Rational::ZERO; 2];
-            match (game.referee(), solution.as_ref().zip(number)) {
-                (Some(referee), _) => PlayerSet::only(referee.winner(&explored.state)?).write_payoffs(&mut value),
-                (None, Some((solution, number))) => value = solution.value(number).to_vec(),
-                (None, None) => {
-                    let options = Options { extent: Extent::Value, ..Options::default() };
-                    value = ludex_solve::solve(game, &explored.state, options, limits)?.value;
-                }
-            }
-            position.value = value.iter().map(write).collect();
-        }
-        Ok(())
-    }
-}
-
-/// A fraction with many digits would crowd the picture, so it is rounded, and says so.
-fn write(number: &Rational) -> String {
-    let exact = number.to_string();
-    if exact.len() <= 11 || !exact.contains('/') { exact } else { format!("≈{:.4}", number.to_f64().value()) }
 }

@@ -8,7 +8,7 @@ use ludex_pictures::{Figure, Format, Panel};
 use rustc_hash::FxHashMap;
 
 use super::describe::plain;
-use super::excerpt::{Excerpt, ExcerptPosition};
+use super::excerpt::{ExcerptPosition, GameExcerpt};
 use super::framing::{ARROWS_PER_NODE, Framing, NodeBudget, SizeByDepth};
 use super::knowledge::ClassNumbers;
 use super::{DrawOptions, DrawingBuilder, UpdateStage, View};
@@ -17,7 +17,7 @@ const MODEL: NodeBudget = NodeBudget { whole: 64, part: 64, most: 1000 };
 const MODEL_PAGE: NodeBudget = NodeBudget { whole: 256, part: 256, ..MODEL };
 
 impl DrawingBuilder<'_> {
-    pub(super) fn model_panel(&self, at: &UpdateStage) -> Result<(Panel, Excerpt, Framing)> {
+    pub(super) fn model_panel(&self, at: &UpdateStage) -> Result<(Panel, GameExcerpt, Framing)> {
         let checker = &at.checker;
         let game = at.checker.game();
         let options = self.options;
@@ -45,7 +45,7 @@ impl DrawingBuilder<'_> {
         };
         layers.truncate(cut.map_or(usize::MAX, |depth| depth + 1));
         let numbers: FxHashMap<_, _> = layers.iter().flatten().copied().zip(0..).collect();
-        let mut excerpt = Excerpt { positions: Vec::new() };
+        let mut excerpt = GameExcerpt { positions: Vec::new() };
         let mut steps = Steps::default();
         for (depth, world) in
             layers.iter().enumerate().flat_map(|(depth, layer)| layer.iter().map(move |world| (depth, *world)))

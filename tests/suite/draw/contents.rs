@@ -2,24 +2,20 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{draw, page_panel, picture};
+use super::{draw, page_panel, picture, positions};
 use crate::support::{files, ludex, piped, root};
 
 const BOLD: &str = "stroke-width=\"3.2\"";
 const MARKED: &str = "fill=\"#ffe58a\"";
-
-fn positions(panel: &Value) -> &[Value] {
-    panel["positions"].as_array().unwrap()
-}
 
 #[test]
 fn kuhn_poker_has_its_published_shape_and_value() {
     let svg = picture("std:kuhn --solve", "");
     // Each of the 12 information sets has two nodes, and the key has a line too.
     assert_eq!((svg.count("chance"), svg.count("1/2"), svg.elements("stroke-dasharray")), (4, 6, 12 + 1));
-    assert_eq!(svg.count("expected payoffs: -1/18, 1/18"), 1);
+    assert_eq!(svg.count("value: -1/18, 1/18"), 1);
     // With the middle card, the second player calls a bet one time in three.
     let later = picture("std:kuhn --after 'deal(0); deal(1); bet' --solve", "");
     assert_eq!((later.count("1/3"), later.count("2/3"), later.count("after deal(0); deal(1); bet")), (1, 1, 1));
@@ -78,6 +74,17 @@ fn the_muddy_children_lose_a_layer_of_the_cube_at_each_stage() {
 }
 
 #[test]
+fn stages_have_distinct_headings_and_fit_a_screen() {
+    let svg = picture("std:muddy_children --stages '!someone_is_muddy; !nobody_knows; !nobody_knows'", "");
+    let headings =
+        ["1. at first", "2. after !someone_is_muddy", "3. after !nobody_knows", "4. after !nobody_knows again"];
+    assert_eq!(headings.map(|heading| svg.count(heading)), [1; 4]);
+    let four =
+        picture("std:muddy_children --game 'MuddyChildren(4)' --stages '!someone_is_muddy; limit(!nobody_knows)'", "");
+    assert!(svg.size[0] <= 1280.0 && four.size[0] <= 1280.0);
+}
+
+#[test]
 fn players_who_move_at_once_choose_in_order_unseen() {
     let svg = picture("std:matrices --game HawkDove --as tree", "");
     assert_eq!((svg.count("hawk"), svg.elements("stroke-dasharray")), (3, 1 + 1));
@@ -96,6 +103,10 @@ fn a_parity_game_shows_the_regions_that_solve_finds() {
         let svg = picture(&format!("examples/logic/request.pg {flags}"), "");
         assert_eq!((svg.elements(MARKED), svg.count("deadlock")), (won + 1, 1));
     }
+    let stages = picture("examples/logic/request.pg --stages '!(vertex != 4 and vertex != 3)'", "");
+    assert_eq!((stages.count("idle"), stages.count("deadlock")), (2, 1));
+    let later = picture("examples/logic/request.pg --after 'go(1); go(3); go(4)'", "");
+    assert_eq!((later.count("idle"), later.count("deadlock")), (0, 1));
 }
 
 #[test]
@@ -124,7 +135,10 @@ fn the_manuals_pictures_are_fresh() {
     let commands = manual.lines().filter_map(|line| line.strip_prefix("$ ludex draw ")?.split_once(" -o "));
     let mut shown = Vec::new();
     for (arguments, name) in commands.filter(|(_, name)| manual.contains(&format!("(pictures/{name})"))) {
-        let fresh = picture(arguments, "").source;
+        // A game that the manual itself declares is piped in.
+        let (source, flags) = arguments.split_once(' ').unwrap_or((arguments, ""));
+        let declared = manual.split_once(&format!("file={source}\n")).and_then(|(_, rest)| rest.split("```").next());
+        let fresh = declared.map_or_else(|| picture(arguments, ""), |game| picture(&format!("- {flags}"), game)).source;
         let file = root().join("docs/pictures").join(name);
         if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
             fs::write(&file, &fresh).unwrap();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ludex_game::Random;
+use ludex_test_games::{GameSpec, Hiding, TestGame, TestNode, Topology};
 
 use super::picture;
 use crate::support::piped;
@@ -19,33 +20,22 @@ fn name(random: &mut Random, number: usize) -> String {
     format!("`{}{number}`", (0..=random.below(2)).map(|_| *random.pick(&words)).collect::<String>())
 }
 
-fn payoffs(random: &mut Random, players: usize) -> String {
-    let payoff = |_| format!("{}/{}", random.below(2000) as i64 - 1000, random.pick(&[1, 1, 100, 977]));
-    format!("({})", (0..players).map(payoff).collect::<Vec<_>>().join(", "))
-}
-
-/// Information sets join nodes at any depths.
-fn subtree(random: &mut Random, depth: usize, sets: &[(usize, Vec<String>)]) -> String {
-    if depth == 0 || depth < 4 && random.below(3) == 0 {
-        return payoffs(random, 3);
-    }
-    let set = random.below(sets.len());
-    let (head, weight) = match random.below(5) {
-        0 => ("chance".to_owned(), format!(" weight {}", 1 + random.below(9))),
-        1 => (format!("p{} is lit", sets[set].0), String::new()),
-        _ => (format!("p{} @set{set}", sets[set].0), String::new()),
-    };
-    let branches = sets[set].1.iter().map(|name| format!("{name}{weight} -> {}", subtree(random, depth - 1, sets)));
-    format!("{head} {{ {} }}", branches.collect::<Vec<_>>().join(", "))
-}
-
 #[test]
 fn trees_are_readable_and_complete() {
     for seed in seeds() {
         let random = &mut Random::stream(seed, 0);
-        let set = |_| (random.below(3), (0..=random.below(3)).map(|number| name(random, number)).collect());
-        let sets: Vec<_> = (0..5).map(set).collect();
-        let source = format!("game G {{\nplayers p0, p1, p2\ntree {}\n}}", subtree(random, 4, &sets));
+        let moves: Vec<_> = (0..3).map(|number| name(random, number).replace('`', "")).collect();
+        let spec = GameSpec {
+            players: 3,
+            payoffs: 2000,
+            denominator: *random.pick(&[1, 100, 977]),
+            chance: true,
+            hiding: Hiding::ImperfectRecall,
+            ..GameSpec::of(Topology::Tree { depth: 4 })
+        };
+        let source = TestGame::random(random, spec)
+            .with_names(&["p0", "p1", "p2"], &moves)
+            .to_source("G", |node| (matches!(node, TestNode::Choice(..)) && random.below(5) == 0).then_some("lit"));
         let svg = picture("- --as tree", &source);
         let size = piped("count - --tree --json", &source).json();
         let sets: u64 = size["information_sets"].as_array().unwrap().iter().map(|count| count.as_u64().unwrap()).sum();

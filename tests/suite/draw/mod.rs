@@ -2,6 +2,8 @@
 
 mod contents;
 mod generated;
+mod names;
+mod solutions;
 mod svg;
 mod usage;
 
@@ -16,7 +18,8 @@ use crate::support::{Run, piped};
 fn attempt(suffix: &str, arguments: &str, input: &str) -> (Run, Option<String>) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join(format!("picture.{suffix}"));
-    let run = piped(&format!("draw {arguments} --timeout 120 -o '{}'", file.display()), input);
+    let timeout = if arguments.contains("--timeout") { "" } else { "--timeout 120" };
+    let run = piped(&format!("draw {arguments} {timeout} -o '{}'", file.display()), input);
     (run, fs::read_to_string(file).ok())
 }
 
@@ -34,10 +37,23 @@ fn picture(arguments: &str, input: &str) -> Svg {
     svg
 }
 
-/// The positions that a page holds.
+/// The data that a page holds.
 #[track_caller]
-fn page_panel(arguments: &str, input: &str) -> Value {
+fn page_data(arguments: &str, input: &str) -> Value {
     let page = draw("html", arguments, input);
     let data = page.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
-    serde_json::from_str::<Value>(data).unwrap()["panels"][0].take()
+    serde_json::from_str(data).unwrap()
+}
+
+#[track_caller]
+fn page_panel(arguments: &str, input: &str) -> Value {
+    page_data(arguments, input)["panels"][0].take()
+}
+
+fn positions(panel: &Value) -> &[Value] {
+    panel["positions"].as_array().unwrap()
+}
+
+fn steps(position: &Value) -> &[Value] {
+    position["steps"].as_array().unwrap()
 }

@@ -4,7 +4,7 @@ use ludex_pictures::text_width;
 
 type Point = [f64; 2];
 
-pub struct Label {
+pub struct SvgLabel {
     pub text: String,
     low: Point,
     high: Point,
@@ -12,8 +12,8 @@ pub struct Label {
 
 pub struct Svg {
     pub source: String,
-    pub labels: Vec<Label>,
-    size: Point,
+    pub labels: Vec<SvgLabel>,
+    pub size: Point,
     /// Each line as many points along it.
     lines: Vec<Vec<Point>>,
 }
@@ -26,14 +26,14 @@ fn number(element: &str, name: &str) -> f64 {
     attribute(element, name).parse().unwrap()
 }
 
-impl Label {
-    fn read(element: &str) -> Label {
+impl SvgLabel {
+    fn read(element: &str) -> SvgLabel {
         let escaped = element.split_once('>').unwrap().1.strip_suffix("</text>").unwrap();
         assert!(!escaped.contains(['<', '>']), "{element}");
         let text = escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&");
         let [x, y, size] = ["x", "y", "font-size"].map(|name| number(element, name));
         let half = text_width(&text, size) / 2.0;
-        Label { text, low: [x - half, y - 0.8 * size], high: [x + half, y + 0.22 * size] }
+        SvgLabel { text, low: [x - half, y - 0.8 * size], high: [x + half, y + 0.22 * size] }
     }
 
     fn holds(&self, point: &Point) -> bool {
@@ -71,7 +71,7 @@ impl Svg {
         let elements = |tag: &'static str| source.lines().filter(move |line| line.starts_with(tag));
         Svg {
             source: source.to_owned(),
-            labels: elements("<text").map(Label::read).collect(),
+            labels: elements("<text").map(SvgLabel::read).collect(),
             size: ["width", "height"].map(|name| number(source, name)),
             lines: elements("<path").map(|element| follow(attribute(element, "d"))).collect(),
         }
@@ -100,7 +100,7 @@ impl Svg {
             }
         }
         for (number, label) in self.labels.iter().enumerate() {
-            let overlaps = |other: &&Label| {
+            let overlaps = |other: &&SvgLabel| {
                 (0..2).all(|axis| label.low[axis] < other.high[axis] && other.low[axis] < label.high[axis])
             };
             faults.extend(

@@ -1,23 +1,22 @@
 //! Writes a drawing in Graphviz's language, and leaves the layout to Graphviz.
 
 use super::escape_markup;
-use crate::diagram::{Arrow, DiagramNode, DottedLine};
+use crate::diagram::{Arrow, Diagram, DiagramNode, DottedLine};
 use crate::palette::{self, GREY, SHADE};
-use crate::{Board, BoardCell, Drawing, Figure, Panel, PayoffCell, PayoffTable, ShownMove, ToMove, layout, text};
+use crate::{
+    BoardCell, Drawing, Emphasis, Figure, Panel, PayoffCell, PayoffTable, ShownBoard, ShownMove, ToMove, layout, text,
+};
 
 pub fn write(drawing: &Drawing) -> String {
-    let marks =
-        drawing.marks.iter().enumerate().map(|(mark, formula)| format!("{}: {formula}", palette::mark_name(mark)));
-    let bold = drawing.bold.iter().map(|meaning| format!("bold: {meaning}"));
-    let key: Vec<_> = bold.chain(marks).chain(drawing.notes.iter().cloned()).collect();
+    let diagrams: Vec<_> = drawing.panels.iter().map(|panel| layout::diagram(drawing, panel)).collect();
     let mut lines = vec![
         format!("digraph {} {{", quote(std::slice::from_ref(&drawing.title))),
-        format!("  graph [fontname=Helvetica, label={}];", quote(&key)),
+        format!("  graph [fontname=Helvetica, label={}];", quote(&key(drawing, &diagrams))),
         "  node [fontname=Helvetica, shape=box, height=0.3, width=0.3];".to_owned(),
         format!("  edge [fontname=Helvetica, fontsize=12, color=\"#{GREY}\"];"),
     ];
     for (number, panel) in drawing.panels.iter().enumerate() {
-        let statements = statements(drawing, panel, &format!("p{number}n"));
+        let statements = statements(drawing, panel, &diagrams[number], &format!("p{number}n"));
         if let Some(heading) = &panel.heading {
             lines.push(format!("  subgraph cluster{number} {{"));
             lines.push(format!("    label={};", quote(std::slice::from_ref(heading))));
@@ -30,6 +29,21 @@ pub fn write(drawing: &Drawing) -> String {
     lines.join("\n") + "\n}\n"
 }
 
+fn key(drawing: &Drawing, diagrams: &[Diagram]) -> Vec<String> {
+    let mut lines = Vec::from_iter(drawing.bold.iter().map(|meaning| format!("bold: {meaning}")));
+    if diagrams.iter().flat_map(|diagram| &diagram.arrows).any(|arrow| arrow.emphasis == Emphasis::OffPath) {
+        lines.push(format!("dashed: {}", layout::OFF_PATH));
+    }
+    let valued =
+        diagrams.iter().flat_map(|diagram| &diagram.nodes).find(|node| !node.position.public_value().is_empty());
+    lines.extend(valued.map(|node| format!("at inner nodes: {}", node.position.value_meaning)));
+    lines.extend(
+        drawing.marks.iter().enumerate().map(|(mark, formula)| format!("{}: {formula}", palette::mark_name(mark))),
+    );
+    lines.extend(drawing.notes.iter().chain(&drawing.caveats).cloned());
+    lines
+}
+
 /// Graphviz reads entities even in a plain string.
 fn quote(lines: &[String]) -> String {
     let escape = |line: String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
@@ -37,27 +51,31 @@ fn quote(lines: &[String]) -> String {
     format!("\"{}\"", lines.join("\\n"))
 }
 
-fn statements(drawing: &Drawing, panel: &Panel, prefix: &str) -> Vec<String> {
+fn statements(drawing: &Drawing, panel: &Panel, diagram: &Diagram, prefix: &str) -> Vec<String> {
     if let Figure::Matrix { tables } = &panel.figure {
         let node = |(number, it)| format!("{prefix}{number} [shape=plain, label=<{}>]", table(drawing, panel, it));
         return tables.iter().enumerate().map(node).collect();
     }
-    let diagram = layout::diagram(drawing, panel);
+
     let is_tree = matches!(panel.figure, Figure::Tree { .. });
     let nodes =
         diagram.nodes.iter().enumerate().map(|(number, it)| format!("{prefix}{number} [{}]", node(drawing, it)));
-    let arrow = |Arrow { from, to, names, odds, bold }: &Arrow| {
+    let arrow = |Arrow { from, to, names, odds, emphasis, colour, .. }: &Arrow| {
         let label: Vec<_> = names.iter().chain(odds).cloned().collect();
-        let bold = bold.map(|colour| format!(", penwidth=3, color=\"#{colour}\"")).unwrap_or_default();
+        let style = match emphasis {
+            Emphasis::Plain => String::new(),
+            Emphasis::OffPath => format!(", style=dashed, penwidth=2, color=\"#{colour}\""),
+            Emphasis::Bold => format!(", penwidth=3, color=\"#{colour}\""),
+        };
         format!(
-            "{prefix}{from} -> {prefix}{to} [label={}{bold}{}]",
+            "{prefix}{from} -> {prefix}{to} [label={}{style}{}]",
             quote(&label),
             if is_tree { ", dir=none" } else { "" }
         )
     };
     let dotted = |dotted: &DottedLine| {
         let [from, to] = dotted.ends;
-        let colour = dotted.colour();
+        let colour = dotted.colour;
         let label = dotted.label.as_ref().map(|label| format!("label={}", quote(std::slice::from_ref(label))));
         let label = label.unwrap_or_else(|| "constraint=false".to_owned());
         format!("{prefix}{from} -> {prefix}{to} [dir=none, style=dotted, penwidth=2, color=\"#{colour}\", {label}]")
@@ -71,12 +89,7 @@ fn node(drawing: &Drawing, node: &DiagramNode) -> String {
     let marks = if node.is_position { &position.marks[..] } else { &[] };
     if node.is_position {
         lines.extend(position.boards.iter().flat_map(|it| board(drawing, it)).chain(position.summary.iter().cloned()));
-        let numbers = if position.payoffs.is_empty() && position.classes.is_empty() {
-            &position.value
-        } else {
-            &position.payoffs
-        };
-        lines.push(numbers.join(", "));
+        lines.extend([position.payoffs.join(", "), position.public_value().join(", ")]);
     }
     lines.extend(node.is_cut.then(|| "…".to_owned()));
     let is_round = match &position.turn {
@@ -98,15 +111,15 @@ fn node(drawing: &Drawing, node: &DiagramNode) -> String {
     attributes.join(", ")
 }
 
-/// A piece is its owner's initial, or their number where two players share an initial.
-fn board(drawing: &Drawing, board: &Board) -> Vec<String> {
+/// A piece without a symbol is its owner's initial, or their number where two players share an initial.
+fn board(drawing: &Drawing, board: &ShownBoard) -> Vec<String> {
     let initials: Vec<_> = drawing.players.iter().map(|name| name.chars().take(1).collect::<String>()).collect();
     let are_distinct = initials.iter().enumerate().all(|(player, initial)| !initials[..player].contains(initial));
     let symbol = |cell: &BoardCell| match cell {
         BoardCell::Filled(is_filled) => if *is_filled { "#" } else { "·" }.to_owned(),
-        BoardCell::Piece(player) if are_distinct => initials[*player].clone(),
-        BoardCell::Piece(player) => player.to_string(),
-        BoardCell::Text(text) => text.clone(),
+        BoardCell::Piece { player, symbol: None } if are_distinct => initials[*player].clone(),
+        BoardCell::Piece { player, symbol: None } => player.to_string(),
+        BoardCell::Text(text) | BoardCell::Piece { symbol: Some(text), .. } => text.clone(),
     };
     board
         .cells
@@ -121,19 +134,19 @@ fn markup(text: &str) -> String {
 }
 
 fn table(drawing: &Drawing, panel: &Panel, table: &PayoffTable) -> String {
-    let coloured = |player: usize, text: String| format!("<font color=\"#{}\">{text}</font>", palette::player(player));
+    let coloured = |player: usize, text: String| format!("<font color=\"#{}\">{text}</font>", drawing.colour(player));
     let heading = |player: usize, choice: &ShownMove| {
         let text = markup(format!("{} {}", choice.name, choice.odds.as_deref().unwrap_or("")).trim_end());
-        format!("<td border=\"0\">{}</td>", coloured(player, if choice.bold { format!("<b>{text}</b>") } else { text }))
+        format!(
+            "<td border=\"0\">{}</td>",
+            coloured(player, if choice.emphasis == Emphasis::Bold { format!("<b>{text}</b>") } else { text })
+        )
     };
     let cell = |entry: &PayoffCell| {
         let payoff = |(player, payoff): (usize, &String)| {
             coloured(player, if entry.best[player] { format!("<u>{payoff}</u>") } else { payoff.clone() })
         };
-        let mark = entry
-            .position
-            .and_then(|position| panel.positions[position].marks.first())
-            .map(|mark| palette::mark(*mark));
+        let mark = panel.marks_of(entry).first().map(|mark| palette::mark(*mark));
         let fill = mark.or(entry.is_equilibrium.then_some(SHADE)).unwrap_or(palette::WHITE);
         let payoffs: Vec<_> = entry.payoffs.iter().enumerate().map(payoff).collect();
         format!("<td bgcolor=\"#{fill}\">{}</td>", payoffs.join(", "))

@@ -40,9 +40,9 @@ impl Format {
 }
 
 /// A length, written with at most two decimals.
-struct Length(f64);
+struct TwoDecimals(f64);
 
-impl fmt::Display for Length {
+impl fmt::Display for TwoDecimals {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         // Adding 0 turns a negative zero into a plain one.
         write!(formatter, "{}", (self.0 * 100.0).round() / 100.0 + 0.0)

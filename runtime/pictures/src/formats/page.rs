@@ -10,19 +10,23 @@ use crate::{Drawing, palette};
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
 
 #[derive(Serialize)]
-struct Data<'a> {
+struct PageData<'a> {
     #[serde(flatten)]
     drawing: &'a Drawing,
     player_colours: Vec<String>,
+    disc_fills: Vec<String>,
     mark_colours: Vec<String>,
 }
 
 pub fn write(drawing: &Drawing, canvas: &Canvas) -> String {
-    let colours =
-        |count, colour: fn(usize) -> palette::Colour| (0..count).map(|it| format!("#{}", colour(it))).collect();
-    let player_colours = colours(drawing.players.len(), palette::player);
-    let mark_colours = colours(drawing.marks.len(), palette::mark);
-    let data = serde_json::to_string(&Data { drawing, player_colours, mark_colours }).expect("it has no maps");
+    let css = |colour: palette::Colour| format!("#{colour}");
+    let data = PageData {
+        drawing,
+        player_colours: (0..drawing.players.len()).map(|player| css(drawing.colour(player))).collect(),
+        disc_fills: (0..drawing.players.len()).map(|player| css(drawing.disc_fill(player))).collect(),
+        mark_colours: (0..drawing.marks.len()).map(|mark| css(palette::mark(mark))).collect(),
+    };
+    let data = serde_json::to_string(&data).expect("it has no maps");
     // Only a `<` can end a script element, and in JSON one stands only within a string.
     let data = data.replace('<', "\\u003c");
     format!(
@@ -42,7 +46,7 @@ pub fn write(drawing: &Drawing, canvas: &Canvas) -> String {
 <div id="tree" hidden></div>
 <div id="picture">{picture}</div>
 </main>
-<aside id="details" aria-live="polite"></aside>
+<aside><div id="about"></div><div id="details" aria-live="polite"></div><div id="rules"></div></aside>
 <script id="drawing" type="application/json">{data}</script>
 <script type="module">
 {script}</script>
@@ -55,6 +59,8 @@ pub fn write(drawing: &Drawing, canvas: &Canvas) -> String {
         script = concat!(
             include_str!("../../page/data.js"),
             include_str!("../../page/tree.js"),
+            include_str!("../../page/picture.js"),
+            include_str!("../../page/board.js"),
             include_str!("../../page/details.js"),
             include_str!("../../page/main.js"),
         ),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Length;
-use crate::canvas::{BASELINE, Canvas, Dash, Pen, Shape};
+use super::TwoDecimals;
+use crate::canvas::{BASELINE, Canvas, Dash, Pen, Primitive};
 use crate::geometry::{Point, is_straight};
 use crate::palette::Colour;
 
@@ -46,20 +46,20 @@ pub fn write(canvas: &Canvas) -> String {
 {}\\end{{tikzpicture}}
 \\end{{document}}
 ",
-        Length(canvas.size.x * writer.scale + 1.0),
-        Length(canvas.size.y * writer.scale + 1.0),
+        TwoDecimals(canvas.size.x * writer.scale + 1.0),
+        TwoDecimals(canvas.size.y * writer.scale + 1.0),
         colours.into_iter().map(define).collect::<String>(),
         writer.at(canvas.size),
         canvas.shapes.iter().filter_map(|shape| Some(writer.shape(shape)? + ";\n")).collect::<String>(),
     )
 }
 
-fn colours(shape: &Shape) -> [Option<Colour>; 2] {
+fn colours(shape: &Primitive) -> [Option<Colour>; 2] {
     match shape {
-        Shape::Text { colour, .. } | Shape::Arrowhead { colour, .. } => [Some(*colour), None],
-        Shape::Frame { fill, pen, .. } => [*fill, pen.map(|pen| pen.colour)],
-        Shape::Line { pen, .. } => [Some(pen.colour), None],
-        Shape::Target { .. } => [None, None],
+        Primitive::Text { colour, .. } | Primitive::Arrowhead { colour, .. } => [Some(*colour), None],
+        Primitive::Frame { fill, pen, .. } => [*fill, pen.map(|pen| pen.colour)],
+        Primitive::Line { pen, .. } => [Some(pen.colour), None],
+        Primitive::Clickable { .. } => [None, None],
     }
 }
 
@@ -69,8 +69,8 @@ struct TikzWriter {
 }
 
 impl TikzWriter {
-    fn length(&self, pixels: f64) -> Length {
-        Length(pixels * self.scale)
+    fn length(&self, pixels: f64) -> TwoDecimals {
+        TwoDecimals(pixels * self.scale)
     }
 
     fn at(&self, point: Point) -> String {
@@ -79,7 +79,7 @@ impl TikzWriter {
 
     fn pen(&self, pen: Pen) -> String {
         let pattern = |on: f64, off: f64| {
-            format!(", dash pattern=on {}pt off {}pt", self.length(on), Length((off * self.scale).max(0.5)))
+            format!(", dash pattern=on {}pt off {}pt", self.length(on), TwoDecimals((off * self.scale).max(0.5)))
         };
         let dash = match pen.dash {
             Dash::Solid => String::new(),
@@ -89,24 +89,24 @@ impl TikzWriter {
         format!("draw=ludex{}, line width={}pt{dash}", pen.colour, self.length(pen.width))
     }
 
-    fn shape(&self, shape: &Shape) -> Option<String> {
+    fn shape(&self, shape: &Primitive) -> Option<String> {
         Some(match shape {
-            Shape::Text { area, text, size, colour } => {
+            Primitive::Text { area, text, size, colour } => {
                 let base = self.at(area.centre() + Point { x: 0.0, y: size * BASELINE });
                 let scale = size * self.scale / 10.0;
-                let room = Length((area.size().x + 3.5) * 10.0 / size);
+                let room = TwoDecimals((area.size().x + 3.5) * 10.0 / size);
                 format!(
                     "\\node[text=ludex{colour}, scale={scale:.3}] at {base} {{\\ludextext{{{room}}}{{{}}}}}",
                     escape(text)
                 )
             }
-            Shape::Frame { area, radius, fill, pen } => {
+            Primitive::Frame { area, radius, fill, pen } => {
                 let corners = (*radius > 0.0).then(|| format!("rounded corners={}pt", self.length(*radius)));
                 let options = [fill.map(|fill| format!("fill=ludex{fill}")), pen.map(|pen| self.pen(pen)), corners];
                 let options: Vec<_> = options.into_iter().flatten().collect();
                 format!("\\path[{}] {} rectangle {}", options.join(", "), self.at(area.low), self.at(area.high))
             }
-            Shape::Line { path, pen } => {
+            Primitive::Line { path, pen } => {
                 let piece = |(start, curve): (Point, [Point; 3])| {
                     let [first, second, end] = curve.map(|point| self.at(point));
                     if is_straight(start, curve) {
@@ -122,10 +122,10 @@ impl TikzWriter {
                     path.segments().map(piece).collect::<String>()
                 )
             }
-            Shape::Arrowhead { corners, colour } => {
+            Primitive::Arrowhead { corners, colour } => {
                 format!("\\fill[ludex{colour}] {} -- cycle", corners.map(|corner| self.at(corner)).join(" -- "))
             }
-            Shape::Target { .. } => return None,
+            Primitive::Clickable { .. } => return None,
         })
     }
 }

@@ -4,10 +4,11 @@
 use std::collections::BTreeSet;
 
 use super::nodes::{LINE_LENGTH, SMALL_SIZE};
-use crate::canvas::{Canvas, Pen, Shape};
+use crate::Emphasis;
+use crate::canvas::{Canvas, Pen, Primitive};
 use crate::diagram::{Arrow, DottedLine};
 use crate::geometry::{Point, Polyline, Rect, Spline};
-use crate::palette::{GREY, INK};
+use crate::palette::{Colour, GREY, INK};
 
 /// Looking for shortcuts takes time in the square of the number of edges.
 const MOST_STRAIGHTENED: usize = 700;
@@ -47,18 +48,19 @@ impl RoutedEdge {
     }
 
     pub fn of_arrow(arrow: &Arrow) -> RoutedEdge {
-        let names =
-            arrow.names.iter().map(|name| Canvas::paragraph(name, LINE_LENGTH, SMALL_SIZE, arrow.bold.unwrap_or(INK)));
-        let odds =
-            arrow.odds.iter().map(|odds| Canvas::paragraph(odds, LINE_LENGTH, SMALL_SIZE, arrow.bold.unwrap_or(GREY)));
-        let pen = arrow.bold.map_or(Pen::solid(GREY, 1.1), |colour| Pen::solid(colour, 3.2));
-        RoutedEdge::new([arrow.from, arrow.to], pen, Canvas::column(names.chain(odds), 0.0))
+        let write = |text: &String, plain| {
+            let colour = if arrow.emphasis == Emphasis::Plain { plain } else { arrow.colour };
+            Canvas::paragraph(text, LINE_LENGTH, SMALL_SIZE, colour)
+        };
+        let names = arrow.names.iter().map(|name| write(name, INK));
+        let odds = arrow.odds.iter().map(|odds| write(odds, GREY));
+        let label = Canvas::column(names.chain(odds), 0.0).clickable(arrow.target);
+        RoutedEdge::new([arrow.from, arrow.to], move_pen(arrow.emphasis, arrow.colour), label)
     }
 
     pub fn of_dotted_line(dotted: &DottedLine) -> RoutedEdge {
-        let label =
-            dotted.label.as_ref().map(|label| Canvas::paragraph(label, LINE_LENGTH, SMALL_SIZE, dotted.colour()));
-        RoutedEdge::new(dotted.ends, Pen::dotted(dotted.colour()), label.unwrap_or_default())
+        let label = dotted.label.as_ref().map(|label| Canvas::paragraph(label, LINE_LENGTH, SMALL_SIZE, dotted.colour));
+        RoutedEdge::new(dotted.ends, Pen::dotted(dotted.colour), label.unwrap_or_default())
     }
 
     pub fn label_area(&self) -> Option<Rect> {
@@ -67,6 +69,14 @@ impl RoutedEdge {
 
     fn label_at(&self, label_centre: Point) -> Option<Rect> {
         (!self.label.shapes.is_empty()).then(|| Rect::around(label_centre, self.label.size))
+    }
+}
+
+pub fn move_pen(emphasis: Emphasis, colour: Colour) -> Pen {
+    match emphasis {
+        Emphasis::Plain => Pen::solid(GREY, 1.1),
+        Emphasis::OffPath => Pen::dashed(colour, 1.8),
+        Emphasis::Bold => Pen::solid(colour, 3.2),
     }
 }
 
@@ -136,7 +146,7 @@ pub fn assemble(edges: Vec<RoutedEdge>, nodes: impl IntoIterator<Item = (Canvas,
         if let Some(behind) = behind.filter(|_| has_head) {
             let back = (behind - tip).unit() * (7.0 + pen.width);
             let corners = [tip, tip + back + back.perpendicular() * 0.42, tip + back - back.perpendicular() * 0.42];
-            canvas.shapes.push(Shape::Arrowhead { corners, colour: pen.colour });
+            canvas.shapes.push(Primitive::Arrowhead { corners, colour: pen.colour });
             // A thick line would blunt the tip.
             let short = tip + back * 0.6;
             path.curves.iter_mut().flatten().filter(|it| (**it - tip).length() <= 1.0).for_each(|it| *it = short);

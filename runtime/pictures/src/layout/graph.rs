@@ -9,6 +9,7 @@ use super::TooTangled;
 use super::edges::{self, RoutedEdge};
 use super::layers::{self, LayerItem};
 use super::nodes::{NodeBox, node_box};
+use crate::Drawing;
 use crate::canvas::Canvas;
 use crate::diagram::Diagram;
 use crate::geometry::{Point, Rect, Spline, point};
@@ -23,7 +24,7 @@ const MOST_STRETCHED: usize = 50;
 const MOST_SPANS: usize = 40_000;
 
 /// Lays out each connected component by itself, and sets them in rows.
-pub fn arrange(diagram: &Diagram) -> Result<Canvas, TooTangled> {
+pub fn arrange(drawing: &Drawing, diagram: &Diagram) -> Result<Canvas, TooTangled> {
     let arrows = diagram.arrows.iter().map(|arrow| RoutedEdge { has_head: true, ..RoutedEdge::of_arrow(arrow) });
     let edges: Vec<_> = arrows.chain(diagram.dotted_lines.iter().map(RoutedEdge::of_dotted_line)).collect();
     let (owners, _) = breadth_first(diagram.nodes.len(), edges.iter().flat_map(both_ways));
@@ -32,7 +33,7 @@ pub fn arrange(diagram: &Diagram) -> Result<Canvas, TooTangled> {
     for (node, owner) in diagram.nodes.iter().zip(&owners) {
         let (boxes, _) = parts.entry(*owner).or_default();
         numbers.push(boxes.len());
-        boxes.push(node_box(node, false));
+        boxes.push(node_box(drawing, node, false));
     }
     for edge in edges {
         let (_, edges) = parts.entry(owners[edge.ends[0]]).or_default();
@@ -112,7 +113,7 @@ struct Layering {
 }
 
 /// The coordinates of a layering, at one stretch.
-struct Placement<'a> {
+struct LayerCoordinates<'a> {
     boxes: &'a [NodeBox],
     items: &'a [LayerItem],
     centres: Vec<f64>,
@@ -134,7 +135,7 @@ fn arrange_part(boxes: Vec<NodeBox>, edges: Vec<RoutedEdge>) -> Result<Canvas, T
     let layering = Layering::new(boxes, &rooms, &edges)?;
     let centres = layers::centres(&layering.items);
     let attempt = |stretch: &(f64, f64)| {
-        let placement = Placement::new(&layering, &centres, *stretch);
+        let placement = LayerCoordinates::new(&layering, &centres, *stretch);
         let mut edges = placement.route_all(edges.clone(), &layering.chains);
         edges.extend(
             self_loops.iter().flat_map(|loops| (0..loops.len()).map(|number| placement.self_loop(loops, number))),
@@ -190,12 +191,12 @@ impl Layering {
     }
 }
 
-impl<'a> Placement<'a> {
+impl<'a> LayerCoordinates<'a> {
     fn new(
         Layering { boxes, items, heights, .. }: &'a Layering,
         centres: &[f64],
         (wider, taller): (f64, f64),
-    ) -> Placement<'a> {
+    ) -> LayerCoordinates<'a> {
         let mut reaches = vec![0f64; heights.len()];
         for (item, x) in items.iter().zip(centres) {
             let reach = item.neighbours[1].iter().map(|other| (centres[*other] - x).abs()).fold(0.0, f64::max);
@@ -207,8 +208,13 @@ impl<'a> Placement<'a> {
             bands.push((top, top + height));
             top += height + (24.0 + reach * 0.16).min(160.0) * taller;
         }
-        let mut placement =
-            Placement { boxes, items, centres: centres.iter().map(|x| x * wider).collect(), bands, areas: Vec::new() };
+        let mut placement = LayerCoordinates {
+            boxes,
+            items,
+            centres: centres.iter().map(|x| x * wider).collect(),
+            bands,
+            areas: Vec::new(),
+        };
         placement.areas = boxes
             .iter()
             .enumerate()

@@ -8,14 +8,17 @@ mod matrix;
 mod nodes;
 mod tree;
 
-use crate::canvas::{Canvas, Shape};
+use crate::canvas::{Canvas, Primitive};
 use crate::diagram::Diagram;
 use crate::geometry::point;
 use crate::palette::{INK, WHITE};
 use crate::{Drawing, Figure, Panel};
 
-/// Panels go on to another row beyond this width.
-const ROW_WIDTH: f64 = 1500.0;
+/// What the key calls the moves that have [`crate::Emphasis::OffPath`].
+pub const OFF_PATH: &str = "planned off the path of play, and not always best there";
+
+/// Panels go on to another row beyond this width, so that with its margins the picture fits a screen of 1280 pixels.
+const ROW_WIDTH: f64 = 1220.0;
 const LEAST_KEY_WIDTH: f64 = 440.0;
 
 /// A graph has too many long lines to be laid out.
@@ -26,12 +29,12 @@ pub fn compose(drawing: &Drawing) -> Result<Canvas, TooTangled> {
     let diagrams: Vec<_> = drawing.panels.iter().map(|panel| diagram(drawing, panel)).collect();
     let panels = drawing.panels.iter().zip(&diagrams).enumerate().map(|(number, (panel, diagram))| {
         let mut figure = match &panel.figure {
-            Figure::Tree { .. } => tree::arrange(diagram),
-            Figure::Graph { .. } | Figure::Model => graph::arrange(diagram)?,
+            Figure::Tree { .. } => tree::arrange(drawing, diagram),
+            Figure::Graph { .. } | Figure::Model => graph::arrange(drawing, diagram)?,
             Figure::Matrix { tables } => matrix::arrange(drawing, panel, tables),
         };
         for shape in &mut figure.shapes {
-            if let Shape::Target { panel, .. } = shape {
+            if let Primitive::Clickable { panel, .. } = shape {
                 *panel = number;
             }
         }

@@ -1,10 +1,10 @@
 //! What a node looks like: its mover, its board or variables, and its payoffs or value.
 
-use crate::canvas::{Canvas, Dash, Pen, Shape};
+use crate::canvas::{Canvas, ClickTarget, Dash, Pen};
 use crate::diagram::DiagramNode;
 use crate::geometry::{Rect, Spline, point};
 use crate::palette::{self, FAINT, GREY, INK, WHITE};
-use crate::{Board, BoardCell, ToMove, text};
+use crate::{BoardCell, Drawing, ShownBoard, ToMove, text};
 
 pub const TEXT_SIZE: f64 = 14.0;
 pub const SMALL_SIZE: f64 = 12.5;
@@ -20,21 +20,18 @@ pub struct NodeBox {
 }
 
 /// In a tree an end has no border, and its payoffs stand one below another to save width.
-pub fn node_box(node: &DiagramNode, is_in_tree: bool) -> NodeBox {
+pub fn node_box(drawing: &Drawing, node: &DiagramNode, is_in_tree: bool) -> NodeBox {
     let position = node.position;
     let is_leaf = is_in_tree && position.turn == ToMove::End;
     let mut parts = Vec::from_iter(node.title.iter().map(|title| Canvas::paragraph(title, 18, TEXT_SIZE, node.colour)));
     let marks = if node.is_position { &position.marks[..] } else { &[] };
     if node.is_position {
         let boards = position.boards.iter().filter(|board| board.cells.len() <= MOST_CELLS);
-        parts.push(Canvas::row(boards.map(board), 6.0, 0.0));
+        parts.push(Canvas::row(boards.map(|it| board(drawing, it)), 6.0, 0.0));
         let summary = position.summary.iter().map(|line| Canvas::paragraph(line, LINE_LENGTH, SMALL_SIZE, INK));
         parts.push(Canvas::column(summary, 0.0));
-        parts.push(numbers(&position.payoffs, TEXT_SIZE, is_leaf));
-        // Where something is hidden, a value at a node would suggest that its mover knows it.
-        if position.classes.is_empty() && position.payoffs.is_empty() {
-            parts.push(numbers(&position.value, SMALL_SIZE, false));
-        }
+        parts.push(numbers(drawing, &position.payoffs, TEXT_SIZE, is_leaf));
+        parts.push(numbers(drawing, position.public_value(), SMALL_SIZE, false));
     }
     if marks.len() > 1 {
         parts.push(Canvas::row(marks.iter().map(|mark| swatch(*mark, 9.0)), 3.0, 0.5));
@@ -66,16 +63,15 @@ pub fn node_box(node: &DiagramNode, is_in_tree: bool) -> NodeBox {
         radius += if radius > 0.0 { 3.5 } else { 0.0 };
         canvas = canvas.padded(point(3.5, 3.5)).framed(radius, Some(WHITE), Some(Pen::solid(INK, 1.8)));
     }
-    canvas.shapes.push(Shape::Target { area: canvas.area(), panel: 0, position: node.number });
-    NodeBox { canvas, radius }
+    NodeBox { canvas: canvas.clickable(ClickTarget::Position(node.number)), radius }
 }
 
 /// A payoff or value for each player, in that player's colour.
-fn numbers(numbers: &[String], size: f64, are_stacked: bool) -> Canvas {
+fn numbers(drawing: &Drawing, numbers: &[String], size: f64, are_stacked: bool) -> Canvas {
     let is_long = numbers.iter().map(String::len).sum::<usize>() > LINE_LENGTH;
     let write = |(player, number): (usize, &String)| {
         let comma = if are_stacked || is_long || player + 1 == numbers.len() { "" } else { "," };
-        Canvas::paragraph(&format!("{number}{comma}"), LINE_LENGTH, size, palette::player(player))
+        Canvas::paragraph(&format!("{number}{comma}"), LINE_LENGTH, size, drawing.colour(player))
     };
     let written = numbers.iter().enumerate().map(write);
     if are_stacked || is_long { Canvas::column(written, 0.0) } else { Canvas::row(written, 4.0, 0.0) }
@@ -90,19 +86,25 @@ pub fn ellipsis() -> Canvas {
     Canvas::row(vec![dot; 3], 3.0, 0.0).padded(point(0.0, 2.0))
 }
 
-/// Every other player's pieces are rings, so that two players can be told apart without colour.
-pub fn piece(player: usize, side: f64) -> Canvas {
-    let colour = palette::player(player);
-    let fill = if player.is_multiple_of(2) { colour } else { WHITE };
-    Canvas::blank(point(side, side)).framed(side / 2.0, Some(fill), Some(Pen::solid(colour, side / 5.0)))
+pub fn disc(drawing: &Drawing, player: usize, side: f64) -> Canvas {
+    let pen = Pen::solid(drawing.colour(player), side / 5.0);
+    Canvas::blank(point(side, side)).framed(side / 2.0, Some(drawing.disc_fill(player)), Some(pen))
 }
 
-fn board(board: &Board) -> Canvas {
+/// The text in a cell of a board, if it holds text or a piece with a symbol.
+pub fn cell_text(drawing: &Drawing, cell: &BoardCell) -> Option<Canvas> {
+    let (text, colour) = match cell {
+        BoardCell::Text(text) => (text, INK),
+        BoardCell::Piece { player, symbol } => (symbol.as_ref()?, drawing.colour(*player)),
+        BoardCell::Filled(_) => return None,
+    };
+    Some(Canvas::text(text::wrap(text, 12).first().map_or("", String::as_str), 10.0, colour))
+}
+
+fn board(drawing: &Drawing, board: &ShownBoard) -> Canvas {
     let (columns, rows) = (board.columns.len(), board.rows.len());
-    let write = |text: &str| Canvas::text(text::wrap(text, 12).first().map_or("", String::as_str), 10.0, INK);
-    let texts =
-        board.cells.iter().filter_map(|cell| if let BoardCell::Text(text) = cell { Some(write(text)) } else { None });
-    let side = if columns.max(rows) <= 4 { 14.0 } else { 10.0 };
+    let texts = board.cells.iter().filter_map(|cell| cell_text(drawing, cell));
+    let side = if columns.max(rows) <= 4 { 15.0 } else { 10.0 };
     let cell = texts.fold(point(side, side), |cell, text| point(cell.x.max(text.size.x + 4.0), 15.0));
     let pen = Pen::solid(FAINT, 0.7);
     let mut canvas =
@@ -119,8 +121,8 @@ fn board(board: &Board) -> Canvas {
         match content {
             BoardCell::Filled(false) => {}
             BoardCell::Filled(true) => canvas.frame(Rect::around(centre, cell).grown(-1.0), 0.0, Some(GREY), None),
-            BoardCell::Piece(player) => canvas.put_around(piece(*player, side * 0.58), centre),
-            BoardCell::Text(text) => canvas.put_around(write(text), centre),
+            BoardCell::Piece { player, symbol: None } => canvas.put_around(disc(drawing, *player, side * 0.58), centre),
+            _ => canvas.put_around(cell_text(drawing, content).unwrap_or_default(), centre),
         }
     }
     canvas.padded(point(0.0, 1.0))

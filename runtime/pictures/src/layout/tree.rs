@@ -5,6 +5,7 @@
 
 use super::edges::{self, RoutedEdge};
 use super::nodes::{NodeBox, node_box};
+use crate::Drawing;
 use crate::canvas::{Canvas, Pen};
 use crate::diagram::{Diagram, DottedLine};
 use crate::geometry::{Point, Rect, Spline, point};
@@ -31,8 +32,8 @@ struct TreeLayout<'a> {
     level_bottoms: Vec<f64>,
 }
 
-pub fn arrange(diagram: &Diagram) -> Canvas {
-    let boxes: Vec<_> = diagram.nodes.iter().map(|node| node_box(node, true)).collect();
+pub fn arrange(drawing: &Drawing, diagram: &Diagram) -> Canvas {
+    let boxes: Vec<_> = diagram.nodes.iter().map(|node| node_box(drawing, node, true)).collect();
     let mut edges: Vec<_> = diagram.arrows.iter().map(RoutedEdge::of_arrow).collect();
     let mut levels = vec![0; boxes.len()];
     diagram.arrows.iter().for_each(|arrow| levels[arrow.to] = levels[arrow.from] + 1);

@@ -1,0 +1,143 @@
+//! The names that a game gives its moves and values in pictures, by definitions called `label_MOVE` and `show_VARIABLE`.
+
+use std::cell::RefCell;
+
+use ludex_check::{Compiler, Environment, Query};
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::formula::Oracle;
+use ludex_game::{Move, Result};
+use ludex_ir::{Type, Value};
+use ludex_pictures::ShownMove;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::describe::plain;
+use super::{DrawingBuilder, UpdateStage};
+
+/// Compiles each call of such a definition once.
+pub struct Labels {
+    environment: Environment,
+    compiler: RefCell<Compiler>,
+    /// By their source text.
+    calls: RefCell<FxHashMap<String, CompiledLabel>>,
+    /// The definitions that have failed, each of which is warned of once.
+    failed: RefCell<FxHashSet<String>>,
+}
+
+enum CompiledLabel {
+    /// The same at every position. It is `None` where the plain name stands.
+    Constant(Option<String>),
+    DependsOnPosition(Query),
+}
+
+impl Labels {
+    pub fn new(environment: Environment, compiler: Compiler) -> Labels {
+        Labels { environment, compiler: RefCell::new(compiler), calls: RefCell::default(), failed: RefCell::default() }
+    }
+}
+
+impl DrawingBuilder<'_> {
+    /// A move by the name that it has at this position.
+    pub(super) fn show_move(&self, at: &UpdateStage, state: &[u64], made: Move) -> Result<ShownMove> {
+        let written = at.checker.game().write_move(made);
+        let (name, arguments) = written.split_at(written.find('(').unwrap_or(written.len()));
+        let source = plain(&written);
+        Ok(match self.call(&format!("label_{name}"), arguments, at, state)?.filter(|label| *label != source) {
+            Some(name) => ShownMove { name, source: Some(source), ..ShownMove::default() },
+            None => ShownMove { name: source, ..ShownMove::default() },
+        })
+    }
+
+    /// What `show_VARIABLE` calls one value, which is given as source text.
+    pub(super) fn symbol(
+        &self,
+        variable: &str,
+        written: &str,
+        at: &UpdateStage,
+        state: &[u64],
+    ) -> Result<Option<String>> {
+        self.call(&format!("show_{variable}"), &format!("({written})"), at, state)
+    }
+
+    /// The value of a variable or of a part of it. An array or a set is shown element by element.
+    pub(super) fn show_value(
+        &self,
+        variable: &str,
+        value: &Value,
+        ty: &Type,
+        at: &UpdateStage,
+        state: &[u64],
+    ) -> Result<String> {
+        if *value == Value::None || self.labels.environment.describe(&format!("show_{variable}")).is_none() {
+            return Ok(plain(&value.write(ty)));
+        }
+        if let Some(element) = ty.required().element() {
+            let parts = value.parts().iter().map(|part| self.show_value(variable, part, element, at, state));
+            return Ok(format!("[{}]", parts.collect::<Result<Vec<_>>>()?.join(", ")));
+        }
+        let written = value.write(ty);
+        Ok(self.symbol(variable, &written, at, state)?.unwrap_or_else(|| plain(&written)))
+    }
+
+    /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else than
+    /// text, as it may where a game uses the name for another purpose.
+    fn call(&self, definition: &str, arguments: &str, at: &UpdateStage, state: &[u64]) -> Result<Option<String>> {
+        let Labels { environment, compiler, calls, failed } = &self.labels;
+        // A name without a span is a move or a built-in, and no definition.
+        let Some(declared) = environment.describe(definition).filter(|it| it.span != Span::NOWHERE) else {
+            return Ok(None);
+        };
+        let source = format!("{definition}{arguments}");
+        let warn = |cause: &str| {
+            if failed.borrow_mut().insert(definition.to_owned()) {
+                let warning =
+                    Diagnostic::warning(format!("the picture keeps the plain name, because `{source}` fails"));
+                self.session.listener.warn(&warning.at(declared.span).note(cause));
+            }
+        };
+        let evaluate = |query: &Query| match self.stage.evaluator().value(query, Some((state, &at.checker))) {
+            Ok(Value::None) => Ok(None),
+            Ok(value) => Ok(Some(as_words(&value, query.ty()))),
+            Err(error) if error.is_fault() => {
+                warn(&error.into_diagnostic().message);
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        };
+        let mut calls = calls.borrow_mut();
+        if !calls.contains_key(&source) {
+            let syntax = ludex_grammar::parse_expression(Span::NOWHERE.file, &source);
+            let call = match syntax.and_then(|syntax| compiler.borrow_mut().query(environment, &syntax)) {
+                Ok(query) if !has_text(query.ty()) => CompiledLabel::Constant(None),
+                Ok(query) if query.needs_position() => CompiledLabel::DependsOnPosition(query),
+                Ok(query) => CompiledLabel::Constant(evaluate(&query)?),
+                Err(errors) => {
+                    errors.iter().for_each(|error| warn(&error.message));
+                    CompiledLabel::Constant(None)
+                }
+            };
+            calls.insert(source.clone(), call);
+        }
+        match &calls[&source] {
+            CompiledLabel::Constant(text) => Ok(text.clone()),
+            CompiledLabel::DependsOnPosition(query) => evaluate(query),
+        }
+    }
+}
+
+fn has_text(ty: &Type) -> bool {
+    match ty.required() {
+        Type::Tuple(parts) => parts.iter().any(has_text),
+        ty => *ty == Type::Text,
+    }
+}
+
+/// Text without its quotes, and the parts of a tuple with spaces between them.
+fn as_words(value: &Value, ty: &Type) -> String {
+    match (value, ty.required()) {
+        (Value::Text(text), _) => text.to_string(),
+        (Value::Parts(parts), Type::Tuple(types)) if has_text(ty) => {
+            parts.iter().zip(types.iter()).map(|(part, ty)| as_words(part, ty)).collect::<Vec<_>>().join(" ")
+        }
+        _ => plain(&value.write(ty)),
+    }
+}
