@@ -1,6 +1,6 @@
 //! The normal form of a game, and the strategies in it that are dominated.
 
-use ludex_session::Dominance;
+use ludex_session::{Dominance, NormalFormListing};
 
 use super::sealed::Answer;
 use super::{fraction, fractions};
@@ -22,24 +22,28 @@ impl Answer for Matrix {
         let legends = players.iter().zip(&matrix.information_sets).filter(|(_, sets)| sets.len() > 1);
         let report = legends.fold(Report::default(), |report, (player, sets)| {
             let sets: Vec<_> =
-                sets.iter().map(|set| format!("[{}]", if set == "skip" { "the start" } else { set })).collect();
+                sets.iter().map(|set| format!("[{}]", set.label.as_deref().unwrap_or("the start"))).collect();
             report.line(format!("{player} chooses at {}", sets.join(" ")))
         });
+        let set_names =
+            matrix.information_sets.iter().map(|sets| Value::from_iter(sets.iter().map(|set| set.plays.as_str())));
         Ok(report
             .line(tables(&players, &matrix).join("\n").trim_end())
-            .field("information_sets", matrix.information_sets)
+            .field("information_sets", Value::from_iter(set_names))
             .field("strategies", matrix.strategies)
             .field("payoffs", Value::from_iter(matrix.cells.iter().map(|cell| fractions(cell)))))
     }
 }
 
 /// The first player picks a row and the second a column. There is a table for each choice of the others.
-fn tables(players: &[String], matrix: &ludex_session::Matrix) -> Vec<String> {
+fn tables(players: &[String], matrix: &NormalFormListing) -> Vec<String> {
     let no_columns = vec!["payoff".to_owned()];
-    let (rows, heads) = (&matrix.strategies[0], matrix.strategies.get(1).unwrap_or(&no_columns));
+    let rows = &matrix.strategies[0];
+    let heads = matrix.strategies.get(1).unwrap_or(&no_columns);
     let count = matrix.cells.len() / (rows.len() * heads.len());
     let table = |table: usize| {
-        let (mut stride, mut caption) = (count, String::new());
+        let mut stride = count;
+        let mut caption = String::new();
         for (player, own) in players.iter().zip(&matrix.strategies).skip(2) {
             stride /= own.len();
             caption += &format!("{player} plays {}\n", own[table / stride % own.len()]);

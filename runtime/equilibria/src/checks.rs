@@ -5,7 +5,7 @@ use ludex_game::{Game, Limits, Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
 use crate::branches::BranchProbabilities;
-use crate::response::{best_response_from, regrets};
+use crate::response::{best_response_from, greatest_regret, regrets};
 use crate::scalar::{Scalar, ratio, sum};
 use crate::sequence_form::SequenceForm;
 use crate::subgames::Subgames;
@@ -58,20 +58,48 @@ pub fn subgame_violation(
     probabilities: &BranchProbabilities,
     limits: &Limits,
 ) -> Result<Option<Violation>> {
+    find_in_subgames(tree, probabilities, limits, |truncated, probabilities| {
+        let original = |node: usize| truncated.state(node)[0] as usize;
+        Ok(nash_violation(truncated, probabilities, limits)?.map(|violation| match violation {
+            Violation::NotUniform(nodes) => Violation::NotUniform(nodes.map(original)),
+            Violation::Deviation { player, node, gain } => Violation::Deviation { player, node: original(node), gain },
+            Violation::Belief { .. } => violation,
+        }))
+    })
+}
+
+/// The most that a player gains by deviating in one subgame, and following the profile again in the smaller ones.
+pub(crate) fn greatest_regret_in_subgames(
+    tree: &Tree,
+    probabilities: &BranchProbabilities,
+    limits: &Limits,
+) -> Result<Rational> {
+    let mut greatest = Rational::ZERO;
+    find_in_subgames::<()>(tree, probabilities, limits, |truncated, probabilities| {
+        greatest = greatest_regret(truncated, probabilities, limits)?.max(std::mem::take(&mut greatest));
+        Ok(None)
+    })?;
+    Ok(greatest)
+}
+
+/// Visits the subgames from the smallest up, until `visit` finds something. Each is truncated where smaller ones begin,
+/// and pays there what the profile does.
+fn find_in_subgames<T>(
+    tree: &Tree,
+    probabilities: &BranchProbabilities,
+    limits: &Limits,
+    mut visit: impl FnMut(&Tree, &BranchProbabilities) -> Result<Option<T>>,
+) -> Result<Option<T>> {
     let subgames = Subgames::of(tree);
     let mut values = FxHashMap::<usize, Vec<Rational>>::default();
     for root in subgames.roots() {
         let truncated = subgames.truncated(root, &|below| &values[&below], limits)?;
-        let original = |node: usize| truncated.state(node)[0] as usize;
-        let probabilities =
-            BranchProbabilities(truncated.nodes().map(|node| probabilities.0[original(node)].clone()).collect());
-        match nash_violation(&truncated, &probabilities, limits)? {
-            Some(Violation::NotUniform(nodes)) => return Ok(Some(Violation::NotUniform(nodes.map(original)))),
-            Some(Violation::Deviation { player, gain, .. }) => {
-                return Ok(Some(Violation::Deviation { player, node: root, gain }));
-            }
-            _ => values.insert(root, probabilities.expected(&truncated)),
-        };
+        let own = truncated.nodes().map(|node| probabilities.0[truncated.state(node)[0] as usize].clone());
+        let own = BranchProbabilities(own.collect());
+        if let Some(found) = visit(&truncated, &own)? {
+            return Ok(Some(found));
+        }
+        values.insert(root, own.expected(&truncated));
     }
     Ok(None)
 }
@@ -79,13 +107,13 @@ pub fn subgame_violation(
 /// Checks for perfect Bayesian equilibrium: beliefs follow Bayes' rule wherever play from the start of their subgame
 /// reaches them, and each player's strategy is best from each of their information sets under those beliefs.
 ///
-/// `weights` gives each node a weight within its set. Where all are 0, Bayes' rule supplies the beliefs if it applies,
-/// and otherwise the nodes are equally likely.
+/// `weight` gives a node's weight within its set. Where all are 0, Bayes' rule supplies the beliefs if it applies, and
+/// otherwise the nodes are equally likely. It is not asked about a set of one node, and may fail where Bayes' rule applies.
 pub fn bayesian_violation(
     game: &dyn Game,
     tree: &Tree,
     probabilities: &BranchProbabilities,
-    weights: &[Rational],
+    mut weight: impl FnMut(usize) -> Result<Rational>,
     limits: &Limits,
 ) -> Result<Option<Violation>> {
     SequenceForm::new(tree).map_err(|lapse| {
@@ -94,7 +122,7 @@ pub fn bayesian_violation(
     if let Some(nodes) = probabilities.non_uniform(tree) {
         return Ok(Some(Violation::NotUniform(nodes)));
     }
-    let mut reach = vec![Rational::ZERO; weights.len()];
+    let mut reach = vec![Rational::ZERO; tree.nodes().len()];
     Subgames::of(tree).roots().for_each(|root| reach[root] = Rational::ONE);
     for (node, parent) in tree.nodes().filter_map(|node| Some((node, tree.origin(node)?.0))) {
         if reach[node].is_zero() {
@@ -102,8 +130,13 @@ pub fn bayesian_violation(
         }
     }
     for (set, nodes) in tree.sets().iter().zip(tree.members()).rev() {
-        let given = normalised(&nodes, weights);
-        let due = normalised(&nodes, &reach);
+        let due = normalised(&nodes, nodes.iter().map(|&node| reach[node].clone()).collect());
+        let weights = nodes.iter().filter(|_| nodes.len() > 1).map(|&node| weight(node));
+        let given = match weights.collect() {
+            Ok(weights) => normalised(&nodes, weights),
+            Err(error) if due.is_some() && error.is_fault() => None,
+            Err(error) => return Err(error),
+        };
         if let (Some(given), Some(due)) = (&given, &due)
             && let Some(((node, given), (_, due))) = given.iter().zip(due).find(|(given, due)| given != due)
         {
@@ -120,7 +153,8 @@ pub fn bayesian_violation(
     Ok(None)
 }
 
-fn normalised(nodes: &[usize], weights: &[Rational]) -> Option<Vec<(usize, Rational)>> {
-    let total = sum(nodes.iter().map(|&node| &weights[node]));
-    (!total.is_zero()).then(|| nodes.iter().map(|&node| (node, &weights[node] / &total)).collect())
+/// Each node with its share of the weights, unless they are all 0.
+fn normalised(nodes: &[usize], weights: Vec<Rational>) -> Option<Vec<(usize, Rational)>> {
+    let total = sum(&weights);
+    (!total.is_zero()).then(|| nodes.iter().zip(weights).map(|(&node, weight)| (node, weight / &total)).collect())
 }

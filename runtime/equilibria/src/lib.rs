@@ -22,6 +22,7 @@ mod pure_strategies;
 mod regret;
 mod response;
 mod rounding;
+mod saddle;
 mod scalar;
 mod sequence_form;
 mod stage_games;
@@ -34,16 +35,10 @@ pub use constant_sum::{approximate, solve};
 pub use correlated::{CorrelatedEquilibrium, correlated};
 pub use dominance::{Dominance, Removal, Undominated, undominated};
 pub use indexed::IndexedTree;
-pub use naming::{SetDescription, describe_sets};
-pub use nash::{Completeness, Equilibria, Equilibrium, NashOptions, nash};
+pub use naming::{SetDescription, SetName, describe_sets, name_sets};
+pub use nash::{Ending, Equilibria, Equilibrium, NashMethod, NashOptions, SearchRecord, nash};
 pub use normal_form::NormalForm;
 pub use powers::{OutcomeSet, powers};
 pub use regret::ApproximateSolution;
 pub use response::{BestResponse, best_response, regrets};
-pub use stage_games::StageGames;
-
-// Earlier names, until the session has moved to the ones above.
-pub use {
-    BranchProbabilities as Odds, Coverage as Needed, SetDescription as Description, StageGames as Stages,
-    bayesian_violation as bayesian_flaw, nash_violation as nash_flaw, subgame_violation as subgame_flaw,
-};
+pub use stage_games::{PositionalChoice, StageGames};

@@ -63,25 +63,12 @@ impl NormalForm {
         let mut payoffs = vec![Rational::ZERO; cells * players];
         let mut chosen = vec![0; players];
         let mut branches = vec![0; tree.sets().len()];
-        let mut pending = Vec::new();
+        let mut evaluator = PureEvaluator::new(tree);
         for cell in payoffs.chunks_exact_mut(players.max(1)) {
             limits.check()?;
             let choices = strategies.iter().zip(&chosen).flat_map(|(own, &strategy)| &own[strategy]);
             choices.for_each(|&(set, branch)| branches[set] = branch);
-            pending.push((0, Rational::ONE));
-            while let Some((node, reach)) = pending.pop() {
-                match tree.node(node) {
-                    TreeNode::End { outcome } => {
-                        let paid = &tree.outcomes()[outcome as usize];
-                        cell.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
-                    }
-                    TreeNode::Chance { lottery } => {
-                        let shares = tree.probabilities(lottery).iter().map(|probability| reach.times(probability));
-                        pending.extend(tree.children(node).zip(shares));
-                    }
-                    TreeNode::Choice { set } => pending.push((tree.child(node, branches[set as usize]), reach)),
-                }
-            }
+            evaluator.add_payoffs(&branches, cell);
             next_combination(&mut chosen, |player| strategies[player].len());
         }
         Ok(NormalForm { strategies, strides, payoffs })
@@ -134,14 +121,61 @@ impl NormalForm {
 
     /// The matrix game, whose moves are named by `names`.
     pub fn to_table(&self, players: &[String], names: impl Fn(Player) -> Vec<String>) -> Table {
-        let mut builder = TableBuilder::new(players.to_vec());
-        let root = builder.node();
-        let moves = (0..players.len()).map(|player| names(player).iter().map(|name| builder.label(name)).collect());
-        let moves = moves.collect();
-        let cells: Vec<_> = self.cells().map(|_| builder.node()).collect();
-        cells.iter().enumerate().for_each(|(cell, &node)| builder.end(node, self.payoffs(cell).iter().cloned()));
-        builder.matrix(root, moves, cells);
-        builder.finish()
+        let cells = self.cells().map(|cell| self.payoffs(cell).to_vec());
+        matrix_table(players.to_vec(), (0..players.len()).map(names), cells)
+    }
+}
+
+/// The game in which the players choose at once among the named moves. The last player's move varies fastest in `cells`.
+pub(crate) fn matrix_table(
+    players: Vec<String>,
+    moves: impl Iterator<Item = Vec<String>>,
+    cells: impl Iterator<Item = Vec<Rational>>,
+) -> Table {
+    let mut builder = TableBuilder::new(players);
+    let root = builder.node();
+    let moves = moves.map(|names| names.iter().map(|name| builder.label(name)).collect()).collect();
+    let ends = cells.map(|payoffs| {
+        let end = builder.node();
+        builder.end(end, payoffs);
+        end
+    });
+    let ends: Vec<_> = ends.collect();
+    builder.matrix(root, moves, ends);
+    builder.finish()
+}
+
+/// Works out the expected payoffs of pure profiles.
+pub(crate) struct PureEvaluator<'a> {
+    tree: &'a Tree,
+    pending: Vec<(usize, Rational)>,
+    /// How many nodes it has visited.
+    pub visits: u64,
+}
+
+impl<'a> PureEvaluator<'a> {
+    pub fn new(tree: &'a Tree) -> PureEvaluator<'a> {
+        PureEvaluator { tree, pending: Vec::new(), visits: 0 }
+    }
+
+    /// `branches` has the branch that is taken at each information set.
+    pub fn add_payoffs(&mut self, branches: &[usize], payoffs: &mut [Rational]) {
+        let tree = self.tree;
+        self.pending.push((0, Rational::ONE));
+        while let Some((node, reach)) = self.pending.pop() {
+            self.visits += 1;
+            match tree.node(node) {
+                TreeNode::End { outcome } => {
+                    let paid = &tree.outcomes()[outcome as usize];
+                    payoffs.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
+                }
+                TreeNode::Chance { lottery } => {
+                    let shares = tree.probabilities(lottery).iter().map(|probability| reach.times(probability));
+                    self.pending.extend(tree.children(node).zip(shares));
+                }
+                TreeNode::Choice { set } => self.pending.push((tree.child(node, branches[set as usize]), reach)),
+            }
+        }
     }
 }
 

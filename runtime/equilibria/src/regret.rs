@@ -7,7 +7,7 @@
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Rational, Result};
 
-use crate::rounding::decimal_distribution;
+use crate::rounding::{decimal_distribution, exactly, shortest_decimal};
 use crate::sequence_form::{PlayerSequences, SequenceForm};
 
 /// After `t` iterations, positive regrets keep the share `t^a / (t^a + 1)`, and a strategy weighs `t^g` in the average.
@@ -25,6 +25,7 @@ const NEGLIGIBLE: f64 = 1e-200;
 pub struct ApproximateSolution {
     /// The probability of each of the tree's actions.
     pub profile: Vec<f64>,
+    /// If the sum is constant, the game's value to each player, within twice the exploitability and with no digit to spare.
     pub payoffs: Vec<f64>,
     /// What best responses to this profile gain, on average over the players.
     pub exploitability: f64,
@@ -34,7 +35,8 @@ pub struct ApproximateSolution {
 impl ApproximateSolution {
     /// The profile in decimals that add up to exactly 1 at each information set.
     pub fn rounded_profile(&self, tree: &Tree) -> Vec<Rational> {
-        tree.sets().iter().flat_map(|set| decimal_distribution(&self.profile[set.actions.clone()])).collect()
+        let profile: Vec<_> = self.profile.iter().copied().map(exactly).collect();
+        tree.sets().iter().flat_map(|set| decimal_distribution(&profile[set.actions.clone()], 9)).collect()
     }
 }
 
@@ -107,10 +109,17 @@ impl<'a> RegretMinimiser<'a> {
                 task.advance(1);
             }
             let average: Vec<_> = self.average.iter().map(|sum| sum / self.total_weight).collect();
-            let (payoffs, exploitability) = self.measure(&average);
+            let measured = self.measure(&average);
+            let total_regret: f64 = measured.iter().map(|(_, regret)| regret).sum();
+            let exploitability = total_regret / measured.len() as f64;
             if exploitability <= gap || self.iterations >= most_iterations || !exploitability.is_finite() {
                 let parts: Vec<_> = self.starts.windows(2).map(|bounds| &average[bounds[0]..bounds[1]]).collect();
                 let profile = self.form.profile(&parts);
+                // A player can secure their payoff less the other's regret, and can be held to it plus their own.
+                let value = |(payoff, regret): (f64, f64)| {
+                    shortest_decimal(payoff, payoff + regret - total_regret, payoff + regret)
+                };
+                let payoffs = measured.into_iter().map(value).collect();
                 return Ok(ApproximateSolution { profile, payoffs, exploitability, iterations: self.iterations });
             }
         }
@@ -140,21 +149,19 @@ impl<'a> RegretMinimiser<'a> {
         }
     }
 
-    /// Each player's payoff under the realisations, and their exploitability.
-    fn measure(&mut self, realisation: &[f64]) -> (Vec<f64>, f64) {
+    /// Each player's payoff under the realisations, and what a best response would add to it.
+    fn measure(&mut self, realisation: &[f64]) -> Vec<(f64, f64)> {
         let players = self.form.players.len();
-        let mut total = 0.0;
         self.gains.fill(0.0);
-        let payoffs = (0..players).map(|player: Player| {
+        let measured = (0..players).map(|player: Player| {
             let range = self.starts[player]..self.starts[player + 1];
             self.terms[player].add_gains(players, realisation, &mut self.gains);
             let gains = &mut self.gains[range.clone()];
             let payoff: f64 = gains.iter().zip(&realisation[range]).map(|(gain, share)| gain * share).sum();
             self.form.players[player].add_best_continuations(gains);
-            total += (gains[0] - payoff).abs();
-            payoff
+            (payoff, (gains[0] - payoff).abs())
         });
-        (payoffs.collect(), total / players as f64)
+        measured.collect()
     }
 }
 

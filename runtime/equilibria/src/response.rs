@@ -67,6 +67,11 @@ pub fn regrets(tree: &Tree, probabilities: &BranchProbabilities, limits: &Limits
     Ok((gains.collect::<Result<_>>()?, proved))
 }
 
+/// The most that any player gains by a best response.
+pub(crate) fn greatest_regret(tree: &Tree, probabilities: &BranchProbabilities, limits: &Limits) -> Result<Rational> {
+    Ok(regrets(tree, probabilities, limits)?.0.into_iter().max().unwrap_or_default())
+}
+
 /// The player makes the chosen move at each listed set, and the first at all others.
 fn pure_profile(tree: &Tree, player: Player, choices: Vec<(usize, usize)>) -> Vec<Rational> {
     let mut profile = vec![Rational::ZERO; tree.actions().len()];

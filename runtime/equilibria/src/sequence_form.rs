@@ -187,6 +187,11 @@ impl<'a> SequenceForm<'a> {
         Ok(SequenceForm { tree, players, ends, chances })
     }
 
+    /// How many ends chance can reach.
+    pub fn end_count(&self) -> usize {
+        self.ends.len()
+    }
+
     /// The node of each end that chance can reach, with the player's payoff there weighted by that chance.
     pub fn terms<T: Scalar>(&self, payoff: impl Fn(&[Rational]) -> Rational) -> impl Iterator<Item = (usize, T)> {
         let chances: Vec<_> = self.chances.iter().map(T::of).collect();

@@ -1,4 +1,4 @@
-//! Constant-sum games in which only simultaneous moves are hidden, solved backwards with a matrix at each position.
+//! Backward induction where only simultaneous moves are hidden, with a matrix, the *stage game*, at each position.
 //!
 //! Every position starts a subgame, so the work grows with the positions and not with the far larger tree of plays.
 
@@ -6,162 +6,245 @@ use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Behaviour;
-use ludex_game::graph::{Components, Graph, Position};
-use ludex_game::{Actor, Error, Game, Limits, Move, Player, Rational, Result, Turn};
+use ludex_game::graph::{Graph, Position};
+use ludex_game::information::Tree;
+use ludex_game::markov::add_scaled;
+use ludex_game::{
+    Actor, Error, Game, Information, Limits, Move, Player, Rational, Result, Turn, payoffs_at, probabilities,
+};
 use rustc_hash::FxHashMap;
 
 use crate::constant_sum::require_opposed;
-use crate::linear::{Sparse, maximise_in_cone};
-use crate::nash::unverified;
-use crate::scalar::{Scalar, argmax, indicator, sum};
+use crate::naming::{SetName, name_positions};
+use crate::nash::{Ending, NashMethod, NashOptions, SearchRecord, nash};
+use crate::normal_form::matrix_table;
+use crate::saddle::{mixed_saddle, pure_saddle};
+use crate::scalar::{argmax, indicator, sum};
 
-/// The value of a matrix to the row player, and both players' probabilities.
-type Saddle = (Rational, [Vec<Rational>; 2]);
+/// Equilibria are sought on positions if the tree has more nodes than this, and so many times more information sets than
+/// the positions have.
+const MAX_TREE_NODES: f64 = 1e6;
+const LEAST_SAVING: f64 = 2.0;
 
+/// The most positions for which an equilibrium is listed.
+const MAX_POSITIONS: usize = 1 << 20;
+
+/// A subgame-perfect equilibrium whose moves depend only on the position.
 pub struct StageGames {
     graph: Graph,
-    /// What the payoffs add up to, and what the first player gets from each position.
-    total: Rational,
-    values: Vec<Rational>,
+    /// What each player gets from each position.
+    values: Vec<Vec<Rational>>,
     offers: FxHashMap<(Position, Player), Vec<(Move, Rational)>>,
 }
 
+/// A player's legal moves at a position, and their probabilities.
+pub struct PositionalChoice {
+    pub player: Player,
+    pub name: SetName,
+    pub moves: Vec<Move>,
+    pub probabilities: Vec<Rational>,
+}
+
+/// The players who move at a position, how many moves each has, and the values after each step.
+struct StageGame<'a> {
+    movers: Vec<Player>,
+    sizes: Vec<usize>,
+    cells: &'a [&'a Vec<Rational>],
+}
+
+/// Each player's payoff, and the probabilities of all movers' moves, end to end.
+type StageSolution = (Vec<Rational>, Vec<Rational>);
+
 impl StageGames {
+    /// Optimal play in a game of two players with a constant sum.
     pub fn solve(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<StageGames> {
         let players = game.info().players.len();
         require_opposed(players, std::iter::empty())?;
         let graph = Graph::explore_in_order(game, from, limits)?;
-        let (mut values, mut first_end) = (vec![Rational::ZERO; graph.len()], None);
+        let mut first_end = None;
         for end in graph.positions().filter(|&position| graph.turn(position) == Turn::End) {
             limits.check()?;
-            let mut payoffs = vec![Rational::ZERO; players];
-            game.payoffs(graph.state(end), &mut payoffs)?;
+            let payoffs = payoffs_at(game, graph.state(end))?;
             let first = first_end.get_or_insert_with(|| payoffs.clone());
             require_opposed(players, [&first[..], &payoffs].into_iter())?;
-            values[end as usize] = payoffs.swap_remove(0);
         }
-        let components = Components::of(graph.successors(), limits)?;
         let total = sum(first_end.iter().flatten());
-        let mut stages = StageGames { graph, total, values, offers: FxHashMap::default() };
-        let task = limits.begin("solving", "positions", Some(stages.values.len() as u64));
         let mut saddles = FxHashMap::default();
-        for component in components.iter() {
-            if stages.graph.successors().is_cycle(component) {
-                return Err(stages.cyclic(game, component[0]));
-            }
-            stages.settle(game, component[0], &mut saddles, limits)?;
-            task.advance(1);
-        }
-        Ok(stages)
-    }
-
-    fn cyclic(&self, game: &dyn Game, position: Position) -> Error {
-        let play = self.graph.play_along(game, &self.graph.path_to(position)).unwrap_or_default();
-        Diagnostic::error("a game with simultaneous moves cannot be solved exactly if a position can come round again")
-            .note(format!("the position after `{}` lies on a cycle", play.write(game, self.graph.state(0))))
-            .note(
-                "its value may be irrational: bound the length of play, for instance by counting rounds in a variable",
-            )
-            .into()
-    }
-
-    /// Finds the value and the play at a position whose successors have theirs.
-    fn settle(
-        &mut self,
-        game: &dyn Game,
-        position: Position,
-        saddles: &mut FxHashMap<(Vec<Rational>, usize), Saddle>,
-        limits: &Limits,
-    ) -> Result<()> {
-        limits.check()?;
-        let (state, turn) = (self.graph.state(position), self.graph.turn(position));
-        let cells = self.graph.successors().of(position).iter().map(|&next| self.values[next as usize].clone());
-        let (cells, mut moves): (Vec<_>, _) = (cells.collect(), [Vec::new(), Vec::new()]);
-        for actor in turn.actors() {
-            game.moves(state, actor, &mut moves[usize::from(actor == Actor::Player(1))])?;
-        }
-        if turn == Turn::Chance {
-            let weights = moves[0].iter().map(|&own| game.weight(state, own)).collect::<Result<Vec<_>>>()?;
-            self.values[position as usize] = dot(&weights, cells.iter()) / sum(&weights);
-        } else if turn != Turn::End {
-            let key = (cells, moves[1].len().max(1));
-            let (value, probabilities) = match pure_saddle(&key.0, key.1).or_else(|| saddles.get(&key).cloned()) {
+        StageGames::induce(game, graph, limits, |stage| {
+            let key = (Vec::from_iter(stage.cells.iter().map(|cell| cell[0].clone())), stage.sizes[1]);
+            let (value, strategies) = match pure_saddle(&key.0, key.1).or_else(|| saddles.get(&key).cloned()) {
                 Some(saddle) => saddle,
                 None => {
                     let saddle = mixed_saddle(&key.0, key.1, limits)?;
                     saddles.entry(key).or_insert(saddle).clone()
                 }
             };
-            self.values[position as usize] = value;
-            for (player, (moves, probabilities)) in moves.into_iter().zip(probabilities).enumerate() {
-                let offers = moves.into_iter().zip(probabilities).filter(|(_, probabilities)| !probabilities.is_zero());
-                self.offers.insert((position, player), offers.collect());
-            }
+            Ok((vec![value.clone(), &total - value], strategies.concat()))
+        })
+    }
+
+    /// One exact equilibrium of a game whose tree is too large for [`nash`] because its plays merge. There is none for any
+    /// other game, if all pure equilibria are wanted, or if a stage game yields no exact equilibrium of the wanted kind.
+    pub fn in_place_of_tree(
+        game: &dyn Game,
+        from: &[u64],
+        options: NashOptions,
+        limits: &Limits,
+    ) -> Result<Option<(StageGames, SearchRecord)>> {
+        if game.info().information != Information::Perfect || (options.pure && !options.one && !options.subgame_perfect)
+        {
+            return Ok(None);
         }
-        Ok(())
+        if !is_better_than_tree(game, from, limits)? {
+            return Ok(None);
+        }
+        let graph = Graph::explore_in_order(game, from, limits)?;
+        let mut is_exact = true;
+        let stage_options = NashOptions { pure: options.pure, one: true, ..NashOptions::default() };
+        let solved = StageGames::induce(game, graph, limits, |stage| {
+            let solution = if is_exact { stage.exact_equilibrium(stage_options, limits)? } else { None };
+            is_exact = solution.is_some();
+            Ok(solution.unwrap_or_else(|| (stage.cells[0].clone(), Vec::new())))
+        })?;
+        let mut record = SearchRecord::default();
+        record.add(NashMethod::BackwardInduction, Ending::at_one(options.one));
+        Ok(is_exact.then_some((solved, record)))
+    }
+
+    /// `solve_simultaneous` solves the stage games that have several movers.
+    fn induce(
+        game: &dyn Game,
+        graph: Graph,
+        limits: &Limits,
+        mut solve_simultaneous: impl FnMut(&StageGame) -> Result<StageSolution>,
+    ) -> Result<StageGames> {
+        let mut offers = FxHashMap::default();
+        let value_at = |position, cells: &[&Vec<Rational>]| {
+            let state = graph.state(position);
+            let turn = graph.turn(position);
+            let moves = turn.actors().map(|actor| moves_of(game, state, actor)).collect::<Result<Vec<_>>>()?;
+            let movers = Vec::from_iter(turn.players().iter());
+            let stage = StageGame { movers, sizes: moves.iter().map(Vec::len).collect(), cells };
+            let (value, profile) = match (turn, &stage.movers[..]) {
+                (Turn::End, _) => return payoffs_at(game, state),
+                (Turn::Chance, _) => return Ok(stage.average(&probabilities(game, state, &moves[0])?)),
+                (_, &[mover]) => stage.first_best(mover),
+                _ => solve_simultaneous(&stage)?,
+            };
+            let mut profile = profile.into_iter();
+            for (&mover, moves) in stage.movers.iter().zip(moves) {
+                let played = moves.into_iter().zip(&mut profile).filter(|(_, probability)| !probability.is_zero());
+                offers.insert((position, mover), played.collect());
+            }
+            Ok(value)
+        };
+        let values = graph.successors().backward_values(limits, value_at, |cycle| cyclic(game, &graph, cycle[0]))?;
+        Ok(StageGames { graph, values, offers })
     }
 
     pub fn value(&self) -> Vec<Rational> {
-        vec![self.values[0].clone(), &self.total - &self.values[0]]
+        self.values[0].clone()
     }
 
     /// The moves that keep the value, if one player alone is on turn at the start.
     pub fn best_moves(&self, game: &dyn Game) -> Result<Vec<Move>> {
-        let mut moves = Vec::new();
-        if let Turn::Player(player) = self.graph.turn(0) {
-            game.moves(self.graph.state(0), Actor::Player(player), &mut moves)?;
+        let Turn::Player(player) = self.graph.turn(0) else { return Ok(Vec::new()) };
+        let steps = self.graph.moves(game, 0)?.into_iter();
+        Ok(steps
+            .filter(|(_, next)| self.values[*next as usize][player] == self.values[0][player])
+            .map(|(own, _)| own)
+            .collect())
+    }
+
+    /// Every choice that a player makes at a position, in the order of the positions.
+    pub fn choices(&self, game: &dyn Game, limits: &Limits) -> Result<Vec<PositionalChoice>> {
+        let mut choices = Vec::new();
+        for (position, name) in self.graph.positions().zip(name_positions(game, &self.graph, limits)?) {
+            limits.check()?;
+            for player in self.graph.turn(position).players().iter() {
+                let played = &self.offers[&(position, player)];
+                let probability = |own| played.iter().find(|offer| offer.0 == own).map(|offer| offer.1.clone());
+                let moves = moves_of(game, self.graph.state(position), Actor::Player(player))?;
+                let probabilities = moves.iter().map(|&own| probability(own).unwrap_or_default()).collect();
+                choices.push(PositionalChoice { player, name: name.clone(), moves, probabilities });
+            }
         }
-        let results = moves.into_iter().zip(self.graph.successors().of(0));
-        Ok(results.filter(|(_, next)| self.values[**next as usize] == self.values[0]).map(|(own, _)| own).collect())
+        Ok(choices)
     }
 
     pub fn behaviour(self: &Arc<StageGames>, player: Player) -> Arc<dyn Behaviour + Send + Sync> {
-        Arc::new(OptimalStrategy { stages: self.clone(), player })
+        Arc::new(PositionalStrategy { stages: self.clone(), player })
     }
 }
 
-struct OptimalStrategy {
+impl StageGame<'_> {
+    fn average(&self, probabilities: &[Rational]) -> Vec<Rational> {
+        let mut average = vec![Rational::ZERO; self.cells[0].len()];
+        probabilities
+            .iter()
+            .zip(self.cells)
+            .for_each(|(probability, cell)| add_scaled(&mut average, probability, cell));
+        average
+    }
+
+    fn first_best(&self, mover: Player) -> StageSolution {
+        let best = argmax(&Vec::from_iter(self.cells.iter().map(|cell| &cell[mover])));
+        (self.cells[best].clone(), (0..self.cells.len()).map(|step| indicator(step == best)).collect())
+    }
+
+    fn exact_equilibrium(&self, options: NashOptions, limits: &Limits) -> Result<Option<StageSolution>> {
+        let numbers = |count: usize| Vec::from_iter((0..count).map(|number| number.to_string()));
+        let cells = self.cells.iter().map(|cell| self.movers.iter().map(|&mover| cell[mover].clone()).collect());
+        let table = matrix_table(numbers(self.movers.len()), self.sizes.iter().map(|&size| numbers(size)), cells);
+        let tree = Tree::new(&table, table.start(), limits)?;
+        for options in [options, NashOptions { pure: true, ..options }] {
+            if let Some(found) = nash(&tree, options, limits)?.list.pop().filter(|found| found.error.is_zero()) {
+                let mut lottery = vec![Rational::ONE];
+                for mixture in tree.sets().iter().map(|set| &found.profile[set.actions.clone()]) {
+                    lottery = lottery.iter().flat_map(|before| mixture.iter().map(move |own| before * own)).collect();
+                }
+                return Ok(Some((self.average(&lottery), found.profile)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Whether the game has few positions and no cycle, but a large tree that has many copies of them.
+fn is_better_than_tree(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<bool> {
+    let Some(graph) = Graph::explore_within(game, from, MAX_POSITIONS, limits)? else { return Ok(false) };
+    let movers = |position| graph.turn(position).players().len() as f64;
+    let nodes_and_sets = |position, later: &[&[f64; 2]]| {
+        Ok(later.iter().fold([1.0, movers(position)], |[nodes, sets], below| [nodes + below[0], sets + below[1]]))
+    };
+    let sizes = graph.successors().backward_values(limits, nodes_and_sets, |cycle| cyclic(game, &graph, cycle[0]));
+    // Building the tree reports a cycle in its own words.
+    let Ok(&[[nodes, sets], ..]) = sizes.as_deref() else { return limits.check().map(|()| false) };
+    Ok(nodes > MAX_TREE_NODES && sets > LEAST_SAVING * graph.positions().map(movers).sum::<f64>())
+}
+
+fn moves_of(game: &dyn Game, state: &[u64], actor: Actor) -> Result<Vec<Move>> {
+    let mut moves = Vec::new();
+    game.moves(state, actor, &mut moves).map(|()| moves)
+}
+
+fn cyclic(game: &dyn Game, graph: &Graph, position: Position) -> Error {
+    let play = graph.play_along(game, &graph.path_to(position)).unwrap_or_default();
+    Diagnostic::error("a game with simultaneous moves cannot be solved exactly if a position can come round again")
+        .note(format!("the position after `{}` lies on a cycle", play.write(game, graph.state(0))))
+        .note("its value may be irrational: bound the length of play, for instance by counting rounds in a variable")
+        .into()
+}
+
+struct PositionalStrategy {
     stages: Arc<StageGames>,
     player: Player,
 }
 
-impl Behaviour for OptimalStrategy {
+impl Behaviour for PositionalStrategy {
     fn offers(&self, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
         let known = self.stages.graph.find(position).and_then(|at| self.stages.offers.get(&(at, self.player)));
         offers.extend(known.into_iter().flatten().cloned());
         Ok(())
     }
-}
-
-fn dot<'a>(weights: &[Rational], values: impl Iterator<Item = &'a Rational>) -> Rational {
-    weights.iter().zip(values).fold(Rational::ZERO, |total, (weight, value)| total + weight.times(value))
-}
-
-fn column(cells: &[Rational], width: usize, column: usize) -> impl Iterator<Item = &Rational> {
-    cells[column..].iter().step_by(width)
-}
-
-fn pure_saddle(cells: &[Rational], width: usize) -> Option<Saddle> {
-    let floors: Vec<_> = cells.chunks(width).map(|row| row.iter().min()).collect();
-    let row = argmax(&floors);
-    let own = (0..width).find(|&own| column(cells, width, own).max() == floors[row])?;
-    let only = |chosen, count| (0..count).map(|place| indicator(place == chosen)).collect();
-    Some((floors[row]?.clone(), [only(row, floors.len()), only(own, width)]))
-}
-
-/// With the payoffs raised above zero, the row player maximises a floor under all columns. The prices are the other's
-/// strategy.
-fn mixed_saddle(cells: &[Rational], width: usize, limits: &Limits) -> Result<Saddle> {
-    let below = cells.iter().min().cloned().unwrap_or_default() - Rational::ONE;
-    let rows = cells.chunks(width).map(|row| row.iter().map(|cell| &below - cell).chain([Rational::ONE]));
-    let mut columns: Vec<Sparse<Rational>> = rows.map(|row| row.enumerate().collect()).collect();
-    let mut costs = vec![Rational::ZERO; columns.len()];
-    columns.push((0..width).map(|own| (own, Rational::ONE)).collect());
-    costs.push(Rational::ONE);
-    let mut optimum = maximise_in_cone(columns, costs, width, limits)?;
-    let value = optimum.values.pop().unwrap_or_default() + below;
-    optimum.prices.pop();
-    let secures = (0..width).all(|own| dot(&optimum.values, column(cells, width, own)) >= value);
-    let concedes = cells.chunks(width).all(|row| dot(&optimum.prices, row.iter()) <= value);
-    if secures && concedes { Ok((value, [optimum.values, optimum.prices])) } else { Err(unverified()) }
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use ludex_check::built_ins::parameters::flag;
 use ludex_check::built_ins::{CallTypes, PAYOFFS};
 use ludex_check::types::{STRATEGY, list_of};
-use ludex_equilibria::{Completeness, Dominance, IndexedTree, NashOptions, NormalForm};
-use ludex_game::formula::Strategy;
+use ludex_equilibria::{Dominance, IndexedTree, NashOptions, NormalForm};
+use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Information, Rational, Result};
 use ludex_ir::{Type, Value};
 
 use super::{Analysis, Call, Family, Here, ResultType, numbers, opaque};
-use crate::equilibria::listing::shortcoming;
+use crate::equilibria::finding::{FoundEquilibria, error_bound, find_equilibria, rounded_up};
 use crate::equilibria::{strategy, subgame_with_payoffs};
 
 const EQUILIBRIUM: Type = Type::Opaque("equilibrium");
@@ -29,12 +29,12 @@ pub(super) static FAMILY: Family = Family {
     results: &[ResultType {
         ty: EQUILIBRIUM,
         fields: &[
-            Analysis::new("nash()[0].payoff", &[], PAYOFFS, |call| Ok(numbers(&call.opened::<Equilibrium>(0)?.payoffs)),
+            Analysis::new("nash()[0].payoff", &[], PAYOFFS, |call| Ok(numbers(&call.opened::<EquilibriumValue>(0)?.payoffs)),
                 "The expected payoff of each player in an equilibrium."),
             Analysis::new("nash()[0].strategy", &[], profile_type, profile,
                 "The strategy of each player in an equilibrium. In a matrix it is a list of probabilities."),
         ],
-        write: |result| result.0.downcast_ref().map(Equilibrium::write).map(Ok),
+        write: |result| result.0.downcast_ref().map(EquilibriumValue::write).map(Ok),
     }],
 };
 
@@ -47,7 +47,7 @@ fn profile_type(call: &CallTypes) -> Type {
 }
 
 /// An element of the list that `nash` gives.
-struct Equilibrium {
+struct EquilibriumValue {
     payoffs: Vec<Rational>,
     /// In a matrix, each player's probabilities.
     mixtures: Vec<Vec<Rational>>,
@@ -67,29 +67,42 @@ fn nash(call: &Call) -> Result<Value> {
     // Working on positions is far quicker than on the tree, and needs no payoffs.
     if pure && subgame_perfect && !one && game.info().information == Information::Perfect && !game.info().simultaneous {
         let found = ludex_strategies::subgame_perfect_equilibria(checker, position)?.into_iter();
-        let listed = found.map(|one| Equilibrium {
+        let listed = found.map(|one| EquilibriumValue {
             payoffs: one.payoffs,
             mixtures: Vec::new(),
             strategies: Some(one.strategies),
         });
         return Ok(listed.map(opaque).collect());
     }
-    let indexed = IndexedTree::new(subgame_with_payoffs(checker, position, call.limits)?);
-    let found = ludex_equilibria::nash(&indexed.tree, NashOptions { pure, one, subgame_perfect }, call.limits)?;
-    if found.completeness != Completeness::OneWanted {
-        shortcoming(found.completeness).into_iter().for_each(|text| call.warn(text));
-    }
+    let options = NashOptions { pure, one, subgame_perfect, gap: None };
+    let (indexed, found) = match find_equilibria(checker, position, options, call.limits)? {
+        FoundEquilibria::OnTree(indexed, found) => (indexed, found),
+        FoundEquilibria::OnPositions(solved, record) => {
+            record.warnings().into_iter().filter(|_| !one).for_each(|text| call.warn(text));
+            let strategy = |player| Strategy {
+                name: "equilibrium".to_owned(),
+                player,
+                conduct: Conduct::Found(solved.behaviour(player)),
+            };
+            let strategies = Some((0..game.info().players.len()).map(strategy).collect());
+            return Ok(Value::from_iter([opaque(EquilibriumValue {
+                payoffs: solved.value(),
+                mixtures: Vec::new(),
+                strategies,
+            })]));
+        }
+    };
+    found.record.warnings().into_iter().for_each(|text| call.warn(text));
     let tree = &indexed.tree;
     let is_matrix = tree.is_matrix();
     let listed = found.list.into_iter().map(|one| {
-        if !one.error.is_zero() {
-            let text = format!("an equilibrium is approximate: a player may gain {:.1e}", one.error.to_f64().value());
-            call.warn(text);
+        if let Some(error) = error_bound(&one.error) {
+            call.warn(format!("an equilibrium is approximate: a player may gain {}", rounded_up(error)));
         }
         let profile: Arc<[Rational]> = one.profile.into();
         let sets = tree.sets().iter().filter(|_| is_matrix);
         let strategies = (0..tree.players().len()).map(|player| strategy(&indexed, &profile, player, "equilibrium"));
-        opaque(Equilibrium {
+        opaque(EquilibriumValue {
             payoffs: one.payoffs,
             mixtures: sets.map(|set| profile[set.actions.clone()].to_vec()).collect(),
             strategies: found.over_plans.is_none().then(|| strategies.collect()),
@@ -99,7 +112,7 @@ fn nash(call: &Call) -> Result<Value> {
 }
 
 fn profile(call: &Call) -> Result<Value> {
-    let equilibrium = call.opened::<Equilibrium>(0)?;
+    let equilibrium = call.opened::<EquilibriumValue>(0)?;
     if innermost(&call.request.result).is_some() {
         return Ok(equilibrium.mixtures.iter().map(|mixture| numbers(mixture)).collect());
     }
@@ -110,7 +123,7 @@ fn profile(call: &Call) -> Result<Value> {
     Ok(strategies.into_iter().map(opaque).collect())
 }
 
-impl Equilibrium {
+impl EquilibriumValue {
     fn write(&self) -> String {
         let list = |items: Vec<String>| format!("[{}]", items.join(", "));
         let numbers = |numbers: &Vec<Rational>| list(numbers.iter().map(Rational::to_string).collect());

@@ -6,7 +6,9 @@
 use ludex_check::built_ins::parameters::{P, PROFILE, Takes, takes};
 use ludex_check::built_ins::{FRACTION, PAYOFFS, TRUTH};
 use ludex_check::types::STRATEGY;
-use ludex_equilibria::{IndexedTree, Needed, Odds, bayesian_flaw, nash_flaw, regrets, subgame_flaw};
+use ludex_equilibria::{
+    BranchProbabilities, Coverage, IndexedTree, bayesian_violation, nash_violation, regrets, subgame_violation,
+};
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Program, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Player, Rational, Result};
@@ -42,25 +44,32 @@ fn with_stand_in(strategies: &[Strategy], player: Player) -> Vec<Strategy> {
     strategies.iter().filter(|own| own.player != player).cloned().chain([idle]).collect()
 }
 
-/// The odds under a strategy for each player, or for each but the one who is `free`.
-fn odds(
+/// The probability of each branch under a strategy for each player, or for each but the one who is `free`.
+fn branch_probabilities(
     checker: &ModelChecker,
     tree: &Tree,
     strategies: &[Strategy],
     free: Option<Player>,
-    needed: Needed,
+    coverage: Coverage,
     limits: &Limits,
-) -> Result<Odds> {
+) -> Result<BranchProbabilities> {
     let strategies = free.map_or_else(|| strategies.to_vec(), |player| with_stand_in(strategies, player));
     let followers = bind_profile(checker, &strategies)?;
     let follower = |player| followers.get(player).filter(|_| Some(player) != free).map(|own| own as &dyn Behaviour);
-    Odds::following(&*checker.game(), tree, &Vec::from_iter((0..tree.players().len()).map(follower)), needed, limits)
+    BranchProbabilities::following(
+        &*checker.game(),
+        tree,
+        &Vec::from_iter((0..tree.players().len()).map(follower)),
+        coverage,
+        limits,
+    )
 }
 
-/// The tree of plays, and its odds under the profile that is the call's first argument.
-fn tree_and_odds(call: &Call, here: &Here, needed: Needed) -> Result<(Tree, Odds)> {
+/// The tree of plays, and the probability of each branch under the profile that is the call's first argument.
+fn tree_and_probabilities(call: &Call, here: &Here, coverage: Coverage) -> Result<(Tree, BranchProbabilities)> {
     let tree = subgame_with_payoffs(here.checker, here.position, call.limits)?;
-    odds(here.checker, &tree, call.strategies(0), None, needed, call.limits).map(|odds| (tree, odds))
+    branch_probabilities(here.checker, &tree, call.strategies(0), None, coverage, call.limits)
+        .map(|probabilities| (tree, probabilities))
 }
 
 fn expected(call: &Call) -> Result<Value> {
@@ -72,8 +81,8 @@ fn expected(call: &Call) -> Result<Value> {
             position,
         )?));
     }
-    let (tree, odds) = tree_and_odds(call, &here, Needed::OnPath)?;
-    Ok(numbers(&odds.expected(&tree)))
+    let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::OnPath)?;
+    Ok(numbers(&probabilities.expected(&tree)))
 }
 
 fn best_response(call: &Call) -> Result<Value> {
@@ -86,12 +95,13 @@ fn best_response(call: &Call) -> Result<Value> {
             .map(opaque);
     }
     let tree = subgame_with_payoffs(checker, position, call.limits)?;
-    let odds = odds(checker, &tree, call.strategies(1), Some(player), Needed::OnPath, call.limits)?;
-    let reply = ludex_equilibria::best_response(&tree, &odds, player, call.limits)?;
-    if !reply.proved {
+    let probabilities =
+        branch_probabilities(checker, &tree, call.strategies(1), Some(player), Coverage::OnPath, call.limits)?;
+    let response = ludex_equilibria::best_response(&tree, &probabilities, player, call.limits)?;
+    if !response.proved {
         call.warn(UNPROVED);
     }
-    Ok(opaque(strategy(&IndexedTree::new(tree), &reply.profile.into(), player, "response")))
+    Ok(opaque(strategy(&IndexedTree::new(tree), &response.profile.into(), player, "response")))
 }
 
 fn exploitability(call: &Call) -> Result<Value> {
@@ -101,8 +111,8 @@ fn exploitability(call: &Call) -> Result<Value> {
         require_payoffs(checker)?;
         return Ok(ludex_strategies::exploitability(checker, &profile, position)?.into());
     }
-    let (tree, odds) = tree_and_odds(call, &here, Needed::AfterDeviation)?;
-    let (gains, proved) = regrets(&tree, &odds, call.limits)?;
+    let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::AfterDeviation)?;
+    let (gains, proved) = regrets(&tree, &probabilities, call.limits)?;
     if !proved {
         call.warn(UNPROVED);
     }
@@ -116,8 +126,10 @@ fn is_nash(call: &Call) -> Result<Value> {
         let deviation = ludex_strategies::nash_deviation(checker, &profile, position)?;
         return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
     }
-    let (tree, odds) = tree_and_odds(call, &here, Needed::AfterDeviation)?;
-    call.verdict(nash_flaw(&tree, &odds, call.limits)?, |flaw| Ok(flaw.explain(&*here.game, &tree)))
+    let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::AfterDeviation)?;
+    call.verdict(nash_violation(&tree, &probabilities, call.limits)?, |violation| {
+        Ok(violation.explain(&*here.game, &tree))
+    })
 }
 
 fn is_subgame_perfect(call: &Call) -> Result<Value> {
@@ -127,23 +139,26 @@ fn is_subgame_perfect(call: &Call) -> Result<Value> {
         let deviation = ludex_strategies::subgame_deviation(checker, &profile, position)?;
         return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
     }
-    let (tree, odds) = tree_and_odds(call, &here, Needed::Everywhere)?;
-    call.verdict(subgame_flaw(&tree, &odds, call.limits)?, |flaw| Ok(flaw.explain(&*here.game, &tree)))
+    let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::Everywhere)?;
+    call.verdict(subgame_violation(&tree, &probabilities, call.limits)?, |violation| {
+        Ok(violation.explain(&*here.game, &tree))
+    })
 }
 
 fn is_perfect_bayesian(call: &Call) -> Result<Value> {
     let Here { checker, position, game } = call.playable()?;
     let tree = &subgame_with_payoffs(checker, position, call.limits)?;
     let weigh = |node| {
-        let weight = tree.mover(node).map(|_| call.deferred(1).at((tree.state(node), checker))).transpose()?;
-        let weight = weight.map_or(Rational::ZERO, |weight| weight.rational());
+        let weight = call.deferred(1).at((tree.state(node), checker))?.rational();
         if weight < Rational::ZERO {
             let play = tree.play_to(node).write(&*game, position);
             return Err(call.error(format!("the belief is negative after `{play}`")).into());
         }
         Ok(weight)
     };
-    let weights = tree.nodes().map(weigh).collect::<Result<Vec<_>>>()?;
-    let odds = odds(checker, tree, call.strategies(0), None, Needed::Everywhere, call.limits)?;
-    call.verdict(bayesian_flaw(&*game, tree, &odds, &weights, call.limits)?, |flaw| Ok(flaw.explain(&*game, tree)))
+    let probabilities =
+        branch_probabilities(checker, tree, call.strategies(0), None, Coverage::Everywhere, call.limits)?;
+    call.verdict(bayesian_violation(&*game, tree, &probabilities, weigh, call.limits)?, |violation| {
+        Ok(violation.explain(&*game, tree))
+    })
 }

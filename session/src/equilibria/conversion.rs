@@ -30,10 +30,14 @@ impl Session {
         let name = stage.instance.name.split('(').next().unwrap_or_default();
         match format {
             Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&stage.checker, export.tree)?))),
-            Format::GambitTree => self.export(|export, _| Ok(export.to_efg())),
-            Format::GambitMatrix => {
-                self.export(|export, limits| export.to_nfg().map_or_else(|| self.flatten(export, limits), Ok))
-            }
+            Format::GambitTree => self.export(|export, _| {
+                self.warn_of_labels(export);
+                Ok(export.to_efg())
+            }),
+            Format::GambitMatrix => self.export(|export, limits| {
+                self.warn_of_labels(export);
+                export.to_nfg().map_or_else(|| self.flatten(export, limits), Ok)
+            }),
             Format::Parity => Ok(pgsolver::write(&self.at_position(parity::from_game)?)),
         }
     }
@@ -44,6 +48,12 @@ impl Session {
             let labels = tree.sets().iter().map(|set| self.set_label(tree.state(set.first_node)).unwrap_or_default());
             write(Export { title, game, tree, set_names: &labels.map(str::to_owned).collect::<Vec<_>>() }, limits)
         })
+    }
+
+    fn warn_of_labels(&self, export: Export) {
+        if let Some(warning) = export.relabelling() {
+            self.listener.warn(&warning);
+        }
     }
 
     /// The reduced normal form as an `.nfg` file.

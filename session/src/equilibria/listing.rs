@@ -1,28 +1,31 @@
 //! The equilibria of the game in use, with the names of their moves, for `ludex nash`.
 
 use ludex_check::Source;
-use ludex_equilibria::{Completeness, Description, Equilibrium, NashOptions, describe_sets};
+use ludex_equilibria::{
+    Equilibria, Equilibrium, NashOptions, SetName, StageGames, has_absent_minded_player, name_sets,
+};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Player, Rational, Result};
 
+use super::finding::{FoundEquilibria, error_bound, find_equilibria};
 use crate::{Outcome, Session};
 
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub struct EquilibriumListing {
     /// Whether each player has one choice, among the moves of a matrix.
     pub is_matrix: bool,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<ListedChoice>,
     pub equilibria: Vec<ListedEquilibrium>,
     pub is_complete: bool,
     /// What a reader must know to understand the list.
-    pub notes: Vec<String>,
+    pub notes: Vec<&'static str>,
 }
 
 /// An information set with its moves, or without perfect recall a player's whole plans.
 #[derive(Clone, Debug)]
-pub struct Choice {
+pub struct ListedChoice {
     pub player: Player,
-    pub name: String,
+    pub name: SetName,
     pub moves: Vec<String>,
 }
 
@@ -33,63 +36,45 @@ pub struct ListedEquilibrium {
     pub payoffs: Vec<Rational>,
     /// Counted from 1.
     pub component: Option<usize>,
-    /// The most that a player gains by deviating, if it is only approximate.
+    /// The most that a player gains by deviating, if it is only approximate. Its numbers are then decimals.
     pub error: Option<f64>,
 }
 
-/// Why a list may lack equilibria.
-pub(crate) fn shortcoming(completeness: Completeness) -> Option<&'static str> {
-    Some(match completeness {
-        Completeness::Complete => return None,
-        Completeness::OneWanted => "the list is not complete: only one equilibrium was asked for",
-        Completeness::ManyPlayers => {
-            "the list may not be complete: with three or more players, only one equilibrium is sought besides the pure ones"
-        }
-        Completeness::TooLarge => {
-            "the list is not complete: the game is too large to enumerate, so it has only one equilibrium"
-        }
-        Completeness::TooMany => "the list is not complete: there are too many equilibria to list them all",
-    })
-}
-
 impl Session {
-    pub fn nash(&self, search: NashOptions) -> Outcome<Listing> {
-        let is_matrix = self.stage()?.instance.is_matrix();
-        self.on_tree(|game, tree, limits| {
-            let found = ludex_equilibria::nash(tree, search, limits)?;
-            let mut notes = Vec::from_iter(shortcoming(found.completeness).map(str::to_owned));
-            let choices: Vec<_> = if let Some(form) = &found.over_plans {
-                notes.push("the game lacks perfect recall, so the players mix whole plans".to_owned());
-                let plans = |player| Choice { player, name: "plan".to_owned(), moves: form.names(game, tree, player) };
-                (0..form.players()).map(plans).collect()
-            } else {
-                let sets = tree.sets().iter().zip(self.set_names(game, tree, limits)?);
-                let moves = |node| tree.moves(node).iter().map(|&own| game.write_move(own)).collect();
-                sets.map(|(set, name)| Choice { player: set.player, name, moves: moves(set.first_node) }).collect()
+    pub fn nash(&self, options: NashOptions) -> Outcome<EquilibriumListing> {
+        let stage = self.stage()?;
+        self.at_position(|game, position, limits| {
+            let (indexed, found) = match find_equilibria(&stage.checker, position, options, limits)? {
+                FoundEquilibria::OnTree(indexed, found) => (indexed, found),
+                FoundEquilibria::OnPositions(solved, record) => {
+                    return by_position(game, &solved, record.notes(), limits);
+                }
             };
-            if !search.pure && ludex_equilibria::has_absent_minded_player(tree) {
+            let tree = &indexed.tree;
+            let mut notes = found.record.notes();
+            if found.over_plans.is_some() {
+                notes.push("the game lacks perfect recall, so the players mix whole plans");
+            }
+            if !options.pure && has_absent_minded_player(tree) {
                 notes.push(
-                    "a player is absent-minded, and may do better by mixing anew at each node: see `best_response`"
-                        .to_owned(),
+                    "a player is absent-minded, and may do better by mixing anew at each node: see `best_response`",
                 );
             }
-            let equilibria = found.list.iter().map(|one| by_choice(one, &choices)).collect();
-            let (is_matrix, is_complete) =
-                (is_matrix && tree.is_matrix(), found.completeness == Completeness::Complete);
-            Ok(Listing { is_matrix, choices, equilibria, is_complete, notes })
+            let choices = choices_in_tree(game, tree, &found, self.set_names(game, tree, limits)?);
+            Ok(EquilibriumListing {
+                is_matrix: stage.instance.is_matrix() && tree.is_matrix(),
+                equilibria: found.list.iter().map(|one| by_choice(one, &choices)).collect(),
+                choices,
+                is_complete: found.record.is_complete(),
+                notes,
+            })
         })
     }
 
     /// Each information set's label in the source, or else the plays that lead to it.
-    pub(super) fn set_names(&self, game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Vec<String>> {
-        let described = tree.sets().iter().zip(describe_sets(game, tree, limits)?);
-        let names =
-            described.map(|(set, description)| match (self.set_label(tree.state(set.first_node)), description) {
-                (Some(label), _) => label.to_owned(),
-                (None, Description::Pattern(play) | Description::Example(play)) => play,
-                (None, Description::TooLong) => format!("node {}", set.first_node),
-            });
-        Ok(names.collect())
+    pub(super) fn set_names(&self, game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Vec<SetName>> {
+        let labels = tree.sets().iter().map(|set| self.set_label(tree.state(set.first_node)));
+        Ok(labels.zip(name_sets(game, tree, limits)?).map(|(label, name)| label.map_or(name, SetName::plain)).collect())
     }
 
     pub(super) fn set_label(&self, state: &[u64]) -> Option<&str> {
@@ -98,13 +83,44 @@ impl Session {
     }
 }
 
-fn by_choice(equilibrium: &Equilibrium, choices: &[Choice]) -> ListedEquilibrium {
-    let error = (!equilibrium.error.is_zero()).then(|| equilibrium.error.to_f64().value().next_up());
+/// What the probabilities of a profile belong to, in their order.
+pub(super) fn choices_in_tree(
+    game: &dyn Game,
+    tree: &Tree,
+    found: &Equilibria,
+    names: Vec<SetName>,
+) -> Vec<ListedChoice> {
+    if let Some(form) = &found.over_plans {
+        let plans =
+            |player| ListedChoice { player, name: SetName::plain("plan"), moves: form.names(game, tree, player) };
+        return (0..form.players()).map(plans).collect();
+    }
+    let moves = |node| tree.moves(node).iter().map(|&own| game.write_move(own)).collect();
+    let sets = tree.sets().iter().zip(names);
+    sets.map(|(set, name)| ListedChoice { player: set.player, name, moves: moves(set.first_node) }).collect()
+}
+
+fn by_position(
+    game: &dyn Game,
+    solved: &StageGames,
+    notes: Vec<&'static str>,
+    limits: &Limits,
+) -> Result<EquilibriumListing> {
+    let split = solved.choices(game, limits)?.into_iter().map(|choice| {
+        let moves = choice.moves.iter().map(|&own| game.write_move(own)).collect();
+        (ListedChoice { player: choice.player, name: choice.name, moves }, choice.probabilities)
+    });
+    let (choices, probabilities) = split.unzip();
+    let equilibrium = ListedEquilibrium { probabilities, payoffs: solved.value(), component: None, error: None };
+    Ok(EquilibriumListing { is_matrix: false, choices, equilibria: vec![equilibrium], is_complete: false, notes })
+}
+
+fn by_choice(equilibrium: &Equilibrium, choices: &[ListedChoice]) -> ListedEquilibrium {
     let mut probabilities = equilibrium.profile.iter().cloned();
     ListedEquilibrium {
         probabilities: choices.iter().map(|choice| probabilities.by_ref().take(choice.moves.len()).collect()).collect(),
         payoffs: equilibrium.payoffs.clone(),
         component: equilibrium.component.map(|component| component + 1),
-        error,
+        error: error_bound(&equilibrium.error),
     }
 }

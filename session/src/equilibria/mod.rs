@@ -1,9 +1,9 @@
 //! Joins the equilibrium solvers to calls and commands.
 
 mod conversion;
-pub(crate) mod listing;
+pub(crate) mod finding;
+mod listing;
 pub(crate) mod programs;
-pub(crate) mod solving;
 mod tables;
 
 use std::sync::Arc;
@@ -16,8 +16,9 @@ use ludex_game::{Game, Limits, Player, Rational, Result};
 use ludex_logic::ModelChecker;
 
 pub use conversion::Format;
-pub use listing::{Choice, ListedEquilibrium, Listing};
-pub use tables::{Advice, Elimination, Matrix, RemovedStrategy};
+pub use finding::rounded_up;
+pub use listing::{EquilibriumListing, ListedChoice, ListedEquilibrium};
+pub use tables::{CorrelatedListing, Elimination, NormalFormListing, RemovedStrategy};
 
 use crate::{Outcome, Session};
 
@@ -37,7 +38,7 @@ pub(crate) fn require_payoffs(checker: &ModelChecker) -> Result<()> {
     if checker.game().info().players.is_empty() {
         return Err(Diagnostic::error("this needs players, and the game has none").into());
     }
-    if crate::logic::preferred::has_preferences(checker) {
+    if crate::solving::has_preferences(checker) {
         let error = Diagnostic::error("this needs payoffs, but the game has `prefers` instead");
         return Err(error
             .note("under perfect information, use `best` or `nash(pure = true, subgame_perfect = true)`")
@@ -65,7 +66,10 @@ pub(crate) fn one_equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) ->
         (response.profile, response.proved)
     } else {
         let found = nash(&tree, NashOptions { one: true, ..NashOptions::default() }, limits)?;
-        let Some(first) = found.list.into_iter().next().filter(|_| found.over_plans.is_none()) else { return Ok(None) };
+        let Some(first) = found.list.into_iter().next().or(found.near_miss).filter(|_| found.over_plans.is_none())
+        else {
+            return Ok(None);
+        };
         (first.profile, first.error.is_zero())
     };
     let indexed = IndexedTree::new(tree);

@@ -1,14 +1,15 @@
 //! The normal form of the game in use, and what is worked out from it, with the names of the strategies.
 
-use ludex_equilibria::{Dominance, NormalForm, correlated, undominated};
-use ludex_game::{Limits, Player, Rational, Result};
+use ludex_equilibria::{Dominance, NormalForm, SetName, correlated, undominated};
+use ludex_game::information::Tree;
+use ludex_game::{Game, Limits, Player, Rational, Result};
 
 use crate::{Outcome, Session};
 
 #[derive(Clone, Debug)]
-pub struct Matrix {
+pub struct NormalFormListing {
     /// For each player, the information sets in the order in which a strategy lists its moves.
-    pub information_sets: Vec<Vec<String>>,
+    pub information_sets: Vec<Vec<SetName>>,
     pub strategies: Vec<Vec<String>>,
     /// The payoffs in each cell, with the last player's strategy varying fastest.
     pub cells: Vec<Vec<Rational>>,
@@ -31,40 +32,43 @@ pub struct RemovedStrategy {
 
 /// A correlated equilibrium.
 #[derive(Clone, Debug)]
-pub struct Advice {
+pub struct CorrelatedListing {
     /// The profiles that may be drawn, each with its probability.
     pub lottery: Vec<(Vec<String>, Rational)>,
     pub payoffs: Vec<Rational>,
 }
 
+/// A normal form with what it was made from, and the names of each player's strategies.
+struct NamedForm<'a> {
+    game: &'a dyn Game,
+    tree: &'a Tree,
+    form: &'a NormalForm,
+    names: Vec<Vec<String>>,
+}
+
 impl Session {
-    /// Runs work on the normal form, given the names of each player's strategies.
-    fn on_form<T>(
-        &self,
-        reduced: bool,
-        work: impl FnOnce(&NormalForm, Vec<Vec<String>>, &Limits) -> Result<T>,
-    ) -> Outcome<T> {
+    fn on_form<T>(&self, reduced: bool, work: impl FnOnce(NamedForm, &Limits) -> Result<T>) -> Outcome<T> {
         self.on_tree(|game, tree, limits| {
-            let form = if reduced { NormalForm::reduced(tree, limits)? } else { NormalForm::full(tree, limits)? };
-            work(&form, (0..form.players()).map(|player| form.names(game, tree, player)).collect(), limits)
+            let form = &if reduced { NormalForm::reduced(tree, limits)? } else { NormalForm::full(tree, limits)? };
+            let names = (0..form.players()).map(|player| form.names(game, tree, player)).collect();
+            work(NamedForm { game, tree, form, names }, limits)
         })
     }
 
-    pub fn normal_form(&self, reduced: bool) -> Outcome<Matrix> {
-        let (strategies, cells) = self.on_form(reduced, |form, names, _| {
-            Ok((names, form.cells().map(|cell| form.payoffs(cell).to_vec()).collect()))
-        })?;
-        let information_sets = self.on_tree(|game, tree, limits| {
-            let names = self.set_names(game, tree, limits)?;
-            Ok((0..tree.players().len())
-                .map(|player| tree.sets_of(player).map(|set| names[set].clone()).collect())
-                .collect())
-        })?;
-        Ok(Matrix { information_sets, strategies, cells })
+    pub fn normal_form(&self, reduced: bool) -> Outcome<NormalFormListing> {
+        self.on_form(reduced, |NamedForm { game, tree, form, names }, limits| {
+            let set_names = self.set_names(game, tree, limits)?;
+            let sets_of = |player| tree.sets_of(player).map(|set| set_names[set].clone()).collect();
+            Ok(NormalFormListing {
+                information_sets: (0..form.players()).map(sets_of).collect(),
+                strategies: names,
+                cells: form.cells().map(|cell| form.payoffs(cell).to_vec()).collect(),
+            })
+        })
     }
 
     pub fn undominated(&self, dominance: Dominance, reduced: bool) -> Outcome<Elimination> {
-        self.on_form(reduced, |form, names, limits| {
+        self.on_form(reduced, |NamedForm { form, names, .. }, limits| {
             let found = undominated(form, dominance, limits)?;
             let removed = found.removals.iter().map(|removal| {
                 let own = &names[removal.player];
@@ -86,13 +90,13 @@ impl Session {
     }
 
     /// The correlated equilibrium with the greatest sum of payoffs.
-    pub fn correlated(&self) -> Outcome<Advice> {
-        self.on_form(true, |form, names, limits| {
+    pub fn correlated(&self) -> Outcome<CorrelatedListing> {
+        self.on_form(true, |NamedForm { form, names, .. }, limits| {
             let found = correlated(form, limits)?;
             let profile =
                 |cell| names.iter().enumerate().map(move |(player, own)| own[form.strategy_in(cell, player)].clone());
             let lottery = found.lottery.iter().map(|(cell, share)| (profile(*cell).collect(), share.clone()));
-            Ok(Advice { lottery: lottery.collect(), payoffs: found.payoffs.clone() })
+            Ok(CorrelatedListing { lottery: lottery.collect(), payoffs: found.payoffs })
         })
     }
 }

@@ -1,39 +1,73 @@
-//! The pure equilibria of any number of players.
+//! The pure equilibria of any number of players. Strategies that differ only off their own path count as different.
 
+use ludex_diagnostic::Kind;
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Rational, Result};
 
-use super::{Completeness, Equilibria, Equilibrium, most_listed};
-use crate::normal_form::NormalForm;
+use super::methods::NashProblem;
+use super::{Ending, Equilibria, Equilibrium, most_listed};
+use crate::normal_form::{NormalForm, PureEvaluator};
 use crate::pure_strategies::next_combination;
 
-/// Strategies that differ only where their own moves never lead count as different.
-pub fn pure_equilibria(tree: &Tree, most: usize, limits: &Limits) -> Result<Equilibria> {
-    let form = NormalForm::reduced(tree, limits)?;
-    let mut list = Vec::new();
-    for cell in stable_cells(&form, limits)? {
-        let mut branches = vec![None; tree.sets().len()];
-        let choices = (0..form.players()).flat_map(|player| &form.strategies(player)[form.strategy_in(cell, player)]);
-        choices.for_each(|&(set, branch)| branches[set] = Some(branch));
-        let open: Vec<_> = tree.sets().iter().zip(&branches).filter(|(_, branch)| branch.is_none()).collect();
+/// The most nodes that backtracking may visit if pure equilibria were asked for, and if they are only part of the list.
+const MAX_VISITS: u64 = 1 << 26;
+const MAX_VISITS_IN_PASSING: u64 = 1 << 22;
+
+pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
+    match NormalForm::reduced(problem.tree, problem.limits) {
+        Ok(form) => from_normal_form(problem, &form, &mut found.list),
+        Err(error) if error.diagnostic().kind == Kind::Limit && problem.has_perfect_recall() => {
+            match by_backtracking(problem, &mut found.list)? {
+                Ending::TooLarge if found.list.is_empty() => Err(error),
+                ending => Ok(ending),
+            }
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Why the list cannot take another equilibrium, if it is full.
+fn full(problem: &NashProblem, list: &[Equilibrium]) -> Option<Ending> {
+    match problem.options.one {
+        true => (!list.is_empty()).then_some(Ending::OneWanted),
+        false => (list.len() >= most_listed(problem.tree)).then_some(Ending::TooMany),
+    }
+}
+
+/// The profile that takes the given branch at each information set.
+fn profile_of(tree: &Tree, branches: &[usize]) -> Vec<Rational> {
+    let mut profile = vec![Rational::ZERO; tree.actions().len()];
+    tree.sets().iter().zip(branches).for_each(|(set, branch)| profile[set.actions.start + branch] = Rational::ONE);
+    profile
+}
+
+fn from_normal_form(problem: &NashProblem, form: &NormalForm, list: &mut Vec<Equilibrium>) -> Result<Ending> {
+    let &NashProblem { tree, limits, .. } = problem;
+    for cell in stable_cells(form, limits)? {
+        let mut branches = vec![0; tree.sets().len()];
+        let mut is_open = vec![true; tree.sets().len()];
+        for &(set, branch) in
+            (0..form.players()).flat_map(|player| &form.strategies(player)[form.strategy_in(cell, player)])
+        {
+            branches[set] = branch;
+            is_open[set] = false;
+        }
+        // Any move will do at a set that its player's own moves rule out.
+        let open: Vec<_> = (0..is_open.len()).filter(|&set| is_open[set]).collect();
         let mut extras = vec![0; open.len()];
         loop {
             limits.check()?;
-            if list.len() == most.min(most_listed(tree)) {
-                return Ok(Equilibria::new(list, Completeness::TooMany));
+            if let Some(ending) = full(problem, list) {
+                return Ok(ending);
             }
-            let mut profile = vec![Rational::ZERO; tree.actions().len()];
-            let chosen = tree.sets().iter().zip(&branches).filter_map(|(set, branch)| Some((set, (*branch)?)));
-            for (set, branch) in chosen.chain(open.iter().zip(&extras).map(|((set, _), &extra)| (*set, extra))) {
-                profile[set.actions.start + branch] = Rational::ONE;
-            }
-            list.push(Equilibrium::exact(profile, form.payoffs(cell).to_vec()));
-            if !next_combination(&mut extras, |place| open[place].0.actions.len()) {
+            open.iter().zip(&extras).for_each(|(&set, &extra)| branches[set] = extra);
+            list.push(Equilibrium::exact(profile_of(tree, &branches), form.payoffs(cell).to_vec()));
+            if !next_combination(&mut extras, |place| tree.sets()[open[place]].actions.len()) {
                 break;
             }
         }
     }
-    Ok(Equilibria::new(list, Completeness::Complete))
+    Ok(Ending::Exhausted)
 }
 
 /// The cells from which no player gains by switching, which is the definition and so needs no further check.
@@ -48,4 +82,69 @@ fn stable_cells(form: &NormalForm, limits: &Limits) -> Result<Vec<usize>> {
         }
     }
     Ok(form.cells().filter(|&cell| stable[cell]).collect())
+}
+
+/// Chooses a move for each information set in order, and backs up once a player is sure to gain by changing one move.
+/// That needs no normal form, and is quick where the tree falls into parts that share few sets.
+fn by_backtracking(problem: &NashProblem, list: &mut Vec<Equilibrium>) -> Result<Ending> {
+    let &NashProblem { tree, limits, .. } = problem;
+    let testable = testable_sets(tree);
+    let mut evaluator = PureEvaluator::new(tree);
+    let mut branches = vec![0; tree.sets().len()];
+    let most_visits = if problem.options.pure { MAX_VISITS } else { MAX_VISITS_IN_PASSING };
+    // The sets up to this one have their moves.
+    let mut latest = 0;
+    while latest < branches.len() && evaluator.visits < most_visits {
+        limits.check()?;
+        let is_stable = testable[latest].iter().all(|&set| is_best_move(tree, &mut evaluator, &mut branches, set));
+        if is_stable && latest + 1 < branches.len() {
+            latest += 1;
+            continue;
+        }
+        if is_stable {
+            // A player may still gain by changing several moves at once.
+            let candidate = Equilibrium::measured(tree, profile_of(tree, &branches), limits)?;
+            evaluator.visits += tree.nodes().len() as u64;
+            if candidate.error.is_zero() {
+                if let Some(ending) = full(problem, list) {
+                    return Ok(ending);
+                }
+                list.push(candidate);
+            }
+        }
+        if !next_combination(&mut branches[..=latest], |set| tree.sets()[set].actions.len()) {
+            return Ok(Ending::Exhausted);
+        }
+        latest = branches.iter().rposition(|&branch| branch > 0).unwrap_or(0);
+    }
+    Ok(Ending::TooLarge)
+}
+
+/// For each information set, those whose moves can be compared once it has a move and not before. They are the sets for
+/// which it is the last that shares a play with them.
+fn testable_sets(tree: &Tree) -> Vec<Vec<usize>> {
+    let mut last_above: Vec<_> = tree.nodes().map(|node| tree.set_at(node).unwrap_or(0)).collect();
+    let mut last_below = last_above.clone();
+    let edges = || tree.nodes().filter_map(|node| Some((tree.origin(node)?.0, node)));
+    edges().for_each(|(parent, node)| last_above[node] = last_above[node].max(last_above[parent]));
+    edges().rev().for_each(|(parent, node)| last_below[parent] = last_below[parent].max(last_below[node]));
+    let mut testable = vec![Vec::new(); tree.sets().len()];
+    for (set, nodes) in tree.members().into_iter().enumerate() {
+        testable[nodes.into_iter().map(|node| last_above[node].max(last_below[node])).fold(set, usize::max)].push(set);
+    }
+    testable
+}
+
+/// Whether the set's player gains by no other move there, with all else unchanged.
+fn is_best_move(tree: &Tree, evaluator: &mut PureEvaluator, branches: &mut [usize], set: usize) -> bool {
+    let chosen = branches[set];
+    let mut payoff_of = |branch| {
+        let mut payoffs = vec![Rational::ZERO; tree.players().len()];
+        branches[set] = branch;
+        evaluator.add_payoffs(branches, &mut payoffs);
+        branches[set] = chosen;
+        payoffs.swap_remove(tree.sets()[set].player)
+    };
+    let payoff = payoff_of(chosen);
+    (0..tree.sets()[set].actions.len()).all(|branch| branch == chosen || payoff_of(branch) <= payoff)
 }

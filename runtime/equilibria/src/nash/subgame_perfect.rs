@@ -3,23 +3,27 @@
 //! Filtering the extreme equilibria of the whole game could leave none, since play off the path is extreme where it
 //! just deters a deviation, not where it is itself an equilibrium.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::Tree;
-use ludex_game::{Limits, Rational, Result};
+use ludex_game::{Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use super::{Completeness, Equilibria, Equilibrium, NashOptions, most_listed, nash, unverified};
+use super::accuracy::error_of;
+use super::methods::{NashProblem, search};
+use super::{Ending, Equilibria, Equilibrium, NashMethod, NashOptions, most_listed, unverified};
 use crate::branches::BranchProbabilities;
 use crate::checks::subgame_violation;
 use crate::pure_strategies::next_combination;
-use crate::response::regrets;
 use crate::subgames::Subgames;
 
 /// Once this many equilibria of subgames are known, each further subgame gets only one.
 const MAX_PARTS: usize = 1 << 18;
 
-/// An equilibrium of one subgame.
-struct Part {
+/// An equilibrium of one subgame, which is a *part* of those of larger ones.
+struct SubgameEquilibrium {
     payoffs: Vec<Rational>,
     /// The actions that it decides itself, and the parts that it takes from the subgames below.
     own: Vec<(usize, Rational)>,
@@ -27,66 +31,114 @@ struct Part {
     is_exact: bool,
 }
 
-pub fn perfect_equilibria(tree: &Tree, search: NashOptions, limits: &Limits) -> Result<Equilibria> {
+#[derive(Default)]
+struct SolvedSubgame {
+    parts: Range<usize>,
+    /// The players whose payoff varies over some connected set of its equilibria, of which only the extremes are parts.
+    unsettled: BTreeSet<Player>,
+}
+
+pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
+    let &NashProblem { tree, options, limits, .. } = problem;
     let subgames = Subgames::of(tree);
-    let (mut parts, mut solved) = (Vec::<Part>::new(), FxHashMap::<usize, std::ops::Range<usize>>::default());
-    let mut completeness = Completeness::Complete;
+    let mut parts = Vec::<SubgameEquilibrium>::new();
+    let mut solved = FxHashMap::<usize, SolvedSubgame>::default();
     // One pure equilibrium of a subgame may leave the game above with none, so all are needed.
-    let inner = NashOptions { subgame_perfect: false, one: search.one && !search.pure, ..search };
+    let inner = NashOptions { subgame_perfect: false, one: options.one && !options.pure, ..options };
     for root in subgames.roots() {
-        let (roots, first) = (subgames.below(root), parts.len());
-        let options: Vec<_> = roots.iter().map(|below| solved.remove(below).unwrap_or_default()).collect();
+        let roots = subgames.below(root);
+        let smaller: Vec<_> = roots.iter().map(|below| solved.remove(below).unwrap_or_default()).collect();
+        let unsettled_below: BTreeSet<_> = smaller.iter().flat_map(|subgame| &subgame.unsettled).copied().collect();
+        let mut unsettled = unsettled_below.clone();
+        let first = parts.len();
         let mut picks = vec![0; roots.len()];
-        let mut more = options.iter().all(|option| !option.is_empty());
+        let mut more = smaller.iter().all(|subgame| !subgame.parts.is_empty());
         while more {
-            let below: Vec<_> = options.iter().zip(&picks).map(|(option, pick)| option.start + pick).collect();
-            let settled = |node| &parts[below[roots.partition_point(|&other| other < node)]].payoffs[..];
-            let truncated = subgames.truncated(root, &settled, limits)?;
-            let found = nash(&truncated, inner, limits)?;
-            if found.over_plans.is_some() {
+            let below: Vec<_> = smaller.iter().zip(&picks).map(|(subgame, pick)| subgame.parts.start + pick).collect();
+            let payoffs_below = |node| &parts[below[roots.partition_point(|&other| other < node)]].payoffs[..];
+            let truncated = subgames.truncated(root, &payoffs_below, limits)?;
+            let here = search(&truncated, inner, limits)?;
+            if here.over_plans.is_some() {
                 let error =
                     Diagnostic::error("mixed subgame-perfect equilibria need perfect recall, which this game lacks");
                 return Err(error.note("ask for the pure ones, or for all equilibria").into());
             }
-            completeness = completeness.max(found.completeness);
-            parts.extend(found.list.into_iter().map(|equilibrium| Part::new(tree, &truncated, equilibrium, &below)));
-            more = next_combination(&mut picks, |place| options[place].len());
+            here.record.runs().for_each(|(method, ending)| found.record.add(method, ending));
+            if truncated.sets().iter().any(|set| unsettled_below.contains(&set.player)) {
+                found.record.add(NashMethod::Subgames, Ending::MixturesUntried);
+            }
+            if !options.pure {
+                unsettled.extend(players_with_varying_payoffs(&here));
+            }
+            let equilibria = here.list.into_iter().chain(here.near_miss);
+            parts.extend(equilibria.map(|equilibrium| SubgameEquilibrium::new(tree, &truncated, equilibrium, &below)));
+            more = next_combination(&mut picks, |place| smaller[place].parts.len());
             let most = if parts.len() > MAX_PARTS { 1 } else { most_listed(tree) };
             if parts.len() - first >= most && (more || parts.len() - first > most) {
                 parts.truncate(first + most);
-                (more, completeness) = (false, completeness.max(Completeness::TooMany));
+                found.record.add(NashMethod::Subgames, Ending::TooMany);
+                break;
             }
         }
-        solved.insert(root, first..parts.len());
+        solved.insert(root, SolvedSubgame { parts: first..parts.len(), unsettled });
     }
-    let tops = solved.remove(&0).unwrap_or_default().take(if search.one { 1 } else { usize::MAX });
-    let list = tops.map(|top| assemble(tree, &parts, top, search.pure, limits)).collect::<Result<_>>()?;
-    Ok(Equilibria::new(list, if search.one { Completeness::OneWanted } else { completeness }))
+    let mut ending = Ending::Exhausted;
+    for top in solved.remove(&0).unwrap_or_default().parts {
+        if !found.list_if_accurate(tree, assemble(problem, &parts, top)?, options) {
+            ending = Ending::Missed;
+        } else if options.one {
+            // Whatever the subgames' lists lack no longer matters.
+            found.record = Default::default();
+            return Ok(Ending::OneWanted);
+        }
+    }
+    Ok(ending)
 }
 
-impl Part {
-    fn new(tree: &Tree, truncated: &Tree, equilibrium: Equilibrium, below: &[usize]) -> Part {
+/// The players to whom two equilibria of one component pay differently. The pure equilibria of a game in which one player
+/// chooses have no numbers, but all lie in one component.
+fn players_with_varying_payoffs(found: &Equilibria) -> BTreeSet<Player> {
+    let mut varying = BTreeSet::new();
+    let mut firsts = FxHashMap::default();
+    for equilibrium in found.list.iter().filter(|_| found.record.is_complete()) {
+        let first = firsts.entry(equilibrium.component).or_insert(&equilibrium.payoffs);
+        varying.extend((0..first.len()).filter(|&player| first[player] != equilibrium.payoffs[player]));
+    }
+    varying
+}
+
+impl SubgameEquilibrium {
+    fn new(tree: &Tree, truncated: &Tree, equilibrium: Equilibrium, below: &[usize]) -> SubgameEquilibrium {
         let actions = truncated.sets().iter().flat_map(|set| {
             let original = tree.set_at(truncated.state(set.first_node)[0] as usize).unwrap_or_default();
             tree.sets()[original].actions.clone()
         });
-        let (own, is_exact) = (actions.zip(equilibrium.profile).collect(), equilibrium.error.is_zero());
-        Part { payoffs: equilibrium.payoffs, own, below: below.to_vec(), is_exact }
+        SubgameEquilibrium {
+            is_exact: equilibrium.error.is_zero(),
+            own: actions.zip(equilibrium.profile).collect(),
+            payoffs: equilibrium.payoffs,
+            below: below.to_vec(),
+        }
     }
 }
 
-fn assemble(tree: &Tree, parts: &[Part], top: usize, pure: bool, limits: &Limits) -> Result<Equilibrium> {
-    let (mut profile, mut pending, mut is_exact) = (vec![Rational::ZERO; tree.actions().len()], vec![top], true);
+/// The profile that a part and all those below it make, checked in every subgame.
+fn assemble(problem: &NashProblem, parts: &[SubgameEquilibrium], top: usize) -> Result<Equilibrium> {
+    let &NashProblem { tree, options, limits, .. } = problem;
+    let mut profile = vec![Rational::ZERO; tree.actions().len()];
+    let mut pending = vec![top];
+    let mut is_exact = true;
     while let Some(part) = pending.pop().map(|part| &parts[part]) {
         part.own.iter().for_each(|(action, probability)| profile[*action] = probability.clone());
         pending.extend(&part.below);
         is_exact &= part.is_exact;
     }
-    let odds = BranchProbabilities::of(tree, &profile);
     let mut equilibrium = Equilibrium::exact(profile, parts[top].payoffs.clone());
     if !is_exact {
-        equilibrium.error = regrets(tree, &odds, limits)?.0.into_iter().max().unwrap_or_default();
-    } else if !pure && subgame_violation(tree, &odds, limits)?.is_some() {
+        equilibrium.error = error_of(tree, &equilibrium.profile, options, limits)?;
+    } else if !options.pure
+        && subgame_violation(tree, &BranchProbabilities::of(tree, &equilibrium.profile), limits)?.is_some()
+    {
         return Err(unverified());
     }
     Ok(equilibrium)

@@ -1,18 +1,17 @@
-//! Small games for the tests: random ones, and a few from the literature.
-
-use std::collections::HashMap;
+//! Small games for the tests: random matrices, and a few games from the literature.
 
 use ludex_diagnostic::FileId;
 use ludex_equilibria::{Equilibria, NashOptions};
 use ludex_game::information::Tree;
-use ludex_game::{Branch, Game, Limits, Random, Rational, Table, TableBuilder};
+use ludex_game::{Game, Limits, Random, Rational, Table, TableBuilder};
+use ludex_test_games::{GameSpec, Hiding, Topology};
 
 pub fn limits() -> Limits {
     Limits::default()
 }
 
-pub fn tree(table: &Table) -> Tree {
-    Tree::new(table, table.start(), &limits()).unwrap()
+pub fn tree(game: &dyn Game) -> Tree {
+    Tree::new(game, game.start(), &limits()).unwrap()
 }
 
 pub fn fractions(text: &str) -> Vec<Rational> {
@@ -50,11 +49,15 @@ pub fn random_matrix(random: &mut Random, sizes: &[usize], different: usize) -> 
 
 /// The nodes of an `.efg` file for two players, without the empty names.
 pub fn efg(nodes: &str) -> Table {
+    efg_of(2, nodes)
+}
+
+pub fn efg_of(players: usize, nodes: &str) -> Table {
     let lines = nodes.split(';').map(str::trim).enumerate().map(|(number, line)| match line.split_at(1) {
         ("t", payoffs) => format!("t \"\" {} {{ {payoffs} }}\n", number + 1),
         (kind, rest) => format!("{kind} \"\" {} 0\n", rest.replace('\'', "\"")),
     });
-    let text = format!("EFG 2 R \"\" {{ \"a\" \"b\" }} {}", lines.collect::<String>());
+    let text = format!("EFG 2 R \"\" {{ \"{}\" }} {}", names(players).join("\" \""), lines.collect::<String>());
     ludex_formats::gambit::read(&text, FileId(0), &Limits::default()).unwrap().table
 }
 
@@ -71,49 +74,19 @@ pub fn kuhn(cards: usize) -> Table {
     efg(&format!("c 1 {{ {odds} }}{}", hands.collect::<String>()))
 }
 
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub players: usize,
-    pub depth: usize,
-    /// How many different payoffs there are.
-    pub payoffs: usize,
-    pub zero_sum: bool,
-    pub recall: bool,
-}
-
-impl Shape {
-    pub const SMALL: Shape = Shape { players: 2, depth: 4, payoffs: 4, zero_sum: false, recall: true };
-}
-
-/// A tree with two moves at each node, in which nodes share information sets at random.
-pub fn random_tree(random: &mut Random, shape: Shape) -> Table {
-    let mut builder = TableBuilder::new(names(shape.players));
-    let labels = [builder.label("l"), builder.label("r")];
-    let mut sets = HashMap::new();
-    let mut pending = vec![(builder.node(), 0, vec![None; shape.players])];
-    while let Some((node, depth, latest)) = pending.pop() {
-        if depth == shape.depth || (depth > 1 && random.below(4) == 0) {
-            let mut payoffs: Vec<Rational> = (0..shape.players).map(|_| random.below(shape.payoffs).into()).collect();
-            if shape.zero_sum {
-                payoffs[1] = -&payoffs[0];
-            }
-            builder.end(node, payoffs);
-            continue;
-        }
-        let branches = labels.map(|label| Branch { label, child: builder.node() });
-        let mut after = [latest.clone(), latest.clone()];
-        if random.below(5) == 0 {
-            builder.chance(node, &branches, [1.into(), (1 + random.below(3)).into()]);
-        } else {
-            let player = random.below(shape.players);
-            let key = (player, latest[player].filter(|_| shape.recall), random.below(3) / 2);
-            let set = *sets.entry(key).or_insert_with(|| builder.information_set(""));
-            builder.choice(node, player, Some(set), &branches);
-            (after[0][player], after[1][player]) = (Some((set, 0)), Some((set, 1)));
-        }
-        pending.extend(branches.iter().zip(after).map(|(branch, latest)| (branch.child, depth + 1, latest)));
+/// Trees with two moves at each node and many ties, in which nodes share information sets at random.
+pub const fn small_trees(depth: usize) -> GameSpec {
+    GameSpec {
+        moves: (2, 2),
+        payoffs: 4,
+        chance: true,
+        hiding: Hiding::PerfectRecall,
+        ..GameSpec::of(Topology::Tree { depth })
     }
-    builder.finish()
+}
+
+pub fn recall(is_perfect: bool) -> Hiding {
+    if is_perfect { Hiding::PerfectRecall } else { Hiding::ImperfectRecall }
 }
 
 /// Every way to give each of the player's sets one move, with the others playing as in `profile`.

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use ludex_equilibria::powers;
 use ludex_game::information::{Tree, TreeNode, knows_how, no_miracles, perfect_recall, require_subgame, tree_size};
 use ludex_game::{Game, Random, Rational};
+use ludex_test_games::{GameSpec, TestGame};
 use pretty_assertions::assert_eq;
 
-use crate::games::{Shape, efg, kuhn, limits, matrix, pure_deviations, random_tree, tree};
+use crate::games::{efg, kuhn, limits, matrix, pure_deviations, recall, small_trees, tree};
 
-fn shape(seed: u64) -> Shape {
-    Shape { recall: seed.is_multiple_of(2), ..Shape::SMALL }
+fn spec(seed: u64) -> GameSpec {
+    GameSpec { hiding: recall(seed.is_multiple_of(2)), ..small_trees(4) }
 }
 
 /// The outcomes that the first player's part of a pure profile allows.
@@ -35,7 +36,7 @@ fn forced(tree: &Tree) -> BTreeSet<BTreeSet<usize>> {
 fn knowing_how_is_having_a_strategy_whose_ends_all_meet_the_goal() {
     let mut known = 0;
     for seed in 0..600 {
-        let game = random_tree(&mut Random::stream(seed, 0), shape(seed));
+        let game = TestGame::random(&mut Random::stream(seed, 0), spec(seed));
         let tree = tree(&game);
         let is_good = |power: &BTreeSet<usize>| power.iter().all(|&outcome| !tree.outcomes()[outcome][0].is_zero());
         let goal = &mut |end: &[u64]| {
@@ -60,7 +61,7 @@ fn knowing_how_is_having_a_strategy_whose_ends_all_meet_the_goal() {
 #[test]
 fn powers_are_the_minimal_sets_that_strategies_allow() {
     for seed in 0..200 {
-        let tree = tree(&random_tree(&mut Random::stream(seed, 0), shape(seed)));
+        let tree = tree(&TestGame::random(&mut Random::stream(seed, 0), spec(seed)));
         let all = forced(&tree);
         let minimal = all.iter().filter(|power| all.iter().all(|other| other == *power || !other.is_subset(power)));
         let outcome = |node| Ok(allowed(&tree, &[], node).into_iter().sum());
@@ -71,7 +72,7 @@ fn powers_are_the_minimal_sets_that_strategies_allow() {
 #[test]
 fn recall_is_perfect_when_every_node_of_a_set_has_the_same_experience() {
     for seed in 0..300 {
-        let game = random_tree(&mut Random::stream(seed, 0), shape(seed));
+        let game = TestGame::random(&mut Random::stream(seed, 0), spec(seed));
         let tree = tree(&game);
         let experience = |node| {
             let path = std::iter::successors(tree.origin(node), |&(parent, _)| tree.origin(parent));
@@ -98,9 +99,9 @@ fn recall_is_perfect_when_every_node_of_a_set_has_the_same_experience() {
 #[test]
 fn counting_agrees_with_building() {
     let cube = matrix(&[2, 3, 2], &vec![Rational::ZERO; 36]);
-    let games = (0..50).map(|seed| random_tree(&mut Random::stream(seed, 0), shape(seed)));
-    for (seed, game) in games.chain([kuhn(3), cube]).enumerate() {
-        let (tree, size) = (tree(&game), tree_size(&game, game.start(), &limits()).unwrap());
+    let games = Vec::from_iter((0..50).map(|seed| TestGame::random(&mut Random::stream(seed, 0), spec(seed))));
+    for (seed, game) in games.iter().map(|game| game as &dyn Game).chain([&kuhn(3) as &dyn Game, &cube]).enumerate() {
+        let (tree, size) = (tree(game), tree_size(game, game.start(), &limits()).unwrap());
         assert_eq!(size.histories, tree.nodes().len().into(), "seed {seed}");
         assert_eq!(size.terminals, tree.nodes().filter(|&node| tree.moves(node).is_empty()).count().into());
         let sets = (0..tree.players().len()).map(|player| tree.sets_of(player).count().into());

@@ -3,6 +3,8 @@
 mod checks;
 mod games;
 mod information;
+mod many_players;
 mod matrices;
 mod nash;
+mod positions;
 mod values;

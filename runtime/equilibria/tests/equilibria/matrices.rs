@@ -1,22 +1,23 @@
 //! Normal forms, dominance and correlated equilibria.
 
 use ludex_equilibria::{BranchProbabilities, Dominance, NormalForm, correlated, undominated};
-use ludex_game::{Random, Rational, Table};
+use ludex_game::{Game, Random, Rational};
+use ludex_test_games::{GameSpec, TestGame};
 use pretty_assertions::assert_eq;
 
 use crate::games::{
-    Shape, all_equilibria, efg, fractions, kuhn, limits, matrix, pure_profiles, random_matrix, random_tree, tree,
+    all_equilibria, efg, fractions, kuhn, limits, matrix, pure_profiles, random_matrix, recall, small_trees, tree,
 };
 
-fn form(game: &Table) -> NormalForm {
+fn form(game: &dyn Game) -> NormalForm {
     NormalForm::full(&tree(game), &limits()).unwrap()
 }
 
 #[test]
 fn cells_pay_what_their_profiles_do() {
     for seed in 0..40 {
-        let shape = Shape { players: 3, depth: 3, recall: seed % 2 == 0, ..Shape::SMALL };
-        let game = random_tree(&mut Random::stream(seed, 0), shape);
+        let spec = GameSpec { players: 3, hiding: recall(seed % 2 == 0), ..small_trees(3) };
+        let game = TestGame::random(&mut Random::stream(seed, 0), spec);
         let (tree, form) = (tree(&game), form(&game));
         let expected =
             pure_profiles(&tree).into_iter().map(|profile| BranchProbabilities::of(&tree, &profile).expected(&tree));

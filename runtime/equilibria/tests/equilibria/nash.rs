@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ludex_equilibria::{BranchProbabilities, Completeness, NashOptions, NormalForm, nash, nash_violation};
+use ludex_equilibria::{BranchProbabilities, NashOptions, NormalForm, nash, nash_violation};
 use ludex_game::information::Tree;
 use ludex_game::{Random, Rational};
+use ludex_test_games::{GameSpec, TestGame};
 use pretty_assertions::assert_eq;
 
 use crate::games::{
-    Shape, all_equilibria, efg, fractions, kuhn, limits, matrix, pure_profiles, random_matrix, random_tree, tree,
+    all_equilibria, efg, fractions, kuhn, limits, matrix, pure_profiles, random_matrix, small_trees, tree,
 };
 
 fn profiles(tree: &Tree, search: NashOptions) -> Vec<Vec<Rational>> {
@@ -42,8 +43,9 @@ fn corners(against: &[Vec<Rational>]) -> BTreeSet<Vec<Rational>> {
         let mut point = solve_square(tight.chain([[vec![Rational::ONE; size], fractions("0 1")].concat()]).collect())?;
         let bound = point.pop()?;
         let pays = |row: &Vec<Rational>| row.iter().zip(&point).fold(Rational::ZERO, |sum, (a, b)| sum + a * b);
-        (point.iter().all(|odds| *odds >= Rational::ZERO) && against.iter().all(|row| pays(row) <= bound))
-            .then_some(point)
+        (point.iter().all(|probabilities| *probabilities >= Rational::ZERO)
+            && against.iter().all(|row| pays(row) <= bound))
+        .then_some(point)
     });
     points.collect()
 }
@@ -101,8 +103,8 @@ fn kuhn_poker_has_one_segment_along_which_the_jack_bluffs_up_to_a_third_of_the_t
 #[test]
 fn a_tree_has_the_components_and_the_extreme_payoffs_of_its_normal_form() {
     for seed in 0..120 {
-        let shape = Shape { zero_sum: seed % 4 == 0, depth: 3, ..Shape::SMALL };
-        let game = random_tree(&mut Random::stream(seed, 0), shape);
+        let spec = GameSpec { sum: (seed % 4 == 0).then_some(0), ..small_trees(3) };
+        let game = TestGame::random(&mut Random::stream(seed, 0), spec);
         let own = tree(&game);
         let form = NormalForm::reduced(&own, &limits()).unwrap();
         let flat = tree(&form.to_table(own.players(), |player| form.names(&game, &own, player)));
@@ -123,9 +125,12 @@ fn one_equilibrium_is_found_in_games_of_any_degeneracy() {
     for seed in 0..100 {
         let random = &mut Random::stream(seed, 0);
         let different = 2 + random.below(20);
-        let shape = Shape { depth: 6, payoffs: different, ..Shape::SMALL };
-        let tree =
-            tree(&if seed % 2 == 0 { random_tree(random, shape) } else { random_matrix(random, &[9, 12], different) });
+        let spec = GameSpec { payoffs: different, ..small_trees(6) };
+        let tree = if seed % 2 == 0 {
+            tree(&TestGame::random(random, spec))
+        } else {
+            tree(&random_matrix(random, &[9, 12], different))
+        };
         let [profile] = &profiles(&tree, one)[..] else { panic!("seed {seed}") };
         assert_eq!(
             nash_violation(&tree, &BranchProbabilities::of(&tree, profile), &limits()).unwrap(),
@@ -144,27 +149,16 @@ fn one_equilibrium_is_found_where_floats_see_only_ties() {
 }
 
 #[test]
-fn pure_equilibria_are_the_pure_profiles_without_a_flaw() {
+fn pure_equilibria_are_the_pure_profiles_without_a_violation() {
     for seed in 0..60 {
-        let shape = Shape { players: 1 + seed as usize % 3, depth: 3, ..Shape::SMALL };
-        let tree = tree(&random_tree(&mut Random::stream(seed, 0), shape));
+        let spec = GameSpec { players: 1 + seed as usize % 3, ..small_trees(3) };
+        let tree = tree(&TestGame::random(&mut Random::stream(seed, 0), spec));
         let mut expected = pure_profiles(&tree);
         expected.retain(|profile| {
             nash_violation(&tree, &BranchProbabilities::of(&tree, profile), &limits()).unwrap().is_none()
         });
         expected.sort();
         assert_eq!(profiles(&tree, NashOptions { pure: true, ..NashOptions::default() }), expected, "seed {seed}");
-    }
-}
-
-#[test]
-fn three_players_get_an_equilibrium_within_a_small_error() {
-    for seed in 0..16 {
-        let random = &mut Random::stream(seed, 0);
-        let shape = Shape { players: 3, payoffs: 20, ..Shape::SMALL };
-        let game = if seed % 2 == 0 { random_tree(random, shape) } else { random_matrix(random, &[2, 3, 3], 20) };
-        let found = nash(&tree(&game), NashOptions { one: true, ..NashOptions::default() }, &limits()).unwrap();
-        assert!(found.list[0].error.to_f64().value() < 1e-4, "seed {seed}: {:?}", found.list[0].error.to_f64());
     }
 }
 
@@ -176,6 +170,6 @@ fn without_perfect_recall_players_mix_whole_plans() {
         "p 1 1 {{ 'L' 'R' }}; {second}; t 1 -1; t -1 1; p 2 1; t -5 5; t -5 5; {second}; t -5 5; t -5 5; p 2 1; t -1 1; t 1 -1"
     ));
     let found = all_equilibria(&tree(&game));
-    assert!(found.over_plans.is_some() && found.completeness == Completeness::Complete);
+    assert!(found.over_plans.is_some() && found.record.is_complete());
     assert_eq!(found.list[0].profile, fractions("1/2 0 0 1/2 1/2 1/2"));
 }

@@ -28,8 +28,11 @@ pub struct Arguments {
     /// List only equilibria that are also equilibria of every subgame
     #[arg(long)]
     subgame_perfect: bool,
+    /// Accept a profile from which a player gains this much [default: 1e-9 times the range of the payoffs]
+    #[arg(long, value_name = "G")]
+    gap: Option<f64>,
     /// Find the correlated equilibrium with the greatest sum of payoffs
-    #[arg(long, conflicts_with_all = ["pure", "one", "subgame_perfect"])]
+    #[arg(long, conflicts_with_all = ["pure", "one", "subgame_perfect", "gap"])]
     correlated: bool,
     #[command(flatten)]
     subject: Subject,
@@ -41,6 +44,7 @@ impl Arguments {
         question.pure = self.pure;
         question.one = self.one;
         question.subgame_perfect = self.subgame_perfect;
+        question.gap = self.gap;
         question.correlated = self.correlated;
         self.subject.open(terminal)?.ask(&question)
     }
