@@ -108,7 +108,8 @@ fn find_in_subgames<T>(
 /// reaches them, and each player's strategy is best from each of their information sets under those beliefs.
 ///
 /// `weight` gives a node's weight within its set. Where all are 0, Bayes' rule supplies the beliefs if it applies, and
-/// otherwise the nodes are equally likely. It is not asked about a set of one node, and may fail where Bayes' rule applies.
+/// otherwise the nodes are equally likely. It is not asked about a set of one node, and may fail where Bayes' rule
+/// applies.
 pub fn bayesian_violation(
     game: &dyn Game,
     tree: &Tree,

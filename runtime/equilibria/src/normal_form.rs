@@ -126,7 +126,8 @@ impl NormalForm {
     }
 }
 
-/// The game in which the players choose at once among the named moves. The last player's move varies fastest in `cells`.
+/// The game in which the players choose at once among the named moves. The last player's move varies fastest in
+/// `cells`.
 pub(crate) fn matrix_table(
     players: Vec<String>,
     moves: impl Iterator<Item = Vec<String>>,

@@ -25,7 +25,8 @@ const NEGLIGIBLE: f64 = 1e-200;
 pub struct ApproximateSolution {
     /// The probability of each of the tree's actions.
     pub profile: Vec<f64>,
-    /// If the sum is constant, the game's value to each player, within twice the exploitability and with no digit to spare.
+    /// If the sum is constant, the game's value to each player, within twice the exploitability and with no digit to
+    /// spare.
     pub payoffs: Vec<f64>,
     /// What best responses to this profile gain, on average over the players.
     pub exploitability: f64,

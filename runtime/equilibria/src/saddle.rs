@@ -25,8 +25,8 @@ pub fn pure_saddle(cells: &[Rational], width: usize) -> Option<Saddle> {
     Some((floors[row]?.clone(), [only(row, floors.len()), only(own, width)]))
 }
 
-/// A linear program maximises the least that the row player gets in any column, with the payoffs shifted above zero. Its
-/// dual solution is the column player's strategy.
+/// A linear program maximises the least that the row player gets in any column, with the payoffs shifted above zero.
+/// Its dual solution is the column player's strategy.
 pub fn mixed_saddle(cells: &[Rational], width: usize, limits: &Limits) -> Result<Saddle> {
     let below = cells.iter().min().cloned().unwrap_or_default() - Rational::ONE;
     let rows = cells.chunks(width).map(|row| row.iter().map(|cell| &below - cell).chain([Rational::ONE]));

@@ -21,8 +21,8 @@ use crate::normal_form::matrix_table;
 use crate::saddle::{mixed_saddle, pure_saddle};
 use crate::scalar::{argmax, indicator, sum};
 
-/// Equilibria are sought on positions if the tree has more nodes than this, and so many times more information sets than
-/// the positions have.
+/// Equilibria are sought on positions if the tree has more nodes than this, and so many times more information sets
+/// than the positions have.
 const MAX_TREE_NODES: f64 = 1e6;
 const LEAST_SAVING: f64 = 2.0;
 
@@ -83,8 +83,9 @@ impl StageGames {
         })
     }
 
-    /// One exact equilibrium of a game whose tree is too large for [`nash`] because its plays merge. There is none for any
-    /// other game, if all pure equilibria are wanted, or if a stage game yields no exact equilibrium of the wanted kind.
+    /// One exact equilibrium of a game whose tree is too large for [`nash`] because its plays merge. There is none for
+    /// any other game, if all pure equilibria are wanted, or if a stage game yields no exact equilibrium of the wanted
+    /// kind.
     pub fn in_place_of_tree(
         game: &dyn Game,
         from: &[u64],

@@ -7,7 +7,8 @@ use ludex_check::built_ins::parameters::{P, PROFILE, Takes, takes};
 use ludex_check::built_ins::{FRACTION, PAYOFFS, TRUTH};
 use ludex_check::types::STRATEGY;
 use ludex_equilibria::{
-    BranchProbabilities, Coverage, IndexedTree, bayesian_violation, nash_violation, regrets, subgame_violation,
+    BranchProbabilities, Coverage, IndexedTree, Violation, bayesian_violation, has_absent_minded_player,
+    nash_violation, regrets, subgame_violation,
 };
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Program, Strategy};
 use ludex_game::information::Tree;
@@ -119,6 +120,14 @@ fn exploitability(call: &Call) -> Result<Value> {
     Ok((gains.iter().fold(Rational::ZERO, |total, gain| total + gain) / Rational::from(gains.len())).into())
 }
 
+/// A deviation that was found is real. That none was found is no proof if a player is absent-minded.
+fn verdict_on_tree(call: &Call, here: &Here, tree: &Tree, violation: Option<Violation>) -> Result<Value> {
+    if violation.is_none() && has_absent_minded_player(tree) {
+        call.warn(UNPROVED);
+    }
+    call.verdict(violation, |violation| Ok(violation.explain(&*here.game, tree)))
+}
+
 fn is_nash(call: &Call) -> Result<Value> {
     let here @ Here { checker, position, .. } = call.playable()?;
     if here.has_perfect_information() {
@@ -127,9 +136,7 @@ fn is_nash(call: &Call) -> Result<Value> {
         return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
     }
     let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::AfterDeviation)?;
-    call.verdict(nash_violation(&tree, &probabilities, call.limits)?, |violation| {
-        Ok(violation.explain(&*here.game, &tree))
-    })
+    verdict_on_tree(call, &here, &tree, nash_violation(&tree, &probabilities, call.limits)?)
 }
 
 fn is_subgame_perfect(call: &Call) -> Result<Value> {
@@ -140,25 +147,22 @@ fn is_subgame_perfect(call: &Call) -> Result<Value> {
         return call.verdict(deviation, |deviation| deviation.describe(&*here.game, position, call.limits));
     }
     let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::Everywhere)?;
-    call.verdict(subgame_violation(&tree, &probabilities, call.limits)?, |violation| {
-        Ok(violation.explain(&*here.game, &tree))
-    })
+    verdict_on_tree(call, &here, &tree, subgame_violation(&tree, &probabilities, call.limits)?)
 }
 
 fn is_perfect_bayesian(call: &Call) -> Result<Value> {
-    let Here { checker, position, game } = call.playable()?;
+    let here @ Here { checker, position, .. } = call.playable()?;
+    let game = &*here.game;
     let tree = &subgame_with_payoffs(checker, position, call.limits)?;
     let weigh = |node| {
         let weight = call.deferred(1).at((tree.state(node), checker))?.rational();
         if weight < Rational::ZERO {
-            let play = tree.play_to(node).write(&*game, position);
+            let play = tree.play_to(node).write(game, position);
             return Err(call.error(format!("the belief is negative after `{play}`")).into());
         }
         Ok(weight)
     };
     let probabilities =
         branch_probabilities(checker, tree, call.strategies(0), None, Coverage::Everywhere, call.limits)?;
-    call.verdict(bayesian_violation(&*game, tree, &probabilities, weigh, call.limits)?, |violation| {
-        Ok(violation.explain(&*game, tree))
-    })
+    verdict_on_tree(call, &here, tree, bayesian_violation(game, tree, &probabilities, weigh, call.limits)?)
 }

@@ -54,7 +54,8 @@ impl<T: Scalar> LuFactors<T> {
             let Some((row, column)) = remainder.choose_pivot() else { return Ok(None) };
             let (value, rest, multipliers) = remainder.eliminate(row, column);
             rest.iter().for_each(|(other, entry)| finished[*other].push((row, entry.clone())));
-            let (across, above) = (factors.store(rest), factors.store(std::mem::take(&mut finished[column])));
+            let across = factors.store(rest);
+            let above = factors.store(std::mem::take(&mut finished[column]));
             factors.pivots.push(Pivot { row, column, value, across, above });
             if !multipliers.is_empty() {
                 factors.eliminations.push((row, multipliers));

@@ -1,11 +1,11 @@
 //! The path of logit quantal responses, which leads to an equilibrium of any number of players.
 //!
 //! Each move's probability is proportional to `prior * exp(precision * its payoff at its information set)`. As the
-//! precision grows from 0, the path tends to a sequential equilibrium (McKelvey and Palfrey; Turocy). A *point* on it is
-//! the logarithm of each action's probability, and then the precision.
+//! precision grows from 0, the path tends to a sequential equilibrium (McKelvey and Palfrey; Turocy). A *point* on it
+//! is the logarithm of each action's probability, and then the precision.
 //!
-//! Steps are measured along the path and not in precision, so the path may turn back. Each goes along the tangent, which
-//! also carries it straight across a point where other branches meet this one.
+//! Steps are measured along the path and not in precision, so the path may turn back. Each goes along the tangent,
+//! which also carries it straight across a point where other branches meet this one.
 
 use ludex_game::information::{Tree, TreeNode};
 use ludex_game::{Limits, Player, Random, Result, Task};
@@ -22,7 +22,8 @@ const FIRST_MILESTONE: f64 = 1e3;
 const MILESTONE_RATIO: f64 = 10.0;
 const MAX_PRECISION: f64 = 1e10;
 
-/// A step is refused if its first correction is larger than this, or if the tangent turns by an angle with a larger secant.
+/// A step is refused if its first correction is larger than this, or if the tangent turns by an angle with a larger
+/// secant.
 const MAX_CORRECTION: f64 = 0.2;
 const MAX_SECANT: f64 = 1.05;
 const MAX_CORRECTIONS: usize = 20;

@@ -86,7 +86,7 @@ const METHODS: [MethodRow; 9] = [
 
 /// The equilibria, with the approximate ones not yet rounded.
 pub fn search(tree: &Tree, options: NashOptions, limits: &Limits) -> Result<Equilibria> {
-    let problem = NashProblem { tree, options, limits, form: OnceCell::new() };
+    let problem = NashProblem::new(tree, options, limits);
     let mut found = Equilibria::default();
     for row in METHODS.iter().filter(|row| (row.suits)(&problem)) {
         let ending = match (row.run)(&problem, &mut found) {
@@ -110,6 +110,10 @@ pub fn search(tree: &Tree, options: NashOptions, limits: &Limits) -> Result<Equi
 }
 
 impl<'a> NashProblem<'a> {
+    pub fn new(tree: &'a Tree, options: NashOptions, limits: &'a Limits) -> NashProblem<'a> {
+        NashProblem { tree, options, limits, form: OnceCell::new() }
+    }
+
     fn players(&self) -> usize {
         self.tree.players().len()
     }

@@ -26,8 +26,9 @@ const MAX_NEWTON_ACTIONS: usize = 1000;
 const SMALL_PATHS: u64 = 16;
 const LARGE_PATHS: u64 = 2;
 
-/// How long regret minimisation runs, in visits to nodes.
+/// How long regret minimisation runs, in visits to nodes; and its most iterations, if polishing can take over.
 const REGRET_BUDGET: u64 = 1 << 29;
+const ITERATIONS_BEFORE_POLISHING: u64 = 5000;
 
 /// A regret below this share of a player's range of payoffs is as near to 0 as floats can tell.
 const CONVERGED: f64 = 1e-13;
@@ -67,7 +68,9 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     if !is_small {
         // Exploitability is the mean of the players' regrets.
         let exploitability = options.gap.unwrap_or(0.0) / tree.players().len() as f64;
-        let learnt = RegretMinimiser::new(problem.form()).learn(exploitability, REGRET_BUDGET / size as u64, limits)?;
+        let most_iterations = if actions <= MAX_NEWTON_ACTIONS { ITERATIONS_BEFORE_POLISHING } else { u64::MAX };
+        let iterations = most_iterations.min(REGRET_BUDGET / size as u64);
+        let learnt = RegretMinimiser::new(problem.form()).learn(exploitability, iterations, limits)?;
         search.consider(&learnt.profile);
         if search.regret > enough && actions <= MAX_NEWTON_ACTIONS {
             search.consider(&search.conditions.polish(&learnt.profile)?);

@@ -1,8 +1,8 @@
 //! Newton's method on the conditions for an equilibrium, which takes a nearby profile to the precision of floats.
 //!
 //! In the sequence form, each decision has a value, and each sequence a *shortfall* from the value of its decision. In
-//! equilibrium no probability or shortfall is negative, and no sequence has both. Fischer and Burmeister's function makes
-//! that one equation for each sequence, so the support need not be guessed. Steps are damped after Levenberg and
+//! equilibrium no probability or shortfall is negative, and no sequence has both. Fischer and Burmeister's function
+//! makes that one equation for each sequence, so the support need not be guessed. Steps are damped after Levenberg and
 //! Marquardt, since equilibria are often not isolated and the equations are then singular.
 
 use ludex_game::{Limits, Rational, Result};

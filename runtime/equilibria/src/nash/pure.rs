@@ -148,3 +148,36 @@ fn is_best_move(tree: &Tree, evaluator: &mut PureEvaluator, branches: &mut [usiz
     let payoff = payoff_of(chosen);
     (0..tree.sets()[set].actions.len()).all(|branch| branch == chosen || payoff_of(branch) <= payoff)
 }
+
+#[cfg(test)]
+mod tests {
+    use ludex_game::information::Tree;
+    use ludex_game::{Game, Limits, Random};
+    use ludex_test_games::{GameSpec, Hiding, TestGame, Topology};
+    use pretty_assertions::assert_eq;
+
+    use super::{Ending, NashProblem, by_backtracking};
+    use crate::nash::{NashOptions, nash};
+
+    #[test]
+    fn backtracking_finds_what_the_normal_form_does() {
+        let limits = &Limits::default();
+        let options = NashOptions { pure: true, ..NashOptions::default() };
+        let shape = GameSpec::of(Topology::Tree { depth: 3 });
+        let spec = GameSpec { players: 3, moves: (2, 2), chance: true, hiding: Hiding::PerfectRecall, ..shape };
+        for seed in 0..100 {
+            let game = TestGame::random(&mut Random::stream(seed, 0), spec);
+            let tree = &Tree::new(&game, game.start(), limits).unwrap();
+            if !tree.sets().is_empty() {
+                let mut list = Vec::new();
+                let ending = by_backtracking(&NashProblem::new(tree, options, limits), &mut list).unwrap();
+                list.reverse();
+                assert_eq!(
+                    (ending, list),
+                    (Ending::Exhausted, nash(tree, options, limits).unwrap().list),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}

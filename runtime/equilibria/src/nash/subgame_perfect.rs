@@ -95,8 +95,8 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     Ok(ending)
 }
 
-/// The players to whom two equilibria of one component pay differently. The pure equilibria of a game in which one player
-/// chooses have no numbers, but all lie in one component.
+/// The players to whom two equilibria of one component pay differently. The pure equilibria of a game in which one
+/// player chooses have no numbers, but all lie in one component.
 fn players_with_varying_payoffs(found: &Equilibria) -> BTreeSet<Player> {
     let mut varying = BTreeSet::new();
     let mut firsts = FxHashMap::default();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ludex_equilibria::{BranchProbabilities, Ending, Equilibrium, NashMethod, NashOptions, nash};
+use ludex_equilibria::{BranchProbabilities, Ending, Equilibrium, NashMethod, NashOptions, nash, regrets};
 use ludex_game::information::Tree;
 use ludex_game::{Random, Rational, Table};
 use ludex_test_games::{GameSpec, TestGame};
@@ -117,23 +117,33 @@ fn a_profile_that_misses_the_gap_is_not_listed() {
     assert!(with_gap(1e-12).list[0].error.to_f64().value() <= 1e-12);
 }
 
-/// Three players coordinate in each of so many public states, which makes 2 pure equilibria for each.
-fn coordination(states: usize) -> Tree {
+/// In each of so many public states, three players choose at once. `payoffs` is asked for each cell of each state.
+fn matrix_in_each_state(states: usize, mut payoffs: impl FnMut(usize) -> String) -> Tree {
     let odds: String = (0..states).map(|state| format!("'s{state}' 1/{states} ")).collect();
-    let state = |set: usize| {
-        let choice = |player: usize| format!("p {player} {set} {{ 'l' 'r' }}");
-        let [first, second, third] = [1, 2, 3].map(choice);
-        let [hit, miss] = ["t 1 1 1", "t 0 0 0"];
-        format!(
-            "; {first}; {second}; {third}; {hit}; {miss}; {third}; {miss}; {miss}; {second}; {third}; {miss}; {miss}; {third}; {miss}; {hit}"
-        )
-    };
-    tree(&efg_of(3, &format!("c 1 {{ {odds} }}{}", String::from_iter((1..=states).map(state)))))
+    let mut nodes = format!("c 1 {{ {odds} }}");
+    for state in 1..=states {
+        for cell in 0..8 {
+            for (player, _) in [(1, 8), (2, 4), (3, 2)].into_iter().filter(|(_, cells)| cell % cells == 0) {
+                nodes += &format!("; p {player} {state} {{ 'l' 'r' }}");
+            }
+            nodes += &format!("; t {}", payoffs(cell));
+        }
+    }
+    tree(&efg_of(3, &nodes))
+}
+
+#[test]
+fn a_game_of_hundreds_of_moves_gets_an_equilibrium() {
+    let mut random = Random::stream(0, 0);
+    let game = matrix_in_each_state(45, |_| [0; 3].map(|_| random.below(11).to_string()).join(" "));
+    let found = nash(&game, ONE, &limits()).unwrap().list.remove(0);
+    let (gains, _) = regrets(&game, &BranchProbabilities::of(&game, &found.profile), &limits()).unwrap();
+    assert!(gains.iter().all(|gain| gain.to_f64().value() <= 1e-8), "{gains:?}");
 }
 
 #[test]
 fn pure_equilibria_are_found_where_the_normal_form_is_too_large() {
-    let game = coordination(8);
+    let game = matrix_in_each_state(8, |cell| if cell % 7 == 0 { "1 1 1" } else { "0 0 0" }.to_owned());
     let pure = nash(&game, NashOptions { pure: true, ..NashOptions::default() }, &limits()).unwrap();
     assert_eq!((pure.list.len(), pure.record.is_complete()), (256, true));
     assert!(pure.list.iter().all(|one| one.payoffs == fractions("1 1 1")));

@@ -97,7 +97,8 @@ fn a_dead_end_is_written_as_a_losing_loop() {
 #[test]
 fn damaged_files_are_refused_or_read_as_they_are_written() {
     for seed in 0..3000 {
-        let (mut random, mut letters) = (Random(seed), SAMPLE.chars().collect::<Vec<_>>());
+        let mut random = Random(seed);
+        let mut letters: Vec<_> = SAMPLE.chars().collect();
         for _ in 0..=random.below(3) {
             let place = random.below(letters.len());
             match random.below(3) {

@@ -94,15 +94,15 @@ fn braced(items: impl Iterator<Item = String>) -> String {
     format!("{{ {} }}", items.collect::<Vec<_>>().join(" "))
 }
 
-/// Gambit 16.7 accepts only printable ASCII, with no space at an end or beside another. Its reader also misses a closing
-/// quote that follows a backslash, even a doubled one.
+/// Gambit 16.7 accepts only printable ASCII, with no space at an end or beside another. Its reader also misses a
+/// closing quote that follows a backslash, even a doubled one.
 fn acceptable_label(label: &str) -> String {
     let plain = on_one_line(&deunicode(&on_one_line(label)));
     if plain.ends_with('\\') { plain + "." } else { plain }
 }
 
-/// Acceptable labels that are not empty, and differ from each other and from the reserved one. Those that need no change
-/// keep their spelling.
+/// Acceptable labels that are not empty, and differ from each other and from the reserved one. Those that need no
+/// change keep their spelling.
 fn acceptable_labels(labels: &[String], reserved: Option<&str>) -> Vec<String> {
     let mut names = UniqueNames::default();
     if let Some(reserved) = reserved {
@@ -117,7 +117,8 @@ fn acceptable_labels(labels: &[String], reserved: Option<&str>) -> Vec<String> {
     written
 }
 
-/// A backslash is doubled only before another or a quote. Gambit reads a lone one as itself, but a doubled one as three.
+/// A backslash is doubled only before another or a quote. Gambit reads a lone one as itself, but a doubled one as
+/// three.
 fn quoted(label: &str) -> String {
     let mut text = String::from('"');
     for (place, letter) in label.char_indices() {
