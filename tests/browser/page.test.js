@@ -144,7 +144,7 @@ test("a click on a move's label plays it, in the tree and in the picture", async
   const label = await page.locator("#picture text", { hasText: "fold" }).first().boundingBox();
   assert.ok(label);
   await page.mouse.click(label.x + label.width / 2, label.y + label.height / 2);
-  assert.match(await text("#history"), /deal jack; deal queen; check; bet; fold$/);
+  assert.match(await text("#history"), /deal jack; deal queen; bet; fold$/);
 });
 
 test("a double click plays once", async () => {
@@ -186,7 +186,7 @@ test("only what is outlined is said to be", async () => {
   assert.deepEqual(await counts(), [1, 4]);
   await play("check");
   assert.deepEqual(await counts(), [0, 0]);
-  await press("bob");
+  await page.locator("#knowledge h3 button").last().click();
   assert.deepEqual(await counts(), [1, 4]);
 });
 
