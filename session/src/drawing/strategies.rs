@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::{Oracle, Strategy};
+use ludex_game::formula::{Conduct, Oracle, ProgramKind, Strategy};
 use ludex_game::information::require_subgame;
-use ludex_game::{Information, Limits, Result};
+use ludex_game::{Game, Information, Limits, Result};
 use ludex_ir::Value;
 use ludex_pictures::{Drawing, Emphasis, Format, Panel};
 use ludex_solve::Extent;
@@ -16,7 +16,7 @@ use super::off_path::Reachability;
 use super::values::{self, EXPECTED, Effort, Valuation};
 use super::{DrawingBuilder, UpdateStage, add_once};
 use crate::dynamics::opened;
-use crate::solving::{Method, Problem};
+use crate::solving::{Method, Problem, has_preferences};
 use crate::{Outcome, Session, SolveOptions};
 
 /// A page has values without being asked, if a game that hides something has no more nodes than this.
@@ -136,7 +136,25 @@ impl DrawingBuilder<'_> {
             at.checker.require_playable(&at.current[0])?;
             return Ok(values::backward_induction(game, excerpt, Effort::Any, limits)?.expect("any effort is enough"));
         }
+        if game.info().information != Information::Perfect && has_preferences(&at.checker) {
+            return Ok(self.follow_best_program(game));
+        }
         self.solve_for_profile(at, excerpt, limits)
+    }
+
+    /// No solver takes a game with both `prefers` and secrets, so its picture shows the program `best`, and says so.
+    fn follow_best_program(&self, game: &dyn Game) -> SolverResult {
+        let players =
+            (0..game.info().players.len()).filter(|player| self.strategies.iter().all(|named| named.player != *player));
+        let follow =
+            |player| Strategy { name: "best".to_owned(), player, conduct: Conduct::Written(ProgramKind::Best.into()) };
+        SolverResult {
+            meaning: "backward induction",
+            caveats: vec!["the moves are chosen as if nothing were hidden".to_owned()],
+            strategies: players.map(follow).collect(),
+            reachability: None,
+            valuation: Valuation::default(),
+        }
     }
 
     /// What a page shows without being asked. It never picks one equilibrium of a game that has no value.

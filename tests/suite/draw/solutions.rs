@@ -81,6 +81,13 @@ fn a_threat_is_dashed_and_an_arbitrary_choice_is_unmarked() {
 }
 
 #[test]
+fn preferences_with_secrets_are_drawn_with_a_caveat() {
+    let game = "game G {\nplayers a, b\ntree a { l -> b @h { x -> end is A, y -> end is B }, r -> b @h { x -> end is B, y -> end is A } }\n\
+                prefers a: A > B\nprefers b: B > A\n}";
+    assert_eq!(picture("- --solve", game).count("the moves are chosen as if nothing were hidden"), 1);
+}
+
+#[test]
 fn the_bold_moves_are_all_the_best_ones() {
     let cases = [
         "std:tic_tac_toe",
