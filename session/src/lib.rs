@@ -54,14 +54,17 @@ pub use ludex_formats::pgsolver::ParityFile;
 pub use ludex_pictures::Format as PictureFormat;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
-pub use ludex_store::Placement;
+
 pub use origin::Origin;
 pub use parity::SolvedParity;
 pub use picture::{Grid, Offer, Picture, ShownVariable};
-pub use playing::{CONFIDENCE, Ending, Estimate, Hint, LONGEST_PLAY, MatchOptions, MatchResult, Scene, Sitting};
+pub use playing::{
+    CONFIDENCE, Ending, Estimate, Hint, InteractivePlay, LONGEST_PLAY, MatchOptions, MatchResult, PlayerView,
+};
 pub use session::Session;
-pub use solving::{SolveOptions, Solved};
+pub use solving::{Method, SolveOptions, Solved};
 pub use sources::{Location, Source, Sources};
+pub use stored::Placement;
 pub use trail::abbreviate;
 
 /// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.

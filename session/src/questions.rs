@@ -7,9 +7,8 @@ use ludex_game::information::{self, TreeSize};
 use ludex_game::{Game, Information, Limits, Result, Tally};
 use ludex_ir::{Interval, Type};
 
-use crate::constructions::refereed;
 use crate::solving;
-use crate::{Datum, Extent, Outcome, Session, SolveOptions, Solved};
+use crate::{Datum, Outcome, Session};
 
 impl Session {
     /// Runs work that starts from the one current position.
@@ -78,20 +77,10 @@ impl Session {
         Ok(lines.chain(self.last_objection(&query, Some(current))).collect())
     }
 
-    pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
-        let stage = self.stage()?;
-        self.at_position(|game, position, limits| {
-            let solved = solving::solve_in(&stage.checker, position, options, stage.store(), limits)?
-                .in_words(game, position)?;
-            let witness = (options.extent != Extent::Value).then(|| refereed::witness(game, position));
-            Ok(Solved { witness: witness.transpose()?.flatten(), ..solved })
-        })
-    }
-
     pub fn count_positions(&self) -> Outcome<u64> {
         match &self.stage()?.checker {
             model if model.is_model() => Ok(model.graph()?.len() as u64),
-            _ => self.check_moves().and_then(|()| self.at_position(ludex_store::count_positions)),
+            _ => self.check_moves().and_then(|()| self.at_position(solving::count_positions)),
         }
     }
 
@@ -107,9 +96,7 @@ impl Session {
     pub fn count_tree(&self) -> Outcome<(TreeSize, bool)> {
         self.at_position(|game, position, limits| {
             if game.info().information == Information::Perfect {
-                let ludex_solve::TreeSize { histories, terminals, decisions } =
-                    ludex_solve::count_tree(game, position, limits)?;
-                return Ok((TreeSize { histories, terminals, information_sets: decisions }, true));
+                return Ok((ludex_solve::count_tree(game, position, limits)?, true));
             }
             let size = information::tree_size(game, position, limits)?;
             let mut lapses = (0..game.info().players.len())

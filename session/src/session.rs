@@ -27,6 +27,7 @@ pub struct Session {
     /// The parity game in use, until it is compiled.
     pub(crate) parity_table: Option<Arc<ParityFile>>,
     /// The folder that positions are looked up in.
+    #[cfg(feature = "store")]
     pub(crate) store: Option<std::path::PathBuf>,
     /// The source whose declarations were loaded, and whose statements were not run.
     pub(crate) declared: Option<Arc<ast::File>>,
@@ -52,6 +53,7 @@ impl Session {
             journal: Journal::default(),
             parity_sources: Vec::new(),
             parity_table: None,
+            #[cfg(feature = "store")]
             store: None,
             declared: None,
         }

@@ -10,9 +10,9 @@ use ludex_game::{Game, Limits, information};
 use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel};
 use ludex_operations::Unfolded;
 use ludex_query::Evaluator;
-use ludex_store::Database;
 
 use crate::built_ins::Analyses;
+use crate::stored::SolvedPositions;
 use crate::trail::{Trail, abbreviate};
 use crate::{Engine, Failure, Outcome, Sources, dynamics};
 
@@ -94,11 +94,12 @@ impl Stage {
     }
 
     /// Where the positions of this game are looked up, if anywhere.
-    pub fn store(&self) -> Option<&Arc<Database>> {
+    pub fn store(&self) -> Option<&Arc<SolvedPositions>> {
         self.analyses.store.get()
     }
 
-    pub fn set_store(&self, store: Database) {
+    #[cfg(feature = "store")]
+    pub fn set_store(&self, store: SolvedPositions) {
         self.analyses.store.get_or_init(|| Arc::new(store));
     }
 

@@ -3,8 +3,8 @@
 //! Solvers skip most positions and compiled loops do not say why a play ended, so this makes a brief search of its own.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{StateSet, shortest_play};
-use ludex_game::{Game, Limits, Play, Random, Result, Steps, Turn, choose_step};
+use ludex_game::graph::Explorer;
+use ludex_game::{Game, Limits, Play, Random, Result, Steps, Turn, choose_step, count_steps};
 use ludex_ir::{Context, Rules};
 
 use crate::stage::Stage;
@@ -13,14 +13,14 @@ use crate::trail::abbreviate;
 /// How many steps are tried near the start, and how many along random plays.
 const NEARBY_STEPS: usize = 10_000;
 const RANDOM_STEPS: usize = 2_000;
-/// A step counts once for each so many words of a state.
+/// A step counts as several if its state is longer than this.
 const USUAL_WORDS: usize = 64;
 
 impl Stage {
     pub fn stuck_warning(&self) -> Option<Diagnostic> {
         let rules = self.instance.rules()?;
         let end_rule = self.instance.unexpected_stuck().filter(|_| !self.instance.is_model())?;
-        let search = Search { game: &*self.bare, rules, limits: &self.limits };
+        let search = StuckSearch { game: &*self.bare, rules, limits: &self.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());
         let place =
@@ -31,43 +31,38 @@ impl Stage {
     }
 }
 
-struct Search<'a> {
+struct StuckSearch<'a> {
     game: &'a dyn Game,
     rules: &'a Rules,
     limits: &'a Limits,
 }
 
-impl Search<'_> {
+impl StuckSearch<'_> {
     fn run(&self) -> Result<Option<Play>> {
-        let mut seen = StateSet::new(self.game.info().words());
-        seen.insert(self.game.start())?;
-        let (mut steps, mut tried, mut next) = (Steps::default(), 0, 0);
-        while (next as usize) < seen.len() {
-            let state = seen.state(next);
-            tried = self.count_steps(state)?.saturating_mul(state.len().div_ceil(USUAL_WORDS)).saturating_add(tried);
+        let words = self.game.info().words();
+        let mut explorer = Explorer::new(words, self.game.start())?;
+        let mut steps = Steps::default();
+        let mut tried = 0usize;
+        while let Some(position) = explorer.visit_next(self.limits)? {
+            let state = explorer.state(position);
+            tried = tried.saturating_add(count_steps(self.game, state)?.saturating_mul(words.div_ceil(USUAL_WORDS)));
             if tried > NEARBY_STEPS {
                 return self.wander();
             }
             self.game.steps(state, &mut steps)?;
             if self.is_stuck(state, steps.turn)? {
-                return shortest_play(self.game, self.game.start(), state, self.limits);
+                return explorer.play_to(self.game, position).map(Some);
             }
-            steps.iter().try_for_each(|(_, successor)| seen.insert(successor).map(drop))?;
-            next += 1;
+            steps.iter().try_for_each(|(_, successor)| explorer.reach(successor).map(drop))?;
         }
         Ok(None)
     }
 
-    /// Simultaneous moves multiply, so they are counted before they are listed.
-    fn count_steps(&self, state: &[u64]) -> Result<usize> {
-        self.game.turn(state)?.actors().try_fold(1usize, |count, actor| {
-            let mut moves = Vec::new();
-            self.game.moves(state, actor, &mut moves).map(|()| count.saturating_mul(moves.len()))
-        })
-    }
-
+    /// Looks along random plays.
     fn wander(&self) -> Result<Option<Play>> {
-        let (mut state, mut play, mut random) = (self.game.start().to_vec(), Play::default(), Random::stream(0, 0));
+        let mut state = self.game.start().to_vec();
+        let mut play = Play::default();
+        let mut random = Random::stream(0, 0);
         for _ in 0..RANDOM_STEPS {
             match self.game.turn(&state)? {
                 turn if self.is_stuck(&state, turn)? => return Ok(Some(play)),

@@ -6,7 +6,7 @@ use std::io::Read;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Player, Rational};
-use ludex_session::{Failure, Hint, Lines, Listener, Outcome, Scene, Sitting, abbreviate};
+use ludex_session::{Failure, Hint, InteractivePlay, Lines, Listener, Outcome, PlayerView, abbreviate};
 
 use self::typing::{COMMANDS, Command, Typed};
 use crate::host::Lent;
@@ -44,14 +44,14 @@ impl Session {
         let screen = Lent { host: self.resources.host.clone(), sources: self.sources.clone() };
         let pipe = Lines::new(screen.host.standard_input(), self.resources.limits.clone());
         self.call(|inner| {
-            let sitting = inner.sitting(&seats.people, &seats.opponents, seats.seed)?;
-            Conversation { sitting, screen, console, pipe, viewer: None, told: 0, slip: None }.run(seats.seed)
+            let game = inner.interactive_play(&seats.people, &seats.opponents, seats.seed)?;
+            Conversation { game, screen, console, pipe, viewer: None, told: 0, slip: None }.run(seats.seed)
         })
     }
 }
 
 struct Conversation<'a, 'c> {
-    sitting: Sitting<'a>,
+    game: InteractivePlay<'a>,
     screen: Lent,
     console: Option<&'c mut dyn Console>,
     /// Read where there is no console.
@@ -67,12 +67,12 @@ impl Conversation<'_, '_> {
     fn run(mut self, seed: u64) -> Outcome<Report> {
         self.greet()?;
         let has_ended = loop {
-            let Some(player) = self.sitting.advance()? else { break true };
+            let Some(player) = self.game.advance()? else { break true };
             if !self.hand_over(player)? || !self.take_turn(player)? {
                 break false;
             }
         };
-        if self.sitting.needs_privacy() {
+        if self.game.needs_privacy() {
             self.clear();
         }
         let mut payoffs = None;
@@ -85,7 +85,7 @@ impl Conversation<'_, '_> {
             self.say("The game is left unfinished.")?;
         }
         let mut report = Report::default().field("payoff", payoffs.as_deref().map(fractions));
-        if let Some(play) = self.sitting.public_play() {
+        if let Some(play) = self.game.public_play() {
             report = report.both("play", play);
         }
         // The seed would give away the cards, so it comes last.
@@ -114,8 +114,8 @@ impl Conversation<'_, '_> {
     }
 
     fn greet(&self) -> Outcome<()> {
-        let is_alone = self.sitting.people().len() == 1;
-        let seats = self.sitting.players().iter().zip(self.sitting.seats()).map(|(player, seat)| match seat {
+        let is_alone = self.game.people().len() == 1;
+        let seats = self.game.players().iter().zip(self.game.seats()).map(|(player, seat)| match seat {
             "person" if is_alone => format!("{player}: you"),
             "auto" => format!("{player}: the computer"),
             seat => format!("{player}: {seat}"),
@@ -126,28 +126,28 @@ impl Conversation<'_, '_> {
     /// Clears away one person's secrets before the next looks. Says whether they came.
     fn hand_over(&mut self, player: Player) -> Outcome<bool> {
         let previous = self.viewer.replace(player);
-        if !self.sitting.needs_privacy() || previous == Some(player) {
+        if !self.game.needs_privacy() || previous == Some(player) {
             return Ok(true);
         }
         self.told = 0;
         if previous.is_some() {
             self.clear();
         }
-        self.say(&format!("\nOnly {} should look now.", self.sitting.players()[player]))?;
+        self.say(&format!("\nOnly {} should look now.", self.game.players()[player]))?;
         Ok(self.console.is_none() || self.read("Press Enter. ", &[])?.is_some())
     }
 
     /// Says whether to go on.
     fn take_turn(&mut self, player: Player) -> Outcome<bool> {
         self.tell(player)?;
-        let moves = self.sitting.moves(player)?;
+        let moves = self.game.moves(player)?;
         self.show_turn(player, &moves)?;
-        let prompt = format!("{}> ", self.sitting.players()[player]);
+        let prompt = format!("{}> ", self.game.players()[player]);
         let completions: Vec<_> = moves.iter().cloned().chain(COMMANDS.map(|(name, ..)| format!(":{name}"))).collect();
         while let Some(line) = self.read(&prompt, &completions)? {
             match typing::understand(&line, &moves) {
                 Ok(Typed::Nothing) => {}
-                Ok(Typed::Move(place)) => return self.sitting.choose(player, place).map(|()| true),
+                Ok(Typed::Move(place)) => return self.game.choose(player, place).map(|()| true),
                 Ok(Typed::Command(Command::Quit)) => break,
                 Ok(Typed::Command(Command::Help)) => self.help()?,
                 Ok(Typed::Command(Command::Moves)) => self.say(&typing::menu(&moves).join(", "))?,
@@ -156,13 +156,13 @@ impl Conversation<'_, '_> {
                     self.tell(player)?;
                     self.show_turn(player, &moves)?;
                 }
-                Ok(Typed::Command(Command::Hint)) => match self.sitting.hint(player) {
+                Ok(Typed::Command(Command::Hint)) => match self.game.hint(player) {
                     Ok(hint) => self.say(&write_hint(&hint))?,
                     Err(failure) => self.complain(&failure),
                 },
-                Ok(Typed::Command(Command::Undo)) => match self.sitting.undo() {
+                Ok(Typed::Command(Command::Undo)) => match self.game.undo() {
                     Ok(is_redrawn) => {
-                        self.told = self.sitting.length();
+                        self.told = self.game.length();
                         let more = if is_redrawn { ", and what you had not seen is drawn again" } else { "" };
                         return self.say(&format!("The move is taken back{more}.")).map(|()| true);
                     }
@@ -178,31 +178,31 @@ impl Conversation<'_, '_> {
     }
 
     fn tell(&mut self, player: Player) -> Outcome<()> {
-        let since = std::mem::replace(&mut self.told, self.sitting.length());
-        self.sitting.news(player, since)?.iter().try_for_each(|line| self.say(line))
+        let since = std::mem::replace(&mut self.told, self.game.length());
+        self.game.news(player, since)?.iter().try_for_each(|line| self.say(line))
     }
 
     fn show_turn(&mut self, player: Player, moves: &[String]) -> Outcome<()> {
-        let scene = self.sitting.scene(player)?;
-        self.show_scene(&scene)?;
-        self.say(&format!("{} to move: {}", self.sitting.players()[player], typing::short_menu(moves)))
+        let view = self.game.view_of(player)?;
+        self.show_view(&view)?;
+        self.say(&format!("{} to move: {}", self.game.players()[player], typing::short_menu(moves)))
     }
 
-    fn show_scene(&self, scene: &Scene) -> Outcome<()> {
-        let variables = scene.variables.iter().flat_map(board::show);
+    fn show_view(&self, view: &PlayerView) -> Outcome<()> {
+        let variables = view.variables.iter().flat_map(board::show);
         self.say("")?;
-        scene.notes.iter().cloned().chain(variables).try_for_each(|line| self.say(&line))
+        view.notes.iter().cloned().chain(variables).try_for_each(|line| self.say(&line))
     }
 
     /// Secrets stay secret after the end, as a folded hand does.
     fn show_end(&mut self) -> Outcome<Vec<Rational>> {
-        let people = self.sitting.people();
-        let scene = self.sitting.last_scene()?;
-        if people.len() == 1 || scene.is_some() {
+        let people = self.game.people();
+        let view = self.game.last_view()?;
+        if people.len() == 1 || view.is_some() {
             self.tell(people[0])?;
         }
-        scene.map_or_else(|| self.say(""), |scene| self.show_scene(&scene))?;
-        let ending = self.sitting.ending()?;
+        view.map_or_else(|| self.say(""), |view| self.show_view(&view))?;
+        let ending = self.game.ending()?;
         self.say(&format!("{}.", ending.summary.replacen("the game has", "The game has", 1)))?;
         Ok(ending.payoffs)
     }

@@ -22,12 +22,12 @@ pub struct Count {
 impl Answer for Count {
     fn answer(&self, session: &mut Session) -> Result<Report> {
         let report = Report::default();
-        match (self.depth, self.tree, self.scale.is_given()) {
+        let placement = self.scale.placement();
+        match (self.depth, self.tree, placement.is_given()) {
             (None, false, false) => Ok(report.both("positions", session.call(|inner| inner.count_positions())?)),
-            (None, false, true) => session.call(|inner| {
-                let placement = self.scale.placement(inner)?;
-                Ok(report.both("positions", inner.count_positions_at(&placement)?))
-            }),
+            (None, false, true) => {
+                Ok(report.both("positions", session.call(|inner| inner.count_positions_at(&placement))?))
+            }
             (Some(steps), false, false) => {
                 Ok(report.both("plays", Value::integer(session.call(|inner| inner.count_plays(steps))?)))
             }

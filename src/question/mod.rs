@@ -29,7 +29,7 @@ pub use eval::{Eval, Explain};
 pub use files::{Convert, Draw, View};
 pub use format::Format;
 use ludex_game::Rational;
-use ludex_session::{Outcome, Placement};
+use ludex_session::Placement;
 pub use matches::Match;
 pub use matrix::{Matrix, Undominated};
 pub use nash::Nash;
@@ -67,13 +67,8 @@ pub struct Scale {
 }
 
 impl Scale {
-    fn is_given(&self) -> bool {
-        self.store.is_some() || self.cluster.is_some()
-    }
-
-    fn placement(&self, session: &mut ludex_session::Session) -> Outcome<Placement> {
-        let cluster = self.cluster.as_ref().map(|(hosts, process)| session.cluster(hosts, *process));
-        Ok(Placement { store: self.store.clone(), cluster: cluster.transpose()? })
+    fn placement(&self) -> Placement {
+        Placement { store: self.store.clone(), cluster: self.cluster.clone() }
     }
 }
 

@@ -1,7 +1,6 @@
 //! The value of a game, and its best moves.
 
-use ludex_diagnostic::Diagnostic;
-use ludex_session::{Extent, Outcome, SolveOptions, Solved, SolvedParity, abbreviate};
+use ludex_session::{Extent, SolveOptions, Solved, SolvedParity, abbreviate};
 
 use super::sealed::Answer;
 use super::{Scale, fractions};
@@ -58,38 +57,14 @@ impl Answer for Solve {
             Ties::Optimistic => ludex_session::Ties::Optimistic,
             Ties::First => ludex_session::Ties::First,
         };
-        session.call(|inner| self.solve(inner, SolveOptions { ties, extent, gap: self.gap }))
-    }
-}
-
-impl Solve {
-    fn solve(&self, session: &mut ludex_session::Session, options: SolveOptions) -> Outcome<Report> {
-        if session.is_parity_game() {
-            let refusal = "a parity game is solved in memory, so `--store` and `--hosts` do not apply";
-            return match self.scale.is_given() {
-                true => Err(Diagnostic::error(refusal).into()),
-                false => Ok(parity_report(&session.solve_parity()?)),
-            };
-        }
-        let SolveOptions { ties, extent, .. } = options;
-        let players = session.players()?;
-        let placement = self.scale.placement(session)?;
-        let made = (self.all && self.scale.is_given()).then(|| session.solve_all_at(&placement, ties));
-        let made = made.transpose()?.map(|made| Solved { exploitability: self.gap.map(|_| 0.0), ..made });
-        if let Some(folder) = self.scale.store.as_ref().filter(|_| !self.all || self.strategies) {
-            session.use_store(folder)?;
-            session.require_stored_ties(ties)?;
-        }
-        if !self.strategies {
-            let solved = made.map_or_else(|| session.solve(options), Ok)?;
-            session.warn_if_aimless();
-            return Ok(report(&players, solved, extent));
-        }
-        let options = if made.is_some() { SolveOptions { extent: Extent::Value, ..options } } else { options };
-        let (solved, strategies) = session.solve_with_strategies(options)?;
-        Ok(report(&players, made.unwrap_or(solved), extent)
-            .line(format!("{}\n", strategies.join("\n")))
-            .field("strategies", strategies))
+        let options = SolveOptions { ties, extent, gap: self.gap };
+        session.call(|inner| {
+            let solved = inner.solve_at(&self.scale.placement(), options, self.strategies)?;
+            Ok(match &solved.regions {
+                Some(regions) => parity_report(regions).both("method", solved.method.to_string()),
+                None => report(&inner.players()?, solved, extent),
+            })
+        })
     }
 }
 
@@ -117,11 +92,14 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
     if let Some(gap) = solved.exploitability {
         report = report.field("exploitability", gap).row("exploitability", gap);
     }
-    report.both("method", solved.method)
+    report = report.both("method", solved.method.to_string());
+    match solved.strategies {
+        Some(strategies) => report.line(format!("{}\n", strategies.join("\n"))).field("strategies", strategies),
+        None => report,
+    }
 }
 
 fn parity_report(solved: &SolvedParity) -> Report {
-    const METHOD: &str = "tangle learning, with both strategies checked";
     let [even, odd] = &solved.won;
     let mut report =
         Report::default().line(format!("Even wins from {} of {} vertices.", even.len(), even.len() + odd.len()));
@@ -139,7 +117,7 @@ fn parity_report(solved: &SolvedParity) -> Report {
         report = report.row(plays, first_few(moves.iter().map(|(from, to)| format!("{from} -> {to}"))));
         report = report.field(plays_field, moves.iter().map(|(from, to)| vec![*from, *to]).collect::<Vec<_>>());
     }
-    report.both("method", METHOD)
+    report
 }
 
 /// A list for people, who can have all of a long one from `--json`.

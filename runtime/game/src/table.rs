@@ -17,7 +17,7 @@ pub struct Branch {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Node {
+struct TableNode {
     turn: Turn,
     /// A range of `payoffs` at an end, of `cells` at a matrix, and otherwise of `branches`.
     entries: Range<u32>,
@@ -31,7 +31,7 @@ struct Node {
 pub struct Table {
     info: Info,
     labels: Vec<String>,
-    nodes: Vec<Node>,
+    nodes: Vec<TableNode>,
     branches: Vec<Branch>,
     weights: Vec<Rational>,
     payoffs: Vec<Rational>,
@@ -52,8 +52,14 @@ pub struct TableBuilder {
 impl TableBuilder {
     /// `players` are names as they are written in source.
     pub fn new(players: Vec<String>) -> TableBuilder {
-        let (scoring, information) = (Scoring::Payoffs, Information::Perfect);
-        let info = Info { players, used_bits: vec![0], scoring, information, chance: false, simultaneous: false };
+        let info = Info {
+            players,
+            used_bits: vec![0],
+            scoring: Scoring::Payoffs,
+            information: Information::Perfect,
+            chance: false,
+            simultaneous: false,
+        };
         let table = Table {
             info,
             labels: Vec::new(),
@@ -81,7 +87,7 @@ impl TableBuilder {
     }
 
     pub fn node(&mut self) -> NodeId {
-        self.table.nodes.push(Node::default());
+        self.table.nodes.push(TableNode::default());
         self.table.nodes.len() as NodeId - 1
     }
 
@@ -97,14 +103,14 @@ impl TableBuilder {
 
     pub fn choice(&mut self, node: NodeId, player: Player, information_set: Option<u32>, branches: &[Branch]) {
         let entries = append(&mut self.table.branches, branches.iter().copied());
-        self.table.nodes[node as usize] = Node { turn: Turn::Player(player), entries, extra: 0, information_set };
+        self.table.nodes[node as usize] = TableNode { turn: Turn::Player(player), entries, extra: 0, information_set };
     }
 
     /// A weight may be 0, as other tools keep such branches, but not all of them.
     pub fn chance(&mut self, node: NodeId, branches: &[Branch], weights: impl IntoIterator<Item = Rational>) {
         let entries = append(&mut self.table.branches, branches.iter().copied());
         let extra = append(&mut self.table.weights, weights).start;
-        self.table.nodes[node as usize] = Node { turn: Turn::Chance, entries, extra, information_set: None };
+        self.table.nodes[node as usize] = TableNode { turn: Turn::Chance, entries, extra, information_set: None };
     }
 
     /// A node where every player picks from their `moves` at once. `cells` runs through the last player's fastest.
@@ -114,9 +120,10 @@ impl TableBuilder {
             return self.choice(node, 0, None, &branches);
         }
         let turn = Turn::Players((0..moves.len()).collect());
-        let (entries, extra) = (append(&mut self.table.cells, cells), self.table.matrices.len() as u32);
+        let entries = append(&mut self.table.cells, cells);
+        let extra = self.table.matrices.len() as u32;
         self.table.matrices.push(moves);
-        self.table.nodes[node as usize] = Node { turn, entries, extra, information_set: None };
+        self.table.nodes[node as usize] = TableNode { turn, entries, extra, information_set: None };
     }
 
     pub fn finish(self) -> Table {
@@ -161,11 +168,11 @@ impl Table {
         (!name.is_empty()).then_some(name)
     }
 
-    fn at(&self, state: &[u64]) -> &Node {
+    fn at(&self, state: &[u64]) -> &TableNode {
         &self.nodes[state[0] as usize]
     }
 
-    fn branch_index(&self, node: &Node, label: Move) -> usize {
+    fn branch_index(&self, node: &TableNode, label: Move) -> usize {
         let branches = slice(&self.branches, &node.entries);
         branches.iter().position(|branch| branch.label == label).expect("callers pass only legal moves")
     }

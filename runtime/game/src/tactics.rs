@@ -17,7 +17,7 @@ pub trait Tactics: Sync {
     fn survey(&self, state: &[u64], children: &mut [u64]) -> Option<Survey>;
 }
 
-/// The moves of a position, less those whose result is plain at once.
+/// What [`Tactics::survey`] found. It leaves out the moves whose result is known at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Survey {
     /// The mover's best payoff among the moves left out, or -1 if there are none. Left out are moves that end the

@@ -23,7 +23,7 @@ mod ties;
 mod width;
 
 pub use answer::{Answer, Extent, Method, Options, needs_one_mover};
-pub use count::{TreeSize, count_plays, count_positions, count_tree, write_endless};
+pub use count::{count_plays, count_positions, count_tree};
 pub use dispatch::solve;
 pub use margin::{is_out_of_room, with_memory_margin};
 pub use playout::play_out;

@@ -1,6 +1,6 @@
 //! Sets up the counting or solving of every position: joins the other processes, and opens or resumes the store.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
@@ -18,33 +18,26 @@ use crate::folder::{LockedFolder, ShardFiles};
 use crate::identity::{GameDescription, GameIdentity, digest};
 use crate::manifest::Manifest;
 
-/// Where work is done and kept, beyond the memory of one process.
-#[derive(Clone, Debug, Default)]
-pub struct Placement {
-    pub store: Option<PathBuf>,
-    pub cluster: Option<Cluster>,
-}
-
 /// The counting or solving of all the positions that can be reached from a root.
 pub struct Job<'a> {
     game: &'a dyn Game,
     root: &'a [u64],
     limits: &'a Limits,
-    placement: &'a Placement,
     description: &'a GameDescription,
+    store: Option<&'a Path>,
+    cluster: Option<&'a Cluster>,
     /// Tests replace the plan that suits the limits.
     pub(crate) plan: Option<MemoryPlan>,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
-        game: &'a dyn Game,
-        root: &'a [u64],
-        placement: &'a Placement,
-        description: &'a GameDescription,
-        limits: &'a Limits,
-    ) -> Job<'a> {
-        Job { game, root, limits, placement, description, plan: None }
+    pub fn new(game: &'a dyn Game, root: &'a [u64], description: &'a GameDescription, limits: &'a Limits) -> Job<'a> {
+        Job { game, root, limits, description, store: None, cluster: None, plan: None }
+    }
+
+    /// Keeps the work in the folder of a store, or shares it with other processes, or both.
+    pub fn at(self, store: Option<&'a Path>, cluster: Option<&'a Cluster>) -> Job<'a> {
+        Job { store, cluster, ..self }
     }
 
     pub fn count(&self) -> Result<u64> {
@@ -57,13 +50,13 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn run<T>(&self, ties: Option<Ties>, work: impl FnOnce(&mut LayerSolver) -> Result<T>) -> Result<T> {
-        let mut peers = match &self.placement.cluster {
+        let mut peers = match self.cluster {
             Some(cluster) => cluster::join(cluster, self.terms(ties), self.limits)?,
             None => Peers::alone(),
         };
-        let outcome = match self.placement.store.clone() {
+        let outcome = match self.store {
             Some(folder) => {
-                let names = ShardFiles { folder, shard: peers.own, shards: peers.count() };
+                let names = ShardFiles { folder: folder.to_owned(), shard: peers.own, shards: peers.count() };
                 self.run_with_store(&mut peers, names, ties, work)
             }
             None => self.run_without_store(&mut peers, ties, work),
@@ -79,7 +72,7 @@ impl<'a> Job<'a> {
             game: self.description.name.chars().take(1000).collect(),
             rules: format!("{:x}", digest(&self.description.rules)),
             root: format!("{:x}", digest(&format!("{:?}", self.root))),
-            command: command + if self.placement.store.is_some() { " --store" } else { "" },
+            command: command + if self.store.is_some() { " --store" } else { "" },
         }
     }
 

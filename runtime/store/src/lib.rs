@@ -22,13 +22,5 @@ pub use cluster::Cluster;
 pub use database::{Database, rule_name};
 pub use files::temporary_file;
 pub use identity::GameDescription;
-pub use job::{Job, Placement};
+pub use job::Job;
 pub use layout::{KeyField, KeyLayout};
-
-pub fn count_positions(
-    game: &dyn ludex_game::Game,
-    root: &[u64],
-    limits: &ludex_game::Limits,
-) -> ludex_game::Result<u64> {
-    ludex_solve::count_positions(game, root, Some(temporary_file(limits)), limits)
-}

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::graph::Workers;
 use ludex_game::{Play, PlayerSet, Random, Rational, Result, Scoring, Task, Turn};
 
-use super::contest::Contest;
 use super::intervals::{Estimate, Moments, proportion};
-use super::seats::Kind;
+use super::seated::SeatedGame;
+use super::seats::Controller;
 use crate::{Outcome, Session, with_large_stack};
 
 /// The plays whose records are held at once.
@@ -37,33 +38,36 @@ pub struct MatchResult {
     pub outcomes: BTreeMap<String, u64>,
 }
 
-struct Record {
+struct PlayRecord {
     payoffs: Vec<f64>,
     /// There are none if the play was cut off.
     winners: Option<PlayerSet>,
     outcome: Option<String>,
     length: u64,
-    lapses: Vec<u64>,
+    missing_moves: Vec<u64>,
 }
 
 impl Session {
     /// Each play has its own random numbers, and records are added up in order, so threads change nothing.
     pub fn run_match(&mut self, entrants: &[String], options: MatchOptions) -> Outcome<MatchResult> {
         let seats = self.seats_of_match(entrants)?;
-        let contest = Contest::new(self, seats)?;
-        for warning in contest.peekers().into_iter().filter_map(|(_, warning)| warning) {
+        let seated = SeatedGame::new(self, seats)?;
+        for warning in seated.suspected_of_peeking().into_iter().filter_map(|(_, warning)| warning) {
             self.listener.warn(&warning.note("it sees the true position, as it does in `expected`"));
         }
-        let players = contest.seats.len();
-        let (mut moments, mut wins, mut lapses) =
-            (vec![Moments::default(); players], vec![0; players], vec![0; players]);
-        let (mut draws, mut unfinished, mut steps, mut outcomes) = (0, 0, 0, BTreeMap::new());
+        let players = seated.seats.len();
+        let mut moments = vec![Moments::default(); players];
+        let mut wins = vec![0; players];
+        let mut missing_moves = vec![0; players];
+        let (mut draws, mut unfinished, mut steps) = (0, 0, 0);
+        let mut outcomes = BTreeMap::new();
+        let workers = Workers::new(&self.limits);
         let task = self.limits.begin("playing", "plays", Some(options.plays));
         for first in (0..options.plays).step_by(ROUND as usize) {
-            for record in contest.play_round(first, options, &*task) {
-                let record = record.map_err(|error| contest.explain(error))?;
+            for record in seated.play_round(first, options, &workers, &*task) {
+                let record = record.map_err(|error| seated.explain(error))?;
                 moments.iter_mut().zip(record.payoffs).for_each(|(moments, payoff)| moments.add(payoff));
-                lapses.iter_mut().zip(record.lapses).for_each(|(sum, own)| *sum += own);
+                missing_moves.iter_mut().zip(record.missing_moves).for_each(|(sum, own)| *sum += own);
                 record.outcome.into_iter().for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
                 steps += record.length;
                 match record.winners {
@@ -74,14 +78,16 @@ impl Session {
             }
         }
         drop(task);
-        let info = contest.rules.info();
-        for ((seat, player), lapses) in contest.seats.iter().zip(&info.players).zip(lapses).filter(|(_, n)| *n > 0) {
-            let message = format!("`{}` had no move to offer at {lapses} of {player}'s turns", seat.name);
+        let info = seated.rules.info();
+        for ((seat, player), missing_moves) in
+            seated.seats.iter().zip(&info.players).zip(missing_moves).filter(|(_, n)| *n > 0)
+        {
+            let message = format!("`{}` had no move to offer at {missing_moves} of {player}'s turns", seat.name);
             self.listener.warn(&Diagnostic::warning(message).note("those moves were made at random"));
         }
         let estimate = if info.scoring == Scoring::Winners { Moments::estimate_of_wins } else { Moments::estimate };
         Ok(MatchResult {
-            seats: contest.seats.iter().map(|seat| seat.name.clone()).collect(),
+            seats: seated.seats.iter().map(|seat| seat.name.clone()).collect(),
             payoffs: moments.into_iter().map(estimate).collect(),
             wins: wins.into_iter().map(|wins| (wins, proportion(wins, options.plays))).collect(),
             draws,
@@ -92,11 +98,17 @@ impl Session {
     }
 }
 
-impl Contest<'_> {
-    /// The threads are not a pool's, since the solver starts pools of its own and waits for them.
-    fn play_round(&self, first: u64, options: MatchOptions, task: &dyn Task) -> impl Iterator<Item = Result<Record>> {
+impl SeatedGame<'_> {
+    fn play_round(
+        &self,
+        first: u64,
+        options: MatchOptions,
+        workers: &Workers,
+        task: &dyn Task,
+    ) -> impl Iterator<Item = Result<PlayRecord>> {
         let records: Vec<_> = (first..options.plays).take(ROUND as usize).map(|_| OnceLock::new()).collect();
-        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let next = AtomicUsize::new(0);
+        let has_failed = AtomicBool::new(false);
         let work = || {
             while !has_failed.load(Ordering::Relaxed) {
                 let place = next.fetch_add(1, Ordering::Relaxed);
@@ -108,24 +120,22 @@ impl Contest<'_> {
                 task.advance(1);
             }
         };
-        std::thread::scope(|scope| {
-            for _ in 1..self.stage.limits.threads().min(records.len()) {
-                // If the system refuses a thread, the others do its share.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, || with_large_stack(work));
-            }
-            work();
-        });
+        // A play may hold a lock on a strategy while it waits for the threads of a solver.
+        workers.on_every_thread(|| with_large_stack(work));
         records.into_iter().filter_map(OnceLock::into_inner)
     }
 
-    fn play_once(&self, seed: u64, longest: u64) -> Result<Record> {
+    fn play_once(&self, seed: u64, longest: u64) -> Result<PlayRecord> {
         // Keeping the players' memories in the position is slow, and only strategies read them there.
-        let needs_memories = self.seats.iter().any(|seat| matches!(seat.kind, Kind::Solver | Kind::Follows(_)));
+        let needs_memories =
+            self.seats.iter().any(|seat| matches!(seat.controller, Controller::Solver | Controller::Follows(_)));
         let game = if needs_memories { &*self.game } else { &*self.rules };
         let mut position = self.start()[..game.info().words()].to_vec();
-        let (mut next, mut play) = (position.clone(), self.opening.clone());
-        let (mut minds, mut chance) = (self.minds(seed), Random::stream(seed, u64::MAX));
-        let mut payoffs = vec![Rational::ZERO; minds.len()];
+        let mut next = position.clone();
+        let mut play = self.opening.clone();
+        let mut player_states = self.player_states(seed);
+        let mut chance = Random::stream(seed, u64::MAX);
+        let mut payoffs = vec![Rational::ZERO; player_states.len()];
         let mut run = || loop {
             self.stage.limits.check()?;
             let step = match game.turn(&position)? {
@@ -136,8 +146,10 @@ impl Contest<'_> {
                 _ if (play.len() - self.opening.len()) as u64 == longest => return Ok(None),
                 Turn::Chance => self.chance_step(&position, &mut chance)?,
                 turn => {
-                    let moves =
-                        turn.players().iter().map(|mover| self.choose(mover, &position, &play, &mut minds[mover]));
+                    let moves = turn
+                        .players()
+                        .iter()
+                        .map(|mover| self.choose(mover, &position, &play, &mut player_states[mover]));
                     moves.collect::<Result<_>>()?
                 }
             };
@@ -148,12 +160,12 @@ impl Contest<'_> {
         let winners = run().map_err(|error| error.after(Play(play.clone())))?;
         let outcome = (self.has_preferences() && winners.is_some())
             .then(|| ludex_equivalence::outcome_name(&self.stage.checker, &position));
-        Ok(Record {
+        Ok(PlayRecord {
             payoffs: payoffs.iter().map(|payoff| payoff.to_f64().value()).collect(),
             winners,
             outcome: outcome.transpose()?,
             length: (play.len() - self.opening.len()) as u64,
-            lapses: minds.iter().map(|mind| mind.lapses).collect(),
+            missing_moves: player_states.iter().map(|player_state| player_state.missing_moves).collect(),
         })
     }
 }

@@ -1,22 +1,26 @@
 //! Playing a game out: people, strategies, the solver and search against each other.
 //!
-//! `seats` says who plays whom, and a `contest` makes the moves of those who are not people. A `sitting` is one play
-//! with people in it, of which `news` and `scene` show each only what they may know. `matches` plays many times.
+//! | Module | Job |
+//! |---|---|
+//! | `seats` | Says who plays whom |
+//! | `seated` | Makes the moves of chance and of the computer, with the `adviser` for best play |
+//! | `interactive` | One play with people in it |
+//! | `news` and `view` | Show each person only what they may know |
+//! | `matches` | Many plays, with confidence `intervals` |
 
-mod contest;
+mod adviser;
+mod interactive;
 mod intervals;
 mod matches;
 mod news;
-mod parity;
-mod scene;
+mod seated;
 mod seats;
-mod sitting;
-mod solver;
+mod view;
 
+pub use interactive::{Ending, Hint, InteractivePlay};
 pub use intervals::{CONFIDENCE, Estimate};
 pub use matches::{MatchOptions, MatchResult};
-pub use scene::Scene;
-pub use sitting::{Ending, Hint, Sitting};
+pub use view::PlayerView;
 
 /// After this many steps in which no person has moved, a play is taken to be endless.
 pub const LONGEST_PLAY: u64 = 10_000;

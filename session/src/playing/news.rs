@@ -3,16 +3,17 @@
 use ludex_game::{Actor, Information, Move, Player, Result};
 use ludex_ir::{Fragment, Rules, StatementKind, Type, Value};
 
-use super::contest::Contest;
+use super::seated::SeatedGame;
 
 /// How the interpreter marks a revealed value. Other entries start with twice the number of an actor, counting chance
 /// as 0, plus 1 if the move follows.
 const REVEALED: u64 = u64::MAX;
 
-impl Contest<'_> {
+impl SeatedGame<'_> {
     /// Nothing, if the step leaves no trace for the player.
     pub(super) fn news(&self, player: Player, state: &[u64], step: &[Move]) -> Result<Option<String>> {
-        let (game, players) = (&*self.rules, &self.rules.info().players);
+        let game = &*self.rules;
+        let players = &game.info().players;
         let name = |actor| if let Actor::Player(mover) = actor { &players[mover][..] } else { "chance" };
         let plays = |actor, made| format!("{} plays {}", name(actor), game.write_move(made));
         let information = game.info().information;
@@ -70,7 +71,7 @@ fn read(ty: &Type, words: &mut &[u64]) -> Option<String> {
         let text = String::from_utf8(bytes.collect()).ok()?;
         return match ty {
             Type::Enum(enumeration) if *enumeration.name == text => {
-                enumeration.members.get(take(1)?[0] as usize).cloned()
+                enumeration.members.get(usize::try_from(take(1)?[0]).ok()?).cloned()
             }
             Type::Rational => text.parse::<ludex_game::Rational>().is_ok().then_some(text),
             _ => (*ty == Type::Text).then_some(text),
@@ -81,11 +82,11 @@ fn read(ty: &Type, words: &mut &[u64]) -> Option<String> {
         (1, Type::Bool) => Some((take(1)?[0] == 1).to_string()),
         (2, Type::Int(_) | Type::Rational) => Some((take(1)?[0] as i64).to_string()),
         (3, _) => {
-            let count = take(1)?[0] as usize;
+            let count = usize::try_from(take(1)?[0]).ok()?;
             let types: Vec<_> = ty.types_of_parts().take(count).collect();
             let fits = types.len() == count && ty.parts().map_or(ty.element().is_some(), |parts| parts.len() == count);
             let parts = types.into_iter().map(|part| read(part, words)).collect::<Option<Vec<_>>>().filter(|_| fits)?;
-            Some(super::scene::bracket(ty, &parts))
+            Some(super::view::bracket(ty, &parts))
         }
         _ => None,
     }

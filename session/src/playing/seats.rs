@@ -12,7 +12,7 @@ const PLAYOUTS: u64 = 1000;
 const KINDS: [&str; 3] = ["solver", "search", "random"];
 
 #[derive(Clone)]
-pub(super) enum Kind {
+pub(super) enum Controller {
     Person,
     /// The solver wherever it is quick, and search elsewhere.
     Auto,
@@ -25,14 +25,14 @@ pub(super) enum Kind {
 
 #[derive(Clone)]
 pub(super) struct Seat {
-    pub kind: Kind,
+    pub controller: Controller,
     /// As the user wrote it.
     pub name: String,
 }
 
 impl Seat {
-    fn new(kind: Kind, name: &str) -> Seat {
-        Seat { kind, name: name.to_owned() }
+    fn new(controller: Controller, name: &str) -> Seat {
+        Seat { controller, name: name.to_owned() }
     }
 }
 
@@ -42,15 +42,16 @@ impl Session {
         let players = self.players_to_seat()?;
         let mut seats = vec![None; players.len()];
         for name in people {
-            seats[find_player(&players, name)?] = Some(Seat::new(Kind::Person, "person"));
+            seats[find_player(&players, name)?] = Some(Seat::new(Controller::Person, "person"));
         }
         let others = self.claim_seats(&mut seats, opponents, true)?;
         if people.is_empty() {
             let error = || Diagnostic::error("there is no player left for you").note("`ludex match` needs no person");
-            *seats.iter_mut().find(|seat| seat.is_none()).ok_or_else(error)? = Some(Seat::new(Kind::Person, "person"));
+            *seats.iter_mut().find(|seat| seat.is_none()).ok_or_else(error)? =
+                Some(Seat::new(Controller::Person, "person"));
         }
         fill(&mut seats, others, &players)?;
-        Ok(seats.into_iter().map(|seat| seat.unwrap_or_else(|| Seat::new(Kind::Auto, "auto"))).collect())
+        Ok(seats.into_iter().map(|seat| seat.unwrap_or_else(|| Seat::new(Controller::Auto, "auto"))).collect())
     }
 
     pub(super) fn seats_of_match(&mut self, entrants: &[String]) -> Outcome<Vec<Seat>> {
@@ -80,8 +81,8 @@ impl Session {
         for text in entrants.iter().map(|text| text.trim()) {
             let strategies = match (self.strategies(text), built_in(text, has_people)?) {
                 (Ok(strategies), _) => strategies,
-                (Err(_), Some(kind)) => {
-                    others.push(Seat::new(kind, text));
+                (Err(_), Some(controller)) => {
+                    others.push(Seat::new(controller, text));
                     continue;
                 }
                 (Err(failure), None) => {
@@ -94,12 +95,13 @@ impl Session {
             };
             for strategy in strategies {
                 let player = strategy.player;
-                if let Some(Seat { kind, name }) = &seats[player] {
-                    let holder = if let Kind::Person = kind { "you play".into() } else { format!("`{name}` plays") };
+                if let Some(Seat { controller, name }) = &seats[player] {
+                    let holder =
+                        if let Controller::Person = controller { "you play".into() } else { format!("`{name}` plays") };
                     let message = format!("`{text}` is a strategy for {}, whom {holder}", self.players()?[player]);
                     return Err(Diagnostic::error(message).into());
                 }
-                seats[player] = Some(Seat::new(Kind::Follows(strategy), text));
+                seats[player] = Some(Seat::new(Controller::Follows(strategy), text));
             }
         }
         Ok(others)
@@ -121,18 +123,18 @@ impl Session {
     }
 }
 
-fn built_in(text: &str, has_people: bool) -> Outcome<Option<Kind>> {
+fn built_in(text: &str, has_people: bool) -> Outcome<Option<Controller>> {
     if let Some(count) = text.strip_prefix("search(").and_then(|rest| rest.strip_suffix(')')) {
         let playouts = count.trim().replace('_', "").parse().ok().filter(|playouts| *playouts > 0);
         let error = || Diagnostic::error(format!("`search` takes a number of playouts above 0, not `{count}`"));
-        return Ok(Some(Kind::Search(playouts.ok_or_else(error)?)));
+        return Ok(Some(Controller::Search(playouts.ok_or_else(error)?)));
     }
     Ok(match text {
-        "person" if has_people => Some(Kind::Person),
-        "auto" if has_people => Some(Kind::Auto),
-        "solver" => Some(Kind::Solver),
-        "search" => Some(Kind::Search(PLAYOUTS)),
-        "random" => Some(Kind::Random),
+        "person" if has_people => Some(Controller::Person),
+        "auto" if has_people => Some(Controller::Auto),
+        "solver" => Some(Controller::Solver),
+        "search" => Some(Controller::Search(PLAYOUTS)),
+        "random" => Some(Controller::Random),
         _ => None,
     })
 }

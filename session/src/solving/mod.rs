@@ -7,26 +7,29 @@
 mod best;
 mod hidden;
 mod induced;
+mod parity;
 mod perfect;
 mod preferences;
 mod referee;
+mod solved;
 mod table;
-mod words;
 
 use std::cell::Cell;
 use std::sync::Arc;
 
+use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Conduct, Oracle, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Information, Limits, Move, Rational, Result};
 use ludex_logic::ModelChecker;
+use ludex_parity::ParitySolution;
 use ludex_solve::{Extent, SolvedGraph, Ties};
 
 pub(crate) use best::BestMoves;
 pub(crate) use preferences::has_preferences;
+pub use solved::Solved;
 pub use table::Method;
-pub use words::Solved;
 
 use crate::stored::{self, SolvedPositions};
 
@@ -47,6 +50,8 @@ pub(crate) struct Problem<'a> {
     /// The game's model checker, if its players go by `prefers`.
     preferences: Option<&'a ModelChecker>,
     store: Option<&'a Arc<SolvedPositions>>,
+    /// The file that the game came from, if it is to be solved as a parity game.
+    parity: Option<&'a ParityFile>,
     accepts_equilibrium: bool,
     /// What a solver explored before it gave up, for the next one to use.
     explored: Cell<Option<Graph>>,
@@ -68,6 +73,8 @@ pub(crate) struct Finding {
     pub exploitability: Option<f64>,
     /// A strategy for each player, if the method finds them on its way. [`Problem::strategies`] has them in any case.
     pub strategies: Option<Vec<Strategy>>,
+    /// Under [`Method::Parity`], who wins from each vertex and how.
+    pub parity: Option<Arc<ParitySolution>>,
 }
 
 impl<'a> Problem<'a> {
@@ -80,6 +87,7 @@ impl<'a> Problem<'a> {
             options: SolveOptions::default(),
             preferences: None,
             store: None,
+            parity: None,
             accepts_equilibrium: false,
             explored: Cell::new(None),
         }
@@ -96,6 +104,11 @@ impl<'a> Problem<'a> {
 
     pub fn with_store(self, store: Option<&'a Arc<SolvedPositions>>) -> Problem<'a> {
         Problem { store, ..self }
+    }
+
+    /// Lets the priorities of a parity game decide an endless play, which otherwise pays 0.
+    pub fn with_parity(self, parity: Option<&'a ParityFile>) -> Problem<'a> {
+        Problem { parity, ..self }
     }
 
     /// Accepts any one equilibrium of a game that has no value.
@@ -124,10 +137,11 @@ impl<'a> Problem<'a> {
 
     /// A strategy for each player that earns the finding's value. `game` is the problem's, which they keep.
     pub fn strategies(&self, finding: &Finding, game: &Arc<dyn Game>) -> Vec<Strategy> {
-        match (&finding.strategies, finding.method) {
-            (Some(found), _) => found.clone(),
-            (None, Method::Referee) => referee::strategies(game),
-            (None, method) => induced::strategies(self, game, method),
+        match finding {
+            Finding { strategies: Some(found), .. } => found.clone(),
+            Finding { parity: Some(solution), .. } => parity::strategies(game, solution),
+            Finding { method: Method::Referee, .. } => referee::strategies(game),
+            Finding { method, .. } => induced::strategies(self, game, *method),
         }
     }
 
@@ -171,6 +185,7 @@ impl Finding {
             distance: None,
             exploitability: None,
             strategies: None,
+            parity: None,
         }
     }
 }
@@ -198,20 +213,6 @@ fn name_strategies(game: &dyn Game, conduct: impl Fn(usize) -> Conduct) -> Vec<S
         conduct: conduct(player),
     };
     game.info().players.iter().enumerate().map(strategy).collect()
-}
-
-pub(crate) fn solve_in(
-    checker: &ModelChecker,
-    position: &[u64],
-    options: SolveOptions,
-    store: Option<&Arc<SolvedPositions>>,
-    limits: &Limits,
-) -> Result<Finding> {
-    Problem::new(&*checker.game(), position, limits)
-        .with_options(options)
-        .with_preferences(checker)
-        .with_store(store)
-        .solve()
 }
 
 pub(crate) fn solve(

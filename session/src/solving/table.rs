@@ -8,14 +8,15 @@ use std::mem::discriminant;
 use ludex_game::Result;
 use ludex_solve::Extent;
 
-use super::{Finding, Problem, hidden, perfect, preferences, referee};
+use super::{Finding, Problem, hidden, parity, perfect, preferences, referee};
 
-/// How a [`Finding`] was found. It displays as the name in its row.
+/// How a game was solved. It displays as the name in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    Parity,
     Preferences,
     Referee,
-    /// Only for a problem that [accepts one](Problem::or_equilibrium), in a game that has no value.
+    /// Only where a game with no value must still be played or drawn.
     Equilibrium,
     Stored,
     AlphaBeta,
@@ -43,6 +44,12 @@ pub(super) struct Solver {
 
 /// In the order in which they are tried. Those from [`Method::StageGames`] on may need the players to mix their moves.
 pub(super) const SOLVERS: &[Solver] = &[
+    Solver {
+        method: Method::Parity,
+        name: "tangle learning, with both strategies checked",
+        suits: |problem| problem.parity.is_some(),
+        solve: parity::solve,
+    },
     Solver {
         method: Method::Preferences,
         name: "backward induction on preferences",

@@ -7,8 +7,9 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Information, Limits, Result};
 use ludex_solve::Ties;
 use ludex_solve::layers::File;
-use ludex_store::{Cluster, Database, GameDescription, Job, Placement, rule_name};
+use ludex_store::{Cluster, Database, GameDescription, Job, rule_name};
 
+use super::Placement;
 use crate::solving::Finding;
 use crate::stage::Stage;
 use crate::{Origin, Outcome, Session, Solved};
@@ -19,24 +20,27 @@ pub(crate) fn scratch_file(limits: &Limits) -> Option<Arc<dyn File>> {
 }
 
 impl Session {
-    /// Reads a file of hosts.
-    pub fn cluster(&mut self, hosts: &Path, process: usize) -> Outcome<Cluster> {
-        let (file, source) = self.loader.read(&Origin::File(hosts.to_owned()))?;
-        Ok(Cluster::parse(source.text(), process, |error, bytes| error.at(Span::new(file, bytes)))?)
-    }
-
-    pub fn count_positions_at(&self, placement: &Placement) -> Outcome<u64> {
+    pub fn count_positions_at(&mut self, placement: &Placement) -> Outcome<u64> {
         self.run_job(placement, |job| job.count())
     }
 
-    pub fn solve_all_at(&self, placement: &Placement, ties: Ties) -> Outcome<Solved> {
+    pub fn solve_all_at(&mut self, placement: &Placement, ties: Ties) -> Outcome<Solved> {
         let finding = Finding::from(self.run_job(placement, |job| job.solve(ties))?);
         self.at_position(|game, position, _| finding.in_words(game, position))
     }
 
-    fn run_job<T>(&self, placement: &Placement, work: impl FnOnce(Job) -> Result<T>) -> Outcome<T> {
+    fn run_job<T>(&mut self, placement: &Placement, work: impl FnOnce(Job) -> Result<T>) -> Outcome<T> {
+        let cluster =
+            placement.cluster.as_ref().map(|(hosts, process)| self.read_hosts(hosts, *process)).transpose()?;
         let description = self.describe_stage(self.stage()?)?;
-        self.at_position(|game, root, limits| work(Job::new(game, root, placement, &description, limits)))
+        self.at_position(|game, root, limits| {
+            work(Job::new(game, root, &description, limits).at(placement.store.as_deref(), cluster.as_ref()))
+        })
+    }
+
+    fn read_hosts(&mut self, hosts: &Path, process: usize) -> Outcome<Cluster> {
+        let (file, source) = self.loader.read(&Origin::File(hosts.to_owned()))?;
+        Ok(Cluster::parse(source.text(), process, |error, bytes| error.at(Span::new(file, bytes)))?)
     }
 
     fn describe_stage(&self, stage: &Stage) -> Outcome<GameDescription> {
@@ -60,7 +64,7 @@ impl Session {
     }
 
     /// Refuses a rule for ties that the store in use cannot answer for.
-    pub fn require_stored_ties(&self, ties: Ties) -> Outcome<()> {
+    pub(crate) fn require_stored_ties(&self, ties: Ties) -> Outcome<()> {
         let Some(store) = self.stage()?.store().filter(|store| store.ties() != ties) else { return Ok(()) };
         let (stored, wanted) = (rule_name(store.ties()), rule_name(ties));
         Err(Diagnostic::error(format!("the store was made with `--ties {stored}`, and not `--ties {wanted}`")).into())

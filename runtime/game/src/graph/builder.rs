@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::adjacency::check_edges;
-use super::index::{Index, check_positions, shard_of};
+use super::index::{StateIndex, check_positions, shard_of};
 use super::{Adjacency, Graph, Position, Workers, hash_state, same_state};
 use crate::{Error, Game, Limits, Outline, PlayerSet, Result, Turn, expand_by_steps};
 
@@ -14,7 +14,7 @@ use crate::{Error, Game, Limits, Outline, PlayerSet, Result, Turn, expand_by_ste
 const PIECE_WORDS: usize = 1 << 13;
 const PIECES_PER_THREAD: usize = 8;
 const MOST_SHARDS: usize = 64;
-/// How many lookups wait for memory together.
+/// How many look-ups have their slots fetched together, so that their cache misses overlap.
 const WARM_GROUP: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ struct Piece {
     positions: Range<usize>,
     outlines: Vec<Outline>,
     successors: Vec<u64>,
-    /// For each shard, the top half of each of its successors' hashes, above the successor's place in the piece.
+    /// For each shard, a word for each of its successors: the top half of its hash, and then its index in the piece.
     requests: Vec<Vec<u64>>,
     /// The number in the batch of the piece's first successor.
     first: usize,
@@ -40,7 +40,7 @@ struct Piece {
 #[derive(Default)]
 struct Shard {
     number: usize,
-    index: Index,
+    index: StateIndex,
     /// Each successor's place in the batch, and its number.
     answers: Vec<(u32, Position)>,
     /// The slot and the place in the batch of each new successor.
@@ -76,8 +76,18 @@ impl<'a> GraphBuilder<'a> {
             predecessors: OnceLock::new(),
         };
         let shards = shards.map(|number| Shard { number, ..Shard::default() }).collect();
-        let (pieces, successors, numbers, situation_numbers) = Default::default();
-        GraphBuilder { game, order, limits, workers, graph, shards, pieces, successors, numbers, situation_numbers }
+        GraphBuilder {
+            game,
+            order,
+            limits,
+            workers,
+            graph,
+            shards,
+            pieces: Vec::new(),
+            successors: Vec::new(),
+            numbers: Vec::new(),
+            situation_numbers: FxHashMap::default(),
+        }
     }
 
     /// Returns whether there are at most `most` positions, all of them now explored.
@@ -108,7 +118,9 @@ impl<'a> GraphBuilder<'a> {
 
     /// Expands the next batch, and returns how many pieces it has.
     fn expand(&mut self, piece_size: usize) -> Result<usize> {
-        let (words, shards, known) = (self.graph.words, self.shards.len(), self.graph.len());
+        let words = self.graph.words;
+        let shards = self.shards.len();
+        let known = self.graph.len();
         let starts = (self.graph.successors.len()..known).step_by(piece_size).take(PIECES_PER_THREAD * shards);
         let count = starts.len();
         self.pieces.resize_with(count.max(self.pieces.len()), Piece::default);
@@ -132,7 +144,8 @@ impl<'a> GraphBuilder<'a> {
 
     /// Fills `numbers` for the successors of the first pieces, and adds the new ones to the graph.
     fn number_successors(&mut self, pieces: usize) -> Result<()> {
-        let (words, known) = (self.graph.words, self.graph.len());
+        let words = self.graph.words;
+        let known = self.graph.len();
         self.successors.clear();
         for piece in &mut self.pieces[..pieces] {
             piece.first = self.successors.len() / words;

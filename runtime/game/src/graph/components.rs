@@ -22,7 +22,7 @@ impl Components {
             return Ok(Components { nodes: nodes.rev().collect(), last });
         }
         limits.allow(2 * edges.len() * size_of::<Position>())?;
-        let mut search = Search {
+        let mut search = Tarjan {
             edges,
             lowest: vec![UNSEEN; edges.len()],
             seen: 0,
@@ -45,7 +45,7 @@ const UNSEEN: u32 = 0;
 const PLACED: u32 = u32::MAX;
 
 /// Pearce's form of Tarjan's algorithm, with its own stack.
-struct Search<'a> {
+struct Tarjan<'a> {
     edges: &'a Adjacency,
     /// The earliest visit that each node is known to lead back to.
     lowest: Vec<u32>,
@@ -62,7 +62,7 @@ struct Visit {
     edges_done: u32,
 }
 
-impl Search<'_> {
+impl Tarjan<'_> {
     fn run(&mut self, root: Position, limits: &Limits) -> Result<()> {
         if self.lowest[root as usize] == UNSEEN {
             self.enter(root);

@@ -16,7 +16,7 @@ pub fn hash_state(state: &[u64]) -> u64 {
     hash ^ hash >> 32
 }
 
-/// Equality for states of one game. They are too short to repay the library call that `==` makes.
+/// Equality for states of one game. It is quicker than `==`, which calls `memcmp` for a word or two.
 #[inline]
 pub fn same_state(left: &[u64], right: &[u64]) -> bool {
     left.iter().zip(right).all(|(left, right)| left == right)
@@ -38,10 +38,11 @@ pub(super) fn check_positions(positions: usize) -> Result<Position> {
 
 const NUMBER: u64 = u32::MAX as u64;
 
-/// Linear probing over numbers, whose states the caller keeps. A slot is zero, or holds the top half of a hash above a
-/// number plus one. Slots are in the order of their hashes, so growing is a sequential copy.
+/// A hash table, by linear probing, of the numbers of states that the caller keeps. A free slot is 0. Any other has the
+/// top half of a state's hash in its top half, and the state's number plus 1 in the bottom. Slots are in the order of
+/// their hashes, so growing is a sequential copy.
 #[derive(Default)]
-pub(super) struct Index {
+pub(super) struct StateIndex {
     slots: Pages,
     len: usize,
 }
@@ -67,7 +68,7 @@ fn probe(slots: &[u64], hash: u64, matches: impl Fn(Position) -> bool) -> Result
     }
 }
 
-impl Index {
+impl StateIndex {
     /// Makes room, so that no slot moves during this many insertions.
     pub fn reserve(&mut self, more: usize) -> Result<()> {
         let needed = (self.len + more) * 4 / 3 + 1;
@@ -122,12 +123,12 @@ impl Index {
 pub struct StateSet {
     words: usize,
     states: Vec<u64>,
-    index: Index,
+    index: StateIndex,
 }
 
 impl StateSet {
     pub fn new(words: usize) -> StateSet {
-        StateSet { words, states: Vec::new(), index: Index::default() }
+        StateSet { words, states: Vec::new(), index: StateIndex::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -153,7 +154,7 @@ impl StateSet {
         self.index.find(hash_state(state), |number| same_state(self.state(number), state))
     }
 
-    pub(super) fn into_parts(self) -> (usize, Vec<u64>, Index) {
+    pub(super) fn into_parts(self) -> (usize, Vec<u64>, StateIndex) {
         (self.words, self.states, self.index)
     }
 

@@ -17,9 +17,19 @@ impl Graph {
                 situations.len() as u32 - 1
             })
         };
-        let (situation_numbers, roots) = (given.map(number).collect(), (0..states.len() as Position).collect());
+        let situation_numbers = given.map(number).collect();
+        let roots = (0..states.len() as Position).collect();
         let (words, states, index) = states.into_parts();
-        let (shards, predecessors) = (vec![index], OnceLock::new());
-        Graph { words, roots, states, situation_numbers, situations, shards, successors, predecessors }
+
+        Graph {
+            words,
+            roots,
+            states,
+            situation_numbers,
+            situations,
+            shards: vec![index],
+            successors,
+            predecessors: OnceLock::new(),
+        }
     }
 }

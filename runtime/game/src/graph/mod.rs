@@ -33,7 +33,7 @@ pub use workers::Workers;
 
 use crate::{Game, Limits, Move, Play, PlayerSet, Rational, Result, Steps, Turn, probabilities};
 use builder::{GraphBuilder, StepOrder};
-use index::{Index, shard_of};
+use index::{StateIndex, shard_of};
 
 /// The number of a position in a [`Graph`].
 pub type Position = u32;
@@ -46,8 +46,9 @@ pub struct Graph {
     states: Vec<u64>,
     /// Each position's place in `situations`.
     situation_numbers: Vec<u32>,
+    /// The distinct pairs of a turn and the winners, of which there are few.
     situations: Vec<(Turn, PlayerSet)>,
-    shards: Vec<Index>,
+    shards: Vec<StateIndex>,
     successors: Adjacency,
     predecessors: OnceLock<Adjacency>,
 }

@@ -14,7 +14,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// A number that two states of one game share just when the player confuses them.
+    /// A number that two states of one game share if and only if the player confuses them.
     pub fn of(&mut self, game: &dyn Game, state: &[u64], player: Player) -> Result<u32> {
         self.given_turn(game, state, game.turn(state)?, player)
     }
@@ -69,7 +69,8 @@ impl Confusion {
             Some(odd) => (odd, first, second),
             None => (only_in(1).expect("the offers differ"), second, first),
         };
-        let (name, odd) = (&game.info().players[player], game.write_move(*odd));
+        let name = &game.info().players[player];
+        let odd = game.write_move(*odd);
         Diagnostic::error(format!("{name} cannot tell two positions apart, but only one of them offers `{odd}`"))
             .note(format!("it is offered after: {with}"))
             .note(format!("it is not offered after: {without}"))

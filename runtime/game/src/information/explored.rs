@@ -1,4 +1,4 @@
-//! The positions met so far, each with its steps once they are asked for and with a play that leads to it.
+//! A cache of the steps of positions, with their moves, which is filled in any order as they are asked for.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ pub(super) type Position = u32;
 const MAX_STEPS: usize = 1 << 31;
 
 #[derive(Clone, Debug, Default)]
-struct Entry {
+struct ExploredPosition {
     /// Unknown until the position is expanded.
     turn: Option<Turn>,
     steps: Range<u32>,
@@ -27,7 +27,7 @@ struct Entry {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Explored {
     pub states: Interner,
-    entries: Vec<Entry>,
+    entries: Vec<ExploredPosition>,
     moves: Vec<Move>,
     successors: Vec<Position>,
     buffer: Steps,
@@ -63,7 +63,7 @@ impl Explored {
 
     pub fn add(&mut self, state: &[u64]) -> Position {
         let position = self.states.intern(state);
-        self.entries.resize_with(self.states.len(), Entry::default);
+        self.entries.resize_with(self.states.len(), ExploredPosition::default);
         position
     }
 
@@ -85,7 +85,7 @@ impl Explored {
             let successor = self.states.intern(state);
             if successor as usize == self.entries.len() {
                 let origin = Some((position, self.successors.len() as u32));
-                self.entries.push(Entry { origin, ..Entry::default() });
+                self.entries.push(ExploredPosition { origin, ..ExploredPosition::default() });
             }
             self.successors.push(successor);
         }
@@ -155,12 +155,16 @@ impl Explored {
         if error.state().is_some() { error.after(self.play_to(position)) } else { error }
     }
 
-    /// Numbers the strongly connected components, so that no step leads to a higher number.
-    pub fn components(&self, limits: &Limits) -> Result<Vec<u32>> {
+    pub fn edges(&self) -> Result<Adjacency> {
         let mut edges = Adjacency::default();
         self.positions().try_for_each(|position| edges.push(self.successors(position)))?;
+        Ok(edges)
+    }
+
+    /// Numbers the strongly connected components, so that no step leads to a higher number.
+    pub fn components(&self, limits: &Limits) -> Result<Vec<u32>> {
         let mut numbers = vec![0; self.len()];
-        for (component, number) in Components::of(&edges, limits)?.iter().zip(0..) {
+        for (component, number) in Components::of(&self.edges()?, limits)?.iter().zip(0..) {
             component.iter().for_each(|&position| numbers[position as usize] = number);
         }
         Ok(numbers)

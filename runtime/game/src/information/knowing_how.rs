@@ -31,18 +31,18 @@ pub fn knows_how(
         }
     }
     let turns = checked_turns(game, &explored, player)?;
-    let arena = Arena::new(&explored, player, &turns, starts, goals);
-    let (won, mut choices) = arena.win_blindly();
+    let graph = OptionGraph::new(&explored, player, &turns, starts, goals);
+    let (won, mut choices) = graph.win_blindly();
     if !won[..starts as usize].iter().all(|&won| won) {
         let settled =
-            arena.members.len() == turns.len() || find_lapse(&explored, starts, player, &turns, limits)?.is_none();
-        if settled || !arena.search(&mut choices, limits)? {
+            graph.members.len() == turns.len() || find_lapse(&explored, starts, player, &turns, limits)?.is_none();
+        if settled || !graph.search(&mut choices, limits)? {
             return Ok(None);
         }
     }
     let mut listed = vec![false; choices.len()];
-    let reached = arena.reach(&choices).into_iter().filter_map(|position| {
-        let class = arena.classes[position as usize]?;
+    let reached = graph.reach(&choices).into_iter().filter_map(|position| {
+        let class = graph.classes[position as usize]?;
         let choice = choices[class].filter(|_| !std::mem::replace(&mut listed[class], true))?;
         Some((explored.state(position).to_vec(), explored.moves_of(player, position)[choice]))
     });
@@ -51,7 +51,7 @@ pub fn knows_how(
 
 /// The positions with their options. An option is a move of the player with all that may follow from it; where the
 /// player has no say, there is one option, which holds every step.
-struct Arena {
+struct OptionGraph {
     starts: Position,
     goals: Vec<Position>,
     classes: Vec<Option<usize>>,
@@ -63,9 +63,16 @@ struct Arena {
     causes: Vec<Vec<usize>>,
 }
 
-impl Arena {
-    fn new(explored: &Explored, player: Player, turns: &[(Position, u32)], starts: u32, goals: Vec<Position>) -> Arena {
-        let (mut classes, mut members) = (vec![None; explored.len()], Vec::new());
+impl OptionGraph {
+    fn new(
+        explored: &Explored,
+        player: Player,
+        turns: &[(Position, u32)],
+        starts: u32,
+        goals: Vec<Position>,
+    ) -> OptionGraph {
+        let mut classes = vec![None; explored.len()];
+        let mut members = Vec::new();
         for &(position, class) in turns {
             classes[position as usize] = Some(class as usize);
             members.resize_with(members.len().max(class as usize + 1), Vec::new);
@@ -86,14 +93,15 @@ impl Arena {
             }
             options.push(own);
         }
-        Arena { starts, goals, classes, members, options, owners, results, causes }
+        OptionGraph { starts, goals, classes, members, options, owners, results, causes }
     }
 
     /// Works backwards from the goals. `ready` hears of each option whose results are all won, by its position and its
     /// place there, and adds the positions that this wins.
     fn attract(&self, mut ready: impl FnMut(Position, usize, &mut Vec<Position>)) -> Vec<bool> {
         let mut open: Vec<_> = self.results.iter().map(Vec::len).collect();
-        let (mut won, mut pending) = (vec![false; self.options.len()], self.goals.clone());
+        let mut won = vec![false; self.options.len()];
+        let mut pending = self.goals.clone();
         let mut next = 0;
         while let Some(&position) = pending.get(next) {
             next += 1;
@@ -113,7 +121,9 @@ impl Arena {
 
     /// The positions won by moves that work throughout their class, and those moves.
     fn win_blindly(&self) -> (Vec<bool>, Vec<Option<usize>>) {
-        let (mut choices, mut votes) = (vec![None; self.members.len()], vec![0; self.owners.len()]);
+        let mut choices = vec![None; self.members.len()];
+        // For each move of each class, at how many of its positions the move is known to win.
+        let mut votes = vec![0; self.owners.len()];
         let won = self.attract(|position, choice, won| {
             let Some(class) = self.classes[position as usize] else { return won.push(position) };
             let members = &self.members[class];

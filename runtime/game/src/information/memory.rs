@@ -18,7 +18,7 @@ const FIRST_SEARCH: usize = 1 << 17;
 
 const MAX_HISTORIES: usize = u32::MAX as usize;
 
-/// The game whose positions are those of the language.
+/// The game whose positions include what the players remember.
 ///
 /// If players perceive steps, a state is the rules' own state followed by a history number for each player, which is
 /// that player's view. Any other game is returned as it is.
@@ -31,23 +31,27 @@ pub fn with_memory(rules: Arc<dyn Game>, limits: &Limits) -> Arc<dyn Game> {
     info.used_bits.resize(words + info.players.len().div_ceil(2), u64::MAX);
     let mut start = rules.start().to_vec();
     start.resize(info.words(), 0);
-    let records = Records { heard: vec![Vec::new(); info.players.len()], patience: FIRST_SEARCH, ..Records::default() };
-    Arc::new(Remembering { rules, info, words, start, limits: limits.clone(), records: Mutex::new(records) })
+    let records = MemoryRecords {
+        percept_buffers: vec![Vec::new(); info.players.len()],
+        next_cycle_search: FIRST_SEARCH,
+        ..MemoryRecords::default()
+    };
+    Arc::new(GameWithMemory { rules, info, words, start, limits: limits.clone(), records: Mutex::new(records) })
 }
 
-struct Remembering {
+struct GameWithMemory {
     rules: Arc<dyn Game>,
     info: Info,
     /// The length of the rules' own states.
     words: usize,
     start: Vec<u64>,
     limits: Limits,
-    records: Mutex<Records>,
+    records: Mutex<MemoryRecords>,
 }
 
 /// Many histories share a state of the rules, so the rules are asked about each state once.
 #[derive(Default)]
-struct Records {
+struct MemoryRecords {
     explored: Explored,
     /// For each state that has been asked about, where its steps' percepts start in `perceived`.
     first_percept: FxHashMap<Position, usize>,
@@ -59,18 +63,19 @@ struct Records {
     histories: FxHashMap<(u32, u32), u32>,
     /// The history that each but the empty one follows.
     pasts: Vec<u32>,
-    heard: Vec<Vec<u64>>,
+    percept_buffers: Vec<Vec<u64>>,
     /// The positions expanded since the last search for a cycle, and how many bring on the next.
     expanded: usize,
-    patience: usize,
+    next_cycle_search: usize,
 }
 
-impl Records {
+impl MemoryRecords {
     /// Appends each player's percept of a step to `perceived`.
     fn perceive(&mut self, rules: &dyn Game, state: &[u64], step: &[Move]) -> Result<()> {
-        self.heard.iter_mut().for_each(Vec::clear);
-        rules.percepts(state, step, &mut self.heard)?;
-        let percepts = self.heard.iter().map(|words| (!words.is_empty()).then(|| self.percepts.intern(words)));
+        self.percept_buffers.iter_mut().for_each(Vec::clear);
+        rules.percepts(state, step, &mut self.percept_buffers)?;
+        let percepts =
+            self.percept_buffers.iter().map(|words| (!words.is_empty()).then(|| self.percepts.intern(words)));
         self.perceived.extend(percepts);
         Ok(())
     }
@@ -80,7 +85,8 @@ impl Records {
         if let Some(&first) = self.first_percept.get(&position) {
             return Ok(first);
         }
-        let (first, mut moves) = (self.perceived.len(), Vec::new());
+        let first = self.perceived.len();
+        let mut moves = Vec::new();
         for step in self.explored.steps(position) {
             self.explored.step(position, step).clone_into(&mut moves);
             self.perceive(rules, state, &moves)?;
@@ -91,9 +97,10 @@ impl Records {
 
     /// Extends packed histories by the percepts that start at `first`.
     fn remember(&mut self, first: usize, histories: &mut [u64]) -> Result<()> {
-        for player in 0..self.heard.len() {
+        for player in 0..self.percept_buffers.len() {
             let Some(percept) = self.perceived[first + player] else { continue };
-            let (past, fresh) = (history(histories, player), self.histories.len() + 1);
+            let past = history(histories, player);
+            let fresh = self.histories.len() + 1;
             if fresh == MAX_HISTORIES {
                 let message = format!("the players have more than the limit of {MAX_HISTORIES} histories");
                 return Err(Diagnostic::limit(message).into());
@@ -110,8 +117,8 @@ fn history(histories: &[u64], player: Player) -> u32 {
     (histories[player / 2] >> (player % 2 * 32)) as u32
 }
 
-impl Remembering {
-    fn records(&self) -> MutexGuard<'_, Records> {
+impl GameWithMemory {
+    fn records(&self) -> MutexGuard<'_, MemoryRecords> {
         self.records.lock()
     }
 
@@ -125,13 +132,14 @@ impl Remembering {
 
     /// Each time that the work has doubled, looks among the states met so far for a cycle that someone
     /// perceives. Plays round it never merge, so an enumeration would only end with the memory.
-    fn watch_for_cycles(&self, records: &mut Records) -> Result<()> {
+    fn watch_for_cycles(&self, records: &mut MemoryRecords) -> Result<()> {
         records.expanded += 1;
-        if records.expanded < records.patience {
+        if records.expanded < records.next_cycle_search {
             return Ok(());
         }
         records.expanded = 0;
-        let (explored, players) = (&records.explored, self.info.players.len());
+        let explored = &records.explored;
+        let players = self.info.players.len();
         let components = explored.components(&self.limits)?;
         let noticed = explored.steps_on_cycles(&components).find(|(position, step)| {
             let offset = (step - explored.steps(*position).start) as usize * players;
@@ -139,7 +147,7 @@ impl Remembering {
             first.is_some_and(|first| records.perceived[first + offset..][..players].iter().any(Option::is_some))
         });
         let Some((position, step)) = noticed else {
-            records.patience *= 2;
+            records.next_cycle_search *= 2;
             return Ok(());
         };
         let repeated = self.rules.write_move(explored.step(position, step)[0]);
@@ -151,7 +159,7 @@ impl Remembering {
     }
 }
 
-impl Game for Remembering {
+impl Game for GameWithMemory {
     fn info(&self) -> &Info {
         &self.info
     }
@@ -214,7 +222,8 @@ impl Game for Remembering {
     }
 
     fn remembers(&self, player: Player, state: &[u64], earlier: &[u64]) -> Option<bool> {
-        let (records, wanted) = (self.records(), history(&earlier[self.words..], player));
+        let records = self.records();
+        let wanted = history(&earlier[self.words..], player);
         let past = |later: &u32| Some(records.pasts[later.checked_sub(1)? as usize]);
         Some(std::iter::successors(Some(history(&state[self.words..], player)), past).any(|past| past == wanted))
     }

@@ -3,9 +3,10 @@
 use dashu_int::UBig;
 
 use super::classes::endless_tree;
-use super::explored::Explored;
+use super::explored::{Explored, Position};
 use super::properties::checked_turns;
-use crate::{Game, Information, Limits, Result, Turn};
+use crate::graph::Adjacency;
+use crate::{Actor, Game, Information, Limits, Result, Turn};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TreeSize {
@@ -16,6 +17,47 @@ pub struct TreeSize {
     pub information_sets: Vec<UBig>,
 }
 
+impl TreeSize {
+    /// Counts the plays from position 0 of a graph, given its [`Adjacency::backward_order`] and each position's state
+    /// and turn. It takes information to be perfect.
+    pub fn count<'a>(
+        game: &dyn Game,
+        edges: &Adjacency,
+        order: &[Position],
+        describe: impl Fn(Position) -> (&'a [u64], Turn),
+        limits: &Limits,
+    ) -> Result<TreeSize> {
+        let information_sets = vec![UBig::ZERO; game.info().players.len()];
+        let mut size = TreeSize { histories: UBig::ZERO, terminals: UBig::ZERO, information_sets };
+        limits.allow(edges.len().saturating_mul(size_of::<UBig>()))?;
+        let mut plays = vec![UBig::ZERO; edges.len()];
+        plays[0] = UBig::ONE;
+        for &position in order.iter().rev() {
+            limits.check()?;
+            let here = std::mem::take(&mut plays[position as usize]);
+            edges.of(position).iter().for_each(|successor| plays[*successor as usize] += &here);
+            let (state, turn) = describe(position);
+            turn.players().iter().for_each(|player| size.information_sets[player] += &here);
+            match turn {
+                Turn::End => size.terminals += &here,
+                Turn::Players(players) => {
+                    // There is a node after each player's choice but the last.
+                    let mut nodes = here.clone();
+                    for player in players.iter().take(players.len() - 1) {
+                        let mut moves = Vec::new();
+                        game.moves(state, Actor::Player(player), &mut moves)?;
+                        nodes *= moves.len();
+                        size.histories += &nodes;
+                    }
+                }
+                Turn::Chance | Turn::Player(_) => {}
+            }
+            size.histories += here;
+        }
+        Ok(size)
+    }
+}
+
 pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeSize> {
     let explored = Explored::all(game, &[from], limits)?;
     let components = explored.components(limits)?;
@@ -24,30 +66,8 @@ pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeS
     }
     let mut order = vec![0; explored.len()];
     explored.positions().for_each(|position| order[components[position as usize] as usize] = position);
-
-    let information_sets = vec![UBig::ZERO; game.info().players.len()];
-    let mut size = TreeSize { histories: UBig::ZERO, terminals: UBig::ZERO, information_sets };
-    let mut plays = vec![UBig::ZERO; explored.len()];
-    plays[0] = UBig::ONE;
-    for &position in order.iter().rev() {
-        limits.check()?;
-        let here = std::mem::take(&mut plays[position as usize]);
-        explored.successors(position).for_each(|successor| plays[successor as usize] += &here);
-        let turn = explored.turn(position);
-        turn.players().iter().for_each(|player| size.information_sets[player] += &here);
-        match turn {
-            Turn::End => size.terminals += &here,
-            Turn::Players(players) => {
-                let mut nodes = here.clone();
-                for player in players.iter().take(players.len() - 1) {
-                    nodes *= explored.moves_of(player, position).len();
-                    size.histories += &nodes;
-                }
-            }
-            Turn::Chance | Turn::Player(_) => {}
-        }
-        size.histories += here;
-    }
+    let describe = |position| (explored.state(position), explored.turn(position));
+    let mut size = TreeSize::count(game, &explored.edges()?, &order, describe, limits)?;
     if game.info().information != Information::Perfect {
         for (player, sets) in size.information_sets.iter_mut().enumerate() {
             let classes = checked_turns(game, &explored, player)?.into_iter().map(|(_, class)| class + 1);

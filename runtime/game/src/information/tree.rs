@@ -31,7 +31,7 @@ pub struct InformationSet {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub(super) struct TreeEntry {
     pub node: TreeNode,
     pub parent: u32,
     /// Which of its parent's children this is.
@@ -47,7 +47,7 @@ pub(super) struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     pub(super) players: Vec<String>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<TreeEntry>,
     pub(super) children: Vec<u32>,
     pub(super) sets: Vec<InformationSet>,
     pub(super) actions: Vec<Move>,

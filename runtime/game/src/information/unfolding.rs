@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::classes::{Classes, Confusion, endless_tree};
 use super::explored::{Explored, Position};
-use super::tree::{Entry, InformationSet, Tree, TreeNode};
+use super::tree::{InformationSet, Tree, TreeEntry, TreeNode};
 use crate::{Actor, Game, Information, Limits, Move, Player, Rational, Result, Turn, probabilities};
 
 const MAX_NODES: usize = 1 << 28;
@@ -81,12 +81,13 @@ pub(super) fn unfold(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<T
 impl Unfolding<'_> {
     fn build(&mut self, pending: Pending) -> Result<()> {
         let Pending { parent, branch, position, stage, .. } = pending;
-        let (index, first_child) = (self.tree.entries.len(), self.tree.children.len() as u32);
+        let index = self.tree.entries.len();
+        let first_child = self.tree.children.len() as u32;
         if index != 0 {
             let slot = self.tree.entries[parent as usize].first_child + branch;
             self.tree.children[slot as usize] = index as u32;
         }
-        self.tree.entries.push(Entry {
+        self.tree.entries.push(TreeEntry {
             node: TreeNode::End { outcome: 0 },
             parent,
             branch,
@@ -182,7 +183,7 @@ impl Unfolding<'_> {
         Ok(())
     }
 
-    /// The place on offer here of each move of the node's information set.
+    /// For each move of the node's information set, its index among the moves offered here.
     fn reorder(&self, index: usize) -> Result<Vec<u32>> {
         let expected = self.tree.moves(index);
         let places: FxHashMap<Move, u32> = self.offered.iter().copied().zip(0..).collect();

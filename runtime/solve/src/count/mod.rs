@@ -3,11 +3,14 @@
 mod plays;
 mod positions;
 mod seen;
+mod tree;
 
 use std::sync::Arc;
 
 use ludex_game::{Game, Information, Limits, Result};
-pub use plays::{TreeSize, count_plays, count_tree, write_endless};
+pub use plays::count_plays;
+pub use tree::count_tree;
+pub(crate) use tree::write_endless;
 
 use crate::layers::{self, File};
 use crate::with_memory_margin;

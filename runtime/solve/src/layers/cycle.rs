@@ -40,7 +40,7 @@ pub(crate) fn refuse_within(game: &dyn Game, root: &[u64], mut effort: usize, li
                 let entry = states.iter().position(|state| *state == next).unwrap_or(0);
                 let way = play_through(game, states[..=entry].iter().copied())?.write_steps(game, root);
                 let round = play_through(game, states[entry..].iter().copied())?.write_steps(game, &next);
-                return Err(error().note(crate::write_endless(way, round)).into());
+                return Err(error().note(crate::count::write_endless(way, round)).into());
             }
             None => {
                 let mut successors = Vec::new();

@@ -8,12 +8,12 @@ use ludex_game::{Game, Limits, Random, Result, Step, Steps, Turn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chain;
-use super::observer::{Observer, Sighting};
-use super::sampler::{Sampler, Story};
+use super::observer::{Observation, Observer};
+use super::sampler::{Particle, Sampler};
 
-const CENSUS_EFFORT: usize = 1 << 19;
-/// A sample keeps one play for this many of the steps that a list might try.
-const EFFORT_PER_STORY: usize = 1 << 9;
+const LISTING_EFFORT: usize = 1 << 19;
+/// A sample has one particle for this much of the effort that listing every state may take.
+const EFFORT_PER_PARTICLE: usize = 1 << 9;
 
 /// A state that the game may be in.
 #[derive(Clone)]
@@ -22,14 +22,15 @@ pub struct Guess {
     pub weight: f64,
     /// A hash of what each player has perceived on the way.
     pub(super) memories: Vec<u64>,
-    way: Way,
+    link: PlayLink,
 }
 
+/// A play as its last step and the play before that, so that guesses share their beginnings.
 #[derive(Clone, Default)]
-struct Way(Option<Arc<(Way, Step)>>);
+struct PlayLink(Option<Arc<(PlayLink, Step)>>);
 
-/// A long way would overflow the stack if each link dropped the one before.
-impl Drop for Way {
+/// A long play would overflow the stack if each link dropped the one before.
+impl Drop for PlayLink {
     fn drop(&mut self) {
         while let Some((mut before, _)) = self.0.take().and_then(Arc::into_inner) {
             self.0 = before.0.take();
@@ -39,12 +40,18 @@ impl Drop for Way {
 
 impl Guess {
     pub fn certain(game: &dyn Game, state: &[u64]) -> Guess {
-        Guess { state: state.to_vec(), weight: 1.0, memories: vec![0; game.info().players.len()], way: Way::default() }
+        Guess {
+            state: state.to_vec(),
+            weight: 1.0,
+            memories: vec![0; game.info().players.len()],
+            link: PlayLink::default(),
+        }
     }
 
     /// The end of a play.
     pub(super) fn after(observer: Observer, start: &[u64], play: Vec<Step>) -> Result<Guess> {
-        let (mut guess, mut next) = (Guess::certain(observer.game, start), start.to_vec());
+        let mut guess = Guess::certain(observer.game, start);
+        let mut next = start.to_vec();
         let mut percepts = vec![Vec::new(); guess.memories.len()];
         for step in play {
             observer.perceive(&guess.state, observer.game.turn(&guess.state)?, &step, &mut percepts)?;
@@ -56,13 +63,13 @@ impl Guess {
 
     fn then(&self, step: Step, state: &[u64], chance: f64, percepts: &[Vec<u64>]) -> Guess {
         let memories = self.memories.iter().zip(percepts).map(|(past, words)| chain(*past, words.iter().copied()));
-        let way = Way(Some(Arc::new((self.way.clone(), step))));
-        Guess { state: state.to_vec(), weight: self.weight * chance, memories: memories.collect(), way }
+        let link = PlayLink(Some(Arc::new((self.link.clone(), step))));
+        Guess { state: state.to_vec(), weight: self.weight * chance, memories: memories.collect(), link }
     }
 
     /// One of the plays that lead to the state and fit what was perceived.
     pub fn play(&self) -> Vec<Step> {
-        let links = std::iter::successors(self.way.0.as_deref(), |(before, _)| before.0.as_deref());
+        let links = std::iter::successors(self.link.0.as_deref(), |(before, _)| before.0.as_deref());
         let mut steps: Vec<_> = links.map(|(_, step)| step.clone()).collect();
         steps.reverse();
         steps
@@ -79,12 +86,12 @@ pub struct Guesses {
 
 /// Guesses in the order in which they came, with one for each state.
 #[derive(Default)]
-struct Pool {
+struct GuessSet {
     list: Vec<Guess>,
     places: FxHashMap<Vec<u64>, usize>,
 }
 
-impl Pool {
+impl GuessSet {
     fn add(&mut self, guess: Guess) {
         let place = *self.places.entry(guess.state.clone()).or_insert(self.list.len());
         match self.list.get_mut(place) {
@@ -95,51 +102,54 @@ impl Pool {
 }
 
 #[derive(Clone, Copy)]
-enum Goal<'a> {
+enum Target<'a> {
     /// The states just after the next step that is perceived, which must look like this.
-    After(&'a Sighting),
+    After(&'a Observation),
     /// The states that are reached before anything more is perceived.
     Unseen,
     Everywhere,
 }
 
-struct Sweep<'a> {
+struct Filter<'a> {
     observer: Observer<'a>,
     /// How many steps may be tried.
     effort: usize,
     limits: &'a Limits,
 }
 
-impl Sweep<'_> {
-    /// There is no answer if it would take too much effort.
-    fn run(&self, mut wave: Vec<Guess>, goal: Goal) -> Result<Option<Vec<Guess>>> {
+impl Filter<'_> {
+    /// Follows the guesses to the states of the target. Returns `None` if that would take too much effort.
+    fn run(&self, mut wave: Vec<Guess>, target: Target) -> Result<Option<Vec<Guess>>> {
         let Observer { game, player, .. } = self.observer;
-        let (mut found, mut seen, mut spent) = (Pool::default(), FxHashSet::default(), 0);
-        let (mut steps, mut percepts) = (Steps::default(), vec![Vec::new(); game.info().players.len()]);
+        let mut found = GuessSet::default();
+        let mut seen = FxHashSet::default();
+        let mut spent = 0;
+        let mut steps = Steps::default();
+        let mut percepts = vec![Vec::new(); game.info().players.len()];
         while !wave.is_empty() {
             seen.extend(wave.iter().map(|guess| guess.state.clone()));
-            let mut unseen = Pool::default();
+            let mut unseen = GuessSet::default();
             for guess in wave {
                 self.limits.check()?;
                 game.steps(&guess.state, &mut steps)?;
-                let tried = self.candidates(&guess.state, &steps, goal)?;
+                let tried = self.candidates(&guess.state, &steps, target)?;
                 spent += tried.len();
                 if spent > self.effort {
                     return Ok(None);
                 }
                 for (index, chance) in tried {
                     let (step, state) = (steps.step(index), steps.successor(index));
-                    if !matches!(goal, Goal::Everywhere) {
+                    if !matches!(target, Target::Everywhere) {
                         self.observer.perceive(&guess.state, steps.turn, step, &mut percepts)?;
                     }
-                    let pool = match (&percepts[player][..], goal) {
+                    let pool = match (&percepts[player][..], target) {
                         ([], _) if !seen.contains(state) => &mut unseen,
-                        (words, Goal::After(sighting)) if words == sighting.words => &mut found,
+                        (words, Target::After(observation)) if words == observation.words => &mut found,
                         _ => continue,
                     };
                     pool.add(guess.then(step.to_vec(), state, chance, &percepts));
                 }
-                if !matches!(goal, Goal::After(_)) {
+                if !matches!(target, Target::After(_)) {
                     found.add(guess);
                 }
             }
@@ -152,7 +162,7 @@ impl Sweep<'_> {
     }
 
     /// The steps that are not ruled out at a glance, each with its chance.
-    fn candidates(&self, state: &[u64], steps: &Steps, goal: Goal) -> Result<Vec<(usize, f64)>> {
+    fn candidates(&self, state: &[u64], steps: &Steps, target: Target) -> Result<Vec<(usize, f64)>> {
         let (mut candidates, mut total) = (Vec::new(), 0.0);
         for (index, (step, _)) in steps.iter().enumerate() {
             let weight = match steps.turn {
@@ -162,10 +172,10 @@ impl Sweep<'_> {
             total += weight;
             let mut plain = self.observer.plain(steps.turn, step).peekable();
             let may_fit = plain.peek().is_none()
-                || match goal {
-                    Goal::After(sighting) => plain.eq(sighting.plain.iter().copied()),
-                    Goal::Unseen => false,
-                    Goal::Everywhere => true,
+                || match target {
+                    Target::After(observation) => plain.eq(observation.plain.iter().copied()),
+                    Target::Unseen => false,
+                    Target::Everywhere => true,
                 };
             candidates.extend((may_fit && weight > 0.0).then_some((index, weight)));
         }
@@ -179,71 +189,77 @@ pub struct Belief {
     start: Vec<u64>,
     effort: usize,
     random: Random,
-    sightings: Vec<Sighting>,
-    /// All the states just after the last sighting, unless they became too many.
+    observations: Vec<Observation>,
+    /// All the states just after the last observation, unless they became too many.
     listed: Option<Vec<Guess>>,
-    /// What stands in for them then.
-    stories: Vec<Story>,
+    /// The sample that replaces the list then.
+    particles: Vec<Particle>,
 }
 
 impl Belief {
     /// Everyone knows that play began at `start`. Up to `effort` steps are tried for each that is perceived.
     pub fn new(game: &dyn Game, start: &[u64], effort: usize, random: Random) -> Belief {
-        let (listed, stories) = (Some(vec![Guess::certain(game, start)]), Vec::new());
-        Belief { start: start.to_vec(), effort, random, sightings: Vec::new(), listed, stories }
+        let listed = Some(vec![Guess::certain(game, start)]);
+        Belief { start: start.to_vec(), effort, random, observations: Vec::new(), listed, particles: Vec::new() }
     }
 
     /// The states that fit a play, after which the observer is on turn. Two plays that they confuse give one answer.
     pub fn guess(&mut self, observer: Observer, play: &[Step], limits: &Limits) -> Result<Guesses> {
-        let (sightings, outlook) = observer.watch(&self.start, play)?;
-        if !sightings.starts_with(&self.sightings) {
+        let (observations, present_view) = observer.watch(&self.start, play)?;
+        if !observations.starts_with(&self.observations) {
             *self = Belief::new(observer.game, &self.start, self.effort, self.random.clone());
         }
-        let sweep = Sweep { observer, effort: self.effort, limits };
-        for sighting in &sightings[self.sightings.len()..] {
-            self.sightings.push(sighting.clone());
-            self.listed = self.listed.take().map_or(Ok(None), |listed| sweep.run(listed, Goal::After(sighting)))?;
+        let filter = Filter { observer, effort: self.effort, limits };
+        for observation in &observations[self.observations.len()..] {
+            self.observations.push(observation.clone());
+            self.listed =
+                self.listed.take().map_or(Ok(None), |listed| filter.run(listed, Target::After(observation)))?;
         }
-        let mut found = Pool::default();
-        let reached = self.listed.clone().map_or(Ok(None), |listed| sweep.run(listed, Goal::Unseen))?;
+        let mut found = GuessSet::default();
+        let reached = self.listed.clone().map_or(Ok(None), |listed| filter.run(listed, Target::Unseen))?;
         let is_complete = reached.is_some();
         for guess in reached.into_iter().flatten() {
-            if observer.outlook(&guess.state)? == outlook {
+            if observer.present_view(&guess.state)? == present_view {
                 found.add(guess);
             }
         }
         if !is_complete {
-            self.stories.resize(self.effort.div_ceil(EFFORT_PER_STORY), Story::new(&self.start));
-            let mut sampler =
-                Sampler { observer, sightings: &sightings, outlook: &outlook, random: &mut self.random, limits };
-            sampler.run(&mut self.stories)?.into_iter().for_each(|guess| found.add(guess));
+            self.particles.resize(self.effort.div_ceil(EFFORT_PER_PARTICLE), Particle::new(&self.start));
+            let mut sampler = Sampler {
+                observer,
+                observations: &observations,
+                present_view: &present_view,
+                random: &mut self.random,
+                limits,
+            };
+            sampler.run(&mut self.particles)?.into_iter().for_each(|guess| found.add(guess));
         }
         Ok(Guesses { list: found.list, is_complete })
     }
 }
 
 /// The information sets of a player who has a view and no memory.
-pub struct Census(FxHashMap<Vec<u64>, Vec<Guess>>);
+pub struct InformationSets(FxHashMap<Vec<u64>, Vec<Guess>>);
 
-impl Census {
-    /// There is none of a large game.
-    pub fn take(observer: Observer, start: &[u64], limits: &Limits) -> Result<Option<Census>> {
-        let sweep = Sweep { observer, effort: CENSUS_EFFORT, limits };
-        let Some(all) = sweep.run(vec![Guess::certain(observer.game, start)], Goal::Everywhere)? else {
+impl InformationSets {
+    /// Returns `None` for a large game.
+    pub fn list(observer: Observer, start: &[u64], limits: &Limits) -> Result<Option<InformationSets>> {
+        let filter = Filter { observer, effort: LISTING_EFFORT, limits };
+        let Some(all) = filter.run(vec![Guess::certain(observer.game, start)], Target::Everywhere)? else {
             return Ok(None);
         };
         let mut sets: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for guess in all {
             limits.check()?;
             if observer.game.turn(&guess.state)?.players().contains(observer.player) {
-                sets.entry(observer.outlook(&guess.state)?).or_default().push(guess);
+                sets.entry(observer.present_view(&guess.state)?).or_default().push(guess);
             }
         }
-        Ok(Some(Census(sets)))
+        Ok(Some(InformationSets(sets)))
     }
 
     /// The states that the observer, who is on turn, confuses with this one.
     pub fn guess(&self, observer: Observer, state: &[u64]) -> Result<Option<Guesses>> {
-        Ok(self.0.get(&observer.outlook(state)?).map(|list| Guesses { list: list.clone(), is_complete: true }))
+        Ok(self.0.get(&observer.present_view(state)?).map(|list| Guesses { list: list.clone(), is_complete: true }))
     }
 }

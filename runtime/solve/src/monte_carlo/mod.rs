@@ -9,9 +9,9 @@ mod sampler;
 mod search;
 mod tree;
 
-pub use belief::{Belief, Census, Guess, Guesses};
+pub use belief::{Belief, Guess, Guesses, InformationSets};
 pub use observer::Observer;
-pub use search::{Budget, Rated, Searcher};
+pub use search::{RatedMove, SearchBudget, Searcher};
 
 use ludex_game::Random;
 

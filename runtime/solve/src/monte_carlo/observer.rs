@@ -2,7 +2,7 @@
 
 use ludex_game::{Actor, Game, Information, Move, Player, Result, Step, Turn};
 
-/// A player's eye on a game whose states hold no memories.
+/// One player's perception of a game whose states hold no memories.
 #[derive(Clone, Copy)]
 pub struct Observer<'a> {
     pub game: &'a dyn Game,
@@ -13,7 +13,7 @@ pub struct Observer<'a> {
 
 /// What is perceived of one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Sighting {
+pub(super) struct Observation {
     pub words: Vec<u64>,
     /// The moves that are seen for what they are.
     pub plain: Vec<(Actor, Move)>,
@@ -35,7 +35,7 @@ impl Observer<'_> {
         if self.game.info().information != Information::Viewed {
             return self.game.percepts(state, step, percepts);
         }
-        // A tree hides nothing from those who are not on turn, so their views would give away what they later confuse.
+        // A `tree` shows a player who is not on turn the very node, so such views would give its information sets away.
         if let Some(place) = turn.players().iter().position(|mover| mover == self.player) {
             percepts[self.player].push(step[place].0);
             self.game.view(state, self.player, &mut percepts[self.player])?;
@@ -44,7 +44,7 @@ impl Observer<'_> {
     }
 
     /// What the player knows at a state without any memory.
-    pub(super) fn outlook(&self, state: &[u64]) -> Result<Vec<u64>> {
+    pub(super) fn present_view(&self, state: &[u64]) -> Result<Vec<u64>> {
         let turn = self.game.turn(state)?;
         if !turn.players().contains(self.player) {
             return Ok(vec![u64::from(turn == Turn::End)]);
@@ -59,20 +59,21 @@ impl Observer<'_> {
         Ok(words)
     }
 
-    /// All that the player has perceived of a play, and their outlook after it.
-    pub(super) fn watch(&self, start: &[u64], play: &[Step]) -> Result<(Vec<Sighting>, Vec<u64>)> {
+    /// All that the player has perceived of a play, and their present view after it.
+    pub(super) fn watch(&self, start: &[u64], play: &[Step]) -> Result<(Vec<Observation>, Vec<u64>)> {
         let (mut state, mut next) = (start.to_vec(), start.to_vec());
-        let (mut percepts, mut sightings) = (vec![Vec::new(); self.game.info().players.len()], Vec::new());
+        let mut percepts = vec![Vec::new(); self.game.info().players.len()];
+        let mut observations = Vec::new();
         for step in play {
             let turn = self.game.turn(&state)?;
             self.perceive(&state, turn, step, &mut percepts)?;
             let words = std::mem::take(&mut percepts[self.player]);
             if !words.is_empty() {
-                sightings.push(Sighting { words, plain: self.plain(turn, step).collect() });
+                observations.push(Observation { words, plain: self.plain(turn, step).collect() });
             }
             self.game.apply(&state, step, &mut next)?;
             std::mem::swap(&mut state, &mut next);
         }
-        Ok((sightings, self.outlook(&state)?))
+        Ok((observations, self.present_view(&state)?))
     }
 }

@@ -2,19 +2,19 @@
 //!
 //! Plays drawn at random hardly ever fit: the cards that an opponent has played must all have been dealt to them. So a
 //! few plays are kept, and mended as news comes in. One hidden move is drawn again, the rest are replayed, and the change
-//! stands by Metropolis's rule on the number of sightings that do not fit.
+//! stands by Metropolis's rule on the number of observations that do not fit.
 
 use ludex_game::{Limits, Move, Random, Result, Step, Turn};
 
 use super::belief::Guess;
-use super::observer::{Observer, Sighting};
+use super::observer::{Observation, Observer};
 
 /// How many changes may be tried on a play before it gives way to one that fits, and how many while none does.
 const PATIENCE: usize = 300;
 const UTMOST_PATIENCE: usize = 20_000;
 /// How many changes are tried on a play that fits, to find others.
-const STIRS: usize = 32;
-/// A change that spoils one more sighting stands with a chance of `e` to the minus this.
+const MIXING_STEPS: usize = 32;
+/// A change that spoils one more observation stands with a chance of `e` to the minus this.
 const STRICTNESS: f64 = 3.0;
 /// How many steps are tried for one that is perceived as it should be.
 const MOST_TRIES: usize = 256;
@@ -22,107 +22,112 @@ const MOST_UNSEEN_STEPS: usize = 1000;
 
 /// A state on a play, with how the play has fitted so far.
 #[derive(Clone)]
-struct Stop {
+struct Waypoint {
     /// The step that led here.
     step: Step,
     /// Whether that step had a part that the observer could not see.
     was_hidden: bool,
     state: Vec<u64>,
-    sightings: usize,
+    observations: usize,
     misfits: usize,
 }
 
-/// A play from the start, which is its first stop.
+/// A play from the start, which is its first waypoint.
 #[derive(Clone)]
-pub(super) struct Story {
-    stops: Vec<Stop>,
-    /// Also counts the sightings that it does not get to.
+pub(super) struct Particle {
+    waypoints: Vec<Waypoint>,
+    /// Also counts the observations that it does not get to.
     misfits: usize,
 }
 
-impl Story {
-    pub fn new(start: &[u64]) -> Story {
-        let first = Stop { step: Vec::new(), was_hidden: false, state: start.to_vec(), sightings: 0, misfits: 0 };
-        Story { stops: vec![first], misfits: usize::MAX }
+impl Particle {
+    pub fn new(start: &[u64]) -> Particle {
+        let first =
+            Waypoint { step: Vec::new(), was_hidden: false, state: start.to_vec(), observations: 0, misfits: 0 };
+        Particle { waypoints: vec![first], misfits: usize::MAX }
     }
 }
 
 pub(super) struct Sampler<'a> {
     pub observer: Observer<'a>,
-    pub sightings: &'a [Sighting],
-    pub outlook: &'a [u64],
+    pub observations: &'a [Observation],
+    pub present_view: &'a [u64],
     pub random: &'a mut Random,
     pub limits: &'a Limits,
 }
 
 impl Sampler<'_> {
-    /// Brings the stories up to date, and gives the ends of all the plays that fitted on the way.
-    pub fn run(&mut self, stories: &mut [Story]) -> Result<Vec<Guess>> {
-        let (mut guesses, mut spare) = (Vec::new(), UTMOST_PATIENCE);
-        let mut fitting: Vec<Story> = Vec::new();
-        for story in stories {
-            self.retell(story, 0, false, usize::MAX)?;
+    /// Brings the particles up to date, and gives the ends of all the plays that fitted on the way.
+    pub fn run(&mut self, particles: &mut [Particle]) -> Result<Vec<Guess>> {
+        let mut guesses = Vec::new();
+        let mut spare = UTMOST_PATIENCE;
+        let mut fitting: Vec<Particle> = Vec::new();
+        for particle in particles {
+            self.replay(particle, 0, false, usize::MAX)?;
             let mut tried = 0;
-            while story.misfits > 0 && (tried < PATIENCE || fitting.is_empty() && tried < spare / 2) {
+            while particle.misfits > 0 && (tried < PATIENCE || fitting.is_empty() && tried < spare / 2) {
                 let slack = (-(1.0 - self.random.fraction()).ln() / STRICTNESS) as usize;
-                self.change(story, slack)?;
+                self.change(particle, slack)?;
                 tried += 1;
             }
             spare = spare.saturating_sub(tried);
-            if story.misfits > 0 && fitting.is_empty() {
+            if particle.misfits > 0 && fitting.is_empty() {
                 continue;
-            } else if story.misfits > 0 {
-                story.clone_from(self.random.pick(&fitting));
+            } else if particle.misfits > 0 {
+                particle.clone_from(self.random.pick(&fitting));
             }
-            for stir in 1..=STIRS {
-                self.change(story, 0)?;
+            for stir in 1..=MIXING_STEPS {
+                self.change(particle, 0)?;
                 if stir % 4 == 0 {
-                    let play: Vec<_> = story.stops[1..].iter().map(|stop| stop.step.clone()).collect();
-                    guesses.push(Guess::after(self.observer, &story.stops[0].state, play)?);
+                    let play: Vec<_> = particle.waypoints[1..].iter().map(|waypoint| waypoint.step.clone()).collect();
+                    guesses.push(Guess::after(self.observer, &particle.waypoints[0].state, play)?);
                 }
             }
-            fitting.push(story.clone());
+            fitting.push(particle.clone());
         }
         Ok(guesses)
     }
 
-    fn change(&mut self, story: &mut Story, slack: usize) -> Result<()> {
-        let hidden: Vec<_> = (1..story.stops.len()).filter(|place| story.stops[*place].was_hidden).collect();
+    fn change(&mut self, particle: &mut Particle, slack: usize) -> Result<()> {
+        let hidden: Vec<_> =
+            (1..particle.waypoints.len()).filter(|place| particle.waypoints[*place].was_hidden).collect();
         let from = if hidden.is_empty() { 0 } else { self.random.pick(&hidden) - 1 };
-        self.retell(story, from, true, story.misfits + slack)
+        self.replay(particle, from, true, particle.misfits + slack)
     }
 
-    /// Plays on from a stop with the story's own steps where they serve, unless more than `most` sightings then misfit.
-    fn retell(&mut self, story: &mut Story, from: usize, redraws: bool, most: usize) -> Result<()> {
-        let (mut stops, mut unseen) = (Vec::new(), 0);
+    /// Plays on from a waypoint with the particle's own steps where they serve, unless more than `most` observations then misfit.
+    fn replay(&mut self, particle: &mut Particle, from: usize, redraws: bool, most: usize) -> Result<()> {
+        let mut waypoints = Vec::new();
+        let mut unseen = 0;
         let misfits = loop {
             self.limits.check()?;
-            let here: &Stop = stops.last().unwrap_or(&story.stops[from]);
-            let left = self.sightings.len() - here.sightings;
-            if here.misfits > most || left == 0 && self.observer.outlook(&here.state)? == self.outlook {
+            let here: &Waypoint = waypoints.last().unwrap_or(&particle.waypoints[from]);
+            let left = self.observations.len() - here.observations;
+            if here.misfits > most || left == 0 && self.observer.present_view(&here.state)? == self.present_view {
                 break here.misfits;
             }
-            let old = story.stops.get(from + stops.len() + 1).filter(|_| !redraws || !stops.is_empty());
+            let old = particle.waypoints.get(from + waypoints.len() + 1).filter(|_| !redraws || !waypoints.is_empty());
             match self.go_on(here, old.map(|old| &old.step))?.filter(|_| unseen < MOST_UNSEEN_STEPS) {
-                Some(next) if next.sightings <= self.sightings.len() => {
-                    unseen = if next.sightings == here.sightings { unseen + 1 } else { 0 };
-                    stops.push(next);
+                Some(next) if next.observations <= self.observations.len() => {
+                    unseen = if next.observations == here.observations { unseen + 1 } else { 0 };
+                    waypoints.push(next);
                 }
                 _ => break here.misfits + left + 1,
             }
         };
         if misfits <= most {
-            story.stops.truncate(from + 1);
-            story.stops.append(&mut stops);
-            story.misfits = misfits;
+            particle.waypoints.truncate(from + 1);
+            particle.waypoints.append(&mut waypoints);
+            particle.misfits = misfits;
         }
         Ok(())
     }
 
-    /// The next stop: by the old step if that is perceived as it should be, or else by another that is, or else by any.
-    fn go_on(&mut self, here: &Stop, old: Option<&Step>) -> Result<Option<Stop>> {
+    /// The next waypoint: by the old step if that is perceived as it should be, or else by another that is, or else by any.
+    fn go_on(&mut self, here: &Waypoint, old: Option<&Step>) -> Result<Option<Waypoint>> {
         let Observer { game, player, .. } = self.observer;
-        let (turn, wanted) = (game.turn(&here.state)?, self.sightings.get(here.sightings));
+        let turn = game.turn(&here.state)?;
+        let wanted = self.observations.get(here.observations);
         let mut choices = Vec::new();
         for actor in turn.actors() {
             let mut moves = Vec::new();
@@ -163,8 +168,8 @@ impl Sampler<'_> {
         let Some((step, (is_seen, fits))) = chosen else { return Ok(None) };
         let mut state = here.state.clone();
         game.apply(&here.state, &step, &mut state)?;
-        let (sightings, misfits) = (here.sightings + usize::from(is_seen), here.misfits + usize::from(!fits));
-        Ok(Some(Stop { step, was_hidden: ways > 1, state, sightings, misfits }))
+        let (observations, misfits) = (here.observations + usize::from(is_seen), here.misfits + usize::from(!fits));
+        Ok(Some(Waypoint { step, was_hidden: ways > 1, state, observations, misfits }))
     }
 
     /// Orders moves as if they were drawn one by one, those of chance by their weights.

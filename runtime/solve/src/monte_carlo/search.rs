@@ -1,31 +1,32 @@
 //! The search itself: upper confidence bounds, with each player's statistics kept by what that player knows.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use ludex_game::{
     Actor, Game, Information, Limits, Move, Player, Random, Rational, Result, Scoring, Step, Tally, Turn, choose_step,
 };
 
-use super::tree::{Edge, Proof, Tree};
+use super::tree::{MoveStatistics, Proof, SearchTree};
 use super::{Guess, chain};
 
 /// A random play is cut off after this many steps, and then pays 0 as an endless one does.
 const LONGEST_PLAYOUT: u64 = 5_000;
 const DEEPEST_DESCENT: usize = 1_000;
-/// How many random plays must end before the engine's own loop, which cannot be cut off, is trusted to.
+/// The engine's own loop for random plays cannot be cut off, so it is used only if this many trial plays all end.
 const TRIAL_PLAYS: usize = 200;
 
 /// The search stops at whichever of these comes first.
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub struct SearchBudget {
     pub playouts: u64,
     pub steps: u64,
-    pub deadline: Option<Instant>,
+    /// A time on the clock of [`Limits::now`].
+    pub deadline: Option<Duration>,
 }
 
 /// What a search thinks of a move.
 #[derive(Clone, Copy, Debug)]
-pub struct Rated {
+pub struct RatedMove {
     pub made: Move,
     /// The chance with which to make it.
     pub odds: f64,
@@ -47,7 +48,7 @@ impl Searcher<'_> {
     /// Whether random plays seem always to end soon.
     pub fn plays_end(game: &dyn Game, limits: &Limits) -> Result<bool> {
         let mut random = Random(0);
-        let mut trial = Search::new(Searcher { game, plays_end: false, limits }, &mut random);
+        let mut trial = Simulator::new(Searcher { game, plays_end: false, limits }, &mut random);
         let mut plays_end = true;
         for _ in 0..TRIAL_PLAYS {
             trial.state.copy_from_slice(game.start());
@@ -57,8 +58,14 @@ impl Searcher<'_> {
     }
 
     /// The moves to make, for a player who is on turn and has the same moves at each of the guesses.
-    pub fn rate(self, player: Player, guesses: &[Guess], budget: Budget, random: &mut Random) -> Result<Vec<Rated>> {
-        let mut search = Search::new(self, random);
+    pub fn rate(
+        self,
+        player: Player,
+        guesses: &[Guess],
+        budget: SearchBudget,
+        random: &mut Random,
+    ) -> Result<Vec<RatedMove>> {
+        let mut search = Simulator::new(self, random);
         let mut total = 0.0;
         let running = guesses.iter().map(|guess| {
             total += guess.weight;
@@ -72,7 +79,7 @@ impl Searcher<'_> {
             let drawn = search.random.fraction() * total;
             let guess = &guesses[running.partition_point(|sum| *sum <= drawn).min(guesses.len() - 1)];
             search.simulate(guess)?;
-            let is_late = played % 16 == 0 && budget.deadline.is_some_and(|deadline| Instant::now() > deadline);
+            let is_late = played % 16 == 0 && budget.deadline.is_some_and(|deadline| self.limits.now() > deadline);
             if is_late || search.tally.steps > budget.steps || search.tree.nodes[root].proof.is_some() {
                 break;
             }
@@ -82,11 +89,11 @@ impl Searcher<'_> {
 }
 
 /// A player who moves at once with others must not be predictable, and so mixes the moves that were tried often.
-fn ratings(tree: &Tree, root: usize, mixes: bool) -> Vec<Rated> {
+fn ratings(tree: &SearchTree, root: usize, mixes: bool) -> Vec<RatedMove> {
     let node = &tree.nodes[root];
     let worths = node.edges.iter().filter(|edge| edge.visits > 0).map(|edge| tree.worth(node, edge));
     let highest = worths.fold(f64::NEG_INFINITY, f64::max);
-    let may_be_best = |edge: &&Edge| match (node.proof, edge.proof) {
+    let may_be_best = |edge: &&MoveStatistics| match (node.proof, edge.proof) {
         (None, None) => true,
         (Some(_), None) => false,
         (None, Some(_)) => tree.worth(node, edge) >= highest,
@@ -96,7 +103,7 @@ fn ratings(tree: &Tree, root: usize, mixes: bool) -> Vec<Rated> {
     edges.sort_by(|a, b| b.visits.cmp(&a.visits).then(tree.worth(node, b).total_cmp(&tree.worth(node, a))));
     edges.truncate(if mixes { edges.partition_point(|edge| 5 * edge.visits >= edges[0].visits) } else { 1 });
     let visits: u64 = edges.iter().map(|edge| edge.visits).sum();
-    let rated = edges.iter().map(|edge| Rated {
+    let rated = edges.iter().map(|edge| RatedMove {
         made: edge.made,
         odds: edge.visits as f64 / visits as f64,
         payoff: tree.worth(node, edge),
@@ -105,10 +112,10 @@ fn ratings(tree: &Tree, root: usize, mixes: bool) -> Vec<Rated> {
     rated.collect()
 }
 
-struct Search<'a> {
+struct Simulator<'a> {
     searcher: Searcher<'a>,
     random: &'a mut Random,
-    tree: Tree,
+    tree: SearchTree,
     /// The payoffs of the latest play, and the steps of them all.
     tally: Tally,
     state: Vec<u64>,
@@ -123,14 +130,15 @@ struct Search<'a> {
     payoffs: Vec<Rational>,
 }
 
-impl<'a> Search<'a> {
-    fn new(searcher: Searcher<'a>, random: &'a mut Random) -> Search<'a> {
-        let (info, start) = (searcher.game.info(), searcher.game.start());
+impl<'a> Simulator<'a> {
+    fn new(searcher: Searcher<'a>, random: &'a mut Random) -> Simulator<'a> {
+        let info = searcher.game.info();
+        let start = searcher.game.start();
         let players = info.players.len();
-        Search {
+        Simulator {
             searcher,
             random,
-            tree: Tree::new(players, if info.scoring == Scoring::Winners { 1.0 } else { f64::INFINITY }),
+            tree: SearchTree::new(players, if info.scoring == Scoring::Winners { 1.0 } else { f64::INFINITY }),
             tally: Tally::new(players),
             state: start.to_vec(),
             memories: Vec::new(),
@@ -190,11 +198,13 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Goes down until it has added a node or knows the outcome. Also gives the place in the path from which each
-    /// choice has led straight to the next.
+    /// Goes down until it has added a node or knows the outcome. Also gives the index in the path after the last step
+    /// with chance or anything hidden, since a proof can be carried back only that far.
     fn descend(&mut self) -> Result<(Option<Proof>, usize)> {
         let game = self.searcher.game;
-        let (information, mut certain_from, mut has_grown) = (game.info().information, 0, false);
+        let information = game.info().information;
+        let mut certain_from = 0;
+        let mut has_grown = false;
         for _ in 0..DEEPEST_DESCENT {
             let turn = game.turn(&self.state)?;
             if turn == Turn::End && certain_from < self.path.len() {

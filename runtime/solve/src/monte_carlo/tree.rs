@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 /// How much a rarely tried move is favoured, as a share of the range of the payoffs.
 const EXPLORATION: f64 = 0.7;
 
-/// A place in [`Tree::outcomes`]: the payoffs that are proved to follow under best play.
+/// A place in [`SearchTree::outcomes`]: the payoffs that are proved to follow under best play.
 pub type Proof = u32;
 
-pub struct Edge {
+pub struct MoveStatistics {
     pub made: Move,
     pub visits: u64,
     /// The sum of the mover's payoffs.
@@ -17,15 +17,15 @@ pub struct Edge {
     pub proof: Option<Proof>,
 }
 
-pub struct Node {
+pub struct Decision {
     pub mover: Player,
-    pub edges: Vec<Edge>,
+    pub edges: Vec<MoveStatistics>,
     pub proof: Option<Proof>,
     visits: u64,
 }
 
-pub struct Tree {
-    pub nodes: Vec<Node>,
+pub struct SearchTree {
+    pub nodes: Vec<Decision>,
     places: FxHashMap<u64, usize>,
     /// Lists of payoffs, end to end.
     outcomes: Vec<f64>,
@@ -35,10 +35,15 @@ pub struct Tree {
     ceiling: f64,
 }
 
-impl Tree {
-    pub fn new(players: usize, ceiling: f64) -> Tree {
-        let (nodes, places, outcomes) = Default::default();
-        Tree { nodes, places, outcomes, ranges: vec![(f64::INFINITY, f64::NEG_INFINITY); players], ceiling }
+impl SearchTree {
+    pub fn new(players: usize, ceiling: f64) -> SearchTree {
+        SearchTree {
+            nodes: Vec::new(),
+            places: FxHashMap::default(),
+            outcomes: Vec::new(),
+            ranges: vec![(f64::INFINITY, f64::NEG_INFINITY); players],
+            ceiling,
+        }
     }
 
     pub fn find(&self, key: u64) -> Option<usize> {
@@ -46,10 +51,11 @@ impl Tree {
     }
 
     pub fn add(&mut self, key: u64, mover: Player, moves: &[Move], random: &mut Random) -> usize {
-        let mut edges: Vec<_> = moves.iter().map(|&made| Edge { made, visits: 0, total: 0.0, proof: None }).collect();
+        let mut edges: Vec<_> =
+            moves.iter().map(|&made| MoveStatistics { made, visits: 0, total: 0.0, proof: None }).collect();
         (1..edges.len()).for_each(|place| edges.swap(place, random.below(place + 1)));
         self.places.insert(key, self.nodes.len());
-        self.nodes.push(Node { mover, edges, proof: None, visits: 0 });
+        self.nodes.push(Decision { mover, edges, proof: None, visits: 0 });
         self.nodes.len() - 1
     }
 
@@ -63,18 +69,18 @@ impl Tree {
     }
 
     /// What the mover can expect of an edge, by proof or else on average.
-    pub fn worth(&self, node: &Node, edge: &Edge) -> f64 {
+    pub fn worth(&self, node: &Decision, edge: &MoveStatistics) -> f64 {
         edge.proof.map_or_else(|| edge.total / edge.visits.max(1) as f64, |proof| self.outcome(proof)[node.mover])
     }
 
     /// The edge with the highest upper confidence bound. Its visit counts at once, so that a cycle is soon left.
     ///
-    /// Players who choose at once would fall into step with each other, so `noise` makes some of their choices.
+    /// The choices of players who move at once would become correlated, so with `noise` some choices are random.
     pub fn select(&mut self, place: usize, noise: Option<&mut Random>) -> usize {
         let node = &self.nodes[place];
         let (low, high) = self.ranges[node.mover];
         let reach = if high > low { high - low } else { 1.0 } * EXPLORATION * (node.visits.max(1) as f64).ln().sqrt();
-        let bound = |edge: &Edge| {
+        let bound = |edge: &MoveStatistics| {
             self.worth(node, edge) + if edge.proof.is_some() { 0.0 } else { reach / (edge.visits as f64).sqrt() }
         };
         let untried = Some(node.visits as usize).filter(|next| *next < node.edges.len());

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::goal::Goal;
 
-/// Without [`Tactics`], an action is a move's remainder by this prime.
+/// Without [`Tactics`], the history heuristic's number for a move, its action, is its remainder by this prime.
 const PLAIN_ACTIONS: usize = 1021;
-/// Any promise outweighs any history.
+/// The weight of a move's promise (see [`Survey::header`]) in its priority. The history heuristic only breaks ties.
 const PROMISE: i64 = 1 << 44;
 
 /// A position that a search may visit. Its state and its key are places in the search's arena.
@@ -23,11 +23,11 @@ pub(super) struct Child {
     pub mover: u32,
     /// The work that a search from here had taken when it was last reviewed.
     pub spent: f32,
-    /// Whether this position belongs in the thread's own table.
+    /// Whether it is so quick to solve that it goes in the thread's own table, and not in the shared one.
     pub is_minor: bool,
 }
 
-pub(super) struct Generator<'a> {
+pub(super) struct ChildGenerator<'a> {
     game: &'a dyn Game,
     tactics: Option<&'a dyn Tactics>,
     steps: Steps,
@@ -39,12 +39,12 @@ pub(super) struct Generator<'a> {
     pub payoffs: FxHashSet<Rational>,
 }
 
-impl<'a> Generator<'a> {
-    pub fn new(game: &'a dyn Game) -> Generator<'a> {
+impl<'a> ChildGenerator<'a> {
+    pub fn new(game: &'a dyn Game) -> ChildGenerator<'a> {
         let tactics = game.tactics();
         let records = vec![0; tactics.map_or(0, Tactics::most_children) * (1 + game.info().words())];
 
-        Generator {
+        ChildGenerator {
             game,
             tactics,
             steps: Steps::default(),
@@ -74,7 +74,8 @@ impl<'a> Generator<'a> {
 
     fn generate_by_steps(&mut self, state: &[u64], mover: Player, goal: &Goal) -> Result<Option<usize>> {
         self.game.steps(state, &mut self.steps)?;
-        let (stride, actions) = (1 + state.len(), self.actions() as u64 / 2);
+        let stride = 1 + state.len();
+        let actions = self.actions() as u64 / 2;
         self.records.resize(self.records.len().max(self.steps.len() * stride), 0);
         let mut children = 0;
         for (step, successor) in self.steps.iter() {

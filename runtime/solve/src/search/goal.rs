@@ -3,7 +3,8 @@
 use ludex_game::{Game, Player, PlayerSet, Rational, Result, Scoring};
 use rustc_hash::FxHashSet;
 
-/// A set of ends that a player tries to force. It makes every position a victory for one player or the other.
+/// A set of ends that a player tries to force. The *victor* at a position is that player if she can, and otherwise her
+/// opponent, so there are no draws.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Goal {
     pub player: Player,

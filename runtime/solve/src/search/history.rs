@@ -6,13 +6,13 @@ use super::children::Child;
 const MOST_PAIRS: usize = 1 << 16;
 /// Deeper positions share the last depth's record.
 const DEPTHS: usize = 128;
-/// About how many proofs the usual weight at a depth is an average of.
+/// `usual` is a moving average over about this many proofs.
 const MEMORY: f32 = 32.0;
-/// The same for the usual work, which should be steady.
+/// `work` is a moving average over about this many proofs.
 const LONG_MEMORY: f32 = 1024.0;
 
 #[derive(Clone)]
-pub(super) struct History {
+pub(super) struct HistoryHeuristic {
     actions: Vec<i64>,
     /// A power of two of them.
     replies: Vec<i64>,
@@ -22,10 +22,15 @@ pub(super) struct History {
     work: [f32; DEPTHS],
 }
 
-impl History {
-    pub fn new(actions: usize) -> History {
+impl HistoryHeuristic {
+    pub fn new(actions: usize) -> HistoryHeuristic {
         let pairs = actions.saturating_mul(actions).min(MOST_PAIRS).next_power_of_two();
-        History { actions: vec![0; actions], replies: vec![0; pairs], usual: [0.0; DEPTHS], work: [0.0; DEPTHS] }
+        HistoryHeuristic {
+            actions: vec![0; actions],
+            replies: vec![0; pairs],
+            usual: [0.0; DEPTHS],
+            work: [0.0; DEPTHS],
+        }
     }
 
     /// Notes the work that a position at some depth took.
@@ -46,8 +51,8 @@ impl History {
         2 * self.actions[action as usize] + self.replies[self.reply(before, action)]
     }
 
-    /// Learns that the last of the moves `tried` met the mover's goal. A move that does so after others have failed
-    /// gains what they lose. A first move gains if its proof took less `work` than is usual.
+    /// Learns that the last of the moves `tried` met the mover's goal. If others failed first, they lose merit and it
+    /// gains as much. If it was the first, it gains merit only if its proof took less `work` than is usual at this depth.
     #[inline(always)]
     pub fn learn(&mut self, before: u32, tried: &[Child], work: u64, depth: usize) {
         let [failed @ .., best] = tried else { return };
@@ -75,6 +80,6 @@ impl History {
     #[inline(always)]
     fn reply(&self, before: u32, action: u32) -> usize {
         // An odd stride keeps pairs apart when they are folded into the table.
-        (before as usize * (self.actions.len() | 1) + action as usize) & (self.replies.len() - 1)
+        (before as usize).wrapping_mul(self.actions.len() | 1).wrapping_add(action as usize) & (self.replies.len() - 1)
     }
 }

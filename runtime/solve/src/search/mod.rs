@@ -1,15 +1,15 @@
 //! Alpha-beta search for two players with opposed interests, as a series of questions with a yes or no answer.
 
 mod children;
+mod context;
 mod goal;
 mod history;
+mod ordering;
 mod path;
 mod prover;
-mod scout;
-mod shared;
 mod symmetry;
 mod table;
-mod worker;
+mod thread;
 
 use ludex_game::{Error, Game, Limits, Move, Player, Rational, Result, Scoring, Steps, Turn};
 
@@ -18,38 +18,38 @@ use goal::Goal;
 use prover::Prover;
 
 /// Why a search ended without an answer.
-enum Stop {
+enum Undecided {
     /// The search cannot decide this game, as when it has met a cycle.
     Unsuited,
     Failed(Error),
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Stop {
-        Stop::Failed(error)
+impl From<Error> for Undecided {
+    fn from(error: Error) -> Undecided {
+        Undecided::Failed(error)
     }
 }
 
 /// Solves a game without chance or simultaneous steps, or returns `None` if a search cannot.
 pub fn alpha_beta(game: &dyn Game, root: &[u64], options: Options, limits: &Limits) -> Result<Option<Answer>> {
     let (2, Turn::Player(mover)) = (game.info().players.len(), game.turn(root)?) else { return Ok(None) };
-    let mut search = Search { game, root, mover, extent: options.extent, prover: Prover::new(game, root, limits) };
+    let mut search = RootSearch { game, root, mover, extent: options.extent, prover: Prover::new(game, root, limits) };
     let sum = game.constant_sum().or_else(|| game.tactics().map(|_| Rational::ZERO));
     let outcome = match (game.info().scoring, sum) {
         (Scoring::Winners, Some(sum)) if sum.is_zero() => search.win_draw_or_loss(),
         (Scoring::Winners, _) if options.ties == Ties::Pessimistic => search.sole_win(),
         // With a negative sum, both players might prefer an endless play that the search never meets.
         (Scoring::Payoffs, Some(sum)) if sum >= Rational::ZERO => search.payoff(&sum),
-        _ => Err(Stop::Unsuited),
+        _ => Err(Undecided::Unsuited),
     };
     match outcome {
         Ok(answer) => Ok(Some(answer)),
-        Err(Stop::Unsuited) => Ok(None),
-        Err(Stop::Failed(error)) => Err(error),
+        Err(Undecided::Unsuited) => Ok(None),
+        Err(Undecided::Failed(error)) => Err(error),
     }
 }
 
-struct Search<'a> {
+struct RootSearch<'a> {
     game: &'a dyn Game,
     root: &'a [u64],
     mover: Player,
@@ -57,8 +57,8 @@ struct Search<'a> {
     prover: Prover<'a>,
 }
 
-impl Search<'_> {
-    fn win_draw_or_loss(&mut self) -> Result<Answer, Stop> {
+impl RootSearch<'_> {
+    fn win_draw_or_loss(&mut self) -> Result<Answer, Undecided> {
         for payoff in [Rational::ONE, Rational::ZERO] {
             let goal = Goal::at_least(self.mover, payoff.clone());
             if self.prover.forces(&goal, None)? {
@@ -71,10 +71,10 @@ impl Search<'_> {
 
     /// Where both players might win at once, a search proves only that one of them can win alone. A player who is
     /// pessimistic likes nothing better, so backward induction would agree.
-    fn sole_win(&mut self) -> Result<Answer, Stop> {
+    fn sole_win(&mut self) -> Result<Answer, Undecided> {
         let (win, loss) = (Goal::sole_win(self.mover), Goal::sole_win(1 - self.mover));
         if !self.prover.forces(&win, None)? {
-            return if self.prover.forces(&loss, None)? { self.loss() } else { Err(Stop::Unsuited) };
+            return if self.prover.forces(&loss, None)? { self.loss() } else { Err(Undecided::Unsuited) };
         }
         let mut others = Vec::new();
         let best = self.moves_where(|prover, successor| {
@@ -85,23 +85,23 @@ impl Search<'_> {
         // A move to a shared win would be best too, so every other move must be shown to lose.
         for successor in others {
             if !self.prover.forces(&loss, Some(&successor))? {
-                return Err(Stop::Unsuited);
+                return Err(Undecided::Unsuited);
             }
         }
         Ok(self.answer(Rational::ONE, &Rational::ZERO, best))
     }
 
-    fn loss(&mut self) -> Result<Answer, Stop> {
+    fn loss(&mut self) -> Result<Answer, Undecided> {
         let best = self.moves_where(|_, _| Ok(true))?;
         Ok(self.answer(Rational::NEG_ONE, &Rational::ZERO, best))
     }
 
     /// Bisects the payoffs that the search has met, until the mover can force one of them and no more.
-    fn payoff(&mut self, sum: &Rational) -> Result<Answer, Stop> {
+    fn payoff(&mut self, sum: &Rational) -> Result<Answer, Undecided> {
         let (mut forced, mut denied, mut candidates) = (None, None, vec![sum / Rational::from(2)]);
         let value = loop {
             if candidates.is_empty() {
-                let value: Rational = forced.clone().ok_or(Stop::Unsuited)?;
+                let value: Rational = forced.clone().ok_or(Undecided::Unsuited)?;
                 if !self.prover.forces(&Goal::above(self.mover, value.clone()), None)? {
                     break value;
                 }
@@ -125,8 +125,8 @@ impl Search<'_> {
     /// The moves to the successors that pass a test, if moves were asked for.
     fn moves_where(
         &mut self,
-        mut test: impl FnMut(&mut Prover, &[u64]) -> Result<bool, Stop>,
-    ) -> Result<Vec<Move>, Stop> {
+        mut test: impl FnMut(&mut Prover, &[u64]) -> Result<bool, Undecided>,
+    ) -> Result<Vec<Move>, Undecided> {
         let (mut steps, mut moves) = (Steps::default(), Vec::new());
         if self.extent != Extent::Value {
             self.game.steps(self.root, &mut steps)?;

@@ -7,9 +7,9 @@ use ludex_game::{Player, Result};
 
 use super::children::Child;
 
-/// A position on the path. Its first five fields are places among [`Path::children`].
+/// A position on the path. Its first five fields are places among [`SearchPath::children`].
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct PathFrame {
     pub node: usize,
     pub first: usize,
     /// The child being searched.
@@ -27,7 +27,7 @@ pub(super) struct Frame {
     pub review: u64,
 }
 
-impl Frame {
+impl PathFrame {
     /// The child being searched, and those after it that were not put off.
     pub fn open(&self) -> Range<usize> {
         self.next..self.deferred
@@ -35,18 +35,18 @@ impl Frame {
 }
 
 #[derive(Default)]
-pub(super) struct Path {
-    pub frames: Vec<Frame>,
+pub(super) struct SearchPath {
+    pub frames: Vec<PathFrame>,
     /// The position that the search is from, and then the children of each frame.
     pub children: Vec<Child>,
     /// The children's states and keys.
     pub arena: Vec<u64>,
 }
 
-impl Path {
-    pub fn new(state: &[u64], mover: Player) -> Path {
+impl SearchPath {
+    pub fn new(state: &[u64], mover: Player) -> SearchPath {
         let start = Child { hash: hash_state(state), mover: mover as u32, ..Child::default() };
-        Path { frames: Vec::new(), children: vec![start], arena: state.to_vec() }
+        SearchPath { frames: Vec::new(), children: vec![start], arena: state.to_vec() }
     }
 
     #[inline(always)]

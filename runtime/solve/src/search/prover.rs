@@ -5,19 +5,19 @@ use std::sync::atomic::AtomicBool;
 use ludex_game::graph::{Workers, play_through};
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Task, Turn};
 
-use super::Stop;
+use super::Undecided;
+use super::context::{BusyPositions, SearchContext};
 use super::goal::Goal;
-use super::shared::{Busy, Shared};
 use super::symmetry::Symmetries;
-use super::table::Store;
-use super::worker::{Progress, Worker};
+use super::table::TableMemory;
+use super::thread::{RunOutcome, SearchThread};
 
 const FIRST_TABLE: usize = 1 << 14;
 const LARGEST_TABLE: usize = 1 << 30;
 const MINOR_TABLE: usize = 1 << 19;
 const GROWTH: usize = 4;
-/// A table past this size misses the cache, and each page is dear to clear. It grows only when the search has seen
-/// [`CROWDING`] times as many positions as it holds, since the ones that it loses took the least work.
+/// A table past this size misses the cache and is slow to clear. So it grows only when the search has seen [`CROWDING`]
+/// times as many positions as it holds. That loses little, since it drops the positions that took the least work.
 const CACHED_TABLE: usize = 1 << 22;
 const CROWDING: u64 = 12;
 /// The positions that one thread searches before the others join it.
@@ -30,9 +30,9 @@ pub(super) struct Prover<'a> {
     task: Box<dyn Task>,
     symmetries: Symmetries,
     threads: Workers,
-    workers: Vec<Worker<'a>>,
+    workers: Vec<SearchThread<'a>>,
     /// The latest goal, with what is known about it.
-    known: Option<(Goal, Store)>,
+    known: Option<(Goal, TableMemory)>,
     /// How many positions had been searched when the table was empty.
     searched_before: u64,
 }
@@ -46,22 +46,22 @@ impl<'a> Prover<'a> {
             task: limits.begin("searching", "positions", None),
             symmetries: Symmetries::new(game.symmetries(), root.len()),
             threads: Workers::new(limits),
-            workers: vec![Worker::new(game)],
+            workers: vec![SearchThread::new(game)],
             known: None,
             searched_before: 0,
         }
     }
 
     /// Whether the goal's player can force it from the root, or else from a successor of the root.
-    pub fn forces(&mut self, goal: &Goal, successor: Option<&[u64]>) -> Result<bool, Stop> {
+    pub fn forces(&mut self, goal: &Goal, successor: Option<&[u64]>) -> Result<bool, Undecided> {
         let state = successor.unwrap_or(self.root);
         let victor = match self.game.turn(state) {
             Ok(Turn::Player(mover)) => self.search(goal, state, mover),
-            Ok(_) => goal.victor(self.game, state, self.workers[0].payoffs()).map_err(Stop::Failed),
-            Err(error) => Err(Stop::Failed(error)),
+            Ok(_) => goal.victor(self.game, state, self.workers[0].payoffs()).map_err(Undecided::Failed),
+            Err(error) => Err(Undecided::Failed(error)),
         };
         match victor {
-            Err(Stop::Failed(error)) => Err(Stop::Failed(self.explain(error, state))),
+            Err(Undecided::Failed(error)) => Err(Undecided::Failed(self.explain(error, state))),
             victor => Ok(victor? == goal.player),
         }
     }
@@ -72,37 +72,38 @@ impl<'a> Prover<'a> {
     }
 
     fn searched(&self) -> u64 {
-        self.workers.iter().map(Worker::searched).sum()
+        self.workers.iter().map(SearchThread::searched).sum()
     }
 
-    fn search(&mut self, goal: &Goal, state: &[u64], mover: Player) -> Result<Player, Stop> {
-        let mut store = match self.known.take().filter(|(known, _)| known == goal) {
-            Some((_, store)) => store,
+    fn search(&mut self, goal: &Goal, state: &[u64], mover: Player) -> Result<Player, Undecided> {
+        let mut memory = match self.known.take().filter(|(known, _)| known == goal) {
+            Some((_, memory)) => memory,
             None => {
                 self.searched_before = self.searched();
-                Store::new(FIRST_TABLE, state.len())?
+                TableMemory::new(FIRST_TABLE, state.len())?
             }
         };
         self.workers.iter_mut().for_each(|worker| worker.start(state, mover));
-        let (mut busy, mut minor_stores) = (Busy::default(), Vec::new());
+        let mut busy = BusyPositions::default();
+        let mut minor_memories = Vec::new();
         loop {
-            let room = self.make_room(&mut store);
+            let room = self.make_room(&mut memory);
             if self.searched() >= SOLO && !busy.is_in_use() && self.threads.threads() > 1 {
-                busy = Busy::for_several_threads();
+                busy = BusyPositions::for_several_threads();
                 while self.workers.len() < self.threads.threads() {
                     self.workers.push(self.workers[0].helper(self.game));
                 }
             }
-            while store.bytes() >= CACHED_TABLE && minor_stores.len() < self.workers.len() {
-                minor_stores.push(Store::new(MINOR_TABLE, state.len())?);
+            while memory.bytes() >= CACHED_TABLE && minor_memories.len() < self.workers.len() {
+                minor_memories.push(TableMemory::new(MINOR_TABLE, state.len())?);
             }
-            match self.run(goal, &mut store, &mut minor_stores, &busy, room)? {
-                Progress::Proved(victor) => {
-                    self.known = Some((goal.clone(), store));
+            match self.run(goal, &mut memory, &mut minor_memories, &busy, room)? {
+                RunOutcome::Proved(victor) => {
+                    self.known = Some((goal.clone(), memory));
                     return Ok(victor);
                 }
-                Progress::Cycle => return Err(Stop::Unsuited),
-                Progress::Paused => {}
+                RunOutcome::Cycle => return Err(Undecided::Unsuited),
+                RunOutcome::Paused => {}
             }
         }
     }
@@ -111,39 +112,43 @@ impl<'a> Prover<'a> {
     fn run(
         &mut self,
         goal: &Goal,
-        store: &mut Store,
-        minor_stores: &mut [Store],
-        busy: &Busy,
+        memory: &mut TableMemory,
+        minor_memories: &mut [TableMemory],
+        busy: &BusyPositions,
         room: u64,
-    ) -> Result<Progress> {
-        let (table, pause) = (store.table(), &AtomicBool::new(false));
-        let (symmetries, limits, task) = (&self.symmetries, self.limits, &*self.task);
+    ) -> Result<RunOutcome> {
+        let table = memory.table();
+        let pause = &AtomicBool::new(false);
+        let Prover { ref symmetries, limits, .. } = *self;
+        let task = &*self.task;
         let allowance = room.div_ceil(self.workers.len() as u64);
-        let mut minor_tables = minor_stores.iter_mut().map(Store::table);
+        let mut minor_tables = minor_memories.iter_mut().map(TableMemory::table);
         let mut runs: Vec<_> =
-            self.workers.iter_mut().map(|worker| (worker, minor_tables.next(), Progress::Paused)).collect();
+            self.workers.iter_mut().map(|worker| (worker, minor_tables.next(), RunOutcome::Paused)).collect();
         self.threads.each(true, &mut runs, |(worker, minor_table, progress)| {
-            let shared = Shared { goal, table, minor_table: *minor_table, symmetries, busy, pause, limits, task };
-            *progress = worker.run(&shared, allowance)?;
+            let context =
+                SearchContext { goal, table, minor_table: *minor_table, symmetries, busy, pause, limits, task };
+            *progress = worker.run(&context, allowance)?;
             Ok(())
         })?;
-        Ok(runs.into_iter().map(|(_, _, progress)| progress).min().unwrap_or(Progress::Paused))
+        Ok(runs.into_iter().map(|(_, _, progress)| progress).min().unwrap_or(RunOutcome::Paused))
     }
 
     /// Grows the table when it is due, if memory allows. Returns how many positions to search before asking again.
-    fn make_room(&self, store: &mut Store) -> u64 {
+    fn make_room(&self, memory: &mut TableMemory) -> u64 {
         let searched = self.searched() - self.searched_before;
-        let due = |store: &Store| store.capacity() as u64 * if store.bytes() < CACHED_TABLE { 1 } else { CROWDING };
-        if searched >= due(store) {
+        let due =
+            |memory: &TableMemory| memory.capacity() as u64 * if memory.bytes() < CACHED_TABLE { 1 } else { CROWDING };
+        if searched >= due(memory) {
             let affordable = self.limits.memory_left().map_or(usize::MAX, |left| left / 4 * 3);
-            let bytes = (store.bytes() * GROWTH).min(LARGEST_TABLE).min(affordable);
-            if bytes > store.bytes() / 2 * 3
-                && let Ok(larger) = store.resized(bytes)
+            let bytes = memory.bytes().saturating_mul(GROWTH).min(LARGEST_TABLE).min(affordable);
+            if bytes > memory.bytes() / 2 * 3
+                && let Ok(larger) = memory.resized(bytes)
             {
-                *store = larger;
+                *memory = larger;
             }
         }
-        due(store).checked_sub(searched).filter(|room| *room > 0).unwrap_or(searched)
+        due(memory).checked_sub(searched).filter(|room| *room > 0).unwrap_or(searched)
     }
 
     /// Gives a fault its play from the root, where the search was from `state`.

@@ -13,7 +13,7 @@ pub(super) struct Symmetries {
 
 impl Symmetries {
     pub fn new(symmetries: &[Symmetry], words: usize) -> Symmetries {
-        let size = 8 * words * 256 * words;
+        let size = (8 * 256 * words).saturating_mul(words);
         let symmetries = if symmetries.len().saturating_mul(size) <= MOST_WORDS { symmetries } else { &[] };
         let mut images = vec![0; symmetries.len() * size];
         for (symmetry, table) in symmetries.iter().zip(images.chunks_exact_mut(size)) {

@@ -1,8 +1,8 @@
 //! The transposition table, which all threads share and none waits for.
 //!
 //! A bucket is a header and then whole keys, so it cannot mistake one position for another. The header holds a note on
-//! each key and a version, which is odd during a write. A reader that sees the version change reports nothing, and a
-//! writer that finds it odd gives up.
+//! each key, and a version that works as a sequence lock: it is odd during a write. A reader that sees the version
+//! change reports nothing, and a writer that finds it odd gives up.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -14,7 +14,7 @@ use ludex_game::{Player, Result};
 use crate::machine::{prefetch, share};
 
 const LINE: usize = 8;
-/// A note is 0 for a free place, or else the logarithm of the work that a proof took, above its victor.
+/// A note is 0 for a free place. Otherwise its lowest bit is the victor, and the rest the logarithm of the work of the proof.
 const NOTE_BITS: usize = 6;
 const NOTE: u64 = (1 << NOTE_BITS) - 1;
 const VERSION: u64 = 1 << (NOTE_BITS * (LINE - 1));
@@ -31,17 +31,17 @@ fn ways(words: usize) -> usize {
 }
 
 /// The memory of a table.
-pub(super) struct Store {
+pub(super) struct TableMemory {
     pages: Pages,
     buckets: usize,
     words: usize,
 }
 
-impl Store {
+impl TableMemory {
     /// An empty table of about this size.
-    pub fn new(bytes: usize, words: usize) -> Result<Store> {
+    pub fn new(bytes: usize, words: usize) -> Result<TableMemory> {
         let buckets = (bytes / size_of::<u64>() / bucket_words(words)).max(4);
-        Ok(Store { pages: Pages::zeroed(buckets * bucket_words(words))?, buckets, words })
+        Ok(TableMemory { pages: Pages::zeroed(buckets * bucket_words(words))?, buckets, words })
     }
 
     pub fn bytes(&self) -> usize {
@@ -53,14 +53,14 @@ impl Store {
         self.buckets * ways(self.words)
     }
 
-    pub fn table(&mut self) -> Table<'_> {
-        Table { memory: share(&mut self.pages), buckets: self.buckets }
+    pub fn table(&mut self) -> TranspositionTable<'_> {
+        TranspositionTable { memory: share(&mut self.pages), buckets: self.buckets }
     }
 
     /// A table of another size with the same positions.
-    pub fn resized(&self, bytes: usize) -> Result<Store> {
-        let mut store = Store::new(bytes, self.words)?;
-        let table = store.table();
+    pub fn resized(&self, bytes: usize) -> Result<TableMemory> {
+        let mut memory = TableMemory::new(bytes, self.words)?;
+        let table = memory.table();
         for bucket in self.pages.chunks_exact(bucket_words(self.words)) {
             for (way, key) in bucket[1..].chunks_exact(self.words).enumerate() {
                 if let note @ 1.. = note_on(bucket[0], way) {
@@ -68,17 +68,17 @@ impl Store {
                 }
             }
         }
-        Ok(store)
+        Ok(memory)
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
+pub(super) struct TranspositionTable<'a> {
     memory: &'a [AtomicU64],
     buckets: usize,
 }
 
-impl Table<'_> {
+impl TranspositionTable<'_> {
     #[inline(always)]
     fn bucket(&self, hash: u64, words: usize) -> &[AtomicU64] {
         let number = ((u128::from(hash) * self.buckets as u128) >> 64) as usize;
@@ -154,8 +154,8 @@ mod tests {
     #[test]
     fn a_crowded_table_never_gives_another_positions_victor() {
         for words in [1, 2, 3, 9] {
-            let mut store = Store::new(0, words).unwrap();
-            let table = store.table();
+            let mut memory = TableMemory::new(0, words).unwrap();
+            let table = memory.table();
             let hammer = |seed| {
                 let (mut random, mut hits) = (Random(seed), 0);
                 for _ in 0..10_000 {

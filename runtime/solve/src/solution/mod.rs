@@ -1,28 +1,28 @@
 //! The value of every position of a graph, found component by component from the ends backwards.
 
-mod estimate;
 mod subgraph;
+mod value_iteration;
 
-mod race;
+mod chain;
+mod induction;
+mod payoffs;
 mod retrograde;
-mod solver;
 mod stochastic;
-mod values;
 
 use ludex_game::graph::{Graph, Position};
 use ludex_game::{Game, Limits, Move, Rational, Result, Turn};
 
 use crate::{Answer, Method, Ties, needs_one_mover};
-pub use race::solve_by_estimates;
-use values::{Value, Values};
+pub use chain::solve_by_estimates;
+use payoffs::{PayoffId, PayoffTable};
 
 /// The distance of a position where best play does not end.
 const ENDLESS: u32 = u32::MAX;
 
 /// Best play from every position of a graph. Its methods must be given that graph, and its game.
 pub struct Solution {
-    table: Values,
-    values: Vec<Value>,
+    table: PayoffTable,
+    values: Vec<PayoffId>,
     distances: Vec<u32>,
     method: Method,
 }
@@ -33,7 +33,7 @@ impl Solution {
         if graph.has_simultaneous_steps() {
             return Err(needs_one_mover());
         }
-        solver::solve(game, graph, ties, limits)
+        induction::solve(game, graph, ties, limits)
     }
 
     pub fn method(&self) -> Method {

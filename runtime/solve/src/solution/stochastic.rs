@@ -3,7 +3,7 @@
 use ludex_game::{Limits, Player, PlayerSet, Rational, Result};
 use rustc_hash::FxHashSet;
 
-use super::subgraph::{Local, Subgraph};
+use super::subgraph::{LocalIndex, Subgraph};
 
 use crate::Ties;
 
@@ -18,7 +18,7 @@ pub(super) fn solve(
     ties: Ties,
     limits: &Limits,
 ) -> Result<Option<Vec<Vec<Rational>>>> {
-    let has_choice = |member: &Local| component.successors.of(*member).windows(2).any(|pair| pair[0] != pair[1]);
+    let has_choice = |member: &LocalIndex| component.successors.of(*member).windows(2).any(|pair| pair[0] != pair[1]);
     let choosers: PlayerSet =
         component.members().filter(has_choice).filter_map(|member| component.mover(member)).collect();
     if choosers.len() > 1
@@ -29,7 +29,7 @@ pub(super) fn solve(
     let mut values = vec![vec![Rational::ZERO; players]; component.turns.len()];
     values.extend(exits);
     let policy = suggest(component, &values, if choosers.is_empty() { 1 } else { MOST_SWEEPS }, limits)?;
-    let mut iteration = Iteration { component, ties, policy, values };
+    let mut iteration = StrategyIteration { component, ties, policy, values };
     // Policies only improve in a zero-sum game. With another constant sum, endless play can send them round in a circle.
     let mut tried = FxHashSet::default();
     while tried.insert(iteration.policy.clone()) {
@@ -45,7 +45,7 @@ pub(super) fn solve(
 }
 
 /// A successor for each member, by value iteration in floating point.
-fn suggest(component: &Subgraph, values: &[Vec<Rational>], sweeps: usize, limits: &Limits) -> Result<Vec<Local>> {
+fn suggest(component: &Subgraph, values: &[Vec<Rational>], sweeps: usize, limits: &Limits) -> Result<Vec<LocalIndex>> {
     let players = values[0].len();
     let float = |number: &Rational| number.to_f64_fast();
     let mut estimates: Vec<_> = values.iter().flatten().map(float).collect();
@@ -62,7 +62,7 @@ fn suggest(component: &Subgraph, values: &[Vec<Rational>], sweeps: usize, limits
         for (member, (choice, odds)) in (0..).zip(policy.iter_mut().zip(&odds)) {
             let mover = component.mover(member);
             if let Some(mover) = mover {
-                let payoff = |node: Local| estimates[node as usize * players + mover];
+                let payoff = |node: LocalIndex| estimates[node as usize * players + mover];
                 let options = component.successors.of(member).iter();
                 *choice =
                     options.fold(*choice, |best, option| if payoff(*option) > payoff(best) { *option } else { best });
@@ -93,15 +93,15 @@ enum Opponent {
     Replying,
 }
 
-struct Iteration<'a> {
+struct StrategyIteration<'a> {
     component: &'a Subgraph,
     ties: Ties,
-    policy: Vec<Local>,
+    policy: Vec<LocalIndex>,
     /// The payoffs at each node under the policy.
     values: Vec<Vec<Rational>>,
 }
 
-impl Iteration<'_> {
+impl StrategyIteration<'_> {
     /// Changes each of a player's moves for which another is strictly better. Returns whether any was.
     fn switch(&mut self, player: Player) -> bool {
         let mut changed = false;
@@ -126,7 +126,7 @@ impl Iteration<'_> {
         component
             .members()
             .for_each(|member| trapped[member as usize] = self.ties.delays(player, &self.values[member as usize]));
-        let keeping = |member: Local| {
+        let keeping = |member: LocalIndex| {
             let values = &self.values;
             component
                 .successors
@@ -137,7 +137,7 @@ impl Iteration<'_> {
         };
         let mut doubted: Vec<_> = component.members().collect();
         while let Some(member) = doubted.pop() {
-            let is_trapped = |node: Local| trapped[node as usize];
+            let is_trapped = |node: LocalIndex| trapped[node as usize];
             let stays = || match component.mover(member) {
                 None => component.successors.of(member).iter().copied().all(is_trapped),
                 Some(mover) if mover == player => keeping(member).any(is_trapped),

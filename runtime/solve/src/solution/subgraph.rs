@@ -9,12 +9,12 @@ use ludex_game::markov::{self, Equation};
 use ludex_game::{Game, Limits, Player, Rational, Result, Turn};
 
 use super::ENDLESS;
-use super::values::Value;
+use super::payoffs::PayoffId;
 
 /// A position's number in a component: first the members, and then the exits, which are the positions one step outside.
-pub(super) type Local = u32;
+pub(super) type LocalIndex = u32;
 
-const ABSENT: Local = Local::MAX;
+const ABSENT: LocalIndex = LocalIndex::MAX;
 
 pub(super) struct Subgraph {
     positions: Vec<Position>,
@@ -33,7 +33,7 @@ impl Subgraph {
         graph: &Graph,
         moves: &Adjacency,
         members: &[Position],
-        nodes: &mut Vec<Local>,
+        nodes: &mut Vec<LocalIndex>,
         limits: &Limits,
     ) -> Result<Subgraph> {
         nodes.resize(graph.len(), ABSENT);
@@ -41,7 +41,7 @@ impl Subgraph {
         (0..).zip(members).for_each(|(node, member)| nodes[*member as usize] = node);
         let mut node_of = |position: Position| {
             if nodes[position as usize] == ABSENT {
-                nodes[position as usize] = positions.len() as Local;
+                nodes[position as usize] = positions.len() as LocalIndex;
                 positions.push(position);
             }
             nodes[position as usize]
@@ -64,8 +64,8 @@ impl Subgraph {
         Ok(Subgraph { positions, turns, predecessors: successors.reversed(limits)?, successors, probabilities })
     }
 
-    pub fn members(&self) -> Range<Local> {
-        0..self.turns.len() as Local
+    pub fn members(&self) -> Range<LocalIndex> {
+        0..self.turns.len() as LocalIndex
     }
 
     pub fn exits(&self) -> &[Position] {
@@ -73,7 +73,7 @@ impl Subgraph {
     }
 
     /// The player on turn at a member, unless chance is.
-    pub fn mover(&self, member: Local) -> Option<Player> {
+    pub fn mover(&self, member: LocalIndex) -> Option<Player> {
         match self.turns[member as usize] {
             Turn::Player(mover) => Some(mover),
             _ => None,
@@ -81,16 +81,16 @@ impl Subgraph {
     }
 
     /// Where chance leads from a member, with the probabilities.
-    pub fn lottery(&self, member: Local) -> impl Iterator<Item = (Local, &Rational)> {
+    pub fn lottery(&self, member: LocalIndex) -> impl Iterator<Item = (LocalIndex, &Rational)> {
         self.successors.of(member).iter().copied().zip(&self.probabilities[self.successors.range(member)])
     }
 
     /// Overwrites the members' `values`, given the exits', once every move is fixed: `policy` has the successor that
     /// the mover takes at each member.
-    pub fn evaluate(&self, policy: &[Local], values: &mut [Vec<Rational>], limits: &Limits) -> Result<()> {
-        let equation_of = |member: Local| {
+    pub fn evaluate(&self, policy: &[LocalIndex], values: &mut [Vec<Rational>], limits: &Limits) -> Result<()> {
+        let equation_of = |member: LocalIndex| {
             let mut equation = Equation::new(values[0].len());
-            let mut add_step = |(node, probability): (Local, &Rational)| match self.members().contains(&node) {
+            let mut add_step = |(node, probability): (LocalIndex, &Rational)| match self.members().contains(&node) {
                 true => equation.step_to_unknown(probability, node),
                 false => equation.step_to_value(probability, &values[node as usize]),
             };
@@ -108,23 +108,23 @@ impl Subgraph {
     /// Writes the members' distances, given all values and the exits' distances. Both lists are the whole graph's.
     pub fn measure(
         &self,
-        values: &[Value],
+        values: &[PayoffId],
         distances: &mut [u32],
-        delays: impl Fn(Player, Value) -> bool,
+        delays: impl Fn(Player, PayoffId) -> bool,
         limits: &Limits,
     ) -> Result<()> {
-        let position = |node: Local| self.positions[node as usize] as usize;
-        let value = |node: Local| values[position(node)];
-        let is_played = |from: Local, to: Local| self.mover(from).is_none() || value(from) == value(to);
+        let position = |node: LocalIndex| self.positions[node as usize] as usize;
+        let value = |node: LocalIndex| values[position(node)];
+        let is_played = |from: LocalIndex, to: LocalIndex| self.mover(from).is_none() || value(from) == value(to);
         // Successors are met in order of distance. Whoever hurries takes the first, and whoever delays the last.
-        let awaited = |member: Local| match self.mover(member) {
+        let awaited = |member: LocalIndex| match self.mover(member) {
             Some(mover) if delays(mover, value(member)) => {
                 self.successors.of(member).iter().filter(|successor| is_played(member, **successor)).count() as u32
             }
             _ => 1,
         };
         let mut awaited: Vec<_> = self.members().map(awaited).collect();
-        let exits = self.members().end..self.positions.len() as Local;
+        let exits = self.members().end..self.positions.len() as LocalIndex;
         let mut queue: BinaryHeap<_> = exits.map(|exit| Reverse((distances[position(exit)], exit))).collect();
         while let Some(Reverse((distance, node))) = queue.pop()
             && distance != ENDLESS

@@ -1,8 +1,9 @@
 //! Counts and playouts.
 
 use dashu_int::UBig;
+use ludex_game::information::TreeSize;
 use ludex_game::{Game, Rational, Scoring, TableBuilder};
-use ludex_solve::{TreeSize, count_plays, count_positions, count_tree, play_out};
+use ludex_solve::{count_plays, count_positions, count_tree, play_out};
 use ludex_test_games::{GameSpec, TestGame, TestNode, Topology};
 use pretty_assertions::assert_eq;
 
@@ -48,7 +49,7 @@ fn trees_match_a_walk_over_every_play() {
         let expected = TreeSize {
             histories: histories.len().into(),
             terminals: count(&|node| matches!(node, TestNode::End(_))),
-            decisions: (0..2)
+            information_sets: (0..2)
                 .map(|player| count(&|node| matches!(node, TestNode::Choice(mover, _) if *mover == player)))
                 .collect(),
         };
@@ -74,7 +75,7 @@ fn simultaneous_players_choose_in_order_and_are_left_to_equilibria() {
     builder.matrix(root, vec![moves[..2].to_vec(), moves.to_vec()], [end; 6]);
     builder.end(end, [Rational::ZERO; 2]);
     let game = builder.finish();
-    let expected = TreeSize { histories: 9u8.into(), terminals: 6u8.into(), decisions: vec![UBig::ONE; 2] };
+    let expected = TreeSize { histories: 9u8.into(), terminals: 6u8.into(), information_sets: vec![UBig::ONE; 2] };
     assert_eq!(count_tree(&game, &[0], &on_threads(1)).unwrap(), expected);
     let refusal = crate::solve(&game, &[0], Default::default(), &on_threads(1));
     assert!(refusal.unwrap_err().diagnostic().message.contains("players who move one at a time"));

@@ -39,6 +39,6 @@ pub(crate) fn join(cluster: &Cluster, terms: JobTerms, limits: &Limits) -> Resul
 
 #[cfg(not(feature = "cluster"))]
 pub(crate) fn join(_cluster: &Cluster, _terms: JobTerms, _limits: &Limits) -> Result<Peers> {
-    let error = ludex_diagnostic::Diagnostic::error("this build of Ludex cannot share work between processes");
-    Err(error.note("`--hosts` needs the cargo feature `cluster`").into())
+    let error = ludex_diagnostic::Diagnostic::error("sharing work between processes is not in this build of Ludex");
+    Err(error.note("it needs the feature `cluster`").into())
 }

@@ -11,10 +11,10 @@ use pretty_assertions::assert_eq;
 use tempfile::tempdir;
 
 use super::maze::{ACYCLIC, Maze, Shape};
-use super::{assert_fails, check_store, contents, in_memory, run};
+use super::{Placement, assert_fails, check_store, contents, in_memory, run};
+use crate::Cluster;
 use crate::cluster::meeting::meet;
 use crate::cluster::{JobTerms, join};
-use crate::{Cluster, Placement};
 
 const TIES: Ties = Ties::Pessimistic;
 

@@ -8,7 +8,7 @@ mod solving;
 mod stores;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ludex_game::graph::Graph;
@@ -18,7 +18,13 @@ use ludex_solve::{Answer, Method, SolvedGraph, Ties};
 use maze::Maze;
 use pretty_assertions::assert_eq;
 
-use crate::{Database, Job, Placement};
+use crate::{Cluster, Database, Job};
+
+#[derive(Default)]
+struct Placement {
+    store: Option<PathBuf>,
+    cluster: Option<Cluster>,
+}
 
 fn tiny(lanes: usize) -> MemoryPlan {
     MemoryPlan {
@@ -37,7 +43,8 @@ fn tiny(lanes: usize) -> MemoryPlan {
 fn run(maze: &Maze, placement: &Placement, lanes: usize, ties: Option<Ties>) -> Result<(u64, Option<Answer>)> {
     let description = maze.description();
     maze.limits.set_threads(lanes);
-    let mut job = Job::new(&maze.game, maze.game.start(), placement, &description, &maze.limits);
+    let mut job = Job::new(&maze.game, maze.game.start(), &description, &maze.limits)
+        .at(placement.store.as_deref(), placement.cluster.as_ref());
     job.plan = Some(tiny(lanes));
     match ties {
         Some(ties) => job.solve(ties).map(|answer| (answer.positions.unwrap(), Some(answer))),

@@ -6,9 +6,9 @@ use ludex_solve::layers::File;
 use pretty_assertions::assert_eq;
 
 use super::maze::{ACYCLIC, Maze, Shape};
-use super::{assert_fails, check_store, in_memory, run, stored_in, tiny};
+use super::{Placement, assert_fails, check_store, in_memory, run, stored_in, tiny};
+use crate::Job;
 use crate::files::ScratchFile;
-use crate::{Job, Placement};
 
 #[test]
 fn every_kind_of_game_has_the_values_of_backward_induction() {
@@ -34,8 +34,8 @@ fn a_game_with_a_cycle_is_counted_but_not_solved() {
         assert_eq!(run(&maze, &Placement::default(), 1, None).unwrap().0, positions);
         assert_fails(run(&maze, &Placement::default(), 1, Some(Ties::default())), "this play never ends: ");
         // Without the first look, it is the ordering that finds the cycle.
-        let (placement, description) = (Placement::default(), maze.description());
-        let mut job = Job::new(game, game.start(), &placement, &description, &maze.limits);
+        let description = maze.description();
+        let mut job = Job::new(game, game.start(), &description, &maze.limits);
         job.plan = Some(tiny(1));
         assert_fails(job.run(Some(Ties::default()), |solver| solver.solve()), "has a cycle");
     }

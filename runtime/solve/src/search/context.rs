@@ -1,4 +1,4 @@
-//! What a thread of a search is lent.
+//! What the threads of one search share.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -8,26 +8,26 @@ use ludex_game::{Limits, Task};
 use super::children::Child;
 use super::goal::Goal;
 use super::symmetry::Symmetries;
-use super::table::Table;
+use super::table::TranspositionTable;
 
 const BUSY_SLOTS: usize = 1 << 12;
 
-pub(super) struct Shared<'a> {
+pub(super) struct SearchContext<'a> {
     pub goal: &'a Goal,
-    pub table: Table<'a>,
+    pub table: TranspositionTable<'a>,
     /// A table of the thread's own that fits its cache, for positions that are quicker to solve again than to fetch.
-    pub minor_table: Option<Table<'a>>,
+    pub minor_table: Option<TranspositionTable<'a>>,
     pub symmetries: &'a Symmetries,
-    pub busy: &'a Busy,
+    pub busy: &'a BusyPositions,
     /// Set by the first thread to stop.
     pub pause: &'a AtomicBool,
     pub limits: &'a Limits,
     pub task: &'a dyn Task,
 }
 
-impl<'a> Shared<'a> {
+impl<'a> SearchContext<'a> {
     #[inline(always)]
-    pub fn table_for(&self, child: &Child) -> &Table<'a> {
+    pub fn table_for(&self, child: &Child) -> &TranspositionTable<'a> {
         match &self.minor_table {
             Some(table) if child.is_minor => table,
             _ => &self.table,
@@ -38,11 +38,11 @@ impl<'a> Shared<'a> {
 /// The hashes of positions that some thread has long been searching. A mistake here costs only time. The default
 /// value, for a single thread, records nothing.
 #[derive(Default)]
-pub(super) struct Busy(Vec<AtomicU64>);
+pub(super) struct BusyPositions(Vec<AtomicU64>);
 
-impl Busy {
-    pub fn for_several_threads() -> Busy {
-        Busy((0..BUSY_SLOTS).map(|_| AtomicU64::default()).collect())
+impl BusyPositions {
+    pub fn for_several_threads() -> BusyPositions {
+        BusyPositions((0..BUSY_SLOTS).map(|_| AtomicU64::default()).collect())
     }
 
     pub fn is_in_use(&self) -> bool {

@@ -4,27 +4,27 @@ use ludex_game::{Information, Play, Player, Result, write_name};
 use ludex_ir::{Context, Rules, Turns, Type, Value, VariableId};
 use ludex_solve::monte_carlo::{Guess, Guesses};
 
-use super::contest::Contest;
+use super::seated::SeatedGame;
 use crate::{Grid, Session, ShownVariable, abbreviate};
 
 const UNKNOWN: &str = "?";
 /// How many plays that look alike are listed in full.
 const MOST_LISTED: usize = 6;
 
-pub struct Scene {
+pub struct PlayerView {
     pub notes: Vec<String>,
     pub variables: Vec<ShownVariable>,
 }
 
-impl Contest<'_> {
+impl SeatedGame<'_> {
     /// Only a `view` is read from the true position.
-    pub(super) fn scene(
+    pub(super) fn view_of(
         &self,
         session: &Session,
         player: Player,
         position: &[u64],
         guesses: &Guesses,
-    ) -> Result<Scene> {
+    ) -> Result<PlayerView> {
         let (mut notes, mut variables) = (Vec::new(), Vec::new());
         let view = self.written.as_ref().and_then(|(rules, is_swapped)| {
             Some((rules, rules.views.as_ref()?[player ^ usize::from(*is_swapped)].as_ref()))
@@ -46,7 +46,7 @@ impl Contest<'_> {
             None => {}
         }
         if list.is_empty() {
-            return Ok(Scene { notes, variables });
+            return Ok(PlayerView { notes, variables });
         }
         if let Some((rules, _)) = &self.written {
             variables.extend(known_variables(rules, list));
@@ -63,7 +63,7 @@ impl Contest<'_> {
             known.iter_mut().filter(differs).for_each(|line| line.value = UNKNOWN.to_owned());
         }
         variables.extend(known);
-        Ok(Scene { notes, variables })
+        Ok(PlayerView { notes, variables })
     }
 
     /// In a game without variables, the plays are all that there is to know.
@@ -112,7 +112,8 @@ fn shown(name: &str, mut values: Vec<Value>, ty: &Type) -> ShownVariable {
 
 /// The values as one, with a mark wherever they differ.
 fn merge(values: &[&Value], ty: &Type) -> String {
-    let (first, ty) = (values[0], ty.required());
+    let first = values[0];
+    let ty = ty.required();
     if values.iter().all(|value| *value == first) {
         return first.write(ty);
     }

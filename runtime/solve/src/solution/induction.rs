@@ -6,22 +6,22 @@ use ludex_game::markov::add_scaled;
 use ludex_game::{Error, Game, Limits, Player, PlayerSet, Result, Scoring, Turn, payoffs_at};
 use rustc_hash::FxHashMap;
 
+use super::payoffs::{PayoffId, PayoffTable};
 use super::subgraph::Subgraph;
-use super::values::{Value, Values};
 use super::{ENDLESS, Solution, retrograde, stochastic};
 use crate::ties::payoffs_of;
 use crate::{Method, Ties};
 
 pub(super) fn solve(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits) -> Result<Solution> {
-    limits.allow(graph.len() * (size_of::<Value>() + size_of::<u32>()))?;
+    limits.allow(graph.len() * (size_of::<PayoffId>() + size_of::<u32>()))?;
     let solution = Solution {
-        table: Values::new(game.info().players.len()),
-        values: vec![Value::ZERO; graph.len()],
+        table: PayoffTable::new(game.info().players.len()),
+        values: vec![PayoffId::ZERO; graph.len()],
         distances: vec![ENDLESS; graph.len()],
         method: Method::BackwardInduction,
     };
     let mut solver =
-        Solver { game, graph, ties, limits, solution, by_winners: FxHashMap::default(), nodes: Vec::new() };
+        Induction { game, graph, ties, limits, solution, by_winners: FxHashMap::default(), nodes: Vec::new() };
     let solved = graph.successors().backward_pass(limits, |component| match component {
         Component::Single(position) => solver.solve_position(position),
         Component::Cycle(members) => solver.solve_cycle(members),
@@ -30,18 +30,18 @@ pub(super) fn solve(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits)
     Ok(solver.solution)
 }
 
-struct Solver<'a> {
+struct Induction<'a> {
     game: &'a dyn Game,
     graph: &'a Graph,
     ties: Ties,
     limits: &'a Limits,
     solution: Solution,
-    by_winners: FxHashMap<PlayerSet, Value>,
+    by_winners: FxHashMap<PlayerSet, PayoffId>,
     /// Room for [`Subgraph::new`] to number positions.
     nodes: Vec<u32>,
 }
 
-impl Solver<'_> {
+impl Induction<'_> {
     fn solve_position(&mut self, position: Position) -> Result<()> {
         let (value, distance) = match self.graph.turn(position) {
             Turn::Player(mover) => self.choose(position, mover)?,
@@ -53,8 +53,9 @@ impl Solver<'_> {
         Ok(())
     }
 
-    fn score(&mut self, end: Position) -> Result<Value> {
-        let (info, table) = (self.game.info(), &mut self.solution.table);
+    fn score(&mut self, end: Position) -> Result<PayoffId> {
+        let info = self.game.info();
+        let table = &mut self.solution.table;
         if info.scoring == Scoring::Winners {
             let winners = self.graph.winners(end);
             return Ok(*self
@@ -65,14 +66,14 @@ impl Solver<'_> {
         Ok(table.add(payoffs_at(self.game, self.graph.state(end))?))
     }
 
-    fn choose(&self, position: Position, mover: Player) -> Result<(Value, u32)> {
+    fn choose(&self, position: Position, mover: Player) -> Result<(PayoffId, u32)> {
         let Solution { table, values, distances, .. } = &self.solution;
         let successors = self.graph.successors().of(position);
         let options = successors.iter().map(|successor| values[*successor as usize]);
         let better = |best, option| {
             if option != best && self.ties.compare(mover, &table[option], &table[best]).is_gt() { option } else { best }
         };
-        let mut value = options.reduce(better).unwrap_or(Value::ZERO);
+        let mut value = options.reduce(better).unwrap_or(PayoffId::ZERO);
         if self.ties == Ties::First {
             value = self.first_as_good(position, mover, value)?;
         }
@@ -83,9 +84,9 @@ impl Solver<'_> {
     }
 
     /// The value of the first move that pays the mover as `value` does.
-    fn first_as_good(&self, position: Position, mover: Player, value: Value) -> Result<Value> {
+    fn first_as_good(&self, position: Position, mover: Player, value: PayoffId) -> Result<PayoffId> {
         let Solution { table, values, .. } = &self.solution;
-        let as_good = |option: &Value| table[*option][mover] == table[value][mover];
+        let as_good = |option: &PayoffId| table[*option][mover] == table[value][mover];
         let options = self.graph.successors().of(position).iter().map(|successor| values[*successor as usize]);
         if !options.filter(|option| *option != value).any(|option| as_good(&option)) {
             return Ok(value);
@@ -94,9 +95,10 @@ impl Solver<'_> {
         Ok(moves.iter().map(|(_, successor)| values[*successor as usize]).find(as_good).unwrap_or(value))
     }
 
-    fn average(&mut self, position: Position) -> Result<(Value, u32)> {
+    fn average(&mut self, position: Position) -> Result<(PayoffId, u32)> {
         let Solution { table, values, distances, method } = &mut self.solution;
-        let (mut sum, mut distance) = (table[Value::ZERO].to_vec(), ENDLESS);
+        let mut sum = table[PayoffId::ZERO].to_vec();
+        let mut distance = ENDLESS;
         for (successor, probability) in self.graph.lottery(self.game, position)? {
             add_scaled(&mut sum, &probability, &table[values[successor as usize]]);
             distance = distance.min(distances[successor as usize].saturating_add(1));
@@ -115,7 +117,7 @@ impl Solver<'_> {
         let found = if component.turns.contains(&Turn::Chance) {
             *method = Method::StrategyIteration;
             let exits = exits.iter().map(|exit| table[*exit].to_vec()).collect();
-            let found = stochastic::solve(&component, exits, table[Value::ZERO].len(), self.ties, self.limits)?;
+            let found = stochastic::solve(&component, exits, table[PayoffId::ZERO].len(), self.ties, self.limits)?;
             found.map(|found| found.into_iter().map(|payoffs| table.add(payoffs)).collect())
         } else {
             if *method != Method::StrategyIteration {
@@ -130,7 +132,7 @@ impl Solver<'_> {
         if self.ties == Ties::First { self.check_first(members) } else { Ok(()) }
     }
 
-    /// A cycle is solved with pessimistic ties, which must give what the first best moves do.
+    /// A cycle is solved with pessimistic ties. Under [`Ties::First`], this fails unless that gave the same values.
     fn check_first(&self, members: &[Position]) -> Result<()> {
         for &member in members {
             let value = self.solution.values[member as usize];

@@ -1,27 +1,27 @@
 //! One play with people in it.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::{Move, Play, Player, Random, Rational, Result, Step, Turn};
+use ludex_game::{Move, Play, Player, Random, Rational, Result, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 
-use super::contest::{Contest, Mind};
-use super::seats::Kind;
-use super::{LONGEST_PLAY, Scene};
+use super::seated::{PlayerState, SeatedGame};
+use super::seats::Controller;
+use super::{LONGEST_PLAY, PlayerView};
 use crate::{Outcome, Session, picture};
 
 /// How many steps are tried, for each that is made, to find what a person knows.
 const EFFORT: usize = 1 << 15;
 
-pub struct Sitting<'a> {
+pub struct InteractivePlay<'a> {
     session: &'a Session,
-    contest: Contest<'a>,
-    /// The steps from the contest's origin, and the positions before, between and after them.
+    seated: SeatedGame<'a>,
+    /// The steps from the origin, and the positions before, between and after them.
     play: Vec<Step>,
     positions: Vec<Vec<u64>>,
     /// What people have chosen for the step in hand.
     chosen: Vec<(Player, Move)>,
-    /// A person's mind gives their hints.
-    minds: Vec<Mind>,
+    /// That of a person is used for their hints.
+    player_states: Vec<PlayerState>,
     chance: Random,
 }
 
@@ -42,44 +42,56 @@ pub struct Ending {
 
 impl Session {
     /// `people` names players, and `opponents` those who play the others.
-    pub fn sitting(&mut self, people: &[String], opponents: &[String], seed: u64) -> Outcome<Sitting<'_>> {
+    pub fn interactive_play(
+        &mut self,
+        people: &[String],
+        opponents: &[String],
+        seed: u64,
+    ) -> Outcome<InteractivePlay<'_>> {
         let seats = self.seats_with_people(people, opponents)?;
-        let mut contest = Contest::new(self, seats)?;
-        for (player, warning) in contest.peekers() {
-            contest.blindfolded[player] = true;
+        let mut seated = SeatedGame::new(self, seats)?;
+        for (player, warning) in seated.suspected_of_peeking() {
+            seated.blindfolded[player] = true;
             warning.into_iter().for_each(|it| self.listener.warn(&it.note("it will be shown a guess at the position")));
         }
-        // A pause later on could give away a silent move.
-        if contest.hides() && contest.seats.iter().any(|seat| matches!(seat.kind, Kind::Auto)) {
-            let _ = contest.solver.quick_advice(0, contest.start());
+        // The solver does its long work now, since a pause later on could give away a silent move.
+        if seated.hides() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Auto)) {
+            let _ = seated.adviser.quick_advice(0, seated.start());
         }
-        let (play, mut minds) = (contest.opening.clone(), contest.minds(seed));
-        for (mind, _) in minds.iter_mut().zip(&contest.seats).filter(|(_, seat)| matches!(seat.kind, Kind::Person)) {
-            *mind = contest.mind(mind.random.clone(), EFFORT);
+        let play = seated.opening.clone();
+        let mut player_states = seated.player_states(seed);
+        for (player_state, _) in player_states
+            .iter_mut()
+            .zip(&seated.seats)
+            .filter(|(_, seat)| matches!(seat.controller, Controller::Person))
+        {
+            *player_state = seated.player_state(player_state.random.clone(), EFFORT);
         }
-        let positions = contest.retrace(&play).map_err(|error| contest.explain(error))?;
+        let positions = seated.retrace(&play).map_err(|error| seated.explain(error))?;
         let chance = Random::stream(seed, u64::MAX);
-        Ok(Sitting { session: self, contest, play, positions, chosen: Vec::new(), minds, chance })
+        Ok(InteractivePlay { session: self, seated, play, positions, chosen: Vec::new(), player_states, chance })
     }
 }
 
-impl Sitting<'_> {
+impl InteractivePlay<'_> {
     pub fn players(&self) -> &[String] {
-        &self.contest.rules.info().players
+        &self.seated.rules.info().players
     }
 
     /// Who plays each player.
     pub fn seats(&self) -> impl Iterator<Item = &str> {
-        self.contest.seats.iter().map(|seat| seat.name.as_str())
+        self.seated.seats.iter().map(|seat| seat.name.as_str())
     }
 
     pub fn people(&self) -> Vec<Player> {
-        (0..self.minds.len()).filter(|player| matches!(self.contest.seats[*player].kind, Kind::Person)).collect()
+        (0..self.player_states.len())
+            .filter(|player| matches!(self.seated.seats[*player].controller, Controller::Person))
+            .collect()
     }
 
     /// Whether one person must not see what another is shown, or what they type.
     pub fn needs_privacy(&self) -> bool {
-        self.people().len() > 1 && (self.contest.hides() || self.contest.rules.info().simultaneous)
+        self.people().len() > 1 && (self.seated.hides() || self.seated.rules.info().simultaneous)
     }
 
     /// The number of steps so far, which is itself a secret if some are silent.
@@ -89,7 +101,7 @@ impl Sitting<'_> {
 
     /// The play as a program, unless something in the game is hidden.
     pub fn public_play(&self) -> Option<String> {
-        (!self.contest.hides()).then(|| Play(self.play.clone()).write(&*self.contest.game, &self.contest.origin))
+        (!self.seated.hides()).then(|| Play(self.play.clone()).write(&*self.seated.game, &self.seated.origin))
     }
 
     fn position(&self) -> &[u64] {
@@ -97,41 +109,42 @@ impl Sitting<'_> {
     }
 
     fn explained<T>(&self, result: Result<T>) -> Outcome<T> {
-        result.map_err(|error| self.contest.explain(error))
+        result.map_err(|error| self.seated.explain(error))
     }
 
     /// Plays on until a person must choose, and says who. Nobody must at the end.
     pub fn advance(&mut self) -> Outcome<Option<Player>> {
-        self.play_on().map_err(|error| self.contest.explain(error.after(Play(self.play.clone()))))
+        self.play_on().map_err(|error| self.seated.explain(error.after(Play(self.play.clone()))))
     }
 
     fn play_on(&mut self) -> Result<Option<Player>> {
-        let (people, contest) = (self.people(), &self.contest);
+        let people = self.people();
+        let seated = &self.seated;
         for _ in 0..LONGEST_PLAY {
             let position = &self.positions[self.play.len()];
-            let turn = contest.game.turn(position)?;
+            let turn = seated.game.turn(position)?;
             let choice = |player| self.chosen.iter().find(|(own, _)| *own == player).map(|(_, made)| *made);
             let waiting = turn.players().iter().find(|mover| people.contains(mover) && choice(*mover).is_none());
             if turn == Turn::End || waiting.is_some() {
                 return Ok(waiting);
             }
             let mut step =
-                if turn == Turn::Chance { contest.chance_step(position, &mut self.chance)? } else { Vec::new() };
+                if turn == Turn::Chance { seated.chance_step(position, &mut self.chance)? } else { Vec::new() };
             for mover in turn.players().iter() {
-                let mind = &mut self.minds[mover];
-                step.push(choice(mover).map_or_else(|| contest.choose(mover, position, &self.play, mind), Ok)?);
-                if let (Kind::Follows(_), 1) = (&contest.seats[mover].kind, mind.lapses)
-                    && !contest.hides()
+                let player_state = &mut self.player_states[mover];
+                step.push(choice(mover).map_or_else(|| seated.choose(mover, position, &self.play, player_state), Ok)?);
+                if let (Controller::Follows(_), 1) = (&seated.seats[mover].controller, player_state.missing_moves)
+                    && !seated.hides()
                 {
-                    mind.lapses += 1;
-                    let message = format!("`{}` offers no move here", contest.seats[mover].name);
+                    player_state.missing_moves += 1;
+                    let message = format!("`{}` offers no move here", seated.seats[mover].name);
                     self.session
                         .listener
                         .warn(&Diagnostic::warning(message).note("where it has none, it moves at random"));
                 }
             }
             let mut next = position.clone();
-            contest.game.apply(position, &step, &mut next)?;
+            seated.game.apply(position, &step, &mut next)?;
             self.chosen.clear();
             self.play.push(step);
             self.positions.push(next);
@@ -141,19 +154,19 @@ impl Sitting<'_> {
 
     /// The moves of the person who must choose.
     pub fn moves(&self, player: Player) -> Outcome<Vec<String>> {
-        Ok(self.legal_moves(player)?.into_iter().map(|legal| self.contest.rules.write_move(legal)).collect())
+        Ok(self.legal_moves(player)?.into_iter().map(|legal| self.seated.rules.write_move(legal)).collect())
     }
 
     /// Positions that look alike may list their moves in different orders, which would tell them apart.
     fn legal_moves(&self, player: Player) -> Outcome<Vec<Move>> {
-        let mut moves = self.explained(self.contest.legal_moves(player, self.position()))?;
-        if self.contest.hides() {
+        let mut moves = self.explained(self.seated.legal_moves(player, self.position()))?;
+        if self.seated.hides() {
             moves.sort_unstable();
         }
         Ok(moves)
     }
 
-    /// Chooses by its place among [`Sitting::moves`].
+    /// Chooses by its place among [`InteractivePlay::moves`].
     pub fn choose(&mut self, player: Player, place: usize) -> Outcome<()> {
         self.chosen.push((player, self.legal_moves(player)?[place]));
         Ok(())
@@ -162,55 +175,59 @@ impl Sitting<'_> {
     /// What the player has perceived of the steps from this one on.
     pub fn news(&self, player: Player, since: usize) -> Outcome<Vec<String>> {
         let steps = self.positions.iter().zip(&self.play).skip(since);
-        let news = steps.map(|(position, step)| self.contest.news(player, self.contest.state(position), step));
+        let news = steps.map(|(position, step)| self.seated.news(player, self.seated.state(position), step));
         self.explained(news.filter_map(Result::transpose).collect())
     }
 
     /// What the person who must choose knows of the position.
-    pub fn scene(&mut self, player: Player) -> Outcome<Scene> {
-        let (contest, position) = (&self.contest, &self.positions[self.play.len()]);
-        let guesses = contest.guess(player, position, &self.play, &mut self.minds[player].belief);
-        self.explained(guesses.and_then(|guesses| contest.scene(self.session, player, position, &guesses)))
+    pub fn view_of(&mut self, player: Player) -> Outcome<PlayerView> {
+        let seated = &self.seated;
+        let position = &self.positions[self.play.len()];
+        let guesses = seated.guess(player, position, &self.play, &mut self.player_states[player].belief);
+        self.explained(guesses.and_then(|guesses| seated.view_of(self.session, player, position, &guesses)))
     }
 
     /// The last position, unless something in the game is hidden.
-    pub fn last_scene(&self) -> Outcome<Option<Scene>> {
-        let (contest, position) = (&self.contest, self.position());
-        let guesses = Guesses { list: vec![Guess::certain(&*contest.rules, position)], is_complete: true };
-        self.explained((!contest.hides()).then(|| contest.scene(self.session, 0, position, &guesses)).transpose())
+    pub fn last_view(&self) -> Outcome<Option<PlayerView>> {
+        let seated = &self.seated;
+        let position = self.position();
+        let guesses = Guesses { list: vec![Guess::certain(&*seated.rules, position)], is_complete: true };
+        self.explained((!seated.hides()).then(|| seated.view_of(self.session, 0, position, &guesses)).transpose())
     }
 
     pub fn ending(&self) -> Outcome<Ending> {
-        let (contest, mut payoffs) = (&self.contest, vec![Rational::ZERO; self.minds.len()]);
-        self.explained(contest.game.payoffs(self.position(), &mut payoffs))?;
-        let summary = if contest.has_preferences() {
-            ludex_equivalence::outcome_name(&contest.stage.checker, self.position())
+        let seated = &self.seated;
+        let payoffs = self.explained(payoffs_at(&*seated.game, self.position()))?;
+        let summary = if seated.has_preferences() {
+            ludex_equivalence::outcome_name(&seated.stage.checker, self.position())
                 .map(|outcome| format!("the game has ended in {outcome}"))
         } else {
-            picture::status(&*contest.game, self.position())
+            picture::status(&*seated.game, self.position())
         };
         Ok(Ending { summary: self.explained(summary)?, payoffs })
     }
 
     /// What the default opponent would do in this person's place.
     pub fn hint(&mut self, player: Player) -> Outcome<Hint> {
-        let (contest, position) = (&self.contest, &self.positions[self.play.len()]);
-        let explain = |error| contest.explain(error);
-        let written = |made| contest.rules.write_move(made);
-        if let Some(advice) = contest.solver.quick_advice(player, position).map_err(explain)? {
+        let seated = &self.seated;
+        let position = &self.positions[self.play.len()];
+        let explain = |error| seated.explain(error);
+        let written = |made| seated.rules.write_move(made);
+        if let Some(advice) = seated.adviser.quick_advice(player, position).map_err(explain)? {
             let payoff = advice.value.map(|value| match value.to_string() {
                 exact if exact.len() <= 12 => exact,
                 _ => format!("about {:.3}", value.to_f64().value()),
             });
             let mut moves = advice.moves;
-            if contest.hides() {
+            if seated.hides() {
                 moves.sort_by_key(|(made, _)| *made);
             }
-            let is_choice = payoff.is_some() || contest.has_preferences();
+            let is_choice = payoff.is_some() || seated.has_preferences();
             let moves = moves.into_iter().map(|(made, odds)| (written(made), odds)).collect();
             return Ok(Hint { moves, is_choice, is_solved: true, payoff });
         }
-        let rated = contest.search(player, (position, &self.play), contest.moment(), &mut self.minds[player]);
+        let rated =
+            seated.search(player, (position, &self.play), seated.quick_budget(), &mut self.player_states[player]);
         let rated = rated.map_err(explain)?;
         let first = rated.first().ok_or_else(|| Diagnostic::error("too much is hidden for a hint"))?;
         let payoff: f64 = rated.iter().map(|rated| rated.odds * rated.payoff).sum();
@@ -224,8 +241,9 @@ impl Sitting<'_> {
 
     /// Takes back the last choice by a person, and says whether what was hidden from them has been drawn again.
     pub fn undo(&mut self) -> Outcome<bool> {
-        let (people, contest) = (self.people(), &self.contest);
-        if contest.hides() && people.len() > 1 {
+        let people = self.people();
+        let seated = &self.seated;
+        if seated.hides() && people.len() > 1 {
             let error = Diagnostic::error("a move cannot be taken back when people keep secrets from each other");
             return Err(error.note("whoever moves again would know what has happened since").into());
         }
@@ -233,23 +251,23 @@ impl Sitting<'_> {
             return Ok(false);
         }
         let is_chosen = |at: &usize| {
-            contest
+            seated
                 .game
                 .turn(&self.positions[*at])
                 .is_ok_and(|turn| turn.players().iter().any(|it| people.contains(&it)))
         };
-        let last = (contest.opening.len()..self.play.len()).rfind(is_chosen);
+        let last = (seated.opening.len()..self.play.len()).rfind(is_chosen);
         let mut play = self.play[..last.ok_or_else(|| Diagnostic::error("there is nothing to take back"))?].to_vec();
-        if contest.hides() {
-            let own = play.split_off(contest.opening.len());
+        if seated.hides() {
+            let own = play.split_off(seated.opening.len());
             let mut belief =
-                Belief::new(&*contest.rules, contest.state(contest.start()), EFFORT, Random(self.chance.word()));
-            let guesses = self.explained(belief.guess(contest.observer(people[0]), &own, &contest.stage.limits))?.list;
+                Belief::new(&*seated.rules, seated.state(seated.start()), EFFORT, Random(self.chance.word()));
+            let guesses = self.explained(belief.guess(seated.observer(people[0]), &own, &seated.stage.limits))?.list;
             let guess = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut self.chance));
             play.extend(guess.ok_or_else(|| Diagnostic::error("too much is hidden to take a move back"))?.play());
         }
-        self.positions = self.explained(contest.retrace(&play))?;
+        self.positions = self.explained(seated.retrace(&play))?;
         self.play = play;
-        Ok(contest.hides())
+        Ok(seated.hides())
     }
 }

@@ -9,11 +9,11 @@ use ludex_game::graph::hash_state;
 use ludex_game::{Game, Player, Rational, Result};
 use rustc_hash::FxHashSet;
 
-use super::children::{Generator, sort};
-use super::history::History;
-use super::path::{Frame, Path};
-use super::scout::Scout;
-use super::shared::Shared;
+use super::children::{ChildGenerator, sort};
+use super::context::SearchContext;
+use super::history::HistoryHeuristic;
+use super::ordering::MoveRater;
+use super::path::{PathFrame, SearchPath};
 use crate::width::{by_width, width};
 
 /// How many positions are searched between looks at the whole path.
@@ -26,44 +26,44 @@ const MINOR_WORK: f32 = 40.0;
 const FIRST_CYCLE_CHECK: usize = 64;
 /// How much of its path a thread looks at between rounds.
 const WATCHED_DEPTH: usize = 128;
-/// The work at a position after which a scout first reviews its moves.
+/// The work at a position after which a rater first reviews its moves.
 const FIRST_REVIEW: u64 = 30_000;
-/// The most positions that one scout expands.
+/// The most positions that one rater expands.
 const LARGEST_REVIEW: u64 = 1 << 22;
 
-/// How a run ended, the most telling first.
+/// How a run ended. Of several threads' outcomes, the least counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Progress {
+pub(super) enum RunOutcome {
     Proved(Player),
     Cycle,
     Paused,
 }
 
 #[repr(align(128))]
-pub(super) struct Worker<'a> {
-    generator: Generator<'a>,
-    history: History,
+pub(super) struct SearchThread<'a> {
+    generator: ChildGenerator<'a>,
+    history: HistoryHeuristic,
     words: usize,
-    path: Path,
+    path: SearchPath,
     /// How many frames have been marked as busy.
     marked: usize,
     /// A search that goes round a cycle makes its path ever longer, so it is enough to look each time that it doubles.
     cycle_check: usize,
     searched: u64,
-    /// The positions that scouts have expanded, and those that they took off the path.
+    /// The positions that raters have expanded, and those that they took off the path.
     overhead: u64,
     /// The state at which a rule failed.
     fault: Option<Vec<u64>>,
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(game: &'a dyn Game) -> Worker<'a> {
-        let generator = Generator::new(game);
-        Worker {
-            history: History::new(generator.actions()),
+impl<'a> SearchThread<'a> {
+    pub fn new(game: &'a dyn Game) -> SearchThread<'a> {
+        let generator = ChildGenerator::new(game);
+        SearchThread {
+            history: HistoryHeuristic::new(generator.actions()),
             generator,
             words: game.info().words(),
-            path: Path::default(),
+            path: SearchPath::default(),
             marked: 0,
             cycle_check: FIRST_CYCLE_CHECK,
             searched: 0,
@@ -73,13 +73,13 @@ impl<'a> Worker<'a> {
     }
 
     /// Another worker on the same search, who starts with what this one has learned.
-    pub fn helper(&self, game: &'a dyn Game) -> Worker<'a> {
-        let path = Path::new(self.path.state(0, self.words), self.path.mover(0));
-        Worker { history: self.history.clone(), path, ..Worker::new(game) }
+    pub fn helper(&self, game: &'a dyn Game) -> SearchThread<'a> {
+        let path = SearchPath::new(self.path.state(0, self.words), self.path.mover(0));
+        SearchThread { history: self.history.clone(), path, ..SearchThread::new(game) }
     }
 
     pub fn start(&mut self, state: &[u64], mover: Player) {
-        (self.path, self.marked) = (Path::new(state, mover), 0);
+        (self.path, self.marked) = (SearchPath::new(state, mover), 0);
     }
 
     pub fn searched(&self) -> u64 {
@@ -96,43 +96,43 @@ impl<'a> Worker<'a> {
     }
 
     /// Searches on until about `allowance` more positions have been seen, or any thread stops.
-    pub fn run(&mut self, shared: &Shared, allowance: u64) -> Result<Progress> {
-        let progress = self.run_rounds(shared, self.searched.saturating_add(allowance));
-        shared.pause.store(true, Relaxed);
+    pub fn run(&mut self, context: &SearchContext, allowance: u64) -> Result<RunOutcome> {
+        let progress = self.run_rounds(context, self.searched.saturating_add(allowance));
+        context.pause.store(true, Relaxed);
         progress.inspect_err(|error| self.fault = error.state().map(<[u64]>::to_vec))
     }
 
-    fn run_rounds(&mut self, shared: &Shared, last: u64) -> Result<Progress> {
-        while self.searched < last && !shared.pause.load(Relaxed) {
-            let victor = by_width!(self.words, Self::run_round(self, shared))?;
-            shared.task.advance(ROUND);
-            if let Some(victor) = victor.or_else(|| self.cooperate(shared)) {
-                return Ok(Progress::Proved(victor));
+    fn run_rounds(&mut self, context: &SearchContext, last: u64) -> Result<RunOutcome> {
+        while self.searched < last && !context.pause.load(Relaxed) {
+            let victor = by_width!(self.words, Self::run_round(self, context))?;
+            context.task.advance(ROUND);
+            if let Some(victor) = victor.or_else(|| self.cooperate(context)) {
+                return Ok(RunOutcome::Proved(victor));
             }
             if self.path.frames.len() >= self.cycle_check {
                 self.cycle_check = 2 * self.path.frames.len();
                 if self.path.has_cycle(self.words)? {
-                    return Ok(Progress::Cycle);
+                    return Ok(RunOutcome::Cycle);
                 }
             }
-            // Scouts may not take more than a part of the time, whatever the game.
+            // Raters may not take more than a part of the time, whatever the game.
             if let Some(depth) = self.due_for_review().filter(|_| 4 * self.overhead < self.searched) {
-                self.review(depth, shared);
+                self.review(depth, context);
             }
         }
-        Ok(Progress::Paused)
+        Ok(RunOutcome::Paused)
     }
 
     /// Returns the victor at the start, once it is known.
-    fn run_round<const WORDS: usize>(&mut self, shared: &Shared) -> Result<Option<Player>> {
+    fn run_round<const WORDS: usize>(&mut self, context: &SearchContext) -> Result<Option<Player>> {
         let words = width::<WORDS>(self.words);
         for _ in 0..ROUND {
-            shared.limits.check()?;
-            let (node, is_fresh) = self.select(shared);
-            let known = if is_fresh { None } else { self.look_up(node, shared, words) };
-            let victor = if known.is_some() { known } else { self.open(node, shared, words)? };
+            context.limits.check()?;
+            let (node, is_fresh) = self.select(context);
+            let known = if is_fresh { None } else { self.look_up(node, context, words) };
+            let victor = if known.is_some() { known } else { self.open(node, context, words)? };
             if let Some(victor) = victor
-                && self.back_up(victor, shared, words)
+                && self.back_up(victor, context, words)
             {
                 return Ok(Some(victor));
             }
@@ -142,10 +142,12 @@ impl<'a> Worker<'a> {
 
     /// The child to search next, and whether it has just been looked up.
     #[inline(always)]
-    fn select(&mut self, shared: &Shared) -> (usize, bool) {
-        let Path { frames, children, .. } = &mut self.path;
+    fn select(&mut self, context: &SearchContext) -> (usize, bool) {
+        let SearchPath { frames, children, .. } = &mut self.path;
         let Some(frame) = frames.last_mut() else { return (0, false) };
-        while frame.first < frame.next && frame.next < frame.deferred && shared.busy.contains(children[frame.next].hash)
+        while frame.first < frame.next
+            && frame.next < frame.deferred
+            && context.busy.contains(children[frame.next].hash)
         {
             children[frame.next..frame.end].rotate_left(1);
             frame.deferred -= 1;
@@ -154,27 +156,28 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn look_up(&self, node: usize, shared: &Shared, words: usize) -> Option<Player> {
+    fn look_up(&self, node: usize, context: &SearchContext, words: usize) -> Option<Player> {
         let child = &self.path.children[node];
-        shared.table_for(child).get(child.hash, self.path.key(node, words))
+        context.table_for(child).get(child.hash, self.path.key(node, words))
     }
 
     /// Returns the victor at a position if its children make that plain, and otherwise puts it on the path.
     #[inline(always)]
-    fn open(&mut self, node: usize, shared: &Shared, words: usize) -> Result<Option<Player>> {
-        let (mover, searched_before) = (self.path.mover(node), self.searched);
+    fn open(&mut self, node: usize, context: &SearchContext, words: usize) -> Result<Option<Player>> {
+        let mover = self.path.mover(node);
+        let searched_before = self.searched;
         self.searched += 1;
-        let count = match self.generator.generate(self.path.state(node, words), mover, shared.goal)? {
+        let count = match self.generator.generate(self.path.state(node, words), mover, context.goal)? {
             None => return Ok(Some(mover)),
             Some(0) => return Ok(Some(1 - mover)),
             Some(count) => count,
         };
         let (first, arena) = (self.path.children.len(), self.path.arena.len());
-        self.add_children(node, count, shared, words);
+        self.add_children(node, count, context, words);
         // Searching a forced move is cheaper than waiting for the table.
-        let victor = if count > 1 { self.drop_known(first, mover, shared, words) } else { None };
+        let victor = if count > 1 { self.drop_known(first, mover, context, words) } else { None };
         let end = self.path.children.len();
-        self.path.frames.push(Frame {
+        self.path.frames.push(PathFrame {
             node,
             first,
             next: first,
@@ -186,29 +189,30 @@ impl<'a> Worker<'a> {
             review: FIRST_REVIEW,
         });
         if let Some(victor) = victor {
-            self.close(victor, shared, words);
+            self.close(victor, context, words);
         }
         Ok(victor)
     }
 
     /// Stacks the children just generated in the order to try them, and starts to fetch their buckets.
     #[inline(always)]
-    fn add_children(&mut self, node: usize, count: usize, shared: &Shared, words: usize) {
-        let Path { frames, children, arena } = &mut self.path;
-        let (parent, first) = (children[node], children.len());
-        let is_minor = shared.minor_table.is_some() && self.history.usual_work(frames.len() + 1) < MINOR_WORK;
-        let is_symmetric = frames.len() < SYMMETRIC_DEPTH && !shared.symmetries.is_empty();
+    fn add_children(&mut self, node: usize, count: usize, context: &SearchContext, words: usize) {
+        let SearchPath { frames, children, arena } = &mut self.path;
+        let parent = children[node];
+        let first = children.len();
+        let is_minor = context.minor_table.is_some() && self.history.usual_work(frames.len() + 1) < MINOR_WORK;
+        let is_symmetric = frames.len() < SYMMETRIC_DEPTH && !context.symmetries.is_empty();
         for index in 0..count {
             let (mut child, state) = self.generator.child(index, parent.mover as Player, words);
             (child.state, child.key) = (arena.len(), arena.len());
             arena.extend_from_slice(state);
             if is_symmetric {
                 child.key = arena.len();
-                shared.symmetries.append_least(arena, child.state);
+                context.symmetries.append_least(arena, child.state);
             }
             child.hash = hash_state(&arena[child.key..][..words]);
             child.is_minor = is_minor;
-            shared.table_for(&child).prefetch(child.hash, words);
+            context.table_for(&child).prefetch(child.hash, words);
             child.priority += self.history.merit(parent.action, child.action);
             children.push(child);
         }
@@ -217,10 +221,10 @@ impl<'a> Worker<'a> {
 
     /// Removes the children from `first` on that the table shows to be lost. Returns the victor if that is now known.
     #[inline(always)]
-    fn drop_known(&mut self, first: usize, mover: Player, shared: &Shared, words: usize) -> Option<Player> {
+    fn drop_known(&mut self, first: usize, mover: Player, context: &SearchContext, words: usize) -> Option<Player> {
         let mut end = first;
         for node in first..self.path.children.len() {
-            let known = self.look_up(node, shared, words);
+            let known = self.look_up(node, context, words);
             if known == Some(mover) {
                 return known;
             }
@@ -233,7 +237,7 @@ impl<'a> Worker<'a> {
 
     /// Takes the victor at the child being searched up the path. Returns whether it reaches the start.
     #[inline(always)]
-    fn back_up(&mut self, victor: Player, shared: &Shared, words: usize) -> bool {
+    fn back_up(&mut self, victor: Player, context: &SearchContext, words: usize) -> bool {
         while let [earlier @ .., frame] = &mut self.path.frames[..] {
             (frame.next, frame.since) = (frame.next + 1, self.searched);
             let node = &self.path.children[frame.node];
@@ -245,33 +249,34 @@ impl<'a> Worker<'a> {
                 let tried = &self.path.children[frame.first..frame.next];
                 self.history.learn(node.action, tried, self.searched - frame.searched_before, earlier.len());
             }
-            self.close(victor, shared, words);
+            self.close(victor, context, words);
         }
         true
     }
 
     /// Records the victor at the last position of the path, and leaves it.
     #[inline(always)]
-    fn close(&mut self, victor: Player, shared: &Shared, words: usize) {
-        if let Some(&Frame { node, searched_before, .. }) = self.path.frames.last() {
-            let (child, work) = (&self.path.children[node], self.searched - searched_before);
+    fn close(&mut self, victor: Player, context: &SearchContext, words: usize) {
+        if let Some(&PathFrame { node, searched_before, .. }) = self.path.frames.last() {
+            let child = &self.path.children[node];
+            let work = self.searched - searched_before;
 
-            shared.table_for(child).put(child.hash, self.path.key(node, words), victor, work);
+            context.table_for(child).put(child.hash, self.path.key(node, words), victor, work);
             if child.is_minor && work >= ROUND {
-                shared.table.put(child.hash, self.path.key(node, words), victor, work);
+                context.table.put(child.hash, self.path.key(node, words), victor, work);
             }
             self.history.note_work(work, self.path.frames.len() - 1);
-            self.unwind(self.path.frames.len() - 1, shared);
+            self.unwind(self.path.frames.len() - 1, context);
         }
     }
 
     /// Shortens the path to `depth` positions.
     #[inline(always)]
-    fn unwind(&mut self, depth: usize, shared: &Shared) {
-        let Path { frames, children, arena } = &mut self.path;
+    fn unwind(&mut self, depth: usize, context: &SearchContext) {
+        let SearchPath { frames, children, arena } = &mut self.path;
         while self.marked > depth {
             self.marked -= 1;
-            shared.busy.set(children[frames[self.marked].node].hash, false);
+            context.busy.set(children[frames[self.marked].node].hash, false);
         }
         if let Some(frame) = frames.get(depth) {
             children.truncate(frame.first);
@@ -281,40 +286,42 @@ impl<'a> Worker<'a> {
     }
 
     /// Marks the path as busy, and leaves any part of it that another thread has solved.
-    fn cooperate(&mut self, shared: &Shared) -> Option<Player> {
-        if !shared.busy.is_in_use() {
+    fn cooperate(&mut self, context: &SearchContext) -> Option<Player> {
+        if !context.busy.is_in_use() {
             return None;
         }
         let frames = &self.path.frames;
         for frame in &frames[std::mem::replace(&mut self.marked, frames.len())..] {
-            shared.busy.set(self.path.children[frame.node].hash, true);
+            context.busy.set(self.path.children[frame.node].hash, true);
         }
         let mut watched = frames.len().saturating_sub(WATCHED_DEPTH)..frames.len();
-        let look_up = |node: usize| shared.table.get(self.path.children[node].hash, self.path.key(node, self.words));
+        let look_up = |node: usize| context.table.get(self.path.children[node].hash, self.path.key(node, self.words));
         let (depth, victor) = watched.find_map(|depth| Some((depth, look_up(frames[depth].node)?)))?;
-        self.unwind(depth, shared);
-        self.back_up(victor, shared, self.words).then_some(victor)
+        self.unwind(depth, context);
+        self.back_up(victor, context, self.words).then_some(victor)
     }
 
     /// The depth of the first position with a choice of moves whose work has reached its next review.
     fn due_for_review(&self) -> Option<usize> {
-        let is_due = |frame: &Frame| self.searched - frame.searched_before >= frame.review && frame.open().len() > 1;
+        let is_due =
+            |frame: &PathFrame| self.searched - frame.searched_before >= frame.review && frame.open().len() > 1;
         self.path.frames.iter().take(WATCHED_DEPTH).position(is_due)
     }
 
-    /// Lets a scout reorder the open moves of a position, with an effort that grows more slowly than the work there.
-    fn review(&mut self, depth: usize, shared: &Shared) {
-        let (frame, words) = (self.path.frames[depth], self.words);
+    /// Lets a rater reorder the open moves of a position, with an effort that grows more slowly than the work there.
+    fn review(&mut self, depth: usize, context: &SearchContext) {
+        let frame = self.path.frames[depth];
+        let words = self.words;
         let work = self.searched - frame.searched_before;
-        self.path.frames[depth] = Frame { review: 3 * work, since: self.searched, ..frame };
+        self.path.frames[depth] = PathFrame { review: 3 * work, since: self.searched, ..frame };
         self.path.children[frame.next].spent += (self.searched - frame.since) as f32;
         let budget = ((work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
         self.overhead += budget;
         let (state, mover) = (self.path.state(frame.node, words), self.path.mover(frame.node));
-        let mut scout = Scout::new(state, mover, &mut self.generator, &self.history, shared);
-        frame.open().for_each(|node| scout.add_option(self.path.state(node, words), self.path.mover(node)));
-        // A proof need not pass a fault that a scout meets, and the next round notices a limit.
-        let Ok(ratings) = scout.rate(budget) else { return };
+        let mut rater = MoveRater::new(state, mover, &mut self.generator, &self.history, context);
+        frame.open().for_each(|node| rater.add_option(self.path.state(node, words), self.path.mover(node)));
+        // Its errors can be dropped: the proof may avoid a fault that it meets, and the next round notices a limit.
+        let Ok(ratings) = rater.rate(budget) else { return };
         let open = &mut self.path.children[frame.open()];
         for (child, rating) in open.iter_mut().zip(ratings) {
             // A good move tends to be proved quickly, so the work already spent on a move counts against it.
@@ -322,7 +329,7 @@ impl<'a> Worker<'a> {
         }
         if open.iter().any(|child| child.priority > open[0].priority) {
             self.overhead += (self.path.frames.len() - depth) as u64;
-            self.unwind(depth + 1, shared);
+            self.unwind(depth + 1, context);
         }
         sort(&mut self.path.children[frame.open()]);
     }

@@ -1,7 +1,7 @@
 //! A game with its seats taken, and the moves of chance and of the computer.
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ludex_check::{Construction, Instance, Source};
 use ludex_diagnostic::Diagnostic;
@@ -10,12 +10,15 @@ use ludex_game::graph::Graph;
 use ludex_game::information::non_uniform;
 use ludex_game::{Actor, Error, Game, Information, Move, Player, Random, Result, Step, Turn, choose_step};
 use ludex_ir::{Rules, Secrecy};
-use ludex_solve::monte_carlo::{Belief, Budget, Census, Guess, Guesses, Observer, Rated, Searcher, draw};
+use ludex_solve::monte_carlo::{
+    Belief, Guess, Guesses, InformationSets, Observer, RatedMove, SearchBudget, Searcher, draw,
+};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::seats::{Kind, Seat};
-use super::solver::{Mixture, Solver, evenly, mixture};
+use super::adviser::{Adviser, Mixture, evenly, mixture};
+use super::seats::{Controller, Seat};
+use crate::solving::has_preferences;
 use crate::stage::Stage;
 use crate::{Failure, Outcome, Session};
 
@@ -25,7 +28,7 @@ const EFFORT: usize = 1 << 13;
 const CHECKED_GAME: usize = 1 << 16;
 const MOST_REMEMBERED: usize = 1 << 20;
 
-pub(super) struct Contest<'a> {
+pub(super) struct SeatedGame<'a> {
     pub stage: &'a Stage,
     pub seats: Vec<Seat>,
     /// The game whose positions hold what the players remember.
@@ -37,22 +40,22 @@ pub(super) struct Contest<'a> {
     /// The last position that everyone knows play to have been at, and the steps from there to where it now starts.
     pub origin: Vec<u64>,
     pub opening: Vec<Step>,
-    pub solver: Solver<'a>,
+    pub adviser: Adviser<'a>,
     /// For each player, whether their strategy must be kept from seeing the true position.
     pub blindfolded: Vec<bool>,
     is_public: Box<dyn Fn(Move) -> bool + Send + Sync>,
     plays_end: OnceLock<bool>,
-    censuses: Vec<OnceLock<Option<Census>>>,
+    information_sets: Vec<OnceLock<Option<InformationSets>>>,
     /// What strategies and the solver have offered. An empty mixture leaves the choice open.
     offered: Vec<Mutex<FxHashMap<Vec<u64>, Mixture>>>,
 }
 
 /// What one computer player carries from move to move.
-pub(super) struct Mind {
+pub(super) struct PlayerState {
     pub random: Random,
     pub belief: Belief,
     /// How often it had no move to offer, and so made a random one.
-    pub lapses: u64,
+    pub missing_moves: u64,
 }
 
 fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
@@ -66,11 +69,12 @@ fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
     }
 }
 
-impl<'a> Contest<'a> {
-    pub fn new(session: &'a Session, seats: Vec<Seat>) -> Outcome<Contest<'a>> {
+impl<'a> SeatedGame<'a> {
+    pub fn new(session: &'a Session, seats: Vec<Seat>) -> Outcome<SeatedGame<'a>> {
         let position = session.at_position(|_, position, _| Ok(position.to_vec()))?;
         let stage = session.stage()?;
-        let (game, rules, written) = (stage.game(), stage.plain_rules(), written_rules(&stage.instance));
+        let (game, rules) = (stage.game(), stage.plain_rules());
+        let written = written_rules(&stage.instance);
         let (origin, opening) = match stage.current[0].trail.play() {
             Some(play) => (game.start().to_vec(), play),
             None => (position, Vec::new()),
@@ -78,29 +82,30 @@ impl<'a> Contest<'a> {
         let declared = written.clone().filter(|_| rules.info().information == Information::Perceived);
         let is_public =
             move |made| declared.as_ref().is_some_and(|(rules, _)| rules.rule_of(made).secrecy == Secrecy::Public);
-        let contest = Contest {
+        let seated = SeatedGame {
             stage,
             game,
             rules,
             written,
             origin,
             opening,
-            solver: Solver::new(stage, super::parity::strategies(stage)?),
+            adviser: Adviser::new(stage),
             blindfolded: vec![false; seats.len()],
             is_public: Box::new(is_public),
             plays_end: OnceLock::new(),
-            censuses: seats.iter().map(|_| OnceLock::new()).collect(),
+            information_sets: seats.iter().map(|_| OnceLock::new()).collect(),
             offered: seats.iter().map(|_| Mutex::default()).collect(),
             seats,
         };
-        if contest.has_preferences() && contest.seats.iter().any(|seat| matches!(seat.kind, Kind::Search(_))) {
+        if seated.has_preferences() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Search(_)))
+        {
             return Err(Diagnostic::error("`search` needs payoffs, but the game has `prefers` instead").into());
         }
-        if contest.seats.iter().any(|seat| matches!(seat.kind, Kind::Solver)) {
+        if seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Solver)) {
             let note = "`search` plays games that the solver cannot";
-            contest.solver.prepare(contest.start()).map_err(|error| contest.explain(error).note(note))?;
+            seated.adviser.prepare(seated.start()).map_err(|error| seated.explain(error).note(note))?;
         }
-        Ok(contest)
+        Ok(seated)
     }
 
     pub fn start(&self) -> &'a [u64] {
@@ -111,12 +116,13 @@ impl<'a> Contest<'a> {
         self.stage.explain(error, &self.stage.current[0])
     }
 
+    /// Whether the game has hidden information.
     pub fn hides(&self) -> bool {
         self.rules.info().information != Information::Perfect
     }
 
     pub fn has_preferences(&self) -> bool {
-        !self.stage.checker.vocabulary().preferences.is_empty()
+        has_preferences(&self.stage.checker)
     }
 
     pub fn state<'p>(&self, position: &'p [u64]) -> &'p [u64] {
@@ -128,21 +134,22 @@ impl<'a> Contest<'a> {
     }
 
     /// Each player draws from a stream of their own, so that what one does says nothing of another's secrets.
-    pub fn minds(&self, seed: u64) -> Vec<Mind> {
-        (0..self.seats.len() as u64).map(|player| self.mind(Random::stream(seed, player), EFFORT)).collect()
+    pub fn player_states(&self, seed: u64) -> Vec<PlayerState> {
+        (0..self.seats.len() as u64).map(|player| self.player_state(Random::stream(seed, player), EFFORT)).collect()
     }
 
-    pub fn mind(&self, mut random: Random, effort: usize) -> Mind {
-        Mind {
+    pub fn player_state(&self, mut random: Random, effort: usize) -> PlayerState {
+        PlayerState {
             belief: Belief::new(&*self.rules, self.state(&self.origin), effort, Random(random.word())),
             random,
-            lapses: 0,
+            missing_moves: 0,
         }
     }
 
     /// The written strategies that may use what their players cannot know, with a warning where that is certain.
-    pub fn peekers(&self) -> Vec<(Player, Option<Diagnostic>)> {
-        let (game, limits) = (&*self.game, &self.stage.limits);
+    pub fn suspected_of_peeking(&self) -> Vec<(Player, Option<Diagnostic>)> {
+        let game = &*self.game;
+        let limits = &self.stage.limits;
         let is_small = OnceLock::new();
         let check = |strategy: &Strategy, name: &str| {
             let explore = || matches!(Graph::explore_within(game, game.start(), CHECKED_GAME, limits), Ok(Some(_)));
@@ -151,14 +158,16 @@ impl<'a> Contest<'a> {
                 .get_or_init(explore)
                 .then(|| non_uniform(game, game.start(), strategy.player, &mut offers, limits));
             let Some(Ok(confusion)) = found else { return Some((strategy.player, None)) };
-            let ((first, second), player) =
-                (confusion?.write(game, game.start()), &game.info().players[strategy.player]);
+            let (first, second) = confusion?.write(game, game.start());
+            let player = &game.info().players[strategy.player];
             let warning = Diagnostic::warning(format!("`{name}` uses what {player} cannot know"))
                 .note(format!("it plays differently after `{first}` and after `{second}`, which {player} confuses"));
             Some((strategy.player, Some(warning)))
         };
-        let suspects = self.seats.iter().filter(|_| self.hides()).filter_map(|seat| match &seat.kind {
-            Kind::Follows(strategy @ Strategy { conduct: Conduct::Written(_), .. }) => check(strategy, &seat.name),
+        let suspects = self.seats.iter().filter(|_| self.hides()).filter_map(|seat| match &seat.controller {
+            Controller::Follows(strategy @ Strategy { conduct: Conduct::Written(_), .. }) => {
+                check(strategy, &seat.name)
+            }
             _ => None,
         });
         suspects.collect()
@@ -166,16 +175,18 @@ impl<'a> Contest<'a> {
 
     /// The states in which a player who is on turn may be, for all that they know.
     pub fn guess(&self, player: Player, position: &[u64], play: &[Step], belief: &mut Belief) -> Result<Guesses> {
-        let (state, observer, limits) = (self.state(position), self.observer(player), &self.stage.limits);
+        let state = self.state(position);
+        let observer = self.observer(player);
+        let limits = &self.stage.limits;
         match self.rules.info().information {
             Information::Perfect => {
                 return Ok(Guesses { list: vec![Guess::certain(&*self.rules, state)], is_complete: true });
             }
             Information::Viewed => {
                 // A rule that fails elsewhere in the game need not stop this play.
-                let take = || Census::take(observer, self.state(&self.origin), limits).ok().flatten();
-                if let Some(census) = self.censuses[player].get_or_init(take)
-                    && let Some(guesses) = census.guess(observer, state)?
+                let take = || InformationSets::list(observer, self.state(&self.origin), limits).ok().flatten();
+                if let Some(sets) = self.information_sets[player].get_or_init(take)
+                    && let Some(guesses) = sets.guess(observer, state)?
                 {
                     return Ok(guesses);
                 }
@@ -197,20 +208,27 @@ impl<'a> Contest<'a> {
     }
 
     /// There are no ratings if no state was found that fits what the player knows.
-    pub fn search(&self, player: Player, at: (&[u64], &[Step]), budget: Budget, mind: &mut Mind) -> Result<Vec<Rated>> {
-        let guesses = self.guess(player, at.0, at.1, &mut mind.belief)?.list;
+    pub fn search(
+        &self,
+        player: Player,
+        at: (&[u64], &[Step]),
+        budget: SearchBudget,
+        player_state: &mut PlayerState,
+    ) -> Result<Vec<RatedMove>> {
+        let guesses = self.guess(player, at.0, at.1, &mut player_state.belief)?.list;
         if guesses.is_empty() {
             return Ok(Vec::new());
         }
-        let (game, limits) = (&*self.rules, &self.stage.limits);
+        let game = &*self.rules;
+        let limits = &self.stage.limits;
         let plays_end = *self.plays_end.get_or_init(|| Searcher::plays_end(game, limits).unwrap_or(false));
-        Searcher { game, plays_end, limits }.rate(player, &guesses, budget, &mut mind.random)
+        Searcher { game, plays_end, limits }.rate(player, &guesses, budget, &mut player_state.random)
     }
 
     /// As much search as a person will wait for. The clock only guards against slow rules.
-    pub fn moment(&self) -> Budget {
+    pub fn quick_budget(&self) -> SearchBudget {
         let playouts = if self.hides() { 20_000 } else { 100_000 };
-        Budget { playouts, steps: 10_000_000, deadline: Some(Instant::now() + Duration::from_secs(3)) }
+        SearchBudget { playouts, steps: 10_000_000, deadline: Some(self.stage.limits.now() + Duration::from_secs(3)) }
     }
 
     pub fn legal_moves(&self, player: Player, position: &[u64]) -> Result<Vec<Move>> {
@@ -226,43 +244,59 @@ impl<'a> Contest<'a> {
     }
 
     /// The move of a computer player after a play from the origin.
-    pub fn choose(&self, player: Player, position: &[u64], play: &[Step], mind: &mut Mind) -> Result<Move> {
+    pub fn choose(
+        &self,
+        player: Player,
+        position: &[u64],
+        play: &[Step],
+        player_state: &mut PlayerState,
+    ) -> Result<Move> {
         let legal = self.legal_moves(player, position)?;
-        let fixed = |playouts| Budget { playouts, steps: u64::MAX, deadline: None };
-        let searched = |budget, mind: &mut Mind| -> Result<Mixture> {
-            let rated = self.search(player, (position, play), budget, mind)?;
+        let fixed = |playouts| SearchBudget { playouts, steps: u64::MAX, deadline: None };
+        let searched = |budget, player_state: &mut PlayerState| -> Result<Mixture> {
+            let rated = self.search(player, (position, play), budget, player_state)?;
             Ok(rated.iter().map(|rated| (rated.made, rated.odds)).collect())
         };
-        let mut moves = match &self.seats[player].kind {
-            Kind::Follows(strategy) if self.blindfolded[player] => {
-                self.follow_blindly(strategy, position, play, mind)?
+        let mut moves = match &self.seats[player].controller {
+            Controller::Follows(strategy) if self.blindfolded[player] => {
+                self.follow_blindly(strategy, position, play, player_state)?
             }
-            Kind::Follows(strategy) => self.remembered(player, position, || mixture(self.stage, strategy, position))?,
+            Controller::Follows(strategy) => {
+                self.remembered(player, position, || mixture(self.stage, strategy, position))?
+            }
             _ if legal.len() == 1 => return Ok(legal[0]),
-            Kind::Random | Kind::Person => return Ok(*mind.random.pick(&legal)),
-            Kind::Search(playouts) => searched(fixed(*playouts), mind)?,
-            Kind::Solver => {
-                let advice = || Ok(self.solver.advice(player, position)?.filter(|advice| !advice.is_hopeless));
+            Controller::Random | Controller::Person => return Ok(*player_state.random.pick(&legal)),
+            Controller::Search(playouts) => searched(fixed(*playouts), player_state)?,
+            Controller::Solver => {
+                let advice = || Ok(self.adviser.advice(player, position)?.filter(|advice| !advice.is_hopeless));
                 let best =
                     self.remembered(player, position, || advice().map(|it| it.map_or(Vec::new(), |it| it.moves)))?;
-                if best.is_empty() { searched(fixed(1000), mind)? } else { best }
+                if best.is_empty() { searched(fixed(1000), player_state)? } else { best }
             }
-            Kind::Auto => match self.solver.quick_advice(player, position)?.filter(|advice| !advice.is_hopeless) {
+            Controller::Auto => match self.adviser.quick_advice(player, position)?.filter(|advice| !advice.is_hopeless)
+            {
                 Some(advice) => advice.moves,
-                None => searched(self.moment(), mind)?,
+                None => searched(self.quick_budget(), player_state)?,
             },
         };
         if moves.is_empty() {
-            mind.lapses += 1;
+            player_state.missing_moves += 1;
             moves = evenly(legal);
         }
-        Ok(moves[draw(moves.iter().map(|(_, odds)| *odds), &mut mind.random)].0)
+        Ok(moves[draw(moves.iter().map(|(_, odds)| *odds), &mut player_state.random)].0)
     }
 
-    /// Shows the strategy a position that its player confuses with the true one. A uniform one cannot tell.
-    fn follow_blindly(&self, strategy: &Strategy, position: &[u64], play: &[Step], mind: &mut Mind) -> Result<Mixture> {
-        let guesses = self.guess(strategy.player, position, play, &mut mind.belief)?.list;
-        let Some(guess) = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut mind.random)) else {
+    /// Asks the strategy about a random position that its player confuses with the true one, so that it cannot peek. That
+    /// makes no difference to a uniform strategy.
+    fn follow_blindly(
+        &self,
+        strategy: &Strategy,
+        position: &[u64],
+        play: &[Step],
+        player_state: &mut PlayerState,
+    ) -> Result<Mixture> {
+        let guesses = self.guess(strategy.player, position, play, &mut player_state.belief)?.list;
+        let Some(guess) = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut player_state.random)) else {
             return Ok(Vec::new());
         };
         let positions = self.retrace(&guess.play())?;
@@ -274,7 +308,8 @@ impl<'a> Contest<'a> {
         if let Some(known) = offered().get(position) {
             return Ok(known.clone());
         }
-        let (moves, mut offered) = (work()?, offered());
+        let moves = work()?;
+        let mut offered = offered();
         if offered.len() < MOST_REMEMBERED {
             offered.insert(position.to_vec(), moves.clone());
         }

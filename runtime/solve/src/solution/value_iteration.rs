@@ -9,35 +9,36 @@ const TOLERANCE: f64 = 1e-15;
 
 /// What is estimated of a position under the present choices.
 #[derive(Clone, Copy, Default)]
-struct Guess {
+struct Approximation {
     /// The first player's payoff, which a second player minimises.
     payoff: f64,
     /// The expected number of steps to the end.
     steps: f64,
 }
 
-pub(super) struct Estimate<'a> {
+pub(super) struct ValueIteration<'a> {
     graph: &'a Graph,
     limits: &'a Limits,
     /// Chance's outcomes, and the players' moves.
     options: Adjacency,
     /// The probability of each edge of `options`, where a chosen move has 1.
     odds: Vec<f64>,
-    guesses: Vec<Guess>,
+    estimates: Vec<Approximation>,
     largest_payoff: f64,
 }
 
-impl<'a> Estimate<'a> {
+impl<'a> ValueIteration<'a> {
     /// `payoff` gives the first player's at an end.
     pub fn new(
         game: &dyn Game,
         graph: &'a Graph,
         payoff: impl Fn(Position) -> f64,
         limits: &'a Limits,
-    ) -> Result<Estimate<'a>> {
-        limits.allow(graph.successors().edges() * 12 + graph.len() * 20)?;
-        let (mut options, mut odds, mut guesses) =
-            (Adjacency::default(), Vec::new(), vec![Guess::default(); graph.len()]);
+    ) -> Result<ValueIteration<'a>> {
+        limits.allow(graph.successors().edges().saturating_mul(12).saturating_add(graph.len().saturating_mul(20)))?;
+        let mut options = Adjacency::default();
+        let mut odds = Vec::new();
+        let mut estimates = vec![Approximation::default(); graph.len()];
         for position in graph.positions() {
             limits.check()?;
             if graph.turn(position) == Turn::Chance {
@@ -49,11 +50,11 @@ impl<'a> Estimate<'a> {
                 odds.extend((0..options.of(position).len()).map(|option| f64::from(option == 0)));
             }
             if graph.turn(position) == Turn::End {
-                guesses[position as usize].payoff = payoff(position);
+                estimates[position as usize].payoff = payoff(position);
             }
         }
-        let largest_payoff = guesses.iter().map(|guess| guess.payoff.abs()).fold(0.0, f64::max);
-        Ok(Estimate { graph, limits, options, odds, guesses, largest_payoff })
+        let largest_payoff = estimates.iter().map(|estimate| estimate.payoff.abs()).fold(0.0, f64::max);
+        Ok(ValueIteration { graph, limits, options, odds, estimates, largest_payoff })
     }
 
     /// Runs value iteration on each component, and returns whether all settled.
@@ -71,7 +72,7 @@ impl<'a> Estimate<'a> {
         Ok(true)
     }
 
-    /// Makes the best choice at a position and guesses again. Returns whether the guess changed much.
+    /// Makes the best choice at a position and estimates again. Returns whether the estimate changed much.
     fn update(&mut self, position: Position) -> bool {
         if let Turn::Player(mover) = self.graph.turn(position) {
             let merit = |option: usize| self.merit(mover, self.options.of(position)[option]);
@@ -82,24 +83,24 @@ impl<'a> Estimate<'a> {
             odds[best] = 1.0;
         }
         let new = self.look_ahead(position);
-        let old = std::mem::replace(&mut self.guesses[position as usize], new);
+        let old = std::mem::replace(&mut self.estimates[position as usize], new);
         (new.payoff - old.payoff).abs() > TOLERANCE * self.largest_payoff || (new.steps - old.steps).abs() > 0.01
     }
 
     fn merit(&self, mover: usize, position: Position) -> f64 {
-        let payoff = self.guesses[position as usize].payoff;
+        let payoff = self.estimates[position as usize].payoff;
         if mover == 0 { payoff } else { -payoff }
     }
 
-    /// The guess at a position that follows from those at its successors.
-    fn look_ahead(&self, position: Position) -> Guess {
+    /// The estimate at a position that follows from those at its successors.
+    fn look_ahead(&self, position: Position) -> Approximation {
         if self.options.of(position).is_empty() {
-            return self.guesses[position as usize];
+            return self.estimates[position as usize];
         }
-        let mut sum = Guess { payoff: 0.0, steps: 1.0 };
+        let mut sum = Approximation { payoff: 0.0, steps: 1.0 };
         for (successor, odds) in self.options.of(position).iter().zip(&self.odds[self.options.range(position)]) {
-            sum.payoff += odds * self.guesses[*successor as usize].payoff;
-            sum.steps += odds * self.guesses[*successor as usize].steps;
+            sum.payoff += odds * self.estimates[*successor as usize].payoff;
+            sum.steps += odds * self.estimates[*successor as usize].steps;
         }
         sum
     }
@@ -111,26 +112,26 @@ impl<'a> Estimate<'a> {
         options.filter(move |(_, odds)| is_chance || **odds > 0.0).map(|(successor, _)| *successor)
     }
 
-    /// A bound on the distance from each guessed payoff to the true one under the present choices, if there is one.
+    /// A bound on the distance from each estimated payoff to the true one under the present choices, if there is one.
     ///
-    /// Each step adds at most the largest residual to the error. Where guessed steps fall by at least a half with every
-    /// step, play ends, and takes at most twice the guess on average.
+    /// Each step adds at most the largest residual to the error. Where estimated steps fall by at least a half with every
+    /// step, play ends, and takes at most twice the estimate on average.
     fn error(&self) -> Option<f64> {
         let (mut residual, mut steps, mut width) = (0.0_f64, 0.0_f64, 0);
         for position in self.graph.positions() {
-            let (guess, ahead) = (self.guesses[position as usize], self.look_ahead(position));
-            if ahead.steps - guess.steps > 0.25 {
+            let (estimate, ahead) = (self.estimates[position as usize], self.look_ahead(position));
+            if ahead.steps - estimate.steps > 0.25 {
                 return None;
             }
-            residual = residual.max((ahead.payoff - guess.payoff).abs());
-            (steps, width) = (steps.max(guess.steps), width.max(self.options.of(position).len()));
+            residual = residual.max((ahead.payoff - estimate.payoff).abs());
+            (steps, width) = (steps.max(estimate.steps), width.max(self.options.of(position).len()));
         }
         let rounding = (width + 4) as f64 * f64::EPSILON;
         let error = (residual + rounding * self.largest_payoff) * (2.0 * steps + 1.0);
         (self.largest_payoff.is_normal() && error.is_normal() && rounding * steps < 0.1).then_some(error)
     }
 
-    /// Whether every move that is not chosen is certainly worse, or else leads to what is `alike` the chosen one's.
+    /// Whether every move that is not chosen is certainly worse, or leads to a position that is `alike` the chosen one.
     pub fn is_proved(&self, alike: impl Fn(Position, Position) -> bool) -> bool {
         let Some(error) = self.error() else { return false };
         self.graph.positions().all(|position| {

@@ -34,26 +34,27 @@ pub(super) struct Advice {
     pub is_hopeless: bool,
 }
 
+/// Where advice comes from.
 enum Plan {
     /// The solver is asked at each position.
     Asking,
+    /// Every position has been solved.
     Whole(Box<SolvedGraph>),
+    /// A strategy for each player.
     Profile(Vec<Strategy>),
 }
 
-pub(super) struct Solver<'a> {
+pub(super) struct Adviser<'a> {
     stage: &'a Stage,
     game: Arc<dyn Game>,
     plan: RwLock<Option<Arc<Plan>>>,
-    /// The size at which the last attempt at a quick plan failed.
+    /// If the last attempt at a quick plan failed, the number of plays from its position, as a power of 10.
     failed_at: RwLock<Option<f64>>,
 }
 
-impl<'a> Solver<'a> {
-    /// Strategies that are already known to be best take the place of any solving.
-    pub fn new(stage: &'a Stage, known: Option<Vec<Strategy>>) -> Solver<'a> {
-        let plan = RwLock::new(known.map(|strategies| Arc::new(Plan::Profile(strategies))));
-        Solver { stage, game: stage.game(), plan, failed_at: RwLock::default() }
+impl<'a> Adviser<'a> {
+    pub fn new(stage: &'a Stage) -> Adviser<'a> {
+        Adviser { stage, game: stage.game(), plan: RwLock::default(), failed_at: RwLock::default() }
     }
 
     fn has_plan(&self) -> bool {
@@ -124,21 +125,22 @@ impl<'a> Solver<'a> {
         brief
     }
 
-    /// Sizes decide whether to try, so that a seed repeats. The clock only guards against a bad estimate.
+    /// Makes a plan if the game looks small enough, and says whether it did. Estimates of size decide, and not the clock,
+    /// so that a seed gives the same play each time. The time limit only guards against a bad estimate.
     fn prepare_if_quick(&self, position: &[u64], brief: &Limits) -> bool {
         let mut failed_at = self.failed_at.write();
         if failed_at.is_some() && !self.is_perfect() {
             return false;
         }
         let root = if self.is_perfect() { position } else { self.game.start() };
-        let size = if self.is_perfect() { tree_size(&*self.game, root).unwrap_or(f64::INFINITY) } else { 0.0 };
+        let size = if self.is_perfect() { estimate_plays(&*self.game, root).unwrap_or(f64::INFINITY) } else { 0.0 };
         if failed_at.is_some_and(|failed| size > SEARCHABLE.min(failed - 2.0)) {
             return false;
         }
         let info = self.game.info();
         let is_searchable = self.is_perfect() && !info.chance && !info.simultaneous && size <= SEARCHABLE;
         let is_small = || matches!(Graph::explore_within(&*self.game, root, 2 * SMALL_GAME, brief), Ok(Some(_)));
-        let is_promising = is_searchable || self.game.referee().is_some() || is_small();
+        let is_promising = is_searchable || self.game.referee().is_some() || self.stage.parity.is_some() || is_small();
         let plan = is_promising.then(|| self.make_plan(root, brief).ok()).flatten().map(Arc::new);
         *failed_at = plan.is_none().then_some(if is_promising { size } else { f64::INFINITY });
         *self.plan.write() = plan;
@@ -146,7 +148,10 @@ impl<'a> Solver<'a> {
     }
 
     fn problem<'p>(&'p self, position: &'p [u64], limits: &'p Limits) -> Problem<'p> {
-        Problem::new(&*self.game, position, limits).with_preferences(&self.stage.checker).with_store(self.stage.store())
+        Problem::new(&*self.game, position, limits)
+            .with_parity(self.stage.parity.as_deref())
+            .with_preferences(&self.stage.checker)
+            .with_store(self.stage.store())
     }
 
     fn make_plan(&self, position: &[u64], limits: &Limits) -> Result<Plan> {
@@ -187,7 +192,8 @@ impl<'a> Solver<'a> {
 
     fn ask_at(&self, player: Player, position: &[u64], limits: &Limits) -> Result<Advice> {
         let Finding { mut best, mut value, .. } = self.problem(position, limits).solve()?;
-        let (value, mut next) = (value.swap_remove(player), position.to_vec());
+        let value = value.swap_remove(player);
+        let mut next = position.to_vec();
         let mut finishing = Vec::new();
         for made in best.iter().filter(|_| value > Rational::ZERO) {
             self.game.apply(position, &[*made], &mut next)?;
@@ -212,10 +218,13 @@ pub(super) fn mixture(stage: &Stage, strategy: &Strategy, position: &[u64]) -> R
 }
 
 /// About how many plays there are, as a power of 10: the greatest product of the choices along some random plays.
-fn tree_size(game: &dyn Game, from: &[u64]) -> Result<f64> {
-    let (mut random, mut steps, mut size) = (Random(0), Steps::default(), 0f64);
+fn estimate_plays(game: &dyn Game, from: &[u64]) -> Result<f64> {
+    let mut random = Random(0);
+    let mut steps = Steps::default();
+    let mut size = 0f64;
     for _ in 0..32 {
-        let (mut state, mut power) = (from.to_vec(), 0.0);
+        let mut state = from.to_vec();
+        let mut power = 0.0;
         for _ in 0..1000 {
             game.steps(&state, &mut steps)?;
             if steps.is_empty() {

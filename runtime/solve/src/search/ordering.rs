@@ -1,22 +1,22 @@
-//! A Monte Carlo tree search, which guesses the best move where a wrong guess would cost a long proof.
+//! Orders the moves at a position that is taking long to prove, by a small Monte Carlo tree search.
 
 use ludex_game::graph::hash_state;
 use ludex_game::{Player, Random, Result};
 
-use super::children::Generator;
-use super::history::History;
-use super::shared::Shared;
+use super::children::ChildGenerator;
+use super::context::SearchContext;
+use super::history::HistoryHeuristic;
 
 /// A random play that is longer than this counts as half a victory for each player.
 const LONGEST_PLAY: usize = 256;
 /// The words of states beyond which the tree stops growing.
 const MOST_WORDS: usize = 1 << 18;
-const CURIOSITY: f32 = 0.5;
+const EXPLORATION: f32 = 0.5;
 /// In a random play, each player takes the likeliest of this many random moves.
 const SAMPLE: usize = 5;
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct RaterNode {
     mover: Player,
     /// Where the children start and end, once the node is expanded.
     children: (u32, u32),
@@ -27,31 +27,31 @@ struct Node {
     wins: f32,
 }
 
-pub(super) struct Scout<'a, 'game> {
-    generator: &'a mut Generator<'game>,
-    history: &'a History,
-    shared: &'a Shared<'a>,
+pub(super) struct MoveRater<'a, 'game> {
+    generator: &'a mut ChildGenerator<'game>,
+    history: &'a HistoryHeuristic,
+    context: &'a SearchContext<'a>,
     /// The root, and then its options.
-    nodes: Vec<Node>,
+    nodes: Vec<RaterNode>,
     states: Vec<u64>,
     words: usize,
     random: Random,
     expanded: u64,
 }
 
-impl<'a, 'game> Scout<'a, 'game> {
+impl<'a, 'game> MoveRater<'a, 'game> {
     pub fn new(
         state: &[u64],
         mover: Player,
-        generator: &'a mut Generator<'game>,
-        history: &'a History,
-        shared: &'a Shared<'a>,
+        generator: &'a mut ChildGenerator<'game>,
+        history: &'a HistoryHeuristic,
+        context: &'a SearchContext<'a>,
     ) -> Self {
-        let nodes = vec![Node { mover, children: (1, 1), ..Node::default() }];
-        Scout {
+        let nodes = vec![RaterNode { mover, children: (1, 1), ..RaterNode::default() }];
+        MoveRater {
             generator,
             history,
-            shared,
+            context,
             nodes,
             states: state.to_vec(),
             words: state.len(),
@@ -62,7 +62,7 @@ impl<'a, 'game> Scout<'a, 'game> {
 
     /// Adds a successor of the root to those that are compared.
     pub fn add_option(&mut self, state: &[u64], mover: Player) {
-        self.nodes.push(Node { mover, ..Node::default() });
+        self.nodes.push(RaterNode { mover, ..RaterNode::default() });
         self.states.extend_from_slice(state);
         self.nodes[0].children.1 += 1;
     }
@@ -71,7 +71,7 @@ impl<'a, 'game> Scout<'a, 'game> {
     pub fn rate(mut self, budget: u64) -> Result<Vec<f32>> {
         let mut path = Vec::new();
         while self.expanded < budget && self.nodes[0].victor.is_none() {
-            self.shared.limits.check()?;
+            self.context.limits.check()?;
             let victor = self.descend(&mut path)?;
             let mut chooser = self.nodes[0].mover;
             for index in path.drain(..) {
@@ -82,8 +82,9 @@ impl<'a, 'game> Scout<'a, 'game> {
             }
         }
         let root = self.nodes[0];
-        let rating =
-            |node: &Node| node.victor.map_or(node.visits, |victor| if victor == root.mover { f32::MAX } else { 0.0 });
+        let rating = |node: &RaterNode| {
+            node.victor.map_or(node.visits, |victor| if victor == root.mover { f32::MAX } else { 0.0 })
+        };
         Ok(self.nodes[1..root.children.1 as usize].iter().map(rating).collect())
     }
 
@@ -109,13 +110,13 @@ impl<'a, 'game> Scout<'a, 'game> {
     }
 
     /// The open child with the best upper confidence bound, or else the victor.
-    fn select(&self, parent: &Node) -> Result<usize, Player> {
-        let curiosity = CURIOSITY * (parent.visits + 1.0).ln().sqrt();
+    fn select(&self, parent: &RaterNode) -> Result<usize, Player> {
+        let exploration = EXPLORATION * (parent.visits + 1.0).ln().sqrt();
         let mut best = (f32::MIN, Err(parent.victor.unwrap_or(1 - parent.mover)));
         for index in parent.children.0 as usize..parent.children.1 as usize {
             let child = &self.nodes[index];
             let visits = child.visits + 0.01;
-            let bound = child.wins / visits + curiosity / visits.sqrt();
+            let bound = child.wins / visits + exploration / visits.sqrt();
             match child.victor {
                 Some(victor) if victor == parent.mover => return Err(victor),
                 None if bound > best.0 => best = (bound, Ok(index)),
@@ -127,12 +128,14 @@ impl<'a, 'game> Scout<'a, 'game> {
 
     fn expand(&mut self, index: usize) -> Result<()> {
         self.expanded += 1;
-        let (words, mover, first) = (self.words, self.nodes[index].mover, self.nodes.len());
-        let count = self.generator.generate(&self.states[index * words..][..words], mover, self.shared.goal)?;
+        let words = self.words;
+        let mover = self.nodes[index].mover;
+        let first = self.nodes.len();
+        let count = self.generator.generate(&self.states[index * words..][..words], mover, self.context.goal)?;
         for option in 0..count.unwrap_or(0) {
             let (child, state) = self.generator.child(option, mover, words);
-            let victor = self.shared.table.get(hash_state(state), state);
-            self.nodes.push(Node { mover: child.mover as Player, victor, ..Node::default() });
+            let victor = self.context.table.get(hash_state(state), state);
+            self.nodes.push(RaterNode { mover: child.mover as Player, victor, ..RaterNode::default() });
             self.states.extend_from_slice(state);
         }
         self.nodes[index].children = (first as u32, self.nodes.len() as u32);
@@ -141,12 +144,12 @@ impl<'a, 'game> Scout<'a, 'game> {
     }
 
     fn play_out(&mut self, index: usize) -> Result<Option<Player>> {
-        let (mut state, mut mover) =
-            (self.states[index * self.words..][..self.words].to_vec(), self.nodes[index].mover);
+        let mut state = self.states[index * self.words..][..self.words].to_vec();
+        let mut mover = self.nodes[index].mover;
         let mut action = 0;
         for _ in 0..LONGEST_PLAY {
             self.expanded += 1;
-            let count = match self.generator.generate(&state, mover, self.shared.goal)? {
+            let count = match self.generator.generate(&state, mover, self.context.goal)? {
                 None => return Ok(Some(mover)),
                 Some(0) => return Ok(Some(1 - mover)),
                 Some(count) => count,

@@ -9,8 +9,8 @@ use ludex_game::graph::{Adjacency, Components, Graph, Position};
 use ludex_game::{Game, Limits, Rational, Result, Turn};
 use rustc_hash::FxHashMap;
 
-use super::estimate::Estimate;
-use super::subgraph::{Local, Subgraph};
+use super::subgraph::{LocalIndex, Subgraph};
+use super::value_iteration::ValueIteration;
 use crate::{Answer, Method};
 
 /// The most members times exits that a component of best play may have.
@@ -31,13 +31,15 @@ pub fn solve_by_estimates(game: &dyn Game, graph: &Graph, limits: &Limits) -> Re
         return Ok(None);
     }
     let Some((payoffs, sum)) = first_payoffs(game, graph, limits)? else { return Ok(None) };
-    let mut estimate = Estimate::new(game, graph, |end| payoffs[&end].to_f64().value(), limits)?;
+    let mut estimate = ValueIteration::new(game, graph, |end| payoffs[&end].to_f64().value(), limits)?;
     let alike = |left, right| left == right || payoffs.get(&left).is_some_and(|paid| payoffs.get(&right) == Some(paid));
     if !estimate.settle(&components)? || !estimate.is_proved(alike) {
         return Ok(None);
     }
     let root = graph.roots()[0];
-    let Some(payoff) = Chain::new(game, graph, &estimate, limits)?.value(root, &payoffs)? else { return Ok(None) };
+    let Some(payoff) = BestPlayChain::new(game, graph, &estimate, limits)?.value(root, &payoffs)? else {
+        return Ok(None);
+    };
     let chosen = estimate.played(root).next().filter(|_| graph.turn(root) != Turn::Chance);
     let moves = graph.moves(game, root)?.into_iter();
     let best = moves
@@ -52,7 +54,8 @@ type Payoffs = FxHashMap<Position, Rational>;
 
 /// The first player's payoff at each end and the sum of the two players', unless that varies.
 fn first_payoffs(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Option<(Payoffs, Rational)>> {
-    let (mut firsts, mut sum) = (Payoffs::default(), None);
+    let mut firsts = Payoffs::default();
+    let mut sum = None;
     let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
     for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
         limits.check()?;
@@ -70,7 +73,7 @@ fn first_payoffs(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Opti
 type Fraction = (IBig, UBig);
 
 /// The Markov chain of best play from the root.
-struct Chain<'a> {
+struct BestPlayChain<'a> {
     game: &'a dyn Game,
     graph: &'a Graph,
     limits: &'a Limits,
@@ -78,9 +81,15 @@ struct Chain<'a> {
     played: Adjacency,
 }
 
-impl<'a> Chain<'a> {
-    fn new(game: &'a dyn Game, graph: &'a Graph, estimate: &Estimate, limits: &'a Limits) -> Result<Chain<'a>> {
-        let (mut reached, mut open) = (vec![false; graph.len()], graph.roots().to_vec());
+impl<'a> BestPlayChain<'a> {
+    fn new(
+        game: &'a dyn Game,
+        graph: &'a Graph,
+        estimate: &ValueIteration,
+        limits: &'a Limits,
+    ) -> Result<BestPlayChain<'a>> {
+        let mut reached = vec![false; graph.len()];
+        let mut open = graph.roots().to_vec();
         while let Some(position) = open.pop() {
             if !std::mem::replace(&mut reached[position as usize], true) {
                 open.extend(estimate.played(position));
@@ -90,20 +99,21 @@ impl<'a> Chain<'a> {
         for position in graph.positions() {
             played.push(estimate.played(position).filter(|_| reached[position as usize]))?;
         }
-        Ok(Chain { game, graph, limits, reached, played })
+        Ok(BestPlayChain { game, graph, limits, reached, played })
     }
 
     fn value(&self, root: Position, payoffs: &Payoffs) -> Result<Option<Rational>> {
         let components = Components::of(&self.played, self.limits)?;
         let components: Vec<_> = components.iter().filter(|members| self.reached[members[0] as usize]).collect();
         let exits: Vec<_> = components.iter().map(|members| self.exits(members)).collect();
-        if components.iter().zip(&exits).any(|(members, exits)| members.len() * exits.len() > MOST_ODDS) {
+        if components.iter().zip(&exits).any(|(members, exits)| members.len().saturating_mul(exits.len()) > MOST_ODDS) {
             return Ok(None);
         }
         let mut uses = vec![0_u32; self.graph.len()];
         exits.iter().flatten().chain([&root]).for_each(|exit| uses[*exit as usize] += 1);
         let task = self.limits.begin("solving", "components", Some(components.len() as u64));
-        let (mut values, mut nodes) = (FxHashMap::<Position, Fraction>::default(), Vec::new());
+        let mut values = FxHashMap::<Position, Fraction>::default();
+        let mut nodes = Vec::new();
         for (members, exits) in components.into_iter().zip(exits) {
             task.advance(1);
             if let Some(payoff) = payoffs.get(&members[0]) {
@@ -144,7 +154,7 @@ impl<'a> Chain<'a> {
         &self,
         members: &[Position],
         exits: &[Position],
-        nodes: &mut Vec<Local>,
+        nodes: &mut Vec<LocalIndex>,
     ) -> Result<Vec<Vec<Rational>>> {
         let component = Subgraph::new(self.game, self.graph, &self.played, members, nodes, self.limits)?;
         let certain = |exit: &Position| exits.iter().map(|other| Rational::from(u8::from(other == exit))).collect();
