@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ludex_game::graph::shortest_play;
-use ludex_game::{Error, Game, Limits, Play};
+use ludex_game::{Error, Game, Play};
 
 use crate::Failure;
 use crate::stage::{Current, Stage};
@@ -49,7 +49,8 @@ impl Stage {
         })
     }
 
-    /// The work may have started here or at the start of the game, so the error's own play is tried from both.
+    /// The steps that lead to `state`. The work may have started at `origin` or at the start of the game, so the error's
+    /// own play is tried from both, and failing that a shortest play is sought from both.
     fn steps_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<Vec<String>> {
         let game = &*self.bare;
         let origins = [(&origin.position[..state.len()], &origin.trail), (game.start(), &Trail::default())];
@@ -60,7 +61,7 @@ impl Stage {
         {
             return Some(written(origin, play));
         }
-        let brief = Limits::default();
+        let brief = self.limits.for_part();
         brief.set_timeout(SEARCH_TIME);
         origins.into_iter().find_map(|origin| {
             let play = shortest_play(game, origin.0, state, &brief).ok()??;

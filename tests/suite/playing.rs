@@ -120,3 +120,46 @@ fn slips_are_explained() {
     ludex("play -").fails(2, &["standard input"]);
     piped("play std:nim", b"take(0, 2)\n\xff\n").fails(2, &["`take(0, 2)` is not one of your moves", "input ended"]);
 }
+
+#[test]
+fn an_error_gives_away_no_secret() {
+    let folder = tempfile::tempdir().unwrap();
+    let fail = |deal: &str, add: &str, after: &str| {
+        let source = format!(
+            "game G {{
+  players alice
+  var card: 0..=9 = 0
+  var total: 0..=3 = 0
+  {deal} chance move deal(c in 7..=9) when card == 0 {{ card = c }}
+  {add} move add {{ total = card }}
+  end when total > 0
+}}"
+        );
+        let path = folder.path().join("g.game");
+        std::fs::write(&path, source).unwrap();
+        piped(&format!("play '{}' --seed 1 --after '{after}'", path.display()), "hint\nadd\n").fails(2, &[]).errors
+    };
+    let told = fail("secret", "", "deal(7)");
+    assert!(told.contains("a rule or a strategy failed") && told.contains("g.game:6:"), "{told}");
+    assert_eq!(told, fail("secret", "", "deal(8)"));
+    assert!(!fail("secret", "secret", "deal(7)").contains("move add"));
+    let open = fail("", "", "deal(7)");
+    assert!(open.contains("7 is outside 0..=3") && open.contains("`deal(7); add`"), "{open}");
+}
+
+#[test]
+fn a_verdict_is_not_drawn_from_an_average_over_best_moves() {
+    let source = "game G {
+  players a, b
+  var x: 0..=2 = 0
+  move l { x = 1 }
+  move r { x = 2 }
+  win(p) when x > 0 and (x == 1) == (p == a)
+  def left = x == 1
+  def other = x == WORSE
+  prefers a: left > other
+}";
+    let solve = |worse| piped("solve -", source.replace("WORSE", worse)).succeeds();
+    assert!(solve("2").starts_with("With best play, a wins."));
+    assert!(solve("0").starts_with("value "), "{}", solve("0"));
+}

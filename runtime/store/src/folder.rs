@@ -170,7 +170,9 @@ impl LockedFolder {
         }
         fs::create_dir_all(&names.folder).map_err(|error| unwritable(&names.folder, error))?;
         let path = names.file("lock");
-        let lock = File::options().create(true).append(true).open(&path).map_err(|error| unwritable(&path, error))?;
+        // Windows cannot lock a file that is open only for appending.
+        let lock = File::options().create(true).write(true).truncate(false).open(&path);
+        let lock = lock.map_err(|error| unwritable(&path, error))?;
         match lock.try_lock() {
             Ok(()) => Ok(LockedFolder { names, saved: FxHashSet::default(), _lock: lock }),
             Err(TryLockError::WouldBlock) => {

@@ -118,10 +118,8 @@ impl<'a> Adviser<'a> {
     }
 
     fn brief_limits(&self) -> Limits {
-        let brief = Limits::default();
-        brief.set_threads(self.stage.limits.threads());
+        let brief = self.stage.limits.for_part();
         brief.set_timeout(PATIENCE);
-        self.stage.limits.memory_left().inspect(|bytes| brief.set_memory(*bytes));
         brief
     }
 

@@ -1,13 +1,13 @@
 //! One play with people in it.
 
-use ludex_diagnostic::Diagnostic;
-use ludex_game::{Move, Play, Player, Random, Rational, Result, Step, Turn, payoffs_at};
+use ludex_diagnostic::{Diagnostic, Span};
+use ludex_game::{Error, Move, Play, Player, Random, Rational, Result, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 
 use super::seated::{PlayerState, SeatedGame};
 use super::seats::Controller;
 use super::{LONGEST_PLAY, PlayerView};
-use crate::{Outcome, Session, picture};
+use crate::{Failure, Outcome, Session, picture};
 
 /// How many steps are tried, for each that is made, to find what a person knows.
 const EFFORT: usize = 1 << 15;
@@ -67,9 +67,28 @@ impl Session {
         {
             *player_state = seated.player_state(player_state.random.clone(), EFFORT);
         }
-        let positions = seated.retrace(&play).map_err(|error| seated.explain(error))?;
+        let positions = seated.retrace(&play).map_err(|error| seated.explain_to_people(error))?;
         let chance = Random::stream(seed, u64::MAX);
         Ok(InteractivePlay { session: self, seated, play, positions, chosen: Vec::new(), player_states, chance })
+    }
+}
+
+impl SeatedGame<'_> {
+    /// Words an error so that it tells people nothing that the game hides from them. The play would give secrets away,
+    /// and so might the values in the message. Even the place in the rules names a move, which may be a secret one.
+    fn explain_to_people(&self, error: Error) -> Failure {
+        if !self.hides() || !error.is_fault() && error.state().is_none() {
+            return self.explain(error);
+        }
+        let is_public = self.observer(0).is_public;
+        let cause = error.diagnostic();
+        let place = cause.span().filter(|_| error.step().unwrap_or_default().iter().all(|made| is_public(*made)));
+        let message = if error.is_fault() { "a rule or a strategy failed" } else { "a rule reached one of its limits" };
+        Diagnostic::new(cause.kind, message)
+            .at(place.unwrap_or(Span::NOWHERE))
+            .note("the details are left out, because they could give away a secret")
+            .note("`ludex count` and `ludex match` show such a failure in full, with the play that leads to it")
+            .into()
     }
 }
 
@@ -109,12 +128,12 @@ impl InteractivePlay<'_> {
     }
 
     fn explained<T>(&self, result: Result<T>) -> Outcome<T> {
-        result.map_err(|error| self.seated.explain(error))
+        result.map_err(|error| self.seated.explain_to_people(error))
     }
 
     /// Plays on until a person must choose, and says who. Nobody must at the end.
     pub fn advance(&mut self) -> Outcome<Option<Player>> {
-        self.play_on().map_err(|error| self.seated.explain(error.after(Play(self.play.clone()))))
+        self.play_on().map_err(|error| self.seated.explain_to_people(error.after(Play(self.play.clone()))))
     }
 
     fn play_on(&mut self) -> Result<Option<Player>> {
@@ -211,7 +230,7 @@ impl InteractivePlay<'_> {
     pub fn hint(&mut self, player: Player) -> Outcome<Hint> {
         let seated = &self.seated;
         let position = &self.positions[self.play.len()];
-        let explain = |error| seated.explain(error);
+        let explain = |error| seated.explain_to_people(error);
         let written = |made| seated.rules.write_move(made);
         if let Some(advice) = seated.adviser.quick_advice(player, position).map_err(explain)? {
             let payoff = advice.value.map(|value| match value.to_string() {

@@ -15,6 +15,8 @@ mod matches;
 mod news;
 mod seated;
 mod seats;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use interactive::{Ending, Hint, InteractivePlay};

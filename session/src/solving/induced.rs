@@ -4,6 +4,8 @@
 //! from each position asked about, and the player takes the first best move. Once searching has taken as long as
 //! solving the whole game would, it is solved whole, but only to give those same moves sooner. So the clock never
 //! decides a move.
+//!
+//! On a cycle, the first best move may put off a win for ever. So a game in which one is seen is never searched.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +13,7 @@ use std::time::Duration;
 use ludex_game::formula::{Behaviour, Conduct, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Move, Rational, Result};
-use ludex_solve::{SolvedGraph, Ties};
+use ludex_solve::{SolvedGraph, Ties, layers};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -26,15 +28,7 @@ const BYTES_PER_POSITION: usize = 256;
 
 /// A strategy for each player that is optimal wherever play can go from the problem's position, which `method` solved.
 pub(super) fn strategies(problem: &Problem, game: &Arc<dyn Game>, method: Method) -> Vec<Strategy> {
-    let conduct = Conduct::Found(Arc::new(InducedStrategy {
-        game: game.clone(),
-        root: problem.position.to_vec(),
-        ties: problem.options.ties,
-        may_search: problem.is_certain() && matches!(method, Method::AlphaBeta | Method::Stored),
-        store: problem.store().cloned(),
-        limits: problem.limits.clone(),
-        known: Mutex::default(),
-    }));
+    let conduct = Conduct::Found(Arc::new(InducedStrategy::new(problem, game, method)));
     name_strategies(&**game, |_| conduct.clone())
 }
 
@@ -43,6 +37,8 @@ struct InducedStrategy {
     root: Vec<u64>,
     ties: Ties,
     may_search: bool,
+    /// [`SMALL_GAME`], except in tests.
+    small_game: usize,
     store: Option<Arc<SolvedPositions>>,
     limits: Limits,
     known: Mutex<Known>,
@@ -65,6 +61,19 @@ struct Whole {
 }
 
 impl InducedStrategy {
+    fn new(problem: &Problem, game: &Arc<dyn Game>, method: Method) -> InducedStrategy {
+        InducedStrategy {
+            game: game.clone(),
+            root: problem.position.to_vec(),
+            ties: problem.options.ties,
+            may_search: problem.is_certain() && matches!(method, Method::AlphaBeta | Method::Stored),
+            small_game: SMALL_GAME,
+            store: problem.store().cloned(),
+            limits: problem.limits.clone(),
+            known: Mutex::default(),
+        }
+    }
+
     fn choose(&self, known: &mut Known, position: &[u64]) -> Result<Option<Move>> {
         if let Some((_, moves)) = self.store.as_ref().map_or(Ok(None), |store| store.progress(position))? {
             return Ok(moves.first().copied());
@@ -96,15 +105,24 @@ impl InducedStrategy {
 
     fn solve_whole_if_worthwhile(&self, known: &mut Known) -> Result<()> {
         let paid_for = usize::try_from(known.search_time.as_nanos() / NANOSECONDS_PER_POSITION).unwrap_or(usize::MAX);
-        if SMALL_GAME.saturating_add(paid_for) / 2 <= known.tried_size {
+        let size = self.small_game.saturating_add(paid_for);
+        if size / 2 <= known.tried_size {
             return Ok(());
         }
+        let is_first_try = std::mem::replace(&mut known.tried_size, size) == 0;
         let affordable = self.limits.memory_left().map_or(usize::MAX, |bytes| bytes / BYTES_PER_POSITION);
-        known.tried_size = SMALL_GAME.saturating_add(paid_for);
-        let most = known.tried_size.min(affordable.max(SMALL_GAME));
-        let Some(graph) = Graph::explore_within(&*self.game, &self.root, most, &self.limits)? else { return Ok(()) };
-        let is_large = graph.len() > SMALL_GAME;
-        // On a cycle, the first best move may never end the game, so only search may give it.
+        let (game, root) = (&*self.game, &self.root);
+        let Some(graph) = Graph::explore_within(game, root, size.min(affordable.max(self.small_game)), &self.limits)?
+        else {
+            // A fault that a search would pass by is no reason to stop.
+            if is_first_try && layers::require_solvable(game, root, &self.limits).is_err_and(|it| layers::is_cycle(&it))
+            {
+                known.whole = Some(self.solve(Graph::explore(game, root, &self.limits)?, false)?);
+            }
+            return Ok(());
+        };
+        let is_large = graph.len() > self.small_game;
+        // With a cycle that was too far away to be seen at first, the whole game does not tell what search would play.
         if is_large && graph.successors().has_cycle(&self.limits)? {
             known.tried_size = usize::MAX;
         } else {
@@ -134,5 +152,56 @@ impl Behaviour for InducedStrategy {
         let made = self.choose(&mut self.known.lock(), position)?;
         offers.extend(made.map(|made| (made, Rational::ONE)));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use ludex_game::host::Machine;
+    use ludex_game::{Random, Scoring, Turn};
+    use ludex_test_games::{GameSpec, TestGame, TestNode, Topology};
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    /// Each reading is so many microseconds after the one before.
+    struct Clock(u64, AtomicU64);
+
+    impl Machine for Clock {
+        fn now(&self) -> Duration {
+            Duration::from_micros(self.1.fetch_add(self.0, Ordering::Relaxed))
+        }
+    }
+
+    /// The move at each node where a player is on turn, and whether the game came to be solved whole.
+    fn moves(game: &TestGame, tick: u64) -> (Vec<Option<Move>>, bool) {
+        let limits = Limits::on(Arc::new(Clock(tick, AtomicU64::new(0))));
+        let shared: Arc<dyn Game> = Arc::new(game.clone());
+        let problem = Problem::new(game, game.start(), &limits);
+        let strategy = InducedStrategy { small_game: 2, ..InducedStrategy::new(&problem, &shared, Method::AlphaBeta) };
+        let mut known = Known::default();
+        let nodes = (0..game.nodes.len() as u64).filter(|node| game.turn(&[*node]).unwrap() != Turn::End);
+        let moves = nodes.map(|node| strategy.choose(&mut known, &[node]).unwrap()).collect();
+        (moves, known.whole.is_some())
+    }
+
+    #[test]
+    fn the_clock_decides_no_move() {
+        for seed in 0..60 {
+            let scoring = if seed % 2 == 0 { Scoring::Winners } else { Scoring::Payoffs };
+            let spec = GameSpec { scoring, sum: Some(0), ..GameSpec::of(Topology::Banded { nodes: 30, reach: 6 }) };
+            let game = TestGame::random(&mut Random::stream(seed, 0), GameSpec { moves: (3, 4), ..spec });
+            let (searched, is_whole) = moves(&game, 0);
+            assert!(!is_whole, "seed {seed}");
+            assert_eq!(moves(&game, 1000), (searched, true), "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_winner_does_not_wait_for_ever_in_a_large_game() {
+        let nodes = vec![TestNode::Choice(0, vec![1, 2]), TestNode::Choice(1, vec![0]), TestNode::End(vec![1, -1])];
+        assert_eq!(moves(&TestGame::new(2, Scoring::Winners, Some(0), nodes), 0).0[0], Some(Move(1)));
     }
 }

@@ -116,6 +116,11 @@ impl Finding {
         if info.scoring != Scoring::Winners || !is_certain && turn != Turn::End {
             return None;
         }
+        // Under `prefers` the value is an average over all best moves, so 0 may be a win and a loss as well as a draw.
+        let is_decided = |value: &Rational| *value == Rational::ONE || *value == Rational::NEG_ONE;
+        if self.method == Method::Preferences && turn != Turn::End && !self.value.iter().all(is_decided) {
+            return None;
+        }
         let winners = info.players.iter().zip(&self.value).filter(|(_, value)| **value == Rational::ONE);
         let winners: Vec<_> = winners.map(|(player, _)| player.as_str()).collect();
         let result = match winners[..] {

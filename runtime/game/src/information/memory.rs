@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::explored::{Explored, Position};
 use super::interner::Interner;
+use crate::constructed::{Annotations, Referee};
 use crate::{
     Actor, Error, Game, Info, Information, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps, Tally,
     Turn,
@@ -263,5 +264,13 @@ impl Game for GameWithMemory {
 
     fn constant_sum(&self) -> Option<Rational> {
         self.rules.constant_sum()
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        self.rules.annotations()
+    }
+
+    fn referee(&self) -> Option<&dyn Referee> {
+        self.rules.referee()
     }
 }

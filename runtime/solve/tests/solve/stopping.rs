@@ -3,7 +3,7 @@
 use ludex_diagnostic::Kind;
 use ludex_game::graph::shortest_play;
 use ludex_game::{Error, Game, Scoring};
-use ludex_solve::{Extent, Options, count_plays, count_positions, count_tree, play_out};
+use ludex_solve::{Extent, Options, count_plays, count_positions, count_tree, play_out, with_memory_margin};
 use ludex_test_games::{TestGame, TestNode};
 use pretty_assertions::assert_eq;
 
@@ -48,4 +48,17 @@ fn endless_work_stops_at_the_time_limit() {
         limits.restart();
         assert_eq!(job().unwrap().diagnostic().kind, Kind::Limit);
     }
+}
+
+#[test]
+fn work_within_a_margin_hears_an_interruption_but_keeps_its_lack_of_memory_to_itself() {
+    let limits = on_threads(1);
+    limits.set_memory(1 << 30);
+    let greedy = with_memory_margin(&limits, |tighter| tighter.allow(limits.memory_left().unwrap() - (1 << 24)));
+    assert_eq!((greedy.unwrap(), limits.check().is_ok()), (None, true));
+    let interrupted = with_memory_margin(&limits, |tighter| {
+        limits.interrupt();
+        count_positions(&ConnectFour::new(8, 7), &[0, 0], None, tighter)
+    });
+    assert_eq!(interrupted.unwrap_err().diagnostic().kind, Kind::Interrupted);
 }
