@@ -10,7 +10,7 @@
 
 mod answer;
 mod count;
-mod dispatch;
+
 mod grade;
 pub mod layers;
 mod machine;
@@ -24,7 +24,7 @@ mod width;
 
 pub use answer::{Answer, Extent, Method, Options, needs_one_mover};
 pub use count::{count_plays, count_positions, count_tree};
-pub use dispatch::solve;
+
 pub use margin::{is_out_of_room, with_memory_margin};
 pub use playout::play_out;
 pub use search::alpha_beta;

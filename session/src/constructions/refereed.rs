@@ -53,9 +53,6 @@ fn can_win(player: Player) -> Result<Formula> {
     Ok(Formula::fixed_point(FixedPoint::Least, variable, Formula::or([FormulaKind::Win(player).into(), onward]))?)
 }
 
-#[allow(unused_imports)]
-pub(crate) use crate::solving::old_strategies as strategies;
-
 /// What the winner's strategy amounts to, in a logic game that has such a thing.
 pub fn witness(game: &dyn Game, position: &[u64]) -> Result<Option<String>> {
     game.referee().map_or(Ok(None), |referee| referee.witness(position))

@@ -1,6 +1,5 @@
 //! Joins the model checker to the solvers.
 
-pub(crate) mod optimal;
 pub(crate) mod preferred;
 
 mod reasons;

@@ -1,9 +1,6 @@
 //! Solves a game by the method that suits it. Whoever needs a value, best moves or optimal strategies states a
 //! [`Problem`], and the rows of `table` are tried on it in turn.
 
-// Until their callers have moved.
-#![allow(dead_code, unused_imports)]
-
 mod best;
 mod hidden;
 mod induced;
@@ -18,7 +15,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ludex_formats::pgsolver::ParityFile;
-use ludex_game::formula::{Conduct, Oracle, Strategy};
+use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Information, Limits, Move, Rational, Result};
@@ -72,9 +69,9 @@ pub(crate) struct Finding {
     /// If a gap was allowed, how far the strategies are from optimal.
     pub exploitability: Option<f64>,
     /// A strategy for each player, if the method finds them on its way. [`Problem::strategies`] has them in any case.
-    pub strategies: Option<Vec<Strategy>>,
+    strategies: Option<Vec<Strategy>>,
     /// Under [`Method::Parity`], who wins from each vertex and how.
-    pub parity: Option<Arc<ParitySolution>>,
+    parity: Option<Arc<ParitySolution>>,
 }
 
 impl<'a> Problem<'a> {
@@ -175,7 +172,7 @@ impl<'a> Problem<'a> {
 }
 
 impl Finding {
-    pub(crate) fn exact(method: Method, value: Vec<Rational>) -> Finding {
+    fn exact(method: Method, value: Vec<Rational>) -> Finding {
         Finding {
             method,
             value,
@@ -214,15 +211,3 @@ fn name_strategies(game: &dyn Game, conduct: impl Fn(usize) -> Conduct) -> Vec<S
     };
     game.info().players.iter().enumerate().map(strategy).collect()
 }
-
-pub(crate) fn solve(
-    game: &dyn Game,
-    position: &[u64],
-    options: SolveOptions,
-    store: Option<&Arc<SolvedPositions>>,
-    limits: &Limits,
-) -> Result<Finding> {
-    Problem::new(game, position, limits).with_options(options).with_store(store).solve()
-}
-
-pub(crate) use referee::strategies as old_strategies;

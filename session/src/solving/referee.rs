@@ -38,7 +38,7 @@ pub(super) fn best_edges(referee: &dyn Referee, graph: &Graph) -> Result<Vec<boo
 }
 
 /// For each player, a strategy that wins wherever one does.
-pub(crate) fn strategies(game: &Arc<dyn Game>) -> Vec<Strategy> {
+pub(super) fn strategies(game: &Arc<dyn Game>) -> Vec<Strategy> {
     let conduct = Conduct::Found(Arc::new(WinningMoves(game.clone())));
     name_strategies(&**game, |_| conduct.clone())
 }
