@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use ludex_game::constructed::{Annotations, Caption, Past, Referee};
-use ludex_game::{Actor, Error, Game, Info, Move, Player, PlayerSet, Rational, Result, Steps, Turn, list_steps};
+use ludex_game::{
+    Actor, Error, Game, Info, Limits, Move, Outline, Play, Player, PlayerSet, Random, Rational, Result, Steps, Survey,
+    Symmetry, Tactics, Tally, Turn, list_steps,
+};
 
 /// Its states and moves are those of the original.
 pub struct Dual(pub Arc<dyn Game>);
 
 fn swapped(players: PlayerSet) -> PlayerSet {
-    players.iter().map(|player| 1 - player).collect()
+    PlayerSet((players.0 & 1) << 1 | players.0 >> 1)
 }
 
 fn swapped_turn(turn: Turn) -> Turn {
@@ -19,10 +22,19 @@ fn swapped_turn(turn: Turn) -> Turn {
 /// Runs a rule of the original on a step, whose moves it takes in the other order.
 fn reversed<T>(step: &[Move], rule: impl FnOnce(&[Move]) -> Result<T>) -> Result<T> {
     let &[first, second] = step else { return rule(step) };
-    rule(&[second, first]).map_err(|error: Error| match error.state().map(<[u64]>::to_vec) {
-        Some(state) => error.in_state(&state, Some(step)),
+    rule(&[second, first]).map_err(swapped_fault)
+}
+
+/// A fault of the original, with the moves of each simultaneous step in the dual's order.
+fn swapped_fault(mut error: Error) -> Error {
+    let swapped_step = |step: &[Move]| step.iter().rev().copied().collect::<Vec<_>>();
+    if let Some((state, step)) = error.state().map(<[u64]>::to_vec).zip(error.step().map(swapped_step)) {
+        error = error.in_state(&state, Some(&step));
+    }
+    match error.play().map(|play| Play(play.0.iter().map(|step| swapped_step(step)).collect())) {
+        Some(play) => error.after(play),
         None => error,
-    })
+    }
 }
 
 impl Dual {
@@ -30,11 +42,17 @@ impl Dual {
         self.0.referee().expect("the dual has a referee only if the original has")
     }
 
+    fn original_tactics(&self) -> &dyn Tactics {
+        self.0.tactics().expect("the dual has tactics only if the original has")
+    }
+
     fn original_past(&self) -> &dyn Past {
         self.0.annotations().and_then(Annotations::past).expect("the dual has a past only if the original has")
     }
 }
 
+// A provided method left out here would quietly lose the original's compiled version of it.
+#[deny(clippy::missing_trait_methods)]
 impl Game for Dual {
     fn info(&self) -> &Info {
         self.0.info()
@@ -83,6 +101,10 @@ impl Game for Dual {
         self.0.view(state, 1 - player, view)
     }
 
+    fn remembers(&self, player: Player, state: &[u64], earlier: &[u64]) -> Option<bool> {
+        self.0.remembers(1 - player, state, earlier)
+    }
+
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
         if self.info().simultaneous {
             return list_steps(self, state, steps);
@@ -90,8 +112,37 @@ impl Game for Dual {
         self.0.steps(state, steps).map(|()| steps.turn = swapped_turn(steps.turn))
     }
 
+    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+        let first = outlines.len();
+        let outcome = self.0.expand(states, outlines, successors);
+        outlines[first..].iter_mut().for_each(|outline| outline.players = swapped(PlayerSet(outline.players)).0);
+        outcome.map_err(swapped_fault)
+    }
+
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        tally.payoffs.reverse();
+        let outcome = self.0.play_out(from, count, random, tally, limits);
+        tally.payoffs.reverse();
+        outcome.map_err(swapped_fault)
+    }
+
     fn constant_sum(&self) -> Option<Rational> {
         self.0.constant_sum()
+    }
+
+    fn symmetries(&self) -> &[Symmetry] {
+        self.0.symmetries()
+    }
+
+    fn tactics(&self) -> Option<&dyn Tactics> {
+        self.0.tactics().and(Some(self))
     }
 
     fn annotations(&self) -> Option<&dyn Annotations> {
@@ -100,6 +151,23 @@ impl Game for Dual {
 
     fn referee(&self) -> Option<&dyn Referee> {
         self.0.referee().and(Some(self))
+    }
+}
+
+impl Tactics for Dual {
+    fn most_children(&self) -> usize {
+        self.original_tactics().most_children()
+    }
+
+    fn actions(&self) -> usize {
+        self.original_tactics().actions()
+    }
+
+    fn survey(&self, state: &[u64], children: &mut [u64]) -> Option<Survey> {
+        let survey = self.original_tactics().survey(state, children)?;
+        // The lowest bit of a child's header is its mover.
+        children.chunks_exact_mut(1 + state.len()).take(survey.children).for_each(|child| child[0] ^= 1);
+        Some(survey)
     }
 }
 

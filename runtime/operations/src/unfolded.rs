@@ -5,7 +5,9 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{Annotations, Referee};
 use ludex_game::graph::StateSet;
-use ludex_game::{Actor, Error, Game, Info, Move, Player, PlayerSet, Rational, Result, Steps, Turn};
+use ludex_game::{
+    Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
+};
 use parking_lot::Mutex;
 
 /// The most plays that are numbered. A game with a cycle has no end of them.
@@ -45,6 +47,7 @@ fn inside<T>(state: &[u64], rule: impl FnOnce(&[u64]) -> Result<T>) -> Result<T>
     })
 }
 
+// The original's `expand`, `tactics` and `symmetries` do not apply, since they know nothing of the numbers of plays.
 impl Game for Unfolded {
     fn info(&self) -> &Info {
         &self.info
@@ -102,6 +105,18 @@ impl Game for Unfolded {
         }
         steps.successors = successors;
         Ok(())
+    }
+
+    /// What a play pays does not depend on its number, so the original plays it.
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.game.play_out(&from[..from.len() - 1], count, random, tally, limits)
     }
 
     fn constant_sum(&self) -> Option<Rational> {

@@ -1,21 +1,23 @@
 //! The laws of the operations on games, on random trees.
 
 use ludex_game::Random;
+use ludex_test_games::{GameSpec, Hiding, TestGame, TestNode, Topology};
+use pretty_assertions::assert_eq;
+use serde_json::json;
 
 use super::{for_seeds, run};
+use crate::support::{ludex, piped};
 
-fn node(random: &mut Random, depth: usize, hides: bool) -> String {
-    if depth == 0 || depth == 1 && !hides && random.below(3) == 0 {
-        let payoff = random.below(5) as i64 - 2;
-        return format!("({payoff}, {}) is {}", -payoff, random.pick(&["p", "q", "r", "s"]));
-    }
-    let head = if hides { ["E @blind", "A"][depth - 1] } else { *random.pick(&["A", "E"]) };
-    format!("{head} {{ a -> {}, b -> {} }}", node(random, depth - 1, hides), node(random, depth - 1, hides))
+/// A zero-sum game whose ends have propositions.
+fn tree(random: &mut Random, name: &str, depth: usize, hides: bool) -> String {
+    let hiding = if hides { Hiding::PerfectRecall } else { Hiding::Nothing };
+    let spec = GameSpec { moves: (2, 2), payoffs: 5, sum: Some(0), hiding, ..GameSpec::of(Topology::Tree { depth }) };
+    let game = TestGame::random(random, spec).with_names(&["A", "E"], &["a", "b"]);
+    game.to_source(name, |node| matches!(node, TestNode::End(_)).then(|| *random.pick(&["p", "q", "r", "s"]))) + "\n"
 }
 
 fn trees(random: &mut Random, hides: bool) -> String {
-    let game = |name| format!("game {name} {{\n  players A, E\n  tree {}\n}}\n", node(random, 2, hides));
-    ["G", "H", "K"].map(game).concat()
+    ["G", "H", "K"].map(|name| tree(random, name, 2, hides)).concat()
 }
 
 #[test]
@@ -49,7 +51,7 @@ fn a_sequence_does_not_distribute_over_a_later_choice() {
 fn copying_never_loses() {
     let claim =
         "use parallel(G, dual(G))\nstrategy copy for E = any; ?mirrored\nassert ensures(copy, payoff(E) == 0)\n";
-    for_seeds(12, |random| format!("game G {{\n  players A, E\n  tree {}\n}}\n{claim}", node(random, 4, false)));
+    for_seeds(12, |random| tree(random, "G", 4, false) + claim);
     run(
         0,
         "import nim\nuse parallel(Nim([1, 2, 3]), dual(Nim([1, 2, 3])))\nassert ensures((bob.any; ?mirrored), payoff(bob) == 0)",
@@ -92,4 +94,38 @@ assert is_subgame_perfect(grim_trigger(A, c, d), grim_trigger(E, c, d)) == ({dis
         );
     }
     run(0, &script);
+}
+
+/// A seed gives the same plays only if the dual and the unfolded game hand them to the original's compiled loop.
+#[test]
+fn the_dual_and_the_unfolded_game_use_the_compiled_loops_of_the_original() {
+    for (module, game) in [("tic_tac_toe", "TicTacToe"), ("nim", "Nim"), ("goofspiel", "Goofspiel(3)")] {
+        let answer =
+            |command: &str, game: &str| ludex(&format!("{command} std:{module} --game '{game}' --json")).json();
+        let means = |game: &str| answer("playout -n 500 --seed 7", game)["mean_payoff"].clone();
+        let swapped = |pair: serde_json::Value| json!([pair[1].as_number().unwrap(), pair[0]]);
+        let dual = format!("dual({game})");
+        assert_eq!(means(&dual), swapped(means(game)), "{game}");
+        assert_eq!(means(&format!("unfold({game})")), means(game), "{game}");
+        assert_eq!(answer("count", &dual)["positions"].as_u64().unwrap(), answer("count", game)["positions"], "{game}");
+    }
+}
+
+#[test]
+fn the_dual_swaps_winners_for_every_solver() {
+    let script = "import tic_tac_toe
+use TicTacToe(4, 3, 3)\nlet value = solve().value\nlet choices = len(solve().best)\nlet won = positions(win(cross))
+use dual(TicTacToe(4, 3, 3))
+assert value[0] == 1 and solve().value == [value[1], value[0]] and len(solve().best) == choices
+assert positions(win(nought)) == won and wins(nought)";
+    run(0, script);
+}
+
+#[test]
+fn a_fault_in_the_dual_shows_its_simultaneous_step_in_the_duals_order() {
+    let game = "game Clash {\n  players A, E\n  var n: 0..=1 = 0\n  turns [A, E]
+  move up by A { n += 1 }\n  move down by E\n}\n";
+    for command in ["count", "playout -n 1"] {
+        piped(&format!("{command} - --game 'dual(Clash)'"), game).fails(2, &["A.down & E.up"]);
+    }
 }

@@ -96,6 +96,7 @@ impl UpdatedGame {
     }
 }
 
+// The original's bulk methods, symmetries and referee do not apply, since they go by the old steps and payoffs.
 impl Game for UpdatedGame {
     fn info(&self) -> &Info {
         &self.info
