@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::steps::OutgoingSteps;
 use crate::ModelChecker;
-use crate::checker::get_or_try_init;
+use crate::checker::{get_or_try_init, unless_faulty};
 use crate::models::preferences::{Preferences, Utility};
 use crate::models::structure::require_no_gaps;
 
@@ -26,6 +26,8 @@ pub(crate) struct BestMoveCache {
     edges: OnceLock<Vec<bool>>,
     /// The time that the solver has spent on single positions.
     spent: Mutex<Duration>,
+    /// Set if solving the game whole has failed.
+    whole_failed: OnceLock<()>,
 }
 
 /// Whether backward induction allows each of these steps. It allows every step of chance.
@@ -34,10 +36,7 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
     if outgoing.turn == Turn::Chance {
         return Ok(steps.map(|_| true).collect());
     }
-    if checker.model.best.edges.get().is_none()
-        && Preferences::of(checker)?.are_numeric()
-        && !is_worth_solving_whole(checker)?
-    {
+    if !uses_whole_solution(checker)? {
         checker.require_playable(outgoing.position)?;
         let began = checker.limits().now();
         let best = checker.model.solver.best_moves(checker.rules(), outgoing.position, checker.limits())?;
@@ -53,10 +52,22 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
     Ok(steps.map(|step| targets.binary_search(&(outgoing.successor)(step)).is_ok()).collect())
 }
 
-/// Solving position by position goes on until it has cost as much as solving them all would.
-fn is_worth_solving_whole(checker: &ModelChecker) -> Result<bool> {
-    let paid_for = checker.model.best.spent.lock().as_nanos() / NANOSECONDS_PER_POSITION;
-    Ok(checker.graph_within(SMALL_GAME.saturating_add(paid_for as usize))?.is_some())
+/// Whether to solve the game whole, and not just from the position at hand.
+///
+/// A large game is solved position by position until that has taken as long as solving it whole would. Both ways give the
+/// same moves, so the clock affects only the speed. For that reason an error in solving a large game whole is ignored:
+/// it may lie at a position that is never asked about.
+fn uses_whole_solution(checker: &ModelChecker) -> Result<bool> {
+    let cache = &checker.model.best;
+    if cache.edges.get().is_some() || !Preferences::of(checker)?.are_numeric() {
+        return Ok(true);
+    }
+    let paid_for = usize::try_from(cache.spent.lock().as_nanos() / NANOSECONDS_PER_POSITION).unwrap_or(usize::MAX);
+    let Some(graph) = checker.graph_within(SMALL_GAME.saturating_add(paid_for))? else { return Ok(false) };
+    if graph.len() > SMALL_GAME && cache.whole_failed.get().is_none() && unless_faulty(best_edges(checker))?.is_none() {
+        cache.whole_failed.get_or_init(|| ());
+    }
+    Ok(cache.whole_failed.get().is_none())
 }
 
 fn best_edges(checker: &ModelChecker) -> Result<&Vec<bool>> {

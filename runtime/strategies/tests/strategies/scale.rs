@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Formula, FormulaKind, Oracle, Program, ProgramKind, Strategy, Vocabulary};
-use ludex_game::{Actor, Game, Info, Information, Move, PlayerSet, Rational, Result, Scoring, Turn};
-use ludex_logic::{ModelChecker, bind_profile, explain, play};
+use ludex_game::graph::Graph;
+use ludex_game::{Actor, Game, Info, Information, Limits, Move, PlayerSet, Rational, Result, Scoring, Turn};
+use ludex_logic::{BestMoveSolver, ModelChecker, bind_profile, explain, play};
 use ludex_logic_reference::{checker, proposition};
 use ludex_strategies::{expected_payoffs, synthesise};
 use pretty_assertions::assert_eq;
@@ -105,4 +107,31 @@ fn a_long_play_needs_no_stack() {
     assert_eq!(played.arrivals[0].route.play().unwrap().0.len() as u64, LENGTH - 1);
     let lines = explain(&checker, &Formula::boxed(Program::any().star(), !won), &[1], &|_| None).unwrap();
     assert!(lines[0].contains("29959 more steps"), "{lines:?}");
+}
+
+/// Finds the first move best at any one position, but fails on the whole game.
+struct LocalOnly;
+
+impl BestMoveSolver for LocalOnly {
+    fn best_moves(&self, _game: &dyn Game, _position: &[u64], _limits: &Limits) -> Result<Vec<Move>> {
+        Ok(vec![Move(0)])
+    }
+
+    fn best_edges(&self, _game: &dyn Game, _graph: &Graph, _limits: &Limits) -> Result<Vec<bool>> {
+        Err(Diagnostic::error("planted").into())
+    }
+}
+
+/// Whether a large game has been listed depends on the clock, so the answer must not depend on that.
+#[test]
+fn best_gives_the_same_moves_whether_or_not_a_large_game_is_listed() {
+    for is_listed in [false, true] {
+        let checker =
+            ModelChecker::new(digits(2, 1 << 17).1, Vocabulary::default(), Limits::default(), Arc::new(LocalOnly));
+        if is_listed {
+            checker.graph().unwrap();
+        }
+        let arrivals = play(&checker, &ProgramKind::Best.into(), &[vec![1]]).unwrap().arrivals;
+        assert_eq!(Vec::from_iter(arrivals.into_iter().map(|arrival| arrival.position)), [[2]]);
+    }
 }
