@@ -38,7 +38,8 @@ impl Session {
     /// Lines that say why a formula is true or false at a position.
     pub(crate) fn reasons(&self, formula: &Formula, current: &Current) -> Result<Vec<String>, Failure> {
         let stage = self.stage()?;
-        let lines = ludex_logic::explain(&stage.checker, formula, &current.position, &|span| self.sources.quote(span));
+        let lines =
+            ludex_logic::explain(&stage.checker, formula, &current.position, &|span| self.sources.quotation(span));
         lines.map_err(|error| stage.explain(error, current))
     }
 }

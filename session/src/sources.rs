@@ -56,8 +56,13 @@ impl Sources {
 
     /// The text of a span on one line, unless it is the library's, which the user has not written.
     pub(crate) fn quote(&self, span: Span) -> Option<String> {
-        let source = self.get(span.file).filter(|source| source.module().is_none())?;
-        Some(source.text.get(span.bytes())?.split_whitespace().collect::<Vec<_>>().join(" "))
+        self.quotation(span).filter(|quotation| !quotation.is_library).map(|quotation| quotation.text)
+    }
+
+    pub(crate) fn quotation(&self, span: Span) -> Option<ludex_logic::Quotation> {
+        let source = self.get(span.file)?;
+        let text = source.text.get(span.bytes())?.split_whitespace().collect::<Vec<_>>().join(" ");
+        Some(ludex_logic::Quotation { text, is_library: source.name.starts_with(crate::origin::LIBRARY_PREFIX) })
     }
 }
 

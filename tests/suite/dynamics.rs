@@ -50,7 +50,8 @@ fn formula(random: &mut Random, depth: usize) -> String {
 #[test]
 fn updates_obey_the_reduction_laws() {
     for_each_seed(20, |random| {
-        let (model, [said, f, g]) = (model(random), [0; 3].map(|_| formula(random, 2)));
+        let model = model(random);
+        let [said, f, g] = [0; 3].map(|_| formula(random, 2));
         format!(
             "{model}def s = {said}\ndef f = {f}\ndef g = {g}
 assert <!s> <a> f <-> s and <a> (s and <!s> f)
@@ -70,7 +71,8 @@ fn tree(random: &mut Random, depth: usize, ends: &mut usize) -> String {
         *ends += 1;
         return format!("({}, {})", 100 * random.below(50) + *ends, 100 * random.below(50) + *ends);
     }
-    let (mover, width) = (random.pick(&["A", "E"]), 2 + random.below(2));
+    let mover = random.pick(&["A", "E"]);
+    let width = 2 + random.below(2);
     let branches: Vec<_> = (0..width).map(|place| format!("m{place} -> {}", tree(random, depth - 1, ends))).collect();
     format!("{mover} {{ {} }}", branches.join(", "))
 }
@@ -130,7 +132,8 @@ enum Sample {
 
 impl Sample {
     fn random(random: &mut Random, depth: usize) -> Sample {
-        let (choice, coin) = (random.below(if depth == 0 { 1 } else { 5 }), random.below(2));
+        let choice = random.below(if depth == 0 { 1 } else { 5 });
+        let coin = random.below(2);
         let mut part = || Sample::random(random, depth - 1);
         match choice {
             0 => Sample::Coin(coin),
@@ -171,7 +174,8 @@ impl Sample {
 fn prob_agrees_with_sampling() {
     const DRAWS: usize = 40_000;
     for_each_seed(20, |random| {
-        let (biases, sample) = (numbers(random, 6, 9), Sample::random(random, 3));
+        let biases = numbers(random, 6, 9);
+        let sample = Sample::random(random, 3);
         let hits = (0..DRAWS).filter(|_| sample.draw(0, &biases, random)).count();
         format!(
             "model M {{\n players i\n var w: 0..3\n view(i) = 0\n prior(i) = w + 1\n actual w == 0
@@ -216,7 +220,8 @@ assert <peek*> knows(ann, heads) and not [(wait | peek)*] not knows(ann, heads)"
 #[test]
 fn the_limit_of_an_announcement_is_an_inflationary_fixed_point() {
     for_each_seed(12, |random| {
-        let (model, f) = (model(random), formula(random, 3));
+        let model = model(random);
+        let f = formula(random, 3);
         format!(
             "{model}assert (<limit(!({f}))> true) <-> not (ifp X: not <!(not X)> {f})
 assert (ifp X: q or <a; hear> X) <-> (mu X: q or <a> (p and X))

@@ -1,6 +1,7 @@
 //! Reasons, printed strategies and parity games, as a user meets them.
 
 use ludex_game::Random;
+use ludex_test_games::{GameSpec, TestGame, Topology};
 use pretty_assertions::assert_eq;
 use serde_json::json;
 
@@ -51,6 +52,90 @@ use Trust
     insta::assert_snapshot!(piped("repl", [GAMES, questions].concat()).succeeds());
 }
 
+const WEATHER: &str = "model Weather {
+  players ann, bob
+  var rain: bool
+  var wind: 0..3
+  view(p) = if p == ann then wind == 0 else rain
+  plausibility(p) = wind + (if rain then 3 else 0)
+  random wet = if rain then 1/2 else 1/3
+  actual not rain and wind == 1
+}
+";
+
+#[test]
+fn the_operators_of_the_library_are_explained_in_their_own_terms() {
+    let questions = "use Weather
+:why believes(ann, rain)
+:why believes(ann, not rain)
+:why believes(ann, wind == 2, given = not rain)
+:why believes(ann, wind == 1, given = not rain)
+:why believes(ann, rain, given = false)
+:why knows(ann, rain)
+:why knows(bob, not rain)
+:why knows_whether(ann, rain)
+:why knows_whether(bob, rain)
+:why possible(ann, rain)
+:why possible(bob, rain)
+:why common([ann, bob], not rain)
+:why common([ann, bob], wind < 3)
+:why distributed([ann, bob], wind == 1)
+:why distributed([ann, bob], wind > 0)
+:why somewhere(wind == 2)
+:why somewhere(wind == 2 and wind == 1)
+:why everywhere(wind < 2)
+:why everywhere(wind < 3)
+:why knows(ann, <anywhere> wind == 0)
+:why knows(bob, believes(ann, rain))
+:why [upgrade(not rain)] believes(ann, not rain)
+import deliberation
+use Trust
+:why can_end(A, safe)
+:why can_end(A, shared)
+:why can_reach(E, shared)
+:why can_reach([A, E], shared)
+:why can_keep(A, not shared)
+:why can_keep(E, not safe)
+:why wins(A)
+:why wins(E)
+:why [following(E, fair)] not shared
+:why <otherwise(fair, wary)> safe
+:why [right; right] rational_play
+:why [right; left] rational_play
+:why rational_play
+:why [right; right] rational_in_beliefs
+:why [left] rational_in_beliefs
+:why <plausible> safe
+:why [plausible] safe
+use profiles(Trust)
+:why weakly_rational
+:why strongly_rational
+import muddy_children
+use MuddyChildren(4)
+:why everywhere(muddy[child[0]] or not muddy[child[0]])
+:why common([p for p in player], muddy[child[0]] or not muddy[child[0]])";
+    let printed = |line: &str| match line.strip_prefix(":why ") {
+        Some(formula) => format!("print \"> {formula}\"\n{line}\n"),
+        None => format!("{line}\n"),
+    };
+    let input = [GAMES, WEATHER, &questions.lines().map(printed).collect::<String>()].concat();
+    let reasons = piped("repl", input).succeeds();
+    for internal in ["alike", "likelier", "~", "the condition", "the program", "settle"] {
+        assert!(!reasons.contains(internal), "{internal} in {reasons}");
+    }
+    insta::assert_snapshot!(reasons);
+}
+
+#[test]
+fn stages_that_repeat_are_shown_once() {
+    let stages = |update: &str| piped("repl", format!("{WEATHER}use Weather\n:stages {update}\n")).succeeds();
+    assert_eq!(
+        stages("upgrade(not believes(ann, rain) <-> rain)"),
+        "stage 0: 6 worlds\nstage 1: 6 worlds\nstage 2 is stage 0 again, so these 2 stages repeat for ever\n"
+    );
+    assert_eq!(stages("observe(wet)"), "stages 0 to 100: 6 worlds each\nand it goes on changing\n");
+}
+
 #[test]
 fn a_failed_assertion_gives_its_reason() {
     for (script, reason) in [
@@ -88,16 +173,6 @@ fn a_failure_that_matters_shows_its_play() {
     piped("run -", [GAMES, "use Trust\nprint expected(wary)"].concat()).fails(2, &["no strategy for E"]);
 }
 
-fn random_tree(random: &mut Random, depth: usize) -> String {
-    if depth == 0 || depth < 3 && random.below(4) == 0 {
-        return format!("({}, {})", random.below(4), random.below(4));
-    }
-    let mover = *random.pick(&["A", "E"]);
-    let branches = ["a", "`b c`", "d"][..2 + random.below(2)].iter();
-    let branches: Vec<_> = branches.map(|label| format!("{label} -> {}", random_tree(random, depth - 1))).collect();
-    format!("{mover} {{ {} }}", branches.join(", "))
-}
-
 #[test]
 fn printed_strategies_can_be_pasted_back() {
     let paste = |game: &str, printed: &str, claim: &str| {
@@ -105,8 +180,9 @@ fn printed_strategies_can_be_pasted_back() {
         piped("run -", format!("{game}\n{source}\nassert {claim}")).succeeds();
     };
     for seed in 0..6 {
-        let game =
-            format!("game Seed{seed} {{\nplayers A, E\ntree {}\n}}\nuse Seed{seed}", random_tree(&mut Random(seed), 4));
+        let spec = GameSpec { moves: (2, 3), payoffs: 4, ..GameSpec::of(Topology::Tree { depth: 4 }) };
+        let tree = TestGame::random(&mut Random(seed), spec).with_names(&["A", "E"], &["a", "b c", "d"]);
+        let game = format!("{}\nuse Seed{seed}", tree.to_source(&format!("Seed{seed}"), |_| None));
         paste(
             &game,
             "solve().strategy",
@@ -115,7 +191,8 @@ fn printed_strategies_can_be_pasted_back() {
     }
     paste("import nim\nuse Nim", "synthesise(bob, win(bob))", "ensures(synthesised, win(bob))");
     paste("import nim\nuse unfold(Nim(start = [1, 2, 3]))", "solve().strategy", "ensures(best_bob, win(bob))");
-    let (game, goal) = ("import tic_tac_toe\nuse TicTacToe", "not win(nought)");
+    let game = "import tic_tac_toe\nuse TicTacToe";
+    let goal = "not win(nought)";
     paste(game, &format!("synthesise(cross, {goal})"), &format!("ensures(synthesised, {goal})"));
 }
 
@@ -136,7 +213,9 @@ fn the_formula_of_a_parity_game_agrees_with_the_solver() {
     for seed in 0..5 {
         let mut random = Random(seed);
         let line = |vertex| {
-            let (priority, owner, other) = (random.below(9), random.below(2), random.below(24));
+            let priority = random.below(9);
+            let owner = random.below(2);
+            let other = random.below(24);
             format!("{vertex} {priority} {owner} {},{other};\n", (vertex + 1) % 24)
         };
         let game: String = (0..24).map(line).collect();

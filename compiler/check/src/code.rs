@@ -134,6 +134,9 @@ pub(crate) fn lift(roots: &mut [Expr], frame: &[Type]) -> (Vec<Type>, Vec<Expr>)
     (locals, passed.collect())
 }
 
+/// The name of the function that holds an argument which is judged where it is used.
+pub const DELAYED_ARGUMENT: &str = "an argument";
+
 /// Makes a function of an expression, and returns it with the arguments that the old frame must pass.
 pub fn lift_function(name: &str, mut body: Expr, frame: &[Type]) -> (Function, Vec<Expr>) {
     let (locals, arguments) = lift(std::slice::from_mut(&mut body), frame);

@@ -15,6 +15,32 @@ use crate::evaluator::opened;
 use crate::leaves::{FailedLeaf, Marked};
 use crate::lowering::{Locals, Lowered, Lowering, Obstacle, Operands, Term, invalid};
 
+/// Records where a formula was written, unless it says so already.
+fn written_at(formula: Formula, span: Span) -> Formula {
+    let is_named = matches!(formula.kind(), FormulaKind::Written(source, _) if source.span == span);
+    if is_named || span == Span::NOWHERE { formula } else { formula.written(span) }
+}
+
+/// If this reads a parameter that is judged where it is used, the place where the caller wrote the argument.
+fn argument_span(expr: &Expr) -> Option<Span> {
+    let ExprKind::Call(callee, _) = &expr.kind else { return None };
+    callee.defined().filter(|function| *function.name == *code::DELAYED_ARGUMENT).map(|function| function.span)
+}
+
+/// Whether this is a connective over such parameters. It stays a connective, so that an explanation can name each.
+fn joins_arguments(expr: &Expr) -> bool {
+    let has_argument = |operand: &Expr| argument_span(operand).is_some() || with_stack(|| joins_arguments(operand));
+    match &expr.kind {
+        ExprKind::Not(operand) => has_argument(operand),
+        ExprKind::And(operands) | ExprKind::Or(operands) => operands.iter().any(has_argument),
+        // A parameter that was negated and passed on, as in `knows(p, not f)`.
+        ExprKind::Call(callee, _) if argument_span(expr).is_some() => {
+            matches!(&callee.function().body.kind, ExprKind::Not(operand) if argument_span(operand).is_some())
+        }
+        _ => false,
+    }
+}
+
 pub(crate) fn failure(error: Error) -> Formula {
     FormulaKind::Question(Arc::new(FailedLeaf(error))).into()
 }
@@ -50,14 +76,13 @@ impl Lowering<'_> {
             Err(Obstacle::Failed(error)) if error.is_fault() => failure(error),
             other => other?,
         };
-        let is_named = matches!(formula.kind(), FormulaKind::Written(source, _) if source.span == expr.span);
-        Ok(if is_named || expr.span == Span::NOWHERE { formula } else { formula.written(expr.span) })
+        Ok(written_at(written_at(formula, argument_span(expr).unwrap_or(Span::NOWHERE)), expr.span))
     }
 
     fn bare_formula(&mut self, expr: &Expr, frame: &mut Locals) -> Lowered<Formula> {
         let effects = self.shared.effects(expr);
         let is_premise = matches!(expr.kind, ExprKind::Not(_)) && expr.span == Span::NOWHERE;
-        if !effects.has(Effects::POSITION) && !is_premise {
+        if !effects.has(Effects::POSITION) && !is_premise && !joins_arguments(expr) {
             return self.plain(expr, effects, frame);
         }
         match &expr.kind {

@@ -19,6 +19,7 @@ impl Evaluator {
         });
         Ok(Vocabulary {
             propositions: propositions.collect::<Result<_>>()?,
+            has_win_rules: instance.has_win_rules(),
             preferences: preferences.collect::<Result<_>>()?,
             describe: instance.rules().map(|rules| Arc::new(StateWriter(rules.clone())) as Arc<dyn Describe>),
         })

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use ludex_game::formula::Oracle;
+use ludex_game::formula::{Formula, FormulaKind, Oracle};
 use ludex_game::graph::{Component, Graph, Position};
 use ludex_game::{Player, PlayerSet, Result, Steps, Turn};
 use ludex_logic::{ModelChecker, coalition_choices};
@@ -22,18 +22,50 @@ struct Families<'a> {
     combined: FxHashMap<(bool, u32, u32), u32>,
 }
 
-/// An end's propositions joined by `&`, or `end` if it has none.
-pub fn outcome_name(checker: &ModelChecker, end: &[u64]) -> Result<String> {
-    let mut names = Vec::new();
-    for (name, proposition) in &checker.vocabulary().propositions {
-        names.extend(checker.holds(proposition, end)?.then_some(name.as_str()));
+/// Names the ends of a game by the propositions that hold there.
+pub struct Outcomes<'a> {
+    pub checker: &'a ModelChecker,
+    /// Sorted by name.
+    propositions: Vec<(String, Formula)>,
+}
+
+impl<'a> Outcomes<'a> {
+    /// `win(p)` counts as a proposition if the game has `win` rules.
+    pub fn of(checker: &'a ModelChecker) -> Outcomes<'a> {
+        Outcomes::with_players(checker, checker.rules().info().players.iter().zip(0..))
     }
-    names.sort_unstable();
-    Ok(if names.is_empty() { "end".to_string() } else { names.join(" & ") })
+
+    /// Like [`Outcomes::of`], but `win(p)` has these names for these players, as those of another game.
+    pub fn with_players<'n>(
+        checker: &'a ModelChecker,
+        players: impl Iterator<Item = (&'n String, Player)>,
+    ) -> Outcomes<'a> {
+        let vocabulary = checker.vocabulary();
+        let players = players.filter(|_| vocabulary.has_win_rules);
+        let wins = players.map(|(name, player)| (format!("win({name})"), FormulaKind::Win(player).into()));
+        let mut propositions: Vec<_> = vocabulary.propositions.iter().cloned().chain(wins).collect();
+        propositions.sort_by(|left, right| left.0.cmp(&right.0));
+        Outcomes { checker, propositions }
+    }
+
+    /// The propositions that hold at an end, joined by `&`, or `end` if none does.
+    pub fn name(&self, end: &[u64]) -> Result<String> {
+        let mut names = Vec::new();
+        for (name, proposition) in &self.propositions {
+            names.extend(self.checker.holds(proposition, end)?.then_some(name.as_str()));
+        }
+        Ok(if names.is_empty() { "end".to_string() } else { names.join(" & ") })
+    }
+}
+
+/// The name of an end in a game with `prefers`, where it does not matter who wins.
+pub fn outcome_name(checker: &ModelChecker, end: &[u64]) -> Result<String> {
+    Outcomes::with_players(checker, std::iter::empty()).name(end)
 }
 
 /// The minimal sets of outcomes in which the player, seeing the position, can force the game to end. Sorted.
-pub fn powers(checker: &ModelChecker, player: Player, position: &[u64]) -> Result<Vec<Power>> {
+pub fn powers(naming: &Outcomes, player: Player, position: &[u64]) -> Result<Vec<Power>> {
+    let checker = naming.checker;
     let graph = Graph::explore_in_order(checker.rules(), position, checker.limits())?;
     let all = vec![Family::new()];
     let numbers = FxHashMap::from_iter([(Family::new(), 0)]);
@@ -42,7 +74,7 @@ pub fn powers(checker: &ModelChecker, player: Player, position: &[u64]) -> Resul
     let mut values = vec![0; graph.len()];
     for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
         let next = outcomes.len() as u32;
-        let outcome = *outcomes.entry(outcome_name(checker, graph.state(end))?).or_insert(next);
+        let outcome = *outcomes.entry(naming.name(graph.state(end))?).or_insert(next);
         values[end as usize] = families.number(vec![vec![outcome]]);
     }
     let mut is_inside = vec![false; graph.len()];

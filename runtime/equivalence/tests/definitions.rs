@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use ludex_equivalence::{bisimulation_difference, power_difference, powers, trace_difference};
+use ludex_equivalence::{Compared, Outcomes, bisimulation_difference, power_difference, powers, trace_difference};
 use ludex_game::formula::{Formula, Oracle};
 use ludex_game::{Random, Turn};
+use ludex_logic::{ModelChecker, PointedModel};
 use ludex_logic_reference::{Features, Naive, SmallGame, TRUE, checker};
 use ludex_operations::Unfolded;
 use pretty_assertions::assert_eq;
@@ -44,18 +45,35 @@ fn powers_are_the_minimal_sets_that_can_be_forced() {
         let minimal = forced.iter().filter(|set| forced.iter().all(|other| other == *set || other & **set != *other));
         let expected: BTreeSet<Vec<_>> =
             minimal.map(|set| members(*set).map(|outcome| outcome.0.to_string()).collect()).collect();
-        assert_eq!(powers(&small.checker(), player, &[0]).unwrap(), Vec::from_iter(expected), "seed {seed}");
+        assert_eq!(
+            powers(&Outcomes::of(&small.checker()), player, &[0]).unwrap(),
+            Vec::from_iter(expected),
+            "seed {seed}"
+        );
     }
 }
 
-/// Whether two nodes look alike for so many steps. Traces ignore whose turn it is, and propositions.
+fn at_start(checker: ModelChecker) -> PointedModel {
+    PointedModel { current: vec![checker.rules().start().to_vec()], checker }
+}
+
+fn compared(models: &[PointedModel; 2]) -> [Compared<'_>; 2] {
+    [0, 1].map(|side| Compared { model: &models[side], name: ["G", "H"][side] })
+}
+
+/// Whether two nodes look alike for so many steps. Traces ignore whose turn it is, and propositions other than `win`.
 fn agree(games: [&SmallGame; 2], nodes: [usize; 2], depth: usize, fully: bool) -> bool {
     let [left, right] = [0, 1].map(|side| &games[side].steps[nodes[side]]);
     let fact = |side: usize| {
         games[side].checker().holds(&games[side].vocabulary.propositions[0].1, &[nodes[side] as u64]).unwrap()
     };
     let successors = games[0].successors(nodes[0]).zip(games[1].successors(nodes[1]));
+    let winners = |side: usize| {
+        let is_counted = games.iter().all(|game| game.vocabulary.has_win_rules) && left.turn == Turn::End;
+        is_counted.then(|| games[side].game.winners(&[nodes[side] as u64]).unwrap())
+    };
     left.moves == right.moves
+        && winners(0) == winners(1)
         && (!fully || left.turn == right.turn && fact(0) == fact(1))
         && (depth == 0 || successors.into_iter().all(|(left, right)| agree(games, [left, right], depth - 1, fully)))
 }
@@ -66,9 +84,10 @@ fn games_are_equivalent_just_when_no_play_tells_them_apart() {
     for seed in 0..3000 {
         let mut random = Random(seed);
         let features = Features { cycles: true, chance: seed % 2 == 0, simultaneous: false };
-        let games = [0, 1].map(|_| labelled(&mut random, 2 + seed as usize % 2, features, &["p"]));
-        let (first, second) = ((&games[0].checker(), "G"), (&games[1].checker(), "H"));
-        let found = [trace_difference(first, second), bisimulation_difference(first, second)]
+        let mut games = [0, 1].map(|_| labelled(&mut random, 2 + seed as usize % 2, features, &["p"]));
+        games.iter_mut().for_each(|game| game.vocabulary.has_win_rules = random.below(3) > 0);
+        let models = games.each_ref().map(|game| at_start(game.checker()));
+        let found = [trace_difference(compared(&models)), bisimulation_difference(compared(&models))]
             .map(|found| found.unwrap().is_none());
         assert_eq!(found, [false, true].map(|fully| agree([&games[0], &games[1]], [0, 0], 5, fully)), "seed {seed}");
         equivalent = [0, 1].map(|kind| equivalent[kind] + usize::from(found[kind]));
@@ -88,8 +107,13 @@ fn unfolding_gives_an_equivalent_tree_with_a_position_for_each_play() {
             plays[node] += small.successors(node).map(|next| plays[next]).sum::<u64>();
         }
         assert_eq!(tree.count(&Formula::constant(true)).unwrap(), plays[0], "seed {seed}");
-        assert_eq!(bisimulation_difference((&game, "G"), (&tree, "H")).unwrap(), None, "seed {seed}");
-        let (left, right) = (powers(&game, 0, &[0]).unwrap(), powers(&tree, 0, &[0, 0]).unwrap());
+        assert_eq!(
+            bisimulation_difference(compared(&[game.clone(), tree.clone()].map(at_start))).unwrap(),
+            None,
+            "seed {seed}"
+        );
+        let (left, right) =
+            (powers(&Outcomes::of(&game), 0, &[0]).unwrap(), powers(&Outcomes::of(&tree), 0, &[0, 0]).unwrap());
         assert_eq!(power_difference("A", (&left, "G"), (&right, "H")), None, "seed {seed}");
     }
 }

@@ -12,11 +12,11 @@ use rustc_hash::FxHashMap;
 use crate::arena::{Arena, LogicGame, Objective, Situation};
 use crate::reachability::{ReachabilitySolver, Traversal};
 use crate::separation::{MAX_DEPTH, SeparatingFormula, TOO_LARGE};
-use crate::structure::{DUPLICATOR, Detail, SIDES, SPOILER, Structures};
+use crate::structure::{DUPLICATOR, SIDES, SPOILER, StepDetail, Structures};
 
 pub struct Bisimulation {
     structures: Structures,
-    /// Whether a relation may lead to several worlds, so that a move must name its target.
+    /// Whether a step may lead to several worlds, so that a move must name its target.
     names_targets: bool,
 }
 
@@ -38,12 +38,9 @@ pub struct Pebbles {
 
 impl Bisimulation {
     pub fn new(models: [PointedModel; 2]) -> Result<Bisimulation> {
-        let detail = match models.each_ref().map(|model| model.checker.is_model()) {
-            [true, true] => Detail::Views,
-            [false, false] => Detail::Play,
-            _ => Detail::None,
-        };
-        Ok(Bisimulation { structures: Structures::new(models, detail)?, names_targets: detail != Detail::Play })
+        let names_targets = models.iter().any(|model| model.checker.is_model());
+        let detail = if names_targets { StepDetail::Names } else { StepDetail::Play };
+        Ok(Bisimulation { structures: Structures::new(models, detail)?, names_targets })
     }
 
     fn pebble_moves(&self, side: usize, worlds: Option<[Position; 2]>) -> Vec<PebbleMove> {
@@ -129,9 +126,12 @@ impl LogicGame for Bisimulation {
     fn write(&self, _pebbles: &Pebbles, pebble_move: &PebbleMove) -> Result<String> {
         let side = SIDES[pebble_move.side];
         let target = || self.structures.sides[pebble_move.side].name(pebble_move.target);
+        let is_alike = pebble_move.relation.is_some_and(|relation| self.structures.is_alike(relation));
         Ok(match pebble_move.relation.map(|relation| &self.structures.relations[relation]) {
             None => format!("pick {} on the {side}", target()?),
-            Some(relation) if self.names_targets => format!("follow {relation} to {} on the {side}", target()?),
+            Some(relation) if self.names_targets || is_alike => {
+                format!("follow {relation} to {} on the {side}", target()?)
+            }
             Some(relation) => format!("follow {relation} on the {side}"),
         })
     }

@@ -11,7 +11,7 @@ use ludex_logic::PointedModel;
 use crate::arena::{Arena, LogicGame, Objective, Situation};
 use crate::extension::{Extensions, Pick, WorldPair, paired};
 use crate::separation::{MAX_DEPTH, SeparatingFormula, TOO_LARGE};
-use crate::structure::{DUPLICATOR, Detail, SIDES, SPOILER, Structures};
+use crate::structure::{DUPLICATOR, SIDES, SPOILER, StepDetail, Structures};
 
 pub struct Comparison {
     structures: Structures,
@@ -37,7 +37,7 @@ enum Mismatch<'a> {
 impl Comparison {
     pub fn new(models: [PointedModel; 2], rounds: u64) -> Result<Comparison> {
         let limits = models[0].checker.limits().clone();
-        let structures = Structures::new(models, Detail::None)?;
+        let structures = Structures::new(models, StepDetail::Names)?;
         Ok(Comparison { extensions: Extensions::new(&structures, limits), structures, rounds })
     }
 
@@ -103,8 +103,12 @@ impl Comparison {
         let atom = match mismatch {
             Mismatch::Proposition(name) => format!("{name}({})", variable(last)),
             Mismatch::Relation(relation, from, to) => {
-                let name = self.structures.relations[relation].replace('`', "");
-                format!("{}({}, {})", write_name(&name), variable(from), variable(to))
+                let program = &self.structures.relations[relation];
+                let name = match self.structures.is_alike(relation) {
+                    true => program.clone(),
+                    false => write_name(&program.replace('`', "")).into_owned(),
+                };
+                format!("{name}({}, {})", variable(from), variable(to))
             }
             Mismatch::Equal(old) => {
                 let sign = if truth { "==" } else { "!=" };

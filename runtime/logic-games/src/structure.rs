@@ -4,7 +4,7 @@ use ludex_game::constructed::split_move;
 use ludex_game::formula::{Formula, FormulaKind};
 use ludex_game::graph::{Position, shortest_play};
 use ludex_game::{Information, Move, Result, Steps};
-use ludex_logic::{Label, ModelChecker, PointedModel};
+use ludex_logic::{Label, ModelChecker, PointedModel, information_partition};
 use rustc_hash::FxHashMap;
 
 pub(crate) const SPOILER: usize = 0;
@@ -25,13 +25,12 @@ pub fn name_world(model: &PointedModel, world: &[u64]) -> Result<String> {
     })
 }
 
-/// What counts besides the shared propositions and the names of moves.
+/// What must match in a step.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    None,
-    /// What the players who are in both confuse.
-    Views,
-    /// The arguments of moves, and whose turn it is.
+pub(crate) enum StepDetail {
+    /// Only the names of its moves.
+    Names,
+    /// Also their arguments, and whose turn it is.
     Play,
 }
 
@@ -58,6 +57,8 @@ pub(crate) struct Structures {
     pub sides: [Structure; 2],
     /// As programs in source.
     pub relations: Vec<String>,
+    /// How many of the first relations are `alike(p)`. There is one for each player of both sides, unless nothing is hidden.
+    views: usize,
     propositions: Vec<String>,
 }
 
@@ -72,22 +73,23 @@ impl Relations {
 }
 
 impl Structures {
-    pub fn new([left, right]: [PointedModel; 2], detail: Detail) -> Result<Structures> {
+    pub fn new([left, right]: [PointedModel; 2], detail: StepDetail) -> Result<Structures> {
         let facts = [&left, &right].map(|model| facts(&model.checker, detail));
         let mut propositions: Vec<_> = facts[0].keys().filter(|name| facts[1].contains_key(*name)).cloned().collect();
         propositions.sort();
         let [first, second] = [&left, &right].map(|model| model.checker.rules().info());
-        let has_views =
-            detail == Detail::Views && [first, second].iter().any(|it| it.information != Information::Perfect);
+        let has_views = [first, second].iter().any(|it| it.information != Information::Perfect);
         let viewers: Vec<_> =
             first.players.iter().filter(|it| has_views && second.players.contains(it)).cloned().collect();
         let mut relations = Relations::default();
+        // These come first, so that a relation's number says whether it is one of them.
+        let views: Vec<_> = viewers.iter().map(|viewer| relations.number(format!("alike({viewer})"))).collect();
         let mut build = |model: PointedModel, facts: &FxHashMap<String, Formula>| -> Result<Structure> {
             let checker = &model.checker;
             let graph = model.checker.graph()?;
             let mut edges = steps(checker, detail, &mut relations)?;
-            for viewer in &viewers {
-                add_views(checker, viewer, relations.number(format!("alike({viewer})")), &mut edges)?;
+            for (viewer, relation) in viewers.iter().zip(&views) {
+                add_views(checker, viewer, *relation, &mut edges)?;
             }
             for targets in &mut edges {
                 targets.sort_unstable();
@@ -101,7 +103,16 @@ impl Structures {
         let sides = [build(left, &facts[0])?, build(right, &facts[1])?];
         let mut relations: Vec<_> = relations.0.into_iter().collect();
         relations.sort_unstable_by_key(|(_, number)| *number);
-        Ok(Structures { sides, relations: relations.into_iter().map(|(name, _)| name).collect(), propositions })
+        Ok(Structures {
+            sides,
+            relations: relations.into_iter().map(|(name, _)| name).collect(),
+            views: views.len(),
+            propositions,
+        })
+    }
+
+    pub fn is_alike(&self, relation: usize) -> bool {
+        relation < self.views
     }
 
     /// A proposition on which a world of each side disagree, and its truth on the left.
@@ -113,16 +124,16 @@ impl Structures {
     }
 }
 
-fn facts(checker: &ModelChecker, detail: Detail) -> FxHashMap<String, Formula> {
+fn facts(checker: &ModelChecker, detail: StepDetail) -> FxHashMap<String, Formula> {
     let mut facts: FxHashMap<_, _> = checker.vocabulary().propositions.iter().cloned().collect();
-    if detail == Detail::Play {
+    if detail == StepDetail::Play {
         let players = checker.rules().info().players.iter().enumerate();
         facts.extend(players.map(|(player, name)| (format!("turn({name})"), FormulaKind::Turn(player).into())));
     }
     facts
 }
 
-fn steps(checker: &ModelChecker, detail: Detail, relations: &mut Relations) -> Result<Vec<Vec<(usize, Position)>>> {
+fn steps(checker: &ModelChecker, detail: StepDetail, relations: &mut Relations) -> Result<Vec<Vec<(usize, Position)>>> {
     let game = checker.rules();
     let graph = checker.graph()?;
     let mut steps = Steps::default();
@@ -132,8 +143,8 @@ fn steps(checker: &ModelChecker, detail: Detail, relations: &mut Relations) -> R
         game.steps(graph.state(world), &mut steps)?;
         let edges = steps.iter().filter_map(|(step, target)| {
             let relation = match detail {
-                Detail::Play => Label::Step(steps.turn, step.to_vec()).write(game),
-                _ => step.iter().map(name).collect::<Vec<_>>().join(" & "),
+                StepDetail::Play => Label::Step(steps.turn, step.to_vec()).write(game),
+                StepDetail::Names => step.iter().map(name).collect::<Vec<_>>().join(" & "),
             };
             Some((relations.number(relation), graph.find(target)?))
         });
@@ -148,14 +159,11 @@ fn add_views(
     relation: usize,
     edges: &mut [Vec<(usize, Position)>],
 ) -> Result<()> {
-    let game = checker.rules();
-    let graph = checker.graph()?;
-    let player = game.info().players.iter().position(|name| name == viewer).expect("both sides have the viewers");
-    let mut members = FxHashMap::<Vec<u64>, Vec<Position>>::default();
-    for world in graph.positions() {
-        let mut view = Vec::new();
-        game.view(graph.state(world), player, &mut view)?;
-        members.entry(view).or_default().push(world);
+    let player =
+        checker.rules().info().players.iter().position(|name| name == viewer).expect("both sides have the viewers");
+    let mut members = FxHashMap::<u32, Vec<Position>>::default();
+    for (world, class) in (0..).zip(information_partition(checker, player)?.iter()) {
+        members.entry(*class).or_default().push(world);
     }
     for class in members.values() {
         checker.limits().allow(class.len().saturating_pow(2).saturating_mul(size_of::<(usize, Position)>()))?;

@@ -16,7 +16,7 @@ mod system;
 mod updates;
 
 pub use checker::{BestMoveSolver, ModelChecker, get_or_try_init, unless_faulty};
-pub use explain::explain;
+pub use explain::{Quotation, explain};
 pub use global::coalition_choices;
 pub use local::{Claim, Continuation, LocalSolver, Proof, SearchOrder};
 pub use models::attitudes::{Attitude, Attitudes, attitudes_at, classes_of, ranks_of};

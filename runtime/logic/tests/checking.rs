@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Oracle, Program, Variable, Verdict};
 use ludex_game::{PlayerSet, Random, Result};
-use ludex_logic::{LocalSolver, ModelChecker, SearchOrder, explain, play};
+use ludex_logic::{LocalSolver, ModelChecker, Quotation, SearchOrder, explain, play};
 use ludex_logic_reference::{
     FALSE, FAULT, Features, FormulaGenerator, Naive, SmallGame, TRUE, Truth, checker, proposition, truth,
 };
@@ -182,7 +182,9 @@ fn whatever_has_a_truth_value_has_an_explanation() {
         let small = random_game(&mut random, 8);
         let formula = FormulaGenerator::new(&mut random, &small, seed % 2 == 0).formula(4);
         let checker = small.checker();
-        let explained = explain(&checker, &formula, &[0], &|span| Some(span.end.to_string()));
+        let explained = explain(&checker, &formula, &[0], &|span| {
+            Some(Quotation { text: span.end.to_string(), is_library: span.end % 2 == 0 })
+        });
         assert_eq!(explained.is_ok(), checker.holds(&formula, &[0]).is_ok(), "seed {seed}: {explained:?}");
     }
 }

@@ -5,14 +5,19 @@ use std::sync::Arc;
 use ludex_check::Instance;
 use ludex_check::built_ins::TRUTH;
 use ludex_check::built_ins::parameters::{F, G, H, P};
+use ludex_check::code::value_of;
 use ludex_check::types::{STRATEGY, list_of};
-use ludex_equivalence::{Power, bisimulation_difference, counterparts, power_difference, trace_difference};
-use ludex_game::formula::Oracle;
+use ludex_equivalence::{
+    Compared, Outcomes, Power, bisimulation_difference, counterparts, power_difference, trace_difference,
+};
+
+use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, Information, Limits, Player, Result};
-use ludex_ir::{Type, Value};
-use ludex_logic::ModelChecker;
+use ludex_ir::{Expr, Type, Value};
+use ludex_query::opened;
 
 use super::{Analysis, Call, Family, Here, opaque};
+use crate::constructions::pointed_model;
 use crate::equilibria::subgame;
 use crate::stage::Stage;
 
@@ -25,18 +30,19 @@ pub(super) static FAMILY: Family = Family {
         Analysis::new("powers", &[P], |_| list_of(list_of(Type::Opaque("outcome"))), list_powers,
             "The minimal sets of outcomes that `p` can force."),
         Analysis::new("bisimilar", &[G, H], TRUTH, |call| compare(call, bisimulation_difference),
-            "Whether two games match step by step."),
+            "Whether two games match step by step.").linted(|games| warn_of_unshared(games, IGNORED)),
         Analysis::new("trace_equivalent", &[G, H], TRUTH, |call| compare(call, trace_difference),
-            "Whether two games have the same complete plays."),
+            "Whether two games have the same complete plays.").linted(|games| warn_of_unshared(games, IGNORED)),
         Analysis::new("power_equivalent", &[G, H], TRUTH,
-            |call| compare(call, |first, second| difference_in_powers(first, second, call.limits)),
-            "Whether the players have the same powers in two games."),
+            |call| compare(call, |sides| difference_in_powers(sides, call.limits)),
+            "Whether the players have the same powers in two games.").linted(|games| warn_of_unshared(games, KEPT)),
     ],
     results: &[],
 };
 
-/// A game, with what a reason calls it.
-type Named<'a> = (&'a ModelChecker, &'a str);
+/// What a comparison does with a proposition that only one side has.
+const IGNORED: &str = "a proposition that only one side has is not compared";
+const KEPT: &str = "an outcome at which such a proposition holds matches no outcome of the other game";
 
 fn synthesise(call: &Call) -> Result<Value> {
     let Here { checker, position, .. } = call.here()?;
@@ -46,23 +52,23 @@ fn synthesise(call: &Call) -> Result<Value> {
 fn list_powers(call: &Call) -> Result<Value> {
     let Here { checker, position, .. } = call.playable()?;
     let outcomes = |power: Power| power.into_iter().map(|outcome| Value::Text(outcome.into())).collect::<Value>();
-    Ok(powers(checker, call.player(0), position, call.limits)?.into_iter().map(outcomes).collect())
+    Ok(powers(&Outcomes::of(checker), call.player(0), position, call.limits)?.into_iter().map(outcomes).collect())
 }
 
-fn powers(checker: &ModelChecker, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
-    if checker.game().info().information != Information::Perfect {
-        return uniform_powers(checker, player, position, limits);
+fn powers(outcomes: &Outcomes, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
+    if outcomes.checker.rules().info().information != Information::Perfect {
+        return uniform_powers(outcomes, player, position, limits);
     }
-    ludex_equivalence::powers(checker, player, position)
+    ludex_equivalence::powers(outcomes, player, position)
 }
 
 /// The minimal sets of outcomes that the player can force by a uniform strategy, sorted.
-fn uniform_powers(checker: &ModelChecker, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
-    let tree = subgame(&*checker.game(), position, limits)?;
+fn uniform_powers(outcomes: &Outcomes, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
+    let tree = subgame(outcomes.checker.rules(), position, limits)?;
     let mut numbers = std::collections::BTreeMap::new();
     let number = |end| {
         let fresh = numbers.len();
-        Ok(*numbers.entry(ludex_equivalence::outcome_name(checker, tree.state(end))?).or_insert(fresh))
+        Ok(*numbers.entry(outcomes.name(tree.state(end))?).or_insert(fresh))
     };
     let powers = ludex_equilibria::powers(&tree, player, number, limits)?;
     let named = powers
@@ -73,32 +79,40 @@ fn uniform_powers(checker: &ModelChecker, player: Player, position: &[u64], limi
     Ok(named)
 }
 
-fn compare(call: &Call, differ: impl FnOnce(Named, Named) -> Result<Option<String>>) -> Result<Value> {
+fn warn_of_unshared(games: &[Expr], treatment: &str) -> Option<Diagnostic> {
+    let instance = |index: usize| opened::<Instance>(value_of(&games[index])?);
+    Some(Diagnostic::warning(instance(0)?.unshared_propositions(&*instance(1)?, true)?).note(treatment))
+}
+
+/// `differ` gives the reason why the two games differ, if they do.
+fn compare(call: &Call, differ: impl FnOnce([Compared; 2]) -> Result<Option<String>>) -> Result<Value> {
     let [first, second] = [0, 1].map(|index| call.game(index));
+
     let open = |instance: &Arc<Instance>| match Stage::new(instance.clone(), call.analyses.engine, call.limits) {
-        Ok(stage) => Ok(stage.checker),
+        Ok(stage) => Ok(pointed_model(&stage)),
         Err(failure) => Err(Error::from(failure.cause().clone())),
     };
+    let models = [open(first)?, open(second)?];
     let names: [&str; 2] =
         if first.name == second.name { ["the first", "the second"] } else { [&first.name, &second.name] };
-    let difference = differ((&open(first)?, names[0]), (&open(second)?, names[1]));
+    let difference = differ([0, 1].map(|side| Compared { model: &models[side], name: names[side] }));
     // A fault's state belongs to one of these games, and must not be looked for in the game in use.
     let difference = difference.map_err(|error| Error::from(error.into_diagnostic()))?;
     call.verdict(difference, Ok)
 }
 
-fn difference_in_powers(first: Named, second: Named, limits: &Limits) -> Result<Option<String>> {
-    let games = [first.0.game(), second.0.game()];
-    let [players, others] = games.each_ref().map(|game| &game.info().players);
-    if players.len() != others.len() {
-        return Ok(Some(format!("{} and {} have different numbers of players", first.1, second.1)));
+fn difference_in_powers([first, second]: [Compared; 2], limits: &Limits) -> Result<Option<String>> {
+    let players = &first.checker().rules().info().players;
+    if players.len() != second.checker().players().len() {
+        return Ok(Some(format!("{} and {} have different numbers of players", first.name, second.name)));
     }
-    for (player, counterpart) in counterparts(&*games[0], &*games[1]).into_iter().enumerate() {
-        let (own, other) = (
-            powers(first.0, player, games[0].start(), limits)?,
-            powers(second.0, counterpart, games[1].start(), limits)?,
-        );
-        if let Some(difference) = power_difference(&players[player], (&own, first.1), (&other, second.1)) {
+    let counterparts = counterparts(first.checker().rules(), second.checker().rules());
+    let first_outcomes = Outcomes::of(first.checker());
+    let second_outcomes = Outcomes::with_players(second.checker(), players.iter().zip(counterparts.iter().copied()));
+    for (player, counterpart) in counterparts.into_iter().enumerate() {
+        let own = powers(&first_outcomes, player, first.start()?, limits)?;
+        let other = powers(&second_outcomes, counterpart, second.start()?, limits)?;
+        if let Some(difference) = power_difference(&players[player], (&own, first.name), (&other, second.name)) {
             return Ok(Some(difference));
         }
     }

@@ -74,7 +74,7 @@ impl EvaluationGame {
         EvaluationGame {
             formula,
             evaluator,
-            model: stage.map(super::subject),
+            model: stage.map(super::pointed_model),
             objective,
             has_truth_value: OnceLock::new(),
         }

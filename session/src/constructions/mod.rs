@@ -25,7 +25,7 @@ pub fn realise(
     limits: &Limits,
 ) -> Outcome<Arc<dyn Game>> {
     let stages = parts.iter().map(|part| Stage::new(part.clone(), engine, limits)).collect::<Outcome<Vec<_>>>()?;
-    let subjects = || [&stages[0], &stages[1]].map(subject);
+    let models = || [&stages[0], &stages[1]].map(pointed_model);
     let pair = |operation| {
         let part = |stage: &Stage| Operand { checker: stage.checker.clone(), bare_words: stage.bare.info().words() };
         Arc::new(CombinedGame::new(operation, [&stages[0], &stages[1]].map(part), instance.spellings()))
@@ -43,17 +43,19 @@ pub fn realise(
         Construction::Evaluation(formula) => {
             arena(EvaluationGame::new(formula.clone(), stages.first(), engine, limits), instance, limits)?
         }
-        Construction::Comparison { rounds } => arena(Comparison::new(subjects(), *rounds)?, instance, limits)?,
-        Construction::Bisimulation => arena(Bisimulation::new(subjects())?, instance, limits)?,
+        Construction::Comparison { rounds } => arena(Comparison::new(models(), *rounds)?, instance, limits)?,
+        Construction::Bisimulation => arena(Bisimulation::new(models())?, instance, limits)?,
         Construction::Tableau { sentences, yes, no } => {
             arena(Tableau { sentences: sentences.clone(), yes: yes.clone(), no: no.clone() }, instance, limits)?
         }
         Construction::Obligatio { sentences, formulas, rounds } => {
-            let (sentences, formulas) = (sentences.clone(), formulas.clone());
+            let sentences = sentences.clone();
+            let formulas = formulas.clone();
             arena(Obligatio { sentences, formulas, rounds: *rounds, limits: limits.clone() }, instance, limits)?
         }
         Construction::Dialogue { sentences, premises, thesis, classical } => {
-            let (sentences, premises) = (sentences.clone(), premises.clone());
+            let sentences = sentences.clone();
+            let premises = premises.clone();
             arena(Dialogue { sentences, premises, thesis: *thesis, classical: *classical }, instance, limits)?
         }
         _ => {
@@ -66,7 +68,8 @@ fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<
     Ok(Arc::new(Arena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
 }
 
-fn subject(stage: &Stage) -> PointedModel {
+/// The game or model of a stage, with its current positions.
+pub fn pointed_model(stage: &Stage) -> PointedModel {
     let current = stage.current.iter().map(|current| current.position.clone()).collect();
     PointedModel { checker: stage.checker.clone(), current }
 }

@@ -2,19 +2,22 @@
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
-use ludex_game::formula::{Oracle, ProgramKind, Update};
-use ludex_logic::{Attitude, ModelChecker};
+use ludex_game::formula::{Oracle, Program, ProgramKind, Update};
+use ludex_logic::{Attitude, ModelChecker, PointedModel};
 use rustc_hash::FxHashSet;
 
+use crate::constructions::pointed_model;
 use crate::stage::Stage;
 use crate::{Outcome, Session};
 
 const MOST_WORLDS: usize = 32;
 const MOST_REMOVED: usize = 6;
 const MOST_STAGES: usize = 100;
+/// More stages than this in a row, with one size and nothing removed, share a line.
+const MOST_ALIKE: usize = 4;
 
 impl Session {
-    /// The first few worlds, with what each player makes of them. A game has none.
+    /// The first few worlds, with each player's attitude to them. A game has none.
     pub fn worlds(&self) -> Outcome<Option<Vec<String>>> {
         let stage = self.stage()?;
         let shown = stage.checker.is_model().then(|| list_worlds(stage)).transpose();
@@ -33,25 +36,53 @@ impl Session {
         if !round.updates() {
             return Err(Diagnostic::error("only an update, such as `!f`, has stages").at(query.span()).into());
         }
-        let mut checker = stage.checker.clone();
-        let mut lines = Vec::new();
-        let mut current: Vec<_> = stage.current.iter().map(|current| current.position.clone()).collect();
-        lines.push(format!("stage 0: {}", size(&checker).map_err(explain)?));
-        for number in 1..=MOST_STAGES {
-            let Ok(played) = ludex_logic::play_updates(&checker, round, &current).map_err(explain)? else {
-                return Ok(
-                    [lines, vec!["the update can no longer be made at any current position".to_owned()]].concat()
-                );
-            };
-            if played.checker.is_same_model(&checker) {
-                return Ok([lines, vec!["nothing more changes".to_owned()]].concat());
-            }
-            lines.push(format!("stage {number}: {}", size(&played.checker).map_err(explain)?));
-            lines.extend(removed(&checker, &played.checker).map_err(explain)?);
-            (checker, current) = (played.checker, played.arrivals.into_iter().map(|it| it.position).collect());
-        }
-        Ok([lines, vec!["and it goes on changing".to_owned()]].concat())
+        list_stages(pointed_model(stage), round).map_err(explain)
     }
+}
+
+/// Makes the update again and again, until it cannot be made or leads to a stage that has been seen.
+fn list_stages(first: PointedModel, update: &Program) -> Result<Vec<String>> {
+    let mut stages = vec![first];
+    let conclusion = loop {
+        let PointedModel { checker, current } = &stages[stages.len() - 1];
+        if stages.len() > MOST_STAGES {
+            break "and it goes on changing".to_owned();
+        }
+        let Ok(played) = ludex_logic::play_updates(checker, update, current)? else {
+            break "the update can no longer be made at any current position".to_owned();
+        };
+        if played.checker.is_same_model(checker) {
+            break "nothing more changes".to_owned();
+        }
+        let current = played.arrivals.into_iter().map(|arrival| arrival.position).collect();
+        let next = PointedModel { checker: played.checker, current };
+        let is_next = |old: &PointedModel| old.checker.is_same_model(&next.checker) && old.current == next.current;
+        if let Some(first) = stages.iter().position(is_next) {
+            let number = stages.len();
+            break format!("stage {number} is stage {first} again, so these {} stages repeat for ever", number - first);
+        }
+        stages.push(next);
+    };
+
+    // For each stage, its size and the lines for what it lost.
+    let mut changes = vec![(size(&stages[0].checker)?, Vec::new())];
+    for pair in stages.windows(2) {
+        changes.push((size(&pair[1].checker)?, removed(&pair[0].checker, &pair[1].checker)?));
+    }
+    let mut lines = Vec::new();
+    let mut number = 0;
+    for alike in changes.chunk_by(|earlier, later| earlier == later) {
+        if alike.len() > MOST_ALIKE {
+            lines.push(format!("stages {number} to {}: {} each", number + alike.len() - 1, alike[0].0));
+        } else {
+            for (number, (size, lost)) in (number..).zip(alike) {
+                lines.push(format!("stage {number}: {size}"));
+                lines.extend_from_slice(lost);
+            }
+        }
+        number += alike.len();
+    }
+    Ok([lines, vec![conclusion]].concat())
 }
 
 fn size(checker: &ModelChecker) -> Result<String> {

@@ -1,4 +1,4 @@
-//! Models and their display.
+//! Builds the instances that are models and not games, and shows their worlds and the stages of updates.
 
 mod display;
 mod model;

@@ -1,6 +1,7 @@
 //! Logic games and operations on games, on random formulas and games, each against an independent method.
 
 mod algebra;
+mod equivalences;
 mod errors;
 mod models;
 mod propositional;

@@ -18,7 +18,8 @@ impl Kripke {
     }
 
     fn source(&self, name: &str) -> String {
-        let (Kripke { marks, edges }, size) = (self, self.marks.len());
+        let Kripke { marks, edges } = self;
+        let size = self.marks.len();
         format!(
             "model {name} {{\n  def marks = {marks:?}\n  def edges = {edges:?}\n  var w: 0..{size}\n  var p: bool
   worlds when p == marks[w]\n  actual w == 0\n  move a(to in 0..{size}) when edges[w][to] {{ w = to; p = marks[to] }}\n}}\n"
@@ -32,7 +33,8 @@ impl Kripke {
 
     /// Whether the worlds agree to this modal depth, by the definition.
     fn agrees(&self, other: &Kripke, depth: usize) -> bool {
-        let (mine, theirs) = (0..self.marks.len(), 0..other.marks.len());
+        let mine = 0..self.marks.len();
+        let theirs = 0..other.marks.len();
         let table = |test: &dyn Fn(usize, usize) -> bool| -> Vec<Vec<bool>> {
             mine.clone().map(|x| theirs.clone().map(|y| test(x, y)).collect()).collect()
         };
@@ -60,7 +62,8 @@ impl Kripke {
 }
 
 fn first_order(random: &mut Random, depth: usize, variables: usize) -> String {
-    let (kind, size) = (if depth == 0 { 0 } else { random.below(9) }, random.below(4));
+    let kind = if depth == 0 { 0 } else { random.below(9) };
+    let size = random.below(4);
     let mut part = |variables| first_order(random, depth - 1, variables);
     match kind {
         1 => format!("(not {})", part(variables)),
@@ -134,7 +137,9 @@ fn separation(seed: u64, models: &str, game: &str) -> Option<String> {
 fn spoiler_wins_a_comparison_just_where_a_formula_of_that_depth_separates() {
     for seed in 0..30 {
         let random = &mut Random::stream(seed, 0);
-        let (left, right, rounds) = (Kripke::random(random, 4), Kripke::random(random, 4), 1 + random.below(3));
+        let left = Kripke::random(random, 4);
+        let right = Kripke::random(random, 4);
+        let rounds = 1 + random.below(3);
         let formula =
             separation(seed, &(left.source("M") + &right.source("N")), &format!("comparison(M, N, {rounds})"));
         assert_eq!(formula.is_none(), left.hintikka(&[], rounds) == right.hintikka(&[], rounds), "seed {seed}");

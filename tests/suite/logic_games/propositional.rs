@@ -136,8 +136,10 @@ fn builders_model_is_one() {
 #[test]
 fn student_loses_just_by_inconsistent_answers() {
     let case = |random: &mut Random| {
-        let (a, b) = (Formula::random(random, 2), Formula::random(random, 2));
-        let (rounds, formulas) = (if a == b { 1 } else { 2 }, [a, b]);
+        let a = Formula::random(random, 2);
+        let b = Formula::random(random, 2);
+        let rounds = if a == b { 1 } else { 2 };
+        let formulas = [a, b];
         let lost = (0..1 << rounds).filter(|answers| {
             let side = |yes| (0..rounds).filter(|it| answers >> it & 1 == yes).map(|it| formulas[it].clone()).collect();
             let (yes, no): (Vec<_>, Vec<_>) = (side(1), side(0));

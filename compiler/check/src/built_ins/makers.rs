@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_diagnostic::Span;
+use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Rational;
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
@@ -43,7 +43,7 @@ pub(super) static MAKERS: &[BuiltIn] = &[
     entry("evaluation", &[M, F], Kind::Maker(evaluation), "The game of `verifier` against `falsifier` over a formula."),
     entry("comparison", &[M, N, ROUNDS], Kind::Maker(comparison), "The game in which `spoiler` tells two models apart."),
     entry("bisimulation", &[M, N],
-        Kind::Maker(|_, call| Ok(call.derive(Construction::Bisimulation).logic_game(["spoiler", "duplicator"]))),
+        Kind::Maker(|cx, call| Ok(spoiler_game(cx, call, Construction::Bisimulation))),
         "The game in which `duplicator` matches every move of `spoiler`."),
     entry("tableau", &[takes("yes", Takes::Value), takes("no", Takes::Value)], Kind::Maker(tableau),
         "The game in which `builder` looks for a model."),
@@ -157,7 +157,16 @@ fn evaluation(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
 }
 
 fn comparison(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    Ok(call.derive(Construction::Comparison { rounds: call.rounds(cx, 2)? }).logic_game(["spoiler", "duplicator"]))
+    let rounds = call.rounds(cx, 2)?;
+    Ok(spoiler_game(cx, call, Construction::Comparison { rounds }))
+}
+
+fn spoiler_game(cx: &mut Elaborator, call: &MakerCall, construction: Construction) -> Expr {
+    if let Some(message) = call.games[0].unshared_propositions(&call.games[1], false) {
+        let note = "a proposition that only one side has is not compared";
+        cx.warn(Diagnostic::warning(message).at(call.span).note(note));
+    }
+    call.derive(construction).logic_game(["spoiler", "duplicator"])
 }
 
 fn tableau(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {

@@ -254,7 +254,7 @@ impl Elaborator<'_> {
         }
         let ty = value.ty.clone();
         let span = value.span;
-        let (function, captured) = code::lift_function("an argument", value, &self.ir.locals);
+        let (function, captured) = code::lift_function(code::DELAYED_ARGUMENT, value, &self.ir.locals);
         Binding::Delayed(code::expr(ExprKind::Call(Callee::new(function), captured), ty, span))
     }
 }

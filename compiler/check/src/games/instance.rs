@@ -122,6 +122,40 @@ impl Instance {
         spelling.map(|spelling| spelling.spellings.clone()).unwrap_or_default()
     }
 
+    /// Whether it has `win` rules, is a logic game, or is made from a game of which that is so.
+    pub fn has_win_rules(&self) -> bool {
+        use Construction::{Bisimulation, Comparison, Dialogue, Evaluation, Obligatio, Tableau};
+        match &self.source {
+            GameSource::Rules(rules) => rules.wins.is_some(),
+            GameSource::Derived(
+                Evaluation(_) | Comparison { .. } | Bisimulation | Tableau { .. } | Obligatio { .. } | Dialogue { .. },
+                _,
+            ) => true,
+            GameSource::Derived(_, parts) => parts.iter().any(|part| part.has_win_rules()),
+            _ => false,
+        }
+    }
+
+    /// A message that names the propositions which only one of two games has, if there are any. `win(p)` is one of
+    /// them if `counts_wins`.
+    pub fn unshared_propositions(&self, other: &Instance, counts_wins: bool) -> Option<String> {
+        const MOST_NAMED: usize = 6;
+        let only_in = |this: &Instance, that: &Instance| {
+            let is_shared = |name: &str| that.facts.propositions.iter().any(|(shared, _)| **shared == *name);
+            let own = this.facts.propositions.iter().map(|(name, _)| &**name).filter(|name| !is_shared(name));
+            let wins = (counts_wins && this.has_win_rules() && !that.has_win_rules()).then_some("win(p)");
+            let mut names: Vec<_> = own.chain(wins).map(|name| format!("`{name}`")).collect();
+            if names.len() > MOST_NAMED {
+                let more = names.split_off(MOST_NAMED).len();
+                names.push(format!("and {more} more"));
+            }
+            let noun = if names.len() == 1 { "proposition" } else { "propositions" };
+            (!names.is_empty()).then(|| format!("only `{}` has the {noun} {}", this.name, names.join(", ")))
+        };
+        let clauses: Vec<_> = [only_in(self, other), only_in(other, self)].into_iter().flatten().collect();
+        (!clauses.is_empty()).then(|| clauses.join("; "))
+    }
+
     /// Whether it has worlds instead of a start.
     pub fn is_model(&self) -> bool {
         use Construction::{Branching, Histories, Profiles};

@@ -9,6 +9,8 @@ use super::Formula;
 pub struct Vocabulary {
     /// The `is` names and `bool` variables, as they are written in source.
     pub propositions: Vec<(String, Formula)>,
+    /// Whether the game has `win` rules, is a logic game, or is made from such games. Equivalences then compare winners.
+    pub has_win_rules: bool,
     /// Each player's `prefers`, or nothing if the game has payoffs. A player without the clause has no classes.
     pub preferences: Vec<Preference>,
     /// Absent where states have no variables, as in a `tree`. A position is then named by a play to it.

@@ -15,21 +15,39 @@ const MOST_LABELS: usize = 400;
 pub struct Cursor {
     pub position: Vec<u64>,
     pub indent: usize,
-    /// The way here from where the explanation began.
+    /// Whether the formula that is being explained is part of a definition in the library.
+    pub in_library: bool,
+    /// The way here from where the explanation began, or from where it last jumped to.
     labels: Vec<Label>,
-    /// Whether the reader has been told of all of it.
+    has_jumped: bool,
+    /// Why it jumped there, such as "which ann cannot rule out".
+    reason: Option<String>,
+    /// Whether the reader has been told how it got here.
     introduced: bool,
 }
 
 impl Cursor {
     pub fn at(position: &[u64]) -> Cursor {
-        Cursor { position: position.to_vec(), indent: 0, labels: Vec::new(), introduced: true }
+        Cursor {
+            position: position.to_vec(),
+            indent: 0,
+            in_library: false,
+            has_jumped: false,
+            reason: None,
+            labels: Vec::new(),
+            introduced: true,
+        }
     }
 
     pub fn after(&self, run: Run) -> Cursor {
         let more = run.route.labels();
         let introduced = self.introduced && more.is_empty();
-        Cursor { position: run.target, indent: self.indent, labels: [self.labels.clone(), more].concat(), introduced }
+        Cursor { position: run.target, labels: [self.labels.clone(), more].concat(), introduced, ..self.clone() }
+    }
+
+    /// Goes to a position that is to be named, without showing a way there.
+    pub fn jump(&self, position: Vec<u64>, reason: Option<String>) -> Cursor {
+        Cursor { position, labels: Vec::new(), has_jumped: true, reason, introduced: false, ..*self }
     }
 
     pub fn is_introduced(&self) -> bool {
@@ -42,7 +60,12 @@ impl Cursor {
             return Ok(None);
         }
         let way = write_route(&self.labels, checker.rules());
-        Ok(Some(if self.labels.iter().all(|label| matches!(label, Label::Step(..))) {
+        Ok(Some(if self.has_jumped && self.labels.is_empty() {
+            let reason = self.reason.as_ref().map_or_else(String::new, |reason| format!(", {reason}"));
+            format!("at {}{reason}", locate(checker, &self.position)?)
+        } else if self.has_jumped {
+            format!("after `{way}` from there, at {}", locate(checker, &self.position)?)
+        } else if self.labels.iter().all(|label| matches!(label, Label::Step(..))) {
             format!("after `{way}`")
         } else if self.labels.contains(&Label::Relation(Relation::Anywhere)) {
             format!("at {}", locate(checker, &self.position)?)

@@ -1,6 +1,7 @@
 //! Says why a formula is true or false, by walking down it to the parts and the plays that decide.
 
 mod cursor;
+mod library;
 mod plays;
 
 use ludex_diagnostic::Span;
@@ -13,6 +14,7 @@ use crate::models::knowledge::{position_with_other_value, uniformity_violation};
 use crate::programs::runs::{Run, RunSearch};
 use crate::updates::running::destinations;
 use cursor::{Cursor, describe_turn, locate, shorten};
+use library::Uncertainty;
 
 /// How many of the operands or positions that all matter are gone into.
 const MOST_CASES: usize = 6;
@@ -21,17 +23,24 @@ const MOST_LINES: usize = 40;
 const MOST_FOR_PLAY: usize = 1 << 23;
 const MOST_FOR_COUNT: usize = 1 << 16;
 
+/// The source text of a part of a formula.
+pub struct Quotation {
+    pub text: String,
+    /// Whether it comes from the library, whose definitions the reader has not written and may not know.
+    pub is_library: bool,
+}
+
 /// Lines that say why the formula is true or false at the position, indented as they depend on each other. Plays
-/// in them start from that position. `quote` gives the text of a span, if the reader would know it.
+/// in them start from that position. `quote` gives the text of a span.
 pub fn explain(
     checker: &ModelChecker,
     formula: &Formula,
     position: &[u64],
-    quote: &dyn Fn(Span) -> Option<String>,
+    quote: &dyn Fn(Span) -> Option<Quotation>,
 ) -> Result<Vec<String>> {
-    let mut explainer = Explainer { checker, quote, lines: Vec::new(), quoted: None };
+    let mut explainer = Explainer { checker, quote, lines: Vec::new(), last_quoted: None };
     if let FormulaKind::Written(source, _) = formula.kind() {
-        explainer.quoted = Some(source.span);
+        explainer.last_quoted = Some(source.span);
     }
     explainer.explain(formula, checker.truth_at(formula, position)?, Cursor::at(position))?;
     if explainer.lines.len() > MOST_LINES {
@@ -43,10 +52,10 @@ pub fn explain(
 
 pub(super) struct Explainer<'a> {
     checker: &'a ModelChecker,
-    quote: &'a dyn Fn(Span) -> Option<String>,
+    quote: &'a dyn Fn(Span) -> Option<Quotation>,
     lines: Vec<String>,
     /// The text that was quoted last.
-    quoted: Option<Span>,
+    last_quoted: Option<Span>,
 }
 
 impl Explainer<'_> {
@@ -55,9 +64,15 @@ impl Explainer<'_> {
         if self.lines.len() > MOST_LINES {
             return Ok(());
         }
+        if cursor.in_library && self.explain_belief(formula, truth, &cursor)? {
+            return Ok(());
+        }
         match formula.kind() {
             Kind::Written(source, inner) => {
-                if let Some(text) = self.name(source, &cursor) {
+                cursor.in_library = (self.quote)(source.span).is_some_and(|quotation| quotation.is_library);
+                // Of the library's text, only a call of a built-in such as `dominated` means anything to the reader.
+                let is_shown = !cursor.in_library || matches!(inner.kind(), Kind::Question(_));
+                if is_shown && let Some(text) = self.name(source, &cursor) {
                     self.say(&mut cursor, format!("{text} is {truth}"))?;
                     cursor.indent += 1;
                 }
@@ -66,6 +81,11 @@ impl Explainer<'_> {
             Kind::Not(inner) => self.explain(inner, !truth, cursor),
             Kind::And(parts) => self.junction(parts, !truth, truth, cursor),
             Kind::Or(parts) => self.junction(parts, truth, truth, cursor),
+            Kind::Diamond(program, after) | Kind::Box(program, after)
+                if cursor.in_library && Uncertainty::of(program).is_some() && is_constant(after) =>
+            {
+                self.say(&mut cursor, "this does not depend on the state".to_string())
+            }
             Kind::Diamond(program, after) | Kind::Box(program, after) if !program.has_dual() && !program.updates() => {
                 match matches!(formula.kind(), Kind::Diamond(..)) == truth {
                     true => self.one_run(formula, program, after, truth, cursor),
@@ -90,7 +110,8 @@ impl Explainer<'_> {
         for (checker, position) in destinations(self.checker, program, &cursor.position)? {
             if unless_faulty(checker.truth_at(after, &position))? == Some(truth) {
                 self.say(&mut cursor, "after the update:".to_string())?;
-                let mut inner = Explainer { checker: &checker, quote: self.quote, lines: Vec::new(), quoted: None };
+                let mut inner =
+                    Explainer { checker: &checker, quote: self.quote, lines: Vec::new(), last_quoted: None };
                 inner.explain(after, truth, Cursor::at(&position))?;
                 self.lines.extend(inner.lines.iter().map(|line| "  ".repeat(cursor.indent + 1) + line));
                 return Ok(());
@@ -99,14 +120,16 @@ impl Explainer<'_> {
         self.say(&mut cursor, "the update cannot be made here".to_string())
     }
 
-    /// How to call a formula, unless the line before has just named it.
+    /// What to call a formula, unless the line before has just named it.
     fn name(&mut self, source: &Source, cursor: &Cursor) -> Option<String> {
-        let text = (self.quote)(source.span)?.split_whitespace().collect::<Vec<_>>().join(" ");
-        if self.quoted.replace(source.span) == Some(source.span) && source.bindings.is_empty() && cursor.is_introduced()
-        {
-            return None;
-        }
-        let text = shorten(&text, 100);
+        let name = self.quoted(source)?;
+        let is_repeated = self.last_quoted.replace(source.span) == Some(source.span);
+        (!is_repeated || !source.bindings.is_empty() || !cursor.is_introduced()).then_some(name)
+    }
+
+    /// The text of a formula, after the values of the names that are bound just outside it.
+    fn quoted(&self, source: &Source) -> Option<String> {
+        let text = shorten(&(self.quote)(source.span)?.text, 100);
         Some(if source.bindings.is_empty() {
             format!("`{text}`")
         } else {
@@ -149,8 +172,16 @@ impl Explainer<'_> {
         cursor: Cursor,
     ) -> Result<()> {
         match self.nearest(program, after, truth, &cursor)? {
-            Some(run) => self.explain(after, truth, cursor.after(run)),
+            Some(run) => self.explain(after, truth, self.after(program, &cursor, run)),
             None => self.plays(whole, truth, cursor),
+        }
+    }
+
+    /// The cursor at the end of one of the program's runs.
+    fn after(&self, program: &Program, cursor: &Cursor, run: Run) -> Cursor {
+        match Uncertainty::of(program).filter(|_| cursor.in_library) {
+            Some(uncertainty) => self.after_uncertainty(&uncertainty, cursor, run),
+            None => cursor.after(run),
         }
     }
 
@@ -173,20 +204,24 @@ impl Explainer<'_> {
             count += 1;
             shown.extend((count <= MOST_CASES && run.fault.is_none()).then_some(run));
         }
-        let over = if runner.gave_up() { "or more " } else { "" };
+
         if count == 0 && !runner.gave_up() {
             return self.say(&mut cursor, "the program leads nowhere".to_string());
         }
         if count > MOST_CASES || runner.gave_up() {
-            let line = format!("what follows the program is {truth} at all {count} {over}positions that it leads to");
+            let count = if runner.gave_up() { format!("{count} or more") } else { count.to_string() };
+            let line = match Uncertainty::of(program).filter(|_| cursor.in_library) {
+                Some(uncertainty) => self.claim_of_all(&uncertainty, after, truth, &count),
+                None => format!("what follows the program is {truth} at all {count} positions that it leads to"),
+            };
             self.say(&mut cursor, line + if shown.is_empty() { "" } else { ", such as:" })?;
             cursor.indent += 1;
             shown.truncate(MOST_CASES / 2);
         }
         for run in shown {
-            // Several runs may come to one reason, as the most plausible world is that of all the others.
+            // Several runs may come to one reason, which is then given once.
             let said = self.lines.len();
-            self.explain(after, truth, cursor.after(run))?;
+            self.explain(after, truth, self.after(program, &cursor, run))?;
             let (old, new) = self.lines.split_at(said);
             if !new.is_empty() && old.windows(new.len()).any(|earlier| earlier == new) {
                 self.lines.truncate(said);
@@ -280,6 +315,7 @@ impl Explainer<'_> {
 fn is_constant(formula: &Formula) -> bool {
     match formula.kind() {
         FormulaKind::Written(_, inner) | FormulaKind::Not(inner) => is_constant(inner),
+        FormulaKind::And(parts) | FormulaKind::Or(parts) if !parts.is_empty() => parts.iter().all(is_constant),
         kind => matches!(kind, FormulaKind::Constant(_)),
     }
 }

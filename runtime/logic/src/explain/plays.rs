@@ -36,9 +36,13 @@ impl Explainer<'_> {
             return self.say(&mut cursor, "the strategy that shows this is too large to list".to_string());
         };
         let (plays, choosers) = unroll(&mut proof)?;
+        let positions: Vec<_> = plays[0].history.iter().map(|(_, claims)| proof.position(claims[0])).collect();
+        if cursor.in_library && self.explain_by_built_in(formula, truth, &positions, &mut cursor)? {
+            return Ok(());
+        }
         if plays.iter().all(|play| play.labels.is_empty()) {
-            let describe_turn = describe_turn(self.checker.rules(), &cursor.position)?;
-            return self.say(&mut cursor, format!("no move is needed to settle it: {describe_turn}"));
+            let turn = describe_turn(self.checker.rules(), &cursor.position)?;
+            return self.say(&mut cursor, format!("no move is needed to settle it: {turn}"));
         }
         let strategy = if truth { "strategy" } else { "counter-strategy" };
         let heading = match (&choosers[..], plays.len()) {
@@ -65,8 +69,8 @@ fn unroll(proof: &mut Proof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>)> {
     let mut choosers = Vec::new();
     while plays.iter().any(|play| play.ending.is_none()) {
         let mut continuations = Vec::new();
-        for (cursor, play) in plays.iter().enumerate() {
-            let is_live = play.ending.is_none() && cursor < MOST_PLAYS;
+        for (index, play) in plays.iter().enumerate() {
+            let is_live = play.ending.is_none() && index < MOST_PLAYS;
             continuations.push(if is_live {
                 Some(proof.continuations(&play.history[play.history.len() - 1].1)?)
             } else {
