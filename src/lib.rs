@@ -59,7 +59,7 @@ mod session;
 mod values;
 
 pub use diagnostic::{Diagnostic, Error, Kind, Location, Result};
-pub use host::{Host, Progress, Resources};
+pub use host::{Host, Progress, Resources, System};
 pub use position::Position;
 pub use report::{Report, Value};
 pub use session::{Engine, Session, Source};

@@ -69,5 +69,7 @@ pub use trail::abbreviate;
 
 /// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 20, 256 << 20, work)
+    // WebAssembly keeps only large locals on this stack, and never gives memory back.
+    const BYTES: usize = if cfg!(target_family = "wasm") { 16 << 20 } else { 256 << 20 };
+    stacker::maybe_grow(BYTES / 2, BYTES, work)
 }

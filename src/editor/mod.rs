@@ -4,7 +4,7 @@
 //!
 //! ```
 //! let document = ludex::editor::Document::new("nim.game", "import nim\nuse Nim");
-//! assert_eq!(document.definition(15, &()).unwrap().module(), Some("nim"));
+//! assert_eq!(document.definition(15, &ludex::System).unwrap().module(), Some("nim"));
 //! ```
 
 mod checking;

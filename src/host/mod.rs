@@ -1,5 +1,7 @@
 //! What a program lends to Ludex: files, a clock, threads, and somewhere to print.
 
+#![allow(clippy::disallowed_methods, reason = "the defaults of a host are the operating system's")]
+
 mod replace;
 mod resources;
 
@@ -91,8 +93,11 @@ pub trait Host: Send + Sync {
     }
 }
 
-/// The operating system, with nothing printed.
-impl Host for () {}
+/// The host with every default: the operating system, and nothing printed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct System;
+
+impl Host for System {}
 
 /// A host in the terms of the inner crates.
 pub(crate) struct Lent {

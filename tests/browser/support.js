@@ -5,8 +5,8 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 
-const root = resolve(import.meta.dirname, "../..");
-const ludex = process.env.LUDEX ?? join(root, "target/debug/ludex");
+export const root = resolve(import.meta.dirname, "../..");
+export const ludex = process.env.LUDEX ?? join(root, "target/debug/ludex");
 
 export const folder = mkdtempSync(join(tmpdir(), "ludex-pictures-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use ludex::editor::{Document, Types};
-use ludex::{Host, Location};
+use ludex::{Host, Location, System};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -84,11 +84,11 @@ impl Host for Documents {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
         match self.at(path) {
             Some(open) => Ok(Box::new(Cursor::new(open.document.text().to_owned()))),
-            None => ().open(path),
+            None => System.open(path),
         }
     }
 
     fn size(&self, path: &Path) -> Option<u64> {
-        self.at(path).map(|open| open.document.text().len() as u64).or_else(|| ().size(path))
+        self.at(path).map(|open| open.document.text().len() as u64).or_else(|| System.size(path))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ludex::{Host, Location};
+use ludex::{Host, Location, System};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -32,7 +32,7 @@ fn file_path(uri: &str, is_windows: bool) -> Option<String> {
 pub fn uri_of(location: &Location) -> Option<String> {
     let path = match location.module() {
         Some(name) => copy_of_module(name, location.source())?,
-        None => ().real_path(&std::path::absolute(location.path()?).ok()?),
+        None => System.real_path(&std::path::absolute(location.path()?).ok()?),
     };
     Some(file_uri(path.to_str()?, cfg!(windows)))
 }
@@ -61,7 +61,7 @@ fn copy_of_module(name: &str, source: &str) -> Option<PathBuf> {
     let path = folder.join(format!("{name}.game"));
     if !std::fs::read(&path).is_ok_and(|copy| copy == source.as_bytes()) {
         std::fs::create_dir_all(&folder).ok()?;
-        ().write(&path, source.as_bytes()).ok()?;
+        System.write(&path, source.as_bytes()).ok()?;
     }
     Some(path)
 }
