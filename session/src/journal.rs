@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_check::Extent;
+use ludex_check::LoadMode;
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_grammar::ast::{self, ItemKind};
 
@@ -49,7 +49,7 @@ impl Session {
         self.journal.unloaded = Some(origin.clone());
         let before = self.state.clone();
         let earlier_game = self.last_game();
-        let script = self.compile_source(origin, Extent::Script)?;
+        let script = self.compile_source(origin, LoadMode::Script)?;
         self.journal.unloaded = None;
         let mut outcome = self.run_script(script).map_err(|stop| stop.failure);
         let is_new = |game: Arc<_>| earlier_game.is_none_or(|earlier| !Arc::ptr_eq(&earlier, &game));
@@ -63,7 +63,7 @@ impl Session {
     /// Runs statements that did not come from a source.
     pub(crate) fn perform(&mut self, mut file: ast::File) -> Outcome<()> {
         let before = self.state.clone();
-        let script = self.compile(&file, Extent::Script)?;
+        let script = self.compile(&file, LoadMode::Script)?;
         let outcome = self.run_script(script);
         let stopped_at = outcome.as_ref().err().map_or(u32::MAX, |stop| stop.span.start);
         file.items.retain(|item| match item.kind {

@@ -1,7 +1,7 @@
 //! What a user may have counted on, but is not in force: the statements that a command does not run, the names of a
 //! game that is not in use, and a rule for winning.
 
-use ludex_check::Source;
+use ludex_check::GameSource;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, Item, ItemKind, MemberKind, Pattern};
 
@@ -73,7 +73,7 @@ impl Session {
         let Some(stage) = &self.state.stage else { return };
         let has_no_payoffs =
             stage.instance.rules().is_some_and(|rules| rules.wins.is_none() && rules.payoffs.is_none());
-        let is_written = matches!(stage.instance.source, Source::Rules(_));
+        let is_written = matches!(stage.instance.source, GameSource::Rules(_));
         if is_written && has_no_payoffs && stage.checker.vocabulary().preferences.is_empty() {
             let warning = Diagnostic::warning(format!("`{}` has no `win` or `payoff` rule", stage.instance.name));
             self.listener.warn(&warning.note("so every play pays 0, and every move is best"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Construction, Instance, Query, Source};
+use ludex_check::{Construction, GameSource, Instance, Query};
 use ludex_diagnostic::Diagnostic;
 use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Oracle, Strategy};
@@ -167,17 +167,17 @@ impl Stage {
 /// Each kind of source becomes a [`Game`] here.
 fn realise(instance: &Instance, engine: Engine, limits: &Limits) -> Outcome<Arc<dyn Game>> {
     match &instance.source {
-        Source::Rules(rules) => Ok(engine.game(rules, limits)?),
-        Source::Table(table) => Ok(table.clone()),
-        Source::Given(game) => Ok(game.clone()),
-        Source::Model(_)
-        | Source::Derived(Construction::Branching | Construction::Profiles | Construction::Histories(_), _) => {
+        GameSource::Rules(rules) => Ok(engine.game(rules, limits)?),
+        GameSource::Table(table) => Ok(table.clone()),
+        GameSource::Given(game) => Ok(game.clone()),
+        GameSource::Model(_)
+        | GameSource::Derived(Construction::Branching | Construction::Profiles | Construction::Histories(_), _) => {
             Err(dynamics::not_a_game(instance).into())
         }
-        Source::Derived(Construction::Unfold, parts) => {
+        GameSource::Derived(Construction::Unfold, parts) => {
             Ok(Arc::new(Unfolded::new(realise(&parts[0], engine, limits)?)))
         }
-        Source::Derived(construction, parts) => {
+        GameSource::Derived(construction, parts) => {
             crate::constructions::realise(instance, construction, parts, engine, limits)
         }
     }

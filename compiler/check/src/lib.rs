@@ -35,10 +35,3 @@ pub use games::{
 pub use imports::{ALWAYS_LOADED, Loader};
 pub use move_pattern::MovePattern;
 pub use script::{LetValue, LoadMode, Query, Script, Statement, StatementKind};
-
-// Former names, for callers that have not moved yet.
-pub use {
-    ChoiceOf as Among, ClaimKind as Form, ClaimLeaf as Leaf, Dependency as Ground, EvaluationFormula as Evaluation,
-    GameSource as Source, LoadMode as Extent,
-};
-pub type Place<'a> = (&'a [u64], &'a dyn ludex_game::formula::Oracle);

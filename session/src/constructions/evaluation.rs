@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ludex_check::{Among, ClaimId, Evaluation, Form, Leaf, Place};
+use ludex_check::{ChoiceOf, ClaimId, ClaimKind, ClaimLeaf, EvaluationFormula};
 use ludex_game::constructed::Caption;
 use ludex_game::formula::Oracle;
 use ludex_game::{Actor, Error, Limits, Move, Play, Player, PlayerSet, Result, Steps};
 use ludex_ir::{Local, Type, Value};
 use ludex_logic::PointedModel;
 use ludex_logic_games::{LogicGame, Objective, Situation, name_part, name_world};
+use ludex_query::EvaluationPoint;
 use ludex_query::Evaluator;
 use rustc_hash::FxHashSet;
 
@@ -20,7 +21,7 @@ const VERIFIER: Player = 0;
 const FALSIFIER: Player = 1;
 
 pub struct EvaluationGame {
-    formula: Arc<Evaluation>,
+    formula: Arc<EvaluationFormula>,
     evaluator: Evaluator,
     model: Option<PointedModel>,
     objective: Objective,
@@ -63,7 +64,12 @@ impl Dispute {
 }
 
 impl EvaluationGame {
-    pub fn new(formula: Arc<Evaluation>, stage: Option<&Stage>, engine: Engine, limits: &Limits) -> EvaluationGame {
+    pub fn new(
+        formula: Arc<EvaluationFormula>,
+        stage: Option<&Stage>,
+        engine: Engine,
+        limits: &Limits,
+    ) -> EvaluationGame {
         let alone = || Evaluator::new(None, Arc::new(Analyses::new(engine, limits.clone())), limits.clone());
         let evaluator = stage.map_or_else(alone, |stage| stage.evaluator().clone());
         let objective = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
@@ -80,15 +86,15 @@ impl EvaluationGame {
         }
     }
 
-    fn form(&self, dispute: &Dispute) -> &Form {
+    fn form(&self, dispute: &Dispute) -> &ClaimKind {
         &self.formula.claims.parts[dispute.claim].form
     }
 
-    fn place<'a>(&'a self, dispute: &'a Dispute) -> Option<Place<'a>> {
+    fn place<'a>(&'a self, dispute: &'a Dispute) -> Option<EvaluationPoint<'a>> {
         Some((dispute.world.as_deref()?, &self.model.as_ref()?.checker))
     }
 
-    fn value(&self, leaf: &Leaf, dispute: &Dispute) -> Result<Value> {
+    fn value(&self, leaf: &ClaimLeaf, dispute: &Dispute) -> Result<Value> {
         self.evaluator.leaf_value(leaf, &dispute.assignment, self.place(dispute))
     }
 
@@ -123,12 +129,12 @@ impl EvaluationGame {
     fn skip_automatic(&self, mut dispute: Dispute) -> Result<Dispute> {
         loop {
             dispute.claim = match self.form(&dispute) {
-                Form::Not(part) => {
+                ClaimKind::Not(part) => {
                     dispute.swapped ^= true;
                     *part
                 }
-                Form::FixedPoint(body) => *body,
-                Form::Let { variable, value, body } => match self.value(value, &dispute) {
+                ClaimKind::FixedPoint(body) => *body,
+                ClaimKind::Let { variable, value, body } => match self.value(value, &dispute) {
                     Ok(value) => {
                         dispute.assignment.push((*variable, value));
                         *body
@@ -144,24 +150,26 @@ impl EvaluationGame {
     fn options(&self, dispute: &Dispute) -> Result<(bool, Options)> {
         let choose = |what: String, next: Dispute| (Choice::Phrase(format!("choose {what}")), next);
         Ok(match (self.form(dispute), self.place(dispute)) {
-            (Form::Atom(atom), _) => (self.value(atom, dispute)?.is_true(), Vec::new()),
-            (Form::Junction { universal, among, parts }, _) => {
+            (ClaimKind::Atom(atom), _) => (self.value(atom, dispute)?.is_true(), Vec::new()),
+            (ClaimKind::Junction { universal, among, parts }, _) => {
                 let name = |place: usize| match among {
-                    Among::Operands => name_part(if *universal { "conjunct" } else { "disjunct" }, place, parts.len()),
-                    Among::Programs => name_part("program", place, parts.len()),
-                    Among::Repetitions => ["to stop", "to go on"][place].to_string(),
+                    ChoiceOf::Operands => {
+                        name_part(if *universal { "conjunct" } else { "disjunct" }, place, parts.len())
+                    }
+                    ChoiceOf::Programs => name_part("program", place, parts.len()),
+                    ChoiceOf::Repetitions => ["to stop", "to go on"][place].to_string(),
                 };
                 (
                     *universal,
                     parts.iter().enumerate().map(|(place, part)| choose(name(place), dispute.at(*part))).collect(),
                 )
             }
-            (Form::Implies(premise, conclusion), _) => {
+            (ClaimKind::Implies(premise, conclusion), _) => {
                 let denial = Dispute { swapped: !dispute.swapped, ..dispute.at(*premise) };
                 let conclusion = choose("the conclusion".to_string(), dispute.at(*conclusion));
                 (false, vec![choose("the premise".to_string(), denial), conclusion])
             }
-            (Form::Quantified { universal, name, variable, domain, body, .. }, _) => {
+            (ClaimKind::Quantified { universal, name, variable, domain, body, .. }, _) => {
                 let members = self.value(domain, dispute)?;
                 let mut seen = FxHashSet::default();
                 let instances = members.parts().iter().filter(|member| seen.insert(*member)).map(|member| {
@@ -171,22 +179,22 @@ impl EvaluationGame {
                 });
                 (*universal, instances.collect())
             }
-            (Form::Variable(recurrence), _) => {
+            (ClaimKind::Variable(recurrence), _) => {
                 let mut next = dispute.at(recurrence.binder);
                 next.assignment.truncate(recurrence.variables);
                 (false, vec![(Choice::Phrase(format!("return to {}", recurrence.name)), next)])
             }
-            (Form::Modal { universal, program, after }, Some(place)) => {
+            (ClaimKind::Modal { universal, program, after }, Some(place)) => {
                 (*universal, self.runs(program, *after, dispute, place)?)
             }
-            (Form::CanStep { who, after }, Some(place)) => {
+            (ClaimKind::CanStep { who, after }, Some(place)) => {
                 self.steps(self.value(who, dispute)?.players(), *after, dispute, place)?
             }
             _ => (false, Vec::new()),
         })
     }
 
-    fn write_member(&self, member: &Value, domain: &Leaf) -> String {
+    fn write_member(&self, member: &Value, domain: &ClaimLeaf) -> String {
         member.write_with(domain.ty().element().unwrap_or(&Type::Never), &|value, ty| match (value, &self.model) {
             (Value::Move(made), Some(model)) => model.checker.game().write_move(*made),
             _ => format!("a {ty}"),
@@ -194,7 +202,7 @@ impl EvaluationGame {
     }
 
     /// A way that leads to several worlds, such as `alike(p)`, is named with its target.
-    fn runs(&self, program: &Leaf, after: ClaimId, dispute: &Dispute, place: Place) -> Result<Options> {
+    fn runs(&self, program: &ClaimLeaf, after: ClaimId, dispute: &Dispute, place: EvaluationPoint) -> Result<Options> {
         let checker = ludex_logic::ModelChecker::behind(place.1);
         let game = place.1.game();
         let program = self.evaluator.leaf_program(program, &dispute.assignment, place)?;
@@ -220,7 +228,7 @@ impl EvaluationGame {
         coalition: PlayerSet,
         after: ClaimId,
         dispute: &Dispute,
-        (world, oracle): Place,
+        (world, oracle): EvaluationPoint,
     ) -> Result<(bool, Options)> {
         let game = oracle.game();
         let mut steps = Steps::default();
@@ -302,7 +310,7 @@ impl LogicGame for EvaluationGame {
         let mut lines = vec![("defender".to_string(), ["verifier", "falsifier"][dispute.chooser(false)].to_string())];
         for (bound, value) in &dispute.assignment {
             lines.extend(parts.iter().find_map(|part| match &part.form {
-                Form::Quantified { name, variable, domain, .. } if variable == bound => {
+                ClaimKind::Quantified { name, variable, domain, .. } if variable == bound => {
                     Some((name.clone(), self.write_member(value, domain)))
                 }
                 _ => None,
@@ -317,13 +325,13 @@ impl LogicGame for EvaluationGame {
     /// Outer variables have higher priorities. A variable's priority is won by the defender of a `nu`, and by the
     /// attacker of a `mu`.
     fn priority(&self, dispute: &Dispute) -> u64 {
-        let Form::Variable(recurrence) = self.form(dispute) else { return 0 };
+        let ClaimKind::Variable(recurrence) = self.form(dispute) else { return 0 };
         let height = self.formula.claims.parts.len() - recurrence.depth;
         (2 * height + dispute.chooser(!recurrence.is_greatest)) as u64
     }
 
     fn masked(&self, dispute: &Dispute) -> Option<Dispute> {
-        let Form::Quantified { hidden, .. } = self.form(dispute) else { return None };
+        let ClaimKind::Quantified { hidden, .. } = self.form(dispute) else { return None };
         let mut masked = dispute.clone();
         masked.assignment.retain(|(variable, _)| !hidden.contains(variable));
         (!hidden.is_empty()).then_some(masked)

@@ -1,8 +1,8 @@
 //! Says who wins a logic game and why, by asking its referee.
 
-use ludex_check::Place;
 use ludex_game::constructed::Referee;
 use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Variable};
+use ludex_query::EvaluationPoint;
 
 use ludex_game::{Game, Player, PlayerSet, Result, Steps, Turn};
 use ludex_ir::Value;
@@ -12,7 +12,7 @@ use crate::logic::Reasons;
 const MOST_REPLIES: usize = 6;
 
 /// `wins(p)`. The reason is what the winner's strategy shows, or else how it begins.
-pub fn wins(player: Player, (position, oracle): Place, reasons: &Reasons) -> Result<Value> {
+pub fn wins(player: Player, (position, oracle): EvaluationPoint, reasons: &Reasons) -> Result<Value> {
     let game = oracle.game();
     let Some(referee) = game.referee() else { return oracle.holds(&can_win(player)?, position).map(Value::Bool) };
     let winner = referee.winner(position)?;

@@ -1,6 +1,6 @@
 //! Describes positions and steps in text, in full for the page and in short for a node.
 
-use ludex_check::Source;
+use ludex_check::GameSource;
 use ludex_game::formula::Oracle;
 use ludex_game::{Game, Information, Rational, Result, Scoring, Turn, probabilities};
 use ludex_ir::{Rules, Turns, Type, Value, VariableId};
@@ -43,7 +43,8 @@ pub fn verdict(game: &dyn Game, payoffs: &[Rational]) -> String {
 impl DrawingBuilder<'_> {
     /// The rules whose variables tell one position from another. The worlds of a constructed model have names instead.
     pub(super) fn rules(&self) -> Option<&Rules> {
-        let is_constructed = self.stage.checker.is_model() && !matches!(self.stage.instance.source, Source::Model(_));
+        let is_constructed =
+            self.stage.checker.is_model() && !matches!(self.stage.instance.source, GameSource::Model(_));
         self.stage.instance.rules().filter(|_| !is_constructed).map(|rules| &**rules)
     }
 

@@ -1,6 +1,6 @@
 //! The equilibria of the game in use, with the names of their moves, for `ludex nash`.
 
-use ludex_check::Source;
+use ludex_check::GameSource;
 use ludex_equilibria::{
     Equilibria, Equilibrium, NashOptions, SetName, StageGames, has_absent_minded_player, name_sets,
 };
@@ -78,7 +78,7 @@ impl Session {
     }
 
     pub(super) fn set_label(&self, state: &[u64]) -> Option<&str> {
-        let Source::Table(table) = &self.state.stage.as_ref()?.instance.source else { return None };
+        let GameSource::Table(table) = &self.state.stage.as_ref()?.instance.source else { return None };
         table.information_set_name(state[0] as u32)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use ludex_check::{Construction, Instance, Source};
+use ludex_check::{Construction, GameSource, Instance};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Conduct, Oracle, Strategy};
 use ludex_game::graph::Graph;
@@ -60,9 +60,9 @@ pub(super) struct PlayerState {
 
 fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
     match &instance.source {
-        Source::Rules(rules) => Some((rules.clone(), false)),
-        Source::Derived(Construction::Unfold, parts) => written_rules(&parts[0]),
-        Source::Derived(Construction::Dual, parts) => {
+        GameSource::Rules(rules) => Some((rules.clone(), false)),
+        GameSource::Derived(Construction::Unfold, parts) => written_rules(&parts[0]),
+        GameSource::Derived(Construction::Dual, parts) => {
             written_rules(&parts[0]).map(|(rules, swapped)| (rules, !swapped))
         }
         _ => None,

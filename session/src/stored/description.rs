@@ -2,7 +2,7 @@
 //!
 //! Both descriptions are part of the store's format, so neither may change while its version stays.
 
-use ludex_check::{Ground, Instance};
+use ludex_check::{Dependency, Instance};
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::token::Kind;
 use ludex_ir::{Bits, Grid, Rules, Slot, Turns, Type, VariableId};
@@ -12,7 +12,7 @@ use crate::{Outcome, Session};
 
 impl Session {
     pub(super) fn describe_rules(&self, instance: &Instance) -> Outcome<GameDescription> {
-        let Some((grounds, rules)) = instance.grounds().zip(instance.rules()) else {
+        let Some((grounds, rules)) = instance.dependencies().zip(instance.rules()) else {
             let message =
                 format!("`{}` has no variables for a store or a cluster to know its positions by", instance.name);
             let advice = "`--store` and `--hosts` need a game with `var` and `move`: not a tree, a matrix, a model \
@@ -20,11 +20,11 @@ impl Session {
             return Err(Diagnostic::error(message).note(advice).into());
         };
         let line = |ground| match ground {
-            Ground::Text(heading, span) => format!("{heading}: {}", self.words(span)),
-            Ground::Item(within) => {
+            Dependency::Text(heading, span) => format!("{heading}: {}", self.words(span)),
+            Dependency::Item(within) => {
                 format!(": {}", self.words(self.loader.item_around(within).map_or(within, |it| it.span)))
             }
-            Ground::Fact(fact) => fact,
+            Dependency::Fact(fact) => fact,
         };
         let mut lines: Vec<_> = grounds.into_iter().map(line).collect();
         lines.sort_unstable();

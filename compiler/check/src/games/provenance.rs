@@ -33,10 +33,6 @@ impl Instance {
         if arguments.is_empty() { self.name.clone() } else { format!("{}({})", self.name, arguments.join(", ")) }
     }
 
-    pub fn grounds(&self) -> Option<Vec<Dependency>> {
-        self.dependencies()
-    }
-
     /// All that the rules mention, however indirectly, in no order. It is `None` unless the game has variables and
     /// moves.
     pub fn dependencies(&self) -> Option<Vec<Dependency>> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ludex_check::{Compiler, Environment, Extent, Loader};
+use ludex_check::{Compiler, Environment, LoadMode, Loader};
 use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_game::Limits;
 use ludex_grammar::{ast, parse_file};
@@ -38,7 +38,7 @@ pub fn try_rules(source: &str) -> Result<Arc<Rules>, String> {
 pub fn rules_within(source: &str, limits: Limits) -> Result<Arc<Rules>, String> {
     let mut checker = Compiler::new(limits);
     let game = parse_file(SOURCE, source).and_then(|file| {
-        let script = checker.check(&mut Library::default(), &Environment::default(), &file, Extent::Declarations)?;
+        let script = checker.check(&mut Library::default(), &Environment::default(), &file, LoadMode::Declarations)?;
         checker.last_game(&script.environment)
     });
     let describe = |error: &Diagnostic| {
