@@ -134,9 +134,11 @@ fn assemble(problem: &NashProblem, parts: &[SubgameEquilibrium], top: usize) -> 
         is_exact &= part.is_exact;
     }
     let mut equilibrium = Equilibrium::exact(profile, parts[top].payoffs.clone());
+    // Pure equilibria, which are all that one player gets, need not survive the mixing of an absent-minded player.
+    let is_pure = options.pure || tree.players().len() < 2;
     if !is_exact {
         equilibrium.error = error_of(tree, &equilibrium.profile, options, limits)?;
-    } else if !options.pure
+    } else if !is_pure
         && subgame_violation(tree, &BranchProbabilities::of(tree, &equilibrium.profile), limits)?.is_some()
     {
         return Err(unverified());

@@ -9,7 +9,7 @@ use ludex_game::{Random, Rational};
 use ludex_test_games::{GameSpec, Hiding, TestGame};
 use pretty_assertions::assert_eq;
 
-use crate::games::{efg, fractions, limits, pure_profiles, small_trees, tree};
+use crate::games::{efg, efg_of, fractions, limits, pure_profiles, small_trees, tree};
 
 const PERFECT: NashOptions = NashOptions { pure: false, one: false, subgame_perfect: true, gap: None };
 
@@ -44,6 +44,13 @@ fn a_subgame_that_is_never_entered_is_still_played_in_equilibrium() {
     let pennies = "p 1 2 { 'h' 't' }; p 2 1 { 'h' 't' }; t 2 0; t -2 1; p 2 1; t -2 1; t 2 0";
     let found = nash(&tree(&efg(&format!("p 1 1 {{ 'out' 'in' }}; t 1 0; {pennies}"))), PERFECT, &limits()).unwrap();
     assert_eq!(Vec::from_iter(found.list.into_iter().map(|one| one.profile)), [fractions("1 0 1/2 1/2 1/2 1/2")]);
+}
+
+#[test]
+fn a_lone_absent_minded_player_gets_the_best_pure_strategy() {
+    let driver = efg_of(1, "p 1 1 { 'exit' 'drive' }; t 0; p 1 1; t 4; t 1");
+    let found = nash(&tree(&driver), PERFECT, &limits()).unwrap();
+    assert_eq!(Vec::from_iter(found.list.into_iter().map(|one| one.profile)), [fractions("0 1")]);
 }
 
 /// In Cho and Kreps's game both types drink beer, and quiche is met with a duel.
