@@ -60,7 +60,7 @@ pub fn read(text: &str, file: FileId, limits: &Limits) -> Result<(ParityFile, Ve
             targets.push(read.vertex(number).ok_or_else(|| scanner.undescribed("successor", number, at))?);
         }
         read.game.push(line.priority, line.owner, targets.iter().copied());
-        read.labels.extend(line.label.map(|label| (vertex, label.to_owned())));
+        read.labels.extend(line.label.map(|label| (vertex, label.replace("\\\"", "\""))));
     }
     let start = start.map(|(number, at)| read.vertex(number).ok_or_else(|| scanner.undescribed("start", number, at)));
     read.start = start.transpose()?;
@@ -161,9 +161,6 @@ impl<'a> ParityScanner<'a> {
         let label = self.label()?;
         if !self.eat(b';') {
             return Err(match label {
-                Some(label) if label.ends_with('\\') => {
-                    self.expected("`;`").note("the format has no escapes, so a label ends at its next quote")
-                }
                 Some(_) => self.expected("`;`"),
                 None => self.expected("`,`, a label or `;`"),
             });
@@ -172,6 +169,9 @@ impl<'a> ParityScanner<'a> {
     }
 
     /// A label ends at the next quote, which must be on its line, so that a lost quote cannot swallow other vertices.
+    ///
+    /// The format has no escapes. But Ludex 0.1.0 wrote a quote in a label as `\"`, so that is passed over where no `;`
+    /// follows, and the file could not be read otherwise.
     fn label(&mut self) -> Result<Option<&'a str>, Diagnostic> {
         if !self.eat(b'"') {
             let curly = curly_label(&self.text[self.at..]);
@@ -179,7 +179,10 @@ impl<'a> ParityScanner<'a> {
             return Ok(curly.map(|(label, _)| label));
         }
         let rest = &self.text[self.at..];
-        let Some((length, "\"")) = rest.match_indices(['"', '\n', '\r']).next() else {
+        let is_escaped = |at: usize| rest[..at].ends_with('\\') && !rest[at + 1..].trim_start().starts_with(';');
+        let Some((length, "\"")) =
+            rest.match_indices(['"', '\n', '\r']).find(|(at, end)| *end != "\"" || !is_escaped(*at))
+        else {
             return Err(
                 Diagnostic::error("this label has no closing quote").at(Span::new(self.file, self.at - 1..self.at))
             );

@@ -45,8 +45,11 @@ fn labels_have_no_escapes() {
     assert_eq!(parse(&write(&file)), file);
     file.labels = vec![(0, "say \"x\"\nagain".to_string())];
     assert_eq!(write(&file), "parity 1;\n0 1 0 1 \"say 'x' again\";\n1 2 1 0;\n");
-    let error = read(r#"0 1 0 0 "a\"b";"#, FileId(0), &Limits::default()).unwrap_err();
-    assert!(error.notes[0].contains("no escapes"), "{error:?}");
+}
+
+#[test]
+fn a_quote_that_the_first_release_escaped_is_still_read() {
+    assert_eq!(parse(r#"0 1 0 0 "say \"x\"";"#).labels, [(0, r#"say "x""#.to_string())]);
 }
 
 #[test]
