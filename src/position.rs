@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use ludex_game::{Actor, Game, Information, Rational, Scoring};
-use ludex_session::{Place, Sources};
+use ludex_session::{GamePosition, Sources};
 
 #[cfg(doc)]
 use crate::Session;
@@ -45,7 +45,7 @@ pub struct Position {
 
 /// Where a position left its session.
 struct Departure {
-    place: Place,
+    place: GamePosition,
     game: u64,
     has_memories: bool,
     sources: Sources,
@@ -93,7 +93,7 @@ impl Departure {
 }
 
 impl Position {
-    pub(crate) fn new(place: Place, game: u64, sources: Sources) -> Result<Position, Error> {
+    pub(crate) fn new(place: GamePosition, game: u64, sources: Sources) -> Result<Position, Error> {
         let info = place.rules.info();
         let mut scratch = Scratch { state: place.position[..info.words()].to_vec(), ..Scratch::default() };
         let departure = Departure { has_memories: info.information == Information::Perceived, place, game, sources };
@@ -227,7 +227,7 @@ impl Position {
 
     /// The position with what its players remember, and the game that has such positions.
     pub(crate) fn in_full(&self) -> Result<(&Arc<dyn Game>, Vec<u64>), Error> {
-        let Place { game, position, .. } = &self.departure.place;
+        let GamePosition { game, position, .. } = &self.departure.place;
         if !self.departure.has_memories {
             return Ok((game, self.state.clone()));
         }

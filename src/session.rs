@@ -12,7 +12,7 @@ use ludex_game::formula::Formula;
 use ludex_session::{Origin, Outcome, SolveOptions, Sources, with_large_stack};
 use parking_lot::Mutex;
 
-use crate::host::Lent;
+use crate::host::HostAdapter;
 use crate::{Diagnostic, Error, Host, Number, Position, Resources, Solution};
 
 /// How many games have given out positions, in all sessions.
@@ -95,10 +95,10 @@ impl Session {
             Engine::Interpreter => ludex_session::Engine::Interpreter,
         };
         let sources = Sources::default();
-        let lent = Arc::new(Lent { host: resources.host.clone(), sources: sources.clone() });
-        let inner = ludex_session::Session::new(sources.clone(), resources.limits.clone(), engine, lent.clone());
+        let adapter = Arc::new(HostAdapter { host: resources.host.clone(), sources: sources.clone() });
+        let inner = ludex_session::Session::new(sources.clone(), resources.limits.clone(), engine, adapter.clone());
         Session {
-            inner: inner.with_files(lent),
+            inner: inner.with_files(adapter),
             sources,
             resources: resources.clone(),
             file: None,
@@ -160,7 +160,10 @@ impl Session {
 
     /// The names of the players, in order.
     pub fn players(&self) -> Result<Vec<String>, Error> {
-        self.inner.players().map_err(|failure| Error::resolve(failure, &self.sources))
+        self.inner
+            .in_use()
+            .map(|game| game.players().to_vec())
+            .map_err(|failure| Error::resolve(failure, &self.sources))
     }
 
     /// Plays a program, such as `take(0, 1); any`, after which several positions may be current.
@@ -172,7 +175,7 @@ impl Session {
 
     /// The current position, from which to step through the game. Fails if there are several, or in a model.
     pub fn position(&mut self) -> Result<Position, Error> {
-        let place = self.call(|inner| inner.place())?;
+        let place = self.call(|inner| inner.in_use()?.position())?;
         let game = Arc::downgrade(&place.game);
         self.numbered.take_if(|(known, _)| !known.ptr_eq(&game));
         let (_, number) = self.numbered.get_or_insert_with(|| (game, GAMES.fetch_add(1, Ordering::Relaxed)));
@@ -211,7 +214,7 @@ impl Session {
 
     /// Solves the game exactly from the current position, as `ludex solve` does.
     pub fn solve(&mut self) -> Result<Solution, Error> {
-        let solved = self.call(|inner| inner.solve(SolveOptions::default()))?;
+        let solved = self.call(|inner| inner.in_use()?.solve(SolveOptions::default()))?;
         let position = self.position()?;
         let is_best = |legal: &_| position.write_move(*legal).is_ok_and(|written| solved.best.contains(&written));
         let best = position.moves().iter().copied().filter(is_best).collect();
@@ -223,6 +226,10 @@ impl Session {
     /// A session from [`Session::new`] gives them to its host instead.
     pub fn take_warnings(&mut self) -> Vec<String> {
         self.warnings.as_ref().map_or_else(Vec::new, |warnings| std::mem::take(&mut warnings.0.lock()))
+    }
+
+    pub(crate) fn game_name(&self) -> Option<&str> {
+        Some(self.inner.in_use().ok()?.name())
     }
 
     pub(crate) fn print(&self, line: &str) -> Result<(), Error> {
@@ -256,7 +263,7 @@ impl Session {
 
 impl fmt::Debug for Session {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Session").field("game", &self.inner.game_name()).finish_non_exhaustive()
+        out.debug_struct("Session").field("game", &self.game_name()).finish_non_exhaustive()
     }
 }
 

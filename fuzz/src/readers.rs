@@ -6,7 +6,7 @@ use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_formats::pgsolver;
 use ludex_game::Limits;
 use ludex_outline::{Home, Outline, Project};
-use ludex_session::{Engine, Format, decode, with_large_stack};
+use ludex_session::{Engine, Format, Placement, SolveOptions, decode, with_large_stack};
 use pretty_assertions::assert_eq;
 
 use crate::harness::{Harness, origin};
@@ -82,7 +82,7 @@ pub fn gambit(bytes: &[u8]) {
         let outcome = with_large_stack(|| {
             session.declare(&origin(text))?;
             session.use_game(None)?;
-            session.convert(format)
+            session.in_use()?.convert(format)
         });
         harness.checked(outcome).map(|outcome| outcome.unwrap_or_else(|error| panic!("{error} in\n{text}")))
     };
@@ -102,16 +102,19 @@ fn without_labels(text: &str) -> String {
 /// Reads a `.pg` file, which must be solved, read back the same when written, and parse when written as source.
 pub fn pgsolver(bytes: &[u8]) {
     let text = &decode(bytes).text;
-    let (file, warnings) = match pgsolver::read(text, FILE, &Limits::default()) {
+    let (mut file, warnings) = match pgsolver::read(text, FILE, &Limits::default()) {
         Ok(read) => read,
         Err(error) => return assert_placed([&error], text),
     };
     assert_placed(&warnings, text);
+    // The format cannot hold a double quote in a label.
+    file.labels.iter_mut().for_each(|(_, label)| *label = label.replace('"', "'"));
     assert_eq!(pgsolver::read(&pgsolver::write(&file), FILE, &Limits::default()), Ok((file.clone(), Vec::new())));
     let mut harness = Harness::new(Engine::Interpreter);
     let answers = with_large_stack(|| {
         harness.session.declare(&origin(&pgsolver::write(&file)))?;
-        Ok((harness.session.solve_parity()?, harness.session.convert(Format::Source)?))
+        let solved = harness.session.solve_at(&Placement::default(), SolveOptions::default(), false)?;
+        Ok((solved.regions.unwrap(), harness.session.in_use()?.convert(Format::Source)?))
     });
     let Some((solved, source)) = harness.checked(answers).map(Result::unwrap) else { return };
     assert_eq!(solved.won.concat().len(), file.numbers.len());

@@ -86,9 +86,9 @@ fn start(session: &mut Session, source: &str) -> Outcome<()> {
 
 fn answers(session: &mut Session, folder: &Path, later: &str) -> Outcome<Vec<String>> {
     session.use_store(folder)?;
-    let first = session.solve(SolveOptions::default())?;
+    let first = session.in_use()?.solve(SolveOptions::default())?;
     session.play(later)?;
-    let second = session.solve(SolveOptions::default())?;
+    let second = session.in_use()?.solve(SolveOptions::default())?;
     Ok([first, second].map(|solved| format!("{:?} {:?}", solved.value, solved.best)).to_vec())
 }
 

@@ -8,7 +8,7 @@ use ludex_game::{Limits, Rational, Result};
 use ludex_ir::{Type, Value};
 
 use crate::built_ins;
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
 
 /// How many bytes of a value a diagnostic shows.
 const BRIEF_LENGTH: usize = 300;
@@ -28,7 +28,7 @@ pub enum Datum {
 
 impl Datum {
     /// It can fail because a solution is worked out only when it is looked at.
-    pub(crate) fn of(value: &Value, ty: &Type, stage: Option<&Stage>, limits: &Limits) -> Result<Datum> {
+    pub(crate) fn of(value: &Value, ty: &Type, in_use: Option<&GameInUse>, limits: &Limits) -> Result<Datum> {
         limits.check()?;
         Ok(match (value, ty.required()) {
             (Value::None, _) => Datum::None,
@@ -36,11 +36,11 @@ impl Datum {
             (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Number((*integer).into()),
             (Value::Rational(fraction), _) => Datum::Number(Rational::clone(fraction)),
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
-            (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, stage)?),
+            (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, in_use)?),
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
-                Datum::List(parts.iter().map(|part| Datum::of(part, element, stage, limits)).collect::<Result<_>>()?)
+                Datum::List(parts.iter().map(|part| Datum::of(part, element, in_use, limits)).collect::<Result<_>>()?)
             }
-            _ => Datum::Other(write(value, ty, stage)?),
+            _ => Datum::Other(write(value, ty, in_use)?),
         })
     }
 
@@ -57,11 +57,11 @@ pub(crate) fn clip(text: String) -> String {
     if text.len() <= BRIEF_LENGTH { text } else { format!("{}…", &text[..text.floor_char_boundary(BRIEF_LENGTH)]) }
 }
 
-fn write(value: &Value, ty: &Type, stage: Option<&Stage>) -> Result<String> {
+fn write(value: &Value, ty: &Type, in_use: Option<&GameInUse>) -> Result<String> {
     let failure = RefCell::new(None);
-    let text = value.write_with(ty, &|part, ty| match (part, stage) {
-        (Value::Move(made), Some(stage)) => stage.bare.write_move(*made),
-        (Value::Opaque(opaque), _) => built_ins::write(opaque, ty, stage).unwrap_or_else(|error| {
+    let text = value.write_with(ty, &|part, ty| match (part, in_use) {
+        (Value::Move(made), Some(in_use)) => in_use.bare.write_move(*made),
+        (Value::Opaque(opaque), _) => built_ins::write(opaque, ty, in_use).unwrap_or_else(|error| {
             failure.borrow_mut().get_or_insert(error);
             String::new()
         }),

@@ -6,6 +6,7 @@ use ludex_check::LoadMode;
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_grammar::ast::{self, ItemKind};
 
+use crate::context::Context;
 use crate::session::State;
 use crate::{Failure, Origin, Outcome, Session};
 
@@ -80,7 +81,7 @@ impl Session {
     }
 
     fn has_moved_since(&self, before: &State) -> bool {
-        let positions = |state: &State| state.stage.as_ref().map(|stage| Arc::as_ptr(&stage.current));
+        let positions = |state: &State| state.in_use.as_ref().map(|in_use| Arc::as_ptr(&in_use.current));
         positions(before) != positions(&self.state)
     }
 
@@ -100,7 +101,7 @@ impl Session {
             Action::Load(_) => drop(entries.remove(index)),
         }
         if keeps_game {
-            self.state.stage = before.stage;
+            self.state.in_use = before.in_use;
             return Ok(());
         }
         let since = entries.split_off(index);
@@ -110,8 +111,8 @@ impl Session {
 
     /// Reads every file again, and redoes what was typed. If a file no longer compiles, nothing changes.
     pub fn reload(&mut self) -> Outcome<()> {
-        let mut fresh = Session::new(self.sources.clone(), self.limits.clone(), self.engine, self.listener.clone())
-            .with_files(self.loader.files.clone());
+        let Context { sources, limits, engine, listener } = self.context.clone();
+        let mut fresh = Session::new(sources, limits, engine, listener).with_files(self.workspace.loader.files.clone());
         let actions = self.journal.entries.iter().map(|entry| entry.action.clone());
         let mut outcome = Ok(());
         let mut is_off_course = false;
@@ -147,7 +148,7 @@ impl Session {
             Err(failure) if is_cut_short(&failure) => Err(failure),
             Err(failure) => {
                 let warning = Diagnostic { kind: Kind::Warning, ..failure.cause().clone() };
-                self.listener.warn(&warning.note("this earlier input no longer works, and was left out"));
+                self.context.listener.warn(&warning.note("this earlier input no longer works, and was left out"));
                 Ok(false)
             }
         }

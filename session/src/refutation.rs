@@ -5,7 +5,7 @@ use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::formula::Formula;
 use ludex_grammar::ast::{Expr, ExprKind, ItemKind};
 
-use crate::stage::Current;
+use crate::in_use::CurrentPosition;
 use crate::{Datum, Failure, Session};
 
 impl Session {
@@ -13,10 +13,10 @@ impl Session {
         &mut self,
         claim: &Query,
         statement: &Statement,
-        place: Option<(&Formula, &Current)>,
+        place: Option<(&Formula, &CurrentPosition)>,
     ) -> Failure {
         let mut parts = Parts { statement, current: place.map(|(_, current)| current), session: self };
-        let written = parts.session.loader.item_around(claim.span()).and_then(|item| match &item.kind {
+        let written = parts.session.workspace.loader.item_around(claim.span()).and_then(|item| match &item.kind {
             ItemKind::Assert(written) => Some(written.clone()),
             _ => None,
         });
@@ -36,11 +36,12 @@ impl Session {
     }
 
     /// Lines that say why a formula is true or false at a position.
-    pub(crate) fn reasons(&self, formula: &Formula, current: &Current) -> Result<Vec<String>, Failure> {
-        let stage = self.stage()?;
-        let lines =
-            ludex_logic::explain(&stage.checker, formula, &current.position, &|span| self.sources.quotation(span));
-        lines.map_err(|error| stage.explain(error, current))
+    pub(crate) fn reasons(&self, formula: &Formula, current: &CurrentPosition) -> Result<Vec<String>, Failure> {
+        let in_use = self.in_use()?;
+        let lines = ludex_logic::explain(&in_use.checker, formula, &current.position, &|span| {
+            self.context.sources.quotation(span)
+        });
+        lines.map_err(|error| in_use.explain(error, current))
     }
 }
 
@@ -48,14 +49,14 @@ impl Session {
 struct Parts<'a> {
     session: &'a mut Session,
     statement: &'a Statement,
-    current: Option<&'a Current>,
+    current: Option<&'a CurrentPosition>,
 }
 
 impl Parts<'_> {
     fn query(&mut self, part: &Expr) -> Option<Query> {
-        let query = self.session.compiler.query(&self.statement.environment, part);
+        let query = self.session.workspace.compiler.query(&self.statement.environment, part);
         // They were given when the whole was checked.
-        self.session.compiler.take_warnings();
+        self.session.workspace.compiler.take_warnings();
         query.ok()
     }
 
@@ -79,7 +80,7 @@ impl Parts<'_> {
     fn sides(&mut self, claim: &Expr) -> Vec<String> {
         let ExprKind::Compare(left, _, right) = &claim.kind else { return Vec::new() };
         let describe = |side: &Expr| {
-            let (value, written) = (self.datum(side)?, self.session.sources.quote(side.span)?);
+            let (value, written) = (self.datum(side)?, self.session.context.sources.quote(side.span)?);
             (value.to_string() != written).then(|| format!("`{}` is {}", crate::datum::clip(written), value.brief()))
         };
         [&**left, &**right]

@@ -4,75 +4,75 @@ use std::sync::Arc;
 
 use ludex_check::{Compiler, Environment, Instance, LoadMode, Script};
 use ludex_diagnostic::{Diagnostic, FileId, Span};
-use ludex_formats::pgsolver::ParityFile;
-use ludex_game::Limits;
+use ludex_game::{Game, Limits};
 use ludex_grammar::ast::{self, ItemKind};
 
+use crate::context::Context;
+use crate::in_use::GameInUse;
 use crate::journal::Journal;
-use crate::loader::{Contents, Loader};
-use crate::stage::Stage;
-use crate::{Engine, Files, Listener, Origin, Outcome, Sources};
+use crate::parity::ParityGames;
+use crate::workspace::Workspace;
+use crate::workspace::loader::Contents;
+use crate::{Engine, Files, Listener, Origin, Outcome, Source, Sources};
 
+/// Has sources checked by its workspace, and runs their statements. Questions about a game go to [`Session::in_use`].
 pub struct Session {
-    pub(crate) sources: Sources,
-    pub(crate) limits: Limits,
-    pub(crate) engine: Engine,
-    pub(crate) listener: Arc<dyn Listener>,
-    pub(crate) loader: Loader,
-    pub(crate) compiler: Compiler,
+    pub(crate) context: Context,
+    pub(crate) workspace: Workspace,
     pub(crate) state: State,
     pub(crate) journal: Journal,
-    /// The parity games that have been compiled, each after the source that was made of it.
-    pub(crate) parity_sources: Vec<(FileId, Arc<ParityFile>)>,
-    /// The parity game in use, until it is compiled.
-    pub(crate) parity_table: Option<Arc<ParityFile>>,
+    pub(crate) parity: ParityGames,
     /// The folder that positions are looked up in.
     #[cfg(feature = "store")]
     pub(crate) store: Option<std::path::PathBuf>,
-    /// The source whose declarations were loaded, and whose statements were not run.
-    pub(crate) declared: Option<Arc<ast::File>>,
 }
 
 /// All that statements change. It is cheap to clone.
 #[derive(Clone, Default)]
 pub(crate) struct State {
     pub environment: Environment,
-    pub stage: Option<Stage>,
+    pub in_use: Option<GameInUse>,
 }
 
 impl Session {
     pub fn new(sources: Sources, limits: Limits, engine: Engine, listener: Arc<dyn Listener>) -> Session {
+        let context = Context { sources, limits, engine, listener };
         Session {
-            loader: Loader::new(sources.clone(), limits.clone()),
-            compiler: Compiler::with_built_ins(limits.clone(), crate::built_ins()),
-            sources,
-            limits,
-            engine,
-            listener,
+            workspace: Workspace::new(&context),
+            context,
             state: State::default(),
             journal: Journal::default(),
-            parity_sources: Vec::new(),
-            parity_table: None,
+            parity: ParityGames::default(),
             #[cfg(feature = "store")]
             store: None,
-            declared: None,
         }
     }
 
     /// Lets sources be read from files.
     pub fn with_files(mut self, files: Arc<dyn Files>) -> Session {
-        self.loader.files = files;
+        self.workspace.loader.files = files;
         self
     }
 
     /// Numbers the lines of what is typed next as if so many had come before.
     pub fn set_lines_before(&mut self, lines: usize) {
-        self.loader.lines_before = lines;
+        self.workspace.loader.lines_before = lines;
     }
 
     /// Parses and type-checks a source, statements included.
     pub fn check(&mut self, origin: &Origin) -> Outcome<()> {
         self.compile_source(origin, LoadMode::Script).map(drop)
+    }
+
+    /// Like [`Session::check`], but also gives the types of names in every source, as far as they were worked out.
+    pub fn check_with_types(&mut self, origin: &Origin) -> (Outcome<()>, Vec<(Span, Vec<String>)>) {
+        self.workspace.compiler.observe_types();
+        (self.check(origin), self.workspace.compiler.take_observed_types())
+    }
+
+    /// Reads and decodes a source, and no more.
+    pub fn read(&mut self, origin: &Origin) -> Outcome<(FileId, Arc<Source>)> {
+        self.workspace.read(origin)
     }
 
     /// Runs a source's statements, up to the first that fails.
@@ -91,23 +91,23 @@ impl Session {
     pub fn use_game(&mut self, expression: Option<&str>) -> Outcome<()> {
         match expression {
             Some(text) => {
-                let game = self.loader.snippet("<game>", text, ludex_grammar::parse_expression)?;
+                let game = self.workspace.loader.snippet("<game>", text, ludex_grammar::parse_expression)?;
                 self.perform(statement(game.span, ItemKind::Use(game)))
             }
-            None if self.state.stage.is_some() => Ok(()),
+            None if self.state.in_use.is_some() => Ok(()),
             None => self.use_last_game().map_err(|failure| failure.note("`--game` chooses a game and its parameters")),
         }
     }
 
     /// Plays a program from the current positions.
     pub fn play(&mut self, program: &str) -> Outcome<()> {
-        let program = self.loader.snippet("<moves>", program, ludex_grammar::parse_program)?;
+        let program = self.workspace.loader.snippet("<moves>", program, ludex_grammar::parse_program)?;
         self.perform(statement(program.span, ItemKind::Play(program)))
     }
 
     /// Runs what was typed into the REPL.
     pub fn enter(&mut self, input: &str) -> Outcome<()> {
-        let file = self.loader.input(input)?;
+        let file = self.workspace.loader.input(input)?;
         self.perform(ast::File::clone(&file))
     }
 
@@ -124,7 +124,8 @@ impl Session {
         let last = self.ask_compiler(|compiler, environment| compiler.last_game(environment))?;
         match last {
             Some(instance) => self.enter_game(instance),
-            None => self.use_stated_game(),
+            // A source that declares no game may still use one.
+            None => self.perform(ast::File { items: Vec::from_iter(self.workspace.last_use()) }),
         }
     }
 
@@ -135,34 +136,33 @@ impl Session {
     }
 
     pub(crate) fn start_game(&mut self, instance: Arc<Instance>) -> Outcome<()> {
-        let mut stage = Stage::new(instance, self.engine, &self.limits)?;
-        stage.parity = self.parity_file_of(&stage.instance);
-        let is_again = self.state.stage.as_ref().is_some_and(|last| Arc::ptr_eq(&last.instance, &stage.instance));
-        if !is_again && let Some(warning) = stage.stuck_warning() {
-            self.listener.warn(&warning);
+        let mut in_use = GameInUse::new(instance, &self.context)?;
+        in_use.parity = self.parity.file_of(&in_use.instance);
+        let is_again = self.state.in_use.as_ref().is_some_and(|last| Arc::ptr_eq(&last.instance, &in_use.instance));
+        if !is_again && let Some(warning) = in_use.stuck_warning() {
+            self.context.listener.warn(&warning);
         }
-        self.pass_on_store(&stage);
-        self.state.stage = Some(stage);
+        self.pass_on_store(&in_use);
+        self.state.in_use = Some(in_use);
         Ok(())
     }
 
-    pub(crate) fn stage(&self) -> Outcome<&Stage> {
-        let advice = match self.declared {
+    /// The game in use, at the current positions.
+    pub fn in_use(&self) -> Outcome<&GameInUse> {
+        let advice = match self.workspace.declared {
             Some(_) => "the source declares none; `--game` can name one that it imports",
             None => "declare or import one, and `use` it",
         };
         let missing = || Diagnostic::error("there is no game in use").note(advice).into();
-        self.state.stage.as_ref().ok_or_else(missing)
+        self.state.in_use.as_ref().ok_or_else(missing)
     }
 
     /// A file in another tool's format is a script that uses its one game.
     pub(crate) fn compile_source(&mut self, origin: &Origin, mode: LoadMode) -> Outcome<Script> {
-        let contents = self.loader.open(origin);
-        self.pass_on_warnings();
-        match contents? {
+        match self.workspace.open(origin)? {
             Contents::Ludex(file) => {
                 let script = self.compile(&file, mode)?;
-                self.declared = (mode == LoadMode::Declarations).then_some(file);
+                self.workspace.declared = (mode == LoadMode::Declarations).then_some(file);
                 Ok(script)
             }
             Contents::Gambit(instance) => self.script_using(instance),
@@ -179,9 +179,7 @@ impl Session {
 
     pub(crate) fn compile(&mut self, file: &ast::File, mode: LoadMode) -> Outcome<Script> {
         self.give_parity_game_its_names()?;
-        let script = self.compiler.check(&mut self.loader, &self.state.environment, file, mode);
-        self.pass_on_warnings();
-        script.map_err(|errors| self.advise(errors))
+        self.workspace.check(&self.state.environment, file, mode)
     }
 
     pub(crate) fn ask_compiler<T>(
@@ -190,15 +188,26 @@ impl Session {
     ) -> Outcome<T> {
         // Checking a file, even an empty one, brings in the modules that are always loaded.
         self.state.environment = self.compile(&ast::File::default(), LoadMode::Script)?.environment;
-        let answer = ask(&mut self.compiler, &self.state.environment);
-        self.pass_on_warnings();
-        answer.map_err(|errors| self.advise(errors))
+        let answer = ask(&mut self.workspace.compiler, &self.state.environment);
+        self.workspace.conclude(answer)
     }
 
-    pub(crate) fn pass_on_warnings(&mut self) {
-        let analysed = self.state.stage.iter().flat_map(Stage::take_warnings);
-        let read = self.loader.take_warnings().into_iter();
-        read.chain(self.compiler.take_warnings()).chain(analysed).for_each(|warning| self.listener.warn(&warning));
+    /// Passes on what the analyses of the game in use have had to say.
+    pub(crate) fn pass_on_warnings(&self) {
+        self.context.warn_all(self.state.in_use.iter().flat_map(GameInUse::take_warnings));
+    }
+
+    /// Defines, for the game in use, what an expression needs of the definitions that follow a `use`. That is the only
+    /// place for the strategies of an imported game.
+    pub(crate) fn adopt_definitions(&mut self, expression: &str) -> Outcome<()> {
+        let items = self.workspace.definitions_for(expression);
+        if items.is_empty() { Ok(()) } else { self.perform(ast::File { items }) }
+    }
+
+    /// Makes a position current, provided that `game` is the one in use, and says whether it is.
+    pub fn go_to(&mut self, game: &Arc<dyn Game>, position: Vec<u64>) -> bool {
+        let in_use = self.state.in_use.as_mut().filter(|in_use| Arc::ptr_eq(&in_use.game(), game));
+        in_use.map(|in_use| in_use.jump(position)).is_some()
     }
 }
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use ludex_check::{Query, Script, Statement, StatementKind};
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::formula::{Oracle, Strategy};
+use ludex_game::formula::Strategy;
 use ludex_ir::Value;
 use ludex_query::Evaluator;
 
 use crate::built_ins::Analyses;
 use crate::dynamics::opened;
-use crate::stage::{Current, Stage};
+use crate::in_use::{CurrentPosition, GameInUse};
 use crate::{Datum, Failure, Outcome, Session};
 
 /// The statement at which a script stopped, and why.
@@ -35,19 +35,19 @@ impl Session {
     }
 
     fn execute(&mut self, statement: &Statement) -> Outcome<()> {
-        self.limits.check()?;
+        self.context.limits.check()?;
         match &statement.kind {
             StatementKind::Use(instance) => self.start_game(instance.clone())?,
-            StatementKind::Play(program) => self.state.stage = Some(self.stage()?.after(program, &self.sources)?),
+            StatementKind::Play(program) => self.state.in_use = Some(self.in_use()?.after(program)?),
             StatementKind::Assert(claim) => self.assert(claim, statement)?,
             StatementKind::Print(queries) => self.print(queries)?,
             StatementKind::Let(slot, query) => slot.fill(self.value(query)?),
-            StatementKind::Assume(queries) => self.state.stage = Some(self.assuming(queries)?),
+            StatementKind::Assume(queries) => self.state.in_use = Some(self.assuming(queries)?),
         }
         Ok(())
     }
 
-    fn assuming(&self, queries: &[Query]) -> Outcome<Stage> {
+    fn assuming(&self, queries: &[Query]) -> Outcome<GameInUse> {
         let mut strategies: Vec<Strategy> = Vec::new();
         for query in queries {
             let missing = || Diagnostic::error("`none` is used as a strategy").at(query.span());
@@ -55,7 +55,7 @@ impl Session {
                 strategies.push(opened(value).cloned().ok_or_else(missing)?);
             }
         }
-        self.stage()?.assuming(&strategies)
+        self.in_use()?.assuming(&strategies)
     }
 
     fn print(&self, queries: &[Query]) -> Outcome<()> {
@@ -63,30 +63,28 @@ impl Session {
             Value::Text(text) => Ok(text.to_string()),
             value => Ok(self.datum(&value, query)?.to_string()),
         });
-        Ok(self.listener.print(&written.collect::<Outcome<Vec<_>>>()?.join(" "))?)
+        Ok(self.context.listener.print(&written.collect::<Outcome<Vec<_>>>()?.join(" "))?)
     }
 
     fn assert(&mut self, claim: &Query, statement: &Statement) -> Outcome<()> {
-        let Some(stage) = self.state.stage.clone().filter(|_| claim.needs_position()) else {
+        let Some(in_use) = self.state.in_use.clone().filter(|_| claim.needs_position()) else {
             return if self.value(claim)?.is_true() { Ok(()) } else { Err(self.refute(claim, statement, None)) };
         };
-        let formula = stage.evaluator().formula(claim).map_err(|error| stage.explain(error, &stage.current[0]))?;
-        for current in stage.current.iter() {
-            if !stage.checker.holds(&formula, &current.position).map_err(|error| stage.explain(error, current))? {
-                return Err(self.refute(claim, statement, Some((&formula, current))));
-            }
+        let formula = in_use.evaluator().formula(claim).map_err(|error| in_use.explain(error, &in_use.current[0]))?;
+        match in_use.first_counterexample(&formula)? {
+            Some(current) => Err(self.refute(claim, statement, Some((&formula, current)))),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The one value that a query has over the current positions.
     pub(crate) fn value(&self, query: &Query) -> Outcome<Value> {
-        let Some(stage) = self.state.stage.as_ref().filter(|_| query.needs_position()) else {
+        let Some(in_use) = self.state.in_use.as_ref().filter(|_| query.needs_position()) else {
             return self.value_at(query, None);
         };
-        let first = &stage.current[0];
+        let first = &in_use.current[0];
         let value = self.value_at(query, Some(first))?;
-        for current in &stage.current[1..] {
+        for current in &in_use.current[1..] {
             let other = self.value_at(query, Some(current))?;
             if other == value {
                 continue;
@@ -105,20 +103,20 @@ impl Session {
         Ok(value)
     }
 
-    pub(crate) fn value_at(&self, query: &Query, current: Option<&Current>) -> Outcome<Value> {
-        let Some(stage) = &self.state.stage else {
-            let analyses = Arc::new(Analyses::new(self.engine, self.limits.clone()));
-            return Ok(Evaluator::new(None, analyses, self.limits.clone()).value(query, None)?);
+    pub(crate) fn value_at(&self, query: &Query, current: Option<&CurrentPosition>) -> Outcome<Value> {
+        let Some(in_use) = &self.state.in_use else {
+            let analyses = Arc::new(Analyses::new(&self.context));
+            return Ok(Evaluator::new(None, analyses, self.context.limits.clone()).value(query, None)?);
         };
-        let current = current.unwrap_or(&stage.current[0]);
-        let value = stage.evaluator().value(query, Some((&current.position, &stage.checker)));
-        value.map_err(|error| if query.needs_position() { stage.explain(error, current) } else { error.into() })
+        let current = current.unwrap_or(&in_use.current[0]);
+        let value = in_use.evaluator().value(query, Some((&current.position, &in_use.checker)));
+        value.map_err(|error| if query.needs_position() { in_use.explain(error, current) } else { error.into() })
     }
 
     pub(crate) fn datum(&self, value: &Value, query: &Query) -> Outcome<Datum> {
-        let stage = self.state.stage.as_ref();
-        Datum::of(value, query.ty(), stage, &self.limits).map_err(|error| match stage {
-            Some(stage) => stage.explain(error, &stage.current[0]),
+        let in_use = self.state.in_use.as_ref();
+        Datum::of(value, query.ty(), in_use, &self.context.limits).map_err(|error| match in_use {
+            Some(in_use) => in_use.explain(error, &in_use.current[0]),
             None => error.into(),
         })
     }

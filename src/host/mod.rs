@@ -100,13 +100,13 @@ pub struct System;
 impl Host for System {}
 
 /// A host in the terms of the inner crates.
-pub(crate) struct Lent {
+pub(crate) struct HostAdapter {
     pub host: Arc<dyn Host>,
     /// The texts that warnings point into.
     pub sources: Sources,
 }
 
-impl Listener for Lent {
+impl Listener for HostAdapter {
     fn print(&self, line: &str) -> Result<(), ludex_diagnostic::Diagnostic> {
         self.host.print(line).map_err(|error| ludex_diagnostic::Diagnostic::error(error.to_string()))
     }
@@ -116,7 +116,7 @@ impl Listener for Lent {
     }
 }
 
-impl Files for Lent {
+impl Files for HostAdapter {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
         self.host.open(path)
     }
@@ -138,7 +138,7 @@ impl Files for Lent {
     }
 }
 
-impl Machine for Lent {
+impl Machine for HostAdapter {
     fn now(&self) -> Duration {
         self.host.now()
     }
@@ -156,7 +156,7 @@ impl Machine for Lent {
     }
 }
 
-impl ludex_game::Progress for Lent {
+impl ludex_game::Progress for HostAdapter {
     fn begin(&self, activity: &str, unit: &str, total: Option<u64>) -> Box<dyn ludex_game::Task> {
         Box::new(Reported(self.host.begin(activity, unit, total)))
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ludex_game::Limits;
 use ludex_session::Sources;
 
-use super::{Host, Lent};
+use super::{Host, HostAdapter};
 use crate::{Error, Result};
 
 /// A host, with limits on what sessions take from it. Clones share the limits, and may be sent to other threads.
@@ -23,9 +23,9 @@ pub struct Resources {
 impl Resources {
     /// Resources that come from this host.
     pub fn new(host: Arc<dyn Host>) -> Resources {
-        let lent = Arc::new(Lent { host: host.clone(), sources: Sources::default() });
-        let limits = Limits::on(lent.clone());
-        limits.set_progress(lent);
+        let adapter = Arc::new(HostAdapter { host: host.clone(), sources: Sources::default() });
+        let limits = Limits::on(adapter.clone());
+        limits.set_progress(adapter);
         Resources { host, limits }
     }
 

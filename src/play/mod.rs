@@ -9,7 +9,7 @@ use ludex_game::{Player, Rational};
 use ludex_session::{Failure, Hint, InteractivePlay, Lines, Listener, Outcome, PlayerView, abbreviate};
 
 use self::typing::{COMMANDS, Command, Typed};
-use crate::host::Lent;
+use crate::host::HostAdapter;
 use crate::question::fractions;
 use crate::report::board;
 use crate::{Report, Result, Session};
@@ -41,7 +41,7 @@ impl Session {
     ///
     /// Without a console, the moves are read from the host's standard input.
     pub fn converse(&mut self, seats: &Seats, console: Option<&mut dyn Console>) -> Result<Report> {
-        let screen = Lent { host: self.resources.host.clone(), sources: self.sources.clone() };
+        let screen = HostAdapter { host: self.resources.host.clone(), sources: self.sources.clone() };
         let pipe = Lines::new(screen.host.standard_input(), self.resources.limits.clone());
         self.call(|inner| {
             let game = inner.interactive_play(&seats.people, &seats.opponents, seats.seed)?;
@@ -52,7 +52,7 @@ impl Session {
 
 struct Conversation<'a, 'c> {
     game: InteractivePlay<'a>,
-    screen: Lent,
+    screen: HostAdapter,
     console: Option<&'c mut dyn Console>,
     /// Read where there is no console.
     pipe: Lines<Box<dyn Read + Send>>,

@@ -24,25 +24,27 @@ impl Answer for Count {
         let report = Report::default();
         let placement = self.scale.placement();
         match (self.depth, self.tree, placement.is_given()) {
-            (None, false, false) => Ok(report.both("positions", session.call(|inner| inner.count_positions())?)),
+            (None, false, false) => {
+                Ok(report.both("positions", session.call(|inner| inner.in_use()?.count_positions())?))
+            }
             (None, false, true) => {
                 Ok(report.both("positions", session.call(|inner| inner.count_positions_at(&placement))?))
             }
             (Some(steps), false, false) => {
-                Ok(report.both("plays", Value::integer(session.call(|inner| inner.count_plays(steps))?)))
+                Ok(report.both("plays", Value::integer(session.call(|inner| inner.in_use()?.count_plays(steps))?)))
             }
-            (None, true, false) => session.call(|inner| tree(inner)),
+            (None, true, false) => session.call(|inner| tree(inner.in_use()?)),
             _ => Err(Error::misuse("a count takes just one of `depth`, `tree` and `scale`")),
         }
     }
 }
 
-fn tree(session: &ludex_session::Session) -> Outcome<Report> {
-    let (size, has_perfect_recall) = session.count_tree()?;
+fn tree(game: &ludex_session::GameInUse) -> Outcome<Report> {
+    let (size, has_perfect_recall) = game.count_tree()?;
     Ok(Report::default()
         .both("histories", Value::integer(size.histories))
         .both("terminals", Value::integer(size.terminals))
-        .row("information sets", per_player(&session.players()?, &size.information_sets))
+        .row("information sets", per_player(game.players(), &size.information_sets))
         .field("information_sets", size.information_sets.into_iter().map(Value::integer).collect::<Value>())
         .field("perfect_recall", has_perfect_recall)
         .row("perfect recall", if has_perfect_recall { "yes" } else { "no" }))

@@ -92,7 +92,7 @@ impl Convert {
 impl Answer for Convert {
     fn answer(&self, session: &mut Session) -> Result<Report> {
         let format = session.format_of(&self.output, game_format, ".game, .efg, .nfg or .pg")?;
-        let text = session.call(|inner| inner.convert(format))?;
+        let text = session.call(|inner| inner.in_use()?.convert(format))?;
         session.save(&self.output, &text)
     }
 }

@@ -18,7 +18,7 @@ pub struct Matrix {
 impl Answer for Matrix {
     fn answer(&self, session: &mut Session) -> Result<Report> {
         let players = session.players()?;
-        let matrix = session.call(|inner| inner.normal_form(self.reduced))?;
+        let matrix = session.call(|inner| inner.in_use()?.normal_form(self.reduced))?;
         let legends = players.iter().zip(&matrix.information_sets).filter(|(_, sets)| sets.len() > 1);
         let report = legends.fold(Report::default(), |report, (player, sets)| {
             let sets: Vec<_> =
@@ -77,7 +77,7 @@ impl Answer for Undominated {
     fn answer(&self, session: &mut Session) -> Result<Report> {
         let players = session.players()?;
         let dominance = Dominance { mixed: self.mixed, weak: self.weak };
-        let found = session.call(|inner| inner.undominated(dominance, self.reduced))?;
+        let found = session.call(|inner| inner.in_use()?.undominated(dominance, self.reduced))?;
         let mut report = Report::default();
         let mut removed = Vec::new();
         for removal in &found.removed {

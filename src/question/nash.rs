@@ -31,14 +31,14 @@ impl Answer for Nash {
             if self.pure || self.one || self.subgame_perfect || self.gap.is_some() {
                 return Err(Error::misuse("a correlated equilibrium is sought with no other option"));
             }
-            return Ok(correlated_report(players, &session.call(|inner| inner.correlated())?));
+            return Ok(correlated_report(players, &session.call(|inner| inner.in_use()?.correlated())?));
         }
         if self.gap.is_some_and(|gap| !gap.is_finite() || gap < 0.0) {
             return Err(Error::misuse("a gap is a number from 0 up, such as 0.001"));
         }
         let options =
             NashOptions { pure: self.pure, one: self.one, subgame_perfect: self.subgame_perfect, gap: self.gap };
-        let listing = &session.call(|inner| inner.nash(options))?;
+        let listing = &session.call(|inner| inner.in_use()?.nash(options))?;
         let equilibria: Value = listing.equilibria.iter().map(|one| as_record(players, listing, one)).collect();
         let report = Report::default().field("equilibria", equilibria).field("complete", listing.is_complete);
         let report = report.field("notes", listing.notes.clone()).line(self.headline(listing));

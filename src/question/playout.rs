@@ -25,7 +25,7 @@ impl Playout {
 
 impl Answer for Playout {
     fn answer(&self, session: &mut Session) -> Result<Report> {
-        let tally = session.call(|inner| inner.play_out(self.plays.get(), self.seed))?;
+        let tally = session.call(|inner| inner.in_use()?.play_out(self.plays.get(), self.seed))?;
         let mean = |sum: f64| sum / self.plays.get() as f64;
         let length = mean(tally.steps as f64);
         let payoffs: Vec<_> = tally.payoffs.into_iter().map(mean).collect();

@@ -62,7 +62,7 @@ impl Answer for Solve {
             let solved = inner.solve_at(&self.scale.placement(), options, self.strategies)?;
             Ok(match &solved.regions {
                 Some(regions) => parity_report(regions).both("method", solved.method.to_string()),
-                None => report(&inner.players()?, solved, extent),
+                None => report(inner.in_use()?.players(), solved, extent),
             })
         })
     }

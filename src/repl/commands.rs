@@ -92,7 +92,7 @@ fn quit(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
 }
 
 fn moves(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
-    let offers = repl.session.call(|inner| inner.moves())?;
+    let offers = repl.session.call(|inner| inner.in_use()?.moves())?;
     if offers.is_empty() {
         return Ok(vec!["there are no moves: the game has ended".to_owned()]);
     }
@@ -104,26 +104,26 @@ fn stages(repl: &mut Repl, update: &str) -> Result<Vec<String>> {
 }
 
 fn show(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
-    repl.session.call(|inner| current_positions(inner))
+    repl.session.call(|inner| current_positions(inner.in_use()?))
 }
 
-fn current_positions(session: &ludex_session::Session) -> Outcome<Vec<String>> {
-    if let Some(worlds) = session.worlds()? {
+fn current_positions(game: &ludex_session::GameInUse) -> Outcome<Vec<String>> {
+    if let Some(worlds) = game.worlds()? {
         return Ok(worlds);
     }
-    let count = session.current_positions();
-    let pictures = session.pictures(MAX_SHOWN)?;
+    let count = game.current_positions();
+    let summaries = game.summaries(MAX_SHOWN)?;
     let mut lines = Vec::from_iter((count > 1).then(|| format!("{count} positions are current.")));
-    for picture in &pictures {
+    for summary in &summaries {
         lines.extend((count > 1).then(String::new));
-        let place = if picture.play.is_empty() {
+        let place = if summary.play.is_empty() {
             "at the start".to_owned()
         } else {
-            format!("after {}", abbreviate(&picture.play, "; "))
+            format!("after {}", abbreviate(&summary.play, "; "))
         };
-        lines.push(format!("{place}: {}", picture.status));
-        lines.extend(picture.variables.iter().flat_map(board::show));
+        lines.push(format!("{place}: {}", summary.status));
+        lines.extend(summary.variables.iter().flat_map(board::show));
     }
-    lines.extend((count > pictures.len()).then(|| format!("\nand {} more", count - pictures.len())));
+    lines.extend((count > summaries.len()).then(|| format!("\nand {} more", count - summaries.len())));
     Ok(lines)
 }

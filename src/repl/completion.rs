@@ -26,7 +26,11 @@ impl Completer {
         names.extend(keywords.chain(RESERVED_WORDS.iter().map(|(word, _)| *word)).map(str::to_owned));
         names.sort();
         names.dedup();
-        let offers = (session.current_positions() <= MAX_POSITIONS).then(|| session.moves().ok()).flatten();
+        let offers = session
+            .in_use()
+            .ok()
+            .filter(|game| game.current_positions() <= MAX_POSITIONS)
+            .and_then(|game| game.moves().ok());
         let moves = offers.into_iter().flatten().flat_map(|offer| offer.moves).collect();
         Completer { names, moves }
     }

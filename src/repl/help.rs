@@ -51,7 +51,7 @@ fn own_entries(repl: &Repl, name: &str) -> Vec<Vec<String>> {
         let symbol = outline.declared_at(start).filter(|symbol| *symbol.name == *name);
         entries.extend(symbol.map(|symbol| reference::describe(Meaning::Declared(&outline, symbol))));
     }
-    let in_use = repl.session.inner.game_name().and_then(|game| repl.session.inner.declaration(game));
+    let in_use = repl.session.game_name().and_then(|game| repl.session.inner.declaration(game));
     if let Some((outline, start)) = in_use.and_then(outline) {
         let members = outline.declared_at(start).into_iter().flat_map(|game| outline.members(game));
         let named = members.filter(|member| *member.name == *name);

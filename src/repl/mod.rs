@@ -74,7 +74,7 @@ impl Repl {
 
     /// What to show before an input, such as `Nim> `.
     pub fn prompt(&self) -> String {
-        format!("{}> ", self.session.inner.game_name().unwrap_or("ludex"))
+        format!("{}> ", self.session.game_name().unwrap_or("ludex"))
     }
 
     /// What could be typed next, as the session stands now.

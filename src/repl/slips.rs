@@ -18,7 +18,7 @@ pub fn enter(repl: &mut Repl, input: &str) -> Result<()> {
     }
     let names_move = |legal: &String| legal.replace(' ', "") == text.replace(' ', "");
     let is_legal_move = |inner: &mut ludex_session::Session| {
-        Ok(inner.is_move(text) && inner.moves()?.iter().any(|offer| offer.moves.iter().any(names_move)))
+        Ok(inner.is_move(text) && inner.in_use()?.moves()?.iter().any(|offer| offer.moves.iter().any(names_move)))
     };
     if repl.pipe.is_none() && repl.session.call(is_legal_move).unwrap_or(false) {
         let warning = Diagnostic::new(Kind::Warning, format!("this only names the move: `play {text}` makes it"));

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Proposition;
-use ludex_game::{Limits, Player, Result};
+use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Value};
 use ludex_query::{Analyst, EvaluationPoint, Request};
 
@@ -12,16 +12,15 @@ use parking_lot::Mutex;
 
 use super::solving::LazySolution;
 use super::{Call, Evaluate};
-use crate::Engine;
 use crate::constructions::refereed;
+use crate::context::Context;
+use crate::in_use::CurrentPosition;
 use crate::logic::Reasons;
-use crate::stage::Current;
 use crate::stored::SolvedPositions;
 
 pub(crate) struct Analyses {
-    pub(super) engine: Engine,
-    limits: Limits,
-    pub(super) current: Mutex<Arc<[Current]>>,
+    pub(super) context: Context,
+    pub(super) current: Mutex<Arc<[CurrentPosition]>>,
     /// It is kept because scripts ask for its fields one call at a time.
     pub(super) latest_solution: Mutex<Option<Arc<LazySolution>>>,
     pub store: OnceLock<Arc<SolvedPositions>>,
@@ -30,10 +29,9 @@ pub(crate) struct Analyses {
 }
 
 impl Analyses {
-    pub fn new(engine: Engine, limits: Limits) -> Analyses {
+    pub fn new(context: &Context) -> Analyses {
         Analyses {
-            engine,
-            limits,
+            context: context.clone(),
             current: Mutex::default(),
             latest_solution: Mutex::default(),
             store: OnceLock::new(),
@@ -42,7 +40,7 @@ impl Analyses {
         }
     }
 
-    pub fn set_current(&self, current: Arc<[Current]>) {
+    pub fn set_current(&self, current: Arc<[CurrentPosition]>) {
         *self.current.lock() = current;
     }
 
@@ -53,12 +51,12 @@ impl Analyses {
 
 impl Analyst for Analyses {
     fn proposition(&self, rules: &Arc<Rules>, function: Function) -> Arc<dyn Proposition> {
-        self.engine.proposition(rules, function, &self.limits)
+        self.context.engine.proposition(rules, function, &self.context.limits)
     }
 
     fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value> {
         let evaluate = request.built_in.evaluation::<Evaluate>().expect("the evaluator answers all other built-ins");
-        evaluate(&Call { request, point, analyses: self, limits: &self.limits })
+        evaluate(&Call { request, point, analyses: self, limits: &self.context.limits })
     }
 
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value> {

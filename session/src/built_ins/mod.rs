@@ -21,7 +21,7 @@ use ludex_game::Result;
 use ludex_game::formula::Strategy;
 use ludex_ir::{Opaque, Type, Value};
 
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
 
 static FAMILIES: &[&Family] = &[
     &solving::FAMILY,
@@ -68,13 +68,13 @@ fn result_types() -> impl Iterator<Item = &'static ResultType> {
 }
 
 /// How a game, a strategy or the result of an analysis is printed.
-pub(crate) fn write(opaque: &Opaque, ty: &Type, stage: Option<&Stage>) -> Result<String> {
+pub(crate) fn write(opaque: &Opaque, ty: &Type, in_use: Option<&GameInUse>) -> Result<String> {
     if let Some(written) = result_types().find_map(|result| (result.write)(opaque)) {
         written
     } else if let Some(instance) = opaque.0.downcast_ref::<Instance>() {
         Ok(instance.name.clone())
-    } else if let Some((strategy, stage)) = opaque.0.downcast_ref::<Strategy>().zip(stage) {
-        crate::logic::write_strategy(strategy, stage)
+    } else if let Some((strategy, in_use)) = opaque.0.downcast_ref::<Strategy>().zip(in_use) {
+        crate::logic::write_strategy(strategy, in_use)
     } else {
         Ok(format!("<{ty}>"))
     }

@@ -19,7 +19,7 @@ use ludex_query::opened;
 use super::{Analysis, Call, Family, Here, opaque};
 use crate::constructions::pointed_model;
 use crate::equilibria::subgame;
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family {
@@ -88,8 +88,8 @@ fn warn_of_unshared(games: &[Expr], treatment: &str) -> Option<Diagnostic> {
 fn compare(call: &Call, differ: impl FnOnce([Compared; 2]) -> Result<Option<String>>) -> Result<Value> {
     let [first, second] = [0, 1].map(|index| call.game(index));
 
-    let open = |instance: &Arc<Instance>| match Stage::new(instance.clone(), call.analyses.engine, call.limits) {
-        Ok(stage) => Ok(pointed_model(&stage)),
+    let open = |instance: &Arc<Instance>| match GameInUse::new(instance.clone(), &call.analyses.context) {
+        Ok(in_use) => Ok(pointed_model(&in_use)),
         Err(failure) => Err(Error::from(failure.cause().clone())),
     };
     let models = [open(first)?, open(second)?];

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ludex_check::{ChoiceOf, ClaimId, ClaimKind, ClaimLeaf, EvaluationFormula};
 use ludex_game::constructed::Caption;
 use ludex_game::formula::Oracle;
-use ludex_game::{Actor, Error, Limits, Move, Play, Player, PlayerSet, Result, Steps};
+use ludex_game::{Actor, Error, Move, Play, Player, PlayerSet, Result, Steps};
 use ludex_ir::{Local, Type, Value};
 use ludex_logic::PointedModel;
 use ludex_logic_games::{LogicGame, Objective, Situation, name_part, name_world};
@@ -13,9 +13,9 @@ use ludex_query::EvaluationPoint;
 use ludex_query::Evaluator;
 use rustc_hash::FxHashSet;
 
-use crate::Engine;
 use crate::built_ins::Analyses;
-use crate::stage::Stage;
+use crate::context::Context;
+use crate::in_use::GameInUse;
 
 const VERIFIER: Player = 0;
 const FALSIFIER: Player = 1;
@@ -64,14 +64,10 @@ impl Dispute {
 }
 
 impl EvaluationGame {
-    pub fn new(
-        formula: Arc<EvaluationFormula>,
-        stage: Option<&Stage>,
-        engine: Engine,
-        limits: &Limits,
-    ) -> EvaluationGame {
-        let alone = || Evaluator::new(None, Arc::new(Analyses::new(engine, limits.clone())), limits.clone());
-        let evaluator = stage.map_or_else(alone, |stage| stage.evaluator().clone());
+    pub fn new(formula: Arc<EvaluationFormula>, in_use: Option<&GameInUse>, context: &Context) -> EvaluationGame {
+        let limits = &context.limits;
+        let alone = || Evaluator::new(None, Arc::new(Analyses::new(context)), limits.clone());
+        let evaluator = in_use.map_or_else(alone, |in_use| in_use.evaluator().clone());
         let objective = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
             (Some(_), _) => Objective::Undetermined,
             (_, true) => Objective::Parity,
@@ -80,7 +76,7 @@ impl EvaluationGame {
         EvaluationGame {
             formula,
             evaluator,
-            model: stage.map(super::pointed_model),
+            model: in_use.map(super::pointed_model),
             objective,
             has_truth_value: OnceLock::new(),
         }

@@ -12,8 +12,9 @@ use ludex_logic::PointedModel;
 use ludex_logic_games::{Arena, Bisimulation, Comparison, Dialogue, LogicGame, Obligatio, Tableau};
 use ludex_operations::{CombinedGame, Dual, Horizon, Operand, Operation, Repeated};
 
-use crate::stage::Stage;
-use crate::{Engine, Outcome};
+use crate::Outcome;
+use crate::context::Context;
+use crate::in_use::GameInUse;
 use evaluation::EvaluationGame;
 
 /// The game of an instance that is a logic game or the result of an operation.
@@ -21,18 +22,19 @@ pub fn realise(
     instance: &Instance,
     construction: &Construction,
     parts: &[Arc<Instance>],
-    engine: Engine,
-    limits: &Limits,
+    context: &Context,
 ) -> Outcome<Arc<dyn Game>> {
-    let stages = parts.iter().map(|part| Stage::new(part.clone(), engine, limits)).collect::<Outcome<Vec<_>>>()?;
-    let models = || [&stages[0], &stages[1]].map(pointed_model);
+    let limits = &context.limits;
+    let games = parts.iter().map(|part| GameInUse::new(part.clone(), context)).collect::<Outcome<Vec<_>>>()?;
+    let models = || [&games[0], &games[1]].map(pointed_model);
     let pair = |operation| {
-        let part = |stage: &Stage| Operand { checker: stage.checker.clone(), bare_words: stage.bare.info().words() };
-        Arc::new(CombinedGame::new(operation, [&stages[0], &stages[1]].map(part), instance.spellings()))
+        let part =
+            |in_use: &GameInUse| Operand { checker: in_use.checker.clone(), bare_words: in_use.bare.info().words() };
+        Arc::new(CombinedGame::new(operation, [&games[0], &games[1]].map(part), instance.spellings()))
     };
-    let repeated = |horizon| Repeated::new(stages[0].checker.game(), horizon, limits.clone()).map(Arc::new);
+    let repeated = |horizon| Repeated::new(games[0].checker.game(), horizon, limits.clone()).map(Arc::new);
     Ok(match construction {
-        Construction::Dual => Arc::new(Dual(stages[0].bare.clone())),
+        Construction::Dual => Arc::new(Dual(games[0].bare.clone())),
         Construction::Choice(chooser) => pair(Operation::Choice(*chooser)),
         Construction::Sequence => pair(Operation::Sequence),
         Construction::Parallel => pair(Operation::Parallel),
@@ -41,7 +43,7 @@ pub fn realise(
             repeated(Horizon::Endless { discount: discount.clone(), memory: *memory })?
         }
         Construction::Evaluation(formula) => {
-            arena(EvaluationGame::new(formula.clone(), stages.first(), engine, limits), instance, limits)?
+            arena(EvaluationGame::new(formula.clone(), games.first(), context), instance, limits)?
         }
         Construction::Comparison { rounds } => arena(Comparison::new(models(), *rounds)?, instance, limits)?,
         Construction::Bisimulation => arena(Bisimulation::new(models())?, instance, limits)?,
@@ -68,8 +70,8 @@ fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<
     Ok(Arc::new(Arena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
 }
 
-/// The game or model of a stage, with its current positions.
-pub fn pointed_model(stage: &Stage) -> PointedModel {
-    let current = stage.current.iter().map(|current| current.position.clone()).collect();
-    PointedModel { checker: stage.checker.clone(), current }
+/// A game or model, with its current positions.
+pub fn pointed_model(in_use: &GameInUse) -> PointedModel {
+    let current = in_use.current.iter().map(|current| current.position.clone()).collect();
+    PointedModel { checker: in_use.checker.clone(), current }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt::ExcerptPosition;
 use super::{DrawingBuilder, UpdateStage, View};
-use crate::picture::Grid;
+use crate::in_use::summary::Grid;
 
 /// The most variables that a node lists.
 const MOST_LINES: usize = 8;
@@ -44,12 +44,12 @@ impl DrawingBuilder<'_> {
     /// The rules whose variables tell one position from another. The worlds of a constructed model have names instead.
     pub(super) fn rules(&self) -> Option<&Rules> {
         let is_constructed =
-            self.stage.checker.is_model() && !matches!(self.stage.instance.source, GameSource::Model(_));
-        self.stage.instance.rules().filter(|_| !is_constructed).map(|rules| &**rules)
+            self.in_use.checker.is_model() && !matches!(self.in_use.instance.source, GameSource::Model(_));
+        self.in_use.instance.rules().filter(|_| !is_constructed).map(|rules| &**rules)
     }
 
     pub(super) fn position(&self, at: &UpdateStage, explored: &ExcerptPosition) -> Result<ShownPosition> {
-        self.session.limits.check()?;
+        self.in_use.context.limits.check()?;
         let checker = &at.checker;
         let game = &*at.checker.game();
         let state = &explored.state[..];
@@ -114,7 +114,7 @@ impl DrawingBuilder<'_> {
 
     /// The second index runs upwards, as in the REPL.
     fn board(&self, name: &str, grid: &Grid, at: &UpdateStage, state: &[u64]) -> Result<ShownBoard> {
-        let players = &self.stage.bare.info().players;
+        let players = &self.in_use.bare.info().players;
         let cell = |written: &str| {
             if let "none" | "false" | "true" = written {
                 return Ok(BoardCell::Filled(written == "true"));
@@ -142,9 +142,9 @@ impl DrawingBuilder<'_> {
 
     /// Says how play came to the current positions: in the key if there is one, and otherwise in each node.
     pub(super) fn name_roots(&self, panel: &mut Panel, drawing: &mut Drawing) {
-        for (current, position) in self.stage.current.iter().zip(&mut panel.positions) {
-            position.after = Some(crate::abbreviate(&current.trail.steps(), "; ")).filter(|play| !play.is_empty());
-            let lines = if self.stage.current.len() == 1 { &mut drawing.notes } else { &mut position.summary };
+        for (current, position) in self.in_use.current.iter().zip(&mut panel.positions) {
+            position.after = Some(crate::abbreviate(&current.history.steps(), "; ")).filter(|play| !play.is_empty());
+            let lines = if self.in_use.current.len() == 1 { &mut drawing.notes } else { &mut position.summary };
             lines.extend(position.after.iter().map(|play| format!("after {play}")));
         }
     }
@@ -156,13 +156,8 @@ impl DrawingBuilder<'_> {
             let profile = name.strip_prefix("the profile (").and_then(|rest| rest.strip_suffix(')'));
             return Ok(vec![("world".to_owned(), profile.unwrap_or(name.trim_start_matches("the ")).to_owned())]);
         }
-        if self.stage.bare.annotations().is_some() {
-            return Ok(self
-                .session
-                .caption(self.stage, state)?
-                .into_iter()
-                .map(|line| (line.name, line.value))
-                .collect());
+        if self.in_use.bare.annotations().is_some() {
+            return Ok(self.in_use.caption(state)?.into_iter().map(|line| (line.name, line.value)).collect());
         }
         let truth = |(name, formula): &(String, _)| Ok((plain(name), at.checker.holds(formula, state)?.to_string()));
         at.checker.vocabulary().propositions.iter().map(truth).collect()
@@ -179,15 +174,15 @@ impl DrawingBuilder<'_> {
             *count += 1;
         }
         let count = positions().count();
-        let is_model = self.stage.checker.is_model();
+        let is_model = self.in_use.checker.is_model();
         let differs =
             |(_, (values, times)): &(&str, (FxHashSet<_>, usize))| values.len() > 1 || *times < count || count == 1;
         let shown: Vec<_> = seen.into_iter().filter(differs).map(|(name, _)| name.to_owned()).collect();
-        let has_caption = self.stage.bare.annotations().is_some();
+        let has_caption = self.in_use.bare.annotations().is_some();
         let are_propositions = self.rules().is_none() && !is_model && !has_caption;
         let is_lone = shown.len() == 1 && !are_propositions;
-        let is_perfect = self.stage.bare.info().information == Information::Perfect;
-        let lacks_payoffs = !self.stage.checker.vocabulary().preferences.is_empty();
+        let is_perfect = self.in_use.bare.info().information == Information::Perfect;
+        let lacks_payoffs = !self.in_use.checker.vocabulary().preferences.is_empty();
         let is_wanted = view != View::Tree || are_propositions || has_caption || is_lone && is_perfect;
         let mut is_nameless = false;
         for position in drawing.panels.iter_mut().flat_map(|panel| &mut panel.positions) {

@@ -7,9 +7,9 @@ use super::DrawingBuilder;
 
 impl DrawingBuilder<'_> {
     pub(super) fn add_doc_comments(&self, drawing: &mut Drawing) {
-        let Some(game) = self.stage.instance.declaration() else { return };
+        let Some(game) = self.in_use.instance.declaration() else { return };
         drawing.about =
-            self.session.loader.item_around(game.name.span).and_then(|item| Some(item.doc.as_deref()?.to_owned()));
+            self.workspace.loader.item_around(game.name.span).and_then(|item| Some(item.doc.as_deref()?.to_owned()));
         drawing.doc_comments = game.members.iter().filter_map(doc_comment).collect();
     }
 }

@@ -57,7 +57,7 @@ impl DrawingBuilder<'_> {
         panel.knowledge.resize_with(count, KnownFacts::default);
         let whole = if self.options.format == Format::Page { self.whole(at)? } else { None };
         for state in whole.iter().flat_map(|graph| graph.positions().map(|position| graph.state(position))) {
-            self.session.limits.check()?;
+            self.in_use.context.limits.check()?;
             let shown: Vec<_> = classes(state)?.into_iter().filter(|class| *class < count).collect();
             let facts = if shown.is_empty() { Vec::new() } else { self.finest_facts(at, state)? };
             shown.into_iter().for_each(|class| add_to_class(&mut panel.knowledge[class], &facts));
@@ -72,10 +72,10 @@ impl DrawingBuilder<'_> {
         if checker.is_model() || checker.has_new_rules() {
             return Ok(Some(checker.graph()?.clone()).filter(|graph| graph.len() <= MOST_POSITIONS));
         }
-        match Graph::explore_within(&*game, game.start(), MOST_POSITIONS, &self.session.limits) {
+        match Graph::explore_within(&*game, game.start(), MOST_POSITIONS, &self.in_use.context.limits) {
             Ok(graph) => Ok(graph.map(Arc::new)),
             // The error is in a part of the game that is not drawn, such as a cycle of secret moves.
-            Err(_) => self.session.limits.check().map(|()| None),
+            Err(_) => self.in_use.context.limits.check().map(|()| None),
         }
     }
 

@@ -91,10 +91,10 @@ impl DrawingBuilder<'_> {
             if failed.borrow_mut().insert(definition.to_owned()) {
                 let warning =
                     Diagnostic::warning(format!("the picture keeps the plain name, because `{source}` fails"));
-                self.session.listener.warn(&warning.at(declared.span).note(cause));
+                self.in_use.context.listener.warn(&warning.at(declared.span).note(cause));
             }
         };
-        let evaluate = |query: &Query| match self.stage.evaluator().value(query, Some((state, &at.checker))) {
+        let evaluate = |query: &Query| match self.in_use.evaluator().value(query, Some((state, &at.checker))) {
             Ok(Value::None) => Ok(None),
             Ok(value) => Ok(Some(as_words(&value, query.ty()))),
             Err(error) if error.is_fault() => {

@@ -68,7 +68,7 @@ impl DrawingBuilder<'_> {
 
     fn reduced(&self, at: &UpdateStage, excerpt: &GameExcerpt, drawing: &mut Drawing) -> Result<PayoffArray> {
         let game = &*at.checker.game();
-        let limits = &self.session.limits;
+        let limits = &self.in_use.context.limits;
         if drawing.bold.is_some() || !self.marks.is_empty() {
             let error =
                 Diagnostic::error("the cells of a normal form are not positions, so they take no marks or strategies");

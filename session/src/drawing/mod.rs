@@ -24,7 +24,8 @@ use ludex_pictures::{Drawing, Figure, Format, MOST_MARKS, Panel};
 use self::excerpt::GameExcerpt;
 use self::framing::Framing;
 use self::labels::Labels;
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
+use crate::workspace::Workspace;
 use crate::{Outcome, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +69,8 @@ struct UpdateStage {
 
 /// What every panel of a drawing shares.
 struct DrawingBuilder<'a> {
-    session: &'a Session,
-    stage: &'a Stage,
+    workspace: &'a Workspace,
+    in_use: &'a GameInUse,
     options: &'a DrawOptions,
     marks: Vec<Formula>,
     strategies: Vec<Strategy>,
@@ -79,32 +80,35 @@ struct DrawingBuilder<'a> {
 impl Session {
     /// Draws the game or model in use, from the current positions.
     pub fn draw(&mut self, options: &DrawOptions) -> Outcome<Drawn> {
-        self.stage()?;
+        self.in_use()?;
 
         if options.marks.len() > MOST_MARKS {
             return Err(Diagnostic::error(format!("a picture has colours for {MOST_MARKS} formulas at most")).into());
         }
-        let marks = options.marks.iter().map(|text| self.mark(text)).collect::<Outcome<_>>()?;
+        let marks = options.marks.iter().map(|text| Ok(self.formula("<mark>", text)?.1)).collect::<Outcome<_>>()?;
         let strategies =
             options.strategies.iter().map(|text| self.named_strategies(text)).collect::<Outcome<Vec<_>>>()?;
         let (update_stages, ending) = self.update_stages(options.stages.as_deref())?;
 
-        let labels = Labels::new(self.state.environment.clone(), Compiler::new(self.limits.clone()));
-        let stage = self.stage()?;
-        let builder = DrawingBuilder { session: self, stage, options, marks, strategies: strategies.concat(), labels };
-        let drawn = builder.draw(&update_stages, ending).map_err(|error| stage.explain(error, &stage.current[0]));
+        let labels = Labels::new(self.state.environment.clone(), Compiler::new(self.context.limits.clone()));
+        let in_use = self.in_use()?;
+        let builder = DrawingBuilder {
+            workspace: &self.workspace,
+            in_use,
+            options,
+            marks,
+            strategies: strategies.concat(),
+            labels,
+        };
+        let drawn = builder.draw(&update_stages, ending).map_err(|error| in_use.explain(error, &in_use.current[0]));
         self.pass_on_warnings();
         drawn
     }
+}
 
-    fn mark(&mut self, text: &str) -> Outcome<Formula> {
-        let syntax = self.loader.snippet("<mark>", text, ludex_grammar::parse_expression)?;
-        let query = self.ask_compiler(|compiler, environment| compiler.formula(environment, &syntax))?;
-        Ok(self.stage()?.evaluator().formula(&query)?)
-    }
-
+impl GameInUse {
     fn finish_drawing(&self, drawing: &Drawing, framing: Framing, options: &DrawOptions) -> Result<Drawn> {
-        self.limits.check()?;
+        self.context.limits.check()?;
         let text = options.format.write(drawing).map_err(|_| {
             Diagnostic::limit("the graph has too many long lines to lay out")
                 .note("give a smaller `--depth`, or write a .dot file and let Graphviz try")
@@ -113,7 +117,7 @@ impl Session {
             let warning = Diagnostic::warning(format!(
                 "the whole would be too large to read, so the picture stops at depth {depth}"
             ));
-            self.listener.warn(&warning.note("`--depth` chooses another depth, and an .html page holds more"));
+            self.context.listener.warn(&warning.note("`--depth` chooses another depth, and an .html page holds more"));
         }
         Ok(Drawn { text, view: framing.view, depth: framing.cut })
     }
@@ -121,8 +125,8 @@ impl Session {
 
 impl DrawingBuilder<'_> {
     fn draw(&self, update_stages: &[UpdateStage], ending: Option<String>) -> Result<Drawn> {
-        let players = self.stage.bare.info().players.iter().map(|name| describe::plain(name)).collect();
-        let title = self.stage.instance.name.clone();
+        let players = self.in_use.bare.info().players.iter().map(|name| describe::plain(name)).collect();
+        let title = self.in_use.instance.name.clone();
         let marks = self.options.marks.clone();
         let mut drawing = Drawing { title, players, marks, ..Drawing::default() };
         self.add_doc_comments(&mut drawing);
@@ -142,7 +146,7 @@ impl DrawingBuilder<'_> {
         let framing = first.expect("there is always a first stage");
         self.summarise(&mut drawing, framing.view);
         drawing.notes.extend(ending);
-        self.session.finish_drawing(&drawing, framing, self.options)
+        self.in_use.finish_drawing(&drawing, framing, self.options)
     }
 
     fn game_panel(
@@ -152,10 +156,10 @@ impl DrawingBuilder<'_> {
         drawing: &mut Drawing,
     ) -> Result<(Panel, GameExcerpt, Framing)> {
         let game = &*at.checker.game();
-        let limits = &self.session.limits;
+        let limits = &self.in_use.context.limits;
         let roots = self.all_vertices(at).unwrap_or_else(|| at.current.clone());
         let mut excerpt = GameExcerpt::explore(game, &roots, framing::bounds(self.options), limits)?;
-        let parity = self.stage.parity.as_deref();
+        let parity = self.in_use.parity.as_deref();
         let is_perfect = game.info().information == Information::Perfect;
         let framing =
             framing::choose(&excerpt, view.or(parity.map(|_| View::Graph)), is_perfect, self.options, limits)?;

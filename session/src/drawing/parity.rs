@@ -16,7 +16,7 @@ impl DrawingBuilder<'_> {
     /// The start and then every vertex, if a small parity game is to be drawn whole. Formulas and strategies are judged
     /// only where play can go, so with those the picture has just that part.
     pub(super) fn all_vertices(&self, at: &UpdateStage) -> Option<Vec<Vec<u64>>> {
-        let file = self.session.whole_parity_game().ok()?;
+        let file = self.in_use.whole_parity_game().ok()?;
         let options = self.options;
         let has_formulas = !options.marks.is_empty() || !options.strategies.is_empty() || options.stages.is_some();
         let is_whole_graph = options.depth.is_none() && matches!(options.view, None | Some(View::Graph));
@@ -47,7 +47,8 @@ impl DrawingBuilder<'_> {
             .into());
         }
         self.embolden(at, &self.strategies, excerpt, panel)?;
-        let solution = options.solve.then(|| ParitySolution::of(&file.game, &self.session.limits)).transpose()?;
+        let solution =
+            options.solve.then(|| ParitySolution::of(&file.game, &self.in_use.context.limits)).transpose()?;
         let vertices: Vec<_> = excerpt.positions.iter().map(|explored| explored.state[0] as Vertex).collect();
         let is_whole = self.all_vertices(at).is_some();
         for (position, &vertex) in panel.positions.iter_mut().zip(&vertices) {

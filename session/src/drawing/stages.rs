@@ -28,19 +28,19 @@ impl Session {
             // This replaces the game in use, so it must come before the first stage is taken.
             self.give_parity_game_its_names()?;
         }
-        let stage = self.stage()?.clone();
-        let current = stage.current.iter().map(|current| current.position.clone()).collect();
+        let in_use = self.in_use()?.clone();
+        let current = in_use.current.iter().map(|current| current.position.clone()).collect();
         let heading = update.map(|_| "1. at first".to_owned());
-        let mut update_stages = vec![UpdateStage { heading, checker: stage.checker.clone(), current }];
+        let mut update_stages = vec![UpdateStage { heading, checker: in_use.checker.clone(), current }];
         let Some(update) = update else { return Ok((update_stages, None)) };
-        let syntax = self.loader.snippet("<update>", update, ludex_grammar::parse_program)?;
+        let syntax = self.workspace.loader.snippet("<update>", update, ludex_grammar::parse_program)?;
         let parts =
             if let ExprKind::Sequence(parts) = &syntax.kind { &parts[..] } else { std::slice::from_ref(&syntax) };
         let mut has_update = false;
         let mut ending = None;
         for syntax in parts {
             let part = self.part(syntax, &update_stages[update_stages.len() - 1])?;
-            let explain = |error| stage.explain(error, &stage.current[0]).or_at(syntax.span);
+            let explain = |error| in_use.explain(error, &in_use.current[0]).or_at(syntax.span);
             has_update |= part.round.updates();
             ending = part.unfold(&mut update_stages, syntax.span).map_err(explain)?;
             if update_stages.len() > MOST_STAGES {
@@ -63,8 +63,8 @@ impl Session {
             let condition = condition.map(|condition| compiler.formula(environment, condition)).transpose()?;
             Ok((condition, compiler.program(environment, body)?))
         })?;
-        let evaluator = self.stage()?.evaluator();
-        let text = self.sources.quote(body.span).unwrap_or_default();
+        let evaluator = self.in_use()?.evaluator();
+        let text = self.context.sources.quote(body.span).unwrap_or_default();
         let condition = condition.map(|query| evaluator.formula(&query)).transpose()?;
         let program = evaluator.program(&query, Some((&last.current[0], &last.checker)))?;
         Ok(match program.kind() {

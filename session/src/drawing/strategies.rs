@@ -38,7 +38,7 @@ pub struct SolverResult {
 
 impl Session {
     pub(super) fn named_strategies(&mut self, text: &str) -> Outcome<Vec<Strategy>> {
-        let syntax = self.loader.snippet("<strategy>", text, ludex_grammar::parse_expression)?;
+        let syntax = self.workspace.loader.snippet("<strategy>", text, ludex_grammar::parse_expression)?;
         let query = self.ask_compiler(|compiler, environment| compiler.query(environment, &syntax))?;
         let value = self.value(&query).map_err(|failure| failure.or_at(query.span()))?;
         let is_list = matches!(query.ty(), ludex_ir::Type::List(..));
@@ -84,7 +84,7 @@ impl DrawingBuilder<'_> {
                     add_once(&mut drawing.caveats, result.caveats);
                 }
                 // A game that cannot be solved still has its page.
-                Ok(None) | Err(_) => self.session.limits.check()?,
+                Ok(None) | Err(_) => self.in_use.context.limits.check()?,
             }
             return Ok(());
         }
@@ -104,7 +104,7 @@ impl DrawingBuilder<'_> {
     /// `--depth` asks about a part of the game. The whole is still solved if that is quick, since only that gives every
     /// position its value. Otherwise the result is what follows from the part alone.
     fn solve_within_depth(&self, at: &UpdateStage, excerpt: &GameExcerpt, is_whole: bool) -> Result<SolverResult> {
-        let limits = &self.session.limits;
+        let limits = &self.in_use.context.limits;
         let Some(depth) = self.options.depth.filter(|_| !is_whole) else { return self.solve(at, excerpt, limits) };
         let trial = limits.for_part();
         trial.set_timeout(limits.time_left().map_or(WHOLE_GAME_TIME, |left| left / 2));
@@ -115,7 +115,7 @@ impl DrawingBuilder<'_> {
         let caveat = format!("the whole game was not solved, so only what is decided within depth {depth} is shown");
         let warning =
             Diagnostic::warning(&caveat).note("the solver gets half of `--timeout`, and without `--depth` all of it");
-        self.session.listener.warn(&warning);
+        self.in_use.context.listener.warn(&warning);
         Ok(SolverResult {
             meaning: "moves that are proved best",
             caveats: vec![caveat],
@@ -160,7 +160,7 @@ impl DrawingBuilder<'_> {
     /// What a page shows without being asked. It never picks one equilibrium of a game that has no value.
     fn solve_if_cheap(&self, at: &UpdateStage, excerpt: &GameExcerpt) -> Result<Option<SolverResult>> {
         let game = &*at.checker.game();
-        let limits = &self.session.limits;
+        let limits = &self.in_use.context.limits;
         if values::suits_backward_induction(at) {
             at.checker.require_playable(&at.current[0])?;
             return values::backward_induction(game, excerpt, Effort::Cheap, limits);
@@ -242,7 +242,7 @@ impl DrawingBuilder<'_> {
     ) -> Result<()> {
         let is_perfect = at.checker.game().info().information == Information::Perfect;
         for (explored, position) in excerpt.positions.iter().zip(&mut panel.positions) {
-            self.session.limits.check()?;
+            self.in_use.context.limits.check()?;
             for strategy in strategies.iter().filter(|_| !explored.steps.is_empty()) {
                 let Some(actor) = explored.turn.players().iter().position(|player| player == strategy.player) else {
                     continue;

@@ -22,7 +22,7 @@ impl DrawingBuilder<'_> {
         let game = at.checker.game();
         let options = self.options;
         if options.solve || !self.strategies.is_empty() || matches!(options.view, Some(View::Tree | View::Matrix)) {
-            return Err(crate::dynamics::not_a_game(&self.stage.instance).into());
+            return Err(crate::dynamics::not_a_game(&self.in_use.instance).into());
         }
         let graph = checker.graph()?;
         let mut layers = self.layers(at)?;
@@ -85,7 +85,7 @@ impl DrawingBuilder<'_> {
         let mut classes = Vec::new();
         let mut members = Vec::new();
         for world in graph.positions() {
-            self.session.limits.check()?;
+            self.in_use.context.limits.check()?;
             for player in 0..players {
                 let class = numbering.of(at, game, graph.state(world), player)?;
                 members.resize(members.len().max(class + 1), Vec::new());

@@ -7,7 +7,7 @@ use ludex_logic::{Attitude, ModelChecker, PointedModel};
 use rustc_hash::FxHashSet;
 
 use crate::constructions::pointed_model;
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
 use crate::{Outcome, Session};
 
 const MOST_WORLDS: usize = 32;
@@ -16,27 +16,28 @@ const MOST_STAGES: usize = 100;
 /// More stages than this in a row, with one size and nothing removed, share a line.
 const MOST_ALIKE: usize = 4;
 
-impl Session {
+impl GameInUse {
     /// The first few worlds, with each player's attitude to them. A game has none.
     pub fn worlds(&self) -> Outcome<Option<Vec<String>>> {
-        let stage = self.stage()?;
-        let shown = stage.checker.is_model().then(|| list_worlds(stage)).transpose();
-        shown.map_err(|error| stage.explain(error, &stage.current[0]))
+        let shown = self.checker.is_model().then(|| list_worlds(self)).transpose();
+        shown.map_err(|error| self.explain(error, &self.current[0]))
     }
+}
 
+impl Session {
     /// What each round of `limit(u)`, or of `u` repeated, would do. Nothing is played.
     pub fn stages(&mut self, program: &str) -> Outcome<Vec<String>> {
-        let syntax = self.loader.snippet("<update>", program, ludex_grammar::parse_program)?;
+        let syntax = self.workspace.loader.snippet("<update>", program, ludex_grammar::parse_program)?;
         let query = self.ask_compiler(|compiler, environment| compiler.program(environment, &syntax))?;
-        let stage = self.stage()?;
-        let explain = |error| stage.explain(error, &stage.current[0]).or_at(query.span());
-        let place = (&stage.current[0].position[..], &stage.checker as &dyn Oracle);
-        let program = stage.evaluator().program(&query, Some(place)).map_err(explain)?;
+        let in_use = self.in_use()?;
+        let explain = |error| in_use.explain(error, &in_use.current[0]).or_at(query.span());
+        let place = (&in_use.current[0].position[..], &in_use.checker as &dyn Oracle);
+        let program = in_use.evaluator().program(&query, Some(place)).map_err(explain)?;
         let round = if let ProgramKind::Update(Update::Limit(round)) = program.kind() { round } else { &program };
         if !round.updates() {
             return Err(Diagnostic::error("only an update, such as `!f`, has stages").at(query.span()).into());
         }
-        list_stages(pointed_model(stage), round).map_err(explain)
+        list_stages(pointed_model(in_use), round).map_err(explain)
     }
 }
 
@@ -103,11 +104,11 @@ fn removed(before: &ModelChecker, after: &ModelChecker) -> Result<Vec<String>> {
     named.chain(more).collect()
 }
 
-fn list_worlds(stage: &Stage) -> Result<Vec<String>> {
-    let checker = &stage.checker;
-    let graph = stage.checker.graph()?;
-    let game = stage.game();
-    let current: FxHashSet<_> = stage.current.iter().filter_map(|current| graph.find(&current.position)).collect();
+fn list_worlds(in_use: &GameInUse) -> Result<Vec<String>> {
+    let checker = &in_use.checker;
+    let graph = in_use.checker.graph()?;
+    let game = in_use.game();
+    let current: FxHashSet<_> = in_use.current.iter().filter_map(|current| graph.find(&current.position)).collect();
     let mut shown: Vec<_> = graph.positions().collect();
     shown.sort_by_key(|world| !current.contains(world));
     shown.truncate(MOST_WORLDS);

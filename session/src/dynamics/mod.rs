@@ -7,38 +7,34 @@ use std::sync::Arc;
 
 use ludex_check::{Construction, GameSource, Instance};
 use ludex_diagnostic::Diagnostic;
-use ludex_game::{Limits, Result};
+use ludex_game::Result;
 use ludex_ir::Value;
 use ludex_logic::{ModelChecker, PointedModel};
 use ludex_query::Evaluator;
 
-use crate::stage::Stage;
-use crate::{Engine, Outcome};
+use crate::Outcome;
+use crate::context::Context;
+use crate::in_use::GameInUse;
 
 /// The worlds of an instance, if it is a model and not a game.
-pub fn scene(
-    instance: &Instance,
-    evaluator: &Evaluator,
-    engine: Engine,
-    limits: &Limits,
-) -> Outcome<Option<PointedModel>> {
-    let source = |parts: &[Arc<Instance>]| Stage::new(parts[0].clone(), engine, limits);
+pub fn scene(instance: &Instance, evaluator: &Evaluator, context: &Context) -> Outcome<Option<PointedModel>> {
+    let source = |parts: &[Arc<Instance>]| GameInUse::new(parts[0].clone(), context);
     let of_game = |parts: &[Arc<Instance>], make: fn(&ModelChecker) -> Result<PointedModel>| {
-        let stage = source(parts)?;
-        if stage.checker.is_model() {
+        let in_use = source(parts)?;
+        if in_use.checker.is_model() {
             return Err(not_a_game(&parts[0]).into());
         }
-        make(&stage.checker).map_err(|error| stage.explain(error, &stage.current[0]))
+        make(&in_use.checker).map_err(|error| in_use.explain(error, &in_use.current[0]))
     };
     Ok(Some(match &instance.source {
-        GameSource::Model(model) => model::realise(model, evaluator, engine, limits)?,
+        GameSource::Model(model) => model::realise(model, evaluator, context.engine, &context.limits)?,
         GameSource::Derived(Construction::Branching, parts) => of_game(parts, ludex_dynamics::branching)?,
         GameSource::Derived(Construction::Profiles, parts) => of_game(parts, ludex_dynamics::profiles)?,
         GameSource::Derived(Construction::Histories(rounds), parts) => {
-            let stage = source(parts)?;
-            let current: Vec<_> = stage.current.iter().map(|current| current.position.clone()).collect();
-            ludex_logic::histories(&stage.checker, *rounds, &current)
-                .map_err(|error| stage.explain(error, &stage.current[0]))?
+            let in_use = source(parts)?;
+            let current: Vec<_> = in_use.current.iter().map(|current| current.position.clone()).collect();
+            ludex_logic::histories(&in_use.checker, *rounds, &current)
+                .map_err(|error| in_use.explain(error, &in_use.current[0]))?
         }
         _ => return Ok(None),
     }))

@@ -9,7 +9,7 @@ use ludex_game::{Game, Limits, Result};
 use ludex_logic::ModelChecker;
 
 use crate::parity;
-use crate::{Outcome, ParityFile, Session};
+use crate::{GameInUse, Outcome, ParityFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -20,16 +20,15 @@ pub enum Format {
     Parity,
 }
 
-impl Session {
+impl GameInUse {
     /// The text of a file that holds the game from the current position.
     pub fn convert(&self, format: Format) -> Outcome<String> {
-        let stage = self.stage()?;
-        if self.is_parity_game() {
+        if self.parity.is_some() {
             return convert_parity(self.whole_parity_game()?, format);
         }
-        let name = stage.instance.name.split('(').next().unwrap_or_default();
+        let name = self.instance.name.split('(').next().unwrap_or_default();
         match format {
-            Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&stage.checker, export.tree)?))),
+            Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&self.checker, export.tree)?))),
             Format::GambitTree => self.export(|export, _| {
                 self.warn_of_labels(export);
                 Ok(export.to_efg())
@@ -43,7 +42,7 @@ impl Session {
     }
 
     fn export(&self, write: impl FnOnce(Export, &Limits) -> Result<String>) -> Outcome<String> {
-        let title = &self.stage()?.instance.name;
+        let title = &self.instance.name;
         self.on_tree(|game, tree, limits| {
             let labels = tree.sets().iter().map(|set| self.set_label(tree.state(set.first_node)).unwrap_or_default());
             write(Export { title, game, tree, set_names: &labels.map(str::to_owned).collect::<Vec<_>>() }, limits)
@@ -52,7 +51,7 @@ impl Session {
 
     fn warn_of_labels(&self, export: Export) {
         if let Some(warning) = export.relabelling() {
-            self.listener.warn(&warning);
+            self.context.listener.warn(&warning);
         }
     }
 
@@ -64,7 +63,7 @@ impl Session {
         let game = &form.to_table(tree.players(), names);
         let tree = &Tree::new(game, game.start(), limits)?;
         let loss = "a matrix cannot hold the order of moves, so the file has the reduced normal form";
-        self.listener.warn(&Diagnostic::warning(loss));
+        self.context.listener.warn(&Diagnostic::warning(loss));
         Ok(Export { game, tree, ..export }.to_nfg().expect("a normal form is a matrix"))
     }
 }

@@ -8,7 +8,7 @@ use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Player, Rational, Result};
 
 use super::finding::{FoundEquilibria, error_bound, find_equilibria};
-use crate::{Outcome, Session};
+use crate::{GameInUse, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct EquilibriumListing {
@@ -40,11 +40,10 @@ pub struct ListedEquilibrium {
     pub error: Option<f64>,
 }
 
-impl Session {
+impl GameInUse {
     pub fn nash(&self, options: NashOptions) -> Outcome<EquilibriumListing> {
-        let stage = self.stage()?;
         self.at_position(|game, position, limits| {
-            let (indexed, found) = match find_equilibria(&stage.checker, position, options, limits)? {
+            let (indexed, found) = match find_equilibria(&self.checker, position, options, limits)? {
                 FoundEquilibria::OnTree(indexed, found) => (indexed, found),
                 FoundEquilibria::OnPositions(solved, record) => {
                     return by_position(game, &solved, record.notes(), limits);
@@ -62,7 +61,7 @@ impl Session {
             }
             let choices = choices_in_tree(game, tree, &found, self.set_names(game, tree, limits)?);
             Ok(EquilibriumListing {
-                is_matrix: stage.instance.is_matrix() && tree.is_matrix(),
+                is_matrix: self.instance.is_matrix() && tree.is_matrix(),
                 equilibria: found.list.iter().map(|one| by_choice(one, &choices)).collect(),
                 choices,
                 is_complete: found.record.is_complete(),
@@ -78,7 +77,7 @@ impl Session {
     }
 
     pub(super) fn set_label(&self, state: &[u64]) -> Option<&str> {
-        let GameSource::Table(table) = &self.state.stage.as_ref()?.instance.source else { return None };
+        let GameSource::Table(table) = &self.instance.source else { return None };
         table.information_set_name(state[0] as u32)
     }
 }

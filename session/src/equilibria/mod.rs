@@ -11,7 +11,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_equilibria::{BranchProbabilities, Coverage, IndexedTree, NashOptions, best_response, nash};
 use ludex_game::formula::{Conduct, Oracle, Strategy};
-use ludex_game::information::{Tree, check_moves, require_subgame};
+use ludex_game::information::{Tree, require_subgame};
 use ludex_game::{Game, Limits, Player, Rational, Result};
 use ludex_logic::ModelChecker;
 
@@ -20,7 +20,7 @@ pub use finding::rounded_up;
 pub use listing::{EquilibriumListing, ListedChoice, ListedEquilibrium};
 pub use tables::{CorrelatedListing, Elimination, NormalFormListing, RemovedStrategy};
 
-use crate::{Outcome, Session};
+use crate::{GameInUse, Outcome};
 
 /// The tree of plays from a position that starts a subgame.
 pub(crate) fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
@@ -78,15 +78,10 @@ pub(crate) fn one_equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) ->
     Ok(Some(PlayableEquilibrium { strategies: strategies.collect(), is_exact }))
 }
 
-impl Session {
-    /// Fails if two positions that their mover confuses offer different moves.
-    pub fn check_moves(&self) -> Outcome<()> {
-        self.at_position(check_moves)
-    }
-
+impl GameInUse {
     /// Runs work on the tree of plays from the one current position.
     fn on_tree<T>(&self, work: impl FnOnce(&dyn Game, &Tree, &Limits) -> Result<T>) -> Outcome<T> {
-        let checker = &self.stage()?.checker;
+        let checker = &self.checker;
         self.at_position(|game, position, limits| work(game, &subgame_with_payoffs(checker, position, limits)?, limits))
     }
 }

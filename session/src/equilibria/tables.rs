@@ -4,7 +4,7 @@ use ludex_equilibria::{Dominance, NormalForm, SetName, correlated, undominated};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Player, Rational, Result};
 
-use crate::{Outcome, Session};
+use crate::{GameInUse, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct NormalFormListing {
@@ -46,7 +46,7 @@ struct NamedForm<'a> {
     names: Vec<Vec<String>>,
 }
 
-impl Session {
+impl GameInUse {
     fn on_form<T>(&self, reduced: bool, work: impl FnOnce(NamedForm, &Limits) -> Result<T>) -> Outcome<T> {
         self.on_tree(|game, tree, limits| {
             let form = &if reduced { NormalForm::reduced(tree, limits)? } else { NormalForm::full(tree, limits)? };

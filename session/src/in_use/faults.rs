@@ -6,16 +6,16 @@ use ludex_game::graph::shortest_play;
 use ludex_game::{Error, Game, Play};
 
 use crate::Failure;
-use crate::stage::{Current, Stage};
-use crate::trail::{Trail, abbreviate};
+use crate::in_use::history::{History, abbreviate};
+use crate::in_use::{CurrentPosition, GameInUse};
 
 /// How long to look for a play before showing the state instead.
 const SEARCH_TIME: Duration = Duration::from_secs(5);
 
-impl Stage {
+impl GameInUse {
     /// Words an error from work that began at `origin`.
-    pub fn explain(&self, error: Error, origin: &Current) -> Failure {
-        if self.limits.check().is_err() {
+    pub(crate) fn explain(&self, error: Error, origin: &CurrentPosition) -> Failure {
+        if self.context.limits.check().is_err() {
             return error.into();
         }
         if self.checker.is_model() {
@@ -28,13 +28,13 @@ impl Stage {
         }
         let note = match error.state().and_then(|state| state.get(..self.bare.info().words())) {
             Some(state) => self.way_to(state, &error, origin),
-            None if error.is_fault() && !origin.trail.steps().is_empty() => Some(origin.whereabouts()),
+            None if error.is_fault() && !origin.history.steps().is_empty() => Some(origin.whereabouts()),
             None => None,
         };
         note.into_iter().fold(error.into(), Failure::note)
     }
 
-    fn way_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<String> {
+    fn way_to(&self, state: &[u64], error: &Error, origin: &CurrentPosition) -> Option<String> {
         let Some(mut steps) = self.steps_to(state, error, origin) else {
             let variables = self.checker.vocabulary().describe.as_ref()?.variables(state);
             let equations: Vec<_> = variables.iter().map(|(name, value)| format!("{name} == {value}")).collect();
@@ -51,17 +51,17 @@ impl Stage {
 
     /// The steps that lead to `state`. The work may have started at `origin` or at the start of the game, so the error's
     /// own play is tried from both, and failing that a shortest play is sought from both.
-    fn steps_to(&self, state: &[u64], error: &Error, origin: &Current) -> Option<Vec<String>> {
+    fn steps_to(&self, state: &[u64], error: &Error, origin: &CurrentPosition) -> Option<Vec<String>> {
         let game = &*self.bare;
-        let origins = [(&origin.position[..state.len()], &origin.trail), (game.start(), &Trail::default())];
+        let origins = [(&origin.position[..state.len()], &origin.history), (game.start(), &History::default())];
         let written =
-            |(from, trail): (&[u64], &Trail), play: &Play| [trail.steps(), play.write_steps(game, from)].concat();
+            |(from, history): (&[u64], &History), play: &Play| [history.steps(), play.write_steps(game, from)].concat();
         if let Some(play) = error.play()
             && let Some(origin) = origins.into_iter().find(|(from, _)| leads_to(game, from, play, state))
         {
             return Some(written(origin, play));
         }
-        let brief = self.limits.for_part();
+        let brief = self.context.limits.for_part();
         brief.set_timeout(SEARCH_TIME);
         origins.into_iter().find_map(|origin| {
             let play = shortest_play(game, origin.0, state, &brief).ok()??;

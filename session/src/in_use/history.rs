@@ -9,12 +9,12 @@ use ludex_logic::Route;
 const HEAD: usize = 40;
 const TAIL: usize = 20;
 
-/// Trails share their beginnings, so a `play` adds one link to each, however long they are.
+/// Histories share their beginnings, so a `play` adds one link to each, however long they are.
 #[derive(Clone, Default)]
-pub(crate) struct Trail(Option<Arc<Link>>);
+pub(crate) struct History(Option<Arc<Link>>);
 
 struct Link {
-    before: Trail,
+    before: History,
     way: Way,
 }
 
@@ -25,16 +25,16 @@ enum Way {
     Written(Arc<str>),
 }
 
-impl Trail {
-    pub fn then(&self, route: Route, game: Arc<dyn Game>) -> Trail {
-        Trail(Some(Arc::new(Link { before: self.clone(), way: Way::Route(route, game) })))
+impl History {
+    pub fn then(&self, route: Route, game: Arc<dyn Game>) -> History {
+        History(Some(Arc::new(Link { before: self.clone(), way: Way::Route(route, game) })))
     }
 
-    pub fn then_written(&self, program: Arc<str>) -> Trail {
-        Trail(Some(Arc::new(Link { before: self.clone(), way: Way::Written(program) })))
+    pub fn then_written(&self, program: Arc<str>) -> History {
+        History(Some(Arc::new(Link { before: self.clone(), way: Way::Written(program) })))
     }
 
-    /// The steps, if the trail only ever goes forward.
+    /// The steps, if the history only ever goes forward.
     pub fn play(&self) -> Option<Vec<Step>> {
         let links: Vec<_> = std::iter::successors(self.0.as_ref(), |link| link.before.0.as_ref()).collect();
         let steps = |link: &&Arc<Link>| if let Way::Route(route, _) = &link.way { Some(route.play()?.0) } else { None };
@@ -52,8 +52,8 @@ impl Trail {
     }
 }
 
-/// A long trail would overflow the stack if each link dropped the one before.
-impl Drop for Trail {
+/// A long history would overflow the stack if each link dropped the one before.
+impl Drop for History {
     fn drop(&mut self) {
         while let Some(mut link) = self.0.take().and_then(Arc::into_inner) {
             self.0 = link.before.0.take();

@@ -7,8 +7,8 @@ use ludex_game::graph::Explorer;
 use ludex_game::{Game, Limits, Play, Random, Result, Steps, Turn, choose_step, count_steps};
 use ludex_ir::{Context, Rules};
 
-use crate::stage::Stage;
-use crate::trail::abbreviate;
+use crate::in_use::GameInUse;
+use crate::in_use::history::abbreviate;
 
 /// How many steps are tried near the start, and how many along random plays.
 const NEARBY_STEPS: usize = 10_000;
@@ -16,11 +16,11 @@ const RANDOM_STEPS: usize = 2_000;
 /// A step counts as several if its state is longer than this.
 const USUAL_WORDS: usize = 64;
 
-impl Stage {
-    pub fn stuck_warning(&self) -> Option<Diagnostic> {
+impl GameInUse {
+    pub(crate) fn stuck_warning(&self) -> Option<Diagnostic> {
         let rules = self.instance.rules()?;
         let end_rule = self.instance.unexpected_stuck().filter(|_| !self.instance.is_model())?;
-        let search = StuckSearch { game: &*self.bare, rules, limits: &self.limits };
+        let search = StuckSearch { game: &*self.bare, rules, limits: &self.context.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());
         let place =

@@ -5,19 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use ludex_game::{Actor, Game, Rational, Result, Scoring, Turn};
 use ludex_ir::{Rules, Turns, Type, Value, VariableId};
 
-use crate::stage::{Current, Stage};
-use crate::{Outcome, Session};
+use crate::Outcome;
+use crate::in_use::{CurrentPosition, GameInUse};
 
 /// An array with a longer side than this is no board.
 const MAX_SIDE: u64 = 100;
 
 /// The moves of one player, or of chance.
-pub struct Offer {
+pub struct LegalMoves {
     pub actor: String,
     pub moves: Vec<String>,
 }
 
-pub struct Picture {
+pub struct PositionSummary {
     /// The steps from the start.
     pub play: Vec<String>,
     /// Whose turn it is, or how the game ended.
@@ -69,45 +69,39 @@ impl Grid {
     }
 }
 
-impl Session {
-    /// The moves that are legal at any current position.
-    pub fn moves(&self) -> Outcome<Vec<Offer>> {
-        self.stage()?.offers()
-    }
-
+impl GameInUse {
     /// The first few current positions.
-    pub fn pictures(&self, most: usize) -> Outcome<Vec<Picture>> {
-        let stage = self.stage()?;
-        let picture = |current: &Current| {
-            let status = status(&*stage.game(), &current.position).map_err(|error| stage.explain(error, current))?;
-            let variables = stage.instance.rules().map(|rules| variables(rules, &current.position));
-            let caption = self.caption(stage, &current.position).map_err(|error| stage.explain(error, current))?;
+    pub fn summaries(&self, most: usize) -> Outcome<Vec<PositionSummary>> {
+        let summary = |current: &CurrentPosition| {
+            let status = status(&*self.game(), &current.position).map_err(|error| self.explain(error, current))?;
+            let variables = self.instance.rules().map(|rules| variables(rules, &current.position));
+            let caption = self.caption(&current.position).map_err(|error| self.explain(error, current))?;
             let variables = variables.into_iter().flatten().chain(caption).collect();
-            Ok(Picture { play: current.trail.steps(), status, variables })
+            Ok(PositionSummary { play: current.history.steps(), status, variables })
         };
-        stage.current.iter().take(most).map(picture).collect()
+        self.current.iter().take(most).map(summary).collect()
     }
 
     /// What a constructed game shows in place of variables.
-    pub(crate) fn caption(&self, stage: &Stage, position: &[u64]) -> Result<Vec<ShownVariable>> {
-        let Some(annotations) = stage.bare.annotations() else { return Ok(Vec::new()) };
+    pub(crate) fn caption(&self, position: &[u64]) -> Result<Vec<ShownVariable>> {
+        let Some(annotations) = self.bare.annotations() else { return Ok(Vec::new()) };
         let caption = annotations.caption(position)?;
-        let formula = caption.focus.and_then(|span| self.sources.quote(span)).map(|text| ("formula".to_owned(), text));
+        let formula =
+            caption.focus.and_then(|span| self.context.sources.quote(span)).map(|text| ("formula".to_owned(), text));
         Ok(formula
             .into_iter()
             .chain(caption.lines)
             .map(|(name, value)| ShownVariable { name, value, grid: None })
             .collect())
     }
-}
 
-impl Stage {
-    pub fn offers(&self) -> Outcome<Vec<Offer>> {
+    /// The moves that are legal at any current position.
+    pub fn moves(&self) -> Outcome<Vec<LegalMoves>> {
         let game = self.game();
         let mut offered: BTreeMap<Actor, BTreeSet<_>> = BTreeMap::new();
         for current in self.current.iter() {
             let mut gather = || {
-                self.limits.check()?;
+                self.context.limits.check()?;
                 game.turn(&current.position)?.actors().try_for_each(|actor| {
                     let mut moves = Vec::new();
                     game.moves(&current.position, actor, &mut moves)?;
@@ -117,7 +111,7 @@ impl Stage {
             };
             gather().map_err(|error| self.explain(error, current))?;
         }
-        let offer = |(actor, moves): (Actor, BTreeSet<_>)| Offer {
+        let offer = |(actor, moves): (Actor, BTreeSet<_>)| LegalMoves {
             actor: actor_name(&*game, actor),
             moves: moves.into_iter().map(|legal| game.write_move(legal)).collect(),
         };

@@ -1,7 +1,5 @@
 //! Joins the model checker to the solvers.
 
-pub(crate) mod preferred;
-
 mod reasons;
 
 use std::sync::Arc;
@@ -13,18 +11,18 @@ use ludex_logic::ModelChecker;
 
 pub(crate) use reasons::Reasons;
 
+use crate::in_use::GameInUse;
 use crate::solving::BestMoves;
-use crate::stage::Stage;
 
 pub fn checker(game: Arc<dyn Game>, vocabulary: Vocabulary, limits: Limits) -> ModelChecker {
     ModelChecker::new(game, vocabulary, limits, Arc::new(BestMoves))
 }
 
 /// The strategy as source, for the plays from the current positions.
-pub fn write_strategy(strategy: &Strategy, stage: &Stage) -> Result<String> {
-    if let Some(program) = crate::equilibria::programs::write(&stage.checker, strategy, &stage.limits)? {
+pub fn write_strategy(strategy: &Strategy, in_use: &GameInUse) -> Result<String> {
+    if let Some(program) = crate::equilibria::programs::write(&in_use.checker, strategy, &in_use.context.limits)? {
         return Ok(program);
     }
-    let positions: Vec<_> = stage.current.iter().map(|current| &current.position[..]).collect();
-    ludex_strategies::write_strategy(&stage.checker, strategy, &positions)
+    let positions: Vec<_> = in_use.current.iter().map(|current| &current.position[..]).collect();
+    ludex_strategies::write_strategy(&in_use.checker, strategy, &positions)
 }

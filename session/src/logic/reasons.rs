@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::Session;
 use crate::built_ins::Analyses;
-use crate::stage::Current;
+use crate::in_use::CurrentPosition;
 
 /// Wording a reason may take a search, so the default keeps none.
 #[derive(Default)]
@@ -33,14 +33,14 @@ impl Reasons {
 
 impl Session {
     /// Evaluates a query again, and gives the reason of the last analysis in it, if that gave one.
-    pub(crate) fn last_objection(&self, query: &Query, current: Option<&Current>) -> Option<String> {
-        let mut analyses = Analyses::new(self.engine, self.limits.clone());
+    pub(crate) fn last_objection(&self, query: &Query, current: Option<&CurrentPosition>) -> Option<String> {
+        let mut analyses = Analyses::new(&self.context);
         analyses.reasons = Reasons(Some(Mutex::default()));
-        let (analyses, stage) = (Arc::new(analyses), self.state.stage.as_ref());
-        stage.inspect(|stage| analyses.set_current(stage.current.clone()));
+        let (analyses, in_use) = (Arc::new(analyses), self.state.in_use.as_ref());
+        in_use.inspect(|in_use| analyses.set_current(in_use.current.clone()));
         let evaluator =
-            Evaluator::new(stage.map(|stage| stage.instance.clone()), analyses.clone(), self.limits.clone());
-        let place = stage.map(|stage| (&current.unwrap_or(&stage.current[0]).position[..], &stage.checker as _));
+            Evaluator::new(in_use.map(|in_use| in_use.instance.clone()), analyses.clone(), self.context.limits.clone());
+        let place = in_use.map(|in_use| (&current.unwrap_or(&in_use.current[0]).position[..], &in_use.checker as _));
         evaluator.value(query, place).ok()?;
         analyses.reasons.0.as_ref()?.lock().take()
     }

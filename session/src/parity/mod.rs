@@ -8,15 +8,14 @@ mod source;
 use std::sync::Arc;
 
 use ludex_check::{GameSource, Instance, LoadMode, Script};
-use ludex_diagnostic::Diagnostic;
+use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_formats::pgsolver::{Arena, ParityFile};
-use ludex_game::formula::{Parity, Vertex};
+use ludex_game::formula::Parity;
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Information, Limits, Result, Turn};
-use ludex_parity::ParitySolution;
 
 pub(crate) use self::source::to_source;
-use crate::{Outcome, Session};
+use crate::{GameInUse, Outcome, Session};
 
 /// A solved parity game, in the numbers of its file. Even's part comes before Odd's, and each list is sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,6 +27,26 @@ pub struct SolvedParity {
     pub start: Option<(u64, bool)>,
 }
 
+/// The files that a session has read.
+#[derive(Default)]
+pub(crate) struct ParityGames {
+    /// The one in use, until it is compiled.
+    table: Option<Arc<ParityFile>>,
+    /// Those that have been compiled, each after the source that was made of it.
+    compiled: Vec<(FileId, Arc<ParityFile>)>,
+}
+
+impl ParityGames {
+    /// The file that a game was made from, if that is a parity game.
+    pub fn file_of(&self, instance: &Instance) -> Option<Arc<ParityFile>> {
+        if let GameSource::Given(_) = instance.source {
+            return self.table.clone();
+        }
+        let source = instance.rules()?.variables.first()?.span.file;
+        self.compiled.iter().find(|(made, _)| *made == source).map(|(_, file)| file.clone())
+    }
+}
+
 impl Session {
     /// A script that declares the file's game and uses it.
     pub(crate) fn parity_script(&mut self, file: ParityFile, mode: LoadMode) -> Outcome<Script> {
@@ -36,67 +55,40 @@ impl Session {
             return self.compile_parity(file);
         }
         let script = self.script_using(Instance::of_game("Parity", Arc::new(Arena::new(file.clone()))))?;
-        self.parity_table = Some(file);
+        self.parity.table = Some(file);
         Ok(script)
     }
 
     fn compile_parity(&mut self, file: Arc<ParityFile>) -> Outcome<Script> {
-        let syntax = self.loader.snippet("<parity game>", &to_source(&file), ludex_grammar::parse_file)?;
-        self.parity_sources.push((syntax.items[0].span.file, file));
+        let syntax = self.workspace.loader.snippet("<parity game>", &to_source(&file), ludex_grammar::parse_file)?;
+        self.parity.compiled.push((syntax.items[0].span.file, file));
         self.compile(&syntax, LoadMode::Declarations)
     }
 
     /// If a table is in use, replaces it by the compiled game. It is still at its start, since a move is typed too.
     pub(crate) fn give_parity_game_its_names(&mut self) -> Outcome<()> {
-        let Some(file) = self.parity_table.take() else { return Ok(()) };
+        let Some(file) = self.parity.table.take() else { return Ok(()) };
         let before = self.state.clone();
         let compiled = self.compile_parity(file.clone()).and_then(|script| {
             self.run_script(script).map_err(|stop| stop.failure)?;
             self.use_last_game()
         });
         if compiled.is_err() {
-            (self.state, self.parity_table) = (before, Some(file));
+            (self.state, self.parity.table) = (before, Some(file));
         }
         compiled
     }
+}
 
-    /// The file that a game was made from, if that is a parity game.
-    pub(crate) fn parity_file_of(&self, instance: &Instance) -> Option<Arc<ParityFile>> {
-        if let GameSource::Given(_) = instance.source {
-            return self.parity_table.clone();
-        }
-        let source = instance.rules()?.variables.first()?.span.file;
-        self.parity_sources.iter().find(|(made, _)| *made == source).map(|(_, file)| file.clone())
-    }
-
-    pub fn is_parity_game(&self) -> bool {
-        self.state.stage.as_ref().is_some_and(|stage| stage.parity.is_some())
-    }
-
+impl GameInUse {
     /// The parity game in use, for work that covers all of its vertices.
     pub(crate) fn whole_parity_game(&self) -> Outcome<&ParityFile> {
-        let stage = self.stage()?;
-        let is_at_start = |file: &&ParityFile| match &stage.current[..] {
-            [only] => only.trail.steps().is_empty() && only.position[0] == u64::from(file.start.unwrap_or(0)),
+        let is_at_start = |file: &&ParityFile| match &self.current[..] {
+            [only] => only.history.steps().is_empty() && only.position[0] == u64::from(file.start.unwrap_or(0)),
             _ => false,
         };
         let refusal = "a parity game is taken whole, so `--game` and `--after` do not apply";
-        stage.parity.as_deref().filter(is_at_start).ok_or_else(|| Diagnostic::error(refusal).into())
-    }
-
-    pub fn solve_parity(&self) -> Outcome<SolvedParity> {
-        let file = self.whole_parity_game()?;
-        let solution = ParitySolution::of(&file.game, &self.limits)?;
-        let number = |vertex: Vertex| file.numbers[vertex as usize];
-        let start = file.start.map(|start| (number(start), solution.winner(start) == Parity::Even));
-        let mut solved = SolvedParity { start, ..SolvedParity::default() };
-        for vertex in file.game.vertices() {
-            let winner = solution.winner(vertex) as usize;
-            solved.won[winner].push(number(vertex));
-            solved.strategies[winner]
-                .extend(solution.winning_move(vertex).map(|target| (number(vertex), number(target))));
-        }
-        Ok(solved)
+        self.parity.as_deref().filter(is_at_start).ok_or_else(|| Diagnostic::error(refusal).into())
     }
 }
 

@@ -10,8 +10,8 @@ use ludex_solve::SolvedGraph;
 use parking_lot::RwLock;
 
 use crate::SolveOptions;
+use crate::in_use::GameInUse;
 use crate::solving::{Finding, Method, Problem, has_preferences, solve_whole};
-use crate::stage::Stage;
 
 /// A game with no more positions than this is solved whole, which also tells how far each is from the end.
 const SMALL_GAME: usize = 1 << 18;
@@ -45,7 +45,7 @@ enum Plan {
 }
 
 pub(super) struct Adviser<'a> {
-    stage: &'a Stage,
+    in_use: &'a GameInUse,
     game: Arc<dyn Game>,
     plan: RwLock<Option<Arc<Plan>>>,
     /// If the last attempt at a quick plan failed, the number of plays from its position, as a power of 10.
@@ -53,8 +53,8 @@ pub(super) struct Adviser<'a> {
 }
 
 impl<'a> Adviser<'a> {
-    pub fn new(stage: &'a Stage) -> Adviser<'a> {
-        Adviser { stage, game: stage.game(), plan: RwLock::default(), failed_at: RwLock::default() }
+    pub fn new(in_use: &'a GameInUse) -> Adviser<'a> {
+        Adviser { in_use, game: in_use.game(), plan: RwLock::default(), failed_at: RwLock::default() }
     }
 
     fn has_plan(&self) -> bool {
@@ -72,7 +72,7 @@ impl<'a> Adviser<'a> {
         }
         let plan = match self.stored(position)? {
             Some(_) => Plan::Asking,
-            None => self.make_plan(position, &self.stage.limits)?,
+            None => self.make_plan(position, &self.in_use.context.limits)?,
         };
         *self.plan.write() = Some(Arc::new(plan));
         Ok(())
@@ -81,15 +81,15 @@ impl<'a> Adviser<'a> {
     /// What the plan says, if there is one and it covers the position.
     pub fn advice(&self, player: Player, position: &[u64]) -> Result<Option<Advice>> {
         match self.stored_advice(player, position)? {
-            None => self.advice_within(player, position, &self.stage.limits),
+            None => self.advice_within(player, position, &self.in_use.context.limits),
             stored => Ok(stored),
         }
     }
 
     /// The payoffs and the moves that come nearer to them, if a store has the position.
     fn stored(&self, position: &[u64]) -> Result<Option<(Vec<Rational>, Vec<Move>)>> {
-        let store = self.stage.store().filter(|store| store.serves(&*self.game, store.ties()));
-        let has_payoffs = !has_preferences(&self.stage.checker);
+        let store = self.in_use.store().filter(|store| store.serves(&*self.game, store.ties()));
+        let has_payoffs = !has_preferences(&self.in_use.checker);
         store.filter(|_| has_payoffs).map_or(Ok(None), |store| store.progress(position))
     }
 
@@ -113,12 +113,12 @@ impl<'a> Adviser<'a> {
             return Ok(known);
         }
         let is_ready = self.prepare_if_quick(position, &brief);
-        self.stage.limits.check()?;
+        self.in_use.context.limits.check()?;
         Ok(if is_ready { self.advice_within(player, position, &self.brief_limits()).ok().flatten() } else { None })
     }
 
     fn brief_limits(&self) -> Limits {
-        let brief = self.stage.limits.for_part();
+        let brief = self.in_use.context.limits.for_part();
         brief.set_timeout(PATIENCE);
         brief
     }
@@ -138,7 +138,7 @@ impl<'a> Adviser<'a> {
         let info = self.game.info();
         let is_searchable = self.is_perfect() && !info.chance && !info.simultaneous && size <= SEARCHABLE;
         let is_small = || matches!(Graph::explore_within(&*self.game, root, 2 * SMALL_GAME, brief), Ok(Some(_)));
-        let is_promising = is_searchable || self.game.referee().is_some() || self.stage.parity.is_some() || is_small();
+        let is_promising = is_searchable || self.game.referee().is_some() || self.in_use.parity.is_some() || is_small();
         let plan = is_promising.then(|| self.make_plan(root, brief).ok()).flatten().map(Arc::new);
         *failed_at = plan.is_none().then_some(if is_promising { size } else { f64::INFINITY });
         *self.plan.write() = plan;
@@ -147,9 +147,9 @@ impl<'a> Adviser<'a> {
 
     fn problem<'p>(&'p self, position: &'p [u64], limits: &'p Limits) -> Problem<'p> {
         Problem::new(&*self.game, position, limits)
-            .with_parity(self.stage.parity.as_deref())
-            .with_preferences(&self.stage.checker)
-            .with_store(self.stage.store())
+            .with_parity(self.in_use.parity.as_deref())
+            .with_preferences(&self.in_use.checker)
+            .with_store(self.in_use.store())
     }
 
     fn make_plan(&self, position: &[u64], limits: &Limits) -> Result<Plan> {
@@ -180,7 +180,7 @@ impl<'a> Adviser<'a> {
                 Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
             }
             Some(Plan::Profile(strategies)) => {
-                let moves = mixture(self.stage, &strategies[player], position)?;
+                let moves = mixture(self.in_use, &strategies[player], position)?;
                 let winner = self.game.referee().map(|referee| referee.winner(position)).transpose()?;
                 let value = winner.map(|winner| if winner == player { Rational::ONE } else { Rational::NEG_ONE });
                 Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
@@ -209,9 +209,9 @@ pub(super) fn evenly(moves: Vec<Move>) -> Mixture {
     moves.iter().map(|made| (*made, 1.0 / moves.len() as f64)).collect()
 }
 
-pub(super) fn mixture(stage: &Stage, strategy: &Strategy, position: &[u64]) -> Result<Mixture> {
+pub(super) fn mixture(in_use: &GameInUse, strategy: &Strategy, position: &[u64]) -> Result<Mixture> {
     let mut offers = Vec::new();
-    stage.checker.offers(strategy, position, &mut offers)?;
+    in_use.checker.offers(strategy, position, &mut offers)?;
     Ok(offers.into_iter().map(|(made, odds)| (made, odds.to_f64().value())).filter(|(_, odds)| *odds > 0.0).collect())
 }
 

@@ -7,13 +7,12 @@ use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 use super::seated::{PlayerState, SeatedGame};
 use super::seats::Controller;
 use super::{LONGEST_PLAY, PlayerView};
-use crate::{Failure, Outcome, Session, picture};
+use crate::{Failure, Outcome, Session};
 
 /// How many steps are tried, for each that is made, to find what a person knows.
 const EFFORT: usize = 1 << 15;
 
 pub struct InteractivePlay<'a> {
-    session: &'a Session,
     seated: SeatedGame<'a>,
     /// The steps from the origin, and the positions before, between and after them.
     play: Vec<Step>,
@@ -49,10 +48,12 @@ impl Session {
         seed: u64,
     ) -> Outcome<InteractivePlay<'_>> {
         let seats = self.seats_with_people(people, opponents)?;
-        let mut seated = SeatedGame::new(self, seats)?;
+        let mut seated = SeatedGame::new(self.in_use()?, seats)?;
         for (player, warning) in seated.suspected_of_peeking() {
             seated.blindfolded[player] = true;
-            warning.into_iter().for_each(|it| self.listener.warn(&it.note("it will be shown a guess at the position")));
+            warning
+                .into_iter()
+                .for_each(|it| self.context.listener.warn(&it.note("it will be shown a guess at the position")));
         }
         // The solver does its long work now, since a pause later on could give away a silent move.
         if seated.hides() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Auto)) {
@@ -69,7 +70,7 @@ impl Session {
         }
         let positions = seated.retrace(&play).map_err(|error| seated.explain_to_people(error))?;
         let chance = Random::stream(seed, u64::MAX);
-        Ok(InteractivePlay { session: self, seated, play, positions, chosen: Vec::new(), player_states, chance })
+        Ok(InteractivePlay { seated, play, positions, chosen: Vec::new(), player_states, chance })
     }
 }
 
@@ -157,7 +158,9 @@ impl InteractivePlay<'_> {
                 {
                     player_state.missing_moves += 1;
                     let message = format!("`{}` offers no move here", seated.seats[mover].name);
-                    self.session
+                    seated
+                        .in_use
+                        .context
                         .listener
                         .warn(&Diagnostic::warning(message).note("where it has none, it moves at random"));
                 }
@@ -203,7 +206,7 @@ impl InteractivePlay<'_> {
         let seated = &self.seated;
         let position = &self.positions[self.play.len()];
         let guesses = seated.guess(player, position, &self.play, &mut self.player_states[player].belief);
-        self.explained(guesses.and_then(|guesses| seated.view_of(self.session, player, position, &guesses)))
+        self.explained(guesses.and_then(|guesses| seated.view_of(player, position, &guesses)))
     }
 
     /// The last position, unless something in the game is hidden.
@@ -211,17 +214,17 @@ impl InteractivePlay<'_> {
         let seated = &self.seated;
         let position = self.position();
         let guesses = Guesses { list: vec![Guess::certain(&*seated.rules, position)], is_complete: true };
-        self.explained((!seated.hides()).then(|| seated.view_of(self.session, 0, position, &guesses)).transpose())
+        self.explained((!seated.hides()).then(|| seated.view_of(0, position, &guesses)).transpose())
     }
 
     pub fn ending(&self) -> Outcome<Ending> {
         let seated = &self.seated;
         let payoffs = self.explained(payoffs_at(&*seated.game, self.position()))?;
         let summary = if seated.has_preferences() {
-            ludex_equivalence::outcome_name(&seated.stage.checker, self.position())
+            ludex_equivalence::outcome_name(&seated.in_use.checker, self.position())
                 .map(|outcome| format!("the game has ended in {outcome}"))
         } else {
-            picture::status(&*seated.game, self.position())
+            crate::in_use::summary::status(&*seated.game, self.position())
         };
         Ok(Ending { summary: self.explained(summary)?, payoffs })
     }
@@ -281,7 +284,8 @@ impl InteractivePlay<'_> {
             let own = play.split_off(seated.opening.len());
             let mut belief =
                 Belief::new(&*seated.rules, seated.state(seated.start()), EFFORT, Random(self.chance.word()));
-            let guesses = self.explained(belief.guess(seated.observer(people[0]), &own, &seated.stage.limits))?.list;
+            let guesses =
+                self.explained(belief.guess(seated.observer(people[0]), &own, &seated.in_use.context.limits))?.list;
             let guess = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut self.chance));
             play.extend(guess.ok_or_else(|| Diagnostic::error("too much is hidden to take a move back"))?.play());
         }

@@ -51,9 +51,9 @@ impl Session {
     /// Each play has its own random numbers, and records are added up in order, so threads change nothing.
     pub fn run_match(&mut self, entrants: &[String], options: MatchOptions) -> Outcome<MatchResult> {
         let seats = self.seats_of_match(entrants)?;
-        let seated = SeatedGame::new(self, seats)?;
+        let seated = SeatedGame::new(self.in_use()?, seats)?;
         for warning in seated.suspected_of_peeking().into_iter().filter_map(|(_, warning)| warning) {
-            self.listener.warn(&warning.note("it sees the true position, as it does in `expected`"));
+            self.context.listener.warn(&warning.note("it sees the true position, as it does in `expected`"));
         }
         let players = seated.seats.len();
         let mut moments = vec![Moments::default(); players];
@@ -61,8 +61,8 @@ impl Session {
         let mut missing_moves = vec![0; players];
         let (mut draws, mut unfinished, mut steps) = (0, 0, 0);
         let mut outcomes = BTreeMap::new();
-        let workers = Workers::new(&self.limits);
-        let task = self.limits.begin("playing", "plays", Some(options.plays));
+        let workers = Workers::new(&self.context.limits);
+        let task = self.context.limits.begin("playing", "plays", Some(options.plays));
         for first in (0..options.plays).step_by(ROUND as usize) {
             for record in seated.play_round(first, options, &workers, &*task) {
                 let record = record.map_err(|error| seated.explain(error))?;
@@ -83,7 +83,7 @@ impl Session {
             seated.seats.iter().zip(&info.players).zip(missing_moves).filter(|(_, n)| *n > 0)
         {
             let message = format!("`{}` had no move to offer at {missing_moves} of {player}'s turns", seat.name);
-            self.listener.warn(&Diagnostic::warning(message).note("those moves were made at random"));
+            self.context.listener.warn(&Diagnostic::warning(message).note("those moves were made at random"));
         }
         let estimate = if info.scoring == Scoring::Winners { Moments::estimate_of_wins } else { Moments::estimate };
         Ok(MatchResult {
@@ -137,7 +137,7 @@ impl SeatedGame<'_> {
         let mut chance = Random::stream(seed, u64::MAX);
         let mut payoffs = vec![Rational::ZERO; player_states.len()];
         let mut run = || loop {
-            self.stage.limits.check()?;
+            self.in_use.context.limits.check()?;
             let step = match game.turn(&position)? {
                 Turn::End => {
                     self.rules.payoffs(self.state(&position), &mut payoffs)?;
@@ -159,7 +159,7 @@ impl SeatedGame<'_> {
         };
         let winners = run().map_err(|error| error.after(Play(play.clone())))?;
         let outcome = (self.has_preferences() && winners.is_some())
-            .then(|| ludex_equivalence::outcome_name(&self.stage.checker, &position));
+            .then(|| ludex_equivalence::outcome_name(&self.in_use.checker, &position));
         Ok(PlayRecord {
             payoffs: payoffs.iter().map(|payoff| payoff.to_f64().value()).collect(),
             winners,

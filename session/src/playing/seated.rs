@@ -18,9 +18,9 @@ use rustc_hash::FxHashMap;
 
 use super::adviser::{Adviser, Mixture, evenly, mixture};
 use super::seats::{Controller, Seat};
+use crate::in_use::GameInUse;
 use crate::solving::has_preferences;
-use crate::stage::Stage;
-use crate::{Failure, Outcome, Session};
+use crate::{Failure, Outcome};
 
 /// How many steps a searching player tries, for each that is made, to find where the game may be.
 const EFFORT: usize = 1 << 13;
@@ -29,7 +29,7 @@ const CHECKED_GAME: usize = 1 << 16;
 const MOST_REMEMBERED: usize = 1 << 20;
 
 pub(super) struct SeatedGame<'a> {
-    pub stage: &'a Stage,
+    pub in_use: &'a GameInUse,
     pub seats: Vec<Seat>,
     /// The game whose positions hold what the players remember.
     pub game: Arc<dyn Game>,
@@ -70,12 +70,11 @@ fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
 }
 
 impl<'a> SeatedGame<'a> {
-    pub fn new(session: &'a Session, seats: Vec<Seat>) -> Outcome<SeatedGame<'a>> {
-        let position = session.at_position(|_, position, _| Ok(position.to_vec()))?;
-        let stage = session.stage()?;
-        let (game, rules) = (stage.game(), stage.plain_rules());
-        let written = written_rules(&stage.instance);
-        let (origin, opening) = match stage.current[0].trail.play() {
+    pub fn new(in_use: &'a GameInUse, seats: Vec<Seat>) -> Outcome<SeatedGame<'a>> {
+        let position = in_use.at_position(|_, position, _| Ok(position.to_vec()))?;
+        let (game, rules) = (in_use.game(), in_use.plain_rules());
+        let written = written_rules(&in_use.instance);
+        let (origin, opening) = match in_use.current[0].history.play() {
             Some(play) => (game.start().to_vec(), play),
             None => (position, Vec::new()),
         };
@@ -83,13 +82,13 @@ impl<'a> SeatedGame<'a> {
         let is_public =
             move |made| declared.as_ref().is_some_and(|(rules, _)| rules.rule_of(made).secrecy == Secrecy::Public);
         let seated = SeatedGame {
-            stage,
+            in_use,
             game,
             rules,
             written,
             origin,
             opening,
-            adviser: Adviser::new(stage),
+            adviser: Adviser::new(in_use),
             blindfolded: vec![false; seats.len()],
             is_public: Box::new(is_public),
             plays_end: OnceLock::new(),
@@ -109,11 +108,11 @@ impl<'a> SeatedGame<'a> {
     }
 
     pub fn start(&self) -> &'a [u64] {
-        &self.stage.current[0].position
+        &self.in_use.current[0].position
     }
 
     pub fn explain(&self, error: Error) -> Failure {
-        self.stage.explain(error, &self.stage.current[0])
+        self.in_use.explain(error, &self.in_use.current[0])
     }
 
     /// Whether the game has hidden information.
@@ -122,7 +121,7 @@ impl<'a> SeatedGame<'a> {
     }
 
     pub fn has_preferences(&self) -> bool {
-        has_preferences(&self.stage.checker)
+        has_preferences(&self.in_use.checker)
     }
 
     pub fn state<'p>(&self, position: &'p [u64]) -> &'p [u64] {
@@ -149,11 +148,11 @@ impl<'a> SeatedGame<'a> {
     /// The written strategies that may use what their players cannot know, with a warning where that is certain.
     pub fn suspected_of_peeking(&self) -> Vec<(Player, Option<Diagnostic>)> {
         let game = &*self.game;
-        let limits = &self.stage.limits;
+        let limits = &self.in_use.context.limits;
         let is_small = OnceLock::new();
         let check = |strategy: &Strategy, name: &str| {
             let explore = || matches!(Graph::explore_within(game, game.start(), CHECKED_GAME, limits), Ok(Some(_)));
-            let mut offers = |position: &[u64], offers: &mut _| self.stage.checker.offers(strategy, position, offers);
+            let mut offers = |position: &[u64], offers: &mut _| self.in_use.checker.offers(strategy, position, offers);
             let found = is_small
                 .get_or_init(explore)
                 .then(|| non_uniform(game, game.start(), strategy.player, &mut offers, limits));
@@ -177,7 +176,7 @@ impl<'a> SeatedGame<'a> {
     pub fn guess(&self, player: Player, position: &[u64], play: &[Step], belief: &mut Belief) -> Result<Guesses> {
         let state = self.state(position);
         let observer = self.observer(player);
-        let limits = &self.stage.limits;
+        let limits = &self.in_use.context.limits;
         match self.rules.info().information {
             Information::Perfect => {
                 return Ok(Guesses { list: vec![Guess::certain(&*self.rules, state)], is_complete: true });
@@ -220,7 +219,7 @@ impl<'a> SeatedGame<'a> {
             return Ok(Vec::new());
         }
         let game = &*self.rules;
-        let limits = &self.stage.limits;
+        let limits = &self.in_use.context.limits;
         let plays_end = *self.plays_end.get_or_init(|| Searcher::plays_end(game, limits).unwrap_or(false));
         Searcher { game, plays_end, limits }.rate(player, &guesses, budget, &mut player_state.random)
     }
@@ -228,7 +227,11 @@ impl<'a> SeatedGame<'a> {
     /// As much search as a person will wait for. The clock only guards against slow rules.
     pub fn quick_budget(&self) -> SearchBudget {
         let playouts = if self.hides() { 20_000 } else { 100_000 };
-        SearchBudget { playouts, steps: 10_000_000, deadline: Some(self.stage.limits.now() + Duration::from_secs(3)) }
+        SearchBudget {
+            playouts,
+            steps: 10_000_000,
+            deadline: Some(self.in_use.context.limits.now() + Duration::from_secs(3)),
+        }
     }
 
     pub fn legal_moves(&self, player: Player, position: &[u64]) -> Result<Vec<Move>> {
@@ -262,7 +265,7 @@ impl<'a> SeatedGame<'a> {
                 self.follow_blindly(strategy, position, play, player_state)?
             }
             Controller::Follows(strategy) => {
-                self.remembered(player, position, || mixture(self.stage, strategy, position))?
+                self.remembered(player, position, || mixture(self.in_use, strategy, position))?
             }
             _ if legal.len() == 1 => return Ok(legal[0]),
             Controller::Random | Controller::Person => return Ok(*player_state.random.pick(&legal)),
@@ -300,7 +303,7 @@ impl<'a> SeatedGame<'a> {
             return Ok(Vec::new());
         };
         let positions = self.retrace(&guess.play())?;
-        mixture(self.stage, strategy, &positions[positions.len() - 1])
+        mixture(self.in_use, strategy, &positions[positions.len() - 1])
     }
 
     fn remembered(&self, player: Player, position: &[u64], work: impl FnOnce() -> Result<Mixture>) -> Result<Mixture> {

@@ -67,12 +67,12 @@ impl Session {
     }
 
     fn players_to_seat(&self) -> Outcome<Vec<String>> {
-        let stage = self.stage()?;
-        if stage.checker.is_model() {
-            let error = Diagnostic::error(format!("`{}` is a model, which has no turns to play", stage.instance.name));
+        let in_use = self.in_use()?;
+        if in_use.checker.is_model() {
+            let error = Diagnostic::error(format!("`{}` is a model, which has no turns to play", in_use.instance.name));
             return Err(error.note("`--game` chooses a game, such as `evaluation(MODEL, FORMULA)`").into());
         }
-        self.players()
+        Ok(self.in_use()?.players().to_vec())
     }
 
     /// Seats each strategy as its own player, and gives back the entrants who can play anyone.
@@ -98,7 +98,10 @@ impl Session {
                 if let Some(Seat { controller, name }) = &seats[player] {
                     let holder =
                         if let Controller::Person = controller { "you play".into() } else { format!("`{name}` plays") };
-                    let message = format!("`{text}` is a strategy for {}, whom {holder}", self.players()?[player]);
+                    let message = format!(
+                        "`{text}` is a strategy for {}, whom {holder}",
+                        self.in_use()?.players().to_vec()[player]
+                    );
                     return Err(Diagnostic::error(message).into());
                 }
                 seats[player] = Some(Seat::new(Controller::Follows(strategy), text));
@@ -116,7 +119,7 @@ impl Session {
         let value = value?;
         let parts = if let Value::Parts(parts) = &value { &parts[..] } else { std::slice::from_ref(&value) };
         let strategies: Option<Vec<_>> = parts.iter().map(|part| opened::<Strategy>(part).cloned()).collect();
-        let is_player = self.players()?.iter().any(|player| player == text);
+        let is_player = self.in_use()?.players().to_vec().iter().any(|player| player == text);
         let what = if is_player { "a player, and not a way of playing" } else { "not a strategy" };
         let error = || Diagnostic::error(format!("`{text}` is {what}")).at(query.span());
         Ok(strategies.filter(|strategies| !strategies.is_empty()).ok_or_else(error)?)

@@ -5,7 +5,7 @@ use ludex_ir::{Context, Rules, Turns, Type, Value, VariableId};
 use ludex_solve::monte_carlo::{Guess, Guesses};
 
 use super::seated::SeatedGame;
-use crate::{Grid, Session, ShownVariable, abbreviate};
+use crate::{Grid, ShownVariable, abbreviate};
 
 const UNKNOWN: &str = "?";
 /// How many plays that look alike are listed in full.
@@ -18,13 +18,7 @@ pub struct PlayerView {
 
 impl SeatedGame<'_> {
     /// Only a `view` is read from the true position.
-    pub(super) fn view_of(
-        &self,
-        session: &Session,
-        player: Player,
-        position: &[u64],
-        guesses: &Guesses,
-    ) -> Result<PlayerView> {
+    pub(super) fn view_of(&self, player: Player, position: &[u64], guesses: &Guesses) -> Result<PlayerView> {
         let (mut notes, mut variables) = (Vec::new(), Vec::new());
         let view = self.written.as_ref().and_then(|(rules, is_swapped)| {
             Some((rules, rules.views.as_ref()?[player ^ usize::from(*is_swapped)].as_ref()))
@@ -34,7 +28,7 @@ impl SeatedGame<'_> {
         match view {
             Some((rules, Some(view))) => {
                 let state = &position[..rules.start.len()];
-                let value = Context::at(rules, state, &self.stage.limits).call(view, &[])?;
+                let value = Context::at(rules, state, &self.in_use.context.limits).call(view, &[])?;
                 variables.push(shown("view", vec![value], &view.body.ty));
                 list = if guesses.is_complete { list } else { &[] };
             }
@@ -53,7 +47,7 @@ impl SeatedGame<'_> {
         } else if self.rules.info().information == Information::Viewed {
             notes.push(self.ways_here(list, guesses.is_complete));
         }
-        let mut captions = list.iter().map(|guess| session.caption(self.stage, &guess.state));
+        let mut captions = list.iter().map(|guess| self.in_use.caption(&guess.state));
         let mut known = captions.next().transpose()?.unwrap_or_default();
         for other in captions {
             let other = other?;

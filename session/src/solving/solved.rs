@@ -1,12 +1,13 @@
 //! What the command `solve` asks of a session, and the answer that it gets.
 
+use ludex_check::GameSource;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Game, Information, Rational, Result, Scoring, Turn};
 use ludex_solve::Extent;
 
 use super::{Finding, Method, Problem, SolveOptions, parity};
 use crate::constructions::refereed;
-use crate::{Outcome, Placement, Session, SolvedParity, logic};
+use crate::{GameInUse, Outcome, Placement, Session, SolvedParity, logic};
 
 /// A finding, with its moves and strategies written as source.
 #[derive(Clone, Debug)]
@@ -29,12 +30,7 @@ pub struct Solved {
 }
 
 impl Session {
-    /// Solves the current position, as the call `solve()` does.
-    pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
-        self.solve_here(options, false)
-    }
-
-    /// [`Session::solve`] with all that the command adds. Under [`Extent::AllPositions`] the work is done at the
+    /// [`GameInUse::solve`] with all that the command adds. Under [`Extent::AllPositions`] the work is done at the
     /// placement, and otherwise the position is looked up in the placement's store.
     pub fn solve_at(
         &mut self,
@@ -42,9 +38,13 @@ impl Session {
         options: SolveOptions,
         wants_strategies: bool,
     ) -> Outcome<Solved> {
-        if self.is_parity_game() {
+        if self.in_use()?.parity.is_some() {
             let refusal = "a parity game is solved in memory, so `--store` and `--hosts` do not apply";
-            return if placement.is_given() { Err(Diagnostic::error(refusal).into()) } else { self.solve_regions() };
+            return if placement.is_given() {
+                Err(Diagnostic::error(refusal).into())
+            } else {
+                self.in_use()?.solve_regions()
+            };
         }
         let is_placed = options.extent == Extent::AllPositions && placement.is_given();
         let placed = is_placed.then(|| self.solve_all_at(placement, options.ties)).transpose()?;
@@ -55,26 +55,43 @@ impl Session {
         let solved = match placed {
             Some(placed) => {
                 let value_only = SolveOptions { extent: Extent::Value, ..options };
-                let strategies = if wants_strategies { self.solve_here(value_only, true)?.strategies } else { None };
+                let strategies =
+                    if wants_strategies { self.in_use()?.solve_here(value_only, true)?.strategies } else { None };
                 Solved { strategies, exploitability: options.gap.map(|_| 0.0), ..placed }
             }
-            None => self.solve_here(options, wants_strategies)?,
+            None => self.in_use()?.solve_here(options, wants_strategies)?,
         };
         if !wants_strategies {
-            self.warn_if_aimless();
+            self.in_use()?.warn_if_aimless();
         }
         Ok(solved)
     }
+}
+
+impl GameInUse {
+    /// Solves the current position, as the call `solve()` does.
+    pub fn solve(&self, options: SolveOptions) -> Outcome<Solved> {
+        self.solve_here(options, false)
+    }
+
+    /// Warns if nothing in the game in use is better or worse for anyone, so that solving it says nothing.
+    fn warn_if_aimless(&self) {
+        let has_no_payoffs = self.instance.rules().is_some_and(|rules| rules.wins.is_none() && rules.payoffs.is_none());
+        let is_written = matches!(self.instance.source, GameSource::Rules(_));
+        if is_written && has_no_payoffs && self.checker.vocabulary().preferences.is_empty() {
+            let warning = Diagnostic::warning(format!("`{}` has no `win` or `payoff` rule", self.instance.name));
+            self.context.listener.warn(&warning.note("so every play pays 0, and every move is best"));
+        }
+    }
 
     fn solve_here(&self, options: SolveOptions, wants_strategies: bool) -> Outcome<Solved> {
-        let stage = self.stage()?;
         self.at_position(|game, position, limits| {
             let problem = Problem::new(game, position, limits).with_options(options);
-            let problem = problem.with_preferences(&stage.checker).with_store(stage.store());
+            let problem = problem.with_preferences(&self.checker).with_store(self.store());
             let finding = problem.solve()?;
             let write_strategies = || {
-                let strategies = problem.strategies(&finding, &stage.game());
-                strategies.iter().map(|strategy| logic::write_strategy(strategy, stage)).collect::<Result<_>>()
+                let strategies = problem.strategies(&finding, &self.game());
+                strategies.iter().map(|strategy| logic::write_strategy(strategy, self)).collect::<Result<_>>()
             };
             let strategies = wants_strategies.then(write_strategies).transpose()?;
             let wants_witness = options.extent != Extent::Value && !wants_strategies;

@@ -5,8 +5,8 @@ use std::io::{ErrorKind, Read};
 use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::Limits;
 
-use crate::encoding::{Decoded, Encoding, decode};
-use crate::origin::{check_size, expect_text, unreadable};
+use crate::sources::encoding::{Decoded, Encoding, decode};
+use crate::sources::origin::{check_size, expect_text, unreadable};
 
 const NAME: &str = "<stdin>";
 const CHUNK: usize = 1 << 16;

@@ -1,4 +1,8 @@
-//! The texts that have been read, and where a span lies in them.
+//! Source text: where it comes from, how it is decoded, and where a span lies in it.
+
+pub(crate) mod encoding;
+pub(crate) mod lines;
+pub(crate) mod origin;
 
 use std::fmt;
 use std::ops::Range;
@@ -62,7 +66,10 @@ impl Sources {
     pub(crate) fn quotation(&self, span: Span) -> Option<ludex_logic::Quotation> {
         let source = self.get(span.file)?;
         let text = source.text.get(span.bytes())?.split_whitespace().collect::<Vec<_>>().join(" ");
-        Some(ludex_logic::Quotation { text, is_library: source.name.starts_with(crate::origin::LIBRARY_PREFIX) })
+        Some(ludex_logic::Quotation {
+            text,
+            is_library: source.name.starts_with(crate::sources::origin::LIBRARY_PREFIX),
+        })
     }
 }
 
@@ -89,7 +96,7 @@ impl Source {
 
     /// Its name in the library, if it is a module of that.
     pub fn module(&self) -> Option<&str> {
-        self.name.strip_prefix(crate::origin::LIBRARY_PREFIX).filter(|_| self.path.is_none())
+        self.name.strip_prefix(crate::sources::origin::LIBRARY_PREFIX).filter(|_| self.path.is_none())
     }
 
     fn line_starts(&self) -> &[usize] {

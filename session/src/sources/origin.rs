@@ -8,7 +8,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::Limits;
 
 use crate::Files;
-use crate::encoding::{Decoded, decode};
+use crate::sources::encoding::{Decoded, decode};
 
 pub(crate) const LIBRARY_PREFIX: &str = "std:";
 

@@ -9,7 +9,7 @@ use ludex_solve::{Answer, Ties};
 
 use super::Placement;
 use crate::failure::missing_feature;
-use crate::stage::Stage;
+use crate::in_use::GameInUse;
 use crate::{Outcome, Session, Solved};
 
 /// No store can be opened, so this type has no values.
@@ -58,5 +58,5 @@ impl Session {
         Ok(())
     }
 
-    pub(crate) fn pass_on_store(&self, _stage: &Stage) {}
+    pub(crate) fn pass_on_store(&self, _stage: &GameInUse) {}
 }

@@ -8,9 +8,10 @@ use ludex_grammar::token::Kind;
 use ludex_ir::{Bits, Grid, Rules, Slot, Turns, Type, VariableId};
 use ludex_store::{GameDescription, KeyField, KeyLayout};
 
-use crate::{Outcome, Session};
+use crate::Outcome;
+use crate::workspace::Workspace;
 
-impl Session {
+impl Workspace {
     pub(super) fn describe_rules(&self, instance: &Instance) -> Outcome<GameDescription> {
         let Some((grounds, rules)) = instance.dependencies().zip(instance.rules()) else {
             let message =
@@ -34,7 +35,7 @@ impl Session {
 
     /// The tokens of some source, less all that is a matter of layout.
     fn words(&self, span: Span) -> String {
-        let Some(source) = self.sources.get(span.file) else { return String::new() };
+        let Some(source) = self.context.sources.get(span.file) else { return String::new() };
         let (text, mut words) = (&source.text()[span.bytes()], Vec::new());
         for token in ludex_grammar::tokens(span.file, text) {
             match token.kind {

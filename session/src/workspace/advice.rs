@@ -1,11 +1,11 @@
-//! What a user may have counted on, but is not in force: the statements that a command does not run, the names of a
-//! game that is not in use, and a rule for winning.
+//! Finds names that a user may have counted on, but that are not in force: those of a game that is not in use, and those
+//! in the statements that a command does not run.
 
-use ludex_check::GameSource;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, Item, ItemKind, MemberKind, Pattern};
 
-use crate::{Failure, Outcome, Session};
+use super::Workspace;
+use crate::Failure;
 
 fn is_use(item: &Item) -> bool {
     matches!(item.kind, ItemKind::Use(_))
@@ -36,7 +36,7 @@ fn mentions(text: &str, name: &str) -> bool {
     text.match_indices(name).any(|(at, _)| is_whole(at))
 }
 
-impl Session {
+impl Workspace {
     /// The items from the first `use` on, of the source whose declarations were loaded.
     fn unrun(&self) -> &[Item] {
         let items = self.declared.as_ref().map_or(&[][..], |file| &file.items);
@@ -44,19 +44,22 @@ impl Session {
     }
 
     fn text_of(&self, span: Span) -> String {
-        self.sources.get(span.file).and_then(|source| Some(source.text().get(span.bytes())?.into())).unwrap_or_default()
+        self.context
+            .sources
+            .get(span.file)
+            .and_then(|source| Some(source.text().get(span.bytes())?.into()))
+            .unwrap_or_default()
     }
 
-    /// For a source that declares no game: goes to the one that it uses last.
-    pub(crate) fn use_stated_game(&mut self) -> Outcome<()> {
-        let last = self.unrun().iter().rfind(|item| is_use(item)).cloned();
-        last.map_or(Ok(()), |item| self.perform(ast::File { items: vec![item] }))
+    /// The last `use` among the statements that were not run.
+    pub fn last_use(&self) -> Option<Item> {
+        self.unrun().iter().rfind(|item| is_use(item)).cloned()
     }
 
-    /// Defines, for the game in use, what an expression needs of the definitions that follow a `use`. That is the only
-    /// place for the strategies of an imported game.
-    pub(crate) fn adopt_definitions(&mut self, expression: &str) -> Outcome<()> {
-        let (mut needing, mut items) = (expression.to_owned(), Vec::<Item>::new());
+    /// The definitions that an expression needs, of those that follow a `use` and so were not run.
+    pub fn definitions_for(&self, expression: &str) -> Vec<Item> {
+        let mut needing = expression.to_owned();
+        let mut items = Vec::<Item>::new();
         for item in self.unrun().iter().rev() {
             let is_missing = |name: &str| !items.iter().any(|later| defined_by(later) == Some(name));
             if defined_by(item).is_some_and(|name| mentions(&needing, name) && is_missing(name)) {
@@ -65,23 +68,11 @@ impl Session {
             }
         }
         items.reverse();
-        if items.is_empty() { Ok(()) } else { self.perform(ast::File { items }) }
-    }
-
-    /// Warns if nothing in the game in use is better or worse for anyone, so that solving it says nothing.
-    pub fn warn_if_aimless(&self) {
-        let Some(stage) = &self.state.stage else { return };
-        let has_no_payoffs =
-            stage.instance.rules().is_some_and(|rules| rules.wins.is_none() && rules.payoffs.is_none());
-        let is_written = matches!(stage.instance.source, GameSource::Rules(_));
-        if is_written && has_no_payoffs && stage.checker.vocabulary().preferences.is_empty() {
-            let warning = Diagnostic::warning(format!("`{}` has no `win` or `payoff` rule", stage.instance.name));
-            self.listener.warn(&warning.note("so every play pays 0, and every move is best"));
-        }
+        items
     }
 
     /// Says of each unknown name where it would be known.
-    pub(crate) fn advise(&self, errors: Vec<Diagnostic>) -> Failure {
+    pub(super) fn advise(&self, errors: Vec<Diagnostic>) -> Failure {
         let advised = errors.into_iter().map(|mut error| {
             let name = error.message.strip_prefix("unknown name `").and_then(|rest| rest.strip_suffix('`'));
             if let Some(advice) = name.zip(error.span()).and_then(|(name, span)| self.home_of(name, span)) {
