@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use ludex_game::graph::Position;
 use ludex_game::{Player, Result, Step};
-use ludex_logic::{Label, ModelChecker, classes_of, information_partition, name_of, numbered_steps, require_tree};
+use ludex_logic::{
+    ModelChecker, TransitionLabel, classes_of, information_partition, name_of, numbered_steps, require_tree,
+};
 
 /// The node that each node was reached from, and the step.
 type Origins = [Option<(Position, Step)>];
@@ -86,7 +88,7 @@ fn undefinable_move(checker: &ModelChecker) -> Result<Option<String>> {
         let steps: BTreeSet<Step> = numbered_steps(checker, node)?.0.iter().map(|(step, _)| step.to_vec()).collect();
         let (first, offered) = firsts.entry(kinds[node as usize]).or_insert_with(|| (node, steps.clone()));
         if let Some(odd) = offered.symmetric_difference(&steps).next() {
-            let odd = Label::Step(graph.turn(node), odd.clone()).write(checker.rules());
+            let odd = TransitionLabel::Step(graph.turn(node), odd.clone()).write(checker.rules());
             let (first, second) = (name_of(checker, *first)?, name_of(checker, node)?);
             return Ok(Some(format!(
                 "bisimulation invariance fails: no precondition can separate {first} from {second}, but only one offers `{odd}`"

@@ -101,7 +101,8 @@ impl<'a> Correspondence<'a> {
         }
     }
 
-    /// Each step's moves as they are written, in the order of the second game's players. Equal lists are matching steps.
+    /// Each step's moves as they are written, in the order of the second game's players. Equal lists are matching
+    /// steps.
     pub fn written_steps(&self, side: usize, steps: &Steps) -> Vec<Vec<String>> {
         let mut order: Vec<_> = (0..steps.width()).collect();
         if let (0, Turn::Players(players)) = (side, steps.turn) {

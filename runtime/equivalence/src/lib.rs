@@ -18,7 +18,8 @@ pub use powers::{Outcomes, Power, outcome_name, power_difference, powers};
 
 /// Why two games or models are not bisimilar, if they are not: a formula that is true of one and false of the other.
 ///
-/// Bisimilar positions agree on `end`, turns, winners and shared propositions, and match each other's steps and `alike`.
+/// Bisimilar positions agree on `end`, turns, winners and shared propositions, and match each other's steps and
+/// `alike`.
 pub fn bisimulation_difference(sides: [Compared; 2]) -> Result<Option<String>> {
     let correspondence = Correspondence::new(sides);
     if sides.iter().all(|side| !side.checker().is_model()) {

@@ -9,7 +9,7 @@ use disjoint::DisjointSet;
 use ludex_game::formula::Oracle;
 use ludex_game::graph::{Position, StateSet};
 use ludex_game::{Result, Steps, Turn};
-use ludex_logic::{Label, Route, shortest_route_to_end};
+use ludex_logic::{Route, TransitionLabel, shortest_route_to_end};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correspondence::{Compared, Correspondence, SharedAtom};
@@ -24,17 +24,17 @@ pub(crate) fn step_difference(correspondence: &Correspondence) -> Result<Option<
     };
     let game = correspondence.game(side);
     let fact = match fact {
-        Fact::End => "end".to_string(),
-        Fact::Atom(name) => name,
-        Fact::Step(label, _) => format!("<{}> true", label.write(game)),
+        OneSidedFact::End => "end".to_string(),
+        OneSidedFact::Atom(name) => name,
+        OneSidedFact::Step(label, _) => format!("<{}> true", label.write(game)),
     };
     let steps = route.steps(game);
     let formula = if steps.is_empty() { fact } else { format!("<{}> {fact}", steps.join("; ")) };
     Ok(Some(correspondence.true_only_of(side, &formula)))
 }
 
-/// Why the games are not trace equivalent, if they are not: a complete play, perhaps endless, that only one has, or that
-/// has different winners in the two.
+/// Why the games are not trace equivalent, if they are not: a complete play, perhaps endless, that only one has, or
+/// that has different winners in the two.
 pub fn trace_difference(sides: [Compared; 2]) -> Result<Option<String>> {
     let correspondence = &Correspondence::new(sides);
     let Some(Difference { side, route, fact }) = Lockstep::find(correspondence, correspondence.wins())? else {
@@ -43,9 +43,9 @@ pub fn trace_difference(sides: [Compared; 2]) -> Result<Option<String>> {
     let game = correspondence.game(side);
     let mut steps = route.steps(game);
     let claim = match fact {
-        Fact::End => "is a complete play of".to_string(),
-        Fact::Atom(win) => format!("is a complete play of both, but `{win}` is true at the end of"),
-        Fact::Step(label, target) => {
+        OneSidedFact::End => "is a complete play of".to_string(),
+        OneSidedFact::Atom(win) => format!("is a complete play of both, but `{win}` is true at the end of"),
+        OneSidedFact::Step(label, target) => {
             steps.push(label.write(game));
             let rest = shortest_route_to_end(sides[side].checker(), &target, MOST_FOR_TRACE)?;
             steps.extend(rest.iter().flat_map(|rest| rest.steps(game)));
@@ -60,15 +60,15 @@ pub fn trace_difference(sides: [Compared; 2]) -> Result<Option<String>> {
 struct Difference {
     side: usize,
     route: Route,
-    fact: Fact,
+    fact: OneSidedFact,
 }
 
-enum Fact {
+enum OneSidedFact {
     End,
     /// The atom with this name is true.
     Atom(String),
     /// This step can be made, and leads to this position.
-    Step(Label, Vec<u64>),
+    Step(TransitionLabel, Vec<u64>),
 }
 
 struct Lockstep<'a> {
@@ -105,29 +105,29 @@ impl<'a> Lockstep<'a> {
         pair: [Position; 2],
         routes: &[Route; 2],
         steps: &mut [Steps; 2],
-    ) -> Result<Option<(usize, Fact)>> {
+    ) -> Result<Option<(usize, OneSidedFact)>> {
         let correspondence = self.correspondence;
         let states = [0, 1].map(|side| self.positions[side].state(pair[side]));
         (0..2).try_for_each(|side| correspondence.game(side).steps(states[side], &mut steps[side]))?;
         let only_side = |truths: [bool; 2]| (truths[0] != truths[1]).then_some(usize::from(truths[1]));
         if let Some(side) = only_side([0, 1].map(|side| steps[side].turn == Turn::End)) {
-            return Ok(Some((side, Fact::End)));
+            return Ok(Some((side, OneSidedFact::End)));
         }
         for atom in &self.atoms {
             let truth = |side: usize| correspondence.sides[side].checker().holds(&atom.formulas[side], states[side]);
             if let Some(side) = only_side([truth(0)?, truth(1)?]) {
-                return Ok(Some((side, Fact::Atom(atom.names[side].clone()))));
+                return Ok(Some((side, OneSidedFact::Atom(atom.names[side].clone()))));
             }
         }
 
-        let label = |side: usize, step: usize| Label::Step(steps[side].turn, steps[side].step(step).to_vec());
+        let label = |side: usize, step: usize| TransitionLabel::Step(steps[side].turn, steps[side].step(step).to_vec());
         let [first, second] = [0, 1].map(|side| correspondence.written_steps(side, &steps[side]));
         let in_first: FxHashSet<_> = first.iter().collect();
         let in_second: FxHashMap<_, _> = second.iter().zip(0..).collect();
         let only_first = first.iter().position(|written| !in_second.contains_key(written)).map(|step| (0, step));
         let only_second = || second.iter().position(|written| !in_first.contains(written)).map(|step| (1, step));
         if let Some((side, step)) = only_first.or_else(only_second) {
-            return Ok(Some((side, Fact::Step(label(side, step), steps[side].successor(step).to_vec()))));
+            return Ok(Some((side, OneSidedFact::Step(label(side, step), steps[side].successor(step).to_vec()))));
         }
         for (step, written) in first.iter().enumerate() {
             let both = [step, in_second[written]];

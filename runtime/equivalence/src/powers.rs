@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 pub type Power = Vec<String>;
 
 /// The minimal sets of a family that is closed under supersets. Each is in order, and they are in order too.
-type Family = Vec<Vec<u32>>;
+type PowerFamily = Vec<Vec<u32>>;
 
 /// Interns families, since many positions share one. Number 0 is the empty family.
 struct Families<'a> {
     checker: &'a ModelChecker,
-    all: Vec<Family>,
-    numbers: FxHashMap<Family, u32>,
+    all: Vec<PowerFamily>,
+    numbers: FxHashMap<PowerFamily, u32>,
     combined: FxHashMap<(bool, u32, u32), u32>,
 }
 
@@ -67,8 +67,8 @@ pub fn outcome_name(checker: &ModelChecker, end: &[u64]) -> Result<String> {
 pub fn powers(naming: &Outcomes, player: Player, position: &[u64]) -> Result<Vec<Power>> {
     let checker = naming.checker;
     let graph = Graph::explore_in_order(checker.rules(), position, checker.limits())?;
-    let all = vec![Family::new()];
-    let numbers = FxHashMap::from_iter([(Family::new(), 0)]);
+    let all = vec![PowerFamily::new()];
+    let numbers = FxHashMap::from_iter([(PowerFamily::new(), 0)]);
     let mut families = Families { checker, all, numbers, combined: FxHashMap::default() };
     let mut outcomes = FxHashMap::default();
     let mut values = vec![0; graph.len()];
@@ -142,8 +142,8 @@ impl Families<'_> {
         }
     }
 
-    /// The powers before a choice among positions with these families. If the choice is the player's `own`, those are the
-    /// powers of any of them, and otherwise the unions of one power from each.
+    /// The powers before a choice among positions with these families. If the choice is the player's `own`, those are
+    /// the powers of any of them, and otherwise the unions of one power from each.
     fn fold(&mut self, own: bool, families: &[u32]) -> Result<u32> {
         families[1..].iter().try_fold(families[0], |left, right| self.combine(own, left, *right))
     }
@@ -161,12 +161,12 @@ impl Families<'_> {
             union
         };
         limits.allow(if own { 0 } else { first.len().saturating_mul(second.len()).saturating_mul(64) })?;
-        let mut sets: Family = match own {
+        let mut sets: PowerFamily = match own {
             true => [&first[..], second].concat(),
             false => first.iter().flat_map(|left| second.iter().map(|right| union(left, right))).collect(),
         };
         sets.sort_by_key(Vec::len);
-        let mut minimal = Family::new();
+        let mut minimal = PowerFamily::new();
         for set in sets {
             limits.check()?;
             if !minimal.iter().any(|smaller| is_subset(smaller, &set)) {
@@ -178,7 +178,7 @@ impl Families<'_> {
         Ok(number)
     }
 
-    fn number(&mut self, family: Family) -> u32 {
+    fn number(&mut self, family: PowerFamily) -> u32 {
         *self.numbers.entry(family).or_insert_with_key(|family| {
             self.all.push(family.clone());
             self.all.len() as u32 - 1

@@ -6,7 +6,7 @@
 use ludex_game::formula::{Formula, FormulaKind};
 use ludex_game::graph::Adjacency;
 use ludex_game::{Limits, Result, Steps};
-use ludex_logic::{Label, classes_of, information_partition, numbered_steps};
+use ludex_logic::{TransitionLabel, classes_of, information_partition, numbered_steps};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correspondence::{Correspondence, SharedAtom};
@@ -33,7 +33,8 @@ pub(crate) fn difference(correspondence: &Correspondence) -> Result<Option<Strin
         Some((side, *actual[side].iter().find(|node| !others.contains(&block(node)))?))
     };
     let Some((side, node)) = unmatched(0).or_else(|| unmatched(1)) else { return Ok(None) };
-    let mut separator = Separator { graph: &graph, partition: &partition, atoms: &atoms, side, parts_left: MAX_PARTS };
+    let mut separator =
+        SplitSeparator { graph: &graph, partition: &partition, atoms: &atoms, side, parts_left: MAX_PARTS };
     let [here, there] = [side, 1 - side].map(|side| correspondence.sides[side].name);
     Ok(Some(match separator.against_all(node, actual[1 - side].iter().copied(), u32::MAX) {
         None => format!("a formula separates {here} from {there}, but it is too large to print"),
@@ -42,8 +43,8 @@ pub(crate) fn difference(correspondence: &Correspondence) -> Result<Option<Strin
     }))
 }
 
-/// The positions of both sides, and a node for each information class, so that `alike(p)` takes linear space. A position
-/// has an [`IN_CLASS`] edge to each of its classes, and a class has an `alike(p)` edge to each of its members.
+/// The positions of both sides, and a node for each information class, so that `alike(p)` takes linear space. A
+/// position has an [`IN_CLASS`] edge to each of its classes, and a class has an `alike(p)` edge to each of its members.
 #[derive(Default)]
 struct LabelledGraph {
     kinds: Vec<NodeKind>,
@@ -115,7 +116,8 @@ impl LabelledGraph {
         targets: impl Iterator<Item = u32>,
     ) -> Vec<(u32, u32)> {
         let labels = correspondence.written_steps(side, steps).into_iter().enumerate().map(|(step, written)| {
-            let program = || Label::Step(steps.turn, steps.step(step).to_vec()).write(correspondence.game(side));
+            let program =
+                || TransitionLabel::Step(steps.turn, steps.step(step).to_vec()).write(correspondence.game(side));
             self.label(LabelKey::Step(written), program)
         });
         labels.zip(targets).collect()
@@ -204,7 +206,7 @@ impl Partition {
 }
 
 /// Writes formulas that are true at one node and false at another. Each can stand as an operand without brackets.
-struct Separator<'a> {
+struct SplitSeparator<'a> {
     graph: &'a LabelledGraph,
     partition: &'a Partition,
     atoms: &'a [SharedAtom],
@@ -213,7 +215,7 @@ struct Separator<'a> {
     parts_left: usize,
 }
 
-impl Separator<'_> {
+impl SplitSeparator<'_> {
     /// A formula that is true at `node` and false at all the `others`, which were apart from it after `round`.
     fn against_all(&mut self, node: u32, others: impl Iterator<Item = u32>, round: u32) -> Option<String> {
         let mut refuted = FxHashSet::default();

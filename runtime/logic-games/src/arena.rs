@@ -85,7 +85,7 @@ pub trait LogicGame: Sized + Send + Sync + 'static {
     }
 
     /// See [`Referee::witness`].
-    fn witness(_arena: &Arena<Self>, _from: Vertex) -> Result<Option<String>> {
+    fn witness(_arena: &LogicArena<Self>, _from: Vertex) -> Result<Option<String>> {
         Ok(None)
     }
 }
@@ -106,7 +106,7 @@ struct PositionTable<R: LogicGame> {
 }
 
 /// A state is the number of a position.
-pub struct Arena<R: LogicGame> {
+pub struct LogicArena<R: LogicGame> {
     pub(crate) rules: R,
     pub(crate) limits: Limits,
     info: Info,
@@ -116,8 +116,8 @@ pub struct Arena<R: LogicGame> {
     parity: OnceLock<ParitySolution>,
 }
 
-impl<R: LogicGame> Arena<R> {
-    pub fn new(rules: R, players: &[String], spellings: Arc<Spellings>, limits: Limits) -> Result<Arena<R>> {
+impl<R: LogicGame> LogicArena<R> {
+    pub fn new(rules: R, players: &[String], spellings: Arc<Spellings>, limits: Limits) -> Result<LogicArena<R>> {
         let info = Info {
             players: players.to_vec(),
             used_bits: vec![MAX_POSITIONS as u64 - 1],
@@ -132,7 +132,8 @@ impl<R: LogicGame> Arena<R> {
         };
         let known =
             Mutex::new(PositionTable { numbers: FxHashMap::default(), positions: Vec::new(), nodes: Vec::new() });
-        let arena = Arena { rules, limits, info, spellings, known, solver: Mutex::default(), parity: OnceLock::new() };
+        let arena =
+            LogicArena { rules, limits, info, spellings, known, solver: Mutex::default(), parity: OnceLock::new() };
         arena.number(arena.rules.start()?)?;
         Ok(arena)
     }
@@ -235,7 +236,7 @@ impl<R: LogicGame> Arena<R> {
     }
 }
 
-impl<R: LogicGame> Game for Arena<R> {
+impl<R: LogicGame> Game for LogicArena<R> {
     fn info(&self) -> &Info {
         &self.info
     }
@@ -305,13 +306,13 @@ impl<R: LogicGame> Game for Arena<R> {
     }
 }
 
-impl<R: LogicGame> Annotations for Arena<R> {
+impl<R: LogicGame> Annotations for LogicArena<R> {
     fn caption(&self, state: &[u64]) -> Result<Caption> {
         self.rules.caption(&self.at(state)?.position)
     }
 }
 
-impl<R: LogicGame> Referee for Arena<R> {
+impl<R: LogicGame> Referee for LogicArena<R> {
     fn winner(&self, state: &[u64]) -> Result<Player> {
         let node = self.at(state)?;
         if let Some((winner, _)) = self.rules.decide(&node.position, &node.options)? {

@@ -9,12 +9,12 @@ use ludex_game::graph::Position;
 use ludex_logic::PointedModel;
 use rustc_hash::FxHashMap;
 
-use crate::arena::{Arena, LogicGame, Objective, Situation};
+use crate::arena::{LogicArena, LogicGame, Objective, Situation};
 use crate::reachability::{ReachabilitySolver, Traversal};
 use crate::separation::{MAX_DEPTH, SeparatingFormula, TOO_LARGE};
 use crate::structure::{DUPLICATOR, SIDES, SPOILER, StepDetail, Structures};
 
-pub struct Bisimulation {
+pub struct BisimulationGame {
     structures: Structures,
     /// Whether a step may lead to several worlds, so that a move must name its target.
     names_targets: bool,
@@ -36,11 +36,11 @@ pub struct Pebbles {
     challenge: Option<PebbleMove>,
 }
 
-impl Bisimulation {
-    pub fn new(models: [PointedModel; 2]) -> Result<Bisimulation> {
+impl BisimulationGame {
+    pub fn new(models: [PointedModel; 2]) -> Result<BisimulationGame> {
         let names_targets = models.iter().any(|model| model.checker.is_model());
         let detail = if names_targets { StepDetail::Names } else { StepDetail::Play };
-        Ok(Bisimulation { structures: Structures::new(models, detail)?, names_targets })
+        Ok(BisimulationGame { structures: Structures::new(models, detail)?, names_targets })
     }
 
     fn pebble_moves(&self, side: usize, worlds: Option<[Position; 2]>) -> Vec<PebbleMove> {
@@ -56,13 +56,13 @@ impl Bisimulation {
 }
 
 /// Reads a formula off spoiler's strategy.
-struct Separator<'a> {
-    arena: &'a Arena<Bisimulation>,
+struct StrategySeparator<'a> {
+    arena: &'a LogicArena<BisimulationGame>,
     solver: ReachabilitySolver,
     known: FxHashMap<Vertex, Option<SeparatingFormula>>,
 }
 
-impl Separator<'_> {
+impl StrategySeparator<'_> {
     fn formula(&mut self, vertex: Vertex, depth: usize) -> Result<Option<SeparatingFormula>> {
         let structures = &self.arena.rules.structures;
         let node = self.arena.node(vertex)?;
@@ -86,7 +86,7 @@ impl Separator<'_> {
     }
 }
 
-impl LogicGame for Bisimulation {
+impl LogicGame for BisimulationGame {
     type Position = Pebbles;
     type Choice = PebbleMove;
 
@@ -142,7 +142,7 @@ impl LogicGame for Bisimulation {
         Ok(Caption { focus: None, lines: (0..2).map(line).collect::<Result<_>>()? })
     }
 
-    fn witness(arena: &Arena<Bisimulation>, from: Vertex) -> Result<Option<String>> {
+    fn witness(arena: &LogicArena<BisimulationGame>, from: Vertex) -> Result<Option<String>> {
         if arena.winner(&[from.into()])? != SPOILER {
             return Ok(None);
         }
@@ -155,7 +155,7 @@ impl LogicGame for Bisimulation {
             None if opening() == 0 => "true at some actual world on the left and at none on the right",
             None => "true at every actual world on the left but not at every one on the right",
         };
-        let formula = Separator { arena, solver, known: FxHashMap::default() }.formula(from, 0)?;
+        let formula = StrategySeparator { arena, solver, known: FxHashMap::default() }.formula(from, 0)?;
         Ok(Some(formula.map_or(TOO_LARGE.to_string(), |formula| format!("{heading}:\n{}", formula.text))))
     }
 }

@@ -8,12 +8,12 @@ use ludex_game::graph::Position;
 use ludex_game::{Player, Result, write_name};
 use ludex_logic::PointedModel;
 
-use crate::arena::{Arena, LogicGame, Objective, Situation};
+use crate::arena::{LogicArena, LogicGame, Objective, Situation};
 use crate::extension::{Extensions, Pick, WorldPair, paired};
 use crate::separation::{MAX_DEPTH, SeparatingFormula, TOO_LARGE};
 use crate::structure::{DUPLICATOR, SIDES, SPOILER, StepDetail, Structures};
 
-pub struct Comparison {
+pub struct ComparisonGame {
     structures: Structures,
     extensions: Extensions,
     rounds: u64,
@@ -34,11 +34,11 @@ enum Mismatch<'a> {
     Relation(usize, usize, usize),
 }
 
-impl Comparison {
-    pub fn new(models: [PointedModel; 2], rounds: u64) -> Result<Comparison> {
+impl ComparisonGame {
+    pub fn new(models: [PointedModel; 2], rounds: u64) -> Result<ComparisonGame> {
         let limits = models[0].checker.limits().clone();
         let structures = Structures::new(models, StepDetail::Names)?;
-        Ok(Comparison { extensions: Extensions::new(&structures, limits), structures, rounds })
+        Ok(ComparisonGame { extensions: Extensions::new(&structures, limits), structures, rounds })
     }
 
     /// Why the last pair breaks the partial isomorphism, and whether that formula is true on the left.
@@ -69,7 +69,7 @@ impl Comparison {
 
     /// The formula of a position that spoiler wins. Its free variables stand for `pairs`, in order.
     fn separate(
-        arena: &Arena<Comparison>,
+        arena: &LogicArena<ComparisonGame>,
         vertex: Vertex,
         pairs: &mut Vec<WorldPair>,
     ) -> Result<Option<SeparatingFormula>> {
@@ -85,14 +85,14 @@ impl Comparison {
             Matching::Sound(_, None) => {
                 let option = arena.decide(vertex)?.1.expect("spoiler wins here");
                 let side = node.options[option].0.0;
-                let body = Comparison::separate(arena, node.options[option].1, pairs)?;
+                let body = ComparisonGame::separate(arena, node.options[option].1, pairs)?;
                 return Ok(body.map(|body| body.quantified(side, &variable(pairs.len()))));
             }
         };
         let mut parts = Vec::new();
         for ((_, reply), next) in &node.options {
             pairs.push(paired(pick, *reply));
-            let Some(part) = Comparison::separate(arena, *next, pairs)? else { return Ok(None) };
+            let Some(part) = ComparisonGame::separate(arena, *next, pairs)? else { return Ok(None) };
             pairs.pop();
             parts.push(part);
         }
@@ -123,7 +123,7 @@ fn variable(place: usize) -> String {
     format!("x{}", place + 1)
 }
 
-impl LogicGame for Comparison {
+impl LogicGame for ComparisonGame {
     type Position = Matching;
     type Choice = Pick;
 
@@ -178,10 +178,10 @@ impl LogicGame for Comparison {
         Ok(Caption { focus: None, lines: pairs.iter().enumerate().map(line).collect::<Result<_>>()? })
     }
 
-    fn witness(arena: &Arena<Comparison>, from: Vertex) -> Result<Option<String>> {
+    fn witness(arena: &LogicArena<ComparisonGame>, from: Vertex) -> Result<Option<String>> {
         let node = arena.node(from)?;
         let (Matching::Sound(pairs, None), SPOILER) = (&*node.position, arena.decide(from)?.0) else { return Ok(None) };
-        Ok(Some(match Comparison::separate(arena, from, &mut pairs.clone())? {
+        Ok(Some(match ComparisonGame::separate(arena, from, &mut pairs.clone())? {
             Some(formula) => format!("true on the left and false on the right:\n{}", formula.text),
             None => TOO_LARGE.to_string(),
         }))

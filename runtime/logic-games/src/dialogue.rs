@@ -10,7 +10,7 @@ use ludex_game::constructed::{Caption, Referee};
 use ludex_game::formula::{Sentence, SentenceId, Sentences, Vertex};
 use ludex_game::{Player, Result};
 
-use crate::arena::{Arena, LogicGame, Objective, Situation};
+use crate::arena::{LogicArena, LogicGame, Objective, Situation};
 use crate::name_part;
 use crate::reachability::Traversal;
 use crate::transcript::transcribe;
@@ -151,7 +151,7 @@ impl LogicGame for Dialogue {
         Ok(Caption { focus: None, lines: vec![line("conceded", &debate.conceded), line("defences", &debate.defences)] })
     }
 
-    fn witness(arena: &Arena<Dialogue>, from: Vertex) -> Result<Option<String>> {
+    fn witness(arena: &LogicArena<Dialogue>, from: Vertex) -> Result<Option<String>> {
         if arena.winner(&[from.into()])? != PROPONENT {
             return Ok(None);
         }

@@ -1,4 +1,5 @@
-//! Internal to Ludex: logic as games. Each is a [`LogicGame`], of which an [`Arena`] makes a game that can be played.
+//! Internal to Ludex: logic as games. Each is a [`LogicGame`], of which an [`LogicArena`] makes a game that can be
+//! played.
 
 #![forbid(unsafe_code)]
 
@@ -14,9 +15,9 @@ mod structure;
 mod tableau;
 mod transcript;
 
-pub use arena::{Arena, LogicGame, Objective, Situation};
-pub use bisimulation::Bisimulation;
-pub use comparison::Comparison;
+pub use arena::{LogicArena, LogicGame, Objective, Situation};
+pub use bisimulation::BisimulationGame;
+pub use comparison::ComparisonGame;
 pub use dialogue::Dialogue;
 pub use obligatio::Obligatio;
 pub use structure::name_world;

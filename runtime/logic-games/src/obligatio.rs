@@ -6,7 +6,7 @@ use ludex_game::constructed::Caption;
 use ludex_game::formula::{Sentence, SentenceId, Sentences, Vertex};
 use ludex_game::{Limits, Player, Result};
 
-use crate::arena::{Arena, LogicGame, Objective, Situation};
+use crate::arena::{LogicArena, LogicGame, Objective, Situation};
 use crate::tableau::write_model;
 
 const STUDENT: Player = 0;
@@ -146,7 +146,7 @@ impl LogicGame for Obligatio {
         })
     }
 
-    fn witness(arena: &Arena<Obligatio>, from: Vertex) -> Result<Option<String>> {
+    fn witness(arena: &LogicArena<Obligatio>, from: Vertex) -> Result<Option<String>> {
         let model = arena.rules.model(&arena.node(from)?.position.answers)?;
         Ok(model.map(|truths| write_model(&arena.rules.sentences, |letter| truths[letter] == Some(true))))
     }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use ludex_game::formula::Vertex;
 use ludex_game::{Player, Result};
 
-use crate::arena::{Arena, LogicGame};
+use crate::arena::{LogicArena, LogicGame};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Traversal {
@@ -18,14 +18,14 @@ pub(crate) enum Traversal {
 }
 
 /// A position and one of its options.
-type Edge = (Vertex, u32);
+type OptionAt = (Vertex, u32);
 
 #[derive(Clone, Default)]
 enum VertexStatus {
     #[default]
     Unseen,
     /// Not known to be won. It holds the options that lead here, to be taken up again if it is won.
-    Open(Vec<Edge>),
+    Open(Vec<OptionAt>),
     /// With the option that won it. That leads to a position which was won earlier, so following these ends the play.
     Won(u32),
 }
@@ -34,7 +34,7 @@ pub(crate) struct ReachabilitySolver {
     attacker: Player,
     order: Traversal,
     statuses: Vec<VertexStatus>,
-    work: VecDeque<Edge>,
+    work: VecDeque<OptionAt>,
 }
 
 impl ReachabilitySolver {
@@ -52,7 +52,7 @@ impl ReachabilitySolver {
     }
 
     /// Searches until [`ReachabilitySolver::option`] is final for the position.
-    pub fn settle<R: LogicGame>(&mut self, arena: &Arena<R>, root: Vertex) -> Result<Option<usize>> {
+    pub fn settle<R: LogicGame>(&mut self, arena: &LogicArena<R>, root: Vertex) -> Result<Option<usize>> {
         self.open(arena, root)?;
         let task = (!self.work.is_empty()).then(|| arena.limits.begin("searching", "moves", None));
         while self.option(root).is_none()
@@ -66,7 +66,7 @@ impl ReachabilitySolver {
         Ok(self.option(root))
     }
 
-    fn follow<R: LogicGame>(&mut self, arena: &Arena<R>, (vertex, option): Edge) -> Result<()> {
+    fn follow<R: LogicGame>(&mut self, arena: &LogicArena<R>, (vertex, option): OptionAt) -> Result<()> {
         let node = arena.node(vertex)?;
         let next = node.options[option as usize].1;
         self.open(arena, next)?;
@@ -78,7 +78,7 @@ impl ReachabilitySolver {
         Ok(())
     }
 
-    fn open<R: LogicGame>(&mut self, arena: &Arena<R>, vertex: Vertex) -> Result<()> {
+    fn open<R: LogicGame>(&mut self, arena: &LogicArena<R>, vertex: Vertex) -> Result<()> {
         self.statuses.resize(self.statuses.len().max(vertex as usize + 1), VertexStatus::Unseen);
         if !matches!(self.statuses[vertex as usize], VertexStatus::Unseen) {
             return Ok(());

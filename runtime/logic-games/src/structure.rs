@@ -4,7 +4,7 @@ use ludex_game::constructed::split_move;
 use ludex_game::formula::{Formula, FormulaKind};
 use ludex_game::graph::{Position, shortest_play};
 use ludex_game::{Information, Move, Result, Steps};
-use ludex_logic::{Label, ModelChecker, PointedModel, information_partition};
+use ludex_logic::{ModelChecker, PointedModel, TransitionLabel, information_partition};
 use rustc_hash::FxHashMap;
 
 pub(crate) const SPOILER: usize = 0;
@@ -57,7 +57,8 @@ pub(crate) struct Structures {
     pub sides: [Structure; 2],
     /// As programs in source.
     pub relations: Vec<String>,
-    /// How many of the first relations are `alike(p)`. There is one for each player of both sides, unless nothing is hidden.
+    /// How many of the first relations are `alike(p)`. There is one for each player of both sides, unless nothing is
+    /// hidden.
     views: usize,
     propositions: Vec<String>,
 }
@@ -143,7 +144,7 @@ fn steps(checker: &ModelChecker, detail: StepDetail, relations: &mut Relations) 
         game.steps(graph.state(world), &mut steps)?;
         let edges = steps.iter().filter_map(|(step, target)| {
             let relation = match detail {
-                StepDetail::Play => Label::Step(steps.turn, step.to_vec()).write(game),
+                StepDetail::Play => TransitionLabel::Step(steps.turn, step.to_vec()).write(game),
                 StepDetail::Names => step.iter().map(name).collect::<Vec<_>>().join(" & "),
             };
             Some((relations.number(relation), graph.find(target)?))

@@ -7,7 +7,7 @@ use ludex_game::constructed::{Caption, Referee};
 use ludex_game::formula::{Sentence, SentenceId, Sentences, Vertex};
 use ludex_game::{Player, Result};
 
-use crate::arena::{Arena, LogicGame, Objective, Situation};
+use crate::arena::{LogicArena, LogicGame, Objective, Situation};
 use crate::reachability::Traversal;
 use crate::transcript::transcribe;
 
@@ -28,16 +28,16 @@ pub struct Tableau {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Branch {
+pub struct TableauBranch {
     present: FixedBitSet,
     treated: FixedBitSet,
     /// The formula of which builder must now pick a part.
     split: Option<Signed>,
 }
 
-impl Branch {
-    fn with(&self, parts: &[Signed]) -> Branch {
-        let mut branch = Branch { split: None, ..self.clone() };
+impl TableauBranch {
+    fn with(&self, parts: &[Signed]) -> TableauBranch {
+        let mut branch = TableauBranch { split: None, ..self.clone() };
         branch.present.extend(parts.iter().copied());
         branch
     }
@@ -62,7 +62,7 @@ impl Tableau {
     }
 
     /// How many branches treating the formula leaves open. One that the branch already satisfies comes last.
-    fn cost(&self, branch: &Branch, formula: Signed) -> usize {
+    fn cost(&self, branch: &TableauBranch, formula: Signed) -> usize {
         match self.parts(formula) {
             Some((parts, true)) if parts.iter().any(|part| branch.present.contains(*part)) => usize::MAX,
             Some((parts, true)) => 1 + parts.iter().filter(|part| !self.is_refuted(branch, **part)).count(),
@@ -70,7 +70,7 @@ impl Tableau {
         }
     }
 
-    fn is_refuted(&self, branch: &Branch, formula: Signed) -> bool {
+    fn is_refuted(&self, branch: &TableauBranch, formula: Signed) -> bool {
         branch.present.contains(formula ^ 1)
             || matches!(self.sentences.all()[formula / 2], Sentence::Not(part) if branch.present.contains(signed(part, formula % 2 == 1)))
     }
@@ -79,7 +79,7 @@ impl Tableau {
         format!("{}: {}", ["no", "yes"][formula % 2], self.sentences.write(formula / 2))
     }
 
-    fn closed_tableau(arena: &Arena<Tableau>, from: Vertex) -> Result<String> {
+    fn closed_tableau(arena: &LogicArena<Tableau>, from: Vertex) -> Result<String> {
         let this = &arena.rules;
         let root = arena.node(from)?;
         let side = |yes| root.position.present.ones().filter(move |formula| formula % 2 == yes);
@@ -103,7 +103,7 @@ impl Tableau {
     }
 
     /// The letters under Yes at the end of a play that builder wins.
-    fn model(arena: &Arena<Tableau>, mut vertex: Vertex) -> Result<String> {
+    fn model(arena: &LogicArena<Tableau>, mut vertex: Vertex) -> Result<String> {
         while let Some((_, next)) = arena.node(vertex)?.options.get(arena.decide(vertex)?.1.unwrap_or(0)) {
             vertex = *next;
         }
@@ -123,7 +123,7 @@ pub(crate) fn write_model(sentences: &Sentences, is_true: impl Fn(SentenceId) ->
 }
 
 impl LogicGame for Tableau {
-    type Position = Branch;
+    type Position = TableauBranch;
     type Choice = Signed;
 
     /// Treating a formula never removes a way to close the branch.
@@ -133,13 +133,13 @@ impl LogicGame for Tableau {
         Objective::Reachability(CRITIC)
     }
 
-    fn start(&self) -> Result<Branch> {
+    fn start(&self) -> Result<TableauBranch> {
         let empty = FixedBitSet::with_capacity(2 * self.sentences.all().len());
         let given = self.yes.iter().map(|it| signed(*it, true)).chain(self.no.iter().map(|it| signed(*it, false)));
-        Ok(Branch { present: empty.clone(), treated: empty, split: None }.with(&given.collect::<Vec<_>>()))
+        Ok(TableauBranch { present: empty.clone(), treated: empty, split: None }.with(&given.collect::<Vec<_>>()))
     }
 
-    fn situation(&self, branch: &Branch) -> Result<Situation<Signed, Branch>> {
+    fn situation(&self, branch: &TableauBranch) -> Result<Situation<Signed, TableauBranch>> {
         if branch.clash().is_some() {
             return Ok(Situation::lost_by(BUILDER));
         }
@@ -149,7 +149,8 @@ impl LogicGame for Tableau {
         }
         let treat = |formula: Signed| {
             let (parts, splits) = self.parts(formula)?;
-            let mut next = if splits { Branch { split: Some(formula), ..branch.clone() } } else { branch.with(&parts) };
+            let mut next =
+                if splits { TableauBranch { split: Some(formula), ..branch.clone() } } else { branch.with(&parts) };
             next.treated.insert(formula);
             Some((formula, next))
         };
@@ -158,11 +159,11 @@ impl LogicGame for Tableau {
         Ok(Situation { mover: CRITIC, options })
     }
 
-    fn write(&self, branch: &Branch, formula: &Signed) -> Result<String> {
+    fn write(&self, branch: &TableauBranch, formula: &Signed) -> Result<String> {
         Ok(format!("{} {}", if branch.split.is_some() { "choose" } else { "treat" }, self.write_signed(*formula)))
     }
 
-    fn caption(&self, branch: &Branch) -> Result<Caption> {
+    fn caption(&self, branch: &TableauBranch) -> Result<Caption> {
         let side = |heading: &str, yes| {
             let formulas = branch.present.ones().filter(|formula| formula % 2 == yes);
             let formulas: Vec<_> = formulas.map(|formula| self.sentences.write(formula / 2)).collect();
@@ -171,7 +172,7 @@ impl LogicGame for Tableau {
         Ok(Caption { focus: None, lines: vec![side("yes", 1), side("no", 0)] })
     }
 
-    fn witness(arena: &Arena<Tableau>, from: Vertex) -> Result<Option<String>> {
+    fn witness(arena: &LogicArena<Tableau>, from: Vertex) -> Result<Option<String>> {
         let write = if arena.winner(&[from.into()])? == CRITIC { Tableau::closed_tableau } else { Tableau::model };
         write(arena, from).map(Some)
     }

@@ -3,14 +3,14 @@
 use ludex_game::formula::Vertex;
 use ludex_game::{Player, Result};
 
-use crate::arena::{Arena, ExpandedPosition, LogicGame};
+use crate::arena::{ExpandedPosition, LogicArena, LogicGame};
 use crate::reachability::{ReachabilitySolver, Traversal};
 
 const MAX_LINES: usize = 10_000;
 
 /// Appends the plays of the winner's strategy. `say` gives the lines for an option, or without one, for an end.
 pub(crate) fn transcribe<R: LogicGame>(
-    arena: &Arena<R>,
+    arena: &LogicArena<R>,
     (winner, order): (Player, Traversal),
     from: Vertex,
     mut lines: Vec<String>,

@@ -1,8 +1,8 @@
 //! Internal to Ludex: the model checker, with the models that it checks and the updates that change them.
 //!
-//! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves that from one position and the
-//! `global` engine at all positions, and the [`ModelChecker`] races the two. `programs` runs programs, `models` has what
-//! players know and prefer, `updates` makes new models from old ones, and `explain` says why a formula holds.
+//! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves that from one position and
+//! the `global` engine at all positions, and the [`ModelChecker`] races the two. `programs` runs programs, `models` has
+//! what players know and prefer, `updates` makes new models from old ones, and `explain` says why a formula holds.
 
 #![forbid(unsafe_code)]
 
@@ -18,14 +18,14 @@ mod updates;
 pub use checker::{BestMoveSolver, ModelChecker, get_or_try_init, unless_faulty};
 pub use explain::{Quotation, explain};
 pub use global::coalition_choices;
-pub use local::{Claim, Continuation, LocalSolver, Proof, SearchOrder};
+pub use local::{Continuation, EquationClaim, EvaluationProof, LocalSolver, SearchOrder};
 pub use models::attitudes::{Attitude, Attitudes, attitudes_at, classes_of, ranks_of};
 pub use models::builder::{ModelBuilder, Naming, PointedModel};
 pub use models::knowledge::{information_partition, uniform_choices};
 pub use models::preferences::{Preferences, Utility};
 pub use models::probability::assuming;
 pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};
-pub use programs::route::{Label, Route, write_labels};
+pub use programs::route::{Route, TransitionLabel, write_labels};
 pub use programs::runs::{Arrival, Played, play, shortest_route_to_end};
 pub use programs::strategies::{BoundStrategy, bind_profile};
 pub use updates::histories::histories;

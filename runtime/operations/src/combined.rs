@@ -17,29 +17,29 @@ use crate::{append_view, within};
 const SIDES: [&str; 2] = ["left", "right"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operation {
+pub enum Combination {
     Choice(Player),
     Sequence,
     Parallel,
 }
 
 /// One of the two games.
-pub struct Operand {
+pub struct GameOperand {
     /// The checker of the operand, whose game includes what players remember.
     pub checker: ModelChecker,
     /// The length of a state without those memories.
     pub bare_words: usize,
 }
 
-impl Operand {
+impl GameOperand {
     fn forgets(&self) -> bool {
         let game = self.checker.rules();
         game.info().information != Information::Perfect && game.remembers(0, game.start(), game.start()).is_none()
     }
 }
 
-struct Board {
-    part: Operand,
+struct CombinedSide {
+    part: GameOperand,
     game: Arc<dyn Game>,
     words: Range<usize>,
     translation: MoveTranslation,
@@ -48,8 +48,8 @@ struct Board {
 /// A state is one word and then the state of each side. In a choice that word is 0, or 1 more than the side that was
 /// chosen. In parallel play it is the player who is offered the next turn.
 pub struct CombinedGame {
-    operation: Operation,
-    sides: [Board; 2],
+    combination: Combination,
+    sides: [CombinedSide; 2],
     info: Info,
     start: Vec<u64>,
     spellings: Arc<Spellings>,
@@ -58,16 +58,16 @@ pub struct CombinedGame {
 }
 
 impl CombinedGame {
-    pub fn new(operation: Operation, parts: [Operand; 2], spellings: Arc<Spellings>) -> CombinedGame {
+    pub fn new(combination: Combination, parts: [GameOperand; 2], spellings: Arc<Spellings>) -> CombinedGame {
         let any = |test: fn(&Info) -> bool| parts.iter().any(|part| test(part.checker.rules().info()));
         let hides = any(|info| info.information != Information::Perfect);
-        let adds = !matches!(operation, Operation::Choice(_)) || any(|info| info.scoring == Scoring::Payoffs);
+        let adds = !matches!(combination, Combination::Choice(_)) || any(|info| info.scoring == Scoring::Payoffs);
         let mut info = Info {
             players: parts[0].checker.rules().info().players.clone(),
             used_bits: vec![PlayerSet::CAPACITY as u64 - 1],
             scoring: if adds { Scoring::Payoffs } else { Scoring::Winners },
             information: match hides {
-                _ if parts.iter().any(Operand::forgets) => Information::Viewed,
+                _ if parts.iter().any(GameOperand::forgets) => Information::Viewed,
                 true => Information::Perceived,
                 false => Information::Perfect,
             },
@@ -75,7 +75,7 @@ impl CombinedGame {
             simultaneous: any(|info| info.simultaneous),
         };
         let mut start = vec![0];
-        let mut boards = BOARDS.into_iter().filter(|_| operation == Operation::Parallel);
+        let mut boards = BOARDS.into_iter().filter(|_| combination == Combination::Parallel);
         let sides = parts.map(|part| {
             let mut game = part.checker.game();
             // Where players go by views, plays that merged would make them forget what they saw in the open game.
@@ -85,9 +85,9 @@ impl CombinedGame {
             let words = start.len()..start.len() + game.info().words();
             start.extend(game.start());
             info.used_bits.extend(&game.info().used_bits);
-            Board { part, game, words, translation: MoveTranslation::new(spellings.clone(), boards.next()) }
+            CombinedSide { part, game, words, translation: MoveTranslation::new(spellings.clone(), boards.next()) }
         });
-        CombinedGame { operation, sides, info, start, picks: SIDES.map(|side| spellings.number(side)), spellings }
+        CombinedGame { combination, sides, info, start, picks: SIDES.map(|side| spellings.number(side)), spellings }
     }
 
     fn ask<T>(&self, side: usize, state: &[u64], rule: impl FnOnce(&dyn Game, &[u64]) -> Result<T>) -> Result<T> {
@@ -101,18 +101,18 @@ impl CombinedGame {
 
     /// The sides that have begun.
     fn begun(&self, state: &[u64]) -> Result<Range<usize>> {
-        Ok(match self.operation {
-            Operation::Choice(_) => (state[0] as usize).saturating_sub(1)..state[0] as usize,
-            Operation::Sequence if self.turn_in(0, state)? != Turn::End => 0..1,
+        Ok(match self.combination {
+            Combination::Choice(_) => (state[0] as usize).saturating_sub(1)..state[0] as usize,
+            Combination::Sequence if self.turn_in(0, state)? != Turn::End => 0..1,
             _ => 0..2,
         })
     }
 
     /// The turn, and the sides in which the next step may be made.
     fn turn_and_sides(&self, state: &[u64]) -> Result<(Turn, Range<usize>)> {
-        match (self.operation, self.begun(state)?.last()) {
-            (Operation::Choice(chooser), None) => Ok((Turn::Player(chooser), 0..0)),
-            (Operation::Parallel, _) | (_, None) => self.parallel_turn_and_sides(state),
+        match (self.combination, self.begun(state)?.last()) {
+            (Combination::Choice(chooser), None) => Ok((Turn::Player(chooser), 0..0)),
+            (Combination::Parallel, _) | (_, None) => self.parallel_turn_and_sides(state),
             (_, Some(side)) => Ok((self.turn_in(side, state)?, side..side + 1)),
         }
     }
@@ -146,7 +146,7 @@ impl CombinedGame {
     }
 
     fn is_choosing(&self, state: &[u64]) -> bool {
-        matches!(self.operation, Operation::Choice(_)) && state[0] == 0
+        matches!(self.combination, Combination::Choice(_)) && state[0] == 0
     }
 
     fn referee_in<T>(
@@ -188,7 +188,7 @@ impl Game for CombinedGame {
         moves.extend(self.picks.iter().filter(|_| self.is_choosing(state)));
         for side in self.turn_and_sides(state)?.1 {
             let first = moves.len();
-            let Board { game, translation, .. } = &self.sides[side];
+            let CombinedSide { game, translation, .. } = &self.sides[side];
             self.ask(side, state, |game, own| game.moves(own, actor, moves))?;
             moves[first..].iter_mut().for_each(|made| *made = translation.outer(&**game, *made));
         }
@@ -210,7 +210,7 @@ impl Game for CombinedGame {
         let applied =
             self.ask(side, state, |game, own| game.apply(own, &inner, &mut next[self.sides[side].words.clone()]));
         applied.map_err(|error| if error.state().is_some() { error.in_state(state, Some(step)) } else { error })?;
-        if self.operation == Operation::Parallel
+        if self.combination == Combination::Parallel
             && let Turn::Player(mover) = self.turn(state)?
         {
             next[0] = ((mover + 1) % self.info.players.len()) as u64;
@@ -219,7 +219,7 @@ impl Game for CombinedGame {
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        if let Operation::Choice(_) = self.operation {
+        if let Combination::Choice(_) = self.combination {
             return self.ask(self.begun(end)?.start, end, |game, own| game.winners(own));
         }
         Ok(PlayerSet::sole_best(&payoffs_at(self, end)?))
@@ -267,7 +267,7 @@ impl Game for CombinedGame {
 
     fn constant_sum(&self) -> Option<Rational> {
         let (left, right) = (self.sides[0].game.constant_sum()?, self.sides[1].game.constant_sum()?);
-        if let Operation::Choice(_) = self.operation { (left == right).then_some(left) } else { Some(left + right) }
+        if let Combination::Choice(_) = self.combination { (left == right).then_some(left) } else { Some(left + right) }
     }
 
     fn annotations(&self) -> Option<&dyn Annotations> {
@@ -276,13 +276,13 @@ impl Game for CombinedGame {
 
     fn referee(&self) -> Option<&dyn Referee> {
         let is_refereed = self.sides.iter().all(|side| side.game.referee().is_some());
-        (is_refereed && matches!(self.operation, Operation::Choice(_))).then_some(self)
+        (is_refereed && matches!(self.combination, Combination::Choice(_))).then_some(self)
     }
 }
 
 impl Annotations for CombinedGame {
     fn holds(&self, proposition: &str, state: &[u64]) -> Result<bool> {
-        if proposition == MIRRORED && self.operation == Operation::Parallel {
+        if proposition == MIRRORED && self.combination == Combination::Parallel {
             let [left, right] = self.sides.each_ref().map(|side| &state[side.words.clone()][..side.part.bare_words]);
             return Ok(left == right);
         }
@@ -300,7 +300,7 @@ impl Annotations for CombinedGame {
     fn caption(&self, state: &[u64]) -> Result<Caption> {
         let mut caption = Caption::default();
         for side in self.begun(state)? {
-            let Board { part, game, words, .. } = &self.sides[side];
+            let CombinedSide { part, game, words, .. } = &self.sides[side];
             let heading = SIDES[side];
             let own = &state[words.clone()];
             let inner = game.annotations().map_or(Ok(Caption::default()), |inner| within(state, inner.caption(own)))?;
@@ -316,8 +316,8 @@ impl Annotations for CombinedGame {
 
 impl Referee for CombinedGame {
     fn winner(&self, state: &[u64]) -> Result<Player> {
-        match self.operation {
-            Operation::Choice(chooser) if self.is_choosing(state) => {
+        match self.combination {
+            Combination::Choice(chooser) if self.is_choosing(state) => {
                 Ok(self.winning_side(state, chooser)?.map_or(1 - chooser, |_| chooser))
             }
             _ => self.referee_in(self.begun(state)?.start, state, |referee, own| referee.winner(own)),
@@ -325,7 +325,7 @@ impl Referee for CombinedGame {
     }
 
     fn winning_move(&self, state: &[u64]) -> Result<Option<Move>> {
-        if let (Operation::Choice(chooser), true) = (self.operation, self.is_choosing(state)) {
+        if let (Combination::Choice(chooser), true) = (self.combination, self.is_choosing(state)) {
             return Ok(self.winning_side(state, chooser)?.map(|side| self.picks[side]));
         }
         let side = self.begun(state)?.start;

@@ -10,7 +10,7 @@ mod unfolded;
 
 use ludex_game::{Error, Game, Information, Player, Result};
 
-pub use combined::{CombinedGame, Operand, Operation};
+pub use combined::{Combination, CombinedGame, GameOperand};
 pub use dual::Dual;
 pub use repeated::{Horizon, Repeated};
 pub use unfolded::Unfolded;

@@ -16,13 +16,13 @@ pub struct DecisionProcess<'a> {
     /// The targets of each position's actions, one action after another.
     edges: Adjacency,
     chances: Vec<Rational>,
-    actions: Vec<Action>,
+    actions: Vec<ProcessAction>,
     /// Where each position's actions start, and then where the last one's end.
     starts: Vec<u32>,
 }
 
 /// A move of the free player, or the only way on where they have none.
-pub struct Action {
+pub struct ProcessAction {
     pub made: Option<Move>,
     edges: Range<u32>,
 }
@@ -78,7 +78,7 @@ impl<'a> DecisionProcess<'a> {
         ways.sort_by_key(|(made, ..)| *made);
         let mut first = self.edges.edges() as u32;
         for action in ways.chunk_by(|left, right| left.0 == right.0) {
-            self.actions.push(Action { made: action[0].0, edges: first..first + action.len() as u32 });
+            self.actions.push(ProcessAction { made: action[0].0, edges: first..first + action.len() as u32 });
             first += action.len() as u32;
         }
         self.starts.push(self.actions.len() as u32);
@@ -87,19 +87,19 @@ impl<'a> DecisionProcess<'a> {
         Ok(())
     }
 
-    pub fn actions(&self, position: Position) -> &[Action] {
+    pub fn actions(&self, position: Position) -> &[ProcessAction] {
         &self.actions[self.starts[position as usize] as usize..self.starts[position as usize + 1] as usize]
     }
 
     /// The positions that an action leads to, with their chances.
-    pub fn outcomes(&self, position: Position, action: &Action) -> impl Iterator<Item = (Position, &Rational)> {
+    pub fn outcomes(&self, position: Position, action: &ProcessAction) -> impl Iterator<Item = (Position, &Rational)> {
         let first = self.edges.range(position).start;
         let targets = self.edges.of(position);
         action.edges.clone().map(move |edge| (targets[edge as usize - first], &self.chances[edge as usize]))
     }
 
     /// What the action is expected to pay, given the value of each position.
-    pub fn action_value(&self, position: Position, action: &Action, values: &[Rational]) -> Rational {
+    pub fn action_value(&self, position: Position, action: &ProcessAction, values: &[Rational]) -> Rational {
         let outcomes = self.outcomes(position, action);
         outcomes.fold(Rational::ZERO, |sum, (target, chance)| sum + chance * &values[target as usize])
     }
@@ -134,13 +134,13 @@ impl<'a> DecisionProcess<'a> {
     }
 
     /// The first of the actions that are worth most.
-    fn greedy(&self, position: Position, values: &[Rational]) -> Option<(Rational, &Action)> {
+    fn greedy(&self, position: Position, values: &[Rational]) -> Option<(Rational, &ProcessAction)> {
         let valued = self.actions(position).iter().map(|action| (self.action_value(position, action, values), action));
         valued.rev().max_by(|left, right| left.0.cmp(&right.0))
     }
 
     /// Policy iteration. A policy picks an action at each position, or none where it stays in the component for ever.
-    fn improve(&self, component: &[Position], values: &mut [Rational]) -> Result<Vec<Option<&Action>>> {
+    fn improve(&self, component: &[Position], values: &mut [Rational]) -> Result<Vec<Option<&ProcessAction>>> {
         let places: FxHashMap<_, _> = component.iter().copied().zip(0..).collect();
         let can_stay_forever = self.can_stay_forever(component, &places)?;
         let mut policy: Vec<_> = component

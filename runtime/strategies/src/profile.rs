@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 
 use crate::process::DecisionProcess;
 
-/// A best response: a move for each position that the others' strategies can lead to. Elsewhere any move will do, and it
-/// takes the first.
+/// A best response: a move for each position that the others' strategies can lead to. Elsewhere any move will do, and
+/// it takes the first.
 struct Response {
     game: Arc<dyn Game>,
     player: Player,
@@ -38,7 +38,8 @@ pub struct Deviation {
     pub subgame: Vec<u64>,
     /// What they expect there under the profile and at best, unless they go by `prefers`.
     pub payoffs: Option<(Rational, Rational)>,
-    /// Where they first leave their strategy, and by which move, unless they gain only by ending, or not ending, the play.
+    /// Where they first leave their strategy, and by which move, unless they gain only by ending, or not ending, the
+    /// play.
     pub departure: Option<(Vec<u64>, Move)>,
 }
 

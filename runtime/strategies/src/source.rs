@@ -3,16 +3,16 @@
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::graph::{Bounds, Explorer, Position};
 use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
-use ludex_logic::{Label, ModelChecker, unless_faulty, write_labels};
+use ludex_logic::{ModelChecker, TransitionLabel, unless_faulty, write_labels};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most positions of a game in which a strategy is written out off its own plays too.
 const SMALL_GAME: usize = 256;
 
-type Offers = Vec<(Move, Rational)>;
+type OfferedMoves = Vec<(Move, Rational)>;
 
 /// A position where the strategy's player is on turn.
-struct Case {
+struct StrategyCase {
     position: Vec<u64>,
     /// Its place among the distinct things that the strategy does.
     action: usize,
@@ -47,7 +47,7 @@ pub fn write_strategy(checker: &ModelChecker, strategy: &Strategy, from: &[&[u64
     })
 }
 
-fn write_rule(checker: &ModelChecker, tests: &[String], offers: &Offers) -> String {
+fn write_rule(checker: &ModelChecker, tests: &[String], offers: &OfferedMoves) -> String {
     let even = offers.iter().all(|(_, chance)| *chance == offers[0].1);
     let write = |(made, chance): &(Move, Rational)| match checker.rules().write_move(*made) {
         made if even => made,
@@ -69,7 +69,7 @@ fn strategy_cases(
     strategy: &Strategy,
     from: &[&[u64]],
     everywhere: bool,
-) -> Result<Option<(Vec<Case>, Vec<Offers>)>> {
+) -> Result<Option<(Vec<StrategyCase>, Vec<OfferedMoves>)>> {
     let bounds = Bounds { positions: everywhere.then_some(SMALL_GAME), ..Bounds::default() };
     let mut explorer = Explorer::new(checker.rules().info().words(), &from.concat())?.within(bounds);
     let mut steps = Steps::default();
@@ -78,7 +78,7 @@ fn strategy_cases(
     let mut numbers = FxHashMap::default();
     while let Some(visited) = explorer.visit_next(checker.limits())? {
         let position = explorer.state(visited).to_vec();
-        let mut offers = Offers::new();
+        let mut offers = OfferedMoves::new();
         checker.rules().steps(&position, &mut steps)?;
         checker.offers(strategy, &position, &mut offers)?;
         let place = steps.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
@@ -89,14 +89,14 @@ fn strategy_cases(
         if place.is_some() {
             let action = *numbers.entry(offers.clone()).or_insert(actions.len());
             actions.extend((action == actions.len()).then_some(offers));
-            cases.push(Case { position, action });
+            cases.push(StrategyCase { position, action });
         }
     }
     Ok(explorer.is_whole().then_some((cases, actions)))
 }
 
 /// A condition for each case on as few variables as decide the action, if the variables do.
-fn conditions_on_variables(checker: &ModelChecker, cases: &[Case]) -> Option<Vec<String>> {
+fn conditions_on_variables(checker: &ModelChecker, cases: &[StrategyCase]) -> Option<Vec<String>> {
     let describe = checker.vocabulary().describe.as_ref()?;
     let rows: Vec<_> = cases.iter().map(|case| describe.variables(&case.position)).collect();
     let decide = |columns: &[usize]| {
@@ -126,7 +126,7 @@ fn conditions_on_variables(checker: &ModelChecker, cases: &[Case]) -> Option<Vec
 }
 
 /// A condition for each case on how play came there. In a tree the last few steps are enough.
-fn conditions_on_plays(checker: &ModelChecker, cases: &[Case]) -> Result<Vec<String>> {
+fn conditions_on_plays(checker: &ModelChecker, cases: &[StrategyCase]) -> Result<Vec<String>> {
     let graph = checker.graph()?;
     let game = checker.rules();
     let sources = graph.predecessors(checker.limits())?;
@@ -139,12 +139,12 @@ fn conditions_on_plays(checker: &ModelChecker, cases: &[Case]) -> Result<Vec<Str
         let mut path: Vec<_> = std::iter::successors(Some(checker.number(&case.position)?), parent).collect();
         path.reverse();
         let steps = path.iter().zip(graph.play_along(game, &path)?.0);
-        pasts.push(steps.map(|(source, step)| Label::Step(graph.turn(*source), step)).collect::<Vec<_>>());
+        pasts.push(steps.map(|(source, step)| TransitionLabel::Step(graph.turn(*source), step)).collect::<Vec<_>>());
     }
     let lengths = if is_tree { distinguishing_lengths(cases, &pasts) } else { vec![usize::MAX; cases.len()] };
     let start = start_condition(checker);
-    let condition = |(past, length): (&Vec<Label>, usize)| match past.len().checked_sub(length) {
-        Some(first) => format!("<{}> true", Label::Converse(past[first..].to_vec()).write(game)),
+    let condition = |(past, length): (&Vec<TransitionLabel>, usize)| match past.len().checked_sub(length) {
+        Some(first) => format!("<{}> true", TransitionLabel::Converse(past[first..].to_vec()).write(game)),
         None if past.is_empty() => start.clone(),
         None => format!("<~({})> ({start})", write_labels(past, game)),
     };
@@ -166,7 +166,7 @@ fn start_condition(checker: &ModelChecker) -> String {
 
 /// For each case, how many of the last steps of its past tell it from every case with another action. If its whole past
 /// is the ending of such a case's, the number exceeds the length of its past.
-fn distinguishing_lengths(cases: &[Case], pasts: &[Vec<Label>]) -> Vec<usize> {
+fn distinguishing_lengths(cases: &[StrategyCase], pasts: &[Vec<TransitionLabel>]) -> Vec<usize> {
     let mut lengths = vec![0; cases.len()];
     let mut groups = vec![(0..cases.len()).collect::<Vec<_>>()];
     while let Some(group) = groups.pop() {
@@ -177,7 +177,8 @@ fn distinguishing_lengths(cases: &[Case], pasts: &[Vec<Label>]) -> Vec<usize> {
         for case in group {
             lengths[case] += 1;
             let label = pasts[case].len().checked_sub(lengths[case]).map(|place| &pasts[case][place]);
-            let step = label.and_then(|label| if let Label::Step(_, step) = label { Some(&step[..]) } else { None });
+            let step =
+                label.and_then(|label| if let TransitionLabel::Step(_, step) = label { Some(&step[..]) } else { None });
             parts.entry(step).or_default().push(case);
         }
         groups.extend(parts.into_iter().filter(|(step, _)| step.is_some()).map(|(_, part)| part));

@@ -45,7 +45,8 @@ struct SubgameOutcome {
     utilities: Vec<Utility>,
 }
 
-/// One way of breaking all ties. Trying each next choice at the position nearest the root that has one goes through them all.
+/// One way of breaking all ties. Trying each next choice at the position nearest the root that has one goes through
+/// them all.
 struct TieBreaking<'a> {
     game: &'a dyn Game,
     graph: &'a Graph,

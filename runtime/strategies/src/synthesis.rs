@@ -6,7 +6,7 @@ use ludex_game::formula::{Behaviour, Conduct, Formula, Oracle, Strategy};
 use ludex_game::graph::StateSet;
 use ludex_game::information::Classes;
 use ludex_game::{Game, Information, Move, Player, Rational, Result, Turn};
-use ludex_logic::{Label, ModelChecker, Proof, uniform_choices};
+use ludex_logic::{EvaluationProof, ModelChecker, TransitionLabel, uniform_choices};
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -78,7 +78,7 @@ fn positional_plan(
     if !checker.holds(&formula, position)? {
         return Ok(None);
     }
-    let Some(mut proof) = Proof::find(checker, &formula, position, u64::MAX)? else { return Ok(None) };
+    let Some(mut proof) = EvaluationProof::find(checker, &formula, position, u64::MAX)? else { return Ok(None) };
     let mut plan = PositionalPlan::new(position.len());
     let mut pending = vec![proof.root];
     let mut seen = FxHashSet::default();
@@ -88,7 +88,7 @@ fn positional_plan(
             continue;
         }
         for continuation in proof.continuations(&[claim])? {
-            if let [Label::Step(turn, step)] = &continuation.labels[..]
+            if let [TransitionLabel::Step(turn, step)] = &continuation.labels[..]
                 && let Some(place) = turn.players().iter().position(|mover| mover == player)
             {
                 plan.insert(proof.position(claim), step[place])?;

@@ -41,13 +41,13 @@ pub struct Dispute {
     committed: Option<Vec<Move>>,
 }
 
-pub enum Choice {
+pub enum DisputeMove {
     Phrase(String),
     /// A phrase that is to end with this world's name.
     Toward(String, Vec<u64>),
 }
 
-type Options = Vec<(Choice, Dispute)>;
+type Options = Vec<(DisputeMove, Dispute)>;
 
 impl Dispute {
     fn at(&self, claim: ClaimId) -> Dispute {
@@ -144,7 +144,7 @@ impl EvaluationGame {
 
     /// Whether the choice is the attacker's, and what there is to choose.
     fn options(&self, dispute: &Dispute) -> Result<(bool, Options)> {
-        let choose = |what: String, next: Dispute| (Choice::Phrase(format!("choose {what}")), next);
+        let choose = |what: String, next: Dispute| (DisputeMove::Phrase(format!("choose {what}")), next);
         Ok(match (self.form(dispute), self.place(dispute)) {
             (ClaimKind::Atom(atom), _) => (self.value(atom, dispute)?.is_true(), Vec::new()),
             (ClaimKind::Junction { universal, among, parts }, _) => {
@@ -178,7 +178,7 @@ impl EvaluationGame {
             (ClaimKind::Variable(recurrence), _) => {
                 let mut next = dispute.at(recurrence.binder);
                 next.assignment.truncate(recurrence.variables);
-                (false, vec![(Choice::Phrase(format!("return to {}", recurrence.name)), next)])
+                (false, vec![(DisputeMove::Phrase(format!("return to {}", recurrence.name)), next)])
             }
             (ClaimKind::Modal { universal, program, after }, Some(place)) => {
                 (*universal, self.runs(program, *after, dispute, place)?)
@@ -208,9 +208,9 @@ impl EvaluationGame {
             let phrase = format!("follow {}", if steps.is_empty() { "skip".to_string() } else { steps.join("; ") });
             (
                 if arrival.route.play().is_some() {
-                    Choice::Phrase(phrase)
+                    DisputeMove::Phrase(phrase)
                 } else {
-                    Choice::Toward(phrase + " to", arrival.position)
+                    DisputeMove::Toward(phrase + " to", arrival.position)
                 },
                 next,
             )
@@ -242,7 +242,7 @@ impl EvaluationGame {
             let commit = |share: Vec<Move>| {
                 let moves: Vec<_> = share.iter().map(|made| game.write_move(*made)).collect();
                 (
-                    Choice::Phrase(format!("commit to {}", moves.join(" & "))),
+                    DisputeMove::Phrase(format!("commit to {}", moves.join(" & "))),
                     Dispute { committed: Some(share), ..dispute.clone() },
                 )
             };
@@ -253,7 +253,7 @@ impl EvaluationGame {
             .filter(|(step, _)| dispute.committed.as_ref().is_none_or(|committed| *committed == share(step)));
         let follow = |(step, next): (&[Move], &[u64])| {
             (
-                Choice::Phrase(format!("follow {}", Play(vec![step.to_vec()]).write(&*game, world))),
+                DisputeMove::Phrase(format!("follow {}", Play(vec![step.to_vec()]).write(&*game, world))),
                 dispute.moved(after, next),
             )
         };
@@ -267,7 +267,7 @@ impl EvaluationGame {
 
 impl LogicGame for EvaluationGame {
     type Position = Dispute;
-    type Choice = Choice;
+    type Choice = DisputeMove;
 
     fn objective(&self) -> Objective {
         self.objective
@@ -281,10 +281,10 @@ impl LogicGame for EvaluationGame {
         }
     }
 
-    fn situation(&self, dispute: &Dispute) -> Result<Situation<Choice, Dispute>> {
+    fn situation(&self, dispute: &Dispute) -> Result<Situation<DisputeMove, Dispute>> {
         let (universal, options) = if dispute.world.is_none() && self.model.is_some() {
             let pick = |world: &Vec<u64>| {
-                (Choice::Toward("start at".to_string(), world.clone()), dispute.moved(dispute.claim, world))
+                (DisputeMove::Toward("start at".to_string(), world.clone()), dispute.moved(dispute.claim, world))
             };
             (true, self.actual_worlds().iter().map(pick).collect())
         } else {
@@ -294,10 +294,10 @@ impl LogicGame for EvaluationGame {
         Ok(Situation { mover: dispute.chooser(universal), options: options.collect::<Result<_>>()? })
     }
 
-    fn write(&self, _dispute: &Dispute, choice: &Choice) -> Result<String> {
+    fn write(&self, _dispute: &Dispute, choice: &DisputeMove) -> Result<String> {
         match choice {
-            Choice::Phrase(phrase) => Ok(phrase.clone()),
-            Choice::Toward(phrase, world) => Ok(format!("{phrase} {}", self.name(world)?)),
+            DisputeMove::Phrase(phrase) => Ok(phrase.clone()),
+            DisputeMove::Toward(phrase, world) => Ok(format!("{phrase} {}", self.name(world)?)),
         }
     }
 

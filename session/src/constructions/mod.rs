@@ -9,8 +9,8 @@ use ludex_check::{Construction, Instance};
 use ludex_game::formula::Oracle;
 use ludex_game::{Game, Limits, Result};
 use ludex_logic::PointedModel;
-use ludex_logic_games::{Arena, Bisimulation, Comparison, Dialogue, LogicGame, Obligatio, Tableau};
-use ludex_operations::{CombinedGame, Dual, Horizon, Operand, Operation, Repeated};
+use ludex_logic_games::{BisimulationGame, ComparisonGame, Dialogue, LogicArena, LogicGame, Obligatio, Tableau};
+use ludex_operations::{Combination, CombinedGame, Dual, GameOperand, Horizon, Repeated};
 
 use crate::Outcome;
 use crate::context::Context;
@@ -28,16 +28,18 @@ pub fn realise(
     let games = parts.iter().map(|part| GameInUse::new(part.clone(), context)).collect::<Outcome<Vec<_>>>()?;
     let models = || [&games[0], &games[1]].map(pointed_model);
     let pair = |operation| {
-        let part =
-            |in_use: &GameInUse| Operand { checker: in_use.checker.clone(), bare_words: in_use.bare.info().words() };
+        let part = |in_use: &GameInUse| GameOperand {
+            checker: in_use.checker.clone(),
+            bare_words: in_use.bare.info().words(),
+        };
         Arc::new(CombinedGame::new(operation, [&games[0], &games[1]].map(part), instance.spellings()))
     };
     let repeated = |horizon| Repeated::new(games[0].checker.game(), horizon, limits.clone()).map(Arc::new);
     Ok(match construction {
         Construction::Dual => Arc::new(Dual(games[0].bare.clone())),
-        Construction::Choice(chooser) => pair(Operation::Choice(*chooser)),
-        Construction::Sequence => pair(Operation::Sequence),
-        Construction::Parallel => pair(Operation::Parallel),
+        Construction::Choice(chooser) => pair(Combination::Choice(*chooser)),
+        Construction::Sequence => pair(Combination::Sequence),
+        Construction::Parallel => pair(Combination::Parallel),
         Construction::Repeated(rounds) => repeated(Horizon::Rounds(*rounds))?,
         Construction::Discounted { discount, memory } => {
             repeated(Horizon::Endless { discount: discount.clone(), memory: *memory })?
@@ -45,8 +47,8 @@ pub fn realise(
         Construction::Evaluation(formula) => {
             arena(EvaluationGame::new(formula.clone(), games.first(), context), instance, limits)?
         }
-        Construction::Comparison { rounds } => arena(Comparison::new(models(), *rounds)?, instance, limits)?,
-        Construction::Bisimulation => arena(Bisimulation::new(models())?, instance, limits)?,
+        Construction::Comparison { rounds } => arena(ComparisonGame::new(models(), *rounds)?, instance, limits)?,
+        Construction::Bisimulation => arena(BisimulationGame::new(models())?, instance, limits)?,
         Construction::Tableau { sentences, yes, no } => {
             arena(Tableau { sentences: sentences.clone(), yes: yes.clone(), no: no.clone() }, instance, limits)?
         }
@@ -67,7 +69,7 @@ pub fn realise(
 }
 
 fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<Arc<dyn Game>> {
-    Ok(Arc::new(Arena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
+    Ok(Arc::new(LogicArena::new(rules, instance.players(), instance.spellings(), limits.clone())?))
 }
 
 /// A game or model, with its current positions.

@@ -36,7 +36,8 @@ impl Session {
     pub(crate) fn last_objection(&self, query: &Query, current: Option<&CurrentPosition>) -> Option<String> {
         let mut analyses = Analyses::new(&self.context);
         analyses.reasons = Reasons(Some(Mutex::default()));
-        let (analyses, in_use) = (Arc::new(analyses), self.state.in_use.as_ref());
+        let analyses = Arc::new(analyses);
+        let in_use = self.state.in_use.as_ref();
         in_use.inspect(|in_use| analyses.set_current(in_use.current.clone()));
         let evaluator =
             Evaluator::new(in_use.map(|in_use| in_use.instance.clone()), analyses.clone(), self.context.limits.clone());

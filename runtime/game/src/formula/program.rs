@@ -65,14 +65,14 @@ pub struct Program(Arc<ProgramTerm>);
 struct ProgramTerm {
     kind: ProgramKind,
     free: FreeVariables,
-    steps: Length,
+    steps: RunLength,
     updates: bool,
     duals: bool,
 }
 
 /// How many steps forward each run of a program takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Length {
+enum RunLength {
     /// The program has no runs, so any length describes them.
     Never,
     Zero,
@@ -106,12 +106,12 @@ impl Program {
 
     /// Whether every run makes exactly one step, perhaps with tests before and after, as a strategy must.
     pub fn is_single_step(&self) -> bool {
-        matches!(self.0.steps, Length::One | Length::Never)
+        matches!(self.0.steps, RunLength::One | RunLength::Never)
     }
 
     /// Whether it has only tests, so that every run stays where it is.
     pub fn is_test(&self) -> bool {
-        matches!(self.0.steps, Length::Zero | Length::Never)
+        matches!(self.0.steps, RunLength::Zero | RunLength::Never)
     }
 
     pub fn updates(&self) -> bool {
@@ -190,21 +190,21 @@ fn free_variables(kind: &ProgramKind) -> FreeVariables {
     }
 }
 
-fn length(kind: &ProgramKind) -> Length {
+fn length(kind: &ProgramKind) -> RunLength {
     let lengths = parts(kind).iter().map(|part| part.0.steps);
     match kind {
-        ProgramKind::Move { .. } | ProgramKind::Best | ProgramKind::Follow(_) => Length::One,
-        ProgramKind::Test(_) => Length::Zero,
-        ProgramKind::Sequence(_) => lengths.fold(Length::Zero, |so_far, next| match (so_far, next) {
-            (Length::Never, _) | (_, Length::Never) => Length::Never,
-            (Length::Zero, only) | (only, Length::Zero) => only,
-            _ => Length::Other,
+        ProgramKind::Move { .. } | ProgramKind::Best | ProgramKind::Follow(_) => RunLength::One,
+        ProgramKind::Test(_) => RunLength::Zero,
+        ProgramKind::Sequence(_) => lengths.fold(RunLength::Zero, |so_far, next| match (so_far, next) {
+            (RunLength::Never, _) | (_, RunLength::Never) => RunLength::Never,
+            (RunLength::Zero, only) | (only, RunLength::Zero) => only,
+            _ => RunLength::Other,
         }),
         ProgramKind::Choice(_) | ProgramKind::Intersection(_) | ProgramKind::Weighted(..) => {
-            let mut possible = lengths.filter(|length| *length != Length::Never);
-            let first = possible.next().unwrap_or(Length::Never);
-            if possible.all(|length| length == first) { first } else { Length::Other }
+            let mut possible = lengths.filter(|length| *length != RunLength::Never);
+            let first = possible.next().unwrap_or(RunLength::Never);
+            if possible.all(|length| length == first) { first } else { RunLength::Other }
         }
-        _ => Length::Other,
+        _ => RunLength::Other,
     }
 }

@@ -1,4 +1,5 @@
-//! Internal to Ludex: the textbook semantics of formulas, and random formulas on small games, for tests to compare with.
+//! Internal to Ludex: the textbook semantics of formulas, and random formulas on small games, for tests to compare
+//! with.
 
 #![forbid(unsafe_code)]
 

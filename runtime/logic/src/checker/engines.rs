@@ -17,7 +17,7 @@ use crate::ModelChecker;
 use crate::global::{FaultBounds, GlobalSolution};
 use crate::local::{LocalSolver, SearchOrder};
 use crate::models::recall::uses_recall;
-use crate::system::System;
+use crate::system::EquationSystem;
 
 /// How many claims the local engine expands before listing the game is first considered.
 const FIRST_ALLOWANCE: u64 = 1 << 10;
@@ -31,7 +31,7 @@ const MOST_FORMULAS: usize = 1 << 12;
 struct CompiledFormula {
     /// The table is keyed by the formula's address, which no other formula can get while this one is alive.
     formula: Formula,
-    system: Arc<System>,
+    system: Arc<EquationSystem>,
     needs_whole_game: bool,
     local: LocalSolver,
     solution: Option<Arc<GlobalSolution>>,
@@ -104,7 +104,7 @@ impl ModelChecker {
     }
 
     fn compile(&self, formula: &Formula) -> Result<Box<CompiledFormula>> {
-        let system = Arc::new(System::compile(formula, self.limits())?);
+        let system = Arc::new(EquationSystem::compile(formula, self.limits())?);
         let local = LocalSolver::new(self, system.clone(), None);
         let needs_whole_game = system.needs_whole_game(|| uses_recall(self))?;
         Ok(Box::new(CompiledFormula { formula: formula.clone(), system, needs_whole_game, local, solution: None }))

@@ -22,7 +22,7 @@ use crate::programs::steps::strategy_offers;
 use crate::updates::public::UpdatedModels;
 use crate::updates::running::destinations;
 use engines::CompiledFormulas;
-use model::Model;
+use model::CheckedModel;
 
 pub(crate) use atoms::at_position;
 pub use engines::unless_faulty;
@@ -41,13 +41,13 @@ pub trait BestMoveSolver: Send + Sync {
 /// which its clones share. [`Oracle`] has the methods that the leaves of a formula may call as well.
 #[derive(Clone)]
 pub struct ModelChecker {
-    pub(crate) model: Arc<Model>,
+    pub(crate) model: Arc<CheckedModel>,
     /// Present while a fixed point is being iterated.
-    scope: Option<Arc<Scope>>,
+    scope: Option<Arc<VariableScope>>,
 }
 
 /// The values of some fixed-point variables, and the answers that depend on them.
-struct Scope {
+struct VariableScope {
     values: Vec<(Variable, FaultBounds<FixedBitSet>)>,
     answers: Answers,
 }
@@ -60,8 +60,8 @@ pub(crate) struct Answers {
     pub updates: UpdatedModels,
 }
 
-impl From<Model> for ModelChecker {
-    fn from(model: Model) -> ModelChecker {
+impl From<CheckedModel> for ModelChecker {
+    fn from(model: CheckedModel) -> ModelChecker {
         ModelChecker { model: Arc::new(model), scope: None }
     }
 }
@@ -73,7 +73,7 @@ impl ModelChecker {
         limits: Limits,
         solver: Arc<dyn BestMoveSolver>,
     ) -> ModelChecker {
-        Model::new(game, None, vocabulary, ModelExtras::default(), limits, solver).into()
+        CheckedModel::new(game, None, vocabulary, ModelExtras::default(), limits, solver).into()
     }
 
     /// The checker that stands behind the oracle which a leaf of a formula was given.
@@ -81,7 +81,8 @@ impl ModelChecker {
         oracle.as_any().downcast_ref().expect("the checker is the only oracle")
     }
 
-    /// Where answers are kept. Those about an `open` term, one with free variables, last as long as the variables' values.
+    /// Where answers are kept. Those about an `open` term, one with free variables, last as long as the variables'
+    /// values.
     pub(crate) fn answers(&self, open: bool) -> &Answers {
         self.scope.as_ref().filter(|_| open).map_or(&self.model.answers, |scope| &scope.answers)
     }
@@ -90,10 +91,14 @@ impl ModelChecker {
     pub(crate) fn assign(&self, variable: &Variable, value: FaultBounds<FixedBitSet>) -> ModelChecker {
         let mut values = self.scope.as_ref().map_or_else(Vec::new, |scope| scope.values.clone());
         values.push((variable.clone(), value));
-        ModelChecker { model: self.model.clone(), scope: Some(Arc::new(Scope { values, answers: Answers::default() })) }
+        ModelChecker {
+            model: self.model.clone(),
+            scope: Some(Arc::new(VariableScope { values, answers: Answers::default() })),
+        }
     }
 
-    /// The checker of an updated model, in which each fixed-point variable holds at a position if it held at its `origin`.
+    /// The checker of an updated model, in which each fixed-point variable holds at a position if it held at its
+    /// `origin`.
     pub(crate) fn carry_variables(
         &self,
         new: ModelChecker,
@@ -105,7 +110,7 @@ impl ModelChecker {
         let carried = |(variable, value): &(Variable, FaultBounds<_>)| {
             (variable.clone(), FaultBounds::of(carry(&value.sure), carry(&value.possible)))
         };
-        let scope = Scope { values: scope.values.iter().map(carried).collect(), answers: Answers::default() };
+        let scope = VariableScope { values: scope.values.iter().map(carried).collect(), answers: Answers::default() };
         Ok(ModelChecker { model: new.model, scope: Some(Arc::new(scope)) })
     }
 

@@ -24,10 +24,10 @@ use crate::programs::route::write_labels;
 use crate::programs::transitions::labels_from_start;
 use crate::updates::faults::ReachableFaults;
 use crate::updates::product::{Lineage, Product, write_lineage};
-use crate::updates::restriction::Payoffs;
+use crate::updates::restriction::PayoffsByEnd;
 
 /// A game or model, and what has been worked out about it.
-pub(crate) struct Model {
+pub(crate) struct CheckedModel {
     pub game: Arc<dyn Game>,
     vocabulary: Vocabulary,
     extras: ModelExtras,
@@ -64,14 +64,14 @@ pub(crate) struct ModelExtras {
     pub attachment: Option<Arc<dyn Any + Send + Sync>>,
     /// The game before any position was removed or any payoff changed.
     pub original_rules: Option<Arc<dyn Game>>,
-    pub payoffs: Option<Arc<Payoffs>>,
+    pub payoffs: Option<Arc<PayoffsByEnd>>,
     /// In a game that has lost positions, a checker that still has them all, and so the plays to those that are left.
     pub unrestricted: Option<ModelChecker>,
     /// The strategies that players expect each other to follow.
     pub assumed: Vec<Strategy>,
 }
 
-impl Model {
+impl CheckedModel {
     pub fn new(
         game: Arc<dyn Game>,
         graph: Option<Arc<Graph>>,
@@ -79,8 +79,8 @@ impl Model {
         extras: ModelExtras,
         limits: Limits,
         solver: Arc<dyn BestMoveSolver>,
-    ) -> Model {
-        Model {
+    ) -> CheckedModel {
+        CheckedModel {
             game,
             vocabulary,
             extras,
@@ -180,7 +180,7 @@ impl ModelChecker {
         vocabulary: Vocabulary,
         extras: ModelExtras,
     ) -> ModelChecker {
-        Model::new(game, graph, vocabulary, extras, self.limits().clone(), self.model.solver.clone()).into()
+        CheckedModel::new(game, graph, vocabulary, extras, self.limits().clone(), self.model.solver.clone()).into()
     }
 
     pub(crate) fn extras(&self) -> &ModelExtras {

@@ -4,8 +4,8 @@ use ludex_game::formula::Relation;
 use ludex_game::{Game, Result, Turn};
 
 use crate::ModelChecker;
-use crate::programs::route::{Label, write_labels};
-use crate::programs::runs::Run;
+use crate::programs::route::{TransitionLabel, write_labels};
+use crate::programs::runs::ProgramRun;
 use crate::programs::transitions::labels_from_start;
 
 /// The most labels that are written out. A longer way loses its middle.
@@ -18,7 +18,7 @@ pub struct Cursor {
     /// Whether the formula that is being explained is part of a definition in the library.
     pub in_library: bool,
     /// The way here from where the explanation began, or from where it last jumped to.
-    labels: Vec<Label>,
+    labels: Vec<TransitionLabel>,
     has_jumped: bool,
     /// Why it jumped there, such as "which ann cannot rule out".
     reason: Option<String>,
@@ -39,7 +39,7 @@ impl Cursor {
         }
     }
 
-    pub fn after(&self, run: Run) -> Cursor {
+    pub fn after(&self, run: ProgramRun) -> Cursor {
         let more = run.route.labels();
         let introduced = self.introduced && more.is_empty();
         Cursor { position: run.target, labels: [self.labels.clone(), more].concat(), introduced, ..self.clone() }
@@ -65,9 +65,9 @@ impl Cursor {
             format!("at {}{reason}", locate(checker, &self.position)?)
         } else if self.has_jumped {
             format!("after `{way}` from there, at {}", locate(checker, &self.position)?)
-        } else if self.labels.iter().all(|label| matches!(label, Label::Step(..))) {
+        } else if self.labels.iter().all(|label| matches!(label, TransitionLabel::Step(..))) {
             format!("after `{way}`")
-        } else if self.labels.contains(&Label::Relation(Relation::Anywhere)) {
+        } else if self.labels.contains(&TransitionLabel::Relation(Relation::Anywhere)) {
             format!("at {}", locate(checker, &self.position)?)
         } else {
             format!("after `{way}`, at {}", locate(checker, &self.position)?)
@@ -75,7 +75,7 @@ impl Cursor {
     }
 }
 
-pub fn write_route(labels: &[Label], game: &dyn Game) -> String {
+pub fn write_route(labels: &[TransitionLabel], game: &dyn Game) -> String {
     match labels.len().checked_sub(MOST_LABELS) {
         None | Some(0) => write_labels(labels, game),
         Some(_) => {

@@ -10,8 +10,8 @@ use super::cursor::{Cursor, locate};
 use super::{Explainer, MOST_CASES, plural};
 use crate::checker::unless_faulty;
 use crate::models::knowledge::indistinguishable_from;
-use crate::programs::route::Label;
-use crate::programs::runs::Run;
+use crate::programs::route::TransitionLabel;
+use crate::programs::runs::ProgramRun;
 
 /// What a program that is made of `alike` and `anywhere` ranges over.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Uncertainty {
 }
 
 /// The parts of `believes(player, f, given)`.
-struct Belief<'a> {
+struct BeliefFormula<'a> {
     player: Player,
     /// The conjuncts of `given`, without any that is a constant.
     given: Vec<&'a Formula>,
@@ -112,8 +112,9 @@ impl Explainer<'_> {
     }
 
     /// The cursor at the end of a run, which is to be introduced by who cannot rule it out.
-    pub(super) fn after_uncertainty(&self, uncertainty: &Uncertainty, cursor: &Cursor, run: Run) -> Cursor {
-        let doubter = |label| if let Label::Relation(Relation::Alike(player)) = label { Some(player) } else { None };
+    pub(super) fn after_uncertainty(&self, uncertainty: &Uncertainty, cursor: &Cursor, run: ProgramRun) -> Cursor {
+        let doubter =
+            |label| if let TransitionLabel::Relation(Relation::Alike(player)) = label { Some(player) } else { None };
         let chain: Vec<_> = run.route.labels().into_iter().filter_map(doubter).collect();
         let clause = match chain[..] {
             _ if uncertainty.players.is_empty() => None,
@@ -126,7 +127,7 @@ impl Explainer<'_> {
     }
 
     /// Recognises `[alike(p)] (given -> <likelier(p)> (given and [likelier(p)] (given -> f)))`.
-    fn belief<'f>(&self, formula: &'f Formula) -> Option<Belief<'f>> {
+    fn belief<'f>(&self, formula: &'f Formula) -> Option<BeliefFormula<'f>> {
         let conclusion = |formula: &'f Formula| match self.unwrapped(formula) {
             FormulaKind::Or(parts) => parts.last().unwrap_or(formula),
             _ => formula,
@@ -141,12 +142,16 @@ impl Explainer<'_> {
         };
         let FormulaKind::Box(above, implication) = self.unwrapped(last) else { return None };
         let given = given.iter().filter(|part| !super::is_constant(part)).collect();
-        (is_likelier(upward) && is_likelier(above)).then(|| Belief { player, given, believed: conclusion(implication) })
+        (is_likelier(upward) && is_likelier(above)).then(|| BeliefFormula {
+            player,
+            given,
+            believed: conclusion(implication),
+        })
     }
 
     /// Explains a belief by the most plausible positions. Returns whether the formula is a belief.
     pub(super) fn explain_belief(&mut self, formula: &Formula, truth: bool, cursor: &Cursor) -> Result<bool> {
-        let Some(Belief { player, given, believed }) = self.belief(formula) else { return Ok(false) };
+        let Some(BeliefFormula { player, given, believed }) = self.belief(formula) else { return Ok(false) };
         let mut cursor = cursor.clone();
         let checker = self.checker;
         let condition = Formula::and(given.iter().copied().cloned());

@@ -11,7 +11,7 @@ use ludex_game::{Player, Result};
 use crate::ModelChecker;
 use crate::checker::unless_faulty;
 use crate::models::knowledge::{position_with_other_value, uniformity_violation};
-use crate::programs::runs::{Run, RunSearch};
+use crate::programs::runs::{ProgramRun, RunSearch};
 use crate::updates::running::destinations;
 use cursor::{Cursor, describe_turn, locate, shorten};
 use library::Uncertainty;
@@ -178,7 +178,7 @@ impl Explainer<'_> {
     }
 
     /// The cursor at the end of one of the program's runs.
-    fn after(&self, program: &Program, cursor: &Cursor, run: Run) -> Cursor {
+    fn after(&self, program: &Program, cursor: &Cursor, run: ProgramRun) -> Cursor {
         match Uncertainty::of(program).filter(|_| cursor.in_library) {
             Some(uncertainty) => self.after_uncertainty(&uncertainty, cursor, run),
             None => cursor.after(run),
@@ -186,7 +186,13 @@ impl Explainer<'_> {
     }
 
     /// A shortest run to where the formula has this truth value, if there is one within reach.
-    fn nearest(&self, program: &Program, formula: &Formula, truth: bool, cursor: &Cursor) -> Result<Option<Run>> {
+    fn nearest(
+        &self,
+        program: &Program,
+        formula: &Formula,
+        truth: bool,
+        cursor: &Cursor,
+    ) -> Result<Option<ProgramRun>> {
         let mut runner = RunSearch::new(self.checker, program, [&cursor.position[..]], MOST_FOR_PLAY)?;
         while let Some(run) = runner.next_run()?.filter(|run| run.fault.is_none()) {
             if unless_faulty(self.checker.truth_at(formula, &run.target))? == Some(truth) {

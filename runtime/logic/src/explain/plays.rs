@@ -5,8 +5,8 @@ use ludex_game::{Actor, Result};
 
 use super::cursor::{Cursor, describe_turn, write_route};
 use super::{Explainer, plural};
-use crate::local::{Claim, Continuation, Proof};
-use crate::programs::route::Label;
+use crate::local::{Continuation, EquationClaim, EvaluationProof};
+use crate::programs::route::TransitionLabel;
 
 /// The claims that a search may open to find the strategy.
 const MOST_WORK: u64 = 1 << 22;
@@ -16,14 +16,14 @@ const LONGEST_PLAY: usize = 60;
 /// A play that keeps to the strategy.
 #[derive(Clone)]
 struct ProofPlay {
-    labels: Vec<Label>,
+    labels: Vec<TransitionLabel>,
     /// What was left to show after each number of labels.
-    history: Vec<(usize, Vec<Claim>)>,
-    ending: Option<Ending>,
+    history: Vec<(usize, Vec<EquationClaim>)>,
+    ending: Option<PlayEnding>,
 }
 
 #[derive(Clone, Copy)]
-enum Ending {
+enum PlayEnding {
     Decided,
     /// The labels from this one on repeat for ever.
     Endless(usize),
@@ -32,7 +32,7 @@ enum Ending {
 
 impl Explainer<'_> {
     pub(crate) fn plays(&mut self, formula: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
-        let Some(mut proof) = Proof::find(self.checker, formula, &cursor.position, MOST_WORK)? else {
+        let Some(mut proof) = EvaluationProof::find(self.checker, formula, &cursor.position, MOST_WORK)? else {
             return self.say(&mut cursor, "the strategy that shows this is too large to list".to_string());
         };
         let (plays, choosers) = unroll(&mut proof)?;
@@ -64,7 +64,7 @@ impl Explainer<'_> {
 }
 
 /// Grows the plays together while there is room for their forks, and says who picks the strategy's moves.
-fn unroll(proof: &mut Proof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>)> {
+fn unroll(proof: &mut EvaluationProof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>)> {
     let mut plays = vec![ProofPlay { labels: Vec::new(), history: vec![(0, vec![proof.root])], ending: None }];
     let mut choosers = Vec::new();
     while plays.iter().any(|play| play.ending.is_none()) {
@@ -84,13 +84,13 @@ fn unroll(proof: &mut Proof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>)> {
         for (play, continuations) in plays.into_iter().zip(continuations) {
             match continuations {
                 Some(continuations) if continuations.is_empty() => {
-                    grown.push(ProofPlay { ending: Some(Ending::Decided), ..play })
+                    grown.push(ProofPlay { ending: Some(PlayEnding::Decided), ..play })
                 }
                 Some(continuations) if (may_fork || continuations.len() == 1) && play.labels.len() < LONGEST_PLAY => {
                     choosers.extend(continuations.iter().flat_map(choosers_of));
                     grown.extend(continuations.into_iter().map(|continuation| play.then(continuation)));
                 }
-                _ => grown.push(ProofPlay { ending: play.ending.or(Some(Ending::Unfinished)), ..play }),
+                _ => grown.push(ProofPlay { ending: play.ending.or(Some(PlayEnding::Unfinished)), ..play }),
             }
         }
         plays = grown;
@@ -104,7 +104,7 @@ fn choosers_of(continuation: &Continuation) -> Vec<Actor> {
     let turns = continuation
         .labels
         .iter()
-        .filter_map(|label| if let Label::Step(turn, _) = label { Some(*turn) } else { None });
+        .filter_map(|label| if let TransitionLabel::Step(turn, _) = label { Some(*turn) } else { None });
     turns.filter(|_| continuation.picked).flat_map(|turn| turn.actors()).collect()
 }
 
@@ -113,20 +113,20 @@ impl ProofPlay {
         let mut play = self.clone();
         play.labels.extend(continuation.labels);
         let earlier = self.history.iter().find(|(_, claims)| *claims == continuation.claims);
-        play.ending = earlier.map(|(labels, _)| Ending::Endless(*labels));
+        play.ending = earlier.map(|(labels, _)| PlayEnding::Endless(*labels));
         play.history.push((play.labels.len(), continuation.claims));
         play
     }
 
     fn write(&self, game: &dyn ludex_game::Game) -> String {
         match self.ending {
-            Some(Ending::Endless(0)) => format!("{} again and again", write_route(&self.labels, game)),
-            Some(Ending::Endless(first)) => {
+            Some(PlayEnding::Endless(0)) => format!("{} again and again", write_route(&self.labels, game)),
+            Some(PlayEnding::Endless(first)) => {
                 let (lead, cycle) = self.labels.split_at(first);
                 format!("{}, and then {} again and again", write_route(lead, game), write_route(cycle, game))
             }
-            Some(Ending::Unfinished) => format!("{}; ...", write_route(&self.labels, game)),
-            Some(Ending::Decided) | None => write_route(&self.labels, game),
+            Some(PlayEnding::Unfinished) => format!("{}; ...", write_route(&self.labels, game)),
+            Some(PlayEnding::Decided) | None => write_route(&self.labels, game),
         }
     }
 }

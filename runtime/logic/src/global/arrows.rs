@@ -14,13 +14,13 @@ use crate::checker::get_or_try_init;
 /// An edge between hubs goes to the later one.
 pub struct Arrows {
     positions: usize,
-    shape: Shape,
+    shape: ArrowStorage,
     /// The nodes where a diamond needs all targets and a box needs only one, because the opponents of a coalition
     /// choose there.
     reversed_roles: Option<FixedBitSet>,
 }
 
-enum Shape {
+enum ArrowStorage {
     Steps(Arc<Graph>),
     Listed {
         forward: Adjacency,
@@ -36,23 +36,27 @@ enum Shape {
 
 impl Arrows {
     pub fn steps(graph: &Arc<Graph>) -> Arrows {
-        Arrows { positions: graph.len(), shape: Shape::Steps(graph.clone()), reversed_roles: None }
+        Arrows { positions: graph.len(), shape: ArrowStorage::Steps(graph.clone()), reversed_roles: None }
     }
 
     pub fn listed(positions: usize, forward: Adjacency) -> Arrows {
-        Arrows { positions, shape: Shape::Listed { forward, backward: OnceLock::new() }, reversed_roles: None }
+        Arrows { positions, shape: ArrowStorage::Listed { forward, backward: OnceLock::new() }, reversed_roles: None }
     }
 
     /// Relates the positions that share a number. The numbers count up from 0.
     pub fn partition(classes: Arc<[u32]>) -> Arrows {
         let positions = classes.len();
         let count = classes.iter().max().map_or(0, |last| *last as usize + 1);
-        Arrows { positions, shape: Shape::Classes { classes, count, listed: OnceLock::new() }, reversed_roles: None }
+        Arrows {
+            positions,
+            shape: ArrowStorage::Classes { classes, count, listed: OnceLock::new() },
+            reversed_roles: None,
+        }
     }
 
     /// Each position's class and the number of classes, if this is a partition.
     pub fn classes(&self) -> Option<(&Arc<[u32]>, usize)> {
-        if let Shape::Classes { classes, count, .. } = &self.shape { Some((classes, *count)) } else { None }
+        if let ArrowStorage::Classes { classes, count, .. } = &self.shape { Some((classes, *count)) } else { None }
     }
 
     /// Relates each position to the members of a group and of all the groups that it leads to, which must be later
@@ -95,19 +99,21 @@ impl Arrows {
     /// The number of positions and hubs.
     pub fn nodes(&self) -> usize {
         match &self.shape {
-            Shape::Steps(_) => self.positions,
-            Shape::Listed { forward, .. } => forward.len(),
-            Shape::Classes { count, .. } => self.positions + count,
+            ArrowStorage::Steps(_) => self.positions,
+            ArrowStorage::Listed { forward, .. } => forward.len(),
+            ArrowStorage::Classes { count, .. } => self.positions + count,
         }
     }
 
     pub fn edges(&self, backward: bool, limits: &Limits) -> Result<&Adjacency> {
         match (&self.shape, backward) {
-            (Shape::Steps(graph), false) => Ok(graph.successors()),
-            (Shape::Steps(graph), true) => graph.predecessors(limits),
-            (Shape::Listed { forward, .. }, false) => Ok(forward),
-            (Shape::Listed { forward, backward }, true) => get_or_try_init(backward, || forward.reversed(limits)),
-            (Shape::Classes { classes, count, listed }, _) => {
+            (ArrowStorage::Steps(graph), false) => Ok(graph.successors()),
+            (ArrowStorage::Steps(graph), true) => graph.predecessors(limits),
+            (ArrowStorage::Listed { forward, .. }, false) => Ok(forward),
+            (ArrowStorage::Listed { forward, backward }, true) => {
+                get_or_try_init(backward, || forward.reversed(limits))
+            }
+            (ArrowStorage::Classes { classes, count, listed }, _) => {
                 let class = |position: usize| Some(classes[position]);
                 let list = || Arrows::grouped(self.positions, &vec![Vec::new(); *count], class, class).map(Box::new);
                 get_or_try_init(listed, list)?.edges(backward, limits)

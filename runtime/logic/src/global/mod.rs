@@ -16,7 +16,7 @@ use ludex_game::formula::Verdict;
 use ludex_game::graph::{Graph, Position};
 
 use crate::ModelChecker;
-use crate::system::{System, Unknown};
+use crate::system::{EquationSystem, Unknown};
 use explicit::ExplicitSets;
 
 pub use accessibility::{CachedArrows, StepTable, coalition_choices};
@@ -85,7 +85,7 @@ pub struct GlobalSolution {
 }
 
 impl GlobalSolution {
-    pub fn of(checker: &ModelChecker, system: &System) -> Result<GlobalSolution> {
+    pub fn of(checker: &ModelChecker, system: &EquationSystem) -> Result<GlobalSolution> {
         let graph = checker.graph()?.clone();
         checker.limits().allow(system.len().saturating_mul(graph.len() / 8))?;
         let values = sets::solve(&ExplicitSets { checker, positions: graph.len() }, system, checker.limits())?;

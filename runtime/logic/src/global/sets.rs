@@ -8,7 +8,7 @@ use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
 use super::FaultBounds;
-use crate::system::{Accessibility, Equation, Modal, System, Unknown};
+use crate::system::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
 
 /// The rounds that alternating fixed points may take. Most settle in a few, which are cheap, but some need
 /// exponentially many, and those are better solved in one piece.
@@ -55,7 +55,7 @@ pub enum Rule<'a, S: Sets + ?Sized> {
 }
 
 /// The value of every equation.
-pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<FaultBounds<S::Set>>> {
+pub fn solve<S: Sets>(sets: &S, system: &EquationSystem, limits: &Limits) -> Result<Vec<FaultBounds<S::Set>>> {
     let everything: Vec<_> = (0..system.len() as Unknown).collect();
     let nothing = Arc::new(sets.junction(true, &[]));
     let mut solver = SystemSolver {
@@ -80,7 +80,7 @@ pub fn solve<S: Sets>(sets: &S, system: &System, limits: &Limits) -> Result<Vec<
 
 struct SystemSolver<'a, S: Sets> {
     sets: &'a S,
-    system: &'a System,
+    system: &'a EquationSystem,
     limits: &'a Limits,
     /// Whether faults count for the formula or against it.
     optimistic: bool,
@@ -121,7 +121,7 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
 
     fn solve_cycle(&mut self, members: &[Unknown]) -> Result<()> {
         let mut binders = members.iter().filter_map(|member| match self.system.equation(*member) {
-            Equation::Binder { least, body } => Some((*member, *least, *body)),
+            SystemEquation::Binder { least, body } => Some((*member, *least, *body)),
             _ => None,
         });
         let (outermost, least, body) = binders.next().expect("every cycle passes a binder");
@@ -154,26 +154,26 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
 
     fn evaluate(&mut self, unknown: Unknown) -> Result<Arc<S::Set>> {
         Ok(match self.system.equation(unknown) {
-            Equation::Atom { formula, negated: false } => self.atom(formula)?.pick(self.optimistic).clone(),
-            Equation::Atom { formula, .. } => {
+            SystemEquation::Atom { formula, negated: false } => self.atom(formula)?.pick(self.optimistic).clone(),
+            SystemEquation::Atom { formula, .. } => {
                 Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.optimistic)))
             }
-            Equation::Junction { existential, parts } => Arc::new(self.junction(*existential, parts)),
-            Equation::Modal(modal) => {
+            SystemEquation::Junction { existential, parts } => Arc::new(self.junction(*existential, parts)),
+            SystemEquation::Modal(modal) => {
                 let arrows = self.arrows(unknown, modal)?;
                 Arc::new(self.sets.preimage(modal, &arrows, &self.values[modal.after as usize])?)
             }
-            Equation::Binder { body, .. } => self.values[*body as usize].clone(),
+            SystemEquation::Binder { body, .. } => self.values[*body as usize].clone(),
         })
     }
 
     fn rule(&mut self, unknown: Unknown, members: &[Unknown]) -> Result<Rule<'a, S>> {
         let equation = self.system.equation(unknown);
         let parts: Vec<_> = equation.parts().iter().filter_map(|part| members.binary_search(part).ok()).collect();
-        if let Equation::Modal(modal) = equation {
+        if let SystemEquation::Modal(modal) = equation {
             return Ok(Rule::Modal { modal, arrows: self.arrows(unknown, modal)?, after: parts[0] });
         }
-        let existential = !matches!(equation, Equation::Junction { existential: false, .. });
+        let existential = !matches!(equation, SystemEquation::Junction { existential: false, .. });
         let outside = equation.parts().iter().copied().filter(|part| members.binary_search(part).is_err());
         let outside: Vec<_> = outside.collect();
         Ok(Rule::Junction {

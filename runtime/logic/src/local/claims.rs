@@ -9,13 +9,13 @@ use ludex_game::{Error, Result, Steps, Turn};
 
 use crate::ModelChecker;
 use crate::global::coalition_choices;
-use crate::programs::route::Label;
+use crate::programs::route::TransitionLabel;
 use crate::programs::transitions::for_each_transition;
-use crate::system::{Accessibility, Equation, Modal, System, Unknown};
+use crate::system::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
 
 /// That an equation holds at a position.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Claim {
+pub struct EquationClaim {
     unknown: Unknown,
     position: Position,
     phase: ModalPhase,
@@ -33,7 +33,7 @@ enum ModalPhase {
     Fault(u32),
 }
 
-impl Claim {
+impl EquationClaim {
     /// The equation that it claims, unless it lies inside a modality.
     pub fn whole(self) -> Option<Unknown> {
         (self.phase == ModalPhase::Whole).then_some(self.unknown)
@@ -41,7 +41,7 @@ impl Claim {
 }
 
 /// The result of expanding a claim.
-pub enum Expansion {
+pub enum ClaimExpansion {
     Truth(bool),
     Failure(Error),
     /// The claim holds if one of its children does (if `existential`), or else if all do.
@@ -51,55 +51,64 @@ pub enum Expansion {
 }
 
 pub struct ClaimGame {
-    system: Arc<System>,
+    system: Arc<EquationSystem>,
     positions: StateSet,
     state: Vec<u64>,
     steps: Steps,
 }
 
 impl ClaimGame {
-    pub fn new(system: Arc<System>, words: usize) -> ClaimGame {
+    pub fn new(system: Arc<EquationSystem>, words: usize) -> ClaimGame {
         ClaimGame { system, positions: StateSet::new(words), state: Vec::new(), steps: Steps::default() }
     }
 
     /// The claim that the whole formula holds at a position.
-    pub fn root(&mut self, position: &[u64]) -> Result<Claim> {
-        Ok(Claim { unknown: self.system.root, position: self.positions.insert(position)?.0, phase: ModalPhase::Whole })
+    pub fn root(&mut self, position: &[u64]) -> Result<EquationClaim> {
+        Ok(EquationClaim {
+            unknown: self.system.root,
+            position: self.positions.insert(position)?.0,
+            phase: ModalPhase::Whole,
+        })
     }
 
-    pub fn position(&self, claim: Claim) -> &[u64] {
+    pub fn position(&self, claim: EquationClaim) -> &[u64] {
         self.positions.state(claim.position)
     }
 
     /// Whether the claim is judged whole, with no choices left to make.
-    pub fn is_atomic(&self, claim: Claim) -> bool {
+    pub fn is_atomic(&self, claim: EquationClaim) -> bool {
         self.system.equation(claim.unknown).parts().is_empty()
     }
 
-    pub fn priority(&self, claim: Claim) -> u64 {
+    pub fn priority(&self, claim: EquationClaim) -> u64 {
         self.system.priority(claim.unknown)
     }
 
     /// Whether expanding the claim looks at other positions.
-    pub fn is_modal(&self, claim: Claim) -> bool {
-        claim.phase == ModalPhase::Whole && matches!(self.system.equation(claim.unknown), Equation::Modal(_))
+    pub fn is_modal(&self, claim: EquationClaim) -> bool {
+        claim.phase == ModalPhase::Whole && matches!(self.system.equation(claim.unknown), SystemEquation::Modal(_))
     }
 
     /// Appends the claim's children, always in the same order. It fails if a rule of the game does.
-    pub fn expand(&mut self, checker: &ModelChecker, claim: Claim, children: &mut Vec<Claim>) -> Result<Expansion> {
+    pub fn expand(
+        &mut self,
+        checker: &ModelChecker,
+        claim: EquationClaim,
+        children: &mut Vec<EquationClaim>,
+    ) -> Result<ClaimExpansion> {
         let system = self.system.clone();
         let equation = system.equation(claim.unknown);
         match equation {
-            Equation::Atom { formula, negated } => match checker.atom_at(formula, self.position(claim)) {
-                Ok(truth) => Ok(Expansion::Truth(truth != *negated)),
-                Err(error) if error.is_fault() => Ok(Expansion::Failure(error)),
+            SystemEquation::Atom { formula, negated } => match checker.atom_at(formula, self.position(claim)) {
+                Ok(truth) => Ok(ClaimExpansion::Truth(truth != *negated)),
+                Err(error) if error.is_fault() => Ok(ClaimExpansion::Failure(error)),
                 Err(error) => Err(error),
             },
-            Equation::Modal(modal) => self.expand_modal(checker, claim, modal, children),
-            Equation::Junction { .. } | Equation::Binder { .. } => {
-                children.extend(equation.parts().iter().map(|&unknown| Claim { unknown, ..claim }));
-                Ok(Expansion::Choice {
-                    existential: !matches!(equation, Equation::Junction { existential: false, .. }),
+            SystemEquation::Modal(modal) => self.expand_modal(checker, claim, modal, children),
+            SystemEquation::Junction { .. } | SystemEquation::Binder { .. } => {
+                children.extend(equation.parts().iter().map(|&unknown| EquationClaim { unknown, ..claim }));
+                Ok(ClaimExpansion::Choice {
+                    existential: !matches!(equation, SystemEquation::Junction { existential: false, .. }),
                 })
             }
         }
@@ -108,10 +117,10 @@ impl ClaimGame {
     fn expand_modal(
         &mut self,
         checker: &ModelChecker,
-        claim: Claim,
+        claim: EquationClaim,
         modal: &Modal,
-        children: &mut Vec<Claim>,
-    ) -> Result<Expansion> {
+        children: &mut Vec<EquationClaim>,
+    ) -> Result<ClaimExpansion> {
         let first = children.len();
         let mut faults = Vec::new();
         self.state.clear();
@@ -119,14 +128,14 @@ impl ClaimGame {
         for_each_transition(checker, &modal.access, modal.backward, &self.state, &mut self.steps, &mut |transition| {
             faults.extend(transition.fault.map(|error| (children.len() - first, error.clone())));
             let position = self.positions.insert(transition.target)?.0;
-            children.push(Claim { unknown: modal.after, position, phase: ModalPhase::Whole });
+            children.push(EquationClaim { unknown: modal.after, position, phase: ModalPhase::Whole });
             Ok(())
         })?;
-        let at = |phase| Claim { phase, ..claim };
+        let at = |phase| EquationClaim { phase, ..claim };
         let existential = match (claim.phase, &modal.access) {
             (ModalPhase::Fault(fault), _) => {
                 children.truncate(first);
-                return Ok(Expansion::Failure(faults.swap_remove(fault as usize).1));
+                return Ok(ClaimExpansion::Failure(faults.swap_remove(fault as usize).1));
             }
             (ModalPhase::FaultyTransition(fault), _) => {
                 let after = children.split_off(first)[faults[fault as usize].0];
@@ -158,18 +167,18 @@ impl ClaimGame {
                 modal.existential
             }
         };
-        Ok(Expansion::Choice { existential })
+        Ok(ClaimExpansion::Choice { existential })
     }
 
     /// The way from the claim's position to each child's. It is empty for a child that stays.
     pub fn labels_to_children(
         &mut self,
         checker: &ModelChecker,
-        claim: Claim,
-        children: &[Claim],
-    ) -> Result<Vec<Vec<Label>>> {
+        claim: EquationClaim,
+        children: &[EquationClaim],
+    ) -> Result<Vec<Vec<TransitionLabel>>> {
         let mut labels_to_children = Vec::new();
-        if let Equation::Modal(modal) = self.system.equation(claim.unknown) {
+        if let SystemEquation::Modal(modal) = self.system.equation(claim.unknown) {
             let position = self.positions.state(claim.position);
             for_each_transition(
                 checker,

@@ -9,8 +9,8 @@ use ludex_game::Result;
 use ludex_game::formula::{Parity, ParityGame, Verdict, Vertex};
 use ludex_parity::ParitySolution;
 
-use super::claims::Expansion;
-use super::{Claim, ClaimStatus, LocalSolver};
+use super::claims::ClaimExpansion;
+use super::{ClaimStatus, EquationClaim, LocalSolver};
 use crate::ModelChecker;
 
 /// A claim whose component is not finished.
@@ -33,7 +33,7 @@ pub struct Descent<'a> {
     /// The heights of the entries on the way from the root.
     path: Vec<u32>,
     children: Vec<u32>,
-    scratch: Vec<Claim>,
+    scratch: Vec<EquationClaim>,
 }
 
 impl Descent<'_> {
@@ -99,9 +99,9 @@ impl Descent<'_> {
                 ClaimStatus::Cut { descent: self.search.descents, depth }
             }
             None => match self.search.game.expand(self.checker, claim, &mut self.scratch)? {
-                Expansion::Truth(truth) => ClaimStatus::Settled { verdict: truth.into(), choice: 0 },
-                Expansion::Failure(_) => ClaimStatus::Settled { verdict: Verdict::Fault, choice: 0 },
-                Expansion::Choice { existential } => self.push(record, existential, depth),
+                ClaimExpansion::Truth(truth) => ClaimStatus::Settled { verdict: truth.into(), choice: 0 },
+                ClaimExpansion::Failure(_) => ClaimStatus::Settled { verdict: Verdict::Fault, choice: 0 },
+                ClaimExpansion::Choice { existential } => self.push(record, existential, depth),
             },
         };
         self.set(record, status);

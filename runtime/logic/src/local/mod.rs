@@ -14,12 +14,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ModelChecker;
 use crate::global::GlobalSolution;
-use crate::system::System;
-use claims::{ClaimGame, Expansion};
+use crate::system::EquationSystem;
+use claims::{ClaimExpansion, ClaimGame};
 use descent::Descent;
 
-pub use claims::Claim;
-pub use proof::{Continuation, Proof};
+pub use claims::EquationClaim;
+pub use proof::{Continuation, EvaluationProof};
 
 /// Which of two searches goes first. Unbounded depth-first search ends soon when any line of play will do. Iterative
 /// deepening finds a short proof that lies beside a huge subtree.
@@ -37,14 +37,14 @@ pub struct LocalSolver {
     /// The verdict to be proved. Claims that the global solution gives another verdict cannot help, and are not
     /// expanded.
     goal: Option<Verdict>,
-    numbers: FxHashMap<Claim, u32>,
+    numbers: FxHashMap<EquationClaim, u32>,
     records: Vec<ClaimRecord>,
     work: u64,
     descents: u32,
 }
 
 struct ClaimRecord {
-    claim: Claim,
+    claim: EquationClaim,
     status: ClaimStatus,
 }
 
@@ -68,12 +68,12 @@ enum ClaimStatus {
 impl LocalSolver {
     /// A solver that knows nothing yet. [`ModelChecker`] makes its own, and races it against the other engine.
     pub fn for_formula(checker: &ModelChecker, formula: &Formula) -> Result<LocalSolver> {
-        Ok(LocalSolver::new(checker, Arc::new(System::compile(formula, checker.limits())?), None))
+        Ok(LocalSolver::new(checker, Arc::new(EquationSystem::compile(formula, checker.limits())?), None))
     }
 
     pub(crate) fn new(
         checker: &ModelChecker,
-        system: Arc<System>,
+        system: Arc<EquationSystem>,
         solution: Option<Arc<GlobalSolution>>,
     ) -> LocalSolver {
         let game = ClaimGame::new(system, checker.rules().info().words());
@@ -126,7 +126,7 @@ impl LocalSolver {
         while let Some(claim) = pending.pop_front() {
             checker.limits().check()?;
             let mut children = Vec::new();
-            if let Expansion::Failure(error) = self.game.expand(checker, claim, &mut children)? {
+            if let ClaimExpansion::Failure(error) = self.game.expand(checker, claim, &mut children)? {
                 return Err(error);
             }
             for child in children {
@@ -139,15 +139,15 @@ impl LocalSolver {
     }
 
     /// The verdict on a child of a faulty claim. No child decided that claim, so all of them have been evaluated.
-    fn verdict(&mut self, checker: &ModelChecker, claim: Claim) -> Result<Verdict> {
+    fn verdict(&mut self, checker: &ModelChecker, claim: EquationClaim) -> Result<Verdict> {
         if let Some(known) = self.solved(claim).or_else(|| self.settled(*self.numbers.get(&claim)?)) {
             return Ok(known);
         }
         let mut children = Vec::new();
         Ok(match self.game.expand(checker, claim, &mut children)? {
-            Expansion::Truth(truth) => truth.into(),
-            Expansion::Failure(_) => Verdict::Fault,
-            Expansion::Choice { existential } => {
+            ClaimExpansion::Truth(truth) => truth.into(),
+            ClaimExpansion::Failure(_) => Verdict::Fault,
+            ClaimExpansion::Choice { existential } => {
                 let verdicts: Vec<_> =
                     children.iter().map(|child| self.verdict(checker, *child)).collect::<Result<_>>()?;
                 [existential.into(), Verdict::Fault]
@@ -158,7 +158,7 @@ impl LocalSolver {
         })
     }
 
-    fn solved(&self, claim: Claim) -> Option<Verdict> {
+    fn solved(&self, claim: EquationClaim) -> Option<Verdict> {
         self.solution.as_ref()?.verdict(claim.whole()?, self.game.position(claim))
     }
 
@@ -169,7 +169,7 @@ impl LocalSolver {
         }
     }
 
-    fn number(&mut self, claim: Claim) -> u32 {
+    fn number(&mut self, claim: EquationClaim) -> u32 {
         *self.numbers.entry(claim).or_insert_with(|| {
             self.records.push(ClaimRecord { claim, status: ClaimStatus::Unseen });
             self.records.len() as u32 - 1

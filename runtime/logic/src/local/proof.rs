@@ -4,41 +4,41 @@ use ludex_game::Result;
 use ludex_game::formula::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claims::Expansion;
-use super::{Claim, ClaimStatus, LocalSolver, SearchOrder};
+use super::claims::ClaimExpansion;
+use super::{ClaimStatus, EquationClaim, LocalSolver, SearchOrder};
 use crate::ModelChecker;
-use crate::programs::route::Label;
+use crate::programs::route::TransitionLabel;
 
 /// The work that may go into making a proof short.
 const WORK_FOR_SHORT_PROOF: u64 = 1 << 15;
 
 /// A claim, and the way to its position.
-type Child = (Claim, Vec<Label>);
+type LabelledChild = (EquationClaim, Vec<TransitionLabel>);
 
-pub struct Proof<'a> {
+pub struct EvaluationProof<'a> {
     checker: &'a ModelChecker,
     search: LocalSolver,
     truth: bool,
-    pub root: Claim,
+    pub root: EquationClaim,
 }
 
 /// A transition along which a proof goes on to another position.
 pub struct Continuation {
-    pub labels: Vec<Label>,
+    pub labels: Vec<TransitionLabel>,
     /// What is still to be shown there.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<EquationClaim>,
     /// Whether the winner chose this transition. Otherwise the loser did, and the proof must answer it.
     pub picked: bool,
 }
 
-impl<'a> Proof<'a> {
+impl<'a> EvaluationProof<'a> {
     /// Shows that the formula has the truth value that it does, unless that takes more work than `most`.
     pub fn find(
         checker: &'a ModelChecker,
         formula: &Formula,
         position: &[u64],
         most: u64,
-    ) -> Result<Option<Proof<'a>>> {
+    ) -> Result<Option<EvaluationProof<'a>>> {
         let truth = checker.truth_at(formula, position)?;
         let mut search = LocalSolver { goal: Some(truth.into()), ..checker.local_solver(formula)? };
         let mut allowance = WORK_FOR_SHORT_PROOF;
@@ -49,15 +49,15 @@ impl<'a> Proof<'a> {
             }
             (allowance, order) = (allowance.saturating_mul(4), SearchOrder::DeepFirst);
         }
-        Ok(Some(Proof { checker, root: search.game.root(position)?, search, truth }))
+        Ok(Some(EvaluationProof { checker, root: search.game.root(position)?, search, truth }))
     }
 
-    pub fn position(&self, claim: Claim) -> &[u64] {
+    pub fn position(&self, claim: EquationClaim) -> &[u64] {
         self.search.game.position(claim)
     }
 
     /// How the proof goes on from claims about one position: by the winner's one choice, or by each of the loser's.
-    pub fn continuations(&mut self, claims: &[Claim]) -> Result<Vec<Continuation>> {
+    pub fn continuations(&mut self, claims: &[EquationClaim]) -> Result<Vec<Continuation>> {
         let mut continuations = Vec::<Continuation>::new();
         let mut places = FxHashMap::default();
         let mut pending: Vec<_> = claims.iter().rev().map(|claim| (*claim, false)).collect();
@@ -86,13 +86,13 @@ impl<'a> Proof<'a> {
     }
 
     /// The children that the proof covers, and whether the winner had a choice to make.
-    fn children(&mut self, claim: Claim) -> Result<(Vec<Child>, bool)> {
+    fn children(&mut self, claim: EquationClaim) -> Result<(Vec<LabelledChild>, bool)> {
         let game = &mut self.search.game;
         let mut children = Vec::new();
         if game.is_atomic(claim) {
             return Ok((Vec::new(), false));
         }
-        let picks = matches!(game.expand(self.checker, claim, &mut children)?, Expansion::Choice { existential } if existential == self.truth);
+        let picks = matches!(game.expand(self.checker, claim, &mut children)?, ClaimExpansion::Choice { existential } if existential == self.truth);
         let labels_to_children = game.labels_to_children(self.checker, claim, &children)?;
         let children = children.into_iter().zip(labels_to_children);
         match self.search.numbers.get(&claim).map(|number| self.search.records[*number as usize].status) {

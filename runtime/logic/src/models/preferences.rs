@@ -122,7 +122,7 @@ pub(crate) fn preference_relation(checker: &ModelChecker, player: Player, strict
     let mut later_groups = Vec::new();
     for (place, level) in levels.iter().enumerate() {
         level.iter().for_each(|(_, end)| groups[*end as usize] = Some(2 * place as u32));
-        // Payoffs are totally ordered, so an edge to the next level reaches all better ones.
+        // PayoffsByEnd are totally ordered, so an edge to the next level reaches all better ones.
         let reach = if matches!(level[0].0, Utility::Payoff(_)) { 1 } else { usize::MAX };
         let better = (place + 1..ranked).filter(|later| preferences.prefers(player, &levels[*later][0].0, &level[0].0));
         later_groups.extend([vec![2 * place as u32 + 1], better.take(reach).map(|later| 2 * later as u32).collect()]);

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::probability::step_probabilities;
 use crate::ModelChecker;
 use crate::checker::get_or_try_init;
-use crate::programs::route::Label;
+use crate::programs::route::TransitionLabel;
 
 /// The longest play that is followed. Only a cycle of steps that the player does not perceive comes near it.
 const MAX_STEPS: usize = 1 << 12;
@@ -62,11 +62,11 @@ pub(crate) fn recalled_class(checker: &ModelChecker, player: Player, position: &
 }
 
 /// A shortest play to the position, in a game with memory.
-pub(crate) fn recalled_labels(checker: &ModelChecker, position: &[u64]) -> Result<Vec<Label>> {
+pub(crate) fn recalled_labels(checker: &ModelChecker, position: &[u64]) -> Result<Vec<TransitionLabel>> {
     let explorer = compatible_positions(checker, checker.players().collect(), position)?;
     let Some(target) = explorer.states().find(position) else { return Ok(Vec::new()) };
     let play = explorer.play_to(checker.rules(), target)?;
-    let label = |(source, step)| Ok(Label::Step(checker.rules().turn(explorer.state(source))?, step));
+    let label = |(source, step)| Ok(TransitionLabel::Step(checker.rules().turn(explorer.state(source))?, step));
     explorer.path_to(target).into_iter().zip(play.0).map(label).collect()
 }
 

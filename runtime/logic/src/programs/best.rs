@@ -54,9 +54,9 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
 
 /// Whether to solve the game whole, and not just from the position at hand.
 ///
-/// A large game is solved position by position until that has taken as long as solving it whole would. Both ways give the
-/// same moves, so the clock affects only the speed. For that reason an error in solving a large game whole is ignored:
-/// it may lie at a position that is never asked about.
+/// A large game is solved position by position until that has taken as long as solving it whole would. Both ways give
+/// the same moves, so the clock affects only the speed. For that reason an error in solving a large game whole is
+/// ignored: it may lie at a position that is never asked about.
 fn uses_whole_solution(checker: &ModelChecker) -> Result<bool> {
     let cache = &checker.model.best;
     if cache.edges.get().is_some() || !Preferences::of(checker)?.are_numeric() {

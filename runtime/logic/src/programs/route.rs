@@ -8,37 +8,41 @@ use ludex_game::{Game, Move, Play, Step, Turn};
 
 /// The label of one transition between positions: a step of the game, a jump along a relation, or the converse of some.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Label {
+pub enum TransitionLabel {
     Step(Turn, Step),
     Relation(Relation),
     /// Transitions that were followed backwards, from their last target to their first source.
-    Converse(Vec<Label>),
+    Converse(Vec<TransitionLabel>),
 }
 
-impl Label {
+impl TransitionLabel {
     /// The label as a program.
     pub fn write(&self, game: &dyn Game) -> String {
         let players = &game.info().players;
         match self {
-            Label::Step(Turn::Players(on_turn), step) => {
+            TransitionLabel::Step(Turn::Players(on_turn), step) => {
                 let write = |(player, made): (usize, &Move)| format!("{}.{}", players[player], game.write_move(*made));
                 on_turn.iter().zip(step).map(write).collect::<Vec<_>>().join(" & ")
             }
-            Label::Step(_, step) => game.write_move(step[0]),
-            Label::Relation(Relation::Anywhere) => "anywhere".to_string(),
-            Label::Relation(Relation::Alike(player)) => format!("alike({})", players[*player]),
-            Label::Relation(Relation::Likelier(player)) => format!("likelier({})", players[*player]),
-            Label::Relation(Relation::Better(player)) => format!("better({})", players[*player]),
-            Label::Relation(Relation::StrictlyBetter(player)) => format!("strictly_better({})", players[*player]),
-            Label::Converse(labels) => match &labels[..] {
-                [only] if !matches!(only, Label::Step(Turn::Players(_), _)) => format!("~{}", only.write(game)),
+            TransitionLabel::Step(_, step) => game.write_move(step[0]),
+            TransitionLabel::Relation(Relation::Anywhere) => "anywhere".to_string(),
+            TransitionLabel::Relation(Relation::Alike(player)) => format!("alike({})", players[*player]),
+            TransitionLabel::Relation(Relation::Likelier(player)) => format!("likelier({})", players[*player]),
+            TransitionLabel::Relation(Relation::Better(player)) => format!("better({})", players[*player]),
+            TransitionLabel::Relation(Relation::StrictlyBetter(player)) => {
+                format!("strictly_better({})", players[*player])
+            }
+            TransitionLabel::Converse(labels) => match &labels[..] {
+                [only] if !matches!(only, TransitionLabel::Step(Turn::Players(_), _)) => {
+                    format!("~{}", only.write(game))
+                }
                 _ => format!("~({})", write_labels(labels, game)),
             },
         }
     }
 }
 
-pub fn write_labels(labels: &[Label], game: &dyn Game) -> String {
+pub fn write_labels(labels: &[TransitionLabel], game: &dyn Game) -> String {
     if labels.is_empty() {
         return "skip".to_string();
     }
@@ -48,7 +52,7 @@ pub fn write_labels(labels: &[Label], game: &dyn Game) -> String {
 /// The labels on a path between two positions. It is a linked list from the last label, so routes share their
 /// beginnings.
 #[derive(Clone, Default)]
-pub struct Route(Option<Arc<(Route, Label)>>);
+pub struct Route(Option<Arc<(Route, TransitionLabel)>>);
 
 impl Route {
     /// Each label as a program, such as `take(1, 2)`, `~up` or `alike(bob)`.
@@ -58,19 +62,21 @@ impl Route {
 
     /// The way as a play, if it only ever steps forward.
     pub fn play(&self) -> Option<Play> {
-        let steps =
-            self.labels().into_iter().map(|label| if let Label::Step(_, step) = label { Some(step) } else { None });
+        let steps = self
+            .labels()
+            .into_iter()
+            .map(|label| if let TransitionLabel::Step(_, step) = label { Some(step) } else { None });
         steps.collect::<Option<_>>().map(Play)
     }
 
-    pub(crate) fn labels(&self) -> Vec<Label> {
+    pub(crate) fn labels(&self) -> Vec<TransitionLabel> {
         let links = std::iter::successors(self.0.as_deref(), |(before, _)| before.0.as_deref());
         let mut labels: Vec<_> = links.map(|(_, label)| label.clone()).collect();
         labels.reverse();
         labels
     }
 
-    pub fn then(&self, labels: Vec<Label>) -> Route {
+    pub fn then(&self, labels: Vec<TransitionLabel>) -> Route {
         labels.into_iter().fold(self.clone(), |before, label| Route(Some(Arc::new((before, label)))))
     }
 }

@@ -30,7 +30,7 @@ pub struct Arrival {
 }
 
 /// A run that has come to the end of its program.
-pub(crate) struct Run {
+pub(crate) struct ProgramRun {
     pub target: Vec<u64>,
     pub from: usize,
     pub route: Route,
@@ -74,7 +74,7 @@ pub fn play(checker: &ModelChecker, program: &Program, from: &[Vec<u64>]) -> Res
     }
     let mut runner = RunSearch::new(checker, program, from.iter().map(Vec::as_slice), usize::MAX)?;
     let mut arrivals = Vec::new();
-    while let Some(Run { target, from, route, fault }) = runner.next_run()? {
+    while let Some(ProgramRun { target, from, route, fault }) = runner.next_run()? {
         fault.map_or(Ok(()), Err)?;
         arrivals.push(Arrival { position: target, from, route });
     }
@@ -88,7 +88,7 @@ pub fn shortest_route_to_end(checker: &ModelChecker, position: &[u64], most: usi
 }
 
 /// All the runs from one position.
-pub(crate) fn runs_from(checker: &ModelChecker, program: &Program, position: &[u64]) -> Result<Vec<Run>> {
+pub(crate) fn runs_from(checker: &ModelChecker, program: &Program, position: &[u64]) -> Result<Vec<ProgramRun>> {
     let ProgramKind::Intersection(parts) = program.kind() else {
         let mut runner = RunSearch::new(checker, program, [position], usize::MAX)?;
         return std::iter::from_fn(|| runner.next_run().transpose()).collect();
@@ -162,7 +162,7 @@ impl<'a> RunSearch<'a> {
         Ok(self.controls.len() - 1)
     }
 
-    pub fn next_run(&mut self) -> Result<Option<Run>> {
+    pub fn next_run(&mut self) -> Result<Option<ProgramRun>> {
         while let Some(run) = self.queue.pop_front().or_else(|| self.queue_after_faults.pop_front()) {
             self.checker.limits().check()?;
             if !self.seen.insert((run.control as u32, run.position)) {
@@ -171,7 +171,7 @@ impl<'a> RunSearch<'a> {
             if let ControlState::Stop = self.controls[run.control] {
                 let target = self.positions.state(run.position).to_vec();
                 let PartialRun { from, route, fault, .. } = run;
-                return Ok(Some(Run { target, from, route, fault }));
+                return Ok(Some(ProgramRun { target, from, route, fault }));
             }
             if self.gave_up() {
                 break;

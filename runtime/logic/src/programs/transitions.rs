@@ -3,7 +3,7 @@
 use ludex_game::formula::Relation;
 use ludex_game::{Error, Result, Steps};
 
-use super::route::Label;
+use super::route::TransitionLabel;
 use super::runs::runs_from;
 use super::steps::{OutgoingSteps, StepWeight, allowed_steps};
 use crate::ModelChecker;
@@ -17,7 +17,7 @@ pub struct Transition<'a> {
     /// Set if something failed to evaluate, so that it is unknown whether this transition exists.
     pub fault: Option<&'a Error>,
     /// Computes the labels, which few callers need.
-    pub labels: &'a dyn Fn() -> Result<Vec<Label>>,
+    pub labels: &'a dyn Fn() -> Result<Vec<TransitionLabel>>,
 }
 
 /// Visits the transitions from a position, always in the same order. If the relation is made of steps, `steps` is left
@@ -33,7 +33,7 @@ pub(crate) fn for_each_transition(
     let program = match access {
         _ if backward => return for_each_converse_transition(checker, access, position, visit),
         Accessibility::Relation(relation) => {
-            let labels = || Ok(vec![Label::Relation(*relation)]);
+            let labels = || Ok(vec![TransitionLabel::Relation(*relation)]);
             // `likelier` equals `alike` here: only an update can rank a game's positions, and after one recall is not
             // used.
             if let Relation::Alike(player) | Relation::Likelier(player) = relation
@@ -60,7 +60,7 @@ pub(crate) fn for_each_transition(
     checker.rules().steps(position, steps)?;
     let steps = &*steps;
     let mut visit_step = |step: usize, fault: Option<&Error>| {
-        let labels = || Ok(vec![Label::Step(steps.turn, steps.step(step).to_vec())]);
+        let labels = || Ok(vec![TransitionLabel::Step(steps.turn, steps.step(step).to_vec())]);
         visit(Transition { target: steps.successor(step), fault, labels: &labels })
     };
     let Some(program) = program else { return (0..steps.len()).try_for_each(|step| visit_step(step, None)) };
@@ -73,14 +73,14 @@ pub(crate) fn for_each_transition(
 }
 
 /// A shortest play to the position from the start of the game.
-pub(crate) fn labels_from_start(checker: &ModelChecker, position: &[u64]) -> Result<Vec<Label>> {
+pub(crate) fn labels_from_start(checker: &ModelChecker, position: &[u64]) -> Result<Vec<TransitionLabel>> {
     if uses_recall(checker)? {
         return recalled_labels(checker, position);
     }
     let graph = checker.graph()?;
     let path = graph.path_to(checker.number(position)?);
     let play = graph.play_along(checker.rules(), &path)?;
-    Ok(path.iter().zip(play.0).map(|(source, step)| Label::Step(graph.turn(*source), step)).collect())
+    Ok(path.iter().zip(play.0).map(|(source, step)| TransitionLabel::Step(graph.turn(*source), step)).collect())
 }
 
 fn for_each_converse_transition(
@@ -97,7 +97,7 @@ fn for_each_converse_transition(
         let target = graph.state(source);
         let fault =
             if sure.binary_search(&source).is_ok() { None } else { retrace(checker, access, target, position)?.1 };
-        let labels = || Ok(vec![Label::Converse(retrace(checker, access, target, position)?.0)]);
+        let labels = || Ok(vec![TransitionLabel::Converse(retrace(checker, access, target, position)?.0)]);
         visit(Transition { target, fault: fault.as_ref(), labels: &labels })?;
     }
     Ok(())
@@ -109,8 +109,8 @@ fn retrace(
     access: &Accessibility,
     from: &[u64],
     to: &[u64],
-) -> Result<(Vec<Label>, Option<Error>)> {
-    let mut found: Option<(Vec<Label>, Option<Error>)> = None;
+) -> Result<(Vec<TransitionLabel>, Option<Error>)> {
+    let mut found: Option<(Vec<TransitionLabel>, Option<Error>)> = None;
     for_each_transition(checker, access, false, from, &mut Steps::default(), &mut |transition| {
         if transition.target == to
             && found.as_ref().is_none_or(|(_, fault)| fault.is_some() && transition.fault.is_none())

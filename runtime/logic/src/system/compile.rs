@@ -7,14 +7,14 @@ use ludex_game::formula::{FixedPoint, Formula, FormulaKind, Program, ProgramKind
 use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
-use super::{Accessibility, Equation, Modal, System, Unknown};
+use super::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
 use crate::updates::running::decompose_modality;
 
 const MAX_EQUATIONS: usize = 1 << 23;
 
-impl System {
+impl EquationSystem {
     /// In a formula with free variables, closed subformulas become atoms, so their values are kept from round to round.
-    pub fn compile(formula: &Formula, limits: &Limits) -> Result<System> {
+    pub fn compile(formula: &Formula, limits: &Limits) -> Result<EquationSystem> {
         let mut builder = EquationBuilder {
             limits,
             open: !formula.free_variables().is_empty(),
@@ -24,7 +24,7 @@ impl System {
             programs: FxHashMap::default(),
         };
         let root = builder.formula(formula, false)?;
-        Ok(System { equations: builder.equations, root })
+        Ok(EquationSystem { equations: builder.equations, root })
     }
 }
 
@@ -38,7 +38,7 @@ struct Reading {
 struct EquationBuilder<'a> {
     limits: &'a Limits,
     open: bool,
-    equations: Vec<Equation>,
+    equations: Vec<SystemEquation>,
     bound: Vec<(Variable, Unknown)>,
     /// Each term is held, so that the address in its key is not reused.
     formulas: FxHashMap<(usize, bool), (Formula, Unknown)>,
@@ -58,7 +58,7 @@ impl EquationBuilder<'_> {
 
     fn new_formula(&mut self, formula: &Formula, negated: bool) -> Result<Unknown> {
         use FormulaKind as Kind;
-        let atom = || Equation::Atom { formula: formula.clone(), negated };
+        let atom = || SystemEquation::Atom { formula: formula.clone(), negated };
         if self.open && formula.free_variables().is_empty() {
             return self.push(atom());
         }
@@ -142,21 +142,21 @@ impl EquationBuilder<'_> {
     }
 
     fn binder(&mut self, least: bool, body: impl FnOnce(&mut Self, Unknown) -> Result<Unknown>) -> Result<Unknown> {
-        let binder = self.push(Equation::Binder { least, body: 0 })?;
+        let binder = self.push(SystemEquation::Binder { least, body: 0 })?;
         let body = body(self, binder)?;
-        self.equations[binder as usize] = Equation::Binder { least, body };
+        self.equations[binder as usize] = SystemEquation::Binder { least, body };
         Ok(binder)
     }
 
     fn junction(&mut self, existential: bool, parts: Vec<Unknown>) -> Result<Unknown> {
         match parts[..] {
             [only] => Ok(only),
-            _ => self.push(Equation::Junction { existential, parts }),
+            _ => self.push(SystemEquation::Junction { existential, parts }),
         }
     }
 
     fn modal(&mut self, access: Accessibility, reading: Reading, after: Unknown) -> Result<Unknown> {
-        self.push(Equation::Modal(Modal {
+        self.push(SystemEquation::Modal(Modal {
             access,
             backward: reading.backward,
             existential: reading.existential,
@@ -164,7 +164,7 @@ impl EquationBuilder<'_> {
         }))
     }
 
-    fn push(&mut self, equation: Equation) -> Result<Unknown> {
+    fn push(&mut self, equation: SystemEquation) -> Result<Unknown> {
         self.limits.check()?;
         if self.equations.len() == MAX_EQUATIONS {
             let message = format!("the formula expands to more than the limit of {MAX_EQUATIONS} parts");

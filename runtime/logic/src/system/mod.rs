@@ -1,22 +1,23 @@
 //! Systems of fixed-point equations: formulas with their programs and negations compiled away.
 //!
 //! Both engines solve these. Negation stands only on atoms, so a system is monotone, and a formula that fails at some
-//! positions is bracketed by two solutions: one where every failure counts against it, and one where each counts for it.
+//! positions is bracketed by two solutions: one where every failure counts against it, and one where each counts for
+//! it.
 
 mod compile;
 
 use ludex_game::formula::{Formula, Program, Relation};
 use ludex_game::{PlayerSet, Result};
 
-/// An equation's place in its [`System`].
+/// An equation's place in its [`EquationSystem`].
 pub type Unknown = u32;
 
-pub struct System {
-    equations: Vec<Equation>,
+pub struct EquationSystem {
+    equations: Vec<SystemEquation>,
     pub root: Unknown,
 }
 
-pub enum Equation {
+pub enum SystemEquation {
     /// A formula that the engines do not take apart.
     Atom {
         formula: Formula,
@@ -57,24 +58,24 @@ pub enum Accessibility {
     Runs(Program),
 }
 
-impl Equation {
+impl SystemEquation {
     pub fn parts(&self) -> &[Unknown] {
         match self {
-            Equation::Atom { .. } => &[],
-            Equation::Junction { parts, .. } => parts,
-            Equation::Modal(Modal { after: only, .. }) | Equation::Binder { body: only, .. } => {
+            SystemEquation::Atom { .. } => &[],
+            SystemEquation::Junction { parts, .. } => parts,
+            SystemEquation::Modal(Modal { after: only, .. }) | SystemEquation::Binder { body: only, .. } => {
                 std::slice::from_ref(only)
             }
         }
     }
 }
 
-impl System {
+impl EquationSystem {
     pub fn len(&self) -> usize {
         self.equations.len()
     }
 
-    pub fn equation(&self, unknown: Unknown) -> &Equation {
+    pub fn equation(&self, unknown: Unknown) -> &SystemEquation {
         &self.equations[unknown as usize]
     }
 
@@ -83,8 +84,8 @@ impl System {
         let mut is_epistemic = false;
         for equation in &self.equations {
             match equation {
-                Equation::Modal(Modal { backward: true, .. }) => return Ok(true),
-                Equation::Modal(Modal { access: Accessibility::Relation(relation), .. }) => match relation {
+                SystemEquation::Modal(Modal { backward: true, .. }) => return Ok(true),
+                SystemEquation::Modal(Modal { access: Accessibility::Relation(relation), .. }) => match relation {
                     Relation::Alike(_) | Relation::Likelier(_) => is_epistemic = true,
                     _ => return Ok(true),
                 },
@@ -97,7 +98,7 @@ impl System {
     /// The equation's priority in the parity game where Even wants the formula to be true.
     pub fn priority(&self, unknown: Unknown) -> u64 {
         match self.equation(unknown) {
-            Equation::Binder { least, .. } => 2 * (self.len() as u64 - u64::from(unknown)) + u64::from(*least),
+            SystemEquation::Binder { least, .. } => 2 * (self.len() as u64 - u64::from(unknown)) + u64::from(*least),
             _ => 0,
         }
     }

@@ -14,7 +14,7 @@ use crate::checker::ModelExtras;
 use crate::models::builder::moves_in_steps;
 
 /// Every player's payoff at each end.
-pub type Payoffs = FxHashMap<Vec<u64>, Vec<Rational>>;
+pub type PayoffsByEnd = FxHashMap<Vec<u64>, Vec<Rational>>;
 
 /// The model of just these positions, which are in order. There must be one.
 pub(crate) fn restricted(checker: &ModelChecker, kept: &[Position]) -> Result<ModelChecker> {
@@ -50,7 +50,7 @@ pub(crate) fn with_payoffs(
     payoff: impl Fn(Position) -> Result<Rational>,
 ) -> Result<ModelChecker> {
     let graph = checker.graph()?;
-    let mut payoffs = Payoffs::default();
+    let mut payoffs = PayoffsByEnd::default();
     for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
         checker.limits().check()?;
         let mut paid = payoffs_at(checker.rules(), graph.state(end))?;
@@ -87,7 +87,7 @@ struct UpdatedGame {
     info: Info,
     /// The positions that are left.
     graph: Arc<Graph>,
-    payoffs: Option<Arc<Payoffs>>,
+    payoffs: Option<Arc<PayoffsByEnd>>,
 }
 
 impl UpdatedGame {
