@@ -129,3 +129,12 @@ fn a_fault_in_the_dual_shows_its_simultaneous_step_in_the_duals_order() {
         piped(&format!("{command} - --game 'dual(Clash)'"), game).fails(2, &["A.down & E.up"]);
     }
 }
+
+#[test]
+fn an_operation_on_games_with_secret_moves_keeps_their_propositions() {
+    let game = "game Guess {\n  players A, E\n  var heads: bool = false\n  var n: 0..=2 = 0
+  secret move pick(b: bool) when n == 0 { heads = b; n = 1 }\n  move look when n == 1 { n = 2 }\n  end when n == 2\n}\n";
+    for made in ["choice(A, Guess, Guess)", "sequence(Guess, Guess)", "dual(parallel(Guess, Guess))"] {
+        run(0, &format!("{game}use {made}\nassert not heads and <any*> heads"));
+    }
+}
