@@ -63,7 +63,7 @@ pub fn realise(
             arena(Dialogue { sentences, premises, thesis: *thesis, classical: *classical }, instance, limits)?
         }
         _ => {
-            unreachable!("the stage itself makes models and unfolded games")
+            unreachable!("`GameInUse` makes models and unfolded games itself")
         }
     })
 }
