@@ -1,6 +1,6 @@
 //! The value of a game, and its best moves.
 
-use ludex_session::{Extent, SolveOptions, Solved, SolvedParity, abbreviate};
+use ludex_session::{Extent, SolveOptions, Solved, SolvedParity, abbreviate, rounded_up};
 
 use super::sealed::Answer;
 use super::{Scale, fractions};
@@ -90,7 +90,7 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
         report = report.both("positions", positions);
     }
     if let Some(gap) = solved.exploitability {
-        report = report.field("exploitability", gap).row("exploitability", gap);
+        report = report.field("exploitability", gap).row("exploitability", rounded_up(gap));
     }
     report = report.both("method", solved.method.to_string());
     match solved.strategies {

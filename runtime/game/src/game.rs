@@ -189,7 +189,7 @@ pub trait Game: Send + Sync {
         Ok(())
     }
 
-    /// Under [`Information::Viewed`], appends words that are equal just where the player's views are.
+    /// Under [`Information::Viewed`], appends words that are equal if and only if the player's views are.
     fn view(&self, state: &[u64], _player: Player, view: &mut Vec<u64>) -> Result<()> {
         view.extend_from_slice(state);
         Ok(())
@@ -208,6 +208,11 @@ pub trait Game: Send + Sync {
     /// For each of the states laid end to end, appends its outline, and the successor of every step in any order.
     fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
         expand_by_steps(self, states, outlines, successors)
+    }
+
+    /// Appends the outlines that [`Game::expand`] would. An engine need not make the steps, nor find their faults.
+    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+        self.expand(states, outlines, &mut Vec::new())
     }
 
     /// Adds `count` random plays from `from` to the tally. Players choose uniformly, and chance by its weights.

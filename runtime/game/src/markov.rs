@@ -35,7 +35,7 @@ impl Equation {
 /// Adds `factor` times `terms` to `sum`, place by place.
 pub fn add_scaled(sum: &mut [Rational], factor: &Rational, terms: &[Rational]) {
     for (sum, term) in sum.iter_mut().zip(terms).filter(|(_, term)| !term.is_zero()) {
-        *sum += factor * term;
+        if factor.is_one() { *sum += term } else { *sum += factor * term }
     }
 }
 

@@ -20,14 +20,15 @@ pub fn count_plays(game: &dyn Game, from: &[u64], steps: u64, limits: &Limits) -
         for (states, plays) in layer.states().chunks(BATCH * words).zip(plays.chunks(BATCH)) {
             limits.check()?;
             outlines.clear();
+            if steps_left == 0 {
+                // Where the last step leads does not matter.
+                game.outlines(states, &mut outlines)?;
+                next_plays.push(outlines.iter().zip(plays).map(|(outline, plays)| plays * outline.steps).sum());
+                continue;
+            }
             successors.clear();
             game.expand(states, &mut outlines, &mut successors)?;
             let sources = outlines.iter().zip(plays);
-            if steps_left == 0 {
-                // Where the last step leads does not matter.
-                next_plays.push(sources.map(|(outline, plays)| plays * outline.steps).sum());
-                continue;
-            }
             let arrivals = sources.flat_map(|(outline, plays)| std::iter::repeat_n(plays, outline.steps as usize));
             for (successor, plays) in successors.chunks_exact(words).zip(arrivals) {
                 match next_layer.insert(successor)? {

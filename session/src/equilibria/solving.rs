@@ -1,1 +1,0 @@
-//! Empty, until `mod solving` is removed.
