@@ -5,15 +5,15 @@
 //! solving the whole game would, it is solved whole, but only to give those same moves sooner. So the clock never
 //! decides a move.
 //!
-//! On a cycle, the first best move may put off a win for ever. So a game in which one is seen is never searched.
+//! On a cycle, the first best move may put off a win for ever. So a game with one near its root is never searched.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use ludex_game::formula::{Behaviour, Conduct, Strategy};
-use ludex_game::graph::Graph;
-use ludex_game::{Game, Limits, Move, Rational, Result};
-use ludex_solve::{SolvedGraph, Ties, layers};
+use ludex_game::graph::{Adjacency, Bounds, Explorer, Graph};
+use ludex_game::{Game, Limits, Move, Rational, Result, Steps};
+use ludex_solve::{SolvedGraph, Ties};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,8 @@ use crate::stored::SolvedPositions;
 
 /// A game with no more positions than this is solved whole at once.
 const SMALL_GAME: usize = 1 << 18;
+/// How many positions of a large game are looked at for a cycle.
+const NEAR_ROOT: usize = 1 << 15;
 /// About what it takes to enumerate a position and solve it.
 const NANOSECONDS_PER_POSITION: u128 = 400;
 const BYTES_PER_POSITION: usize = 256;
@@ -114,9 +116,7 @@ impl InducedStrategy {
         let (game, root) = (&*self.game, &self.root);
         let Some(graph) = Graph::explore_within(game, root, size.min(affordable.max(self.small_game)), &self.limits)?
         else {
-            // A fault that a search would pass by is no reason to stop.
-            if is_first_try && layers::require_solvable(game, root, &self.limits).is_err_and(|it| layers::is_cycle(&it))
-            {
+            if is_first_try && self.has_cycle_near_root()? {
                 known.whole = Some(self.solve(Graph::explore(game, root, &self.limits)?, false)?);
             }
             return Ok(());
@@ -129,6 +129,20 @@ impl InducedStrategy {
             known.whole = Some(self.solve(graph, is_large)?);
         }
         Ok(())
+    }
+
+    fn has_cycle_near_root(&self) -> Result<bool> {
+        let bounds = Bounds { depth: None, positions: Some(NEAR_ROOT) };
+        let mut explorer = Explorer::new(self.root.len(), &self.root)?.within(bounds);
+        let mut edges = Adjacency::default();
+        let mut steps = Steps::default();
+        while let Some(position) = explorer.visit_next(&self.limits)? {
+            self.game.steps(explorer.state(position), &mut steps)?;
+            let targets = steps.iter().map(|(_, successor)| Ok(explorer.reach(successor)?.0));
+            edges.push(targets.collect::<Result<Vec<_>>>()?)?;
+        }
+        (edges.len()..explorer.states().len()).try_for_each(|_| edges.push([]))?;
+        edges.has_cycle(&self.limits)
     }
 
     /// The first best move, unless a search cannot decide the position.
@@ -175,14 +189,14 @@ mod tests {
         }
     }
 
-    /// The move at each node where a player is on turn, and whether the game came to be solved whole.
-    fn moves(game: &TestGame, tick: u64) -> (Vec<Option<Move>>, bool) {
+    /// The move at each of the first nodes where a player is on turn, and whether the game came to be solved whole.
+    fn moves(game: &TestGame, nodes: u64, tick: u64) -> (Vec<Option<Move>>, bool) {
         let limits = Limits::on(Arc::new(Clock(tick, AtomicU64::new(0))));
         let shared: Arc<dyn Game> = Arc::new(game.clone());
         let problem = Problem::new(game, game.start(), &limits);
         let strategy = InducedStrategy { small_game: 2, ..InducedStrategy::new(&problem, &shared, Method::AlphaBeta) };
         let mut known = Known::default();
-        let nodes = (0..game.nodes.len() as u64).filter(|node| game.turn(&[*node]).unwrap() != Turn::End);
+        let nodes = (0..nodes).filter(|node| game.turn(&[*node]).unwrap() != Turn::End);
         let moves = nodes.map(|node| strategy.choose(&mut known, &[node]).unwrap()).collect();
         (moves, known.whole.is_some())
     }
@@ -193,15 +207,18 @@ mod tests {
             let scoring = if seed % 2 == 0 { Scoring::Winners } else { Scoring::Payoffs };
             let spec = GameSpec { scoring, sum: Some(0), ..GameSpec::of(Topology::Banded { nodes: 30, reach: 6 }) };
             let game = TestGame::random(&mut Random::stream(seed, 0), GameSpec { moves: (3, 4), ..spec });
-            let (searched, is_whole) = moves(&game, 0);
+            let (searched, is_whole) = moves(&game, 30, 0);
             assert!(!is_whole, "seed {seed}");
-            assert_eq!(moves(&game, 1000), (searched, true), "seed {seed}");
+            assert_eq!(moves(&game, 30, 1000), (searched, true), "seed {seed}");
         }
     }
 
     #[test]
     fn a_winner_does_not_wait_for_ever_in_a_large_game() {
-        let nodes = vec![TestNode::Choice(0, vec![1, 2]), TestNode::Choice(1, vec![0]), TestNode::End(vec![1, -1])];
-        assert_eq!(moves(&TestGame::new(2, Scoring::Winners, Some(0), nodes), 0).0[0], Some(Move(1)));
+        // The first player may wait, win at once, or win at the end of a long way.
+        let mut nodes =
+            vec![TestNode::Choice(0, vec![1, 2, 3]), TestNode::Choice(1, vec![0]), TestNode::End(vec![1, -1])];
+        nodes.extend((4..40_000).chain([2]).map(|next| TestNode::Choice(0, vec![next])));
+        assert_eq!(moves(&TestGame::new(2, Scoring::Winners, Some(0), nodes), 1, 0).0, [Some(Move(1))]);
     }
 }
