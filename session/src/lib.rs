@@ -42,7 +42,7 @@ pub use in_use::summary::{Grid, LegalMoves, PositionSummary, ShownVariable};
 pub use in_use::{GameInUse, GamePosition};
 pub use ludex_equilibria::{Dominance, NashOptions};
 pub use ludex_formats::pgsolver::ParityFile;
-pub use ludex_pictures::Format as PictureFormat;
+pub use ludex_pictures::PictureFormat;
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
 pub use parity::SolvedParity;

@@ -9,7 +9,6 @@ use ludex_ir::Value;
 use ludex_query::Evaluator;
 
 use crate::built_ins::Analyses;
-use crate::dynamics::opened;
 use crate::in_use::{CurrentPosition, GameInUse};
 use crate::{Datum, Failure, Outcome, Session};
 
@@ -52,7 +51,7 @@ impl Session {
         for query in queries {
             let missing = || Diagnostic::error("`none` is used as a strategy").at(query.span());
             for value in self.value(query)?.parts() {
-                strategies.push(opened(value).cloned().ok_or_else(missing)?);
+                strategies.push(ludex_query::opened::<Strategy>(value).as_deref().cloned().ok_or_else(missing)?);
             }
         }
         self.in_use()?.assuming(&strategies)

@@ -7,7 +7,7 @@ use ludex_check::effects::Effects;
 use ludex_check::quote::{Operator, Quote};
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Error;
-use ludex_game::formula::{Formula, FormulaKind, Source, Variable};
+use ludex_game::formula::{Formula, FormulaKind, Variable, WrittenAt};
 use ludex_ir::{Comparison, Expr, ExprKind, Fold, Function, Local, Opaque, Type, Value, with_stack};
 
 use crate::built_ins::Semantics;
@@ -198,7 +198,7 @@ impl Lowering<'_> {
         let binding = |(name, operand): (&Arc<str>, &Expr)| Ok(format!("{name} = {}", self.written(operand, frame)?));
         let bindings = names.iter().zip(&operands[1..]).map(binding).collect::<Lowered<Vec<_>>>()?.join(", ");
         let inner = if let FormulaKind::Written(_, inner) = body.kind() { inner.clone() } else { body };
-        Ok(inner.written(Source { span: operands[0].span, bindings }))
+        Ok(inner.written(WrittenAt { span: operands[0].span, bindings }))
     }
 
     /// A known value as it is written in source.

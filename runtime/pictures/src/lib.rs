@@ -18,7 +18,7 @@ pub use drawing::{
     BoardCell, DocComment, Drawing, Emphasis, Figure, KnownFacts, Panel, PayoffCell, PayoffTable, ShownBoard,
     ShownMove, ShownPosition, ShownStep, ToMove,
 };
-pub use formats::Format;
+pub use formats::PictureFormat;
 pub use layout::TooTangled;
 pub use palette::MOST_MARKS;
 pub use text::width as text_width;

@@ -1,7 +1,6 @@
 //! Copies of hot loops for the common widths of a state, in which loops over words unroll.
 
 /// Calls a function with a state's width as its constant parameter, or with 0 for a width that has no copy.
-
 macro_rules! by_width {
     ($words:expr, $($function:ident)::+($($argument:expr),*)) => {
         match $words {

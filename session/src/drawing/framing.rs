@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Limits, Result};
-use ludex_pictures::{Figure, Format};
+use ludex_pictures::{Figure, PictureFormat};
 
 use super::excerpt::{ExplorationBounds, GameExcerpt};
 use super::{DrawOptions, View};
@@ -46,8 +46,8 @@ impl Framing {
 
 pub fn bounds(options: &DrawOptions) -> ExplorationBounds {
     let positions = match (options.format, options.depth) {
-        (Format::Page, None) => PAGE_POSITIONS,
-        (Format::Page, Some(_)) => MOST_PAGE_POSITIONS,
+        (PictureFormat::Page, None) => PAGE_POSITIONS,
+        (PictureFormat::Page, Some(_)) => MOST_PAGE_POSITIONS,
         (_, None) if options.view != Some(View::Matrix) => TREE.whole,
         _ => TREE.most,
     };
@@ -112,14 +112,14 @@ impl SizeByDepth {
     /// The depth to cut at, if any. On a web page `--depth` bounds the positions that it holds, not its picture.
     pub fn cut(&self, budget: &NodeBudget, options: &DrawOptions) -> Result<Option<usize>> {
         let deepest = self.deepest_within(budget.most);
-        let wanted = match options.depth.filter(|_| options.format != Format::Page) {
+        let wanted = match options.depth.filter(|_| options.format != PictureFormat::Page) {
             Some(depth) if depth.saturating_add(1) >= self.sizes.len() && self.is_whole_within(budget.most) => {
                 return Ok(None);
             }
             Some(depth) => depth,
             None if self.is_whole_within(budget.whole) => return Ok(None),
             None if self.sizes.len() <= 2 && self.is_whole_within(budget.most) => return Ok(None),
-            None if options.format == Format::Page => self.deepest_within(budget.part).unwrap_or(0),
+            None if options.format == PictureFormat::Page => self.deepest_within(budget.part).unwrap_or(0),
             None => self.deepest_within(budget.part).unwrap_or(0).max(1),
         };
         if deepest.is_some_and(|deepest| wanted <= deepest) {

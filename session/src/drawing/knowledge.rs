@@ -7,7 +7,7 @@ use ludex_game::graph::Graph;
 use ludex_game::information::Classes;
 use ludex_game::{Game, Information, Player, Result};
 use ludex_ir::Type;
-use ludex_pictures::{Format, KnownFacts, Panel};
+use ludex_pictures::{KnownFacts, Panel, PictureFormat};
 use rustc_hash::FxHashMap;
 
 use super::excerpt::GameExcerpt;
@@ -55,7 +55,7 @@ impl DrawingBuilder<'_> {
         }
         let count = panel.positions.iter().flat_map(|position| &position.classes).max().map_or(0, |last| last + 1);
         panel.knowledge.resize_with(count, KnownFacts::default);
-        let whole = if self.options.format == Format::Page { self.whole(at)? } else { None };
+        let whole = if self.options.format == PictureFormat::Page { self.whole(at)? } else { None };
         for state in whole.iter().flat_map(|graph| graph.positions().map(|position| graph.state(position))) {
             self.in_use.context.limits.check()?;
             let shown: Vec<_> = classes(state)?.into_iter().filter(|class| *class < count).collect();

@@ -19,7 +19,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Formula, Oracle, Strategy};
 use ludex_game::{Information, Result};
 use ludex_logic::ModelChecker;
-use ludex_pictures::{Drawing, Figure, Format, MOST_MARKS, Panel};
+use ludex_pictures::{Drawing, Figure, MOST_MARKS, Panel, PictureFormat};
 
 use self::excerpt::GameExcerpt;
 use self::framing::Framing;
@@ -38,7 +38,7 @@ pub enum View {
 
 #[derive(Clone, Debug)]
 pub struct DrawOptions {
-    pub format: Format,
+    pub format: PictureFormat,
     /// By default, whichever suits the game.
     pub view: Option<View>,
     pub depth: Option<usize>,
@@ -113,7 +113,7 @@ impl GameInUse {
             Diagnostic::limit("the graph has too many long lines to lay out")
                 .note("give a smaller `--depth`, or write a .dot file and let Graphviz try")
         })?;
-        if let Some(depth) = framing.cut.filter(|_| options.depth.is_none() && options.format != Format::Page) {
+        if let Some(depth) = framing.cut.filter(|_| options.depth.is_none() && options.format != PictureFormat::Page) {
             let warning = Diagnostic::warning(format!(
                 "the whole would be too large to read, so the picture stops at depth {depth}"
             ));
@@ -164,7 +164,7 @@ impl DrawingBuilder<'_> {
         let framing =
             framing::choose(&excerpt, view.or(parity.map(|_| View::Graph)), is_perfect, self.options, limits)?;
         let is_whole = excerpt.is_whole();
-        if let Some(depth) = framing.cut.filter(|_| self.options.format != Format::Page) {
+        if let Some(depth) = framing.cut.filter(|_| self.options.format != PictureFormat::Page) {
             excerpt.cut(depth);
         }
         let mut panel = self.panel(at, &excerpt, framing.figure())?;

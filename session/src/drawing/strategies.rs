@@ -7,7 +7,7 @@ use ludex_game::formula::{Conduct, Oracle, ProgramKind, Strategy};
 use ludex_game::information::require_subgame;
 use ludex_game::{Game, Information, Limits, Result};
 use ludex_ir::Value;
-use ludex_pictures::{Drawing, Emphasis, Format, Panel};
+use ludex_pictures::{Drawing, Emphasis, Panel, PictureFormat};
 use ludex_solve::Extent;
 
 use super::excerpt::GameExcerpt;
@@ -15,7 +15,7 @@ use super::framing::SizeByDepth;
 use super::off_path::Reachability;
 use super::values::{self, EXPECTED, Effort, Valuation};
 use super::{DrawingBuilder, UpdateStage, add_once};
-use crate::dynamics::opened;
+
 use crate::solving::{Method, Problem, has_preferences};
 use crate::{Outcome, Session, SolveOptions};
 
@@ -43,7 +43,8 @@ impl Session {
         let value = self.value(&query).map_err(|failure| failure.or_at(query.span()))?;
         let is_list = matches!(query.ty(), ludex_ir::Type::List(..));
         let values = if is_list { value.parts() } else { std::slice::from_ref(&value) };
-        let strategies: Option<_> = values.iter().map(|value| opened::<Strategy>(value).cloned()).collect();
+        let strategies: Option<_> =
+            values.iter().map(|value| ludex_query::opened::<Strategy>(value).as_deref().cloned()).collect();
         let found = if value == Value::None { "`none`".to_owned() } else { format!("of type `{}`", query.ty()) };
         let error = Diagnostic::error(format!("expected a strategy or a list of strategies, but this is {found}"));
         Ok(strategies.ok_or_else(|| error.at(query.span()))?)
@@ -77,7 +78,7 @@ impl DrawingBuilder<'_> {
             if is_whole {
                 self.expectations(at, &self.strategies, excerpt, |_| Some(EXPECTED))?.write_into(game, panel);
             }
-        } else if self.options.format == Format::Page {
+        } else if self.options.format == PictureFormat::Page {
             match self.solve_if_cheap(at, excerpt) {
                 Ok(Some(result)) => {
                     result.valuation.write_into(game, panel);
@@ -223,7 +224,7 @@ impl DrawingBuilder<'_> {
         if is_equilibrium {
             caveats.push("the game has no value: other equilibria, if it has any, may pay differently".to_owned());
         }
-        if is_hidden && self.options.format == Format::Page {
+        if is_hidden && self.options.format == PictureFormat::Page {
             let whose =
                 if self.options.solve { "the strategies shown" } else { "one optimal strategy for each player" };
             caveats.push(format!(

@@ -3,7 +3,7 @@
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Information, Limits, Move, Rational, Result, Scoring, Turn};
-use ludex_pictures::{Emphasis, Format, Panel};
+use ludex_pictures::{Emphasis, Panel, PictureFormat};
 use ludex_solve::Extent;
 
 use super::excerpt::GameExcerpt;
@@ -197,7 +197,7 @@ impl DrawingBuilder<'_> {
             return Ok(Valuation::default());
         };
         let is_hidden = checker.game().info().information != Information::Perfect;
-        let wanted = if is_hidden && self.options.format != Format::Page { 1 } else { excerpt.positions.len() };
+        let wanted = if is_hidden && self.options.format != PictureFormat::Page { 1 } else { excerpt.positions.len() };
         let value = |number: usize| {
             let Some(meaning) = meaning(number) else { return Ok(None) };
             match ludex_strategies::expected_payoffs(checker, &profile, &excerpt.positions[number].state) {

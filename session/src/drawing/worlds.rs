@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Oracle;
 use ludex_game::graph::Position;
 use ludex_game::{Result, Steps, Turn};
-use ludex_pictures::{Figure, Format, Panel};
+use ludex_pictures::{Figure, Panel, PictureFormat};
 use rustc_hash::FxHashMap;
 
 use super::describe::plain;
@@ -35,8 +35,8 @@ impl DrawingBuilder<'_> {
             sizes.push(worlds.max(arrows / ARROWS_PER_NODE));
         }
         // A model's page has no more worlds than its picture.
-        let as_picture = DrawOptions { format: Format::Svg, ..options.clone() };
-        let budget = if options.format == Format::Page { &MODEL_PAGE } else { &MODEL };
+        let as_picture = DrawOptions { format: PictureFormat::Svg, ..options.clone() };
+        let budget = if options.format == PictureFormat::Page { &MODEL_PAGE } else { &MODEL };
         let cut = SizeByDepth { sizes, is_whole: worlds == graph.len() }.cut(budget, &as_picture);
         let cut = match cut {
             // The rest are out of the actual worlds' reach, and too many to add.

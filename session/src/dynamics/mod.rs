@@ -8,7 +8,6 @@ use std::sync::Arc;
 use ludex_check::{Construction, GameSource, Instance};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
-use ludex_ir::Value;
 use ludex_logic::{ModelChecker, PointedModel};
 use ludex_query::Evaluator;
 
@@ -17,7 +16,11 @@ use crate::context::Context;
 use crate::in_use::GameInUse;
 
 /// The worlds of an instance, if it is a model and not a game.
-pub fn scene(instance: &Instance, evaluator: &Evaluator, context: &Context) -> Outcome<Option<PointedModel>> {
+pub fn pointed_model_of(
+    instance: &Instance,
+    evaluator: &Evaluator,
+    context: &Context,
+) -> Outcome<Option<PointedModel>> {
     let source = |parts: &[Arc<Instance>]| GameInUse::new(parts[0].clone(), context);
     let of_game = |parts: &[Arc<Instance>], make: fn(&ModelChecker) -> Result<PointedModel>| {
         let in_use = source(parts)?;
@@ -42,8 +45,4 @@ pub fn scene(instance: &Instance, evaluator: &Evaluator, context: &Context) -> O
 
 pub fn not_a_game(model: &Instance) -> Diagnostic {
     Diagnostic::error(format!("`{}` is a model, but this needs a game", model.name))
-}
-
-pub fn opened<T: 'static>(value: &Value) -> Option<&T> {
-    if let Value::Opaque(opaque) = value { opaque.0.downcast_ref() } else { None }
 }

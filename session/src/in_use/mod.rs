@@ -77,16 +77,17 @@ impl GameInUse {
         let limits = &context.limits;
         let analyses = Arc::new(Analyses::new(context));
         let evaluator = Evaluator::new(Some(instance.clone()), analyses.clone(), limits.clone());
-        let (bare, PointedModel { checker, current }) = match dynamics::scene(&instance, &evaluator, context)? {
-            Some(scene) => (scene.checker.game(), scene),
-            None => {
-                let bare = realise(&instance, context)?;
-                let game = information::with_memory(bare.clone(), limits);
-                let current = vec![game.start().to_vec()];
-                let checker = crate::logic::checker(game, evaluator.vocabulary()?, limits.clone());
-                (bare, PointedModel { checker, current })
-            }
-        };
+        let (bare, PointedModel { checker, current }) =
+            match dynamics::pointed_model_of(&instance, &evaluator, context)? {
+                Some(model) => (model.checker.game(), model),
+                None => {
+                    let bare = realise(&instance, context)?;
+                    let game = information::with_memory(bare.clone(), limits);
+                    let current = vec![game.start().to_vec()];
+                    let checker = crate::logic::checker(game, evaluator.vocabulary()?, limits.clone());
+                    (bare, PointedModel { checker, current })
+                }
+            };
         let unplayed = |position| CurrentPosition { position, history: History::default(), naming: checker.naming() };
         let current = current.into_iter().map(unplayed).collect();
         Ok(GameInUse { instance, bare, checker, current, context: context.clone(), parity: None, evaluator, analyses })

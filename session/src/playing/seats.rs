@@ -5,7 +5,6 @@ use ludex_game::Player;
 use ludex_game::formula::Strategy;
 use ludex_ir::Value;
 
-use crate::dynamics::opened;
 use crate::{Outcome, Session};
 
 const PLAYOUTS: u64 = 1000;
@@ -118,7 +117,8 @@ impl Session {
         self.pass_on_warnings();
         let value = value?;
         let parts = if let Value::Parts(parts) = &value { &parts[..] } else { std::slice::from_ref(&value) };
-        let strategies: Option<Vec<_>> = parts.iter().map(|part| opened::<Strategy>(part).cloned()).collect();
+        let strategies: Option<Vec<_>> =
+            parts.iter().map(|part| ludex_query::opened::<Strategy>(part).as_deref().cloned()).collect();
         let is_player = self.in_use()?.players().to_vec().iter().any(|player| player == text);
         let what = if is_player { "a player, and not a way of playing" } else { "not a strategy" };
         let error = || Diagnostic::error(format!("`{text}` is {what}")).at(query.span());

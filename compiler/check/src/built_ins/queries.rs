@@ -46,8 +46,11 @@ pub(crate) struct QuerySignature {
     pub is_update: bool,
     pub is_coin: bool,
     pub needs_validation: bool,
-    lint: Option<fn(&[Expr]) -> Option<Diagnostic>>,
+    lint: Option<Lint>,
 }
+
+/// Looks at the arguments of a call, and gives a warning if they probably mean something else.
+type Lint = fn(&[Expr]) -> Option<Diagnostic>;
 
 impl<E: Copy> QueryEntry<E> {
     pub const fn new(
@@ -80,7 +83,7 @@ impl<E: Copy> QueryEntry<E> {
     }
 
     /// `lint` looks at the arguments of each call, and may give a warning, which is placed at the call.
-    pub const fn linted(mut self, lint: fn(&[Expr]) -> Option<Diagnostic>) -> Self {
+    pub const fn linted(mut self, lint: Lint) -> Self {
         self.signature.lint = Some(lint);
         self
     }

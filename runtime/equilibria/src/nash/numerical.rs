@@ -124,7 +124,7 @@ impl NumericalSearch<'_> {
 
     /// An exact equilibrium in simple fractions near the best profile, if there is one.
     fn in_fractions(&self) -> Result<Option<Equilibrium>> {
-        let &Self { tree, limits, .. } = &*self;
+        let &Self { tree, limits, .. } = self;
         for tolerance in [1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12] {
             let simple = set_by_set(tree, &self.profile, |near| simplest_distribution(near, tolerance));
             // Floats rule out most candidates far sooner than fractions would.

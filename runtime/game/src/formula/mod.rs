@@ -20,6 +20,6 @@ pub use parity::{Parity, ParityGame, Vertex};
 pub use program::{Program, ProgramKind, Relation, Update};
 pub use sentences::{Sentence, SentenceId, Sentences};
 pub use strategy::{Behaviour, Conduct, Strategy};
-pub use term::{FixedPoint, Formula, FormulaKind, Source};
+pub use term::{FixedPoint, Formula, FormulaKind, WrittenAt};
 pub use variables::{FreeVariables, Occurrence, Variable};
 pub use vocabulary::{Describe, Preference, Vocabulary};

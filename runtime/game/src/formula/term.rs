@@ -9,15 +9,15 @@ use crate::{Player, PlayerSet};
 
 /// Where a term was written, so that an explanation can quote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct WrittenAt {
     pub span: Span,
     /// The values that expansion gave to the names bound just outside it, such as `q = nought`. Usually empty.
     pub bindings: String,
 }
 
-impl From<Span> for Source {
-    fn from(span: Span) -> Source {
-        Source { span, bindings: String::new() }
+impl From<Span> for WrittenAt {
+    fn from(span: Span) -> WrittenAt {
+        WrittenAt { span, bindings: String::new() }
     }
 }
 
@@ -51,7 +51,7 @@ pub enum FormulaKind {
     KnowsValue(Player, Arc<dyn Observable>),
     KnowsHow(Player, Formula),
     /// Means what the formula inside does.
-    Written(Source, Formula),
+    Written(WrittenAt, Formula),
 }
 
 /// A shared formula.
@@ -152,7 +152,7 @@ impl Formula {
         FormulaKind::FixedPoint(FixedPoint::Least, variable, body).into()
     }
 
-    pub fn written(self, source: impl Into<Source>) -> Formula {
+    pub fn written(self, source: impl Into<WrittenAt>) -> Formula {
         FormulaKind::Written(source.into(), self).into()
     }
 }

@@ -3,7 +3,7 @@
 //! `knows`, `believes` and the like reach the checker as formulas over `alike`, `likelier` and fixed points. The reader
 //! has not written those, so these functions speak of what players cannot rule out or find most plausible instead.
 
-use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Relation, Source};
+use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Relation, WrittenAt};
 use ludex_game::{Player, Result};
 
 use super::cursor::{Cursor, locate};
@@ -58,7 +58,7 @@ impl Explainer<'_> {
         if self.checker.is_model() { "world" } else { "position" }
     }
 
-    fn is_users(&self, source: &Source) -> bool {
+    fn is_users(&self, source: &WrittenAt) -> bool {
         (self.quote)(source.span).is_some_and(|quotation| !quotation.is_library)
     }
 

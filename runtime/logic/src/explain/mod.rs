@@ -5,7 +5,7 @@ mod library;
 mod plays;
 
 use ludex_diagnostic::Span;
-use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Source, Strategy};
+use ludex_game::formula::{Formula, FormulaKind, Program, ProgramKind, Strategy, WrittenAt};
 use ludex_game::{Player, Result};
 
 use crate::ModelChecker;
@@ -121,14 +121,14 @@ impl Explainer<'_> {
     }
 
     /// What to call a formula, unless the line before has just named it.
-    fn name(&mut self, source: &Source, cursor: &Cursor) -> Option<String> {
+    fn name(&mut self, source: &WrittenAt, cursor: &Cursor) -> Option<String> {
         let name = self.quoted(source)?;
         let is_repeated = self.last_quoted.replace(source.span) == Some(source.span);
         (!is_repeated || !source.bindings.is_empty() || !cursor.is_introduced()).then_some(name)
     }
 
     /// The text of a formula, after the values of the names that are bound just outside it.
-    fn quoted(&self, source: &Source) -> Option<String> {
+    fn quoted(&self, source: &WrittenAt) -> Option<String> {
         let text = shorten(&(self.quote)(source.span)?.text, 100);
         Some(if source.bindings.is_empty() {
             format!("`{text}`")

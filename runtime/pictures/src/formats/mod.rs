@@ -10,7 +10,7 @@ use std::fmt;
 use crate::{Drawing, TooTangled, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum PictureFormat {
     Svg,
     /// A web page that needs no other file.
     Page,
@@ -18,23 +18,23 @@ pub enum Format {
     Tikz,
 }
 
-impl Format {
-    pub fn of_suffix(suffix: &str) -> Option<Format> {
+impl PictureFormat {
+    pub fn of_suffix(suffix: &str) -> Option<PictureFormat> {
         Some(match suffix.to_ascii_lowercase().as_str() {
-            "svg" => Format::Svg,
-            "html" | "htm" => Format::Page,
-            "dot" | "gv" => Format::Dot,
-            "tex" => Format::Tikz,
+            "svg" => PictureFormat::Svg,
+            "html" | "htm" => PictureFormat::Page,
+            "dot" | "gv" => PictureFormat::Dot,
+            "tex" => PictureFormat::Tikz,
             _ => return None,
         })
     }
 
     pub fn write(self, drawing: &Drawing) -> Result<String, TooTangled> {
         Ok(match self {
-            Format::Svg => svg::write(&drawing.title, &layout::compose(drawing)?, false),
-            Format::Page => page::write(drawing, &layout::compose(drawing)?),
-            Format::Dot => dot::write(drawing),
-            Format::Tikz => tikz::write(&layout::compose(drawing)?),
+            PictureFormat::Svg => svg::write(&drawing.title, &layout::compose(drawing)?, false),
+            PictureFormat::Page => page::write(drawing, &layout::compose(drawing)?),
+            PictureFormat::Dot => dot::write(drawing),
+            PictureFormat::Tikz => tikz::write(&layout::compose(drawing)?),
         })
     }
 }
