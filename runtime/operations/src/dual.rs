@@ -113,10 +113,11 @@ impl Game for Dual {
     }
 
     fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        let first = outlines.len();
-        let outcome = self.0.expand(states, outlines, successors);
-        outlines[first..].iter_mut().for_each(|outline| outline.players = swapped(PlayerSet(outline.players)).0);
-        outcome.map_err(swapped_fault)
+        with_swapped_outlines(outlines, |outlines| self.0.expand(states, outlines, successors))
+    }
+
+    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+        with_swapped_outlines(outlines, |outlines| self.0.outlines(states, outlines))
     }
 
     fn play_out(
@@ -203,4 +204,15 @@ impl Referee for Dual {
     fn winning_move(&self, state: &[u64]) -> Result<Option<Move>> {
         self.original_referee().winning_move(state)
     }
+}
+
+/// Swaps the players in the outlines that some work on the original game appends.
+fn with_swapped_outlines(
+    outlines: &mut Vec<Outline>,
+    work: impl FnOnce(&mut Vec<Outline>) -> Result<()>,
+) -> Result<()> {
+    let first = outlines.len();
+    let outcome = work(outlines);
+    outlines[first..].iter_mut().for_each(|outline| outline.players = swapped(PlayerSet(outline.players)).0);
+    outcome.map_err(swapped_fault)
 }

@@ -110,6 +110,10 @@ impl Game for Tiered {
         self.run(states.len(), |game| game.expand(states, outlines, successors))
     }
 
+    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+        self.run(states.len(), |game| game.outlines(states, outlines))
+    }
+
     /// Always compiled, so that what a seed gives does not depend on earlier work.
     fn play_out(
         &self,
