@@ -16,7 +16,7 @@ use super::{require_payoffs, subgame};
 const MAX_SETS_SHOWN: usize = 40;
 
 pub(crate) enum FoundEquilibria {
-    OnTree(Arc<IndexedTree>, Equilibria),
+    OnTree(Arc<IndexedTree>, Box<Equilibria>),
     /// One equilibrium.
     OnPositions(Arc<StageGames>, SearchRecord),
 }
@@ -36,7 +36,7 @@ pub(crate) fn find_equilibria(
     let found = ludex_equilibria::nash(&tree, options, limits)?;
     match &found.near_miss {
         Some(nearest) => Err(missed(game, &tree, &found, nearest, limits)?.into()),
-        None => Ok(FoundEquilibria::OnTree(IndexedTree::new(tree), found)),
+        None => Ok(FoundEquilibria::OnTree(IndexedTree::new(tree), Box::new(found))),
     }
 }
 
