@@ -70,13 +70,15 @@ fn table(players: &[String], result: &MatchResult) -> Vec<Vec<String>> {
     let range = |estimate: &Estimate, write: fn(f64) -> String| {
         estimate.interval.map_or("unknown".to_owned(), |(low, high)| format!("{} to {}", write(low), write(high)))
     };
-    let (number, share) = (|payoff: f64| format!("{payoff:.3}"), |chance: f64| format!("{:.1}%", 100.0 * chance));
+    let number = |payoff: f64| format!("{payoff:.3}");
+    let share = |chance: f64| format!("{:.1}%", 100.0 * chance);
     let mut rows =
         vec![["player", "played by", "mean payoff", &interval, "wins", &interval].map(String::from).to_vec()];
     for (((player, seat), payoff), (_, wins)) in
         players.iter().zip(&result.seats).zip(&result.payoffs).zip(&result.wins)
     {
-        let (payoff, wins) = ([number(payoff.mean), range(payoff, number)], [share(wins.mean), range(wins, share)]);
+        let payoff = [number(payoff.mean), range(payoff, number)];
+        let wins = [share(wins.mean), range(wins, share)];
         rows.push([[player.clone(), seat.clone()], payoff, wins].concat());
     }
     if !result.outcomes.is_empty() {

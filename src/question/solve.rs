@@ -123,7 +123,8 @@ fn parity_report(solved: &SolvedParity) -> Report {
 /// A list for people, who can have all of a long one from `--json`.
 fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
     const MOST: usize = 40;
-    let (count, shown) = (items.len(), items.take(MOST).collect::<Vec<_>>().join(", "));
+    let count = items.len();
+    let shown = items.take(MOST).collect::<Vec<_>>().join(", ");
     match count {
         0 => "none".to_owned(),
         1..=MOST => shown,

@@ -123,7 +123,8 @@ mod tests {
 
     #[test]
     fn a_fair_gambler_reaches_the_goal_in_proportion_to_the_stake() {
-        let (goal, half) = (200, Rational::ONE / Rational::from(2));
+        let goal = 200;
+        let half = Rational::ONE / Rational::from(2);
         let mut equations = vec![Equation::new(1); goal as usize + 1];
         for stake in 1..goal {
             equations[stake as usize].step_to_unknown(&half, stake - 1);

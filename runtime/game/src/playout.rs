@@ -118,7 +118,8 @@ pub fn choose_step<G: Game + ?Sized>(
 
 /// Keeps each move in turn with its share of the weight so far, which needs no list of weights.
 fn choose_by_weight<G: Game + ?Sized>(game: &G, state: &[u64], moves: &[Move], random: &mut Random) -> Result<Move> {
-    let (mut chosen, mut total) = (moves[0], 0.0);
+    let mut chosen = moves[0];
+    let mut total = 0.0;
     for candidate in moves {
         let weight = game.weight(state, *candidate)?.to_f64().value();
         total += weight;

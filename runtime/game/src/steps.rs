@@ -97,7 +97,8 @@ pub fn expand_by_steps<G: Game + ?Sized>(
 /// How many steps lead from a state. Simultaneous moves multiply, so this is far cheaper than listing the steps.
 pub fn count_steps(game: &dyn Game, state: &[u64]) -> Result<usize> {
     let turn = game.turn(state)?;
-    let (mut count, mut moves) = (usize::from(turn != Turn::End), Vec::new());
+    let mut count = usize::from(turn != Turn::End);
+    let mut moves = Vec::new();
     for actor in turn.actors() {
         moves.clear();
         game.moves(state, actor, &mut moves)?;

@@ -70,7 +70,8 @@ impl Grader {
     pub fn widen<const WORDS: usize>(&self, range: GradeRange, states: &[u64]) -> GradeRange {
         let GradeRange { mut least, mut most } = range;
         let words = width::<WORDS>(self.root.len());
-        let (root, lasting) = (&self.root[..words], &self.lasting[..words]);
+        let root = &self.root[..words];
+        let lasting = &self.lasting[..words];
         for state in states.chunks_exact(words) {
             let mut grade = 0;
             for word in 0..words {

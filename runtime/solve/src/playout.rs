@@ -11,7 +11,8 @@ const ROUND: u64 = 4096;
 /// Sums over `count` random plays. A seed gives the same sums on any number of threads.
 pub fn play_out(game: &dyn Game, from: &[u64], count: u64, seed: u64, limits: &Limits) -> Result<Tally> {
     let task = limits.begin("playing", "plays", Some(count));
-    let (workers, blocks) = (Workers::new(limits), count.div_ceil(BLOCK));
+    let workers = Workers::new(limits);
+    let blocks = count.div_ceil(BLOCK);
     let players = game.info().players.len();
     let mut total = Tally::new(players);
     for first in (0..blocks).step_by(ROUND as usize) {

@@ -81,7 +81,8 @@ impl Database {
     /// The payoffs at a position, and the mover's moves that keep them and are one step nearer the end.
     pub fn progress(&self, position: &[u64]) -> Result<Option<(Vec<Rational>, Vec<Move>)>> {
         let Some(here) = self.value_of(position)? else { return Ok(None) };
-        let (mut steps, mut moves) = (Steps::default(), Vec::new());
+        let mut steps = Steps::default();
+        let mut moves = Vec::new();
         self.game.steps(position, &mut steps)?;
         for (step, successor) in steps.iter().filter(|_| matches!(steps.turn, Turn::Player(_))) {
             let later = self.value_of(successor)?.ok_or_else(inconsistent)?;

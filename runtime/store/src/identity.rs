@@ -87,10 +87,13 @@ fn sample_plays(game: &dyn Game, to_key: &Translation) -> Result<String> {
 }
 
 fn sample_play(game: &dyn Game, to_key: &Translation, hasher: &mut SipHasher24) -> Result<()> {
-    let (mut state, mut next, mut moves) = (game.start().to_vec(), game.start().to_vec(), Vec::new());
+    let mut state = game.start().to_vec();
+    let mut next = game.start().to_vec();
+    let mut moves = Vec::new();
     for _ in 0..SAMPLE_LENGTH {
         to_key.of(&state).iter().for_each(|word| hasher.write(&word.to_le_bytes()));
-        let (turn, mut step) = (game.turn(&state)?, Vec::new());
+        let turn = game.turn(&state)?;
+        let mut step = Vec::new();
         if turn == Turn::End {
             let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
             game.payoffs(&state, &mut payoffs)?;

@@ -50,7 +50,8 @@ impl Manifest {
         }
         let manifest: Manifest =
             serde_json::from_str(json).map_err(|error| damaged(path, &format!("is no manifest: {error}")))?;
-        let (progress, words) = (&manifest.progress, manifest.game.layout.words);
+        let progress = &manifest.progress;
+        let words = manifest.game.layout.words;
         let is_whole = words > 0
             && [&manifest.root, &progress.grade_bits].iter().all(|key| key.len() == words)
             && progress.scheme.is_some() == (progress.phase > Phase::Counted);

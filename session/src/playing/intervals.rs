@@ -35,7 +35,8 @@ impl Moments {
 
     /// Student's interval.
     pub fn estimate(self) -> Estimate {
-        let (mean, freedom) = (self.mean(), self.count - 1.0);
+        let mean = self.mean();
+        let freedom = self.count - 1.0;
         let margin = (freedom > 0.0).then(|| student(freedom) * (self.squares.max(0.0) / freedom / self.count).sqrt());
         Estimate { mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
     }
@@ -44,7 +45,8 @@ impl Moments {
     /// play of a short match proves no certainty.
     pub fn estimate_of_wins(self) -> Estimate {
         let padded = self.with(Z * Z / 2.0, -1.0).with(Z * Z / 2.0, 1.0);
-        let (mean, margin) = (self.mean(), Z * padded.squares.sqrt() / padded.count);
+        let mean = self.mean();
+        let margin = Z * padded.squares.sqrt() / padded.count;
         let (low, high) = (padded.mean() - margin, padded.mean() + margin);
         Estimate { mean, interval: Some((low.clamp(-1.0, mean), high.clamp(mean, 1.0))) }
     }
@@ -53,7 +55,8 @@ impl Moments {
 /// Wilson's interval for the chance of what happened in so many of the trials.
 pub(super) fn proportion(successes: u64, trials: u64) -> Estimate {
     let (hits, trials) = (successes as f64, trials as f64);
-    let (mean, centre) = (hits / trials, (hits + Z * Z / 2.0) / (trials + Z * Z));
+    let mean = hits / trials;
+    let centre = (hits + Z * Z / 2.0) / (trials + Z * Z);
     let margin = Z * (hits * (1.0 - mean) + Z * Z / 4.0).sqrt() / (trials + Z * Z);
     Estimate { mean, interval: Some(((centre - margin).clamp(0.0, mean), (centre + margin).clamp(mean, 1.0))) }
 }

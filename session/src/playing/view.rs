@@ -19,7 +19,8 @@ pub struct PlayerView {
 impl SeatedGame<'_> {
     /// Only a `view` is read from the true position.
     pub(super) fn view_of(&self, player: Player, position: &[u64], guesses: &Guesses) -> Result<PlayerView> {
-        let (mut notes, mut variables) = (Vec::new(), Vec::new());
+        let mut notes = Vec::new();
+        let mut variables = Vec::new();
         let view = self.written.as_ref().and_then(|(rules, is_swapped)| {
             Some((rules, rules.views.as_ref()?[player ^ usize::from(*is_swapped)].as_ref()))
         });

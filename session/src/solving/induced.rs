@@ -113,7 +113,8 @@ impl InducedStrategy {
         }
         let is_first_try = std::mem::replace(&mut known.tried_size, size) == 0;
         let affordable = self.limits.memory_left().map_or(usize::MAX, |bytes| bytes / BYTES_PER_POSITION);
-        let (game, root) = (&*self.game, &self.root);
+        let game = &*self.game;
+        let root = &self.root;
         let Some(graph) = Graph::explore_within(game, root, size.min(affordable.max(self.small_game)), &self.limits)?
         else {
             if is_first_try && self.has_cycle_near_root()? {

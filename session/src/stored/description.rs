@@ -36,7 +36,8 @@ impl Workspace {
     /// The tokens of some source, less all that is a matter of layout.
     fn words(&self, span: Span) -> String {
         let Some(source) = self.context.sources.get(span.file) else { return String::new() };
-        let (text, mut words) = (&source.text()[span.bytes()], Vec::new());
+        let text = &source.text()[span.bytes()];
+        let mut words = Vec::new();
         for token in ludex_grammar::tokens(span.file, text) {
             match token.kind {
                 Kind::Newline | Kind::Semicolon | Kind::Comment | Kind::DocComment | Kind::Start(_) => continue,

@@ -68,7 +68,8 @@ impl Tarjan<'_> {
             self.enter(root);
         }
         while let Some(visit) = self.path.last_mut() {
-            let (node, number) = (visit.node, visit.number);
+            let node = visit.node;
+            let number = visit.number;
             match self.edges.of(node).get(visit.edges_done as usize) {
                 Some(&target) if self.lowest[target as usize] == UNSEEN => self.enter(target),
                 Some(&target) => {

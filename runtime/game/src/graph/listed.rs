@@ -10,7 +10,8 @@ use crate::{PlayerSet, Turn};
 impl Graph {
     /// Every position is a root, and has the turn and the winners that are given, whether or not it has successors.
     pub fn listed(states: StateSet, given: impl Iterator<Item = (Turn, PlayerSet)>, successors: Adjacency) -> Graph {
-        let (mut numbers, mut situations) = (FxHashMap::default(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        let mut situations = Vec::new();
         let number = |situation| {
             *numbers.entry(situation).or_insert_with(|| {
                 situations.push(situation);

@@ -7,7 +7,8 @@ use crate::{Game, Limits, Move, Play, Result, Steps};
 
 /// A shortest play from `from` to `target`, if there is one. Steps whose rules fail are passed over.
 pub fn shortest_play(game: &dyn Game, from: &[u64], target: &[u64], limits: &Limits) -> Result<Option<Play>> {
-    let (mut explorer, mut steps) = (Explorer::new(from.len(), from)?, Steps::default());
+    let mut explorer = Explorer::new(from.len(), from)?;
+    let mut steps = Steps::default();
     while let Some(source) = explorer.visit_next(limits)? {
         if let Some(found) = explorer.states().find(target) {
             return explorer.play_to(game, found).map(Some);

@@ -105,7 +105,8 @@ pub(super) fn find_lapse(
 ) -> Result<Option<Confusion>> {
     let classes: FxHashMap<_, _> = turns.iter().copied().collect();
     let mut visits: Vec<_> = (0..starts).map(|position| Visit { position, latest: None, origin: None }).collect();
-    let (mut seen, mut first_visits) = (FxHashSet::default(), FxHashMap::default());
+    let mut seen = FxHashSet::default();
+    let mut first_visits = FxHashMap::default();
     let mut index = 0;
     while let Some(&Visit { position, latest, .. }) = visits.get(index) {
         limits.check()?;

@@ -74,7 +74,8 @@ impl<'a> Enumeration<'a> {
         // Each shard's states at one depth, end to end.
         let mut layer = vec![Vec::new(); self.shards.len()];
         layer[shard_of(self.root, self.shards.len())].extend_from_slice(self.root);
-        let (mut positions, mut size) = (0, 1);
+        let mut positions = 0;
+        let mut size = 1;
         let mut batch_size = 1;
         let mut growth = 1.0;
         let mut least_unused_grade = 0;
@@ -106,7 +107,8 @@ impl<'a> Enumeration<'a> {
     }
 
     fn thread_states(&self) -> Vec<ThreadState> {
-        let (threads, shards) = (self.workers.threads(), self.shards.len());
+        let threads = self.workers.threads();
+        let shards = self.shards.len();
         let state = |thread| ThreadState {
             outboxes: vec![Vec::new(); shards],
             first_shard: thread * shards / threads,

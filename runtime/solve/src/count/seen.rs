@@ -55,7 +55,8 @@ impl SeenStates {
         let start = fresh.len();
         fresh.resize(start + states.len(), 0);
         let added = &mut fresh[start..];
-        let (slots, records) = (self.slots, &mut *self.pages);
+        let slots = self.slots;
+        let records = &mut *self.pages;
         let root = &root[..words];
         let mut end = 0;
         for (index, state) in states.chunks_exact(words).enumerate() {

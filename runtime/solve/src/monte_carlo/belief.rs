@@ -163,7 +163,8 @@ impl Filter<'_> {
 
     /// The steps that are not ruled out at a glance, each with its chance.
     fn candidates(&self, state: &[u64], steps: &Steps, target: Target) -> Result<Vec<(usize, f64)>> {
-        let (mut candidates, mut total) = (Vec::new(), 0.0);
+        let mut candidates = Vec::new();
+        let mut total = 0.0;
         for (index, (step, _)) in steps.iter().enumerate() {
             let weight = match steps.turn {
                 Turn::Chance => self.observer.game.weight(state, step[0])?.to_f64().value(),

@@ -168,7 +168,8 @@ impl Sampler<'_> {
         let Some((step, (is_seen, fits))) = chosen else { return Ok(None) };
         let mut state = here.state.clone();
         game.apply(&here.state, &step, &mut state)?;
-        let (observations, misfits) = (here.observations + usize::from(is_seen), here.misfits + usize::from(!fits));
+        let observations = here.observations + usize::from(is_seen);
+        let misfits = here.misfits + usize::from(!fits);
         Ok(Some(Waypoint { step, was_hidden: ways > 1, state, observations, misfits }))
     }
 

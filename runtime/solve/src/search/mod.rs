@@ -98,7 +98,9 @@ impl RootSearch<'_> {
 
     /// Bisects the payoffs that the search has met, until the mover can force one of them and no more.
     fn payoff(&mut self, sum: &Rational) -> Result<Answer, Undecided> {
-        let (mut forced, mut denied, mut candidates) = (None, None, vec![sum / Rational::from(2)]);
+        let mut forced = None;
+        let mut denied = None;
+        let mut candidates = vec![sum / Rational::from(2)];
         let value = loop {
             if candidates.is_empty() {
                 let value: Rational = forced.clone().ok_or(Undecided::Unsuited)?;
@@ -127,7 +129,8 @@ impl RootSearch<'_> {
         &mut self,
         mut test: impl FnMut(&mut Prover, &[u64]) -> Result<bool, Undecided>,
     ) -> Result<Vec<Move>, Undecided> {
-        let (mut steps, mut moves) = (Steps::default(), Vec::new());
+        let mut steps = Steps::default();
+        let mut moves = Vec::new();
         if self.extent != Extent::Value {
             self.game.steps(self.root, &mut steps)?;
         }

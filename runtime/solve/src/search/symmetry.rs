@@ -32,7 +32,8 @@ impl Symmetries {
 
     /// Appends to `arena` the least image of the state that starts at `state` in it.
     pub fn append_least(&self, arena: &mut Vec<u64>, state: usize) {
-        let (words, end) = (self.words, arena.len());
+        let words = self.words;
+        let end = arena.len();
         arena.extend_from_within(state..state + words);
         arena.resize(end + 2 * words, 0);
         let (earlier, rest) = arena.split_at_mut(end);

@@ -157,7 +157,8 @@ mod tests {
             let mut memory = TableMemory::new(0, words).unwrap();
             let table = memory.table();
             let hammer = |seed| {
-                let (mut random, mut hits) = (Random(seed), 0);
+                let mut random = Random(seed);
+                let mut hits = 0;
                 for _ in 0..10_000 {
                     let key: Vec<_> =
                         (0..words).map(|word| random.below(if word < 3 { 4 } else { 1 }) as u64).collect();

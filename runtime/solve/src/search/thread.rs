@@ -172,7 +172,8 @@ impl<'a> SearchThread<'a> {
             Some(0) => return Ok(Some(1 - mover)),
             Some(count) => count,
         };
-        let (first, arena) = (self.path.children.len(), self.path.arena.len());
+        let first = self.path.children.len();
+        let arena = self.path.arena.len();
         self.add_children(node, count, context, words);
         // Searching a forced move is cheaper than waiting for the table.
         let victor = if count > 1 { self.drop_known(first, mover, context, words) } else { None };
@@ -317,7 +318,8 @@ impl<'a> SearchThread<'a> {
         self.path.children[frame.next].spent += (self.searched - frame.since) as f32;
         let budget = ((work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
         self.overhead += budget;
-        let (state, mover) = (self.path.state(frame.node, words), self.path.mover(frame.node));
+        let state = self.path.state(frame.node, words);
+        let mover = self.path.mover(frame.node);
         let mut rater = MoveRater::new(state, mover, &mut self.generator, &self.history, context);
         frame.open().for_each(|node| rater.add_option(self.path.state(node, words), self.path.mover(node)));
         // Its errors can be dropped: the proof may avoid a fault that it meets, and the next round notices a limit.

@@ -46,7 +46,8 @@ impl Subgraph {
             }
             nodes[position as usize]
         };
-        let (mut successors, mut probabilities) = (Adjacency::default(), Vec::new());
+        let mut successors = Adjacency::default();
+        let mut probabilities = Vec::new();
         for &member in members {
             limits.check()?;
             if graph.turn(member) == Turn::Chance {

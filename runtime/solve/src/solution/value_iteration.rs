@@ -117,7 +117,9 @@ impl<'a> ValueIteration<'a> {
     /// Each step adds at most the largest residual to the error. Where estimated steps fall by at least a half with every
     /// step, play ends, and takes at most twice the estimate on average.
     fn error(&self) -> Option<f64> {
-        let (mut residual, mut steps, mut width) = (0.0_f64, 0.0_f64, 0);
+        let mut residual = 0.0_f64;
+        let mut steps = 0.0_f64;
+        let mut width = 0;
         for position in self.graph.positions() {
             let (estimate, ahead) = (self.estimates[position as usize], self.look_ahead(position));
             if ahead.steps - estimate.steps > 0.25 {

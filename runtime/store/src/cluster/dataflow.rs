@@ -111,7 +111,9 @@ impl Dataflow {
         limits: &Limits,
     ) -> Result<Dataflow> {
         let failed = |error| Diagnostic::error(format!("cannot use the connections to the other processes: {error}"));
-        let (mut lines, mut links, mut pulses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut links = Vec::new();
+        let mut pulses = Vec::new();
         for (process, socket) in sockets.into_iter().enumerate() {
             let line = socket.map(|socket| Connection::new(socket, cluster.name(process), cluster.silence, alarm));
             let line = line.transpose().map_err(failed)?;
@@ -148,7 +150,9 @@ impl Dataflow {
                 });
             });
         });
-        let (name, alarm, limits) = (cluster.name(cluster.process), alarm.clone(), limits.clone());
+        let name = cluster.name(cluster.process);
+        let alarm = alarm.clone();
+        let limits = limits.clone();
         Ok(Dataflow {
             input: Some(input),
             worker,
@@ -165,7 +169,8 @@ impl Dataflow {
 
 impl Network for Dataflow {
     fn send(&mut self, parcels: Vec<Parcel>, has_more: bool) {
-        let (from, input) = (self.worker.index(), self.input.as_mut().expect("only closing takes the input"));
+        let from = self.worker.index();
+        let input = self.input.as_mut().expect("only closing takes the input");
         let mut letters: Vec<_> =
             (0..self.worker.peers()).map(|to| Letter { from, to, has_more, parcels: Vec::new() }).collect();
         parcels.into_iter().for_each(|it| letters[it.process].parcels.push((it.lane, Words(it.words))));
@@ -176,7 +181,8 @@ impl Network for Dataflow {
     }
 
     fn receive(&mut self, parcels: &mut Vec<Parcel>) -> Result<bool> {
-        let (own, mut is_more) = (self.worker.index(), false);
+        let own = self.worker.index();
+        let mut is_more = false;
         for process in (0..self.worker.peers()).filter(|process| *process != own) {
             let letter = loop {
                 if let Some(letter) = self.arrived.borrow_mut()[process].pop_front() {

@@ -25,7 +25,8 @@ impl Cluster {
         process: usize,
         place: impl Fn(Diagnostic, std::ops::Range<usize>) -> Diagnostic,
     ) -> Result<Cluster, Diagnostic> {
-        let (mut addresses, mut start) = (Vec::new(), 0);
+        let mut addresses = Vec::new();
+        let mut start = 0;
         for line in text.split_inclusive(['\n', '\r']) {
             let is_space = |character: char| character.is_whitespace() || character == '\u{feff}';
             let address = line.split('#').next().unwrap_or(line).trim_matches(is_space);

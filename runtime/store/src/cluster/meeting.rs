@@ -86,7 +86,8 @@ pub(crate) fn meet(cluster: &Cluster, terms: JobTerms, limits: &Limits) -> Resul
     let greeting = format!("{GREETING}{}\n", serde_json::to_string(&ours).expect("a greeting is plain data"));
     let listener = (own + 1 < count).then(|| listen(cluster)).transpose()?;
     let mut met: Vec<Option<TcpStream>> = (0..count).map(|_| None).collect();
-    let (mut calls, mut last_failures) = (Vec::<Call>::new(), vec![None; count]);
+    let mut calls = Vec::<Call>::new();
+    let mut last_failures = vec![None; count];
     // A refusal waits a moment for the rest, so that each of them hears the cause for itself.
     let mut refusal: Option<(String, Instant)> = None;
     let _task = limits.begin("waiting for the others", "processes", Some(count as u64));

@@ -138,8 +138,10 @@ impl<'a> BackwardRound<'a> {
                 let players = game.info().players.len();
                 values.extend(verdicts.iter().map(|verdict| pack(*verdict, players)));
             } else {
-                let (mut builder, mut options) = (RecordBuilder::new(*game, self.ties), Vec::new());
-                let (states, mut owners) = (mapping.to_state.of(keys), owners.iter());
+                let mut builder = RecordBuilder::new(*game, self.ties);
+                let mut options = Vec::new();
+                let states = mapping.to_state.of(keys);
+                let mut owners = owners.iter();
                 for (state, outline) in states.chunks_exact(game.info().words()).zip(&outlines) {
                     self.context.limits.check()?;
                     options.clear();
@@ -174,7 +176,9 @@ fn interleave<'v, 'r: 'v>(
     merged.clear();
     if let [first, second] = replies {
         // With two processes, the place in each reply stays in a register.
-        let (from_first, from_second, mut seconds) = (*first, *second, 0);
+        let from_first = *first;
+        let from_second = *second;
+        let mut seconds = 0;
         merged.resize(count, 0);
         for (index, (verdict, owner)) in merged.iter_mut().zip(owners).enumerate() {
             let next = |replies: &[u32], at: usize| replies.get(at).copied().unwrap_or(0);

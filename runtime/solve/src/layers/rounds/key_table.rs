@@ -29,7 +29,8 @@ impl KeyTable {
     /// Counts each key, and appends to `fresh` those that were not there.
     pub fn count<const WORDS: usize>(&mut self, keys: &[u64], fresh: &mut Vec<u64>) {
         // Every key is written to `fresh`, which saves a branch that cannot be predicted.
-        let (words, mut end) = (width::<WORDS>(self.words), fresh.len());
+        let words = width::<WORDS>(self.words);
+        let mut end = fresh.len();
         fresh.resize(end + keys.len(), 0);
         let fresh_keys = &mut fresh[..];
         self.visit::<WORDS>(keys, |_, key, record| {
@@ -61,7 +62,9 @@ impl KeyTable {
     /// Calls `visit` with each key's index, the key, and its record, or else the free slot where it belongs.
     #[inline(always)]
     fn visit<const WORDS: usize>(&mut self, keys: &[u64], mut visit: impl FnMut(usize, &[u64], &mut [u64])) {
-        let (words, slots, records) = (width::<WORDS>(self.words), self.slots, &mut self.records[..]);
+        let words = width::<WORDS>(self.words);
+        let slots = self.slots;
+        let records = &mut self.records[..];
         let home = |key| ((u128::from(hash_state(key)) * slots as u128) >> 64) as usize * (words + 1);
         self.homes.clear();
         self.homes.extend(keys.chunks_exact(words).map(home));

@@ -95,7 +95,8 @@ impl<'a> RangeLookup<'a> {
         let words = self.context.words;
         let mut sorted = buffers.questions.clone();
         keys::sort(&mut sorted, words);
-        let (mut cursor, mut found) = (TableCursor::new(self.solved), Entries::default());
+        let mut cursor = TableCursor::new(self.solved);
+        let mut found = Entries::default();
         for key in sorted.chunks_exact(words) {
             if !found.keys.ends_with(key) {
                 self.context.check()?;
@@ -110,8 +111,11 @@ impl<'a> RangeLookup<'a> {
     }
 
     fn hash(&self, entries: &Entries, buffers: &mut LookupBuffers) -> Result<()> {
-        let (words, players) = (self.context.words, self.context.game.info().players.len());
-        let (keys, values, start) = (&entries.keys[..], &entries.values[..], buffers.records.len() as u64);
+        let words = self.context.words;
+        let players = self.context.game.info().players.len();
+        let keys = &entries.keys[..];
+        let values = &entries.values[..];
+        let start = buffers.records.len() as u64;
         match (self.coding, entries.records.is_empty()) {
             (Coding::Winners, true) => {
                 let verdict = |index: usize| u64::from(unpack(values[index], players)) + 1;

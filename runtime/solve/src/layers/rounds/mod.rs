@@ -78,7 +78,8 @@ impl<'a> RoundContext<'a> {
             let mut steps = Steps::default();
             for state in states.chunks_exact(self.game.info().words()) {
                 self.game.steps(state, &mut steps)?;
-                let (chance, players) = (u32::from(steps.turn == Turn::Chance), steps.turn.players().0);
+                let chance = u32::from(steps.turn == Turn::Chance);
+                let players = steps.turn.players().0;
                 outlines.push(Outline { steps: steps.len() as u32, chance, players });
                 successors.extend_from_slice(&steps.successors);
             }

@@ -32,7 +32,8 @@ impl Ranges {
             return Ok(Ranges::new(words, vec![0; words], 1));
         };
         let wanted = (plan.parts * SAMPLES_PER_PART * words).min(plan.lane_bytes / 32);
-        let (mut outlines, mut sample) = (Vec::new(), Vec::new());
+        let mut outlines = Vec::new();
+        let mut sample = Vec::new();
         let mut random = Random(0);
         // The first keys of blocks lie in the index, so sampling reads nothing.
         while sample.len() < wanted && outlines.len() < layer.blocks() {
@@ -83,7 +84,8 @@ impl Ranges {
         route: &mut Vec<u16>,
     ) -> Result<()> {
         const ABREAST: usize = 8;
-        let (words, parts) = (width::<WORDS>(self.words), self.parts);
+        let words = width::<WORDS>(self.words);
+        let parts = self.parts;
         // With a tree of a known size, the compiler checks no bounds.
         let tree = if WORDS == 0 { &self.tree[..] } else { &self.tree[..MOST_PARTS * WORDS] };
         let descend = |node: usize, key: &[u64]| {

@@ -72,7 +72,9 @@ impl Lane<'_> {
         let context = wave.context;
         let words = context.words;
         let mut parcels: Vec<_> = (0..wave.processes).map(|_| self.buffer()).collect();
-        let (mut outlines, mut successors, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outlines = Vec::new();
+        let mut successors = Vec::new();
+        let mut owners = Vec::new();
         for block in self.blocks.back().cloned().unwrap_or_default() {
             let keys = &self.reader.as_mut().expect("a layer with blocks has a table").load(block)?.keys;
             let in_order = wave.purpose == Purpose::Asking { in_order: true };
@@ -116,7 +118,8 @@ impl Lane<'_> {
         outlines.resize(count, Outline::default());
         for outline in outlines {
             let code = self.outlines.pop()?;
-            let (steps, who) = (if code >> 8 == MANY_STEPS { self.outlines.pop()? } else { code >> 8 }, code & 0xff);
+            let steps = if code >> 8 == MANY_STEPS { self.outlines.pop()? } else { code >> 8 };
+            let who = code & 0xff;
             let players = std::hint::select_unpredictable(steps == 0, who.into(), 1u64.wrapping_shl(who));
             *outline = Outline { steps, chance: u32::from(who == CHANCE), players };
         }
@@ -125,7 +128,8 @@ impl Lane<'_> {
 
     fn take_in(&mut self, wave: &Wave) -> Result<()> {
         let words = wave.context.words;
-        let (mut route, mut receipts) = (Vec::new(), Vec::new());
+        let mut route = Vec::new();
+        let mut receipts = Vec::new();
         for mut parcel in std::mem::take(&mut self.inbox) {
             let keys = std::mem::take(&mut parcel.words);
             for batch in keys.chunks(BATCH_WORDS.next_multiple_of(words)) {

@@ -112,7 +112,8 @@ pub(crate) fn decode(padded: &[u8], count: usize, words: usize, entries: &mut En
     entries.values.resize(count, 0);
     let rest = decode_numbers(rest, &mut entries.values)?;
     entries.records.clear();
-    let (mut rest, mut starts) = (&rest[..rest.len().checked_sub(PADDING)?], Vec::new());
+    let mut rest = &rest[..rest.len().checked_sub(PADDING)?];
+    let mut starts = Vec::new();
     while !rest.is_empty() {
         let length = usize::try_from(take_varint(&mut rest)?).ok()?;
         starts.push(entries.records.len() as u64);
@@ -151,7 +152,8 @@ fn decode_keys<'b, const WORDS: usize>(
     keys: &mut [u64],
 ) -> Option<&'b [u8]> {
     const MASKS: [u64; 16] = {
-        let (mut masks, mut length) = ([u64::MAX; 16], 0);
+        let mut masks = [u64::MAX; 16];
+        let mut length = 0;
         while length < 8 {
             masks[length] = (1 << (8 * length)) - 1;
             length += 1;
@@ -209,9 +211,11 @@ fn decode_numbers<'b>(mut bytes: &'b [u8], numbers: &mut [u64]) -> Option<&'b [u
 
 /// Each distinct record is written once, and entries give its number.
 fn encode_records(starts: &[u64], records: &[u32], bytes: &mut Vec<u8>) {
-    let (mut known, mut distinct) = (FxHashMap::default(), Vec::new());
+    let mut known = FxHashMap::default();
+    let mut distinct = Vec::new();
     let number = |start: &u64| {
-        let (record, next) = (record_bytes(&records[*start as usize..]), known.len() as u64);
+        let record = record_bytes(&records[*start as usize..]);
+        let next = known.len() as u64;
         *known.entry(record).or_insert_with(|| {
             push_varint(record.len() as u64, &mut distinct);
             distinct.extend_from_slice(record);
@@ -233,7 +237,9 @@ mod tests {
     fn blocks_give_back_their_entries_and_survive_any_bytes() {
         for seed in 0..300 {
             let mut random = Random::stream(seed, 0);
-            let (words, count, shift) = (1 + random.below(4), 1 + random.below(20), random.below(64));
+            let words = 1 + random.below(4);
+            let count = 1 + random.below(20);
+            let shift = random.below(64);
             let mut entries = Entries::default();
             entries.keys.extend((0..count * words).map(|_| random.word() >> random.below(64)));
             crate::layers::keys::sort(&mut entries.keys, words);
