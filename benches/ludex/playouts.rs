@@ -23,8 +23,11 @@ const FORMS: [(&str, &str, u32); 10] = [
     ("breakthrough", "benches/forms/breakthrough_counters.game", 2_000_000),
     ("gomoku", "benches/forms/gomoku_local.game", 1_000_000),
     ("hex", "benches/forms/hex_sets.game", 1_000_000),
-    ("hex", "benches/forms/hex_local.game", 50_000),
+    ("hex", "benches/forms/hex_local.game", 100_000),
 ];
+
+/// A game in `benches/boards`, which is too large for masks, and how many playouts take a second or two.
+const BOARDS: [(&str, u32); 3] = [("amazons", 40_000), ("draughts", 200_000), ("lines_of_action", 15_000)];
 
 pub fn run(bench: &Bench) {
     let rate_of = |source: &str, count: u32, engine: &str| {
@@ -51,6 +54,11 @@ pub fn run(bench: &Bench) {
     for (game, form, count) in FORMS {
         bench.case(&format!("forms {form}"), || {
             format!("{:.2}x as long as std:{game}", rate(game, count, "jit") / rate_of(form, count, "jit"))
+        });
+    }
+    for (game, count) in BOARDS {
+        bench.case(&format!("boards {game}"), || {
+            format!("{:.0} a second", rate_of(&format!("benches/boards/{game}.game"), count, "jit"))
         });
     }
     bench.case("compile connect_four", || {

@@ -8,6 +8,7 @@ mod interpret;
 mod layout;
 mod ordinal;
 mod packing;
+mod properties;
 mod rules;
 mod types;
 mod value;
@@ -22,6 +23,7 @@ pub use interpret::{
 };
 pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
 pub use packing::{StateRef, read_bit};
+pub use properties::{conjuncts, enumerated_type, fits, free_locals};
 pub use rules::{Coding, Listing, MoveRule, Parameter, Rules, Secrecy, Turns, Variable};
 pub use types::{Enumeration, Interval, Record, Type};
 pub use value::{Opaque, Value};

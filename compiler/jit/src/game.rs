@@ -1,22 +1,23 @@
 //! Rules as a [`Game`], by compilation. Wherever compiled code bails out, the interpreter does that one operation.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
     Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
-    expand_by_steps, list_steps, play_out_by_steps,
+    choose_step, expand_by_steps, list_steps, play_out_choosing,
 };
 use ludex_ir::{Interpreter, Rules};
 
 use crate::module::check_host;
-use crate::run::{PlayoutBuffers, Routines, rational};
+use crate::run::{Drawing, PlayoutBuffers, Routines, rational};
 
 /// A game on the general tier, which takes any rules.
 pub struct CompiledGame {
     routines: Routines,
     interpreter: Interpreter,
     bails: AtomicU64,
+    can_draw: OnceLock<bool>,
 }
 
 impl CompiledGame {
@@ -24,7 +25,12 @@ impl CompiledGame {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<CompiledGame> {
         check_host()?;
         let routines = Routines::new(Arc::clone(&rules), limits.clone());
-        Ok(CompiledGame { routines, interpreter: Interpreter::new(rules, limits), bails: AtomicU64::new(0) })
+        Ok(CompiledGame {
+            routines,
+            interpreter: Interpreter::new(rules, limits),
+            bails: AtomicU64::new(0),
+            can_draw: OnceLock::new(),
+        })
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
@@ -34,6 +40,80 @@ impl CompiledGame {
     /// How often compiled code has bailed out of an operation.
     pub fn bails(&self) -> u64 {
         self.bails.load(Ordering::Relaxed)
+    }
+
+    /// Does what [`Game::play_out`] does, but without listing the moves that can be drawn from sweeps. The plays have the
+    /// same distribution and the same faults, though a seed gives other plays than on the interpreter.
+    pub fn play_out_drawing(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.play_out_with(self.can_draw(), from, count, random, tally, limits)
+    }
+
+    /// Whether the moves of some rule can be drawn from a sweep.
+    pub fn can_draw(&self) -> bool {
+        *self.can_draw.get_or_init(|| self.routines.can_draw())
+    }
+
+    /// Replaces `step` with the one that [`CompiledGame::play_out_drawing`] would make with these random numbers.
+    pub fn draw_step(&self, state: &[u64], turn: Turn, random: &mut Random, step: &mut Vec<Move>) -> Result<()> {
+        let (Turn::Player(player), true) = (turn, self.can_draw()) else {
+            return choose_step(self, state, turn, random, step);
+        };
+        let seed = random.word();
+        let mut drawing = Drawing::new(seed);
+        let drawn = self.routines.attempt(|runner, list| {
+            drawing = Drawing::new(seed);
+            runner.begin().draw(state, &mut state.to_vec(), list, &mut drawing)
+        });
+        step.clear();
+        match (drawn, drawing.tried()) {
+            (Some(true), Some(made)) => step.push(made),
+            // The move at which the code bailed out must stand if it is legal, or a fault in it would never be met.
+            (None, Some(tried)) => {
+                self.moves(state, Actor::Player(player), step)?;
+                step.retain(|legal| *legal == tried);
+            }
+            _ => {}
+        }
+        if step.is_empty() { choose_step(self, state, turn, random, step) } else { Ok(()) }
+    }
+
+    fn play_out_with(
+        &self,
+        draws: bool,
+        from: &[u64],
+        mut count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        let mut playout = PlayoutBuffers::new(self.routines.words(), draws);
+        let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| match draws {
+            true => self.draw_step(state, turn, random, step),
+            false => choose_step(self, state, turn, random, step),
+        };
+        while count > 0 {
+            let compiled = self.routines.attempt(|runner, list| {
+                while count > 0 {
+                    // A play that bails out is made again with the same choices.
+                    let mut ahead = random.clone();
+                    runner.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
+                    (*random, count) = (ahead, count - 1);
+                }
+                Some(())
+            });
+            self.unless_bailed(compiled, || {
+                count -= 1;
+                play_out_choosing(self, from, 1, random, tally, limits, &choose)
+            })?;
+        }
+        Ok(())
     }
 
     fn unless_bailed<T>(&self, compiled: Option<T>, redo: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -146,30 +226,25 @@ impl Game for CompiledGame {
         Ok(())
     }
 
+    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+        let mut successors = Vec::new();
+        states.chunks_exact(self.routines.words()).try_for_each(|state| {
+            let compiled =
+                self.routines.attempt(|runner, list| runner.begin().outline_alone(state, list, &mut successors));
+            self.unless_bailed(compiled.map(|outline| outlines.push(outline)), || {
+                self.expand(state, outlines, &mut successors)
+            })
+        })
+    }
+
     fn play_out(
         &self,
         from: &[u64],
-        mut count: u64,
+        count: u64,
         random: &mut Random,
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        let mut playout = PlayoutBuffers::new(self.routines.words());
-        while count > 0 {
-            let compiled = self.routines.attempt(|runner, list| {
-                while count > 0 {
-                    // A play that bails out is made again with the same choices.
-                    let mut ahead = random.clone();
-                    runner.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
-                    (*random, count) = (ahead, count - 1);
-                }
-                Some(())
-            });
-            self.unless_bailed(compiled, || {
-                count -= 1;
-                play_out_by_steps(self, from, 1, random, tally, limits)
-            })?;
-        }
-        Ok(())
+        self.play_out_with(false, from, count, random, tally, limits)
     }
 }

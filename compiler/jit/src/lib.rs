@@ -1,7 +1,8 @@
 //! Internal to Ludex: the cranelift back end.
 //!
 //! It has two tiers. The *general* tier ([`CompiledGame`]) compiles any rules to loops: `analysis` inspects them,
-//! `lower` emits their code, and `run` calls it. The [`masks`] tier compiles the optimiser's plan for the games that
+//! `lower` emits their code, and `run` calls it. Where the optimiser can sweep a loop over a board, `lower` emits that
+//! instead. The [`masks`] tier compiles the optimiser's plan for the games that
 //! have one.
 //!
 //! Compiled code never reports an error. It *bails out*, and the tier below does that operation again: first general
@@ -15,6 +16,7 @@ mod lower;
 pub mod masks;
 pub mod module;
 mod proposition;
+mod report;
 mod run;
 mod stack;
 
@@ -24,6 +26,7 @@ pub use game::CompiledGame;
 use ludex_game::{Game, Limits, Result};
 use ludex_ir::Rules;
 pub use proposition::CompiledProposition;
+pub use report::explain_loops;
 
 /// The rules as a game on the fastest tier that takes them. Fails if there is no code generator for this machine.
 pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
@@ -33,4 +36,5 @@ pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
 /// The general tier's code for the rules, in the texts that `capture` asks for.
 pub fn listing(rules: &Arc<Rules>, capture: module::Capture) -> Result<String> {
     stack::with_room_to_compile(|| run::Routines::new(Arc::clone(rules), Limits::default()).listing(capture))
+        .map(|(text, _)| text)
 }

@@ -12,6 +12,8 @@
 //! cell, so the nine guards are *translations* of each other: the same test, moved along the board. Each action gets
 //! the lane of its cell, and `!(crosses | noughts)` computes all the guards at once.
 //!
+//! A game that is too large to unroll whole is compiled to loops, and [`sweep`] then does the same for single terms.
+//!
 //! The words that this crate uses:
 //!
 //! | Word | Meaning |
@@ -32,6 +34,7 @@
 mod circuit;
 mod ground;
 mod plan;
+pub mod sweep;
 mod symbolic;
 mod vector;
 
@@ -47,7 +50,7 @@ type FxIndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 /// A map that keeps its order, so that the same rules always give the same code.
 type FxIndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 
-/// Why the optimiser declines a game, which is then compiled to loops.
+/// Why the optimiser declines a game or a term, which is then compiled to loops.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub span: Span,
@@ -57,6 +60,16 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    /// Whether the term has no loop over a board, and so lost nothing.
+    pub fn has_no_board(&self) -> bool {
+        self.reason == sweep::NO_BOARD
+    }
+
+    /// Whether finding this out took all the work that was allowed.
+    pub fn is_over_budget(&self) -> bool {
+        self.reason == symbolic::OVER_BUDGET
+    }
+
     fn of_game(reason: &'static str) -> Refusal {
         Refusal { span: Span::NOWHERE, rule: None, reason }
     }

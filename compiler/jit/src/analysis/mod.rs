@@ -6,9 +6,10 @@ mod sizes;
 mod structural_key;
 mod templates;
 
+pub use ludex_ir::{conjuncts, enumerated_type, fits};
 pub use properties::{
-    conjuncts, corner_range, fits, is_inhabited, is_pointer_free, is_same_place, is_speculable, lies_in_state,
-    mentions, result_range, without_widening,
+    corner_range, is_inhabited, is_pointer_free, is_same_place, is_speculable, lies_in_state, mentions, result_range,
+    without_widening,
 };
 pub use rule_index::RuleIndex;
 pub use sizes::{INLINE_LIMIT, SizeEstimator};

@@ -1,6 +1,6 @@
 //! Properties of types and expressions.
 
-use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Type, Value};
+use ludex_ir::{Arithmetic, Expr, ExprKind, Fragment, Interval, Local, Type, Value, fits};
 
 /// The most nodes in an expression that is worked out rather than jumped over.
 const MAX_SPECULATED_SIZE: usize = 12;
@@ -13,23 +13,6 @@ pub fn is_pointer_free(ty: &Type) -> bool {
 /// False only for a type without values.
 pub fn is_inhabited(ty: &Type) -> bool {
     ty.interval().is_none_or(|interval| !interval.is_empty()) && ty.parts().unwrap_or_default().iter().all(is_inhabited)
-}
-
-/// Whether every value of one type is, as it stands, a value of the other.
-pub fn fits(from: &Type, to: &Type) -> bool {
-    match (from, to) {
-        (Type::Never, _) | (Type::Rational, Type::Rational) => true,
-        (_, Type::Optional(to)) => fits(from.required(), to),
-        (Type::Set(from), Type::Set(to)) => fits(from, to),
-        (Type::Array(size, from), Type::Array(same, to)) => size.count() == same.count() && fits(from, to),
-        (Type::List(from, most), Type::List(to, room)) => {
-            room.is_none_or(|room| most.is_some_and(|most| most <= room)) && fits(from, to)
-        }
-        _ => match (from.parts().zip(to.parts()), from.interval().zip(to.interval())) {
-            (Some((from, to)), _) => from.iter().zip(to).all(|(from, to)| fits(from, to)),
-            (_, intervals) => intervals.is_some_and(|(from, to)| to.covers(from)),
-        },
-    }
 }
 
 /// The expression under any conversions that change nothing but its bounds or optionality.
@@ -101,17 +84,4 @@ pub fn is_speculable(expr: &Expr) -> bool {
         let Fragment::Expr(expr) = node else { return false };
         count < MAX_SPECULATED_SIZE && is_pointer_free(&expr.ty) && is_inhabited(&expr.ty) && is_safe(expr)
     })
-}
-
-/// The conditions that must all hold, in the order in which they are judged.
-pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
-    let mut conjuncts = Vec::new();
-    let mut pending = vec![condition];
-    while let Some(next) = pending.pop() {
-        match &next.kind {
-            ExprKind::And(operands) => pending.extend(operands.iter().rev()),
-            _ => conjuncts.push(next),
-        }
-    }
-    conjuncts
 }

@@ -4,12 +4,14 @@
 //! constants. Wherever the rules' constants differ, the template has an [`ExprKind::Ask`], which no rule can otherwise
 //! contain. It stands for the value that starts at that word of the row.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ludex_ir::{
     Block, Callee, Expr, ExprKind, Fragment, Function, MoveRule, Rules, Statement, StatementKind, Type, Value,
     with_stack,
 };
+use ludex_optimise::Refusal;
+use ludex_optimise::sweep::{Literal, MoveSweep};
 use rustc_hash::FxHashMap;
 
 use super::structural_key::structural_key;
@@ -18,6 +20,8 @@ use crate::lower::ConstantPool;
 
 /// Fewer rules than this are each compiled with their constants.
 const MIN_SHARING: usize = 8;
+/// The moves of a game with more rules than this are not swept, since each rule has a budget of its own.
+const MAX_SWEPT_RULES: usize = 64;
 
 /// The code of one or more rules.
 pub struct RuleTemplate {
@@ -26,6 +30,7 @@ pub struct RuleTemplate {
     first_member: usize,
     /// Whether a step by one of these rules can reach `again()`.
     pub may_go_again: bool,
+    sweep: OnceLock<Option<Result<MoveSweep, Refusal>>>,
 }
 
 impl RuleTemplate {
@@ -35,6 +40,20 @@ impl RuleTemplate {
 
     pub fn is_shared(&self) -> bool {
         self.merged.is_some()
+    }
+
+    /// See [`MoveSweep::new`].
+    pub fn sweep(&self, rules: &Rules) -> Option<&Result<MoveSweep, Refusal>> {
+        let rule = self.rule(rules);
+        let is_offered =
+            !self.is_shared() && !rule.chance && rule.weight.is_none() && rules.moves.len() <= MAX_SWEPT_RULES;
+        self.sweep.get_or_init(|| is_offered.then(|| MoveSweep::new(rules, rule))?).as_ref()
+    }
+
+    /// The sweep and its hazard, if a playout may draw from its rows without listing the legal moves.
+    pub fn drawable(&self, rules: &Rules) -> Option<(&MoveSweep, Option<Literal>)> {
+        let moves = self.sweep(rules)?.as_ref().ok()?;
+        Some((moves, *moves.hazard.as_ref().ok()?))
     }
 }
 
@@ -56,12 +75,22 @@ impl RuleTemplates {
                 for (index, member) in members.iter().enumerate() {
                     all.membership[*member] = (all.templates.len(), table + (index * row_bytes) as i64);
                 }
-                all.templates.push(RuleTemplate { merged: Some(template), first_member: members[0], may_go_again });
+                all.templates.push(RuleTemplate {
+                    merged: Some(template),
+                    first_member: members[0],
+                    may_go_again,
+                    sweep: OnceLock::new(),
+                });
                 continue;
             }
             for member in members {
                 all.membership[member].0 = all.templates.len();
-                all.templates.push(RuleTemplate { merged: None, first_member: member, may_go_again });
+                all.templates.push(RuleTemplate {
+                    merged: None,
+                    first_member: member,
+                    may_go_again,
+                    sweep: OnceLock::new(),
+                });
             }
         }
         all

@@ -9,6 +9,7 @@ use ludex_ir::{Block, Callee, Comparison, Expr, Function, Local, Procedure, Rule
 use rustc_hash::FxHashMap;
 
 use super::control::MutableWord;
+use super::sweeps::Sweeps;
 use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
 use crate::analysis::{SizeEstimator, is_pointer_free};
 use crate::run::{BAILED, Register};
@@ -34,6 +35,7 @@ pub(super) struct Mutable {
 /// The functions that are called rather than inlined.
 pub(super) struct Callees {
     pub sizes: SizeEstimator,
+    pub sweeps: Sweeps,
     /// As a callee, a large `resolve` is compiled once rather than with every rule.
     pub resolve: Option<Callee<Block>>,
     /// Keeps outlined chunks alive, so that a later one cannot get the identity of an earlier one.
@@ -65,6 +67,7 @@ impl Callees {
         let resolve = rules.resolve.clone().map(Callee::new);
         Callees {
             sizes: SizeEstimator::default(),
+            sweeps: Sweeps::new(rules),
             resolve,
             chunks: Vec::new(),
             declared: FxHashMap::default(),

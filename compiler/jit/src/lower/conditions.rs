@@ -23,7 +23,9 @@ impl<'a> Emitter<'a, '_> {
             }
             E::Fold(fold @ (Fold::Any | Fold::All), domain) => {
                 let usual = *fold == Fold::All;
-                self.test_as(usual == wanted, otherwise, |emitter, decided| emitter.all_are(domain, usual, decided))
+                self.test_as(usual == wanted, otherwise, |emitter, decided| {
+                    emitter.sweep_quantifier(domain, usual, decided, |emitter| emitter.all_are(domain, usual, decided))
+                })
             }
             E::Contains(element, domain) => {
                 self.test_as(wanted, otherwise, |emitter, absent| emitter.contains(element, domain, absent))

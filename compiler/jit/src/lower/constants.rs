@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ludex_ir::{Grid, Rules, Slot, Type, Value, VariableId};
+use ludex_optimise::sweep::Board;
 use rustc_hash::FxHashMap;
 
 use super::flat::none_code;
@@ -13,7 +14,7 @@ const MAX_BITSET_SIZE: u64 = 1 << 12;
 
 #[derive(Default)]
 pub struct ConstantPool {
-    /// The grids of the sets in the state with their element types, by the count of that type.
+    /// The grids of the sets and boards in the state with their element types, by the count of that type.
     grids: FxHashMap<u64, Vec<(Type, Grid)>>,
     kept: Vec<Vec<i64>>,
     derived: Vec<Value>,
@@ -63,6 +64,9 @@ impl ConstantPool {
         for (id, variable) in rules.variables.iter().enumerate() {
             pool.adopt_grids(rules.layout.slot(VariableId(id)), &variable.ty);
         }
+        for Board { cell, grid } in Board::all(rules) {
+            pool.adopt_grid(&cell, &grid);
+        }
         pool
     }
 
@@ -76,16 +80,18 @@ impl ConstantPool {
             Slot::Parts(slots) => {
                 slots.iter().zip(ty.parts().unwrap_or_default()).for_each(|(slot, ty)| self.adopt_grids(slot, ty));
             }
-            Slot::Set(grid, _) => {
-                let alike = self.grids.entry(grid.size() as u64).or_default();
-                if alike.iter().all(|(other, _)| other != element) {
-                    alike.push((element.clone(), grid.clone()));
-                }
-            }
+            Slot::Set(grid, _) => self.adopt_grid(element, grid),
         }
     }
 
-    /// The grid for a bitset of these elements, which is that of such a set in the state so that the two combine word
+    fn adopt_grid(&mut self, element: &Type, grid: &Grid) {
+        let alike = self.grids.entry(grid.size() as u64).or_default();
+        if alike.iter().all(|(other, _)| other != element) {
+            alike.push((element.clone(), grid.clone()));
+        }
+    }
+
+    /// The grid for a bitset of these elements, which is that of such a set or board in the state so that the two combine word
     /// by word. `None` means that the set is a sorted list.
     pub(super) fn grid(&self, element: &Type) -> Option<Grid> {
         let count = element.count()?;

@@ -90,8 +90,11 @@ impl<'a, 'f> Emitter<'a, 'f> {
                 let visit =
                     &mut |emitter: &mut Self, element| emitter.bind(*local, element).and_then(|()| rest(emitter));
                 let filtered =
-                    Filter::new(*local, later, last).map(|filter| self.push_down(domain, &filter)).transpose()?;
-                match filtered.flatten() {
+                    match (self.sweep_clauses((*local, domain), later, last)?, Filter::new(*local, later, last)) {
+                        (None, Some(filter)) => self.push_down(domain, &filter)?,
+                        (swept, _) => swept,
+                    };
+                match filtered {
                     Some(filtered) => self.each_filtered(filtered, &mut |emitter, _, element| visit(emitter, element)),
                     None => self.each(domain, size, visit),
                 }

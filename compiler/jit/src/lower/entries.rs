@@ -1,6 +1,6 @@
 //! The routines that the host calls. Each takes the registers, a state, the acting player and three more words.
 
-use ludex_ir::{Comparison, Function, Interval, Rules, Turns};
+use ludex_ir::{Comparison, Function, Interval, MoveRule, Rules, Turns};
 
 use super::legality::listed_domain;
 use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
@@ -25,6 +25,9 @@ pub enum Routine<'r> {
     Play(&'r RuleTemplate),
     /// Runs the body of a move on the state at an address.
     Body(&'r RuleTemplate),
+    /// Takes the address of a [`crate::run::Drawing`], writes the state after a random legal move of the acting player to
+    /// an address, and returns a [`crate::run::Drawn`]. None of the templates is shared.
+    Draw(&'r [RuleTemplate]),
     /// Ends a simultaneous step on the state at an address.
     Resolve,
 }
@@ -36,6 +39,7 @@ impl Routine<'_> {
             Routine::OnTurn => return "turns".to_string(),
             Routine::Winners(_) => return "win".to_string(),
             Routine::Payoffs(_) => return "payoff".to_string(),
+            Routine::Draw(_) => return "a random move".to_string(),
             Routine::Resolve => return "resolve".to_string(),
             Routine::List(template) => ("legal moves", template),
             Routine::Weight(template) => ("weight", template),
@@ -62,7 +66,11 @@ impl<'a> Emitter<'a, '_> {
             Routine::Winners(wins) => return self.winners(wins),
             Routine::List(template) => {
                 let number = self.first_move(template);
-                return self.list_moves(template.rule(rules), number, first, second);
+                return self.list_moves(template, number, first, second);
+            }
+            Routine::Draw(templates) => {
+                self.acting = Some(actor.below(rules.players.members.len() as u64));
+                return self.draw(templates, first, second);
             }
             Routine::Payoffs(payoffs) => self.payoffs(payoffs, first)?,
             Routine::Weight(template) => {
@@ -114,10 +122,14 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn arguments(&mut self, template: &RuleTemplate, made: Word) -> Lowered<Vec<Operand<'a>>> {
-        let rule = template.rule(self.rules);
         let first = self.first_move(template);
-        let moves = rule.parameters.iter().filter_map(|parameter| parameter.codes()).product();
-        let mut rest = self.subtract(made, first).below(moves);
+        let code = self.subtract(made, first);
+        self.decode_arguments(template.rule(self.rules), code)
+    }
+
+    /// The arguments of the move that has this code among those of its rule.
+    pub(super) fn decode_arguments(&mut self, rule: &MoveRule, code: Word) -> Lowered<Vec<Operand<'a>>> {
+        let mut rest = code.below(rule.parameters.iter().filter_map(|parameter| parameter.codes()).product());
         let mut arguments = Vec::new();
         for parameter in rule.parameters.iter().rev() {
             let (quotient, code) = self.divide(rest, parameter.codes().unwrap_or(0).max(1));
@@ -138,20 +150,24 @@ impl<'a> Emitter<'a, '_> {
 
     fn play(&mut self, template: &RuleTemplate, moves: Word, count: Word, successors: Word) -> Lowered {
         let words = self.words();
-        let acting = self.acting;
         self.repeat(count.within(Interval::new(1, MAX_MOVES_AT_ONCE as i64)), |emitter, index| {
             let next = emitter.multiply_add(index, 8 * words, successors);
-            emitter.copy(next, emitter.before.address, words.into());
-            emitter.state = StatePointer { address: next, frozen: false };
-            if template.may_go_again {
-                emitter.set_register(Register::Again, Word::FALSE);
-            }
             let made = emitter.load(moves, index);
-            emitter.with_arena_scope(|emitter| emitter.make(template, made))?;
-            let Some(mover) = acting else { return Ok(()) };
-            emitter.with_arena_scope(Self::resolve)?;
-            emitter.rotate(mover, template.may_go_again)
+            emitter.step(template, made, next)
         })
+    }
+
+    /// Writes the state after a move as a whole step to an address.
+    pub(super) fn step(&mut self, template: &RuleTemplate, made: Word, next: Word) -> Lowered {
+        self.copy(next, self.before.address, self.words().into());
+        self.state = StatePointer { address: next, frozen: false };
+        if template.may_go_again {
+            self.set_register(Register::Again, Word::FALSE);
+        }
+        self.with_arena_scope(|emitter| emitter.make(template, made))?;
+        let Some(mover) = self.acting else { return Ok(()) };
+        self.with_arena_scope(Self::resolve)?;
+        self.rotate(mover, template.may_go_again)
     }
 
     fn resolve(&mut self) -> Lowered {

@@ -88,7 +88,11 @@ impl<'a> Emitter<'a, '_> {
             E::Build(items) => Operand::Items(self.values(items)?, element.clone()),
             E::Fill(filler) => self.fill(&expr.ty, filler)?,
             E::Convert(operand) if fits(&operand.ty, &expr.ty) => self.value(operand)?,
-            E::Convert(operand) => self.value(operand).and_then(|operand| self.convert(operand, &expr.ty))?,
+            E::Convert(operand) => {
+                let by_loops =
+                    |emitter: &mut Self| emitter.value(operand).and_then(|operand| emitter.convert(operand, &expr.ty));
+                if let Type::Set(_) = expr.ty { self.sweep_set(expr, by_loops)? } else { by_loops(self)? }
+            }
             E::Range(..) | E::Every => {
                 let domain = self.lazy_domain(expr)?;
                 self.length(&domain).and_then(|length| self.check_length(length))?;
@@ -96,7 +100,9 @@ impl<'a> Emitter<'a, '_> {
             }
             E::Comprehension(..) => self.collect(expr)?,
             E::Fold(fold, domain) => self.fold(&expr.ty, *fold, domain)?,
-            E::Reach(start, local, successors) => self.reach(element, start, *local, successors)?,
+            E::Reach(start, local, successors) => {
+                self.sweep_set(expr, |emitter| emitter.reach(element, start, *local, successors))?
+            }
             E::Call(callee, arguments) => self.values(arguments).and_then(|arguments| self.call(callee, arguments))?,
             E::Ask(column, _) => {
                 let row = self.register(Register::Constants);

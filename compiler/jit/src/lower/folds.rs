@@ -17,7 +17,9 @@ impl<'a> Emitter<'a, '_> {
                 self.reduce(domain, |emitter, all, next| Ok(emitter.xor(all, next.word()))).map(Operand::Scalar)
             }
             Fold::Length if matches!(domain.kind, ExprKind::Comprehension(..)) => {
-                self.reduce(domain, |emitter, count, _| Ok(emitter.add(count, Word::ONE))).map(Operand::Scalar)
+                let by_loops =
+                    |emitter: &mut Self| emitter.reduce(domain, |emitter, count, _| Ok(emitter.add(count, Word::ONE)));
+                self.sweep_length(domain, by_loops).map(Operand::Scalar)
             }
             Fold::Length => self.lazy_domain(domain).and_then(|domain| self.length(&domain)).map(Operand::Scalar),
             Fold::Distinct => self.distinct(domain).map(Operand::Scalar),

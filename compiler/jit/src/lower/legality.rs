@@ -3,9 +3,9 @@
 use ludex_ir::{Clause, Coding, Comparison, Expr, ExprKind, Local, MoveRule, Parameter, Type, Value, with_stack};
 
 use super::control::MutableWord;
-use super::pushdown::{Filter, enumerated_type};
+use super::pushdown::Filter;
 use super::{Emitter, Label, Lowered, Operand, Requirement, StatePointer, Word};
-use crate::analysis::{INLINE_LIMIT, conjuncts, is_pointer_free, mentions};
+use crate::analysis::{INLINE_LIMIT, RuleTemplate, conjuncts, enumerated_type, is_pointer_free, mentions};
 
 /// Repeated arguments with more codes than this are found by a sorted list, as clearing a bit for each would be slow.
 const MAX_CLEARED_BITS: usize = 1 << 12;
@@ -67,16 +67,40 @@ fn is_never_empty(parameter: &Parameter) -> bool {
 
 impl<'a, 'f> Emitter<'a, 'f> {
     /// Writes the numbers of the legal moves from `start` on, until `end` is reached, and gives where it stopped.
-    pub(super) fn list_moves(&mut self, rule: &MoveRule, first: Word, start: Word, end: Word) -> Lowered<Word> {
+    pub(super) fn list_moves(&mut self, template: &RuleTemplate, first: Word, start: Word, end: Word) -> Lowered<Word> {
+        let rule = template.rule(self.rules);
         let cursor = self.mutable_word(start);
         self.skippable(|emitter, done| {
+            let move_loop = MoveLoop { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
+            if let Some(moves) = template
+                .sweep(emitter.rules)
+                .and_then(|moves| moves.as_ref().ok())
+                .filter(|moves| moves.is_ordered && moves.tail.is_none())
+            {
+                emitter.skippable(|emitter, may_fail| {
+                    emitter.each_swept_move(moves, [done, may_fail], &mut |emitter, code| {
+                        emitter.list_if_legal(&move_loop, code)
+                    })?;
+                    Err(emitter.jump(done))
+                })?;
+            }
             if let Some(by) = &rule.by {
                 emitter.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, done))?;
             }
-            let move_loop = MoveLoop { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
             emitter.choose_arguments(&move_loop, &[], Word::ZERO)
         })?;
         Ok(self.get(cursor))
+    }
+
+    /// Lists the move with this code, whose guard holds, unless it meets a false `require`.
+    fn list_if_legal(&mut self, move_loop: &MoveLoop, code: Word) -> Lowered {
+        self.skippable(|emitter, illegal| {
+            if move_loop.rule.requires {
+                let arguments = emitter.decode_arguments(move_loop.rule, code)?;
+                emitter.check_weight_and_body(move_loop.rule, &arguments, illegal)?;
+            }
+            emitter.write_move(move_loop, code)
+        })
     }
 
     /// Hoists each conjunct of the guard out of as many loops over arguments as it can. Hoisting must not hide a fault
@@ -144,8 +168,14 @@ impl<'a, 'f> Emitter<'a, 'f> {
             None => emitter.ordinal(argument.clone(), &parameter.ty, emitter.bail),
         };
         let filter = self.filter(move_loop, index, domain).filter(|_| listed.is_some() || is_distinct(domain));
-        if let (Some(guard), Some(filter)) = (&rule.guard, filter)
-            && let Some(filtered) = self.enter(guard, earlier.to_vec(), |emitter| emitter.push_down(domain, &filter))?
+        let conditions: Vec<_> = move_loop.conditions[index + 1].iter().map(|condition| (*condition, true)).collect();
+        let narrow =
+            |emitter: &mut Self| match (emitter.sweep_filter((Local(index), domain), &[], &conditions)?, filter) {
+                (None, Some(filter)) => emitter.push_down(domain, &filter),
+                (swept, _) => Ok(swept),
+            };
+        if let Some(guard) = &rule.guard
+            && let Some(filtered) = self.enter(guard, earlier.to_vec(), narrow)?
         {
             return self.each_filtered(filtered, &mut |emitter, at, argument| {
                 coded(emitter, at, &argument).and_then(|code| on_argument(emitter, code, argument))

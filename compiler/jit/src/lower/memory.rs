@@ -1,7 +1,7 @@
 //! Loads, stores, the registers and the arena.
 
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, Value};
 use ludex_ir::{Comparison, Interval};
 
 use super::{Emitter, Lowered, Word};
@@ -76,8 +76,15 @@ impl Emitter<'_, '_> {
 
     /// The address of some words in this function's frame.
     pub(super) fn stack_space(&mut self, words: usize) -> Word {
-        let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3);
-        let slot = self.builder.create_sized_stack_slot(slot);
+        let slot = self.stack_slot(words);
+        self.slot_address(slot)
+    }
+
+    pub(super) fn stack_slot(&mut self, words: usize) -> StackSlot {
+        self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3))
+    }
+
+    pub(super) fn slot_address(&mut self, slot: StackSlot) -> Word {
         Word::any(self.builder.ins().stack_addr(I64, slot, 0))
     }
 

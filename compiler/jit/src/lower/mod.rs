@@ -23,9 +23,12 @@ mod operand;
 mod ordinal;
 mod outlining;
 mod packed;
+mod planes;
 mod pushdown;
+mod rows;
 mod sets;
 mod statements;
+mod sweeps;
 mod word;
 
 use cranelift_codegen::ir::Value;
@@ -41,6 +44,7 @@ pub use self::constants::ConstantPool;
 use self::control::{Label, MutableWord};
 pub use self::entries::Routine;
 use self::operand::Operand;
+pub use self::sweeps::SweepNote;
 use self::word::Word;
 use crate::module::{Capture, Code, Linker, Module};
 use crate::run::{BAILED, Register};
@@ -76,6 +80,11 @@ impl<'a> CompilationUnit<'a> {
             self.define(function, callee.name(), |emitter, parameters| emitter.callee(&callee, parameters))?;
         }
         Ok(function)
+    }
+
+    /// What became of each loop over a board so far.
+    pub fn sweep_notes(&self) -> &[SweepNote] {
+        &self.callees.sweeps.notes
     }
 
     pub fn finish(self) -> Result<Code> {

@@ -4,14 +4,14 @@
 //! |---|---|
 //! | `(a, b) in constants if a == key` | the entries of an index of the list |
 //! | `x in T if (key, x) in constants` | the entries of an index of the pairs |
-//! | `c in MutableWord if board[c] == chunk`, `c in MutableWord if c in set` | the set bits of a mask |
+//! | `c in Cell if board[c] == piece`, `c in Cell if c in set` | the set bits of a mask |
 
 use ludex_ir::{Bits, Clause, Comparison, Expr, ExprKind, Grid, Interval, Local, Slot, Type, Value};
 
 use super::constants::{ConstantIndex, bits_at};
 use super::operand::{Bitset, Sequence};
 use super::{Emitter, Lowered, Operand, Word};
-use crate::analysis::{lies_in_state, mentions, without_widening};
+use crate::analysis::{enumerated_type, lies_in_state, mentions, without_widening};
 use crate::run::helpers;
 
 /// A shorter constant list is scanned.
@@ -28,8 +28,16 @@ pub(super) struct Filter<'e> {
 
 /// The elements that pass a test.
 pub(super) struct FilteredDomain<'a> {
-    test: (*const Expr, bool),
+    tests: Vec<(*const Expr, bool)>,
     matches: Matches<'a>,
+}
+
+impl FilteredDomain<'_> {
+    /// The members of a set, each of which gives these conditions their truth values.
+    pub fn of_members(members: Bitset, conditions: &[(&Expr, bool)]) -> Self {
+        let tests = conditions.iter().map(|(condition, wanted)| (std::ptr::from_ref(*condition), *wanted)).collect();
+        FilteredDomain { tests, matches: Matches::Members(members) }
+    }
 }
 
 enum Matches<'a> {
@@ -130,22 +138,6 @@ fn path_to(paths: &[(Local, Vec<usize>)], expr: &Expr) -> Option<Vec<usize>> {
     }
 }
 
-/// The type whose values, all of them and in order, a domain yields.
-pub(super) fn enumerated_type(domain: &Expr) -> Option<Type> {
-    let element = domain.ty.element()?;
-    match &domain.kind {
-        ExprKind::Every => Some(element.clone()),
-        ExprKind::Range(low, high) => match (&low.kind, &high.kind) {
-            (ExprKind::Constant(low), ExprKind::Constant(high)) => Some(Type::int(low.int(), high.int())),
-            _ => None,
-        },
-        ExprKind::Constant(Value::Parts(values)) => {
-            (element.count() == Some(values.len() as u64) && values.is_sorted_by(|a, b| a < b)).then(|| element.clone())
-        }
-        _ => None,
-    }
-}
-
 impl<'a> Emitter<'a, '_> {
     pub(super) fn push_down(&mut self, domain: &Expr, filter: &Filter) -> Lowered<Option<FilteredDomain<'a>>> {
         let of_type = match enumerated_type(domain).filter(|ty| ty.count().is_some_and(|count| count > 0)) {
@@ -158,7 +150,7 @@ impl<'a> Emitter<'a, '_> {
             (None, ExprKind::Constant(list)) => self.matching_indices(list, &domain.ty, filter)?,
             _ => None,
         };
-        Ok(matches.map(|matches| FilteredDomain { test: (filter.test, filter.wanted), matches }))
+        Ok(matches.map(|matches| FilteredDomain { tests: vec![(filter.test, filter.wanted)], matches }))
     }
 
     /// Visits the elements that pass, each with its index in the domain.
@@ -167,7 +159,8 @@ impl<'a> Emitter<'a, '_> {
         filtered: FilteredDomain<'a>,
         visit: &mut dyn FnMut(&mut Self, Word, Operand<'a>) -> Lowered,
     ) -> Lowered {
-        self.known_conditions.push(filtered.test);
+        let outer = self.known_conditions.len();
+        self.known_conditions.extend(filtered.tests);
         let flow = match filtered.matches {
             Matches::Members(set) => self.each_member(&set, &mut |emitter, member| {
                 let index = emitter.ordinal(member.clone(), &set.element, emitter.bail)?;
@@ -180,7 +173,7 @@ impl<'a> Emitter<'a, '_> {
                 visit(emitter, index, partner)
             }),
         };
-        self.known_conditions.pop();
+        self.known_conditions.truncate(outer);
         flow
     }
 

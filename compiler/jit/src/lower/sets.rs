@@ -197,17 +197,29 @@ impl<'a, 'f> Emitter<'a, 'f> {
     pub(super) fn each_member(&mut self, set: &Bitset, visit: Visit<'_, 'a, 'f>) -> Lowered {
         self.repeat(set.words().into(), |emitter, index| {
             let word = emitter.word_of_set(set, index);
-            emitter.when(word, |emitter| {
-                let rest = emitter.mutable_word(word);
-                emitter.emit_loop(set.grid.size().min(64) as u64, |emitter| {
-                    let bits = emitter.get(rest);
-                    let bit = emitter.lowest_bit(bits);
-                    let below = emitter.subtract(bits, Word::ONE);
-                    let later = emitter.update(rest, |emitter, bits| emitter.and(bits, below));
-                    let offset = emitter.multiply_add(index, 64i64, bit);
-                    let member = emitter.index_at(offset, &set.element, &set.grid)?;
-                    visit(emitter, member).map(|()| later)
-                })
+            emitter.each_bit(word, set.grid.size(), |emitter, bit| {
+                let offset = emitter.multiply_add(index, 64i64, bit);
+                let member = emitter.index_at(offset, &set.element, &set.grid)?;
+                visit(emitter, member)
+            })
+        })
+    }
+
+    /// Visits the index of each bit of a word, which has at most so many.
+    pub(super) fn each_bit(
+        &mut self,
+        word: Word,
+        most: usize,
+        visit: impl FnOnce(&mut Self, Word) -> Lowered,
+    ) -> Lowered {
+        self.when(word, |emitter| {
+            let rest = emitter.mutable_word(word);
+            emitter.emit_loop(most.min(64) as u64, |emitter| {
+                let bits = emitter.get(rest);
+                let bit = emitter.lowest_bit(bits);
+                let below = emitter.subtract(bits, Word::ONE);
+                let later = emitter.update(rest, |emitter, bits| emitter.and(bits, below));
+                visit(emitter, bit).map(|()| later)
             })
         })
     }

@@ -25,6 +25,11 @@ impl<'a> Emitter<'a, '_> {
                 self.if_else(condition, |emitter| emitter.block(then), |emitter| emitter.block(otherwise))
             }
             StatementKind::For(local, domain, body) => {
+                if let Some(rounds) = self.sweep_rounds((*local, domain), body)? {
+                    return self.each_filtered(rounds, &mut |emitter, _, cell| {
+                        emitter.bind(*local, cell).and_then(|()| emitter.block(body))
+                    });
+                }
                 let elements = self.snapshot(domain)?;
                 let size = self.callees.sizes.of_block(body);
                 self.each_of(elements, size, &mut |emitter, element| {

@@ -38,9 +38,7 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 cause(&refusal, place),
             ]);
             lines.extend(by_lines.filter(|plan| can_stand_in(plan, || None)).map(|_| SHUFFLED.to_string()));
-            if capture.ir || capture.assembly {
-                lines.extend([String::new(), crate::listing(rules, capture)?]);
-            }
+            lines.extend(crate::explain_loops(rules, capture, place)?);
             return Ok(lines.join("\n"));
         }
     };

@@ -274,6 +274,13 @@ impl Game for MaskedGame {
         Ok(())
     }
 
+    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+        match self.plan() {
+            Some(_) => self.expand(states, outlines, &mut Vec::new()),
+            None => self.general.outlines(states, outlines),
+        }
+    }
+
     fn play_out(
         &self,
         from: &[u64],
@@ -296,7 +303,7 @@ impl Game for MaskedGame {
         let plan = || self.playout_plan().filter(|plan| plan.groups().all(|group| group.has_equal_weights));
         let compile = || Playouts::new(plan()?, self.info().scoring, Capture::default()).ok();
         let Some(playouts) = self.playouts.get_or_init(compile) else {
-            return self.general.play_out(from, count, random, tally, limits);
+            return self.general.play_out_drawing(from, count, random, tally, limits);
         };
         while left > 0 {
             limits.check()?;

@@ -17,6 +17,7 @@ pub use explain::explain;
 pub use game::MaskedGame;
 use ludex_game::Result;
 use ludex_optimise::Plan;
+pub(crate) use select::selector;
 
 use crate::module::{Capture, Entry, Module};
 use crate::stack::with_room_to_compile;

@@ -1,12 +1,14 @@
 //! The host's side of the general tier: the memory that compiled code is given, the helpers that it calls, and the
 //! operations of a game built from its routines.
 
+mod drawing;
 pub mod helpers;
 mod playout;
 mod routines;
 mod runner;
 mod workspace;
 
+pub use drawing::{DrawField, Drawing, Drawn};
 pub use playout::{PlayoutBuffers, rational};
 pub use routines::{LazyCode, Routines};
 pub use runner::{MAX_MOVES_AT_ONCE, Runner};

@@ -1,12 +1,15 @@
-//! Random plays, which draw the same random numbers as [`ludex_game::play_out_by_steps`] and so make the same choices.
+//! Random plays. Unless they use [`Runner::draw`], they take the same random numbers as
+//! [`ludex_game::play_out_by_steps`] and so make the same choices.
 
 use ludex_game::{Limits, MAX_PLAYOUT_LENGTH, PlayerSet, Random, Rational, Scoring, Tally, Turn};
 
-use super::Runner;
 use super::workspace::MoveList;
+use super::{Drawing, Runner};
 
 /// The buffers of a run of plays.
 pub struct PlayoutBuffers {
+    /// Whether moves are drawn without being listed, where they can be.
+    draws: bool,
     state: Vec<u64>,
     next: Vec<u64>,
     step: [u64; PlayerSet::CAPACITY],
@@ -14,8 +17,8 @@ pub struct PlayoutBuffers {
 }
 
 impl PlayoutBuffers {
-    pub fn new(words: usize) -> PlayoutBuffers {
-        PlayoutBuffers { state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
+    pub fn new(words: usize, draws: bool) -> PlayoutBuffers {
+        PlayoutBuffers { draws, state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
     }
 }
 
@@ -47,7 +50,17 @@ impl Runner<'_> {
         state.copy_from_slice(&from[..next.len()]);
         for steps in 0..MAX_PLAYOUT_LENGTH {
             limits.check().ok()?;
+            let mut ahead = random.clone();
+            if playout.draws && self.begin().draw(state, next, moves, &mut Drawing::new(ahead.word()))? {
+                *random = ahead;
+                std::mem::swap(&mut state, &mut next);
+                continue;
+            }
             let turn = self.begin().turn_and_moves(state, moves)?;
+            if let Turn::Player(_) = turn {
+                // A number that has led to illegal candidates must not choose among the listed moves too.
+                *random = ahead;
+            }
             match turn {
                 Turn::End => {
                     return self.add_payoffs(state, &mut playout.payoffs, tally).map(|()| tally.steps += steps);

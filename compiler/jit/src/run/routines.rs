@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{Limits, Result};
-use ludex_ir::{MAX_CALL_DEPTH, Rules, Turns};
+use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Rules, Turns};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
 use super::{Native, Runner};
 use crate::analysis::{INLINE_LIMIT, RuleIndex, RuleTemplate, RuleTemplates};
-use crate::lower::{CompilationUnit, ConstantPool, Routine};
+use crate::lower::{CompilationUnit, ConstantPool, Routine, SweepNote};
 use crate::module::{Capture, Entry};
 use crate::stack;
 
@@ -31,6 +31,7 @@ pub struct Routines {
     pub(super) weight: LazyCode,
     pub(super) play: LazyCode,
     pub(super) body: LazyCode,
+    pub(super) draw: LazyCode,
 }
 
 /// Finds the rules, and their code, for a state or a move.
@@ -41,13 +42,31 @@ pub(super) struct Dispatch {
     /// The number of each rule's first move.
     pub firsts: Vec<u64>,
     pub has_weights: bool,
+    pub end_reads_stuck: bool,
+    /// Whether listing the moves runs all that making them would, since each has a `require` and none a `resolve`.
+    pub listing_runs_bodies: bool,
 }
 
 impl Routines {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Routines {
-        let [over, on_turn, winners, payoffs, resolve, list, weight, play, body] = Default::default();
+        let [over, on_turn, winners, payoffs, resolve, list, weight, play, body, draw] = Default::default();
         let (pool, dispatch) = Default::default();
-        Routines { rules, limits, pool, dispatch, over, on_turn, winners, payoffs, resolve, list, weight, play, body }
+        Routines {
+            rules,
+            limits,
+            pool,
+            dispatch,
+            over,
+            on_turn,
+            winners,
+            payoffs,
+            resolve,
+            list,
+            weight,
+            play,
+            body,
+            draw,
+        }
     }
 
     #[inline]
@@ -68,8 +87,23 @@ impl Routines {
                 players: RuleIndex::new(&self.rules, false),
                 firsts: self.rules.moves.iter().map(|rule| rule.first).collect(),
                 has_weights: self.rules.moves.iter().any(|rule| rule.weight.is_some()),
+                listing_runs_bodies: self.rules.resolve.is_none() && self.rules.moves.iter().all(|rule| rule.requires),
+                end_reads_stuck: Fragment::reachable([Fragment::Expr(&self.rules.over.body)])
+                    .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Stuck, .. }))),
             })
         })
+    }
+
+    pub fn templates(&self) -> &[RuleTemplate] {
+        &self.dispatch().templates.templates
+    }
+
+    /// Whether [`Runner::draw`] can be used, and gains anything over listing the moves.
+    pub fn can_draw(&self) -> bool {
+        let templates = self.templates();
+        !self.rules.info().simultaneous
+            && !templates.iter().any(RuleTemplate::is_shared)
+            && stack::with_room_to_compile(|| templates.iter().any(|template| template.drawable(&self.rules).is_some()))
     }
 
     #[inline]
@@ -111,8 +145,9 @@ impl Routines {
         Ok(functions.into_iter().map(|function| unsafe { code.entry(function) }).collect())
     }
 
-    /// The texts that `capture` asks for, of the routines that a position is expanded with.
-    pub fn listing(&self, capture: Capture) -> Result<String> {
+    /// The texts that `capture` asks for, of the routines that a position is expanded or played with, and what became
+    /// of their loops over boards.
+    pub fn listing(&self, capture: Capture) -> Result<(String, Vec<SweepNote>)> {
         let rules = &self.rules;
         let templates = &self.dispatch().templates.templates;
         let mut routines = vec![Routine::Truth(&rules.over)];
@@ -120,10 +155,12 @@ impl Routines {
         routines.extend(templates.iter().flat_map(|template| [Routine::List(template), Routine::Play(template)]));
         routines.extend(rules.wins.as_deref().map(Routine::Winners));
         routines.extend(rules.payoffs.as_deref().map(Routine::Payoffs));
+        routines.extend(self.can_draw().then_some(Routine::Draw(templates)));
         let mut pool = self.pool();
         let mut unit = CompilationUnit::new(rules, &mut pool, capture)?;
         routines.into_iter().try_for_each(|routine| unit.add(routine).map(drop))?;
-        Ok(unit.finish()?.listing().to_string())
+        let notes = unit.sweep_notes().to_vec();
+        Ok((unit.finish()?.listing().to_string(), notes))
     }
 
     /// Runs compiled code, again from the start whenever the arena has had to grow. `None` means that it bailed out.

@@ -41,7 +41,7 @@ impl<'m> Runner<'m> {
 
     /// The routine is one of `self.routines`, and the words are what its [`Routine`] describes.
     #[inline]
-    unsafe fn call(
+    pub(super) unsafe fn call(
         &mut self,
         native: &Entry<Native>,
         state: &[u64],
@@ -87,8 +87,18 @@ impl<'m> Runner<'m> {
         self.truth(&routines.over, &routines.rules.over, state)
     }
 
+    /// Whether a rule ends the game if `stuck` is false. That spares a search for a legal move where the caller is about
+    /// to make one anyway. If the game has ended either way, the caller must ask [`Runner::is_over`] for its faults.
     #[inline]
-    fn on_turn(&mut self, state: &[u64]) -> Option<PlayerSet> {
+    pub(super) fn is_over_unless_stuck(&mut self, state: &[u64]) -> Option<bool> {
+        self.registers[Register::Stuck] = 0;
+        let is_over = self.is_over(state);
+        self.registers[Register::Stuck] = -1;
+        is_over
+    }
+
+    #[inline]
+    pub(super) fn on_turn(&mut self, state: &[u64]) -> Option<PlayerSet> {
         let routines = self.routines;
         let rules = &self.routines.rules;
         if let Turns::Rotating(variable) = rules.turns
@@ -115,7 +125,7 @@ impl<'m> Runner<'m> {
 
     /// Writes legal moves until the room is full, and says how many.
     #[inline]
-    fn write_moves(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
+    pub(super) fn write_moves(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
         let routines = self.routines;
         let dispatch = self.routines.dispatch();
         let rule_index = if actor == Actor::Chance { &dispatch.chance } else { &dispatch.players };
@@ -184,14 +194,21 @@ impl<'m> Runner<'m> {
     #[inline]
     pub(super) fn turn_and_moves(&mut self, state: &[u64], moves: &mut MoveList) -> Option<Turn> {
         moves.length = 0;
-        if self.is_over(state)? {
-            return Some(Turn::End);
-        }
-        self.find_turn(state, |runner, actor| {
+        let list = |runner: &mut Self, actor| {
             let count = runner.list(state, actor, moves)?;
             moves.ends[number_of(actor)] = moves.length;
             Some(count > 0)
-        })
+        };
+        if !self.routines.dispatch().end_reads_stuck {
+            return if self.is_over(state)? { Some(Turn::End) } else { self.find_turn(state, list) };
+        }
+        let is_over = self.is_over_unless_stuck(state)?;
+        let turn = if is_over { Turn::End } else { self.find_turn(state, list)? };
+        if turn == Turn::End {
+            self.registers[Register::Stuck] = if is_over { -1 } else { 1 };
+            self.is_over(state)?;
+        }
+        Some(turn)
     }
 
     /// The numerator and denominator of a legal chance move's weight.
@@ -353,6 +370,22 @@ impl<'m> Runner<'m> {
     #[inline]
     pub fn outline(&mut self, state: &[u64], moves: &mut MoveList, successors: &mut Vec<u64>) -> Option<Outline> {
         let (turn, steps) = self.expand(state, moves, successors, |_| ())?;
+        self.outline_of(state, turn, steps)
+    }
+
+    /// The outline of a position. Its steps are made, into `scratch`, only if that could find a fault that listing them
+    /// does not.
+    pub fn outline_alone(&mut self, state: &[u64], moves: &mut MoveList, scratch: &mut Vec<u64>) -> Option<Outline> {
+        scratch.clear();
+        if !self.routines.dispatch().listing_runs_bodies {
+            return self.outline(state, moves, scratch);
+        }
+        let turn = self.turn_and_moves(state, moves)?;
+        self.outline_of(state, turn, if turn == Turn::End { 0 } else { moves.length })
+    }
+
+    #[inline]
+    fn outline_of(&mut self, state: &[u64], turn: Turn, steps: usize) -> Option<Outline> {
         let players = match turn {
             Turn::End if self.scoring() == Scoring::Winners => self.winners(state)?,
             turn => turn.players(),

@@ -137,6 +137,10 @@ impl Differential<'_> {
     fn batches(&mut self) {
         for batch in self.coverage.states.clone().chunks(5) {
             self.ask("expand", &batch[0], |game| expand(game, &batch.concat()));
+            self.ask("outlines", &batch[0], |game| {
+                let mut outlines = Vec::new();
+                game.outlines(&batch.concat(), &mut outlines).map(|()| outlines)
+            });
         }
     }
 }

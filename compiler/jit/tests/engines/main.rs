@@ -6,3 +6,4 @@ mod generate;
 mod generated;
 mod masks;
 mod source;
+mod sweeps;

@@ -3,7 +3,7 @@
 use ludex_game::Random;
 
 /// Each way to keep a board defines `has(c, p)`, `free(c)`, `put(c, p)` and `clear(c)`.
-const BOARDS: &[&str] = &[
+pub const BOARDS: &[&str] = &[
     "var at: array[Cell] of player? = [START for c in Cell]
      def has(c, p) = at[c] == p
      def free(c) = at[c] == none
@@ -215,7 +215,7 @@ pub fn board_game(seed: u64) -> String {
     declare(random, size, players, parts.replace("AGAIN", if turns.is_empty() { "again()" } else { "" }))
 }
 
-fn declare(random: &mut Random, (width, height): (usize, usize), players: &str, rules: String) -> String {
+pub fn declare(random: &mut Random, (width, height): (usize, usize), players: &str, rules: String) -> String {
     let rules = BLANKS.iter().fold(rules, |rules, (blank, choices)| rules.replace(blank, random.pick::<&str>(choices)));
     format!(
         "import board

@@ -1,6 +1,6 @@
 //! Compares the bit-parallel tier with the interpreter, and checks what it claims to have proved.
 
-mod boards;
+pub mod boards;
 mod claims;
 
 use std::collections::BTreeSet;
