@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::{Info, Information, Move, Scoring, write_name};
+use ludex_game::{Actor, Info, Information, Move, Scoring, write_name};
 use rustc_hash::FxHashMap;
 
 use crate::{Enumeration, Function, Layout, Procedure, StateRef, Type, Value, VariableId};
@@ -169,6 +169,20 @@ impl MoveRule {
         let code =
             pairs.try_fold(0, |code, (parameter, value)| Some(code * parameter.codes()? + parameter.code(value)?))?;
         Some(Move(self.first + code))
+    }
+
+    /// Appends what each player perceives of one of this rule's moves itself, apart from what its body reveals.
+    pub fn record_percepts(&self, actor: Actor, made: Move, percepts: &mut [Vec<u64>]) {
+        let who = 2 * if let Actor::Player(player) = actor { player as u64 + 1 } else { 0 };
+        for (player, percept) in percepts.iter_mut().enumerate() {
+            match self.secrecy {
+                _ if self.secrecy == Secrecy::Public || actor == Actor::Player(player) => {
+                    percept.extend([who + 1, made.0])
+                }
+                Secrecy::Secret => percept.push(who),
+                _ => {}
+            }
+        }
     }
 
     /// The arguments of one of this rule's moves.

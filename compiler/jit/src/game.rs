@@ -155,7 +155,7 @@ impl Game for CompiledGame {
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
         self.routines.limits.check()?;
-        let compiled = self.routines.attempt(|runner, _| runner.begin().apply(state, step, next));
+        let compiled = self.routines.attempt(|runner, _| runner.begin().apply(state, step, next).map(drop));
         self.unless_bailed(compiled, || self.interpreter.apply(state, step, next))
     }
 
@@ -186,7 +186,17 @@ impl Game for CompiledGame {
     }
 
     fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
-        self.interpreter.percepts(state, step, percepts)
+        let rules = self.rules();
+        if step.iter().any(|made| self.routines.reveals(rules.rule_index(*made))) {
+            return self.interpreter.percepts(state, step, percepts);
+        }
+        // The step is made only for its faults, since the moves alone are perceived.
+        let turn = self.routines.attempt(|runner, _| runner.begin().apply(state, step, &mut state.to_vec()));
+        let Some(turn) = turn else {
+            return self.unless_bailed(None, || self.interpreter.percepts(state, step, percepts));
+        };
+        turn.actors().zip(step).for_each(|(actor, made)| rules.rule_of(*made).record_percepts(actor, *made, percepts));
+        Ok(())
     }
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {

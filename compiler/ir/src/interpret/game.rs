@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_game::{Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Turn};
 
 use super::{Context, Evaluation};
-use crate::{Rules, Secrecy, Turns, Value};
+use crate::{Rules, Turns, Value};
 
 pub struct Interpreter {
     rules: Arc<Rules>,
@@ -41,7 +41,7 @@ impl Evaluation<'_> {
         let turn = if rules.rule_of(step[0]).chance { Turn::Chance } else { Turn::of(self.on_turn()?) };
         for (actor, made) in turn.actors().zip(step) {
             let rule = rules.rule_of(*made);
-            self.record_percepts(actor, *made, rule.secrecy);
+            rule.record_percepts(actor, *made, self.percepts.as_deref_mut().unwrap_or_default());
             self.acting_as(actor, |evaluation| evaluation.run(&rule.body, &rule.arguments(*made)))?;
         }
         if turn == Turn::Chance {
@@ -55,17 +55,6 @@ impl Evaluation<'_> {
             rules.layout.slot(*variable).write(&rules.variables[variable.0].ty, self.state.to_mut(), 0, &next);
         }
         Ok(())
-    }
-
-    fn record_percepts(&mut self, actor: Actor, made: Move, secrecy: Secrecy) {
-        let who = 2 * if let Actor::Player(player) = actor { player as u64 + 1 } else { 0 };
-        for (player, percept) in self.percepts.as_deref_mut().unwrap_or_default().iter_mut().enumerate() {
-            match secrecy {
-                _ if secrecy == Secrecy::Public || actor == Actor::Player(player) => percept.extend([who + 1, made.0]),
-                Secrecy::Secret => percept.push(who),
-                _ => {}
-            }
-        }
     }
 }
 

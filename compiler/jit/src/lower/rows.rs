@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{Opcode, StackSlot};
 use ludex_game::Random;
-use ludex_ir::{Comparison, MoveRule, conjuncts};
+use ludex_ir::{Comparison, MoveRule, conjuncts, enumerated_type};
 use ludex_optimise::sweep::{Literal, MoveSweep, Tail};
 
 use super::control::MutableWord;
@@ -224,10 +224,17 @@ impl Emitter<'_, '_> {
         flow.and_then(|()| Err(self.return_word((Drawn::Made as i64).into())))
     }
 
-    /// Jumps unless a move meets the conjuncts that its rows left open.
+    /// Jumps unless a move lies in the domains and meets the conjuncts that its rows left open.
     fn judge_tail(&mut self, rule: &MoveRule, tail: Tail, code: Word, illegal: Label) -> Lowered {
         let Some(guard) = &rule.guard else { return Ok(()) };
         let arguments = self.decode_arguments(rule, code)?;
+        for (parameter, argument) in rule.parameters.iter().zip(&arguments).skip(tail.parameters) {
+            let domain = &parameter.domain.body;
+            match enumerated_type(domain) {
+                Some(ty) => self.ordinal(argument.clone(), &ty, illegal).map(drop)?,
+                None => self.value(domain).and_then(|domain| self.has_element(domain, argument.clone(), illegal))?,
+            }
+        }
         self.enter(guard, arguments, |emitter| {
             conjuncts(&guard.body)[tail.conjuncts..]
                 .iter()

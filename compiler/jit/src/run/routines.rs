@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{Limits, Result};
-use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Rules, Turns};
+use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Procedure, Rules, Statement, StatementKind, Turns};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
@@ -22,6 +22,7 @@ pub struct Routines {
     pub limits: Limits,
     pool: OnceLock<Mutex<ConstantPool>>,
     dispatch: OnceLock<Dispatch>,
+    reveals: OnceLock<Vec<bool>>,
     pub(super) over: LazyCode,
     pub(super) on_turn: LazyCode,
     pub(super) winners: LazyCode,
@@ -50,12 +51,13 @@ pub(super) struct Dispatch {
 impl Routines {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Routines {
         let [over, on_turn, winners, payoffs, resolve, list, weight, play, body, draw] = Default::default();
-        let (pool, dispatch) = Default::default();
+        let (pool, dispatch, reveals) = Default::default();
         Routines {
             rules,
             limits,
             pool,
             dispatch,
+            reveals,
             over,
             on_turn,
             winners,
@@ -92,6 +94,19 @@ impl Routines {
                     .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Stuck, .. }))),
             })
         })
+    }
+
+    /// Whether a step with a move of this rule can reach a `reveal`.
+    pub fn reveals(&self, rule: usize) -> bool {
+        let can_reveal = |procedure: &Procedure| {
+            Fragment::reachable(Fragment::block(&procedure.body))
+                .any(|node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Reveal(..), .. })))
+        };
+        let of_each_rule = || {
+            let in_resolve = self.rules.resolve.as_ref().is_some_and(can_reveal);
+            self.rules.moves.iter().map(|rule| (in_resolve && !rule.chance) || can_reveal(&rule.body)).collect()
+        };
+        self.reveals.get_or_init(of_each_rule)[rule]
     }
 
     pub fn templates(&self) -> &[RuleTemplate] {

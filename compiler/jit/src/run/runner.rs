@@ -286,7 +286,8 @@ impl<'m> Runner<'m> {
         unsafe { self.play_each(state, actor, &step[..1], next.as_mut_ptr()) }
     }
 
-    pub fn apply(&mut self, state: &[u64], step: &[Move], next: &mut [u64]) -> Option<()> {
+    /// Writes the state after a step, and gives whose turn it was.
+    pub fn apply(&mut self, state: &[u64], step: &[Move], next: &mut [u64]) -> Option<Turn> {
         let chance = self.routines.rules.moves[self.rule_of(step[0].0)].chance;
         let turn = if chance { Turn::Chance } else { Turn::of(self.on_turn(state)?) };
         match step {
@@ -296,7 +297,8 @@ impl<'m> Runner<'m> {
                 numbers.iter_mut().zip(step).for_each(|(number, made)| *number = made.0);
                 self.make(state, turn, &numbers, next)
             }
-        }
+        }?;
+        Some(turn)
     }
 
     /// Appends the successor of every step from a position, in order, and passes the steps' moves to `made`.

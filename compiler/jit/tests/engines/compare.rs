@@ -114,6 +114,10 @@ impl Differential<'_> {
         let count = choices.iter().map(Vec::len).max().unwrap_or(0).min(MAX_SINGLE_STEPS);
         let successors = (0..count).filter_map(|_| {
             let step: Vec<Move> = choices.iter().map(|moves| *random.pick(moves)).collect();
+            self.ask("percepts", state, |game| {
+                let mut percepts = vec![Vec::new(); game.info().players.len()];
+                game.percepts(state, &step, &mut percepts).map(|()| percepts)
+            });
             self.ask("apply", state, |game| {
                 let mut next = vec![u64::MAX; state.len()];
                 game.apply(state, &step, &mut next).map(|()| next)

@@ -28,7 +28,7 @@ const HELPERS: &str = "
       from != to and (dx == 0 or dy == 0 or abs(dx) == abs(dy)) and open(from, (sign(dx), sign(dy)), max(abs(dx), abs(dy)))
     def run(c: Cell, d, p) = if owns(c + d, p) then 1 + run(c + d, d, p) else 0
     def ahead(p) = if p == a then 1 else -1
-    def attacked(c, p) = exists d in OFFSETS, n in 1..=SMALL: owns(c + n * d, p) and open(c, d, n)
+    def attacked(c, p) = exists d in OFFSETS, n in 1..=RANGE: owns(c + n * d, p) and open(c, d, n)
     def alive(p) = reach([c for c in Cell if free(c)], c => [n for n in beside(c) if has(n, p)])
     proc carry(from, to) { clear(from); put(to, mover); mark = to; clock += 1 }
     end when clock == 12";
@@ -50,6 +50,7 @@ const MOVES: &[&str] = &[
      move begin(c: Cell) when clock % 4 == 0 and free(c) { carry(c, c) }",
     "move volley(c: Cell, d in orthogonal, n in 1..3, e in around, k in 1..7, side in 0..3)
        when has(c, mover) and open(c, d, n + 1) and open(c + n * d, e, k) and side + k != SMALL { carry(c, c + n * d) }",
+    "move hide(c: Cell) when free(c) and (clock < 2 or not attacked(c, next(mover))) { carry(c, c) }",
     "move tally(c: Cell, d in orthogonal) when has(c, mover)
        and let n = len(i for i in -3..=3 if c + i * d in Cell and not free(c + i * d)): empty(c + n * d) and open(c, -d, n - 1) {
        carry(c, c)
@@ -113,12 +114,13 @@ const ENDS: &[&str] = &[
 ];
 
 /// Sizes with padding and without, of one word a plane or two.
-const SIZES: &[(usize, usize)] = &[(3, 3), (4, 4), (5, 4), (2, 6), (4, 5), (6, 5), (3, 4), (8, 8), (9, 8), (1, 9)];
+const SIZES: &[(usize, usize)] = &[(3, 3), (4, 4), (5, 4), (2, 6), (5, 7), (6, 5), (3, 4), (8, 8), (9, 8), (1, 9)];
 
 fn source(random: &mut Random, size: (usize, usize), board: &str, moves: &[&str], end: &str) -> String {
     let parts = [board, HELPERS, &moves.join("\n"), end].join("\n");
     let parts = parts
         .replace("REQUIRE", random.pick::<&str>(REQUIREMENTS))
+        .replace("RANGE", random.pick::<&str>(&["2", "4", "5", "9", "9"]))
         .replace("CLOCK", random.pick::<&str>(&["12", "40", "40", "9"]));
     let players = *random.pick(&["a, b", "a, b", "a, b, third"]);
     declare(random, size, players, parts)
@@ -140,7 +142,15 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize) -> bool {
     let interpreter = Interpreter::new(rules.clone(), Limits::default());
     let game = CompiledGame::new(rules, Limits::default()).unwrap();
     let coverage = compare(&game, &interpreter, random, positions);
-    assert!(coverage.faults > 0 || game.bails() == 0, "it bailed out without a fault");
+    // After the end, `stuck` may meet a fault in a move that is never reported.
+    let has_hidden_fault = |state: &Vec<u64>| {
+        (0..game.info().players.len())
+            .any(|player| interpreter.moves(state, Actor::Player(player), &mut Vec::new()).is_err())
+    };
+    assert!(
+        coverage.faults > 0 || game.bails() == 0 || coverage.states.iter().any(has_hidden_fault),
+        "it bailed out without a fault"
+    );
     if game.can_draw() {
         coverage.states.iter().for_each(|state| check_draws(&game, &interpreter, state, random));
         check_play(&game, random);
@@ -220,6 +230,41 @@ fn each_kind_of_guard_becomes_a_sweep_that_can_be_drawn_from() {
     for (seed, rule) in (0..).zip(MOVES) {
         let rules = rules(&source(&mut Random(seed), (5, 4), BOARDS[seed as usize % 2], &[rule], ENDS[0]));
         assert!(CompiledGame::new(rules, Limits::default()).unwrap().can_draw(), "{rule}");
+    }
+}
+
+#[test]
+fn the_last_arguments_of_a_rule_with_very_many_moves_are_tried_at_random() {
+    let volley = MOVES.iter().find(|rule| rule.contains("volley")).unwrap();
+    let rules = rules(&source(&mut Random(2), (6, 6), BOARDS[0], &[volley], ENDS[0]));
+    let report = ludex_jit::explain_loops(&rules, Capture::default(), &|_| None).unwrap().join("\n");
+    assert!(report.contains("move volley: too many moves for one sweep"), "{report}");
+    assert!(check(rules, 0, 3));
+}
+
+#[test]
+fn a_fault_in_a_move_that_is_not_drawn_is_still_found() {
+    for body in [
+        "if c == (2, 2) { clock += 99 }",
+        "put(c, a); require c != (3, 1) or 1 div (count(a) - 1) == 0",
+        "put(c, a); if c == (3, 3) and has(c, a) { clear(c + (0, 1)) }",
+        "mark = c; require c != (1, 2) or free(mark + (0, 3))",
+        "put(c, a); for n in pieces(a) { if n == (4, 0) { clear(n + (1, 0)) } }",
+        "clear(c); mark = first(n for n in Cell if has(n, b))",
+        "require exists n in Cell: n == c and (n != (4, 3) or free(n + (1, 1)))",
+        "require true in [true] + [free(c + (if c == (4, 1) then 1 else 0, 0))]",
+    ] {
+        let rule = format!("move m(c: Cell) {{ {body}\n require clock < 5 }}");
+        let board = BOARDS[0].replace("START", "if c == (0, 0) then b else none");
+        let rules = rules(&source(&mut Random(1), (5, 4), &board, &[&rule], ""));
+        let interpreter = Interpreter::new(rules.clone(), Limits::default());
+        let game = CompiledGame::new(rules, Limits::default()).unwrap();
+        let expected = interpreter.moves(game.start(), Actor::Player(0), &mut Vec::new()).expect_err(body);
+        assert!(game.can_draw(), "{body}");
+        for seed in 0..5 {
+            let found = game.draw_step(game.start(), Turn::Player(0), &mut Random(seed), &mut Vec::new());
+            assert_eq!(found.expect_err(body).diagnostic(), expected.diagnostic());
+        }
     }
 }
 

@@ -49,6 +49,11 @@ impl Board {
         }
     }
 
+    /// Whether it has several axes. On a single one, such as the nodes of a graph, offsets seldom mean anything.
+    pub fn has_geometry(&self) -> bool {
+        self.grid.axes.len() > 1
+    }
+
     pub fn words(&self) -> usize {
         self.grid.extent.div_ceil(64)
     }

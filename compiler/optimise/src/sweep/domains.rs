@@ -19,6 +19,8 @@ use crate::FxIndexMap;
 
 /// The longest domain that is unrolled.
 const MAX_ELEMENTS: usize = 512;
+/// The longest constant list that is searched for a value from the state.
+const MAX_SEARCHED: usize = 24;
 const TOO_LONG: &str = "a domain is too large to unroll";
 
 /// How the next loop over the board is taken.
@@ -330,17 +332,19 @@ impl<'a> Sweeper<'a> {
     ) -> Swept<Plane> {
         let depth = self.undecided.len();
         let mut found = Plane::FALSE;
+        let mut passes = Vec::new();
         self.undecided.push(self.graph.truth(true));
         let outcome = self.each(domain, spread, &mut |sweeper, element| {
             let when = element.when;
             let verdict = test(sweeper, element)?;
             let passed = sweeper.graph.and(when, verdict);
+            passes.extend((!passed.is_false()).then_some(passed));
             found = sweeper.graph.or(found, passed);
             sweeper.undecided[depth] = sweeper.graph.not(found);
             Ok(())
         });
         self.undecided.truncate(depth);
-        outcome.map(|()| found)
+        outcome.map(|()| self.graph.union(&passes))
     }
 
     /// Where some element of a domain of truth values is not `usual`.
@@ -366,6 +370,9 @@ impl<'a> Sweeper<'a> {
             _ => self.term(domain)?,
         };
         match (&whole, &domain.ty) {
+            (Term::Known(list), _) if list.parts().len() > MAX_SEARCHED && !wanted.is_constant() => {
+                self.refuse("it searches a long constant list, for which the loops have an index")
+            }
             (Term::Cells(cells), _) => self.is_among(&wanted, **cells),
             (Term::Stored(set), Type::Set(_)) => self.stored_member(set, &wanted),
             _ => self.items(&whole, &domain.ty)?.into_iter().try_fold(Plane::FALSE, |found, (when, item)| {

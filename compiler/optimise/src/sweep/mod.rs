@@ -12,6 +12,7 @@ mod expressions;
 mod hazards;
 mod moves;
 mod planes;
+mod rays;
 mod state;
 mod terms;
 
@@ -211,7 +212,7 @@ impl<'a> Sweeper<'a> {
         self.work_limit = limit;
         let (Err(refusal), None) = (direct.clone(), &self.pinned) else { return direct };
         self.fault = fault;
-        let is_cell = |ty: &Type| *ty.required() == self.board.cell;
+        let is_cell = |ty: &Type| *ty.required() == self.board.cell && self.board.has_geometry();
         let mut variables = Fragment::reachable([Fragment::Expr(condition)]).filter_map(|node| match node {
             Fragment::Expr(Expr { kind: ExprKind::Variable(variable), ty, .. }) if is_cell(ty) => Some(*variable),
             _ => None,
@@ -239,12 +240,14 @@ impl<'a> Sweeper<'a> {
         let there = self.over_all_cells(|sweeper| sweeper.equal(&sweeper.cell.clone(), cell))?;
         let mut cases = self.by_offsets(there)?;
         cases.push((self.graph.not(self.unwrap(cell).0), Term::None));
-        cases.into_iter().try_fold(Plane::FALSE, |found, (when, value)| {
+        let mut ways = Vec::new();
+        for (when, value) in cases {
             pin(self, value);
             let truth = self.assuming(when, |sweeper| sweeper.truth(condition))?;
-            let way = self.graph.and(when, truth.unwrap_or(Plane::FALSE));
-            Ok(self.graph.or(found, way))
-        })
+            ways.push(self.graph.and(when, truth.unwrap_or(Plane::FALSE)));
+        }
+        ways.retain(|way| !way.is_false());
+        Ok(self.graph.union(&ways))
     }
 
     fn read_variable(&mut self, variable: VariableId) -> Swept<Term<'a>> {

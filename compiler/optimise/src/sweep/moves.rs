@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::domains::Spread;
 use super::planes::{Literal, Plane};
 use super::terms::{Column, Term};
-use super::{Board, Supplied, Sweep, Sweeper, Swept};
+use super::{Board, Supplied, Sweep, Sweeper, Swept, TOO_COSTLY};
 use crate::Refusal;
 
 /// The most instructions for the guards of one rule.
@@ -46,7 +46,7 @@ pub struct Tail {
     /// How many parameters, and how many conjuncts of the guard, come before it.
     pub parameters: usize,
     pub conjuncts: usize,
-    /// How many choices of its arguments there are. All lie in their domains.
+    /// How many codes its arguments have. Their domains are constants, which may leave some codes out.
     pub codes: u64,
 }
 
@@ -94,15 +94,13 @@ impl MoveSweep {
         };
         let mover = Supplied::Number(0, Interval::new(0, rules.players.members.len() as i64 - 1));
         let sweep = |tail| Sweeper::new(rules, board, &mover, &[]).moves(rule, anchor, tail);
-        Some(sweep(None).or_else(|refusal| {
-            let is_too_large = [TOO_MANY_ROWS, super::TOO_COSTLY].contains(&refusal.reason) && anchor.is_none();
-            // Each attempt proves the whole guard safe, so one that fails for another reason ends the search.
-            let mut attempts = tails(rule).into_iter().filter(|_| is_too_large).map(|tail| sweep(Some(tail)));
-            let settled = attempts.find(|attempt| {
-                !attempt.as_ref().is_err_and(|it| [TOO_MANY_ROWS, super::TOO_COSTLY].contains(&it.reason))
-            });
-            settled.and_then(Result::ok).ok_or(refusal)
-        }))
+        let mut attempt = sweep(None);
+        for tail in tails(rule).into_iter().filter(|_| anchor.is_none()) {
+            if attempt.as_ref().is_err_and(|refusal| [TOO_MANY_ROWS, TOO_COSTLY].contains(&refusal.reason)) {
+                attempt = sweep(Some(tail));
+            }
+        }
+        Some(attempt)
     }
 }
 
@@ -112,18 +110,18 @@ fn anchor<'b>(rule: &MoveRule, boards: &'b [Board]) -> Option<(&'b Board, Variab
     let functions = rule.parameters.iter().map(|parameter| &parameter.domain).chain(&rule.guard);
     let mut nodes = Fragment::reachable(functions.map(|function| Fragment::Expr(&function.body)));
     let found = nodes.find_map(|node| match node {
-        Fragment::Expr(Expr { kind: ExprKind::Variable(variable), ty, .. }) => {
-            boards.iter().find(|board| board.cell == *ty.required()).map(|board| (board, *variable))
-        }
+        Fragment::Expr(Expr { kind: ExprKind::Variable(variable), ty, .. }) => boards
+            .iter()
+            .find(|board| board.cell == *ty.required() && board.has_geometry())
+            .map(|board| (board, *variable)),
         _ => None,
     });
     found.filter(|_| moves >= MIN_ANCHORED_MOVES)
 }
 
-/// Whether each code of a parameter is that of a value in its domain, whatever the state and the other arguments.
+/// Whether a parameter's domain is the same whatever the state and the other arguments, and so cannot fail.
 fn is_fixed(parameter: &Parameter) -> bool {
-    matches!(parameter.coding, Coding::Listed(_))
-        || enumerated_type(&parameter.domain.body).as_ref() == Some(&parameter.ty)
+    matches!(parameter.domain.body.kind, ExprKind::Constant(_)) || enumerated_type(&parameter.domain.body).is_some()
 }
 
 /// For each number of arguments, how many of the guard's first conjuncts can be judged once they are chosen. A conjunct

@@ -7,6 +7,7 @@ use std::ops::Not;
 use std::sync::Arc;
 
 use super::board::Lanes;
+use super::rays::Factors;
 use crate::FxIndexSet;
 
 /// How many nodes the proof of one implication may visit.
@@ -132,6 +133,8 @@ struct NodeKind {
     /// It is the same in every lane.
     is_uniform: bool,
     is_unknown: bool,
+    /// It is a shift, or a conjunction that has one.
+    has_shift: bool,
 }
 
 /// Operations, each after its operands and none twice.
@@ -202,7 +205,11 @@ impl PlaneGraph {
                     operation,
                     P::Unknown(..) | P::Within(Scalar::Unknown { .. }, ..) | P::Lookup(Scalar::Unknown { .. }, _)
                 );
-            self.kinds.push(NodeKind { is_uniform, is_unknown });
+            let has_shift = match operation {
+                P::And(..) => operands.iter().any(|operand| self.kinds[*operand].has_shift),
+                _ => matches!(operation, P::Shift(..)),
+            };
+            self.kinds.push(NodeKind { is_uniform, is_unknown, has_shift });
         }
         Literal { node, is_negated: false }
     }
@@ -326,6 +333,51 @@ impl PlaneGraph {
         let node = self.literal(PlaneOperation::Xor(x.node.min(y.node), x.node.max(y.node))).node;
         let ones = (a.ones | b.ones) - (a.ones & b.ones) - varying;
         Plane { literal: Literal { node, is_negated: x.is_negated != y.is_negated }, shift, varying, ones }
+    }
+
+    /// The plane as a conjunction of shifted literals, if it is one in all the lanes that may be true.
+    pub(super) fn factors(&self, plane: &Plane) -> Option<Factors> {
+        let mut factors = Factors::new();
+        let mut pending = vec![(plane.literal, plane.shift)];
+        for _ in 0..PROOF_STEPS {
+            let Some((literal, shift)) = pending.pop() else {
+                factors.sort_unstable();
+                factors.dedup();
+                return (plane.ones.is_empty() && !plane.is_constant() && !factors.is_empty()).then_some(factors);
+            };
+            let always = |lanes: &Lanes| {
+                plane.varying.iter().all(|lane| lanes.contains(lane.wrapping_add_signed(shift)) != literal.is_negated)
+            };
+            match &self.operations[literal.node] {
+                PlaneOperation::Shift(node, distance) => {
+                    pending.push((Literal { node: *node, ..literal }, shift + distance))
+                }
+                PlaneOperation::Constant(lanes) if always(lanes) => {}
+                // A test of one cell stays whole, as it is computed once for all its shifts.
+                PlaneOperation::And(a, b) if !literal.is_negated && self.kinds[literal.node].has_shift => {
+                    pending.extend([(*a, shift), (*b, shift)]);
+                }
+                _ => factors.push((literal, shift)),
+            }
+        }
+        None
+    }
+
+    /// The conjunction of shifted literals, within some lanes.
+    pub(super) fn product(&mut self, factors: &Factors, lanes: Lanes) -> Plane {
+        factors.iter().fold(Plane::constant(lanes), |product, (literal, shift)| {
+            let shift = if self.is_uniform_node(literal.node) { 0 } else { *shift };
+            self.and(product, Plane { literal: *literal, shift, varying: self.all, ones: Lanes::NONE })
+        })
+    }
+
+    /// In each lane the plane's value a distance further on, or false if that is no lane.
+    pub(super) fn pulled(&mut self, plane: Plane, distance: isize) -> Plane {
+        let possible = plane.possible();
+        let varying = self.all.filter(|lane| possible.contains(lane.wrapping_add_signed(distance)));
+        let literal = self.literal_on(plane, possible);
+        let shift = if self.is_uniform_node(literal.node) { 0 } else { distance };
+        Plane { literal, shift, varying, ones: Lanes::NONE }.normalised()
     }
 
     /// In every lane, whether the plane is true in some.

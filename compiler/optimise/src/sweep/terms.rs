@@ -68,6 +68,15 @@ impl<'a> Term<'a> {
         if present.is_false() { Term::None } else { Term::Maybe(Rc::new((present, value))) }
     }
 
+    /// Whether it is a number or tuple that depends at most on the lane.
+    pub fn is_constant(&self) -> bool {
+        match self {
+            Term::Number(cases) => matches!(cases[..], [(_, Column::Same(_) | Column::ByLane(_))]),
+            Term::Parts(parts) => parts.iter().all(Term::is_constant),
+            _ => false,
+        }
+    }
+
     /// The conditions of the cases of a number, or of the first part of a tuple, that has several.
     pub fn conditions(&self) -> Option<Vec<Plane>> {
         match self {
