@@ -7,6 +7,14 @@ use super::{Emitter, Lowered, Operand, Word};
 use crate::analysis::{fits, is_pointer_free, is_speculable, lies_in_state};
 use crate::run::{BAILED, Register, helpers};
 
+/// The list of a set that is written out, as in `rights -= [from, to]`. Its members can then be put straight on the other
+/// operand's grid, rather than on that of their own wider type.
+fn written_members(set: &Expr) -> Option<&Expr> {
+    let ExprKind::Convert(list) = &set.kind else { return None };
+    let is_written = matches!((&list.kind, &list.ty), (ExprKind::Build(_), Type::List(..)));
+    (is_written && fits(list.ty.element()?, set.ty.element()?)).then_some(list)
+}
+
 impl<'a> Emitter<'a, '_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Lowered<Operand<'a>> {
         let operand = match &expr.kind {
@@ -74,7 +82,9 @@ impl<'a> Emitter<'a, '_> {
             E::Arithmetic(operation, a, b) => {
                 self.pair(a, b).and_then(|pair| self.calculate(*operation, pair, &expr.ty))?
             }
-            E::Sets(operation, a, b) => self.pair(a, b).and_then(|pair| self.combine(*operation, pair, element))?,
+            E::Sets(operation, a, b) => self
+                .pair(a, written_members(b).unwrap_or(b))
+                .and_then(|pair| self.combine(*operation, pair, element))?,
             E::Join(a, b) => {
                 Operand::Sequence(self.pair(a, b).and_then(|pair| self.concatenate(pair.into(), element))?)
             }

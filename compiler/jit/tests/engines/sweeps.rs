@@ -83,7 +83,7 @@ const AWKWARD_MOVES: &[&str] = &[
     "move pick(c: Cell) when free(c) { carry(c, c); mark = first(n for n in Cell if has(n, a) and owns(n + (1, 1), b)); require mark != c }",
     "move sweep(c: Cell) when free(c) { carry(c, c); for n in Cell { if has(n, a) and owns(n - (0, 1), a) { clear(n) } } }",
     "var seen: set of Cell = []
-     move wipe(c: Cell) when c not in seen { seen += c; clock += 1; for n in Cell { if n in seen and has(n, mover) { seen -= n } } }",
+     move wipe(c: Cell) when c not in seen { seen -= [c + (1, 0), c - (0, 1)]; seen += [c, (0, 0)]; clock += 1; for n in Cell { if n in seen and has(n, mover) { seen -= n } } }",
     "var heat: array[Cell] of 0..=3 = 0
      move warm(c: Cell) when heat[c] < 3 { heat[c] += 1; clock += 1; for n in Cell { if heat[n] == 2 and n != c { heat[n] = SMALL - 1 } } }",
     "move roll(c: Cell, d in orthogonal) when has(c, mover) and run(c, d, mover) < 2 {

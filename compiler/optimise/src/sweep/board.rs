@@ -101,6 +101,7 @@ pub struct Lanes(pub [u64; MAX_WORDS]);
 
 impl Lanes {
     pub const NONE: Lanes = Lanes([0; MAX_WORDS]);
+    pub const EVERY: Lanes = Lanes([u64::MAX; MAX_WORDS]);
 
     pub fn is_empty(self) -> bool {
         self == Lanes::NONE

@@ -135,6 +135,8 @@ struct NodeKind {
     is_unknown: bool,
     /// It is a shift, or a conjunction that has one.
     has_shift: bool,
+    /// The lanes in which its masks make it false, and those in which they make it true.
+    fixed: [Lanes; 2],
 }
 
 /// Operations, each after its operands and none twice.
@@ -209,9 +211,21 @@ impl PlaneGraph {
                 P::And(..) => operands.iter().any(|operand| self.kinds[*operand].has_shift),
                 _ => matches!(operation, P::Shift(..)),
             };
-            self.kinds.push(NodeKind { is_uniform, is_unknown, has_shift });
+            let fixed = match operation {
+                P::Constant(lanes) => [Lanes::EVERY - *lanes, *lanes],
+                P::And(a, b) => {
+                    [self.false_lanes(*a) | self.false_lanes(*b), self.false_lanes(!*a) & self.false_lanes(!*b)]
+                }
+                _ => [Lanes::NONE; 2],
+            };
+            self.kinds.push(NodeKind { is_uniform, is_unknown, has_shift, fixed });
         }
         Literal { node, is_negated: false }
+    }
+
+    /// The lanes in which its masks make a literal false.
+    fn false_lanes(&self, literal: Literal) -> Lanes {
+        self.kinds[literal.node].fixed[usize::from(literal.is_negated)]
     }
 
     pub(super) fn plane(&mut self, operation: PlaneOperation) -> Plane {
@@ -270,11 +284,11 @@ impl PlaneGraph {
         if plane.shift != 0 {
             literal.node = self.literal(PlaneOperation::Shift(literal.node, plane.shift)).node;
         }
-        if !(lanes - plane.possible()).is_empty() {
+        if !(lanes - plane.possible() - self.false_lanes(literal)).is_empty() {
             let mask = self.literal(PlaneOperation::Constant(plane.possible()));
             literal = self.both(literal, mask);
         }
-        if !(lanes & plane.ones).is_empty() {
+        if !((lanes & plane.ones) - self.false_lanes(!literal)).is_empty() {
             let mask = self.literal(PlaneOperation::Constant(plane.ones));
             literal = !self.both(!literal, !mask);
         }
@@ -283,7 +297,7 @@ impl PlaneGraph {
 
     /// A literal that equals the plane, and is false in the lanes without a cell.
     pub(super) fn exact(&mut self, plane: Plane) -> Literal {
-        self.literal_on(plane, Lanes([u64::MAX; _]))
+        self.literal_on(plane, Lanes::EVERY)
     }
 
     fn both(&mut self, a: Literal, b: Literal) -> Literal {

@@ -97,7 +97,9 @@ impl<'a> Sweeper<'a> {
             let shifts =
                 self.group(when, |lane| (source(lane) / extent, (source(lane) % extent) as isize - lane as isize));
             let mut pieces = Vec::new();
-            if let Column::Same(source) = column {
+            // A lone lane, as at the far end of a diagonal, is shifted so that it shares the work of the others.
+            let is_lone = bits.is_planar() && (self.live & when.possible()).iter().nth(1).is_none();
+            if let (&Column::Same(source), false) = (&column, is_lone) {
                 pieces.push(self.single_bits(bits, source as usize, part));
             } else if bits.is_planar() && shifts.len() <= MAX_PIECES {
                 // What the other lanes read does not matter, and leaving them unmasked lets the shift be put off.
