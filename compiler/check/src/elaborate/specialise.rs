@@ -20,10 +20,20 @@ const MAX_ROUNDS: usize = 12;
 impl Elaborator<'_> {
     pub fn call_routine(&mut self, routine: &Routine, actuals: Vec<Actual>, span: Span) -> Checked<Expr> {
         let bindings = self.routine_arguments(routine, actuals, span)?;
+        let optional_truth = bindings.iter().find_map(|binding| self.varying_optional_truth(binding));
         let bindings = bindings.into_iter().map(|binding| self.delayed(binding)).collect();
         let (Code::Function(callee, ty), arguments) = self.specialise(routine, bindings, span)? else {
             return Err(Unchecked::Reported);
         };
+        if let Some(argument) = optional_truth.filter(|_| self.ir.effects.of_callee(&callee).has(Effects::POSITION)) {
+            let message =
+                format!("`{}` gets the value that this has here, and no formula", routine.definition.name.text);
+            self.warn(
+                Diagnostic::warning(message)
+                    .label(argument, "this is a `bool?`, and only a `bool` is judged anew at each position")
+                    .note("add `== true` to make it a formula; if the value here is meant, name it by `let` first"),
+            );
+        }
         Ok(match callee.defined() {
             Some(function) if is_static(&function.body) && arguments.iter().all(is_simple) => {
                 code::invoke(&callee, span)
@@ -33,6 +43,12 @@ impl Elaborator<'_> {
             }
             _ => code::expr(ExprKind::Call(callee, arguments), ty, span),
         })
+    }
+
+    /// The place of an argument that looks like a formula, but is computed at once because it may be `none`.
+    fn varying_optional_truth(&mut self, argument: &Binding) -> Option<Span> {
+        let Binding::Value(value) = argument else { return None };
+        (value.ty == Type::Bool.optional() && self.ir.effects.of(value).varies()).then_some(value.span)
     }
 
     pub fn call_procedure(
