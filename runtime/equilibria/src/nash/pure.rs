@@ -10,15 +10,20 @@ use crate::normal_form::{NormalForm, PureEvaluator};
 use crate::pure_strategies::next_combination;
 
 /// The most nodes that backtracking may visit if pure equilibria were asked for, and if they are only part of the list.
-const MAX_VISITS: u64 = 1 << 26;
+const MAX_VISITS: u64 = 1 << 24;
 const MAX_VISITS_IN_PASSING: u64 = 1 << 22;
+/// Finding best responses to a profile costs about as much as this many visits to each node.
+const VISITS_PER_CHECK: u64 = 32;
 
 pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     match NormalForm::reduced(problem.tree, problem.limits) {
         Ok(form) => from_normal_form(problem, &form, &mut found.list),
         Err(error) if error.diagnostic().kind == Kind::Limit && problem.has_perfect_recall() => {
             match by_backtracking(problem, &mut found.list)? {
-                Ending::TooLarge if found.list.is_empty() => Err(error),
+                Ending::TooLarge if found.list.is_empty() => {
+                    let note = "a search through the tree gave up too, before it found a pure equilibrium";
+                    Err(error.into_diagnostic().note(note).into())
+                }
                 ending => Ok(ending),
             }
         }
@@ -92,10 +97,12 @@ fn by_backtracking(problem: &NashProblem, list: &mut Vec<Equilibrium>) -> Result
     let mut evaluator = PureEvaluator::new(tree);
     let mut branches = vec![0; tree.sets().len()];
     let most_visits = if problem.options.pure { MAX_VISITS } else { MAX_VISITS_IN_PASSING };
+    let check_cost = VISITS_PER_CHECK * tree.nodes().len() as u64;
     // The sets up to this one have their moves.
     let mut latest = 0;
-    while latest < branches.len() && evaluator.visits < most_visits {
+    while latest < branches.len() && evaluator.visits + check_cost < most_visits {
         limits.check()?;
+        evaluator.visits += 1;
         let is_stable = testable[latest].iter().all(|&set| is_best_move(tree, &mut evaluator, &mut branches, set));
         if is_stable && latest + 1 < branches.len() {
             latest += 1;
@@ -104,7 +111,7 @@ fn by_backtracking(problem: &NashProblem, list: &mut Vec<Equilibrium>) -> Result
         if is_stable {
             // A player may still gain by changing several moves at once.
             let candidate = Equilibrium::measured(tree, profile_of(tree, &branches), limits)?;
-            evaluator.visits += tree.nodes().len() as u64;
+            evaluator.visits += check_cost;
             if candidate.error.is_zero() {
                 if let Some(ending) = full(problem, list) {
                     return Ok(ending);
@@ -115,7 +122,7 @@ fn by_backtracking(problem: &NashProblem, list: &mut Vec<Equilibrium>) -> Result
         if !next_combination(&mut branches[..=latest], |set| tree.sets()[set].actions.len()) {
             return Ok(Ending::Exhausted);
         }
-        latest = branches.iter().rposition(|&branch| branch > 0).unwrap_or(0);
+        latest = branches[..=latest].iter().rposition(|&branch| branch > 0).unwrap_or(0);
     }
     Ok(Ending::TooLarge)
 }
