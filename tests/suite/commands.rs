@@ -153,3 +153,9 @@ fn a_full_disk_is_reported() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8(output.stderr).unwrap().contains("cannot write"));
 }
+
+#[test]
+fn an_infinite_tree_is_shown_by_the_cycle_nearest_to_the_start() {
+    let game = "game G {\n players a\n var n: 0..=3 = 0\n move up when n < 3 { n += 1 }\n move wait\n}";
+    piped("count - --tree", game).fails(2, &["this play never ends: (wait)*"]);
+}

@@ -1,20 +1,29 @@
 //! Measures the tree of plays of a game of perfect information, or shows why it is infinite.
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::graph::{Graph, Position, shortest_play};
+use ludex_game::graph::{Component, Graph, Position, shortest_play};
 use ludex_game::information::TreeSize;
 use ludex_game::{Error, Game, Limits, Result};
 
 pub fn count_tree(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeSize> {
     let graph = Graph::explore(game, from, limits)?;
-    let refuse = |cycle: &[Position]| infinite_tree(game, &graph, cycle, limits).unwrap_or_else(|error| error);
+    let refuse = |_: &[Position]| infinite_tree(game, &graph, limits).unwrap_or_else(|error| error);
     let order = graph.successors().backward_order(limits, refuse)?;
     TreeSize::count(game, graph.successors(), &order, |position| (graph.state(position), graph.turn(position)), limits)
 }
 
-fn infinite_tree(game: &dyn Game, graph: &Graph, cycle: &[Position], limits: &Limits) -> Result<Error> {
-    let mut members = cycle.to_vec();
-    members.sort_unstable();
+/// Shows the cycle that is nearest to the start, which is the one with the position that was found first.
+fn infinite_tree(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Error> {
+    let mut members = vec![Position::MAX];
+    graph.successors().backward_pass(limits, |component| {
+        if let Component::Cycle(cycle) = component
+            && cycle.iter().any(|member| *member < members[0])
+        {
+            members = cycle.to_vec();
+            members.sort_unstable();
+        }
+        Ok(())
+    })?;
     let entry = members[0];
     let inside = graph.successors().of(entry).iter().find(|successor| members.binary_search(successor).is_ok());
     let next = inside.copied().unwrap_or(entry);
