@@ -75,7 +75,10 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
     }
     let decimals = || solved.value.iter().map(|value| Value::Decimal(value.to_f64().value())).collect();
     let value = if solved.is_exact { fractions(&solved.value) } else { decimals() };
-    report = report.row("value", per_player(players, &value)).field("value", value);
+    // The true value lies in an interval as long as the sum of what the players gain by deviating.
+    let margin = solved.exploitability.filter(|_| !solved.is_exact).map(|mean| mean * players.len() as f64);
+    let margin = margin.map_or(String::new(), |margin| format!(" (approximate, to within {})", rounded_up(margin)));
+    report = report.row("value", per_player(players, &value) + &margin).field("value", value);
     report = report.field("exact", solved.is_exact);
     if !solved.best.is_empty() {
         report = report.row("best", abbreviate(&solved.best, ", "));

@@ -130,6 +130,7 @@ fn a_gap_bounds_the_distance_from_the_exact_value() {
     assert!(found["exact"] == false && found["exploitability"].as_f64().unwrap() <= 1e-4, "{found}");
     assert!((value + 1.0 / 18.0).abs() <= 2e-4, "{found}");
     assert!(found["value"][0].as_str().unwrap().len() <= "-0.05556".len(), "{found}");
+    assert!(ludex("solve std:kuhn --gap 0.1").succeeds().contains("(approximate, to within "));
     let printed = json("solve std:kuhn --gap 0.0001 --strategies")["strategies"].clone();
     let (first, second) = (printed[0].as_str().unwrap(), printed[1].as_str().unwrap());
     let claim = "assert exploitability(best_seat0, best_seat1) < 0.000101";
