@@ -58,3 +58,10 @@ fn errors_in_a_pipe_give_their_line_in_the_pipe() {
     let run = piped("repl", "print 1\n\ndef f(x) = {\n  x }\nprint 1 +\n  nothing\n:type nowhere\nprint 1 / 0");
     run.fails(2, &["<input>:6:3", "<expression>:7:1", "<input>:8:7"]);
 }
+
+#[test]
+fn a_sequence_of_updates_that_runs_out_is_shown_as_far_as_it_goes() {
+    let shown = piped("std:muddy_children", ":stages !someone_is_muddy; limit(!nobody_knows)").succeeds();
+    let sizes: Vec<_> = shown.lines().filter(|line| line.starts_with("stage")).collect();
+    assert_eq!(sizes, ["stage 0: 8 worlds", "stage 1: 7 worlds", "stage 2: 4 worlds", "stage 3: 1 world"]);
+}

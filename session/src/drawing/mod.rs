@@ -61,9 +61,9 @@ pub struct Drawn {
 
 /// A game or model at one stage of an update, with its current positions.
 #[derive(Clone)]
-struct UpdateStage {
+pub(crate) struct UpdateStage {
     heading: Option<String>,
-    checker: ModelChecker,
+    pub checker: ModelChecker,
     current: Vec<Vec<u64>>,
 }
 

@@ -61,8 +61,10 @@ impl DrawingBuilder<'_> {
                 .map(|index| &file.labels[index].1);
             position.current &= !is_whole || file.start == Some(vertex);
             position.summary = vec![label.cloned().unwrap_or_else(|| format!("v{number}"))];
-            position.facts = vec![("vertex".to_owned(), number.to_string()), ("priority".to_owned(), priority.clone())];
-            position.facts.extend(label.map(|label| ("label".to_owned(), label.clone())));
+            // A page names a move by the first fact of its target.
+            let name = label.cloned().unwrap_or_else(|| number.to_string());
+            position.facts = vec![("vertex".to_owned(), name), ("priority".to_owned(), priority.clone())];
+            position.facts.extend(label.map(|_| ("number".to_owned(), number.to_string())));
             position.title = Some(priority);
             position.marks.extend(solution.iter().map(|solution| first_region + solution.winner(vertex) as usize));
             let has_strategy = position.steps.iter().any(|step| step.emphasis() == Emphasis::Bold);

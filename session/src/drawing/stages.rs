@@ -23,7 +23,7 @@ struct UpdatePart {
 
 impl Session {
     /// The stage before the update and each one after it, and a note for the key on why they end.
-    pub(super) fn update_stages(&mut self, update: Option<&str>) -> Outcome<(Vec<UpdateStage>, Option<String>)> {
+    pub(crate) fn update_stages(&mut self, update: Option<&str>) -> Outcome<(Vec<UpdateStage>, Option<String>)> {
         if update.is_some() {
             // This replaces the game in use, so it must come before the first stage is taken.
             self.give_parity_game_its_names()?;

@@ -1,8 +1,11 @@
 //! Shows the current model, and the stages by which an update reaches its limit.
 
+use std::fmt;
+
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_game::formula::{Oracle, Program, ProgramKind, Update};
+use ludex_grammar::ast::ExprKind;
 use ludex_logic::{Attitude, ModelChecker, PointedModel};
 use rustc_hash::FxHashSet;
 
@@ -26,8 +29,10 @@ impl GameInUse {
 
 impl Session {
     /// What each round of `limit(u)`, or of `u` repeated, would do. Nothing is played.
-    pub fn stages(&mut self, program: &str) -> Outcome<Vec<String>> {
-        let syntax = self.workspace.loader.snippet("<update>", program, ludex_grammar::parse_program)?;
+    ///
+    /// A sequence that cannot be made to its end is shown part by part, as far as it goes.
+    pub fn stages(&mut self, text: &str) -> Outcome<Vec<String>> {
+        let syntax = self.workspace.loader.snippet("<update>", text, ludex_grammar::parse_program)?;
         let query = self.ask_compiler(|compiler, environment| compiler.program(environment, &syntax))?;
         let in_use = self.in_use()?;
         let explain = |error| in_use.explain(error, &in_use.current[0]).or_at(query.span());
@@ -37,38 +42,69 @@ impl Session {
         if !round.updates() {
             return Err(Diagnostic::error("only an update, such as `!f`, has stages").at(query.span()).into());
         }
-        list_stages(pointed_model(in_use), round).map_err(explain)
+        let (stages, conclusion) = repeat(pointed_model(in_use), round).map_err(explain)?;
+        if stages.len() > 1 || !matches!(syntax.kind, ExprKind::Sequence(_)) || conclusion != Conclusion::Impossible {
+            return describe(&Vec::from_iter(stages.iter().map(|stage| &stage.checker)), Some(conclusion.to_string()))
+                .map_err(explain);
+        }
+        let (parts, ending) = self.update_stages(Some(text))?;
+        Ok(describe(&Vec::from_iter(parts.iter().map(|part| &part.checker)), ending)?)
+    }
+}
+
+/// Why an update was not made once more.
+#[derive(PartialEq, Eq)]
+enum Conclusion {
+    Endless,
+    Impossible,
+    Stable,
+    /// The next stage would be the one with the first number, which lies so many stages back.
+    Cycle(usize, usize),
+}
+
+impl fmt::Display for Conclusion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Conclusion::Endless => write!(out, "and it goes on changing"),
+            Conclusion::Impossible => write!(out, "the update can no longer be made at any current position"),
+            Conclusion::Stable => write!(out, "nothing more changes"),
+            Conclusion::Cycle(first, length) => {
+                write!(out, "stage {} is stage {first} again, so these {length} stages repeat for ever", first + length)
+            }
+        }
     }
 }
 
 /// Makes the update again and again, until it cannot be made or leads to a stage that has been seen.
-fn list_stages(first: PointedModel, update: &Program) -> Result<Vec<String>> {
+fn repeat(first: PointedModel, update: &Program) -> Result<(Vec<PointedModel>, Conclusion)> {
     let mut stages = vec![first];
     let conclusion = loop {
         let PointedModel { checker, current } = &stages[stages.len() - 1];
         if stages.len() > MOST_STAGES {
-            break "and it goes on changing".to_owned();
+            break Conclusion::Endless;
         }
         let Ok(played) = ludex_logic::play_updates(checker, update, current)? else {
-            break "the update can no longer be made at any current position".to_owned();
+            break Conclusion::Impossible;
         };
         if played.checker.is_same_model(checker) {
-            break "nothing more changes".to_owned();
+            break Conclusion::Stable;
         }
         let current = played.arrivals.into_iter().map(|arrival| arrival.position).collect();
         let next = PointedModel { checker: played.checker, current };
         let is_next = |old: &PointedModel| old.checker.is_same_model(&next.checker) && old.current == next.current;
         if let Some(first) = stages.iter().position(is_next) {
-            let number = stages.len();
-            break format!("stage {number} is stage {first} again, so these {} stages repeat for ever", number - first);
+            break Conclusion::Cycle(first, stages.len() - first);
         }
         stages.push(next);
     };
+    Ok((stages, conclusion))
+}
 
+fn describe(stages: &[&ModelChecker], conclusion: Option<String>) -> Result<Vec<String>> {
     // For each stage, its size and the lines for what it lost.
-    let mut changes = vec![(size(&stages[0].checker)?, Vec::new())];
+    let mut changes = vec![(size(stages[0])?, Vec::new())];
     for pair in stages.windows(2) {
-        changes.push((size(&pair[1].checker)?, removed(&pair[0].checker, &pair[1].checker)?));
+        changes.push((size(pair[1])?, removed(pair[0], pair[1])?));
     }
     let mut lines = Vec::new();
     let mut number = 0;
@@ -83,7 +119,8 @@ fn list_stages(first: PointedModel, update: &Program) -> Result<Vec<String>> {
         }
         number += alike.len();
     }
-    Ok([lines, vec![conclusion]].concat())
+    lines.extend(conclusion);
+    Ok(lines)
 }
 
 fn size(checker: &ModelChecker) -> Result<String> {
