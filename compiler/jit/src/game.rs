@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
-    Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
+    Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps, Tally, Turn,
     choose_step, expand_by_steps, list_steps, play_out_choosing,
 };
 use ludex_ir::{Interpreter, Rules};
@@ -214,14 +214,14 @@ impl Game for CompiledGame {
         self.unless_bailed(compiled, || list_steps(self, state, steps))
     }
 
-    fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+    fn expand(&self, mut states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
         let words = self.routines.words();
         while states.len() >= words {
             let mut written = successors.len();
             let compiled = self.routines.attempt(|runner, list| {
                 successors.truncate(written);
                 while let Some((state, rest)) = states.split_at_checked(words) {
-                    outlines.push(runner.begin().outline(state, list, successors)?);
+                    summaries.push(runner.begin().summary(state, list, successors)?);
                     (states, written) = (rest, successors.len());
                 }
                 Some(())
@@ -230,19 +230,19 @@ impl Game for CompiledGame {
                 let state;
                 (state, states) = states.split_at(words);
                 successors.truncate(written);
-                expand_by_steps(self, state, outlines, successors)
+                expand_by_steps(self, state, summaries, successors)
             })?;
         }
         Ok(())
     }
 
-    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+    fn summaries(&self, states: &[u64], summaries: &mut Vec<StepSummary>) -> Result<()> {
         let mut successors = Vec::new();
         states.chunks_exact(self.routines.words()).try_for_each(|state| {
             let compiled =
-                self.routines.attempt(|runner, list| runner.begin().outline_alone(state, list, &mut successors));
-            self.unless_bailed(compiled.map(|outline| outlines.push(outline)), || {
-                self.expand(state, outlines, &mut successors)
+                self.routines.attempt(|runner, list| runner.begin().summary_alone(state, list, &mut successors));
+            self.unless_bailed(compiled.map(|summary| summaries.push(summary)), || {
+                self.expand(state, summaries, &mut successors)
             })
         })
     }

@@ -2,7 +2,7 @@
 
 use crate::constructed::{Annotations, Referee};
 use crate::{
-    Limits, Outline, Random, Rational, Result, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
+    Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
     play_out_by_steps,
 };
 
@@ -205,14 +205,14 @@ pub trait Game: Send + Sync {
         list_steps(self, state, steps)
     }
 
-    /// For each of the states laid end to end, appends its outline, and the successor of every step in any order.
-    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        expand_by_steps(self, states, outlines, successors)
+    /// For each of the states laid end to end, appends its summary, and the successor of every step in any order.
+    fn expand(&self, states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
+        expand_by_steps(self, states, summaries, successors)
     }
 
-    /// Appends the outlines that [`Game::expand`] would. An engine need not make the steps, nor find their faults.
-    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
-        self.expand(states, outlines, &mut Vec::new())
+    /// Appends the summaries that [`Game::expand`] would. An engine need not make the steps, nor find their faults.
+    fn summaries(&self, states: &[u64], summaries: &mut Vec<StepSummary>) -> Result<()> {
+        self.expand(states, summaries, &mut Vec::new())
     }
 
     /// Adds `count` random plays from `from` to the tally. Players choose uniformly, and chance by its weights.

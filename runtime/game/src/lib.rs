@@ -24,7 +24,7 @@ pub use limits::{Limits, Progress, Task};
 pub use play::{Play, Step, write_name};
 pub use playout::{Chooser, MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_steps, play_out_choosing};
 pub use random::Random;
-pub use steps::{Outline, Steps, count_steps, expand_by_steps, list_steps, payoffs_at, probabilities};
+pub use steps::{StepSummary, Steps, count_steps, expand_by_steps, list_steps, payoffs_at, probabilities};
 pub use table::{Branch, NodeId, Table, TableBuilder};
 pub use tactics::{Survey, Symmetry, Tactics};
 

@@ -47,7 +47,7 @@ impl Steps {
 /// What [`Game::expand`] says of one position. Compiled code writes these, so the layout is fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
-pub struct Outline {
+pub struct StepSummary {
     /// How many steps there are: none at an end.
     pub steps: u32,
     /// 1 at chance's turn, and otherwise 0.
@@ -56,7 +56,7 @@ pub struct Outline {
     pub players: u64,
 }
 
-impl Outline {
+impl StepSummary {
     #[inline]
     pub fn turn(self) -> Turn {
         match (self.steps, self.chance) {
@@ -77,7 +77,7 @@ impl Outline {
 pub fn expand_by_steps<G: Game + ?Sized>(
     game: &G,
     states: &[u64],
-    outlines: &mut Vec<Outline>,
+    summaries: &mut Vec<StepSummary>,
     successors: &mut Vec<u64>,
 ) -> Result<()> {
     let mut steps = Steps::default();
@@ -88,7 +88,7 @@ pub fn expand_by_steps<G: Game + ?Sized>(
             turn => turn.players(),
         };
         let chance = u32::from(steps.turn == Turn::Chance);
-        outlines.push(Outline { steps: steps.len() as u32, chance, players: players.0 });
+        summaries.push(StepSummary { steps: steps.len() as u32, chance, players: players.0 });
         successors.extend_from_slice(&steps.successors);
     }
     Ok(())

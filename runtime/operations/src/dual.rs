@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ludex_game::constructed::{Annotations, Caption, Past, Referee};
 use ludex_game::{
-    Actor, Error, Game, Info, Limits, Move, Outline, Play, Player, PlayerSet, Random, Rational, Result, Steps, Survey,
-    Symmetry, Tactics, Tally, Turn, list_steps,
+    Actor, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps,
+    Survey, Symmetry, Tactics, Tally, Turn, list_steps,
 };
 
 /// Its states and moves are those of the original.
@@ -112,12 +112,12 @@ impl Game for Dual {
         self.0.steps(state, steps).map(|()| steps.turn = swapped_turn(steps.turn))
     }
 
-    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        with_swapped_outlines(outlines, |outlines| self.0.expand(states, outlines, successors))
+    fn expand(&self, states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
+        with_swapped_summaries(summaries, |summaries| self.0.expand(states, summaries, successors))
     }
 
-    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
-        with_swapped_outlines(outlines, |outlines| self.0.outlines(states, outlines))
+    fn summaries(&self, states: &[u64], summaries: &mut Vec<StepSummary>) -> Result<()> {
+        with_swapped_summaries(summaries, |summaries| self.0.summaries(states, summaries))
     }
 
     fn play_out(
@@ -206,13 +206,13 @@ impl Referee for Dual {
     }
 }
 
-/// Swaps the players in the outlines that some work on the original game appends.
-fn with_swapped_outlines(
-    outlines: &mut Vec<Outline>,
-    work: impl FnOnce(&mut Vec<Outline>) -> Result<()>,
+/// Swaps the players in the summaries that some work on the original game appends.
+fn with_swapped_summaries(
+    summaries: &mut Vec<StepSummary>,
+    work: impl FnOnce(&mut Vec<StepSummary>) -> Result<()>,
 ) -> Result<()> {
-    let first = outlines.len();
-    let outcome = work(outlines);
-    outlines[first..].iter_mut().for_each(|outline| outline.players = swapped(PlayerSet(outline.players)).0);
+    let first = summaries.len();
+    let outcome = work(summaries);
+    summaries[first..].iter_mut().for_each(|summary| summary.players = swapped(PlayerSet(summary.players)).0);
     outcome.map_err(swapped_fault)
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ludex_game::constructed::{Annotations, Referee};
-use ludex_game::{Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result};
+use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary};
 use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 
@@ -106,12 +106,12 @@ impl Game for Tiered {
         self.run(1, |game| game.steps(state, steps))
     }
 
-    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
-        self.run(states.len(), |game| game.expand(states, outlines, successors))
+    fn expand(&self, states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
+        self.run(states.len(), |game| game.expand(states, summaries, successors))
     }
 
-    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
-        self.run(states.len(), |game| game.outlines(states, outlines))
+    fn summaries(&self, states: &[u64], summaries: &mut Vec<StepSummary>) -> Result<()> {
+        self.run(states.len(), |game| game.summaries(states, summaries))
     }
 
     /// Always compiled, so that what a seed gives does not depend on earlier work.

@@ -1,7 +1,7 @@
-//! The loop that outlines a batch of states, and lists their legal actions or successors.
+//! The loop that summarises a batch of states, and lists their legal actions or successors.
 
 use cranelift_codegen::ir::{InstBuilder, Value};
-use ludex_game::{Outline, Result, Scoring};
+use ludex_game::{Result, Scoring, StepSummary};
 use ludex_optimise::{Operator, Plan};
 
 use super::emitter::{MaskEmitter, StateValues};
@@ -14,8 +14,8 @@ pub struct Outputs {
     pub successors: bool,
 }
 
-/// Takes the states, their number, and where to write outlines, successors and rows. Gives how many states it did.
-type Signature = unsafe extern "C" fn(*const u64, u64, *mut Outline, *mut u64, *mut u64) -> u64;
+/// Takes the states, their number, and where to write summaries, successors and rows. Gives how many states it did.
+type Signature = unsafe extern "C" fn(*const u64, u64, *mut StepSummary, *mut u64, *mut u64) -> u64;
 
 pub struct Expander {
     pub entry: Entry<Signature>,
@@ -39,27 +39,27 @@ impl Expander {
     pub fn run(
         &self,
         states: &[u64],
-        outlines: &mut Vec<Outline>,
+        summaries: &mut Vec<StepSummary>,
         successors: &mut Vec<u64>,
         rows: &mut Vec<u64>,
     ) -> usize {
         let count = (states.len() / self.words).min(1 + ROOM / (1 + self.most_steps * self.words));
         let (row_words, successor_words) =
             (usize::from(self.outputs.rows), usize::from(self.outputs.successors) * self.words);
-        outlines.reserve(count);
+        summaries.reserve(count);
         successors.reserve(count * self.most_steps * successor_words);
         rows.reserve(count * self.most_steps * row_words);
-        let first = outlines.len();
-        // SAFETY: the code reads `count` states, and writes an outline for each that it does, with that outline's
+        let first = summaries.len();
+        // SAFETY: the code reads `count` states, and writes a summary for each that it does, with that summary's
         // number of the wanted items. No position has more than `most_steps`, for which there is room.
         unsafe {
             let spare_successors = successors.as_mut_ptr().add(successors.len());
             let spare_rows = rows.as_mut_ptr().add(rows.len());
             let done = self.entry.call(|function| {
-                function(states.as_ptr(), count as u64, outlines.as_mut_ptr().add(first), spare_successors, spare_rows)
+                function(states.as_ptr(), count as u64, summaries.as_mut_ptr().add(first), spare_successors, spare_rows)
             });
-            outlines.set_len(first + done as usize);
-            let steps: usize = outlines[first..].iter().map(|outline| outline.steps as usize).sum();
+            summaries.set_len(first + done as usize);
+            let steps: usize = summaries[first..].iter().map(|summary| summary.steps as usize).sum();
             successors.set_len(successors.len() + steps * successor_words);
             rows.set_len(rows.len() + steps * row_words);
             done as usize
@@ -69,7 +69,7 @@ impl Expander {
 
 fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scoring: Scoring) {
     let plan = emitter.plan;
-    let [states, outlines, successors, rows] = [0, 2, 3, 4].map(|index| emitter.variable(parameters[index]));
+    let [states, summaries, successors, rows] = [0, 2, 3, 4].map(|index| emitter.variable(parameters[index]));
     let done = emitter.zeros(1)[0];
     let (next_state, finish_state, leave) = (emitter.block(), emitter.block(), emitter.block());
 
@@ -88,7 +88,7 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scori
             let steps = emitter.count_ones(&legal.masks);
             let steps = emitter.with_constant(Operator::Or, steps, u64::from(legal.group.is_chance) << 32);
             let players = emitter.constant(u64::from(!legal.group.is_chance) << player);
-            emitter.append(outlines, &[steps, players]);
+            emitter.append(summaries, &[steps, players]);
             emitter.for_each_action(&legal.masks, |emitter, chosen, next| {
                 if outputs.rows {
                     let row = emitter.with_constant(Operator::Add, chosen.row, legal.group.first_row as u64);
@@ -104,7 +104,7 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scori
         });
         let winners = emitter.winners(variant, ends, leave, |_| start.clone());
         let zero = emitter.constant(0);
-        emitter.append(outlines, &[zero, if scoring == Scoring::Winners { winners } else { zero }]);
+        emitter.append(summaries, &[zero, if scoring == Scoring::Winners { winners } else { zero }]);
         emitter.jump(finish_state);
     });
 

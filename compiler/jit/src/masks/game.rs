@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
-    Actor, Game, Info, Limits, Move, Outline, Player, PlayerSet, Random, Rational, Result, Scoring, Steps, Symmetry,
-    Tactics, Tally, Turn, choose_step, play_out_choosing,
+    Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Scoring, StepSummary, Steps,
+    Symmetry, Tactics, Tally, Turn, choose_step, play_out_choosing,
 };
 use ludex_ir::Rules;
 use ludex_optimise::{GroundGame, PAYOFF_SCALE, Plan};
@@ -40,7 +40,7 @@ pub struct MaskedGame {
 /// The output of an [`Expander`] for one state.
 #[derive(Default)]
 struct Expansion {
-    outlines: Vec<Outline>,
+    summaries: Vec<StepSummary>,
     successors: Vec<u64>,
     rows: Vec<u64>,
     /// For each step: its rank in the language's order, its move, and its index in `rows`.
@@ -117,16 +117,16 @@ impl MaskedGame {
         let expander = self.expander(Outputs { rows: true, successors })?;
         let plan = self.plan()?;
         EXPANSION.with_borrow_mut(|expansion| {
-            expansion.outlines.clear();
+            expansion.summaries.clear();
             expansion.successors.clear();
             expansion.rows.clear();
-            let done = expander.run(state, &mut expansion.outlines, &mut expansion.successors, &mut expansion.rows);
+            let done = expander.run(state, &mut expansion.summaries, &mut expansion.successors, &mut expansion.rows);
             (done == 1).then(|| read(expansion, plan))
         })
     }
 
-    fn outline(&self, state: &[u64]) -> Option<Outline> {
-        self.expand_one(state, false, |expansion, _| expansion.outlines[0])
+    fn summary(&self, state: &[u64]) -> Option<StepSummary> {
+        self.expand_one(state, false, |expansion, _| expansion.summaries[0])
     }
 
     fn tally_results(&self, results: &[u64], tally: &mut Tally) -> Result<()> {
@@ -202,7 +202,7 @@ impl Game for MaskedGame {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        self.outline(state).map_or_else(|| self.general.turn(state), |outline| Ok(outline.turn()))
+        self.summary(state).map_or_else(|| self.general.turn(state), |summary| Ok(summary.turn()))
     }
 
     fn moves(&self, state: &[u64], actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
@@ -222,8 +222,8 @@ impl Game for MaskedGame {
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        let outline = (self.info().scoring == Scoring::Winners).then(|| self.outline(end)).flatten();
-        outline.map_or_else(|| self.general.winners(end), |outline| Ok(outline.winners()))
+        let summary = (self.info().scoring == Scoring::Winners).then(|| self.summary(end)).flatten();
+        summary.map_or_else(|| self.general.winners(end), |summary| Ok(summary.winners()))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
@@ -248,7 +248,7 @@ impl Game for MaskedGame {
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
         let listed = self.expand_one(state, true, |expansion, plan| {
             expansion.sort(plan);
-            steps.turn = expansion.outlines[0].turn();
+            steps.turn = expansion.summaries[0].turn();
             steps.moves.clear();
             steps.successors.clear();
             for (_, made, step) in &expansion.order {
@@ -259,25 +259,25 @@ impl Game for MaskedGame {
         listed.map_or_else(|| self.general.steps(state, steps), Ok)
     }
 
-    fn expand(&self, mut states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+    fn expand(&self, mut states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
         let Some(expander) = self.expander(Outputs { rows: false, successors: true }) else {
-            return self.general.expand(states, outlines, successors);
+            return self.general.expand(states, summaries, successors);
         };
         let words = self.info().words();
         while !states.is_empty() {
-            let done = expander.run(states, outlines, successors, &mut Vec::new());
+            let done = expander.run(states, summaries, successors, &mut Vec::new());
             if done == 0 {
-                self.general.expand(&states[..words], outlines, successors)?;
+                self.general.expand(&states[..words], summaries, successors)?;
             }
             states = &states[done.max(1) * words..];
         }
         Ok(())
     }
 
-    fn outlines(&self, states: &[u64], outlines: &mut Vec<Outline>) -> Result<()> {
+    fn summaries(&self, states: &[u64], summaries: &mut Vec<StepSummary>) -> Result<()> {
         match self.plan() {
-            Some(_) => self.expand(states, outlines, &mut Vec::new()),
-            None => self.general.outlines(states, outlines),
+            Some(_) => self.expand(states, summaries, &mut Vec::new()),
+            None => self.general.summaries(states, summaries),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The operations of a game, made of compiled routines. Each gives `None` if one of those bails out.
 
-use ludex_game::{Actor, Move, Outline, PlayerSet, Scoring, Turn};
+use ludex_game::{Actor, Move, PlayerSet, Scoring, StepSummary, Turn};
 use ludex_ir::{Function, MAX_ITERATIONS, MAX_WHILE_ROUNDS, Slot, Turns};
 
 use super::workspace::{MoveList, Register, Registers};
@@ -368,31 +368,36 @@ impl<'m> Runner<'m> {
         Some(count)
     }
 
-    /// Appends the successors of a position, and gives its outline.
+    /// Appends the successors of a position, and gives its summary.
     #[inline]
-    pub fn outline(&mut self, state: &[u64], moves: &mut MoveList, successors: &mut Vec<u64>) -> Option<Outline> {
+    pub fn summary(&mut self, state: &[u64], moves: &mut MoveList, successors: &mut Vec<u64>) -> Option<StepSummary> {
         let (turn, steps) = self.expand(state, moves, successors, |_| ())?;
-        self.outline_of(state, turn, steps)
+        self.summary_of(state, turn, steps)
     }
 
-    /// The outline of a position. Its steps are made, into `scratch`, only if that could find a fault that listing them
+    /// The summary of a position. Its steps are made, into `scratch`, only if that could find a fault that listing them
     /// does not.
-    pub fn outline_alone(&mut self, state: &[u64], moves: &mut MoveList, scratch: &mut Vec<u64>) -> Option<Outline> {
+    pub fn summary_alone(
+        &mut self,
+        state: &[u64],
+        moves: &mut MoveList,
+        scratch: &mut Vec<u64>,
+    ) -> Option<StepSummary> {
         scratch.clear();
         if !self.routines.dispatch().listing_runs_bodies {
-            return self.outline(state, moves, scratch);
+            return self.summary(state, moves, scratch);
         }
         let turn = self.turn_and_moves(state, moves)?;
-        self.outline_of(state, turn, if turn == Turn::End { 0 } else { moves.length })
+        self.summary_of(state, turn, if turn == Turn::End { 0 } else { moves.length })
     }
 
     #[inline]
-    fn outline_of(&mut self, state: &[u64], turn: Turn, steps: usize) -> Option<Outline> {
+    fn summary_of(&mut self, state: &[u64], turn: Turn, steps: usize) -> Option<StepSummary> {
         let players = match turn {
             Turn::End if self.scoring() == Scoring::Winners => self.winners(state)?,
             turn => turn.players(),
         };
-        Some(Outline { steps: steps as u32, chance: u32::from(turn == Turn::Chance), players: players.0 })
+        Some(StepSummary { steps: steps as u32, chance: u32::from(turn == Turn::Chance), players: players.0 })
     }
 
     #[inline]

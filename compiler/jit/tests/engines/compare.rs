@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Debug;
 
 use ludex_diagnostic::{Diagnostic, Kind};
-use ludex_game::{Actor, Game, Limits, Move, Outline, Play, Random, Rational, Result, Steps, Tally, Turn};
+use ludex_game::{Actor, Game, Limits, Move, Play, Random, Rational, Result, StepSummary, Steps, Tally, Turn};
 use ludex_ir::Interpreter;
 use pretty_assertions::assert_eq;
 
@@ -141,25 +141,25 @@ impl Differential<'_> {
     fn batches(&mut self) {
         for batch in self.coverage.states.clone().chunks(5) {
             self.ask("expand", &batch[0], |game| expand(game, &batch.concat()));
-            self.ask("outlines", &batch[0], |game| {
-                let mut outlines = Vec::new();
-                game.outlines(&batch.concat(), &mut outlines).map(|()| outlines)
+            self.ask("summaries", &batch[0], |game| {
+                let mut summaries = Vec::new();
+                game.summaries(&batch.concat(), &mut summaries).map(|()| summaries)
             });
         }
     }
 }
 
-/// Each state's outline with its successors in a fixed order.
-fn expand(game: &dyn Game, states: &[u64]) -> Result<Vec<(Outline, Vec<Vec<u64>>)>> {
-    let mut outlines = Vec::new();
+/// Each state's summary with its successors in a fixed order.
+fn expand(game: &dyn Game, states: &[u64]) -> Result<Vec<(StepSummary, Vec<Vec<u64>>)>> {
+    let mut summaries = Vec::new();
     let mut successors = vec![7];
-    game.expand(states, &mut outlines, &mut successors)?;
+    game.expand(states, &mut summaries, &mut successors)?;
     assert_eq!(successors[0], 7, "`expand` must only append");
     let mut successors = successors[1..].chunks(game.info().words()).map(<[_]>::to_vec);
-    let expanded = outlines.into_iter().map(|outline| {
-        let mut own: Vec<_> = successors.by_ref().take(outline.steps as usize).collect();
+    let expanded = summaries.into_iter().map(|summary| {
+        let mut own: Vec<_> = successors.by_ref().take(summary.steps as usize).collect();
         own.sort();
-        (outline, own)
+        (summary, own)
     });
     let expanded = expanded.collect();
     assert_eq!(successors.next(), None);

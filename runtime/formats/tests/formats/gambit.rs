@@ -18,7 +18,7 @@ fn tree(game: &dyn Game) -> Tree {
 }
 
 /// Each node in preorder: an end's payoffs, or the set or probabilities with the moves.
-fn outline_of(game: &dyn Game) -> Vec<String> {
+fn summary_of(game: &dyn Game) -> Vec<String> {
     let tree = tree(game);
     let list = |items: Vec<String>| items.join(" ");
     let nodes = tree.nodes().map(|node| {
@@ -36,8 +36,8 @@ fn outline_of(game: &dyn Game) -> Vec<String> {
     nodes.collect()
 }
 
-fn outline(text: &str) -> Vec<String> {
-    outline_of(&table(text))
+fn summary(text: &str) -> Vec<String> {
+    summary_of(&table(text))
 }
 
 fn export<T>(text: &str, write: impl Fn(Export) -> T) -> T {
@@ -59,7 +59,7 @@ fn refusal(text: &str) -> (String, &str) {
 fn numbers_are_exact_in_every_spelling() {
     let text = "NFG 1 D \"\" {\"a\"}{9} 3 -2/4 .5 1. +1 1e+2 0.1,-2.5E-3 123456789012345678901234567890";
     let expected = ["3", "-1/2", "1/2", "1", "1", "100", "1/10", "-1/400", "123456789012345678901234567890"];
-    assert_eq!(outline(text)[1..], expected);
+    assert_eq!(summary(text)[1..], expected);
 }
 
 #[test]
@@ -74,22 +74,22 @@ fn outcomes_add_up_along_the_play_and_need_stating_once() {
         t "" 2 "again" { 5.0 10/2 }
         t "" 0"#;
     let expected = ["a@0 l r", "b@1 `1` `2`", "-2 0", "-1 0", "b@1 `1` `2`", "9 10", "4 5"];
-    assert_eq!(outline(&format!("{HEADER}{nodes}")), expected);
-    assert_eq!(outline(&format!("\u{feff}{HEADER}{nodes}\n\u{1a}").replace('\n', "\r\n")), expected);
+    assert_eq!(summary(&format!("{HEADER}{nodes}")), expected);
+    assert_eq!(summary(&format!("\u{feff}{HEADER}{nodes}\n\u{1a}").replace('\n', "\r\n")), expected);
 }
 
 #[test]
 fn labels_become_distinct_names() {
     let text = r#"EFG 2 R "" { "" "zoë" "zoë" } p "" 3 1 "" { "x" "x" "a`b" "if" } 0 t "" 0 t "" 0 t "" 0 t "" 0"#;
     assert_eq!(table(text).info().players, ["`Player 1`", "zoë", "`zoë (2)`"]);
-    assert_eq!(outline(text)[0], "`zoë (2)`@0 x `x (2)` `a'b` `if`");
+    assert_eq!(summary(text)[0], "`zoë (2)`@0 x `x (2)` `a'b` `if`");
 }
 
 #[test]
 fn rounded_probabilities_are_restored_with_a_warning_and_zero_stays() {
     let third = "0.3333333333333333";
     let text = format!(r#"{HEADER}c "" 1 "" {{ "x" {third} "y" 0.6666666666666666 "z" 0 }} 0 t "" 0 t "" 0 t "" 0"#);
-    assert_eq!(outline(&text)[0], "x y z: 1/3 2/3 0");
+    assert_eq!(summary(&text)[0], "x y z: 1/3 2/3 0");
     assert_eq!(gambit::read(&text, FileId(0), &Limits::default()).unwrap().warnings.len(), 1);
 }
 
@@ -98,7 +98,7 @@ fn the_first_player_varies_fastest_with_either_header_and_either_body() {
     let (names, outcomes) = (r#"{ { "1" "2" } { "1" "2" "3" } }"#, r#"{ { "" 1, 2 } { "x" 3 4 } } 1 2 0 0 2 2"#);
     for header in ["{ 2 3 }", names] {
         for body in ["1 2 3 4 0 0 0 0 3 4 3 4", outcomes] {
-            let nodes = outline(&format!(r#"NFG 1 R "" {{ "a" "b" }} {header} "comment" {body}"#));
+            let nodes = summary(&format!(r#"NFG 1 R "" {{ "a" "b" }} {header} "comment" {body}"#));
             assert_eq!(nodes, ["a@0 `1` `2`", "b@1 `1` `2` `3`", "1 2", "0 0", "3 4", &nodes[1], "3 4", "0 0", "3 4"]);
         }
     }
@@ -198,7 +198,7 @@ fn writing_keeps_the_game_and_cutting_a_file_short_is_an_error() {
         };
         let game = TestGame::random(&mut random, spec).with_names(&["a", "b"], &["say \"x\"", "go on", r#"l\\m\n\""#]);
         let text = export_of(&game, |export| export.to_efg());
-        assert_eq!(outline(&text), outline_of(&game), "seed {seed}");
+        assert_eq!(summary(&text), summary_of(&game), "seed {seed}");
         let cut = random.below(text.rfind("\nt \"").unwrap());
         assert!(gambit::read(&text[..cut], FileId(0), &Limits::default()).is_err(), "seed {seed}");
     }
@@ -209,7 +209,7 @@ fn a_matrix_survives_both_formats() {
     let payoffs: Vec<_> = (0..36).map(|payoff| payoff.to_string()).collect();
     let text = format!("NFG 1 R \"\" {{ \"a\" \"b\" \"c\" }} {{ 2 3 2 }} {}", payoffs.join(" "));
     let by_way_of_a_tree = export(&export(&text, |export| export.to_efg()), |export| export.to_nfg().unwrap());
-    assert_eq!(outline(&by_way_of_a_tree), outline(&text));
+    assert_eq!(summary(&by_way_of_a_tree), summary(&text));
 }
 
 #[test]

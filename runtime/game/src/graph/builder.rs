@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::adjacency::check_edges;
 use super::index::{StateIndex, check_positions, shard_of};
 use super::{Adjacency, Graph, Position, Workers, hash_state, same_state};
-use crate::{Error, Game, Limits, Outline, PlayerSet, Result, Turn, expand_by_steps};
+use crate::{Error, Game, Limits, PlayerSet, Result, StepSummary, Turn, expand_by_steps};
 
 /// The words of successors that a piece aims at, so that they stay in a core's cache.
 const PIECE_WORDS: usize = 1 << 13;
@@ -27,7 +27,7 @@ pub(super) enum StepOrder {
 #[derive(Default)]
 struct Piece {
     positions: Range<usize>,
-    outlines: Vec<Outline>,
+    summaries: Vec<StepSummary>,
     successors: Vec<u64>,
     /// For each shard, a word for each of its successors: the top half of its hash, and then its index in the piece.
     requests: Vec<Vec<u64>>,
@@ -130,11 +130,11 @@ impl<'a> GraphBuilder<'a> {
         self.workers.each(self.graph.states.len() > PIECE_WORDS, &mut self.pieces[..count], |piece| {
             self.limits.check()?;
             let states = &self.graph.states[piece.positions.start * words..piece.positions.end * words];
-            piece.outlines.clear();
+            piece.summaries.clear();
             piece.successors.clear();
             match self.order {
-                StepOrder::Any => self.game.expand(states, &mut piece.outlines, &mut piece.successors)?,
-                StepOrder::Listed => expand_by_steps(self.game, states, &mut piece.outlines, &mut piece.successors)?,
+                StepOrder::Any => self.game.expand(states, &mut piece.summaries, &mut piece.successors)?,
+                StepOrder::Listed => expand_by_steps(self.game, states, &mut piece.summaries, &mut piece.successors)?,
             }
             piece.partition(words, shards);
             Ok(())
@@ -191,13 +191,13 @@ impl<'a> GraphBuilder<'a> {
         let mut end = graph.successors.targets.len() as u32;
         graph.successors.targets.extend_from_slice(&self.numbers);
         check_edges(graph.successors.targets.len())?;
-        for outline in self.pieces[..pieces].iter().flat_map(|piece| &piece.outlines) {
-            end += outline.steps;
+        for summary in self.pieces[..pieces].iter().flat_map(|piece| &piece.summaries) {
+            end += summary.steps;
             graph.successors.starts.push(end);
-            let key = (outline.chance, outline.steps == 0, outline.players);
+            let key = (summary.chance, summary.steps == 0, summary.players);
             let number = self.situation_numbers.entry(key).or_insert_with(|| {
-                let turn = outline.turn();
-                graph.situations.push((turn, if turn == Turn::End { outline.winners() } else { PlayerSet::default() }));
+                let turn = summary.turn();
+                graph.situations.push((turn, if turn == Turn::End { summary.winners() } else { PlayerSet::default() }));
                 graph.situations.len() as u32 - 1
             });
             graph.situation_numbers.push(*number);

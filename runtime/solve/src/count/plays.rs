@@ -14,22 +14,22 @@ pub fn count_plays(game: &dyn Game, from: &[u64], steps: u64, limits: &Limits) -
     // The positions after so many steps, and how many plays lead to each.
     let (mut layer, mut plays) = (StateSet::new(words), vec![UBig::ONE]);
     layer.insert(from)?;
-    let (mut outlines, mut successors) = (Vec::new(), Vec::new());
+    let (mut summaries, mut successors) = (Vec::new(), Vec::new());
     for steps_left in (0..steps).rev() {
         let (mut next_layer, mut next_plays) = (StateSet::new(words), Vec::new());
         for (states, plays) in layer.states().chunks(BATCH * words).zip(plays.chunks(BATCH)) {
             limits.check()?;
-            outlines.clear();
+            summaries.clear();
             if steps_left == 0 {
                 // Where the last step leads does not matter.
-                game.outlines(states, &mut outlines)?;
-                next_plays.push(outlines.iter().zip(plays).map(|(outline, plays)| plays * outline.steps).sum());
+                game.summaries(states, &mut summaries)?;
+                next_plays.push(summaries.iter().zip(plays).map(|(summary, plays)| plays * summary.steps).sum());
                 continue;
             }
             successors.clear();
-            game.expand(states, &mut outlines, &mut successors)?;
-            let sources = outlines.iter().zip(plays);
-            let arrivals = sources.flat_map(|(outline, plays)| std::iter::repeat_n(plays, outline.steps as usize));
+            game.expand(states, &mut summaries, &mut successors)?;
+            let sources = summaries.iter().zip(plays);
+            let arrivals = sources.flat_map(|(summary, plays)| std::iter::repeat_n(plays, summary.steps as usize));
             for (successor, plays) in successors.chunks_exact(words).zip(arrivals) {
                 match next_layer.insert(successor)? {
                     (_, true) => next_plays.push(plays.clone()),

@@ -1,7 +1,7 @@
 //! Counts positions in memory, one depth at a time, in hash sets that are split into shards for the threads.
 
 use ludex_game::graph::{Workers, hash_state};
-use ludex_game::{Game, Limits, Outline, Result};
+use ludex_game::{Game, Limits, Result, StepSummary};
 use parking_lot::Mutex;
 
 use super::seen::SeenStates;
@@ -43,7 +43,7 @@ struct Shard {
 #[derive(Default)]
 #[repr(align(128))]
 struct ThreadState {
-    outlines: Vec<Outline>,
+    summaries: Vec<StepSummary>,
     successors: Vec<u64>,
     /// The successors that belong to each shard.
     outboxes: Vec<Vec<u64>>,
@@ -126,9 +126,9 @@ impl<'a> Enumeration<'a> {
 
     fn expand(&self, states: &[u64], thread: &mut ThreadState) -> Result<()> {
         self.limits.check()?;
-        thread.outlines.clear();
+        thread.summaries.clear();
         thread.successors.clear();
-        self.game.expand(states, &mut thread.outlines, &mut thread.successors)?;
+        self.game.expand(states, &mut thread.summaries, &mut thread.successors)?;
         thread.successor_words += thread.successors.len() as u64;
         if let Some(grader) = &self.grader {
             thread.grades = by_width!(self.root.len(), Grader::widen(grader, thread.grades, states));

@@ -1,7 +1,7 @@
 //! Verdicts: the value of a position in a game that is scored by its winners, in one `u32`. The top byte is the set of
 //! winners under best play, and the rest is the distance to the end.
 
-use ludex_game::{Outline, Player, PlayerSet};
+use ludex_game::{Player, PlayerSet, StepSummary};
 
 use crate::Ties;
 use crate::ties::payoffs_of;
@@ -49,15 +49,15 @@ impl VerdictChooser {
     }
 
     /// Writes the verdict on each position, given those on the successors of them all.
-    pub fn choose(&self, outlines: &[Outline], mut later: &[u32], verdicts: &mut [u32]) {
-        for (outline, verdict) in outlines.iter().zip(verdicts) {
-            let (options, rest) = later.split_at(outline.steps as usize);
+    pub fn choose(&self, summaries: &[StepSummary], mut later: &[u32], verdicts: &mut [u32]) {
+        for (summary, verdict) in summaries.iter().zip(verdicts) {
+            let (options, rest) = later.split_at(summary.steps as usize);
             let mut best = 0;
             for &option in options {
-                let preference = self.0[outline.players.trailing_zeros() as usize][(option >> DISTANCE_BITS) as usize];
+                let preference = self.0[summary.players.trailing_zeros() as usize][(option >> DISTANCE_BITS) as usize];
                 best = (u64::from(preference ^ distance(option)) << 32 | u64::from(option)).max(best);
             }
-            *verdict = if options.is_empty() { of(outline.winners(), 0) } else { best as u32 + 1 };
+            *verdict = if options.is_empty() { of(summary.winners(), 0) } else { best as u32 + 1 };
             later = rest;
         }
     }

@@ -122,19 +122,19 @@ impl<'a> BackwardRound<'a> {
         let inbox = std::mem::take(&mut lane.inbox);
         let mut replies: Vec<&[u32]> = vec![&[]; processes];
         inbox.iter().for_each(|parcel| replies[parcel.process] = cast_slice(&parcel.words));
-        let (mut outlines, mut owners, mut later, mut verdicts, mut values, mut records) = Default::default();
+        let (mut summaries, mut owners, mut later, mut verdicts, mut values, mut records) = Default::default();
         let mut reader = lane.reader.take();
         for block in lane.blocks.pop_front().unwrap_or_default() {
             self.context.check()?;
             let keys = &reader.as_mut().expect("a layer with blocks has a table").load(block)?.keys;
-            lane.read_outlines(keys.len() / words, &mut outlines)?;
-            let steps = outlines.iter().map(|outline| outline.steps as usize).sum();
+            lane.read_summaries(keys.len() / words, &mut summaries)?;
+            let steps = summaries.iter().map(|summary| summary.steps as usize).sum();
             lane.owners.take(steps, &mut owners)?;
             Vec::clear(&mut values);
             Vec::clear(&mut records);
             if let Some(chooser) = &self.chooser {
-                Vec::resize(&mut verdicts, outlines.len(), 0);
-                chooser.choose(&outlines, interleave(&mut replies, &owners, steps, &mut later), &mut verdicts);
+                Vec::resize(&mut verdicts, summaries.len(), 0);
+                chooser.choose(&summaries, interleave(&mut replies, &owners, steps, &mut later), &mut verdicts);
                 let players = game.info().players.len();
                 values.extend(verdicts.iter().map(|verdict| pack(*verdict, players)));
             } else {
@@ -142,20 +142,20 @@ impl<'a> BackwardRound<'a> {
                 let mut options = Vec::new();
                 let states = mapping.to_state.of(keys);
                 let mut owners = owners.iter();
-                for (state, outline) in states.chunks_exact(game.info().words()).zip(&outlines) {
+                for (state, summary) in states.chunks_exact(game.info().words()).zip(&summaries) {
                     self.context.limits.check()?;
                     options.clear();
-                    for _ in 0..outline.steps {
+                    for _ in 0..summary.steps {
                         let rest = &mut replies[owners.next().map_or(0, |owner| usize::from(*owner))];
                         options.push(first_record(rest));
                         *rest = &rest[first_record(rest).len()..];
                     }
                     values.push(records.len() as u64);
-                    builder.append_record(state, outline.turn(), &options, &mut records)?;
+                    builder.append_record(state, summary.turn(), &options, &mut records)?;
                 }
             }
             blocks.push(Block::encode(keys, &values, &records));
-            task.advance(outlines.len() as u64);
+            task.advance(summaries.len() as u64);
         }
         lane.reader = reader;
         inbox.into_iter().for_each(|parcel| lane.recycle(parcel.words, processes));

@@ -14,7 +14,7 @@ mod waves;
 use std::sync::Arc;
 
 use ludex_game::graph::Workers;
-use ludex_game::{Game, Limits, Outline, Result, Steps, Turn};
+use ludex_game::{Game, Limits, Result, StepSummary, Steps, Turn};
 
 use crate::layers::budget::MemoryPlan;
 use crate::layers::keys::KeyMapping;
@@ -62,34 +62,34 @@ impl<'a> RoundContext<'a> {
         self.alarm.check()
     }
 
-    /// Appends the outlines and the successors of some keys, in the language's order if that is asked for.
+    /// Appends the summaries and the successors of some keys, in the language's order if that is asked for.
     fn expand(
         &self,
         keys: &[u64],
         in_order: bool,
-        outlines: &mut Vec<Outline>,
+        summaries: &mut Vec<StepSummary>,
         successors: &mut Vec<u64>,
     ) -> Result<()> {
         self.check()?;
-        let expand = |states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>| {
+        let expand = |states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>| {
             if !in_order {
-                return self.game.expand(states, outlines, successors);
+                return self.game.expand(states, summaries, successors);
             }
             let mut steps = Steps::default();
             for state in states.chunks_exact(self.game.info().words()) {
                 self.game.steps(state, &mut steps)?;
                 let chance = u32::from(steps.turn == Turn::Chance);
                 let players = steps.turn.players().0;
-                outlines.push(Outline { steps: steps.len() as u32, chance, players });
+                summaries.push(StepSummary { steps: steps.len() as u32, chance, players });
                 successors.extend_from_slice(&steps.successors);
             }
             Ok(())
         };
         if self.mapping.to_key.is_identity() {
-            return expand(keys, outlines, successors);
+            return expand(keys, summaries, successors);
         }
         let mut states = Vec::new();
-        expand(&self.mapping.to_state.of(keys), outlines, &mut states)?;
+        expand(&self.mapping.to_state.of(keys), summaries, &mut states)?;
         self.mapping.to_key.append(&states, successors);
         Ok(())
     }

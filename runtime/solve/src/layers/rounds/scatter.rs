@@ -32,23 +32,23 @@ impl Ranges {
             return Ok(Ranges::new(words, vec![0; words], 1));
         };
         let wanted = (plan.parts * SAMPLES_PER_PART * words).min(plan.lane_bytes / 32);
-        let mut outlines = Vec::new();
+        let mut summaries = Vec::new();
         let mut sample = Vec::new();
         let mut random = Random(0);
         // The first keys of blocks lie in the index, so sampling reads nothing.
-        while sample.len() < wanted && outlines.len() < layer.blocks() {
+        while sample.len() < wanted && summaries.len() < layer.blocks() {
             // A stride that is prime visits each of a few blocks once.
-            let block = if layer.blocks() * 4 <= wanted { outlines.len() as u64 * 1_000_003 } else { random.word() };
+            let block = if layer.blocks() * 4 <= wanted { summaries.len() as u64 * 1_000_003 } else { random.word() };
             context.expand(
                 layer.first_key((block % layer.blocks() as u64) as usize),
                 false,
-                &mut outlines,
+                &mut summaries,
                 &mut sample,
             )?;
         }
         keys::sort(&mut sample, words);
         let samples = sample.len() / words;
-        let words_per_block = (layer.entries_in(1) * words).saturating_mul(samples + 1) / outlines.len().max(1);
+        let words_per_block = (layer.entries_in(1) * words).saturating_mul(samples + 1) / summaries.len().max(1);
         let parts =
             (words_per_block.saturating_mul(layer.blocks()) / plan.part_words).min(samples / 2).clamp(1, plan.parts);
         let parts = parts.next_power_of_two();

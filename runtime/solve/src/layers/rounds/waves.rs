@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use ludex_game::{Outline, Result, Task};
+use ludex_game::{Result, StepSummary, Task};
 
 use super::RoundContext;
 use super::scatter::Ranges;
@@ -36,7 +36,7 @@ pub(super) struct Lane<'a> {
     /// For each wave, the parcels that it took in, without their words, and how many keys each had.
     pub receipts: VecDeque<Vec<(Parcel, usize)>>,
     /// For each position that it expanded, its number of steps in the top 24 bits, and its mover or winners in the rest.
-    pub outlines: Queue<'a, u32>,
+    pub summaries: Queue<'a, u32>,
     /// For each successor, its owner, unless there is only one.
     pub owners: Queue<'a, u16>,
     /// For each key that it took in, its range.
@@ -72,25 +72,25 @@ impl Lane<'_> {
         let context = wave.context;
         let words = context.words;
         let mut parcels: Vec<_> = (0..wave.processes).map(|_| self.buffer()).collect();
-        let mut outlines = Vec::new();
+        let mut summaries = Vec::new();
         let mut successors = Vec::new();
         let mut owners = Vec::new();
         for block in self.blocks.back().cloned().unwrap_or_default() {
             let keys = &self.reader.as_mut().expect("a layer with blocks has a table").load(block)?.keys;
             let in_order = wave.purpose == Purpose::Asking { in_order: true };
-            outlines.clear();
+            summaries.clear();
             if let [only] = &mut parcels[..] {
-                context.expand(keys, in_order, &mut outlines, only)?;
+                context.expand(keys, in_order, &mut summaries, only)?;
             } else {
                 successors.clear();
-                context.expand(keys, in_order, &mut outlines, &mut successors)?;
+                context.expand(keys, in_order, &mut summaries, &mut successors)?;
                 by_width!(words, address(&successors, words, &mut parcels, &mut owners));
             }
             if wave.purpose == Purpose::Finding {
-                task.advance(outlines.len() as u64);
+                task.advance(summaries.len() as u64);
             } else {
                 self.owners.extend(&owners)?;
-                self.write_outlines(&outlines, context.game.info().simultaneous)?;
+                self.write_summaries(&summaries, context.game.info().simultaneous)?;
             }
         }
         let parcels = parcels.into_iter().enumerate().filter(|(_, words)| !words.is_empty());
@@ -98,30 +98,31 @@ impl Lane<'_> {
         Ok(())
     }
 
-    fn write_outlines(&mut self, outlines: &[Outline], may_be_simultaneous: bool) -> Result<()> {
-        if may_be_simultaneous && outlines.iter().any(|outline| outline.steps > 0 && outline.players.count_ones() > 1) {
+    fn write_summaries(&mut self, summaries: &[StepSummary], may_be_simultaneous: bool) -> Result<()> {
+        if may_be_simultaneous && summaries.iter().any(|summary| summary.steps > 0 && summary.players.count_ones() > 1)
+        {
             return Err(needs_one_mover());
         }
-        for outline in outlines {
+        for summary in summaries {
             // Only a game with few players needs its winners.
-            let mover = outline.players.trailing_zeros() | (outline.chance * CHANCE);
-            let who = if outline.steps == 0 { outline.players as u8 } else { mover as u8 };
-            self.outlines.push(outline.steps.min(MANY_STEPS) << 8 | u32::from(who))?;
-            if outline.steps >= MANY_STEPS {
-                self.outlines.push(outline.steps)?;
+            let mover = summary.players.trailing_zeros() | (summary.chance * CHANCE);
+            let who = if summary.steps == 0 { summary.players as u8 } else { mover as u8 };
+            self.summaries.push(summary.steps.min(MANY_STEPS) << 8 | u32::from(who))?;
+            if summary.steps >= MANY_STEPS {
+                self.summaries.push(summary.steps)?;
             }
         }
         Ok(())
     }
 
-    pub fn read_outlines(&mut self, count: usize, outlines: &mut Vec<Outline>) -> Result<()> {
-        outlines.resize(count, Outline::default());
-        for outline in outlines {
-            let code = self.outlines.pop()?;
-            let steps = if code >> 8 == MANY_STEPS { self.outlines.pop()? } else { code >> 8 };
+    pub fn read_summaries(&mut self, count: usize, summaries: &mut Vec<StepSummary>) -> Result<()> {
+        summaries.resize(count, StepSummary::default());
+        for summary in summaries {
+            let code = self.summaries.pop()?;
+            let steps = if code >> 8 == MANY_STEPS { self.summaries.pop()? } else { code >> 8 };
             let who = code & 0xff;
             let players = std::hint::select_unpredictable(steps == 0, who.into(), 1u64.wrapping_shl(who));
-            *outline = Outline { steps, chance: u32::from(who == CHANCE), players };
+            *summary = StepSummary { steps, chance: u32::from(who == CHANCE), players };
         }
         Ok(())
     }
@@ -198,7 +199,7 @@ pub(super) fn spread<'a>(
         reader: layer.map(SortedTable::reader),
         blocks: VecDeque::new(),
         receipts: VecDeque::new(),
-        outlines: Queue::new(pool),
+        summaries: Queue::new(pool),
         owners: Queue::new(pool),
         route: Queue::new(pool),
         keys: (0..ranges.len()).map(|_| Queue::new(pool)).collect(),
@@ -233,7 +234,7 @@ pub(super) fn spread<'a>(
         },
     )?;
     for lane in &mut lanes {
-        lane.outlines.close()?;
+        lane.summaries.close()?;
         lane.owners.close()?;
         lane.route.close()?;
         lane.keys.iter_mut().try_for_each(Queue::close)?;

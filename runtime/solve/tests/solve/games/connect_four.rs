@@ -1,7 +1,7 @@
 //! Connect Four on bitboards, with all that a compiler may offer a solver.
 
 use ludex_game::{
-    Actor, Game, Info, Information, Move, Outline, Player, PlayerSet, Rational, Result, Scoring, Survey, Symmetry,
+    Actor, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, StepSummary, Survey, Symmetry,
     Tactics, Turn,
 };
 
@@ -97,7 +97,7 @@ impl ConnectFour {
     }
 
     /// The cells to play in, and the winners if there are none.
-    fn outline(&self, state: &[u64]) -> (Player, u64, PlayerSet) {
+    fn summary(&self, state: &[u64]) -> (Player, u64, PlayerSet) {
         let (mover, own, other) = self.unpack(state);
         match self.has_line(other) {
             true => (mover, 0, PlayerSet::only(1 - mover)),
@@ -124,12 +124,12 @@ impl Game for ConnectFour {
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {
-        let (mover, cells, _) = self.outline(state);
+        let (mover, cells, _) = self.summary(state);
         Ok(if cells == 0 { Turn::End } else { Turn::Player(mover) })
     }
 
     fn moves(&self, state: &[u64], _actor: Actor, moves: &mut Vec<Move>) -> Result<()> {
-        moves.extend(each_cell(self.outline(state).1).map(|cell| Move(cell as u64 / u64::from(self.height))));
+        moves.extend(each_cell(self.summary(state).1).map(|cell| Move(cell as u64 / u64::from(self.height))));
         Ok(())
     }
 
@@ -145,11 +145,11 @@ impl Game for ConnectFour {
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        Ok(self.outline(end).2)
+        Ok(self.summary(end).2)
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
-        (0..2).for_each(|player| payoffs[player] = self.outline(end).2.payoff(player).into());
+        (0..2).for_each(|player| payoffs[player] = self.summary(end).2.payoff(player).into());
         Ok(())
     }
 
@@ -157,10 +157,10 @@ impl Game for ConnectFour {
         format!("drop({})", written.0)
     }
 
-    fn expand(&self, states: &[u64], outlines: &mut Vec<Outline>, successors: &mut Vec<u64>) -> Result<()> {
+    fn expand(&self, states: &[u64], summaries: &mut Vec<StepSummary>, successors: &mut Vec<u64>) -> Result<()> {
         for state in states.chunks_exact(self.info.words()) {
-            let (mover, cells, winners) = self.outline(state);
-            outlines.push(Outline {
+            let (mover, cells, winners) = self.summary(state);
+            summaries.push(StepSummary {
                 steps: cells.count_ones(),
                 chance: 0,
                 players: if cells == 0 { winners.0 } else { 1 << mover },
