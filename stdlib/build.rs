@@ -1,5 +1,7 @@
 //! Lists the `.game` files beside it, so that adding a file adds a library module.
 
+#![allow(clippy::disallowed_methods, reason = "a build script runs on the machine that builds")]
+
 use std::path::PathBuf;
 use std::{env, fs, io};
 
