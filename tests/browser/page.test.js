@@ -84,9 +84,9 @@ test("the arrow keys walk, also round a cycle", async () => {
   for (let step = 0; step < 55; step += 1) await page.keyboard.press("ArrowRight");
   assert.deepEqual([await count("#history button"), await count("#tree .chosen")], [55, 1]);
   await page.keyboard.press("ArrowDown");
-  assert.match(await text("#position"), /label = requested/);
+  assert.match(await text("#position"), /vertex = requested/);
   await page.keyboard.press("ArrowLeft");
-  assert.match(await text("#position"), /label = idle/);
+  assert.match(await text("#position"), /vertex = idle/);
 });
 
 test("a click on the picture chooses a world or a cell", async () => {

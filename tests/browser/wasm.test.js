@@ -44,7 +44,7 @@ for (const name of readdirSync(join(root, "examples"), { recursive: true, encodi
 test("a game is counted, solved whole and drawn", () => {
   const game = ["std:nim", "--game", "Nim([2, 3])"];
   const picture = readFileSync(draw("svg", game), "utf8");
-  const output = `${native("count", ...game)}${native("solve", ...game, "--all")}${picture}drew the tree in game.svg\n`;
+  const output = `${native("count", ...game)}${native("solve", ...game, "--all")}${picture}drew the graph in game.svg\n`;
   assert.deepEqual(run("import nim\nuse Nim([2, 3])", true), { hasFailed: false, output });
 });
 
