@@ -39,7 +39,7 @@ impl Effects {
 
     fn own(expr: &Expr) -> Effects {
         match &expr.kind {
-            ExprKind::Variable(_) | ExprKind::Mover | ExprKind::Stuck => Effects::STATE,
+            ExprKind::Variable(_) | ExprKind::Mover | ExprKind::Stuck | ExprKind::Repetitions(_) => Effects::STATE,
             ExprKind::Ask(AT_POSITION, _) => Effects::POSITION,
             ExprKind::Ask(..) => Effects::LATE,
             ExprKind::Call(callee, _) if callee.defined().is_none() => Effects::UNFINISHED,

@@ -37,6 +37,9 @@ pub enum ExprKind {
     /// Whether chance has no move, and either nobody is on turn or some player on turn has none. It stands only in
     /// rules that judge a position, such as `win`. Where a rule has ended the game, it does not fail.
     Stuck,
+    /// At how many earlier positions of the play a function without parameters had the value that it has now. Within a
+    /// step, the position before it is an earlier one. See [`crate::Repetitions`].
+    Repetitions(Callee),
     Let(Local, Box<Expr>, Box<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),
     Not(Box<Expr>),

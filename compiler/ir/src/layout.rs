@@ -102,6 +102,15 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// Sets every bit of a state that the slot of a whole variable uses.
+    pub(crate) fn mark(&self, mask: &mut [u64]) {
+        for (bits, grids) in self.scalars().into_iter().filter(|(bits, _)| bits.width > 0) {
+            each_lane(&grids, 0, &mut |lane| {
+                (0..bits.width).for_each(|bit| write_bit(mask, bits.address(lane, bit), true));
+            });
+        }
+    }
+
     /// Each scalar, with the grids of the containers around it, outermost first. A list's grid has one axis.
     pub fn scalars(&self) -> Vec<(Bits, Vec<Grid>)> {
         let under = |grid: Grid, mut scalars: Vec<(Bits, Vec<Grid>)>| {
@@ -133,14 +142,13 @@ impl Layout {
         });
         let (slots, words) = roomy.unwrap_or(dense);
         let mut used_bits = vec![0; words];
-        for (bits, grids) in slots.iter().flat_map(Slot::scalars).filter(|(bits, _)| bits.width > 0) {
-            each_lane(&grids, 0, &mut |lane| {
-                for address in (0..bits.width).map(|bit| bits.address(lane, bit)) {
-                    write_bit(&mut used_bits, address, true);
-                }
-            });
-        }
+        slots.iter().for_each(|slot| slot.mark(&mut used_bits));
         Ok(Layout { slots, used_bits })
+    }
+
+    /// Adds a last word that belongs to no variable, and that may set these bits.
+    pub(crate) fn add_word(&mut self, used_bits: u64) {
+        self.used_bits.push(used_bits);
     }
 
     pub fn slot(&self, variable: VariableId) -> &Slot {

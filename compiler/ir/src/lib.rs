@@ -9,6 +9,7 @@ mod layout;
 mod ordinal;
 mod packing;
 mod properties;
+mod repetitions;
 mod rules;
 mod types;
 mod value;
@@ -19,11 +20,13 @@ pub use code::{
     Statement, StatementKind, VariableId,
 };
 pub use interpret::{
-    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, calculate, convert,
+    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, REVEALED, calculate,
+    convert,
 };
 pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
 pub use packing::{StateRef, read_bit};
 pub use properties::{conjuncts, enumerated_type, fits, free_locals};
+pub use repetitions::{RecordedTerm, Repetitions};
 pub use rules::{Coding, Listing, MoveRule, Parameter, Rules, Secrecy, Turns, Variable};
 pub use types::{Enumeration, Interval, Record, Type};
 pub use value::{Opaque, Value};

@@ -6,7 +6,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Actor, Info, Information, Move, Scoring, write_name};
 use rustc_hash::FxHashMap;
 
-use crate::{Enumeration, Function, Layout, Procedure, StateRef, Type, Value, VariableId};
+use crate::{Enumeration, Function, Layout, Procedure, Repetitions, StateRef, Type, Value, VariableId};
 
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -29,6 +29,9 @@ pub struct Rules {
     pub payoffs: Option<Vec<Function>>,
     /// For each player, if there is a `view` rule. A player without one sees all.
     pub views: Option<Vec<Option<Function>>>,
+    /// From [`Rules::keep_repetitions`]. If it is there, a position is more than its variables: its last word names a
+    /// record of the play, which every step changes and which means nothing to another process.
+    pub repetitions: Option<Arc<Repetitions>>,
 }
 
 #[derive(Clone, Debug)]

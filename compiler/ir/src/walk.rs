@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Block, Clause, Expr, ExprKind, Local, Procedure, Statement, StatementKind};
+use crate::{Block, Clause, Expr, ExprKind, Local, Procedure, Rules, Statement, StatementKind, Turns};
 
 /// An expression or a statement.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +54,9 @@ impl<'a> Fragment<'a> {
             let node = pending.pop()?;
             node.children(&mut pending);
             match node {
-                Fragment::Expr(Expr { kind: ExprKind::Call(callee, _), .. }) if entered.insert(callee.identity()) => {
+                Fragment::Expr(Expr { kind: ExprKind::Call(callee, _) | ExprKind::Repetitions(callee), .. })
+                    if entered.insert(callee.identity()) =>
+                {
                     pending.extend(callee.defined().map(|function| Fragment::Expr(&function.body)));
                 }
                 Fragment::Statement(Statement { kind: StatementKind::Run(callee, _), .. })
@@ -74,7 +76,7 @@ macro_rules! visit_operands {
     ($kind:expr, $visit:ident) => {{
         use ExprKind as E;
         match $kind {
-            E::Constant(_) | E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Every => {}
+            E::Constant(_) | E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Repetitions(_) | E::Every => {}
             E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => $visit(a),
             E::Let(_, a, b)
             | E::Compare(_, a, b)
@@ -99,6 +101,22 @@ macro_rules! visit_operands {
             }
         }
     }};
+}
+
+impl Rules {
+    /// The bodies of all the rules.
+    pub fn code(&self) -> impl Iterator<Item = Fragment<'_>> {
+        let headers = self.moves.iter().flat_map(|rule| {
+            let domains = rule.parameters.iter().map(|parameter| &parameter.domain);
+            [&rule.by, &rule.guard, &rule.weight].into_iter().flatten().chain(domains)
+        });
+        let turns = if let Turns::Rule(rule) = &self.turns { Some(rule) } else { None };
+        let per_player = self.wins.iter().chain(&self.payoffs).flatten().chain(self.views.iter().flatten().flatten());
+        let functions = headers.chain(turns).chain([&self.over]).chain(per_player);
+        let procedures = self.moves.iter().map(|rule| &rule.body).chain(&self.resolve);
+        let statements = procedures.flat_map(|procedure| Fragment::block(&procedure.body));
+        functions.map(|function| Fragment::Expr(&function.body)).chain(statements)
+    }
 }
 
 impl Procedure {

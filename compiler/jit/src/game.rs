@@ -52,7 +52,8 @@ impl CompiledGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        self.play_out_with(self.can_draw(), from, count, random, tally, limits)
+        self.rules()
+            .with_passing_records(from, |from| self.play_out_with(self.can_draw(), from, count, random, tally, limits))
     }
 
     /// Whether the moves of some rule can be drawn from a sweep.
@@ -155,7 +156,10 @@ impl Game for CompiledGame {
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
         self.routines.limits.check()?;
-        let compiled = self.routines.attempt(|runner, _| runner.begin().apply(state, step, next).map(drop));
+        let compiled = self.routines.attempt(|runner, _| {
+            runner.begin().apply(state, step, next)?;
+            runner.record_position(state, next)
+        });
         self.unless_bailed(compiled, || self.interpreter.apply(state, step, next))
     }
 
@@ -186,21 +190,13 @@ impl Game for CompiledGame {
     }
 
     fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
-        let rules = self.rules();
-        if step.iter().any(|made| self.routines.reveals(rules.rule_index(*made))) {
-            return self.interpreter.percepts(state, step, percepts);
-        }
-        // The step is made only for its faults, since the moves alone are perceived.
-        let turn = self.routines.attempt(|runner, _| runner.begin().apply(state, step, &mut state.to_vec()));
-        let Some(turn) = turn else {
-            return self.unless_bailed(None, || self.interpreter.percepts(state, step, percepts));
-        };
-        turn.actors().zip(step).for_each(|(actor, made)| rules.rule_of(*made).record_percepts(actor, *made, percepts));
-        Ok(())
+        let compiled = self.routines.attempt(|runner, _| runner.begin().percepts(state, step, percepts));
+        self.unless_bailed(compiled, || self.interpreter.percepts(state, step, percepts))
     }
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
-        self.interpreter.view(state, player, view)
+        let compiled = self.routines.attempt(|runner, _| runner.begin().view(state, player, view));
+        self.unless_bailed(compiled, || self.interpreter.view(state, player, view))
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {
@@ -255,6 +251,6 @@ impl Game for CompiledGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        self.play_out_with(false, from, count, random, tally, limits)
+        self.rules().with_passing_records(from, |from| self.play_out_with(false, from, count, random, tally, limits))
     }
 }

@@ -77,8 +77,15 @@ impl<'a> Footprints<'a> {
 
     pub fn constant(&self, expr: &Expr, known: &KnownLocals) -> Option<Value> {
         use ExprKind as E;
-        let varies =
-            |node| matches!(node, Fragment::Expr(Expr { kind: E::Variable(_) | E::Mover | E::Stuck | E::Ask(..), .. }));
+        let varies = |node| {
+            matches!(
+                node,
+                Fragment::Expr(Expr {
+                    kind: E::Variable(_) | E::Mover | E::Stuck | E::Repetitions(_) | E::Ask(..),
+                    ..
+                })
+            )
+        };
         if Fragment::reachable([Fragment::Expr(expr)]).any(varies)
             || free_locals(std::slice::from_ref(expr)).iter().any(|local| known[local.0].is_none())
         {
@@ -165,7 +172,9 @@ impl<'a> Footprints<'a> {
         operands(expr).into_iter().for_each(|operand| with_stack(|| self.reads(operand, known, mask)));
         match self.enter(expr, known) {
             Some((function, inner)) => with_stack(|| self.reads(&function.body, &inner, mask)),
-            None if matches!(expr.kind, ExprKind::Call(..) | ExprKind::Stuck) => mask.fill(u64::MAX),
+            None if matches!(expr.kind, ExprKind::Call(..) | ExprKind::Stuck | ExprKind::Repetitions(_)) => {
+                mask.fill(u64::MAX)
+            }
             None => {}
         }
     }

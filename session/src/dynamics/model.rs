@@ -5,11 +5,11 @@ use std::sync::Arc;
 use ludex_check::Model;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::graph::StateSet;
+use ludex_game::information::Interner;
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Steps};
 use ludex_ir::{Context, Function};
 use ludex_logic::{Attitudes, ModelBuilder, Naming, PointedModel, ranks_of};
 use ludex_query::Evaluator;
-use rustc_hash::FxHashMap;
 
 use crate::Engine;
 
@@ -51,7 +51,7 @@ impl DeclaredModel<'_> {
         self.relate(&*game, actors, &states, &mut worlds)?;
         let template = Arc::new(ludex_ir::Interpreter::new(model.rules.clone(), self.limits.clone()));
         let rules = crate::logic::checker(template, evaluator.vocabulary()?, self.limits.clone());
-        let checker = worlds.declared(&rules, self.attitudes(&states)?, naming, events);
+        let checker = worlds.declared(&rules, self.attitudes(&*game, &states)?, naming, events);
         let graph = checker.graph()?;
         let current: Vec<_> = match evaluator.actual(model)? {
             Some(actual) => {
@@ -95,12 +95,12 @@ impl DeclaredModel<'_> {
         Ok(())
     }
 
-    fn attitudes(&self, states: &StateSet) -> Result<Attitudes> {
+    fn attitudes(&self, game: &dyn Game, states: &StateSet) -> Result<Attitudes> {
         let model = self.model;
         let mut attitudes = Attitudes::default();
         for player in 0..model.rules.players.members.len() {
             self.limits.allow(states.len().saturating_mul(8))?;
-            attitudes.classes.push(self.classes(player, states)?);
+            attitudes.classes.push(self.classes(game, player, states)?);
             let plausibility =
                 model.plausibility[player].as_ref().map(|rule| self.numbers(rule, states)).transpose()?;
             attitudes.ranks.push(plausibility.and_then(|numbers| ranks_of(&numbers)));
@@ -109,7 +109,7 @@ impl DeclaredModel<'_> {
         Ok(attitudes)
     }
 
-    fn classes(&self, player: Player, states: &StateSet) -> Result<Arc<[u32]>> {
+    fn classes(&self, game: &dyn Game, player: Player, states: &StateSet) -> Result<Arc<[u32]>> {
         let worlds = states.states().chunks_exact(self.words());
         let mut seen = Vec::new();
         if let Some(mask) = ludex_query::view_mask(self.model, player, self.limits) {
@@ -122,13 +122,12 @@ impl DeclaredModel<'_> {
             };
             return worlds.map(class).collect();
         }
-        let rules = ludex_ir::Interpreter::new(self.model.rules.clone(), self.limits.clone());
-        let mut views = FxHashMap::default();
+        let mut views = Interner::default();
         let class = |world: &[u64]| {
             seen.clear();
-            rules.view(world, player, &mut seen)?;
-            let fresh = views.len() as u32;
-            Ok(*views.entry(seen.clone()).or_insert(fresh))
+            self.limits.check()?;
+            game.view(world, player, &mut seen)?;
+            Ok(views.intern(&seen))
         };
         worlds.map(class).collect()
     }

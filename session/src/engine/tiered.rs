@@ -91,11 +91,11 @@ impl Game for Tiered {
     }
 
     fn percepts(&self, state: &[u64], step: &[Move], percepts: &mut [Vec<u64>]) -> Result<()> {
-        self.interpreter.percepts(state, step, percepts)
+        self.run(1, |game| game.percepts(state, step, percepts))
     }
 
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
-        self.interpreter.view(state, player, view)
+        self.run(1, |game| game.view(state, player, view))
     }
 
     fn remembers(&self, player: Player, state: &[u64], earlier: &[u64]) -> Option<bool> {

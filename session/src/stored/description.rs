@@ -20,6 +20,12 @@ impl Workspace {
                           or a game that is made from others";
             return Err(Diagnostic::error(message).note(advice).into());
         };
+        if rules.repetitions.is_some() {
+            let message =
+                format!("`{}` uses `repetitions`, so its positions are more than its variables", instance.name);
+            let advice = "`--store` and `--hosts` know a position by its variables alone";
+            return Err(Diagnostic::error(message).note(advice).into());
+        }
         let line = |ground| match ground {
             Dependency::Text(heading, span) => format!("{heading}: {}", self.words(span)),
             Dependency::Item(within) => {

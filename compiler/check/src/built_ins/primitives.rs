@@ -1,13 +1,13 @@
 //! The built-ins that speak of a game, and that mean something in its rules or to the checker itself.
 
-use ludex_diagnostic::Span;
+use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;
-use ludex_ir::{Comparison, Expr, ExprKind, StatementKind, Type, Value};
+use ludex_ir::{Callee, Comparison, Expr, ExprKind, StatementKind, Type, Value};
 
 use super::parameters::{ACTION, F, P, Takes, takes};
 use super::{BuiltIn, Call, Kind, entry, makers};
 use crate::code;
-use crate::elaborate::{Actual, Checked, Elaborator, Role, junction};
+use crate::elaborate::{Actual, Checked, Elaborator, Role, Unchecked, junction};
 use crate::names::Binding;
 use crate::quote::Operator;
 use crate::types::{GAME, PROGRAM};
@@ -16,6 +16,8 @@ use crate::types::{GAME, PROGRAM};
 pub(super) static OF_RULES: &[BuiltIn] = &[
     entry("again", &[], Kind::Statement(again), "The statement that keeps the turn with the mover.").written("again()"),
     entry("mover", &[], Kind::Primitive(mover), "The player whose turn it is."),
+    entry("repetitions", &[takes("e", Takes::Value)], Kind::Function(repetitions),
+        "At how many earlier positions of this play `e` had the value that it has now."),
     entry("stuck", &[], Kind::Primitive(stuck), "Whether chance has no move and some player on turn has none."),
 ];
 
@@ -57,6 +59,31 @@ fn stuck(cx: &mut Elaborator, call: Call) -> Checked<Expr> {
     let span = call.span;
     cx.query_operands(call)?;
     of_position(cx, ExprKind::Stuck, Operator::End, Type::Bool, span)
+}
+
+fn repetitions(cx: &mut Elaborator, call: Call) -> Checked<Expr> {
+    let span = call.span;
+    let argument = cx.query_operands(call)?.1.remove(0);
+    cx.game("`repetitions`", span)?;
+    if !cx.game_is(|game| game.has_state && !game.is_model) {
+        let note = "it is not for a tree, a matrix, a model or a game that is made from others";
+        return cx.advise(span, "`repetitions` needs a game with `var` and `move`", note);
+    }
+    let roots = std::slice::from_ref(&argument);
+    let free = code::free_locals(roots);
+    let is_free = |part: &&Expr| matches!(part.kind, ExprKind::Local(local) if free.contains(&local));
+    match code::descendants(roots).find(is_free) {
+        // A call may yet give the local a constant value.
+        Some(_) if cx.ir.unreached => return Err(Unchecked::Pending),
+        Some(local) => {
+            let error =
+                Diagnostic::error("the argument of `repetitions` may use only the state, `mover` and constants");
+            return cx.fail(error.label(local.span, "this has no value at earlier positions"));
+        }
+        None => {}
+    }
+    let argument = Callee::new(cx.ir.lifted("repetitions", argument));
+    Ok(code::expr(ExprKind::Repetitions(argument), Type::int(0, u32::MAX.into()), span))
 }
 
 /// Reads the state if the game has variables. In a tree or a matrix, it asks the game.

@@ -46,7 +46,9 @@ impl Elaborator<'_> {
 
 fn why_unknown(part: &Expr) -> Option<&'static str> {
     match part.kind {
-        ExprKind::Variable(_) | ExprKind::Mover | ExprKind::Stuck => Some("depends on the state"),
+        ExprKind::Variable(_) | ExprKind::Mover | ExprKind::Stuck | ExprKind::Repetitions(_) => {
+            Some("depends on the state")
+        }
         ExprKind::Ask(..) => Some("is the result of a query"),
         _ => None,
     }

@@ -50,6 +50,17 @@ pub(super) fn errors(rules: &Rules, is_model: bool) -> Vec<Diagnostic> {
             "keep the turn in a variable: `var actor: player = ...`",
         );
     }
+    let arguments = exprs(rules.code()).filter_map(|expr| match &expr.kind {
+        ExprKind::Repetitions(argument) => argument.defined().map(root),
+        _ => None,
+    });
+    for inner in exprs(arguments).filter(|it| matches!(it.kind, ExprKind::Stuck | ExprKind::Repetitions(_))) {
+        refuse(
+            inner.span,
+            "this cannot stand in the argument of `repetitions`",
+            "that may use only the state, `mover` and constants",
+        );
+    }
     let has_views = rules.views.is_some() && !is_model;
     for statement in statements(steps()) {
         match statement.kind {

@@ -79,7 +79,7 @@ impl DeclaredGame<'_> {
         let (layout, start) = start?;
         let ending = ending?;
         MoveRule::number(&mut moves).or_else(|error| cx.fail(error))?;
-        let rules = Rules {
+        let mut rules = Rules {
             name: self.game.name.text.to_string(),
             players,
             variables: variables?,
@@ -92,9 +92,12 @@ impl DeclaredGame<'_> {
             wins: ending.wins,
             payoffs: ending.payoffs,
             views: Some(views?).filter(|_| self.members.clause(RuleKind::View).is_some()),
+            repetitions: None,
         };
         misuse::warnings(&rules).into_iter().for_each(|warning| cx.warn(warning));
-        cx.report_all(misuse::errors(&rules, self.game.is_model)).map(|()| rules)
+        cx.report_all(misuse::errors(&rules, self.game.is_model))?;
+        rules.keep_repetitions();
+        Ok(rules)
     }
 
     pub fn model(&self, cx: &mut Elaborator, rules: Arc<Rules>) -> Checked<Model> {

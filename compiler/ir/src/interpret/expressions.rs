@@ -33,6 +33,7 @@ impl Evaluation<'_> {
             }
             E::Mover => Value::Int(self.mover(expr.span)? as i64),
             E::Stuck => Value::Bool(self.is_stuck()?),
+            E::Repetitions(argument) => Value::Int(self.repetitions(argument, expr.span)?.into()),
             E::Let(local, value, body) => {
                 *self.local(*local) = self.value(value)?;
                 self.value(body)?

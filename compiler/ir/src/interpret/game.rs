@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use ludex_game::{Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Rational, Result, Turn};
+use ludex_game::{
+    Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Tally, Turn, play_out_by_steps,
+};
 
 use super::{Context, Evaluation};
 use crate::{Rules, Turns, Value};
@@ -92,7 +94,9 @@ impl Game for Interpreter {
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
         self.at(state, Some(step), |evaluation| {
-            evaluation.make_step(step).map(|()| next.copy_from_slice(&evaluation.state))
+            evaluation.make_step(step)?;
+            next.copy_from_slice(&evaluation.state);
+            evaluation.record_position(next)
         })
     }
 
@@ -141,5 +145,16 @@ impl Game for Interpreter {
             None => view.extend_from_slice(state),
         }
         Ok(())
+    }
+
+    fn play_out(
+        &self,
+        from: &[u64],
+        count: u64,
+        random: &mut Random,
+        tally: &mut Tally,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.rules.with_passing_records(from, |from| play_out_by_steps(self, from, count, random, tally, limits))
     }
 }

@@ -13,7 +13,7 @@ use crate::{ExprKind, Function, MoveRule, Turns, Type, Value};
 type VisitMove<'o> = &'o mut dyn FnMut(Move) -> bool;
 
 /// `None` if a rule failed. Any other error, such as a limit, stays an error.
-fn unless_fault<T>(result: Result<T>) -> Result<Option<T>> {
+pub(super) fn unless_fault<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.is_fault() => Ok(None),
         result => result.map(Some),

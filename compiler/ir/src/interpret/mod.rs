@@ -7,6 +7,7 @@ mod expressions;
 mod game;
 mod legality;
 mod places;
+mod repetitions;
 mod statements;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub use conversion::convert;
 pub use game::Interpreter;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Limits, Player, Result};
+pub use statements::REVEALED;
 
 use crate::{Expr, Function, Local, Rules, Value, VariableId, with_stack};
 
@@ -84,6 +86,8 @@ struct Evaluation<'a> {
     iterations: u64,
     while_rounds: u64,
     again: bool,
+    /// Whether the statements of a step are running.
+    is_in_step: bool,
     /// Makes `stuck` false, to find whether a rule ends the game without its help.
     assumes_not_stuck: bool,
     /// Present while `stuck` tries moves after the end. A write that fails is then skipped, and its variable is listed
@@ -105,6 +109,7 @@ impl<'a> Evaluation<'a> {
             iterations: 0,
             while_rounds: 0,
             again: false,
+            is_in_step: false,
             assumes_not_stuck: false,
             unknown: None,
             percepts: None,

@@ -7,12 +7,15 @@ use super::{Evaluation, MAX_WHILE_ROUNDS};
 use crate::{Block, Expr, ExprKind, Procedure, Statement, StatementKind, Value, with_stack};
 
 /// Marks a revealed value in a percept, where the other entries start with the number of a player or of chance.
-const REVEALED: u64 = u64::MAX;
+pub const REVEALED: u64 = u64::MAX;
 
 impl Evaluation<'_> {
     /// Says whether the procedure ran to its end, rather than meeting a false `require`.
     pub(super) fn run(&mut self, procedure: &Procedure, arguments: &[Value]) -> Result<bool> {
-        self.enter(procedure, arguments, Evaluation::block)
+        let outer = std::mem::replace(&mut self.is_in_step, true);
+        let outcome = self.enter(procedure, arguments, Evaluation::block);
+        self.is_in_step = outer;
+        outcome
     }
 
     fn block(&mut self, block: &Block) -> Result<bool> {

@@ -121,7 +121,11 @@ fn may_fail_itself(expr: &Expr, acting: bool) -> bool {
     use ExprKind as E;
     match &expr.kind {
         E::Mover => !acting,
-        E::Stuck | E::Slice(..) | E::Reach(..) | E::Fold(Fold::First | Fold::Min | Fold::Max | Fold::Sum, _) => true,
+        E::Stuck
+        | E::Repetitions(_)
+        | E::Slice(..)
+        | E::Reach(..)
+        | E::Fold(Fold::First | Fold::Min | Fold::Max | Fold::Sum, _) => true,
         E::Arithmetic(operation, a, b) => {
             a.ty.interval().zip(b.ty.interval()).is_none_or(|(a, b)| result_range(*operation, a, b).is_none())
         }

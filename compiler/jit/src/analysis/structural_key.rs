@@ -89,6 +89,7 @@ impl KeyWriter<'_> {
             E::Reach(_, local, _) => (25, local.0),
             E::Call(..) => (26, 0),
             E::Ask(question, _) => (27, *question),
+            E::Repetitions(argument) => (28, argument.identity()),
         };
         self.put([kind, detail]);
         let bounds_matter = matches!((&expr.kind, detail), (E::Every, _) | (E::Convert(_), 0));

@@ -30,6 +30,8 @@ pub enum Routine<'r> {
     Draw(&'r [RuleTemplate]),
     /// Ends a simultaneous step on the state at an address.
     Resolve,
+    /// Takes the address of the state before the step, and spells the values of these functions.
+    Spell(&'r [Function]),
 }
 
 impl Routine<'_> {
@@ -40,6 +42,7 @@ impl Routine<'_> {
             Routine::Winners(_) => return "win".to_string(),
             Routine::Payoffs(_) => return "payoff".to_string(),
             Routine::Draw(_) => return "a random move".to_string(),
+            Routine::Spell(functions) => return functions[0].name.to_string(),
             Routine::Resolve => return "resolve".to_string(),
             Routine::List(template) => ("legal moves", template),
             Routine::Weight(template) => ("weight", template),
@@ -87,6 +90,10 @@ impl<'a> Emitter<'a, '_> {
             Routine::Resolve => {
                 self.state = StatePointer { address: first, frozen: false };
                 self.resolve()?;
+            }
+            Routine::Spell(functions) => {
+                self.before.address = first;
+                self.spell_results(functions)?;
             }
         }
         Ok(Word::ZERO)

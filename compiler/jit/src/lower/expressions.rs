@@ -57,6 +57,7 @@ impl<'a> Emitter<'a, '_> {
             }
             E::Mover => Operand::Scalar(self.mover()?),
             E::Stuck => Operand::Scalar(self.stuck()?),
+            E::Repetitions(argument) => Operand::Scalar(self.repetitions(argument, &expr.ty)?),
             E::Let(local, value, body) => {
                 self.bind_value(*local, value)?;
                 self.value(body)?
@@ -219,7 +220,7 @@ impl<'a> Emitter<'a, '_> {
         self.bits_of_players(holders)
     }
 
-    fn bits_of_players(&mut self, players: Operand<'a>) -> Lowered<Word> {
+    pub(super) fn bits_of_players(&mut self, players: Operand<'a>) -> Lowered<Word> {
         if let Operand::Scalar(player) = players {
             return Ok(self.shift_left(Word::ONE, player));
         }

@@ -27,6 +27,7 @@ mod planes;
 mod pushdown;
 mod rows;
 mod sets;
+mod spelling;
 mod statements;
 mod sweeps;
 mod word;

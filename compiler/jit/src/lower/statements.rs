@@ -44,7 +44,15 @@ impl<'a> Emitter<'a, '_> {
                 })
             }),
             StatementKind::Reveal(value, to) => self.with_arena_scope(|emitter| {
-                [value].into_iter().chain(to).try_for_each(|expr| emitter.find_faults(expr))
+                let perceived = |emitter: &mut Self, unperceived| {
+                    let perceives = emitter.register(Register::Perceives);
+                    emitter.proceed_if(perceives, true, unperceived)?;
+                    emitter.reveal(value, to.as_ref()).map(|()| Vec::new())
+                };
+                let unperceived = |emitter: &mut Self| {
+                    [value].into_iter().chain(to).try_for_each(|expr| emitter.find_faults(expr)).map(|()| Vec::new())
+                };
+                emitter.either(perceived, unperceived).map(drop)
             }),
             StatementKind::Require(condition) => match self.requirement {
                 Requirement::Met => Ok(()),

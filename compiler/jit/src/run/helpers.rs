@@ -1,7 +1,10 @@
 //! The functions that compiled code calls. Fractions come as a numerator and a positive denominator, in lowest terms.
 
+use ludex_ir::{Type, Value};
+
+use super::spelling::Reveal;
 use super::workspace::{Register, Registers};
-use super::{BAILED, Routines, Runner};
+use super::{BAILED, Routines, Runner, rational};
 
 /// # Safety
 ///
@@ -39,6 +42,41 @@ pub unsafe extern "C" fn stuck(registers: &mut Registers, state: *const u64) -> 
         registers[Register::Stuck] = Runner::new(routines, registers).is_stuck(state).map_or(BAILED, i64::from);
     }
     registers[Register::Stuck]
+}
+
+/// The registers and both states are as for [`stuck`].
+pub unsafe extern "C" fn repetitions(
+    registers: &mut Registers,
+    now: *const u64,
+    before: *const u64,
+    term: usize,
+) -> i64 {
+    // SAFETY: `Routines::attempt` points this register at the routines, which it borrows while they run.
+    let routines = unsafe { &*(registers[Register::Routines] as *const Routines) };
+    // SAFETY: the caller's promise.
+    let [now, before] = [now, before].map(|state| unsafe { std::slice::from_raw_parts(state, routines.words()) });
+    Runner::new(routines, registers).repetitions(term, now, before).map_or(BAILED, i64::from)
+}
+
+/// # Safety
+///
+/// The run of words is valid.
+pub unsafe extern "C" fn spell_words(registers: &mut Registers, words: *const u64, count: usize) -> i64 {
+    // SAFETY: the caller's promise.
+    registers.spelled().words.extend_from_slice(unsafe { std::slice::from_raw_parts(words, count) });
+    0
+}
+
+pub extern "C" fn spell_fraction(registers: &mut Registers, numerator: i64, denominator: i64) -> i64 {
+    Value::from(rational([numerator, denominator])).spell(&Type::Rational, &mut registers.spelled().words);
+    0
+}
+
+/// Makes a [`Reveal`] of the words since the last one.
+pub extern "C" fn end_reveal(registers: &mut Registers, audience: u64, acting: usize) -> i64 {
+    let spelled = registers.spelled();
+    spelled.reveals.push(Reveal { end: spelled.words.len(), audience, acting });
+    0
 }
 
 /// -1, 0 or 1, as `p/q` is less than, equal to or greater than `r/s`.

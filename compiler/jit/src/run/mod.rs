@@ -6,6 +6,7 @@ pub mod helpers;
 mod playout;
 mod routines;
 mod runner;
+mod spelling;
 mod workspace;
 
 pub use drawing::{DrawField, Drawing, Drawn};

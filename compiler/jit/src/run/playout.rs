@@ -53,6 +53,7 @@ impl Runner<'_> {
             let mut ahead = random.clone();
             if playout.draws && self.begin().draw(state, next, moves, &mut Drawing::new(ahead.word()))? {
                 *random = ahead;
+                self.record_position(state, next)?;
                 std::mem::swap(&mut state, &mut next);
                 continue;
             }
@@ -76,6 +77,7 @@ impl Runner<'_> {
                 }
             }
             self.make(state, turn, &playout.step, next)?;
+            self.record_position(state, next)?;
             std::mem::swap(&mut state, &mut next);
         }
         None

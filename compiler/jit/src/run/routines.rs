@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{Limits, Result};
-use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Procedure, Rules, Statement, StatementKind, Turns};
+use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Rules, Turns};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
@@ -22,7 +22,6 @@ pub struct Routines {
     pub limits: Limits,
     pool: OnceLock<Mutex<ConstantPool>>,
     dispatch: OnceLock<Dispatch>,
-    reveals: OnceLock<Vec<bool>>,
     pub(super) over: LazyCode,
     pub(super) on_turn: LazyCode,
     pub(super) winners: LazyCode,
@@ -33,6 +32,10 @@ pub struct Routines {
     pub(super) play: LazyCode,
     pub(super) body: LazyCode,
     pub(super) draw: LazyCode,
+    /// For each player, if there are views.
+    pub(super) views: Vec<LazyCode>,
+    /// For each term of `repetitions`.
+    pub(super) keys: Vec<LazyCode>,
 }
 
 /// Finds the rules, and their code, for a state or a move.
@@ -51,13 +54,14 @@ pub(super) struct Dispatch {
 impl Routines {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Routines {
         let [over, on_turn, winners, payoffs, resolve, list, weight, play, body, draw] = Default::default();
-        let (pool, dispatch, reveals) = Default::default();
+        let (pool, dispatch) = Default::default();
+        let views = rules.views.iter().flatten().map(|_| LazyCode::default()).collect();
+        let keys = rules.repetitions.iter().flat_map(|kept| &kept.terms).map(|_| LazyCode::default()).collect();
         Routines {
             rules,
             limits,
             pool,
             dispatch,
-            reveals,
             over,
             on_turn,
             winners,
@@ -68,6 +72,8 @@ impl Routines {
             play,
             body,
             draw,
+            views,
+            keys,
         }
     }
 
@@ -94,19 +100,6 @@ impl Routines {
                     .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Stuck, .. }))),
             })
         })
-    }
-
-    /// Whether a step with a move of this rule can reach a `reveal`.
-    pub fn reveals(&self, rule: usize) -> bool {
-        let can_reveal = |procedure: &Procedure| {
-            Fragment::reachable(Fragment::block(&procedure.body))
-                .any(|node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Reveal(..), .. })))
-        };
-        let of_each_rule = || {
-            let in_resolve = self.rules.resolve.as_ref().is_some_and(can_reveal);
-            self.rules.moves.iter().map(|rule| (in_resolve && !rule.chance) || can_reveal(&rule.body)).collect()
-        };
-        self.reveals.get_or_init(of_each_rule)[rule]
     }
 
     pub fn templates(&self) -> &[RuleTemplate] {
@@ -183,7 +176,7 @@ impl Routines {
     pub fn attempt<T>(&self, mut work: impl FnMut(&mut Runner, &mut MoveList) -> Option<T>) -> Option<T> {
         Workspace::with(|workspace| {
             loop {
-                let mut registers = self.registers(&mut workspace.arena);
+                let mut registers = self.registers(workspace);
                 let result = work(&mut Runner::new(self, &mut registers), &mut workspace.moves);
                 if result.is_some() || registers[Register::Full] == 0 {
                     return result;
@@ -194,9 +187,12 @@ impl Routines {
     }
 
     #[inline]
-    fn registers(&self, arena: &mut [u64]) -> Registers {
+    fn registers(&self, workspace: &mut Workspace) -> Registers {
         let mut registers = Registers::default();
-        let arena = arena.as_mut_ptr_range();
+        workspace.spelled.words.clear();
+        workspace.spelled.reveals.clear();
+        registers[Register::Spelled] = std::ptr::from_mut(&mut workspace.spelled) as i64;
+        let arena = workspace.arena.as_mut_ptr_range();
         registers[Register::Top] = arena.start as i64;
         registers[Register::End] = arena.end as i64;
         registers[Register::Stop] = self.limits.stop_flag().as_ptr() as i64;

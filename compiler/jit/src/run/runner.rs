@@ -17,7 +17,7 @@ const MAX_JOINT_STEPS: usize = 1 << 26;
 /// Calls the routines of one game, with the registers that they share.
 pub struct Runner<'m> {
     pub(super) routines: &'m Routines,
-    registers: &'m mut Registers,
+    pub(super) registers: &'m mut Registers,
 }
 
 fn number_of(actor: Actor) -> usize {
@@ -286,7 +286,7 @@ impl<'m> Runner<'m> {
         unsafe { self.play_each(state, actor, &step[..1], next.as_mut_ptr()) }
     }
 
-    /// Writes the state after a step, and gives whose turn it was.
+    /// Writes the state after a step but for [`Runner::record_position`], and gives whose turn it was.
     pub fn apply(&mut self, state: &[u64], step: &[Move], next: &mut [u64]) -> Option<Turn> {
         let chance = self.routines.rules.moves[self.rule_of(step[0].0)].chance;
         let turn = if chance { Turn::Chance } else { Turn::of(self.on_turn(state)?) };
@@ -304,6 +304,23 @@ impl<'m> Runner<'m> {
     /// Appends the successor of every step from a position, in order, and passes the steps' moves to `made`.
     #[inline]
     pub fn expand(
+        &mut self,
+        state: &[u64],
+        moves: &mut MoveList,
+        successors: &mut Vec<u64>,
+        made: impl FnMut(&[u64]),
+    ) -> Option<(Turn, usize)> {
+        let start = successors.len();
+        let (turn, steps) = self.make_all(state, moves, successors, made)?;
+        if steps > 0 {
+            self.record_position(state, &mut successors[start..])?;
+        }
+        Some((turn, steps))
+    }
+
+    /// [`Runner::expand`] but for [`Runner::record_position`].
+    #[inline]
+    fn make_all(
         &mut self,
         state: &[u64],
         moves: &mut MoveList,
@@ -385,7 +402,8 @@ impl<'m> Runner<'m> {
     ) -> Option<StepSummary> {
         scratch.clear();
         if !self.routines.dispatch().listing_runs_bodies {
-            return self.summary(state, moves, scratch);
+            let (turn, steps) = self.make_all(state, moves, scratch, |_| ())?;
+            return self.summary_of(state, turn, steps);
         }
         let turn = self.turn_and_moves(state, moves)?;
         self.summary_of(state, turn, if turn == Turn::End { 0 } else { moves.length })

@@ -5,6 +5,8 @@ use std::ops::{Index, IndexMut};
 
 use ludex_game::{Limits, PlayerSet};
 
+use super::spelling::Spelled;
+
 /// The arena grows up to this size, which is also the longest that a list may be.
 pub const MAX_ARENA_WORDS: usize = ludex_ir::MAX_LIST_LENGTH;
 const FIRST_ARENA_WORDS: usize = 1 << 13;
@@ -35,6 +37,10 @@ pub enum Register {
     Constants,
     /// Whether the current position is stuck, or -1 if that is not known yet.
     Stuck,
+    /// Not 0 if what `reveal` says is wanted.
+    Perceives,
+    /// The address of the workspace's [`Spelled`].
+    Spelled,
     /// The address of the [`super::Routines`].
     Routines,
 }
@@ -42,6 +48,15 @@ pub enum Register {
 #[derive(Default)]
 #[repr(transparent)]
 pub struct Registers([i64; Register::Routines as usize + 1]);
+
+impl Registers {
+    /// The registers must be those of [`super::Routines::attempt`], as all but the default ones are.
+    #[inline]
+    pub fn spelled(&mut self) -> &mut Spelled {
+        // SAFETY: `attempt` points this register at a part of the workspace that nothing else uses until it returns.
+        unsafe { &mut *(self[Register::Spelled] as *mut Spelled) }
+    }
+}
 
 impl Index<Register> for Registers {
     type Output = i64;
@@ -63,6 +78,7 @@ pub struct Workspace {
     /// Holds the lists and sets that rules compute, allocated by bumping [`Register::Top`].
     pub arena: Vec<u64>,
     pub moves: MoveList,
+    pub spelled: Spelled,
 }
 
 /// The numbers of some moves, and room for more.
@@ -105,7 +121,7 @@ impl Workspace {
     pub fn with<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
         let mut workspace = SPARE.take().unwrap_or_else(|| {
             let moves = MoveList { room: vec![0; FIRST_MOVES], length: 0, ends: [0; _] };
-            Box::new(Workspace { arena: vec![0; FIRST_ARENA_WORDS], moves })
+            Box::new(Workspace { arena: vec![0; FIRST_ARENA_WORDS], moves, spelled: Spelled::default() })
         });
         let result = work(&mut workspace);
         SPARE.set(Some(workspace));

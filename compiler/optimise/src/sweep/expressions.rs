@@ -71,7 +71,8 @@ impl<'a> Sweeper<'a> {
             E::Or(operands) => self.all_are(false, operands).map(|none| self.graph.not(none))?.into(),
             E::Compare(comparison, a, b) => {
                 let (a, b) = (self.term(a)?, self.term(b)?);
-                self.compare(*comparison, &a, &b)?.into()
+                let is_unknown = self.is_proving && (a == Term::Opaque || b == Term::Opaque);
+                if is_unknown { self.unknown_truth() } else { self.compare(*comparison, &a, &b)? }.into()
             }
             E::Arithmetic(operation, a, b) => {
                 let (a, b) = (self.term(a)?, self.term(b)?);
@@ -117,7 +118,10 @@ impl<'a> Sweeper<'a> {
                 self.enter(callee.function(), arguments, Sweeper::term)?
             }
             E::Constant(_) | E::Local(_) => self.term(expr)?,
-            E::Stuck | E::Slice(..) | E::Fill(_) | E::Ask(..) => return self.unsupported(),
+            E::Repetitions(argument) if self.is_proving => {
+                self.enter(argument.function(), Vec::new(), Sweeper::find_faults).map(|()| Term::Opaque)?
+            }
+            E::Stuck | E::Repetitions(_) | E::Slice(..) | E::Fill(_) | E::Ask(..) => return self.unsupported(),
         })
     }
 

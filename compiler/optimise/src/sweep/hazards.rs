@@ -3,7 +3,7 @@
 use ludex_ir::{Block, Expr, ExprKind, MoveRule, Procedure, StatementKind, Type, enumerated_type, fits, with_stack};
 
 use super::moves::Row;
-use super::planes::{Literal, Plane, Scalar};
+use super::planes::{Literal, Plane, PlaneOperation, Scalar};
 use super::terms::Term;
 use super::{Sweeper, Swept};
 
@@ -69,9 +69,8 @@ impl<'a> Sweeper<'a> {
                 if let Term::Cells(_) = whole {
                     // The second round stands for all later ones, since it knows nothing of what the first wrote.
                     for _ in 0..2 {
-                        self.unknowns += 1;
-                        self.locals[local.0] =
-                            self.cell_at(&Scalar::Unknown { address: self.unknowns, width: 0, writes: 0 });
+                        let lane = self.unknown();
+                        self.locals[local.0] = self.cell_at(&lane);
                         self.block(body)?;
                     }
                     return Ok(());
@@ -95,10 +94,22 @@ impl<'a> Sweeper<'a> {
         Ok(())
     }
 
+    fn unknown(&mut self) -> Scalar {
+        self.unknowns += 1;
+        Scalar::Unknown { address: self.unknowns, width: 0, writes: 0 }
+    }
+
+    /// A truth value about which nothing is known.
+    pub(super) fn unknown_truth(&mut self) -> Plane {
+        let scalar = self.unknown();
+        self.graph.plane(PlaneOperation::Within(scalar, 1, 1))
+    }
+
     /// Records the faults of an expression whose value is not wanted.
-    fn find_faults(&mut self, expr: &Expr) -> Swept<()> {
+    pub(super) fn find_faults(&mut self, expr: &Expr) -> Swept<()> {
         match &expr.kind {
             ExprKind::Variable(_) => Ok(()),
+            ExprKind::Build(parts) => parts.iter().try_for_each(|part| with_stack(|| self.find_faults(part))),
             ExprKind::Sets(_, a, b) => self.find_faults(a).and_then(|()| self.find_faults(b)),
             ExprKind::Convert(operand) => match (&operand.ty, &expr.ty) {
                 (from, to) if fits(from, to) => self.find_faults(operand),

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 /// Numbers lists from 0 as they are first seen.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Interner {
+pub struct Interner {
     words: Vec<u64>,
     ends: Vec<usize>,
     /// Each list's number with its hash, so that growing the table reads no list.
@@ -15,7 +15,7 @@ pub(super) struct Interner {
 }
 
 impl Interner {
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.ends.len()
     }
 
@@ -24,10 +24,30 @@ impl Interner {
         &self.words[start..self.ends[number as usize]]
     }
 
+    #[inline]
+    pub fn find(&self, list: &[u64]) -> Option<u32> {
+        self.find_by_hash(list, FxBuildHasher.hash_one(list) as u32)
+    }
+
+    #[inline]
+    fn find_by_hash(&self, list: &[u64], hash: u32) -> Option<u32> {
+        let same = |&(number, known): &(u32, u32)| known == hash && self.get(number) == list;
+        self.table.find(widen(hash), same).map(|(number, _)| *number)
+    }
+
+    /// Forgets all but the first so many lists.
+    pub fn truncate(&mut self, len: usize) {
+        if len < self.len() {
+            self.ends.truncate(len);
+            self.words.truncate(self.ends.last().copied().unwrap_or(0));
+            self.table.retain(|(number, _)| (*number as usize) < len);
+        }
+    }
+
+    #[inline]
     pub fn intern(&mut self, list: &[u64]) -> u32 {
         let hash = FxBuildHasher.hash_one(list) as u32;
-        let same = |&(number, known): &(u32, u32)| known == hash && self.get(number) == list;
-        if let Some(&(number, _)) = self.table.find(widen(hash), same) {
+        if let Some(number) = self.find_by_hash(list, hash) {
             return number;
         }
         let number = self.ends.len() as u32;

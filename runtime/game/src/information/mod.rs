@@ -14,6 +14,7 @@ mod tree;
 mod unfolding;
 
 pub use classes::{Classes, Confusion};
+pub use interner::Interner;
 pub use knowing_how::{Choices, knows_how};
 pub use memory::with_memory;
 pub use properties::{Offers, check_moves, no_miracles, non_uniform, perfect_recall, require_subgame};
