@@ -65,8 +65,9 @@ static FORMULAS: &[Entry] = &[
         "Whether `s` uses only what its player knows."),
     formula("knows_value", &[P, E], |it| Ok(FormulaKind::KnowsValue(it.player(0)?, Arc::new(it.deferred(1)))),
         "Whether `e` is the same wherever `p` may be."),
-    formula("knows_how", &[P, F], |it| Ok(FormulaKind::KnowsHow(it.player(0)?, it.formula(1)?)),
-        "Whether one uniform strategy ends in `f` wherever `p` may be."),
+    formula("knows_how", &[takes("p", Takes::Group), F],
+        |it| Ok(FormulaKind::KnowsHow(it.value(0)?.players(), it.formula(1)?)),
+        "Whether `p`, a player or a list of players, has uniform strategies that end in `f` wherever one of them may be."),
 ];
 
 #[rustfmt::skip]
@@ -94,6 +95,8 @@ static PROGRAMS: &[Entry] = &[
         "Changes the payoff of `p` at each end to the value that `e` has there."),
     update("rationalise", &[P, PROFILE], |it| Ok(Update::Rationalise(it.player(0)?, it.strategies(1)?)),
         "Changes the payoffs of `p` so that the profile is subgame perfect."),
+    update("cut", &[takes("moves", Takes::Program)], cut, "Removes any one link, anywhere, that these moves make.")
+        .validated(),
     update("limit", &[takes("update", Takes::Program)], limit, "Repeats an update until nothing changes.").validated(),
 ];
 
@@ -109,6 +112,13 @@ static NUMBERS: &[Entry] = &[
     Entry::new("expect", &[P, takes("b", Takes::Sample), GIVEN], TRUTH, Semantics::Coin(expect),
         "A coin whose bias is `p`'s expectation of `b`.").coin(),
 ];
+
+fn cut(operands: &mut Operands) -> Lowered<Update> {
+    match operands.later_program(0)? {
+        moves if moves.is_single_step() && !moves.updates() && !moves.has_dual() => Ok(Update::Cut(moves)),
+        _ => invalid(operands.span(0), "`cut` takes one move, perhaps with tests before and after it"),
+    }
+}
 
 fn limit(operands: &mut Operands) -> Lowered<Update> {
     match operands.later_program(0)? {

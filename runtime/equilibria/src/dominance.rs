@@ -68,7 +68,7 @@ fn payoff_rows<'a>(form: &'a NormalForm, survivors: &[Vec<usize>], player: Playe
     survivors[player].iter().map(row).collect()
 }
 
-fn dominating(
+pub(crate) fn dominating(
     rows: &[Vec<&Rational>],
     place: usize,
     Dominance { mixed, weak }: Dominance,

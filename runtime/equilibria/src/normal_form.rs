@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::{Tree, TreeNode};
-use ludex_game::{Error, Game, Limits, Move, Player, Rational, Result, Table, TableBuilder};
+use ludex_game::{Error, Game, Limits, Move, Player, PlayerSet, Rational, Result, Table, TableBuilder};
 
 use crate::pure_strategies::{PureStrategy, for_each_reduced_strategy, next_combination};
 use crate::scalar::Scalar;
@@ -44,7 +44,9 @@ impl NormalForm {
         let strategies = (0..tree.players().len()).map(|player| {
             let mut listed = Vec::new();
             let sets = tree.sets_of(player).count();
-            for_each_reduced_strategy(tree, player, limits, |strategy, _| keep(&mut listed, strategy.to_vec(), sets))?;
+            for_each_reduced_strategy(tree, PlayerSet::only(player), limits, |strategy, _| {
+                keep(&mut listed, strategy.to_vec(), sets)
+            })?;
             listed.iter_mut().for_each(|strategy| strategy.sort_unstable());
             Ok(listed)
         });
@@ -161,8 +163,13 @@ impl<'a> PureEvaluator<'a> {
 
     /// `branches` has the branch that is taken at each information set.
     pub fn add_payoffs(&mut self, branches: &[usize], payoffs: &mut [Rational]) {
+        self.add_payoffs_below((0, Rational::ONE), branches, payoffs);
+    }
+
+    /// Adds only what the ends below a node pay, given the chance of reaching it.
+    pub fn add_payoffs_below(&mut self, top: (usize, Rational), branches: &[usize], payoffs: &mut [Rational]) {
         let tree = self.tree;
-        self.pending.push((0, Rational::ONE));
+        self.pending.push(top);
         while let Some((node, reach)) = self.pending.pop() {
             self.visits += 1;
             match tree.node(node) {

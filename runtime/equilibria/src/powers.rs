@@ -1,9 +1,9 @@
-//! The sets of outcomes that a player can force by a uniform strategy.
+//! The sets of outcomes that players can force by uniform strategies.
 
 use std::collections::BTreeSet;
 
 use ludex_game::information::Tree;
-use ludex_game::{Limits, Player, Result};
+use ludex_game::{Limits, PlayerSet, Result};
 
 use crate::pure_strategies::for_each_reduced_strategy;
 use crate::sequence_form::PlayerSequences;
@@ -13,14 +13,15 @@ pub type OutcomeSet = BTreeSet<usize>;
 /// The minimal powers, sorted. `outcome` numbers the outcome at an end's node.
 pub fn powers(
     tree: &Tree,
-    player: Player,
+    coalition: PlayerSet,
     mut outcome: impl FnMut(usize) -> Result<usize>,
     limits: &Limits,
 ) -> Result<Vec<OutcomeSet>> {
     let ends = tree.nodes().map(|node| tree.moves(node).is_empty().then(|| outcome(node)).transpose());
     let outcomes = ends.collect::<Result<Vec<_>>>()?;
     let mut found = Vec::new();
-    if let Ok(own) = PlayerSequences::of(tree, player) {
+    let only_member = coalition.iter().next().filter(|_| coalition.len() == 1);
+    if let Some(Ok(own)) = only_member.map(|player| PlayerSequences::of(tree, player)) {
         // Choices after different decisions are independent, so a sequence's powers are unions of one from each.
         let mut powers = vec![vec![OutcomeSet::new()]; own.count];
         outcomes.iter().zip(&own.at).for_each(|(outcome, &sequence)| powers[sequence as usize][0].extend(outcome));
@@ -39,7 +40,7 @@ pub fn powers(
         }
         found = powers.swap_remove(0);
     } else {
-        for_each_reduced_strategy(tree, player, limits, |_, ends| {
+        for_each_reduced_strategy(tree, coalition, limits, |_, ends| {
             add_minimal(&mut found, ends.iter().filter_map(|&end| outcomes[end]).collect());
             Ok(())
         })?;

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::Tree;
-use ludex_game::{Limits, Player, Result};
+use ludex_game::{Limits, PlayerSet, Result};
 
 /// Information sets, each with the branch that is taken there.
 pub type PureStrategy = Vec<(usize, usize)>;
@@ -10,10 +10,10 @@ pub type PureStrategy = Vec<(usize, usize)>;
 /// The most nodes that listing one player's strategies may visit.
 const MAX_VISITS: usize = 1 << 27;
 
-/// Visits each reduced strategy of the player, with the ends that it allows. The set that is met last varies fastest.
+/// Visits each reduced strategy of a coalition, with the ends that it allows. The set that is met last varies fastest.
 pub fn for_each_reduced_strategy(
     tree: &Tree,
-    player: Player,
+    coalition: PlayerSet,
     limits: &Limits,
     mut visit: impl FnMut(&[(usize, usize)], &[usize]) -> Result<()>,
 ) -> Result<()> {
@@ -28,7 +28,7 @@ pub fn for_each_reduced_strategy(
         pending.push(0);
         while let Some(node) = pending.pop() {
             visits += 1;
-            match tree.set_at(node).filter(|_| tree.mover(node) == Some(player)) {
+            match tree.set_at(node).filter(|_| tree.mover(node).is_some_and(|mover| coalition.contains(mover))) {
                 Some(set) => {
                     let branch = *branches[set].get_or_insert_with(|| {
                         strategy.push((set, 0));
@@ -41,9 +41,10 @@ pub fn for_each_reduced_strategy(
             }
         }
         if visits > MAX_VISITS {
+            let members: Vec<_> = coalition.iter().map(|member| tree.players()[member].as_str()).collect();
             let message = format!(
                 "{} has more pure strategies than can be tried within the limit of {MAX_VISITS} steps",
-                tree.players()[player]
+                members.join(" with ")
             );
             return Err(Diagnostic::limit(message).into());
         }

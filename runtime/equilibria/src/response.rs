@@ -1,7 +1,7 @@
 //! Best responses, and how much they gain.
 
 use ludex_game::information::{Tree, TreeNode};
-use ludex_game::{Limits, Player, Rational, Result};
+use ludex_game::{Limits, Player, PlayerSet, Rational, Result};
 use rustc_hash::FxHashMap;
 
 use crate::absent_minded::{improve_by_mixing, is_absent_minded};
@@ -39,7 +39,7 @@ pub fn best_response(
     });
     let worth: Vec<_> = worth.collect();
     let mut best: Option<(Rational, Vec<_>)> = None;
-    for_each_reduced_strategy(tree, player, limits, |strategy, ends| {
+    for_each_reduced_strategy(tree, PlayerSet::only(player), limits, |strategy, ends| {
         let payoff = sum(ends.iter().map(|&end| &worth[end]));
         if best.as_ref().is_none_or(|(known, _)| payoff > *known) {
             best = Some((payoff, strategy.to_vec()));

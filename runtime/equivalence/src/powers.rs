@@ -1,4 +1,4 @@
-//! The sets of outcomes that a player can force.
+//! The sets of outcomes that a player or a coalition can force.
 
 use std::collections::VecDeque;
 
@@ -48,11 +48,13 @@ impl<'a> Outcomes<'a> {
         Outcomes { checker, propositions }
     }
 
-    /// The propositions that hold at an end, joined by `&`, or `end` if none does.
+    /// The propositions that hold at an end, or at that of one of its rounds, joined by `&`, or `end` if none does.
     pub fn name(&self, end: &[u64]) -> Result<String> {
+        let annotations = self.checker.rules().annotations();
         let mut names = Vec::new();
         for (name, proposition) in &self.propositions {
-            names.extend(self.checker.holds(proposition, end)?.then_some(name.as_str()));
+            let earlier = || annotations.map_or(Ok(false), |annotations| annotations.held_in_a_round(name, end));
+            names.extend((self.checker.holds(proposition, end)? || earlier()?).then_some(name.as_str()));
         }
         Ok(if names.is_empty() { "end".to_string() } else { names.join(" & ") })
     }
@@ -63,8 +65,8 @@ pub fn outcome_name(checker: &ModelChecker, end: &[u64]) -> Result<String> {
     Outcomes::with_players(checker, std::iter::empty()).name(end)
 }
 
-/// The minimal sets of outcomes in which the player, seeing the position, can force the game to end. Sorted.
-pub fn powers(naming: &Outcomes, player: Player, position: &[u64]) -> Result<Vec<Power>> {
+/// The minimal sets of outcomes in which the coalition, seeing the position, can force the game to end. Sorted.
+pub fn powers(naming: &Outcomes, coalition: PlayerSet, position: &[u64]) -> Result<Vec<Power>> {
     let checker = naming.checker;
     let graph = Graph::explore_in_order(checker.rules(), position, checker.limits())?;
     let all = vec![PowerFamily::new()];
@@ -80,10 +82,10 @@ pub fn powers(naming: &Outcomes, player: Player, position: &[u64]) -> Result<Vec
     let mut is_inside = vec![false; graph.len()];
     graph.successors().backward_pass(checker.limits(), |component| match component {
         Component::Single(position) => {
-            values[position as usize] = families.back_up(&graph, player, position, &values)?;
+            values[position as usize] = families.back_up(&graph, coalition, position, &values)?;
             Ok(())
         }
-        Component::Cycle(members) => families.settle(&graph, player, members, &mut values, &mut is_inside),
+        Component::Cycle(members) => families.settle(&graph, coalition, members, &mut values, &mut is_inside),
     })?;
     let names: FxHashMap<_, _> = outcomes.iter().map(|(name, number)| (*number, name)).collect();
     let name = |set: &Vec<u32>| sorted(set.iter().map(|outcome| names[outcome].clone()).collect());
@@ -104,7 +106,7 @@ impl Families<'_> {
     fn settle(
         &mut self,
         graph: &Graph,
-        player: Player,
+        coalition: PlayerSet,
         component: &[Position],
         values: &mut [u32],
         is_inside: &mut [bool],
@@ -113,7 +115,7 @@ impl Families<'_> {
         let mut pending: VecDeque<_> = component.iter().copied().collect();
         while let Some(position) = pending.pop_front() {
             self.checker.limits().check()?;
-            let value = self.back_up(graph, player, position, values)?;
+            let value = self.back_up(graph, coalition, position, values)?;
             if std::mem::replace(&mut values[position as usize], value) != value {
                 let sources = graph.predecessors(self.checker.limits())?.of(position);
                 pending.extend(sources.iter().filter(|source| is_inside[**source as usize]));
@@ -123,14 +125,14 @@ impl Families<'_> {
         Ok(())
     }
 
-    fn back_up(&mut self, graph: &Graph, player: Player, position: Position, values: &[u32]) -> Result<u32> {
+    fn back_up(&mut self, graph: &Graph, coalition: PlayerSet, position: Position, values: &[u32]) -> Result<u32> {
         let turn = graph.turn(position);
         let mut steps = Steps::default();
         let mut after: Vec<_> = graph.successors().of(position).iter().map(|next| values[*next as usize]).collect();
         if let Turn::Players(_) = turn {
             self.checker.rules().steps(graph.state(position), &mut steps)?;
         }
-        if let Some(choices) = coalition_choices(PlayerSet::only(player), turn, &steps.moves) {
+        if let Some(choices) = coalition_choices(coalition, turn, &steps.moves) {
             let forced =
                 |steps: &Vec<usize>| self.fold(false, &steps.iter().map(|step| after[*step]).collect::<Vec<_>>());
             after = choices.iter().map(forced).collect::<Result<_>>()?;
@@ -138,11 +140,11 @@ impl Families<'_> {
         if turn == Turn::End {
             Ok(values[position as usize])
         } else {
-            self.fold(turn.players().contains(player), &after)
+            self.fold(turn.players().iter().any(|mover| coalition.contains(mover)), &after)
         }
     }
 
-    /// The powers before a choice among positions with these families. If the choice is the player's `own`, those are
+    /// The powers before a choice among positions with these families. If the choice is the coalition's `own`, those are
     /// the powers of any of them, and otherwise the unions of one power from each.
     fn fold(&mut self, own: bool, families: &[u32]) -> Result<u32> {
         families[1..].iter().try_fold(families[0], |left, right| self.combine(own, left, *right))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ludex_equivalence::{Compared, Outcomes, bisimulation_difference, power_difference, powers, trace_difference};
 use ludex_game::formula::{Formula, Oracle};
-use ludex_game::{Random, Turn};
+use ludex_game::{PlayerSet, Random, Turn};
 use ludex_logic::{ModelChecker, PointedModel};
 use ludex_logic_reference::{Features, Naive, SmallGame, TRUE, checker};
 use ludex_operations::Unfolded;
@@ -46,7 +46,7 @@ fn powers_are_the_minimal_sets_that_can_be_forced() {
         let expected: BTreeSet<Vec<_>> =
             minimal.map(|set| members(*set).map(|outcome| outcome.0.to_string()).collect()).collect();
         assert_eq!(
-            powers(&Outcomes::of(&small.checker()), player, &[0]).unwrap(),
+            powers(&Outcomes::of(&small.checker()), PlayerSet::only(player), &[0]).unwrap(),
             Vec::from_iter(expected),
             "seed {seed}"
         );
@@ -112,8 +112,10 @@ fn unfolding_gives_an_equivalent_tree_with_a_position_for_each_play() {
             None,
             "seed {seed}"
         );
-        let (left, right) =
-            (powers(&Outcomes::of(&game), 0, &[0]).unwrap(), powers(&Outcomes::of(&tree), 0, &[0, 0]).unwrap());
+        let (left, right) = (
+            powers(&Outcomes::of(&game), PlayerSet::only(0), &[0]).unwrap(),
+            powers(&Outcomes::of(&tree), PlayerSet::only(0), &[0, 0]).unwrap(),
+        );
         assert_eq!(power_difference("A", (&left, "G"), (&right, "H")), None, "seed {seed}");
     }
 }

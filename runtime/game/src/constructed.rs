@@ -6,7 +6,7 @@ use ludex_diagnostic::Span;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use crate::{Move, Player, Result};
+use crate::{Game, Move, Player, Rational, Result};
 
 /// The names of the moves that say on which side of `parallel` a move is made.
 pub const BOARDS: [&str; 2] = ["on_left", "on_right"];
@@ -84,11 +84,62 @@ pub trait Past {
     fn previous(&self, state: &[u64], player: Player, back: u64) -> Result<Option<Move>>;
 }
 
+/// What is left of a game that is repeated a number of times, and in which every round ends.
+pub struct RoundsLeft {
+    /// The game of one round. A position begins with the state of the present one.
+    pub round: Arc<dyn Game>,
+    /// What each player has been paid for the rounds that have ended.
+    pub earned: Vec<Rational>,
+    /// How many rounds follow the present one.
+    pub later: u64,
+}
+
+/// One of the two games that a game is made of.
+pub struct Operand<'a> {
+    /// 0 for the left and 1 for the right.
+    pub side: usize,
+    pub game: &'a dyn Game,
+    /// Where its state begins in that of the whole.
+    pub offset: usize,
+}
+
+/// How one end fares in a player's `prefers`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Grade {
+    Class(usize),
+    /// This end is in no class, and so compares only with itself.
+    Unranked(Vec<u64>),
+}
+
+/// What a player makes of the end of several games. To be better, an end must be at least as good in every part.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Standing {
+    /// One for each game in which the player goes by `prefers`.
+    pub grades: Vec<Grade>,
+    /// What the other games pay together.
+    pub payoff: Rational,
+}
+
 /// What can be read off a position that has no variables of its own. States may be longer than the game's.
 pub trait Annotations {
     /// Whether a proposition of the games that this one is made from holds.
     fn holds(&self, _proposition: &str, _state: &[u64]) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Whether a proposition held at the end of a round that has been played. That too is part of an outcome.
+    fn held_in_a_round(&self, _proposition: &str, _state: &[u64]) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The operand on this side, or without one, the last to have begun.
+    fn operand(&self, _side: Option<usize>, _state: &[u64]) -> Result<Option<Operand<'_>>> {
+        Ok(None)
+    }
+
+    /// Present if the end is made of the ends of other games.
+    fn standing(&self, _player: Player, _end: &[u64]) -> Result<Option<Standing>> {
+        Ok(None)
     }
 
     fn past(&self) -> Option<&dyn Past> {

@@ -1,6 +1,6 @@
 //! The `Game` trait and the small values that it speaks in.
 
-use crate::constructed::{Annotations, Referee};
+use crate::constructed::{Annotations, Referee, RoundsLeft};
 use crate::{
     Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
     play_out_by_steps,
@@ -245,6 +245,11 @@ pub trait Game: Send + Sync {
     /// Present in a game that is made from formulas or from several games, and in whatever keeps its states.
     fn annotations(&self) -> Option<&dyn Annotations> {
         None
+    }
+
+    /// Present if the game from this state on is a round, and then so many more that nothing before them affects.
+    fn rounds_left(&self, _state: &[u64]) -> Result<Option<RoundsLeft>> {
+        Ok(None)
     }
 
     /// Present in a logic game, where an endless play has a winner and does not pay 0.

@@ -22,12 +22,14 @@ pub use local::{Continuation, EquationClaim, EvaluationProof, LocalSolver, Searc
 pub use models::attitudes::{Attitude, Attitudes, attitudes_at, classes_of, ranks_of};
 pub use models::builder::{ModelBuilder, Naming, PointedModel};
 pub use models::knowledge::{information_partition, uniform_choices};
-pub use models::preferences::{Preferences, Utility};
+pub use models::preferences::{Preferences, Utility, standing};
 pub use models::probability::assuming;
 pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};
 pub use programs::route::{Route, TransitionLabel, write_labels};
 pub use programs::runs::{Arrival, Played, play, shortest_route_to_end};
 pub use programs::strategies::{BoundStrategy, bind_profile};
 pub use updates::histories::histories;
+pub use updates::product::product_of;
 pub use updates::rationalisation::rationalising_belief;
 pub use updates::running::play_updates;
+pub use updates::submodels::{connected_parts, submodel};

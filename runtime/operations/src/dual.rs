@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_game::constructed::{Annotations, Caption, Past, Referee};
+use ludex_game::constructed::{Annotations, Caption, Operand, Past, Referee, RoundsLeft, Standing};
 use ludex_game::{
     Actor, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps,
     Survey, Symmetry, Tactics, Tally, Turn, list_steps,
@@ -150,6 +150,13 @@ impl Game for Dual {
         self.0.annotations().and(Some(self))
     }
 
+    fn rounds_left(&self, state: &[u64]) -> Result<Option<RoundsLeft>> {
+        Ok(self.0.rounds_left(state)?.map(|mut left| {
+            left.earned.reverse();
+            RoundsLeft { round: Arc::new(Dual(left.round)), ..left }
+        }))
+    }
+
     fn referee(&self) -> Option<&dyn Referee> {
         self.0.referee().and(Some(self))
     }
@@ -175,6 +182,18 @@ impl Tactics for Dual {
 impl Annotations for Dual {
     fn holds(&self, proposition: &str, state: &[u64]) -> Result<bool> {
         self.0.annotations().map_or(Ok(false), |original| original.holds(proposition, state))
+    }
+
+    fn held_in_a_round(&self, proposition: &str, state: &[u64]) -> Result<bool> {
+        self.0.annotations().map_or(Ok(false), |original| original.held_in_a_round(proposition, state))
+    }
+
+    fn operand(&self, side: Option<usize>, state: &[u64]) -> Result<Option<Operand<'_>>> {
+        self.0.annotations().map_or(Ok(None), |original| original.operand(side, state))
+    }
+
+    fn standing(&self, player: Player, end: &[u64]) -> Result<Option<Standing>> {
+        self.0.annotations().map_or(Ok(None), |original| original.standing(1 - player, end))
     }
 
     fn past(&self) -> Option<&dyn Past> {

@@ -1,4 +1,4 @@
-//! `nash` and the fields of an equilibrium, and `undominated`.
+//! `nash` and the fields of an equilibrium, `undominated` and `rationalisable`.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use ludex_check::built_ins::{CallTypes, PAYOFFS};
 use ludex_check::types::{STRATEGY, list_of};
 use ludex_equilibria::{Dominance, IndexedTree, NashOptions, NormalForm};
 use ludex_game::formula::{Conduct, Strategy};
-use ludex_game::information::Tree;
+use ludex_game::information::{Tree, perfect_recall};
 use ludex_game::{Information, Rational, Result};
 use ludex_ir::{Type, Value};
 
@@ -25,6 +25,8 @@ pub(super) static FAMILY: Family = Family {
             "The Nash equilibria, each with `payoff` and `strategy`."),
         Analysis::new("undominated", &[flag("mixed"), flag("weak")], survivors_type, undominated,
             "Each player's strategies that survive iterated dominance."),
+        Analysis::new("rationalisable", &[], survivors_type, rationalisable,
+            "Each player's reduced strategies that survive forward induction."),
     ],
     results: &[ResultType {
         ty: EQUILIBRIUM,
@@ -145,6 +147,26 @@ fn undominated(call: &Call) -> Result<Value> {
     let survivors =
         ludex_equilibria::undominated(&form, Dominance { mixed: call.flag(0), weak: call.flag(1) }, call.limits)?
             .survivors;
+    Ok(listed(call, &indexed, &form, &survivors))
+}
+
+fn rationalisable(call: &Call) -> Result<Value> {
+    let Here { position, checker, game } = call.playable()?;
+    let indexed = IndexedTree::new(subgame_with_payoffs(checker, position, call.limits)?);
+    for (player, name) in game.info().players.iter().enumerate() {
+        if let Some(lapse) = perfect_recall(&*game, position, player, call.limits)? {
+            let (first, second) = lapse.write(&*game, position);
+            let error = call.error(format!("`rationalisable` needs perfect recall, which {name} lacks"));
+            return Err(error.note(format!("{name} cannot tell `{first}` from `{second}`")).into());
+        }
+    }
+    let form = NormalForm::reduced(&indexed.tree, call.limits)?;
+    Ok(listed(call, &indexed, &form, &ludex_equilibria::rationalisable(&indexed.tree, &form, call.limits)?))
+}
+
+/// Each player's surviving strategies, which are named after the call. In a matrix they are moves.
+fn listed(call: &Call, indexed: &Arc<IndexedTree>, form: &NormalForm, survivors: &[Vec<usize>]) -> Value {
+    let tree = &indexed.tree;
     let lists = survivors.iter().enumerate().map(|(player, own)| {
         let plans = own.iter().map(|&survivor| actions(tree, &form.strategies(player)[survivor]));
         if innermost(&call.request.result) == Some(&Type::Move) {
@@ -153,11 +175,11 @@ fn undominated(call: &Call) -> Result<Value> {
         let strategies = plans.map(|plan| {
             let mut profile = vec![Rational::ZERO; tree.actions().len()];
             plan.for_each(|action| profile[action] = Rational::ONE);
-            opaque(strategy(&indexed, &profile.into(), player, "undominated"))
+            opaque(strategy(indexed, &profile.into(), player, call.request.built_in.name))
         });
         strategies.collect()
     });
-    Ok(lists.collect())
+    lists.collect()
 }
 
 fn actions(tree: &Tree, plan: &[(usize, usize)]) -> impl Iterator<Item = usize> {

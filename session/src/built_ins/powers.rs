@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_check::Instance;
 use ludex_check::built_ins::TRUTH;
-use ludex_check::built_ins::parameters::{F, G, H, P};
+use ludex_check::built_ins::parameters::{F, G, H, P, Takes, takes};
 use ludex_check::code::value_of;
 use ludex_check::types::{STRATEGY, list_of};
 use ludex_equivalence::{
@@ -12,7 +12,7 @@ use ludex_equivalence::{
 };
 
 use ludex_diagnostic::Diagnostic;
-use ludex_game::{Error, Information, Limits, Player, Result};
+use ludex_game::{Error, Information, Limits, PlayerSet, Result};
 use ludex_ir::{Expr, Type, Value};
 use ludex_query::opened;
 
@@ -27,8 +27,8 @@ pub(super) static FAMILY: Family = Family {
     analyses: &[
         Analysis::new("synthesise", &[P, F], |_| STRATEGY.optional(), synthesise,
             "A strategy for `p` that ensures `f`, or `none`."),
-        Analysis::new("powers", &[P], |_| list_of(list_of(Type::Opaque("outcome"))), list_powers,
-            "The minimal sets of outcomes that `p` can force."),
+        Analysis::new("powers", &[takes("p", Takes::Group)], |_| list_of(list_of(Type::Opaque("outcome"))), list_powers,
+            "The minimal sets of outcomes that `p`, a player or a list of players, can force."),
         Analysis::new("bisimilar", &[G, H], TRUTH, |call| compare(call, bisimulation_difference),
             "Whether two games match step by step.").linted(|games| warn_of_unshared(games, IGNORED)),
         Analysis::new("trace_equivalent", &[G, H], TRUTH, |call| compare(call, trace_difference),
@@ -52,25 +52,28 @@ fn synthesise(call: &Call) -> Result<Value> {
 fn list_powers(call: &Call) -> Result<Value> {
     let Here { checker, position, .. } = call.playable()?;
     let outcomes = |power: Power| power.into_iter().map(|outcome| Value::Text(outcome.into())).collect::<Value>();
-    Ok(powers(&Outcomes::of(checker), call.player(0), position, call.limits)?.into_iter().map(outcomes).collect())
+    Ok(powers(&Outcomes::of(checker), call.value(0).players(), position, call.limits)?
+        .into_iter()
+        .map(outcomes)
+        .collect())
 }
 
-fn powers(outcomes: &Outcomes, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
+fn powers(outcomes: &Outcomes, coalition: PlayerSet, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
     if outcomes.checker.rules().info().information != Information::Perfect {
-        return uniform_powers(outcomes, player, position, limits);
+        return uniform_powers(outcomes, coalition, position, limits);
     }
-    ludex_equivalence::powers(outcomes, player, position)
+    ludex_equivalence::powers(outcomes, coalition, position)
 }
 
-/// The minimal sets of outcomes that the player can force by a uniform strategy, sorted.
-fn uniform_powers(outcomes: &Outcomes, player: Player, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
+/// The minimal sets of outcomes that the members can force by uniform strategies, sorted.
+fn uniform_powers(outcomes: &Outcomes, coalition: PlayerSet, position: &[u64], limits: &Limits) -> Result<Vec<Power>> {
     let tree = subgame(outcomes.checker.rules(), position, limits)?;
     let mut numbers = std::collections::BTreeMap::new();
     let number = |end| {
         let fresh = numbers.len();
         Ok(*numbers.entry(outcomes.name(tree.state(end))?).or_insert(fresh))
     };
-    let powers = ludex_equilibria::powers(&tree, player, number, limits)?;
+    let powers = ludex_equilibria::powers(&tree, coalition, number, limits)?;
     let named = powers
         .iter()
         .map(|power| numbers.iter().filter(|(_, own)| power.contains(own)).map(|(name, _)| name.clone()).collect());
@@ -110,8 +113,8 @@ fn difference_in_powers([first, second]: [Compared; 2], limits: &Limits) -> Resu
     let first_outcomes = Outcomes::of(first.checker());
     let second_outcomes = Outcomes::with_players(second.checker(), players.iter().zip(counterparts.iter().copied()));
     for (player, counterpart) in counterparts.into_iter().enumerate() {
-        let own = powers(&first_outcomes, player, first.start()?, limits)?;
-        let other = powers(&second_outcomes, counterpart, second.start()?, limits)?;
+        let own = powers(&first_outcomes, PlayerSet::only(player), first.start()?, limits)?;
+        let other = powers(&second_outcomes, PlayerSet::only(counterpart), second.start()?, limits)?;
         if let Some(difference) = power_difference(&players[player], (&own, first.name), (&other, second.name)) {
             return Ok(Some(difference));
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use ludex_game::constructed::{Annotations, Referee};
+use ludex_game::constructed::{Annotations, Referee, RoundsLeft};
 use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary};
 use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
@@ -140,6 +140,10 @@ impl Game for Tiered {
 
     fn annotations(&self) -> Option<&dyn Annotations> {
         None
+    }
+
+    fn rounds_left(&self, _state: &[u64]) -> Result<Option<RoundsLeft>> {
+        Ok(None)
     }
 
     fn referee(&self) -> Option<&dyn Referee> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ludex_equilibria::powers;
 use ludex_game::information::{Tree, TreeNode, knows_how, no_miracles, perfect_recall, require_subgame, tree_size};
-use ludex_game::{Game, Random, Rational};
+use ludex_game::{Game, PlayerSet, Random, Rational};
 use ludex_test_games::{GameSpec, TestGame};
 use pretty_assertions::assert_eq;
 
@@ -43,7 +43,7 @@ fn knowing_how_is_having_a_strategy_whose_ends_all_meet_the_goal() {
             let mut payoffs = [Rational::ZERO, Rational::ZERO];
             game.payoffs(end, &mut payoffs).map(|()| !payoffs[0].is_zero())
         };
-        let found = knows_how(&game, 0, &[game.start()], goal, &limits()).unwrap();
+        let found = knows_how(&game, PlayerSet::only(0), &[game.start()], goal, &limits()).unwrap();
         assert_eq!(found.is_some(), forced(&tree).iter().any(is_good), "seed {seed}");
         let Some(choices) = found else { continue };
         let mut profile = vec![Rational::ZERO; tree.actions().len()];
@@ -65,7 +65,11 @@ fn powers_are_the_minimal_sets_that_strategies_allow() {
         let all = forced(&tree);
         let minimal = all.iter().filter(|power| all.iter().all(|other| other == *power || !other.is_subset(power)));
         let outcome = |node| Ok(allowed(&tree, &[], node).into_iter().sum());
-        assert_eq!(powers(&tree, 0, outcome, &limits()).unwrap(), Vec::from_iter(minimal.cloned()), "seed {seed}");
+        assert_eq!(
+            powers(&tree, PlayerSet::only(0), outcome, &limits()).unwrap(),
+            Vec::from_iter(minimal.cloned()),
+            "seed {seed}"
+        );
     }
 }
 

@@ -1,7 +1,7 @@
-//! The events of a model, as product update takes them.
+//! The events of a model, as product update and the knowledge game take them.
 
 use super::Oracle;
-use crate::{Move, Player, Rational, Result};
+use crate::{Info, Move, Player, PlayerSet, Rational, Result, Step};
 
 /// An event happening in one world.
 pub struct Happening {
@@ -21,4 +21,29 @@ pub trait Events: Send + Sync {
 
     /// The event as it is written in source.
     fn write(&self, event: Move) -> String;
+}
+
+/// The rules by which players make a model's events as the moves of a game. The oracle is that of the world's model.
+pub trait EventRules: Send + Sync {
+    /// Its states are the variables of a world.
+    fn info(&self) -> &Info;
+
+    /// The chance move that picks a world.
+    fn deal(&self, world: &[u64]) -> Move;
+
+    /// Whether `end when` or `win` ends the game.
+    fn is_over(&self, world: &[u64], oracle: &dyn Oracle) -> Result<bool>;
+
+    /// The winners and the payoffs, where the game has ended.
+    fn outcome(&self, world: &[u64], oracle: &dyn Oracle) -> Result<(PlayerSet, Vec<Rational>)>;
+
+    fn on_turn(&self, world: &[u64]) -> Result<PlayerSet>;
+
+    /// Each way for the players on turn to make one event each, in order.
+    fn steps(&self, world: &[u64], oracle: &dyn Oracle) -> Result<Vec<Step>>;
+
+    /// What comes of one of those steps, which product update is to know as `event`.
+    fn happen(&self, world: &[u64], step: &[Move], event: Move, oracle: &dyn Oracle) -> Result<Happening>;
+
+    fn write_move(&self, written: Move) -> String;
 }

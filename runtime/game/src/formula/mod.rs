@@ -14,7 +14,7 @@ mod term;
 mod variables;
 mod vocabulary;
 
-pub use events::{Events, Happening};
+pub use events::{EventRules, Events, Happening};
 pub use leaves::{Destination, Observable, Oracle, Pattern, Proposition, Quantity, Question, Verdict};
 pub use parity::{Parity, ParityGame, Vertex};
 pub use program::{Program, ProgramKind, Relation, Update};

@@ -30,6 +30,8 @@ pub enum Update {
     Reward(Player, Arc<dyn Quantity>),
     /// The player is paid so that the profile is subgame perfect.
     Rationalise(Player, Vec<Strategy>),
+    /// Removes any one of the steps, anywhere, that this program of one step allows.
+    Cut(Program),
     Limit(Program),
 }
 
@@ -183,6 +185,7 @@ fn free_variables(kind: &ProgramKind) -> FreeVariables {
         ProgramKind::Update(Update::Announce(formula) | Update::Upgrade(formula) | Update::Suggest(formula)) => {
             formula.free_variables().updated()
         }
+        ProgramKind::Update(Update::Cut(links)) => links.free_variables().updated(),
         ProgramKind::Follow(strategy) => strategy.free_variables(),
         ProgramKind::Intersection(_) | ProgramKind::Weighted(..) => inside.opaque(),
         ProgramKind::Dual(_) => inside.negated(),

@@ -49,7 +49,7 @@ pub enum FormulaKind {
     Keeps(Strategy, Formula),
     Uniform(Strategy),
     KnowsValue(Player, Arc<dyn Observable>),
-    KnowsHow(Player, Formula),
+    KnowsHow(PlayerSet, Formula),
     /// Means what the formula inside does.
     Written(WrittenAt, Formula),
 }
@@ -146,8 +146,13 @@ impl Formula {
 
     /// The library's `can_end(player, goal)`, which is `mu X: (end and goal) or can_step(player, X)`.
     pub fn can_end(player: Player, goal: &Formula) -> Formula {
+        Formula::can_end_together(PlayerSet::only(player), goal)
+    }
+
+    /// [`Formula::can_end`] for a coalition.
+    pub fn can_end_together(coalition: PlayerSet, goal: &Formula) -> Formula {
         let variable = Variable::new("X");
-        let onward = Formula::can_step(PlayerSet::only(player), FormulaKind::Variable(variable.clone()).into());
+        let onward = Formula::can_step(coalition, FormulaKind::Variable(variable.clone()).into());
         let body = Formula::or([Formula::and([FormulaKind::End.into(), goal.clone()]), onward]);
         FormulaKind::FixedPoint(FixedPoint::Least, variable, body).into()
     }

@@ -20,7 +20,8 @@ pub struct Vocabulary {
 /// A partial order over ends.
 #[derive(Clone, Default)]
 pub struct Preference {
-    /// An end belongs to the first class that it satisfies.
+    /// An end belongs to the first class that it satisfies. A game that is made from others gives a
+    /// [`Standing`](crate::constructed::Standing) instead, and these are all false.
     pub classes: Vec<Formula>,
     /// Pairs of a better class and a worse one, by their places in `classes`. They form no cycle.
     pub above: Vec<(usize, usize)>,

@@ -1,22 +1,26 @@
-//! Finds one uniform strategy that brings a goal about from several positions.
+//! Finds a uniform strategy for each member of a coalition, which together bring a goal about from several positions.
 //!
-//! A move that wins from every position of a class is always safe to choose, and with perfect recall no other can be
-//! needed, so working backwards settles the question in linear time. Without it the question is NP-complete, and a
-//! search tries the moves that would still win if the player could see everything.
+//! A move that wins from every position of a class is always safe to choose, and for one player with perfect recall no
+//! other can be needed, so working backwards settles the question in linear time. Otherwise the question is
+//! NP-complete, and a search tries the moves that would still win if the players could see everything.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::explored::{Explored, Position};
 use super::properties::{checked_turns, find_lapse};
-use crate::{Game, Limits, Move, Player, Result, Turn};
+use crate::{Game, Limits, Move, Player, PlayerSet, Result, Turn};
 
-/// A state of each class that a uniform strategy reaches at its player's turn, with the move that it makes there.
+/// A state of each class that the strategies reach at the turn of its player, with the move that is made there.
 pub type Choices = Vec<(Vec<u64>, Move)>;
 
-/// A uniform strategy under which every play from each of `starts` ends where `goal` holds, if there is one.
+/// The positions where a player is on turn, in order, each with its class.
+type Turns = (Player, Vec<(Position, u32)>);
+
+/// Uniform strategies under which every play from each of `starts` ends where `goal` holds, if there are any.
 pub fn knows_how(
     game: &dyn Game,
-    player: Player,
+    coalition: PlayerSet,
     starts: &[&[u64]],
     goal: &mut dyn FnMut(&[u64]) -> Result<bool>,
     limits: &Limits,
@@ -30,32 +34,40 @@ pub fn knows_how(
             goals.push(end);
         }
     }
-    let turns = checked_turns(game, &explored, player)?;
-    let graph = OptionGraph::new(&explored, player, &turns, starts, goals);
+    let turns = coalition.iter().map(|player| Ok((player, checked_turns(game, &explored, player)?)));
+    let turns = turns.collect::<Result<Vec<_>>>()?;
+    let graph = OptionGraph::new(&explored, &turns, starts, goals);
     let (won, mut choices) = graph.win_blindly();
     if !won[..starts as usize].iter().all(|&won| won) {
-        let settled =
-            graph.members.len() == turns.len() || find_lapse(&explored, starts, player, &turns, limits)?.is_none();
+        let settled = graph.members.iter().all(|members| members.len() == 1)
+            || matches!(&turns[..], [(player, own)] if find_lapse(&explored, starts, *player, own, limits)?.is_none());
         if settled || !graph.search(&mut choices, limits)? {
             return Ok(None);
         }
     }
     let mut listed = vec![false; choices.len()];
-    let reached = graph.reach(&choices).into_iter().filter_map(|position| {
-        let class = graph.classes[position as usize]?;
+    let reached = graph.reach(&choices).into_iter().filter_map(|node| {
+        let class = graph.classes[node as usize]?;
         let choice = choices[class].filter(|_| !std::mem::replace(&mut listed[class], true))?;
-        Some((explored.state(position).to_vec(), explored.moves_of(player, position)[choice]))
+        let position = graph.positions[node as usize];
+        Some((explored.state(position).to_vec(), explored.moves_of(graph.players[class], position)[choice]))
     });
     Ok(Some(reached.collect()))
 }
 
-/// The positions with their options. An option is a move of the player with all that may follow from it; where the
-/// player has no say, there is one option, which holds every step.
+/// The positions with their options. An option is a move of a member with all that may follow from it; where the
+/// coalition has no say, there is one option, which holds every step. Members who move at once choose one after
+/// another, at further positions that come after the game's own.
+#[derive(Default)]
 struct OptionGraph {
     starts: Position,
     goals: Vec<Position>,
+    /// The game's position that each stands for.
+    positions: Vec<Position>,
     classes: Vec<Option<usize>>,
     members: Vec<Vec<Position>>,
+    /// Who moves in each class.
+    players: Vec<Player>,
     options: Vec<Range<usize>>,
     owners: Vec<Position>,
     results: Vec<Vec<Position>>,
@@ -64,36 +76,48 @@ struct OptionGraph {
 }
 
 impl OptionGraph {
-    fn new(
-        explored: &Explored,
-        player: Player,
-        turns: &[(Position, u32)],
-        starts: u32,
-        goals: Vec<Position>,
-    ) -> OptionGraph {
-        let mut classes = vec![None; explored.len()];
-        let mut members = Vec::new();
-        for &(position, class) in turns {
-            classes[position as usize] = Some(class as usize);
-            members.resize_with(members.len().max(class as usize + 1), Vec::new);
-            members[class as usize].push(position);
-        }
-        let (mut options, mut owners, mut results) = (Vec::new(), Vec::new(), Vec::new());
-        let mut causes = vec![Vec::new(); explored.len()];
-        for position in explored.positions() {
-            let moves = explored.moves_of(player, position);
-            let own = owners.len()..owners.len() + moves.len().max(1);
-            owners.resize(own.end, position);
-            results.resize_with(own.end, Vec::new);
-            for step in explored.steps(position) {
-                let made = explored.move_by(player, position, step);
-                let option = own.start + made.and_then(|made| moves.binary_search(&made).ok()).unwrap_or(0);
-                results[option].push(explored.successor(step));
-                causes[explored.successor(step) as usize].push(option);
+    fn new(explored: &Explored, turns: &[Turns], starts: u32, goals: Vec<Position>) -> OptionGraph {
+        let mut graph = OptionGraph { starts, goals, positions: explored.positions().collect(), ..Default::default() };
+        let mut choosers = vec![Vec::new(); explored.len()];
+        for (player, own) in turns {
+            let first = graph.players.len();
+            for &(position, class) in own {
+                choosers[position as usize].push(first + class as usize);
+                graph.players.resize(graph.players.len().max(first + class as usize + 1), *player);
             }
-            options.push(own);
         }
-        OptionGraph { starts, goals, classes, members, options, owners, results, causes }
+        graph.members.resize_with(graph.players.len(), Vec::new);
+        // For each further position, the steps that are still open, and the classes that have yet to choose.
+        let mut halfway: VecDeque<(Vec<u32>, &[usize])> = VecDeque::new();
+        while let Some(&position) = graph.positions.get(graph.options.len()) {
+            let whole = choosers.get(graph.options.len()).map(|all| (explored.steps(position).collect(), &all[..]));
+            let (steps, classes) = whole.or_else(|| halfway.pop_front()).expect("each further position was queued");
+            let mut results = steps_by_move(explored, position, steps, classes.first().map(|it| graph.players[*it]));
+            for steps in &mut results {
+                if let [_, _, ..] = classes {
+                    halfway.push_back((std::mem::replace(steps, vec![graph.positions.len() as u32]), &classes[1..]));
+                    graph.positions.push(position);
+                } else {
+                    steps.iter_mut().for_each(|step| *step = explored.successor(*step));
+                }
+            }
+            graph.push(classes.first().copied(), results);
+        }
+        graph.causes = vec![Vec::new(); graph.positions.len()];
+        for (option, results) in graph.results.iter().enumerate() {
+            results.iter().for_each(|result| graph.causes[*result as usize].push(option));
+        }
+        graph
+    }
+
+    /// Gives the next position its class, and the results of each of its options.
+    fn push(&mut self, class: Option<usize>, results: Vec<Vec<Position>>) {
+        let position = self.options.len() as Position;
+        class.into_iter().for_each(|class| self.members[class].push(position));
+        self.classes.push(class);
+        self.options.push(self.results.len()..self.results.len() + results.len());
+        self.results.extend(results);
+        self.owners.resize(self.results.len(), position);
     }
 
     /// Works backwards from the goals. `ready` hears of each option whose results are all won, by its position and its
@@ -181,4 +205,16 @@ impl OptionGraph {
             }
         }
     }
+}
+
+/// The steps in which the player makes each of their moves, or without a player all of them together.
+fn steps_by_move(explored: &Explored, position: Position, steps: Vec<u32>, player: Option<Player>) -> Vec<Vec<u32>> {
+    let Some(player) = player else { return vec![steps] };
+    let moves = explored.moves_of(player, position);
+    let mut groups = vec![Vec::new(); moves.len().max(1)];
+    for step in steps {
+        let made = explored.move_by(player, position, step);
+        groups[made.and_then(|made| moves.binary_search(&made).ok()).unwrap_or(0)].push(step);
+    }
+    groups
 }

@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use super::unless_faulty;
 use crate::ModelChecker;
 use crate::global::{FaultBounds, select};
-use crate::models::knowledge::{information_classes, knows_how_at, position_with_other_value, uniformity_violation};
+use crate::models::knowledge::{
+    information_classes, joint_classes, knows_how_at, position_with_other_value, uniformity_violation,
+};
 use crate::updates::running::modality_after_updates;
 
 /// How many states a proposition evaluates in one call.
@@ -34,7 +36,7 @@ impl ModelChecker {
             Kind::KnowsValue(player, value) => {
                 Ok(position_with_other_value(self, *player, &**value, position)?.is_none())
             }
-            Kind::KnowsHow(player, goal) => knows_how_at(self, *player, goal, position),
+            Kind::KnowsHow(coalition, goal) => knows_how_at(self, *coalition, goal, position),
             Kind::Variable(variable) => self.look_up(self.variable(variable)?, position, variable),
             Kind::FixedPoint(_, variable, body) => self.iterated_at(atom, variable, body, position),
             _ => self.truth_at(atom, position),
@@ -55,12 +57,11 @@ impl ModelChecker {
             Kind::Variable(variable) => self.variable(variable).cloned(),
             Kind::FixedPoint(kind, variable, body) => self.iterate(*kind, variable, body),
             Kind::Uniform(_) => self.judge_classes(atom, &vec![0; graph.len()]),
-            Kind::KnowsHow(player, goal) if self.rules().info().information == Information::Perfect => {
-                self.extension(&Formula::can_end(*player, goal))
+            Kind::KnowsHow(coalition, goal) if self.rules().info().information == Information::Perfect => {
+                self.extension(&Formula::can_end_together(*coalition, goal))
             }
-            Kind::KnowsValue(player, _) | Kind::KnowsHow(player, _) => {
-                self.judge_classes(atom, &information_classes(self, *player)?)
-            }
+            Kind::KnowsHow(coalition, _) => self.judge_classes(atom, &joint_classes(self, *coalition)?),
+            Kind::KnowsValue(player, _) => self.judge_classes(atom, &information_classes(self, *player)?),
             _ => self.judge_each(graph, |position| self.atom_at(atom, graph.state(position))),
         }
     }

@@ -22,6 +22,7 @@ use crate::models::structure::{gap_at, gap_error};
 use crate::programs::best::BestMoveCache;
 use crate::programs::route::write_labels;
 use crate::programs::transitions::labels_from_start;
+use crate::updates::cutting::Cuts;
 use crate::updates::faults::ReachableFaults;
 use crate::updates::product::{Lineage, Product, write_lineage};
 use crate::updates::restriction::PayoffsByEnd;
@@ -65,6 +66,7 @@ pub(crate) struct ModelExtras {
     /// The game before any position was removed or any payoff changed.
     pub original_rules: Option<Arc<dyn Game>>,
     pub payoffs: Option<Arc<PayoffsByEnd>>,
+    pub cuts: Arc<Cuts>,
     /// In a game that has lost positions, a checker that still has them all, and so the plays to those that are left.
     pub unrestricted: Option<ModelChecker>,
     /// The strategies that players expect each other to follow.
@@ -252,7 +254,8 @@ impl ModelChecker {
         let (one, another) = (self.extras(), other.extras());
         let unranked = |attitudes: &Attitudes| attitudes.ranks.iter().all(Option::is_none);
         Arc::ptr_eq(&self.model, &other.model)
-            || self.known_graph().zip(other.known_graph()).is_some_and(|(own, its)| own.states() == its.states())
+            || one.cuts == another.cuts
+                && self.known_graph().zip(other.known_graph()).is_some_and(|(own, its)| own.states() == its.states())
                 && one.attitudes.classes == another.attitudes.classes
                 && (one.attitudes.ranks == another.attitudes.ranks
                     || unranked(&one.attitudes) && unranked(&another.attitudes))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ludex_game::formula::{Formula, Observable, Program, ProgramKind, Relation, Strategy};
 use ludex_game::information::{Choices, Classes, Confusion, knows_how, non_uniform};
-use ludex_game::{Information, Player, Result};
+use ludex_game::{Information, Player, PlayerSet, Result};
 
 use super::attitudes::classes_of;
 use super::recall::recalled_class;
@@ -105,11 +105,24 @@ pub(crate) fn pooled_partition(checker: &ModelChecker, program: &Program) -> Res
     Ok(Some(Arrows::partition(classes)))
 }
 
-/// Whether the player has a uniform strategy under which every play ends in the goal, from wherever they may be.
-pub(crate) fn knows_how_at(checker: &ModelChecker, player: Player, goal: &Formula, position: &[u64]) -> Result<bool> {
+/// A number for each position, shared by those that no member of the coalition can tell apart.
+pub(crate) fn joint_classes(checker: &ModelChecker, coalition: PlayerSet) -> Result<Arc<[u32]>> {
+    let mut partitions = coalition.iter().map(|member| information_classes(checker, member));
+    let Some(first) = partitions.next() else { return Ok(checker.graph()?.positions().collect()) };
+    partitions.try_fold(first?, |classes, more| Ok(classes_of(classes.iter().zip(more?.iter()))))
+}
+
+/// Whether the members have uniform strategies under which every play ends in the goal, from wherever any of them may
+/// be.
+pub(crate) fn knows_how_at(
+    checker: &ModelChecker,
+    coalition: PlayerSet,
+    goal: &Formula,
+    position: &[u64],
+) -> Result<bool> {
     match checker.rules().info().information {
-        Information::Perfect => checker.truth_at(&Formula::can_end(player, goal), position),
-        _ => Ok(uniform_choices(checker, player, goal, position)?.is_some()),
+        Information::Perfect => checker.truth_at(&Formula::can_end_together(coalition, goal), position),
+        _ => Ok(joint_choices(checker, coalition, goal, position)?.is_some()),
     }
 }
 
@@ -120,7 +133,17 @@ pub fn uniform_choices(
     goal: &Formula,
     position: &[u64],
 ) -> Result<Option<Choices>> {
-    let starts = indistinguishable_from(checker, player, position)?;
-    let starts: Vec<&[u64]> = starts.iter().map(AsRef::as_ref).collect();
-    knows_how(checker.rules(), player, &starts, &mut |end| checker.truth_at(goal, end), checker.limits())
+    joint_choices(checker, PlayerSet::only(player), goal, position)
+}
+
+fn joint_choices(
+    checker: &ModelChecker,
+    coalition: PlayerSet,
+    goal: &Formula,
+    position: &[u64],
+) -> Result<Option<Choices>> {
+    let classes = coalition.iter().map(|member| indistinguishable_from(checker, member, position));
+    let classes = classes.collect::<Result<Vec<_>>>()?;
+    let starts: Vec<&[u64]> = classes.iter().flatten().map(AsRef::as_ref).chain([position]).collect();
+    knows_how(checker.rules(), coalition, &starts, &mut |end| checker.truth_at(goal, end), checker.limits())
 }

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use fixedbitset::FixedBitSet;
+use ludex_game::constructed::{Grade, Standing};
 use ludex_game::formula::Preference;
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Player, Rational, Result, Turn, payoffs_at};
@@ -11,8 +12,7 @@ use crate::ModelChecker;
 use crate::global::Arrows;
 
 /// A `prefers` clause, with its classes renumbered so that better ones come later.
-pub struct Ranking<'a> {
-    preference: &'a Preference,
+pub struct Ranking {
     /// The number of each class, by its place in the clause.
     numbers: Vec<u32>,
     /// All the classes that are better than each.
@@ -23,7 +23,8 @@ pub struct Ranking<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Utility {
     Payoff(Rational),
-    Class(u32),
+    /// Its classes have the numbers of the [`Ranking`].
+    Ranked(Standing),
     /// In no class, and so neither better nor worse than any other end.
     Unranked,
 }
@@ -31,11 +32,13 @@ pub enum Utility {
 /// Every player's way of comparing ends. One without a `prefers` clause goes by payoffs.
 pub struct Preferences<'a> {
     checker: &'a ModelChecker,
-    rankings: Vec<Option<Ranking<'a>>>,
+    rankings: Vec<Option<Ranking>>,
+    /// Whether an end may be made of several, so that one in no class can still be compared by the others.
+    is_composite: bool,
 }
 
-impl<'a> Ranking<'a> {
-    fn new(preference: &'a Preference, checker: &ModelChecker) -> Result<Ranking<'a>> {
+impl Ranking {
+    fn new(preference: &Preference, checker: &ModelChecker) -> Result<Ranking> {
         let count = preference.classes.len();
         let mut worse = Adjacency::default();
         for class in 0..count {
@@ -50,8 +53,36 @@ impl<'a> Ranking<'a> {
             better.insert(number);
             worse.of(*class).iter().for_each(|lower| above[numbers[*lower as usize] as usize].union_with(&better));
         }
-        Ok(Ranking { preference, numbers, above })
+        Ok(Ranking { numbers, above })
     }
+
+    fn is_at_least(&self, first: &Standing, second: &Standing) -> bool {
+        let is_as_good = |pair: (&Grade, &Grade)| match pair {
+            (Grade::Class(first), Grade::Class(second)) if first != second => self.above[*second][*first],
+            (first, second) => first == second,
+        };
+        first.grades.len() == second.grades.len()
+            && first.payoff >= second.payoff
+            && first.grades.iter().zip(&second.grades).all(is_as_good)
+    }
+}
+
+/// What a player makes of an end. Classes are given by their places in the player's `prefers`.
+pub fn standing(checker: &ModelChecker, player: Player, end: &[u64]) -> Result<Standing> {
+    let game = checker.rules();
+    let Some(preference) = checker.vocabulary().preferences.get(player).filter(|it| !it.classes.is_empty()) else {
+        return Ok(Standing { grades: Vec::new(), payoff: payoffs_at(game, end)?.swap_remove(player) });
+    };
+    if let Some(parts) = game.annotations().map_or(Ok(None), |annotations| annotations.standing(player, end))? {
+        return Ok(parts);
+    }
+    let alone = |grade| Ok(Standing { grades: vec![grade], payoff: Rational::ZERO });
+    for (place, class) in preference.classes.iter().enumerate() {
+        if checker.truth_at(class, end)? {
+            return alone(Grade::Class(place));
+        }
+    }
+    alone(Grade::Unranked(end.to_vec()))
 }
 
 impl<'a> Preferences<'a> {
@@ -62,6 +93,7 @@ impl<'a> Preferences<'a> {
         };
         Ok(Preferences {
             checker,
+            is_composite: checker.rules().annotations().is_some(),
             rankings: (0..checker.rules().info().players.len()).map(ranking).collect::<Result<_>>()?,
         })
     }
@@ -79,24 +111,26 @@ impl<'a> Preferences<'a> {
     /// The utility of an end for each player.
     pub fn utilities(&self, end: &[u64]) -> Result<Vec<Utility>> {
         let payoffs = payoffs_at(self.checker.rules(), end)?;
-        let utility = |(ranking, payoff): (&Option<Ranking<'_>>, Rational)| {
-            let Some(ranking) = ranking else { return Ok(Utility::Payoff(payoff)) };
-            for (class, number) in ranking.preference.classes.iter().zip(&ranking.numbers) {
-                if self.checker.truth_at(class, end)? {
-                    return Ok(Utility::Class(*number));
+        let utility = |(player, payoff): (Player, Rational)| {
+            let Some(ranking) = &self.rankings[player] else { return Ok(Utility::Payoff(payoff)) };
+            let mut standing = standing(self.checker, player, end)?;
+            for grade in &mut standing.grades {
+                if let Grade::Class(class) = grade {
+                    *class = ranking.numbers[*class] as usize;
                 }
             }
-            Ok(Utility::Unranked)
+            let is_unranked = matches!(standing.grades[..], [Grade::Unranked(_)]) && !self.is_composite;
+            Ok(if is_unranked { Utility::Unranked } else { Utility::Ranked(standing) })
         };
-        self.rankings.iter().zip(payoffs).map(utility).collect()
+        payoffs.into_iter().enumerate().map(utility).collect()
     }
 
     /// Whether the player strictly prefers the first to the second.
     pub fn prefers(&self, player: Player, first: &Utility, second: &Utility) -> bool {
         match (first, second, &self.rankings[player]) {
             (Utility::Payoff(first), Utility::Payoff(second), _) => first > second,
-            (Utility::Class(first), Utility::Class(second), Some(ranking)) => {
-                ranking.above[*second as usize][*first as usize]
+            (Utility::Ranked(first), Utility::Ranked(second), Some(ranking)) => {
+                first != second && ranking.is_at_least(first, second)
             }
             _ => false,
         }

@@ -45,16 +45,20 @@ pub(crate) fn cached_product(checker: &ModelChecker) -> Result<Arc<Product>> {
 }
 
 pub(crate) fn product_update(checker: &ModelChecker) -> Result<Product> {
+    let (graph, source) = (checker.graph()?, events_of(checker)?);
+    product_of(checker, |world| source.happenings(graph.state(world), checker))
+}
+
+/// Product update, in which these events can happen at each world. They are in the order of their numbers.
+pub fn product_of(checker: &ModelChecker, events_at: impl Fn(Position) -> Result<Vec<Happening>>) -> Result<Product> {
     let graph = checker.graph()?;
-    let source = events_of(checker)?;
     let mut worlds = ModelBuilder::new(checker.rules().info().words() - 1, true, checker.limits());
     let mut pairs = Adjacency::default();
     let mut origins = Vec::new();
     let mut happenings = Vec::new();
     let task = checker.limits().begin("updating", "worlds", Some(graph.len() as u64));
     for old in graph.positions() {
-        let here =
-            source.happenings(graph.state(old), checker).map_err(|error| at_position(error, graph.state(old)))?;
+        let here = events_at(old).map_err(|error| at_position(error, graph.state(old)))?;
         pairs.push(here.iter().map(|happening| worlds.add(&happening.state)).collect::<Result<Vec<_>>>()?)?;
         origins.resize(pairs.edges(), old);
         happenings.extend(here);
@@ -70,11 +74,12 @@ pub(crate) fn product_update(checker: &ModelChecker) -> Result<Product> {
             worlds.relate(&lifted.collect::<Vec<_>>())?;
         }
     }
-    let ModelExtras { naming, events: source, lineage: earlier, .. } = checker.extras().clone();
+    let ModelExtras { naming, events: source, lineage: earlier, cuts, .. } = checker.extras().clone();
     let made = origins.iter().zip(&events).map(|(old, event)| (number_of(graph.state(*old)), *event));
     let attitudes = product_attitudes(checker, &origins, &happenings);
     let lineage = Some(Lineage { pairs: made.collect(), earlier }.into());
-    let extras = ModelExtras { attitudes, naming, events: source, lineage, ..ModelExtras::default() };
+    let cuts = Arc::new(cuts.after_event());
+    let extras = ModelExtras { attitudes, naming, events: source, lineage, cuts, ..ModelExtras::default() };
     let updated = (!events.is_empty()).then(|| worlds.finish(checker, move_writer(checker), extras));
     Ok(Product { checker: updated, pairs, events, origins, actors })
 }

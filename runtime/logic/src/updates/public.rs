@@ -19,7 +19,7 @@ use crate::models::knowledge::information_partition;
 /// How many updated models a model keeps.
 const MOST_KEPT: usize = 1 << 10;
 
-/// An update's address, and for `tell` the value that was told.
+/// An update's address, with the value that `tell` told or the link that `cut` removed.
 type UpdateKey = (usize, Vec<u64>);
 
 /// The models that updates have led to. Each is held with its program, so that the address in its key is not reused.

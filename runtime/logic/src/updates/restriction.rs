@@ -1,4 +1,4 @@
-//! A game that has lost some positions, or that pays otherwise than it did.
+//! A game that has lost some positions or links, or that pays otherwise than it did.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
 use ludex_game::{Actor, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn, payoffs_at};
 use rustc_hash::FxHashMap;
 
+use super::cutting::Cuts;
 use crate::ModelChecker;
 use crate::checker::ModelExtras;
 use crate::models::builder::moves_in_steps;
@@ -35,12 +36,17 @@ pub(crate) fn restricted(checker: &ModelChecker, kept: &[Position]) -> Result<Mo
         successors.push(graph.successors().of(old).iter().filter_map(|target| numbers[*target as usize]))?;
     }
     let left = Graph::listed(states, kept.iter().map(|old| (graph.turn(*old), graph.winners(*old))), successors);
-    let mut extras = ModelExtras { attitudes: checker.attitudes().inherited(kept), ..checker.extras().clone() };
+    let extras = ModelExtras { attitudes: checker.attitudes().inherited(kept), ..checker.extras().clone() };
+    Ok(diminished(checker, left, extras))
+}
+
+/// The model of which only this graph is left.
+pub(super) fn diminished(checker: &ModelChecker, left: Graph, mut extras: ModelExtras) -> ModelChecker {
     if !checker.is_model() {
         // A copy is stored, since this checker may cache the new one, and a cycle of references would never be freed.
         extras.unrestricted.get_or_insert_with(|| checker.with_extras(checker.extras().clone()));
     }
-    Ok(updated_game(checker, Arc::new(left), checker.vocabulary().clone(), extras))
+    updated_game(checker, Arc::new(left), checker.vocabulary().clone(), extras)
 }
 
 /// The model in which the player is paid this at each end, whatever they preferred before.
@@ -76,7 +82,8 @@ fn updated_game(
     let whole = extras.original_rules.get_or_insert_with(|| checker.game()).clone();
     let scoring = if extras.payoffs.is_some() { Scoring::Payoffs } else { whole.info().scoring };
     let info = Info { scoring, ..whole.info().clone() };
-    let game = UpdatedGame { info, whole, graph: graph.clone(), payoffs: extras.payoffs.clone() };
+    let game =
+        UpdatedGame { info, whole, graph: graph.clone(), payoffs: extras.payoffs.clone(), cuts: extras.cuts.clone() };
     checker.for_updated_model(Arc::new(game), Some(graph), vocabulary, extras)
 }
 
@@ -88,11 +95,16 @@ struct UpdatedGame {
     /// The positions that are left.
     graph: Arc<Graph>,
     payoffs: Option<Arc<PayoffsByEnd>>,
+    cuts: Arc<Cuts>,
 }
 
 impl UpdatedGame {
     fn new_payoffs(&self, end: &[u64]) -> Option<&Vec<Rational>> {
         self.payoffs.as_ref()?.get(end)
+    }
+
+    fn keeps(&self, state: &[u64], step: &[Move], successor: &[u64]) -> bool {
+        self.graph.find(successor).is_some() && !self.cuts.has(state, step)
     }
 }
 
@@ -120,8 +132,8 @@ impl Game for UpdatedGame {
 
     fn apply(&self, state: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
         self.whole.apply(state, step, next)?;
-        let removed = || Diagnostic::error("an announcement has ruled out this step").into();
-        self.graph.find(next).map(drop).ok_or_else(removed)
+        let removed = || Diagnostic::error("an update has ruled out this step").into();
+        self.keeps(state, step, next).then_some(()).ok_or_else(removed)
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
@@ -149,7 +161,7 @@ impl Game for UpdatedGame {
         let mut all = Steps::default();
         self.whole.steps(state, &mut all)?;
         *steps = Steps { turn: all.turn, ..Steps::default() };
-        for (step, successor) in all.iter().filter(|(_, successor)| self.graph.find(successor).is_some()) {
+        for (step, successor) in all.iter().filter(|(step, successor)| self.keeps(state, step, successor)) {
             steps.moves.extend_from_slice(step);
             steps.successors.extend_from_slice(successor);
         }

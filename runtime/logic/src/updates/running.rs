@@ -7,7 +7,9 @@ use ludex_game::Result;
 use ludex_game::formula::{Formula, FormulaKind, Observable, Pattern, Program, ProgramKind, Update};
 use rustc_hash::FxHashSet;
 
+use super::cutting::{matching_links, without_link};
 use super::faults::require_no_fault;
+use super::game_logic::forces;
 use super::product::{cached_product, product_update};
 use super::public::{announced, cached_update, observed_value, rewarded, told_value, upgraded};
 use super::rationalisation::rationalised;
@@ -79,6 +81,9 @@ pub(crate) fn modality_after_updates(
     existential: bool,
     at: &[u64],
 ) -> Result<bool> {
+    if program.has_dual() {
+        return forces(program, existential, &|checker, at, _| checker.truth_at(after, at), (checker, at, 0));
+    }
     let verdict = |group: &PositionsInModel| {
         decide_junction(existential, group.members.iter().map(|(at, _)| group.checker.truth_at(after, at)))
     };
@@ -138,9 +143,10 @@ struct Growth {
 }
 
 impl Growth {
-    fn count(&mut self, before: usize, after: &PositionsInModel) -> Result<()> {
-        let size = after.checker.graph()?.len();
-        self.not_smaller += usize::from(size >= before);
+    fn count(&mut self, before: &ModelChecker, after: &PositionsInModel) -> Result<()> {
+        let (old, new) = (before.graph()?, after.checker.graph()?);
+        let (before, size) = (old.len(), new.len());
+        self.not_smaller += usize::from(size >= before && new.successors().edges() >= old.successors().edges());
         self.larger += usize::from(size > before);
         self.worlds += if size > before && self.larger > FREE_GROWTHS { size } else { 0 };
         if self.worlds > MAX_GROWTH {
@@ -185,7 +191,7 @@ impl UpdateRunner {
             ProgramKind::Star(body) => return self.iterate(body, group, &|_| Ok(false)),
             ProgramKind::Weighted(inner, _) => return self.run(inner, group),
             ProgramKind::Update(update) => return self.update(program, update, group),
-            _ => return Err(Diagnostic::error("a `dual` cannot be repeated together with an update").into()),
+            _ => return Err(Diagnostic::error("a `dual` leads to no positions, so it cannot stand here").into()),
         }
         Ok(groups)
     }
@@ -209,7 +215,7 @@ impl UpdateRunner {
                     let fresh = PositionsInModel { checker: known.checker.clone(), ..add_new(known, next) };
                     pending.extend((!fresh.members.is_empty()).then_some(fresh));
                 } else {
-                    rounds.count(checker.graph()?.len(), &next)?;
+                    rounds.count(&checker, &next)?;
                     reached.push(next.clone());
                     pending.push_back(next);
                 }
@@ -228,7 +234,7 @@ impl UpdateRunner {
                 if next.checker.is_same_model(&checker) {
                     gather(&mut settled, PositionsInModel { checker: checker.clone(), ..next });
                 } else {
-                    rounds.count(checker.graph()?.len(), &next)?;
+                    rounds.count(&checker, &next)?;
                     gather(&mut pending, next);
                 }
             }
@@ -249,6 +255,7 @@ impl UpdateRunner {
             Update::Limit(body) => return self.limit(body, group),
             Update::Tell(expression) => return self.tell(whole, update, &**expression, group),
             Update::Event(pattern) => return self.event(whole, &**pattern, group),
+            Update::Cut(links) => return self.cut(whole, links, group),
             Update::Announce(formula) => {
                 let truths = group.members.iter().map(|(position, _)| old.truth_at(formula, position));
                 let mut truths = truths.collect::<Result<Vec<_>>>()?.into_iter();
@@ -285,6 +292,20 @@ impl UpdateRunner {
             old.carry_variables(new.clone(), |position| old.number(new.graph()?.state(position)))
         };
         if self.keeps_models { cached_update(old, update, told, new) } else { new() }
+    }
+
+    fn cut(&mut self, whole: &Program, links: &Program, group: PositionsInModel) -> Result<Vec<PositionsInModel>> {
+        let old = &group.checker;
+        let links = matching_links(old, links)?;
+        if links.is_empty() {
+            self.obstacle = Some(Diagnostic::error("there is no such link to cut"));
+        }
+        let groups = links.into_iter().map(|link| {
+            let checker =
+                self.updated_model(old, whole, &[link.0.into(), link.1 as u64], || without_link(old, link))?;
+            Ok(PositionsInModel { checker, members: group.members.clone() })
+        });
+        groups.collect()
     }
 
     fn tell(
