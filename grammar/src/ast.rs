@@ -49,7 +49,15 @@ pub enum ItemKind {
     /// Also what a bare expression in the REPL becomes.
     Print(Vec<Expr>),
     Assume(Vec<Expr>),
-    Atoms(Vec<Name>),
+    Letters(LetterKind, Vec<Name>),
+}
+
+/// What the letters of a declaration stand for: any truth values, any knowers or any relations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LetterKind {
+    Atom,
+    Agent,
+    Action,
 }
 
 /// A declaration that may stand both in a file and in a game.

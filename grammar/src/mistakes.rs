@@ -20,6 +20,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("play", "play take(1); take(2)"),
     ("assume", "assume careful, bluffer"),
     ("atoms", "atoms p, q"),
+    ("agents", "agents a, b"),
+    ("actions", "actions x, y"),
     ("let", "let size = 3"),
     ("def", "def double(n) = 2 * n"),
     ("type", "type Cell = (0..3, 0..3)"),

@@ -2,7 +2,7 @@
 
 use ludex_diagnostic::Span;
 
-use crate::ast::{Assignment, Comparison, FixedPoint, Operator, Quantifier, RuleKind};
+use crate::ast::{Assignment, Comparison, FixedPoint, LetterKind, Operator, Quantifier, RuleKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -114,7 +114,7 @@ pub enum Keyword {
     Assert,
     Print,
     Assume,
-    Atoms,
+    Letters(LetterKind),
     Type,
     Enum,
     Record,
@@ -191,7 +191,9 @@ pub const FILE_WORDS: &[(&str, Keyword)] = &[
     ("assert", Keyword::Assert),
     ("print", Keyword::Print),
     ("assume", Keyword::Assume),
-    ("atoms", Keyword::Atoms),
+    ("atoms", Keyword::Letters(LetterKind::Atom)),
+    ("agents", Keyword::Letters(LetterKind::Agent)),
+    ("actions", Keyword::Letters(LetterKind::Action)),
 ];
 
 /// Keywords at the start of a line, both at the top of a file and in a game.

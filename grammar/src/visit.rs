@@ -62,7 +62,7 @@ pub fn walk_item(visitor: &mut impl Visitor, item: &Item) {
         ItemKind::Let(_, expr) | ItemKind::Use(expr) | ItemKind::Assert(expr) => visitor.expr(expr),
         ItemKind::Play(program) => visitor.program(program),
         ItemKind::Print(all) | ItemKind::Assume(all) => exprs(visitor, all),
-        ItemKind::ImportModule(_) | ItemKind::ImportFile(_) | ItemKind::Atoms(_) => {}
+        ItemKind::ImportModule(_) | ItemKind::ImportFile(_) | ItemKind::Letters(..) => {}
     }
 }
 

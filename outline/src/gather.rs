@@ -50,7 +50,14 @@ impl Visitor for Gatherer<'_> {
                 self.outline.imports.push((home, path.span.bytes()));
             }
             ItemKind::Let(pattern, _) => pattern.names().iter().for_each(|name| self.declare(name, Sort::Constant)),
-            ItemKind::Atoms(letters) => letters.iter().for_each(|name| self.declare(name, Sort::Proposition)),
+            ItemKind::Letters(kind, letters) => {
+                let sort = match kind {
+                    ast::LetterKind::Atom => Sort::Proposition,
+                    ast::LetterKind::Agent => Sort::Player,
+                    ast::LetterKind::Action => Sort::Program,
+                };
+                letters.iter().for_each(|name| self.declare(name, sort));
+            }
             _ => {}
         }
         visit::walk_item(self, item);

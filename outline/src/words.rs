@@ -20,7 +20,9 @@ pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("assert", "assert f", "Fails unless `f` holds at every current position."),
     word("print", "print e, ...", "Prints values, each of which must be the same at all current positions."),
     word("assume", "assume s, t", "Names the strategies from which expectations come, until the next `use`."),
-    word("atoms", "atoms p, q", "Declares the letters of propositional formulas."),
+    word("atoms", "atoms p, q", "Declares letters that stand for any truth values."),
+    word("agents", "agents a, b", "Declares letters that stand for any knowers."),
+    word("actions", "actions x, y", "Declares letters that stand for any programs."),
 
     word("def", "def name(parameters) = e", "Defines a function or formula. Without parameters it is used without brackets."),
     word("let", "let x = e", "Names a value: for the file, for the rest of a block, or for the expression after a colon."),

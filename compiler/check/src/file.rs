@@ -37,7 +37,7 @@ pub(crate) fn item_names(item: &ast::Item) -> Vec<&ast::Name> {
         },
         ItemKind::Game(game) => vec![&game.name],
         ItemKind::Let(pattern, _) => pattern.names(),
-        ItemKind::Atoms(names) => names.iter().collect(),
+        ItemKind::Letters(_, names) => names.iter().collect(),
         _ => Vec::new(),
     }
 }
@@ -126,7 +126,7 @@ fn item_entries(cx: &mut Elaborator, item: &ast::Item) -> Checked<Vec<Entry>> {
                 .map(|name| entry(name, "constant", Declaration::Constant(constants.clone())))
                 .collect()
         }
-        ItemKind::Atoms(names) => cx.each(names, |cx, name| {
+        ItemKind::Letters(ast::LetterKind::Atom, names) => cx.each(names, |cx, name| {
             let atom = cx.in_role(Role::Query, |cx| {
                 cx.quote(Operator::Letter(name.text.clone()), Vec::new(), Type::Bool, name.span)
             })?;
