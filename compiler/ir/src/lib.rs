@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod board;
 mod code;
 mod interpret;
 mod layout;
@@ -15,6 +16,7 @@ mod types;
 mod value;
 mod walk;
 
+pub use board::ScalarAxes;
 pub use code::{
     Arithmetic, Block, Callee, Clause, Comparison, Expr, ExprKind, Fold, Function, Local, Procedure, SetOperation,
     Statement, StatementKind, VariableId,

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
-    Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps, Tally, Turn,
-    choose_step, expand_by_steps, list_steps, play_out_choosing,
+    Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps, Tally,
+    Turn, choose_step, expand_by_steps, list_steps, play_out_choosing,
 };
 use ludex_ir::{Interpreter, Rules};
 
@@ -197,6 +197,10 @@ impl Game for CompiledGame {
     fn view(&self, state: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {
         let compiled = self.routines.attempt(|runner, _| runner.begin().view(state, player, view));
         self.unless_bailed(compiled, || self.interpreter.view(state, player, view))
+    }
+
+    fn board(&self) -> Option<Board> {
+        self.interpreter.board()
     }
 
     fn steps(&self, state: &[u64], steps: &mut Steps) -> Result<()> {

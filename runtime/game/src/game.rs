@@ -2,7 +2,7 @@
 
 use crate::constructed::{Annotations, Referee, RoundsLeft};
 use crate::{
-    Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
+    Board, Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
     play_out_by_steps,
 };
 
@@ -235,6 +235,11 @@ pub trait Game: Send + Sync {
     /// Proved symmetries of the rules. With the identity, which is left out, they form a group.
     fn symmetries(&self) -> &[Symmetry] {
         &[]
+    }
+
+    /// The board, if the state has one. It only guides the order of a search, so it need not be the whole state.
+    fn board(&self) -> Option<Board> {
+        None
     }
 
     /// A quicker way through a two-player game that is won, lost or drawn without chance.

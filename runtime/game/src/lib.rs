@@ -26,7 +26,7 @@ pub use playout::{Chooser, MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_s
 pub use random::Random;
 pub use steps::{StepSummary, Steps, count_steps, expand_by_steps, list_steps, payoffs_at, probabilities};
 pub use table::{Branch, NodeId, Table, TableBuilder};
-pub use tactics::{Survey, Symmetry, Tactics};
+pub use tactics::{Board, Survey, Symmetry, Tactics};
 
 /// An exact fraction. Small ones need no allocation.
 pub type Rational = dashu_ratio::RBig;

@@ -41,3 +41,12 @@ pub struct Symmetry {
     /// Bit `i` of a state, counting from the lowest of its first word, becomes bit `targets[i]`.
     pub targets: Vec<u32>,
 }
+
+/// Where the cells of a rectangular board lie in a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub width: usize,
+    pub height: usize,
+    /// For each cell, column by column, the bits that say what is on it. They are numbered as in a [`Symmetry`].
+    pub cells: Vec<Vec<usize>>,
+}

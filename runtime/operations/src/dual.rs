@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ludex_game::constructed::{Annotations, Caption, Operand, Past, Referee, RoundsLeft, Standing};
 use ludex_game::{
-    Actor, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps,
-    Survey, Symmetry, Tactics, Tally, Turn, list_steps,
+    Actor, Board, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result, StepSummary,
+    Steps, Survey, Symmetry, Tactics, Tally, Turn, list_steps,
 };
 
 /// Its states and moves are those of the original.
@@ -140,6 +140,10 @@ impl Game for Dual {
 
     fn symmetries(&self) -> &[Symmetry] {
         self.0.symmetries()
+    }
+
+    fn board(&self) -> Option<Board> {
+        self.0.board()
     }
 
     fn tactics(&self) -> Option<&dyn Tactics> {

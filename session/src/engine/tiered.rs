@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ludex_game::constructed::{Annotations, Referee, RoundsLeft};
-use ludex_game::{Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary};
+use ludex_game::{Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary};
 use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 
@@ -132,6 +132,10 @@ impl Game for Tiered {
 
     fn symmetries(&self) -> &[Symmetry] {
         self.compiled().symmetries()
+    }
+
+    fn board(&self) -> Option<Board> {
+        self.interpreter.board()
     }
 
     fn tactics(&self) -> Option<&dyn Tactics> {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use ludex_game::{
-    Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Tally, Turn, play_out_by_steps,
+    Actor, Board, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Tally, Turn,
+    play_out_by_steps,
 };
 
 use super::{Context, Evaluation};
@@ -145,6 +146,10 @@ impl Game for Interpreter {
             None => view.extend_from_slice(state),
         }
         Ok(())
+    }
+
+    fn board(&self) -> Option<Board> {
+        self.rules.board()
     }
 
     fn play_out(

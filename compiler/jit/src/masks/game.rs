@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
-    Actor, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Scoring, StepSummary, Steps,
+    Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Scoring, StepSummary, Steps,
     Symmetry, Tactics, Tally, Turn, choose_step, play_out_choosing,
 };
 use ludex_ir::Rules;
@@ -332,6 +332,10 @@ impl Game for MaskedGame {
 
     fn symmetries(&self) -> &[Symmetry] {
         self.symmetries.get_or_init(|| self.with_ground(GroundGame::symmetries).unwrap_or_default())
+    }
+
+    fn board(&self) -> Option<Board> {
+        self.general.board()
     }
 
     fn tactics(&self) -> Option<&dyn Tactics> {

@@ -1,7 +1,7 @@
 //! Tries the reflections and rotations of a game's board, and keeps those under which its circuit is unchanged.
 
 use ludex_game::{Rational, Symmetry};
-use ludex_ir::{Bits, Grid, Rules, VariableId, read_bit};
+use ludex_ir::{ScalarAxes, read_bit};
 use rustc_hash::FxHashMap;
 
 use super::{Action, ActionList, GroundGame};
@@ -14,16 +14,10 @@ struct Isometry {
     reverse: [bool; 2],
 }
 
-/// A scalar of the state, with the size and stride in lanes of each axis that it lies under.
-struct ScalarAxes {
-    bits: Bits,
-    axes: Vec<(usize, usize)>,
-}
-
 impl GroundGame {
     pub fn symmetries(&mut self) -> Vec<Symmetry> {
-        let scalars = scalars(&self.rules);
-        let Some(board) = board(&scalars) else { return Vec::new() };
+        let scalars = self.rules.scalar_axes();
+        let Some(board) = ScalarAxes::board_sizes(&scalars) else { return Vec::new() };
         let payoffs = self.variants.iter().map(|variant| variant.ending.payoffs.clone());
         let Some(payoffs) = payoffs.collect::<Option<Vec<_>>>() else { return Vec::new() };
         let identity: Vec<u32> = (0..64 * self.rules.layout.words() as u32).collect();
@@ -33,7 +27,7 @@ impl GroundGame {
             // On a square board a one-dimensional array may run along either axis.
             for along in [0, 1] {
                 let mut targets = identity.clone();
-                scalars.iter().for_each(|scalar| scalar.permute(board, isometry, along, &mut targets));
+                scalars.iter().for_each(|scalar| isometry.permute(scalar, board, along, &mut targets));
                 if targets != identity
                     && !proved.contains(&targets)
                     && self.is_invariant_under(&targets, &payoffs.concat())
@@ -96,53 +90,29 @@ fn action_key(action: &Action, mut bit: impl FnMut(Bit) -> Bit, address: impl Fn
     ([action.guard, action.fault, later_fault].map(bit), writes, action.weight.clone())
 }
 
-fn scalars(rules: &Rules) -> Vec<ScalarAxes> {
-    let scalar = |(bits, grids): (Bits, Vec<Grid>)| {
-        let mut axes = Vec::new();
-        let mut inner = 1;
-        for grid in grids.iter().rev() {
-            axes.extend(grid.axes.iter().rev().map(|axis| (axis.size, axis.stride * inner)));
-            inner *= grid.extent;
-        }
-        axes.reverse();
-        ScalarAxes { bits, axes }
-    };
-    (0..rules.variables.len()).flat_map(|id| rules.layout.slot(VariableId(id)).scalars()).map(scalar).collect()
-}
-
-/// The sizes of the two neighbouring axes with the most cells, or else of the longest axis and 1.
-fn board(scalars: &[ScalarAxes]) -> Option<[usize; 2]> {
-    let pairs = scalars.iter().flat_map(|scalar| scalar.axes.windows(2).map(|pair| [pair[0].0, pair[1].0]));
-    let lines = scalars.iter().flat_map(|scalar| scalar.axes.iter().map(|axis| [axis.0, 1]));
-    lines.chain(pairs).max_by_key(|[width, height]| width * height)
-}
-
-impl ScalarAxes {
-    /// Writes the targets of this scalar's bits under an isometry of the board. An array with one axis, such as the
+impl Isometry {
+    /// Writes the targets of a scalar's bits under this isometry of the board. An array with one axis, such as the
     /// heights of columns, follows the board's axis `along` if it is as long, and otherwise the other axis.
-    fn permute(&self, board: [usize; 2], isometry: Isometry, along: usize, targets: &mut [u32]) {
-        let sizes: Vec<usize> = self.axes.iter().map(|axis| axis.0).collect();
-        let whole = sizes.windows(2).rposition(|pair| pair == board);
+    fn permute(self, scalar: &ScalarAxes, board: [usize; 2], along: usize, targets: &mut [u32]) {
+        let ScalarAxes { bits, axes } = scalar;
+        let whole = scalar.first_board_axis(board);
         let line = [along, 1 - along]
             .into_iter()
-            .find_map(|axis| Some((sizes.iter().rposition(|size| *size == board[axis])?, axis)));
-        for cell in 0..sizes.iter().product() {
-            let mut rest: usize = cell;
-            let mut coordinates: Vec<usize> = sizes.iter().map(|size| (rest % size, rest /= size).0).collect();
-            let lane = |coordinates: &[usize]| coordinates.iter().zip(&self.axes).map(|(at, axis)| at * axis.1).sum();
-            let from = lane(&coordinates);
+            .find_map(|axis| Some((axes.iter().rposition(|own| own.size == board[axis])?, axis)));
+        for mut coordinates in scalar.occurrences() {
+            let from = scalar.lane(&coordinates);
             let reversed = match (whole, line) {
                 (Some(first), _) => {
-                    coordinates.swap(first, first + usize::from(isometry.swap));
+                    coordinates.swap(first, first + usize::from(self.swap));
                     vec![(first, 0), (first + 1, 1)]
                 }
                 (None, line) => Vec::from_iter(line),
             };
-            for (at, _) in reversed.into_iter().filter(|(_, axis)| isometry.reverse[*axis]) {
-                coordinates[at] = sizes[at] - 1 - coordinates[at];
+            for (at, _) in reversed.into_iter().filter(|(_, axis)| self.reverse[*axis]) {
+                coordinates[at] = axes[at].size - 1 - coordinates[at];
             }
-            for bit in 0..self.bits.width {
-                targets[self.bits.address(from, bit)] = self.bits.address(lane(&coordinates), bit) as u32;
+            for bit in 0..bits.width {
+                targets[bits.address(from, bit)] = bits.address(scalar.lane(&coordinates), bit) as u32;
             }
         }
     }
