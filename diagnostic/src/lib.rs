@@ -54,6 +54,8 @@ pub enum Kind {
     Error,
     /// A limit of memory, time or size was reached.
     Limit,
+    /// The symbolic engine does not do this. Another may be tried, and if none is, the user sees an error.
+    Declined,
     /// The user asked to stop.
     Interrupted,
 }

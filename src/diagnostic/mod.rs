@@ -106,7 +106,7 @@ impl Diagnostic {
         let kind = match inner.kind {
             ludex_diagnostic::Kind::Warning => Kind::Warning,
             ludex_diagnostic::Kind::Refuted => Kind::Refuted,
-            ludex_diagnostic::Kind::Error => Kind::Error,
+            ludex_diagnostic::Kind::Error | ludex_diagnostic::Kind::Declined => Kind::Error,
             ludex_diagnostic::Kind::Limit => Kind::Limit,
             ludex_diagnostic::Kind::Interrupted => Kind::Interrupted,
         };

@@ -26,7 +26,7 @@ fn no_crate_depends_on_one_that_it_must_not_know() {
     };
     for (folder, allowed) in [
         ("runtime", with(folders_in("runtime"), &["diagnostic"])),
-        ("compiler", with(folders_in("compiler"), &["diagnostic", "game", "grammar"])),
+        ("compiler", with(folders_in("compiler"), &["diagnostic", "diagrams", "game", "grammar"])),
         ("compiler/check", with(Vec::new(), &["diagnostic", "game", "grammar", "ir"])),
         ("grammar", with(Vec::new(), &["diagnostic"])),
     ] {

@@ -2,6 +2,7 @@
 //!
 //! A *position* here is a state of the game being checked. A game made from another, by unfolding it or by recording
 //! what its players perceive, keeps the original state in its first words, so leaves read those and ignore the rest.
+//! A leaf is [`Any`] so that the compiler can know its own again, and translate it to a decision diagram.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -27,7 +28,7 @@ impl From<bool> for Verdict {
 }
 
 /// A `bool` expression that reads only the state.
-pub trait Proposition: Send + Sync {
+pub trait Proposition: Any + Send + Sync {
     /// The length of the states that it reads.
     fn words(&self) -> usize;
 
@@ -68,18 +69,18 @@ pub trait Oracle {
 
 /// A `bool` expression that needs more than the state, such as `len([i for i in 0..3 if <drop(i)> end]) > 1`,
 /// `let n = total: [any] total < n` or `solve().value[0] > 0`. It is judged one position at a time.
-pub trait Question: Send + Sync {
+pub trait Question: Any + Send + Sync {
     fn answer(&self, position: &[u64], oracle: &dyn Oracle) -> Result<bool>;
 }
 
 /// A move's name with some of its arguments, which may depend on the position.
-pub trait Pattern: Send + Sync {
+pub trait Pattern: Any + Send + Sync {
     /// Says of each move whether it fits. The moves are legal at the position, and there is at least one.
     fn select(&self, position: &[u64], moves: &[Move], oracle: &dyn Oracle, fits: &mut [bool]) -> Result<()>;
 }
 
 /// A number that depends on the position, such as the odds in `weighted`.
-pub trait Quantity: Send + Sync {
+pub trait Quantity: Any + Send + Sync {
     fn amount(&self, position: &[u64], oracle: &dyn Oracle) -> Result<Rational>;
 }
 
@@ -90,7 +91,7 @@ impl Quantity for Rational {
 }
 
 /// An expression of any type, of which only equality matters, as in `knows_value` and `tell`.
-pub trait Observable: Send + Sync {
+pub trait Observable: Any + Send + Sync {
     /// Appends words that are equal just where the values are.
     fn observe(&self, position: &[u64], oracle: &dyn Oracle, value: &mut Vec<u64>) -> Result<()>;
 }

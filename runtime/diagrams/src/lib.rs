@@ -1,0 +1,38 @@
+//! Internal to Ludex: sets of positions as binary decision diagrams.
+//!
+//! A [`Space`] has a variable for each bit of a state, and a [`Diagram`] is a set of assignments to them. The compiler
+//! makes a [`Translation`] of a game into diagrams, and the model checker works on that. Every operation can be stopped
+//! by the limits, or by the budget on the space's [`Meter`].
+
+mod diagram;
+mod kernel;
+mod meter;
+mod space;
+mod table;
+mod transitions;
+mod translation;
+
+pub use diagram::{Diagram, Judged, Substitution, Variable};
+use ludex_diagnostic::{Diagnostic, Kind};
+use ludex_game::{Error, Result};
+pub use meter::{Budget, Meter};
+pub use space::{Assignment, Space};
+pub use table::Table;
+pub use transitions::{Effect, Transitions};
+pub use translation::{
+    Action, Dynamics, Encoding, Leaf, Levels, Observed, Occurrence, SetOracle, Translation, Translator, WorldRules,
+};
+
+/// The error for something that the symbolic engine does not do, such as ``"`knows_how`"``.
+pub fn declined(what: impl std::fmt::Display) -> Error {
+    let error = Diagnostic::new(Kind::Declined, format!("the symbolic engine cannot handle {what}"));
+    error.note("`--sets explicit` lists the positions instead").into()
+}
+
+/// `None` if the symbolic engine declined the work, or ran out of its budget.
+pub fn unless_declined<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.diagnostic().kind == Kind::Declined => Ok(None),
+        other => other.map(Some),
+    }
+}
