@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use ludex_game::{Actor, Game, Information, Rational, Scoring};
+use ludex_game::{Account, Actor, Game, Information, Ledger, Rational, Scoring};
 use ludex_session::{GamePosition, Sources};
 
 #[cfg(doc)]
@@ -14,9 +14,9 @@ use crate::{Error, InformationSet, Move, Number, Turn};
 
 /// A position of a game, from [`Session::position`]. It needs no session, and may be sent to another thread.
 ///
-/// Rules are compiled to machine code once a few hundred steps have been made. A step allocates nothing once the
-/// position's buffers have grown, and neither does [`Clone::clone_from`], so a search should keep one position for each
-/// depth. A call that fails leaves the position as it was.
+/// Rules are compiled to machine code once a few hundred steps have been made. Unless the game has earnings, a step
+/// allocates nothing once the position's buffers have grown, and neither does [`Clone::clone_from`], so a search should
+/// keep one position for each depth. A call that fails leaves the position as it was.
 ///
 /// Two positions of a game are equal if their variables and the turn are, whatever the players have perceived.
 ///
@@ -41,6 +41,8 @@ pub struct Position {
     moves: Vec<Move>,
     /// The moves since the departure, if players remember them. Working out what they perceive waits until it is asked for.
     past: Vec<ludex_game::Move>,
+    /// What has been earned since the departure, in a game with `earn` or `discount`.
+    account: Option<Account>,
 }
 
 /// Where a position left its session.
@@ -98,7 +100,9 @@ impl Position {
         let mut scratch = Scratch { state: place.position[..info.words()].to_vec(), ..Scratch::default() };
         let departure = Departure { has_memories: info.information == Information::Perceived, place, game, sources };
         let turn = departure.survey(&mut scratch).map_err(|error| departure.explain(error))?;
+        let ledger = Ledger::of(departure.rules()).map_err(|error| departure.explain(error))?;
         Ok(Position {
+            account: ledger.earns().then(|| ledger.open_account()),
             departure: Arc::new(departure),
             state: scratch.state,
             turn,
@@ -147,9 +151,16 @@ impl Position {
                 return Err(self.wrong_movers());
             }
             scratch.state.resize(self.state.len(), 0);
-            let applied = self.departure.rules().apply(&self.state, &scratch.step, &mut scratch.state);
-            self.turn =
-                applied.and_then(|()| self.departure.survey(scratch)).map_err(|error| self.departure.explain(error))?;
+            let (rules, mut account) = (self.departure.rules(), self.account.clone());
+            let mut make = || {
+                rules.apply(&self.state, &scratch.step, &mut scratch.state)?;
+                if let Some(account) = &mut account {
+                    account.add_step(Ledger::of(rules)?, &self.state, self.turn, &scratch.step)?;
+                }
+                self.departure.survey(scratch)
+            };
+            self.turn = make().map_err(|error| self.departure.explain(error))?;
+            self.account = account;
             self.state.copy_from_slice(&scratch.state);
             self.moves.clone_from(&scratch.moves);
             if self.departure.has_memories {
@@ -170,7 +181,13 @@ impl Position {
         total.and_then(|total| Ok(Number(weight(&legal)? / total))).map_err(|error| self.departure.explain(error))
     }
 
-    /// What a player is paid, once the game has ended.
+    /// What `earn` has paid a player since the position left its session, with the game's `discount` applied.
+    pub fn earned(&self, player: usize) -> Result<Number, Error> {
+        self.require_player(player)?;
+        Ok(Number(self.account.as_ref().map_or(Rational::ZERO, |account| account.total[player].clone())))
+    }
+
+    /// What a player is paid, once the game has ended. It includes what they have [earned](Position::earned).
     pub fn payoff(&self, player: usize) -> Result<Number, Error> {
         let (rules, players) = (self.departure.rules(), self.require_player(player)?);
         let payoff = match (self.turn(), rules.info().scoring) {
@@ -178,6 +195,10 @@ impl Position {
             (Turn::End, Scoring::Payoffs) => with_scratch(|Scratch { payoffs, .. }| {
                 payoffs.resize(players, Rational::ZERO);
                 rules.payoffs(&self.state, payoffs).map(|()| payoffs[player].clone())
+            }),
+            (Turn::End, Scoring::Earnings) => Ledger::of(rules).and_then(|ledger| {
+                let account = self.account.clone().unwrap_or_else(|| ledger.open_account());
+                Ok(account.close(ledger, &self.state)?.swap_remove(player))
             }),
             _ => return Err(Error::misuse("there are no payoffs before the game has ended")),
         };
@@ -275,13 +296,14 @@ impl Position {
 
 impl Clone for Position {
     fn clone(&self) -> Position {
-        let Position { departure, state, turn, moves, past } = self;
+        let Position { departure, state, turn, moves, past, account } = self;
         Position {
             departure: departure.clone(),
             state: state.clone(),
             turn: *turn,
             moves: moves.clone(),
             past: past.clone(),
+            account: account.clone(),
         }
     }
 
@@ -294,6 +316,7 @@ impl Clone for Position {
         self.turn = source.turn;
         self.moves.clone_from(&source.moves);
         self.past.clone_from(&source.past);
+        self.account.clone_from(&source.account);
     }
 }
 

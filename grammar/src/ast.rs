@@ -140,6 +140,7 @@ pub enum MemberKind {
     Var(Box<Variable>),
     Move(Box<Move>),
     Turns(Expr),
+    Discount(Expr),
     Resolve(Block),
     /// `win(p) when c`, `payoff(p) = e` and the like. `player` is a fresh name, `_`, or one player.
     Rule {

@@ -38,6 +38,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("silent", "silent move peek by bob { reveal coin to bob }"),
     ("event", "event peek(side: Side) by bob when coin == side"),
     ("turns", "turns if round == 0 then alice else bob"),
+    ("discount", "discount 9/10"),
     ("resolve", "resolve { round += 1 }"),
     ("win", "win(p) when score[p] == 3"),
     ("payoff", "payoff(p) = score[p]"),

@@ -123,6 +123,7 @@ pub enum Keyword {
     Strategy,
     Players,
     Turns,
+    Discount,
     Resolve,
     Win,
     Rule(RuleKind),
@@ -210,6 +211,7 @@ pub const DEFINITION_WORDS: &[(&str, Keyword)] = &[
 pub const GAME_WORDS: &[(&str, Keyword)] = &[
     ("players", Keyword::Players),
     ("turns", Keyword::Turns),
+    ("discount", Keyword::Discount),
     ("resolve", Keyword::Resolve),
     ("win", Keyword::Win),
     ("payoff", Keyword::Rule(RuleKind::Payoff)),

@@ -79,6 +79,7 @@ pub fn walk_member(visitor: &mut impl Visitor, member: &Member) {
         MemberKind::Resolve(body) => visitor.block(body),
         MemberKind::Rule { player, body, .. } => exprs(visitor, [player, body]),
         MemberKind::Turns(body)
+        | MemberKind::Discount(body)
         | MemberKind::EndWhen(body)
         | MemberKind::WorldsWhen(body)
         | MemberKind::Actual(body) => {

@@ -43,6 +43,7 @@ pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("secret", "secret move m", "The other players perceive only who moved."),
     word("silent", "silent move m", "The other players perceive nothing."),
     word("turns", "turns e", "Says who moves: a player, or several at once. By default they take turns in order."),
+    word("discount", "discount d", "Makes each step by players count `d` times as much as the one before."),
     word("resolve", "resolve { ... }", "Runs after each step by players."),
     word("win", "win(p) when c", "Ends the game. Winners get 1 and the others -1."),
     word("end", "end when c", "Ends the game."),

@@ -196,6 +196,8 @@ pub enum StatementKind {
     While(Expr, Block),
     /// A value, and the player, or list or set of players, who perceive it. The default is all.
     Reveal(Expr, Option<Expr>),
+    /// A player, and an integer or a fraction that is added to what they earn in this step.
+    Earn(Expr, Expr),
     Require(Expr),
     Again,
     Run(Callee<Block>, Vec<Expr>),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::{Actor, Info, Information, Move, Scoring, write_name};
+use ludex_game::{Actor, Info, Information, Move, Rational, Scoring, write_name};
 use rustc_hash::FxHashMap;
 
 use crate::{Enumeration, Function, Layout, Procedure, Repetitions, StateRef, Type, Value, VariableId};
@@ -27,6 +27,8 @@ pub struct Rules {
     pub wins: Option<Vec<Function>>,
     /// For each player, an integer or a fraction, read only at an end. `None` leaves the payoffs to `wins`.
     pub payoffs: Option<Vec<Function>>,
+    /// Present if the game has `earn` or a `discount` below 1, and so pays more than the payoffs at its end.
+    pub discount: Option<Rational>,
     /// For each player, if there is a `view` rule. A player without one sees all.
     pub views: Option<Vec<Option<Function>>>,
     /// From [`Rules::keep_repetitions`]. If it is there, a position is more than its variables: its last word names a
@@ -230,6 +232,15 @@ impl Rules {
         self.layout.slot(variable).read(&self.variables[variable.0].ty, state, 0)
     }
 
+    #[inline]
+    pub fn scoring(&self) -> Scoring {
+        match (&self.discount, &self.payoffs) {
+            (Some(_), _) => Scoring::Earnings,
+            (None, Some(_)) => Scoring::Payoffs,
+            (None, None) => Scoring::Winners,
+        }
+    }
+
     pub fn info(&self) -> Info {
         let information = match self.views {
             Some(_) => Information::Viewed,
@@ -239,7 +250,7 @@ impl Rules {
         Info {
             players: self.players.members.clone(),
             used_bits: self.layout.used_bits().to_vec(),
-            scoring: if self.payoffs.is_some() { Scoring::Payoffs } else { Scoring::Winners },
+            scoring: self.scoring(),
             information,
             chance: self.moves.iter().any(|rule| rule.chance),
             simultaneous: matches!(&self.turns, Turns::Rule(rule) if rule.body.ty.element().is_some()),

@@ -21,7 +21,10 @@ impl<'a> Fragment<'a> {
         match self {
             Fragment::Expr(expr) => expr.for_each_operand(&mut |operand| children.push(Fragment::Expr(operand))),
             Fragment::Statement(statement) => match &statement.kind {
-                StatementKind::Assign(a, b) | StatementKind::Insert(a, b) | StatementKind::Remove(a, b) => {
+                StatementKind::Assign(a, b)
+                | StatementKind::Insert(a, b)
+                | StatementKind::Remove(a, b)
+                | StatementKind::Earn(a, b) => {
                     children.extend([a, b].map(Fragment::Expr));
                 }
                 StatementKind::If(condition, then, otherwise) => {

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
-    Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps, Tally,
-    Turn, choose_step, expand_by_steps, list_steps, play_out_choosing,
+    Actor, Board, Earnings, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps,
+    Tally, Turn, choose_step, expand_by_steps, list_steps, play_out_choosing, uncounted_earnings,
 };
 use ludex_ir::{Interpreter, Rules};
 
@@ -94,7 +94,7 @@ impl CompiledGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        let mut playout = PlayoutBuffers::new(self.routines.words(), draws);
+        let mut playout = PlayoutBuffers::new(self.rules(), draws);
         let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| match draws {
             true => self.draw_step(state, turn, random, step),
             false => choose_step(self, state, turn, random, step),
@@ -104,7 +104,10 @@ impl CompiledGame {
                 while count > 0 {
                     // A play that bails out is made again with the same choices.
                     let mut ahead = random.clone();
-                    runner.play_out(from, (list, &mut playout), &mut ahead, tally, limits)?;
+                    match self.rules().discount {
+                        Some(_) => runner.play_out::<true>(from, (list, &mut playout), &mut ahead, tally, limits),
+                        None => runner.play_out::<false>(from, (list, &mut playout), &mut ahead, tally, limits),
+                    }?;
                     (*random, count) = (ahead, count - 1);
                 }
                 Some(())
@@ -166,23 +169,27 @@ impl Game for CompiledGame {
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
         if self.rules().wins.is_none() && self.rules().payoffs.is_some() {
             let mut payoffs = vec![Rational::ZERO; self.info().players.len()];
-            return self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs));
+            return self.final_payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs));
         }
         let compiled = self.routines.attempt(|runner, _| runner.begin().winners(end));
         self.unless_bailed(compiled, || self.interpreter.winners(end))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
-        if self.rules().payoffs.is_none() {
-            return self.winners(end).map(|winners| winners.write_payoffs(payoffs));
-        }
-        let compiled = self.routines.attempt(|runner, _| {
-            let mut fractions = [[0, 1]; _];
-            runner.begin().payoffs(end, &mut fractions)?;
-            payoffs.iter_mut().zip(&fractions).for_each(|(payoff, fraction)| *payoff = rational(*fraction));
-            Some(())
+        if self.rules().discount.is_some() { Err(uncounted_earnings()) } else { self.final_payoffs(end, payoffs) }
+    }
+
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.interpreter.earnings().and(Some(self))
+    }
+
+    fn spell_stakes(&self, state: &[u64], words: &mut Vec<u64>) -> bool {
+        let start = words.len();
+        let compiled = self.routines.attempt(|runner, list| {
+            words.truncate(start);
+            runner.begin().spell_stakes(state, list, words)
         });
-        self.unless_bailed(compiled, || self.interpreter.payoffs(end, payoffs))
+        compiled.is_some()
     }
 
     fn write_move(&self, written: Move) -> String {
@@ -256,5 +263,34 @@ impl Game for CompiledGame {
         limits: &Limits,
     ) -> Result<()> {
         self.rules().with_passing_records(from, |from| self.play_out_with(false, from, count, random, tally, limits))
+    }
+}
+
+impl Earnings for CompiledGame {
+    fn discount(&self) -> &Rational {
+        self.interpreter.discount()
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        earned.fill(Rational::ZERO);
+        let compiled = self.routines.attempt(|runner, _| {
+            let paid = runner.begin().earned(state, step)?;
+            paid.iter().for_each(|(player, amount)| earned[*player] += rational(*amount));
+            Some(())
+        });
+        self.unless_bailed(compiled, || self.interpreter.earned(state, step, earned))
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        if self.rules().payoffs.is_none() {
+            return self.winners(end).map(|winners| winners.write_payoffs(payoffs));
+        }
+        let compiled = self.routines.attempt(|runner, _| {
+            let mut fractions = [[0, 1]; _];
+            runner.begin().payoffs(end, &mut fractions)?;
+            payoffs.iter_mut().zip(&fractions).for_each(|(payoff, fraction)| *payoff = rational(*fraction));
+            Some(())
+        });
+        self.unless_bailed(compiled, || self.interpreter.final_payoffs(end, payoffs))
     }
 }

@@ -30,6 +30,9 @@ pub use report::explain_loops;
 
 /// The rules as a game on the fastest tier that takes them. Fails if there is no code generator for this machine.
 pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
+    if rules.discount.is_some() {
+        return Ok(Arc::new(CompiledGame::new(rules, limits)?));
+    }
     Ok(Arc::new(masks::MaskedGame::new(rules, limits)?))
 }
 

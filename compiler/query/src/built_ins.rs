@@ -136,9 +136,7 @@ fn payoff(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> R
         let error = Diagnostic::error("`payoff` is read at a position that is not an end").at(span);
         return Err(error.note("guard it, as in `end and payoff(p) > 0`").into());
     }
-    let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
-    game.payoffs(position, &mut payoffs)?;
-    Ok(payoffs.swap_remove(player).into())
+    Ok(ludex_game::Ledger::of(&*game)?.final_payoffs(position)?.swap_remove(player).into())
 }
 
 fn positions(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> Result<Value> {

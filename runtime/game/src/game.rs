@@ -2,8 +2,8 @@
 
 use crate::constructed::{Annotations, Referee, RoundsLeft};
 use crate::{
-    Board, Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps, list_steps,
-    play_out_by_steps,
+    Board, Earnings, Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps,
+    list_steps, play_out_by_steps,
 };
 
 /// A player's place in the game's list of players.
@@ -111,12 +111,14 @@ impl Turn {
     }
 }
 
-/// How ends are valued.
+/// How plays are valued.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scoring {
     /// Payoffs follow from [`Game::winners`] by [`PlayerSet::payoff`].
     Winners,
     Payoffs,
+    /// The game has [`Game::earnings`] along the way, and [`Game::payoffs`] fails.
+    Earnings,
 }
 
 /// Where information sets come from.
@@ -174,7 +176,7 @@ pub trait Game: Send + Sync {
     /// The players for whom `win(p)` holds at an end.
     fn winners(&self, end: &[u64]) -> Result<PlayerSet>;
 
-    /// Writes each player's payoff at an end.
+    /// Writes what a play that has come to this end is worth to each player. It fails under [`Scoring::Earnings`].
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()>;
 
     /// The move as it is written in source, such as `take(2, 3)`.
@@ -225,6 +227,17 @@ pub trait Game: Send + Sync {
         limits: &Limits,
     ) -> Result<()> {
         play_out_by_steps(self, from, count, random, tally, limits)
+    }
+
+    /// Present under [`Scoring::Earnings`]. Analyses read it through a [`crate::Ledger`].
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        None
+    }
+
+    /// Appends words that are equal for two states with the same turn and as many steps only if those steps, in order,
+    /// have the same weights and earnings. That spares asking step by step. Returns whether the engine could say.
+    fn spell_stakes(&self, _state: &[u64], _words: &mut Vec<u64>) -> bool {
+        false
     }
 
     /// What the payoffs add up to at every end that play can reach, if that is proved to be one number.

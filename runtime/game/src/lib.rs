@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod constructed;
+mod earnings;
 mod error;
 pub mod formula;
 mod game;
@@ -18,6 +19,7 @@ mod steps;
 mod table;
 mod tactics;
 
+pub use earnings::{Account, Earnings, Ledger, Takings, require_no_earnings, uncounted_earnings};
 pub use error::{Error, Result};
 pub use game::{Actor, Game, Info, Information, Move, Player, PlayerSet, Scoring, Turn};
 pub use limits::{Limits, Progress, Task};

@@ -2,7 +2,8 @@
 
 use ludex_diagnostic::Diagnostic;
 
-use crate::{Actor, Game, Limits, Move, Play, Random, Rational, Result, Step, Turn};
+use crate::earnings::earnings_of;
+use crate::{Actor, Game, Limits, Move, Play, Random, Rational, Result, Step, Takings, Turn};
 
 /// A random play that goes on for longer than this is taken never to end.
 pub const MAX_PLAYOUT_LENGTH: u64 = 100_000_000;
@@ -12,16 +13,24 @@ pub const MAX_PLAYOUT_LENGTH: u64 = 100_000_000;
 pub struct Tally {
     pub steps: u64,
     pub payoffs: Vec<f64>,
+    /// How many plays were stopped because the discount had left nothing to play for.
+    pub cut_short: u64,
 }
 
 impl Tally {
     pub fn new(players: usize) -> Tally {
-        Tally { steps: 0, payoffs: vec![0.0; players] }
+        Tally { steps: 0, payoffs: vec![0.0; players], cut_short: 0 }
     }
 
     /// Adds the payoffs of one end.
     pub fn add(&mut self, payoffs: &[Rational]) {
         self.payoffs.iter_mut().zip(payoffs).for_each(|(sum, payoff)| *sum += payoff.to_f64().value());
+    }
+
+    /// Adds what one play of a game with earnings has paid.
+    pub fn add_takings(&mut self, takings: &Takings, has_ended: bool) {
+        self.payoffs.iter_mut().zip(&takings.total).for_each(|(sum, taken)| *sum += taken);
+        self.cut_short += u64::from(!has_ended);
     }
 }
 
@@ -55,40 +64,53 @@ pub fn play_out_choosing<G: Game + ?Sized>(
     let mut payoffs = vec![Rational::ZERO; tally.payoffs.len()];
     for _ in 0..count {
         let mut replay = random.clone();
-        let outcome = walk(game, from, random, limits, choose, &mut payoffs, |_| tally.steps += 1);
-        if let Err(error) = outcome {
+        if let Err(error) = walk(game, from, random, limits, choose, (&mut payoffs, tally), |_| ()) {
             if error.state().is_none() {
                 return Err(error);
             }
             // Plays are recorded only when one fails, by making the same choices again.
             let mut play = Play::default();
-            let again = walk(game, from, &mut replay, limits, choose, &mut payoffs, |step| play.0.push(step.to_vec()));
+            let record = |step: &[Move]| play.0.push(step.to_vec());
+            let again = walk(game, from, &mut replay, limits, choose, (&mut payoffs, &mut tally.clone()), record);
             return Err(again.err().unwrap_or(error).after(play));
         }
-        tally.add(&payoffs);
     }
     Ok(())
 }
 
+/// Adds one play to the tally. `payoffs` is working space.
 fn walk<G: Game + ?Sized>(
     game: &G,
     from: &[u64],
     random: &mut Random,
     limits: &Limits,
     choose: Chooser,
-    payoffs: &mut [Rational],
+    (payoffs, tally): (&mut [Rational], &mut Tally),
     mut made: impl FnMut(&[Move]),
 ) -> Result<()> {
     let (mut state, mut next) = (from.to_vec(), from.to_vec());
     let mut step = Vec::new();
+    let mut earning = earnings_of(game)?.map(|earnings| (earnings, Takings::new(payoffs.len(), earnings.discount())));
     for _ in 0..MAX_PLAYOUT_LENGTH {
         limits.check()?;
         let turn = game.turn(&state)?;
-        if turn == Turn::End {
-            return game.payoffs(&state, payoffs);
+        if let Some((earnings, takings)) = &mut earning {
+            if turn == Turn::End {
+                earnings.final_payoffs(&state, payoffs).map(|()| takings.add_each(payoffs))?;
+            }
+            if turn == Turn::End || !takings.reach(turn) {
+                tally.add_takings(takings, turn == Turn::End);
+                return Ok(());
+            }
+        } else if turn == Turn::End {
+            return game.payoffs(&state, payoffs).map(|()| tally.add(payoffs));
         }
         choose(&state, turn, random, &mut step)?;
         game.apply(&state, &step, &mut next)?;
+        if let Some((earnings, takings)) = &mut earning {
+            earnings.earned(&state, &step, payoffs).map(|()| takings.add_each(payoffs))?;
+        }
+        tally.steps += 1;
         made(&step);
         std::mem::swap(&mut state, &mut next);
     }

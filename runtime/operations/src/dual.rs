@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ludex_game::constructed::{Annotations, Caption, Operand, Past, Referee, RoundsLeft, Standing};
 use ludex_game::{
-    Actor, Board, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result, StepSummary,
-    Steps, Survey, Symmetry, Tactics, Tally, Turn, list_steps,
+    Actor, Board, Earnings, Error, Game, Info, Limits, Move, Play, Player, PlayerSet, Random, Rational, Result,
+    StepSummary, Steps, Survey, Symmetry, Tactics, Tally, Turn, list_steps,
 };
 
 /// Its states and moves are those of the original.
@@ -40,6 +40,10 @@ fn swapped_fault(mut error: Error) -> Error {
 impl Dual {
     fn original_referee(&self) -> &dyn Referee {
         self.0.referee().expect("the dual has a referee only if the original has")
+    }
+
+    fn original_earnings(&self) -> &dyn Earnings {
+        self.0.earnings().expect("the dual has earnings only if the original has")
     }
 
     fn original_tactics(&self) -> &dyn Tactics {
@@ -134,6 +138,14 @@ impl Game for Dual {
         outcome.map_err(swapped_fault)
     }
 
+    fn spell_stakes(&self, state: &[u64], words: &mut Vec<u64>) -> bool {
+        !self.info().simultaneous && self.0.spell_stakes(state, words)
+    }
+
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.0.earnings().and(Some(self))
+    }
+
     fn constant_sum(&self) -> Option<Rational> {
         self.0.constant_sum()
     }
@@ -163,6 +175,20 @@ impl Game for Dual {
 
     fn referee(&self) -> Option<&dyn Referee> {
         self.0.referee().and(Some(self))
+    }
+}
+
+impl Earnings for Dual {
+    fn discount(&self) -> &Rational {
+        self.original_earnings().discount()
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        reversed(step, |step| self.original_earnings().earned(state, step, earned)).map(|()| earned.reverse())
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        self.original_earnings().final_payoffs(end, payoffs).map(|()| payoffs.reverse())
     }
 }
 

@@ -6,7 +6,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::{Annotations, Referee};
 use ludex_game::graph::StateSet;
 use ludex_game::{
-    Actor, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
+    Actor, Earnings, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps, Tally, Turn,
 };
 use parking_lot::Mutex;
 
@@ -27,6 +27,10 @@ impl Unfolded {
         let mut info = game.info().clone();
         info.used_bits.push(2 * MOST_PLAYS as u64 - 1);
         Unfolded { info, start: [game.start(), &[0]].concat(), plays: Mutex::new(StateSet::new(2)), game }
+    }
+
+    fn original_earnings(&self) -> &dyn Earnings {
+        self.game.earnings().expect("the tree has earnings only if the original has")
     }
 
     fn extend(&self, state: &[u64], step: &[Move]) -> Result<u64> {
@@ -119,6 +123,10 @@ impl Game for Unfolded {
         self.game.play_out(&from[..from.len() - 1], count, random, tally, limits)
     }
 
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.game.earnings().and(Some(self))
+    }
+
     fn constant_sum(&self) -> Option<Rational> {
         self.game.constant_sum()
     }
@@ -129,5 +137,19 @@ impl Game for Unfolded {
 
     fn referee(&self) -> Option<&dyn Referee> {
         self.game.referee()
+    }
+}
+
+impl Earnings for Unfolded {
+    fn discount(&self) -> &Rational {
+        self.original_earnings().discount()
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        inside(state, |state| self.original_earnings().earned(state, step, earned))
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        inside(end, |end| self.original_earnings().final_payoffs(end, payoffs))
     }
 }

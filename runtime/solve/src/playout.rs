@@ -29,6 +29,7 @@ pub fn play_out(game: &dyn Game, from: &[u64], count: u64, seed: u64, limits: &L
         })?;
         for (_, tally) in round {
             total.steps += tally.steps;
+            total.cut_short += tally.cut_short;
             total.payoffs.iter_mut().zip(tally.payoffs).for_each(|(sum, payoff)| *sum += payoff);
         }
     }

@@ -177,7 +177,7 @@ impl Game for TestGame {
         let paid = self.paid(end);
         Ok(match self.info.scoring {
             Scoring::Winners => (0..paid.len()).filter(|player| paid[*player] == 1).collect(),
-            Scoring::Payoffs => PlayerSet::sole_best(&paid.iter().map(|paid| self.scaled(*paid)).collect::<Vec<_>>()),
+            _ => PlayerSet::sole_best(&paid.iter().map(|paid| self.scaled(*paid)).collect::<Vec<_>>()),
         })
     }
 

@@ -26,6 +26,17 @@ pub fn realise(
 ) -> Outcome<Arc<dyn Game>> {
     let limits = &context.limits;
     let games = parts.iter().map(|part| GameInUse::new(part.clone(), context)).collect::<Outcome<Vec<_>>>()?;
+    let combines = matches!(
+        construction,
+        Construction::Choice(_)
+            | Construction::Sequence
+            | Construction::Parallel
+            | Construction::Repeated(_)
+            | Construction::Discounted { .. }
+    );
+    for operand in games.iter().filter(|_| combines) {
+        ludex_game::require_no_earnings(&*operand.bare, "this operation on games")?;
+    }
     let models = || [&games[0], &games[1]].map(pointed_model);
     let pair = |operation| {
         let part = |in_use: &GameInUse| GameOperand {

@@ -40,6 +40,7 @@ fn doc_comment(member: &Member) -> Option<DocComment> {
         MemberKind::Rule { kind: RuleKind::Prior, .. } => ("prior", ""),
         MemberKind::Players(_) => ("players", ""),
         MemberKind::Turns(_) => ("turns", ""),
+        MemberKind::Discount(_) => ("discount", ""),
         MemberKind::Resolve(_) => ("resolve", ""),
         MemberKind::EndWhen(_) => ("end when", ""),
         MemberKind::WorldsWhen(_) => ("worlds when", ""),

@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ludex_game::constructed::{Annotations, Referee, RoundsLeft};
-use ludex_game::{Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary};
+use ludex_game::{
+    Actor, Board, Earnings, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, StepSummary,
+};
 use ludex_game::{Steps, Symmetry, Tactics, Tally, Turn};
 use ludex_ir::{Interpreter, Rules};
 
@@ -126,6 +128,14 @@ impl Game for Tiered {
         self.compiled().play_out(from, count, random, tally, limits)
     }
 
+    fn spell_stakes(&self, state: &[u64], words: &mut Vec<u64>) -> bool {
+        self.run(0, |game| game.spell_stakes(state, words))
+    }
+
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.interpreter.earnings().and(Some(self))
+    }
+
     fn constant_sum(&self) -> Option<Rational> {
         self.compiled().constant_sum()
     }
@@ -152,5 +162,19 @@ impl Game for Tiered {
 
     fn referee(&self) -> Option<&dyn Referee> {
         None
+    }
+}
+
+impl Earnings for Tiered {
+    fn discount(&self) -> &Rational {
+        self.interpreter.discount()
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        self.run(1, |game| game.earnings().unwrap_or(&*self.interpreter).earned(state, step, earned))
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        self.run(1, |game| game.earnings().unwrap_or(&*self.interpreter).final_payoffs(end, payoffs))
     }
 }

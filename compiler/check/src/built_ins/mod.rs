@@ -24,6 +24,7 @@ pub use queries::{COUNT, CallTypes, FRACTION, Gives, PAYOFFS, QueryEntry, TRUTH}
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Actual, Checked, Elaborator, Formal};
+use crate::names::Scope;
 use crate::quote::Quote;
 
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ pub(crate) enum Kind {
     Function(CheckCall),
     /// A function of a domain. A comprehension is passed to it unevaluated, since it may need only some elements.
     Fold(CheckCall),
-    Statement(fn(&mut Elaborator, &[ast::Argument], Span) -> Checked<StatementKind>),
+    Statement(fn(&mut Elaborator, &[ast::Argument], Span, &Scope) -> Checked<StatementKind>),
     /// A query that needs more of the checker than a signature.
     Primitive(CheckCall),
     /// A query that another crate evaluates.

@@ -7,14 +7,16 @@ use ludex_ir::{Callee, Comparison, Expr, ExprKind, StatementKind, Type, Value};
 use super::parameters::{ACTION, F, P, Takes, takes};
 use super::{BuiltIn, Call, Kind, entry, makers};
 use crate::code;
-use crate::elaborate::{Actual, Checked, Elaborator, Role, Unchecked, junction};
-use crate::names::Binding;
+use crate::elaborate::{Actual, Checked, Elaborator, Formal, Role, Unchecked, junction};
+use crate::names::{Binding, Scope};
 use crate::quote::Operator;
-use crate::types::{GAME, PROGRAM};
+use crate::types::{GAME, PROGRAM, is_number, shown};
 
 #[rustfmt::skip]
 pub(super) static OF_RULES: &[BuiltIn] = &[
     entry("again", &[], Kind::Statement(again), "The statement that keeps the turn with the mover.").written("again()"),
+    entry("earn", &[P, takes("e", Takes::Value)], Kind::Statement(earn),
+        "The statement that adds `e` to what the play is worth to `p`."),
     entry("mover", &[], Kind::Primitive(mover), "The player whose turn it is."),
     entry("repetitions", &[takes("e", Takes::Value)], Kind::Function(repetitions),
         "At how many earlier positions of this play `e` had the value that it has now."),
@@ -41,8 +43,23 @@ pub(super) static PROGRAMS: &[BuiltIn] = &[
     entry("dual", &[ACTION], Kind::Primitive(dual), "The program, or game, with the players' roles swapped."),
 ];
 
-fn again(cx: &mut Elaborator, arguments: &[ast::Argument], span: Span) -> Checked<StatementKind> {
+fn again(cx: &mut Elaborator, arguments: &[ast::Argument], span: Span, _: &Scope) -> Checked<StatementKind> {
     cx.arrange("again", &[], Actual::written(arguments), span).map(|_| StatementKind::Again)
+}
+
+fn earn(cx: &mut Elaborator, arguments: &[ast::Argument], span: Span, scope: &Scope) -> Checked<StatementKind> {
+    let formals = ["p", "e"].map(|name| Formal { name, has_default: false });
+    let actuals: Vec<_> =
+        cx.arrange("earn", &formals, Actual::written(arguments), span)?.into_iter().flatten().collect();
+    if cx.game_is(|game| game.is_model) {
+        return cx.advise(span, "`earn` belongs in a `game`", "a model has no plays that could be worth anything");
+    }
+    let players = Type::Enum(cx.players(span)?);
+    let (player, amount) = (cx.expr_of(actuals[0].value, &players, scope), cx.value(actuals[1].value, scope)?);
+    if !is_number(&amount.ty) {
+        return cx.error(amount.span, format!("expected a number, found {}", shown(&amount.ty)));
+    }
+    Ok(StatementKind::Earn(player?, amount))
 }
 
 fn mover(cx: &mut Elaborator, call: Call) -> Checked<Expr> {

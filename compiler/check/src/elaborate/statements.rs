@@ -137,7 +137,7 @@ impl Elaborator<'_> {
                 let (procedure, arguments) = self.call_procedure(&routine, actuals, span)?;
                 Ok(StatementKind::Run(procedure, arguments))
             }
-            Binding::BuiltIn(BuiltIn { kind: Kind::Statement(check), .. }) => check(self, arguments, span),
+            Binding::BuiltIn(BuiltIn { kind: Kind::Statement(check), .. }) => check(self, arguments, span, scope),
             Binding::Move(_) => {
                 let advice = "put the statements that moves share in a `proc`, and call that";
                 self.advise(span, format!("`{name}` is a move, which a rule cannot make"), advice)

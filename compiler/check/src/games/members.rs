@@ -29,6 +29,7 @@ pub(crate) struct Members<'g> {
     pub moves: Vec<&'g ast::Move>,
     pub events: Vec<&'g ast::Move>,
     pub turns: Option<&'g ast::Expr>,
+    pub discount: Option<&'g ast::Expr>,
     pub resolve: Option<&'g ast::Block>,
     pub clauses: Vec<PlayerClause<'g>>,
     pub ends: Vec<&'g ast::Expr>,
@@ -72,6 +73,7 @@ fn word(member: &ast::Member) -> &'static str {
         M::Move(rule) if rule.is_event => "event",
         M::Move(_) => "move",
         M::Turns(_) => "turns",
+        M::Discount(_) => "discount",
         M::Resolve(_) => "resolve",
         M::Rule { kind, .. } => rule_word(*kind),
         M::EndWhen(_) => "end when",
@@ -91,23 +93,23 @@ fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
     let head = |member: &ast::Member| Span { end: member.span.start + word(member).len() as u32, ..member.span };
     for member in &game.members {
         match first.insert(word(member), head(member)) {
-            Some(earlier) if ["players", "turns", "resolve", "tree", "matrix"].contains(&word(member)) => {
+            Some(earlier) if ["players", "turns", "discount", "resolve", "tree", "matrix"].contains(&word(member)) => {
                 errors.push(defined_twice(word(member), head(member), earlier));
             }
             _ => {}
         }
     }
     let (kind, foreign): (_, &[&str]) = match game.is_model {
-        true => ("game", &["turns", "resolve", "win", "payoff", "end when", "tree", "matrix"]),
+        true => ("game", &["turns", "discount", "resolve", "win", "payoff", "end when", "tree", "matrix"]),
         false => ("model", &["worlds when", "actual", "event", "plausibility", "prior"]),
     };
     for (word, span) in foreign.iter().filter_map(|word| Some((word, *first.get(word)?))) {
         errors.push(Diagnostic::error(format!("`{word}` belongs in a `{kind}`")).at(span));
     }
-    let in_table = ["var", "move", "turns", "resolve", "view"];
+    let in_table = ["var", "move", "turns", "discount", "resolve", "view"];
     let rivals = in_table.iter().flat_map(|word| [(*word, "tree"), (*word, "matrix")]);
     let rivals = rivals.chain(["end when", "win", "payoff"].map(|word| (word, "matrix")));
-    for (word, rival) in rivals.chain([("matrix", "tree"), ("prefers", "payoff")]) {
+    for (word, rival) in rivals.chain([("matrix", "tree"), ("prefers", "payoff"), ("discount", "prefers")]) {
         if let (Some(span), Some(other)) = (first.get(word), first.get(rival)) {
             let error = Diagnostic::error(format!("a game with `{rival}` cannot have `{word}`")).at(*span);
             errors.push(error.label(*other, "this takes its place"));
@@ -130,6 +132,7 @@ pub(crate) fn sort_members<'g>(cx: &mut Elaborator, game: &'g ast::Game) -> Chec
             M::Move(rule) if rule.is_event => members.events.push(rule),
             M::Move(rule) => members.moves.push(rule),
             M::Turns(turns) => members.turns = Some(turns),
+            M::Discount(discount) => members.discount = Some(discount),
             M::Resolve(block) => members.resolve = Some(block),
             M::Rule { kind, player, body } => {
                 members.clauses.push(PlayerClause { kind: *kind, player, body, span: member.span })

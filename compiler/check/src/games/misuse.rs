@@ -97,6 +97,11 @@ pub(super) fn errors(rules: &Rules, is_model: bool) -> Vec<Diagnostic> {
     errors
 }
 
+/// The place of the first `earn` that a step can reach.
+pub(super) fn first_earning(rules: &Rules) -> Option<Span> {
+    statements(rules.code()).filter(|statement| matches!(statement.kind, S::Earn(..))).map(|earn| earn.span).min()
+}
+
 pub(super) fn warnings(rules: &Rules) -> Vec<Diagnostic> {
     let public = statements(bodies(rules.moves.iter().filter(|rule| rule.secrecy == Secrecy::Public)));
     let reveals = public.filter(|statement| matches!(statement.kind, S::Reveal(_, Some(_)))).map(|reveal| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Span;
-use ludex_game::{PlayerSet, write_name};
+use ludex_game::{PlayerSet, Rational, write_name};
 use ludex_grammar::ast::{self, RuleKind};
 use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Slot, Turns, Type, Value, Variable, VariableId};
 
@@ -64,6 +64,20 @@ impl DeclaredGame<'_> {
             .map(Turns::Rule)
     }
 
+    fn discount(&self, cx: &mut Elaborator) -> Checked<Rational> {
+        let Some(written) = self.members.discount else { return Ok(Rational::ONE) };
+        let discount = cx.constant(written, &Type::Rational, self.scope, "a discount")?.rational();
+        if discount <= Rational::ZERO || discount > Rational::ONE {
+            let message = format!("a discount must be above 0 and at most 1, and this is {discount}");
+            return cx.advise(
+                written.span,
+                message,
+                "it is what a step counts beside the one before, as in `discount 9/10`",
+            );
+        }
+        Ok(discount)
+    }
+
     pub fn rules(&self, cx: &mut Elaborator) -> Checked<Rules> {
         let players = cx.players(self.game.name.span)?;
         let variables = self.variables(cx, &players);
@@ -75,6 +89,7 @@ impl DeclaredGame<'_> {
         let stuck = code::expr(ExprKind::Stuck, Type::Bool, Span::NOWHERE);
         let ending = self.ending(cx, &stuck);
         let views = self.per_player(cx, RuleKind::View);
+        let discount = self.discount(cx);
         let mut moves = moves?;
         let (layout, start) = start?;
         let ending = ending?;
@@ -93,7 +108,13 @@ impl DeclaredGame<'_> {
             payoffs: ending.payoffs,
             views: Some(views?).filter(|_| self.members.clause(RuleKind::View).is_some()),
             repetitions: None,
+            discount: None,
         };
+        let first_earning = misuse::first_earning(&rules);
+        rules.discount = Some(discount?).filter(|discount| first_earning.is_some() || !discount.is_one());
+        if let Some(span) = first_earning.filter(|_| !self.members.preferences.is_empty()) {
+            return cx.advise(span, "a game with `prefers` cannot use `earn`", "`prefers` takes the place of numbers");
+        }
         misuse::warnings(&rules).into_iter().for_each(|warning| cx.warn(warning));
         cx.report_all(misuse::errors(&rules, self.game.is_model))?;
         rules.keep_repetitions();

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ludex_game::{
-    Actor, Board, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Tally, Turn,
-    play_out_by_steps,
+    Actor, Board, Earnings, Error, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Tally, Turn,
+    play_out_by_steps, uncounted_earnings,
 };
 
 use super::{Context, Evaluation};
@@ -105,7 +105,7 @@ impl Game for Interpreter {
         let Some(wins) = &self.rules.wins else {
             let mut payoffs = vec![Rational::ZERO; self.info.players.len()];
             return match self.rules.payoffs {
-                Some(_) => self.payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs)),
+                Some(_) => self.final_payoffs(end, &mut payoffs).map(|()| PlayerSet::sole_best(&payoffs)),
                 None => Ok(PlayerSet::default()),
             };
         };
@@ -117,16 +117,11 @@ impl Game for Interpreter {
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
-        let Some(rules) = &self.rules.payoffs else {
-            self.winners(end)?.write_payoffs(payoffs);
-            return Ok(());
-        };
-        self.at(end, None, |evaluation| {
-            for (payoff, rule) in payoffs.iter_mut().zip(rules) {
-                *payoff = evaluation.call(rule, &[])?.rational();
-            }
-            Ok(())
-        })
+        if self.rules.discount.is_some() { Err(uncounted_earnings()) } else { self.final_payoffs(end, payoffs) }
+    }
+
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.rules.discount.as_ref().and(Some(self))
     }
 
     fn write_move(&self, written: Move) -> String {
@@ -161,5 +156,32 @@ impl Game for Interpreter {
         limits: &Limits,
     ) -> Result<()> {
         self.rules.with_passing_records(from, |from| play_out_by_steps(self, from, count, random, tally, limits))
+    }
+}
+
+impl Earnings for Interpreter {
+    fn discount(&self) -> &Rational {
+        self.rules.discount.as_ref().expect("only a game with a discount lends its earnings")
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        earned.fill(Rational::ZERO);
+        self.at(state, Some(step), |evaluation| {
+            evaluation.earned = Some(earned);
+            evaluation.make_step(step)
+        })
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        let Some(rules) = &self.rules.payoffs else {
+            self.winners(end)?.write_payoffs(payoffs);
+            return Ok(());
+        };
+        self.at(end, None, |evaluation| {
+            for (payoff, rule) in payoffs.iter_mut().zip(rules) {
+                *payoff = evaluation.call(rule, &[])?.rational();
+            }
+            Ok(())
+        })
     }
 }

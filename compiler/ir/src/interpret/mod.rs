@@ -16,7 +16,7 @@ pub use arithmetic::calculate;
 pub use conversion::convert;
 pub use game::Interpreter;
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::{Error, Limits, Player, Result};
+use ludex_game::{Error, Limits, Player, Rational, Result};
 pub use statements::REVEALED;
 
 use crate::{Expr, Function, Local, Rules, Value, VariableId, with_stack};
@@ -95,6 +95,8 @@ struct Evaluation<'a> {
     unknown: Option<Vec<VariableId>>,
     /// Each player's percept of the step, if that is wanted.
     percepts: Option<&'a mut [Vec<u64>]>,
+    /// What each player has earned in the step, if that is wanted.
+    earned: Option<&'a mut [Rational]>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -113,6 +115,7 @@ impl<'a> Evaluation<'a> {
             assumes_not_stuck: false,
             unknown: None,
             percepts: None,
+            earned: None,
         }
     }
 

@@ -64,6 +64,12 @@ impl Evaluation<'_> {
             }
             StatementKind::While(condition, body) => return self.repeat(statement, condition, body),
             StatementKind::Reveal(value, to) => self.reveal(value, to.as_ref())?,
+            StatementKind::Earn(player, amount) => {
+                let (player, amount) = (self.value(player)?, self.value(amount)?);
+                if let Some(earned) = &mut self.earned {
+                    earned[player.int() as usize] += amount.rational();
+                }
+            }
             StatementKind::Require(condition) => return self.truth(condition),
             StatementKind::Again => self.again = true,
             StatementKind::Run(callee, arguments) => {

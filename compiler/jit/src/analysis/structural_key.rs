@@ -114,6 +114,7 @@ impl KeyWriter<'_> {
             StatementKind::For(local, ..) => self.put([34, local.0]),
             StatementKind::While(..) => self.put([35]),
             StatementKind::Reveal(..) => self.put([36]),
+            StatementKind::Earn(..) => self.put([40]),
             StatementKind::Require(_) => self.put([37]),
             StatementKind::Again => self.put([38]),
             StatementKind::Run(callee, _) => {

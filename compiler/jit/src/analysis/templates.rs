@@ -218,7 +218,7 @@ impl Merge for Statement {
     fn merge(&mut self, members: &[&Statement], merger: &mut Merger) -> Option<()> {
         use StatementKind as S;
         let (exprs, blocks): (Vec<&mut Expr>, Vec<&mut Block>) = match &mut self.kind {
-            S::Assign(a, b) | S::Insert(a, b) | S::Remove(a, b) => (vec![a, b], Vec::new()),
+            S::Assign(a, b) | S::Insert(a, b) | S::Remove(a, b) | S::Earn(a, b) => (vec![a, b], Vec::new()),
             S::If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
             S::For(_, head, body) | S::While(head, body) => (vec![head], vec![body]),
             S::Reveal(value, to) => ([value].into_iter().chain(to).collect(), Vec::new()),

@@ -4,7 +4,7 @@ use ludex_ir::{Expr, ExprKind, SetOperation, Slot, Statement, StatementKind, Typ
 
 use super::{Emitter, Lowered, Operand, Requirement, Word};
 use crate::analysis::{is_same_place, lies_in_state, without_widening};
-use crate::run::Register;
+use crate::run::{Register, helpers};
 
 impl<'a> Emitter<'a, '_> {
     pub(super) fn statements(&mut self, block: &[Statement]) -> Lowered {
@@ -53,6 +53,12 @@ impl<'a> Emitter<'a, '_> {
                     [value].into_iter().chain(to).try_for_each(|expr| emitter.find_faults(expr)).map(|()| Vec::new())
                 };
                 emitter.either(perceived, unperceived).map(drop)
+            }),
+            StatementKind::Earn(player, amount) => self.with_arena_scope(|emitter| {
+                let player = emitter.value(player)?.word();
+                let [numerator, denominator] = emitter.value(amount)?.fraction();
+                emitter.call_host(helpers::earn as *const (), &[emitter.registers, player, numerator, denominator]);
+                Ok(())
             }),
             StatementKind::Require(condition) => match self.requirement {
                 Requirement::Met => Ok(()),

@@ -229,7 +229,7 @@ impl Game for MaskedGame {
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
         match self.info().scoring {
             Scoring::Winners => self.winners(end).map(|winners| winners.write_payoffs(payoffs)),
-            Scoring::Payoffs => self.general.payoffs(end, payoffs),
+            Scoring::Payoffs | Scoring::Earnings => self.general.payoffs(end, payoffs),
         }
     }
 
@@ -320,6 +320,10 @@ impl Game for MaskedGame {
             left -= done as u64 + unfinished;
         }
         Ok(())
+    }
+
+    fn spell_stakes(&self, state: &[u64], words: &mut Vec<u64>) -> bool {
+        self.general.spell_stakes(state, words)
     }
 
     fn constant_sum(&self) -> Option<Rational> {

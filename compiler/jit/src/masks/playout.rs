@@ -39,7 +39,7 @@ impl Playouts {
         let result_words = match scoring {
             Scoring::Winners => 1,
             Scoring::Payoffs if plan.has_payoffs => plan.variants.len(),
-            Scoring::Payoffs => plan.state_words,
+            Scoring::Payoffs | Scoring::Earnings => plan.state_words,
         };
         Ok(Playouts { entry, words: plan.state_words, result_words })
     }
@@ -117,7 +117,7 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], scoring: Scoring) {
         let result = match scoring {
             Scoring::Winners => emitter.words(&mut end, &[variant.ending.winners]),
             Scoring::Payoffs if plan.has_payoffs => emitter.words(&mut end, &variant.ending.payoffs),
-            Scoring::Payoffs => end.state,
+            Scoring::Payoffs | Scoring::Earnings => end.state,
         };
         let saved = emitter.load(checkpoint, 4);
         let cursor = emitter.variable(saved[2]);

@@ -79,6 +79,14 @@ pub extern "C" fn end_reveal(registers: &mut Registers, audience: u64, acting: u
     0
 }
 
+/// Notes what a player earns, if that is wanted.
+pub extern "C" fn earn(registers: &mut Registers, player: usize, numerator: i64, denominator: i64) -> i64 {
+    if registers[Register::Earns] != 0 {
+        registers.spelled().earned.push((player, [numerator, denominator]));
+    }
+    0
+}
+
 /// -1, 0 or 1, as `p/q` is less than, equal to or greater than `r/s`.
 pub extern "C" fn order_fractions(p: i64, q: i64, r: i64, s: i64) -> i64 {
     product(p, s).cmp(&product(r, q)) as i64

@@ -2,6 +2,7 @@
 //! operations of a game built from its routines.
 
 mod drawing;
+mod earning;
 pub mod helpers;
 mod playout;
 mod routines;

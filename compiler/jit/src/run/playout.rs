@@ -1,7 +1,8 @@
 //! Random plays. Unless they use [`Runner::draw`], they take the same random numbers as
 //! [`ludex_game::play_out_by_steps`] and so make the same choices.
 
-use ludex_game::{Limits, MAX_PLAYOUT_LENGTH, PlayerSet, Random, Rational, Scoring, Tally, Turn};
+use ludex_game::{Limits, MAX_PLAYOUT_LENGTH, PlayerSet, Random, Rational, Takings, Tally, Turn};
+use ludex_ir::Rules;
 
 use super::workspace::MoveList;
 use super::{Drawing, Runner};
@@ -14,11 +15,21 @@ pub struct PlayoutBuffers {
     next: Vec<u64>,
     step: [u64; PlayerSet::CAPACITY],
     payoffs: [[i64; 2]; PlayerSet::CAPACITY],
+    takings: Takings,
 }
 
 impl PlayoutBuffers {
-    pub fn new(words: usize, draws: bool) -> PlayoutBuffers {
-        PlayoutBuffers { draws, state: vec![0; words], next: vec![0; words], step: [0; _], payoffs: [[0; 2]; _] }
+    pub fn new(rules: &Rules, draws: bool) -> PlayoutBuffers {
+        let words = rules.layout.words();
+        let takings = Takings::new(rules.players.members.len(), rules.discount.as_ref().unwrap_or(&Rational::ONE));
+        PlayoutBuffers {
+            draws,
+            takings,
+            state: vec![0; words],
+            next: vec![0; words],
+            step: [0; _],
+            payoffs: [[0; 2]; _],
+        }
     }
 }
 
@@ -35,9 +46,9 @@ fn float(fraction: [i64; 2]) -> f64 {
 }
 
 impl Runner<'_> {
-    /// Adds one play to the tally, which it leaves alone if it bails out.
+    /// Adds one play to the tally, which it leaves alone if it bails out. `EARNS` says whether the game has earnings.
     #[inline]
-    pub fn play_out(
+    pub fn play_out<const EARNS: bool>(
         &mut self,
         from: &[u64],
         (moves, playout): (&mut MoveList, &mut PlayoutBuffers),
@@ -48,6 +59,9 @@ impl Runner<'_> {
         let mut state = &mut playout.state[..];
         let mut next = &mut playout.next[..];
         state.copy_from_slice(&from[..next.len()]);
+        if EARNS {
+            playout.takings.clear();
+        }
         for steps in 0..MAX_PLAYOUT_LENGTH {
             limits.check().ok()?;
             let mut ahead = random.clone();
@@ -62,9 +76,21 @@ impl Runner<'_> {
                 // A number that has led to illegal candidates must not choose among the listed moves too.
                 *random = ahead;
             }
+            if EARNS && (turn == Turn::End || !playout.takings.reach(turn)) {
+                if turn == Turn::End {
+                    let players = tally.payoffs.len();
+                    self.pay(state, &mut playout.payoffs, players, |player, paid| playout.takings.add(player, paid))?;
+                }
+                tally.add_takings(&playout.takings, turn == Turn::End);
+                tally.steps += steps;
+                return Some(());
+            }
             match turn {
                 Turn::End => {
-                    return self.add_payoffs(state, &mut playout.payoffs, tally).map(|()| tally.steps += steps);
+                    let players = tally.payoffs.len();
+                    self.pay(state, &mut playout.payoffs, players, |player, paid| tally.payoffs[player] += paid)?;
+                    tally.steps += steps;
+                    return Some(());
                 }
                 Turn::Chance => playout.step[0] = self.choose_by_weight(state, moves.as_slice(), random)?,
                 Turn::Player(_) => playout.step[0] = *random.pick(moves.as_slice()),
@@ -76,7 +102,12 @@ impl Runner<'_> {
                         .for_each(|(made, own)| *made = *random.pick(own));
                 }
             }
-            self.make(state, turn, &playout.step, next)?;
+            if EARNS {
+                let earned = self.earning(|runner| runner.make(state, turn, &playout.step, next))?;
+                earned.iter().for_each(|(player, amount)| playout.takings.add(*player, float(*amount)));
+            } else {
+                self.make(state, turn, &playout.step, next)?;
+            }
             self.record_position(state, next)?;
             std::mem::swap(&mut state, &mut next);
         }
@@ -95,18 +126,20 @@ impl Runner<'_> {
         Some(chosen)
     }
 
-    fn add_payoffs(
+    /// Passes each player's payoff at an end to `add`, unless it bails out.
+    fn pay(
         &mut self,
         end: &[u64],
         payoffs: &mut [[i64; 2]; PlayerSet::CAPACITY],
-        tally: &mut Tally,
+        players: usize,
+        mut add: impl FnMut(usize, f64),
     ) -> Option<()> {
-        if self.scoring() == Scoring::Winners {
+        if self.routines.rules.payoffs.is_none() {
             let winners = self.winners(end)?;
-            tally.payoffs.iter_mut().enumerate().for_each(|(player, sum)| *sum += f64::from(winners.payoff(player)));
+            (0..players).for_each(|player| add(player, f64::from(winners.payoff(player))));
         } else {
             self.payoffs(end, payoffs)?;
-            tally.payoffs.iter_mut().zip(payoffs).for_each(|(sum, payoff)| *sum += float(*payoff));
+            (0..players).for_each(|player| add(player, float(payoffs[player])));
         }
         Some(())
     }

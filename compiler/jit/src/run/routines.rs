@@ -110,6 +110,7 @@ impl Routines {
     pub fn can_draw(&self) -> bool {
         let templates = self.templates();
         !self.rules.info().simultaneous
+            && self.rules.discount.is_none()
             && !templates.iter().any(RuleTemplate::is_shared)
             && stack::with_room_to_compile(|| templates.iter().any(|template| template.drawable(&self.rules).is_some()))
     }

@@ -420,7 +420,7 @@ impl<'m> Runner<'m> {
 
     #[inline]
     pub(super) fn scoring(&self) -> Scoring {
-        if self.routines.rules.payoffs.is_some() { Scoring::Payoffs } else { Scoring::Winners }
+        self.routines.rules.scoring()
     }
 
     /// Those whom a `win` rule names.

@@ -11,6 +11,7 @@ use crate::lower::Routine;
 pub struct Spelled {
     pub words: Vec<u64>,
     pub reveals: Vec<Reveal>,
+    pub earned: Vec<super::earning::Earned>,
 }
 
 /// A revealed value, whose words start where those of the one before it end.
@@ -27,7 +28,7 @@ impl Runner<'_> {
         let rules = &self.routines.rules;
         self.registers[Register::Perceives] = 1;
         let turn = self.apply(state, step, &mut state.to_vec())?;
-        let Spelled { words, reveals } = self.registers.spelled();
+        let Spelled { words, reveals, .. } = self.registers.spelled();
         let mut moves = turn.actors().zip(step).peekable();
         let mut start = 0;
         for reveal in reveals.iter().map(Some).chain([None]) {

@@ -39,6 +39,8 @@ pub enum Register {
     Stuck,
     /// Not 0 if what `reveal` says is wanted.
     Perceives,
+    /// Not 0 if what `earn` pays is wanted.
+    Earns,
     /// The address of the workspace's [`Spelled`].
     Spelled,
     /// The address of the [`super::Routines`].

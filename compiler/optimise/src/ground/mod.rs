@@ -118,6 +118,7 @@ impl GroundVariant {
 fn check_size(rules: &Rules) -> Result<(), Refusal> {
     let reason = match () {
         () if rules.info().simultaneous => "players may move at once",
+        () if rules.discount.is_some() => "it has `earn` or `discount`",
         () if rules.repetitions.is_some() => "it counts `repetitions`",
         () if rules.layout.words() > MAX_WORDS => "its state is wider than 32 words",
         () if !(1..=MAX_PLAYERS).contains(&rules.players.members.len()) => "it has more than 8 players",

@@ -84,6 +84,9 @@ impl<'a> Sweeper<'a> {
             StatementKind::Reveal(value, to) => {
                 [value].into_iter().chain(to).try_for_each(|expr| self.find_faults(expr))?
             }
+            StatementKind::Earn(player, amount) => {
+                [player, amount].into_iter().try_for_each(|it| self.find_faults(it))?
+            }
             StatementKind::Require(condition) => self.find_faults(condition)?,
             StatementKind::Again => {}
             StatementKind::Run(callee, arguments) => {

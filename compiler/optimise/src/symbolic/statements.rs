@@ -83,6 +83,9 @@ impl<'a> Evaluator<'a> {
             StatementKind::Reveal(value, to) => {
                 [value].into_iter().chain(to).try_for_each(|expr| self.symbol(expr).map(drop))?;
             }
+            StatementKind::Earn(player, amount) => {
+                [player, amount].into_iter().try_for_each(|expr| self.symbol(expr).map(drop))?;
+            }
             StatementKind::Require(condition) => {
                 let met = [self.truth(condition)?, !self.path_condition()];
                 self.required.push(self.circuit.or(met));

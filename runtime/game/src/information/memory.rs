@@ -10,8 +10,8 @@ use super::explored::{Explored, Position};
 use super::interner::Interner;
 use crate::constructed::{Annotations, Referee};
 use crate::{
-    Actor, Error, Game, Info, Information, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps, Tally,
-    Turn,
+    Actor, Earnings, Error, Game, Info, Information, Limits, Move, Player, PlayerSet, Random, Rational, Result, Steps,
+    Tally, Turn,
 };
 
 /// How many positions are expanded before the first search for a cycle. Bounded queries stay below it.
@@ -121,6 +121,10 @@ fn history(histories: &[u64], player: Player) -> u32 {
 impl GameWithMemory {
     fn records(&self) -> MutexGuard<'_, MemoryRecords> {
         self.records.lock()
+    }
+
+    fn original_earnings(&self) -> &dyn Earnings {
+        self.rules.earnings().expect("a game with memory has earnings only if the original has")
     }
 
     /// Asks the rules about their part of a state, and puts the whole state on their faults.
@@ -262,6 +266,10 @@ impl Game for GameWithMemory {
         self.rules.play_out(&from[..self.words], count, random, tally, limits)
     }
 
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.rules.earnings().and(Some(self))
+    }
+
     fn constant_sum(&self) -> Option<Rational> {
         self.rules.constant_sum()
     }
@@ -272,5 +280,19 @@ impl Game for GameWithMemory {
 
     fn referee(&self) -> Option<&dyn Referee> {
         self.rules.referee()
+    }
+}
+
+impl Earnings for GameWithMemory {
+    fn discount(&self) -> &Rational {
+        self.original_earnings().discount()
+    }
+
+    fn earned(&self, state: &[u64], step: &[Move], earned: &mut [Rational]) -> Result<()> {
+        self.ask(state, |own| self.original_earnings().earned(own, step, earned))
+    }
+
+    fn final_payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        self.ask(end, |own| self.original_earnings().final_payoffs(own, payoffs))
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::classes::{Classes, Confusion, endless_tree};
 use super::explored::{Explored, Position};
 use super::tree::{InformationSet, Tree, TreeEntry, TreeNode};
-use crate::{Actor, Game, Information, Limits, Move, Player, Rational, Result, Turn, probabilities};
+use crate::{Account, Actor, Game, Information, Ledger, Limits, Move, Player, Rational, Result, Turn, probabilities};
 
 const MAX_NODES: usize = 1 << 28;
 
@@ -24,6 +24,8 @@ struct Pending {
     stage: u8,
     /// The choices made so far in a simultaneous step, as the leading digits of the step's place.
     chosen: u32,
+    /// The number of the step that led to its position.
+    arrival: u32,
 }
 
 struct Unfolding<'a> {
@@ -40,7 +42,9 @@ struct Unfolding<'a> {
     waiting: FxHashMap<(u32, Player), u32>,
     lotteries: FxHashMap<Position, u32>,
     outcomes: FxHashMap<Vec<Rational>, u32>,
-    payoffs: Vec<Rational>,
+    ledger: Ledger<'a>,
+    /// What has been earned on the way to each node of `path`. It stays empty in a game without earnings.
+    accounts: Vec<Account>,
     /// The moves at the present node, in the game's order.
     offered: Vec<Move>,
 }
@@ -50,7 +54,8 @@ pub(super) fn unfold(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<T
     let mut unfolding = Unfolding {
         game,
         from,
-        payoffs: vec![Rational::ZERO; players.len()],
+        ledger: Ledger::of(game)?,
+        accounts: Vec::new(),
         tree: Tree { players, ..Tree::default() },
         explored: Explored::default(),
         pending: vec![Pending::default()],
@@ -124,18 +129,38 @@ impl Unfolding<'_> {
                 return Err(endless_tree(self.game, self.from, &self.tree.play_to(index)));
             }
             self.path.push(index as u32);
+            if self.ledger.earns() {
+                self.book(pending)?;
+            }
         }
         Ok(())
     }
 
+    /// Brings the accounts up to a node that begins a step.
+    fn book(&mut self, pending: Pending) -> Result<()> {
+        self.accounts.truncate(pending.depth as usize);
+        let mut account = self.accounts.last().cloned().unwrap_or_else(|| self.ledger.open_account());
+        if pending.depth > 0 {
+            let before = self.tree.entries[pending.parent as usize].position;
+            let step = self.explored.step(before, pending.arrival);
+            account.add_step(self.ledger, self.explored.state(before), self.explored.turn(before), step)?;
+        }
+        self.accounts.push(account);
+        Ok(())
+    }
+
     fn outcome(&mut self, position: Position) -> Result<u32> {
-        self.game.payoffs(self.explored.state(position), &mut self.payoffs)?;
-        if let Some(&known) = self.outcomes.get(&self.payoffs) {
+        let end = self.explored.state(position);
+        let payoffs = match self.accounts.last() {
+            Some(account) => account.clone().close(self.ledger, end)?,
+            None => self.ledger.final_payoffs(end)?,
+        };
+        if let Some(&known) = self.outcomes.get(&payoffs) {
             return Ok(known);
         }
         let outcome = self.tree.outcomes.len() as u32;
-        self.outcomes.insert(self.payoffs.clone(), outcome);
-        self.tree.outcomes.push(self.payoffs.clone());
+        self.outcomes.insert(payoffs.clone(), outcome);
+        self.tree.outcomes.push(payoffs);
         Ok(outcome)
     }
 
@@ -175,8 +200,9 @@ impl Unfolding<'_> {
             let chosen = pending.chosen * count + reordered.as_ref().map_or(branch, |places| places[branch as usize]);
             let mut child = Pending { parent: index as u32, branch, stage: pending.stage + 1, chosen, ..pending };
             if completes_step {
-                let position = self.explored.successor(self.explored.steps(pending.position).start + chosen);
-                child = Pending { position, depth: pending.depth + 1, stage: 0, chosen: 0, ..child };
+                let arrival = self.explored.steps(pending.position).start + chosen;
+                let position = self.explored.successor(arrival);
+                child = Pending { position, arrival, depth: pending.depth + 1, stage: 0, chosen: 0, ..child };
             }
             self.pending.push(child);
         }

@@ -6,7 +6,10 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::constructed::Annotations;
 use ludex_game::formula::{Oracle, Preference, Vocabulary};
 use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
-use ludex_game::{Actor, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn, payoffs_at};
+use ludex_game::{
+    Actor, Earnings, Game, Info, Move, Player, PlayerSet, Rational, Result, Scoring, Steps, Turn, payoffs_at,
+    require_no_earnings,
+};
 use rustc_hash::FxHashMap;
 
 use super::cutting::Cuts;
@@ -55,6 +58,7 @@ pub(crate) fn with_payoffs(
     player: Player,
     payoff: impl Fn(Position) -> Result<Rational>,
 ) -> Result<ModelChecker> {
+    require_no_earnings(checker.rules(), "an update of payoffs")?;
     let graph = checker.graph()?;
     let mut payoffs = PayoffsByEnd::default();
     for end in graph.positions().filter(|position| graph.turn(*position) == Turn::End) {
@@ -166,6 +170,10 @@ impl Game for UpdatedGame {
             steps.successors.extend_from_slice(successor);
         }
         Ok(())
+    }
+
+    fn earnings(&self) -> Option<&dyn Earnings> {
+        self.whole.earnings()
     }
 
     fn constant_sum(&self) -> Option<Rational> {
