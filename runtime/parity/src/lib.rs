@@ -1,22 +1,26 @@
 //! Internal to Ludex: solves parity games.
 //!
-//! Tangle learning takes a few passes over most games, however large. Where it makes slow progress, as along a chain,
-//! what is left is split into strongly connected components, which are solved from the bottom up.
+//! Priority promotion takes a few passes over most games, however large. Where it makes slow progress, as along a chain,
+//! what is left is split into strongly connected components, which are solved from the bottom up. A component in which
+//! it finds nothing goes to tangle learning, whose passes cost more but never repeat what they have learnt.
 
 #![forbid(unsafe_code)]
 
 mod frontier;
+mod promotion;
+mod subgame;
 mod tangles;
 mod verify;
-
-use std::cmp::Reverse;
 
 use ludex_game::formula::{Parity, ParityGame, Vertex};
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
 use crate::frontier::Frontier;
-use crate::tangles::{Dominion, Patience, find_dominions};
+use crate::subgame::{Allowance, Dominion, FEW_PASSES, Subgame};
+
+/// How many passes priority promotion may make over a component without finding a dominion.
+const MANY_PASSES: usize = 512;
 
 /// Stands for no vertex.
 pub(crate) const NONE: Vertex = Vertex::MAX;
@@ -90,20 +94,20 @@ impl<'a> ParitySolver<'a> {
     fn run(&mut self) -> Result<()> {
         let game = self.game;
         // Every edge out of the last of these parts leads to a solved vertex.
-        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), Patience::Little)];
-        while let Some((mut part, patience)) = parts.pop() {
+        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), FEW_PASSES)];
+        while let Some((mut part, passes)) = parts.pop() {
             self.retain_unsolved(&mut part);
-            let mut ranking: Vec<_> = part.iter().map(|vertex| (Reverse(game.priority(*vertex)), *vertex)).collect();
-            ranking.sort_unstable();
-            let ranked: Vec<_> = ranking.iter().map(|(_, vertex)| *vertex).collect();
-            let edges = self.subgraphs.induced(&ranked, |vertex| game.successors(vertex))?;
-            let dominions = find_dominions(game, &ranking, &edges, patience, self.limits)?;
-            let won = dominions.map(|dominion| self.award(&dominion));
+            let subgame = Subgame::of(game, &part, &mut self.subgraphs)?;
+            let mut dominions = promotion::find_dominions(&subgame, subgame.allow(passes), self.limits)?;
+            if passes == MANY_PASSES && dominions.iter().all(|dominion| dominion.members.is_empty()) {
+                dominions = tangles::find_dominions(&subgame, self.limits)?;
+            }
+            let won = dominions.map(|dominion| self.award(&subgame, &dominion));
             won.into_iter().try_for_each(|won| self.attract(won))?;
             self.retain_unsolved(&mut part);
             // A vertex on no cycle is solved as soon as its successors are.
             let cycles = cycles(&part, &self.subgraphs.induced(&part, |vertex| game.successors(vertex))?, self.limits)?;
-            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, Patience::Much)));
+            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, MANY_PASSES)));
         }
         Ok(())
     }
@@ -112,9 +116,10 @@ impl<'a> ParitySolver<'a> {
         part.retain(|vertex| self.vertices[*vertex as usize].winner.is_none());
     }
 
-    fn award(&mut self, dominion: &Dominion) -> Frontier {
+    fn award(&mut self, subgame: &Subgame, dominion: &Dominion) -> Frontier {
         let mut won = Frontier::default();
-        for &(vertex, choice) in &dominion.members {
+        let original = |place: u32| subgame.vertices.get(place as usize).copied().unwrap_or(NONE);
+        for (vertex, choice) in dominion.members.iter().map(|(member, choice)| (original(*member), original(*choice))) {
             let entry = &mut self.vertices[vertex as usize];
             *entry = VertexProgress { winner: Some(dominion.winner), choice, ..*entry };
             won.reached.push(vertex);

@@ -5,34 +5,15 @@
 //! as vertices, and learns the tangles that the regions hold. A tangle that cannot be left is a *dominion*. The next
 //! pass starts at the highest region that a new tangle can change.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use ludex_game::formula::{Parity, ParityGame, Vertex};
+use ludex_game::formula::Parity;
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
-use crate::NONE;
 use crate::frontier::Frontier;
-
-/// Vertices that a player wins without leaving them, each with the winner's move if it is theirs.
-pub struct Dominion {
-    pub winner: Parity,
-    pub members: Vec<(Vertex, Vertex)>,
-}
-
-/// When to stop looking for more dominions, and have what is left of the game split into components.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
-    /// After a little work, since the game has not been split yet.
-    Little,
-    /// After a dominion has been found, and then several times as much work again.
-    Much,
-}
-
-/// A little work, in passes over the whole game.
-const FEW_PASSES: u64 = 8;
+use crate::{Dominion, NONE, Subgame};
 
 struct Tangle {
     inside: Dominion,
@@ -52,7 +33,7 @@ struct RegionEntry {
 }
 
 struct TangleLearner<'a> {
-    ranking: &'a [(Reverse<u64>, Vertex)],
+    priorities: &'a [u64],
     successors: &'a Adjacency,
     predecessors: Adjacency,
     limits: &'a Limits,
@@ -75,57 +56,43 @@ struct TangleLearner<'a> {
     marks: Vec<u32>,
 }
 
-/// Dominions of the subgame on some vertices, whose other successors are lost for them. `ranking` has them from the
-/// highest priority down, and `edges` numbers them by their places in it.
-pub fn find_dominions(
-    game: &ParityGame,
-    ranking: &[(Reverse<u64>, Vertex)],
-    edges: &Adjacency,
-    patience: Patience,
-    limits: &Limits,
-) -> Result<[Dominion; 2]> {
-    let mut learner = TangleLearner::new(game, ranking, edges, limits)?;
-    let size = ranking.len() as u64;
-    let mut work = 0;
-    let mut allowance = if patience == Patience::Little { FEW_PASSES * size } else { u64::MAX };
-    let mut solved = learner.settle(&[Parity::Even, Parity::Odd].map(|winner| learner.plain_wins(winner)))?;
-    while solved < ranking.len() && work < allowance {
-        work += size - learner.members.reached.len() as u64 + size / 64;
+/// It finds at least one.
+pub fn find_dominions(game: &Subgame, limits: &Limits) -> Result<[Dominion; 2]> {
+    let mut learner = TangleLearner::new(game, limits)?;
+    let (size, mut allowance) = (game.vertices.len(), game.allow(usize::MAX));
+    let mut solved = learner.settle(&[Parity::Even, Parity::Odd].map(|winner| game.plain_wins(winner)))?;
+    while solved < size && !allowance.is_spent() {
+        allowance.spend(size - learner.members.reached.len() + size / 64);
         let learnt = learner.pass()?;
         let dominions = learner.learn(learnt);
         if !dominions.is_empty() {
             solved = learner.settle(&dominions)?;
-            allowance = allowance.min(4 * work + 2 * FEW_PASSES * size);
+            allowance.found_dominion();
         }
     }
-    let vertex = |place: u32| ranking.get(place as usize).map_or(NONE, |(_, vertex)| *vertex);
     Ok([Parity::Even, Parity::Odd].map(|winner| {
         let won = (0..)
             .zip(&learner.vertices)
             .filter(|(_, entry)| learner.winners.get(entry.region as usize) == Some(&winner));
-        Dominion { winner, members: won.map(|(place, entry)| (vertex(place), vertex(entry.choice))).collect() }
+        Dominion { winner, members: won.map(|(place, entry)| (place, entry.choice)).collect() }
     }))
 }
 
 impl<'a> TangleLearner<'a> {
-    fn new(
-        game: &ParityGame,
-        ranking: &'a [(Reverse<u64>, Vertex)],
-        successors: &'a Adjacency,
-        limits: &'a Limits,
-    ) -> Result<TangleLearner<'a>> {
-        let entry = |(place, (_, vertex)): (u32, &(_, Vertex))| {
+    fn new(game: &'a Subgame, limits: &'a Limits) -> Result<TangleLearner<'a>> {
+        let Subgame { priorities, owners, edges: successors, .. } = game;
+        let entry = |(place, &owner): (u32, &Parity)| {
             let open = successors.range(place).len() as u32;
-            RegionEntry { owner: game.owner(*vertex), watched: false, region: NONE, open, choice: NONE }
+            RegionEntry { owner, watched: false, region: NONE, open, choice: NONE }
         };
-        let mut free = FixedBitSet::with_capacity(ranking.len());
+        let mut free = FixedBitSet::with_capacity(owners.len());
         free.insert_range(..);
         Ok(TangleLearner {
-            ranking,
+            priorities,
             successors,
             predecessors: successors.reversed(limits)?,
             limits,
-            vertices: (0..).zip(ranking).map(entry).collect(),
+            vertices: (0..).zip(owners).map(entry).collect(),
             free,
             tangles: Vec::new(),
             watchers: rustc_hash::FxHashMap::default(),
@@ -134,7 +101,7 @@ impl<'a> TangleLearner<'a> {
             winners: Vec::new(),
             region: 0,
             player: Parity::Even,
-            marks: vec![NONE; ranking.len()],
+            marks: vec![NONE; owners.len()],
         })
     }
 
@@ -143,12 +110,12 @@ impl<'a> TangleLearner<'a> {
     fn pass(&mut self) -> Result<Vec<Dominion>> {
         let mut learnt = Vec::new();
         let all = std::mem::replace(&mut self.free, FixedBitSet::with_capacity(self.vertices.len()));
-        let ranking = self.ranking;
+        let priorities = self.priorities;
         let mut free = all.ones().peekable();
         while let Some(top) = free.find(|vertex| self.vertices[*vertex].region == NONE) {
-            let first = self.begin_region(Parity::of(ranking[top].0.0));
+            let first = self.begin_region(Parity::of(priorities[top]));
             self.take(top as u32, NONE);
-            while let Some(head) = free.next_if(|vertex| ranking[*vertex].0 == ranking[top].0) {
+            while let Some(head) = free.next_if(|vertex| priorities[*vertex] == priorities[top]) {
                 self.take(head as u32, NONE);
             }
             let heads = first..self.members.reached.len();
@@ -301,17 +268,6 @@ impl<'a> TangleLearner<'a> {
             self.attract()?;
         }
         Ok(self.members.reached.len())
-    }
-
-    /// The vertices where the player can stay for ever and win, or where the other cannot move.
-    fn plain_wins(&self, winner: Parity) -> Dominion {
-        let members = (0..).zip(self.ranking).filter_map(|(vertex, (priority, _))| {
-            let own = self.vertices[vertex as usize].owner == winner;
-            let successors = self.successors.of(vertex);
-            let stays = own && Parity::of(priority.0) == winner && successors.contains(&vertex);
-            (stays || !own && successors.is_empty()).then_some((vertex, if stays { vertex } else { NONE }))
-        });
-        Dominion { winner, members: members.collect() }
     }
 
     /// The vertices outside a tangle to which its loser can move.
