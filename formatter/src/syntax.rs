@@ -46,8 +46,12 @@ impl Visitor for WordMarker<'_, '_> {
     }
 
     fn definition(&mut self, definition: &ast::Definition) {
-        if let DefinitionKind::Enum(members) = &definition.kind {
-            members.iter().for_each(|member| self.start(member.span, WordRole::Member));
+        match &definition.kind {
+            DefinitionKind::Enum(members) => members.iter().for_each(|it| self.start(it.span, WordRole::Member)),
+            DefinitionKind::Automaton { parts, .. } => {
+                parts.iter().for_each(|part| self.start(part.span, WordRole::Statement));
+            }
+            _ => {}
         }
         visit::walk_definition(self, definition);
     }

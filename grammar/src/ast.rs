@@ -78,6 +78,22 @@ pub enum DefinitionKind {
     Proc(Block),
     Program(Expr),
     Strategy { player: Expr, body: Expr },
+    Automaton { player: Expr, parts: Vec<AutomatonPart> },
+}
+
+/// A line of an `automaton`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AutomatonPart {
+    pub kind: AutomatonPartKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AutomatonPartKind {
+    Var(Box<Variable>),
+    /// `after program { statements }`
+    After(Expr, Block),
+    Do(Expr),
 }
 
 /// `x`, `x: T`, `x in D`, `x = default` or `x: T = default`.

@@ -21,6 +21,7 @@ pub(crate) enum Enclosure {
     File,
     Game,
     Tree,
+    Automaton,
     /// Statements, an enumeration's values or a matrix's rows.
     Block,
     Brackets,
@@ -32,6 +33,7 @@ impl Enclosure {
         match (self, leader) {
             (Enclosure::Tree, _) | (_, Some(Kind::Keyword(Keyword::Tree))) => Enclosure::Tree,
             (_, Some(Kind::Keyword(Keyword::Game { .. }))) => Enclosure::Game,
+            (_, Some(Kind::Keyword(Keyword::Automaton))) => Enclosure::Automaton,
             _ => Enclosure::Block,
         }
     }
@@ -92,10 +94,11 @@ impl LayoutPass<'_> {
 
     fn end_line_before(&mut self, next: Token) {
         let Some(&last) = self.output.last() else { return };
+        let gives_the_move = self.level.enclosure == Enclosure::Automaton && next.kind == Kind::Reserved(Reserved::Do);
         let goes_on = self.level.enclosure == Enclosure::Brackets
             || self.level.leader.is_none()
             || last.kind.joins_next_line()
-            || next.kind.joins_previous_line()
+            || next.kind.joins_previous_line() && !gives_the_move
             || self.level.enclosure == Enclosure::Game && &self.text[next.span.bytes()] == "weight";
         if !goes_on {
             self.output.push(Token { kind: Kind::Newline, span: Span { start: last.span.end, ..last.span } });
@@ -149,6 +152,7 @@ impl LayoutPass<'_> {
                 .or_else(|| look_up(DEFINITION_WORDS, word))
                 .filter(|keyword| self.goal != Goal::Input || can_follow(*keyword, next)),
             (Enclosure::Game, None) => look_up(GAME_WORDS, word).or_else(|| look_up(DEFINITION_WORDS, word)),
+            (Enclosure::Automaton, None) => (word == "after").then_some(Keyword::After),
             (Enclosure::Game, _) if after_modifier => look_up(GAME_WORDS, word),
             (_, Some(leader)) if self.previous().is_some_and(Kind::ends_operand) => {
                 infix_keyword(word, enclosure, leader)

@@ -30,6 +30,9 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("proc", "proc pay(n) { coins -= n }"),
     ("program", "program twice = any; any"),
     ("strategy", "strategy timid for bob = take(1)"),
+    ("automaton", "automaton grim for bob { ... }"),
+    ("after", "after alice.defect { angry = true }"),
+    ("do", "do if angry then defect else cooperate"),
     ("players", "players alice, bob"),
     ("var", "var coins: 0..=10 = 10"),
     ("move", "move take(n in 1..=3) when n <= coins { coins -= n }"),
@@ -264,6 +267,9 @@ impl Mistake<'_> {
             }
             Enclosure::File => self.unknown_start(FILE_WORDS, "a declaration or statement"),
             Enclosure::Game => self.unknown_start(GAME_WORDS, "a declaration"),
+            Enclosure::Automaton => self
+                .error(format!("expected `var`, `after` or `do`, found {}", self.found()))
+                .note("an automaton has its variables, blocks that change them after a step, and one `do`"),
             Enclosure::Block if matches!(word, "move" | "def") => self
                 .error(format!("`{word}` cannot stand inside a block"))
                 .note("use `let` for a local name, or close the block with `}` first"),

@@ -121,6 +121,8 @@ pub enum Keyword {
     Proc,
     Program,
     Strategy,
+    Automaton,
+    After,
     Players,
     Turns,
     Discount,
@@ -205,6 +207,7 @@ pub const DEFINITION_WORDS: &[(&str, Keyword)] = &[
     ("proc", Keyword::Proc),
     ("program", Keyword::Program),
     ("strategy", Keyword::Strategy),
+    ("automaton", Keyword::Automaton),
 ];
 
 /// Keywords at the start of a line in a game or model.

@@ -6,8 +6,8 @@
 use ludex_diagnostic::Span;
 
 use crate::ast::{
-    Binding, Block, Clause, Definition, DefinitionKind, Expr, ExprKind, Item, ItemKind, Member, MemberKind, Name,
-    Parameter, Statement, StatementKind,
+    AutomatonPart, AutomatonPartKind, Binding, Block, Clause, Definition, DefinitionKind, Expr, ExprKind, Item,
+    ItemKind, Member, MemberKind, Name, Parameter, Statement, StatementKind,
 };
 
 pub trait Visitor: Sized {
@@ -110,7 +110,33 @@ pub fn walk_definition(visitor: &mut impl Visitor, definition: &Definition) {
             visitor.expr(player);
             visitor.program(body);
         }
+        DefinitionKind::Automaton { player, parts } => {
+            visitor.expr(player);
+            walk_automaton(visitor, parts);
+        }
         DefinitionKind::Enum(_) | DefinitionKind::Record => {}
+    }
+}
+
+/// Every `after` and `do` can use all the variables, wherever those are declared.
+fn walk_automaton(visitor: &mut impl Visitor, parts: &[AutomatonPart]) {
+    let mut names = Vec::new();
+    for part in parts {
+        if let AutomatonPartKind::Var(variable) = &part.kind {
+            exprs(visitor, [&variable.domain].into_iter().chain(&variable.initial));
+            names.push(&variable.name);
+        }
+    }
+    visitor.bind(&names, parts.iter().map(|part| part.span).reduce(Span::to).as_slice());
+    for part in parts {
+        match &part.kind {
+            AutomatonPartKind::Var(_) => {}
+            AutomatonPartKind::After(steps, body) => {
+                visitor.program(steps);
+                visitor.block(body);
+            }
+            AutomatonPartKind::Do(choice) => visitor.program(choice),
+        }
     }
 }
 

@@ -96,7 +96,7 @@ impl Visitor for Gatherer<'_> {
             DefinitionKind::Record => Sort::Record,
             DefinitionKind::Proc(_) => Sort::Procedure,
             DefinitionKind::Program(_) => Sort::Program,
-            DefinitionKind::Strategy { .. } => Sort::Strategy,
+            DefinitionKind::Strategy { .. } | DefinitionKind::Automaton { .. } => Sort::Strategy,
         };
         self.declare(&definition.name, sort);
         if let DefinitionKind::Enum(members) = &definition.kind {

@@ -32,6 +32,8 @@ pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("proc", "proc name(parameters) { ... }", "Names statements that moves can call."),
     word("program", "program name(parameters) = a; b", "Names a program."),
     word("strategy", "strategy name(parameters) for p = program", "Declares a program that makes one move at each turn of `p`."),
+    word("automaton", "automaton name(parameters) for p { ... }", "Declares a strategy with a memory: `var` declares it, `after` changes it, and `do` gives the move."),
+    word("after", "after program { ... }", "Changes an automaton's memory after each step that the program matches."),
 
     word("players", "players alice, bob", "Lists the players in order. `players seat[n]` makes a list of `n`."),
     word("var", "var x: T = e", "Declares a part of the state, or in a block a local variable."),
@@ -65,7 +67,7 @@ pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("require", "require c", "Makes the move illegal if `c` is false at this point."),
     word("for", "for x in D { ... }", "Goes through a domain in order, as a statement or in `[e for x in D if c]`."),
     word("while", "while c { ... }", "Repeats statements, or with `do` a program, for as long as `c` holds."),
-    word("do", "while f do program", "Starts the program that is repeated."),
+    word("do", "while f do program", "Starts the program that is repeated. In an automaton, it gives the move."),
     word("if", "if c then a else b", "Chooses between values or programs. A statement is written `if c { ... } else { ... }`."),
     word("then", "if c then a else b", "Starts what is chosen if `c` holds."),
     word("else", "if c then a else b", "Starts what is chosen if `c` does not hold."),

@@ -22,6 +22,6 @@ fn the_textmate_grammar_has_just_the_lexers_words() {
     let groups = grammar.split(r"\\b(").skip(1).filter(|group| !group.starts_with('?'));
     let found: BTreeSet<_> = groups.flat_map(|group| group.split(')').next().unwrap().split('|')).collect();
     let keywords = [FILE_WORDS, GAME_WORDS, DEFINITION_WORDS].into_iter().flatten().map(|(word, _)| *word);
-    let words = keywords.chain(RESERVED_WORDS.iter().map(|(word, _)| *word)).chain(["weight", "is", "to"]);
+    let words = keywords.chain(RESERVED_WORDS.iter().map(|(word, _)| *word)).chain(["weight", "is", "to", "after"]);
     assert_eq!(found, words.collect());
 }

@@ -45,7 +45,9 @@ pub(crate) fn item_names(item: &ast::Item) -> Vec<&ast::Name> {
 fn may_be_statement(item: &ast::Item) -> bool {
     use DefinitionKind as D;
     match &item.kind {
-        ItemKind::Definition(definition) => matches!(definition.kind, D::Def(_) | D::Program(_) | D::Strategy { .. }),
+        ItemKind::Definition(definition) => {
+            matches!(definition.kind, D::Def(_) | D::Program(_) | D::Strategy { .. } | D::Automaton { .. })
+        }
         kind => matches!(kind, ItemKind::Let(..)),
     }
 }

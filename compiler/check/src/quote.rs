@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::NodeId;
 use ludex_game::formula::FixedPoint;
-use ludex_ir::{Expr, ExprKind, Fragment, Type, Value};
+use ludex_ir::{Block, Expr, ExprKind, Fragment, Function, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::built_ins::BuiltIn;
@@ -56,6 +56,8 @@ pub enum Operator {
     Toss,
     /// `wins(p)` in a logic game, where an endless play has a winner too.
     RefereedWin,
+    /// `wins(p)` in a game where a `win` rule is a path formula.
+    ForcedWin,
 
     /// A move, with an operand for each of these parameters.
     Step(MoveName, Vec<usize>),
@@ -82,11 +84,21 @@ pub enum Operator {
 
     /// Its operands are the program, and for a named strategy its player and its arguments.
     Strategy(Option<Arc<str>>),
+    /// Its operands are the first arguments of its functions.
+    Automaton(Arc<AutomatonCode>),
     Mover,
     /// A query of the table, with an operand for each parameter. A field's operand is the result that has it.
     BuiltIn(&'static BuiltIn),
     /// What a script's `let` has computed.
     Result(LetValue),
+}
+
+/// The functions of an `automaton`. They all take the same arguments, which end with its variables.
+pub struct AutomatonCode {
+    /// For each `after`, what gives its program, and its block.
+    pub reactions: Vec<(Function, Function<Block>)>,
+    /// What gives the strategy after `do`.
+    pub choice: Function,
 }
 
 impl Operator {
@@ -144,6 +156,15 @@ pub fn letter_as_value(span: Span) -> Diagnostic {
 pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
     let has_mover = |operand| find_mover(operand).is_some();
     contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
+}
+
+/// Whether it asks who wins, directly or by solving the game.
+pub(crate) fn asks_who_wins(root: &Expr) -> bool {
+    let is_verdict = |quote: &Quote| match quote.operator {
+        Operator::BuiltIn(built_in) => built_in.name == "solve",
+        ref other => matches!(other, Operator::Win | Operator::ForcedWin),
+    };
+    contains(root, |expr| Quote::of(expr).is_some_and(is_verdict))
 }
 
 /// Where `mover` is read, if anywhere.

@@ -20,6 +20,7 @@ pub fn built_ins() -> BuiltIns {
     BuiltIns::core()
         .with_validator(validate)
         .with_queries("Formulas", FORMULAS)
+        .with_queries("Path formulas", crate::paths::PATH_FORMULAS)
         .with_queries("Programs and updates", PROGRAMS)
         .with_queries("Numbers and probabilities", NUMBERS)
 }
@@ -36,10 +37,15 @@ pub(crate) enum Semantics {
 }
 
 type LowerTo<T> = fn(&mut Operands) -> Lowered<T>;
-type Entry = QueryEntry<Semantics>;
+pub(crate) type Entry = QueryEntry<Semantics>;
 type Parameters = &'static [Parameter];
 
-const fn formula(name: &'static str, parameters: Parameters, lower: LowerTo<FormulaKind>, doc: &'static str) -> Entry {
+pub(crate) const fn formula(
+    name: &'static str,
+    parameters: Parameters,
+    lower: LowerTo<FormulaKind>,
+    doc: &'static str,
+) -> Entry {
     Entry::new(name, parameters, TRUTH, Semantics::Formula(lower), doc)
 }
 
@@ -58,7 +64,7 @@ const GIVEN: Parameter = takes("given", Takes::Sample).or(1);
 #[rustfmt::skip]
 static FORMULAS: &[Entry] = &[
     formula("ensures", &[S, F], |it| Ok(FormulaKind::Ensures(it.strategy(0)?, it.formula(1)?)),
-        "Whether every play that follows `s` ends, and in `f`."),
+        "Whether every play that follows `s` ends, and in `f`. If `f` is a path formula, whether every such play satisfies it."),
     formula("keeps", &[S, F], |it| Ok(FormulaKind::Keeps(it.strategy(0)?, it.formula(1)?)),
         "Whether `f` always holds along the plays that follow `s`."),
     formula("uniform", &[S], |it| Ok(FormulaKind::Uniform(it.strategy(0)?)),

@@ -133,10 +133,14 @@ impl EvaluatorState {
         if let ExprKind::Constant(value) = &expr.kind {
             return Ok(value.clone());
         }
+        self.in_context(point, |context| context.evaluate_in(expr, locals))
+    }
+
+    pub fn in_context<T>(self: &Arc<Self>, point: Option<EvaluationPoint>, run: impl FnOnce(Context) -> T) -> T {
         let position =
             self.rules().zip(point).map(|(rules, (position, _))| (&**rules, &position[..rules.layout.words()]));
         let host = QueryHost { shared: self, point };
-        Context { position, host: Some(&host), limits: &self.limits }.evaluate_in(expr, locals)
+        run(Context { position, host: Some(&host), limits: &self.limits })
     }
 }
 
@@ -170,7 +174,9 @@ impl Host for QueryHost<'_> {
             Operator::BuiltIn(built_in) if let Some(Semantics::Coin(_)) = built_in.evaluation() => {
                 return Err(coin_as_value(span));
             }
-            Operator::Strategy(_) => Value::Opaque(Opaque(lowering.strategy_quote(quote, arguments)?)),
+            Operator::Strategy(_) | Operator::Automaton(_) => {
+                Value::Opaque(Opaque(lowering.strategy_quote(quote, arguments)?))
+            }
             Operator::Step(MoveName::Rule(rule), _) if quote.ty == Type::Move => {
                 let values = (0..quote.operands.len()).map(operand).collect::<Result<Vec<_>>>()?;
                 let made = self.shared.rules().and_then(|rules| rules.moves[*rule].encode(&values));

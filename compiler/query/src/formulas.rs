@@ -6,8 +6,8 @@ use ludex_check::code::{self, Lets};
 use ludex_check::effects::Effects;
 use ludex_check::quote::{Operator, Quote};
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::Error;
 use ludex_game::formula::{Formula, FormulaKind, Variable, WrittenAt};
+use ludex_game::{Error, PlayerSet};
 use ludex_ir::{Comparison, Expr, ExprKind, Fold, Function, Local, Opaque, Type, Value, with_stack};
 
 use crate::built_ins::Semantics;
@@ -162,7 +162,14 @@ impl Lowering<'_> {
         let kind = match &quote.operator {
             Operator::End => F::End,
             Operator::Turn => F::Turn(it.player(0)?),
-            Operator::Win => F::Win(it.player(0)?),
+            Operator::Win => {
+                let player = it.player(0)?;
+                return Ok(self.path_rule(player, quote.span)?.unwrap_or_else(|| F::Win(player).into()));
+            }
+            Operator::ForcedWin => {
+                let player = it.player(0)?;
+                F::CanForce(PlayerSet::only(player), self.winning_plays(player, quote.span)?)
+            }
             Operator::Diamond => F::Diamond(it.program(0)?, it.formula(1)?),
             Operator::Box => F::Box(it.program(0)?, it.formula(1)?),
             Operator::CanStep => F::CanStep(it.value(0)?.players(), it.formula(1)?),

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod automata;
 mod built_ins;
 mod constructed;
 mod evaluator;
@@ -14,6 +15,7 @@ mod footprint;
 mod formulas;
 mod leaves;
 mod lowering;
+mod paths;
 mod programs;
 mod request;
 mod sampling;

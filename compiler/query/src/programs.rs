@@ -61,7 +61,7 @@ impl Lowering<'_> {
             (ExprKind::Ask(_, question), Some(quote)) if !is_computed(quote) => {
                 let arguments = self.question_arguments(question, frame)?;
                 match quote.operator {
-                    Operator::Strategy(_) => {
+                    Operator::Strategy(_) | Operator::Automaton(_) => {
                         Ok(ProgramKind::Follow(Strategy::clone(&*self.strategy_quote(quote, &arguments)?)).into())
                     }
                     _ => self.quoted(quote, &arguments),
@@ -229,6 +229,13 @@ impl Lowering<'_> {
     }
 
     pub fn written_strategy(&mut self, quote: &Quote, frame: &mut Locals) -> Lowered<Strategy> {
+        if let Operator::Automaton(code) = &quote.operator {
+            if self.is_dry_run() {
+                return self.strategy(&quote.operands[0], frame);
+            }
+            let values = quote.operands.iter().map(|operand| self.known(operand, frame)).collect::<Lowered<_>>()?;
+            return Ok(crate::automata::automaton(self.shared, code, values)?);
+        }
         let (body, rest) = quote.operands.split_first().ok_or(Obstacle::Position(quote.span))?;
         let program = self.later(|this| Program::lower(this, body, frame))?;
         if !program.is_single_step() {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use ludex_diagnostic::Span;
 use ludex_game::formula::{Describe, Preference, Vocabulary};
 use ludex_game::{Result, write_name};
 use ludex_ir::{Rules, Turns, VariableId};
 
 use crate::Evaluator;
+use crate::lowering::Lowering;
 
 impl Evaluator {
     pub fn vocabulary(&self) -> Result<Vocabulary> {
@@ -17,7 +19,10 @@ impl Evaluator {
             let classes = order.classes.iter().map(|class| self.formula(class)).collect::<Result<_>>()?;
             Ok(Preference { classes, above: order.above.clone() })
         });
+        let mut lowering = Lowering::new(self.shared(), None);
+        let path_wins = (0..instance.facts.path_wins.len()).map(|it| Ok(lowering.winning_plays(it, Span::NOWHERE)?));
         Ok(Vocabulary {
+            path_wins: path_wins.collect::<Result<_>>()?,
             propositions: propositions.collect::<Result<_>>()?,
             has_win_rules: instance.has_win_rules(),
             preferences: preferences.collect::<Result<_>>()?,

@@ -3,25 +3,30 @@
 //! A formula is compiled to a `system` of fixed-point equations. The `local` engine solves that from one position and
 //! the `global` engine at all positions, and the [`ModelChecker`] races the two. `programs` runs programs, `models` has
 //! what players know and prefer, `updates` makes new models from old ones, and `explain` says why a formula holds.
+//! `endless` decides path formulas, and `memory` runs automata.
 
 #![forbid(unsafe_code)]
 
 mod checker;
+mod endless;
 mod explain;
 mod global;
 mod local;
+mod memory;
 mod models;
 mod programs;
 mod system;
 mod updates;
 
 pub use checker::{BestMoveSolver, ModelChecker, get_or_try_init, unless_faulty};
+pub use endless::{Arena, Control, PathGame, holds_of_play, require_judged_ends};
 pub use explain::{Quotation, explain};
 pub use global::coalition_choices;
 pub use local::{Continuation, EquationClaim, EvaluationProof, LocalSolver, SearchOrder};
+pub use memory::Memories;
 pub use models::attitudes::{Attitude, Attitudes, attitudes_at, classes_of, ranks_of};
 pub use models::builder::{ModelBuilder, Naming, PointedModel};
-pub use models::knowledge::{information_partition, uniform_choices};
+pub use models::knowledge::{indistinguishable_from, information_partition, uniform_choices};
 pub use models::preferences::{Preferences, Utility, standing};
 pub use models::probability::assuming;
 pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};

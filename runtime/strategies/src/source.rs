@@ -1,10 +1,14 @@
 //! Writes a strategy as source that can be pasted back.
 
+use std::collections::BTreeMap;
+
 use ludex_game::formula::{Oracle, Strategy};
-use ludex_game::graph::{Bounds, Explorer, Position};
+use ludex_game::graph::{Bounds, Explorer, Position, StateSet};
 use ludex_game::{Actor, Move, Rational, Result, Steps, Turn, write_name};
-use ludex_logic::{ModelChecker, TransitionLabel, unless_faulty, write_labels};
+use ludex_logic::{Memories, ModelChecker, TransitionLabel, unless_faulty, write_labels};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::automaton_source::write_automaton;
 
 /// The most positions of a game in which a strategy is written out off its own plays too.
 const SMALL_GAME: usize = 256;
@@ -12,93 +16,160 @@ const SMALL_GAME: usize = 256;
 type OfferedMoves = Vec<(Move, Rational)>;
 
 /// A position where the strategy's player is on turn.
-struct StrategyCase {
-    position: Vec<u64>,
+pub(crate) struct StrategyCase {
+    pub position: Vec<u64>,
     /// Its place among the distinct things that the strategy does.
-    action: usize,
+    pub action: usize,
+}
+
+/// What a strategy does on some plays.
+pub(crate) struct Survey {
+    pub positions: StateSet,
+    pub cases: Vec<StrategyCase>,
+    /// The distinct things that it does.
+    pub actions: Vec<OfferedMoves>,
+    /// Under [`Coverage::OwnSteps`], each step with its source and its target.
+    pub steps: Vec<(Position, TransitionLabel, Position)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    /// All plays, but only as far as the first few hundred positions.
+    AllPlays,
+    /// The plays that keep to the strategy.
+    OwnPlays,
+    /// Likewise, with a list of their steps.
+    OwnSteps,
 }
 
 /// A declaration that acts as the strategy does in every play from the positions that keeps to it. If the game is
-/// small and the strategy total, it does so in all other plays too. Its tests tell apart only those positions.
+/// small and the strategy total and without memory, it does so in all other plays too. Its tests tell apart only those
+/// positions.
 pub fn write_strategy(checker: &ModelChecker, strategy: &Strategy, from: &[&[u64]]) -> Result<String> {
-    let whole = unless_faulty(strategy_cases(checker, strategy, from, true))?.flatten();
-    let whole = whole.filter(|(_, actions)| actions.iter().all(|offers| !offers.is_empty()));
-    let found = whole.map_or_else(|| strategy_cases(checker, strategy, from, false), |whole| Ok(Some(whole)))?;
-    let (cases, actions) = found.unwrap_or_default();
-    let mut tests = vec![Vec::new(); actions.len()];
-    if actions.len() > 1 {
-        let conditions = match conditions_on_variables(checker, &cases) {
-            Some(conditions) => conditions,
-            None => conditions_on_plays(checker, &cases)?,
-        };
-        let mut seen = FxHashSet::default();
-        for (case, condition) in cases.iter().zip(&conditions).filter(|(_, condition)| seen.insert(*condition)) {
-            tests[case.action].push(condition.clone());
-        }
+    if strategy.has_memory() {
+        let (memories, lifted) = Memories::of_strategies(checker, std::slice::from_ref(strategy));
+        return write_automaton(checker, &memories, &lifted[0], from).map_err(|error| memories.forget(error));
     }
-    let rules = actions.iter().zip(&tests).filter(|(offers, _)| !offers.is_empty());
-    let rules: Vec<_> = rules.map(|(offers, tests)| write_rule(checker, tests, offers)).collect();
-    let plain = strategy.name.split('(').next().unwrap_or_default().trim_matches('`');
-    let heading = format!("strategy {} for {} =", write_name(plain), checker.rules().info().players[strategy.player]);
-    Ok(match &rules[..] {
-        [] => format!("{heading} {}", if cases.is_empty() { "any" } else { "fail" }),
-        [only] if !only.contains('\n') => format!("{heading} {only}"),
-        _ => format!("{heading}\n    {}", rules.join("\n  | ")),
+    let survey = |coverage| Survey::of(checker, strategy, &from.concat(), coverage);
+    let is_whole = |it: &Survey| it.positions.len() <= SMALL_GAME && it.actions.iter().all(|offers| !offers.is_empty());
+    let whole = unless_faulty(survey(Coverage::AllPlays))?.filter(is_whole);
+    let Survey { cases, actions, .. } = whole.map_or_else(|| survey(Coverage::OwnPlays), Ok)?;
+    write_plain(checker, strategy, &cases, &actions)
+}
+
+pub(crate) fn write_plain(
+    checker: &ModelChecker,
+    strategy: &Strategy,
+    cases: &[StrategyCase],
+    actions: &[OfferedMoves],
+) -> Result<String> {
+    let heading = heading(checker, "strategy", strategy);
+    Ok(match &write_rules(checker, cases, actions)?[..] {
+        [] => format!("{heading} = {}", if cases.is_empty() { "any" } else { "fail" }),
+        [only] if !only.contains('\n') => format!("{heading} = {only}"),
+        rules => format!("{heading} =\n    {}", rules.join("\n  | ")),
     })
 }
 
-fn write_rule(checker: &ModelChecker, tests: &[String], offers: &OfferedMoves) -> String {
+/// Such as `strategy cautious for bob`.
+pub(crate) fn heading(checker: &ModelChecker, keyword: &str, strategy: &Strategy) -> String {
+    let plain = strategy.name.split('(').next().unwrap_or_default().trim_matches('`');
+    format!("{keyword} {} for {}", write_name(plain), checker.rules().info().players[strategy.player])
+}
+
+/// A program for each thing that the strategy does in these cases, under a test for when it does.
+pub(crate) fn write_rules(
+    checker: &ModelChecker,
+    cases: &[StrategyCase],
+    actions: &[OfferedMoves],
+) -> Result<Vec<String>> {
+    let rules = conditions_by_action(checker, cases)?.into_iter().filter(|(action, _)| !actions[*action].is_empty());
+    Ok(rules.map(|(action, tests)| write_rule(checker, &tests, &actions[action])).collect())
+}
+
+/// For each action, conditions of which one holds just in its cases. If there is only one action, it needs none.
+pub(crate) fn conditions_by_action(
+    checker: &ModelChecker,
+    cases: &[StrategyCase],
+) -> Result<BTreeMap<usize, Vec<String>>> {
+    let mut tests: BTreeMap<_, _> = cases.iter().map(|case| (case.action, Vec::new())).collect();
+    if tests.len() > 1 {
+        let conditions = match conditions_on_variables(checker, cases)? {
+            Some(conditions) => conditions,
+            None => conditions_on_plays(checker, cases)?,
+        };
+        let mut seen = FxHashSet::default();
+        for (case, condition) in cases.iter().zip(&conditions).filter(|(_, condition)| seen.insert(*condition)) {
+            tests.entry(case.action).or_default().push(condition.clone());
+        }
+    }
+    Ok(tests)
+}
+
+/// The test that one of the conditions holds, if there are any.
+pub(crate) fn write_test(conditions: &[String]) -> Option<String> {
+    let joint = if conditions.iter().map(String::len).sum::<usize>() > 60 { "\n      or " } else { " or " };
+    (!conditions.is_empty()).then(|| format!("?({})", conditions.join(joint)))
+}
+
+fn write_rule(checker: &ModelChecker, conditions: &[String], offers: &OfferedMoves) -> String {
     let even = offers.iter().all(|(_, chance)| *chance == offers[0].1);
     let write = |(made, chance): &(Move, Rational)| match checker.rules().write_move(*made) {
         made if even => made,
         made => format!("weighted({made}, {chance})"),
     };
     let action = offers.iter().map(write).collect::<Vec<_>>().join(" | ");
-    let joint = if tests.iter().map(String::len).sum::<usize>() > 60 { "\n      or " } else { " or " };
-    match (tests, offers.len()) {
-        ([], _) => action,
-        (_, 1) => format!("?({}); {action}", tests.join(joint)),
-        _ => format!("?({}); ({action})", tests.join(joint)),
+    match (write_test(conditions), offers.len()) {
+        (None, _) => action,
+        (Some(test), 1) => format!("{test}; {action}"),
+        (Some(test), _) => format!("{test}; ({action})"),
     }
 }
 
-/// The positions where the strategy's player is on turn, and the distinct things that it does there. It follows the
-/// strategy's own plays, or `everywhere` all plays, in which case it gives up on a game that is not small.
-fn strategy_cases(
-    checker: &ModelChecker,
-    strategy: &Strategy,
-    from: &[&[u64]],
-    everywhere: bool,
-) -> Result<Option<(Vec<StrategyCase>, Vec<OfferedMoves>)>> {
-    let bounds = Bounds { positions: everywhere.then_some(SMALL_GAME), ..Bounds::default() };
-    let mut explorer = Explorer::new(checker.rules().info().words(), &from.concat())?.within(bounds);
-    let mut steps = Steps::default();
-    let mut cases = Vec::new();
-    let mut actions = Vec::new();
-    let mut numbers = FxHashMap::default();
-    while let Some(visited) = explorer.visit_next(checker.limits())? {
-        let position = explorer.state(visited).to_vec();
-        let mut offers = OfferedMoves::new();
-        checker.rules().steps(&position, &mut steps)?;
-        checker.offers(strategy, &position, &mut offers)?;
-        let place = steps.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
-        let keeps = |step: &[Move]| place.is_none_or(|place| offers.iter().any(|(made, _)| *made == step[place]));
-        for (_, successor) in steps.iter().filter(|(step, _)| everywhere || keeps(step)) {
-            explorer.reach(successor)?;
+impl Survey {
+    /// Plays start from the states laid end to end in `roots`.
+    pub fn of(checker: &ModelChecker, strategy: &Strategy, roots: &[u64], coverage: Coverage) -> Result<Survey> {
+        let everywhere = coverage == Coverage::AllPlays;
+        let bounds = Bounds { positions: everywhere.then_some(SMALL_GAME), ..Bounds::default() };
+        let mut explorer = Explorer::new(checker.rules().info().words(), roots)?.within(bounds);
+        let mut outgoing = Steps::default();
+        let (mut cases, mut actions, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        while let Some(visited) = explorer.visit_next(checker.limits())? {
+            let position = explorer.state(visited).to_vec();
+            let mut offers = OfferedMoves::new();
+            checker.rules().steps(&position, &mut outgoing)?;
+            checker.offers(strategy, &position, &mut offers)?;
+            let place = outgoing.turn.actors().position(|actor| actor == Actor::Player(strategy.player));
+            let keeps = |step: &[Move]| place.is_none_or(|place| offers.iter().any(|(made, _)| *made == step[place]));
+            for (step, successor) in outgoing.iter().filter(|(step, _)| everywhere || keeps(step)) {
+                let target = explorer.reach(successor)?.0;
+                if coverage == Coverage::OwnSteps {
+                    steps.push((visited, TransitionLabel::Step(outgoing.turn, step.to_vec()), target));
+                }
+            }
+            if place.is_some() {
+                let action = *numbers.entry(offers.clone()).or_insert(actions.len());
+                actions.extend((action == actions.len()).then_some(offers));
+                cases.push(StrategyCase { position, action });
+            }
         }
-        if place.is_some() {
-            let action = *numbers.entry(offers.clone()).or_insert(actions.len());
-            actions.extend((action == actions.len()).then_some(offers));
-            cases.push(StrategyCase { position, action });
-        }
+        Ok(Survey { positions: explorer.into_states(), cases, actions, steps })
     }
-    Ok(explorer.is_whole().then_some((cases, actions)))
 }
 
-/// A condition for each case on as few variables as decide the action, if the variables do.
-fn conditions_on_variables(checker: &ModelChecker, cases: &[StrategyCase]) -> Option<Vec<String>> {
-    let describe = checker.vocabulary().describe.as_ref()?;
-    let rows: Vec<_> = cases.iter().map(|case| describe.variables(&case.position)).collect();
+/// A condition for each case on as few variables as decide the action, if the variables and the turn do.
+fn conditions_on_variables(checker: &ModelChecker, cases: &[StrategyCase]) -> Result<Option<Vec<String>>> {
+    let Some(describe) = &checker.vocabulary().describe else { return Ok(None) };
+    let game = checker.rules();
+    let mut rows: Vec<_> = cases.iter().map(|case| describe.variables(&case.position)).collect();
+    let movers = cases.iter().map(|case| Ok(game.turn(&case.position)?.players())).collect::<Result<Vec<_>>>()?;
+    for (player, name) in game.info().players.iter().enumerate() {
+        if movers.iter().any(|own| own.contains(player) != movers[0].contains(player)) {
+            let turns = movers.iter().map(|own| (format!("turn({name})"), own.contains(player).to_string()));
+            rows.iter_mut().zip(turns).for_each(|(row, turn)| row.push(turn));
+        }
+    }
     let decide = |columns: &[usize]| {
         let mut actions = FxHashMap::default();
         rows.iter().zip(cases).all(|(row, case)| {
@@ -108,7 +179,7 @@ fn conditions_on_variables(checker: &ModelChecker, cases: &[StrategyCase]) -> Op
     };
     let mut columns: Vec<_> = (0..rows[0].len()).collect();
     if !decide(&columns) {
-        return None;
+        return Ok(None);
     }
     for column in (0..rows[0].len()).rev() {
         let fewer: Vec<_> = columns.iter().copied().filter(|kept| *kept != column).collect();
@@ -122,7 +193,7 @@ fn conditions_on_variables(checker: &ModelChecker, cases: &[StrategyCase]) -> Op
         _ => format!("{name} == {value}"),
     };
     let condition = |row: &Vec<_>| columns.iter().map(|column| test(&row[*column])).collect::<Vec<_>>().join(" and ");
-    Some(rows.iter().map(condition).collect())
+    Ok(Some(rows.iter().map(condition).collect()))
 }
 
 /// A condition for each case on how play came there. In a tree the last few steps are enough.

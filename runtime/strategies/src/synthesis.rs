@@ -10,6 +10,9 @@ use ludex_logic::{EvaluationProof, ModelChecker, TransitionLabel, uniform_choice
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The name of each strategy that is found for a goal.
+pub(crate) const SYNTHESISED: &str = "synthesised";
+
 /// A pure strategy that has a move at some positions.
 pub struct PositionalPlan {
     positions: StateSet,
@@ -59,13 +62,15 @@ pub fn synthesise(
     goal: &Formula,
     position: &[u64],
 ) -> Result<Option<Strategy>> {
-    let behaviour = match checker.rules().info().information {
-        Information::Perfect => {
-            positional_plan(checker, player, goal, position)?.map(|plan| Conduct::Found(Arc::new(plan)))
-        }
-        _ => uniform_plan(checker, player, goal, position)?.map(|plan| Conduct::Found(Arc::new(plan))),
-    };
-    Ok(behaviour.map(|conduct| Strategy { name: "synthesised".to_string(), player, conduct }))
+    if checker.rules().info().information != Information::Perfect {
+        let choices = uniform_choices(checker, player, goal, position)?;
+        return choices.map(|choices| uniform_strategy(checker, player, &choices)).transpose();
+    }
+    Ok(positional_plan(checker, player, goal, position)?.map(|plan| synthesised(player, plan)))
+}
+
+fn synthesised(player: Player, plan: impl Behaviour + Send + Sync + 'static) -> Strategy {
+    Strategy { name: SYNTHESISED.to_owned(), player, conduct: Conduct::Found(Arc::new(plan)) }
 }
 
 fn positional_plan(
@@ -99,16 +104,15 @@ fn positional_plan(
     Ok(Some(plan))
 }
 
-fn uniform_plan(
+/// The strategy that makes each of these moves wherever the player confuses the position with the move's own.
+pub(crate) fn uniform_strategy(
     checker: &ModelChecker,
     player: Player,
-    goal: &Formula,
-    position: &[u64],
-) -> Result<Option<UniformPlan>> {
-    let Some(choices) = uniform_choices(checker, player, goal, position)? else { return Ok(None) };
+    choices: &[(Vec<u64>, Move)],
+) -> Result<Strategy> {
     let game = checker.rules();
     let mut classes = Classes::default();
     let moves = choices.iter().map(|(state, made)| Ok((classes.of(game, state, player)?, *made)));
     let moves = moves.collect::<Result<_>>()?;
-    Ok(Some(UniformPlan { game: checker.game(), player, classes: Mutex::new(classes), moves }))
+    Ok(synthesised(player, UniformPlan { game: checker.game(), player, classes: Mutex::new(classes), moves }))
 }

@@ -37,6 +37,9 @@ pub fn realise(
     for operand in games.iter().filter(|_| combines) {
         ludex_game::require_no_earnings(&*operand.bare, "this operation on games")?;
     }
+    for operand in games.iter().filter(|_| combines || matches!(construction, Construction::Dual)) {
+        ludex_logic::require_judged_ends(&operand.checker, "this operation on games")?;
+    }
     let models = || [&games[0], &games[1]].map(pointed_model);
     let pair = |operation| {
         let part = |in_use: &GameInUse| GameOperand {

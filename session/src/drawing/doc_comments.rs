@@ -31,6 +31,7 @@ fn doc_comment(member: &Member) -> Option<DocComment> {
                 DefinitionKind::Proc(_) => ("proc", name),
                 DefinitionKind::Program(_) => ("program", name),
                 DefinitionKind::Strategy { .. } => ("strategy", name),
+                DefinitionKind::Automaton { .. } => ("automaton", name),
             }
         }
         MemberKind::Rule { kind: RuleKind::Win, .. } => ("win", ""),

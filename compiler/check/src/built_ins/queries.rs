@@ -45,6 +45,7 @@ pub(crate) struct QuerySignature {
     gives: Gives,
     pub is_update: bool,
     pub is_coin: bool,
+    is_temporal: bool,
     pub needs_validation: bool,
     lint: Option<Lint>,
 }
@@ -60,7 +61,14 @@ impl<E: Copy> QueryEntry<E> {
         evaluation: E,
         doc: &'static str,
     ) -> Self {
-        let signature = QuerySignature { gives, is_update: false, is_coin: false, needs_validation: false, lint: None };
+        let signature = QuerySignature {
+            gives,
+            is_update: false,
+            is_coin: false,
+            is_temporal: false,
+            needs_validation: false,
+            lint: None,
+        };
         QueryEntry { name, parameters, doc, signature, evaluation }
     }
 
@@ -73,6 +81,12 @@ impl<E: Copy> QueryEntry<E> {
     /// It is a truth value that is sampled afresh at each use.
     pub const fn coin(mut self) -> Self {
         self.signature.is_coin = true;
+        self
+    }
+
+    /// It makes a path formula, which speaks of a whole play.
+    pub const fn temporal(mut self) -> Self {
+        self.signature.is_temporal = true;
         self
     }
 
@@ -98,6 +112,10 @@ impl<E: Any + Sync> QueryEntry<E> {
 impl BuiltIn {
     pub(crate) fn query_signature(&self) -> Option<&QuerySignature> {
         if let Kind::Query(signature, _) = &self.kind { Some(signature) } else { None }
+    }
+
+    pub(crate) fn is_temporal(&self) -> bool {
+        self.query_signature().is_some_and(|signature| signature.is_temporal)
     }
 
     /// Whether it is about the game in use, and not about games that it is given.

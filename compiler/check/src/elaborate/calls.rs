@@ -51,6 +51,14 @@ impl Elaborator<'_> {
                 return self.step(name, written_name(callee), Some(arguments), span, scope);
             }
             (Ok(Binding::BuiltIn(built_in)), _) => return self.call_built_in(built_in, arguments, span, scope),
+            // The library's `always(p, m)`, a strategy for repeated games, leaves `always(f)` its meaning.
+            (Ok(Binding::Routine(routine)), _)
+                if routine.home.namespace.is_library
+                    && let Some(temporal) = scope.built_in(name).filter(|it| it.is_temporal())
+                    && temporal.parameters.len() == arguments.len() =>
+            {
+                return self.call_built_in(temporal, arguments, span, scope);
+            }
             (binding, _) => binding?,
         };
         if let Binding::Routine(routine) = &binding
@@ -86,11 +94,15 @@ impl Elaborator<'_> {
             Binding::Routine(routine) if matches!(routine.definition.kind, DefinitionKind::Proc(_)) => {
                 self.advise(span, format!("{what} is a `proc`, which has no value"), "call it as a statement")
             }
-            Binding::Routine(routine) if self.asks_the_referee(&routine) => {
+            Binding::Routine(routine) if self.asks_the_referee(&routine) || self.asks_who_wins_plays(&routine) => {
                 let player =
                     self.arrange("wins", &[Formal { name: "p", has_default: false }], actuals, span)?.remove(0);
                 let player = self.expr_of_binding(player.ok_or(Unchecked::Reported)?.value, "this argument", span)?;
-                self.refereed_win(player, span)
+                if self.asks_the_referee(&routine) {
+                    self.refereed_win(player, span)
+                } else {
+                    self.forced_win(player, span)
+                }
             }
             Binding::Routine(routine) => self.call_routine(&routine, actuals, span),
             Binding::Lambda(lambda) => self.call_lambda(&lambda, actuals, span),

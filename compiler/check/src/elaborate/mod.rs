@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arithmetic;
+mod automata;
 
 mod calls;
 mod claims;

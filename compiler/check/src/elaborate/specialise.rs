@@ -211,18 +211,31 @@ impl Elaborator<'_> {
             DefinitionKind::Strategy { player, body } => {
                 let player = self.player(player, scope);
                 let body = self.program(body, scope);
-                let mut lets = code::Lets::default();
-                let mut operands = vec![self.coerce(body?, &PROGRAM)?, self.ir.hold(&mut lets, player?)];
-                let names = parameters(routine).iter().flat_map(|it| it.pattern.names());
-                let shown = names.filter_map(|name| match scope.local(&name.text)? {
-                    (_, Binding::Value(value)) if is_shown(value) => Some(value.clone()),
-                    _ => None,
-                });
-                operands.extend(shown);
-                Ok(lets.around(self.strategy(Some(name.text.clone()), operands, name.span)?))
+                self.named_strategy(routine, player?, body?, scope)
             }
+            DefinitionKind::Automaton { player, parts } => self.automaton(routine, player, parts, scope),
             _ => Err(Unchecked::Reported),
         }
+    }
+
+    /// The strategy that a declaration makes of a program. Its name shows the arguments that it has in `scope`.
+    pub(super) fn named_strategy(
+        &mut self,
+        routine: &Routine,
+        player: Expr,
+        body: Expr,
+        scope: &Scope,
+    ) -> Checked<Expr> {
+        let name = &routine.definition.name;
+        let mut lets = code::Lets::default();
+        let mut operands = vec![self.coerce(body, &PROGRAM)?, self.ir.hold(&mut lets, player)];
+        let names = parameters(routine).iter().flat_map(|it| it.pattern.names());
+        let shown = names.filter_map(|name| match scope.local(&name.text)? {
+            (_, Binding::Value(value)) if is_shown(value) => Some(value.clone()),
+            _ => None,
+        });
+        operands.extend(shown);
+        Ok(lets.around(self.strategy(Some(name.text.clone()), operands, name.span)?))
     }
 }
 

@@ -70,8 +70,10 @@ impl DeclaredGame<'_> {
     fn wins(&self, cx: &mut Elaborator, ended: impl Fn(usize) -> Option<Callee>) -> Checked<Vec<Function>> {
         let clauses = self.assign_clauses(cx, RuleKind::Win)?;
         cx.each(clauses.into_iter().enumerate(), |cx, (player, clause)| match clause {
-            Some(clause) => cx.in_role(Role::Win(ended(player)), |cx| self.clause(cx, clause, player)),
-            None => Ok(plain("win", code::truth(false, Span::NOWHERE))),
+            Some(clause) if !self.judges_plays(clause) => {
+                cx.in_role(Role::Win(ended(player)), |cx| self.clause(cx, clause, player))
+            }
+            _ => Ok(plain("win", code::truth(false, Span::NOWHERE))),
         })
     }
 
@@ -96,7 +98,7 @@ impl DeclaredGame<'_> {
         })
     }
 
-    fn clause(&self, cx: &mut Elaborator, clause: &PlayerClause, player: usize) -> Checked<Function> {
+    pub fn clause(&self, cx: &mut Elaborator, clause: &PlayerClause, player: usize) -> Checked<Function> {
         let span = clause.player.span;
         let mut inner = self.scope.clone();
         if let K::Name(name) = &clause.player.kind {
@@ -111,7 +113,7 @@ impl DeclaredGame<'_> {
     }
 
     /// Each player's own clause, or else the general one.
-    fn assign_clauses(&self, cx: &mut Elaborator, kind: RuleKind) -> Checked<Vec<Option<&PlayerClause<'_>>>> {
+    pub fn assign_clauses(&self, cx: &mut Elaborator, kind: RuleKind) -> Checked<Vec<Option<&PlayerClause<'_>>>> {
         let mut own: Vec<Option<&PlayerClause>> = vec![None; cx.players(Span::NOWHERE)?.members.len()];
         let mut general: Option<&PlayerClause> = None;
         cx.each(self.members.clauses.iter().filter(|clause| clause.kind == kind), |cx, clause| {

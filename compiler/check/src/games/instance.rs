@@ -58,6 +58,8 @@ pub struct GameFacts {
     pub propositions: Vec<(Arc<str>, Query)>,
     /// For each player, or empty.
     pub preferences: Vec<PreferenceOrder>,
+    /// Each player's `win` rule, if it is a path formula. It is empty if none is.
+    pub path_wins: Vec<Option<Query>>,
     pub unexpected_stuck: Option<Span>,
     /// For games that extend it.
     pub declaration: Option<Arc<ast::Game>>,
@@ -193,6 +195,7 @@ pub(super) fn bare_summary(players: &[String], labels: impl Iterator<Item = Arc<
         is_model: false,
         hides_information: false,
         has_referee: false,
+        judges_plays: OnceLock::new(),
         spelling: None,
         rules: OnceLock::new(),
         events: OnceLock::new(),

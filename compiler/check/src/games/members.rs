@@ -251,6 +251,7 @@ fn summary(cx: &mut Elaborator, game: &ast::Game, members: &Members) -> GameSumm
         is_model: game.is_model,
         hides_information: !game.is_model && members.hides_information(),
         has_referee: false,
+        judges_plays: OnceLock::new(),
         spelling: None,
         rules: OnceLock::new(),
         events: OnceLock::new(),

@@ -12,6 +12,7 @@ mod misuse;
 mod model;
 mod moves;
 mod operations;
+mod path_wins;
 mod preferences;
 mod provenance;
 mod state;
@@ -155,6 +156,7 @@ fn instantiate(
     let code = game.members.iter().filter(|member| !matches!(member.kind, ast::MemberKind::Tree(_)));
     let resolved = if home.is_library { Ok(()) } else { resolve_members(cx, code, &names) };
     let declared = DeclaredGame { game, members: &members, scope: &Scope::of(&names) };
+    names.summary.iter().for_each(|summary| _ = summary.judges_plays.set(declared.first_path_win().is_some()));
     let source = cx.in_setting(Setting::new(Some(&names), Role::Rule), |cx| declared.source(cx));
     cx.in_setting(Setting::new(Some(&names), Role::Query), |cx| {
         let mut entries: Vec<&Arc<Entry>> = names.entries.values().collect();

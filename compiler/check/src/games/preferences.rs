@@ -30,6 +30,7 @@ impl DeclaredGame<'_> {
         Ok(GameFacts {
             propositions: propositions.collect(),
             preferences: self.preferences(cx)?,
+            path_wins: self.path_wins(cx)?,
             unexpected_stuck,
             declaration: Some(self.game.clone()),
         })

@@ -13,7 +13,7 @@ use super::{Scope, defined_twice};
 pub(crate) struct Mentions {
     pub free: Vec<ast::Name>,
     /// The names after `std.`.
-    standard: Vec<ast::Name>,
+    pub standard: Vec<ast::Name>,
     bound: Vec<Arc<str>>,
     /// Every name that was bound inside, as a candidate for "did you mean".
     seen: Vec<Arc<str>>,

@@ -50,6 +50,8 @@ pub(crate) struct GameSummary {
     pub hides_information: bool,
     /// Whether it is a logic game, in which an endless play has a winner.
     pub has_referee: bool,
+    /// Whether a `win` rule is a path formula. It is set before any query is checked.
+    pub judges_plays: OnceLock<bool>,
     pub spelling: Option<SpelledMoves>,
     /// Set once the rules are checked, which is before any query is.
     pub rules: OnceLock<Arc<Rules>>,
@@ -137,6 +139,7 @@ impl Entry {
             DefinitionKind::Proc(_) => "procedure",
             DefinitionKind::Program(_) => "program",
             DefinitionKind::Strategy { .. } => "strategy",
+            DefinitionKind::Automaton { .. } => "automaton",
             DefinitionKind::Enum(members) => return Entry::of_enumeration(&definition.name, members, doc),
         };
         vec![Entry::new(&definition.name, kind, Declaration::Definition(definition.clone())).documented(doc)]

@@ -3,11 +3,22 @@
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Error, PlayerSet, Result};
 
-use super::{Evaluation, MAX_WHILE_ROUNDS};
+use super::{Context, Evaluation, MAX_WHILE_ROUNDS};
 use crate::{Block, Expr, ExprKind, Procedure, Statement, StatementKind, Value, with_stack};
 
 /// Marks a revealed value in a percept, where the other entries start with the number of a player or of chance.
 pub const REVEALED: u64 = u64::MAX;
+
+impl Context<'_> {
+    /// Runs statements that assign only to locals, and gives the new values of the first of them, which held these.
+    pub fn run_in(self, block: &Block, locals: Vec<Value>) -> Result<Vec<Value>> {
+        let count = locals.len();
+        let mut evaluation = Evaluation { locals, ..Evaluation::new(self) };
+        evaluation.block(block)?;
+        evaluation.locals.truncate(count);
+        Ok(evaluation.locals)
+    }
+}
 
 impl Evaluation<'_> {
     /// Says whether the procedure ran to its end, rather than meeting a false `require`.

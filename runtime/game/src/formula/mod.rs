@@ -19,7 +19,7 @@ pub use leaves::{Destination, Observable, Oracle, Pattern, Proposition, Quantity
 pub use parity::{Parity, ParityGame, Vertex};
 pub use program::{Program, ProgramKind, Relation, Update};
 pub use sentences::{Sentence, SentenceId, Sentences};
-pub use strategy::{Behaviour, Conduct, Strategy};
-pub use term::{FixedPoint, Formula, FormulaKind, WrittenAt};
+pub use strategy::{Automaton, Behaviour, Conduct, Strategy, Transition};
+pub use term::{FixedPoint, Formula, FormulaKind, Temporal, WrittenAt};
 pub use variables::{FreeVariables, Occurrence, Variable};
 pub use vocabulary::{Describe, Preference, Vocabulary};

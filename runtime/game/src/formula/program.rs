@@ -70,6 +70,7 @@ struct ProgramTerm {
     steps: RunLength,
     updates: bool,
     duals: bool,
+    has_memory: bool,
 }
 
 /// How many steps forward each run of a program takes.
@@ -87,7 +88,13 @@ impl From<ProgramKind> for Program {
         let parts = parts(&kind);
         let updates = matches!(kind, ProgramKind::Update(_)) || parts.iter().any(Program::updates);
         let duals = matches!(kind, ProgramKind::Dual(_)) || parts.iter().any(Program::has_dual);
-        Program(Arc::new(ProgramTerm { free: free_variables(&kind), steps: length(&kind), updates, duals, kind }))
+        let has_memory = match &kind {
+            ProgramKind::Follow(strategy) => strategy.has_memory(),
+            ProgramKind::Test(test) => test.has_memory(),
+            _ => parts.iter().any(Program::has_memory),
+        };
+        let (free, steps) = (free_variables(&kind), length(&kind));
+        Program(Arc::new(ProgramTerm { free, steps, updates, duals, has_memory, kind }))
     }
 }
 
@@ -122,6 +129,11 @@ impl Program {
 
     pub fn has_dual(&self) -> bool {
         self.0.duals
+    }
+
+    /// Whether it follows an automaton, or has a test that does.
+    pub fn has_memory(&self) -> bool {
+        self.0.has_memory
     }
 
     pub fn any() -> Program {

@@ -28,6 +28,13 @@ pub enum FixedPoint {
     Inflationary,
 }
 
+/// An operator that speaks of a whole play. `always` and `eventually` are made from these.
+#[derive(Clone)]
+pub enum Temporal {
+    Afterwards(Formula),
+    Until(Formula, Formula),
+}
+
 #[derive(Clone)]
 pub enum FormulaKind {
     Constant(bool),
@@ -50,18 +57,29 @@ pub enum FormulaKind {
     Uniform(Strategy),
     KnowsValue(Player, Arc<dyn Observable>),
     KnowsHow(PlayerSet, Formula),
+    /// A path formula, with its place for the error if it is asked of a position.
+    Temporal(Temporal, Span),
+    /// The coalition can make the play from here satisfy a path formula.
+    CanForce(PlayerSet, Formula),
     /// Means what the formula inside does.
     Written(WrittenAt, Formula),
 }
 
 /// A shared formula.
 #[derive(Clone)]
-pub struct Formula(Arc<(FormulaKind, FreeVariables)>);
+pub struct Formula(Arc<FormulaTerm>);
+
+struct FormulaTerm {
+    kind: FormulaKind,
+    free: FreeVariables,
+    is_path: bool,
+    has_memory: bool,
+}
 
 impl From<FormulaKind> for Formula {
     fn from(kind: FormulaKind) -> Formula {
-        let free = free_variables(&kind);
-        Formula(Arc::new((kind, free)))
+        let (free, is_path, has_memory) = (free_variables(&kind), is_path(&kind), has_memory(&kind));
+        Formula(Arc::new(FormulaTerm { kind, free, is_path, has_memory }))
     }
 }
 
@@ -75,11 +93,21 @@ impl std::ops::Not for Formula {
 
 impl Formula {
     pub fn kind(&self) -> &FormulaKind {
-        &self.0.0
+        &self.0.kind
     }
 
     pub fn free_variables(&self) -> &FreeVariables {
-        &self.0.1
+        &self.0.free
+    }
+
+    /// Whether it speaks of a whole play: it is a [`Temporal`] operator, or joins one to others by connectives.
+    pub fn is_path(&self) -> bool {
+        self.0.is_path
+    }
+
+    /// Whether an automaton is followed anywhere in it, other than in its leaves.
+    pub fn has_memory(&self) -> bool {
+        self.0.has_memory
     }
 
     /// The same for clones of one formula, and different for any other that is alive.
@@ -125,6 +153,16 @@ impl Formula {
         FormulaKind::CanStep(coalition, after).into()
     }
 
+    /// The path formula that the goal holds now or later.
+    pub fn eventually(goal: Formula, span: Span) -> Formula {
+        FormulaKind::Temporal(Temporal::Until(Formula::constant(true), goal), span).into()
+    }
+
+    /// The path formula that the invariant holds now and for ever.
+    pub fn always(invariant: Formula, span: Span) -> Formula {
+        !Formula::eventually(!invariant, span)
+    }
+
     /// Binds `variable` in `body`. The error, which has no place yet, says why that has no meaning.
     pub fn fixed_point(kind: FixedPoint, variable: Variable, body: Formula) -> Result<Formula, Diagnostic> {
         let occurrence = body.free_variables().occurrence(&variable);
@@ -162,6 +200,29 @@ impl Formula {
     }
 }
 
+fn is_path(kind: &FormulaKind) -> bool {
+    match kind {
+        FormulaKind::Not(inner) | FormulaKind::Written(_, inner) => inner.is_path(),
+        FormulaKind::And(parts) | FormulaKind::Or(parts) => parts.iter().any(Formula::is_path),
+        _ => matches!(kind, FormulaKind::Temporal(..)),
+    }
+}
+
+fn has_memory(kind: &FormulaKind) -> bool {
+    use FormulaKind as Kind;
+    match kind {
+        Kind::Not(inner) | Kind::Written(_, inner) | Kind::FixedPoint(_, _, inner) => inner.has_memory(),
+        Kind::CanStep(_, inner) | Kind::CanForce(_, inner) => inner.has_memory(),
+        Kind::And(parts) | Kind::Or(parts) => parts.iter().any(Formula::has_memory),
+        Kind::Diamond(program, after) | Kind::Box(program, after) => program.has_memory() || after.has_memory(),
+        Kind::Ensures(strategy, goal) | Kind::Keeps(strategy, goal) => strategy.has_memory() || goal.has_memory(),
+        Kind::Uniform(strategy) => strategy.has_memory(),
+        Kind::Temporal(Temporal::Afterwards(then), _) => then.has_memory(),
+        Kind::Temporal(Temporal::Until(meanwhile, goal), _) => meanwhile.has_memory() || goal.has_memory(),
+        _ => false,
+    }
+}
+
 fn free_variables(kind: &FormulaKind) -> FreeVariables {
     use FormulaKind as Kind;
     let modal = |tests: &FreeVariables, program: &Program, after: &Formula| {
@@ -187,6 +248,10 @@ fn free_variables(kind: &FormulaKind) -> FreeVariables {
             FreeVariables::union([&strategy.free_variables(), goal.free_variables()])
         }
         Kind::Uniform(strategy) => strategy.free_variables(),
-        Kind::KnowsHow(_, goal) => goal.free_variables().opaque(),
+        Kind::KnowsHow(_, goal) | Kind::CanForce(_, goal) => goal.free_variables().opaque(),
+        Kind::Temporal(Temporal::Afterwards(then), _) => then.free_variables().opaque(),
+        Kind::Temporal(Temporal::Until(meanwhile, goal), _) => {
+            FreeVariables::union([meanwhile.free_variables(), goal.free_variables()]).opaque()
+        }
     }
 }

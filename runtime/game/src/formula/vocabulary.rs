@@ -11,6 +11,8 @@ pub struct Vocabulary {
     pub propositions: Vec<(String, Formula)>,
     /// Whether the game has `win` rules, is a logic game, or is made from such games. Equivalences then compare winners.
     pub has_win_rules: bool,
+    /// If some `win` rule is a path formula, the plays that each player wins. Otherwise it is empty.
+    pub path_wins: Vec<Formula>,
     /// Each player's `prefers`, or nothing if the game has payoffs. A player without the clause has no classes.
     pub preferences: Vec<Preference>,
     /// Absent where states have no variables, as in a `tree`. A position is then named by a play to it.

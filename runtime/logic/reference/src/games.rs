@@ -81,7 +81,7 @@ pub fn proposition(judge: impl Fn(u64) -> Verdict + Send + Sync + 'static) -> Fo
 
 struct OfState<F>(F);
 
-impl<F: Fn(u64) -> Verdict + Send + Sync> Proposition for OfState<F> {
+impl<F: Fn(u64) -> Verdict + Send + Sync + 'static> Proposition for OfState<F> {
     fn words(&self) -> usize {
         1
     }

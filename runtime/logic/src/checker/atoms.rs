@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::unless_faulty;
 use crate::ModelChecker;
+use crate::endless::{forced_at, forced_everywhere, forcing_parts, misplaced_path};
 use crate::global::{FaultBounds, select};
+use crate::memory::{starts_memories, truth_with_memories};
 use crate::models::knowledge::{
     information_classes, joint_classes, knows_how_at, position_with_other_value, uniformity_violation,
 };
@@ -30,6 +32,9 @@ impl ModelChecker {
             Kind::Turn(player) => Ok(game.turn(position)?.players().contains(*player)),
             Kind::Win(player) => Ok(game.turn(position)? == Turn::End && game.winners(position)?.contains(*player)),
             _ if self.is_closed_subformula(atom) => self.truth_at(atom, position),
+            _ if starts_memories(atom) => truth_with_memories(self, atom, position),
+            Kind::Temporal(_, span) => Err(misplaced_path(*span)),
+            _ if forcing_parts(atom).is_some() => forced_at(self, atom, position),
             Kind::Diamond(program, after) => modality_after_updates(self, program, after, true, position),
             Kind::Box(program, after) => modality_after_updates(self, program, after, false, position),
             Kind::Uniform(strategy) => Ok(uniformity_violation(self, strategy)?.is_none()),
@@ -48,6 +53,8 @@ impl ModelChecker {
         let graph = self.graph()?;
         match atom.kind() {
             _ if self.is_closed_subformula(atom) => self.extension(atom),
+            _ if starts_memories(atom) => self.judge_each(graph, |position| self.atom_at(atom, graph.state(position))),
+            _ if forcing_parts(atom).is_some() => forced_everywhere(self, atom),
             Kind::Proposition(proposition) => self.judge_all(&**proposition, graph),
             Kind::End => exactly(graph, |position| graph.turn(position) == Turn::End),
             Kind::Turn(player) => exactly(graph, |position| graph.turn(position).players().contains(*player)),

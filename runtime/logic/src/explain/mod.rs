@@ -1,6 +1,7 @@
 //! Says why a formula is true or false, by walking down it to the parts and the plays that decide.
 
 mod cursor;
+mod lassos;
 mod library;
 mod plays;
 
@@ -10,6 +11,8 @@ use ludex_game::{Player, Result};
 
 use crate::ModelChecker;
 use crate::checker::unless_faulty;
+use crate::endless::forcing_parts;
+use crate::memory::{lifted_formula, starts_memories};
 use crate::models::knowledge::{position_with_other_value, uniformity_violation};
 use crate::programs::runs::{ProgramRun, RunSearch};
 use crate::updates::running::destinations;
@@ -68,6 +71,8 @@ impl Explainer<'_> {
             return Ok(());
         }
         match formula.kind() {
+            _ if starts_memories(formula) => self.with_memories(formula, truth, cursor),
+            _ if forcing_parts(formula).is_some() => self.forcing(formula, truth, cursor),
             Kind::Written(source, inner) => {
                 cursor.in_library = (self.quote)(source.span).is_some_and(|quotation| quotation.is_library);
                 // Of the library's text, only a call of a built-in such as `dominated` means anything to the reader.
@@ -118,6 +123,16 @@ impl Explainer<'_> {
             }
         }
         self.say(&mut cursor, "the update cannot be made here".to_string())
+    }
+
+    /// Goes on in the game whose positions also hold the memories of the formula's automata.
+    fn with_memories(&mut self, formula: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
+        let (memories, lifted) = &*lifted_formula(self.checker, formula);
+        let mut inner = Explainer { checker: &memories.checker, lines: std::mem::take(&mut self.lines), ..*self };
+        cursor.position = memories.fresh(&cursor.position);
+        inner.explain(lifted, truth, cursor).map_err(|error| memories.forget(error))?;
+        self.lines = inner.lines;
+        Ok(())
     }
 
     /// What to call a formula, unless the line before has just named it.

@@ -5,7 +5,7 @@ use ludex_game::{Actor, Result};
 
 use super::cursor::{Cursor, describe_turn, write_route};
 use super::{Explainer, plural};
-use crate::local::{Continuation, EquationClaim, EvaluationProof};
+use crate::local::{Continuation, EvaluationProof};
 use crate::programs::route::TransitionLabel;
 
 /// The claims that a search may open to find the strategy.
@@ -15,10 +15,10 @@ const LONGEST_PLAY: usize = 60;
 
 /// A play that keeps to the strategy.
 #[derive(Clone)]
-struct ProofPlay {
+pub(super) struct ProofPlay<Claims> {
     labels: Vec<TransitionLabel>,
     /// What was left to show after each number of labels.
-    history: Vec<(usize, Vec<EquationClaim>)>,
+    history: Vec<(usize, Claims)>,
     ending: Option<PlayEnding>,
 }
 
@@ -35,17 +35,28 @@ impl Explainer<'_> {
         let Some(mut proof) = EvaluationProof::find(self.checker, formula, &cursor.position, MOST_WORK)? else {
             return self.say(&mut cursor, "the strategy that shows this is too large to list".to_string());
         };
-        let (plays, choosers) = unroll(&mut proof)?;
+        let (plays, choosers) = unroll(vec![proof.root], |claims| proof.continuations(claims))?;
         let positions: Vec<_> = plays[0].history.iter().map(|(_, claims)| proof.position(claims[0])).collect();
         if cursor.in_library && self.explain_by_built_in(formula, truth, &positions, &mut cursor)? {
             return Ok(());
         }
+        self.list_plays(&plays, &choosers, truth, cursor)
+    }
+
+    /// `choosers` pick the moves of the strategy that the plays keep to.
+    pub(super) fn list_plays<Claims>(
+        &mut self,
+        plays: &[ProofPlay<Claims>],
+        choosers: &[Actor],
+        truth: bool,
+        mut cursor: Cursor,
+    ) -> Result<()> {
         if plays.iter().all(|play| play.labels.is_empty()) {
             let turn = describe_turn(self.checker.rules(), &cursor.position)?;
             return self.say(&mut cursor, format!("no move is needed to settle it: {turn}"));
         }
         let strategy = if truth { "strategy" } else { "counter-strategy" };
-        let heading = match (&choosers[..], plays.len()) {
+        let heading = match (choosers, plays.len()) {
             ([Actor::Player(player)], 2..) => format!("{} has this {strategy}:", self.player(*player)),
             ([_, ..], 2..) => format!("the plays of this {strategy} show it:"),
             (_, 1) => "this play shows it:".to_string(),
@@ -64,18 +75,17 @@ impl Explainer<'_> {
 }
 
 /// Grows the plays together while there is room for their forks, and says who picks the strategy's moves.
-fn unroll(proof: &mut EvaluationProof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>)> {
-    let mut plays = vec![ProofPlay { labels: Vec::new(), history: vec![(0, vec![proof.root])], ending: None }];
+pub(super) fn unroll<Claims: Clone + PartialEq>(
+    root: Claims,
+    mut go_on: impl FnMut(&Claims) -> Result<Vec<Continuation<Claims>>>,
+) -> Result<(Vec<ProofPlay<Claims>>, Vec<Actor>)> {
+    let mut plays = vec![ProofPlay { labels: Vec::new(), history: vec![(0, root)], ending: None }];
     let mut choosers = Vec::new();
     while plays.iter().any(|play| play.ending.is_none()) {
         let mut continuations = Vec::new();
         for (index, play) in plays.iter().enumerate() {
             let is_live = play.ending.is_none() && index < MOST_PLAYS;
-            continuations.push(if is_live {
-                Some(proof.continuations(&play.history[play.history.len() - 1].1)?)
-            } else {
-                None
-            });
+            continuations.push(if is_live { Some(go_on(&play.history[play.history.len() - 1].1)?) } else { None });
         }
         let wanted: usize =
             continuations.iter().map(|continuations| continuations.as_ref().map_or(1, |all| all.len().max(1))).sum();
@@ -100,7 +110,7 @@ fn unroll(proof: &mut EvaluationProof<'_>) -> Result<(Vec<ProofPlay>, Vec<Actor>
     Ok((plays, choosers))
 }
 
-fn choosers_of(continuation: &Continuation) -> Vec<Actor> {
+fn choosers_of<Claims>(continuation: &Continuation<Claims>) -> Vec<Actor> {
     let turns = continuation
         .labels
         .iter()
@@ -108,8 +118,11 @@ fn choosers_of(continuation: &Continuation) -> Vec<Actor> {
     turns.filter(|_| continuation.picked).flat_map(|turn| turn.actors()).collect()
 }
 
-impl ProofPlay {
-    fn then(&self, continuation: Continuation) -> ProofPlay {
+impl<Claims> ProofPlay<Claims> {
+    fn then(&self, continuation: Continuation<Claims>) -> Self
+    where
+        Claims: Clone + PartialEq,
+    {
         let mut play = self.clone();
         play.labels.extend(continuation.labels);
         let earlier = self.history.iter().find(|(_, claims)| *claims == continuation.claims);
@@ -120,13 +133,17 @@ impl ProofPlay {
 
     fn write(&self, game: &dyn ludex_game::Game) -> String {
         match self.ending {
-            Some(PlayEnding::Endless(0)) => format!("{} again and again", write_route(&self.labels, game)),
-            Some(PlayEnding::Endless(first)) => {
-                let (lead, cycle) = self.labels.split_at(first);
-                format!("{}, and then {} again and again", write_route(lead, game), write_route(cycle, game))
-            }
+            Some(PlayEnding::Endless(again)) => write_lasso(&self.labels, again, game),
             Some(PlayEnding::Unfinished) => format!("{}; ...", write_route(&self.labels, game)),
             Some(PlayEnding::Decided) | None => write_route(&self.labels, game),
         }
+    }
+}
+
+/// A play in which the labels from the one at `again` on repeat for ever.
+pub(super) fn write_lasso(labels: &[TransitionLabel], again: usize, game: &dyn ludex_game::Game) -> String {
+    match labels.split_at(again) {
+        ([], cycle) => format!("{} again and again", write_route(cycle, game)),
+        (lead, cycle) => format!("{}, and then {} again and again", write_route(lead, game), write_route(cycle, game)),
     }
 }

@@ -23,10 +23,10 @@ pub struct EvaluationProof<'a> {
 }
 
 /// A transition along which a proof goes on to another position.
-pub struct Continuation {
+pub struct Continuation<Claims = Vec<EquationClaim>> {
     pub labels: Vec<TransitionLabel>,
     /// What is still to be shown there.
-    pub claims: Vec<EquationClaim>,
+    pub claims: Claims,
     /// Whether the winner chose this transition. Otherwise the loser did, and the proof must answer it.
     pub picked: bool,
 }

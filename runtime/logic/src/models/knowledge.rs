@@ -34,7 +34,7 @@ pub(crate) fn indistinguishability(checker: &ModelChecker, player: Player) -> Re
 }
 
 /// The positions that the player confuses with this one, which is among them.
-pub(crate) fn indistinguishable_from<'a>(
+pub fn indistinguishable_from<'a>(
     checker: &'a ModelChecker,
     player: Player,
     position: &'a [u64],

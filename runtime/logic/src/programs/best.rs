@@ -36,6 +36,7 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
     if outgoing.turn == Turn::Chance {
         return Ok(steps.map(|_| true).collect());
     }
+    crate::require_judged_ends(checker, "`best`")?;
     if !uses_whole_solution(checker)? {
         checker.require_playable(outgoing.position)?;
         let began = checker.limits().now();

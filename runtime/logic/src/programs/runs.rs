@@ -72,6 +72,9 @@ pub fn play(checker: &ModelChecker, program: &Program, from: &[Vec<u64>]) -> Res
     if program.updates() {
         return play_updates(checker, program, from)?.map_err(Error::from);
     }
+    if program.has_memory() {
+        return Ok(Played { checker: checker.clone(), arrivals: crate::memory::arrivals(checker, program, from)? });
+    }
     let mut runner = RunSearch::new(checker, program, from.iter().map(Vec::as_slice), usize::MAX)?;
     let mut arrivals = Vec::new();
     while let Some(ProgramRun { target, from, route, fault }) = runner.next_run()? {

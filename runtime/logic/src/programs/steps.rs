@@ -7,6 +7,7 @@ use ludex_game::{Actor, Error, Move, Player, Rational, Result, Steps, Turn};
 use super::best::best_steps;
 use crate::ModelChecker;
 use crate::checker::at_position;
+use crate::memory::offers_by_position;
 
 /// The steps from one position.
 #[derive(Clone, Copy)]
@@ -239,21 +240,24 @@ impl StepFilter<'_, '_> {
 
     /// The strategy's moves, at its player's turn. A move counts only if it is allowed whatever the others do.
     fn offered(&self, strategy: &Strategy) -> Result<Vec<(Move, StepWeight)>> {
-        let program = match &strategy.conduct {
-            Conduct::Written(program) => program,
-            Conduct::Found(behaviour) => {
-                let mut offers = Vec::new();
-                behaviour.offers(self.outgoing.position, &mut offers)?;
-                // The strategy may have been found before an announcement ruled out some of its moves.
-                if self.checker.has_new_rules() {
-                    let legal: Vec<_> = self.outgoing.moves_of(strategy.player).into_iter().flatten().collect();
-                    offers.retain(|(made, _)| legal.contains(made));
-                }
-                let odds =
-                    |odds: Rational| if odds.is_one() { StepWeight::Unweighted } else { StepWeight::Weighted(odds) };
-                return Ok(offers.into_iter().map(|(made, chance)| (made, odds(chance))).collect());
+        let mut offers = Vec::new();
+        match &strategy.conduct {
+            Conduct::Written(program) => return self.offered_by(strategy, program),
+            Conduct::Found(behaviour) => behaviour.offers(self.outgoing.position, &mut offers)?,
+            Conduct::Automaton(automaton) => {
+                offers = offers_by_position(self.checker, strategy, automaton, self.outgoing.position)?;
             }
-        };
+        }
+        // The strategy may have been found before an announcement ruled out some of its moves.
+        if self.checker.has_new_rules() {
+            let legal: Vec<_> = self.outgoing.moves_of(strategy.player).into_iter().flatten().collect();
+            offers.retain(|(made, _)| legal.contains(made));
+        }
+        let odds = |odds: Rational| if odds.is_one() { StepWeight::Unweighted } else { StepWeight::Weighted(odds) };
+        Ok(offers.into_iter().map(|(made, chance)| (made, odds(chance))).collect())
+    }
+
+    fn offered_by(&self, strategy: &Strategy, program: &Program) -> Result<Vec<(Move, StepWeight)>> {
         let filter = StepFilter { owner: Some(strategy.player), ..*self };
         let own: Vec<_> = self.outgoing.moves_of(strategy.player).into_iter().flatten().collect();
         let allowed = filter.admit(program)?.into_iter().map(|(step, weight)| (own[step], weight));

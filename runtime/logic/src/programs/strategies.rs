@@ -22,6 +22,7 @@ impl Behaviour for BoundStrategy<'_> {
 
 /// The strategies in player order. There must be one for each player.
 pub fn bind_profile<'a>(checker: &'a ModelChecker, strategies: &'a [Strategy]) -> Result<Vec<BoundStrategy<'a>>> {
+    crate::require_judged_ends(checker, "a profile")?;
     let bound = |(player, name): (Player, &String)| {
         let mut own = strategies.iter().filter(|strategy| strategy.player == player);
         match (own.next(), own.next()) {

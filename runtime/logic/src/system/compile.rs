@@ -8,6 +8,8 @@ use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
 use super::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
+use crate::endless::as_fixed_point;
+use crate::memory::starts_memories;
 use crate::updates::running::decompose_modality;
 
 const MAX_EQUATIONS: usize = 1 << 23;
@@ -59,7 +61,7 @@ impl EquationBuilder<'_> {
     fn new_formula(&mut self, formula: &Formula, negated: bool) -> Result<Unknown> {
         use FormulaKind as Kind;
         let atom = || SystemEquation::Atom { formula: formula.clone(), negated };
-        if self.open && formula.free_variables().is_empty() {
+        if self.open && formula.free_variables().is_empty() || starts_memories(formula) {
             return self.push(atom());
         }
         match formula.kind() {
@@ -99,7 +101,10 @@ impl EquationBuilder<'_> {
                     body
                 })
             }
-            Kind::Ensures(strategy, goal) => self.formula(&ensures(strategy, goal)?, negated),
+            Kind::CanForce(coalition, path) if let Some(simple) = as_fixed_point(*coalition, path) => {
+                self.formula(&simple, negated)
+            }
+            Kind::Ensures(strategy, goal) if !goal.is_path() => self.formula(&ensures(strategy, goal)?, negated),
             Kind::Keeps(strategy, goal) => self.formula(&keeps(strategy, goal)?, negated),
             _ => self.push(atom()),
         }
