@@ -2,7 +2,7 @@
 
 use ludex_diagrams::{Action, Diagram, Dynamics, Levels, Transitions, declined};
 use ludex_game::{Move, Player, Result};
-use ludex_ir::{Function, Rules};
+use ludex_ir::{Expr, Function, Rules, Value};
 
 use crate::evaluate::Evaluator;
 use crate::order::EncodedRules;
@@ -90,9 +90,9 @@ impl Evaluator<'_> {
         Ok((merged, Diagram::EMPTY))
     }
 
-    /// The values of a rule that gives a number.
-    pub fn levels(&mut self, rule: &Function, arguments: &[ludex_ir::Value]) -> Result<(Levels, Diagram)> {
-        let (number, fails) = self.evaluate(&rule.body, arguments)?;
+    /// The values of a number, and where it fails.
+    pub fn levels(&mut self, number: &Expr, locals: &[Value]) -> Result<(Levels, Diagram)> {
+        let (number, fails) = self.evaluate(number, locals)?;
         Ok((number.cases()?.into_iter().map(|(value, place)| (value.rational(), place)).collect(), fails))
     }
 }

@@ -16,4 +16,4 @@ mod symbol;
 pub use evaluate::{Evaluator, Host};
 pub use models::ModelSource;
 pub use order::{EncodedRules, TranslatedRules};
-pub use symbol::{Cases, Symbol};
+pub use symbol::{Cases, Symbol, combinations};

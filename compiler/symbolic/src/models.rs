@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_diagrams::{Diagram, Dynamics, Occurrence, Transitions, WorldRules, declined};
 use ludex_game::{Actor, Move, Player, Rational, Result};
-use ludex_ir::{Function, Rules, VariableId};
+use ludex_ir::{Expr, ExprKind, Fragment, Function, Rules, Type, VariableId, fits};
 
 use crate::dynamics::actions;
 use crate::evaluate::Evaluator;
@@ -28,8 +28,7 @@ impl ModelSource<'_> {
         let mut evaluator = Evaluator::new(encoded, rules, &[]);
         // The first variable holds a game's mover, and means nothing in a world.
         let is_value = |index| evaluator.is_well_formed(rules.locate(VariableId(index)), &Diagram::FULL);
-        let unused = encoded.encoding.spare.clone().map(|variable| Ok(!encoded.space.now(variable)));
-        let states = Diagram::all((1..rules.variables.len()).map(is_value).chain(unused).collect::<Result<Vec<_>>>()?)?;
+        let states = Diagram::all((1..rules.variables.len()).map(is_value).collect::<Result<Vec<_>>>()?)?;
         let condition = self.worlds.map_or(Ok(Diagram::FULL.into()), |rule| evaluator.judge(&rule.body, &[]))?;
         let (worlds, faults) = (states.and(&condition.holds)?, states.and(&condition.fails)?);
 
@@ -55,17 +54,17 @@ impl ModelSource<'_> {
         let rules = &encoded.rules;
         let mut evaluator = Evaluator::new(encoded, rules, &[]);
         let mut faults = Vec::new();
-        for view in rules.views.iter().flatten().flatten() {
-            faults.push(evaluator.faults_of(&view.body)?);
+        for view in rules.views.iter().flatten().flatten().filter(|view| !cannot_fail(&view.body)) {
+            faults.push(evaluator.evaluate(&view.body, &[])?.1);
         }
         for rule in self.plausibility {
             let (levels, fails) =
-                rule.as_ref().map_or(Ok((Vec::new(), Diagram::EMPTY)), |it| evaluator.levels(it, &[]))?;
+                rule.as_ref().map_or(Ok((Vec::new(), Diagram::EMPTY)), |it| evaluator.levels(&it.body, &[]))?;
             model.plausibility.push(levels);
             faults.push(fails);
         }
         for rule in self.prior.iter().flatten() {
-            let (levels, fails) = evaluator.levels(rule, &[])?;
+            let (levels, fails) = evaluator.levels(&rule.body, &[])?;
             faults.extend(
                 levels.into_iter().filter(|(weight, _)| *weight < Rational::ZERO).map(|it| it.1).chain([fails]),
             );
@@ -74,16 +73,33 @@ impl ModelSource<'_> {
     }
 }
 
-impl Evaluator<'_> {
-    /// Where an expression fails. Reading a whole variable never does, which spares the work on large views.
-    fn faults_of(&mut self, expr: &ludex_ir::Expr) -> Result<Diagram> {
-        match &expr.kind {
-            ludex_ir::ExprKind::Variable(_) => Ok(Diagram::EMPTY),
-            ludex_ir::ExprKind::Build(parts) => {
-                parts.iter().try_fold(Diagram::EMPTY, |all, part| all.or(&self.faults_of(part)?))
-            }
-            _ => Ok(self.evaluate(expr, &[])?.1),
+/// Whether the expression's form shows that it never fails. That spares evaluating the view of each of many players.
+fn cannot_fail(expr: &Expr) -> bool {
+    Fragment::descendants([Fragment::Expr(expr)]).all(|part| match part {
+        Fragment::Expr(Expr { kind: ExprKind::Index(whole, index), .. }) => {
+            matches!(&whole.ty, Type::Array(indices, _) if fits(&index.ty, indices))
         }
+        Fragment::Expr(Expr { kind, .. }) => matches!(
+            kind,
+            ExprKind::Constant(_)
+                | ExprKind::Local(_)
+                | ExprKind::Variable(_)
+                | ExprKind::Let(..)
+                | ExprKind::Compare(..)
+                | ExprKind::Build(_)
+                | ExprKind::Part(..)
+                | ExprKind::Every
+                | ExprKind::Comprehension(..)
+        ),
+        Fragment::Statement(_) => false,
+    })
+}
+
+impl Evaluator<'_> {
+    /// The moves that a player can make in a model, each with where they can.
+    pub fn moves_of(&mut self, player: Player) -> Result<Vec<(Move, Diagram)>> {
+        self.set_mover(player)?;
+        Ok(self.apart(|this| this.offers(Some(player)))?.0)
     }
 
     /// The events that a player, or else nobody, can make, and where one of them fails. In the evaluator's rules an
@@ -126,7 +142,7 @@ impl Evaluator<'_> {
         }
         let equal = || Ok((vec![(Rational::ONE, Diagram::FULL)], Diagram::EMPTY));
         let (plausibility, fails) =
-            rule.weight.as_ref().map_or_else(equal, |it| self.levels(it, &rule.arguments(made)))?;
+            rule.weight.as_ref().map_or_else(equal, |it| self.levels(&it.body, &rule.arguments(made)))?;
         self.fail(&fails.and(&precondition)?)?;
         Ok(Occurrence { event: made, precondition, effect, percepts, plausibility })
     }

@@ -14,10 +14,14 @@ use crate::ModelSource;
 
 /// How many variables a model keeps for recording its events.
 const EVENT_VARIABLES: u32 = 256;
+/// About what making a store of nodes costs.
+const STEPS_TO_BEGIN: u64 = 1 << 12;
 const MOST_AXES: usize = 4;
 /// The steps that an order may take at first: some in any case, and more for each bit of the state.
 const FIRST_STEPS: u64 = 1 << 17;
 const STEPS_PER_BIT: u64 = 1 << 6;
+/// With no more nodes than this for each bit, a model is as small as any order would make it.
+const FEW_NODES_PER_BIT: usize = 32;
 /// A number with more digits than this is worth interleaving with others, digit by digit.
 const NARROW: usize = 6;
 
@@ -134,7 +138,9 @@ impl TranslatedRules {
         if model.is_none() && rules.info().information == Information::Perceived {
             return Err(declined("`secret` and `silent` moves, whose positions hold what the players remember"));
         }
-        Space::require_room(rules.layout.used_bits().iter().map(|word| word.count_ones() as usize).sum())?;
+        let bits: usize = rules.layout.used_bits().iter().map(|word| word.count_ones() as usize).sum();
+        Space::require_room(bits)?;
+        meter.spend(STEPS_TO_BEGIN + 4 * bits as u64)?;
         let (mut cells, mut turn) = (Vec::new(), 0..0);
         // A model's first variable holds a game's mover, and means nothing in a world.
         for variable in (usize::from(model.is_some())..rules.variables.len()).map(VariableId) {
@@ -165,6 +171,9 @@ impl TranslatedRules {
                 steps = steps.min(FIRST_STEPS + 2 * (meter.steps() - began));
                 let nodes = found.nodes()?;
                 best = best.filter(|(fewest, _)| *fewest <= nodes).or(Some((nodes, found)));
+                if model.is_some() && nodes <= FEW_NODES_PER_BIT * cells.len() {
+                    break;
+                }
             }
             steps = steps.saturating_mul(4);
         }

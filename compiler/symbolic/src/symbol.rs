@@ -46,7 +46,7 @@ pub(crate) fn grouped(cases: impl IntoIterator<Item = (Value, Diagram)>) -> Resu
 }
 
 /// Every way to give each of the symbols a value.
-pub(crate) fn combinations<'s>(symbols: impl IntoIterator<Item = &'s Symbol>) -> Result<Vec<(Vec<Value>, Diagram)>> {
+pub fn combinations<'s>(symbols: impl IntoIterator<Item = &'s Symbol>) -> Result<Vec<(Vec<Value>, Diagram)>> {
     let mut ways = vec![(Vec::new(), Diagram::FULL)];
     for symbol in symbols {
         let cases = symbol.cases()?;
@@ -65,7 +65,10 @@ pub(crate) fn combinations<'s>(symbols: impl IntoIterator<Item = &'s Symbol>) ->
 
 impl From<Diagram> for Symbol {
     fn from(truth: Diagram) -> Symbol {
-        if let Diagram::Constant(truth) = truth { Symbol::Known(Value::Bool(truth)) } else { Symbol::Truth(truth) }
+        match truth {
+            Diagram::Constant(truth) => Symbol::Known(Value::Bool(truth)),
+            Diagram::Inner(_) => Symbol::Truth(truth),
+        }
     }
 }
 

@@ -180,6 +180,11 @@ impl Judged {
         Ok(Judged { fails: possible.without(&sure)?, holds: sure })
     }
 
+    /// It holds in the set, except where it fails.
+    pub fn unless(holds: Diagram, fails: &Diagram) -> Result<Judged> {
+        Ok(Judged { holds: holds.without(fails)?, fails: fails.clone() })
+    }
+
     pub fn possible(&self) -> Result<Diagram> {
         self.holds.or(&self.fails)
     }
@@ -191,6 +196,15 @@ impl Judged {
     /// The disjunction in Kleene's logic, where a failure counts only if the other side does not hold.
     pub fn or(&self, other: &Judged) -> Result<Judged> {
         Judged::between(self.holds.or(&other.holds)?, &self.fails.or(&other.fails)?)
+    }
+
+    /// The conjunction in that logic.
+    pub fn and(&self, other: &Judged) -> Result<Judged> {
+        let holds = self.holds.and(&other.holds)?;
+        if self.fails.is_empty() && other.fails.is_empty() {
+            return Ok(holds.into());
+        }
+        Judged::between(holds, &self.possible()?.and(&other.possible()?)?)
     }
 
     /// The result of a monotone operation on the condition.

@@ -3,10 +3,14 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ludex_game::{Limits, Result};
+use ludex_diagnostic::Kind;
+use ludex_game::{Error, Limits, Result};
 use parking_lot::Mutex;
 
 use crate::{declined, unless_declined};
+
+/// Enough for an operation to recurse through every level of the largest space.
+const STACK_BYTES: usize = 64 << 20;
 
 /// How many steps a job may take. A *step* visits one node, in about the time that listing takes for one position.
 #[derive(Clone, Copy)]
@@ -61,17 +65,31 @@ impl Meter {
         if self.count(steps) > self.deadline.load(Relaxed) { Err(declined("this within its budget")) } else { Ok(()) }
     }
 
-    /// Runs a job within a budget. A job inside another shares the outer one's budget.
-    pub fn job<T>(&self, budget: Budget, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// The result of a job, unless it overruns its budget. A job inside another shares the outer one's budget.
+    pub fn job<T>(&self, budget: Budget, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.job_since(self.steps(), budget, work)
+    }
+
+    /// [`Meter::job`], for one that goes on from earlier attempts, which began at this count of steps.
+    pub(crate) fn job_since<T>(
+        &self,
+        began: u64,
+        budget: Budget,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<Option<T>> {
         if self.job.lock().is_some() {
-            return work();
+            return work().map(Some);
         }
-        *self.job.lock() = Some((budget, self.steps()));
+        *self.job.lock() = Some((budget, began));
         self.credit(0.0);
-        let result = work();
+        let result = stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, work);
         *self.job.lock() = None;
-        self.deadline.store(u64::MAX, Relaxed);
-        result
+        if self.steps() > self.deadline.swap(u64::MAX, Relaxed) { unless_declined(result) } else { result.map(Some) }
+    }
+
+    /// Whether an error says that the work cannot be done, and not that it needs a larger budget.
+    pub fn is_refusal(&self, error: &Error) -> bool {
+        error.diagnostic().kind == Kind::Declined && self.steps() <= self.deadline.load(Relaxed)
     }
 
     /// Tells the present job that there are at least so many positions.

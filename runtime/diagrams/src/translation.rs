@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ludex_game::formula::{Formula, Observable, Oracle, Pattern, Proposition, Question};
+use dashu_int::UBig;
+use ludex_game::formula::{Formula, Observable, Oracle, Pattern, Proposition, Quantity, Question};
 use ludex_game::{Move, Player, Rational, Result};
 
-use crate::{Assignment, Diagram, Effect, Judged, Meter, Space, Transitions, Variable};
+use crate::{Assignment, Diagram, Effect, Judged, Meter, Space, Transitions, Variable, declined};
 
 /// The values that a number takes, in ascending order, each with where it does.
 pub type Levels = Vec<(Rational, Diagram)>;
@@ -68,6 +69,19 @@ pub struct Dynamics {
     pub move_faults: Diagram,
 }
 
+impl Dynamics {
+    /// The members of a set where the game has not ended.
+    pub fn live(&self, set: &Diagram) -> Result<Diagram> {
+        self.ends.iter().try_fold(set.clone(), |rest, end| rest.without(end))
+    }
+
+    /// Where some player who passes the test is on turn, if the game has not ended.
+    pub fn on_turn(&self, test: impl Fn(Player) -> bool) -> Result<Diagram> {
+        let turns = self.turns.iter().filter(|(players, _)| players.iter().copied().any(&test));
+        Diagram::any(turns.map(|(_, place)| place.clone()))
+    }
+}
+
 /// What a model has in place of a start.
 pub struct WorldRules {
     pub worlds: Diagram,
@@ -99,13 +113,11 @@ pub enum Leaf<'a> {
     Proposition(&'a dyn Proposition),
     Question(&'a dyn Question),
     Observable(&'a dyn Observable),
+    Quantity(&'a dyn Quantity),
 }
 
 /// The symbolic checker, as a leaf sees it.
 pub trait SetOracle {
-    /// The positions that are left. Outside them, no set means anything.
-    fn domain(&self) -> &Diagram;
-
     /// How events have changed the state. The variables keep the values from before the first event.
     fn changes(&self) -> &Effect;
 
@@ -113,6 +125,9 @@ pub trait SetOracle {
 
     /// The player's payoffs at the ends.
     fn payoffs(&self, player: Player) -> Result<Levels>;
+
+    /// How many positions satisfy the formula, unless it fails at some.
+    fn count(&self, formula: &Formula) -> Result<Option<UBig>>;
 
     /// Some position with its checker, at which to ask what is the same everywhere.
     fn sample(&self) -> Result<(Vec<u64>, Box<dyn Oracle>)>;
@@ -134,15 +149,52 @@ pub trait Translation: Send + Sync {
     /// The player's payoff and where it fails, if the game has a `payoff` rule.
     fn payoff(&self, player: Player) -> Result<Option<(Levels, Diagram)>>;
 
+    /// The player's `prior` at a world, if the model has that rule.
+    fn prior(&self, player: Player, world: &[u64]) -> Result<Option<Rational>>;
+
     fn judge(&self, leaf: Leaf, oracle: &dyn SetOracle) -> Result<Judged>;
 
     fn observe(&self, leaf: Leaf, oracle: &dyn SetOracle) -> Result<Observed>;
+
+    /// The values of a number, and where it fails.
+    fn levels(&self, leaf: Leaf, oracle: &dyn SetOracle) -> Result<(Levels, Diagram)>;
 
     /// Where each of these moves or events fits the pattern.
     fn select(&self, pattern: &dyn Pattern, moves: &[Move], oracle: &dyn SetOracle) -> Result<Vec<Judged>>;
 
     /// A model's events, in the order of their numbers, and where one of them fails.
     fn events(&self, oracle: &dyn SetOracle) -> Result<(Vec<Occurrence>, Diagram)>;
+}
+
+impl dyn Translation {
+    /// The first member of a set, in the order by which worlds are sorted.
+    pub fn first(&self, set: &Diagram) -> Result<Option<Assignment>> {
+        let Encoding { priority, spare, .. } = self.encoding();
+        let priority: Vec<_> = priority.iter().copied().chain(spare.clone()).collect();
+        Ok(set.table()?.first(self.space().variables(), &priority))
+    }
+
+    /// What a player is paid at these ends.
+    pub fn payoffs(&self, player: Player, ends: &Diagram) -> Result<Levels> {
+        let levels = match self.payoff(player)? {
+            Some((_, fails)) if fails.meets(ends)? => return Err(declined("a `payoff` that fails at some end")),
+            Some((levels, _)) => levels,
+            None if self.dynamics().wins.is_empty() => vec![(Rational::ZERO, Diagram::FULL)],
+            None => {
+                let winners = (0..self.dynamics().wins.len()).map(|winner| self.won_by_rule(winner, ends));
+                let winners = winners.collect::<Result<Vec<_>>>()?;
+                let (won, decided) = (winners[player].clone(), Diagram::any(winners)?);
+                vec![(Rational::NEG_ONE, decided.without(&won)?), (Rational::ZERO, !decided), (Rational::ONE, won)]
+            }
+        };
+        let levels = levels.into_iter().map(|(payoff, place)| Ok((payoff, place.and(ends)?)));
+        Ok(levels.collect::<Result<Levels>>()?.into_iter().filter(|(_, place)| !place.is_empty()).collect())
+    }
+
+    /// Those of the ends where a player's `win` rule holds.
+    pub fn won_by_rule(&self, player: Player, ends: &Diagram) -> Result<Diagram> {
+        self.dynamics().wins[player].iter().try_fold(Diagram::EMPTY, |won, part| won.or(&part.and(ends)?))
+    }
 }
 
 /// Translates a game when it is first needed.

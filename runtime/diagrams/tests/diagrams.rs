@@ -79,7 +79,7 @@ fn one_long_operation_stops_at_its_budget_and_spoils_no_later_result() {
         (halves_agree(&space, (0..16).step_by(2)).unwrap(), halves_agree(&space, (1..16).step_by(2)).unwrap());
     let began = space.meter().steps();
     let stopped = space.meter().job(Budget::fixed(5_000), || even.and(&odd));
-    assert_eq!(stopped.err().unwrap().diagnostic().kind, Kind::Declined);
+    assert!(stopped.unwrap().is_none());
     assert!(space.meter().steps() - began < 10_000);
     space.meter().limits().interrupt();
     assert_eq!(even.and(&odd).err().unwrap().diagnostic().kind, Kind::Interrupted);

@@ -216,7 +216,7 @@ impl Evaluator<'_> {
         let host = self.host.ok_or_else(|| declined("a query in a rule"))?;
         let mut answers = Vec::new();
         for (arguments, place) in combinations(&self.values(arguments)?)? {
-            let (cases, fails) = host.ask(&arguments, expr.span)?;
+            let (cases, fails) = host.ask(expr, &arguments)?;
             self.fail(&fails.and(&place)?)?;
             for (value, own) in cases {
                 answers.push((value, own.and(&place)?));

@@ -12,7 +12,6 @@ mod statements;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ludex_diagnostic::Span;
 use ludex_diagrams::{Diagram, Effect, Judged, declined};
 use ludex_game::{Player, Result};
 use ludex_ir::{Expr, Function, Local, MAX_CALL_DEPTH, Rules, Value, with_stack};
@@ -23,7 +22,7 @@ use crate::symbol::{Cases, Symbol};
 /// Answers what a query cannot work out from the state alone, as [`ludex_ir::Host`] does at one position.
 pub trait Host {
     /// The answer's values, and where it fails.
-    fn ask(&self, arguments: &[Value], span: Span) -> Result<(Cases, Diagram)>;
+    fn ask(&self, question: &Expr, arguments: &[Value]) -> Result<(Cases, Diagram)>;
 }
 
 /// The players who may be on turn together, each group with where it is.

@@ -72,6 +72,8 @@ impl Evaluator<'_> {
                 self.refused.add(&unmet)?;
                 self.undecided.push(!unmet);
             }
+            // What is earned is no part of the state, but working it out may fail.
+            StatementKind::Earn(player, amount) => drop((self.value(player)?, self.value(amount)?)),
             StatementKind::Again => self.again.add(&self.active)?,
             StatementKind::Run(callee, arguments) => {
                 let arguments = self.values(arguments)?;

@@ -18,7 +18,8 @@ use crate::{Diagram, Meter, Table};
 
 /// Room for nodes is reserved at the start, but takes no memory until it is used.
 const MOST_NODES: usize = 1 << 30;
-const BYTES_PER_NODE: usize = 20;
+/// With its share of the tables that find it and count it, so that the nodes run out before the memory does.
+const BYTES_PER_NODE: usize = 36;
 const BYTES_PER_ENTRY: usize = 20;
 /// The memory to plan for where there is no limit.
 const USUAL_MEMORY: usize = 8 << 30;
