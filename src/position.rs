@@ -87,7 +87,7 @@ impl Departure {
         for actor in turn.actors() {
             numbers.clear();
             self.rules().moves(state, actor, numbers)?;
-            let player = if let Actor::Player(player) = actor { Some(player as u8) } else { None };
+            let player = if let Actor::Player(player) = actor { Some(player as u16) } else { None };
             moves.extend(numbers.iter().map(|&number| Move { number, game: self.game, player }));
         }
         Ok(turn)

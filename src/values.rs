@@ -25,7 +25,7 @@ pub enum Turn {
 pub struct Move {
     pub(crate) number: ludex_game::Move,
     pub(crate) game: u64,
-    pub(crate) player: Option<u8>,
+    pub(crate) player: Option<u16>,
 }
 
 impl Move {

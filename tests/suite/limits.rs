@@ -37,7 +37,7 @@ fn each_stated_size_is_refused_by_name() {
         (chain("let a0 = 1", "let a@ = (a$, a$)", 40), "10000 parts", "10,000"),
         (chain("record R0(x: bool)", "record R@(x: R$, y: R$)", 40), "10000 parts", "10,000"),
         ("print len(set of 0..65)".to_owned(), "2^64 values", "2^64"),
-        ("game G { players seat[65] }\nuse G".to_owned(), "64 players", "| 64 |"),
+        ("game G { players seat[4097] }\nuse G".to_owned(), "4096 players", "| 4,096 |"),
         (game("var a: array[60000000] of 0..9 = 0") + "use G", "67108864 bits", "2^26"),
         (game("move m(a in 0..5000000000, b in 0..5000000000)") + "use G", "2^64 values", "2^64"),
         (game("turns [alice, bob]\n move m(a in 0..9000)") + "use G\nplay any", "67108864 simultaneous", "2^26"),

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use ludex_check::{Model, has_actor};
 use ludex_game::formula::{Events, Happening, Oracle, Pattern};
-use ludex_game::{Actor, Game, Move, Player, PlayerSet, Rational, Result};
+use ludex_game::{Actor, Game, MAX_PLAYERS, Move, Player, Rational, Result};
 use ludex_ir::{Context, Function, Interpreter, Rules};
 
 use crate::Evaluator;
 use crate::evaluator::{EvaluatorState, QueryHost};
 
 /// An event is numbered `move * ACTORS + actor`, where `actor` is 0 for nobody and otherwise the player's index plus 1.
-const ACTORS: u64 = PlayerSet::CAPACITY as u64 + 1;
+const ACTORS: u64 = MAX_PLAYERS as u64 + 1;
 
 fn actor_of(event: Move) -> Option<Player> {
     (event.0 % ACTORS).checked_sub(1).map(|player| player as Player)

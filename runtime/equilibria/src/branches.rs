@@ -75,7 +75,7 @@ impl BranchProbabilities {
                 }
             }
             for child in tree.children(node) {
-                let deviating = || Some(PlayerSet(here?.0 | PlayerSet::only(mover?).0));
+                let deviating = || Some(here?.iter().chain([mover?]).collect::<PlayerSet>());
                 deviators[child] = if probabilities.0[child].is_zero() { deviating() } else { here };
             }
         }

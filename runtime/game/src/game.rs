@@ -2,68 +2,9 @@
 
 use crate::constructed::{Annotations, Referee, RoundsLeft};
 use crate::{
-    Board, Earnings, Limits, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally, expand_by_steps,
-    list_steps, play_out_by_steps,
+    Board, Earnings, Limits, Player, PlayerSet, Random, Rational, Result, StepSummary, Steps, Symmetry, Tactics, Tally,
+    expand_by_steps, list_steps, play_out_by_steps,
 };
-
-/// A player's place in the game's list of players.
-pub type Player = usize;
-
-/// A set of players, of whom a game has at most [`PlayerSet::CAPACITY`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PlayerSet(pub u64);
-
-impl PlayerSet {
-    pub const CAPACITY: usize = 64;
-
-    pub fn only(player: Player) -> PlayerSet {
-        PlayerSet(1 << player)
-    }
-
-    /// Who wins a game without a `win` rule: the player whose payoff is above every other player's, if there is one.
-    pub fn sole_best(payoffs: &[Rational]) -> PlayerSet {
-        let players = 0..payoffs.len();
-        players.clone().filter(|&p| players.clone().all(|q| p == q || payoffs[p] > payoffs[q])).collect()
-    }
-
-    pub fn contains(self, player: Player) -> bool {
-        self.0 >> player & 1 == 1
-    }
-
-    pub fn len(self) -> usize {
-        self.0.count_ones() as usize
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Player> {
-        std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)))
-            .take_while(|rest| *rest != 0)
-            .map(|rest| rest.trailing_zeros() as Player)
-    }
-
-    /// What `player` is paid when these are the winners.
-    pub fn payoff(self, player: Player) -> i8 {
-        match (self.contains(player), self.is_empty()) {
-            (true, _) => 1,
-            (false, true) => 0,
-            (false, false) => -1,
-        }
-    }
-
-    /// Writes what each player is paid when these are the winners.
-    pub fn write_payoffs(self, payoffs: &mut [Rational]) {
-        payoffs.iter_mut().enumerate().for_each(|(player, payoff)| *payoff = self.payoff(player).into());
-    }
-}
-
-impl FromIterator<Player> for PlayerSet {
-    fn from_iter<I: IntoIterator<Item = Player>>(players: I) -> PlayerSet {
-        PlayerSet(players.into_iter().fold(0, |set, player| set | 1 << player))
-    }
-}
 
 /// A move with its arguments. The number means the same at every position of its game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -88,11 +29,12 @@ pub enum Turn {
 }
 
 impl Turn {
+    #[inline]
     pub fn of(players: PlayerSet) -> Turn {
-        match players.len() {
-            0 => Turn::End,
-            1 => Turn::Player(players.0.trailing_zeros() as Player),
-            _ => Turn::Players(players),
+        match players.iter().next() {
+            None => Turn::End,
+            Some(only) if players == PlayerSet::only(only) => Turn::Player(only),
+            Some(_) => Turn::Players(players),
         }
     }
 

@@ -6,7 +6,7 @@ mod tiered;
 use std::sync::Arc;
 
 use ludex_game::formula::Proposition;
-use ludex_game::{Game, Limits, Result};
+use ludex_game::{Game, Limits, PlayerSet, Result};
 use ludex_ir::{Function, Interpreter, Rules};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,8 +19,13 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// Compiled code keeps a set of players as the bits of one word.
+    fn able_to_run(self, rules: &Rules) -> Engine {
+        if rules.players.members.len() < PlayerSet::CAPACITY { self } else { Engine::Interpreter }
+    }
+
     pub(crate) fn game(self, rules: &Arc<Rules>, limits: &Limits) -> Result<Arc<dyn Game>> {
-        match self {
+        match self.able_to_run(rules) {
             #[cfg(feature = "jit")]
             Engine::Jit => ludex_jit::compile(rules.clone(), limits.clone()),
             #[cfg(feature = "jit")]
@@ -32,7 +37,7 @@ impl Engine {
     }
 
     pub(crate) fn proposition(self, rules: &Arc<Rules>, function: Function, limits: &Limits) -> Arc<dyn Proposition> {
-        match self {
+        match self.able_to_run(rules) {
             #[cfg(feature = "jit")]
             Engine::Jit | Engine::Quickest => {
                 Arc::new(ludex_jit::CompiledProposition::new(rules.clone(), function, limits.clone()))

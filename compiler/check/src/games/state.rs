@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Span;
-use ludex_game::{PlayerSet, Rational, write_name};
+use ludex_game::{MAX_PLAYERS, Rational, write_name};
 use ludex_grammar::ast::{self, RuleKind};
 use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Slot, Turns, Type, Value, Variable, VariableId};
 
@@ -164,11 +164,8 @@ pub(crate) fn declare_players(cx: &mut Elaborator, groups: &[ast::Players], scop
     for group in groups {
         let size = group_size(cx, group, scope)?;
         let name = write_name(&group.name.text);
-        if size > (PlayerSet::CAPACITY - members.len()) as i64 {
-            return cx.too_large(
-                group.name.span,
-                format!("there are more than the limit of {} players", PlayerSet::CAPACITY),
-            );
+        if size > (MAX_PLAYERS - members.len()) as i64 {
+            return cx.too_large(group.name.span, format!("there are more than the limit of {MAX_PLAYERS} players"));
         }
         members.extend(
             (0..size).map(|index| if group.count.is_some() { format!("{name}[{index}]") } else { name.to_string() }),

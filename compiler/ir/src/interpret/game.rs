@@ -110,9 +110,9 @@ impl Game for Interpreter {
             };
         };
         self.at(end, None, |evaluation| {
-            wins.iter().enumerate().try_fold(PlayerSet::default(), |winners, (player, rule)| {
-                Ok(PlayerSet(winners.0 | u64::from(evaluation.call(rule, &[])?.is_true()) << player))
-            })
+            let won =
+                |(player, rule)| evaluation.call(rule, &[]).map(|won| won.is_true().then_some(player)).transpose();
+            wins.iter().enumerate().filter_map(won).collect()
         })
     }
 

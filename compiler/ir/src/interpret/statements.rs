@@ -110,7 +110,7 @@ impl Evaluation<'_> {
         let value = self.value(revealed)?;
         let audience = match to {
             Some(to) => self.value(to)?.players(),
-            None => PlayerSet(u64::MAX),
+            None => PlayerSet::EVERYONE,
         };
         for (player, percept) in self.percepts.as_deref_mut().unwrap_or_default().iter_mut().enumerate() {
             if audience.contains(player) {

@@ -5,7 +5,7 @@ mod tokens;
 mod tree;
 
 use ludex_diagnostic::{Diagnostic, FileId};
-use ludex_game::{Limits, PlayerSet, Table, write_name};
+use ludex_game::{Limits, MAX_PLAYERS, Table, write_name};
 
 use crate::names::distinct_names;
 use tokens::{GambitLexer, GambitToken};
@@ -48,8 +48,8 @@ fn read_players(tokens: &mut GambitLexer) -> Result<Vec<String>> {
     if labels.is_empty() {
         return Err(Diagnostic::error("a game needs at least one player").at(span));
     }
-    if labels.len() > PlayerSet::CAPACITY {
-        let message = format!("there are {} players, more than the limit of {}", labels.len(), PlayerSet::CAPACITY);
+    if labels.len() > MAX_PLAYERS {
+        let message = format!("there are {} players, more than the limit of {MAX_PLAYERS}", labels.len());
         return Err(Diagnostic::limit(message).at(span));
     }
     Ok(distinct_names(&labels, "Player ").iter().map(|name| write_name(name).into_owned()).collect())

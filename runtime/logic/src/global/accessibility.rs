@@ -126,7 +126,7 @@ fn tabulate(
 /// In a simultaneous step, each choice of the coalition is a hub at which the others choose.
 fn forcing_arrows(checker: &ModelChecker, coalition: PlayerSet) -> Result<Arrows> {
     let graph = checker.graph()?;
-    let has_no_say = |turn: Turn| turn != Turn::End && turn.players().0 & coalition.0 == 0;
+    let has_no_say = |turn: Turn| turn != Turn::End && !turn.players().meets(coalition);
     let mut reversed_roles = select(graph.len(), |position| has_no_say(graph.turn(position as Position)));
     if !checker.rules().info().simultaneous {
         return Ok(Arrows::steps(graph).with_reversed_roles(reversed_roles));
@@ -186,7 +186,7 @@ fn is_same_accessibility(left: &Accessibility, right: &Accessibility) -> bool {
 /// The steps that each choice of the coalition leaves open, if both it and somebody else have a move to make.
 pub fn coalition_choices(coalition: PlayerSet, turn: Turn, moves: &[Move]) -> Option<Vec<Vec<usize>>> {
     let players = turn.players();
-    if players.0 & coalition.0 == 0 || players.0 & !coalition.0 == 0 {
+    if !players.meets(coalition) || players.iter().all(|player| coalition.contains(player)) {
         return None;
     }
     let mut places = FxHashMap::default();

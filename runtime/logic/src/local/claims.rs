@@ -156,7 +156,7 @@ impl ClaimGame {
                     }
                     (None, _) => {
                         modal.existential
-                            == (self.steps.turn == Turn::End || self.steps.turn.players().0 & coalition.0 != 0)
+                            == (self.steps.turn == Turn::End || self.steps.turn.players().meets(*coalition))
                     }
                 }
             }

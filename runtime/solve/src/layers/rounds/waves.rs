@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use ludex_diagnostic::Diagnostic;
 use ludex_game::{Result, StepSummary, Task};
 
 use super::RoundContext;
@@ -104,6 +105,9 @@ impl Lane<'_> {
             return Err(needs_one_mover());
         }
         for summary in summaries {
+            if summary.steps > 0 && !summary.players.is_power_of_two() && summary.chance == 0 {
+                return Err(Diagnostic::limit("solving by layers has a limit of 64 players").into());
+            }
             // Only a game with few players needs its winners.
             let mover = summary.players.trailing_zeros() | (summary.chance * CHANCE);
             let who = if summary.steps == 0 { summary.players as u8 } else { mover as u8 };
