@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dashu_int::UBig;
 use ludex_check::built_ins::parameters::{ACTION, E, F, P, PROFILE, Parameter, S, Takes, takes};
 use ludex_check::built_ins::{BuiltIns, COUNT, FRACTION, QueryEntry, TRUTH};
 use ludex_check::quote::{Quote, tosses_a_coin};
@@ -9,7 +10,7 @@ use ludex_check::types::PROGRAM;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::{FormulaKind, ProgramKind, Relation, Update};
 use ludex_game::{Rational, Result, Turn};
-use ludex_ir::{Expr, Value};
+use ludex_ir::{Expr, Type, Value};
 
 use crate::evaluator::{QueryHost, fault};
 use crate::lowering::{Lowered, Operands, invalid, validate};
@@ -147,7 +148,19 @@ fn payoff(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> R
 
 fn positions(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> Result<Value> {
     let (_, oracle) = host.point(span)?;
-    Ok(Value::Int(oracle.count(&host.formula_operand(quote, 0, arguments)?)? as i64))
+    count_as_value(oracle.count(&host.formula_operand(quote, 0, arguments)?)?, quote)
+}
+
+/// The value of a call of `positions`, which the type checker has made a fraction wherever one may stand.
+pub(crate) fn count_as_value(count: UBig, call: &Quote) -> Result<Value> {
+    if call.ty == Type::Rational {
+        return Ok(Rational::from(count).into());
+    }
+    let overflow = || {
+        let error = Diagnostic::error(format!("there are {count} such positions, which is too many for an `int`"));
+        error.at(call.span).note("`1.0 * positions(...)` is a `rational`, which has no bound")
+    };
+    Ok(Value::Int(i64::try_from(&count).map_err(|_| overflow())?))
 }
 
 fn prob(host: &QueryHost, quote: &Quote, arguments: &[Value], span: Span) -> Result<Value> {

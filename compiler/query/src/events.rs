@@ -13,7 +13,15 @@ use crate::evaluator::{EvaluatorState, QueryHost};
 /// An event is numbered `move * ACTORS + actor`, where `actor` is 0 for nobody and otherwise the player's index plus 1.
 const ACTORS: u64 = MAX_PLAYERS as u64 + 1;
 
-fn actor_of(event: Move) -> Option<Player> {
+pub(crate) fn event_number(made: Move, actor: Option<Player>) -> Move {
+    Move(made.0.wrapping_mul(ACTORS).wrapping_add(actor.map_or(0, |player| player as u64 + 1)))
+}
+
+pub(crate) fn move_of(event: Move) -> Move {
+    Move(event.0 / ACTORS)
+}
+
+pub(crate) fn actor_of(event: Move) -> Option<Player> {
     (event.0 % ACTORS).checked_sub(1).map(|player| player as Player)
 }
 
@@ -57,7 +65,7 @@ impl ModelEvents {
         self.interpreter.percepts(state, &[made], &mut percepts)?;
         Model::set_mover(rules, &mut after, 0);
         let actor = if let Actor::Player(player) = actor { Some(player) } else { None };
-        let event = Move(made.0.wrapping_mul(ACTORS).wrapping_add(actor.map_or(0, |player| player as u64 + 1)));
+        let event = event_number(made, actor);
         let plausibility = call(&rule.weight)?.map_or(Rational::ONE, |weight| weight.rational());
         Ok(Some(Happening { event, actor, state: after, percepts, plausibility }))
     }
@@ -84,7 +92,7 @@ impl Events for ModelEvents {
     }
 
     fn write(&self, event: Move) -> String {
-        let written = self.declared.write_move(Move(event.0 / ACTORS));
+        let written = self.declared.write_move(move_of(event));
         actor_of(event).map_or(written.clone(), |player| format!("{}.{written}", self.declared.players.members[player]))
     }
 }
@@ -94,7 +102,7 @@ pub(crate) struct EventPattern<P>(pub P);
 
 impl<P: Pattern> Pattern for EventPattern<P> {
     fn select(&self, position: &[u64], events: &[Move], oracle: &dyn Oracle, fits: &mut [bool]) -> Result<()> {
-        self.0.select(position, &events.iter().map(|event| Move(event.0 / ACTORS)).collect::<Vec<_>>(), oracle, fits)
+        self.0.select(position, &events.iter().copied().map(move_of).collect::<Vec<_>>(), oracle, fits)
     }
 }
 

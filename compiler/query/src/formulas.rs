@@ -14,6 +14,7 @@ use crate::built_ins::Semantics;
 use crate::evaluator::opened;
 use crate::leaves::{FailedLeaf, Marked};
 use crate::lowering::{Locals, Lowered, Lowering, Obstacle, Operands, Term, invalid};
+use crate::translation::Stated;
 
 /// Records where a formula was written, unless it says so already.
 fn written_at(formula: Formula, span: Span) -> Formula {
@@ -136,8 +137,9 @@ impl Lowering<'_> {
         let known = values.into_iter().zip(&locals).enumerate();
         let body = Lets(known.map(|(index, (value, ty))| (Local(index), code::constant(value, ty, span))).collect())
             .around(body);
-        Ok(FormulaKind::Proposition(analyst.proposition(rules, Function { name, span, parameters: 0, locals, body }))
-            .into())
+        let function = Function { name, span, parameters: 0, locals, body };
+        let compiled = analyst.proposition(rules, function.clone());
+        Ok(FormulaKind::Proposition(Arc::new(Stated { function, compiled })).into())
     }
 
     fn question(&mut self, expr: &Expr, frame: &Locals) -> Lowered<Formula> {

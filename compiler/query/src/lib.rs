@@ -19,6 +19,7 @@ mod paths;
 mod programs;
 mod request;
 mod sampling;
+mod translation;
 mod vocabulary;
 mod worlds;
 

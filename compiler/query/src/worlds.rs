@@ -24,7 +24,12 @@ const MAX_PAIRED: usize = 64;
 
 impl Evaluator {
     /// Visits each world in the order of the variables' values.
-    pub fn for_each_world(&self, model: &Model, visit: &mut dyn FnMut(&[u64]) -> Result<()>) -> Result<()> {
+    pub fn for_each_world(
+        &self,
+        model: &Model,
+        limits: &Limits,
+        visit: &mut dyn FnMut(&[u64]) -> Result<()>,
+    ) -> Result<()> {
         let shared = self.shared();
         let rules = &model.rules;
         // The first variable holds a game's mover, and means nothing in a world.
@@ -45,9 +50,8 @@ impl Evaluator {
         // The last test is the whole condition, since only it can tell whether a part that fails to evaluate matters.
         tests.pop();
         tests.push(model.worlds.clone().and_then(compile));
-        let task = shared.limits.begin("listing worlds", "combinations", None);
-        let mut lister =
-            WorldLister { rules, cells: &cells, tests: &tests, limits: &shared.limits, task: &*task, visit };
+        let task = limits.begin("listing worlds", "combinations", None);
+        let mut lister = WorldLister { rules, cells: &cells, tests: &tests, limits, task: &*task, visit };
         let mut blank = vec![0; rules.layout.words()];
         if cells.is_empty() { lister.sift(0, &mut blank) } else { lister.fill(0, &blank) }
     }

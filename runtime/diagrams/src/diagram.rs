@@ -40,7 +40,7 @@ impl Not for &Diagram {
     fn not(self) -> Diagram {
         match self {
             Diagram::Constant(truth) => Diagram::Constant(!truth),
-            Diagram::Inner(node) => Diagram::Inner(node.not()),
+            Diagram::Inner(node) => node.not(),
         }
     }
 }

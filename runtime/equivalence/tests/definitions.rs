@@ -106,7 +106,7 @@ fn unfolding_gives_an_equivalent_tree_with_a_position_for_each_play() {
         for node in (0..small.size()).rev().filter(|node| small.steps[*node].turn != Turn::End) {
             plays[node] += small.successors(node).map(|next| plays[next]).sum::<u64>();
         }
-        assert_eq!(tree.count(&Formula::constant(true)).unwrap(), plays[0], "seed {seed}");
+        assert_eq!(tree.count(&Formula::constant(true)).unwrap(), plays[0].into(), "seed {seed}");
         assert_eq!(
             bisimulation_difference(compared(&[game.clone(), tree.clone()].map(at_start))).unwrap(),
             None,

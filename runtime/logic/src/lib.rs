@@ -15,6 +15,7 @@ mod local;
 mod memory;
 mod models;
 mod programs;
+mod symbolic;
 mod system;
 mod updates;
 
@@ -33,6 +34,7 @@ pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};
 pub use programs::route::{Route, TransitionLabel, write_labels};
 pub use programs::runs::{Arrival, Played, play, shortest_route_to_end};
 pub use programs::strategies::{BoundStrategy, bind_profile};
+pub use symbolic::{PositionSet, symbolic_model};
 pub use updates::histories::histories;
 pub use updates::product::product_of;
 pub use updates::rationalisation::rationalising_belief;

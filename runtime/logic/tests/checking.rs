@@ -45,7 +45,7 @@ fn check_engines(small: &SmallGame, formula: &Formula, seed: u64) {
     assert_eq!(answers(&small.checker(), formula, small), expected, "race, seed {seed}");
     let checker = small.checker();
     let count = (!expected.contains(&FAULT)).then(|| expected.iter().filter(|truth| **truth == TRUE).count() as u64);
-    assert_eq!(checker.count(formula).ok(), count, "count, seed {seed}");
+    assert_eq!(checker.count(formula).ok().and_then(|count| u64::try_from(count).ok()), count, "count, seed {seed}");
     assert_eq!(answers(&checker, formula, small), expected, "global, seed {seed}");
 }
 

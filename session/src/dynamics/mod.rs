@@ -14,6 +14,7 @@ use ludex_query::Evaluator;
 use crate::Outcome;
 use crate::context::Context;
 use crate::in_use::GameInUse;
+pub(crate) use model::DeclaredModel;
 
 /// The worlds of an instance, if it is a model and not a game.
 pub fn pointed_model_of(
@@ -30,7 +31,10 @@ pub fn pointed_model_of(
         make(&in_use.checker).map_err(|error| in_use.explain(error, &in_use.current[0]))
     };
     Ok(Some(match &instance.source {
-        GameSource::Model(model) => model::realise(model, evaluator, context.engine, &context.limits)?,
+        GameSource::Model(model) => {
+            let declared = DeclaredModel::new(model, evaluator, context.engine, &context.limits)?;
+            declared.realise().map_err(|error| declared.explain(error))?
+        }
         GameSource::Derived(Construction::Branching, parts) => of_game(parts, ludex_dynamics::branching)?,
         GameSource::Derived(Construction::Profiles, parts) => of_game(parts, ludex_dynamics::profiles)?,
         GameSource::Derived(Construction::Histories(rounds), parts) => {

@@ -7,66 +7,115 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::graph::StateSet;
 use ludex_game::information::Interner;
 use ludex_game::{Error, Game, Limits, Player, Rational, Result, Steps};
-use ludex_ir::{Context, Function};
-use ludex_logic::{Attitudes, ModelBuilder, Naming, PointedModel, ranks_of};
+use ludex_ir::{Context, Function, Interpreter};
+use ludex_logic::{Attitudes, ModelBuilder, ModelChecker, Naming, PointedModel, ranks_of};
 use ludex_query::Evaluator;
 
 use crate::Engine;
 
-pub fn realise(model: &Model, evaluator: &Evaluator, engine: Engine, limits: &Limits) -> Result<PointedModel> {
-    let describe = evaluator.vocabulary()?.describe;
-    let naming: Naming = Arc::new(move |world| {
-        let variables = describe.iter().flat_map(|describe| describe.variables(world));
-        match variables.map(|(name, value)| format!("{name} == {value}")).collect::<Vec<_>>().join(" and ") {
-            equations if equations.is_empty() => "the only world".to_owned(),
-            equations => format!("the world where {equations}"),
-        }
-    });
-    DeclaredModel { model, limits }.build(evaluator, engine, naming.clone()).map_err(|error: Error| {
-        match error.state().map(&*naming) {
+/// A model as it is declared, from which its checker is built.
+pub struct DeclaredModel<'a> {
+    pub(super) model: &'a Model,
+    pub(super) evaluator: &'a Evaluator,
+    engine: Engine,
+    pub(super) limits: &'a Limits,
+    pub(super) naming: Naming,
+}
+
+/// The worlds of a model, before they have steps and attitudes.
+pub(super) struct Worlds {
+    builder: ModelBuilder,
+    states: StateSet,
+}
+
+impl Worlds {
+    pub fn add(&mut self, state: &[u64]) -> Result<()> {
+        self.builder.add(state).and(self.states.insert(state)).map(drop)
+    }
+
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+}
+
+impl<'a> DeclaredModel<'a> {
+    pub fn new(model: &'a Model, evaluator: &'a Evaluator, engine: Engine, limits: &'a Limits) -> Result<Self> {
+        let describe = evaluator.vocabulary()?.describe;
+        let naming: Naming = Arc::new(move |world| {
+            let variables = describe.iter().flat_map(|describe| describe.variables(world));
+            match variables.map(|(name, value)| format!("{name} == {value}")).collect::<Vec<_>>().join(" and ") {
+                equations if equations.is_empty() => "the only world".to_owned(),
+                equations => format!("the world where {equations}"),
+            }
+        });
+        Ok(DeclaredModel { model, evaluator, engine, limits, naming })
+    }
+
+    /// Says at which world a rule has failed.
+    pub fn explain(&self, error: Error) -> Error {
+        match error.state().map(&*self.naming) {
             Some(world) if error.is_fault() => error.into_diagnostic().note(format!("at {world}")).into(),
             _ => error,
         }
-    })
-}
+    }
 
-struct DeclaredModel<'a> {
-    model: &'a Model,
-    limits: &'a Limits,
-}
+    pub fn realise(&self) -> Result<PointedModel> {
+        self.build(self.list_worlds(self.limits)?)
+    }
 
-impl DeclaredModel<'_> {
-    fn build(&self, evaluator: &Evaluator, engine: Engine, naming: Naming) -> Result<PointedModel> {
+    pub(super) fn no_worlds(&self) -> Worlds {
+        let has_events = !self.model.events.moves.is_empty();
+        Worlds {
+            builder: ModelBuilder::new(self.words(), has_events, self.limits),
+            states: StateSet::new(self.words()),
+        }
+    }
+
+    pub(super) fn list_worlds(&self, limits: &Limits) -> Result<Worlds> {
+        let mut worlds = self.no_worlds();
+        self.evaluator.for_each_world(self.model, limits, &mut |state| worlds.add(state)).map(|()| worlds)
+    }
+
+    pub(super) fn build(&self, worlds: Worlds) -> Result<PointedModel> {
+        self.pointed(self.checker(worlds)?)
+    }
+
+    pub(super) fn checker_of_rules(&self) -> Result<ModelChecker> {
+        let template = Arc::new(Interpreter::new(self.model.rules.clone(), self.limits.clone()));
+        Ok(crate::logic::checker(template, self.evaluator.vocabulary()?, self.limits.clone()))
+    }
+
+    pub(super) fn checker(&self, Worlds { mut builder, states }: Worlds) -> Result<ModelChecker> {
         let model = self.model;
-        let events = evaluator.events(self.model);
-        let mut worlds = ModelBuilder::new(self.words(), events.is_some(), self.limits);
-        let mut states = StateSet::new(self.words());
-        evaluator.for_each_world(model, &mut |state| worlds.add(state).and(states.insert(state)).map(drop))?;
         if states.is_empty() {
             let error = Diagnostic::error(format!("`{}` has no worlds", model.rules.name));
             return Err(error.label(span_of(&model.worlds), "no combination of values satisfies this").into());
         }
         let (relations, actors) = model.relations();
-        let game = engine.game(&relations, self.limits)?;
-        self.relate(&*game, actors, &states, &mut worlds)?;
-        let template = Arc::new(ludex_ir::Interpreter::new(model.rules.clone(), self.limits.clone()));
-        let rules = crate::logic::checker(template, evaluator.vocabulary()?, self.limits.clone());
-        let checker = worlds.declared(&rules, self.attitudes(&*game, &states)?, naming, events);
+        let game = self.engine.game(&relations, self.limits)?;
+        self.relate(&*game, actors, &states, &mut builder)?;
+        let (attitudes, events) = (self.attitudes(&*game, &states)?, self.evaluator.events(model));
+        Ok(builder.declared(&self.checker_of_rules()?, attitudes, self.naming.clone(), events))
+    }
+
+    /// The model with a list of its actual worlds.
+    pub(super) fn pointed(&self, checker: ModelChecker) -> Result<PointedModel> {
         let graph = checker.graph()?;
-        let current: Vec<_> = match evaluator.actual(model)? {
+        let current: Vec<_> = match self.evaluator.actual(self.model)? {
             Some(actual) => {
                 checker.satisfying(&actual)?.ones().map(|world| graph.state(world as u32).to_vec()).collect()
             }
             None => graph.positions().map(|world| graph.state(world).to_vec()).collect(),
         };
-        if current.is_empty() {
-            let error = Diagnostic::error(format!("no world of `{}` is actual", model.rules.name));
-            return Err(error.label(span_of(&model.actual), "this is false at every world").into());
-        }
-        Ok(PointedModel { checker, current })
+        if current.is_empty() { Err(self.none_is_actual()) } else { Ok(PointedModel { checker, current }) }
     }
 
-    fn words(&self) -> usize {
+    pub(super) fn none_is_actual(&self) -> Error {
+        let error = Diagnostic::error(format!("no world of `{}` is actual", self.model.rules.name));
+        error.label(span_of(&self.model.actual), "this is false at every world").into()
+    }
+
+    pub(super) fn words(&self) -> usize {
         self.model.rules.layout.words()
     }
 

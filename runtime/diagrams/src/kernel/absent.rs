@@ -22,7 +22,7 @@ impl Replacements {
 }
 
 impl Node {
-    pub fn not(&self) -> Node {
+    pub fn not(&self) -> Diagram {
         match *self {}
     }
 

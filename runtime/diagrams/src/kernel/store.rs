@@ -83,8 +83,8 @@ fn branches<'a, 'id>(store: &'a Store<'id>, edge: Ref<'a, Edge<'id>>) -> Result<
 }
 
 impl Node {
-    pub fn not(&self) -> Node {
-        Node(self.0.not().expect("negation only marks an edge"))
+    pub fn not(&self) -> Diagram {
+        Diagram::Inner(Node(self.0.not().expect("negation only marks an edge")))
     }
 
     pub fn and(&self, other: &Node) -> Result<Diagram> {

@@ -7,6 +7,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use dashu_int::UBig;
+
 use super::{Formula, Program, Strategy};
 use crate::{Error, Game, Move, Player, Rational, Result};
 
@@ -52,7 +54,7 @@ pub trait Oracle {
     fn holds(&self, formula: &Formula, position: &[u64]) -> Result<bool>;
 
     /// How many positions of the whole game satisfy the formula.
-    fn count(&self, formula: &Formula) -> Result<u64>;
+    fn count(&self, formula: &Formula) -> Result<UBig>;
 
     /// Appends what the strategy offers, as [`super::Behaviour::offers`] does. Off its player's turn that is nothing.
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()>;

@@ -3,20 +3,23 @@
 //! The local engine may settle a question after a handful of steps, in a game too large to list. The global engine
 //! costs far less for each position, but must list them all. So they race: each time that the local engine has done
 //! four times as much work, listing is tried with a similar budget. The winner is then never much slower than the
-//! better of the two.
+//! better of the two. Decision diagrams join the race in the same way: see `symbolic::choice`.
 
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use ludex_game::Result;
+use ludex_diagrams::unless_declined;
 use ludex_game::formula::{Formula, FormulaKind, Verdict};
+use ludex_game::{Error, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::ModelChecker;
-use crate::global::{FaultBounds, GlobalSolution};
+use crate::global::{FaultBounds, GlobalSolution, Guide};
 use crate::local::{LocalSolver, SearchOrder};
 use crate::models::recall::uses_recall;
+use crate::programs::steps::decide_junction;
+use crate::symbolic::Effort;
 use crate::system::EquationSystem;
 
 /// How many claims the local engine expands before listing the game is first considered.
@@ -61,6 +64,16 @@ impl ModelChecker {
             Kind::Proposition(_) | Kind::Question(_) | Kind::End | Kind::Turn(_) | Kind::Win(_) => {
                 self.atom_at(formula, position)
             }
+            // If diagrams decline one operand, they can still answer for the others.
+            Kind::And(parts) | Kind::Or(parts) if self.uses_diagrams() && !formula.has_memory() => {
+                match unless_declined(self.by_frame(|sets| sets.verdict(formula, position)))?.flatten() {
+                    Some(verdict @ (Verdict::True | Verdict::False)) => Ok(verdict == Verdict::True),
+                    _ => decide_junction(
+                        matches!(formula.kind(), Kind::Or(_)),
+                        parts.iter().map(|part| self.truth_at(part, position)),
+                    ),
+                }
+            }
             _ => {
                 let checker = self.for_formula(formula);
                 checker.with_compiled(formula, |compiled| checker.decide(compiled, position))
@@ -86,8 +99,15 @@ impl ModelChecker {
     /// A new local solver, which is guided by the formula's global solution if there is one.
     pub(crate) fn local_solver(&self, formula: &Formula) -> Result<LocalSolver> {
         self.with_compiled(formula, |compiled| {
-            Ok(LocalSolver::new(self, compiled.system.clone(), compiled.solution.clone()))
+            Ok(LocalSolver::new(self, compiled.system.clone(), self.guide(compiled)?))
         })
+    }
+
+    fn guide(&self, compiled: &CompiledFormula) -> Result<Option<Arc<dyn Guide>>> {
+        match &compiled.solution {
+            Some(solution) => Ok(Some(solution.clone())),
+            None => self.by_frame(|sets| sets.guide(&compiled.system)),
+        }
     }
 
     /// The entry is taken out of the table during the work, which may ask about other formulas and so need the lock.
@@ -113,6 +133,13 @@ impl ModelChecker {
     fn decide(&self, compiled: &mut CompiledFormula, position: &[u64]) -> Result<bool> {
         let mut allowance = FIRST_ALLOWANCE;
         let verdict = loop {
+            let effort =
+                if compiled.needs_whole_game { Effort::WholeGame } else { Effort::Beside(compiled.local.work()) };
+            match self.by_diagrams(effort, |sets| sets.verdict(&compiled.formula, position))? {
+                Some(Verdict::Fault) => self.trace_fault(compiled, position)?.map_or(Ok(()), Err)?,
+                Some(verdict) => break verdict,
+                None => {}
+            }
             if compiled.solution.is_none() && (compiled.needs_whole_game || self.enumeration_wins(compiled)?) {
                 self.solve_everywhere(compiled)?;
             }
@@ -130,6 +157,18 @@ impl ModelChecker {
             Verdict::Fault => Err(compiled.local.cause_of_fault(self, position)),
             _ => Ok(verdict == Verdict::True),
         }
+    }
+
+    /// The failure on which diagrams have found a formula to depend. If the way to it leads through too many
+    /// positions, it is the formula's first failure anywhere.
+    fn trace_fault(&self, compiled: &CompiledFormula, position: &[u64]) -> Result<Option<Error>> {
+        let Some(guide) = self.guide(compiled)? else { return Ok(None) };
+        let cause = LocalSolver::new(self, compiled.system.clone(), Some(guide)).cause_of_fault(self, position);
+        if cause.is_fault() {
+            return Ok(Some(cause));
+        }
+        let failure = self.by_frame(|sets| sets.some_failure(&compiled.system))?.flatten();
+        Ok(failure.and_then(|(atom, position)| self.atom_at(&atom, &position).err()).or(Some(cause)))
     }
 
     fn enumeration_wins(&self, compiled: &CompiledFormula) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! The model checker, and the answers that it keeps.
 //!
-//! All of its methods are in this folder: `model` describes what is being checked, `engines` evaluates formulas, and
+//! Its methods are in this folder, and those that use decision diagrams in `symbolic`: `model` describes what is being checked, `engines` evaluates formulas, and
 //! `atoms` evaluates their leaves. The rest of the crate, and other crates, are functions that take a checker.
 
 mod atoms;
@@ -11,6 +11,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use dashu_int::UBig;
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Destination, Formula, Oracle, Program, Quantity, Strategy, Variable, Vocabulary};
 use ludex_game::graph::{Graph, Position};
@@ -19,6 +20,7 @@ use ludex_game::{Game, Limits, Move, Player, Rational, Result};
 use crate::global::{CachedArrows, FaultBounds, select};
 use crate::models::probability::expectation;
 use crate::programs::steps::strategy_offers;
+use crate::symbolic::Effort;
 use crate::updates::public::UpdatedModels;
 use crate::updates::running::destinations;
 use engines::CompiledFormulas;
@@ -119,6 +121,11 @@ impl ModelChecker {
         values.iter().rfind(|(assigned, _)| assigned == variable).map(|(_, value)| value)
     }
 
+    /// Whether a fixed point is being iterated over the listed positions.
+    pub(crate) fn is_iterating(&self) -> bool {
+        self.scope.is_some()
+    }
+
     /// Whether a fixed point is being iterated and the formula has no free variable, so that no round changes it.
     pub(crate) fn is_closed_subformula(&self, formula: &Formula) -> bool {
         self.scope.is_some() && formula.free_variables().is_empty()
@@ -143,8 +150,13 @@ impl Oracle for ModelChecker {
         self.truth_at(formula, position)
     }
 
-    fn count(&self, formula: &Formula) -> Result<u64> {
-        Ok(self.satisfying(formula)?.count_ones(..) as u64)
+    fn count(&self, formula: &Formula) -> Result<UBig> {
+        match self.by_diagrams(Effort::WholeGame, |sets| sets.count_or_culprit(formula))? {
+            Some(Ok(count)) => return Ok(count),
+            Some(Err(culprit)) => drop(self.truth_at(formula, &culprit)?),
+            None => {}
+        }
+        Ok(self.satisfying(formula)?.count_ones(..).into())
     }
 
     fn offers(&self, strategy: &Strategy, position: &[u64], offers: &mut Vec<(Move, Rational)>) -> Result<()> {
@@ -156,6 +168,7 @@ impl Oracle for ModelChecker {
     }
 
     fn mean(&self, player: Player, quantity: &Arc<dyn Quantity>, position: &[u64]) -> Result<Option<Rational>> {
+        self.refuse("expectations")?;
         expectation(self, player, quantity, position)
     }
 

@@ -22,6 +22,7 @@ use crate::models::structure::{gap_at, gap_error};
 use crate::programs::best::BestMoveCache;
 use crate::programs::route::write_labels;
 use crate::programs::transitions::labels_from_start;
+use crate::symbolic::Symbolic;
 use crate::updates::cutting::Cuts;
 use crate::updates::faults::ReachableFaults;
 use crate::updates::product::{Lineage, Product, write_lineage};
@@ -35,6 +36,9 @@ pub(crate) struct CheckedModel {
     limits: Limits,
     pub solver: Arc<dyn BestMoveSolver>,
     graph: OnceLock<Arc<Graph>>,
+    pub symbolic: Option<Symbolic>,
+    /// The extras with their attitudes, once the positions have been listed from diagrams.
+    listed_extras: OnceLock<ModelExtras>,
     /// The game is known to have more positions than this.
     larger_than: Mutex<usize>,
     pub answers: Answers,
@@ -89,6 +93,8 @@ impl CheckedModel {
             limits,
             solver,
             graph: graph.map_or_else(OnceLock::new, OnceLock::from),
+            symbolic: None,
+            listed_extras: OnceLock::new(),
             larger_than: Mutex::new(0),
             answers: Answers::default(),
             steps: OnceLock::new(),
@@ -112,7 +118,19 @@ impl ModelChecker {
     /// All the positions of the game, which are enumerated on the first call.
     pub fn graph(&self) -> Result<&Arc<Graph>> {
         let game = self.rules();
-        get_or_try_init(&self.model.graph, || Graph::explore(game, game.start(), self.limits()).map(Arc::new))
+        get_or_try_init(&self.model.graph, || {
+            let Some(frame) = self.origin() else {
+                return Graph::explore(game, game.start(), self.limits()).map(Arc::new);
+            };
+            let (graph, attitudes) = frame.listed(self)?;
+            self.model.listed_extras.get_or_init(|| ModelExtras { attitudes, ..self.model.extras.clone() });
+            Ok(Arc::new(graph))
+        })
+    }
+
+    /// Takes the graph that [`ModelChecker::graph`] would explore.
+    pub(crate) fn keep_graph(&self, graph: Graph) {
+        self.model.graph.get_or_init(|| Arc::new(graph));
     }
 
     /// The game, as updates have left it.
@@ -126,6 +144,9 @@ impl ModelChecker {
 
     /// All the positions of the game, if there are not many more than `most` and no rule fails among them.
     pub fn graph_within(&self, most: usize) -> Result<Option<&Arc<Graph>>> {
+        if let Some(frame) = self.origin() {
+            return if *frame.size()? <= most.into() { self.graph().map(Some) } else { Ok(self.known_graph()) };
+        }
         let mut larger_than = self.model.larger_than.lock();
         if self.model.graph.get().is_none() && most / 2 > *larger_than {
             let game = self.rules();
@@ -155,7 +176,9 @@ impl ModelChecker {
         0..self.rules().info().players.len()
     }
 
+    /// They go by the numbers of [`ModelChecker::graph`], and mean nothing if that fails.
     pub fn attitudes(&self) -> &Attitudes {
+        self.origin().inspect(|_| drop(self.graph()));
         &self.extras().attitudes
     }
 
@@ -186,12 +209,26 @@ impl ModelChecker {
     }
 
     pub(crate) fn extras(&self) -> &ModelExtras {
-        &self.model.extras
+        self.model.listed_extras.get().unwrap_or(&self.model.extras)
     }
 
     /// The same positions with other extras.
     pub(crate) fn with_extras(&self, extras: ModelExtras) -> ModelChecker {
-        self.for_updated_model(self.model.game.clone(), self.known_graph().cloned(), self.vocabulary().clone(), extras)
+        // Diagrams know nothing of attitudes that were changed on the listed positions.
+        let symbolic = self.model.symbolic.clone().filter(|_| extras.attitudes == self.extras().attitudes);
+        self.with_symbolic(self.model.game.clone(), self.known_graph().cloned(), extras, symbolic)
+    }
+
+    pub(crate) fn with_symbolic(
+        &self,
+        game: Arc<dyn Game>,
+        graph: Option<Arc<Graph>>,
+        extras: ModelExtras,
+        symbolic: Option<Symbolic>,
+    ) -> ModelChecker {
+        let (vocabulary, solver) = (self.vocabulary().clone(), self.model.solver.clone());
+        CheckedModel { symbolic, ..CheckedModel::new(game, graph, vocabulary, extras, self.limits().clone(), solver) }
+            .into()
     }
 
     /// Whether the positions are worlds, which have no start.
@@ -254,6 +291,7 @@ impl ModelChecker {
         let (one, another) = (self.extras(), other.extras());
         let unranked = |attitudes: &Attitudes| attitudes.ranks.iter().all(Option::is_none);
         Arc::ptr_eq(&self.model, &other.model)
+            || self.frame().zip(other.frame()).is_some_and(|(own, its)| own.is_same(its))
             || one.cuts == another.cuts
                 && self.known_graph().zip(other.known_graph()).is_some_and(|(own, its)| own.states() == its.states())
                 && one.attitudes.classes == another.attitudes.classes

@@ -12,6 +12,7 @@ use crate::checker::unless_faulty;
 use crate::models::knowledge::indistinguishable_from;
 use crate::programs::route::TransitionLabel;
 use crate::programs::runs::ProgramRun;
+use crate::symbolic::Sample;
 
 /// What a program that is made of `alike` and `anywhere` ranges over.
 #[derive(Default)]
@@ -149,16 +150,24 @@ impl Explainer<'_> {
         })
     }
 
-    /// Explains a belief by the most plausible positions. Returns whether the formula is a belief.
-    pub(super) fn explain_belief(&mut self, formula: &Formula, truth: bool, cursor: &Cursor) -> Result<bool> {
-        let Some(BeliefFormula { player, given, believed }) = self.belief(formula) else { return Ok(false) };
-        let mut cursor = cursor.clone();
+    /// Those of the positions that the player cannot rule out, and where `given` holds, that they find most plausible.
+    /// With a belief to `refute`, just one where that is false.
+    fn most_plausible(
+        &self,
+        player: Player,
+        position: &[u64],
+        given: &Formula,
+        refute: Option<&Formula>,
+    ) -> Result<Sample<Vec<u64>>> {
         let checker = self.checker;
-        let condition = Formula::and(given.iter().copied().cloned());
+        let most = if refute.is_some() { 1 } else { MOST_CASES };
+        if let Some(best) = checker.by_frame(|sets| sets.most_plausible(player, position, (given, refute), most))? {
+            return Ok(best);
+        }
         let mut ranked = Vec::new();
-        for position in indistinguishable_from(checker, player, &cursor.position)? {
+        for position in indistinguishable_from(checker, player, position)? {
             checker.limits().check()?;
-            if unless_faulty(checker.truth_at(&condition, &position))? == Some(true) {
+            if unless_faulty(checker.truth_at(given, &position))? == Some(true) {
                 // Without ranks the game need not be listed, and may be too large for that.
                 let ranks = checker.attitudes().ranks(player);
                 let rank = ranks.map(|ranks| checker.number(&position).map(|at| ranks[at as usize])).transpose()?;
@@ -167,12 +176,22 @@ impl Explainer<'_> {
         }
         let top = ranked.iter().map(|(rank, _)| *rank).max();
         let mut best: Vec<_> = ranked.into_iter().filter(|(rank, _)| Some(*rank) == top).map(|(_, at)| at).collect();
-        if !truth {
+        if let Some(believed) = refute {
             let refutes = |at: &[u64]| Ok(unless_faulty(checker.truth_at(believed, at))? == Some(false));
             let verdicts = best.iter().map(|at| refutes(at)).collect::<Result<Vec<_>>>()?;
             best = best.into_iter().zip(verdicts).filter(|(_, refutes)| *refutes).map(|(at, _)| at).take(1).collect();
         }
 
+        Ok(Sample { count: best.len().into(), first: best })
+    }
+
+    /// Explains a belief by the most plausible positions. Returns whether the formula is a belief.
+    pub(super) fn explain_belief(&mut self, formula: &Formula, truth: bool, cursor: &Cursor) -> Result<bool> {
+        let Some(BeliefFormula { player, given, believed }) = self.belief(formula) else { return Ok(false) };
+        let mut cursor = cursor.clone();
+        let condition = Formula::and(given.iter().copied().cloned());
+        let refute = (!truth).then_some(believed);
+        let Sample { first: mut best, count } = self.most_plausible(player, &cursor.position, &condition, refute)?;
         let name = self.player(player);
         let noun = self.noun();
         let supposing = given.iter().map(|part| self.claim(part, true)).collect::<Vec<_>>().join(" and ");
@@ -184,9 +203,9 @@ impl Explainer<'_> {
             let line = format!("{name} rules out every {noun} where {supposing}, so the belief holds trivially");
             return if truth { self.say(&mut cursor, line).map(|()| true) } else { Ok(false) };
         }
-        if best.len() > MOST_CASES {
+        if truth && count > MOST_CASES.into() {
             let claim = self.claim(believed, true);
-            self.say(&mut cursor, format!("{claim} at all {} {noun}s that {opinion}, such as:", best.len()))?;
+            self.say(&mut cursor, format!("{claim} at all {count} {noun}s that {opinion}, such as:"))?;
             cursor.indent += 1;
             best.truncate(MOST_CASES / 2);
         }

@@ -15,6 +15,7 @@ use crate::endless::forcing_parts;
 use crate::memory::{lifted_formula, starts_memories};
 use crate::models::knowledge::{position_with_other_value, uniformity_violation};
 use crate::programs::runs::{ProgramRun, RunSearch};
+use crate::symbolic::Sample;
 use crate::updates::running::destinations;
 use cursor::{Cursor, describe_turn, locate, shorten};
 use library::Uncertainty;
@@ -208,6 +209,9 @@ impl Explainer<'_> {
         truth: bool,
         cursor: &Cursor,
     ) -> Result<Option<ProgramRun>> {
+        if let Some(run) = self.checker.by_frame(|sets| sets.nearest(program, &cursor.position, formula, truth))? {
+            return Ok(run);
+        }
         let mut runner = RunSearch::new(self.checker, program, [&cursor.position[..]], MOST_FOR_PLAY)?;
         while let Some(run) = runner.next_run()?.filter(|run| run.fault.is_none()) {
             if unless_faulty(self.checker.truth_at(formula, &run.target))? == Some(truth) {
@@ -217,20 +221,27 @@ impl Explainer<'_> {
         Ok(None)
     }
 
-    fn all_runs(&mut self, program: &Program, after: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
-        let mut runner = RunSearch::new(self.checker, program, [&cursor.position[..]], MOST_FOR_COUNT)?;
-        let mut shown = Vec::new();
-        let mut count = 0;
+    /// The first few runs of a program with their number, and whether there may be more.
+    fn runs(&self, program: &Program, from: &[u64]) -> Result<(Sample<ProgramRun>, bool)> {
+        if let Some(runs) = self.checker.by_frame(|sets| sets.runs(program, from, MOST_CASES))? {
+            return Ok((runs, false));
+        }
+        let mut runner = RunSearch::new(self.checker, program, [from], MOST_FOR_COUNT)?;
+        let (mut first, mut count) = (Vec::new(), 0);
         while let Some(run) = runner.next_run()? {
             count += 1;
-            shown.extend((count <= MOST_CASES && run.fault.is_none()).then_some(run));
+            first.extend((count <= MOST_CASES && run.fault.is_none()).then_some(run));
         }
+        Ok((Sample { first, count: count.into() }, runner.gave_up()))
+    }
 
-        if count == 0 && !runner.gave_up() {
+    fn all_runs(&mut self, program: &Program, after: &Formula, truth: bool, mut cursor: Cursor) -> Result<()> {
+        let (Sample { first: mut shown, count }, gave_up) = self.runs(program, &cursor.position)?;
+        if count.is_zero() && !gave_up {
             return self.say(&mut cursor, "the program leads nowhere".to_string());
         }
-        if count > MOST_CASES || runner.gave_up() {
-            let count = if runner.gave_up() { format!("{count} or more") } else { count.to_string() };
+        if count > MOST_CASES.into() || gave_up {
+            let count = if gave_up { format!("{count} or more") } else { count.to_string() };
             let line = match Uncertainty::of(program).filter(|_| cursor.in_library) {
                 Some(uncertainty) => self.claim_of_all(&uncertainty, after, truth, &count),
                 None => format!("what follows the program is {truth} at all {count} positions that it leads to"),

@@ -18,6 +18,9 @@ impl Sets for ExplicitSets<'_> {
     type Set = FixedBitSet;
     type Arrows = Arrows;
 
+    /// Most settle in a few rounds, which are cheap, but some need exponentially many.
+    const MOST_ROUNDS: usize = 16;
+
     fn atom(&self, formula: &Formula) -> Result<FaultBounds<FixedBitSet>> {
         self.checker.atom_everywhere(formula)
     }
@@ -32,13 +35,13 @@ impl Sets for ExplicitSets<'_> {
         complement
     }
 
-    fn junction(&self, existential: bool, parts: &[&FixedBitSet]) -> FixedBitSet {
+    fn junction(&self, existential: bool, parts: &[&FixedBitSet]) -> Result<FixedBitSet> {
         let mut whole = FixedBitSet::with_capacity(self.positions);
         whole.set_range(.., !existential);
         for part in parts {
             if existential { whole.union_with(part) } else { whole.intersect_with(part) }
         }
-        whole
+        Ok(whole)
     }
 
     fn preimage(&self, modal: &Modal, arrows: &Arrows, after: &FixedBitSet) -> Result<FixedBitSet> {

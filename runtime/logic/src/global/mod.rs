@@ -22,6 +22,7 @@ use explicit::ExplicitSets;
 pub use accessibility::{CachedArrows, StepTable, coalition_choices};
 pub(crate) use accessibility::{arrows_of, cached_arrows};
 pub use arrows::Arrows;
+pub(crate) use sets::{Rule, Sets, solve};
 
 /// The set of the numbers below `length` that pass a test.
 pub fn select(length: usize, test: impl Fn(usize) -> bool) -> FixedBitSet {
@@ -95,9 +96,16 @@ impl GlobalSolution {
     pub fn value(&self, unknown: Unknown) -> FaultBounds<FixedBitSet> {
         self.values[unknown as usize].clone()
     }
+}
 
+/// A solution of a system, which can lead the local engine straight to a proof.
+pub trait Guide: Send + Sync {
     /// Nothing is known of a state that no play reaches.
-    pub fn verdict(&self, unknown: Unknown, position: &[u64]) -> Option<Verdict> {
+    fn verdict(&self, unknown: Unknown, position: &[u64]) -> Option<Verdict>;
+}
+
+impl Guide for GlobalSolution {
+    fn verdict(&self, unknown: Unknown, position: &[u64]) -> Option<Verdict> {
         Some(self.values[unknown as usize].verdict(self.graph.find(position)?))
     }
 }

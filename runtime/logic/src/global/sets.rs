@@ -10,15 +10,14 @@ use rustc_hash::FxHashMap;
 use super::FaultBounds;
 use crate::system::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
 
-/// The rounds that alternating fixed points may take. Most settle in a few, which are cheap, but some need
-/// exponentially many, and those are better solved in one piece.
-const MOST_ROUNDS: usize = 16;
-
 /// A representation of sets of positions, with the operations that solving a system needs.
 pub trait Sets {
     type Set: PartialEq;
     /// An [`Accessibility`] relation between these positions.
     type Arrows;
+
+    /// The rounds that alternating fixed points may take before [`Sets::alternating`] solves them in one piece.
+    const MOST_ROUNDS: usize;
 
     fn atom(&self, formula: &Formula) -> Result<FaultBounds<Self::Set>>;
 
@@ -27,7 +26,7 @@ pub trait Sets {
     fn complement(&self, set: &Self::Set) -> Self::Set;
 
     /// The union if `existential`, and otherwise the intersection.
-    fn junction(&self, existential: bool, parts: &[&Self::Set]) -> Self::Set;
+    fn junction(&self, existential: bool, parts: &[&Self::Set]) -> Result<Self::Set>;
 
     /// The positions where the modality holds, if its operand holds just in `after`.
     fn preimage(&self, modal: &Modal, arrows: &Self::Arrows, after: &Self::Set) -> Result<Self::Set>;
@@ -57,7 +56,7 @@ pub enum Rule<'a, S: Sets + ?Sized> {
 /// The value of every equation.
 pub fn solve<S: Sets>(sets: &S, system: &EquationSystem, limits: &Limits) -> Result<Vec<FaultBounds<S::Set>>> {
     let everything: Vec<_> = (0..system.len() as Unknown).collect();
-    let nothing = Arc::new(sets.junction(true, &[]));
+    let nothing = Arc::new(sets.junction(true, &[])?);
     let mut solver = SystemSolver {
         sets,
         system,
@@ -137,11 +136,11 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
         Ok(())
     }
 
-    /// Iterates the outermost fixed point, and says whether it became stable within [`MOST_ROUNDS`].
+    /// Iterates the outermost fixed point, and says whether it became stable within [`Sets::MOST_ROUNDS`].
     fn iterate(&mut self, members: &[Unknown], outermost: Unknown, least: bool, body: Unknown) -> Result<bool> {
         let inner: Vec<_> = members.iter().copied().filter(|member| *member != outermost).collect();
-        self.values[outermost as usize] = Arc::new(self.sets.junction(least, &[]));
-        while self.rounds < MOST_ROUNDS {
+        self.values[outermost as usize] = Arc::new(self.sets.junction(least, &[])?);
+        while self.rounds < S::MOST_ROUNDS {
             self.rounds += 1;
             self.solve(&inner, true)?;
             if self.values[body as usize] == self.values[outermost as usize] {
@@ -158,7 +157,7 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
             SystemEquation::Atom { formula, .. } => {
                 Arc::new(self.sets.complement(self.atom(formula)?.pick(!self.optimistic)))
             }
-            SystemEquation::Junction { existential, parts } => Arc::new(self.junction(*existential, parts)),
+            SystemEquation::Junction { existential, parts } => Arc::new(self.junction(*existential, parts)?),
             SystemEquation::Modal(modal) => {
                 let arrows = self.arrows(unknown, modal)?;
                 Arc::new(self.sets.preimage(modal, &arrows, &self.values[modal.after as usize])?)
@@ -178,12 +177,12 @@ impl<'a, S: Sets> SystemSolver<'a, S> {
         let outside: Vec<_> = outside.collect();
         Ok(Rule::Junction {
             existential,
-            given: (!outside.is_empty()).then(|| self.junction(existential, &outside)),
+            given: (!outside.is_empty()).then(|| self.junction(existential, &outside)).transpose()?,
             parts,
         })
     }
 
-    fn junction(&self, existential: bool, parts: &[Unknown]) -> S::Set {
+    fn junction(&self, existential: bool, parts: &[Unknown]) -> Result<S::Set> {
         let parts: Vec<_> = parts.iter().map(|part| &*self.values[*part as usize]).collect();
         self.sets.junction(existential, &parts)
     }

@@ -13,7 +13,7 @@ use ludex_game::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ModelChecker;
-use crate::global::GlobalSolution;
+use crate::global::Guide;
 use crate::system::EquationSystem;
 use claims::{ClaimExpansion, ClaimGame};
 use descent::Descent;
@@ -33,7 +33,7 @@ pub enum SearchOrder {
 /// Plays the evaluation game, and keeps every verdict that it reaches.
 pub struct LocalSolver {
     game: ClaimGame,
-    solution: Option<Arc<GlobalSolution>>,
+    solution: Option<Arc<dyn Guide>>,
     /// The verdict to be proved. Claims that the global solution gives another verdict cannot help, and are not
     /// expanded.
     goal: Option<Verdict>,
@@ -74,7 +74,7 @@ impl LocalSolver {
     pub(crate) fn new(
         checker: &ModelChecker,
         system: Arc<EquationSystem>,
-        solution: Option<Arc<GlobalSolution>>,
+        solution: Option<Arc<dyn Guide>>,
     ) -> LocalSolver {
         let game = ClaimGame::new(system, checker.rules().info().words());
         LocalSolver {

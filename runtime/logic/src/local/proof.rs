@@ -1,5 +1,6 @@
 //! The winning strategy of an evaluation game, seen as moves of the game that the formula is about.
 
+use ludex_diagnostic::Kind;
 use ludex_game::Result;
 use ludex_game::formula::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,7 +44,15 @@ impl<'a> EvaluationProof<'a> {
         let mut search = LocalSolver { goal: Some(truth.into()), ..checker.local_solver(formula)? };
         let mut allowance = WORK_FOR_SHORT_PROOF;
         let mut order = SearchOrder::ShallowFirst;
-        while search.advance(checker, position, allowance, order)?.is_none() {
+        loop {
+            match search.advance(checker, position, allowance, order) {
+                // A relation that diagrams have followed may lead to more positions than a proof can visit.
+                Err(error) if error.diagnostic().kind == Kind::Limit && checker.uses_diagrams() => {
+                    return checker.limits().check().map(|()| None);
+                }
+                Ok(None) => {}
+                verdict => break verdict.map(drop)?,
+            }
             if search.work >= most {
                 return Ok(None);
             }

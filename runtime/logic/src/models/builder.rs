@@ -20,7 +20,7 @@ pub type Naming = Arc<dyn Fn(&[u64]) -> String + Send + Sync>;
 /// Writes a move as source.
 pub type MoveWriter = Arc<dyn Fn(Move) -> String + Send + Sync>;
 
-const MAX_WORLDS: usize = 1 << 27;
+pub(crate) const MAX_WORLDS: usize = 1 << 27;
 /// How many worlds are added between two requests for memory.
 const BATCH: usize = 1 << 16;
 
@@ -184,6 +184,15 @@ pub(crate) fn moves_in_steps(game: &dyn Game, state: &[u64], actor: Actor, moves
     Ok(())
 }
 
+/// [`Game::apply`] by way of [`Game::steps`].
+pub(crate) fn apply_by_steps(game: &dyn Game, world: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
+    let mut steps = Steps::default();
+    game.steps(world, &mut steps)?;
+    let found = steps.iter().find(|(listed, _)| *listed == step);
+    next.copy_from_slice(found.ok_or_else(|| Diagnostic::error("this world has no such move"))?.1);
+    Ok(())
+}
+
 impl Game for WorldGame {
     fn info(&self) -> &Info {
         &self.info
@@ -206,11 +215,7 @@ impl Game for WorldGame {
     }
 
     fn apply(&self, world: &[u64], step: &[Move], next: &mut [u64]) -> Result<()> {
-        let mut steps = Steps::default();
-        self.steps(world, &mut steps)?;
-        let found = steps.iter().find(|(listed, _)| *listed == step);
-        next.copy_from_slice(found.ok_or_else(|| Diagnostic::error("this world has no such move"))?.1);
-        Ok(())
+        apply_by_steps(self, world, step, next)
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {

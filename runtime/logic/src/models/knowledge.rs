@@ -64,7 +64,11 @@ pub(crate) fn position_with_other_value<'a>(
     };
     let here = value(position)?;
     let mut fault = None;
-    for other in indistinguishable_from(checker, player, position)? {
+    let candidates = match checker.by_frame(|sets| sets.other_value(player, expression, position))? {
+        Some(found) => Vec::from_iter(found.map(Cow::Owned)),
+        None => indistinguishable_from(checker, player, position)?,
+    };
+    for other in candidates {
         match value(&other) {
             Ok(there) if there != here => return Ok(Some(other)),
             Err(error) if !error.is_fault() => return Err(error),

@@ -37,6 +37,9 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
         return Ok(steps.map(|_| true).collect());
     }
     crate::require_judged_ends(checker, "`best`")?;
+    if let Some(best) = checker.best_by_diagrams(outgoing.position, steps.clone().map(outgoing.successor))? {
+        return Ok(best);
+    }
     if !uses_whole_solution(checker)? {
         checker.require_playable(outgoing.position)?;
         let began = checker.limits().now();

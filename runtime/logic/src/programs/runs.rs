@@ -39,7 +39,7 @@ pub(crate) struct ProgramRun {
 }
 
 /// A state of the automaton that a program is compiled to. Its numbers are those of the states that may come next.
-enum ControlState {
+pub(crate) enum ControlState {
     Stop,
     Fork(Vec<usize>),
     Test(Formula, usize),
@@ -88,6 +88,12 @@ pub fn play(checker: &ModelChecker, program: &Program, from: &[Vec<u64>]) -> Res
 pub fn shortest_route_to_end(checker: &ModelChecker, position: &[u64], most: usize) -> Result<Option<Route>> {
     let program = Program::sequence([Program::any().star(), Program::test(FormulaKind::End.into())]);
     Ok(RunSearch::new(checker, &program, [position], most)?.next_run()?.map(|run| run.route))
+}
+
+/// The automaton that a program is compiled to, and its first state.
+pub(crate) fn controls_of(checker: &ModelChecker, program: &Program) -> Result<(Vec<ControlState>, usize)> {
+    let search = RunSearch::new(checker, program, [checker.rules().start()], 0)?;
+    Ok((search.controls, search.queue[0].control))
 }
 
 /// All the runs from one position.

@@ -1,6 +1,6 @@
 //! Lists the transitions of an accessibility relation from one position.
 
-use ludex_game::formula::Relation;
+use ludex_game::formula::{Program, Relation};
 use ludex_game::{Error, Result, Steps};
 
 use super::route::TransitionLabel;
@@ -9,6 +9,7 @@ use super::steps::{OutgoingSteps, StepWeight, allowed_steps};
 use crate::ModelChecker;
 use crate::global::cached_arrows;
 use crate::models::recall::{recalled_class, recalled_labels, uses_recall};
+use crate::symbolic::labels_between;
 use crate::system::Accessibility;
 
 /// One pair of an accessibility relation, seen from its source.
@@ -30,6 +31,14 @@ pub(crate) fn for_each_transition(
     steps: &mut Steps,
     visit: &mut dyn FnMut(Transition<'_>) -> Result<()>,
 ) -> Result<()> {
+    if (backward || matches!(access, Accessibility::Relation(_) | Accessibility::Runs(_)))
+        && let Some(targets) = checker.by_frame(|sets| sets.targets(access, backward, position))?.flatten()
+    {
+        return targets.iter().try_for_each(|target| {
+            let labels = || labels_between(checker, access, backward, position, target);
+            visit(Transition { target, fault: None, labels: &labels })
+        });
+    }
     let program = match access {
         _ if backward => return for_each_converse_transition(checker, access, position, visit),
         Accessibility::Relation(relation) => {
@@ -77,6 +86,10 @@ pub(crate) fn labels_from_start(checker: &ModelChecker, position: &[u64]) -> Res
     if uses_recall(checker)? {
         return recalled_labels(checker, position);
     }
+    let start = checker.rules().start();
+    if let Some(run) = checker.by_frame(|sets| sets.route(&Program::any().star(), start, position))?.flatten() {
+        return Ok(run.route.labels());
+    }
     let graph = checker.graph()?;
     let path = graph.path_to(checker.number(position)?);
     let play = graph.play_along(checker.rules(), &path)?;
@@ -104,7 +117,7 @@ fn for_each_converse_transition(
 }
 
 /// The labels of a transition from one position to the other, and its fault. One without a fault is preferred.
-fn retrace(
+pub(crate) fn retrace(
     checker: &ModelChecker,
     access: &Accessibility,
     from: &[u64],

@@ -86,16 +86,18 @@ pub fn product_of(checker: &ModelChecker, events_at: impl Fn(Position) -> Result
 
 /// The events that made a world, to be appended to its name. Its variables alone may not tell it from other worlds.
 pub(crate) fn write_lineage(checker: &ModelChecker, world: &[u64]) -> String {
-    let ModelExtras { events: Some(source), lineage: Some(latest), .. } = checker.extras() else {
-        return String::new();
-    };
+    let ModelExtras { events: Some(source), lineage: latest, .. } = checker.extras() else { return String::new() };
+    let mut events = checker.origin().map_or_else(Vec::new, |frame| frame.lineage(world));
     let mut number = number_of(world);
-    let mut events = Vec::new();
-    for lineage in std::iter::successors(Some(latest), |lineage| lineage.earlier.as_ref()) {
+    for lineage in std::iter::successors(latest.as_ref(), |lineage| lineage.earlier.as_ref()) {
         let Some((origin, event)) = lineage.pairs.get(number as usize) else { return String::new() };
-        events.insert(0, source.write(*event));
+        events.insert(0, *event);
         number = *origin;
     }
+    if events.is_empty() {
+        return String::new();
+    }
+    let events: Vec<_> = events.into_iter().map(|event| source.write(event)).collect();
     format!(" (by `{}`)", events.join("; "))
 }
 

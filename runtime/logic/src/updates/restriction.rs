@@ -86,18 +86,31 @@ fn updated_game(
     let whole = extras.original_rules.get_or_insert_with(|| checker.game()).clone();
     let scoring = if extras.payoffs.is_some() { Scoring::Payoffs } else { whole.info().scoring };
     let info = Info { scoring, ..whole.info().clone() };
-    let game =
-        UpdatedGame { info, whole, graph: graph.clone(), payoffs: extras.payoffs.clone(), cuts: extras.cuts.clone() };
+    let (start, left) = (graph.state(0).to_vec(), graph.clone());
+    let is_left = Box::new(move |state: &[u64]| left.find(state).is_some());
+    let game = UpdatedGame { info, whole, start, is_left, payoffs: extras.payoffs.clone(), cuts: extras.cuts.clone() };
     checker.for_updated_model(Arc::new(game), Some(graph), vocabulary, extras)
 }
+
+/// The game of just the positions that pass a test, of which `start` is one.
+pub(crate) fn game_within(
+    whole: Arc<dyn Game>,
+    start: Vec<u64>,
+    is_left: impl Fn(&[u64]) -> bool + Send + Sync + 'static,
+) -> Arc<dyn Game> {
+    let (info, is_left) = (whole.info().clone(), Box::new(is_left));
+    Arc::new(UpdatedGame { whole, info, start, is_left, payoffs: None, cuts: Arc::default() })
+}
+
+type Test = dyn Fn(&[u64]) -> bool + Send + Sync;
 
 /// A game after updates. A position keeps its turn even if it has lost all its steps: see
 /// [`ModelChecker::require_playable`].
 struct UpdatedGame {
     whole: Arc<dyn Game>,
     info: Info,
-    /// The positions that are left.
-    graph: Arc<Graph>,
+    start: Vec<u64>,
+    is_left: Box<Test>,
     payoffs: Option<Arc<PayoffsByEnd>>,
     cuts: Arc<Cuts>,
 }
@@ -108,7 +121,7 @@ impl UpdatedGame {
     }
 
     fn keeps(&self, state: &[u64], step: &[Move], successor: &[u64]) -> bool {
-        self.graph.find(successor).is_some() && !self.cuts.has(state, step)
+        (self.is_left)(successor) && !self.cuts.has(state, step)
     }
 }
 
@@ -119,7 +132,7 @@ impl Game for UpdatedGame {
     }
 
     fn start(&self) -> &[u64] {
-        self.graph.state(0)
+        &self.start
     }
 
     fn turn(&self, state: &[u64]) -> Result<Turn> {

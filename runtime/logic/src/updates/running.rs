@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_game::formula::{Formula, FormulaKind, Observable, Pattern, Program, ProgramKind, Update};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cutting::{matching_links, without_link};
 use super::faults::require_no_fault;
@@ -19,6 +19,7 @@ use crate::models::probability::conditioned;
 use crate::programs::route::Route;
 use crate::programs::runs::{Arrival, Played, play};
 use crate::programs::steps::decide_junction;
+use crate::symbolic::updated_by_diagrams;
 
 /// How many rounds of `limit` or `*` may change the model without making it smaller.
 const MAX_ROUNDS: usize = 1000;
@@ -144,11 +145,15 @@ struct Growth {
 
 impl Growth {
     fn count(&mut self, before: &ModelChecker, after: &PositionsInModel) -> Result<()> {
-        let (old, new) = (before.graph()?, after.checker.graph()?);
-        let (before, size) = (old.len(), new.len());
-        self.not_smaller += usize::from(size >= before && new.successors().edges() >= old.successors().edges());
-        self.larger += usize::from(size > before);
-        self.worlds += if size > before && self.larger > FREE_GROWTHS { size } else { 0 };
+        if let Some((old, new)) = before.frame().zip(after.checker.frame()) {
+            self.not_smaller += usize::from(new.size()? >= old.size()?);
+        } else {
+            let (old, new) = (before.graph()?, after.checker.graph()?);
+            let (before, size) = (old.len(), new.len());
+            self.not_smaller += usize::from(size >= before && new.successors().edges() >= old.successors().edges());
+            self.larger += usize::from(size > before);
+            self.worlds += if size > before && self.larger > FREE_GROWTHS { size } else { 0 };
+        }
         if self.worlds > MAX_GROWTH {
             let message = format!("the model is still growing after the limit of {MAX_GROWTH} worlds in all rounds");
             let advice = "events may add worlds for ever; ask about a fixed number of them, as in `[e; e; e] f`";
@@ -251,6 +256,9 @@ impl UpdateRunner {
         mut group: PositionsInModel,
     ) -> Result<Vec<PositionsInModel>> {
         let old = &group.checker.clone();
+        if let Some(groups) = self.update_by_diagrams(whole, update, &group)? {
+            return Ok(groups);
+        }
         group.checker = match update {
             Update::Limit(body) => return self.limit(body, group),
             Update::Tell(expression) => return self.tell(whole, update, &**expression, group),
@@ -278,6 +286,34 @@ impl UpdateRunner {
         };
         group.members.iter().try_for_each(|(position, _)| require_no_fault(old, update, &group.checker, position))?;
         Ok(vec![group])
+    }
+
+    fn update_by_diagrams(
+        &mut self,
+        whole: &Program,
+        update: &Update,
+        group: &PositionsInModel,
+    ) -> Result<Option<Vec<PositionsInModel>>> {
+        if matches!(update, Update::Limit(_)) {
+            return Ok(None);
+        }
+        let from = group.members.iter().map(|(position, _)| &position[..]);
+        let Some(models) = updated_by_diagrams(&group.checker, whole, from)? else { return Ok(None) };
+        if models.is_empty() {
+            let announced = if let Update::Announce(formula) = update { Some(formula) } else { None };
+            self.obstacle = Some(announced.map_or_else(impossible_event, false_announcement));
+        }
+        // An event makes new worlds, which are all put down to the first of the old ones.
+        let origins: FxHashMap<_, _> = group.members.iter().map(|(position, origin)| (position, *origin)).collect();
+        let traced = |position: Vec<u64>| {
+            let origin = origins.get(&position).copied().unwrap_or(group.members[0].1);
+            (position, origin)
+        };
+        let group = |(checker, positions): (_, Vec<_>)| PositionsInModel {
+            checker,
+            members: positions.into_iter().map(traced).collect(),
+        };
+        Ok(Some(models.into_iter().map(group).collect()))
     }
 
     fn updated_model(
@@ -347,7 +383,7 @@ impl UpdateRunner {
             }
         }
         if members.is_empty() {
-            self.obstacle = Some(Diagnostic::error("this event cannot happen here: its precondition is false"));
+            self.obstacle = Some(impossible_event());
         }
         let Some(new) = product.checker.clone().filter(|_| !members.is_empty()) else { return Ok(Vec::new()) };
         let new = || old.carry_variables(new, |pair| Ok(product.origins[pair as usize]));
@@ -356,6 +392,10 @@ impl UpdateRunner {
             members,
         }])
     }
+}
+
+fn impossible_event() -> Diagnostic {
+    Diagnostic::error("this event cannot happen here: its precondition is false")
 }
 
 fn false_announcement(formula: &Formula) -> Diagnostic {

@@ -98,7 +98,7 @@ fn a_long_play_needs_no_stack() {
     let (checker, _) = digits(1, LENGTH);
     let won = Formula::from(FormulaKind::Win(0));
     let strategy = synthesise(&checker, 0, &won, &[1]).unwrap().unwrap();
-    assert_eq!(checker.count(&Formula::can_end(0, &won)).unwrap(), LENGTH);
+    assert_eq!(checker.count(&Formula::can_end(0, &won)).unwrap(), LENGTH.into());
     assert_eq!(
         expected_payoffs(&checker, &bind_profile(&checker, &[strategy]).unwrap(), &[1]).unwrap(),
         [Rational::ONE]
