@@ -25,7 +25,8 @@ impl Session {
 
     pub fn evaluate(&mut self, expression: &str) -> Outcome<Datum> {
         let query = self.query(expression)?;
-        let datum = self.value(&query).and_then(|value| self.datum(&value, &query));
+        let value = self.value(&query).inspect(|value| self.explain_missing_strategy(value, &query));
+        let datum = value.and_then(|value| self.datum(&value, &query));
         self.pass_on_warnings();
         datum.map_err(|failure| failure.or_at(query.span()))
     }

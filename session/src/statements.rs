@@ -60,7 +60,10 @@ impl Session {
     fn print(&self, queries: &[Query]) -> Outcome<()> {
         let written = queries.iter().map(|query| match self.value(query)? {
             Value::Text(text) => Ok(text.to_string()),
-            value => Ok(self.datum(&value, query)?.to_string()),
+            value => {
+                self.explain_missing_strategy(&value, query);
+                Ok(self.datum(&value, query)?.to_string())
+            }
         });
         Ok(self.context.listener.print(&written.collect::<Outcome<Vec<_>>>()?.join(" "))?)
     }

@@ -25,6 +25,7 @@ pub trait Analyst: Send + Sync {
     fn warn(&self, warning: Diagnostic);
 }
 
+#[derive(Clone)]
 pub struct Request {
     pub built_in: &'static BuiltIn,
     /// In the order of the parameters, with defaults filled in. A field takes the result that it belongs to.
@@ -33,6 +34,7 @@ pub struct Request {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum Argument {
     Value(Value),
     Formula(Formula),

@@ -56,7 +56,10 @@ impl Analyst for Analyses {
 
     fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value> {
         let evaluate = request.built_in.evaluation::<Evaluate>().expect("the evaluator answers all other built-ins");
-        evaluate(&Call { request, point, analyses: self, limits: &self.context.limits })
+        super::automata::with_memories(
+            &Call { request, point, analyses: self, limits: &self.context.limits },
+            *evaluate,
+        )
     }
 
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value> {

@@ -2,6 +2,7 @@
 //! it. A new family is a file, and a line in [`FAMILIES`].
 
 mod analyst;
+mod automata;
 mod call;
 mod deliberation;
 mod equilibria;
@@ -10,6 +11,7 @@ mod powers;
 mod profiles;
 mod repetition;
 mod solving;
+mod synthesis;
 
 use std::sync::LazyLock;
 

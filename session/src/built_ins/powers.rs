@@ -16,7 +16,7 @@ use ludex_game::{Error, Information, Limits, PlayerSet, Result};
 use ludex_ir::{Expr, Type, Value};
 use ludex_query::opened;
 
-use super::{Analysis, Call, Family, Here, opaque};
+use super::{Analysis, Call, Family, Here};
 use crate::constructions::pointed_model;
 use crate::equilibria::subgame;
 use crate::in_use::GameInUse;
@@ -25,8 +25,8 @@ use crate::in_use::GameInUse;
 pub(super) static FAMILY: Family = Family {
     topic: "Powers and equivalences",
     analyses: &[
-        Analysis::new("synthesise", &[P, F], |_| STRATEGY.optional(), synthesise,
-            "A strategy for `p` that ensures `f`, or `none`."),
+        Analysis::new("synthesise", &[P, F], |_| STRATEGY.optional(), super::synthesis::synthesise,
+            "A strategy for `p` that ensures `f`, which may be a path formula, or `none`."),
         Analysis::new("powers", &[takes("p", Takes::Group)], |_| list_of(list_of(Type::Opaque("outcome"))), list_powers,
             "The minimal sets of outcomes that `p`, a player or a list of players, can force."),
         Analysis::new("bisimilar", &[G, H], TRUTH, |call| compare(call, bisimulation_difference),
@@ -43,11 +43,6 @@ pub(super) static FAMILY: Family = Family {
 /// What a comparison does with a proposition that only one side has.
 const IGNORED: &str = "a proposition that only one side has is not compared";
 const KEPT: &str = "an outcome at which such a proposition holds matches no outcome of the other game";
-
-fn synthesise(call: &Call) -> Result<Value> {
-    let Here { checker, position, .. } = call.here()?;
-    Ok(ludex_strategies::synthesise(checker, call.player(0), call.formula(1), position)?.map_or(Value::None, opaque))
-}
 
 fn list_powers(call: &Call) -> Result<Value> {
     let Here { checker, position, .. } = call.playable()?;

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use super::{Analysis, Call, Family, Here, ResultType, numbers, opaque};
 use crate::constructions::refereed;
-use crate::solving::{Finding, Problem, SolveOptions, has_preferences};
+use crate::solving::{Finding, Problem, SolveOptions, has_path_wins, has_preferences};
 use crate::stored::SolvedPositions;
 
 const SOLUTION: Type = Type::Opaque("solution");
@@ -53,7 +53,7 @@ pub(super) static FAMILY: Family = Family {
 /// The value of `solve()`. The work waits until a field is read, since `.value` alone allows more pruning.
 pub(super) struct LazySolution {
     game: Arc<dyn Game>,
-    /// Present in a game with `prefers`.
+    /// Present in a game with `prefers`, or with `win` rules that are path formulas.
     checker: Option<ModelChecker>,
     position: Vec<u64>,
     ties: Ties,
@@ -67,6 +67,7 @@ impl LazySolution {
         Problem::new(&*self.game, &self.position, &self.limits)
             .with_options(SolveOptions { ties: self.ties, extent, gap: None })
             .with_preferences(self.checker.as_ref())
+            .with_path_wins(self.checker.as_ref())
             .with_store(self.store.as_ref())
     }
 
@@ -81,7 +82,7 @@ impl LazySolution {
     }
 
     fn strategies(&self) -> Result<Vec<Strategy>> {
-        Ok(self.problem(Extent::Value).strategies(&*self.finding(Extent::Value)?, &self.game))
+        self.problem(Extent::Value).strategies(&*self.finding(Extent::Value)?, &self.game)
     }
 
     fn write(&self) -> Result<String> {
@@ -101,7 +102,7 @@ fn solution(call: &Call) -> Result<Value> {
     let solution = latest.get_or_insert_with(|| {
         Arc::new(LazySolution {
             game,
-            checker: has_preferences(checker).then(|| checker.clone()),
+            checker: (has_preferences(checker) || has_path_wins(checker)).then(|| checker.clone()),
             position: position.to_vec(),
             ties,
             store: call.analyses.store.get().cloned(),

@@ -132,6 +132,7 @@ impl DrawingBuilder<'_> {
 
     fn solve(&self, at: &UpdateStage, excerpt: &GameExcerpt, limits: &Limits) -> Result<SolverResult> {
         let game = &*at.checker.game();
+        ludex_logic::require_judged_ends(&at.checker, "a solved picture")?;
         // Against a named strategy, which may be a poor one, best moves are not all equally good. So one is followed.
         if values::suits_backward_induction(at) && self.strategies.is_empty() && game.referee().is_none() {
             at.checker.require_playable(&at.current[0])?;
@@ -162,6 +163,9 @@ impl DrawingBuilder<'_> {
     fn solve_if_cheap(&self, at: &UpdateStage, excerpt: &GameExcerpt) -> Result<Option<SolverResult>> {
         let game = &*at.checker.game();
         let limits = &self.in_use.context.limits;
+        if crate::solving::has_path_wins(&at.checker) {
+            return Ok(None);
+        }
         if values::suits_backward_induction(at) {
             at.checker.require_playable(&at.current[0])?;
             return values::backward_induction(game, excerpt, Effort::Cheap, limits);
@@ -186,7 +190,7 @@ impl DrawingBuilder<'_> {
         let problem = Problem::new(&*game, root, limits).with_options(options).with_preferences(checker);
         let problem = if self.options.solve { problem.or_equilibrium() } else { problem };
         let finding = problem.solve()?;
-        let mut strategies = problem.strategies(&finding, &game);
+        let mut strategies = problem.strategies(&finding, &game)?;
 
         let is_hidden = game.info().information != Information::Perfect;
         let is_equilibrium = finding.method == Method::Equilibrium;

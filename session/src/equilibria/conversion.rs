@@ -26,6 +26,10 @@ impl GameInUse {
         if self.parity.is_some() {
             return convert_parity(self.whole_parity_game()?, format);
         }
+        if format == Format::Parity && crate::solving::has_path_wins(&self.checker) {
+            return Ok(pgsolver::write(&self.at_position(|_, at, _| parity::from_path_wins(&self.checker, at))?));
+        }
+        ludex_logic::require_judged_ends(&self.checker, "this format")?;
         let name = self.instance.name.split('(').next().unwrap_or_default();
         match format {
             Format::Source => self.export(|export, _| Ok(export.to_source(name, &marks(&self.checker, export.tree)?))),

@@ -38,6 +38,7 @@ impl GameInUse {
 
     /// Random players ignore what they perceive, so this too uses the rules alone.
     pub fn play_out(&self, count: u64, seed: u64) -> Outcome<Tally> {
+        ludex_logic::require_judged_ends(&self.checker, "`playout`")?;
         let rules = &*self.plain_rules();
         self.at_position(|_, position, limits| {
             ludex_solve::play_out(rules, &position[..rules.info().words()], count, seed, limits)

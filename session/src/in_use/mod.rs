@@ -170,6 +170,11 @@ impl GameInUse {
         let first = &self.current[0];
         let explain = |error| self.explain(error, first).or_at(query.span());
         let program = self.evaluator().program(query, Some((&first.position, &self.checker))).map_err(explain)?;
+        if program.has_memory() && !first.history.steps().is_empty() {
+            let warning =
+                Diagnostic::warning("an automaton starts afresh here, and remembers none of the earlier steps");
+            self.context.listener.warn(&warning.at(query.span()).note("play all the steps at once, joined by `;`"));
+        }
         let from: Vec<_> = self.current.iter().map(|current| current.position.clone()).collect();
         let played = ludex_logic::play(&self.checker, &program, &from).map_err(explain)?;
         let written =

@@ -73,7 +73,7 @@ impl GameInUse {
     /// The first few current positions.
     pub fn summaries(&self, most: usize) -> Outcome<Vec<PositionSummary>> {
         let summary = |current: &CurrentPosition| {
-            let status = status(&*self.game(), &current.position).map_err(|error| self.explain(error, current))?;
+            let status = status(&self.checker, &current.position).map_err(|error| self.explain(error, current))?;
             let variables = self.instance.rules().map(|rules| variables(rules, &current.position));
             let caption = self.caption(&current.position).map_err(|error| self.explain(error, current))?;
             let variables = variables.into_iter().flatten().chain(caption).collect();
@@ -126,10 +126,12 @@ fn actor_name(game: &dyn Game, actor: Actor) -> String {
     }
 }
 
-pub(crate) fn status(game: &dyn Game, position: &[u64]) -> Result<String> {
+pub(crate) fn status(checker: &ludex_logic::ModelChecker, position: &[u64]) -> Result<String> {
+    let game = checker.rules();
     let names = |turn: Turn| turn.actors().map(|actor| actor_name(game, actor)).collect::<Vec<_>>().join(" and ");
     let players = &game.info().players;
     Ok(match game.turn(position)? {
+        Turn::End if crate::solving::has_path_wins(checker) => "the game has ended".to_owned(),
         Turn::End if game.info().scoring == Scoring::Winners => match game.winners(position)? {
             winners if winners.is_empty() => "the game has ended with no winner".to_owned(),
             winners => format!("{} won", names(Turn::of(winners))),

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use ludex_check::Query;
+use ludex_check::types::STRATEGY;
+use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_ir::Value;
 use ludex_query::Evaluator;
@@ -17,6 +19,10 @@ use crate::in_use::CurrentPosition;
 pub struct Reasons(Option<Mutex<Option<String>>>);
 
 impl Reasons {
+    pub fn are_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The value of a call that is true unless there is an objection, which can be put into words.
     pub fn verdict(&self, objection: Option<impl FnOnce() -> Result<String>>) -> Result<Value> {
         self.because(objection.is_none(), objection)
@@ -32,6 +38,14 @@ impl Reasons {
 }
 
 impl Session {
+    /// Says why there is no strategy, where one was asked for and `none` is about to be shown.
+    pub(crate) fn explain_missing_strategy(&self, value: &Value, query: &Query) {
+        let is_missing = *value == Value::None && *query.ty() == STRATEGY.optional();
+        if let Some(reason) = is_missing.then(|| self.last_objection(query, None)).flatten() {
+            self.context.listener.warn(&Diagnostic::warning("there is no such strategy").at(query.span()).note(reason));
+        }
+    }
+
     /// Evaluates a query again, and gives the reason of the last analysis in it, if that gave one.
     pub(crate) fn last_objection(&self, query: &Query, current: Option<&CurrentPosition>) -> Option<String> {
         let mut analyses = Analyses::new(&self.context);

@@ -12,7 +12,8 @@ use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_formats::pgsolver::{Arena, ParityFile};
 use ludex_game::formula::Parity;
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Information, Limits, Result, Turn};
+use ludex_game::{Game, Information, Limits, PlayerSet, Result, Turn};
+use ludex_logic::{Control, ModelChecker, PathGame};
 
 pub(crate) use self::source::to_source;
 use crate::{GameInUse, Outcome, Session};
@@ -111,6 +112,17 @@ pub fn from_game(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<P
         }
     }
     Ok(file)
+}
+
+/// Likewise, where `win` rules are path formulas. A vertex is a position with a state of the formula's automaton, and
+/// Odd moves for all the other players and for chance.
+pub fn from_path_wins(checker: &ModelChecker, position: &[u64]) -> Result<ParityFile> {
+    if checker.rules().info().information != Information::Perfect {
+        return Err(unfit("players who see everything"));
+    }
+    let first = Control::Coalition(PlayerSet::only(0));
+    let game = PathGame::new(checker, first, &checker.vocabulary().path_wins[0], position)?.product.compact();
+    Ok(ParityFile { numbers: (0..game.len() as u64).collect(), start: Some(0), game, ..ParityFile::default() })
 }
 
 fn unfit(need: &str) -> ludex_game::Error {

@@ -164,7 +164,7 @@ impl<'a> Adviser<'a> {
             Method::AlphaBeta | Method::BackwardInduction | Method::Stored => SMALL_GAME,
             // These methods go through a graph of every position, which is better done once than for each move.
             Method::Retrograde | Method::Expectation | Method::StrategyIteration => usize::MAX,
-            _ => return Ok(Plan::Profile(problem.strategies(&finding, &self.game))),
+            _ => return Ok(Plan::Profile(problem.strategies(&finding, &self.game)?)),
         };
         Ok(solve_whole(game, root, most, limits)?.map_or(Plan::Asking, |solved| Plan::Whole(Box::new(solved))))
     }
@@ -212,7 +212,11 @@ pub(super) fn evenly(moves: Vec<Move>) -> Mixture {
 pub(super) fn mixture(in_use: &GameInUse, strategy: &Strategy, position: &[u64]) -> Result<Mixture> {
     let mut offers = Vec::new();
     in_use.checker.offers(strategy, position, &mut offers)?;
-    Ok(offers.into_iter().map(|(made, odds)| (made, odds.to_f64().value())).filter(|(_, odds)| *odds > 0.0).collect())
+    Ok(floats(offers))
+}
+
+pub(super) fn floats(offers: Vec<(Move, Rational)>) -> Mixture {
+    offers.into_iter().map(|(made, odds)| (made, odds.to_f64().value())).filter(|(_, odds)| *odds > 0.0).collect()
 }
 
 /// About how many plays there are, as a power of 10: the greatest product of the choices along some random plays.

@@ -4,6 +4,8 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Move, Play, Player, Random, Rational, Result, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 
+use super::adviser::evenly;
+use super::followers::Recollection;
 use super::seated::{PlayerState, SeatedGame};
 use super::seats::Controller;
 use super::{LONGEST_PLAY, PlayerView};
@@ -219,12 +221,18 @@ impl InteractivePlay<'_> {
 
     pub fn ending(&self) -> Outcome<Ending> {
         let seated = &self.seated;
+        if seated.has_path_wins() {
+            let (winners, players) = (self.explained(seated.winners_of_play(&self.play))?, self.players());
+            let names: Vec<_> = winners.iter().map(|winner| players[winner].as_str()).collect();
+            let summary = format!("{} won", if names.is_empty() { "nobody".to_owned() } else { names.join(" and ") });
+            return Ok(Ending { summary, payoffs: ludex_solve::payoffs_of(winners, players.len()) });
+        }
         let payoffs = self.explained(payoffs_at(&*seated.game, self.position()))?;
         let summary = if seated.has_preferences() {
             ludex_equivalence::outcome_name(&seated.in_use.checker, self.position())
                 .map(|outcome| format!("the game has ended in {outcome}"))
         } else {
-            crate::in_use::summary::status(&*seated.game, self.position())
+            crate::in_use::summary::status(&seated.in_use.checker, self.position())
         };
         Ok(Ending { summary: self.explained(summary)?, payoffs })
     }
@@ -235,6 +243,14 @@ impl InteractivePlay<'_> {
         let position = &self.positions[self.play.len()];
         let explain = |error| seated.explain_to_people(error);
         let written = |made| seated.rules.write_move(made);
+        if seated.has_path_wins() {
+            let winning =
+                seated.follow(player, &self.play, &mut self.player_states[player].recollection).map_err(explain)?;
+            let payoff = winning.is_empty().then(|| "-1".to_owned());
+            let moves = if winning.is_empty() { evenly(self.legal_moves(player)?) } else { winning };
+            let moves = moves.into_iter().map(|(made, odds)| (written(made), odds)).collect();
+            return Ok(Hint { moves, is_choice: true, is_solved: true, payoff });
+        }
         if let Some(advice) = seated.adviser.quick_advice(player, position).map_err(explain)? {
             let payoff = advice.value.map(|value| match value.to_string() {
                 exact if exact.len() <= 12 => exact,
@@ -291,6 +307,7 @@ impl InteractivePlay<'_> {
         }
         self.positions = self.explained(seated.retrace(&play))?;
         self.play = play;
+        self.player_states.iter_mut().for_each(|player_state| player_state.recollection = Recollection::default());
         Ok(seated.hides())
     }
 }

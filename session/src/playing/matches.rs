@@ -139,6 +139,12 @@ impl SeatedGame<'_> {
         let mut run = || loop {
             self.in_use.context.limits.check()?;
             let step = match game.turn(&position)? {
+                Turn::End if self.has_path_wins() => {
+                    return self
+                        .winners_of_play(&play)
+                        .inspect(|winners| winners.write_payoffs(&mut payoffs))
+                        .map(Some);
+                }
                 Turn::End => {
                     self.rules.payoffs(self.state(&position), &mut payoffs)?;
                     return self.rules.winners(self.state(&position)).map(Some);

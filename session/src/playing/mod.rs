@@ -4,11 +4,13 @@
 //! |---|---|
 //! | `seats` | Says who plays whom |
 //! | `seated` | Makes the moves of chance and of the computer, with the `adviser` for best play |
+//! | `followers` | Keeps the memories of automata |
 //! | `interactive` | One play with people in it |
 //! | `news` and `view` | Show each person only what they may know |
 //! | `matches` | Many plays, with confidence `intervals` |
 
 mod adviser;
+mod followers;
 mod interactive;
 mod intervals;
 mod matches;

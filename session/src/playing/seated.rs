@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::adviser::{Adviser, Mixture, evenly, mixture};
+use super::followers::{Follower, Recollection};
 use super::seats::{Controller, Seat};
 use crate::in_use::GameInUse;
 use crate::solving::has_preferences;
@@ -43,6 +44,8 @@ pub(super) struct SeatedGame<'a> {
     pub adviser: Adviser<'a>,
     /// For each player, whether their strategy must be kept from seeing the true position.
     pub blindfolded: Vec<bool>,
+    /// For each player, once they have needed one.
+    pub followers: Vec<OnceLock<Follower>>,
     is_public: Box<dyn Fn(Move) -> bool + Send + Sync>,
     plays_end: OnceLock<bool>,
     information_sets: Vec<OnceLock<Option<InformationSets>>>,
@@ -54,6 +57,7 @@ pub(super) struct SeatedGame<'a> {
 pub(super) struct PlayerState {
     pub random: Random,
     pub belief: Belief,
+    pub recollection: Recollection,
     /// How often it had no move to offer, and so made a random one.
     pub missing_moves: u64,
 }
@@ -90,6 +94,7 @@ impl<'a> SeatedGame<'a> {
             opening,
             adviser: Adviser::new(in_use),
             blindfolded: vec![false; seats.len()],
+            followers: seats.iter().map(|_| OnceLock::new()).collect(),
             is_public: Box::new(is_public),
             plays_end: OnceLock::new(),
             information_sets: seats.iter().map(|_| OnceLock::new()).collect(),
@@ -99,6 +104,18 @@ impl<'a> SeatedGame<'a> {
         if seated.has_preferences() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Search(_)))
         {
             return Err(Diagnostic::error("`search` needs payoffs, but the game has `prefers` instead").into());
+        }
+        if seated.has_path_wins() {
+            for (player, seat) in seated.seats.iter().enumerate() {
+                match seat.controller {
+                    Controller::Search(_) => ludex_logic::require_judged_ends(&in_use.checker, "`search`")?,
+                    Controller::Solver | Controller::Auto => {
+                        _ = seated.follower(player).map_err(|it| seated.explain(it))?
+                    }
+                    _ => {}
+                }
+            }
+            return Ok(seated);
         }
         if seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Solver)) {
             let note = "`search` plays games that the solver cannot";
@@ -141,6 +158,7 @@ impl<'a> SeatedGame<'a> {
         PlayerState {
             belief: Belief::new(&*self.rules, self.state(&self.origin), effort, Random(random.word())),
             random,
+            recollection: Recollection::default(),
             missing_moves: 0,
         }
     }
@@ -164,7 +182,7 @@ impl<'a> SeatedGame<'a> {
             Some((strategy.player, Some(warning)))
         };
         let suspects = self.seats.iter().filter(|_| self.hides()).filter_map(|seat| match &seat.controller {
-            Controller::Follows(strategy @ Strategy { conduct: Conduct::Written(_), .. }) => {
+            Controller::Follows(strategy @ Strategy { conduct: Conduct::Written(_) | Conduct::Automaton(_), .. }) => {
                 check(strategy, &seat.name)
             }
             _ => None,
@@ -264,11 +282,18 @@ impl<'a> SeatedGame<'a> {
             Controller::Follows(strategy) if self.blindfolded[player] => {
                 self.follow_blindly(strategy, position, play, player_state)?
             }
+            Controller::Follows(strategy) if strategy.has_memory() => {
+                self.follow(player, play, &mut player_state.recollection)?
+            }
             Controller::Follows(strategy) => {
                 self.remembered(player, position, || mixture(self.in_use, strategy, position))?
             }
             _ if legal.len() == 1 => return Ok(legal[0]),
             Controller::Random | Controller::Person => return Ok(*player_state.random.pick(&legal)),
+            _ if self.has_path_wins() => {
+                let winning = self.follow(player, play, &mut player_state.recollection)?;
+                if winning.is_empty() { evenly(legal.clone()) } else { winning }
+            }
             Controller::Search(playouts) => searched(fixed(*playouts), player_state)?,
             Controller::Solver => {
                 let advice = || Ok(self.adviser.advice(player, position)?.filter(|advice| !advice.is_hopeless));
@@ -302,6 +327,9 @@ impl<'a> SeatedGame<'a> {
         let Some(guess) = guesses.get(draw(guesses.iter().map(|guess| guess.weight), &mut player_state.random)) else {
             return Ok(Vec::new());
         };
+        if strategy.has_memory() {
+            return self.follow(strategy.player, &guess.play(), &mut Recollection::default());
+        }
         let positions = self.retrace(&guess.play())?;
         mixture(self.in_use, strategy, &positions[positions.len() - 1])
     }

@@ -5,18 +5,19 @@
 //! solving the whole game would, it is solved whole, but only to give those same moves sooner. So the clock never
 //! decides a move.
 //!
-//! On a cycle, the first best move may put off a win for ever. So a game with one near its root is never searched.
+//! On a cycle, the first best move may put off a win for ever. So a game with one near its root is never searched, nor
+//! is a position with one very near. `commitments` keeps the winner off all longer cycles.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use ludex_game::formula::{Behaviour, Conduct, Strategy};
 use ludex_game::graph::{Adjacency, Bounds, Explorer, Graph};
-use ludex_game::{Game, Limits, Move, Rational, Result, Steps};
+use ludex_game::{Game, Limits, Move, Rational, Result, Steps, Turn};
 use ludex_solve::{SolvedGraph, Ties};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
+use super::commitments::Commitments;
 use super::{Method, Problem, SolveOptions, name_strategies, perfect};
 use crate::stored::SolvedPositions;
 
@@ -24,6 +25,8 @@ use crate::stored::SolvedPositions;
 const SMALL_GAME: usize = 1 << 18;
 /// How many positions of a large game are looked at for a cycle.
 const NEAR_ROOT: usize = 1 << 15;
+/// Likewise, around each position that is to be searched.
+const NEAR_POSITION: usize = 1 << 7;
 /// About what it takes to enumerate a position and solve it.
 const NANOSECONDS_PER_POSITION: u128 = 400;
 const BYTES_PER_POSITION: usize = 256;
@@ -53,7 +56,7 @@ struct Known {
     /// The most positions that have been explored in an attempt to solve the whole game.
     tried_size: usize,
     /// The moves that search has given, which must stand when the game is later solved whole.
-    searched: FxHashMap<Vec<u64>, Move>,
+    searched: Commitments,
 }
 
 struct Whole {
@@ -80,7 +83,7 @@ impl InducedStrategy {
         if let Some((_, moves)) = self.store.as_ref().map_or(Ok(None), |store| store.progress(position))? {
             return Ok(moves.first().copied());
         }
-        if let Some(made) = known.searched.get(position) {
+        if let Some(made) = known.searched.moves.get(position) {
             return Ok(Some(*made));
         }
         if known.whole.is_none() && self.may_search {
@@ -89,6 +92,7 @@ impl InducedStrategy {
         let needs_search = |whole: &Whole| whole.imitates_search && whole.solved.value(position).is_none();
         if self.may_search
             && known.whole.as_ref().is_none_or(needs_search)
+            && !self.has_cycle_near(position, NEAR_POSITION)?
             && let Some(made) = self.search(known, position)?
         {
             return Ok(Some(made));
@@ -102,7 +106,25 @@ impl InducedStrategy {
             }
         };
         let moves = if *imitates_search { SolvedGraph::keeping_moves } else { SolvedGraph::progress };
-        Ok(moves(solved, &*self.game, position)?.first().copied())
+        let mut moves = moves(solved, &*self.game, position)?;
+        if *imitates_search || known.searched.moves.is_empty() {
+            return Ok(moves.first().copied());
+        }
+        // A move that comes nearer the end may lead to one that search has given, and so back here.
+        moves.extend(solved.keeping_moves(&*self.game, position)?);
+        self.commit(&mut known.searched, position, &moves, solved.value(position).unwrap_or_default())
+    }
+
+    fn commit(
+        &self,
+        given: &mut Commitments,
+        position: &[u64],
+        moves: &[Move],
+        value: &[Rational],
+    ) -> Result<Option<Move>> {
+        let Turn::Player(mover) = self.game.turn(position)? else { return Ok(None) };
+        let is_ahead = value.get(mover).is_some_and(|own| *own > Rational::ZERO);
+        given.commit(&*self.game, position, moves, is_ahead, &self.limits)
     }
 
     fn solve_whole_if_worthwhile(&self, known: &mut Known) -> Result<()> {
@@ -117,7 +139,7 @@ impl InducedStrategy {
         let root = &self.root;
         let Some(graph) = Graph::explore_within(game, root, size.min(affordable.max(self.small_game)), &self.limits)?
         else {
-            if is_first_try && self.has_cycle_near_root()? {
+            if is_first_try && self.has_cycle_near(root, NEAR_ROOT)? {
                 known.whole = Some(self.solve(Graph::explore(game, root, &self.limits)?, false)?);
             }
             return Ok(());
@@ -132,9 +154,9 @@ impl InducedStrategy {
         Ok(())
     }
 
-    fn has_cycle_near_root(&self) -> Result<bool> {
-        let bounds = Bounds { depth: None, positions: Some(NEAR_ROOT) };
-        let mut explorer = Explorer::new(self.root.len(), &self.root)?.within(bounds);
+    /// Whether there is a cycle among so many of the positions nearest to this one.
+    fn has_cycle_near(&self, root: &[u64], most: usize) -> Result<bool> {
+        let mut explorer = Explorer::new(root.len(), root)?.within(Bounds { depth: None, positions: Some(most) });
         let mut edges = Adjacency::default();
         let mut steps = Steps::default();
         while let Some(position) = explorer.visit_next(&self.limits)? {
@@ -152,9 +174,7 @@ impl InducedStrategy {
         let options = SolveOptions { ties: self.ties, ..SolveOptions::default() };
         let finding = perfect::search(&Problem::new(&*self.game, position, &self.limits).with_options(options))?;
         known.search_time += self.limits.now().saturating_sub(began);
-        let made = finding.and_then(|finding| finding.best.first().copied());
-        known.searched.extend(made.map(|made| (position.to_vec(), made)));
-        Ok(made)
+        finding.map_or(Ok(None), |found| self.commit(&mut known.searched, position, &found.best, &found.value))
     }
 
     fn solve(&self, graph: Graph, imitates_search: bool) -> Result<Whole> {
@@ -221,5 +241,25 @@ mod tests {
             vec![TestNode::Choice(0, vec![1, 2, 3]), TestNode::Choice(1, vec![0]), TestNode::End(vec![1, -1])];
         nodes.extend((4..40_000).chain([2]).map(|next| TestNode::Choice(0, vec![next])));
         assert_eq!(moves(&TestGame::new(2, Scoring::Winners, Some(0), nodes), 1, 0).0, [Some(Move(1))]);
+    }
+
+    #[test]
+    fn a_winner_does_not_go_round_a_cycle_that_lies_far_from_the_root() {
+        const WON: usize = 1;
+        for ring in [2, 200] {
+            // A long way leads to a ring, at each place of which the first player may go on or win.
+            let first = 2 + NEAR_ROOT + 100;
+            let mut nodes = vec![TestNode::Choice(0, vec![WON, 2]), TestNode::End(vec![1, -1])];
+            nodes.extend((3..=first).map(|next| TestNode::Choice(0, vec![next])));
+            nodes.extend((1..=ring).map(|next| TestNode::Choice(0, vec![first + next % ring, WON])));
+            let game: Arc<dyn Game> = Arc::new(TestGame::new(2, Scoring::Winners, Some(0), nodes));
+            let limits = Limits::on(Arc::new(Clock(0, AtomicU64::new(0))));
+            let problem = Problem::new(&*game, game.start(), &limits);
+            let strategy =
+                InducedStrategy { small_game: 2, ..InducedStrategy::new(&problem, &game, Method::AlphaBeta) };
+            let mut known = Known::default();
+            let mut wins_at = |place| strategy.choose(&mut known, &[(first + place) as u64]).unwrap() == Some(Move(1));
+            assert!((0..ring).any(&mut wins_at), "a ring of {ring}");
+        }
     }
 }

@@ -2,9 +2,11 @@
 //! [`Problem`], and the rows of `table` are tried on it in turn.
 
 mod best;
+mod commitments;
 mod hidden;
 mod induced;
 mod parity;
+mod path_wins;
 mod perfect;
 mod preferences;
 mod referee;
@@ -22,8 +24,10 @@ use ludex_game::{Game, Information, Limits, Move, Rational, Result};
 use ludex_logic::ModelChecker;
 use ludex_parity::ParitySolution;
 use ludex_solve::{Extent, SolvedGraph, Ties};
+use ludex_strategies::PathSolution;
 
 pub(crate) use best::BestMoves;
+pub(crate) use path_wins::has_path_wins;
 pub(crate) use preferences::has_preferences;
 pub use solved::Solved;
 pub use table::Method;
@@ -46,6 +50,8 @@ pub(crate) struct Problem<'a> {
     options: SolveOptions,
     /// The game's model checker, if its players go by `prefers`.
     preferences: Option<&'a ModelChecker>,
+    /// Likewise, if its `win` rules are path formulas.
+    path_wins: Option<&'a ModelChecker>,
     store: Option<&'a Arc<SolvedPositions>>,
     /// The file that the game came from, if it is to be solved as a parity game.
     parity: Option<&'a ParityFile>,
@@ -72,6 +78,8 @@ pub(crate) struct Finding {
     strategies: Option<Vec<Strategy>>,
     /// Under [`Method::Parity`], who wins from each vertex and how.
     parity: Option<Arc<ParitySolution>>,
+    /// Under [`Method::PathWins`], the solved games from which the strategies are made.
+    paths: Option<Arc<PathSolution>>,
 }
 
 impl<'a> Problem<'a> {
@@ -83,6 +91,7 @@ impl<'a> Problem<'a> {
             limits,
             options: SolveOptions::default(),
             preferences: None,
+            path_wins: None,
             store: None,
             parity: None,
             accepts_equilibrium: false,
@@ -97,6 +106,11 @@ impl<'a> Problem<'a> {
     /// Goes by `prefers`, if the game of this checker has any.
     pub fn with_preferences(self, checker: impl Into<Option<&'a ModelChecker>>) -> Problem<'a> {
         Problem { preferences: checker.into().filter(|checker| has_preferences(checker)), ..self }
+    }
+
+    /// Goes by the `win` rules that are path formulas, if the game of this checker has any.
+    pub fn with_path_wins(self, checker: impl Into<Option<&'a ModelChecker>>) -> Problem<'a> {
+        Problem { path_wins: checker.into().filter(|checker| has_path_wins(checker)), ..self }
     }
 
     pub fn with_store(self, store: Option<&'a Arc<SolvedPositions>>) -> Problem<'a> {
@@ -133,13 +147,17 @@ impl<'a> Problem<'a> {
     }
 
     /// A strategy for each player that earns the finding's value. `game` is the problem's, which they keep.
-    pub fn strategies(&self, finding: &Finding, game: &Arc<dyn Game>) -> Vec<Strategy> {
-        match finding {
+    pub fn strategies(&self, finding: &Finding, game: &Arc<dyn Game>) -> Result<Vec<Strategy>> {
+        Ok(match finding {
+            Finding { paths: Some(solution), .. } => {
+                let conducts = solution.conducts()?;
+                name_strategies(self.game, |player| conducts[player].clone())
+            }
             Finding { strategies: Some(found), .. } => found.clone(),
             Finding { parity: Some(solution), .. } => parity::strategies(game, solution),
             Finding { method: Method::Referee, .. } => referee::strategies(game),
             Finding { method, .. } => induced::strategies(self, game, *method),
-        }
+        })
     }
 
     fn try_solvers(&self) -> Result<Finding> {
@@ -182,6 +200,7 @@ impl Finding {
             distance: None,
             exploitability: None,
             strategies: None,
+            paths: None,
             parity: None,
         }
     }

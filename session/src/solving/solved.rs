@@ -46,6 +46,9 @@ impl Session {
                 self.in_use()?.solve_regions()
             };
         }
+        if placement.is_given() {
+            ludex_logic::require_judged_ends(&self.in_use()?.checker, "a store")?;
+        }
         let is_placed = options.extent == Extent::AllPositions && placement.is_given();
         let placed = is_placed.then(|| self.solve_all_at(placement, options.ties)).transpose()?;
         if let Some(folder) = placement.store.as_ref().filter(|_| !is_placed || wants_strategies) {
@@ -87,10 +90,11 @@ impl GameInUse {
     fn solve_here(&self, options: SolveOptions, wants_strategies: bool) -> Outcome<Solved> {
         self.at_position(|game, position, limits| {
             let problem = Problem::new(game, position, limits).with_options(options);
-            let problem = problem.with_preferences(&self.checker).with_store(self.store());
+            let problem =
+                problem.with_preferences(&self.checker).with_path_wins(&self.checker).with_store(self.store());
             let finding = problem.solve()?;
             let write_strategies = || {
-                let strategies = problem.strategies(&finding, &self.game());
+                let strategies = problem.strategies(&finding, &self.game())?;
                 strategies.iter().map(|strategy| logic::write_strategy(strategy, self)).collect::<Result<_>>()
             };
             let strategies = wants_strategies.then(write_strategies).transpose()?;

@@ -8,12 +8,13 @@ use std::mem::discriminant;
 use ludex_game::Result;
 use ludex_solve::Extent;
 
-use super::{Finding, Problem, hidden, parity, perfect, preferences, referee};
+use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee};
 
 /// How a game was solved. It displays as the name in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Parity,
+    PathWins,
     Preferences,
     Referee,
     /// Only where a game with no value must still be played or drawn.
@@ -46,9 +47,15 @@ pub(super) struct Solver {
 pub(super) const SOLVERS: &[Solver] = &[
     Solver {
         method: Method::Parity,
-        name: "tangle learning, with both strategies checked",
+        name: "priority promotion and tangle learning, with both strategies checked",
         suits: |problem| problem.parity.is_some(),
         solve: parity::solve,
+    },
+    Solver {
+        method: Method::PathWins,
+        name: "a parity game on the automaton of the path formula",
+        suits: |problem| problem.path_wins.is_some(),
+        solve: path_wins::solve,
     },
     Solver {
         method: Method::Preferences,
