@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Strategy};
-use ludex_game::graph::{Graph, Position, StateSet, shortest_play};
-use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result, payoffs_at};
+use ludex_game::graph::{Graph, StateSet, shortest_play};
+use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
 use ludex_logic::{BoundStrategy, ModelChecker, Preferences, Utility};
+use ludex_markov::{Node, Solution};
 use rustc_hash::FxHashSet;
 
-use crate::process::DecisionProcess;
+use crate::process::{DecisionProcess, Pay};
 
 /// A best response: a move for each position that the others' strategies can lead to. Elsewhere any move will do, and
 /// it takes the first.
@@ -64,16 +65,23 @@ impl Deviation {
     }
 }
 
-/// Each player's expected payoff, exactly. An endless play pays 0.
+/// Each player's expected payoff, exactly. An endless play pays only what it earns.
 pub fn expected_payoffs(
     checker: &ModelChecker,
     profile: &[BoundStrategy<'_>],
     position: &[u64],
 ) -> Result<Vec<Rational>> {
-    let process = DecisionProcess::explore(checker.rules(), profile, None, position, checker.limits())?;
-    (0..profile.len())
-        .map(|player| Ok(process.values(&|end| payoff_of(checker, player, end))?.swap_remove(0)))
-        .collect()
+    first_value(checker, (profile, None), position)
+}
+
+/// The values of [`DecisionProcess::solve`] at one position.
+fn first_value(
+    checker: &ModelChecker,
+    followers: (&[BoundStrategy<'_>], Option<Player>),
+    position: &[u64],
+) -> Result<Vec<Rational>> {
+    let process = DecisionProcess::explore(checker.rules(), followers, position, None, checker.limits())?;
+    process.solve()?.require_exact(process.roots[0])
 }
 
 /// A pure strategy that gains the player most against the others'. The player's own strategy in `profile` is ignored.
@@ -83,8 +91,10 @@ pub fn best_response(
     player: Player,
     position: &[u64],
 ) -> Result<Strategy> {
-    let process = DecisionProcess::explore(checker.rules(), profile, Some(player), position, checker.limits())?;
-    let (_, moves) = process.optimum(&|end| payoff_of(checker, player, end))?;
+    let process = DecisionProcess::explore(checker.rules(), (profile, Some(player)), position, None, checker.limits())?;
+    let solution = process.solve()?;
+    let chosen = |node| process.moves(node).nth(solution.choices(&process.process, node)[0].0).flatten();
+    let moves = (0..process.positions.len() as Node).map(chosen).collect();
     let response = Response { game: checker.game(), player, positions: process.positions, moves };
     Ok(Strategy { name: "response".to_owned(), player, conduct: Conduct::Found(Arc::new(response)) })
 }
@@ -93,8 +103,7 @@ pub fn best_response(
 pub fn exploitability(checker: &ModelChecker, profile: &[BoundStrategy<'_>], position: &[u64]) -> Result<Rational> {
     let mut gains = Rational::ZERO;
     for (player, now) in expected_payoffs(checker, profile, position)?.into_iter().enumerate() {
-        let free = DecisionProcess::explore(checker.rules(), profile, Some(player), position, checker.limits())?;
-        gains += free.values(&|end| payoff_of(checker, player, end))?.swap_remove(0) - now;
+        gains += first_value(checker, (profile, Some(player)), position)?.swap_remove(0) - now;
     }
     Ok(gains / Rational::from(profile.len()))
 }
@@ -130,71 +139,64 @@ pub fn subgame_deviation(
 fn find_deviation(checker: &ModelChecker, profile: &[BoundStrategy<'_>], roots: &[u64]) -> Result<Option<Deviation>> {
     let game = checker.rules();
     let preferences = Preferences::of(checker)?;
-    let fixed = DecisionProcess::explore(game, profile, None, roots, checker.limits())?;
+    let fixed = DecisionProcess::explore(game, (profile, None), roots, None, checker.limits())?;
+    let expected = fixed.solve()?;
     for player in 0..profile.len() {
         let outcomes = if preferences.ranks(player) { Some(ends(&fixed, &preferences, player)?) } else { None };
-        let pay = |end: &[u64]| {
-            let Some(outcomes) = &outcomes else { return payoff_of(checker, player, end) };
-            let utility = preferences.utilities(end)?.swap_remove(player);
-            let better = !outcomes.is_empty() && outcomes.iter().all(|old| preferences.prefers(player, &utility, old));
-            Ok(Rational::from(u8::from(better)))
+        let pay_if_better = |end: &[u64]| {
+            let (utility, mut olds) =
+                (preferences.utilities(end)?.swap_remove(player), outcomes.iter().flatten().peekable());
+            let better = olds.peek().is_some() && olds.all(|old| preferences.prefers(player, &utility, old));
+            Ok(vec![Rational::from(u8::from(better)); profile.len()])
         };
-        let free = DecisionProcess::explore(game, profile, Some(player), roots, checker.limits())?;
-        let now = fixed.values(&pay)?;
-        let best = free.values(&pay)?;
-        let gains = |root: &usize| if outcomes.is_some() { best[*root].is_one() } else { best[*root] > now[*root] };
-        if let Some(root) = (0..roots.len() / game.info().words()).find(gains) {
-            return Ok(Some(Deviation {
-                player,
-                subgame: free.positions.state(root as Position).to_vec(),
-                payoffs: outcomes.is_none().then(|| (now[root].clone(), best[root].clone())),
-                departure: departure(&free, &best, profile[player], root as Position)?,
-            }));
+        let pay = outcomes.as_ref().map(|_| &pay_if_better as Pay);
+        let free = DecisionProcess::explore(game, (profile, Some(player)), roots, pay, checker.limits())?;
+        let solution = free.solve()?;
+        for (&own_root, &root) in fixed.roots.iter().zip(&free.roots) {
+            let now = expected.require_exact(own_root)?.swap_remove(player);
+            let best = solution.require_exact(root)?.swap_remove(0);
+            if if outcomes.is_some() { best.is_one() } else { best > now } {
+                return Ok(Some(Deviation {
+                    player,
+                    subgame: free.state(root).to_vec(),
+                    payoffs: outcomes.is_none().then_some((now, best)),
+                    departure: departure(&free, &solution, profile[player], root)?,
+                }));
+            }
         }
     }
     Ok(None)
 }
 
-fn payoff_of(checker: &ModelChecker, player: Player, end: &[u64]) -> Result<Rational> {
-    Ok(payoffs_at(checker.rules(), end)?.swap_remove(player))
-}
-
 /// What the ends of a process are worth to a player.
 fn ends(process: &DecisionProcess<'_>, preferences: &Preferences<'_>, player: Player) -> Result<FxHashSet<Utility>> {
-    let ends = (0..process.positions.len() as Position).filter(|position| process.actions(*position).is_empty());
-    ends.map(|end| Ok(preferences.utilities(process.positions.state(end))?.swap_remove(player))).collect()
+    let ends = process.process.nodes().filter(|node| process.moves(*node).len() == 0);
+    ends.map(|end| Ok(preferences.utilities(process.state(end))?.swap_remove(player))).collect()
 }
 
 /// The nearest position on the profile's plays where the free player's strategy offers a move that is not best, with a
 /// best move.
 fn departure(
     process: &DecisionProcess<'_>,
-    values: &[Rational],
+    solution: &Solution,
     bound: BoundStrategy<'_>,
-    root: Position,
+    root: Node,
 ) -> Result<Option<(Vec<u64>, Move)>> {
     let mut reached = vec![root];
     let mut seen = FxHashSet::from_iter([root]);
     let mut next = 0;
-    while let Some(&position) = reached.get(next) {
+    while let Some(&node) = reached.get(next) {
         next += 1;
-        let state = process.positions.state(position);
-        let actions = process.actions(position);
         let mut offers = Vec::new();
-        bound.offers(state, &mut offers)?;
-        let is_best = |action| process.action_value(position, action, values) == values[position as usize];
-        for action in
-            actions.iter().filter(|action| action.made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made)))
-        {
-            if !is_best(action) {
-                return Ok(actions
-                    .iter()
-                    .find(|action| is_best(action))
-                    .and_then(|best| Some((state.to_vec(), best.made?))));
+        bound.offers(process.state(node), &mut offers)?;
+        let best = solution.best_choices(&process.process, node);
+        let is_offered = |made: &Option<Move>| made.is_none_or(|made| offers.iter().any(|offer| offer.0 == made));
+        for (choice, _) in process.moves(node).enumerate().filter(|(_, made)| is_offered(made)) {
+            if !best.contains(&choice) {
+                let made = best.first().and_then(|best| process.moves(node).nth(*best)?);
+                return Ok(made.map(|made| (process.state(node).to_vec(), made)));
             }
-            reached.extend(
-                process.outcomes(position, action).map(|(target, _)| target).filter(|target| seen.insert(*target)),
-            );
+            reached.extend(process.process.targets(node, choice).filter(|target| seen.insert(*target)));
         }
     }
     Ok(None)

@@ -1,0 +1,284 @@
+//! Strategy iteration in floating point on one block, with a sweep of value iteration as its step of improvement.
+
+use ludex_game::{Limits, Result};
+
+use crate::linear::{Factors, Krylov, System};
+use crate::skeleton::{Node, Skeleton};
+
+const MOST_ROUNDS: usize = 500;
+/// Both sides change their actions at once until the residual has not fallen for so many rounds. From then on the
+/// maximiser waits for the minimiser's best reply, which is slower but cannot go round in a circle.
+const PATIENCE: usize = 12;
+/// A block with no more nodes than this is solved by elimination.
+const FEW_NODES: usize = 24;
+/// The operations for each term, and in all, that elimination may take where iteration has failed.
+const ELIMINATION_WORK: usize = 2000;
+const MOST_ELIMINATION_WORK: usize = 1 << 30;
+/// By how much a policy's residual is cut while the policy is still changing, and afterwards.
+const ROUGH: f64 = 0.03;
+const FINE: f64 = 1e-6;
+/// What earning for ever is taken to be worth, over the largest reward of a closed action.
+const VAST: f64 = 1e12;
+/// The rounding error of an action's advantage, as a share of the node's value.
+pub(super) const NOISE: f64 = 4.0 * f64::EPSILON;
+
+pub(super) struct Iteration<'a> {
+    skeleton: &'a Skeleton,
+    weights: &'a [f64],
+    /// For each action, with what its exits are worth.
+    rewards: &'a [f64],
+    signs: &'a [i8],
+    pub policy: Vec<u32>,
+    pub values: Vec<f64>,
+    /// For each node, whether the policy goes round through it for ever. It is empty if no policy can.
+    is_recurrent: Vec<bool>,
+    eliminates: bool,
+    /// False once elimination has run out of work.
+    may_eliminate: bool,
+}
+
+/// What a sweep found.
+#[derive(Default)]
+struct Sweep {
+    switches: usize,
+    /// The most by which an equation was off, beyond rounding.
+    residual: f64,
+}
+
+impl<'a> Iteration<'a> {
+    pub fn new(
+        skeleton: &'a Skeleton,
+        weights: &'a [f64],
+        rewards: &'a [f64],
+        signs: &'a [i8],
+        policy: Vec<u32>,
+        values: Vec<f64>,
+    ) -> Iteration<'a> {
+        let is_recurrent = if skeleton.stops.contains(&0.0) { vec![false; skeleton.len()] } else { Vec::new() };
+        let eliminates = skeleton.len() <= FEW_NODES;
+        Iteration { skeleton, weights, rewards, signs, policy, values, is_recurrent, eliminates, may_eliminate: true }
+    }
+
+    pub fn run(&mut self, tolerance: f64, limits: &Limits) -> Result<()> {
+        let has_choice = |sign| {
+            self.skeleton.nodes().any(|at| self.signs[at as usize] == sign && self.skeleton.actions(at).len() > 1)
+        };
+        let choosers = usize::from(has_choice(1)) + usize::from(has_choice(-1));
+        let task = (self.skeleton.len() > 10_000).then(|| limits.begin("improving strategies", "rounds", None));
+        let (mut least, mut least_at, mut takes_turns) = (f64::INFINITY, 0, false);
+        let (mut last, mut before) = (Sweep { switches: choosers, residual: f64::INFINITY }, None);
+        for round in 0..MOST_ROUNDS {
+            if round == 0 || before.is_some() {
+                self.find_recurrence(before.take().as_deref(), tolerance, limits)?;
+            }
+            self.evaluate(if last.switches > 0 { ROUGH } else { FINE }, tolerance, limits)?;
+            let policy = self.policy.clone();
+            let mut sweep = self.sweep(round, tolerance, !takes_turns);
+            let is_settled = |sweep: &Sweep| {
+                sweep.switches == 0
+                    && (sweep.residual <= tolerance || last.switches == 0 && sweep.residual > last.residual / 2.0)
+            };
+            if is_settled(&sweep) {
+                let is_improved = self.stall(-1, tolerance)
+                    || takes_turns && self.sweep(round, tolerance, true).switches > 0
+                    || self.stall(1, tolerance);
+                if !is_improved {
+                    break;
+                }
+                sweep.switches = 1;
+                least_at = round;
+            }
+            if sweep.residual < 0.9 * least {
+                (least, least_at) = (sweep.residual, round);
+            }
+            takes_turns |= choosers == 2 && round - least_at >= PATIENCE;
+            // Switches among actions that floats cannot tell apart may go on for ever.
+            if !takes_turns && round - least_at >= 8 * PATIENCE {
+                before = Some(policy);
+                break;
+            }
+            (before, last) = ((sweep.switches > 0).then_some(policy), sweep);
+            task.iter().for_each(|task| task.advance(1));
+        }
+        if before.is_some() {
+            self.find_recurrence(before.as_deref(), tolerance, limits)?;
+            self.evaluate(FINE, tolerance, limits)?;
+        }
+        Ok(())
+    }
+
+    /// By how much a node's value would rise if the action were taken there once.
+    #[inline]
+    fn advantage(&self, node: Node, action: usize) -> f64 {
+        let own = self.values[node as usize];
+        let mut sum = self.rewards[action] - self.skeleton.stops[action] * own;
+        for edge in self.skeleton.edges(action) {
+            sum += self.weights[edge.weight as usize] * (self.values[edge.target as usize] - own);
+        }
+        sum
+    }
+
+    #[inline]
+    fn recurs(&self, node: Node) -> bool {
+        self.is_recurrent.get(node as usize) == Some(&true)
+    }
+
+    #[inline]
+    fn noise(&self, node: Node) -> f64 {
+        NOISE * self.values[node as usize].abs()
+    }
+
+    /// Takes the best action at each node in turn, and updates its value at once. Every other sweep goes backwards.
+    fn sweep(&mut self, round: usize, tolerance: f64, maximiser_moves: bool) -> Sweep {
+        let mut sweep = Sweep::default();
+        let size = self.skeleton.len() as Node;
+        for step in 0..size {
+            let node = if round.is_multiple_of(2) { size - 1 - step } else { step };
+            let (sign, current) = (f64::from(self.signs[node as usize]), self.policy[node as usize] as usize);
+            let (mut best, mut advantage) =
+                (current, if self.recurs(node) { 0.0 } else { self.advantage(node, current) });
+            let noise = self.noise(node);
+            let mut to_beat = sign * advantage + tolerance / 2.0 + 2.0 * noise;
+            for action in self.skeleton.actions(node).filter(|it| *it != current && (maximiser_moves || sign < 0.0)) {
+                let own = self.advantage(node, action);
+                if sign * own > to_beat {
+                    (best, advantage, to_beat) = (action, own, sign * own);
+                }
+            }
+            // Nothing is gained by choosing among ways to earn for ever.
+            if self.recurs(node) && advantage.abs() * VAST.sqrt() < self.values[node as usize].abs() {
+                continue;
+            }
+            sweep.switches += usize::from(best != current);
+            sweep.residual = sweep.residual.max(advantage.abs() - noise);
+            self.policy[node as usize] = best as u32;
+            self.values[node as usize] += advantage;
+        }
+        sweep
+    }
+
+    /// Finds the classes that the policy never leaves, and gives them their values. A switch since `before` that has
+    /// closed one is taken back, unless its side is better off there.
+    fn find_recurrence(&mut self, before: Option<&[u32]>, tolerance: f64, limits: &Limits) -> Result<()> {
+        let skeleton = self.skeleton;
+        let mut is_stable = self.is_recurrent.is_empty();
+        while !std::mem::replace(&mut is_stable, true) {
+            self.is_recurrent.fill(false);
+            let components = skeleton.components(limits, |node| [self.policy[node as usize] as usize])?;
+            let mut is_member = vec![false; skeleton.len()];
+            for members in components.iter() {
+                let actions = || members.iter().map(|member| self.policy[*member as usize] as usize);
+                members.iter().for_each(|member| is_member[*member as usize] = true);
+                let stays =
+                    |action| skeleton.is_closed(action) && skeleton.targets(action).all(|to| is_member[to as usize]);
+                let is_closed = actions().all(stays);
+                members.iter().for_each(|member| is_member[*member as usize] = false);
+                if !is_closed {
+                    continue;
+                }
+                let rewards = actions().map(|action| self.rewards[action]);
+                let (least, most) =
+                    rewards.fold((0.0_f64, 0.0_f64), |(least, most), own| (least.min(own), most.max(own)));
+                let is_mixed = least < 0.0 && most > 0.0;
+                let worth = if is_mixed { 0.0 } else { VAST * (least + most) };
+                let mut is_kept = true;
+                for &member in members {
+                    let at = member as usize;
+                    let gains = f64::from(self.signs[at]) * (worth - self.values[at]) > tolerance + self.noise(member);
+                    if let Some(before) = before.filter(|before| before[at] != self.policy[at] && (is_mixed || !gains))
+                    {
+                        (self.policy[at], is_kept, is_stable) = (before[at], false, false);
+                    }
+                }
+                for member in members.iter().filter(|_| is_kept) {
+                    self.is_recurrent[*member as usize] = true;
+                    self.values[*member as usize] = worth;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The policy's equations. Those of a recurrent node just keep its value.
+    fn system(&self) -> System<f64> {
+        let mut system = System::new();
+        for (node, action) in self.skeleton.nodes().zip(&self.policy) {
+            if self.recurs(node) {
+                system.add_row(1.0, []);
+            } else {
+                let edges = self.skeleton.edges(*action as usize).iter();
+                let terms = edges.map(|edge| (edge.target, self.weights[edge.weight as usize]));
+                system.add_row(self.skeleton.stops[*action as usize], terms);
+            }
+        }
+        system
+    }
+
+    /// Brings the values nearer to the policy's, until its residual is a `share` of what it was.
+    fn evaluate(&mut self, share: f64, tolerance: f64, limits: &Limits) -> Result<()> {
+        let mut system = self.system();
+        if !self.eliminates {
+            let residual = |node: Node| {
+                let own =
+                    if self.recurs(node) { 0.0 } else { self.advantage(node, self.policy[node as usize] as usize) };
+                if own.abs() > self.noise(node) / 2.0 { own } else { 0.0 }
+            };
+            let mut change: Vec<_> = self.skeleton.nodes().map(residual).collect();
+            let largest = change.iter().fold(0.0, |most: f64, own| most.max(own.abs()));
+            let mut krylov = Krylov::new(system);
+            let has_converged = krylov.solve(&mut change, (share * largest).max(tolerance / 4.0), limits)?;
+            self.values.iter_mut().zip(change).for_each(|(value, change)| *value += change);
+            if has_converged || !self.may_eliminate {
+                return Ok(());
+            }
+            system = krylov.into_system();
+        }
+        let budget = system.size().saturating_mul(ELIMINATION_WORK).min(MOST_ELIMINATION_WORK);
+        let factors = Factors::new(&system, budget, limits)?;
+        (self.eliminates, self.may_eliminate) = (factors.is_some(), factors.is_some());
+        if let Some(factors) = factors {
+            for node in self.skeleton.nodes() {
+                if !self.recurs(node) {
+                    self.values[node as usize] = self.rewards[self.policy[node as usize] as usize];
+                }
+            }
+            factors.solve(&mut self.values);
+        }
+        Ok(())
+    }
+
+    /// Makes a side stay for ever, earning nothing, wherever it can and would rather. No single switch shows that to be
+    /// better. The maximiser must allow for every reply that keeps the value. Returns whether anything changed.
+    fn stall(&mut self, sign: i8, tolerance: f64) -> bool {
+        if self.is_recurrent.is_empty() {
+            return false;
+        }
+        let skeleton = self.skeleton;
+        let mut usable = vec![false; skeleton.stops.len()];
+        let is_own = |node: Node| self.signs[node as usize] == sign;
+        for node in skeleton.nodes() {
+            let slack = 16.0 * (tolerance + self.noise(node));
+            if f64::from(sign) * self.values[node as usize] < -slack && !self.recurs(node) {
+                let is_open = |action: &usize| match is_own(node) || sign > 0 {
+                    true => self.advantage(node, *action).abs() <= slack,
+                    false => *action == self.policy[node as usize] as usize,
+                };
+                let is_idle = |action: &usize| skeleton.is_closed(*action) && self.rewards[*action] == 0.0;
+                if is_own(node) || skeleton.actions(node).filter(is_open).all(|action| is_idle(&action)) {
+                    skeleton.actions(node).filter(is_open).filter(is_idle).for_each(|action| usable[action] = true);
+                }
+            }
+        }
+        if !skeleton.keep_trap(&mut usable, |node| !is_own(node)) {
+            return false;
+        }
+        let mut has_changed = false;
+        for node in skeleton.nodes().filter(|node| is_own(*node)) {
+            let chosen = &mut self.policy[node as usize];
+            if let Some(action) = skeleton.actions(node).find(|action| usable[*action] && !usable[*chosen as usize]) {
+                (*chosen, has_changed) = (action as u32, true);
+            }
+        }
+        has_changed
+    }
+}
