@@ -56,7 +56,7 @@ pub struct Session {
     pub(crate) resources: Resources,
     /// The file that was declared last, which no output may replace.
     pub(crate) file: Option<PathBuf>,
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
     /// Present if the session is its own host. Then nobody else can restart its limits, so each call does.
     warnings: Option<Arc<Warnings>>,
     /// The number that the moves of the game in use carry.

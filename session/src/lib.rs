@@ -40,7 +40,7 @@ pub use host::{Files, Listener};
 pub use in_use::history::abbreviate;
 pub use in_use::summary::{Grid, LegalMoves, PositionSummary, ShownVariable};
 pub use in_use::{GameInUse, GamePosition};
-pub use ludex_equilibria::{Dominance, NashOptions};
+pub use ludex_equilibria::{Concept, Dominance, NashOptions};
 pub use ludex_formats::pgsolver::ParityFile;
 pub use ludex_pictures::PictureFormat;
 pub use ludex_solve::{Extent, Ties};

@@ -5,17 +5,18 @@ use std::fmt;
 use ludex_session::{Failure, Sources};
 
 use super::{Diagnostic, Kind};
+use crate::Report;
 
 /// The result of a call that may fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. It displays as `file:line:column: cause`, with a line for each note and each further error.
 #[derive(Clone, Debug)]
-pub struct Error(Vec<Diagnostic>);
+pub struct Error(Vec<Diagnostic>, Option<Box<Report>>);
 
 impl Error {
     pub(crate) fn resolve(failure: impl Into<Failure>, sources: &Sources) -> Error {
-        Error(failure.into().diagnostics().iter().map(|inner| Diagnostic::resolve(inner, sources)).collect())
+        Error(failure.into().diagnostics().iter().map(|inner| Diagnostic::resolve(inner, sources)).collect(), None)
     }
 
     /// For a failure that points at no source.
@@ -33,6 +34,15 @@ impl Error {
         self.first().kind() == Kind::Limit
     }
 
+    pub(crate) fn with_partial(self, report: Report) -> Error {
+        Error(self.0, Some(Box::new(report)))
+    }
+
+    /// What had been found when a limit was reached, if the question can give part of its answer.
+    pub fn partial(&self) -> Option<&Report> {
+        self.1.as_deref()
+    }
+
     /// The first of [`Error::diagnostics`], which stands for them all.
     pub fn first(&self) -> &Diagnostic {
         &self.0[0]
@@ -46,7 +56,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
-        Error(vec![diagnostic])
+        Error(vec![diagnostic], None)
     }
 }
 

@@ -109,7 +109,7 @@ pub(super) fn game_format(suffix: &str) -> Option<Format> {
 
 impl Session {
     /// The format that a file's name asks for, provided that the file may be written.
-    fn format_of<F>(&self, output: &Path, of_suffix: fn(&str) -> Option<F>, suffixes: &str) -> Result<F> {
+    pub(super) fn format_of<F>(&self, output: &Path, of_suffix: fn(&str) -> Option<F>, suffixes: &str) -> Result<F> {
         let name = output.display();
         let format = output.extension().and_then(|suffix| of_suffix(suffix.to_str()?)).ok_or_else(|| {
             Diagnostic::new(Kind::Error, format!("cannot tell which format `{name}` should have"))
@@ -122,7 +122,7 @@ impl Session {
         Ok(format)
     }
 
-    fn save(&self, output: &Path, text: &str) -> Result<Report> {
+    pub(super) fn save(&self, output: &Path, text: &str) -> Result<Report> {
         write_file(&*self.resources.host, output, text.as_bytes())?;
         Ok(Report::default().field("output", output.display().to_string()))
     }

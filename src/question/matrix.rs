@@ -1,10 +1,10 @@
-//! The normal form of a game, and the strategies in it that are dominated.
+//! The normal form of a game.
 
-use ludex_session::{Dominance, NormalFormListing};
+use ludex_session::NormalFormListing;
 
+use super::fractions;
 use super::sealed::Answer;
-use super::{fraction, fractions};
-use crate::report::text::{columns, mixture};
+use crate::report::text::columns;
 use crate::{Report, Result, Session, Value};
 
 /// Gives the normal form: each player's `information_sets` and pure `strategies`, and the `payoffs` in each cell.
@@ -59,43 +59,4 @@ fn tables(players: &[String], matrix: &NormalFormListing) -> Vec<String> {
         caption + &columns(&lines)
     };
     (0..count).map(table).collect()
-}
-
-/// Removes dominated strategies round by round. Gives those that are `undominated`, and why each other was `removed`.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Undominated {
-    /// Let a mixture of strategies dominate.
-    pub mixed: bool,
-    /// Remove a strategy that is never better than another, and sometimes worse.
-    pub weak: bool,
-    /// Use the reduced normal form of a tree.
-    pub reduced: bool,
-}
-
-impl Answer for Undominated {
-    fn answer(&self, session: &mut Session) -> Result<Report> {
-        let players = session.players()?;
-        let dominance = Dominance { mixed: self.mixed, weak: self.weak };
-        let found = session.call(|inner| inner.in_use()?.undominated(dominance, self.reduced))?;
-        let mut report = Report::default();
-        let mut removed = Vec::new();
-        for removal in &found.removed {
-            let player = &players[removal.player];
-            let by: Vec<_> = removal.by.iter().map(|(better, share)| (better.clone(), fraction(share))).collect();
-            let better = mixture(by.iter().map(|(better, share)| (better, share)));
-            report = report
-                .line(format!("round {}: {player} drops {}, dominated by {better}", removal.round, removal.strategy));
-            removed.push(Value::record([
-                ("round", removal.round.into()),
-                ("player", player.as_str().into()),
-                ("strategy", removal.strategy.as_str().into()),
-                ("by", Value::Record(by)),
-            ]));
-        }
-        for (player, left) in players.iter().zip(&found.survivors) {
-            report = report.line(format!("{player} keeps {}", left.join(", ")));
-        }
-        Ok(report.field("undominated", found.survivors).field("removed", removed))
-    }
 }

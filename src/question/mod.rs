@@ -14,6 +14,7 @@
 
 mod count;
 mod eval;
+mod evolve;
 mod files;
 mod format;
 mod matches;
@@ -21,20 +22,23 @@ mod matrix;
 mod nash;
 mod playout;
 mod solve;
+mod undominated;
 
 use std::path::PathBuf;
 
 pub use count::Count;
 pub use eval::{Eval, Explain};
+pub use evolve::Evolve;
 pub use files::{Convert, Draw, View};
 pub use format::Format;
 use ludex_game::Rational;
 use ludex_session::Placement;
 pub use matches::Match;
-pub use matrix::{Matrix, Undominated};
+pub use matrix::Matrix;
 pub use nash::Nash;
 pub use playout::Playout;
 pub use solve::{Solve, Ties};
+pub use undominated::Undominated;
 
 use crate::{Number, Report, Result, Session, Value};
 

@@ -1,14 +1,16 @@
 //! The equilibria of a game.
 
-use ludex_game::Rational;
-use ludex_session::{CorrelatedListing, EquilibriumListing, ListedEquilibrium, NashOptions, rounded_up};
+use ludex_session::{Concept, CorrelatedListing, EquilibriumListing, ListedEquilibrium, NashOptions};
 
 use super::sealed::Answer;
 use super::{fraction, fractions};
-use crate::report::text::{columns, mixture, per_player};
-use crate::{Error, Report, Result, Session, Value};
+use crate::report::equilibria::{EquilibriumText, numbers};
+use crate::report::text::{columns, per_player};
+use crate::{Diagnostic, Error, Kind, Report, Result, Session, Value};
 
 /// Lists Nash `equilibria`, and says whether the list is `complete`, with `notes` on what it may lack.
+///
+/// If the time runs out, what was found by then is in [`Error::partial`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Nash {
@@ -18,6 +20,22 @@ pub struct Nash {
     pub one: bool,
     /// List only those that are also equilibria of every subgame.
     pub subgame_perfect: bool,
+    /// List only those in which the players of a symmetric game play alike.
+    pub symmetric: bool,
+    /// List the extreme equilibria of two players that are trembling-hand perfect in the normal form.
+    pub perfect: bool,
+    /// Find one proper equilibrium of two players.
+    pub proper: bool,
+    /// Find one sequential equilibrium of two players, with its `beliefs`.
+    pub sequential: bool,
+    /// List the evolutionarily stable strategies of a symmetric game of two players.
+    pub stable: bool,
+    /// Find the logit quantal response equilibrium at this precision.
+    pub logit: Option<f64>,
+    /// Find the best mixed strategy for the player of this name to commit to, and the other's reply.
+    pub leader: Option<String>,
+    /// Write a long answer out in full. The fields are always whole.
+    pub all: bool,
     /// Accept a profile from which a player gains this much. The default is 1e-9 times the range of the payoffs.
     pub gap: Option<f64>,
     /// Instead give the `distribution` and `payoff` of the correlated equilibrium with the greatest sum of payoffs.
@@ -27,32 +45,71 @@ pub struct Nash {
 impl Answer for Nash {
     fn answer(&self, session: &mut Session) -> Result<Report> {
         let players = &session.players()?;
+        let options = self.options(players)?;
         if self.correlated {
-            if self.pure || self.one || self.subgame_perfect || self.gap.is_some() {
+            let is_narrowed = self.pure || self.one || self.subgame_perfect || self.symmetric;
+            if is_narrowed || self.gap.is_some() || options.concept != Concept::Nash {
                 return Err(Error::misuse("a correlated equilibrium is sought with no other option"));
             }
             return Ok(correlated_report(players, &session.call(|inner| inner.in_use()?.correlated())?));
         }
-        if self.gap.is_some_and(|gap| !gap.is_finite() || gap < 0.0) {
-            return Err(Error::misuse("a gap is a number from 0 up, such as 0.001"));
-        }
-        let options =
-            NashOptions { pure: self.pure, one: self.one, subgame_perfect: self.subgame_perfect, gap: self.gap };
         let listing = &session.call(|inner| inner.in_use()?.nash(options))?;
         let equilibria: Value = listing.equilibria.iter().map(|one| as_record(players, listing, one)).collect();
         let report = Report::default().field("equilibria", equilibria).field("complete", listing.is_complete);
-        let report = report.field("notes", listing.notes.clone()).line(self.headline(listing));
+        let report =
+            report.field("notes", listing.notes.clone()).line(self.headline(listing, players, options.concept));
         let report = listing.notes.iter().fold(report, |report, note| report.line(format!("Note: {note}.")));
-        let numbered = listing.equilibria.iter().zip(1..);
-        Ok(numbered.fold(report, |report, (one, number)| report.line(as_text(players, listing, one, number))))
+        let text = EquilibriumText { players, listing, is_logit: self.logit.is_some() };
+        let report = report.verbatim(&if text.is_long() && !self.all { text.summary() } else { text.in_full() });
+        if listing.is_out_of_time {
+            let seconds = session.timeout.unwrap_or_default().as_secs_f64();
+            let error = Error::from(Diagnostic::new(Kind::Limit, format!("the time limit of {seconds} s was reached")));
+            return Err(if listing.equilibria.is_empty() { error } else { error.with_partial(report) });
+        }
+        Ok(report)
     }
 }
 
 impl Nash {
-    fn headline(&self, listing: &EquilibriumListing) -> String {
+    fn options(&self, players: &[String]) -> Result<NashOptions> {
+        let &Nash { pure, one, subgame_perfect, symmetric, gap, .. } = self;
+        if gap.is_some_and(|gap| !gap.is_finite() || gap < 0.0) {
+            return Err(Error::misuse("a gap is a number from 0 up, such as 0.001"));
+        }
+        let leader = self.leader.as_ref().map(|name| {
+            let place = players.iter().position(|own| own == name || own.trim_matches('`') == name);
+            place.ok_or_else(|| Error::misuse(format!("`{name}` is no player; the players are {}", players.join(", "))))
+        });
+        let asked = [
+            self.perfect.then_some(Concept::Perfect),
+            self.proper.then_some(Concept::Proper),
+            self.sequential.then_some(Concept::Sequential),
+            self.stable.then_some(Concept::Stable),
+            self.logit.map(Concept::Logit),
+            leader.transpose()?.map(Concept::Leader),
+        ];
+        let concept = Concept::only(asked.into_iter().flatten()).map_err(Error::unplaced)?;
+        Ok(NashOptions { pure, one, subgame_perfect, symmetric, concept, gap, keeps_partial: true })
+    }
+
+    fn headline(&self, listing: &EquilibriumListing, players: &[String], concept: Concept) -> String {
         let components = listing.equilibria.iter().filter_map(|one| one.component).max();
-        let kinds =
-            [(self.pure, "pure "), (self.subgame_perfect, "subgame-perfect "), (components.is_some(), "extreme ")];
+        let refinement = match concept {
+            Concept::Nash => "",
+            Concept::Perfect => "perfect ",
+            Concept::Proper => "proper ",
+            Concept::Sequential => "sequential ",
+            Concept::Stable => "evolutionarily stable ",
+            Concept::Logit(precision) => return format!("The logit equilibrium at precision {precision}."),
+            Concept::Leader(leader) => return format!("The best commitment of {}, with the reply.", players[leader]),
+        };
+        let kinds = [
+            (self.pure, "pure "),
+            (self.subgame_perfect, "subgame-perfect "),
+            (self.symmetric, "symmetric "),
+            (true, refinement),
+            (components.is_some() && !self.symmetric, "extreme "),
+        ];
         let kind: String = kinds.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
         match (listing.equilibria.len(), components) {
             (0, _) if listing.is_complete => format!("No {kind}equilibrium."),
@@ -63,12 +120,6 @@ impl Nash {
             (count, Some(components)) => format!("{count} {kind}equilibria, in {components} components."),
         }
     }
-}
-
-/// Fractions if the equilibrium is exact, and otherwise decimals.
-fn numbers(equilibrium: &ListedEquilibrium, numbers: &[Rational]) -> Vec<Value> {
-    let decimal = |number: &Rational| Value::Decimal(number.to_f64().value());
-    if equilibrium.error.is_none() { fractions(numbers) } else { numbers.iter().map(decimal).collect() }
 }
 
 fn as_record(players: &[String], listing: &EquilibriumListing, equilibrium: &ListedEquilibrium) -> Value {
@@ -90,24 +141,16 @@ fn as_record(players: &[String], listing: &EquilibriumListing, equilibrium: &Lis
     ];
     fields.extend(equilibrium.component.map(|component| ("component", component.into())));
     fields.extend(equilibrium.error.map(|error| ("error", error.into())));
+    if let Some(beliefs) = &equilibrium.beliefs {
+        let mut by_player = vec![Vec::new(); players.len()];
+        for (choice, plays) in listing.choices.iter().zip(beliefs) {
+            let plays = Value::record(plays.iter().map(|(play, belief)| (play, fraction(belief))));
+            by_player[choice.player]
+                .push(Value::record([("information_set", choice.name.plays.as_str().into()), ("plays", plays)]));
+        }
+        fields.push(("beliefs", by_player.into()));
+    }
     Value::record(fields)
-}
-
-fn as_text(players: &[String], listing: &EquilibriumListing, equilibrium: &ListedEquilibrium, number: usize) -> String {
-    let mut choices: Vec<_> = listing.choices.iter().zip(&equilibrium.probabilities).collect();
-    choices.sort_by_key(|(choice, _)| choice.player);
-    let rows = choices.into_iter().map(|(choice, probabilities)| {
-        let place = (!listing.is_matrix).then_some(choice.name.label.as_deref().unwrap_or("at the start"));
-        let cells = [Some(""), Some(players[choice.player].as_str()), place].into_iter().flatten().map(str::to_owned);
-        cells.chain([mixture(choice.moves.iter().zip(&numbers(equilibrium, probabilities)))]).collect()
-    });
-    let mut heading = format!("\n{number}. payoff {}", per_player(players, numbers(equilibrium, &equilibrium.payoffs)));
-    heading
-        .extend(equilibrium.component.filter(|_| listing.equilibria.len() > 1).map(|own| format!("; component {own}")));
-    heading.extend(
-        equilibrium.error.map(|error| format!("; approximate: no player gains more than {}", rounded_up(error))),
-    );
-    format!("{heading}\n{}", columns(&rows.collect::<Vec<_>>())).trim_end().to_owned()
 }
 
 fn correlated_report(players: &[String], correlated: &CorrelatedListing) -> Report {

@@ -1,6 +1,7 @@
 //! The answer to a question. Here, and nowhere else, results become text for people or JSON.
 
 pub(crate) mod board;
+pub(crate) mod equilibria;
 pub(crate) mod text;
 mod value;
 

@@ -6,6 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Value;
 
+/// An answer with more lines than this is summarised, unless all of it is asked for.
+pub const LONGEST_ANSWER: usize = 300;
+
 /// Such as `alice 1, bob -1`.
 pub fn per_player(players: &[String], values: impl IntoIterator<Item = impl Display>) -> String {
     players.iter().zip(values).map(|(player, value)| format!("{player} {value}")).collect::<Vec<_>>().join(", ")

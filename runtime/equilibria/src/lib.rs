@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod absent_minded;
+mod bayesian;
 mod branches;
 mod checks;
 mod constant_sum;
@@ -21,6 +22,7 @@ mod powers;
 mod pure_strategies;
 mod rationalisable;
 mod regret;
+mod replicator;
 mod response;
 mod rounding;
 mod saddle;
@@ -28,8 +30,11 @@ mod scalar;
 mod sequence_form;
 mod stage_games;
 mod subgames;
+mod supports;
+mod symmetry;
 
 pub use absent_minded::has_absent_minded_player;
+pub use bayesian::{TypeForm, TypeRemoval, UndominatedMoves, undominated_by_type};
 pub use branches::{BranchProbabilities, Coverage};
 pub use checks::{Violation, bayesian_violation, nash_violation, subgame_violation};
 pub use constant_sum::{approximate, solve};
@@ -37,10 +42,11 @@ pub use correlated::{CorrelatedEquilibrium, correlated};
 pub use dominance::{Dominance, Removal, Undominated, undominated};
 pub use indexed::IndexedTree;
 pub use naming::{SetDescription, SetName, describe_sets, name_sets};
-pub use nash::{Ending, Equilibria, Equilibrium, NashMethod, NashOptions, SearchRecord, nash};
+pub use nash::{Concept, Ending, Equilibria, Equilibrium, NashMethod, NashOptions, OneShotGame, SearchRecord, nash};
 pub use normal_form::NormalForm;
 pub use powers::{OutcomeSet, powers};
 pub use rationalisable::rationalisable;
 pub use regret::ApproximateSolution;
+pub use replicator::{Replicator, Shares};
 pub use response::{BestResponse, best_response, regrets};
 pub use stage_games::{PositionalChoice, StageGames};

@@ -37,6 +37,11 @@ pub struct SetName {
 }
 
 impl SetName {
+    /// The name of a choice that is made before any move.
+    pub fn start() -> SetName {
+        SetName { plays: SKIP.to_owned(), label: None }
+    }
+
     pub fn plain(name: &str) -> SetName {
         SetName { plays: name.to_owned(), label: Some(name.to_owned()) }
     }
@@ -72,7 +77,7 @@ pub fn name_sets(game: &dyn Game, tree: &Tree, limits: &Limits) -> Result<Vec<Se
 /// Names each position of a graph with one root by a shortest play to it.
 pub(crate) fn name_positions(game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Vec<SetName>> {
     let mut names = vec![None; graph.len()];
-    names[0] = Some((0, SetName { plays: SKIP.to_owned(), label: None }));
+    names[0] = Some((0, SetName::start()));
     let mut pending = VecDeque::from([0]);
     while let Some(position) = pending.pop_front() {
         limits.check()?;

@@ -53,6 +53,11 @@ impl NormalForm {
         NormalForm::over(tree, strategies.collect::<Result<_>>()?, limits)
     }
 
+    /// Whether the full form is within the limit.
+    pub fn is_small(tree: &Tree) -> bool {
+        tree.sets().iter().map(|set| set.actions.len() as f64).product::<f64>() <= MAX_CELLS as f64
+    }
+
     fn over(tree: &Tree, strategies: Vec<Vec<PureStrategy>>, limits: &Limits) -> Result<NormalForm> {
         let players = strategies.len();
         let mut strides = vec![0; players];

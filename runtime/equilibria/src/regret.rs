@@ -101,6 +101,47 @@ impl<'a> RegretMinimiser<'a> {
 
     /// Learns until exploitability is at most `gap`, or for the most iterations given.
     pub fn learn(&mut self, gap: f64, most_iterations: u64, limits: &Limits) -> Result<ApproximateSolution> {
+        let players = self.form.players.len() as f64;
+        let mean = |measured: &[(f64, f64)]| measured.iter().map(|(_, regret)| regret).sum::<f64>() / players;
+        let measured = self.iterate_until(|measured| mean(measured) <= gap, most_iterations, limits)?;
+        let exploitability = mean(&measured);
+        // A player can secure their payoff less the other's regret, and can be held to it plus their own.
+        let value = |(payoff, regret): (f64, f64)| {
+            shortest_decimal(payoff, payoff + regret - players * exploitability, payoff + regret)
+        };
+        let payoffs = measured.into_iter().map(value).collect();
+        Ok(ApproximateSolution {
+            profile: self.average_profile(),
+            payoffs,
+            exploitability,
+            iterations: self.iterations,
+        })
+    }
+
+    /// Learns until each player's regret is small enough, or for the most iterations given.
+    pub fn learn_until(
+        &mut self,
+        is_enough: impl Fn(f64) -> bool,
+        most_iterations: u64,
+        limits: &Limits,
+    ) -> Result<()> {
+        let is_done = |measured: &[(f64, f64)]| measured.iter().all(|(_, regret)| is_enough(*regret));
+        self.iterate_until(is_done, most_iterations, limits).map(drop)
+    }
+
+    /// What has been learnt so far.
+    pub fn average_profile(&self) -> Vec<f64> {
+        let parts: Vec<_> = self.starts.windows(2).map(|bounds| &self.average[bounds[0]..bounds[1]]).collect();
+        self.form.profile(&parts)
+    }
+
+    /// Returns each player's payoff and regret at the end.
+    fn iterate_until(
+        &mut self,
+        is_done: impl Fn(&[(f64, f64)]) -> bool,
+        most_iterations: u64,
+        limits: &Limits,
+    ) -> Result<Vec<(f64, f64)>> {
         let task = limits.begin("minimising regret", "iterations", None);
         loop {
             // Measuring costs about as much as an iteration, so it is done ever more rarely.
@@ -109,19 +150,10 @@ impl<'a> RegretMinimiser<'a> {
                 self.iterate();
                 task.advance(1);
             }
-            let average: Vec<_> = self.average.iter().map(|sum| sum / self.total_weight).collect();
-            let measured = self.measure(&average);
-            let total_regret: f64 = measured.iter().map(|(_, regret)| regret).sum();
-            let exploitability = total_regret / measured.len() as f64;
-            if exploitability <= gap || self.iterations >= most_iterations || !exploitability.is_finite() {
-                let parts: Vec<_> = self.starts.windows(2).map(|bounds| &average[bounds[0]..bounds[1]]).collect();
-                let profile = self.form.profile(&parts);
-                // A player can secure their payoff less the other's regret, and can be held to it plus their own.
-                let value = |(payoff, regret): (f64, f64)| {
-                    shortest_decimal(payoff, payoff + regret - total_regret, payoff + regret)
-                };
-                let payoffs = measured.into_iter().map(value).collect();
-                return Ok(ApproximateSolution { profile, payoffs, exploitability, iterations: self.iterations });
+            let measured = self.measure(&Vec::from_iter(self.average.iter().map(|sum| sum / self.total_weight)));
+            let is_lost = measured.iter().any(|(_, regret)| !regret.is_finite());
+            if is_done(&measured) || self.iterations >= most_iterations || is_lost {
+                return Ok(measured);
             }
         }
     }

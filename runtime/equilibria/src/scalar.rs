@@ -2,6 +2,8 @@
 
 use std::ops::{AddAssign, Neg, SubAssign};
 
+use dashu_base::Gcd;
+use dashu_int::{IBig, UBig};
 use ludex_game::Rational;
 
 /// A float or an exact fraction. The default is zero.
@@ -127,4 +129,20 @@ pub fn sum<'a, T: Scalar + 'a>(terms: impl IntoIterator<Item = &'a T>) -> T {
 /// The index of the first greatest value.
 pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, place| if values[place] > values[best] { place } else { best })
+}
+
+/// The greatest difference in one coordinate.
+pub fn distance(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(one, other)| (one - other).abs()).fold(0.0, f64::max)
+}
+
+/// The least positive number whose product with each of these is whole.
+pub fn common_denominator<'a>(numbers: impl IntoIterator<Item = &'a Rational>) -> UBig {
+    numbers.into_iter().map(Rational::denominator).fold(UBig::ONE, |scale, own| own / (&scale).gcd(own) * scale)
+}
+
+/// The numbers times their common denominator.
+pub fn as_integers(numbers: &[Rational]) -> Vec<IBig> {
+    let scale = common_denominator(numbers);
+    numbers.iter().map(|number| number.numerator() * (&scale / number.denominator())).collect()
 }

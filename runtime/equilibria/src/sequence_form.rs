@@ -103,6 +103,11 @@ impl PlayerSequences {
         realisation
     }
 
+    /// The realisation of the player's part of a profile.
+    pub fn realisation_in<T: Scalar>(&self, profile: &[T]) -> Vec<T> {
+        self.realise(|decision, sequence| profile[decision.actions.start + sequence - decision.sequences.start].clone())
+    }
+
     /// Writes the player's part of a profile. At a set that the realisation avoids, all moves are equally likely.
     pub fn write_behaviour<T: Scalar>(&self, realisation: &[T], profile: &mut [T]) {
         for decision in &self.decisions {

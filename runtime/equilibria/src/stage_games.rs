@@ -10,13 +10,13 @@ use ludex_game::graph::{Graph, Position};
 use ludex_game::information::Tree;
 use ludex_game::markov::add_scaled;
 use ludex_game::{
-    Actor, Error, Game, Information, Limits, Move, Player, Rational, Result, Turn, payoffs_at, probabilities,
+    Actor, Error, Game, Information, Limits, Move, Player, Rational, Result, Steps, Turn, payoffs_at, probabilities,
 };
 use rustc_hash::FxHashMap;
 
 use crate::constant_sum::require_opposed;
 use crate::naming::{SetName, name_positions};
-use crate::nash::{Ending, NashMethod, NashOptions, SearchRecord, nash};
+use crate::nash::{Concept, Ending, NashMethod, NashOptions, SearchRecord, nash};
 use crate::normal_form::matrix_table;
 use crate::saddle::{mixed_saddle, pure_saddle};
 use crate::scalar::{argmax, indicator, sum};
@@ -43,6 +43,8 @@ pub struct PositionalChoice {
     pub name: SetName,
     pub moves: Vec<Move>,
     pub probabilities: Vec<Rational>,
+    /// Whether the equilibrium leads there.
+    pub is_reached: bool,
 }
 
 /// The players who move at a position, how many moves each has, and the values after each step.
@@ -92,8 +94,9 @@ impl StageGames {
         options: NashOptions,
         limits: &Limits,
     ) -> Result<Option<(StageGames, SearchRecord)>> {
-        if game.info().information != Information::Perfect || (options.pure && !options.one && !options.subgame_perfect)
-        {
+        let wants_all_pure = options.pure && !options.one && !options.subgame_perfect;
+        let is_plain = options.concept == Concept::Nash && !options.symmetric;
+        if game.info().information != Information::Perfect || wants_all_pure || !is_plain {
             return Ok(None);
         }
         if !is_better_than_tree(game, from, limits)? {
@@ -160,6 +163,7 @@ impl StageGames {
     /// Every choice that a player makes at a position, in the order of the positions.
     pub fn choices(&self, game: &dyn Game, limits: &Limits) -> Result<Vec<PositionalChoice>> {
         let mut choices = Vec::new();
+        let reached = self.reached(game, limits)?;
         for (position, name) in self.graph.positions().zip(name_positions(game, &self.graph, limits)?) {
             limits.check()?;
             for player in self.graph.turn(position).players().iter() {
@@ -167,10 +171,33 @@ impl StageGames {
                 let probability = |own| played.iter().find(|offer| offer.0 == own).map(|offer| offer.1.clone());
                 let moves = moves_of(game, self.graph.state(position), Actor::Player(player))?;
                 let probabilities = moves.iter().map(|&own| probability(own).unwrap_or_default()).collect();
-                choices.push(PositionalChoice { player, name: name.clone(), moves, probabilities });
+                choices.push(PositionalChoice {
+                    player,
+                    name: name.clone(),
+                    moves,
+                    probabilities,
+                    is_reached: reached[position as usize],
+                });
             }
         }
         Ok(choices)
+    }
+
+    /// Whether the equilibrium leads to each position.
+    fn reached(&self, game: &dyn Game, limits: &Limits) -> Result<Vec<bool>> {
+        let mut reached = vec![false; self.graph.len()];
+        let mut pending = vec![0];
+        let mut steps = Steps::default();
+        while let Some(position) = pending.pop() {
+            limits.check()?;
+            if !std::mem::replace(&mut reached[position as usize], true) {
+                game.steps(self.graph.state(position), &mut steps)?;
+                let is_played = |(player, made)| self.offers[&(position, player)].iter().any(|(own, _)| own == made);
+                let taken = steps.iter().filter(|(step, _)| steps.turn.players().iter().zip(*step).all(is_played));
+                pending.extend(taken.filter_map(|(_, next)| self.graph.find(next)));
+            }
+        }
+        Ok(reached)
     }
 
     pub fn behaviour(self: &Arc<StageGames>, player: Player) -> Arc<dyn Behaviour + Send + Sync> {

@@ -12,6 +12,7 @@ mod formats;
 mod geometry;
 mod layout;
 mod palette;
+mod portrait;
 mod text;
 
 pub use drawing::{
@@ -21,4 +22,5 @@ pub use drawing::{
 pub use formats::PictureFormat;
 pub use layout::TooTangled;
 pub use palette::MOST_MARKS;
+pub use portrait::{Place, Portrait, PortraitFrame};
 pub use text::width as text_width;

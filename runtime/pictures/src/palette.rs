@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Drawing;
+use crate::canvas::Pen;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Colour(pub u32);
@@ -56,6 +57,12 @@ impl Drawing {
         let (_, text, fill) = find(&self.players[player])?;
         self.players.iter().all(|name| find(name).is_some()).then_some([Colour(*text), Colour(*fill)])
     }
+}
+
+/// The pen for one of several curves. When the colours run out, they come again with dashes.
+pub fn series_pen(number: usize) -> Pen {
+    let pen = if number < PLAYERS.len() { Pen::solid } else { Pen::dashed };
+    pen(Colour(PLAYERS[number % PLAYERS.len()]), 2.2)
 }
 
 pub fn mark(mark: usize) -> Colour {

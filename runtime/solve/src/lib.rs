@@ -12,6 +12,7 @@ mod answer;
 mod count;
 
 mod grade;
+mod grundy;
 pub mod layers;
 mod machine;
 mod margin;
@@ -25,6 +26,7 @@ mod width;
 pub use answer::{Answer, Extent, Method, Options, needs_one_mover};
 pub use count::{count_plays, count_positions, count_tree};
 
+pub use grundy::{GrundyNumbers, ImpartialGame};
 pub use margin::{is_out_of_room, with_memory_margin};
 pub use playout::play_out;
 pub use search::alpha_beta;

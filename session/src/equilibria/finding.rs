@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
-use ludex_equilibria::{Equilibria, Equilibrium, IndexedTree, NashOptions, SearchRecord, SetName, StageGames};
+use ludex_equilibria::{
+    Equilibria, Equilibrium, IndexedTree, NashOptions, OneShotGame, SearchRecord, SetName, StageGames,
+};
 use ludex_game::formula::Oracle;
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Rational, Result};
@@ -19,6 +21,7 @@ pub(crate) enum FoundEquilibria {
     OnTree(Arc<IndexedTree>, Box<Equilibria>),
     /// One equilibrium.
     OnPositions(Arc<StageGames>, SearchRecord),
+    InOneShot(OneShotGame, Box<Equilibria>),
 }
 
 pub(crate) fn find_equilibria(
@@ -29,6 +32,9 @@ pub(crate) fn find_equilibria(
 ) -> Result<FoundEquilibria> {
     require_payoffs(checker)?;
     let game = &*checker.game();
+    if let Some((shot, found)) = OneShotGame::in_place_of_tree(game, position, options, limits)? {
+        return Ok(FoundEquilibria::InOneShot(shot, Box::new(found)));
+    }
     if let Some((solved, record)) = StageGames::in_place_of_tree(game, position, options, limits)? {
         return Ok(FoundEquilibria::OnPositions(Arc::new(solved), record));
     }
@@ -74,8 +80,9 @@ fn missed(
         profile.push(format!("and {} more information sets", choices.len() - MAX_SETS_SHOWN));
     }
     let error = rounded_up(error_bound(&nearest.error).unwrap_or_default());
+    let when = if found.record.is_out_of_time() { " within the time limit" } else { "" };
     let message = format!(
-        "the search did not come close enough to an equilibrium; a player gains up to {error} by deviating from its best profile, which is {}",
+        "the search did not come close enough to an equilibrium{when}; a player gains up to {error} by deviating from its best profile, which is {}",
         profile.join("; ")
     );
     Ok(Diagnostic::limit(message).note(format!("`ludex nash --gap {error}` accepts such an error")))

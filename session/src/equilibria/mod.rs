@@ -1,8 +1,11 @@
 //! Joins the equilibrium solvers to calls and commands.
 
 mod conversion;
+pub(crate) mod elimination;
+mod evolution;
 pub(crate) mod finding;
 mod listing;
+mod portraits;
 pub(crate) mod programs;
 mod tables;
 
@@ -16,9 +19,11 @@ use ludex_game::{Game, Limits, Player, Rational, Result};
 use ludex_logic::ModelChecker;
 
 pub use conversion::Format;
+pub use elimination::{Chooser, Elimination, EliminationOptions, RemovedStrategy};
+pub use evolution::{Evolution, EvolveOptions};
 pub use finding::rounded_up;
 pub use listing::{EquilibriumListing, ListedChoice, ListedEquilibrium};
-pub use tables::{CorrelatedListing, Elimination, NormalFormListing, RemovedStrategy};
+pub use tables::{CorrelatedListing, NormalFormListing};
 
 use crate::{GameInUse, Outcome};
 

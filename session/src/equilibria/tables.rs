@@ -1,8 +1,8 @@
 //! The normal form of the game in use, and what is worked out from it, with the names of the strategies.
 
-use ludex_equilibria::{Dominance, NormalForm, SetName, correlated, undominated};
+use ludex_equilibria::{NormalForm, SetName, correlated};
 use ludex_game::information::Tree;
-use ludex_game::{Game, Limits, Player, Rational, Result};
+use ludex_game::{Game, Limits, Rational, Result};
 
 use crate::{GameInUse, Outcome};
 
@@ -13,21 +13,6 @@ pub struct NormalFormListing {
     pub strategies: Vec<Vec<String>>,
     /// The payoffs in each cell, with the last player's strategy varying fastest.
     pub cells: Vec<Vec<Rational>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Elimination {
-    pub survivors: Vec<Vec<String>>,
-    pub removed: Vec<RemovedStrategy>,
-}
-
-#[derive(Clone, Debug)]
-pub struct RemovedStrategy {
-    pub round: usize,
-    pub player: Player,
-    pub strategy: String,
-    /// The strategies that dominate it, with their probabilities.
-    pub by: Vec<(String, Rational)>,
 }
 
 /// A correlated equilibrium.
@@ -64,28 +49,6 @@ impl GameInUse {
                 strategies: names,
                 cells: form.cells().map(|cell| form.payoffs(cell).to_vec()).collect(),
             })
-        })
-    }
-
-    pub fn undominated(&self, dominance: Dominance, reduced: bool) -> Outcome<Elimination> {
-        self.on_form(reduced, |NamedForm { form, names, .. }, limits| {
-            let found = undominated(form, dominance, limits)?;
-            let removed = found.removals.iter().map(|removal| {
-                let own = &names[removal.player];
-                let by = removal.by.iter().map(|(better, share)| (own[*better].clone(), share.clone())).collect();
-                RemovedStrategy {
-                    round: removal.round,
-                    player: removal.player,
-                    strategy: own[removal.strategy].clone(),
-                    by,
-                }
-            });
-            let survivors = found
-                .survivors
-                .iter()
-                .zip(&names)
-                .map(|(left, own)| left.iter().map(|&one| own[one].clone()).collect());
-            Ok(Elimination { survivors: survivors.collect(), removed: removed.collect() })
         })
     }
 

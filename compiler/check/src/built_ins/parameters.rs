@@ -51,7 +51,14 @@ pub const H: Parameter = takes("H", Takes::Game);
 pub const PROFILE: Parameter = takes("strategies", Takes::Strategies);
 pub const ACTION: Parameter = takes("program", Takes::Program);
 
+/// The default of a parameter that is `none` unless it is given.
+pub(super) const NONE: i64 = i64::MIN;
+
 impl Parameter {
+    pub const fn or_none(self) -> Parameter {
+        self.or(NONE)
+    }
+
     pub const fn or(self, default: i64) -> Parameter {
         Parameter { default: Some(default), ..self }
     }
@@ -61,6 +68,7 @@ impl Parameter {
         match (self.takes, self.default) {
             (Takes::Strategies, _) => "s, t, ...".to_owned(),
             (_, None) => name.to_owned(),
+            (_, Some(NONE)) => format!("{name} = none"),
             (Takes::OneOf(words), Some(index)) => format!("{name} = {}", words[index as usize].0),
             (Takes::Truth | Takes::Formula | Takes::Sample, Some(truth)) => format!("{name} = {}", truth != 0),
             (_, Some(number)) => format!("{name} = {number}"),

@@ -6,7 +6,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, Type};
 
-use super::parameters::{Parameter, Takes};
+use super::parameters::{NONE, Parameter, Takes};
 use super::{BuiltIn, Call, Kind, entry};
 use crate::code::{self, Lets};
 use crate::elaborate::{Actual, Checked, Elaborator, no_field};
@@ -218,6 +218,9 @@ impl Elaborator<'_> {
 
     fn query_operand(&mut self, parameter: &Parameter, actual: Option<Actual>, span: Span) -> Checked<Expr> {
         let value = match (actual, parameter.takes) {
+            (None, _) if parameter.default == Some(NONE) => {
+                return Ok(code::constant(ludex_ir::Value::None, &Type::Never.optional(), span));
+            }
             (None, Takes::Truth | Takes::Sample) => code::truth(parameter.default == Some(1), span),
             (None, _) => code::integer(parameter.default.unwrap_or(0), span),
             (Some(actual), Takes::OneOf(words)) => {

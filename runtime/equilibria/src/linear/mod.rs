@@ -3,14 +3,16 @@
 //! Floats find a basis that is probably optimal; fractions check it, and pivot on if it is not.
 
 mod basis;
+mod cone;
 mod factors;
 mod simplex;
 
 use ludex_game::{Limits, Random, Rational, Result};
 
 use crate::scalar::Scalar;
-pub use basis::Basis;
-pub use factors::LuFactors;
+pub use basis::{Basis, PIVOT_MARGIN};
+pub use cone::Cone;
+pub use factors::{LuFactors, subtract_multiple};
 use simplex::Simplex;
 
 /// A sparse vector: the index and the value of each entry that is not zero.

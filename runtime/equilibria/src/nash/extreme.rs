@@ -8,17 +8,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use dashu_base::Gcd;
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
 use disjoint::DisjointSet;
 use ludex_game::{Limits, Player, Rational, Result};
 
+use super::Ending;
 use crate::constant_sum::optimal_realisations;
 use crate::dominance::{Dominance, undominated};
 use crate::linear::maximise_in_cone;
 use crate::normal_form::NormalForm;
 use crate::polyhedra::{BasicSolution, Dictionary, Integer, PivotError, WideInteger, for_each_vertex};
+use crate::scalar::common_denominator;
 use crate::sequence_form::SequenceForm;
+use crate::symmetry::PlayerSymmetry;
 
 /// Beyond this dimension, or this many entries, a polyhedron's vertices are taken to be too many to list.
 const MAX_DIMENSION: usize = 40;
@@ -29,8 +31,14 @@ type Realisation = Vec<Rational>;
 /// A realisation for each player.
 pub type RealisationPair = [Realisation; 2];
 
-/// There is no list if the game is too large for one.
-pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTreeSet<RealisationPair>>> {
+/// Adds the extreme equilibria to `pairs`, or with a symmetry the extremes of the symmetric ones. If it fails, those
+/// that it has added are still equilibria.
+pub fn extreme_pairs(
+    form: &SequenceForm,
+    symmetry: Option<&PlayerSymmetry>,
+    pairs: &mut BTreeSet<RealisationPair>,
+    limits: &Limits,
+) -> Result<Ending> {
     let sequences = [0..form.players[0].count, form.players[0].count..form.players[0].count + form.players[1].count];
     let mut playable = vec![true; sequences[1].end];
     let is_matrix = form.tree.is_matrix();
@@ -42,11 +50,11 @@ pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTre
     let dimensions = [0, 1].map(|player| counts[player] - form.players[player].decisions.len() - 1);
     let outer = usize::from(dimensions[1] < dimensions[0]);
     // The optimal strategies of a matrix are a small face, however large the matrix is.
-    let is_constant_sum = form.tree.constant_sum().is_some();
+    let is_constant_sum = symmetry.is_none() && form.tree.constant_sum().is_some();
     if (dimensions[outer] > MAX_DIMENSION && !(is_matrix && is_constant_sum))
         || counts[0].saturating_mul(counts[1]) > MAX_ENTRIES
     {
-        return Ok(None);
+        return Ok(Ending::TooLarge);
     }
     let optimal = is_constant_sum.then(|| optimal_realisations(form, limits)).transpose()?;
     let enumeration = Enumeration {
@@ -54,6 +62,7 @@ pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTre
         optimal_faces: optimal.map(|pair| [0, 1].map(|player| optimal_face(form, player, &pair[1 - player]))),
         sequences,
         outer,
+        symmetry,
         limits,
     };
     // Narrow integers are much quicker, so each width is tried until one does not overflow.
@@ -63,10 +72,10 @@ pub fn extreme_pairs(form: &SequenceForm, limits: &Limits) -> Result<Option<BTre
         Enumeration::run::<WideInteger<3>>,
         Enumeration::run::<WideInteger<6>>,
     ];
-    for attempt in attempts.into_iter().chain([Enumeration::run::<IBig> as fn(&_) -> _]) {
-        match attempt(&enumeration) {
-            Ok(pairs) if is_matrix => return Ok(Some(pairs)),
-            Ok(pairs) => return without_mixtures(pairs, limits).map(Some),
+    for attempt in attempts.into_iter().chain([Enumeration::run::<IBig> as fn(&_, &mut _) -> _]) {
+        match attempt(&enumeration, pairs) {
+            Ok(()) if is_matrix || symmetry.is_some() => return Ok(Ending::Exhausted),
+            Ok(()) => return remove_mixtures(pairs, limits).map(|()| Ending::Exhausted),
             Err(PivotError::Failed(error)) => return Err(error),
             Err(PivotError::Overflow) => {}
         }
@@ -110,8 +119,7 @@ fn polyhedron(
     let widened = |row: &[IBig]| [&row[..first_slack], &vec![IBig::ZERO; slacks.len()], &row[first_slack..]].concat();
     basic.iter().for_each(|variable| entries.extend(widened(&probabilities[variable - sequences[player].start])));
     let payoffs = form.payoff_columns(1 - player);
-    let denominators = payoffs.iter().flatten().map(|(_, payoff)| payoff.denominator());
-    let scale = denominators.fold(UBig::ONE, |scale, denominator| denominator / (&scale).gcd(denominator) * scale);
+    let scale = common_denominator(payoffs.iter().flatten().map(|(_, payoff)| payoff));
     let mut worth = vec![zeros; other.count];
     for (probability, column) in probabilities.iter().zip(&payoffs) {
         column
@@ -155,14 +163,15 @@ struct Enumeration<'a> {
     sequences: [Range<usize>; 2],
     /// The player whose vertices are all listed.
     outer: Player,
+    /// Present if the players must play alike.
+    symmetry: Option<&'a PlayerSymmetry>,
     limits: &'a Limits,
 }
 
 impl Enumeration<'_> {
-    fn run<I: Integer>(&self) -> Result<BTreeSet<RealisationPair>, PivotError> {
+    fn run<I: Integer>(&self, pairs: &mut BTreeSet<RealisationPair>) -> Result<(), PivotError> {
         let polyhedra = [self.polyhedra[0].narrow::<I>()?, self.polyhedra[1].narrow()?];
         let (outer, inner) = (self.outer, 1 - self.outer);
-        let mut pairs = BTreeSet::new();
         if let Some(faces) = &self.optimal_faces {
             let [first, second] = [0, 1].map(|player| self.realisations(&polyhedra[player], player, &faces[player]));
             let second = second?;
@@ -170,22 +179,31 @@ impl Enumeration<'_> {
                 self.limits.check()?;
                 pairs.extend(second.iter().map(|other| [own.clone(), other.clone()]));
             }
-            return Ok(pairs);
+            return Ok(());
         }
         let task = self.limits.begin("listing equilibria", "vertices", None);
         let mut zero = vec![false; self.sequences[1].end];
-        let Some(start) = polyhedra[outer].face(|_| false, self.limits)? else { return Ok(pairs) };
+        let Some(start) = polyhedra[outer].face(|_| false, self.limits)? else { return Ok(()) };
         for_each_vertex(start, self.limits, |vertex| {
             task.advance(1);
             zero.fill(false);
             vertex.support().for_each(|variable| zero[variable] = true);
+            if let Some(symmetry) = self.symmetry {
+                // The vertex is its own partner, unless it plays a sequence that falls short against it.
+                let (own, theirs) = (&zero[self.sequences[0].clone()], &zero[self.sequences[1].clone()]);
+                if !theirs.iter().enumerate().any(|(at, &is_short)| is_short && own[symmetry.original_sequence(1, at)])
+                {
+                    let shared = self.realisation(&vertex, 0);
+                    pairs.insert([0, 1].map(|player| symmetry.mirrored(player, &shared)));
+                }
+                return Ok(());
+            }
             for other in self.realisations(&polyhedra[inner], inner, &zero)? {
                 let own = self.realisation(&vertex, outer);
                 pairs.insert(if outer == 0 { [own, other] } else { [other, own] });
             }
             Ok(())
-        })?;
-        Ok(pairs)
+        })
     }
 
     /// The realisations at the vertices of a face of the player's polyhedron.
@@ -214,7 +232,7 @@ impl Enumeration<'_> {
 
 /// In a tree, a vertex may owe its place to a tie at a decision that is never reached. Its realisation is then a
 /// mixture of others that go with the same partner, and is not extreme.
-fn without_mixtures(mut pairs: BTreeSet<RealisationPair>, limits: &Limits) -> Result<BTreeSet<RealisationPair>> {
+fn remove_mixtures(pairs: &mut BTreeSet<RealisationPair>, limits: &Limits) -> Result<()> {
     let mut mixtures = Vec::new();
     for player in 0..2 {
         let mut partners = BTreeMap::<_, Vec<_>>::new();
@@ -233,7 +251,7 @@ fn without_mixtures(mut pairs: BTreeSet<RealisationPair>, limits: &Limits) -> Re
         }
     }
     mixtures.iter().for_each(|pair| drop(pairs.take(pair)));
-    Ok(pairs)
+    Ok(())
 }
 
 /// Whether the point is a mixture of the other points. It is enough to find a mixture that exceeds it at no sequence,
@@ -262,4 +280,28 @@ pub fn components(pairs: &[RealisationPair]) -> Vec<usize> {
         }
     }
     (0..pairs.len()).map(|place| components.root_of(place)).collect()
+}
+
+/// The same for symmetric pairs, of which two are joined if each strategy is a best reply to the other.
+pub fn symmetric_components(form: &SequenceForm, pairs: &[RealisationPair], limits: &Limits) -> Result<Vec<usize>> {
+    let own = &form.players[0];
+    let best_sequences = |[_, against]: &RealisationPair| {
+        let values = form.sequence_values(0, against);
+        let mut is_best = vec![true; own.count];
+        for decision in &own.decisions {
+            decision.sequences.clone().for_each(|at| is_best[at] = values[at] == values[own.best(decision, &values)]);
+        }
+        limits.check().map(|()| is_best)
+    };
+    let best = pairs.iter().map(best_sequences).collect::<Result<Vec<_>>>()?;
+    let replies =
+        |one: usize, other: usize| pairs[one][0].iter().zip(&best[other]).all(|(own, &best)| best || own.is_zero());
+    let mut components = DisjointSet::with_len(pairs.len());
+    for one in 0..pairs.len() {
+        limits.check()?;
+        (0..one)
+            .filter(|&other| replies(one, other) && replies(other, one))
+            .for_each(|other| _ = components.join(one, other));
+    }
+    Ok((0..pairs.len()).map(|place| components.root_of(place)).collect())
 }

@@ -7,7 +7,7 @@
 //! Steps are measured along the path and not in precision, so the path may turn back. Each goes along the tangent,
 //! which also carries it straight across a point where other branches meet this one.
 
-use ludex_game::information::{Tree, TreeNode};
+use ludex_game::information::{InformationSet, Tree, TreeNode};
 use ludex_game::{Limits, Player, Random, Result, Task};
 
 use super::polishing::unit_scale;
@@ -27,6 +27,9 @@ const MAX_PRECISION: f64 = 1e10;
 const MAX_CORRECTION: f64 = 0.2;
 const MAX_SECANT: f64 = 1.05;
 const MAX_CORRECTIONS: usize = 20;
+
+/// The most by which a probability may differ from its logit response, in a profile that is given as one.
+const MAX_RESPONSE_ERROR: f64 = 9e-10;
 
 /// Smaller probabilities count as 0, which keeps their products clear of slow subnormal floats.
 const LEAST_LOGARITHM: f64 = -100.0;
@@ -115,20 +118,69 @@ impl<'a> LogitPath<'a> {
     pub fn next_milestone(&mut self) -> Result<Option<Vec<f64>>> {
         let Some(milestone) = self.milestone.take() else { return Ok(None) };
         let actions = self.point.len() - 1;
-        while self.steps < MAX_STEPS && (self.steps == 0 || self.length >= 1e-9 * (1.0 + self.point[actions])) {
-            self.length = match self.step()? {
-                true if self.steps == 0 => FIRST_LENGTH,
-                true => self.length * 1.4,
-                false => self.length / 2.0,
-            };
-            self.steps += 1;
-            self.task.advance(1);
-            if self.point[actions] >= milestone {
+        while self.advance()? {
+            if self.precision() >= milestone {
                 self.milestone = Some(milestone * MILESTONE_RATIO).filter(|next| *next <= MAX_PRECISION);
                 break;
             }
         }
         Ok(Some(self.point[..actions].iter().copied().map(probability).collect()))
+    }
+
+    /// The profile where the path first has this precision, and the most by which a probability differs from its logit
+    /// response. If the path is lost before, the error is the precision there.
+    pub fn response_at(mut self, precision: f64) -> Result<Result<(Vec<f64>, f64), f64>> {
+        let actions = self.point.len() - 1;
+        // The step that passes the precision is taken again at half its length, until it passes it only just.
+        loop {
+            let before = (self.point.clone(), self.tangent.clone(), self.length);
+            if !self.advance()? {
+                return Ok(Err(self.precision()));
+            }
+            if self.precision() > precision + 1e-4 * (1.0 + precision) {
+                (self.point, self.tangent, self.length) = (before.0, before.1, before.2 / 2.0);
+            } else if self.precision() >= precision {
+                break;
+            }
+        }
+        self.point[actions] = precision;
+        let mut best = (Vec::new(), f64::INFINITY);
+        for _ in 0..MAX_CORRECTIONS {
+            let assessment = self.equations.assess(&self.point);
+            let error = self.equations.distance_from_response(&self.point, &assessment);
+            if error < best.1 {
+                best = (self.point[..actions].iter().copied().map(probability).collect(), error);
+            } else if best.1 < MAX_RESPONSE_ERROR {
+                break;
+            }
+            let Some(jacobian) = self.equations.jacobian(&self.point, &assessment, &last_axis(actions + 1))? else {
+                break;
+            };
+            // The factors take tiny numbers for 0, so the residuals are scaled up.
+            let residuals = self.equations.residuals(&self.point, &assessment).into_iter().map(|own| own * 1e6);
+            let correction = jacobian.solve(residuals.collect());
+            self.point[..actions].iter_mut().zip(correction).for_each(|(at, change)| *at -= change / 1e6);
+        }
+        Ok(if best.1 < MAX_RESPONSE_ERROR { Ok(best) } else { Err(precision) })
+    }
+
+    fn precision(&self) -> f64 {
+        self.point[self.point.len() - 1]
+    }
+
+    /// Tries one step, and adjusts the length of the next. Returns false if the path has been lost.
+    fn advance(&mut self) -> Result<bool> {
+        if self.steps >= MAX_STEPS || (self.steps > 0 && self.length < 1e-9 * (1.0 + self.precision())) {
+            return Ok(false);
+        }
+        self.length = match self.step()? {
+            true if self.steps == 0 => FIRST_LENGTH,
+            true => self.length * 1.4,
+            false => self.length / 2.0,
+        };
+        self.steps += 1;
+        self.task.advance(1);
+        Ok(true)
     }
 
     /// Goes along the tangent, and back to the path by Newton's method. Returns false, and stays where it is, if the
@@ -205,6 +257,20 @@ impl LogitEquations<'_> {
             }
         }
         Assessment { probabilities, beliefs, node_values, action_values }
+    }
+
+    /// The most by which an action's probability differs from its logit response, on the branch without a prior.
+    fn distance_from_response(&self, point: &[f64], assessment: &Assessment) -> f64 {
+        let at_set = |set: &InformationSet| {
+            let values = &assessment.action_values[set.actions.clone()];
+            let best = values.iter().copied().fold(f64::MIN, f64::max);
+            let weights = values.iter().map(|value| probability(point[point.len() - 1] * (value - best)));
+            let total: f64 = weights.clone().sum();
+            let misses =
+                weights.zip(&point[set.actions.clone()]).map(|(weight, own)| weight / total - probability(*own));
+            misses.map(f64::abs).max_by(f64::total_cmp)
+        };
+        self.tree.sets().iter().filter_map(at_set).max_by(f64::total_cmp).unwrap_or(0.0)
     }
 
     /// There is an equation for each action. That of a set's first action says that the probabilities add up to 1, and

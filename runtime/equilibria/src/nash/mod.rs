@@ -4,14 +4,21 @@
 
 mod accuracy;
 mod extreme;
+mod isolated;
 mod lemke;
 mod logit;
 mod methods;
 mod numerical;
+mod one_shot;
+mod options;
 mod polishing;
 mod pure;
+mod quantal;
 mod record;
+mod refinements;
+mod spaces;
 mod subgame_perfect;
+mod two_players;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::information::Tree;
@@ -21,20 +28,18 @@ use rustc_hash::FxHashMap;
 use crate::branches::BranchProbabilities;
 use crate::normal_form::NormalForm;
 use crate::response::{best_response_from, greatest_regret};
-use crate::scalar::indicator;
+use crate::scalar::{Scalar, distance, indicator};
 use crate::sequence_form::SequenceForm;
+use methods::NashProblem;
+pub use one_shot::OneShotGame;
+pub use options::{Concept, NashOptions};
 pub use record::{Ending, NashMethod, SearchRecord};
 
-/// Which equilibria are wanted.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct NashOptions {
-    pub pure: bool,
-    pub one: bool,
-    pub subgame_perfect: bool,
-    /// The most that a player may gain by deviating from a listed profile. The default is 1e-9 times the range of the
-    /// payoffs.
-    pub gap: Option<f64>,
-}
+/// The share of the time that a search may take, if what it has found must still be checked and shown.
+const SEARCH_SHARE: f64 = 0.85;
+
+/// Two approximate equilibria are taken to be one if no probability differs by more than this.
+const SAME_EQUILIBRIUM: f64 = 1e-7;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Equilibrium {
@@ -46,6 +51,8 @@ pub struct Equilibrium {
     pub error: Rational,
     /// Where all extreme equilibria are listed, those with one number span a connected set. Numbers count from 0.
     pub component: Option<usize>,
+    /// In a sequential equilibrium, for each information set, how likely its player finds each of its nodes.
+    pub beliefs: Option<Vec<Vec<Rational>>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,20 +68,42 @@ pub struct Equilibria {
 }
 
 pub fn nash(tree: &Tree, options: NashOptions, limits: &Limits) -> Result<Equilibria> {
-    let mut found = methods::search(tree, options, limits)?;
+    options.check(tree.players().len())?;
+    solve(&NashProblem::within(tree, options, &search_limits(options, limits), limits))
+}
+
+fn solve(problem: &NashProblem) -> Result<Equilibria> {
+    let options = problem.options;
+    let mut found = methods::search(problem)?;
     // Equilibria over plans come from a call of this function on the normal form, and are rounded already.
-    if found.over_plans.is_none() {
+    if found.over_plans.is_none() && options.concept == Concept::Nash {
         for equilibrium in found.list.iter_mut().chain(&mut found.near_miss) {
-            accuracy::round_to_right_digits(tree, equilibrium, options, limits)?;
+            accuracy::round_to_right_digits(problem, equilibrium, options)?;
         }
     }
-    found.sort();
+    found.finish(options);
     Ok(found)
 }
 
+/// The limits of the search itself, which run out before the given ones if a partial list is wanted.
+fn search_limits(options: NashOptions, limits: &Limits) -> Limits {
+    let Some(left) = limits.time_left().filter(|_| options.keeps_partial) else { return limits.clone() };
+    let part = limits.for_part();
+    part.set_timeout(left.mul_f64(SEARCH_SHARE));
+    part
+}
+
 impl Equilibria {
-    /// Sorts the list, drops repeats, and numbers the components in order.
-    fn sort(&mut self) {
+    /// Sorts the list, drops repeats and what was not asked for, and numbers the components in order.
+    fn finish(&mut self, options: NashOptions) {
+        if !self.list.is_empty() {
+            self.near_miss = None;
+        }
+        if options.one && self.list.len() > 1 {
+            self.list.truncate(1);
+            self.record = SearchRecord::default();
+            self.record.add(NashMethod::Filter, Ending::OneWanted);
+        }
         self.list.sort_by(|first, second| first.profile.cmp(&second.profile));
         self.list.dedup();
         let mut numbers = FxHashMap::default();
@@ -85,10 +114,14 @@ impl Equilibria {
     }
 
     /// Lists the profile if its error is small enough, and otherwise keeps it as a near miss. Returns which.
-    fn list_if_accurate(&mut self, tree: &Tree, candidate: Equilibrium, options: NashOptions) -> bool {
-        let is_accurate = candidate.error.is_zero() || candidate.error <= accuracy::accepted_error(tree, options);
+    fn list_if_accurate(&mut self, range: &Rational, candidate: Equilibrium, options: NashOptions) -> bool {
+        let is_accurate = candidate.error.is_zero() || candidate.error <= accuracy::accepted_error(range, options);
         if is_accurate {
-            self.list.push(candidate);
+            let floats = |own: &Equilibrium| Vec::from_iter(own.profile.iter().map(f64::of));
+            let is_same = |known: &Equilibrium| distance(&floats(known), &floats(&candidate)) < SAME_EQUILIBRIUM;
+            if candidate.error.is_zero() || !self.list.iter().any(is_same) {
+                self.list.push(candidate);
+            }
         } else if self.near_miss.as_ref().is_none_or(|known| candidate.error < known.error) {
             self.near_miss = Some(candidate);
         }
@@ -98,7 +131,7 @@ impl Equilibria {
 
 impl Equilibrium {
     fn exact(profile: Vec<Rational>, payoffs: Vec<Rational>) -> Equilibrium {
-        Equilibrium { profile, payoffs, error: Rational::ZERO, component: None }
+        Equilibrium { profile, payoffs, error: Rational::ZERO, component: None, beliefs: None }
     }
 
     /// Measures a profile against every player's best response.
@@ -131,9 +164,9 @@ impl Equilibrium {
     }
 }
 
-/// The most equilibria that are listed, so that their probabilities fit in memory.
-fn most_listed(tree: &Tree) -> usize {
-    ((1 << 22) / tree.actions().len().max(1)).clamp(1, 100_000)
+/// The most equilibria that are listed, so that their probabilities fit in memory. Each has so many.
+fn most_listed(probabilities: usize) -> usize {
+    ((1 << 22) / probabilities.max(1)).clamp(1, 100_000)
 }
 
 pub(crate) fn unverified() -> Error {

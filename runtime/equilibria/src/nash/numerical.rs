@@ -6,14 +6,15 @@
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Random, Rational, Result};
 
-use super::accuracy::{MOST_DECIMALS, accepted_error, payoff_range};
+use super::accuracy::{Judge, MOST_DECIMALS, accepted_error};
 use super::logit::LogitPath;
 use super::methods::NashProblem;
 use super::polishing::EquilibriumConditions;
 use super::{Ending, Equilibria, Equilibrium};
 use crate::regret::RegretMinimiser;
 use crate::rounding::{decimal_distribution, exactly, simplest_distribution};
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, distance};
+use crate::symmetry::PlayerSymmetry;
 
 /// Beyond this many actions, or this many nodes times players, regret minimisation is tried before any path.
 const MAX_SMALL_ACTIONS: usize = 250;
@@ -43,6 +44,8 @@ const SAME_PROFILE: f64 = 1e-9;
 struct NumericalSearch<'a> {
     tree: &'a Tree,
     limits: &'a Limits,
+    /// Present if the players must play alike.
+    symmetry: Option<&'a PlayerSymmetry>,
     conditions: EquilibriumConditions<'a>,
     profile: Vec<f64>,
     /// What a player gains by deviating from `profile`, as a share of their range of payoffs.
@@ -51,43 +54,65 @@ struct NumericalSearch<'a> {
 }
 
 pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
-    let &NashProblem { tree, options, limits, .. } = problem;
-    let conditions = EquilibriumConditions::new(problem.form(), limits)?;
+    let &NashProblem { tree, options, limits, finishing, .. } = problem;
     let uniform = tree.sets().iter().flat_map(|set| set.actions.clone().map(|_| 1.0 / set.actions.len() as f64));
-    let mut search =
-        NumericalSearch { tree, limits, conditions, profile: uniform.collect(), regret: f64::INFINITY, exact: None };
-    let range = payoff_range(tree);
+    let mut search = NumericalSearch {
+        tree,
+        limits,
+        symmetry: problem.wanted_symmetry()?,
+        conditions: EquilibriumConditions::new(problem.form(), limits)?,
+        profile: uniform.collect(),
+        regret: f64::INFINITY,
+        exact: None,
+    };
+    let range = problem.payoff_range();
     let enough = match options.gap {
-        Some(_) if !range.is_zero() => f64::of(&(accepted_error(tree, options) / range)).max(CONVERGED),
+        Some(_) if !range.is_zero() => f64::of(&(accepted_error(&range, options) / &range)).max(CONVERGED),
         _ => CONVERGED,
     };
-
-    let actions = tree.actions().len();
-    let size = tree.nodes().len().saturating_mul(tree.players().len());
-    let is_small = actions <= MAX_SMALL_ACTIONS && size <= MAX_SMALL_SIZE;
-    if !is_small {
-        // Exploitability is the mean of the players' regrets.
-        let exploitability = options.gap.unwrap_or(0.0) / tree.players().len() as f64;
-        let most_iterations = if actions <= MAX_NEWTON_ACTIONS { ITERATIONS_BEFORE_POLISHING } else { u64::MAX };
-        let iterations = most_iterations.min(REGRET_BUDGET / size as u64);
-        let learnt = RegretMinimiser::new(problem.form()).learn(exploitability, iterations, limits)?;
-        search.consider(&learnt.profile);
-        if search.regret > enough && actions <= MAX_NEWTON_ACTIONS {
-            search.consider(&search.conditions.polish(&learnt.profile)?);
-        }
-    }
-    let paths = if is_small { SMALL_PATHS } else { LARGE_PATHS };
-    for attempt in (0..paths).filter(|_| actions <= MAX_NEWTON_ACTIONS) {
-        if search.regret > enough {
-            search.follow(attempt)?;
-        }
-    }
-    let is_listed = found.list_if_accurate(tree, search.finish()?, options);
-    Ok(if is_listed { Ending::at_one(options.one) } else { Ending::Missed })
+    let late =
+        search.run(problem, enough).err().map(|error| Ending::if_out_of_time(error, limits, finishing)).transpose()?;
+    search.limits = finishing;
+    Ok(match found.list_if_accurate(&range, search.finish()?, options) {
+        true => Ending::at_one(options.one),
+        false => late.unwrap_or(Ending::Missed),
+    })
 }
 
 impl NumericalSearch<'_> {
+    /// Searches until the regret is `enough`, or all ways have been tried.
+    fn run(&mut self, problem: &NashProblem, enough: f64) -> Result<()> {
+        let &NashProblem { tree, options, limits, .. } = problem;
+        let actions = tree.actions().len();
+        let size = tree.nodes().len().saturating_mul(tree.players().len());
+        let is_small = actions <= MAX_SMALL_ACTIONS && size <= MAX_SMALL_SIZE;
+        if !is_small {
+            let most_iterations = if actions <= MAX_NEWTON_ACTIONS { ITERATIONS_BEFORE_POLISHING } else { u64::MAX };
+            // A user who sets both a gap and a time limit has said how long to try.
+            let is_timed = options.gap.is_some() && limits.time_left().is_some();
+            let iterations = most_iterations.min(if is_timed { u64::MAX } else { REGRET_BUDGET / size as u64 });
+            let mut minimiser = RegretMinimiser::new(problem.form());
+            // Rounding adds a little to the error.
+            let learnt =
+                minimiser.learn_until(|regret| regret <= 0.95 * options.gap.unwrap_or(0.0), iterations, limits);
+            let profile = minimiser.average_profile();
+            self.consider(&profile);
+            learnt?;
+            if self.regret > enough && actions <= MAX_NEWTON_ACTIONS {
+                self.consider(&self.conditions.polish(&profile)?);
+            }
+        }
+        let paths = if is_small { SMALL_PATHS } else { LARGE_PATHS };
+        for attempt in (0..paths).filter(|_| actions <= MAX_NEWTON_ACTIONS) {
+            if self.regret > enough {
+                self.follow(attempt)?;
+            }
+        }
+        Ok(())
+    }
+
     fn consider(&mut self, profile: &[f64]) -> f64 {
+        let profile = &self.symmetry.map_or_else(|| profile.to_vec(), |symmetry| symmetry.copied(profile));
         let regret = self.conditions.regret(profile);
         if regret <= self.regret.max(CONVERGED) {
             self.profile = profile.to_vec();
@@ -127,6 +152,7 @@ impl NumericalSearch<'_> {
         let &Self { tree, limits, .. } = self;
         for tolerance in [1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12] {
             let simple = set_by_set(tree, &self.profile, |near| simplest_distribution(near, tolerance));
+            let simple = self.symmetry.map_or(simple.clone(), |symmetry| symmetry.copied(&simple));
             // Floats rule out most candidates far sooner than fractions would.
             if self.conditions.regret(&Vec::from_iter(simple.iter().map(f64::of))) <= CONVERGED {
                 let measured = Equilibrium::measured(tree, simple, limits)?;
@@ -151,8 +177,4 @@ impl NumericalSearch<'_> {
 
 fn set_by_set(tree: &Tree, profile: &[f64], round: impl Fn(&[f64]) -> Vec<Rational>) -> Vec<Rational> {
     tree.sets().iter().flat_map(|set| round(&profile[set.actions.clone()])).collect()
-}
-
-fn distance(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(one, other)| (one - other).abs()).fold(0.0, f64::max)
 }

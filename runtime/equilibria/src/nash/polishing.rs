@@ -128,10 +128,7 @@ impl<'a> EquilibriumConditions<'a> {
     }
 
     fn realisation(&self, profile: &[f64]) -> Vec<f64> {
-        let action = |decision: &DecisionPoint, sequence| decision.actions.start + sequence - decision.sequences.start;
-        let parts =
-            self.form.players.iter().map(|own| own.realise(|decision, sequence| profile[action(decision, sequence)]));
-        parts.flatten().collect()
+        self.form.players.iter().flat_map(|own| own.realisation_in(profile)).collect()
     }
 
     /// The profile with this realisation. At the sets that a player avoids, it is the same as `elsewhere`.

@@ -1,11 +1,12 @@
 //! The pure equilibria of any number of players. Strategies that differ only off their own path count as different.
 
-use ludex_diagnostic::Kind;
+use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Rational, Result};
 
 use super::methods::NashProblem;
 use super::{Ending, Equilibria, Equilibrium, most_listed};
+use crate::bayesian::{TypeForm, for_each_pure_equilibrium};
 use crate::normal_form::{NormalForm, PureEvaluator};
 use crate::pure_strategies::next_combination;
 
@@ -15,7 +16,19 @@ const MAX_VISITS_IN_PASSING: u64 = 1 << 22;
 /// Finding best responses to a profile costs about as much as this many visits to each node.
 const VISITS_PER_CHECK: u64 = 32;
 
+/// The most additions that the search by types may make, in the same two cases.
+const MAX_ADDITIONS: u64 = 1 << 37;
+const MAX_ADDITIONS_IN_PASSING: u64 = 1 << 31;
+
 pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
+    let &NashProblem { tree, options, limits, .. } = problem;
+    problem.wanted_symmetry()?;
+    let has_types = tree.sets().len() > tree.players().len();
+    if (has_types || options.symmetric)
+        && let Some(types) = TypeForm::of(tree, limits)?
+    {
+        return by_types(problem, &types, &mut found.list);
+    }
     match NormalForm::reduced(problem.tree, problem.limits) {
         Ok(form) => from_normal_form(problem, &form, &mut found.list),
         Err(error) if error.diagnostic().kind == Kind::Limit && problem.has_perfect_recall() => {
@@ -31,11 +44,44 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     }
 }
 
+fn by_types(problem: &NashProblem, types: &TypeForm, list: &mut Vec<Equilibrium>) -> Result<Ending> {
+    let &NashProblem { tree, options, limits, .. } = problem;
+    let symmetry = problem.wanted_symmetry()?;
+    let original = |action| symmetry.map_or(action, |symmetry| symmetry.original(action));
+    let most_work = if options.pure { MAX_ADDITIONS } else { MAX_ADDITIONS_IN_PASSING };
+    let mut evaluator = PureEvaluator::new(tree);
+    let mut stop = None;
+    let is_exhausted = for_each_pure_equilibrium(types, original, most_work, limits, |branches| {
+        stop = full(problem, list);
+        if stop.is_none() {
+            let mut payoffs = vec![Rational::ZERO; tree.players().len()];
+            evaluator.add_payoffs(branches, &mut payoffs);
+            list.push(Equilibrium::exact(profile_of(tree, branches), payoffs));
+            stop = full(problem, list).filter(|_| options.one);
+        }
+        Ok(stop.is_none())
+    })?;
+    match stop {
+        Some(ending) => Ok(ending),
+        None if is_exhausted => Ok(Ending::Exhausted),
+        None if list.is_empty() => {
+            let message = format!("the search for a pure equilibrium found none within the limit of {most_work} steps");
+            Err(Diagnostic::limit(message).into())
+        }
+        None => Ok(Ending::TooLarge),
+    }
+}
+
+/// Whether the players play alike in a profile, if they must.
+fn is_wanted(problem: &NashProblem, profile: &[Rational]) -> Result<bool> {
+    Ok(problem.wanted_symmetry()?.is_none_or(|symmetry| symmetry.copied(profile) == profile))
+}
+
 /// Why the list cannot take another equilibrium, if it is full.
 fn full(problem: &NashProblem, list: &[Equilibrium]) -> Option<Ending> {
     match problem.options.one {
         true => (!list.is_empty()).then_some(Ending::OneWanted),
-        false => (list.len() >= most_listed(problem.tree)).then_some(Ending::TooMany),
+        false => (list.len() >= most_listed(problem.tree.actions().len())).then_some(Ending::TooMany),
     }
 }
 
@@ -66,7 +112,10 @@ fn from_normal_form(problem: &NashProblem, form: &NormalForm, list: &mut Vec<Equ
                 return Ok(ending);
             }
             open.iter().zip(&extras).for_each(|(&set, &extra)| branches[set] = extra);
-            list.push(Equilibrium::exact(profile_of(tree, &branches), form.payoffs(cell).to_vec()));
+            let profile = profile_of(tree, &branches);
+            if is_wanted(problem, &profile)? {
+                list.push(Equilibrium::exact(profile, form.payoffs(cell).to_vec()));
+            }
             if !next_combination(&mut extras, |place| tree.sets()[open[place]].actions.len()) {
                 break;
             }
@@ -108,7 +157,7 @@ fn by_backtracking(problem: &NashProblem, list: &mut Vec<Equilibrium>) -> Result
             latest += 1;
             continue;
         }
-        if is_stable {
+        if is_stable && is_wanted(problem, &profile_of(tree, &branches))? {
             // A player may still gain by changing several moves at once.
             let candidate = Equilibrium::measured(tree, profile_of(tree, &branches), limits)?;
             evaluator.visits += check_cost;
@@ -177,7 +226,7 @@ mod tests {
             let tree = &Tree::new(&game, game.start(), limits).unwrap();
             if !tree.sets().is_empty() {
                 let mut list = Vec::new();
-                let ending = by_backtracking(&NashProblem::new(tree, options, limits), &mut list).unwrap();
+                let ending = by_backtracking(&NashProblem::within(tree, options, limits, limits), &mut list).unwrap();
                 list.reverse();
                 assert_eq!(
                     (ending, list),

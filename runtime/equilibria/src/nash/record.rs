@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use ludex_diagnostic::Kind;
+use ludex_game::{Error, Limits, Result};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NashMethod {
     /// Solves each subgame, from the smallest up.
@@ -14,6 +17,12 @@ pub enum NashMethod {
     VertexEnumeration,
     LinearProgram,
     Lemke,
+    /// Follows Lemke's path in a game whose players tremble.
+    Trembling,
+    /// Keeps some of the equilibria that other methods list.
+    Filter,
+    /// Solves the polynomial equations of each support.
+    SupportEnumeration,
     /// Follows the logit path or minimises regret, and then polishes.
     Numerical,
 }
@@ -35,6 +44,12 @@ pub enum Ending {
     Missed,
     /// It tried only the extreme equilibria of a subgame, though their mixtures may change what is best before it.
     MixturesUntried,
+    /// It met equilibria that are not isolated, or could not prove that it had not.
+    Degenerate,
+    /// Of the mixed equilibria, it sought only the symmetric ones.
+    OnlySymmetric,
+    /// It stopped when the time for the search was up.
+    OutOfTime,
 }
 
 /// Every method that ran, on the game or on a subgame, with how it ended.
@@ -45,6 +60,15 @@ impl Ending {
     /// The ending of a method that finds only one equilibrium.
     pub(crate) fn at_one(one_wanted: bool) -> Ending {
         if one_wanted { Ending::OneWanted } else { Ending::FoundOne }
+    }
+
+    /// The ending of a method that failed because the search has no time left, though the whole has. Any other error
+    /// is passed on.
+    pub(crate) fn if_out_of_time(error: Error, searching: &Limits, whole: &Limits) -> Result<Ending> {
+        whole.check()?;
+        let is_late =
+            error.diagnostic().kind == Kind::Limit && searching.time_left().is_some_and(|left| left.is_zero());
+        if is_late { Ok(Ending::OutOfTime) } else { Err(error) }
     }
 }
 
@@ -59,6 +83,10 @@ impl SearchRecord {
 
     pub fn is_complete(&self) -> bool {
         self.runs().all(|(_, ending)| ending == Ending::Exhausted)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.runs().any(|(_, ending)| ending == Ending::OutOfTime)
     }
 
     /// What a reader must know about the list.
@@ -90,7 +118,18 @@ impl SearchRecord {
                 "the list may not be complete: the tree of plays is very large, so only one equilibrium was sought, \
                  and each position is listed once, under one play that leads to it"
             }
-            (_, Exhausted | OneWanted) | (LinearProgram | Lemke, FoundOne) => return None,
+            (_, Exhausted | OneWanted) | (LinearProgram | Lemke | Trembling, FoundOne) => return None,
+            (_, OutOfTime) => "the list is not complete: the search ran out of time",
+            (Numerical, FoundOne) if self.0.contains(&(SupportEnumeration, TooLarge)) => return None,
+            (SupportEnumeration, TooLarge) => {
+                "the list may not be complete: there are too many supports to try them all, so mixed equilibria may be missing"
+            }
+            (_, Degenerate) => {
+                "the list may not be complete: the game has ties, and where equilibria are not isolated only a few are listed"
+            }
+            (_, OnlySymmetric) => {
+                "the list may not be complete: with so many players, the only mixed equilibria sought are symmetric ones"
+            }
             (PureEnumeration, TooLarge) => {
                 "the list may lack pure equilibria: there are too many pure profiles to try, so that search was given up"
             }
@@ -100,12 +139,7 @@ impl SearchRecord {
             (_, TooLarge) => {
                 "the list may not be complete: the game is too large to enumerate, so only one equilibrium was sought"
             }
-            (_, FoundOne) if self.0.contains(&(PureEnumeration, TooLarge)) => {
-                "the list may not be complete: with three or more players, only one mixed equilibrium is sought"
-            }
-            (_, FoundOne) => {
-                "the list may not be complete: with three or more players, only one equilibrium is sought besides the pure ones"
-            }
+            (_, FoundOne) => "the list may not be complete: only one mixed equilibrium was sought",
             (_, TooMany) => "the list is not complete: there are too many equilibria to list them all",
             (_, Missed) => {
                 "the list may not be complete: the search for a mixed equilibrium did not come close enough to one"

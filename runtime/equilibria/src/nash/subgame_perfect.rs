@@ -11,7 +11,7 @@ use ludex_game::information::Tree;
 use ludex_game::{Player, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use super::accuracy::error_of;
+use super::accuracy::Judge;
 use super::methods::{NashProblem, search};
 use super::{Ending, Equilibria, Equilibrium, NashMethod, NashOptions, most_listed, unverified};
 use crate::branches::BranchProbabilities;
@@ -57,7 +57,7 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
             let below: Vec<_> = smaller.iter().zip(&picks).map(|(subgame, pick)| subgame.parts.start + pick).collect();
             let payoffs_below = |node| &parts[below[roots.partition_point(|&other| other < node)]].payoffs[..];
             let truncated = subgames.truncated(root, &payoffs_below, limits)?;
-            let here = search(&truncated, inner, limits)?;
+            let here = search(&NashProblem::within(&truncated, inner, limits, limits))?;
             if here.over_plans.is_some() {
                 let error =
                     Diagnostic::error("mixed subgame-perfect equilibria need perfect recall, which this game lacks");
@@ -73,7 +73,7 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
             let equilibria = here.list.into_iter().chain(here.near_miss);
             parts.extend(equilibria.map(|equilibrium| SubgameEquilibrium::new(tree, &truncated, equilibrium, &below)));
             more = next_combination(&mut picks, |place| smaller[place].parts.len());
-            let most = if parts.len() > MAX_PARTS { 1 } else { most_listed(tree) };
+            let most = if parts.len() > MAX_PARTS { 1 } else { most_listed(tree.actions().len()) };
             if parts.len() - first >= most && (more || parts.len() - first > most) {
                 parts.truncate(first + most);
                 found.record.add(NashMethod::Subgames, Ending::TooMany);
@@ -83,8 +83,9 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
         solved.insert(root, SolvedSubgame { parts: first..parts.len(), unsettled });
     }
     let mut ending = Ending::Exhausted;
+    let range = problem.payoff_range();
     for top in solved.remove(&0).unwrap_or_default().parts {
-        if !found.list_if_accurate(tree, assemble(problem, &parts, top)?, options) {
+        if !found.list_if_accurate(&range, assemble(problem, &parts, top)?, options) {
             ending = Ending::Missed;
         } else if options.one {
             // Whatever the subgames' lists lack no longer matters.
@@ -96,11 +97,12 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
 }
 
 /// The players to whom two equilibria of one component pay differently. The pure equilibria of a game in which one
-/// player chooses have no numbers, but all lie in one component.
+/// player chooses have no numbers, but all lie in one component. Those that trying supports proves complete are isolated.
 fn players_with_varying_payoffs(found: &Equilibria) -> BTreeSet<Player> {
     let mut varying = BTreeSet::new();
     let mut firsts = FxHashMap::default();
-    for equilibrium in found.list.iter().filter(|_| found.record.is_complete()) {
+    let are_isolated = found.record.runs().any(|(method, _)| method == NashMethod::SupportEnumeration);
+    for equilibrium in found.list.iter().filter(|_| found.record.is_complete() && !are_isolated) {
         let first = firsts.entry(equilibrium.component).or_insert(&equilibrium.payoffs);
         varying.extend((0..first.len()).filter(|&player| first[player] != equilibrium.payoffs[player]));
     }
@@ -137,7 +139,7 @@ fn assemble(problem: &NashProblem, parts: &[SubgameEquilibrium], top: usize) -> 
     // Pure equilibria, which are all that one player gets, need not survive the mixing of an absent-minded player.
     let is_pure = options.pure || tree.players().len() < 2;
     if !is_exact {
-        equilibrium.error = error_of(tree, &equilibrium.profile, options, limits)?;
+        equilibrium.error = problem.measure(equilibrium.profile.clone())?.error;
     } else if !is_pure
         && subgame_violation(tree, &BranchProbabilities::of(tree, &equilibrium.profile), limits)?.is_some()
     {

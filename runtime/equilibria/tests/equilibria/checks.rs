@@ -11,7 +11,7 @@ use pretty_assertions::assert_eq;
 
 use crate::games::{efg, efg_of, fractions, limits, pure_profiles, small_trees, tree};
 
-const PERFECT: NashOptions = NashOptions { pure: false, one: false, subgame_perfect: true, gap: None };
+const PERFECT: NashOptions = NashOptions { subgame_perfect: true, ..NashOptions::ALL };
 
 #[test]
 fn a_profile_is_subgame_perfect_when_it_is_an_equilibrium_of_every_subgame() {

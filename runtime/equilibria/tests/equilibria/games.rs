@@ -1,7 +1,9 @@
 //! Small games for the tests: random matrices, and a few games from the literature.
 
+use std::collections::HashMap;
+
 use ludex_diagnostic::FileId;
-use ludex_equilibria::{Equilibria, NashOptions};
+use ludex_equilibria::{BranchProbabilities, Equilibria, NashOptions};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits, Random, Rational, Table, TableBuilder};
 use ludex_test_games::{GameSpec, Hiding, Topology};
@@ -23,7 +25,7 @@ pub fn all_equilibria(tree: &Tree) -> Equilibria {
 }
 
 fn names(players: usize) -> Vec<String> {
-    ["a", "b", "c", "d"].map(String::from)[..players].to_vec()
+    ('a'..).take(players).map(String::from).collect()
 }
 
 /// The payoffs run through the players, and then through the cells with the last player's move fastest.
@@ -107,4 +109,43 @@ pub fn pure_profiles(tree: &Tree) -> Vec<Vec<Rational>> {
     (0..tree.players().len()).fold(start, |profiles, player| {
         profiles.iter().flat_map(|profile| pure_deviations(tree, player, profile)).collect()
     })
+}
+
+/// A player's payoff depends on their own move and on which moves the others make, but not on who makes them.
+pub fn symmetric_matrix(random: &mut Random, players: usize, moves: usize, different: usize) -> Table {
+    let mut drawn = HashMap::new();
+    let mut payoffs = Vec::new();
+    for cell in 0..moves.pow(players as u32) {
+        let chosen = Vec::from_iter((0..players as u32).rev().map(|place| cell / moves.pow(place) % moves));
+        let mut sorted = chosen.clone();
+        sorted.sort_unstable();
+        for own in chosen {
+            payoffs.push((*drawn.entry((own, sorted.clone())).or_insert_with(|| random.below(different))).into());
+        }
+    }
+    matrix(&vec![moves; players], &payoffs)
+}
+
+pub fn expected(tree: &Tree, profile: &[Rational]) -> Vec<Rational> {
+    BranchProbabilities::of(tree, profile).expected(tree)
+}
+
+/// Whether no player gains by any pure strategy.
+pub fn is_equilibrium(tree: &Tree, profile: &[Rational]) -> bool {
+    let gains =
+        |player| pure_deviations(tree, player, profile).iter().map(|own| expected(tree, own)[player].clone()).max();
+    expected(tree, profile).into_iter().enumerate().all(|(player, payoff)| gains(player) == Some(payoff))
+}
+
+/// Every mixture of so many moves whose probabilities are multiples of `1 / parts`.
+pub fn grid(moves: usize, parts: usize) -> Vec<Vec<Rational>> {
+    let counts = (1..moves).fold(vec![vec![parts]], |all, _| {
+        let split =
+            |own: &Vec<usize>| Vec::from_iter((0..=own[0]).map(|part| [&[own[0] - part, part], &own[1..]].concat()));
+        all.iter().flat_map(split).collect()
+    });
+    counts
+        .iter()
+        .map(|own| own.iter().map(|&count| Rational::from_parts(count.into(), parts.into())).collect())
+        .collect()
 }

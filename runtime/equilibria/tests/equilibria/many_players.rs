@@ -1,18 +1,17 @@
 //! Equilibria of three or more players, checked against every pure deviation.
 
-use std::collections::HashMap;
-
 use ludex_equilibria::{BranchProbabilities, Ending, Equilibrium, NashMethod, NashOptions, nash, regrets};
 use ludex_game::information::Tree;
-use ludex_game::{Random, Rational, Table};
+use ludex_game::{Random, Rational};
 use ludex_test_games::{GameSpec, TestGame};
 use pretty_assertions::assert_eq;
 
 use crate::games::{
-    all_equilibria, efg_of, fractions, limits, matrix, pure_deviations, random_matrix, small_trees, tree,
+    all_equilibria, efg_of, fractions, limits, matrix, pure_deviations, random_matrix, small_trees, symmetric_matrix,
+    tree,
 };
 
-const ONE: NashOptions = NashOptions { pure: false, one: true, subgame_perfect: false, gap: None };
+const ONE: NashOptions = NashOptions { one: true, ..NashOptions::ALL };
 
 /// The numerical search's own answer, after checking the error that it states.
 fn checked_equilibrium(tree: &Tree, seed: u64) -> Equilibrium {
@@ -30,21 +29,6 @@ fn checked_equilibrium(tree: &Tree, seed: u64) -> Equilibrium {
     let range = all.clone().max().unwrap() - all.min().unwrap();
     assert!(&equilibrium.error * Rational::from(1_000_000_000) <= range, "seed {seed}");
     equilibrium
-}
-
-/// A player's payoff depends on their own move and on which moves the others make, but not on who makes them.
-fn symmetric_matrix(random: &mut Random, players: usize, moves: usize, different: usize) -> Table {
-    let mut drawn = HashMap::new();
-    let mut payoffs = Vec::new();
-    for cell in 0..moves.pow(players as u32) {
-        let chosen = Vec::from_iter((0..players as u32).rev().map(|place| cell / moves.pow(place) % moves));
-        let mut sorted = chosen.clone();
-        sorted.sort_unstable();
-        for own in chosen {
-            payoffs.push((*drawn.entry((own, sorted.clone())).or_insert_with(|| random.below(different))).into());
-        }
-    }
-    matrix(&vec![moves; players], &payoffs)
 }
 
 #[test]
@@ -149,7 +133,11 @@ fn pure_equilibria_are_found_where_the_normal_form_is_too_large() {
     assert!(pure.list.iter().all(|one| one.payoffs == fractions("1 1 1")));
     let all = all_equilibria(&game);
     assert_eq!(all.list.len(), 257);
-    let expected = [(NashMethod::PureEnumeration, Ending::Exhausted), (NashMethod::Numerical, Ending::FoundOne)];
+    let expected = [
+        (NashMethod::PureEnumeration, Ending::Exhausted),
+        (NashMethod::SupportEnumeration, Ending::TooLarge),
+        (NashMethod::Numerical, Ending::FoundOne),
+    ];
     assert_eq!(Vec::from_iter(all.record.runs()), expected);
 }
 

@@ -45,7 +45,7 @@ fn key(drawing: &Drawing, diagrams: &[Diagram]) -> Vec<String> {
 }
 
 /// Graphviz reads entities even in a plain string.
-fn quote(lines: &[String]) -> String {
+pub(super) fn quote(lines: &[String]) -> String {
     let escape = |line: String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
     let lines: Vec<_> = lines.iter().flat_map(|line| text::wrap(line, 60)).map(escape).collect();
     format!("\"{}\"", lines.join("\\n"))

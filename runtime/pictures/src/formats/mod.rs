@@ -2,12 +2,14 @@
 
 mod dot;
 mod page;
+mod pinned;
 mod svg;
 mod tikz;
 
 use std::fmt;
 
-use crate::{Drawing, TooTangled, layout};
+use crate::canvas::Canvas;
+use crate::{Drawing, Portrait, TooTangled, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureFormat {
@@ -36,6 +38,20 @@ impl PictureFormat {
             PictureFormat::Dot => dot::write(drawing),
             PictureFormat::Tikz => tikz::write(&layout::compose(drawing)?),
         })
+    }
+
+    pub fn write_portrait(self, portrait: &Portrait) -> String {
+        self.write_canvas(&portrait.title, &portrait.arrange())
+    }
+
+    /// A picture that is laid out already, and has nothing to click.
+    pub(crate) fn write_canvas(self, title: &str, canvas: &Canvas) -> String {
+        match self {
+            PictureFormat::Svg => svg::write(title, canvas, false),
+            PictureFormat::Page => page::write_still(title, canvas),
+            PictureFormat::Dot => pinned::write(title, canvas),
+            PictureFormat::Tikz => tikz::write(canvas),
+        }
     }
 }
 

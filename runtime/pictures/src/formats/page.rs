@@ -66,3 +66,12 @@ pub fn write(drawing: &Drawing, canvas: &Canvas) -> String {
         ),
     )
 }
+
+/// A page with a picture and no script.
+pub fn write_still(title: &str, canvas: &Canvas) -> String {
+    let (picture, title) = (svg::write(title, canvas, false), escape_markup(title));
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head><meta charset=\"utf-8\"><title>{title}</title></head>\n\
+         <body style=\"font-family: sans-serif\">\n<h1>{title}</h1>\n{picture}</body>\n</html>\n"
+    )
+}

@@ -6,6 +6,7 @@ mod convert;
 mod count;
 pub mod draw;
 mod eval;
+mod evolve;
 mod explain;
 mod fmt;
 mod lsp;
@@ -35,6 +36,7 @@ pub enum Command {
     Eval(eval::Arguments),
     Solve(solve::Arguments),
     Nash(nash::Arguments),
+    Evolve(evolve::Arguments),
     Undominated(undominated::Arguments),
     Matrix(matrix::Arguments),
     Count(count::Arguments),
@@ -58,6 +60,7 @@ impl Command {
             Command::Eval(arguments) => arguments.run(terminal),
             Command::Solve(arguments) => arguments.run(terminal),
             Command::Nash(arguments) => arguments.run(terminal),
+            Command::Evolve(arguments) => arguments.run(terminal),
             Command::Undominated(arguments) => arguments.run(terminal),
             Command::Matrix(arguments) => arguments.run(terminal),
             Command::Count(arguments) => arguments.run(terminal),

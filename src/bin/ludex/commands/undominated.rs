@@ -27,6 +27,12 @@ pub struct Arguments {
     /// Use the reduced normal form of a tree
     #[arg(long)]
     reduced: bool,
+    /// Remove moves type by type, in a game where nobody moves twice
+    #[arg(long)]
+    by_type: bool,
+    /// Write a long answer out in full
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -37,6 +43,8 @@ impl Arguments {
         question.mixed = self.mixed;
         question.weak = self.weak;
         question.reduced = self.reduced;
+        question.by_type = self.by_type;
+        question.all = self.all;
         self.subject.open(terminal)?.ask(&question)
     }
 }

@@ -71,12 +71,17 @@ impl Terminal {
     /// Ends the process. The log stays locked, so that only one thread has the last word.
     pub fn finish(&self, outcome: Result<Report>) -> ! {
         let mut log = self.log.lock();
+        let mut partial = None;
         let report = outcome.unwrap_or_else(|failure| {
             self.record(&mut log, &failure);
-            Report::default()
+            partial = failure.partial().cloned();
+            partial.clone().unwrap_or_default()
         });
         let text = match (&log.first_failure, self.is_json) {
-            (Some(cause), true) => Report::from(cause).to_json() + "\n",
+            (Some(cause), true) => {
+                let found = partial.iter().flat_map(Report::fields);
+                found.fold(Report::from(cause), |all, (name, value)| all.field(name, value.clone())).to_json() + "\n"
+            }
             (None, true) => report.to_json() + "\n",
             (_, false) => report.to_string(),
         };
