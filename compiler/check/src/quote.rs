@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::NodeId;
 use ludex_game::formula::FixedPoint;
-use ludex_ir::{Block, Expr, ExprKind, Fragment, Function, Type, Value};
+use ludex_ir::{Block, Expr, ExprKind, Fragment, Function, Rules, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::built_ins::BuiltIn;
@@ -50,6 +50,10 @@ pub enum Operator {
     Marked(Arc<[NodeId]>),
     /// A proposition of a game that is made from others, which that game judges.
     Annotation(Arc<str>),
+    /// Its operand reads a variable or proposition of the game that these sides lead to, in a game that is made of others.
+    InOperand(Arc<[usize]>, Option<Arc<Rules>>),
+    /// Whether play has come to the right one of the two games that these sides lead to.
+    PlaysRight(Arc<[usize]>),
     /// A letter of `atoms`.
     Letter(Arc<str>),
     /// A `random` variable, with its bias.
@@ -154,8 +158,13 @@ pub fn letter_as_value(span: Span) -> Diagnostic {
 
 /// Whether `mover` stands inside a formula, where it would be read from other positions.
 pub(crate) fn quotes_the_mover(root: &Expr) -> bool {
-    let has_mover = |operand| find_mover(operand).is_some();
-    contains(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_mover)))
+    find_in_formula(root, |expr| matches!(expr.kind, ExprKind::Mover)).is_some()
+}
+
+/// The place of a formula that has a part which passes the test.
+pub(crate) fn find_in_formula(root: &Expr, is_wanted: impl Fn(&Expr) -> bool) -> Option<Span> {
+    let has_it = |operand| contains(operand, &is_wanted);
+    find(root, |expr| Quote::of(expr).is_some_and(|quote| quote.operands.iter().any(has_it))).map(|found| found.span)
 }
 
 /// Whether it asks who wins, directly or by solving the game.
@@ -172,7 +181,8 @@ pub(crate) fn find_mover(root: &Expr) -> Option<Span> {
     find(root, |expr| matches!(expr.kind, ExprKind::Mover)).map(|mover| mover.span)
 }
 
-fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
+/// Whether some part passes the test, in the functions that are called and the operands of quotes too.
+pub fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> bool {
     find(root, is_wanted).is_some()
 }
 
@@ -193,11 +203,15 @@ fn find<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> Option<&'a 
     None
 }
 
-/// Whether a program has an update or a `dual`, and so is no relation between the positions of one model.
-pub(crate) fn cannot_be_followed(program: &Expr) -> bool {
-    let is_no_relation = |quote: &Quote| match quote.operator {
+pub(crate) fn has_dual(program: &Expr) -> bool {
+    contains(program, |expr| Quote::of(expr).is_some_and(|quote| matches!(quote.operator, Operator::Dual)))
+}
+
+/// Whether a program has an update, and so is no relation between the positions of one model.
+pub(crate) fn has_updates(program: &Expr) -> bool {
+    let is_update = |quote: &Quote| match quote.operator {
         Operator::BuiltIn(built_in) => built_in.query_signature().is_some_and(|it| it.is_update),
-        ref other => matches!(other, Operator::Dual | Operator::Announce | Operator::Step(MoveName::Event(_), _)),
+        ref other => matches!(other, Operator::Announce | Operator::Step(MoveName::Event(_), _)),
     };
-    contains(program, |expr| Quote::of(expr).is_some_and(is_no_relation))
+    contains(program, |expr| Quote::of(expr).is_some_and(is_update))
 }

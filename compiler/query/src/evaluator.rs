@@ -162,6 +162,8 @@ impl Host for QueryHost<'_> {
             Operator::Variable => return Err(fault(span, "a fixed-point variable cannot be used as a value")),
             Operator::Mover => mover(point()?, span)?,
             Operator::Annotation(name) => annotation(name, point()?, span)?,
+            Operator::InOperand(path, rules) => self.read_operand(path, rules.as_ref(), &quote.operands[0], span)?,
+            Operator::PlaysRight(path) => self.plays_right(path, span)?,
             Operator::RefereedWin => self.analyst(span)?.wins(operand(0)?.int() as usize, point()?)?,
             Operator::Letter(_) => return Err(letter_as_value(span).into()),
             Operator::Toss => return Err(coin_as_value(span)),

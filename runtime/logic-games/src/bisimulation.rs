@@ -1,4 +1,4 @@
-//! The bisimulation game, in which `duplicator` must match each step of `spoiler`, for ever if need be.
+//! The bisimulation game, in which `duplicator` must match each step of `spoiler`, for so many rounds or for ever.
 
 use std::hash::Hash;
 
@@ -18,6 +18,7 @@ pub struct BisimulationGame {
     structures: Structures,
     /// Whether a step may lead to several worlds, so that a move must name its target.
     names_targets: bool,
+    rounds: Option<u64>,
 }
 
 /// A step along a relation, or without one, the choice of a current world to start from.
@@ -34,13 +35,15 @@ pub struct Pebbles {
     worlds: Option<[Position; 2]>,
     /// The step that duplicator must now match.
     challenge: Option<PebbleMove>,
+    /// How many more steps spoiler may make, if there is a bound. Picking a current world is no step.
+    rounds: Option<u64>,
 }
 
 impl BisimulationGame {
-    pub fn new(models: [PointedModel; 2]) -> Result<BisimulationGame> {
+    pub fn new(models: [PointedModel; 2], rounds: Option<u64>) -> Result<BisimulationGame> {
         let names_targets = models.iter().any(|model| model.checker.is_model());
         let detail = if names_targets { StepDetail::Names } else { StepDetail::Play };
-        Ok(BisimulationGame { structures: Structures::new(models, detail)?, names_targets })
+        Ok(BisimulationGame { structures: Structures::new(models, detail)?, names_targets, rounds })
     }
 
     fn pebble_moves(&self, side: usize, worlds: Option<[Position; 2]>) -> Vec<PebbleMove> {
@@ -99,17 +102,21 @@ impl LogicGame for BisimulationGame {
             [[left], [right]] => Some([*left, *right]),
             _ => None,
         };
-        Ok(Pebbles { worlds, challenge: None })
+        Ok(Pebbles { worlds, challenge: None, rounds: self.rounds })
     }
 
-    fn situation(&self, &Pebbles { worlds, challenge }: &Pebbles) -> Result<Situation<PebbleMove, Pebbles>> {
+    fn situation(&self, &Pebbles { worlds, challenge, rounds }: &Pebbles) -> Result<Situation<PebbleMove, Pebbles>> {
         if worlds.is_some_and(|worlds| self.structures.disagreement(worlds).is_some()) {
             return Ok(Situation::lost_by(DUPLICATOR));
         }
         let Some(challenge) = challenge else {
+            if worlds.is_some() && rounds == Some(0) {
+                return Ok(Situation::lost_by(SPOILER));
+            }
+            let rounds = rounds.map(|left| left - u64::from(worlds.is_some()));
             let pebble_moves = (0..2).flat_map(|side| self.pebble_moves(side, worlds));
             let options =
-                pebble_moves.map(|pebble_move| (pebble_move, Pebbles { worlds, challenge: Some(pebble_move) }));
+                pebble_moves.map(|pebble_move| (pebble_move, Pebbles { worlds, challenge: Some(pebble_move), rounds }));
             return Ok(Situation { mover: SPOILER, options: options.collect() });
         };
         let replies = self
@@ -118,7 +125,7 @@ impl LogicGame for BisimulationGame {
             .filter(|pebble_move| pebble_move.relation == challenge.relation);
         let options = replies.map(|reply| {
             let worlds = [0, 1].map(|side| if side == reply.side { reply.target } else { challenge.target });
-            (reply, Pebbles { worlds: Some(worlds), challenge: None })
+            (reply, Pebbles { worlds: Some(worlds), challenge: None, rounds })
         });
         Ok(Situation { mover: DUPLICATOR, options: options.collect() })
     }
@@ -139,7 +146,8 @@ impl LogicGame for BisimulationGame {
     fn caption(&self, pebbles: &Pebbles) -> Result<Caption> {
         let Some(worlds) = pebbles.worlds else { return Ok(Caption::default()) };
         let line = |side: usize| Ok((SIDES[side].to_string(), self.structures.sides[side].name(worlds[side])?));
-        Ok(Caption { focus: None, lines: (0..2).map(line).collect::<Result<_>>()? })
+        let rounds = pebbles.rounds.map(|left| Ok(("rounds left".to_string(), left.to_string())));
+        Ok(Caption { focus: None, lines: (0..2).map(line).chain(rounds).collect::<Result<_>>()? })
     }
 
     fn witness(arena: &LogicArena<BisimulationGame>, from: Vertex) -> Result<Option<String>> {

@@ -8,6 +8,7 @@ mod bisimulation;
 mod comparison;
 mod dialogue;
 mod extension;
+mod first_order;
 mod obligatio;
 mod reachability;
 mod separation;

@@ -31,7 +31,7 @@ impl SeparatingFormula {
     }
 
     pub fn quantified(&self, side: usize, variable: &str) -> SeparatingFormula {
-        let text = format!("{} {variable} in World: {}", ["exists", "forall"][side], self.text);
+        let text = format!("{} {variable} in all_worlds: {}", ["exists", "forall"][side], self.text);
         SeparatingFormula { text, is_loose: true }
     }
 

@@ -60,7 +60,7 @@ pub(crate) struct Structures {
     /// How many of the first relations are `alike(p)`. There is one for each player of both sides, unless nothing is
     /// hidden.
     views: usize,
-    propositions: Vec<String>,
+    pub propositions: Vec<String>,
 }
 
 #[derive(Default)]

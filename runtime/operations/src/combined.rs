@@ -1,14 +1,14 @@
-//! The games that are made of two others: `choice`, `sequence` and `parallel`.
+//! The games that are made of two others: `choice`, `sequence`, `parallel` and `par`.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use ludex_game::constructed::{Annotations, BOARDS, Caption, MIRRORED, Referee, Spellings};
+use ludex_game::constructed::{Annotations, BOARDS, Caption, Grade, MIRRORED, Operand, Referee, Spellings, Standing};
 use ludex_game::formula::Oracle;
 use ludex_game::{
     Actor, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, Turn, payoffs_at,
 };
-use ludex_logic::ModelChecker;
+use ludex_logic::{ModelChecker, standing};
 
 use crate::translation::MoveTranslation;
 use crate::unfolded::Unfolded;
@@ -21,6 +21,14 @@ pub enum Combination {
     Choice(Player),
     Sequence,
     Parallel,
+    /// With the player who picks the board, and who needs to win only one.
+    Par(Player),
+}
+
+impl Combination {
+    fn has_boards(self) -> bool {
+        matches!(self, Combination::Parallel | Combination::Par(_))
+    }
 }
 
 /// One of the two games.
@@ -29,6 +37,8 @@ pub struct GameOperand {
     pub checker: ModelChecker,
     /// The length of a state without those memories.
     pub bare_words: usize,
+    /// For each player, where the classes of the operand's `prefers` lie among those of the whole.
+    pub classes: Vec<Vec<usize>>,
 }
 
 impl GameOperand {
@@ -61,7 +71,11 @@ impl CombinedGame {
     pub fn new(combination: Combination, parts: [GameOperand; 2], spellings: Arc<Spellings>) -> CombinedGame {
         let any = |test: fn(&Info) -> bool| parts.iter().any(|part| test(part.checker.rules().info()));
         let hides = any(|info| info.information != Information::Perfect);
-        let adds = !matches!(combination, Combination::Choice(_)) || any(|info| info.scoring == Scoring::Payoffs);
+        let adds = match combination {
+            Combination::Choice(_) => any(|info| info.scoring == Scoring::Payoffs),
+            Combination::Sequence | Combination::Parallel => true,
+            Combination::Par(_) => false,
+        };
         let mut info = Info {
             players: parts[0].checker.rules().info().players.clone(),
             used_bits: vec![PlayerSet::CAPACITY as u64 - 1],
@@ -75,7 +89,7 @@ impl CombinedGame {
             simultaneous: any(|info| info.simultaneous),
         };
         let mut start = vec![0];
-        let mut boards = BOARDS.into_iter().filter(|_| combination == Combination::Parallel);
+        let mut boards = BOARDS.into_iter().filter(|_| combination.has_boards());
         let sides = parts.map(|part| {
             let mut game = part.checker.game();
             // Where players go by views, plays that merged would make them forget what they saw in the open game.
@@ -112,6 +126,7 @@ impl CombinedGame {
     fn turn_and_sides(&self, state: &[u64]) -> Result<(Turn, Range<usize>)> {
         match (self.combination, self.begun(state)?.last()) {
             (Combination::Choice(chooser), None) => Ok((Turn::Player(chooser), 0..0)),
+            (Combination::Par(player), _) => self.par_turn_and_sides(state, player),
             (Combination::Parallel, _) | (_, None) => self.parallel_turn_and_sides(state),
             (_, Some(side)) => Ok((self.turn_in(side, state)?, side..side + 1)),
         }
@@ -125,9 +140,16 @@ impl CombinedGame {
             return Ok((turns[side], side..side + 1));
         }
         let mut candidates = (0..players).map(|later| Turn::Player((state[0] as usize + later) % players));
-        Ok(match candidates.find(|turn| turns.contains(turn)) {
-            Some(turn) => (turn, usize::from(turns[0] != turn)..1 + usize::from(turns[1] == turn)),
-            None => (Turn::End, 0..0),
+        Ok(wherever_due(candidates.find(|turn| turns.contains(turn)), turns))
+    }
+
+    /// Chance comes first, and then the opponent, each on the left if possible. Only `player` has a choice of side.
+    fn par_turn_and_sides(&self, state: &[u64], player: Player) -> Result<(Turn, Range<usize>)> {
+        let turns = [self.turn_in(0, state)?, self.turn_in(1, state)?];
+        let chance = turns.iter().position(|turn| *turn == Turn::Chance);
+        Ok(match chance.or_else(|| turns.iter().position(|turn| turn.players().contains(1 - player))) {
+            Some(side) => (turns[side], side..side + 1),
+            None => wherever_due(Some(Turn::Player(player)).filter(|turn| turns.contains(turn)), turns),
         })
     }
 
@@ -169,6 +191,11 @@ impl CombinedGame {
         }
         Ok(None)
     }
+}
+
+/// A turn, with each side at which it is due. Without one, both sides have ended.
+fn wherever_due(turn: Option<Turn>, turns: [Turn; 2]) -> (Turn, Range<usize>) {
+    turn.map_or((Turn::End, 0..0), |turn| (turn, usize::from(turns[0] != turn)..1 + usize::from(turns[1] == turn)))
 }
 
 impl Game for CombinedGame {
@@ -219,13 +246,21 @@ impl Game for CombinedGame {
     }
 
     fn winners(&self, end: &[u64]) -> Result<PlayerSet> {
-        if let Combination::Choice(_) = self.combination {
-            return self.ask(self.begun(end)?.start, end, |game, own| game.winners(own));
+        let winners = |side| self.ask(side, end, |game, own| game.winners(own));
+        match self.combination {
+            Combination::Choice(_) => winners(self.begun(end)?.start),
+            Combination::Par(player) => {
+                let has_won = winners(0)?.contains(player) || winners(1)?.contains(player);
+                Ok(PlayerSet::only(if has_won { player } else { 1 - player }))
+            }
+            Combination::Sequence | Combination::Parallel => Ok(PlayerSet::sole_best(&payoffs_at(self, end)?)),
         }
-        Ok(PlayerSet::sole_best(&payoffs_at(self, end)?))
     }
 
     fn payoffs(&self, end: &[u64], payoffs: &mut [Rational]) -> Result<()> {
+        if let Combination::Par(_) = self.combination {
+            return self.winners(end).map(|winners| winners.write_payoffs(payoffs));
+        }
         payoffs.fill(Rational::ZERO);
         let mut shares = payoffs.to_vec();
         for side in self.begun(end)? {
@@ -266,6 +301,9 @@ impl Game for CombinedGame {
     }
 
     fn constant_sum(&self) -> Option<Rational> {
+        if let Combination::Par(_) = self.combination {
+            return Some(Rational::ZERO);
+        }
         let (left, right) = (self.sides[0].game.constant_sum()?, self.sides[1].game.constant_sum()?);
         if let Combination::Choice(_) = self.combination { (left == right).then_some(left) } else { Some(left + right) }
     }
@@ -282,7 +320,7 @@ impl Game for CombinedGame {
 
 impl Annotations for CombinedGame {
     fn holds(&self, proposition: &str, state: &[u64]) -> Result<bool> {
-        if proposition == MIRRORED && self.combination == Combination::Parallel {
+        if proposition == MIRRORED && self.combination.has_boards() {
             let [left, right] = self.sides.each_ref().map(|side| &state[side.words.clone()][..side.part.bare_words]);
             return Ok(left == right);
         }
@@ -295,6 +333,33 @@ impl Annotations for CombinedGame {
             }
         }
         Ok(false)
+    }
+
+    fn held_in_a_round(&self, proposition: &str, state: &[u64]) -> Result<bool> {
+        let held = |game: &dyn Game, own: &[u64]| {
+            game.annotations().map_or(Ok(false), |inner| inner.held_in_a_round(proposition, own))
+        };
+        self.begun(state)?.try_fold(false, |found, side| Ok(found || self.ask(side, state, held)?))
+    }
+
+    fn operand(&self, side: Option<usize>, state: &[u64]) -> Result<Option<Operand<'_>>> {
+        let side = side.map_or_else(|| self.begun(state).map(|begun| begun.last().unwrap_or(0)), Ok)?;
+        Ok(Some(Operand { side, game: &*self.sides[side].game, offset: self.sides[side].words.start }))
+    }
+
+    fn standing(&self, player: Player, end: &[u64]) -> Result<Option<Standing>> {
+        let mut whole = Standing::default();
+        for side in self.begun(end)? {
+            let GameOperand { checker, classes, .. } = &self.sides[side].part;
+            let words = checker.rules().info().words();
+            let Standing { grades, payoff } = self.ask(side, end, |_, own| standing(checker, player, &own[..words]))?;
+            whole.payoff += payoff;
+            whole.grades.extend(grades.into_iter().map(|grade| match grade {
+                Grade::Class(class) => Grade::Class(classes[player][class]),
+                Grade::Unranked(own) => Grade::Unranked([&[side as u64], &own[..]].concat()),
+            }));
+        }
+        Ok(Some(whole))
     }
 
     fn caption(&self, state: &[u64]) -> Result<Caption> {

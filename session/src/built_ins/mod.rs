@@ -12,6 +12,7 @@ mod profiles;
 mod repetition;
 mod solving;
 mod synthesis;
+mod worlds;
 
 use std::sync::LazyLock;
 
@@ -33,6 +34,7 @@ static FAMILIES: &[&Family] = &[
     &information::FAMILY,
     &deliberation::FAMILY,
     &repetition::FAMILY,
+    &worlds::FAMILY,
 ];
 
 type Evaluate = fn(&Call) -> Result<Value>;

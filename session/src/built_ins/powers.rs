@@ -86,7 +86,9 @@ fn warn_of_unshared(games: &[Expr], treatment: &str) -> Option<Diagnostic> {
 fn compare(call: &Call, differ: impl FnOnce([Compared; 2]) -> Result<Option<String>>) -> Result<Value> {
     let [first, second] = [0, 1].map(|index| call.game(index));
 
-    let open = |instance: &Arc<Instance>| match GameInUse::new(instance.clone(), &call.analyses.context) {
+    // No equivalence reads the past of a repeated game.
+    let forgetful = |instance: &Arc<Instance>| instance.remembering(0).unwrap_or_else(|| instance.clone());
+    let open = |instance: &Arc<Instance>| match GameInUse::new(forgetful(instance), &call.analyses.context) {
         Ok(in_use) => Ok(pointed_model(&in_use)),
         Err(failure) => Err(Error::from(failure.cause().clone())),
     };

@@ -130,6 +130,10 @@ impl EvaluationGame {
                     *part
                 }
                 ClaimKind::FixedPoint(body) => *body,
+                ClaimKind::Unbind { variables, body } => {
+                    dispute.assignment.truncate(*variables);
+                    *body
+                }
                 ClaimKind::Let { variable, value, body } => match self.value(value, &dispute) {
                     Ok(value) => {
                         dispute.assignment.push((*variable, value));

@@ -5,8 +5,8 @@ pub(crate) mod refereed;
 
 use std::sync::Arc;
 
-use ludex_check::{Construction, Instance};
-use ludex_game::formula::Oracle;
+use ludex_check::{Construction, GameSource, Instance};
+use ludex_dynamics::KnowledgeGame;
 use ludex_game::{Game, Limits, Result};
 use ludex_logic::PointedModel;
 use ludex_logic_games::{BisimulationGame, ComparisonGame, Dialogue, LogicArena, LogicGame, Obligatio, Tableau};
@@ -31,7 +31,8 @@ pub fn realise(
         Construction::Choice(_)
             | Construction::Sequence
             | Construction::Parallel
-            | Construction::Repeated(_)
+            | Construction::Par(_)
+            | Construction::Repeated { .. }
             | Construction::Discounted { .. }
     );
     for operand in games.iter().filter(|_| combines) {
@@ -42,27 +43,32 @@ pub fn realise(
     }
     let models = || [&games[0], &games[1]].map(pointed_model);
     let pair = |operation| {
-        let part = |in_use: &GameInUse| GameOperand {
-            checker: in_use.checker.clone(),
-            bare_words: in_use.bare.info().words(),
+        let part = |side: usize| GameOperand {
+            checker: games[side].checker.clone(),
+            bare_words: games[side].bare.info().words(),
+            classes: instance.facts.preferences.iter().map(|order| order.of_operands[side].clone()).collect(),
         };
-        Arc::new(CombinedGame::new(operation, [&games[0], &games[1]].map(part), instance.spellings()))
+        Arc::new(CombinedGame::new(operation, [0, 1].map(part), instance.spellings()))
     };
-    let repeated = |horizon| Repeated::new(games[0].checker.game(), horizon, limits.clone()).map(Arc::new);
+    let repeated = |horizon, memory| Repeated::new(&games[0].checker, horizon, memory).map(Arc::new);
     Ok(match construction {
         Construction::Dual => Arc::new(Dual(games[0].bare.clone())),
         Construction::Choice(chooser) => pair(Combination::Choice(*chooser)),
         Construction::Sequence => pair(Combination::Sequence),
         Construction::Parallel => pair(Combination::Parallel),
-        Construction::Repeated(rounds) => repeated(Horizon::Rounds(*rounds))?,
+        Construction::Par(player) => pair(Combination::Par(*player)),
+        Construction::Knowledge => knowledge_game(instance, &games[0])?,
+        Construction::Repeated { rounds, memory } => repeated(Horizon::Rounds(*rounds), *memory)?,
         Construction::Discounted { discount, memory } => {
-            repeated(Horizon::Endless { discount: discount.clone(), memory: *memory })?
+            repeated(Horizon::Endless { discount: discount.clone() }, Some(*memory))?
         }
         Construction::Evaluation(formula) => {
             arena(EvaluationGame::new(formula.clone(), games.first(), context), instance, limits)?
         }
-        Construction::Comparison { rounds } => arena(ComparisonGame::new(models(), *rounds)?, instance, limits)?,
-        Construction::Bisimulation => arena(BisimulationGame::new(models())?, instance, limits)?,
+        Construction::Comparison { rounds, pebbles } => {
+            arena(ComparisonGame::new(models(), *rounds, *pebbles)?, instance, limits)?
+        }
+        Construction::Bisimulation { rounds } => arena(BisimulationGame::new(models(), *rounds)?, instance, limits)?,
         Construction::Tableau { sentences, yes, no } => {
             arena(Tableau { sentences: sentences.clone(), yes: yes.clone(), no: no.clone() }, instance, limits)?
         }
@@ -80,6 +86,13 @@ pub fn realise(
             unreachable!("`GameInUse` makes models and unfolded games itself")
         }
     })
+}
+
+fn knowledge_game(instance: &Instance, origin: &GameInUse) -> Result<Arc<dyn Game>> {
+    let (GameSource::Model(model), Some(named)) = (&origin.instance.source, instance.rules()) else {
+        unreachable!("the checker makes a knowledge game only of a model")
+    };
+    Ok(Arc::new(KnowledgeGame::new(&pointed_model(origin), origin.evaluator().event_rules(model, named.clone()))?))
 }
 
 fn arena(rules: impl LogicGame, instance: &Instance, limits: &Limits) -> Result<Arc<dyn Game>> {

@@ -2,6 +2,7 @@
 
 mod counting;
 mod faults;
+mod forgetting;
 pub(crate) mod history;
 mod stuck;
 pub(crate) mod summary;

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ludex_game::formula::{Behaviour, Conduct, Strategy};
-use ludex_game::graph::{Adjacency, Bounds, Explorer, Graph};
-use ludex_game::{Game, Limits, Move, Rational, Result, Steps, Turn};
+use ludex_game::graph::{Graph, has_cycle_near};
+use ludex_game::{Game, Limits, Move, Rational, Result, Turn};
 use ludex_solve::{SolvedGraph, Ties};
 use parking_lot::Mutex;
 
@@ -92,7 +92,7 @@ impl InducedStrategy {
         let needs_search = |whole: &Whole| whole.imitates_search && whole.solved.value(position).is_none();
         if self.may_search
             && known.whole.as_ref().is_none_or(needs_search)
-            && !self.has_cycle_near(position, NEAR_POSITION)?
+            && !has_cycle_near(&*self.game, position, NEAR_POSITION, &self.limits)?
             && let Some(made) = self.search(known, position)?
         {
             return Ok(Some(made));
@@ -139,7 +139,7 @@ impl InducedStrategy {
         let root = &self.root;
         let Some(graph) = Graph::explore_within(game, root, size.min(affordable.max(self.small_game)), &self.limits)?
         else {
-            if is_first_try && self.has_cycle_near(root, NEAR_ROOT)? {
+            if is_first_try && has_cycle_near(game, root, NEAR_ROOT, &self.limits)? {
                 known.whole = Some(self.solve(Graph::explore(game, root, &self.limits)?, false)?);
             }
             return Ok(());
@@ -152,20 +152,6 @@ impl InducedStrategy {
             known.whole = Some(self.solve(graph, is_large)?);
         }
         Ok(())
-    }
-
-    /// Whether there is a cycle among so many of the positions nearest to this one.
-    fn has_cycle_near(&self, root: &[u64], most: usize) -> Result<bool> {
-        let mut explorer = Explorer::new(root.len(), root)?.within(Bounds { depth: None, positions: Some(most) });
-        let mut edges = Adjacency::default();
-        let mut steps = Steps::default();
-        while let Some(position) = explorer.visit_next(&self.limits)? {
-            self.game.steps(explorer.state(position), &mut steps)?;
-            let targets = steps.iter().map(|(_, successor)| Ok(explorer.reach(successor)?.0));
-            edges.push(targets.collect::<Result<Vec<_>>>()?)?;
-        }
-        (edges.len()..explorer.states().len()).try_for_each(|_| edges.push([]))?;
-        edges.has_cycle(&self.limits)
     }
 
     /// The first best move, unless a search cannot decide the position.

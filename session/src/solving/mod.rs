@@ -10,6 +10,7 @@ mod path_wins;
 mod perfect;
 mod preferences;
 mod referee;
+mod rounds;
 mod solved;
 mod table;
 
@@ -128,7 +129,10 @@ impl<'a> Problem<'a> {
     }
 
     pub fn solve(&self) -> Result<Finding> {
-        require_subgame(self.game, self.position, self.limits)?;
+        // Each round of a repeated game starts a subgame, so there only the present round is looked at, by its solver.
+        if !rounds::suits(self) || self.game.rounds_left(self.position)?.is_none() {
+            require_subgame(self.game, self.position, self.limits)?;
+        }
         let mut finding = self.try_solvers()?;
 
         if self.options.extent == Extent::Value {
@@ -143,6 +147,8 @@ impl<'a> Problem<'a> {
     /// [`Problem::solve`], but it refuses a game in which the players do not see everything and take turns.
     fn solve_in_turns(&self) -> Result<Finding> {
         let solvers = table::SOLVERS.iter().take_while(|solver| solver.method != Method::StageGames);
+        let is_in_turns = self.is_perfect() && !self.game.info().simultaneous;
+        let solvers = solvers.filter(|solver| solver.method != Method::Rounds || is_in_turns);
         self.first_finding(solvers).unwrap_or_else(|| Err(ludex_solve::needs_one_mover()))
     }
 

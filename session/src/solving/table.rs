@@ -8,7 +8,7 @@ use std::mem::discriminant;
 use ludex_game::Result;
 use ludex_solve::Extent;
 
-use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee};
+use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee, rounds};
 
 /// How a game was solved. It displays as the name in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,7 @@ pub enum Method {
     PathWins,
     Preferences,
     Referee,
+    Rounds,
     /// Only where a game with no value must still be played or drawn.
     Equilibrium,
     Stored,
@@ -69,6 +70,7 @@ pub(super) const SOLVERS: &[Solver] = &[
         suits: |problem| problem.game.referee().is_some(),
         solve: referee::solve,
     },
+    Solver { method: Method::Rounds, name: "one round at a time", suits: rounds::suits, solve: rounds::solve },
     Solver {
         method: Method::Equilibrium,
         name: "one Nash equilibrium",

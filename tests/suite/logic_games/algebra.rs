@@ -20,31 +20,73 @@ fn trees(random: &mut Random, hides: bool) -> String {
     ["G", "H", "K"].map(|name| tree(random, name, 2, hides)).concat()
 }
 
+/// The axioms of game algebra, and last the meaning of repetition.
+const LAWS: [(&str, &str); 14] = [
+    ("dual(dual(G))", "G"),
+    ("choice(E, G, G)", "G"),
+    ("choice(E, G, H)", "choice(E, H, G)"),
+    ("choice(E, G, choice(E, H, K))", "choice(E, choice(E, G, H), K)"),
+    ("choice(E, G, choice(A, G, H))", "G"),
+    ("choice(A, G, choice(E, G, H))", "G"),
+    ("choice(A, G, choice(E, H, K))", "choice(E, choice(A, G, H), choice(A, G, K))"),
+    ("choice(E, G, choice(A, H, K))", "choice(A, choice(E, G, H), choice(E, G, K))"),
+    ("dual(choice(E, G, H))", "choice(A, dual(G), dual(H))"),
+    ("dual(sequence(G, H))", "sequence(dual(G), dual(H))"),
+    ("sequence(G, sequence(H, K))", "sequence(sequence(G, H), K)"),
+    ("sequence(choice(E, G, H), K)", "choice(E, sequence(G, K), sequence(H, K))"),
+    ("sequence(choice(A, G, H), K)", "choice(A, sequence(G, K), sequence(H, K))"),
+    ("repeated(G, 2)", "sequence(G, G)"),
+];
+
 #[test]
 fn the_laws_of_game_algebra_hold_up_to_powers() {
-    const LAWS: [(&str, &str); 13] = [
-        ("dual(dual(G))", "G"),
-        ("choice(E, G, G)", "G"),
-        ("choice(E, G, H)", "choice(E, H, G)"),
-        ("choice(E, G, choice(E, H, K))", "choice(E, choice(E, G, H), K)"),
-        ("choice(E, G, choice(A, G, H))", "G"),
-        ("choice(A, G, choice(E, G, H))", "G"),
-        ("choice(A, G, choice(E, H, K))", "choice(E, choice(A, G, H), choice(A, G, K))"),
-        ("choice(E, G, choice(A, H, K))", "choice(A, choice(E, G, H), choice(E, G, K))"),
-        ("dual(choice(E, G, H))", "choice(A, dual(G), dual(H))"),
-        ("dual(sequence(G, H))", "sequence(dual(G), dual(H))"),
-        ("sequence(G, sequence(H, K))", "sequence(sequence(G, H), K)"),
-        ("sequence(choice(E, G, H), K)", "choice(E, sequence(G, K), sequence(H, K))"),
-        ("sequence(choice(A, G, H), K)", "choice(A, sequence(G, K), sequence(H, K))"),
-    ];
     let laws: String = LAWS.iter().map(|(left, right)| format!("assert power_equivalent({left}, {right})\n")).collect();
     for_seeds(12, |random| trees(random, false) + &laws);
 }
 
+/// Each of these differs from a law in one player, operand or order.
 #[test]
-fn a_sequence_does_not_distribute_over_a_later_choice() {
-    let law = "print power_equivalent(sequence(G, choice(E, H, K)), choice(E, sequence(G, H), sequence(G, K)))";
-    assert!((0..12).any(|seed| run(seed, &(trees(&mut Random::stream(seed, 0), false) + law)) == "false\n"));
+fn an_altered_law_fails() {
+    const ALTERED: [(&str, &str); 12] = [
+        ("dual(G)", "G"),
+        ("choice(E, G, H)", "choice(A, H, G)"),
+        ("choice(E, G, choice(A, H, K))", "choice(A, choice(E, G, H), K)"),
+        ("choice(E, G, choice(E, G, H))", "G"),
+        ("choice(A, G, choice(E, G, H))", "H"),
+        ("choice(A, G, choice(E, H, K))", "choice(E, choice(A, G, H), K)"),
+        ("dual(choice(E, G, H))", "choice(E, dual(G), dual(H))"),
+        ("dual(sequence(G, H))", "sequence(dual(G), H)"),
+        ("sequence(G, H)", "sequence(H, G)"),
+        ("sequence(choice(E, G, H), K)", "choice(A, sequence(G, K), sequence(H, K))"),
+        ("sequence(G, choice(E, H, K))", "choice(E, sequence(G, H), sequence(G, K))"),
+        ("repeated(G, 2)", "G"),
+    ];
+    let claims: String =
+        ALTERED.iter().map(|(left, right)| format!("print power_equivalent({left}, {right})\n")).collect();
+    let mut unrefuted = ALTERED.to_vec();
+    for seed in 0..12 {
+        let answers = run(seed, &(trees(&mut Random::stream(seed, 0), false) + &claims));
+        let refuted: Vec<_> = ALTERED.iter().zip(answers.lines()).filter(|(_, answer)| *answer == "false").collect();
+        unrefuted.retain(|law| refuted.iter().all(|(other, _)| law != *other));
+    }
+    assert_eq!(unrefuted, []);
+}
+
+/// The trees are determined, and nobody draws. Whoever wins one board can win `par` by playing only to win there.
+#[test]
+fn par_is_won_by_copying_or_by_winning_one_board() {
+    let claims = "use G\nlet g = wins(E)\nuse H\nlet h = wins(E)
+use par(E, G, dual(G))\nassert wins(E)
+use par(E, G, H)\nassert (g or h -> wins(E)) and wins(E) != wins(A) and (solve().value[1] == 1) == wins(E)
+assert everywhere(turn(A) -> not (<on_left> true and <on_right> true))
+assert bisimilar(dual(par(E, G, H)), par(A, dual(G), dual(H)))\n";
+    for_seeds(12, |random| {
+        let spec =
+            GameSpec { moves: (2, 2), payoffs: 1 << 20, sum: Some(0), ..GameSpec::of(Topology::Tree { depth: 3 }) };
+        let mut game =
+            |name| TestGame::random(random, spec).with_names(&["A", "E"], &["a", "b"]).to_source(name, |_| None);
+        game("G") + &game("H") + claims
+    });
 }
 
 #[test]

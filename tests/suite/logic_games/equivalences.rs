@@ -67,7 +67,7 @@ use bisimulation(Blind, Blind)\nassert wins(duplicator)
 use comparison(Open, Blind, 2)\nassert wins(spoiler)
 use comparison(Lamp(true), Lamp(false), 1)\nassert wins(duplicator)
 use comparison(Lamp(true), Lamp(false), 2)\nassert wins(spoiler)\nprint solve().witness";
-    assert!(run(0, &[GAMES, script].concat()).contains("alike(a)(x"));
+    assert!(run(0, &[GAMES, script].concat()).contains(", alike(a), x"));
 }
 
 #[test]

@@ -25,6 +25,17 @@ fn mistakes_are_named() {
         ("use Pick\nprint previous(A)", "made by `repeated`"),
         ("use parallel(Pick, Pick)\nplay on_left(3)", "takes a move"),
         ("use tableau([p or q], [])\nplay `treat yes: p`", "can play `treat yes: p or q`"),
+        ("use comparison(Line, Line)", "rounds or of pebbles"),
+        ("use comparison(Line, Line, pebbles = -1)", "pebbles cannot be -1"),
+        ("use par(A, Solo, Solo)", "2 players"),
+        ("use Line\nprint holds_at(0, true)", "needs a world"),
+        ("use Line\nprint leads(this_world, !true, this_world)", "without updates"),
+        ("use Line\nprint forall w in all_worlds: [tell(x)] holds_at(w, true)", "is not among the worlds"),
+        ("use Pick\nprint <cut(l; r)> true", "`cut` takes one move"),
+        ("use repeated(Pick, 3, memory = 1)\nprint previous(A, 2)", "memory = 2"),
+        ("import nim\nuse parallel(Nim, Nim)\nprint pile", "`left.pile` or `right.pile`"),
+        ("import nim\nuse sequence(Nim, Nim)\nprint left.pil", "did you mean `pile`"),
+        ("import nim\nuse sequence(Nim, Nim)\nprint left", "one of the two games"),
         ("use Pick\nprint p", "letter of `atoms`"),
     ] {
         piped("run -", format!("{PRELUDE}{script}")).fails(2, &[cause]);

@@ -3,6 +3,8 @@
 mod algebra;
 mod equivalences;
 mod errors;
+mod knowledge;
+mod laws;
 mod models;
 mod propositional;
 

@@ -26,11 +26,6 @@ impl Kripke {
         )
     }
 
-    /// The arguments `World, a, p` of a first-order formula.
-    fn structure(&self) -> String {
-        format!("0..{}, (x, y) => ({:?})[x][y], x => ({:?})[x]", self.marks.len(), self.edges, self.marks)
-    }
-
     /// Whether the worlds agree to this modal depth, by the definition.
     fn agrees(&self, other: &Kripke, depth: usize) -> bool {
         let mine = 0..self.marks.len();
@@ -48,6 +43,26 @@ impl Kripke {
             })
         };
         (0..depth).fold(table(&|x, y| self.marks[x] == other.marks[y]), refine)[0][0]
+    }
+
+    /// Whether duplicator lasts so many rounds with these pebbles, of which those that are `None` are yet to be placed.
+    fn lasts(&self, other: &Kripke, pebbles: &[Option<(usize, usize)>], rounds: usize) -> bool {
+        let placed = || pebbles.iter().flatten();
+        let is_sound = placed().all(|&(x, y)| {
+            self.marks[x] == other.marks[y]
+                && placed().all(|&(u, v)| (x == u) == (y == v) && self.edges[x][u] == other.edges[y][v])
+        });
+        let answers = |pebble: usize| {
+            let goes_on = |x, y| {
+                let mut moved = pebbles.to_vec();
+                moved[pebble] = Some((x, y));
+                self.lasts(other, &moved, rounds - 1)
+            };
+            let (mine, theirs) = (0..self.marks.len(), 0..other.marks.len());
+            mine.clone().all(|x| theirs.clone().any(|y| goes_on(x, y)))
+                && theirs.clone().all(|y| mine.clone().any(|x| goes_on(x, y)))
+        };
+        is_sound && (rounds == 0 || (0..pebbles.len()).all(answers))
     }
 
     /// The first-order type of the picked worlds to this quantifier depth, which decides the comparison game.
@@ -77,10 +92,20 @@ fn first_order(random: &mut Random, depth: usize, variables: usize) -> String {
     }
 }
 
+#[rustfmt::skip]
+const PROGRAMS: &[&str] = &[
+    "a", "a", "a", "a", "a*", "a; a", "(?p; a)*", "a | ?p", "~a",
+    "dual(a)", "(a; dual(a))*", "dual(dual(a | ?p)*); a", "(dual(a*); a)*", "while not p do dual(a)",
+    "if p then dual(a) else a", "choose v in 0..2: dual(a(w + v))", "twice(dual(a) | a)", "from(w)*",
+];
+
+/// Definitions that some of the programs use, for a model's last lines.
+const NAMED_PROGRAMS: &str = "  program twice(g) = g; g\n  program from(v) = dual(a); ?(w != v)\n}\n";
+
 /// The variables are those that may stand here. Under a negation only the hidden ones may, which keeps all positive.
 fn modal(random: &mut Random, depth: usize, usable: &[usize], hidden: &[usize]) -> String {
     let kind = if depth == 0 { 0 } else { 1 + random.below(10) };
-    let program = *random.pick(&["a", "a", "a", "a", "a*", "a; a", "(?p; a)*", "a | ?p", "~a"]);
+    let program = *random.pick(PROGRAMS);
     let mut part = |usable: &[usize], hidden: &[usize]| modal(random, depth - 1, usable, hidden);
     match kind {
         1 => format!("(not {})", part(hidden, usable)),
@@ -112,7 +137,7 @@ fn verifier_wins_just_the_true_first_order_formulas() {
 fn verifier_wins_just_the_true_fixed_point_formulas() {
     for seed in 0..12 {
         let random = &mut Random::stream(seed, 0);
-        let model = Kripke::random(random, 5).source("M");
+        let model = Kripke::random(random, 5).source("M").replace("}\n}\n", &format!("}}\n{NAMED_PROGRAMS}"));
         let mut case = || {
             let binders = *random.pick(&["nu X7: mu X8: nu X9", "mu X7: nu X8: mu X9"]);
             let formula = format!("{binders}: {}", modal(random, 4, &[7, 8, 9], &[]));
@@ -145,10 +170,39 @@ fn spoiler_wins_a_comparison_just_where_a_formula_of_that_depth_separates() {
         assert_eq!(formula.is_none(), left.hintikka(&[], rounds) == right.hintikka(&[], rounds), "seed {seed}");
         if let Some(formula) = formula {
             assert!(!formula.contains(&format!("x{}", rounds + 1)), "seed {seed}: {formula}");
-            let claim = format!("holds({}) and not holds({})", left.structure(), right.structure());
-            run(seed, &format!("def holds(World, a, p) = {formula}\nassert {claim}"));
+            paste_back(seed, &(left.source("M") + &right.source("N")), &formula);
         }
     }
+}
+
+fn paste_back(seed: u64, models: &str, formula: &str) {
+    run(seed, &format!("{models}use M\nassert {formula}\nuse N\nassert not ({formula})"));
+}
+
+#[test]
+fn spoiler_wins_a_pebble_game_just_where_a_formula_with_so_few_variables_separates() {
+    let mut separated = 0;
+    for seed in 0..30 {
+        let random = &mut Random::stream(seed, 0);
+        let (mut left, mut right) = (Kripke::random(random, 4), Kripke::random(random, 4));
+        // Worlds that differ by themselves would decide most games in one round.
+        for model in [&mut left, &mut right] {
+            model.marks.fill(false);
+            (0..model.marks.len()).for_each(|world| model.edges[world][world] = false);
+        }
+        let (pebbles, rounds) = (1 + random.below(4).min(1), 3 + random.below(2));
+        let models = left.source("M") + &right.source("N");
+        let formula = separation(seed, &models, &format!("comparison(M, N, {rounds}, pebbles = {pebbles})"));
+        assert_eq!(formula.is_none(), left.lasts(&right, &vec![None; pebbles], rounds), "seed {seed}");
+        let endless = separation(seed, &models, &format!("comparison(M, N, pebbles = {pebbles})"));
+        assert!(endless.is_some() || formula.is_none(), "seed {seed}");
+        if let Some(formula) = endless {
+            assert!(!formula.contains(&format!("x{}", pebbles + 1)), "seed {seed}: {formula}");
+            paste_back(seed, &models, &formula);
+            separated += 1;
+        }
+    }
+    assert!((10..30).contains(&separated), "{separated} of 30 pairs are separated");
 }
 
 #[test]
@@ -161,8 +215,12 @@ fn spoiler_wins_a_bisimulation_just_where_a_modal_formula_separates() {
         let formula = separation(seed, &models, "bisimulation(M, N)");
         assert_eq!(formula.is_none(), left.agrees(&right, 16), "seed {seed}");
         if let Some(formula) = formula {
-            run(seed, &format!("{models}use M\nassert {formula}\nuse N\nassert not ({formula})"));
+            paste_back(seed, &models, &formula);
         }
+        let claim = |rounds| {
+            format!("use bisimulation(M, N, {rounds})\nassert wins(duplicator) == {}\n", left.agrees(&right, rounds))
+        };
+        run(seed, &(models + &(0..4).map(claim).collect::<String>()));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::Rational;
+use ludex_game::{Player, Rational};
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
@@ -33,18 +33,24 @@ pub(super) static MAKERS: &[BuiltIn] = &[
     entry("profiles", &[G], Kind::Maker(|_, call| Ok(call.derive(Construction::Profiles).keeping_names())),
         "The model whose worlds are strategy profiles."),
     entry("histories", &[M, ROUNDS], Kind::Maker(histories), "The tree that a model and its events generate."),
+    entry("knowledge_game", &[M], Kind::Maker(|cx, call| games::knowledge_game(cx, call.derive(Construction::Knowledge))),
+        "The game whose moves are a model's events, and whose rules may speak of knowledge."),
     entry("choice", &[P, G, H], Kind::Maker(choice), "The game in which `p` picks one of two games."),
-    entry("sequence", &[G, H], Kind::Maker(|cx, call| games::operation_on_games(cx,call.derive(Construction::Sequence))),
+    entry("sequence", &[G, H], Kind::Maker(|cx, call| call.operation(cx, Construction::Sequence)),
         "One game and then another."),
-    entry("parallel", &[G, H], Kind::Maker(|cx, call| games::operation_on_games(cx,call.derive(Construction::Parallel))),
+    entry("parallel", &[G, H], Kind::Maker(|cx, call| call.operation(cx, Construction::Parallel)),
         "Two games side by side."),
+    entry("par", &[P, G, H], Kind::Maker(par), "Two games side by side, of which `p` picks the board and must win one."),
     entry("repeated", &[G, number("n").or(0), number("discount").or(0), number("memory").or(1)], Kind::Maker(repeated),
-        "A game played `n` times, or for ever with a discount."),
+        "A game played `n` times, or for ever with a `discount`. Positions hold the last `memory` rounds.")
+        .written("repeated(G, n, discount, memory)"),
     entry("evaluation", &[M, F], Kind::Maker(evaluation), "The game of `verifier` against `falsifier` over a formula."),
-    entry("comparison", &[M, N, ROUNDS], Kind::Maker(comparison), "The game in which `spoiler` tells two models apart."),
-    entry("bisimulation", &[M, N],
-        Kind::Maker(|cx, call| Ok(spoiler_game(cx, call, Construction::Bisimulation))),
-        "The game in which `duplicator` matches every move of `spoiler`."),
+    entry("comparison", &[M, N, ROUNDS.or(0), number("pebbles").or(0)], Kind::Maker(comparison),
+        "The game in which `spoiler` tells two models apart, within some `rounds`, with some `pebbles`, or both.")
+        .written("comparison(M, N, rounds, pebbles)"),
+    entry("bisimulation", &[M, N, ROUNDS.or(0)], Kind::Maker(bisimulation),
+        "The game in which `duplicator` matches every move of `spoiler`, for ever unless `rounds` is given.")
+        .written("bisimulation(M, N, rounds)"),
     entry("tableau", &[takes("yes", Takes::Value), takes("no", Takes::Value)], Kind::Maker(tableau),
         "The game in which `builder` looks for a model."),
     entry("obligatio", &[takes("formulas", Takes::Value), ROUNDS], Kind::Maker(obligatio),
@@ -91,9 +97,25 @@ impl<'s> MakerCall<'s> {
     }
 
     fn rounds(&self, cx: &mut Elaborator, index: usize) -> Checked<u64> {
-        let syntax = self.argument(index)?;
-        let rounds = cx.constant(syntax, &Type::INT, self.scope, "the number of rounds")?.int();
-        u64::try_from(rounds).or_else(|_| cx.error(syntax.span, format!("the number of rounds cannot be {rounds}")))
+        self.count(cx, index, "the number of rounds")?.ok_or(Unchecked::Reported)
+    }
+
+    /// A constant that is not negative, if it was given.
+    fn count(&self, cx: &mut Elaborator, index: usize, what: &str) -> Checked<Option<u64>> {
+        let Some(syntax) = self.arguments[index] else { return Ok(None) };
+        let count = cx.constant(syntax, &Type::INT, self.scope, what)?.int();
+        u64::try_from(count).map(Some).or_else(|_| cx.error(syntax.span, format!("{what} cannot be {count}")))
+    }
+
+    /// The first argument, which is looked up among the players of the first game.
+    fn player(&self, cx: &mut Elaborator) -> Checked<Player> {
+        let players = Type::Enum(self.games[0].players.clone());
+        let check = |cx: &mut Elaborator, scope: &Scope| cx.constant(self.argument(0)?, &players, scope, "a player");
+        Ok(cx.within(self.games.first(), self.scope, check)?.int() as Player)
+    }
+
+    fn operation(&self, cx: &mut Elaborator, construction: Construction) -> Checked<Expr> {
+        games::operation_on_games(cx, self.derive(construction), Some(self.scope))
     }
 
     fn derive(&self, construction: Construction) -> Derivation {
@@ -103,12 +125,18 @@ impl<'s> MakerCall<'s> {
 
 pub(super) fn dual(cx: &mut Elaborator, game: &Expr, span: Span) -> Checked<Expr> {
     let game = cx.instance(game)?;
+    require_two_players(cx, "dual", &game, span)?;
+    games::operation_on_games(
+        cx,
+        Derivation { maker: "dual", construction: Construction::Dual, games: vec![game], span },
+        None,
+    )
+}
+
+fn require_two_players(cx: &mut Elaborator, maker: &str, game: &Instance, span: Span) -> Checked<()> {
     match game.players().len() {
-        2 => games::operation_on_games(
-            cx,
-            Derivation { maker: "dual", construction: Construction::Dual, games: vec![game], span },
-        ),
-        count => cx.error(span, format!("`dual` needs a game of 2 players, but `{}` has {count}", game.name)),
+        2 => Ok(()),
+        count => cx.error(span, format!("`{maker}` needs a game of 2 players, but `{}` has {count}", game.name)),
     }
 }
 
@@ -122,22 +150,25 @@ fn histories(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
 }
 
 fn choice(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let players = Type::Enum(call.games[0].players.clone());
-    let chooser = cx.within(call.games.first(), call.scope, |cx, scope| {
-        cx.constant(call.argument(0)?, &players, scope, "a player")
-    })?;
-    games::operation_on_games(cx, call.derive(Construction::Choice(chooser.int() as usize)))
+    call.player(cx).and_then(|chooser| call.operation(cx, Construction::Choice(chooser)))
+}
+
+fn par(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    require_two_players(cx, "par", &call.games[0], call.span)?;
+    call.player(cx).and_then(|player| call.operation(cx, Construction::Par(player)))
 }
 
 fn repeated(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
     let construction = match call.arguments[1..] {
-        [Some(_), None, None] => Construction::Repeated(call.rounds(cx, 1)?),
-        [None, Some(syntax), memory] => {
+        [Some(_), None, _] => {
+            Construction::Repeated { rounds: call.rounds(cx, 1)?, memory: call.count(cx, 3, "the memory")? }
+        }
+        [None, Some(syntax), _] => {
             let discount = cx.constant(syntax, &Type::Rational, call.scope, "the discount")?.rational();
             if discount < Rational::ZERO || discount >= Rational::ONE {
                 return cx.error(syntax.span, format!("a discount must be at least 0 and below 1, not {discount}"));
             }
-            let memory = memory.map_or(Ok(1), |_| call.rounds(cx, 3))?;
+            let memory = call.count(cx, 3, "the memory")?.unwrap_or(1);
             if memory > MAX_MEMORY {
                 return cx.too_large(call.span, format!("the memory is longer than the limit of {MAX_MEMORY} rounds"));
             }
@@ -148,7 +179,7 @@ fn repeated(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
             return cx.advise(call.span, "`repeated` needs either a number of rounds or a discount", advice);
         }
     };
-    games::operation_on_games(cx, call.derive(construction))
+    call.operation(cx, construction)
 }
 
 fn evaluation(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
@@ -157,8 +188,18 @@ fn evaluation(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
 }
 
 fn comparison(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
-    let rounds = call.rounds(cx, 2)?;
-    Ok(spoiler_game(cx, call, Construction::Comparison { rounds }))
+    let rounds = call.count(cx, 2, "the number of rounds")?;
+    let pebbles = call.count(cx, 3, "the number of pebbles")?;
+    if rounds.or(pebbles).is_none() {
+        let advice = "write `comparison(M, N, rounds = 3)`, or `comparison(M, N, pebbles = 2)` for endless play";
+        return cx.advise(call.span, "`comparison` needs a number of rounds or of pebbles", advice);
+    }
+    Ok(spoiler_game(cx, call, Construction::Comparison { rounds, pebbles }))
+}
+
+fn bisimulation(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
+    let rounds = call.count(cx, 2, "the number of rounds")?;
+    Ok(spoiler_game(cx, call, Construction::Bisimulation { rounds }))
 }
 
 fn spoiler_game(cx: &mut Elaborator, call: &MakerCall, construction: Construction) -> Expr {

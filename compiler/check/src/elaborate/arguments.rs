@@ -124,7 +124,10 @@ impl PassedArguments {
             ]),
             Binding::Game(game, _) => self.key.push(address(Arc::as_ptr(game).cast())),
             Binding::BuiltIn(built_in) => self.key.push(address(std::ptr::from_ref(*built_in).cast())),
-            Binding::Delayed(_) | Binding::Move(_) | Binding::Broken => self.key.push(ArgumentKey::Address(0)),
+            Binding::Shared(shared) => self.key.push(address(Arc::as_ptr(shared).cast())),
+            Binding::Delayed(_) | Binding::Move(_) | Binding::Operand(_) | Binding::Broken => {
+                self.key.push(ArgumentKey::Address(0))
+            }
         }
         binding
     }
@@ -143,7 +146,11 @@ impl Elaborator<'_> {
     /// Checks an argument. It becomes a value, unless it is a type or a function.
     pub fn argument(&mut self, syntax: &ast::Expr, scope: &Scope) -> Checked<Binding> {
         let binding = self.operand(syntax, scope)?;
-        let is_function = match &binding {
+        let mut first = &binding;
+        while let Binding::Shared(shared) = first {
+            first = &shared.meanings[0];
+        }
+        let is_function = match first {
             Binding::Routine(routine) => routine.definition.parameters.as_ref().is_some_and(|all| !all.is_empty()),
             Binding::BuiltIn(built_in) => built_in.is_passed_by_name(),
             Binding::Game(game, _) => game.parameters.iter().any(|parameter| parameter.default.is_none()),

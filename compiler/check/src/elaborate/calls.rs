@@ -39,7 +39,9 @@ impl Elaborator<'_> {
         scope: &Scope,
     ) -> Checked<Expr> {
         let binding = match &callee.kind {
-            K::Field(base, name) if self.word(base, scope) != Some("std") => {
+            K::Field(base, name)
+                if self.word(base, scope) != Some("std") && games::operand_named(base, scope).is_none() =>
+            {
                 let whole = self.value(base, scope)?;
                 return self.member(whole, name, Some(arguments), span, scope);
             }
@@ -48,6 +50,9 @@ impl Elaborator<'_> {
         let name = written_name(callee);
         let binding = match (binding, scope.move_named(name)) {
             (Ok(Binding::Move(name)), _) | (Ok(Binding::Value(_)), Some(name)) => {
+                return self.step(name, written_name(callee), Some(arguments), span, scope);
+            }
+            (Ok(Binding::Shared(shared)), Some(name)) if matches!(shared.meanings[0], Binding::Value(_)) => {
                 return self.step(name, written_name(callee), Some(arguments), span, scope);
             }
             (Ok(Binding::BuiltIn(built_in)), _) => return self.call_built_in(built_in, arguments, span, scope),
@@ -122,6 +127,10 @@ impl Elaborator<'_> {
                 self.fail(if value.ty.element().is_some() { error.note("an index stands in `[ ]`") } else { error })
             }
             Binding::Type(_) => self.error(span, format!("{what} is a type, not a function")),
+            Binding::Shared(shared) => self.use_shared(&shared, what, &actuals, span),
+            Binding::Operand(_) => {
+                self.advise(span, format!("{what} is one of the two games"), "name something in it, as in `left.score`")
+            }
             Binding::Move(_) | Binding::Broken => Err(Unchecked::Reported),
         }
     }

@@ -24,6 +24,9 @@ impl Elaborator<'_> {
             K::Field(base, name) if self.word(base, scope) == Some("std") => {
                 self.resolve(scope.find_standard(&name.text), &name.text, name.span, scope)
             }
+            K::Field(base, name) if let Some(names) = games::operand_named(base, scope) => {
+                self.name_in_operand(&names, name)
+            }
             K::Field(base, name) => {
                 let whole = self.value(base, scope)?;
                 self.member(whole, name, None, span, scope).map(Binding::Value)

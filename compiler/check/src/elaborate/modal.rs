@@ -19,6 +19,7 @@ impl Elaborator<'_> {
     pub fn require_query(&mut self, what: &str, span: Span) -> Checked<()> {
         match self.role() {
             Role::Query | Role::Standalone => Ok(()),
+            Role::Win(_) | Role::Payoff(_) if self.game_is(|game| game.is_model) => Ok(()),
             _ => {
                 let advice = "rules see only the state; formulas and analyses belong in queries";
                 self.advise(span, format!("{what} cannot stand in a rule"), advice)

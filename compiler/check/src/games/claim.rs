@@ -62,6 +62,11 @@ pub enum ClaimKind {
         value: ClaimLeaf,
         body: ClaimId,
     },
+    /// Leaves the scope of a program's variables, so that only the first so many stay bound.
+    Unbind {
+        variables: usize,
+        body: ClaimId,
+    },
     Modal {
         universal: bool,
         program: ClaimLeaf,

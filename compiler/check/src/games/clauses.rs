@@ -20,6 +20,13 @@ pub(crate) struct EndRules {
     pub payoffs: Option<Vec<Function>>,
 }
 
+impl EndRules {
+    /// Those of a model, which ends only when it is played as a game.
+    pub fn none() -> EndRules {
+        EndRules { over: plain("end", code::truth(false, Span::NOWHERE)), wins: None, payoffs: None }
+    }
+}
+
 fn plain(name: &str, body: Expr) -> Function {
     code::lift_function(name, body, &[]).0
 }

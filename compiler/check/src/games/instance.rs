@@ -38,18 +38,27 @@ pub enum Construction {
     Branching,
     Profiles,
     Histories(u64),
+    Knowledge,
     Choice(Player),
     Dual,
     Sequence,
     Parallel,
-    Repeated(u64),
+    Par(Player),
+    Repeated { rounds: u64, memory: Option<u64> },
     Discounted { discount: Rational, memory: u64 },
     Evaluation(Arc<EvaluationFormula>),
-    Comparison { rounds: u64 },
-    Bisimulation,
+    Comparison { rounds: Option<u64>, pebbles: Option<u64> },
+    Bisimulation { rounds: Option<u64> },
     Tableau { sentences: Sentences, yes: Vec<SentenceId>, no: Vec<SentenceId> },
     Obligatio { sentences: Sentences, formulas: Vec<SentenceId>, rounds: u64 },
     Dialogue { sentences: Sentences, premises: Vec<SentenceId>, thesis: SentenceId, classical: bool },
+}
+
+impl Construction {
+    /// Whether it plays two games side by side.
+    pub fn has_boards(&self) -> bool {
+        matches!(self, Construction::Parallel | Construction::Par(_))
+    }
 }
 
 /// What a game declares besides its rules.
@@ -69,6 +78,10 @@ pub struct GameFacts {
 pub struct PreferenceOrder {
     pub classes: Vec<Query>,
     pub above: Vec<(usize, usize)>,
+    /// For each class, text that is equal if two are written alike.
+    pub(crate) spellings: Vec<String>,
+    /// In a game that is made of two, where the classes of each lie among these.
+    pub of_operands: [Vec<usize>; 2],
 }
 
 impl Instance {
@@ -126,11 +139,20 @@ impl Instance {
 
     /// Whether it has `win` rules, is a logic game, or is made from a game of which that is so.
     pub fn has_win_rules(&self) -> bool {
-        use Construction::{Bisimulation, Comparison, Dialogue, Evaluation, Obligatio, Tableau};
+        use Construction::{Bisimulation, Comparison, Dialogue, Evaluation, Obligatio, Par, Tableau};
         match &self.source {
             GameSource::Rules(rules) => rules.wins.is_some(),
+            GameSource::Derived(Construction::Knowledge, parts) => {
+                matches!(&parts[0].source, GameSource::Model(model) if model.game.wins.is_some())
+            }
             GameSource::Derived(
-                Evaluation(_) | Comparison { .. } | Bisimulation | Tableau { .. } | Obligatio { .. } | Dialogue { .. },
+                Evaluation(_)
+                | Comparison { .. }
+                | Bisimulation { .. }
+                | Par(_)
+                | Tableau { .. }
+                | Obligatio { .. }
+                | Dialogue { .. },
                 _,
             ) => true,
             GameSource::Derived(_, parts) => parts.iter().any(|part| part.has_win_rules()),
@@ -156,6 +178,38 @@ impl Instance {
         };
         let clauses: Vec<_> = [only_in(self, other), only_in(other, self)].into_iter().flatten().collect();
         (!clauses.is_empty()).then(|| clauses.join("; "))
+    }
+
+    /// The same game with only the last `memory` rounds of its repeated games in view, if that is fewer than it has and
+    /// its players, who see everything, lose nothing by it.
+    pub fn remembering(&self, memory: u64) -> Option<Arc<Instance>> {
+        let GameSource::Derived(construction, parts) = &self.source else { return None };
+        let construction = match *construction {
+            _ if self.names.summary.as_ref()?.hides_information => return None,
+            Construction::Repeated { rounds, memory: old } if old.unwrap_or(rounds) > memory => {
+                let round = parts[0].remembering(0).unwrap_or_else(|| parts[0].clone());
+                return Some(self.remade(Construction::Repeated { rounds, memory: Some(memory) }, vec![round]));
+            }
+            Construction::Dual => Construction::Dual,
+            Construction::Choice(chooser) => Construction::Choice(chooser),
+            Construction::Sequence => Construction::Sequence,
+            _ => return None,
+        };
+        let changed: Vec<_> = parts.iter().map(|part| part.remembering(memory)).collect();
+        let is_changed = changed.iter().any(Option::is_some);
+        let parts = changed.into_iter().zip(parts).map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+        is_changed.then(|| self.remade(construction, parts.collect()))
+    }
+
+    fn remade(&self, construction: Construction, parts: Vec<Arc<Instance>>) -> Arc<Instance> {
+        let (players, names, facts) = (self.players.clone(), self.names.clone(), self.facts.clone());
+        Arc::new(Instance {
+            name: self.name.clone(),
+            source: GameSource::Derived(construction, parts),
+            players,
+            names,
+            facts,
+        })
     }
 
     /// Whether it has worlds instead of a start.

@@ -29,6 +29,8 @@ pub(crate) struct Members<'g> {
     pub moves: Vec<&'g ast::Move>,
     pub events: Vec<&'g ast::Move>,
     pub turns: Option<&'g ast::Expr>,
+    /// The `turns` of a model, which only its knowledge game has.
+    pub event_turns: Option<&'g ast::Expr>,
     pub discount: Option<&'g ast::Expr>,
     pub resolve: Option<&'g ast::Block>,
     pub clauses: Vec<PlayerClause<'g>>,
@@ -100,11 +102,16 @@ fn misplaced(game: &ast::Game) -> Vec<Diagnostic> {
         }
     }
     let (kind, foreign): (_, &[&str]) = match game.is_model {
-        true => ("game", &["turns", "discount", "resolve", "win", "payoff", "end when", "tree", "matrix"]),
+        true => ("game", &["discount", "resolve", "tree", "matrix"]),
         false => ("model", &["worlds when", "actual", "event", "plausibility", "prior"]),
     };
     for (word, span) in foreign.iter().filter_map(|word| Some((word, *first.get(word)?))) {
         errors.push(Diagnostic::error(format!("`{word}` belongs in a `{kind}`")).at(span));
+    }
+    let of_play = ["turns", "win", "payoff", "end when"].map(|word| Some((word, *first.get(word)?)));
+    for (word, span) in of_play.into_iter().flatten().filter(|_| game.is_model && !first.contains_key("event")) {
+        let error = Diagnostic::error(format!("`{word}` belongs in a `game`")).at(span);
+        errors.push(error.note("a model with events may have it too, for `knowledge_game`"));
     }
     let in_table = ["var", "move", "turns", "discount", "resolve", "view"];
     let rivals = in_table.iter().flat_map(|word| [(*word, "tree"), (*word, "matrix")]);
@@ -131,6 +138,7 @@ pub(crate) fn sort_members<'g>(cx: &mut Elaborator, game: &'g ast::Game) -> Chec
             M::Var(variable) => members.variables.push(variable),
             M::Move(rule) if rule.is_event => members.events.push(rule),
             M::Move(rule) => members.moves.push(rule),
+            M::Turns(turns) if game.is_model => members.event_turns = Some(turns),
             M::Turns(turns) => members.turns = Some(turns),
             M::Discount(discount) => members.discount = Some(discount),
             M::Resolve(block) => members.resolve = Some(block),

@@ -15,6 +15,9 @@ pub struct Model {
     pub prior: Vec<Option<Function>>,
     /// The same rules with the events as their moves, whose guards are queries.
     pub events: Arc<Rules>,
+    /// The rules of its knowledge game: the events as the players' moves, with the model's `turns`, `end when`, `win`
+    /// and `payoff`. The last three are queries too.
+    pub game: Arc<Rules>,
 }
 
 /// Whether it matters who makes the move.

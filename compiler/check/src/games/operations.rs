@@ -1,7 +1,8 @@
 //! Gives the results of operations on games their names.
 //!
 //! `dual` and `repeated` keep their game's state and moves, and so all its names. The other operations have two games
-//! whose moves may read alike, so they know moves by their spelling, and keep only types, constants and propositions.
+//! whose moves may read alike, so they know moves by their spelling. They keep types, constants and propositions,
+//! and `operands` gives them the rest.
 
 use std::sync::Arc;
 
@@ -12,9 +13,10 @@ use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
 
 use super::instance::bare_summary;
-use super::{Construction, Derivation, GameFacts, GameSource, Instance, game_value};
+use super::operands::operand_names;
+use super::{Construction, Derivation, GameFacts, GameSource, Instance, PreferenceOrder, game_value};
 use crate::elaborate::{Checked, Elaborator, Role, Unchecked};
-use crate::names::{Binding, Entry, GameSummary, MoveName, MoveParameters, Namespace, SpelledMoves};
+use crate::names::{Binding, Entry, Found, GameSummary, MoveName, MoveParameters, Namespace, Scope, SpelledMoves};
 use crate::quote::Operator;
 use crate::{Query, code};
 
@@ -30,7 +32,8 @@ fn original(mut game: &Arc<Instance>) -> &Arc<Instance> {
     game
 }
 
-pub(crate) fn operation_on_games(cx: &mut Elaborator, derivation: Derivation) -> Checked<Expr> {
+/// `caller` is the scope of the call, if it takes two games.
+pub(crate) fn operation_on_games(cx: &mut Elaborator, derivation: Derivation, caller: Option<&Scope>) -> Checked<Expr> {
     let name = derivation.name();
     let Derivation { maker, construction, games, span } = derivation;
     if let Some(model) = games.iter().find(|game| game.is_model()) {
@@ -42,13 +45,15 @@ pub(crate) fn operation_on_games(cx: &mut Elaborator, derivation: Derivation) ->
         return cx.advise(span, format!("`{maker}` needs games with the same players"), note);
     }
     let ordered = games.iter().find(|game| !game.facts.preferences.is_empty());
-    if let Some(game) = ordered.filter(|_| !matches!(construction, Construction::Dual)) {
+    if let Some(game) =
+        ordered.filter(|_| matches!(construction, Construction::Par(_) | Construction::Discounted { .. }))
+    {
         let warning = Diagnostic::warning(format!("`{maker}` does not keep the `prefers` of `{}`", game.name));
         cx.warn(warning.at(span).note("it goes by payoffs alone, so `best` may allow more moves than before"));
     }
     let (names, facts) = match &games[..] {
         [game] => renamed(&construction, game)?,
-        _ => combined(cx, &construction, &games, span)?,
+        _ => combined(cx, &construction, &games, span, caller)?,
     };
     let players = games[0].players.clone();
     let instance =
@@ -61,9 +66,10 @@ fn combined(
     construction: &Construction,
     games: &[Arc<Instance>],
     span: Span,
+    caller: Option<&Scope>,
 ) -> Checked<(Namespace, GameFacts)> {
     let summary = combined_summary(construction, games)?;
-    let mut names = Namespace { summary: Some(summary), ..Namespace::default() };
+    let mut names = Namespace { summary: Some(summary.clone()), ..Namespace::default() };
     let mut facts = GameFacts::default();
     for game in games {
         for (name, entry) in &game.names.entries {
@@ -82,8 +88,28 @@ fn combined(
             facts.propositions.push((name.clone(), Query::at_positions(read)));
         }
     }
-    if matches!(construction, Construction::Parallel) && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
+    if construction.has_boards() && Arc::ptr_eq(original(&games[0]), original(&games[1])) {
         annotation(cx, &MIRRORED.into(), &mut names, span)?;
+    }
+    // A name that the user's file declares goes on meaning that. The operand's is then `left.name` or `right.name`.
+    let file = caller.map(|scope| Scope::of(&scope.namespace));
+    for (name, entry) in operand_names(cx, construction, games, &[], &summary)?.entries {
+        let declared = file.as_ref().and_then(|file| file.find(&name));
+        if !matches!(declared, Some(Found::Declared(home, _)) if !home.is_library) {
+            names.entries.entry(name).or_insert(entry);
+        }
+    }
+    if games.iter().any(|game| !game.facts.preferences.is_empty()) && !matches!(construction, Construction::Par(_)) {
+        // The game says itself how an end stands, so the classes are only there to be counted.
+        let unread =
+            cx.in_role(Role::Query, |cx| cx.quote(Operator::Annotation("".into()), Vec::new(), Type::Bool, span))?;
+        let unread = Query::at_positions(code::lift_function("prefers", unread, &[]).0);
+        let order = |player: usize| {
+            let orders = [0, 1].map(|side| games[side].facts.preferences.get(player).cloned().unwrap_or_default());
+            let order = PreferenceOrder::of_both(orders, matches!(construction, Construction::Choice(_)));
+            PreferenceOrder { classes: vec![unread.clone(); order.classes.len()], ..order }
+        };
+        facts.preferences = (0..games[0].players().len()).map(order).collect();
     }
     Ok((names, facts))
 }
@@ -108,9 +134,10 @@ fn renamed(construction: &Construction, game: &Instance) -> Checked<(Namespace, 
         facts.preferences.reverse();
     } else {
         (summary.is_matrix, summary.has_referee) = (false, false);
-        facts = GameFacts { propositions: facts.propositions, ..GameFacts::default() };
+        facts = GameFacts { propositions: facts.propositions, preferences: facts.preferences, ..GameFacts::default() };
     }
     if let Construction::Discounted { .. } = construction {
+        facts.preferences.clear();
         summary.moves.extend([ANOTHER_ROUND, NO_MORE_ROUNDS].map(|(made, name)| (name.into(), MoveName::Label(made))));
     }
     Ok((Namespace { summary: Some(summary), ..Namespace::clone(&game.names) }, facts))
@@ -130,7 +157,7 @@ fn combined_summary(construction: &Construction, games: &[Arc<Instance>]) -> Che
     }
     let inner = || summaries.iter().flat_map(|summary| &summary.spelling);
     spelling.has_phrases = inner().any(|inner| inner.has_phrases);
-    spelling.has_boards = matches!(construction, Construction::Parallel) || inner().any(|inner| inner.has_boards);
+    spelling.has_boards = construction.has_boards() || inner().any(|inner| inner.has_boards);
     let names = spelling.forms.keys().cloned().chain(BOARDS.into_iter().filter(|_| spelling.has_boards).map(Arc::from));
     Ok(GameSummary {
         moves: names.map(|name| (name, MoveName::Spelled)).collect(),

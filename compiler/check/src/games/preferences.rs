@@ -68,12 +68,35 @@ impl DeclaredGame<'_> {
             let classes = cx.each(chain, |cx, class| {
                 let query = cx.query_of(class, |cx| cx.condition(class, self.scope))?;
                 let index = *indices.entry(spelling(class)).or_insert(order.classes.len());
-                order.classes.extend((index == order.classes.len()).then_some(query));
+                if index == order.classes.len() {
+                    order.classes.push(query);
+                    order.spellings.push(spelling(class));
+                }
                 Ok(index)
             })?;
             order.above.extend(classes.windows(2).map(|pair| (pair[0], pair[1])));
         }
         Ok(order)
+    }
+}
+
+impl PreferenceOrder {
+    /// One order that holds those of two games. If `merges`, classes that are written alike are one, unless the two
+    /// orders then contradict each other.
+    pub(super) fn of_both(orders: [PreferenceOrder; 2], merges: bool) -> PreferenceOrder {
+        let [left, right] = &orders;
+        let mut both = left.clone();
+        let places = right.classes.iter().zip(&right.spellings).map(|(class, spelling)| {
+            left.spellings.iter().position(|known| merges && known == spelling).unwrap_or_else(|| {
+                both.classes.push(class.clone());
+                both.spellings.push(spelling.clone());
+                both.classes.len() - 1
+            })
+        });
+        let places: Vec<_> = places.collect();
+        both.above.extend(right.above.iter().map(|(better, worse)| (places[*better], places[*worse])));
+        both.of_operands = [(0..left.classes.len()).collect(), places];
+        if merges && has_cycle(&both) { PreferenceOrder::of_both(orders, false) } else { both }
     }
 }
 

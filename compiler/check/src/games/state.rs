@@ -8,6 +8,7 @@ use ludex_grammar::ast::{self, RuleKind};
 use ludex_ir::{Enumeration, Expr, ExprKind, Layout, MoveRule, Rules, Slot, Turns, Type, Value, Variable, VariableId};
 
 use super::DeclaredGame;
+use super::clauses::EndRules;
 use super::{Model, misuse};
 use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, Unchecked};
@@ -58,8 +59,8 @@ impl DeclaredGame<'_> {
         Ok((layout, start))
     }
 
-    fn turns(&self, cx: &mut Elaborator) -> Checked<Turns> {
-        let Some(turns) = self.members.turns else { return Ok(Turns::Rotating(VariableId(0))) };
+    pub fn turns(&self, cx: &mut Elaborator, written: Option<&ast::Expr>) -> Checked<Turns> {
+        let Some(turns) = written else { return Ok(Turns::Rotating(VariableId(0))) };
         cx.function("turns", turns.span, &[], |cx| cx.expr(turns, self.scope).and_then(|who| cx.group(who)))
             .map(Turns::Rule)
     }
@@ -83,11 +84,11 @@ impl DeclaredGame<'_> {
         let variables = self.variables(cx, &players);
         let start = variables.as_deref().map_err(|stop| *stop).and_then(|all| self.start(cx, all));
         let moves = cx.each(&self.members.moves, |cx, rule| self.move_rule(cx, rule));
-        let turns = self.turns(cx);
+        let turns = self.turns(cx, self.members.turns);
         let resolve =
             cx.each(self.members.resolve, |cx, it| cx.function("resolve", it.span, &[], |cx| cx.block(it, self.scope)));
         let stuck = code::expr(ExprKind::Stuck, Type::Bool, Span::NOWHERE);
-        let ending = self.ending(cx, &stuck);
+        let ending = if self.game.is_model { Ok(EndRules::none()) } else { self.ending(cx, &stuck) };
         let views = self.per_player(cx, RuleKind::View);
         let discount = self.discount(cx);
         let mut moves = moves?;
@@ -138,11 +139,12 @@ impl DeclaredGame<'_> {
             return cx.advise(query.span, "`mover` cannot stand inside a formula of an event", advice);
         }
         let events = Arc::new(Rules { moves: events, ..Rules::clone(&rules) });
+        let game = self.knowledge_rules(cx, &events)?;
         let (worlds, actual) = (
             Some(worlds?).filter(|_| !self.members.worlds.is_empty()),
             Some(actual?).filter(|_| !self.members.actual.is_empty()),
         );
-        let model = Model { rules, worlds, actual, plausibility: plausibility?, prior: prior?, events };
+        let model = Model { rules, worlds, actual, plausibility: plausibility?, prior: prior?, events, game };
         let per_player = model.rules.views.iter().flatten().chain(&model.plausibility).chain(&model.prior);
         cx.each(per_player.chain([&model.worlds, &model.actual]).flatten(), |cx, rule| {
             cx.refuse_mover_in_model(&rule.body)

@@ -111,7 +111,9 @@ impl Visitor for Mentions {
             ExprKind::Call(callee, arguments) if this.is_free(callee, "evaluation") && arguments.len() == 2 => {
                 this.expr(&arguments[0].value);
             }
-            ExprKind::Call(callee, arguments) if this.is_free(callee, "choice") && arguments.len() == 3 => {
+            ExprKind::Call(callee, arguments)
+                if (this.is_free(callee, "choice") || this.is_free(callee, "par")) && arguments.len() == 3 =>
+            {
                 arguments[1..].iter().for_each(|game| this.expr(&game.value));
             }
             _ => visit::walk_expr(this, expr),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Entry, MoveName, Namespace, habits};
 use crate::built_ins::{BuiltIn, BuiltIns};
+use crate::games::SharedName;
 
 /// What a name or an argument stands for.
 #[derive(Clone)]
@@ -25,6 +26,10 @@ pub(crate) enum Binding {
     Game(Arc<ast::Game>, Arc<Namespace>),
     Move(MoveName),
     BuiltIn(&'static BuiltIn),
+    /// `left` or `right` in a game that is made of two others, with that game's names.
+    Operand(Arc<Namespace>),
+    /// A name that both of those games declare.
+    Shared(Arc<SharedName>),
     /// A name whose declaration had an error, so that its uses need none.
     Broken,
 }
@@ -143,6 +148,7 @@ impl Scope {
             })
             .or_else(|| self.built_in(name).map(Found::BuiltIn))
             .or_else(|| self.move_named(name).map(Found::Move))
+            .or_else(|| self.used.as_ref().and_then(|game| Some(Found::Declared(game, game.side(name)?))))
     }
 
     fn built_ins(&self) -> Option<&'static BuiltIns> {

@@ -1,7 +1,7 @@
 //! A breadth-first search of positions, whose caller decides which steps to follow.
 
-use super::{Position, StateSet, play_through};
-use crate::{Game, Limits, Play, Result};
+use super::{Adjacency, Position, StateSet, play_through};
+use crate::{Game, Limits, Play, Result, Steps};
 
 /// The parent of a root.
 const NO_PARENT: Position = Position::MAX;
@@ -118,4 +118,18 @@ impl Explorer {
     pub fn play_to(&self, game: &dyn Game, target: Position) -> Result<Play> {
         play_through(game, self.path_to(target).into_iter().map(|position| self.state(position)))
     }
+}
+
+/// Whether there is a cycle among about the `most` positions that are nearest to `root`.
+pub fn has_cycle_near(game: &dyn Game, root: &[u64], most: usize, limits: &Limits) -> Result<bool> {
+    let mut explorer = Explorer::new(root.len(), root)?.within(Bounds { depth: None, positions: Some(most) });
+    let mut edges = Adjacency::default();
+    let mut steps = Steps::default();
+    while let Some(position) = explorer.visit_next(limits)? {
+        game.steps(explorer.state(position), &mut steps)?;
+        let targets = steps.iter().map(|(_, successor)| Ok(explorer.reach(successor)?.0));
+        edges.push(targets.collect::<Result<Vec<_>>>()?)?;
+    }
+    (edges.len()..explorer.states().len()).try_for_each(|_| edges.push([]))?;
+    edges.has_cycle(limits)
 }

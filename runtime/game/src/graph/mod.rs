@@ -25,7 +25,7 @@ use std::sync::OnceLock;
 pub use adjacency::Adjacency;
 pub use backward::Component;
 pub use components::Components;
-pub use explorer::{Bounds, Explorer};
+pub use explorer::{Bounds, Explorer, has_cycle_near};
 pub use index::{StateSet, hash_state, same_state};
 pub use pages::Pages;
 pub use route::{play_through, shortest_play};

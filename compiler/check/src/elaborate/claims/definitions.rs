@@ -11,9 +11,10 @@ use super::{ClaimBuilder, ClaimScope, LocalMeaning};
 use crate::elaborate::{Actual, Checked, Elaborator, Formal};
 use crate::games::{ClaimId, ClaimKind, ClaimLeaf};
 use crate::names::{Binding, Declaration, Found, Routine, Scope};
+use crate::types::PROGRAM;
 
 /// The body that a name or call expands to, with the values that must be computed before entering it.
-struct Expansion {
+pub(super) struct Expansion {
     syntax: ast::Expr,
     context: ClaimScope,
     lets: Vec<(Local, ClaimLeaf)>,
@@ -36,7 +37,7 @@ impl ClaimBuilder<'_, '_> {
             return self.can_step(arguments, syntax.span, context);
         }
         match self.unfold(syntax, context)? {
-            Some(expansion) => self.enter(expansion),
+            Some(expansion) => self.enter(expansion, Self::claim),
             None => self.atom(syntax, context),
         }
     }
@@ -60,29 +61,32 @@ impl ClaimBuilder<'_, '_> {
         }
     }
 
-    pub(super) fn let_in(
+    pub(super) fn unfold_let(
         &mut self,
         pattern: &ast::Pattern,
         value: &ast::Expr,
         body: &ast::Expr,
         context: &ClaimScope,
-    ) -> Checked<ClaimId> {
+    ) -> Checked<Expansion> {
         let mut expansion = Expansion { syntax: body.clone(), context: context.clone(), lets: Vec::new() };
         let binding = self.cx.argument(value, &context.scope)?;
-        self.bind_at_once(pattern, binding, &mut expansion)?;
-        self.enter(expansion)
+        self.bind_at_once(pattern, binding, &mut expansion).map(|()| expansion)
     }
 
-    fn enter(&mut self, Expansion { syntax, context, lets }: Expansion) -> Checked<ClaimId> {
+    pub(super) fn enter(
+        &mut self,
+        Expansion { syntax, context, lets }: Expansion,
+        take_apart: impl FnOnce(&mut Self, &ast::Expr, &ClaimScope) -> Checked<ClaimId>,
+    ) -> Checked<ClaimId> {
         let outside = self.bound.len();
         self.bound.extend(lets.iter().map(|(variable, _)| (*variable, false)));
-        let body = self.claim(&syntax, &context)?;
+        let body = take_apart(self, &syntax, &context)?;
         self.bound.truncate(outside);
         lets.into_iter()
             .try_rfold(body, |body, (variable, value)| self.add(ClaimKind::Let { variable, value, body }, syntax.span))
     }
 
-    fn unfold(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<Option<Expansion>> {
+    pub(super) fn unfold(&mut self, syntax: &ast::Expr, context: &ClaimScope) -> Checked<Option<Expansion>> {
         let plain =
             |syntax: &ast::Expr, context| Ok(Some(Expansion { syntax: syntax.clone(), context, lets: Vec::new() }));
         if let Some(LocalMeaning::Argument(argument)) = context.meaning(syntax) {
@@ -114,7 +118,7 @@ impl ClaimBuilder<'_, '_> {
     ) -> Checked<Option<Expansion>> {
         let definition = &routine.definition;
         let home = &routine.home;
-        let DefinitionKind::Def(body) = &definition.kind else { return Ok(None) };
+        let (DefinitionKind::Def(body) | DefinitionKind::Program(body)) = &definition.kind else { return Ok(None) };
         let recurs = context.unfolding.iter().any(|outer| Arc::ptr_eq(outer, definition));
         if recurs || routine.is_coin || !has_parts(body) || self.cx.asks_the_referee(routine) {
             return Ok(None);
@@ -131,7 +135,8 @@ impl ClaimBuilder<'_, '_> {
         for ((parameter, binding), written) in parameters.iter().zip(bindings).zip(written) {
             match (&parameter.pattern, &binding) {
                 (ast::Pattern::Name(name), Binding::Value(value) | Binding::Delayed(value))
-                    if value.ty == Type::Bool || matches!(value.ty, Type::List(..)) && self.holds_letters(value) =>
+                    if [Type::Bool, PROGRAM].contains(&value.ty)
+                        || matches!(value.ty, Type::List(..)) && self.holds_letters(value) =>
                 {
                     let argument = written.map(|written| Rc::new((written.value.clone(), context.clone())));
                     expansion

@@ -3,6 +3,7 @@
 
 mod definitions;
 mod modal;
+mod programs;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -49,6 +50,8 @@ pub(crate) struct ClaimBuilder<'e, 'c> {
     bound: Vec<(Local, bool)>,
     fixed_points: usize,
     is_propositional: bool,
+    /// Set on meeting a `dual` that cannot be reached by taking its program apart, as in a recursive one.
+    has_unplayable_dual: bool,
 }
 
 impl<'e, 'c> ClaimBuilder<'e, 'c> {
@@ -63,6 +66,7 @@ impl<'e, 'c> ClaimBuilder<'e, 'c> {
             bound: Vec::new(),
             fixed_points: 0,
             is_propositional,
+            has_unplayable_dual: false,
         }
     }
 
@@ -143,9 +147,12 @@ impl<'e, 'c> ClaimBuilder<'e, 'c> {
             }
             K::If { arms, otherwise } => self.cases(&arms.iter().collect::<Vec<_>>(), otherwise, span, context),
             K::Quantified(quantifier, bindings, body) => {
-                self.quantified(*quantifier == ast::Quantifier::Forall, bindings, body, span, context)
+                let body = |this: &mut Self, context: &ClaimScope| this.claim(body, context);
+                self.quantified(*quantifier == ast::Quantifier::Forall, bindings, &body, span, context)
             }
-            K::Let { pattern, value, body } => self.let_in(pattern, value, body, context),
+            K::Let { pattern, value, body } => {
+                self.unfold_let(pattern, value, body, context).and_then(|body| self.enter(body, Self::claim))
+            }
             K::Diamond(..) | K::Box(..) | K::FixedPoint(..) => self.modal(syntax, context),
             _ => self.named(syntax, context),
         }
@@ -189,11 +196,11 @@ impl<'e, 'c> ClaimBuilder<'e, 'c> {
         &mut self,
         universal: bool,
         bindings: &[ast::Binding],
-        body: &ast::Expr,
+        body: &dyn Fn(&mut Self, &ClaimScope) -> Checked<ClaimId>,
         span: Span,
         context: &ClaimScope,
     ) -> Checked<ClaimId> {
-        let Some((binding, rest)) = bindings.split_first() else { return self.claim(body, context) };
+        let Some((binding, rest)) = bindings.split_first() else { return body(self, context) };
         let domain = self.cx.domain(&binding.domain, &context.scope)?;
         if is_empty(&domain) {
             return self.junction(universal, Vec::new(), span);

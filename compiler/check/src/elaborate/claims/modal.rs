@@ -1,14 +1,15 @@
-//! Takes modalities and fixed points apart. A program is played piece by piece, and a star is a fixed point.
+//! Takes modalities and fixed points apart.
 
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, ExprKind as K};
-use ludex_ir::{Type, with_stack};
+use ludex_ir::Type;
 
+use super::programs::Modality;
 use super::{ClaimBuilder, ClaimScope, LocalMeaning};
 use crate::elaborate::{Actual, Checked, Formal, Unchecked};
-use crate::games::{ChoiceOf, ClaimId, ClaimKind, Recurrence};
+use crate::games::{ClaimId, ClaimKind, Recurrence};
 use crate::names::Binding;
-use crate::quote::{Operator, cannot_be_followed};
+use crate::quote::{Operator, has_updates};
 use crate::types::VARIABLE;
 
 impl ClaimBuilder<'_, '_> {
@@ -17,10 +18,17 @@ impl ClaimBuilder<'_, '_> {
         let span = syntax.span;
         match &syntax.kind {
             K::Diamond(program, after) | K::Box(program, after)
-                if !cannot_be_followed(&self.cx.program(program, &context.scope)?) =>
+                if !has_updates(&self.cx.program(program, &context.scope)?) =>
             {
+                let (parts, outer) = (self.claims.parts.len(), std::mem::take(&mut self.has_unplayable_dual));
                 let after = self.claim(after, context)?;
-                self.program(matches!(syntax.kind, K::Box(..)), program, after, span, context)
+                let modality = Modality { universal: matches!(syntax.kind, K::Box(..)), after, span };
+                let claim = self.program(modality, program, context)?;
+                if !std::mem::replace(&mut self.has_unplayable_dual, outer) {
+                    return Ok(claim);
+                }
+                self.claims.parts.truncate(parts);
+                self.atom(syntax, context)
             }
             K::FixedPoint(kind @ (ast::FixedPoint::Least | ast::FixedPoint::Greatest), name, body) => {
                 let is_greatest = *kind == ast::FixedPoint::Greatest;
@@ -55,7 +63,7 @@ impl ClaimBuilder<'_, '_> {
         self.add(form, span)
     }
 
-    fn fixed_point(
+    pub(super) fn fixed_point(
         &mut self,
         name: String,
         is_greatest: bool,
@@ -69,43 +77,5 @@ impl ClaimBuilder<'_, '_> {
         self.claims.parts[binder].form = ClaimKind::FixedPoint(body(self, recurrence)?);
         self.fixed_points -= 1;
         Ok(binder)
-    }
-
-    /// `[program] after` if `universal`, and otherwise `<program> after`.
-    fn program(
-        &mut self,
-        universal: bool,
-        program: &ast::Expr,
-        after: ClaimId,
-        span: Span,
-        context: &ClaimScope,
-    ) -> Checked<ClaimId> {
-        let before = |this: &mut Self, part: &ast::Expr, after: ClaimId| {
-            with_stack(|| this.program(universal, part, after, span, context))
-        };
-        let form = match &program.kind {
-            K::Sequence(parts) => return parts.iter().try_rfold(after, |after, part| before(self, part, after)),
-            K::Choice(parts) => {
-                let parts = parts.iter().map(|part| before(self, part, after)).collect::<Checked<_>>()?;
-                ClaimKind::Junction { universal, among: ChoiceOf::Programs, parts }
-            }
-            K::Test(test) if universal => ClaimKind::Implies(self.claim(test, context)?, after),
-            K::Test(test) => {
-                return self.claim(test, context).and_then(|test| self.junction(true, vec![test, after], span));
-            }
-            K::Star(body) => {
-                return self.fixed_point("the repetition".to_string(), universal, span, |this, recurrence| {
-                    let again = this.add(ClaimKind::Variable(recurrence), program.span)?;
-                    let parts = vec![after, before(this, body, again)?];
-                    this.add(ClaimKind::Junction { universal, among: ChoiceOf::Repetitions, parts }, span)
-                });
-            }
-            _ => {
-                self.needs_position.get_or_insert(span);
-                let program = self.cx.program(program, &context.scope)?;
-                ClaimKind::Modal { universal, program: self.leaf(program)?, after }
-            }
-        };
-        self.add(form, span)
     }
 }

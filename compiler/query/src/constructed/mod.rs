@@ -1,5 +1,8 @@
 //! Evaluates what only constructed games have: moves that are known by their spelling, and the leaves of a claim.
 
+mod event_rules;
+mod operands;
+
 use std::sync::Arc;
 
 use ludex_check::{ClaimLeaf, MovePattern};
