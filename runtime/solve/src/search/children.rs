@@ -7,8 +7,6 @@ use super::goal::Goal;
 
 /// Without [`Tactics`], the history heuristic's number for a move, its action, is its remainder by this prime.
 const PLAIN_ACTIONS: usize = 1021;
-/// The weight of a move's promise (see [`Survey::header`]) in its priority. The history heuristic only breaks ties.
-const PROMISE: i64 = 1 << 44;
 
 /// A position that a search may visit. Its state and its key are places in the search's arena.
 #[derive(Clone, Copy, Default)]
@@ -20,11 +18,25 @@ pub(super) struct Child {
     pub priority: i64,
     /// The action that leads here, numbered apart for the two players.
     pub action: u32,
-    pub mover: u32,
     /// The work that a search from here had taken when it was last reviewed.
     pub spent: f32,
+    /// See [`Survey::header`].
+    pub promise: u16,
+    pub mover: u8,
     /// Whether it is so quick to solve that it goes in the thread's own table, and not in the shared one.
     pub is_minor: bool,
+}
+
+impl Child {
+    #[inline(always)]
+    pub fn state<'a>(&self, arena: &'a [u64], words: usize) -> &'a [u64] {
+        &arena[self.state..][..words]
+    }
+
+    #[inline(always)]
+    pub fn mover(&self) -> Player {
+        self.mover.into()
+    }
 }
 
 pub(super) struct ChildGenerator<'a> {
@@ -98,13 +110,13 @@ impl<'a> ChildGenerator<'a> {
         Ok(Some(children))
     }
 
-    /// One of the children last generated, with its state. Its places and its hash are left to the caller.
+    /// One of the children last generated, with its state. Its places, hash and priority are left to the caller.
     #[inline(always)]
     pub fn child(&self, index: usize, mover: Player, words: usize) -> (Child, &[u64]) {
         let record = &self.records[index * (1 + words)..][..1 + words];
         let (next, action, promise) = Survey::header(record[0]);
-        let priority = i64::from(promise.min(u16::MAX.into())) * PROMISE;
-        (Child { priority, action: (2 * action + mover) as u32, mover: next as u32, ..Child::default() }, &record[1..])
+        let (action, promise) = ((2 * action + mover) as u32, promise.min(u16::MAX.into()) as u16);
+        (Child { action, promise, mover: next as u8, ..Child::default() }, &record[1..])
     }
 }
 

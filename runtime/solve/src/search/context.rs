@@ -38,11 +38,18 @@ impl<'a> SearchContext<'a> {
 /// The hashes of positions that some thread has long been searching. A mistake here costs only time. The default
 /// value, for a single thread, records nothing.
 #[derive(Default)]
-pub(super) struct BusyPositions(Vec<AtomicU64>);
+pub(super) struct BusyPositions(Vec<BusySlot>);
+
+#[derive(Default)]
+struct BusySlot {
+    position: AtomicU64,
+    /// The child that every thread should search there, while it is unsolved.
+    favourite: AtomicU64,
+}
 
 impl BusyPositions {
     pub fn for_several_threads() -> BusyPositions {
-        BusyPositions((0..BUSY_SLOTS).map(|_| AtomicU64::default()).collect())
+        BusyPositions((0..BUSY_SLOTS).map(|_| BusySlot::default()).collect())
     }
 
     pub fn is_in_use(&self) -> bool {
@@ -50,13 +57,24 @@ impl BusyPositions {
     }
 
     #[inline(always)]
+    fn slot(&self, hash: u64) -> Option<&BusySlot> {
+        self.0.get(hash as usize % BUSY_SLOTS)
+    }
+
+    #[inline(always)]
     pub fn contains(&self, hash: u64) -> bool {
-        matches!(self.0.get(hash as usize % BUSY_SLOTS), Some(slot) if slot.load(Relaxed) == hash)
+        self.slot(hash).is_some_and(|slot| slot.position.load(Relaxed) == hash)
+    }
+
+    pub fn favourite(&self, hash: u64) -> Option<u64> {
+        self.slot(hash).map(|slot| slot.favourite.load(Relaxed))
+    }
+
+    pub fn set_favourite(&self, hash: u64, child: u64) {
+        self.slot(hash).inspect(|slot| slot.favourite.store(child, Relaxed));
     }
 
     pub fn set(&self, hash: u64, is_busy: bool) {
-        if let Some(slot) = self.0.get(hash as usize % BUSY_SLOTS) {
-            slot.store(if is_busy { hash } else { 0 }, Relaxed);
-        }
+        self.slot(hash).inspect(|slot| slot.position.store(if is_busy { hash } else { 0 }, Relaxed));
     }
 }

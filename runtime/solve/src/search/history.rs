@@ -10,6 +10,8 @@ const DEPTHS: usize = 128;
 const MEMORY: f32 = 32.0;
 /// `work` is a moving average over about this many proofs.
 const LONG_MEMORY: f32 = 1024.0;
+/// Until a proof has been finished at a depth, those there are taken to be long.
+const UNSEEN_WORK: f32 = 1e6;
 
 #[derive(Clone)]
 pub(super) struct HistoryHeuristic {
@@ -20,6 +22,8 @@ pub(super) struct HistoryHeuristic {
     usual: [f32; DEPTHS],
     /// At each depth, the usual work of any proof.
     work: [f32; DEPTHS],
+    /// At each depth, how many proofs that is the average of.
+    proofs: [f32; DEPTHS],
 }
 
 impl HistoryHeuristic {
@@ -29,7 +33,8 @@ impl HistoryHeuristic {
             actions: vec![0; actions],
             replies: vec![0; pairs],
             usual: [0.0; DEPTHS],
-            work: [0.0; DEPTHS],
+            work: [UNSEEN_WORK; DEPTHS],
+            proofs: [0.0; DEPTHS],
         }
     }
 
@@ -37,7 +42,9 @@ impl HistoryHeuristic {
     #[inline(always)]
     pub fn note_work(&mut self, work: u64, depth: usize) {
         let usual = &mut self.work[depth.min(DEPTHS - 1)];
-        *usual += (work as f32 - *usual) / LONG_MEMORY;
+        let proofs = &mut self.proofs[depth.min(DEPTHS - 1)];
+        *proofs = LONG_MEMORY.min(*proofs + 1.0);
+        *usual += (work as f32 - *usual) / *proofs;
     }
 
     #[inline(always)]

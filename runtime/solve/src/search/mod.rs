@@ -4,12 +4,15 @@ mod children;
 mod context;
 mod goal;
 mod history;
+mod network;
 mod ordering;
 mod path;
 mod prover;
+mod rater;
 mod symmetry;
 mod table;
 mod thread;
+mod windows;
 
 use ludex_game::{Error, Game, Limits, Move, Player, Rational, Result, Scoring, Steps, Turn};
 

@@ -28,9 +28,9 @@ pub(super) struct PathFrame {
 }
 
 impl PathFrame {
-    /// The child being searched, and those after it that were not put off.
+    /// The child being searched and those after it, without any that were put off.
     pub fn open(&self) -> Range<usize> {
-        self.next..self.deferred
+        self.next..self.deferred.max(self.next)
     }
 }
 
@@ -45,13 +45,13 @@ pub(super) struct SearchPath {
 
 impl SearchPath {
     pub fn new(state: &[u64], mover: Player) -> SearchPath {
-        let start = Child { hash: hash_state(state), mover: mover as u32, ..Child::default() };
+        let start = Child { hash: hash_state(state), mover: mover as u8, ..Child::default() };
         SearchPath { frames: Vec::new(), children: vec![start], arena: state.to_vec() }
     }
 
     #[inline(always)]
     pub fn state(&self, node: usize, words: usize) -> &[u64] {
-        &self.arena[self.children[node].state..][..words]
+        self.children[node].state(&self.arena, words)
     }
 
     /// What stands for a position in the table: its state, or an image of it.
@@ -62,7 +62,7 @@ impl SearchPath {
 
     #[inline(always)]
     pub fn mover(&self, node: usize) -> Player {
-        self.children[node].mover as Player
+        self.children[node].mover()
     }
 
     /// The states from the start to the child being searched.

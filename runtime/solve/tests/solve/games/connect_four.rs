@@ -1,8 +1,8 @@
 //! Connect Four on bitboards, with all that a compiler may offer a solver.
 
 use ludex_game::{
-    Actor, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, StepSummary, Survey, Symmetry,
-    Tactics, Turn,
+    Actor, Board, Game, Info, Information, Move, Player, PlayerSet, Rational, Result, Scoring, StepSummary, Survey,
+    Symmetry, Tactics, Turn,
 };
 
 /// A state is a plane for each player, column by column, and a bit for the turn between them.
@@ -14,7 +14,7 @@ pub struct ConnectFour {
     /// Each direction's shift, and the cells where a line may start.
     lines: [(u32, u64); 4],
     mirror: Vec<Symmetry>,
-    /// Whether to offer tactics and symmetries.
+    /// Whether to offer tactics, symmetries and the board.
     pub optimised: bool,
 }
 
@@ -181,6 +181,13 @@ impl Game for ConnectFour {
 
     fn symmetries(&self) -> &[Symmetry] {
         if self.optimised { &self.mirror } else { &[] }
+    }
+
+    fn board(&self) -> Option<Board> {
+        let (cells, height) = (self.cells as usize, self.height as usize);
+        let second = if self.info.words() == 1 { cells + 1 } else { 64 };
+        let cells_of_board = (0..cells).map(|cell| vec![cell, second + cell]).collect();
+        self.optimised.then_some(Board { width: cells / height, height, cells: cells_of_board })
     }
 
     fn tactics(&self) -> Option<&dyn Tactics> {

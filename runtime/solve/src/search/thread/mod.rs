@@ -1,7 +1,7 @@
 //! One thread's depth-first search.
-//!
-//! All threads search from the same position. A thread marks its long-running positions as busy, and the others put
-//! those off until last, so they spread out wherever every move must be refuted.
+
+mod cooperation;
+mod review;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,11 +9,11 @@ use ludex_game::graph::hash_state;
 use ludex_game::{Game, Player, Rational, Result};
 use rustc_hash::FxHashSet;
 
-use super::children::{ChildGenerator, sort};
+use super::children::{Child, ChildGenerator};
 use super::context::SearchContext;
-use super::history::HistoryHeuristic;
-use super::ordering::MoveRater;
+use super::ordering::MoveOrder;
 use super::path::{PathFrame, SearchPath};
+
 use crate::width::{by_width, width};
 
 /// How many positions are searched between looks at the whole path.
@@ -26,10 +26,6 @@ const MINOR_WORK: f32 = 40.0;
 const FIRST_CYCLE_CHECK: usize = 64;
 /// How much of its path a thread looks at between rounds.
 const WATCHED_DEPTH: usize = 128;
-/// The work at a position after which a rater first reviews its moves.
-const FIRST_REVIEW: u64 = 30_000;
-/// The most positions that one rater expands.
-const LARGEST_REVIEW: u64 = 1 << 22;
 
 /// How a run ended. Of several threads' outcomes, the least counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +38,9 @@ pub(super) enum RunOutcome {
 #[repr(align(128))]
 pub(super) struct SearchThread<'a> {
     generator: ChildGenerator<'a>,
-    history: HistoryHeuristic,
+    order: MoveOrder,
+    /// The work at a position after which a rater first reviews its moves.
+    first_review: u64,
     words: usize,
     path: SearchPath,
     /// How many frames have been marked as busy.
@@ -59,8 +57,10 @@ pub(super) struct SearchThread<'a> {
 impl<'a> SearchThread<'a> {
     pub fn new(game: &'a dyn Game) -> SearchThread<'a> {
         let generator = ChildGenerator::new(game);
+        let order = MoveOrder::new(game, generator.actions());
         SearchThread {
-            history: HistoryHeuristic::new(generator.actions()),
+            first_review: review::first_review(&order),
+            order,
             generator,
             words: game.info().words(),
             path: SearchPath::default(),
@@ -75,7 +75,7 @@ impl<'a> SearchThread<'a> {
     /// Another worker on the same search, who starts with what this one has learned.
     pub fn helper(&self, game: &'a dyn Game) -> SearchThread<'a> {
         let path = SearchPath::new(self.path.state(0, self.words), self.path.mover(0));
-        SearchThread { history: self.history.clone(), path, ..SearchThread::new(game) }
+        SearchThread { order: self.order.clone(), path, ..SearchThread::new(game) }
     }
 
     pub fn start(&mut self, state: &[u64], mover: Player) {
@@ -115,10 +115,7 @@ impl<'a> SearchThread<'a> {
                     return Ok(RunOutcome::Cycle);
                 }
             }
-            // Raters may not take more than a part of the time, whatever the game.
-            if let Some(depth) = self.due_for_review().filter(|_| 4 * self.overhead < self.searched) {
-                self.review(depth, context);
-            }
+            self.review_if_due(context);
         }
         Ok(RunOutcome::Paused)
     }
@@ -174,10 +171,14 @@ impl<'a> SearchThread<'a> {
         };
         let first = self.path.children.len();
         let arena = self.path.arena.len();
-        self.add_children(node, count, context, words);
+        self.add_children(mover, count, context, words);
         // Searching a forced move is cheaper than waiting for the table.
         let victor = if count > 1 { self.drop_known(first, mover, context, words) } else { None };
         let end = self.path.children.len();
+        if victor.is_none() && end - first > 1 {
+            let (earlier, children) = self.path.children.split_at_mut(first);
+            self.order.arrange(&earlier[node], children, self.path.frames.len(), &self.path.arena, words);
+        }
         self.path.frames.push(PathFrame {
             node,
             first,
@@ -187,7 +188,7 @@ impl<'a> SearchThread<'a> {
             arena,
             searched_before,
             since: searched_before,
-            review: FIRST_REVIEW,
+            review: self.first_review,
         });
         if let Some(victor) = victor {
             self.close(victor, context, words);
@@ -195,29 +196,26 @@ impl<'a> SearchThread<'a> {
         Ok(victor)
     }
 
-    /// Stacks the children just generated in the order to try them, and starts to fetch their buckets.
+    /// Stacks the children just generated, and starts to fetch their buckets.
     #[inline(always)]
-    fn add_children(&mut self, node: usize, count: usize, context: &SearchContext, words: usize) {
+    fn add_children(&mut self, mover: Player, count: usize, context: &SearchContext, words: usize) {
         let SearchPath { frames, children, arena } = &mut self.path;
-        let parent = children[node];
-        let first = children.len();
-        let is_minor = context.minor_table.is_some() && self.history.usual_work(frames.len() + 1) < MINOR_WORK;
+        let is_minor = context.minor_table.is_some() && self.order.history.usual_work(frames.len() + 1) < MINOR_WORK;
         let is_symmetric = frames.len() < SYMMETRIC_DEPTH && !context.symmetries.is_empty();
-        for index in 0..count {
-            let (mut child, state) = self.generator.child(index, parent.mover as Player, words);
-            (child.state, child.key) = (arena.len(), arena.len());
-            arena.extend_from_slice(state);
-            if is_symmetric {
-                child.key = arena.len();
-                context.symmetries.append_least(arena, child.state);
-            }
-            child.hash = hash_state(&arena[child.key..][..words]);
-            child.is_minor = is_minor;
-            context.table_for(&child).prefetch(child.hash, words);
-            child.priority += self.history.merit(parent.action, child.action);
-            children.push(child);
-        }
-        sort(&mut children[first..]);
+        children.extend((0..count).map(|index| {
+            let (child, successor) = self.generator.child(index, mover, words);
+            let state = arena.len();
+            arena.extend_from_slice(successor);
+            let (key, hash) = if is_symmetric {
+                context.symmetries.append_least(arena, state);
+                (state + words, hash_state(&arena[state + words..]))
+            } else {
+                (state, hash_state(successor))
+            };
+            let child = Child { state, key, hash, is_minor, ..child };
+            context.table_for(&child).prefetch(hash, words);
+            child
+        }));
     }
 
     /// Removes the children from `first` on that the table shows to be lost. Returns the victor if that is now known.
@@ -242,13 +240,13 @@ impl<'a> SearchThread<'a> {
         while let [earlier @ .., frame] = &mut self.path.frames[..] {
             (frame.next, frame.since) = (frame.next + 1, self.searched);
             let node = &self.path.children[frame.node];
-            let is_won = victor == node.mover as Player;
+            let is_won = victor == node.mover();
             if !is_won && frame.next < frame.end {
                 return false;
             }
             if is_won && frame.end - frame.first > 1 {
                 let tried = &self.path.children[frame.first..frame.next];
-                self.history.learn(node.action, tried, self.searched - frame.searched_before, earlier.len());
+                self.order.history.learn(node.action, tried, self.searched - frame.searched_before, earlier.len());
             }
             self.close(victor, context, words);
         }
@@ -266,8 +264,13 @@ impl<'a> SearchThread<'a> {
             if child.is_minor && work >= ROUND {
                 context.table.put(child.hash, self.path.key(node, words), victor, work);
             }
-            self.history.note_work(work, self.path.frames.len() - 1);
-            self.unwind(self.path.frames.len() - 1, context);
+            let depth = self.path.frames.len() - 1;
+            self.order.history.note_work(work, depth);
+            if let [.., parent, _] = &self.path.frames[..] {
+                let chooser = self.path.mover(parent.node);
+                self.order.learn_position(self.path.state(node, words), chooser, depth - 1, victor, work);
+            }
+            self.unwind(depth, context);
         }
     }
 
@@ -284,55 +287,5 @@ impl<'a> SearchThread<'a> {
             arena.truncate(frame.arena);
         }
         frames.truncate(depth);
-    }
-
-    /// Marks the path as busy, and leaves any part of it that another thread has solved.
-    fn cooperate(&mut self, context: &SearchContext) -> Option<Player> {
-        if !context.busy.is_in_use() {
-            return None;
-        }
-        let frames = &self.path.frames;
-        for frame in &frames[std::mem::replace(&mut self.marked, frames.len())..] {
-            context.busy.set(self.path.children[frame.node].hash, true);
-        }
-        let mut watched = frames.len().saturating_sub(WATCHED_DEPTH)..frames.len();
-        let look_up = |node: usize| context.table.get(self.path.children[node].hash, self.path.key(node, self.words));
-        let (depth, victor) = watched.find_map(|depth| Some((depth, look_up(frames[depth].node)?)))?;
-        self.unwind(depth, context);
-        self.back_up(victor, context, self.words).then_some(victor)
-    }
-
-    /// The depth of the first position with a choice of moves whose work has reached its next review.
-    fn due_for_review(&self) -> Option<usize> {
-        let is_due =
-            |frame: &PathFrame| self.searched - frame.searched_before >= frame.review && frame.open().len() > 1;
-        self.path.frames.iter().take(WATCHED_DEPTH).position(is_due)
-    }
-
-    /// Lets a rater reorder the open moves of a position, with an effort that grows more slowly than the work there.
-    fn review(&mut self, depth: usize, context: &SearchContext) {
-        let frame = self.path.frames[depth];
-        let words = self.words;
-        let work = self.searched - frame.searched_before;
-        self.path.frames[depth] = PathFrame { review: 3 * work, since: self.searched, ..frame };
-        self.path.children[frame.next].spent += (self.searched - frame.since) as f32;
-        let budget = ((work as f64).powf(0.75) as u64).min(LARGEST_REVIEW);
-        self.overhead += budget;
-        let state = self.path.state(frame.node, words);
-        let mover = self.path.mover(frame.node);
-        let mut rater = MoveRater::new(state, mover, &mut self.generator, &self.history, context);
-        frame.open().for_each(|node| rater.add_option(self.path.state(node, words), self.path.mover(node)));
-        // Its errors can be dropped: the proof may avoid a fault that it meets, and the next round notices a limit.
-        let Ok(ratings) = rater.rate(budget) else { return };
-        let open = &mut self.path.children[frame.open()];
-        for (child, rating) in open.iter_mut().zip(ratings) {
-            // A good move tends to be proved quickly, so the work already spent on a move counts against it.
-            child.priority = (1024.0 * rating / (1.0 + child.spent / work as f32)) as i64;
-        }
-        if open.iter().any(|child| child.priority > open[0].priority) {
-            self.overhead += (self.path.frames.len() - depth) as u64;
-            self.unwind(depth + 1, context);
-        }
-        sort(&mut self.path.children[frame.open()]);
     }
 }
