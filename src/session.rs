@@ -31,6 +31,19 @@ pub enum Engine {
     Interpreter,
 }
 
+/// How sets of positions are kept in formulas, counts and solving. Answers do not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sets {
+    /// Lists them, unless decision diagrams prove quicker.
+    #[default]
+    Quickest,
+    /// Always lists them.
+    Explicit,
+    /// Always uses decision diagrams, and refuses what those cannot do. It needs the feature `symbolic`.
+    Symbolic,
+}
+
 /// Where the text of a program or a game comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source(pub(crate) Origin);
@@ -107,6 +120,15 @@ impl Session {
             numbered: None,
             formulas: HashMap::new(),
         }
+    }
+
+    /// Says how sets of positions are kept, for the games that come into use from now on.
+    pub fn keep_sets(&mut self, sets: Sets) {
+        self.inner.keep_sets(match sets {
+            Sets::Quickest => ludex_session::Sets::Quickest,
+            Sets::Explicit => ludex_session::Sets::Explicit,
+            Sets::Symbolic => ludex_session::Sets::Symbolic,
+        });
     }
 
     /// Parses and type-checks a source, statements included, and runs nothing.

@@ -33,7 +33,7 @@ mod workspace;
 pub use built_ins::built_ins;
 pub use datum::Datum;
 pub use drawing::{DrawOptions, Drawn, View};
-pub use engine::Engine;
+pub use engine::{Engine, Sets};
 pub use equilibria::*;
 pub use failure::{Failure, Outcome};
 pub use host::{Files, Listener};

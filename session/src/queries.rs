@@ -69,7 +69,7 @@ impl Session {
         let counterexample = in_use.first_counterexample(&formula)?;
         self.pass_on_warnings();
         let truth = counterexample.is_none();
-        let current = counterexample.unwrap_or(&in_use.current[0]);
+        let current = counterexample.as_ref().unwrap_or(&in_use.current[0]);
         let lines = [format!("{truth} {}", current.whereabouts())].into_iter().chain(self.reasons(&formula, current)?);
         Ok(lines.chain(self.last_objection(&query, Some(current))).collect())
     }

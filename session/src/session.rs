@@ -13,13 +13,14 @@ use crate::journal::Journal;
 use crate::parity::ParityGames;
 use crate::workspace::Workspace;
 use crate::workspace::loader::Contents;
-use crate::{Engine, Files, Listener, Origin, Outcome, Source, Sources};
+use crate::{Engine, Files, Listener, Origin, Outcome, Sets, Source, Sources};
 
 /// Has sources checked by its workspace, and runs their statements. Questions about a game go to [`Session::in_use`].
 pub struct Session {
     pub(crate) context: Context,
     pub(crate) workspace: Workspace,
     pub(crate) state: State,
+    sets: Sets,
     pub(crate) journal: Journal,
     pub(crate) parity: ParityGames,
     /// The folder that positions are looked up in.
@@ -41,6 +42,7 @@ impl Session {
             workspace: Workspace::new(&context),
             context,
             state: State::default(),
+            sets: Sets::default(),
             journal: Journal::default(),
             parity: ParityGames::default(),
             #[cfg(feature = "store")]
@@ -52,6 +54,11 @@ impl Session {
     pub fn with_files(mut self, files: Arc<dyn Files>) -> Session {
         self.workspace.loader.files = files;
         self
+    }
+
+    /// Says how sets of positions are kept, from the next `use` on.
+    pub fn keep_sets(&mut self, sets: Sets) {
+        self.sets = sets;
     }
 
     /// Numbers the lines of what is typed next as if so many had come before.
@@ -136,7 +143,7 @@ impl Session {
     }
 
     pub(crate) fn start_game(&mut self, instance: Arc<Instance>) -> Outcome<()> {
-        let mut in_use = GameInUse::new(instance, &self.context)?;
+        let mut in_use = GameInUse::with_sets(instance, &self.context, self.sets)?;
         in_use.parity = self.parity.file_of(&in_use.instance);
         let is_again = self.state.in_use.as_ref().is_some_and(|last| Arc::ptr_eq(&last.instance, &in_use.instance));
         if !is_again && let Some(warning) = in_use.stuck_warning() {

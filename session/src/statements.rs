@@ -74,7 +74,7 @@ impl Session {
         };
         let formula = in_use.evaluator().formula(claim).map_err(|error| in_use.explain(error, &in_use.current[0]))?;
         match in_use.first_counterexample(&formula)? {
-            Some(current) => Err(self.refute(claim, statement, Some((&formula, current)))),
+            Some(current) => Err(self.refute(claim, statement, Some((&formula, &current)))),
             None => Ok(()),
         }
     }
@@ -84,9 +84,10 @@ impl Session {
         let Some(in_use) = self.state.in_use.as_ref().filter(|_| query.needs_position()) else {
             return self.value_at(query, None);
         };
-        let first = &in_use.current[0];
+        let samples = in_use.samples(query)?;
+        let first = &samples[0];
         let value = self.value_at(query, Some(first))?;
-        for current in &in_use.current[1..] {
+        for current in &samples[1..] {
             let other = self.value_at(query, Some(current))?;
             if other == value {
                 continue;

@@ -25,7 +25,7 @@ impl Answer for Count {
         let placement = self.scale.placement();
         match (self.depth, self.tree, placement.is_given()) {
             (None, false, false) => {
-                Ok(report.both("positions", session.call(|inner| inner.in_use()?.count_positions())?))
+                Ok(report.both("positions", Value::integer(session.call(|inner| inner.in_use()?.count_positions())?)))
             }
             (None, false, true) => {
                 Ok(report.both("positions", session.call(|inner| inner.count_positions_at(&placement))?))

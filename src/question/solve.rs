@@ -90,7 +90,7 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
         report = report.field("distance", distance).row("distance", format!("{distance} to the end"));
     }
     if let Some(positions) = solved.positions {
-        report = report.both("positions", positions);
+        report = report.both("positions", Value::integer(positions));
     }
     if let Some(gap) = solved.exploitability {
         report = report.field("exploitability", gap).row("exploitability", rounded_up(gap));

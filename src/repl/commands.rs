@@ -113,9 +113,9 @@ fn current_positions(game: &ludex_session::GameInUse) -> Outcome<Vec<String>> {
     }
     let count = game.current_positions();
     let summaries = game.summaries(MAX_SHOWN)?;
-    let mut lines = Vec::from_iter((count > 1).then(|| format!("{count} positions are current.")));
+    let mut lines = Vec::from_iter((!count.is_one()).then(|| format!("{count} positions are current.")));
     for summary in &summaries {
-        lines.extend((count > 1).then(String::new));
+        lines.extend((!count.is_one()).then(String::new));
         let place = if summary.play.is_empty() {
             "at the start".to_owned()
         } else {
@@ -124,6 +124,6 @@ fn current_positions(game: &ludex_session::GameInUse) -> Outcome<Vec<String>> {
         lines.push(format!("{place}: {}", summary.status));
         lines.extend(summary.variables.iter().flat_map(board::show));
     }
-    lines.extend((count > summaries.len()).then(|| format!("\nand {} more", count - summaries.len())));
+    lines.extend((count > summaries.len().into()).then(|| format!("\nand {} more", count - summaries.len())));
     Ok(lines)
 }

@@ -29,7 +29,7 @@ impl Completer {
         let offers = session
             .in_use()
             .ok()
-            .filter(|game| game.current_positions() <= MAX_POSITIONS)
+            .filter(|game| game.current_positions() <= MAX_POSITIONS.into())
             .and_then(|game| game.moves().ok());
         let moves = offers.into_iter().flatten().flat_map(|offer| offer.moves).collect();
         Completer { names, moves }

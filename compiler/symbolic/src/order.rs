@@ -68,7 +68,7 @@ fn list_cells(at: StateRef, coordinates: &[(Axis, usize)], cells: &mut Vec<Cell>
         cells.extend((0..bits.width).rev().map(|digit| Cell {
             address: bits.address(lane, digit),
             coordinates: coordinates.to_vec(),
-            significance: (bits.width > NARROW).then_some(digit),
+            significance: (bits.width > NARROW && matches!(at.ty, Type::Int(_))).then_some(digit),
         }));
     };
     let inside = |sizes: &[usize], ordinal: usize| {

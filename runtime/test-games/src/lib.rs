@@ -19,3 +19,11 @@ mod tests;
 
 pub use game::{TestGame, TestNode};
 pub use generate::{GameSpec, Hiding, Topology};
+
+/// The seeds that the variable `LUDEX_SEEDS` asks for, or else these.
+#[allow(clippy::disallowed_methods, reason = "only tests call it")]
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(chosen) = std::env::var("LUDEX_SEEDS") else { return usual };
+    let bounds = chosen.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    bounds.expect("LUDEX_SEEDS is a range such as 0..1000")
+}

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ludex_check::built_ins::parameters::Takes;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Proposition;
 use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Value};
+use ludex_logic::{ModelChecker, PositionSet};
 use ludex_query::{Analyst, EvaluationPoint, Request};
 
 use parking_lot::Mutex;
@@ -14,13 +16,15 @@ use super::solving::LazySolution;
 use super::{Call, Evaluate};
 use crate::constructions::refereed;
 use crate::context::Context;
-use crate::in_use::CurrentPosition;
+use crate::in_use::{CurrentPosition, GameInUse};
 use crate::logic::Reasons;
 use crate::stored::SolvedPositions;
 
 pub(crate) struct Analyses {
     pub(super) context: Context,
     pub(super) current: Mutex<Arc<[CurrentPosition]>>,
+    /// Present if those are only the first few.
+    pub(super) unlisted: Mutex<Option<PositionSet>>,
     /// It is kept because scripts ask for its fields one call at a time.
     pub(super) latest_solution: Mutex<Option<Arc<LazySolution>>>,
     pub store: OnceLock<Arc<SolvedPositions>>,
@@ -28,11 +32,23 @@ pub(crate) struct Analyses {
     warnings: Mutex<Vec<Diagnostic>>,
 }
 
+/// The analyses of a game in use. What they keep points back to them through the diagrams, so this clears it at the
+/// end of that use.
+pub(crate) struct AnalysesInUse(pub Arc<Analyses>);
+
+impl Drop for AnalysesInUse {
+    fn drop(&mut self) {
+        let Analyses { current, unlisted, latest_solution, .. } = &*self.0;
+        (*current.lock(), *unlisted.lock(), *latest_solution.lock()) = Default::default();
+    }
+}
+
 impl Analyses {
     pub fn new(context: &Context) -> Analyses {
         Analyses {
             context: context.clone(),
             current: Mutex::default(),
+            unlisted: Mutex::default(),
             latest_solution: Mutex::default(),
             store: OnceLock::new(),
             reasons: Reasons::default(),
@@ -40,8 +56,9 @@ impl Analyses {
         }
     }
 
-    pub fn set_current(&self, current: Arc<[CurrentPosition]>) {
-        *self.current.lock() = current;
+    pub fn set_current(&self, in_use: &GameInUse) {
+        *self.current.lock() = in_use.current.clone();
+        *self.unlisted.lock() = in_use.unlisted().cloned();
     }
 
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
@@ -56,6 +73,13 @@ impl Analyst for Analyses {
 
     fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value> {
         let evaluate = request.built_in.evaluation::<Evaluate>().expect("the evaluator answers all other built-ins");
+        let name = request.built_in.name;
+        // The fields of a result belong to the call that made it.
+        let is_given_games = request.built_in.parameters.first().is_some_and(|first| first.takes == Takes::Game);
+        let lists = !is_given_games && !["solve", "values"].contains(&name) && !name.contains('.');
+        if let Some((_, oracle)) = point.filter(|_| lists) {
+            ModelChecker::behind(oracle).refuse(&format!("`{name}`"))?;
+        }
         super::automata::with_memories(
             &Call { request, point, analyses: self, limits: &self.context.limits },
             *evaluate,

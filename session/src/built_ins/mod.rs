@@ -16,7 +16,7 @@ mod worlds;
 
 use std::sync::LazyLock;
 
-pub(crate) use analyst::Analyses;
+pub(crate) use analyst::{Analyses, AnalysesInUse};
 use call::{Call, Here, numbers, opaque};
 use ludex_check::Instance;
 use ludex_check::built_ins::{BuiltIns, QueryEntry};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ludex_check::built_ins::parameters::{E, Takes, takes};
 use ludex_check::built_ins::{PAYOFFS, TRUTH};
 use ludex_check::types::{STRATEGY, list_of};
+use ludex_diagrams::SymbolicEngine;
 use ludex_game::formula::Strategy;
 use ludex_game::{Game, Limits, Rational, Result};
 use ludex_ir::{Opaque, Type, Value};
@@ -55,6 +56,7 @@ pub(super) struct LazySolution {
     game: Arc<dyn Game>,
     /// Present in a game with `prefers`, or with `win` rules that are path formulas.
     checker: Option<ModelChecker>,
+    diagrams: Option<Arc<SymbolicEngine>>,
     position: Vec<u64>,
     ties: Ties,
     store: Option<Arc<SolvedPositions>>,
@@ -68,6 +70,7 @@ impl LazySolution {
             .with_options(SolveOptions { ties: self.ties, extent, gap: None })
             .with_preferences(self.checker.as_ref())
             .with_path_wins(self.checker.as_ref())
+            .with_diagrams(self.diagrams.as_ref())
             .with_store(self.store.as_ref())
     }
 
@@ -97,12 +100,14 @@ impl LazySolution {
 fn solution(call: &Call) -> Result<Value> {
     let Here { game, position, checker } = call.playable()?;
     let ties = [Ties::Pessimistic, Ties::Optimistic, Ties::First][call.value(0).int() as usize];
+    let diagrams = checker.engine_for("solving")?.cloned();
     let mut latest = call.analyses.latest_solution.lock();
     latest.take_if(|latest| !Arc::ptr_eq(&latest.game, &game) || latest.position != position || latest.ties != ties);
     let solution = latest.get_or_insert_with(|| {
         Arc::new(LazySolution {
             game,
             checker: (has_preferences(checker) || has_path_wins(checker)).then(|| checker.clone()),
+            diagrams,
             position: position.to_vec(),
             ties,
             store: call.analyses.store.get().cloned(),
@@ -136,7 +141,11 @@ fn witness(call: &Call) -> Result<Value> {
 
 fn values(call: &Call) -> Result<Value> {
     let checker = call.here()?.checker;
-    let current = call.analyses.current.lock().clone();
-    let values = current.iter().map(|current| call.deferred(0).at((&current.position, checker)));
+    let unlisted = call.analyses.unlisted.lock().clone();
+    let positions = match unlisted {
+        Some(set) => set.representatives(call.deferred(0), usize::MAX)?.map_or_else(|| set.list(), Ok)?,
+        None => call.analyses.current.lock().iter().map(|current| current.position.clone()).collect(),
+    };
+    let values = positions.iter().map(|position| call.deferred(0).at((position, checker)));
     Ok(Value::set(values.collect::<Result<_>>()?))
 }

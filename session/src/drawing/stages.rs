@@ -28,6 +28,7 @@ impl Session {
             // This replaces the game in use, so it must come before the first stage is taken.
             self.give_parity_game_its_names()?;
         }
+        self.list_current()?;
         let in_use = self.in_use()?.clone();
         let current = in_use.current.iter().map(|current| current.position.clone()).collect();
         let heading = update.map(|_| "1. at first".to_owned());

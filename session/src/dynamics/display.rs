@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use dashu_int::UBig;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
 use ludex_game::formula::{Oracle, Program, ProgramKind, Update};
@@ -14,6 +15,8 @@ use crate::in_use::GameInUse;
 use crate::{Outcome, Session};
 
 const MOST_WORLDS: usize = 32;
+/// A model that is kept as diagrams is not listed just to be shown, if it has more worlds than this.
+const MOST_NUMBERED: usize = 1 << 16;
 const MOST_REMOVED: usize = 6;
 const MOST_STAGES: usize = 100;
 /// More stages than this in a row, with one size and nothing removed, share a line.
@@ -34,6 +37,7 @@ impl Session {
     pub fn stages(&mut self, text: &str) -> Outcome<Vec<String>> {
         let syntax = self.workspace.loader.snippet("<update>", text, ludex_grammar::parse_program)?;
         let query = self.ask_compiler(|compiler, environment| compiler.program(environment, &syntax))?;
+        self.list_current()?;
         let in_use = self.in_use()?;
         let explain = |error| in_use.explain(error, &in_use.current[0]).or_at(query.span());
         let place = (&in_use.current[0].position[..], &in_use.checker as &dyn Oracle);
@@ -123,13 +127,20 @@ fn describe(stages: &[&ModelChecker], conclusion: Option<String>) -> Result<Vec<
     Ok(lines)
 }
 
+pub(crate) fn count_worlds(model: &ModelChecker) -> Result<UBig> {
+    model.count_by_diagrams()?.map_or_else(|| Ok(model.graph()?.len().into()), Ok)
+}
+
 fn size(checker: &ModelChecker) -> Result<String> {
-    let count = checker.graph()?.len();
+    let count = if checker.is_model() { count_worlds(checker)? } else { checker.graph()?.len().into() };
     let noun = if checker.is_model() { "world" } else { "position" };
-    Ok(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+    Ok(format!("{count} {noun}{}", if count.is_one() { "" } else { "s" }))
 }
 
 fn removed(before: &ModelChecker, after: &ModelChecker) -> Result<Vec<String>> {
+    if before.is_model() && before.count_by_diagrams()?.is_some_and(|count| count > MOST_NUMBERED.into()) {
+        return Ok(Vec::new());
+    }
     let (old, new) = (before.graph()?, after.graph()?);
     let gone: Vec<_> = old.positions().map(|at| old.state(at)).filter(|state| new.find(state).is_none()).collect();
     // Product update renumbers the worlds that it keeps.
@@ -143,9 +154,13 @@ fn removed(before: &ModelChecker, after: &ModelChecker) -> Result<Vec<String>> {
 
 fn list_worlds(in_use: &GameInUse) -> Result<Vec<String>> {
     let checker = &in_use.checker;
+    if let Some(count) = checker.count_by_diagrams()?.filter(|count| *count > MOST_NUMBERED.into()) {
+        return name_current(in_use, &count);
+    }
     let graph = in_use.checker.graph()?;
     let game = in_use.game();
-    let current: FxHashSet<_> = in_use.current.iter().filter_map(|current| graph.find(&current.position)).collect();
+    let current: FxHashSet<_> =
+        in_use.all_current()?.iter().filter_map(|current| graph.find(&current.position)).collect();
     let mut shown: Vec<_> = graph.positions().collect();
     shown.sort_by_key(|world| !current.contains(world));
     shown.truncate(MOST_WORLDS);
@@ -164,6 +179,19 @@ fn list_worlds(in_use: &GameInUse) -> Result<Vec<String>> {
         lines.push(format!("{mark} {name}   {}", written.join(", ")).trim_end().to_owned());
     }
     lines.extend((graph.len() > shown.len()).then(|| format!("and {} more", graph.len() - shown.len())));
+    Ok(lines)
+}
+
+/// The first few current worlds of a model that has too many to number their classes.
+fn name_current(in_use: &GameInUse, worlds: &UBig) -> Result<Vec<String>> {
+    let listed = || Ok(in_use.current.iter().take(MOST_REMOVED).map(|current| current.position.clone()).collect());
+    let shown = in_use.unlisted().map_or_else(listed, |set| set.first_few(MOST_REMOVED))?;
+    let current = in_use.current_positions();
+    let mut lines = vec![format!("{worlds} worlds, {current} current (*).")];
+    for world in &shown {
+        lines.push(format!("* {}", in_use.checker.name_position(world)?.trim_start_matches("the world where ")));
+    }
+    lines.extend((current > shown.len().into()).then(|| format!("and {} more current", current - shown.len())));
     Ok(lines)
 }
 

@@ -2,26 +2,44 @@
 
 mod display;
 mod model;
+mod symbolic;
 
 use std::sync::Arc;
 
 use ludex_check::{Construction, GameSource, Instance};
 use ludex_diagnostic::Diagnostic;
 use ludex_game::Result;
+use ludex_ir::Interpreter;
 use ludex_logic::{ModelChecker, PointedModel};
 use ludex_query::Evaluator;
 
-use crate::Outcome;
 use crate::context::Context;
 use crate::in_use::GameInUse;
-pub(crate) use model::DeclaredModel;
+use crate::{Outcome, Sets};
+pub(crate) use display::count_worlds;
+use model::DeclaredModel;
+pub(crate) use symbolic::Realised;
 
 /// The worlds of an instance, if it is a model and not a game.
-pub fn pointed_model_of(
+pub fn model_of(
     instance: &Instance,
     evaluator: &Evaluator,
     context: &Context,
-) -> Outcome<Option<PointedModel>> {
+    sets: Sets,
+) -> Outcome<Option<Realised>> {
+    let GameSource::Model(model) = &instance.source else {
+        return Ok(derived_model_of(instance, context)?.map(Realised::Listed));
+    };
+    let declared = DeclaredModel::new(model, evaluator, context.engine, &context.limits)?;
+    let rules = Arc::new(Interpreter::new(model.rules.clone(), context.limits.clone()));
+    let realised = match sets.engine(instance, rules, evaluator, &context.limits) {
+        Some(diagrams) => declared.realise_with(&diagrams),
+        None => declared.realise().map(Realised::Listed),
+    };
+    Ok(Some(realised.map_err(|error| declared.explain(error))?))
+}
+
+fn derived_model_of(instance: &Instance, context: &Context) -> Outcome<Option<PointedModel>> {
     let source = |parts: &[Arc<Instance>]| GameInUse::new(parts[0].clone(), context);
     let of_game = |parts: &[Arc<Instance>], make: fn(&ModelChecker) -> Result<PointedModel>| {
         let in_use = source(parts)?;
@@ -31,10 +49,6 @@ pub fn pointed_model_of(
         make(&in_use.checker).map_err(|error| in_use.explain(error, &in_use.current[0]))
     };
     Ok(Some(match &instance.source {
-        GameSource::Model(model) => {
-            let declared = DeclaredModel::new(model, evaluator, context.engine, &context.limits)?;
-            declared.realise().map_err(|error| declared.explain(error))?
-        }
         GameSource::Derived(Construction::Branching, parts) => of_game(parts, ludex_dynamics::branching)?,
         GameSource::Derived(Construction::Profiles, parts) => of_game(parts, ludex_dynamics::profiles)?,
         GameSource::Derived(Construction::Histories(rounds), parts) => {

@@ -1,13 +1,16 @@
-//! Chooses what runs a game's rules.
+//! Chooses what runs a game's rules, and how sets of its positions are kept.
 
 #[cfg(feature = "jit")]
 mod tiered;
 
 use std::sync::Arc;
 
+use ludex_check::{GameSource, Instance};
+use ludex_diagrams::SymbolicEngine;
 use ludex_game::formula::Proposition;
-use ludex_game::{Game, Limits, PlayerSet, Result};
+use ludex_game::{Game, Information, Limits, PlayerSet, Result};
 use ludex_ir::{Function, Interpreter, Rules};
+use ludex_query::Evaluator;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -16,6 +19,43 @@ pub enum Engine {
     Quickest,
     Jit,
     Interpreter,
+}
+
+/// How sets of positions are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sets {
+    /// Lists them, unless decision diagrams prove quicker.
+    #[default]
+    Quickest,
+    Explicit,
+    Symbolic,
+}
+
+/// A state with no more bits than this has too few values for diagrams to gain anything.
+const FEW_BITS: u32 = 12;
+
+impl Sets {
+    /// The symbolic engine for an instance, if it is required or might be quicker. `game` runs its rules.
+    pub(crate) fn engine(
+        self,
+        instance: &Instance,
+        game: Arc<dyn Game>,
+        evaluator: &Evaluator,
+        limits: &Limits,
+    ) -> Option<Arc<SymbolicEngine>> {
+        let bits = |rules: &Rules| rules.layout.used_bits().iter().map(|word| word.count_ones()).sum::<u32>();
+        let may_gain = match &instance.source {
+            GameSource::Model(model) => bits(&model.rules) > FEW_BITS,
+            GameSource::Rules(rules) => {
+                bits(rules) > FEW_BITS
+                    && rules.repetitions.is_none()
+                    && game.info().information != Information::Perceived
+            }
+            _ => false,
+        };
+        (self == Sets::Symbolic || self == Sets::Quickest && may_gain && cfg!(feature = "symbolic"))
+            .then(|| SymbolicEngine::new(evaluator.translator(), game, self == Sets::Symbolic, limits))
+    }
 }
 
 impl Engine {

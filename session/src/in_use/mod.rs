@@ -1,6 +1,7 @@
 //! The game in use and its current positions.
 
 mod counting;
+pub(crate) mod current;
 mod faults;
 mod forgetting;
 pub(crate) mod history;
@@ -12,19 +13,21 @@ use std::sync::Arc;
 use ludex_check::{Construction, GameSource, Instance, Query};
 use ludex_diagnostic::Diagnostic;
 use ludex_formats::pgsolver::ParityFile;
-use ludex_game::formula::{Formula, Oracle, Strategy};
+use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::{Game, Limits, Result, information};
-use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel};
+use ludex_logic::{Arrival, ModelChecker, Naming, PointedModel, PositionSet};
 use ludex_operations::Unfolded;
 use ludex_query::Evaluator;
 
-use crate::built_ins::Analyses;
+use crate::built_ins::{Analyses, AnalysesInUse};
 use crate::context::Context;
+use crate::dynamics::Realised;
 use crate::in_use::history::{History, abbreviate};
 use crate::stored::SolvedPositions;
-use crate::{Failure, Outcome, dynamics};
+use crate::{Failure, Outcome, Sets, dynamics};
 
 /// One of the current positions, and a play that leads to it.
+#[derive(Clone)]
 pub(crate) struct CurrentPosition {
     pub position: Vec<u64>,
     pub history: History,
@@ -42,13 +45,15 @@ pub struct GameInUse {
     pub(crate) bare: Arc<dyn Game>,
     /// It holds the game whose positions these are, as the updates so far have left it.
     pub(crate) checker: ModelChecker,
-    /// There is at least one.
+    /// There is at least one. If they are too many, these are only the first two: see [`GameInUse::all_current`].
     pub(crate) current: Arc<[CurrentPosition]>,
+    /// The current positions as a diagram, if diagrams have found them.
+    set: Option<PositionSet>,
     pub(crate) context: Context,
     /// The file, if this is a parity game. Then the first word of a position is its vertex.
     pub(crate) parity: Option<Arc<ParityFile>>,
     evaluator: Evaluator,
-    analyses: Arc<Analyses>,
+    analyses: Arc<AnalysesInUse>,
 }
 
 /// The one current position, with its game, for a program to step on from.
@@ -73,14 +78,23 @@ impl CurrentPosition {
 }
 
 impl GameInUse {
-    /// The start of a game, or the actual worlds of a model.
+    /// The start of a game, or the actual worlds of a model, with every set of positions listed.
     pub(crate) fn new(instance: Arc<Instance>, context: &Context) -> Outcome<GameInUse> {
+        GameInUse::with_sets(instance, context, Sets::Explicit)
+    }
+
+    pub(crate) fn with_sets(instance: Arc<Instance>, context: &Context, sets: Sets) -> Outcome<GameInUse> {
         let limits = &context.limits;
-        let analyses = Arc::new(Analyses::new(context));
-        let evaluator = Evaluator::new(Some(instance.clone()), analyses.clone(), limits.clone());
-        let (bare, PointedModel { checker, current }) =
-            match dynamics::pointed_model_of(&instance, &evaluator, context)? {
-                Some(model) => (model.checker.game(), model),
+        let analyses = Arc::new(AnalysesInUse(Arc::new(Analyses::new(context))));
+        let evaluator = Evaluator::new(Some(instance.clone()), analyses.0.clone(), limits.clone());
+        let mut set = None;
+        let (bare, PointedModel { mut checker, current }) =
+            match dynamics::model_of(&instance, &evaluator, context, sets)? {
+                Some(Realised::Listed(model)) => (model.checker.game(), model),
+                Some(Realised::Symbolic(actual)) => {
+                    let checker = set.insert(actual).checker().clone();
+                    (checker.game(), PointedModel { checker, current: Vec::new() })
+                }
                 None => {
                     let bare = realise(&instance, context)?;
                     let game = information::with_memory(bare.clone(), limits);
@@ -89,9 +103,19 @@ impl GameInUse {
                     (bare, PointedModel { checker, current })
                 }
             };
-        let unplayed = |position| CurrentPosition { position, history: History::default(), naming: checker.naming() };
-        let current = current.into_iter().map(unplayed).collect();
-        Ok(GameInUse { instance, bare, checker, current, context: context.clone(), parity: None, evaluator, analyses })
+        if !matches!(instance.source, GameSource::Model(_)) {
+            let diagrams = sets.engine(&instance, bare.clone(), &evaluator, limits);
+            checker = diagrams.map(|diagrams| checker.with_diagrams(diagrams)).unwrap_or(checker);
+        }
+        let naming = checker.naming();
+        let unplayed = |position| CurrentPosition { position, history: History::default(), naming: naming.clone() };
+        let (current, context) = (current.into_iter().map(unplayed).collect(), context.clone());
+        let in_use =
+            GameInUse { instance, bare, checker, current, set: None, context, parity: None, evaluator, analyses };
+        match set {
+            Some(actual) => Ok(in_use.at_set(actual, History::default(), naming)?),
+            None => Ok(in_use),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -100,10 +124,6 @@ impl GameInUse {
 
     pub fn players(&self) -> &[String] {
         &self.bare.info().players
-    }
-
-    pub fn current_positions(&self) -> usize {
-        self.current.len()
     }
 
     pub fn position(&self) -> Outcome<GamePosition> {
@@ -118,17 +138,6 @@ impl GameInUse {
         work(&*self.game(), &current.position, &self.context.limits).map_err(|error| self.explain(error, current))
     }
 
-    /// The first current position at which a formula is false.
-    pub(crate) fn first_counterexample(&self, formula: &Formula) -> Outcome<Option<&CurrentPosition>> {
-        self.analyses.set_current(self.current.clone());
-        for current in self.current.iter() {
-            if !self.checker.holds(formula, &current.position).map_err(|error| self.explain(error, current))? {
-                return Ok(Some(current));
-            }
-        }
-        Ok(None)
-    }
-
     pub(crate) fn game(&self) -> Arc<dyn Game> {
         self.checker.game()
     }
@@ -140,29 +149,29 @@ impl GameInUse {
 
     /// One evaluator, with what it remembers, serves from a `use` to the next, so it is told which positions are current.
     pub(crate) fn evaluator(&self) -> &Evaluator {
-        self.analyses.set_current(self.current.clone());
+        self.analyses.0.set_current(self);
         &self.evaluator
     }
 
     /// Where the positions of this game are looked up, if anywhere.
     pub(crate) fn store(&self) -> Option<&Arc<SolvedPositions>> {
-        self.analyses.store.get()
+        self.analyses.0.store.get()
     }
 
     #[cfg(feature = "store")]
     pub(crate) fn set_store(&self, store: SolvedPositions) {
-        self.analyses.store.get_or_init(|| Arc::new(store));
+        self.analyses.0.store.get_or_init(|| Arc::new(store));
     }
 
     /// What the analyses have had to say since this was last asked.
     pub(crate) fn take_warnings(&self) -> Vec<Diagnostic> {
-        self.analyses.take_warnings()
+        self.analyses.0.take_warnings()
     }
 
     /// The current position, for work that needs there to be just one.
     pub(crate) fn only_position(&self) -> Outcome<&CurrentPosition> {
         let [first, second, ..] = &self.current[..] else { return Ok(&self.current[0]) };
-        let error = Diagnostic::error(format!("this needs one position, but {} are current", self.current.len()));
+        let error = Diagnostic::error(format!("this needs one position, but {} are current", self.current_positions()));
         Err(error.note(format!("one is {}, and another {}", first.whereabouts(), second.whereabouts())).into())
     }
 
@@ -176,12 +185,16 @@ impl GameInUse {
                 Diagnostic::warning("an automaton starts afresh here, and remembers none of the earlier steps");
             self.context.listener.warn(&warning.at(query.span()).note("play all the steps at once, joined by `;`"));
         }
-        let from: Vec<_> = self.current.iter().map(|current| current.position.clone()).collect();
+        let text = self.context.sources.quote(query.span()).map_or("...".into(), Arc::<str>::from);
+        if let Some(after) = self.after_by_diagrams(&program, text.clone()).map_err(explain)? {
+            return Ok(after);
+        }
+        let starts = self.starting_points(&program).map_err(explain)?;
+        let from: Vec<_> = starts.iter().map(|current| current.position.clone()).collect();
         let played = ludex_logic::play(&self.checker, &program, &from).map_err(explain)?;
-        let written =
-            program.updates().then(|| self.context.sources.quote(query.span()).map_or("...".into(), Arc::<str>::from));
+        let written = program.updates().then_some(text);
         let arrived = |Arrival { position, from, route }| {
-            let CurrentPosition { history, naming, .. } = &self.current[from];
+            let CurrentPosition { history, naming, .. } = &starts[from];
             let history =
                 written.clone().map_or_else(|| history.then(route, self.game()), |text| history.then_written(text));
             CurrentPosition { position, history, naming: naming.clone() }
@@ -190,7 +203,7 @@ impl GameInUse {
         if current.is_empty() {
             return Err(self.dead_end(query));
         }
-        Ok(GameInUse { checker: played.checker, current, ..self.clone() })
+        Ok(GameInUse { checker: played.checker, current, set: None, ..self.clone() })
     }
 
     /// Makes a position of the game current, by a play that is not known.
@@ -198,18 +211,20 @@ impl GameInUse {
         let history = History::default();
         let history = if position == self.game().start() { history } else { history.then_written("...".into()) };
         self.current = Arc::new([CurrentPosition { position, history, naming: None }]);
+        self.set = None;
     }
 
     /// How things stand after `assume`.
     pub(crate) fn assuming(&self, strategies: &[Strategy]) -> Outcome<GameInUse> {
-        Ok(GameInUse { checker: ludex_logic::assuming(&self.checker, strategies)?, ..self.clone() })
+        let checker = ludex_logic::assuming(&self.checker, strategies)?;
+        Ok(GameInUse { set: self.set.as_ref().map(|set| set.with_checker(&checker)), checker, ..self.clone() })
     }
 
     fn dead_end(&self, query: &Query) -> Failure {
         let error = Diagnostic::error("this leads to no position").label(query.span(), "cannot be played");
         let place = match &self.current[..] {
             [only] => only.whereabouts(),
-            several => format!("at the {} current positions", several.len()),
+            _ => format!("at the {} current positions", self.current_positions()),
         };
         if self.checker.is_model() {
             return error.note(format!("it has no run {place}")).into();

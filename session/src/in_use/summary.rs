@@ -99,7 +99,7 @@ impl GameInUse {
     pub fn moves(&self) -> Outcome<Vec<LegalMoves>> {
         let game = self.game();
         let mut offered: BTreeMap<Actor, BTreeSet<_>> = BTreeMap::new();
-        for current in self.current.iter() {
+        for current in self.all_current()?.iter() {
             let mut gather = || {
                 self.context.limits.check()?;
                 game.turn(&current.position)?.actors().try_for_each(|actor| {

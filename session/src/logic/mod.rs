@@ -23,6 +23,7 @@ pub fn write_strategy(strategy: &Strategy, in_use: &GameInUse) -> Result<String>
     if let Some(program) = crate::equilibria::programs::write(&in_use.checker, strategy, &in_use.context.limits)? {
         return Ok(program);
     }
-    let positions: Vec<_> = in_use.current.iter().map(|current| &current.position[..]).collect();
+    let current = in_use.all_current()?;
+    let positions: Vec<_> = current.iter().map(|current| &current.position[..]).collect();
     ludex_strategies::write_strategy(&in_use.checker, strategy, &positions)
 }

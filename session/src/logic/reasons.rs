@@ -52,7 +52,7 @@ impl Session {
         analyses.reasons = Reasons(Some(Mutex::default()));
         let analyses = Arc::new(analyses);
         let in_use = self.state.in_use.as_ref();
-        in_use.inspect(|in_use| analyses.set_current(in_use.current.clone()));
+        in_use.inspect(|in_use| analyses.set_current(in_use));
         let evaluator =
             Evaluator::new(in_use.map(|in_use| in_use.instance.clone()), analyses.clone(), self.context.limits.clone());
         let place = in_use.map(|in_use| (&current.unwrap_or(&in_use.current[0]).position[..], &in_use.checker as _));

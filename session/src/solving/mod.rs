@@ -12,11 +12,14 @@ mod preferences;
 mod referee;
 mod rounds;
 mod solved;
+mod symbolic;
 mod table;
 
 use std::cell::Cell;
 use std::sync::Arc;
 
+use dashu_int::UBig;
+use ludex_diagrams::SymbolicEngine;
 use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::graph::Graph;
@@ -53,6 +56,7 @@ pub(crate) struct Problem<'a> {
     preferences: Option<&'a ModelChecker>,
     /// Likewise, if its `win` rules are path formulas.
     path_wins: Option<&'a ModelChecker>,
+    diagrams: Option<&'a Arc<SymbolicEngine>>,
     store: Option<&'a Arc<SolvedPositions>>,
     /// The file that the game came from, if it is to be solved as a parity game.
     parity: Option<&'a ParityFile>,
@@ -70,7 +74,7 @@ pub(crate) struct Finding {
     /// The mover's optimal moves, if they were asked for and the mover need not mix them.
     pub best: Vec<Move>,
     /// Under [`Extent::AllPositions`], how many there are.
-    pub positions: Option<u64>,
+    pub positions: Option<UBig>,
     /// Under [`Extent::AllPositions`] or from a store, and without chance, the length of best play if it ends.
     pub distance: Option<u64>,
     /// If a gap was allowed, how far the strategies are from optimal.
@@ -93,6 +97,7 @@ impl<'a> Problem<'a> {
             options: SolveOptions::default(),
             preferences: None,
             path_wins: None,
+            diagrams: None,
             store: None,
             parity: None,
             accepts_equilibrium: false,
@@ -112,6 +117,10 @@ impl<'a> Problem<'a> {
     /// Goes by the `win` rules that are path formulas, if the game of this checker has any.
     pub fn with_path_wins(self, checker: impl Into<Option<&'a ModelChecker>>) -> Problem<'a> {
         Problem { path_wins: checker.into().filter(|checker| has_path_wins(checker)), ..self }
+    }
+
+    pub fn with_diagrams(self, diagrams: Option<&'a Arc<SymbolicEngine>>) -> Problem<'a> {
+        Problem { diagrams, ..self }
     }
 
     pub fn with_store(self, store: Option<&'a Arc<SolvedPositions>>) -> Problem<'a> {
@@ -139,7 +148,7 @@ impl<'a> Problem<'a> {
             finding.best.clear();
         }
         if self.options.extent == Extent::AllPositions && finding.positions.is_none() {
-            finding.positions = Some(count_positions(self.game, self.position, self.limits)?);
+            finding.positions = Some(count_positions(self.game, self.position, self.limits)?.into());
         }
         Ok(finding)
     }

@@ -115,6 +115,6 @@ impl From<Answer> for Finding {
             ludex_solve::Method::Retrograde => Method::Retrograde,
             ludex_solve::Method::StrategyIteration => Method::StrategyIteration,
         };
-        Finding { best, positions, distance, ..Finding::exact(method, value) }
+        Finding { best, positions: positions.map(Into::into), distance, ..Finding::exact(method, value) }
     }
 }

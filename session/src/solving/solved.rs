@@ -1,5 +1,6 @@
 //! What the command `solve` asks of a session, and the answer that it gets.
 
+use dashu_int::UBig;
 use ludex_check::GameSource;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Game, Information, Rational, Result, Scoring, Turn};
@@ -18,7 +19,7 @@ pub struct Solved {
     pub is_exact: bool,
     pub best: Vec<String>,
     pub method: Method,
-    pub positions: Option<u64>,
+    pub positions: Option<UBig>,
     pub distance: Option<u64>,
     pub exploitability: Option<f64>,
     /// What the win of a logic game amounts to, such as a model or a proof.
@@ -48,6 +49,9 @@ impl Session {
         }
         if placement.is_given() {
             ludex_logic::require_judged_ends(&self.in_use()?.checker, "a store")?;
+        }
+        if placement.is_given() {
+            self.in_use()?.checker.refuse("a store or a cluster")?;
         }
         let is_placed = options.extent == Extent::AllPositions && placement.is_given();
         let placed = is_placed.then(|| self.solve_all_at(placement, options.ties)).transpose()?;
@@ -92,6 +96,7 @@ impl GameInUse {
             let problem = Problem::new(game, position, limits).with_options(options);
             let problem =
                 problem.with_preferences(&self.checker).with_path_wins(&self.checker).with_store(self.store());
+            let problem = problem.with_diagrams(self.checker.engine_for("solving")?);
             let finding = problem.solve()?;
             let write_strategies = || {
                 let strategies = problem.strategies(&finding, &self.game())?;

@@ -8,11 +8,12 @@ use std::mem::discriminant;
 use ludex_game::Result;
 use ludex_solve::Extent;
 
-use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee, rounds};
+use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee, rounds, symbolic};
 
 /// How a game was solved. It displays as the name in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    Diagrams,
     Parity,
     PathWins,
     Preferences,
@@ -46,6 +47,12 @@ pub(super) struct Solver {
 
 /// In the order in which they are tried. Those from [`Method::StageGames`] on may need the players to mix their moves.
 pub(super) const SOLVERS: &[Solver] = &[
+    Solver {
+        method: Method::Diagrams,
+        name: "backward induction on decision diagrams",
+        suits: symbolic::suits,
+        solve: symbolic::solve,
+    },
     Solver {
         method: Method::Parity,
         name: "priority promotion and tangle learning, with both strategies checked",

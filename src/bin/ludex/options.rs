@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use ludex::{Engine, Resources, Result, Session, Source};
+use ludex::{Engine, Resources, Result, Session, Sets, Source};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::terminal::Terminal;
@@ -41,6 +41,9 @@ pub struct ResourceFlags {
     /// How rules are run [default: whichever is quicker for the job]
     #[arg(long)]
     engine: Option<EngineName>,
+    /// How formulas, counts and solving keep sets of positions [default: whichever is quicker for the job]
+    #[arg(long)]
+    sets: Option<SetsName>,
     /// How many threads to use [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -56,6 +59,12 @@ pub struct ResourceFlags {
 enum EngineName {
     Jit,
     Interp,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SetsName {
+    Explicit,
+    Symbolic,
 }
 
 impl Subject {
@@ -122,7 +131,13 @@ impl ResourceFlags {
             Some(EngineName::Jit) => Engine::Jit,
             Some(EngineName::Interp) => Engine::Interpreter,
         };
-        Session::new(resources, engine)
+        let mut session = Session::new(resources, engine);
+        session.keep_sets(match self.sets {
+            None => Sets::Quickest,
+            Some(SetsName::Explicit) => Sets::Explicit,
+            Some(SetsName::Symbolic) => Sets::Symbolic,
+        });
+        session
     }
 }
 

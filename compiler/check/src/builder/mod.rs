@@ -2,6 +2,7 @@
 //!
 //! Code is replaced by its value where that is known. Code that would fail is kept, to fail if it is ever run.
 
+mod counts;
 mod narrowing;
 
 use ludex_diagnostic::Span;
@@ -95,6 +96,7 @@ impl IrBuilder {
 
     /// Converts without a check: the caller knows that the conversion exists.
     pub fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
+        let expr = if *to == Type::Rational { self.unbounded(expr) } else { expr };
         let span = expr.span;
         if fits(&expr.ty, to) { expr } else { self.node(ExprKind::Convert(expr.into()), to.clone(), span) }
     }
@@ -121,6 +123,7 @@ impl IrBuilder {
     }
 
     pub fn compare(&mut self, comparison: Comparison, a: Expr, b: Expr, span: Span) -> Expr {
+        let [a, b] = self.unbounded_pair(a, b);
         self.node(ExprKind::Compare(comparison, a.into(), b.into()), Type::Bool, span)
     }
 
