@@ -1,10 +1,7 @@
-//! Model checking against solving, and how the checker and the parity solver scale.
-
-use std::fmt::Write;
-
-use ludex_game::Random;
+//! Model checking against solving, and how the checker scales.
 
 use crate::bench::Bench;
+use crate::endless::growth;
 
 const CONNECT_FOUR_POSITIONS: f64 = 3_945_711.0;
 
@@ -29,30 +26,7 @@ pub fn run(bench: &Bench) {
     });
     bench.case("logic on a chain", || {
         let file = bench.file("chain.game", CHAIN);
-        growth(|length| bench.ludex(&["eval", &file, "--game", &format!("Chain({length})"), ALTERNATION_FREE]).seconds)
+        let check = |length| bench.ludex(&["eval", &file, "--game", &format!("Chain({length})"), ALTERNATION_FREE]);
+        growth([100_000, 1_000_000].map(|length| check(length).seconds))
     });
-    for (name, priorities) in [("8 priorities", Some(8)), ("a priority for each vertex", None)] {
-        bench.case(&format!("logic parity game, {name}"), || {
-            growth(|vertices| {
-                let file = bench.file("random.pg", &random_parity_game(vertices, priorities.unwrap_or(vertices)));
-                bench.ludex(&["solve", &file, "--json"]).seconds
-            })
-        });
-    }
-}
-
-fn growth(seconds: impl Fn(usize) -> f64) -> String {
-    let (small, large) = (seconds(100_000), seconds(1_000_000));
-    format!("{large:.2} s for a million, {:.1}x as long as for 100,000", large / small)
-}
-
-/// Each vertex has two to five successors.
-fn random_parity_game(vertices: usize, priorities: usize) -> String {
-    let mut random = Random(1);
-    let mut text = format!("parity {vertices};\n");
-    for vertex in 0..vertices {
-        let successors: Vec<_> = (0..2 + random.below(4)).map(|_| random.below(vertices).to_string()).collect();
-        _ = writeln!(text, "{vertex} {} {} {};", random.below(priorities), random.below(2), successors.join(","));
-    }
-    text
 }

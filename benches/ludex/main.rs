@@ -2,6 +2,7 @@
 
 mod bench;
 mod dynamics;
+mod endless;
 mod enumeration;
 mod equilibria;
 mod generated;
@@ -18,6 +19,7 @@ fn main() {
     search::run(&bench);
     generated::run(&bench);
     logic::run(&bench);
+    endless::run(&bench);
     equilibria::run(&bench);
     dynamics::run(&bench);
 }

@@ -6,6 +6,7 @@ mod docs;
 mod draw;
 mod dynamics;
 mod editors;
+mod endless;
 mod equilibria;
 mod formatting;
 mod help;

@@ -42,10 +42,7 @@ impl ParitySolution {
 
     /// Solves the game without the check, for callers that make many games and hand out no strategy.
     pub fn unverified(game: &ParityGame, limits: &Limits) -> Result<ParitySolution> {
-        let mut solver = ParitySolver::new(game, limits);
-        solver.run()?;
-        let winners = solver.vertices.iter().map(|entry| entry.winner.expect("parity games are determined")).collect();
-        Ok(ParitySolution { winners, moves: solver.vertices.iter().map(|entry| entry.choice).collect() })
+        ParitySolver::new(game, limits).run(MANY_PASSES)
     }
 
     pub fn winner(&self, vertex: Vertex) -> Parity {
@@ -91,15 +88,16 @@ impl<'a> ParitySolver<'a> {
         ParitySolver { game, limits, predecessors: None, unsolved: game.len(), vertices, subgraphs }
     }
 
-    fn run(&mut self) -> Result<()> {
+    /// Priority promotion gets at most so many passes over a component.
+    fn run(mut self, most_passes: usize) -> Result<ParitySolution> {
         let game = self.game;
         // Every edge out of the last of these parts leads to a solved vertex.
-        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), FEW_PASSES)];
+        let mut parts = vec![(game.vertices().collect::<Vec<_>>(), FEW_PASSES.min(most_passes))];
         while let Some((mut part, passes)) = parts.pop() {
             self.retain_unsolved(&mut part);
             let subgame = Subgame::of(game, &part, &mut self.subgraphs)?;
             let mut dominions = promotion::find_dominions(&subgame, subgame.allow(passes), self.limits)?;
-            if passes == MANY_PASSES && dominions.iter().all(|dominion| dominion.members.is_empty()) {
+            if passes == most_passes && dominions.iter().all(|dominion| dominion.members.is_empty()) {
                 dominions = tangles::find_dominions(&subgame, self.limits)?;
             }
             let won = dominions.map(|dominion| self.award(&subgame, &dominion));
@@ -107,9 +105,10 @@ impl<'a> ParitySolver<'a> {
             self.retain_unsolved(&mut part);
             // A vertex on no cycle is solved as soon as its successors are.
             let cycles = cycles(&part, &self.subgraphs.induced(&part, |vertex| game.successors(vertex))?, self.limits)?;
-            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, MANY_PASSES)));
+            parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, most_passes)));
         }
-        Ok(())
+        let winners = self.vertices.iter().map(|entry| entry.winner.expect("parity games are determined")).collect();
+        Ok(ParitySolution { winners, moves: self.vertices.iter().map(|entry| entry.choice).collect() })
     }
 
     fn retain_unsolved(&self, part: &mut Vec<Vertex>) {
@@ -230,4 +229,26 @@ fn reached_from_cycles(edges: &Adjacency, limits: &Limits) -> Result<Vec<u32>> {
         }
     }
     Ok(vertices.filter(|vertex| entries[*vertex as usize] > 0).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use ludex_game::Random;
+
+    use super::*;
+
+    #[test]
+    fn tangle_learning_finds_the_winners_that_promotion_does() {
+        for seed in 0..200 {
+            let (mut random, mut game, limits) = (Random(seed), ParityGame::default(), Limits::default());
+            let size = 5 + random.below(300);
+            for _ in 0..size {
+                let successors: Vec<_> = (0..=random.below(3)).map(|_| random.below(size) as Vertex).collect();
+                game.push(random.below(size) as u64, Parity::of(random.word()), successors);
+            }
+            let learnt = ParitySolver::new(&game, &limits).run(0).unwrap();
+            assert!(verify::verify(&game, &learnt, &limits).is_ok(), "seed {seed}");
+            assert_eq!(learnt.winners, ParitySolution::of(&game, &limits).unwrap().winners, "seed {seed}");
+        }
+    }
 }

@@ -93,7 +93,7 @@ impl Lasso {
 
 #[test]
 fn an_automaton_accepts_just_the_lassos_that_satisfy_its_formula() {
-    let seeds = std::env::var("LUDEX_SEEDS").map_or(600, |seeds| seeds.rsplit('.').next().unwrap().parse().unwrap());
+    let seeds = 1000;
     let mut verdicts = [0, 0];
     for seed in 0..seeds {
         let mut random = Random(seed);

@@ -1,4 +1,5 @@
-//! Writes a strategy that has a memory as an `automaton`, with one variable that numbers the memories.
+//! Writes a strategy that has a memory as an `automaton`, with one variable that numbers the memories. One whose
+//! memory makes no difference on its own plays is written as a plain `strategy`.
 
 use std::collections::BTreeMap;
 
@@ -51,8 +52,9 @@ pub fn write_automaton(
         let (own, memory) = split(position)?;
         tables.entry(memory).or_default().0.push(StrategyCase { position: own.to_vec(), action: *action });
     }
-    if numbers.len() == 1 {
-        return write_plain(checker, lifted, &tables.remove(&0).unwrap_or_default().0, &actions);
+    let all = || tables.values().flat_map(|(cases, _)| cases);
+    if let Some(plain) = decided_by(all().map(|case| (&case.position[..], case.action))) {
+        return write_plain(checker, lifted, &as_cases(plain), &actions);
     }
     let variable = unused_name(checker);
     let mut lines = vec![format!("var {variable}: 0..{} = 0", numbers.len())];
@@ -93,11 +95,11 @@ fn triggers(checker: &ModelChecker, memory: usize, updates: &[Update]) -> Result
     if updates.iter().all(|update| update.memory == memory) {
         return Ok(triggers);
     }
-    if let Some(by_step) = decided_by(updates, |update| update.step.write(game)).filter(|_| are_unambiguous(updates)) {
+    let by_step = decided_by(updates.iter().map(|update| (update.step.write(game), update.memory)));
+    if let Some(by_step) = by_step.filter(|_| are_unambiguous(updates)) {
         by_step.into_iter().for_each(|(step, next)| triggers.entry(next).or_default().push(step));
-    } else if let Some(by_target) = decided_by(updates, |update| update.to) {
-        let cases: Vec<_> =
-            by_target.into_iter().map(|(to, action)| StrategyCase { position: to.to_vec(), action }).collect();
+    } else if let Some(by_target) = decided_by(updates.iter().map(|update| (update.to, update.memory))) {
+        let cases = as_cases(by_target);
         for (next, tests) in conditions_by_action(checker, &cases)? {
             triggers
                 .entry(next)
@@ -126,20 +128,21 @@ fn triggers(checker: &ModelChecker, memory: usize, updates: &[Update]) -> Result
     Ok(triggers)
 }
 
-/// The next memory for each key, in the order in which they come, unless some key has two.
-fn decided_by<'a, K: Clone + Eq + std::hash::Hash>(
-    updates: &'a [Update],
-    key: impl Fn(&'a Update) -> K,
-) -> Option<Vec<(K, usize)>> {
+/// The distinct pairs, in the order in which they come, unless some key has two numbers.
+fn decided_by<K: Clone + Eq + std::hash::Hash>(pairs: impl Iterator<Item = (K, usize)>) -> Option<Vec<(K, usize)>> {
     let (mut known, mut listed) = (FxHashMap::default(), Vec::new());
-    let mut agrees = |update: &'a Update| {
-        let first = known.entry(key(update)).or_insert_with_key(|key| {
-            listed.push((key.clone(), update.memory));
-            update.memory
-        });
-        *first == update.memory
-    };
-    updates.iter().all(&mut agrees).then_some(listed)
+    for (key, number) in pairs {
+        match known.insert(key.clone(), number) {
+            None => listed.push((key, number)),
+            Some(earlier) if earlier != number => return None,
+            Some(_) => {}
+        }
+    }
+    Some(listed)
+}
+
+fn as_cases(pairs: Vec<(&[u64], usize)>) -> Vec<StrategyCase> {
+    pairs.into_iter().map(|(position, action)| StrategyCase { position: position.to_vec(), action }).collect()
 }
 
 /// Whether the program of each step matches no other. A move's name also matches the simultaneous steps that have it.

@@ -39,11 +39,13 @@ fn refutation(call: &Call, here: &Here, player: Player) -> Result<String> {
     let (forced, info) = (can_force(player, call.formula(1).clone()), here.game.info());
     let name = &info.players[player];
     if info.information != Information::Perfect && here.checker.holds(&forced, here.position)? {
-        return Ok(format!("{name} can force it only by using what {name} does not know"));
+        return Ok(format!(
+            "a strategy that saw the whole position could force it, but none that uses only what {name} knows"
+        ));
     }
     let quote = |span| call.analyses.context.sources.quotation(span);
     let lines = ludex_logic::explain(here.checker, &forced, here.position, &quote)?;
-    Ok(format!("{name} cannot force it: {}", lines.join("\n")))
+    Ok(format!("{name} cannot force it\n{}", lines.join("\n")))
 }
 
 /// What to write instead of a goal for the end of play, if the player cannot make the game end at all.

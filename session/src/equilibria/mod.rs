@@ -49,7 +49,7 @@ pub(crate) fn require_payoffs(checker: &ModelChecker) -> Result<()> {
             .note("under perfect information, use `best` or `nash(pure = true, subgame_perfect = true)`")
             .into());
     }
-    Ok(())
+    ludex_logic::require_judged_ends(checker, "this")
 }
 
 pub(crate) fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, player: Player, name: &str) -> Strategy {

@@ -67,6 +67,10 @@ impl Goal {
                     Err(error) if error.is_fault() => {
                         fault.get_or_insert_with(|| at_position(error, state));
                         holding.set(number, is_hopeful);
+                        // Where the strategy fails, play could go anywhere. Its claim is the last.
+                        if is_hopeful && matches!(claim, Claim::StrategyOffersMove) {
+                            holding.insert_range(..);
+                        }
                     }
                     Err(error) => return Err(error),
                 }

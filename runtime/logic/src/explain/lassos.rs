@@ -55,6 +55,7 @@ impl Explainer<'_> {
         let rules = self.checker.rules();
         let follows = game.arena.followed().map_or_else(String::new, |it| format!(", which follows `{}`,", it.name));
         if let Some(again) = again {
+            let again = shorten_lasso(&mut labels, again);
             let line = format!("it is {truth} of this endless play{}:", follows.trim_end_matches(','));
             self.say(&mut cursor, line)?;
             cursor.indent += 1;
@@ -105,4 +106,19 @@ impl Explainer<'_> {
         }
         Ok(continuations)
     }
+}
+
+/// Writes the same endless sequence with fewer labels, and says from which they then repeat. The automaton may need
+/// several rounds of a cycle before it comes back to a state.
+fn shorten_lasso(labels: &mut Vec<TransitionLabel>, mut again: usize) -> usize {
+    let cycle = &labels[again..];
+    let is_period =
+        |length: &usize| cycle.len().is_multiple_of(*length) && cycle[*length..] == cycle[..cycle.len() - length];
+    let period = (1..cycle.len()).find(is_period).unwrap_or(cycle.len());
+    labels.truncate(again + period);
+    while again > 0 && labels.last() == Some(&labels[again - 1]) {
+        labels.pop();
+        again -= 1;
+    }
+    again
 }

@@ -8,7 +8,7 @@ use ludex_game::{Limits, Result};
 use rustc_hash::FxHashMap;
 
 use super::{Accessibility, EquationSystem, Modal, SystemEquation, Unknown};
-use crate::endless::as_fixed_point;
+use crate::endless::{as_fixed_point, misplaced_path};
 use crate::memory::starts_memories;
 use crate::updates::running::decompose_modality;
 
@@ -104,6 +104,7 @@ impl EquationBuilder<'_> {
             Kind::CanForce(coalition, path) if let Some(simple) = as_fixed_point(*coalition, path) => {
                 self.formula(&simple, negated)
             }
+            Kind::Temporal(_, span) => Err(misplaced_path(*span)),
             Kind::Ensures(strategy, goal) if !goal.is_path() => self.formula(&ensures(strategy, goal)?, negated),
             Kind::Keeps(strategy, goal) => self.formula(&keeps(strategy, goal)?, negated),
             _ => self.push(atom()),

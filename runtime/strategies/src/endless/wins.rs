@@ -75,6 +75,7 @@ fn require_perfect_information(checker: &ModelChecker) -> Result<()> {
 impl PathSolution {
     pub fn of(checker: &ModelChecker, position: &[u64]) -> Result<PathSolution> {
         require_perfect_information(checker)?;
+        ludex_game::require_no_earnings(checker.rules(), "solving by path formulas")?;
         let solution = |winners, duties| Ok(PathSolution { checker: checker.clone(), winners, duties });
         // Most games have a sole winner, who is found without comparing the players' rules.
         for side in checker.players().map(|player| Side::new(checker, PlayerSet::only(player))) {

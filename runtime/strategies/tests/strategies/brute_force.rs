@@ -33,7 +33,7 @@ fn listed(player: usize, offers: Vec<Vec<(Move, Rational)>>) -> Strategy {
     Strategy { name: "listed".to_string(), player, conduct: Conduct::Found(Arc::new(Listed(offers))) }
 }
 
-fn pure_strategies(small: &SmallGame, player: usize) -> Vec<Strategy> {
+pub fn pure_strategies(small: &SmallGame, player: usize) -> Vec<Strategy> {
     let mut plans = vec![Vec::new()];
     for node in 0..small.size() {
         let mut choices: Vec<_> =
