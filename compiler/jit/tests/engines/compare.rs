@@ -105,6 +105,12 @@ impl Differential<'_> {
                 game.payoffs(state, &mut payoffs).map(|()| payoffs)
             });
         }
+        for player in (0..self.game.info().players.len()).filter(|_| self.interpreter.rules().views.is_some()) {
+            self.ask("view", state, |game| {
+                let mut view = vec![7];
+                game.view(state, player, &mut view).map(|()| view)
+            });
+        }
         let choices = turn.into_iter().flat_map(Turn::actors).map(|actor| self.moves(state, actor));
         let choices = choices.collect::<Option<Vec<_>>>().unwrap_or_default();
         self.ask("steps", state, |game| {

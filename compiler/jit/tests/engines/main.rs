@@ -6,4 +6,5 @@ mod generate;
 mod generated;
 mod masks;
 mod source;
+mod spelling;
 mod sweeps;

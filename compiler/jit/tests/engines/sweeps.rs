@@ -102,6 +102,7 @@ const REQUIREMENTS: &[&str] = &[
     "",
     "require not exists s in Cell: has(s, mover) and s == mark and attacked(s, next(mover))",
     "require len(s for s in Cell if has(s, mover) and attacked(s, next(mover))) % 3 != 1",
+    "require repetitions((mark, clock div 4)) == 0",
     "require forall x in 0..w, y in 0..h: (x, y) != mark or len(n for n in beside((x, y)) if free(n)) > 1",
 ];
 
