@@ -1,4 +1,4 @@
-//! Runs through domains, and reduces them to terms.
+//! Runs through domains.
 //!
 //! A loop over the board is taken in one of two ways. If nothing around it depends on a cell, it is *spread*: its body
 //! is evaluated once, with each lane standing for its own cell. Otherwise it is unrolled by offsets from the lane's
@@ -7,20 +7,16 @@
 use std::rc::Rc;
 
 use ludex_ir::{
-    Arithmetic, Clause, Expr, ExprKind, Fold, Fragment, Interval, Local, Type, VariableId, enumerated_type, fits,
-    free_locals, with_stack,
+    Clause, Expr, ExprKind, Fragment, Interval, Type, VariableId, enumerated_type, fits, free_locals, with_stack,
 };
 
 use super::board::Lanes;
-use super::planes::{Literal, Plane, PlaneOperation, Scalar};
+use super::planes::Plane;
 use super::terms::{Column, Items, Term};
 use super::{Sweeper, Swept};
-use crate::FxIndexMap;
 
 /// The longest domain that is unrolled.
 const MAX_ELEMENTS: usize = 512;
-/// The longest constant list that is searched for a value from the state.
-const MAX_SEARCHED: usize = 24;
 const TOO_LONG: &str = "a domain is too large to unroll";
 
 /// How the next loop over the board is taken.
@@ -83,7 +79,7 @@ impl<'a> Sweeper<'a> {
     }
 
     /// The cells of a constant domain that has all of them in order, or if it can be spread, a good part of them.
-    fn constant_cells(&self, domain: &Expr, spread: Spread) -> Option<Plane> {
+    pub(super) fn constant_cells(&self, domain: &Expr, spread: Spread) -> Option<Plane> {
         let board = &self.board;
         if enumerated_type(domain).as_ref() == Some(&board.cell) {
             return Some(self.graph.truth(true));
@@ -163,49 +159,7 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    /// The members of a set of cells, in order, as each lane's own cell plus every offset.
-    pub(super) fn by_offsets(&mut self, cells: Plane) -> Swept<Items<'a>> {
-        let coordinates = if let Term::Parts(parts) = &self.cell { parts.to_vec() } else { vec![self.cell.clone()] };
-        let mut offsets = vec![(self.live, 0, Vec::new())];
-        for (axis, coordinate) in self.board.grid.axes.clone().into_iter().zip(coordinates) {
-            let (size, stride) = (axis.size as isize, axis.stride as isize);
-            let mut longer = Vec::new();
-            let mut steps = Vec::new();
-            for step in 1 - size..size {
-                let stays =
-                    self.live.filter(|lane| (0..size).contains(&(lane as isize / stride % self.period(axis) + step)));
-                steps.push((step, stays, self.calculate(&coordinate, &self.integer(step as i64), i64::checked_add)?));
-            }
-            for ((lanes, distance, parts), (step, stays, part)) in
-                offsets.iter().flat_map(|a| steps.iter().map(move |b| (a, b)))
-            {
-                self.charge(1)?;
-                longer.push((
-                    *lanes & *stays,
-                    distance + step * stride,
-                    [&parts[..], std::slice::from_ref(part)].concat(),
-                ));
-            }
-            offsets = longer;
-        }
-        let is_tuple = matches!(self.cell, Term::Parts(_));
-        let items = offsets.into_iter().map(|(lanes, distance, parts): (Lanes, isize, Vec<Term<'a>>)| {
-            (
-                self.graph.shifted(cells, distance, lanes),
-                if is_tuple { Term::Parts(parts.into()) } else { parts[0].clone() },
-            )
-        });
-        Ok(items.filter(|(when, _)| !when.is_false()).collect())
-    }
-
-    /// After how many steps along an axis the axis before it advances, padding included.
-    fn period(&self, axis: ludex_ir::Axis) -> isize {
-        let grid = &self.board.grid;
-        let outer = grid.axes.iter().map(|other| other.stride).filter(|stride| *stride > axis.stride).min();
-        if axis.size == 1 { 1 } else { (outer.unwrap_or(grid.extent) / axis.stride) as isize }
-    }
-
-    fn spread_out(&mut self, domain: &Expr, spread: Spread) -> Swept<Vec<Element<'a>>> {
+    pub(super) fn spread_out(&mut self, domain: &Expr, spread: Spread) -> Swept<Vec<Element<'a>>> {
         let mut elements = Vec::new();
         let visit = &mut |_: &mut Self, element| {
             elements.push(element);
@@ -280,7 +234,7 @@ impl<'a> Sweeper<'a> {
         Ok(bounds)
     }
 
-    fn is_between(&mut self, number: &Term, low: &Term, high: &Term) -> Swept<Plane> {
+    pub(super) fn is_between(&mut self, number: &Term, low: &Term, high: &Term) -> Swept<Plane> {
         let (above, below) = (self.test(number, low, |a, b| a >= b)?, self.test(number, high, |a, b| a <= b)?);
         Ok(self.graph.and(above, below))
     }
@@ -321,267 +275,5 @@ impl<'a> Sweeper<'a> {
         };
         self.fail_if(self.remembered[index].fault);
         Ok(self.remembered[index].value.clone())
-    }
-
-    /// Where some element passes a test. The elements after it are not reached.
-    pub(super) fn some(
-        &mut self,
-        domain: &Expr,
-        spread: Spread,
-        mut test: impl FnMut(&mut Self, Element<'a>) -> Swept<Plane>,
-    ) -> Swept<Plane> {
-        let depth = self.undecided.len();
-        let mut found = Plane::FALSE;
-        let mut passes = Vec::new();
-        self.undecided.push(self.graph.truth(true));
-        let outcome = self.each(domain, spread, &mut |sweeper, element| {
-            let when = element.when;
-            let verdict = test(sweeper, element)?;
-            let passed = sweeper.graph.and(when, verdict);
-            passes.extend((!passed.is_false()).then_some(passed));
-            found = sweeper.graph.or(found, passed);
-            sweeper.undecided[depth] = sweeper.graph.not(found);
-            Ok(())
-        });
-        self.undecided.truncate(depth);
-        outcome.map(|()| self.graph.union(&passes))
-    }
-
-    /// Where some element of a domain of truth values is not `usual`.
-    pub(super) fn exceptions(&mut self, domain: &Expr, usual: bool, spread: Spread) -> Swept<Plane> {
-        self.some(domain, spread, |sweeper, element| {
-            sweeper.plane_of(&element.value).map(|truth| if usual { sweeper.graph.not(truth) } else { truth })
-        })
-    }
-
-    pub(super) fn contains(&mut self, element: &Expr, domain: &Expr) -> Swept<Plane> {
-        let wanted = self.term(element)?;
-        if let Some(ty) = enumerated_type(domain) {
-            return self.is_of_type(&wanted, &ty);
-        }
-        let whole = match &domain.kind {
-            ExprKind::Range(low, high) => {
-                let (low, high) = (self.term(low)?, self.term(high)?);
-                return self.is_between(&wanted, &low, &high);
-            }
-            ExprKind::Constant(_) if let Some(cells) = self.constant_cells(domain, Spread::Allowed) => {
-                Term::Cells(cells.into())
-            }
-            _ => self.term(domain)?,
-        };
-        match (&whole, &domain.ty) {
-            (Term::Known(list), _) if list.parts().len() > MAX_SEARCHED && !wanted.is_constant() => {
-                self.refuse("it searches a long constant list, for which the loops have an index")
-            }
-            (Term::Cells(cells), _) => self.is_among(&wanted, **cells),
-            (Term::Stored(set), Type::Set(_)) => self.stored_member(set, &wanted),
-            _ => self.items(&whole, &domain.ty)?.into_iter().try_fold(Plane::FALSE, |found, (when, item)| {
-                let equal = self.assuming(when, |sweeper| sweeper.equal(&item, &wanted))?;
-                let way = self.graph.and(when, equal.unwrap_or(Plane::FALSE));
-                Ok(self.graph.or(found, way))
-            }),
-        }
-    }
-
-    fn is_among(&mut self, wanted: &Term<'a>, cells: Plane) -> Swept<Plane> {
-        if self.is_uniform(wanted) {
-            let there = self.over_all_cells(|sweeper| sweeper.equal(&sweeper.cell.clone(), wanted))?;
-            let member = self.graph.and(there, cells);
-            return Ok(self.graph.any(member));
-        }
-        let (inside, steps) = self.steps(self.graph.truth(true), wanted)?;
-        if let [(_, distance)] = steps[..] {
-            return Ok(self.graph.and(inside, self.graph.shifted(cells, distance, self.graph.all)));
-        }
-        Ok(steps.into_iter().fold(Plane::FALSE, |found, (when, distance)| {
-            let member = self.graph.shifted(cells, distance, when.possible());
-            let way = self.graph.and(when, member);
-            self.graph.or(found, way)
-        }))
-    }
-
-    /// Where a term is a cell, and each distance from a lane to that cell, with the lanes of `when` that have it.
-    fn steps(&mut self, when: Plane, target: &Term<'a>) -> Swept<(Plane, Vec<(Plane, isize)>)> {
-        let board = self.board.clone();
-        let (inside, offset) = self.offset(target, &board.cell, &board.grid)?;
-        let when = self.graph.and(when, inside);
-        let mut steps = Vec::new();
-        for (case, column) in self.plain_cases(&offset)? {
-            let case = self.graph.and(when, case);
-            let groups = self.group(case, |lane| column.at(lane) as isize - lane as isize);
-            steps.extend(groups.into_iter().map(|(distance, lanes)| (case.within(lanes), distance)));
-        }
-        Ok((inside, steps))
-    }
-
-    /// Like [`Sweeper::steps`], for a term that must be a cell.
-    fn steps_on_board(&mut self, when: Plane, target: &Term<'a>) -> Swept<Vec<(Plane, isize)>> {
-        let (inside, steps) = self.steps(when, target)?;
-        let outside = self.graph.and(when, self.graph.not(inside));
-        if self.is_live(&outside) { self.refuse("it may yield something that is not a cell") } else { Ok(steps) }
-    }
-
-    /// The set of the elements of a domain that depends on no cell.
-    pub(super) fn cells(&mut self, domain: &Expr) -> Swept<Plane> {
-        if !self.is_closed(domain) {
-            return self.refuse("it makes a set of cells for each cell");
-        }
-        self.over_all_cells(|sweeper| {
-            let mut members = Plane::FALSE;
-            sweeper.each(domain, Spread::Allowed, &mut |sweeper, Element { when, value, .. }| {
-                let mut ways = Vec::new();
-                if sweeper.is_uniform(&value) {
-                    let (inside, there) = sweeper.over_all_cells(|sweeper| {
-                        Ok((
-                            sweeper.is_of_type(&value, &sweeper.board.cell.clone())?,
-                            sweeper.equal(&sweeper.cell.clone(), &value)?,
-                        ))
-                    })?;
-                    // A member that is no cell is left to the loops, as a fault is.
-                    sweeper.fail_if(sweeper.graph.not(inside));
-                    let is_listed = sweeper.graph.any(when);
-                    ways.push(sweeper.graph.and(is_listed, there));
-                } else {
-                    for (from, distance) in sweeper.steps_on_board(when, &value)? {
-                        let targets = from.possible().iter().map(|lane| lane.wrapping_add_signed(distance)).collect();
-                        ways.push(sweeper.graph.shifted(from, -distance, targets));
-                    }
-                }
-                members = ways.into_iter().fold(members, |members, way| sweeper.graph.or(members, way));
-                Ok(())
-            })?;
-            Ok(members)
-        })
-    }
-
-    pub(super) fn reach(&mut self, start: &Expr, local: Local, successors: &Expr) -> Swept<Term<'a>> {
-        self.has_spread = true;
-        let seeds = self.cells(start)?;
-        self.locals[local.0] = self.cell.clone();
-        let mut open = FxIndexMap::<isize, Plane>::default();
-        let ((), fault) = self.isolated(|sweeper| {
-            sweeper.each(successors, Spread::Forbidden, &mut |sweeper, element| {
-                for (from, distance) in sweeper.steps_on_board(element.when, &element.value)? {
-                    let earlier = open.entry(distance).or_insert(Plane::FALSE);
-                    *earlier = sweeper.graph.or(*earlier, from);
-                }
-                Ok(())
-            })
-        })?;
-        let steps = open.into_iter().map(|(distance, from)| (self.graph.exact(from), distance)).collect();
-        let seeds = self.graph.exact(seeds);
-        let reached = self.graph.plane(PlaneOperation::Flood(seeds, steps));
-        self.fail_where(reached, fault);
-        Ok(Term::Cells(reached.into()))
-    }
-
-    pub(super) fn fold(&mut self, expr: &Expr, fold: Fold, domain: &Expr) -> Swept<Term<'a>> {
-        if !self.is_closed(expr) {
-            return self.reduce(&expr.ty, fold, domain);
-        }
-        self.closed(expr, |sweeper| match fold {
-            Fold::Any | Fold::All => {
-                let exceptions = sweeper.exceptions(domain, fold == Fold::All, Spread::Allowed)?;
-                let any = sweeper.graph.any(exceptions);
-                Ok(if fold == Fold::All { sweeper.graph.not(any) } else { any }.into())
-            }
-            Fold::Length if let Some(planes) = sweeper.spread_elements(domain)? => {
-                let most = planes.len() * sweeper.board.grid.size();
-                Ok(sweeper.of_scalar(Scalar::Count(planes.into()), 0, most + 1))
-            }
-            Fold::First | Fold::Min
-                if fits(&expr.ty, &sweeper.board.cell)
-                    && let Term::Cells(cells) = sweeper.term(domain)? =>
-            {
-                let some = sweeper.graph.any(*cells);
-                sweeper.fail_if(sweeper.graph.not(some));
-                let lowest = Scalar::Lowest(sweeper.graph.exact(*cells));
-                Ok(sweeper.cell_at(&lowest))
-            }
-            _ => sweeper.reduce(&expr.ty, fold, domain),
-        })
-    }
-
-    /// The cell whose lane is a scalar.
-    pub(super) fn cell_at(&self, lane: &Scalar) -> Term<'a> {
-        let extent = self.board.grid.extent;
-        let first = self.graph.all.iter().next().unwrap_or(0);
-        let coordinate = |own: &Term| {
-            let Term::Number(cases) = own else { return Term::Opaque };
-            let numbers =
-                (0..extent).map(|lane| cases[0].1.at(if self.graph.all.contains(lane) { lane } else { first }));
-            self.of_column(Column::ByScalar(lane.clone(), numbers.collect()))
-        };
-        if let Term::Parts(parts) = &self.cell {
-            Term::Parts(parts.iter().map(coordinate).collect())
-        } else {
-            coordinate(&self.cell)
-        }
-    }
-
-    /// Planes with one true lane for each element of a domain, if it can be spread.
-    pub(super) fn spread_elements(&mut self, domain: &Expr) -> Swept<Option<Vec<Literal>>> {
-        if let (ExprKind::Variable(_) | ExprKind::Index(..), Type::List(..)) = (&domain.kind, &domain.ty) {
-            return Ok(None);
-        }
-        let elements = self.spread_out(domain, Spread::Allowed)?;
-        Ok(elements
-            .iter()
-            .map(|element| (element.spread == Spread::Done).then(|| self.graph.exact(element.when)))
-            .collect())
-    }
-
-    /// Reduces a domain within each lane.
-    fn reduce(&mut self, ty: &Type, fold: Fold, domain: &Expr) -> Swept<Term<'a>> {
-        match fold {
-            Fold::Any => self.exceptions(domain, false, Spread::Forbidden).map(Term::from),
-            Fold::All => self.exceptions(domain, true, Spread::Forbidden).map(|some| self.graph.not(some).into()),
-            Fold::First => {
-                let mut options = Items::new();
-                let mut absent = self.graph.truth(true);
-                self.some(domain, Spread::Forbidden, |sweeper, element| {
-                    options.push((sweeper.graph.and(absent, element.when), element.value));
-                    absent = sweeper.graph.and(absent, sweeper.graph.not(element.when));
-                    Ok(sweeper.graph.truth(true))
-                })?;
-                self.fail_if(absent);
-                self.select(options, ty)
-            }
-            Fold::Length => {
-                if let ExprKind::Variable(_) | ExprKind::Index(..) = domain.kind
-                    && let Term::Stored(list) = self.term(domain)?
-                    && let Some(length) = self.stored_length(&list)?
-                {
-                    return Ok(length);
-                }
-                let conditions: Vec<Plane> = self.elements(domain)?.into_iter().map(|(when, _)| when).collect();
-                self.count(&conditions)
-            }
-            Fold::Sum => self.combine(Arithmetic::Add, domain).map(|(_, sum)| sum),
-            Fold::Min | Fold::Max => {
-                let operation = if fold == Fold::Min { Arithmetic::Min } else { Arithmetic::Max };
-                let (some, extreme) = self.combine(operation, domain)?;
-                self.fail_if(self.graph.not(some));
-                if *ty == Type::Bool { self.unsupported() } else { Ok(extreme) }
-            }
-            Fold::Xor | Fold::Distinct => self.unsupported(),
-        }
-    }
-
-    /// Where a domain of integers has an element, and all its elements joined by an operation, or else 0.
-    fn combine(&mut self, operation: Arithmetic, domain: &Expr) -> Swept<(Plane, Term<'a>)> {
-        let mut some = Plane::FALSE;
-        let mut total = self.integer(0);
-        for (when, item) in self.elements(domain)? {
-            let later = self.graph.and(when, some);
-            let first = self.graph.and(when, self.graph.not(some));
-            let joined =
-                self.assuming(later, |sweeper| sweeper.calculate(&total, &item, |a, b| operation.on_integers(a, b)))?;
-            let mut options = vec![(self.graph.not(when), total), (first, item)];
-            options.extend(joined.map(|joined| (later, joined)));
-            total = self.select(options, &Type::INT)?;
-            some = self.graph.or(some, when);
-        }
-        Ok((some, total))
     }
 }

@@ -2,8 +2,9 @@
 
 use ludex_ir::{Block, Expr, ExprKind, MoveRule, Procedure, StatementKind, Type, enumerated_type, fits, with_stack};
 
+use super::graph::{Literal, PlaneOperation, Scalar};
 use super::moves::Row;
-use super::planes::{Literal, Plane, PlaneOperation, Scalar};
+use super::planes::Plane;
 use super::terms::Term;
 use super::{Sweeper, Swept};
 

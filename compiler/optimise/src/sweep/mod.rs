@@ -7,23 +7,29 @@
 //! A sweep has a *fault*, a plane that is empty only if the term cannot fail. Where it is not, the loops run instead.
 
 mod board;
+mod cells;
 mod domains;
 mod expressions;
+mod folds;
+mod graph;
 mod hazards;
 mod moves;
+mod numbers;
 mod planes;
+mod proofs;
 mod rays;
 mod state;
 mod terms;
+mod values;
 
 use ludex_diagnostic::Span;
 use ludex_ir::{Expr, ExprKind, Fragment, Interval, Local, Rules, Type, Value, VariableId, free_locals};
 
 pub use self::board::{Board, Lanes};
 use self::domains::{Remembered, Spread};
+pub use self::graph::{Literal, PlaneGraph, PlaneOperation, Scalar};
 pub use self::moves::{MoveSweep, Tail};
 use self::planes::Plane;
-pub use self::planes::{Literal, PlaneGraph, PlaneOperation, Scalar};
 use self::terms::Term;
 use crate::Refusal;
 

@@ -7,7 +7,8 @@ use ludex_ir::{
 use rustc_hash::FxHashMap;
 
 use super::domains::Spread;
-use super::planes::{Literal, Plane};
+use super::graph::Literal;
+use super::planes::Plane;
 use super::terms::{Column, Term};
 use super::{Board, Supplied, Sweep, Sweeper, Swept, TOO_COSTLY};
 use crate::Refusal;

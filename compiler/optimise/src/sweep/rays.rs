@@ -5,7 +5,8 @@
 //! Kogge-Stone fills that chess programs use.
 
 use super::board::Lanes;
-use super::planes::{Literal, Plane, PlaneGraph};
+use super::graph::{Literal, PlaneGraph};
+use super::planes::Plane;
 
 /// A shorter ray is cheaper term by term, and a union of more terms than this is not searched for rays.
 const MIN_LENGTH: usize = 4;

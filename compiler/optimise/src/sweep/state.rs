@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use ludex_ir::{Bits, Grid, Slot, Type, VariableId};
 
-use super::planes::{Plane, PlaneOperation, Scalar};
+use super::graph::{PlaneOperation, Scalar};
+use super::planes::Plane;
 use super::terms::{Column, Items, Term};
 use super::{MAX_SCALAR_VALUES, Sweeper, Swept};
 
