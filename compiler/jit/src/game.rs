@@ -42,8 +42,9 @@ impl CompiledGame {
         self.bails.load(Ordering::Relaxed)
     }
 
-    /// Does what [`Game::play_out`] does, but without listing the moves that can be drawn from sweeps. The plays have the
-    /// same distribution and the same faults, though a seed gives other plays than on the interpreter.
+    /// Does what [`Game::play_out`] does, but by trying candidates rather than listing the legal moves. The plays have
+    /// the same distribution, but a seed gives other plays than on the interpreter, and a move that is not tried may
+    /// hide a fault.
     pub fn play_out_drawing(
         &self,
         from: &[u64],
@@ -56,7 +57,7 @@ impl CompiledGame {
             .with_passing_records(from, |from| self.play_out_with(self.can_draw(), from, count, random, tally, limits))
     }
 
-    /// Whether the moves of some rule can be drawn from a sweep.
+    /// Whether [`CompiledGame::play_out_drawing`] spares some rule the listing of its moves.
     pub fn can_draw(&self) -> bool {
         *self.can_draw.get_or_init(|| self.routines.can_draw())
     }

@@ -6,7 +6,7 @@ use ludex_diagnostic::Span;
 use ludex_game::{Limits, Result};
 use ludex_ir::Rules;
 use ludex_optimise::Refusal;
-use ludex_optimise::sweep::Board;
+use ludex_optimise::sweep::{Board, Tail};
 
 use crate::module::Capture;
 use crate::run::Routines;
@@ -27,24 +27,32 @@ fn describe(routines: &Routines, capture: Capture, place: &dyn Fn(Span) -> Optio
     let why = |refusal: &Refusal| format!("{}{}", refusal.reason, at(refusal.span));
     let mut lines = Vec::new();
     for template in routines.templates() {
-        let outcome = match template.sweep(rules) {
-            None => continue,
-            Some(Err(refusal)) => format!("a loop over its arguments, since {}", why(refusal)),
-            Some(Ok(moves)) if moves.tail.is_some() => {
-                "too many moves for one sweep, so playouts draw its first arguments from a sweep and try the others"
-                    .to_string()
+        let rule = template.rule(rules);
+        let mut findings = Vec::new();
+        match (template.sweep(rules), template.tail(rules)) {
+            (Some(Ok(moves)), None) => {
+                findings.push(format!("guards for all cells at once, in about {} operations", moves.sweep.cost()));
             }
-            Some(Ok(moves)) => {
-                let require = match &moves.hazard {
-                    _ if !template.rule(rules).requires => String::new(),
-                    Ok(_) if routines.can_draw() => "; playouts test `require` only on the move drawn".to_string(),
-                    Ok(_) => "; `require` is tested on every move".to_string(),
-                    Err(refusal) => format!("; `require` is tested on every move, since {}", why(refusal)),
-                };
-                format!("guards for all cells at once, in about {} operations{require}", moves.sweep.cost())
+            (Some(Ok(_)), Some(Tail { conjuncts, cause: Some(cause), .. })) => {
+                let part = if *conjuncts == 0 { "its guard" } else { "the rest of its guard" };
+                findings.push(format!("{part} is tested move by move, since {}", why(cause)));
             }
-        };
-        lines.push(format!("  move {}: {outcome}", template.rule(rules).name));
+            (Some(Err(refusal)), _) => findings.push(format!("a loop over its arguments, since {}", why(refusal))),
+            _ => {}
+        }
+        if routines.can_draw() && !rule.chance {
+            let deferred = match (template.tail(rules).is_some(), rule.requires) {
+                (true, true) => Some("the guard and `require`"),
+                (true, false) => Some("the guard"),
+                (false, requires) => requires.then_some("`require`"),
+            };
+            findings.extend(deferred.map(|part| format!("playouts test {part} only on the move drawn")));
+        }
+        findings.extend(rule.requires.then(|| template.with_doubts(rules)).flatten().map(|doubts| match doubts {
+            Ok(_) => "searches skip `require` where a move cannot affect it".to_string(),
+            Err(refusal) => format!("searches test `require` on every move, since {}", why(refusal)),
+        }));
+        lines.extend((!findings.is_empty()).then(|| format!("  move {}: {}", rule.name, findings.join("\n    "))));
     }
     if lines.is_empty() && Board::all(rules).is_empty() && !capture.ir && !capture.assembly {
         return Ok(lines);

@@ -11,7 +11,7 @@ use ludex_ir::{
     with_stack,
 };
 use ludex_optimise::Refusal;
-use ludex_optimise::sweep::{Literal, MoveSweep};
+use ludex_optimise::sweep::{MoveSweep, Support, Tail};
 use rustc_hash::FxHashMap;
 
 use super::structural_key::structural_key;
@@ -31,6 +31,9 @@ pub struct RuleTemplate {
     /// Whether a step by one of these rules can reach `again()`.
     pub may_go_again: bool,
     sweep: OnceLock<Option<Result<MoveSweep, Refusal>>>,
+    with_doubts: OnceLock<Option<Result<MoveSweep, Refusal>>>,
+    whole: OnceLock<Option<Tail>>,
+    support: Arc<OnceLock<Option<Support>>>,
 }
 
 impl RuleTemplate {
@@ -44,16 +47,40 @@ impl RuleTemplate {
 
     /// See [`MoveSweep::new`].
     pub fn sweep(&self, rules: &Rules) -> Option<&Result<MoveSweep, Refusal>> {
-        let rule = self.rule(rules);
-        let is_offered =
-            !self.is_shared() && !rule.chance && rule.weight.is_none() && rules.moves.len() <= MAX_SWEPT_RULES;
-        self.sweep.get_or_init(|| is_offered.then(|| MoveSweep::new(rules, rule))?).as_ref()
+        self.sweep.get_or_init(|| self.is_offered(rules).then(|| MoveSweep::new(rules, self.rule(rules)))?).as_ref()
     }
 
-    /// The sweep and its hazard, if a playout may draw from its rows without listing the legal moves.
-    pub fn drawable(&self, rules: &Rules) -> Option<(&MoveSweep, Option<Literal>)> {
-        let moves = self.sweep(rules)?.as_ref().ok()?;
-        Some((moves, *moves.hazard.as_ref().ok()?))
+    pub fn rows(&self, rules: &Rules) -> Option<&MoveSweep> {
+        self.sweep(rules)?.as_ref().ok()
+    }
+
+    /// What a playout judges only for the moves that it tries, besides `require`.
+    pub fn tail(&self, rules: &Rules) -> Option<&Tail> {
+        match self.sweep(rules) {
+            Some(sweep) => sweep.as_ref().ok()?.tail.as_ref(),
+            None => self
+                .whole
+                .get_or_init(|| self.is_offered(rules).then(|| Tail::whole(rules, self.rule(rules)))?)
+                .as_ref(),
+        }
+    }
+
+    /// See [`MoveSweep::with_doubts`].
+    pub fn with_doubts(&self, rules: &Rules) -> Option<&Result<MoveSweep, Refusal>> {
+        self.rows(rules).filter(|moves| moves.tail.is_none())?;
+        let rule = self.rule(rules);
+        let sweep = || MoveSweep::with_doubts(rules, rule, rule.requires.then(|| self.support(rules)).flatten());
+        self.with_doubts.get_or_init(sweep).as_ref()
+    }
+
+    /// That of the whole game.
+    pub fn support(&self, rules: &Rules) -> Option<&Support> {
+        self.support.get_or_init(|| Support::new(rules)).as_ref()
+    }
+
+    fn is_offered(&self, rules: &Rules) -> bool {
+        let rule = self.rule(rules);
+        !self.is_shared() && !rule.chance && rule.weight.is_none() && rules.moves.len() <= MAX_SWEPT_RULES
     }
 }
 
@@ -65,7 +92,16 @@ pub struct RuleTemplates {
 
 impl RuleTemplates {
     pub fn new(rules: &Rules, pool: &mut ConstantPool) -> RuleTemplates {
-        let may_go_again = can_reach_again(rules);
+        let (may_go_again, support) = (can_reach_again(rules), Arc::default());
+        let new_template = |merged, first_member| RuleTemplate {
+            merged,
+            first_member,
+            may_go_again,
+            sweep: OnceLock::new(),
+            with_doubts: OnceLock::new(),
+            whole: OnceLock::new(),
+            support: Arc::clone(&support),
+        };
         let mut all = RuleTemplates { templates: Vec::new(), membership: vec![(0, 0); rules.moves.len()] };
         for members in group(rules) {
             let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, pool)).flatten();
@@ -75,22 +111,12 @@ impl RuleTemplates {
                 for (index, member) in members.iter().enumerate() {
                     all.membership[*member] = (all.templates.len(), table + (index * row_bytes) as i64);
                 }
-                all.templates.push(RuleTemplate {
-                    merged: Some(template),
-                    first_member: members[0],
-                    may_go_again,
-                    sweep: OnceLock::new(),
-                });
+                all.templates.push(new_template(Some(template), members[0]));
                 continue;
             }
             for member in members {
                 all.membership[member].0 = all.templates.len();
-                all.templates.push(RuleTemplate {
-                    merged: None,
-                    first_member: member,
-                    may_go_again,
-                    sweep: OnceLock::new(),
-                });
+                all.templates.push(new_template(None, member));
             }
         }
         all

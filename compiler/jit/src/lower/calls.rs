@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::control::MutableWord;
 use super::sweeps::Sweeps;
 use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
-use crate::analysis::{SizeEstimator, is_pointer_free};
+use crate::analysis::{SizeEstimator, irrelevant_to_legality, is_pointer_free};
 use crate::run::{BAILED, Register};
 
 /// What a procedure returns when it meets a false `require`.
@@ -36,6 +36,8 @@ pub(super) struct Mutable {
 pub(super) struct Callees {
     pub sizes: SizeEstimator,
     pub sweeps: Sweeps,
+    /// See [`irrelevant_to_legality`].
+    pub is_irrelevant: Vec<bool>,
     /// As a callee, a large `resolve` is compiled once rather than with every rule.
     pub resolve: Option<Callee<Block>>,
     /// Keeps outlined chunks alive, so that a later one cannot get the identity of an earlier one.
@@ -68,6 +70,7 @@ impl Callees {
         Callees {
             sizes: SizeEstimator::default(),
             sweeps: Sweeps::new(rules),
+            is_irrelevant: irrelevant_to_legality(rules),
             resolve,
             chunks: Vec::new(),
             declared: FxHashMap::default(),

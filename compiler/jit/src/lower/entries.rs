@@ -1,8 +1,9 @@
 //! The routines that the host calls. Each takes the registers, a state, the acting player and three more words.
 
 use ludex_ir::{Comparison, Function, Interval, MoveRule, Rules, Turns};
+use ludex_optimise::sweep::Support;
 
-use super::legality::listed_domain;
+use super::legality::{Listing, listed_domain};
 use super::{Emitter, Lowered, Operand, Requirement, StatePointer, Word};
 use crate::analysis::RuleTemplate;
 use crate::run::{MAX_MOVES_AT_ONCE, Register};
@@ -17,8 +18,14 @@ pub enum Routine<'r> {
     Winners(&'r [Function]),
     /// Writes the numerator and denominator of each of these rules to an address.
     Payoffs(&'r [Function]),
-    /// Writes the numbers of legal moves from one address until another is reached, and returns where it stopped.
+    /// Writes the numbers of legal moves from one address until another is reached, and returns where it stopped. The
+    /// third address is that of what [`Routine::Support`] writes, or of as many zeros.
     List(&'r RuleTemplate),
+    /// Adds the number of legal moves to a word, and bails out if making one would fail. The third word is as for
+    /// [`Routine::List`].
+    Count(&'r RuleTemplate),
+    /// Writes the planes of the support to an address.
+    Support(&'r Support),
     /// Writes the numerator and denominator of a move's weight to an address.
     Weight(&'r RuleTemplate),
     /// Takes the address and the count of some moves, and writes the state after each as a whole step to an address.
@@ -44,7 +51,9 @@ impl Routine<'_> {
             Routine::Draw(_) => return "a random move".to_string(),
             Routine::Spell(functions) => return functions[0].name.to_string(),
             Routine::Resolve => return "resolve".to_string(),
+            Routine::Support(_) => return "what `require` rests on".to_string(),
             Routine::List(template) => ("legal moves", template),
+            Routine::Count(template) => ("number of moves", template),
             Routine::Weight(template) => ("weight", template),
             Routine::Play(template) => ("successors", template),
             Routine::Body(template) => ("body", template),
@@ -58,8 +67,11 @@ impl<'a> Emitter<'a, '_> {
     pub(super) fn routine(&mut self, routine: Routine, parameters: &[Word]) -> Lowered<Word> {
         let [actor, first, second, third] = *parameters else { unreachable!("every routine takes the same words") };
         let rules = self.rules;
-        if let Routine::List(template) | Routine::Weight(template) | Routine::Play(template) | Routine::Body(template) =
-            routine
+        if let Routine::List(template)
+        | Routine::Count(template)
+        | Routine::Weight(template)
+        | Routine::Play(template)
+        | Routine::Body(template) = routine
         {
             self.acting = (!template.rule(rules).chance).then(|| actor.below(rules.players.members.len() as u64));
         }
@@ -69,7 +81,14 @@ impl<'a> Emitter<'a, '_> {
             Routine::Winners(wins) => return self.winners(wins),
             Routine::List(template) => {
                 let number = self.first_move(template);
-                return self.list_moves(template, number, first, second);
+                return self.list_moves(template, Listing::Legal(third), number, [first, second]);
+            }
+            Routine::Count(template) => {
+                return self.list_moves(template, Listing::Counted(third), Word::ZERO, [first, Word::ZERO]);
+            }
+            Routine::Support(support) => {
+                self.acting = Some(actor.below(rules.players.members.len() as u64));
+                self.store_support(support, first)?;
             }
             Routine::Draw(templates) => {
                 self.acting = Some(actor.below(rules.players.members.len() as u64));

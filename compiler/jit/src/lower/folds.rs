@@ -12,16 +12,19 @@ impl<'a> Emitter<'a, '_> {
             Fold::Min => self.extreme(ty, Comparison::Less, domain),
             Fold::Max => self.extreme(ty, Comparison::Greater, domain),
             Fold::Sum if *ty == Type::Rational => self.sum_of_fractions(domain),
-            Fold::Sum => self.sum(domain).map(Operand::Scalar),
+            Fold::Sum => self.sweep_total(fold, domain, |emitter| emitter.sum(domain)).map(Operand::Scalar),
             Fold::Xor => {
                 self.reduce(domain, |emitter, all, next| Ok(emitter.xor(all, next.word()))).map(Operand::Scalar)
             }
             Fold::Length if matches!(domain.kind, ExprKind::Comprehension(..)) => {
                 let by_loops =
                     |emitter: &mut Self| emitter.reduce(domain, |emitter, count, _| Ok(emitter.add(count, Word::ONE)));
-                self.sweep_length(domain, by_loops).map(Operand::Scalar)
+                self.sweep_total(fold, domain, by_loops).map(Operand::Scalar)
             }
-            Fold::Length => self.lazy_domain(domain).and_then(|domain| self.length(&domain)).map(Operand::Scalar),
+            Fold::Length => {
+                let by_loops = |emitter: &mut Self| emitter.lazy_domain(domain).and_then(|list| emitter.length(&list));
+                self.sweep_total(fold, domain, by_loops).map(Operand::Scalar)
+            }
             Fold::Distinct => self.distinct(domain).map(Operand::Scalar),
             Fold::Any | Fold::All => unreachable!("quantifiers are lowered to jumps"),
         }

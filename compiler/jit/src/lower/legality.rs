@@ -1,6 +1,7 @@
-//! Lists the legal moves of one rule.
+//! Lists or counts the legal moves of one rule.
 
 use ludex_ir::{Clause, Coding, Comparison, Expr, ExprKind, Local, MoveRule, Parameter, Type, Value, with_stack};
+use ludex_optimise::sweep::{MoveSweep, Tail};
 
 use super::control::MutableWord;
 use super::pushdown::Filter;
@@ -13,9 +14,20 @@ const MAX_CLEARED_BITS: usize = 1 << 12;
 /// Emits what is done with an argument and its code.
 type VisitArgument<'o, 'a, 'f> = &'o mut dyn FnMut(&mut Emitter<'a, 'f>, Word, Operand<'a>) -> Lowered;
 
+/// Which moves are wanted. The word is the address of the planes of the game's support, or of zeros.
+#[derive(Clone, Copy)]
+pub(super) enum Listing {
+    /// Those whose guards hold, whatever their bodies require.
+    Guarded,
+    Legal(Word),
+    /// The number of the legal ones. The code bails out if making one of them would fail.
+    Counted(Word),
+}
+
 /// A rule whose moves are being listed.
 struct MoveLoop<'r> {
     rule: &'r MoveRule,
+    listing: Listing,
     /// At index `n`, the conjuncts of the guard that are tested once `n` arguments are chosen.
     conditions: Vec<Vec<&'r Expr>>,
     first: Word,
@@ -23,6 +35,17 @@ struct MoveLoop<'r> {
     cursor: MutableWord,
     end: Word,
     done: Label,
+}
+
+impl MoveLoop<'_> {
+    /// Whether a move's body is tried on a copy of the state, unless the move is beyond doubt.
+    fn runs_bodies(&self) -> bool {
+        match self.listing {
+            Listing::Guarded => false,
+            Listing::Legal(_) => self.rule.requires,
+            Listing::Counted(_) => true,
+        }
+    }
 }
 
 /// A parameter's listed values as a constant.
@@ -66,41 +89,94 @@ fn is_never_empty(parameter: &Parameter) -> bool {
 }
 
 impl<'a, 'f> Emitter<'a, 'f> {
-    /// Writes the numbers of the legal moves from `start` on, until `end` is reached, and gives where it stopped.
-    pub(super) fn list_moves(&mut self, template: &RuleTemplate, first: Word, start: Word, end: Word) -> Lowered<Word> {
+    /// Writes the numbers of moves from `start` on, until `end` is reached, and gives where it stopped. If they are only
+    /// counted, it gives their number plus `start`.
+    pub(super) fn list_moves(
+        &mut self,
+        template: &RuleTemplate,
+        listing: Listing,
+        first: Word,
+        [start, end]: [Word; 2],
+    ) -> Lowered<Word> {
         let rule = template.rule(self.rules);
         let cursor = self.mutable_word(start);
         self.skippable(|emitter, done| {
-            let move_loop = MoveLoop { rule, conditions: emitter.schedule(rule), first, cursor, end, done };
-            if let Some(moves) = template
-                .sweep(emitter.rules)
-                .and_then(|moves| moves.as_ref().ok())
-                .filter(|moves| moves.is_ordered && moves.tail.is_none())
-            {
-                emitter.skippable(|emitter, may_fail| {
-                    emitter.each_swept_move(moves, [done, may_fail], &mut |emitter, code| {
-                        emitter.list_if_legal(&move_loop, code)
-                    })?;
-                    Err(emitter.jump(done))
-                })?;
-            }
-            if let Some(by) = &rule.by {
-                emitter.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, done))?;
-            }
+            let move_loop = MoveLoop { rule, listing, conditions: emitter.schedule(rule), first, cursor, end, done };
+            emitter.skippable(|emitter, by_loops| emitter.list_from_rows(template, &move_loop, by_loops))?;
+            emitter.judge_by(rule, done)?;
             emitter.choose_arguments(&move_loop, &[], Word::ZERO)
         })?;
         Ok(self.get(cursor))
     }
 
-    /// Lists the move with this code, whose guard holds, unless it meets a false `require`.
-    fn list_if_legal(&mut self, move_loop: &MoveLoop, code: Word) -> Lowered {
-        self.skippable(|emitter, illegal| {
-            if move_loop.rule.requires {
-                let arguments = emitter.decode_arguments(move_loop.rule, code)?;
-                emitter.check_weight_and_body(move_loop.rule, &arguments, illegal)?;
+    /// Does the whole job from the rule's rows, unless it has none that serve or a guard may fail.
+    fn list_from_rows(&mut self, template: &RuleTemplate, move_loop: &MoveLoop, by_loops: Label) -> Lowered {
+        let (rules, rule) = (self.rules, move_loop.rule);
+        let (Listing::Legal(support) | Listing::Counted(support)) = move_loop.listing else { return Ok(()) };
+        let counter = matches!(move_loop.listing, Listing::Counted(_)).then_some(move_loop.cursor);
+        let serves = |moves: &&MoveSweep| {
+            let has_whole_moves = |tail: &Tail| tail.parameters == rule.parameters.len() && tail.conjuncts > 0;
+            (moves.is_ordered || counter.is_some()) && moves.tail.as_ref().is_none_or(has_whole_moves)
+        };
+        let Some(moves) = template.rows(rules).filter(serves) else { return Ok(()) };
+        let doubted = move_loop.runs_bodies().then(|| template.with_doubts(rules)?.as_ref().ok()).flatten();
+        let inputs =
+            self.inputs_with(doubted.filter(|_| rule.requires).and_then(|_| template.support(rules)), support)?;
+        let visit = &mut |emitter: &mut Self, code, is_doubtful| {
+            emitter.skippable(|emitter, illegal| {
+                if let Some(tail) = &moves.tail {
+                    let open = rule.guard.iter().flat_map(|guard| conjuncts(&guard.body)).skip(tail.conjuncts);
+                    emitter.judge_tail(rule, tail, open.collect(), code, illegal)?;
+                }
+                if move_loop.runs_bodies() {
+                    emitter.when(is_doubtful, |emitter| {
+                        let arguments = emitter.decode_arguments(rule, code)?;
+                        emitter.check_weight_and_body(move_loop, &arguments, illegal)
+                    })?;
+                }
+                emitter.write_move(move_loop, code)
+            })
+        };
+        self.each_swept_move((doubted.unwrap_or(moves), &inputs), counter, [move_loop.done, by_loops], visit)?;
+        Err(self.jump(move_loop.done))
+    }
+
+    /// Jumps unless the rule is one for the acting player.
+    pub(super) fn judge_by(&mut self, rule: &MoveRule, illegal: Label) -> Lowered {
+        rule.by.iter().try_for_each(|by| self.enter(by, Vec::new(), |emitter| emitter.guard(&by.body, true, illegal)))
+    }
+
+    /// Jumps unless some conjuncts of a rule's guard hold, given its first arguments.
+    pub(super) fn judge_conjuncts(
+        &mut self,
+        rule: &MoveRule,
+        conjuncts: Vec<&Expr>,
+        arguments: Vec<Operand<'a>>,
+        illegal: Label,
+    ) -> Lowered {
+        let Some(guard) = &rule.guard else { return Ok(()) };
+        self.enter(guard, arguments, |emitter| conjuncts.iter().try_for_each(|it| emitter.guard(it, true, illegal)))
+    }
+
+    /// Jumps unless the move with this code lies in the domains of a tail, and meets some conjuncts.
+    pub(super) fn judge_tail(
+        &mut self,
+        rule: &MoveRule,
+        tail: &Tail,
+        conjuncts: Vec<&Expr>,
+        code: Word,
+        illegal: Label,
+    ) -> Lowered {
+        let arguments = self.decode_arguments(rule, code)?;
+        let open = rule.parameters.iter().zip(&arguments).skip(tail.parameters);
+        for (parameter, argument) in open.filter(|(parameter, _)| matches!(parameter.coding, Coding::Ordinal)) {
+            let domain = &parameter.domain.body;
+            match enumerated_type(domain) {
+                Some(ty) => self.ordinal(argument.clone(), &ty, illegal).map(drop)?,
+                None => self.value(domain).and_then(|domain| self.has_element(domain, argument.clone(), illegal))?,
             }
-            emitter.write_move(move_loop, code)
-        })
+        }
+        self.judge_conjuncts(rule, conjuncts, arguments, illegal)
     }
 
     /// Hoists each conjunct of the guard out of as many loops over arguments as it can. Hoisting must not hide a fault
@@ -126,13 +202,9 @@ impl<'a, 'f> Emitter<'a, 'f> {
     fn choose_arguments(&mut self, move_loop: &MoveLoop, arguments: &[Operand<'a>], code: Word) -> Lowered {
         let MoveLoop { rule, conditions, .. } = move_loop;
         self.skippable(|emitter, illegal| {
-            if let Some(guard) = &rule.guard {
-                emitter.enter(guard, arguments.to_vec(), |emitter| {
-                    conditions[arguments.len()].iter().try_for_each(|condition| emitter.guard(condition, true, illegal))
-                })?;
-            }
+            emitter.judge_conjuncts(rule, conditions[arguments.len()].clone(), arguments.to_vec(), illegal)?;
             let Some(parameter) = rule.parameters.get(arguments.len()) else {
-                emitter.check_weight_and_body(rule, arguments, illegal)?;
+                emitter.check_weight_and_body(move_loop, arguments, illegal)?;
                 return emitter.write_move(move_loop, code);
             };
             emitter.each_argument(move_loop, arguments, &mut |emitter, digit, argument| {
@@ -143,6 +215,10 @@ impl<'a, 'f> Emitter<'a, 'f> {
     }
 
     fn write_move(&mut self, move_loop: &MoveLoop, code: Word) -> Lowered {
+        if let Listing::Counted(_) = move_loop.listing {
+            self.update(move_loop.cursor, |emitter, count| emitter.add(count, Word::ONE));
+            return Ok(());
+        }
         let cursor = self.get(move_loop.cursor);
         let number = self.add(move_loop.first, code);
         self.store(cursor, Word::ZERO, number);
@@ -232,7 +308,7 @@ impl<'a, 'f> Emitter<'a, 'f> {
     /// About the size of the code that follows the choice of this parameter's argument.
     fn size_after(&mut self, move_loop: &MoveLoop, index: usize) -> usize {
         let rule = move_loop.rule;
-        if rule.requires || index + 1 < rule.parameters.len() {
+        if move_loop.runs_bodies() || index + 1 < rule.parameters.len() {
             return INLINE_LIMIT;
         }
         let judged =
@@ -240,12 +316,13 @@ impl<'a, 'f> Emitter<'a, 'f> {
         10 + judged.map(|expr| self.callees.sizes.of_expr(expr)).sum::<usize>()
     }
 
-    fn check_weight_and_body(&mut self, rule: &MoveRule, arguments: &[Operand<'a>], illegal: Label) -> Lowered {
+    fn check_weight_and_body(&mut self, move_loop: &MoveLoop, arguments: &[Operand<'a>], illegal: Label) -> Lowered {
+        let rule = move_loop.rule;
         if rule.weight.is_some() {
             let [numerator, _] = self.weight(rule, arguments.to_vec())?;
             self.proceed_if(numerator, true, illegal)?;
         }
-        if !rule.requires {
+        if !move_loop.runs_bodies() {
             return Ok(());
         }
         if !rule.chance {

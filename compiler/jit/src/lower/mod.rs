@@ -12,6 +12,7 @@ mod constants;
 mod control;
 mod conversion;
 mod domains;
+mod drawing;
 mod entries;
 mod expressions;
 mod flat;

@@ -1,62 +1,82 @@
-//! Takes a rule's moves from the rows of its sweep: lists them in order, or draws one at random.
+//! Takes a rule's moves from the rows of its sweep: visits them in order, counts them, or finds one by its rank.
 
-use cranelift_codegen::ir::{Opcode, StackSlot};
-use ludex_game::Random;
-use ludex_ir::{Comparison, MoveRule, conjuncts, enumerated_type};
-use ludex_optimise::sweep::{Literal, MoveSweep, Tail};
+use cranelift_codegen::ir::StackSlot;
+use ludex_optimise::sweep::{MoveSweep, Support};
 
 use super::control::MutableWord;
 use super::planes::SweepInputs;
-use super::{Emitter, Label, Lowered, Requirement, Word};
-use crate::analysis::RuleTemplate;
+use super::{Emitter, Label, Lowered, Word};
 use crate::masks::selector;
-use crate::run::{DrawField, Drawn};
-
-/// After so many illegal candidates, the moves are listed.
-const MAX_TRIES: usize = 400;
 
 /// The rows of a sweep in this function's frame, each with all its words together.
-struct StoredRows<'s> {
+pub(super) struct StoredRows<'s> {
     moves: &'s MoveSweep,
     slot: StackSlot,
     planes: Vec<Vec<Word>>,
 }
 
-/// The moves of one rule that have not been drawn yet.
-struct Candidates<'s> {
-    template: &'s RuleTemplate,
-    count: MutableWord,
-    source: Source<'s>,
-}
-
-enum Source<'s> {
-    /// Moves whose guards hold, but whose bodies may meet a false `require`.
-    Rows(StoredRows<'s>),
-    /// The address of the legal moves.
-    Listed(Word),
-}
+/// Emits what is done with the code of a move, given a word that is 0 if the move is beyond doubt.
+type VisitMove<'v, E> = &'v mut dyn FnMut(&mut E, Word, Word) -> Lowered;
 
 impl Emitter<'_, '_> {
-    /// Computes the rows. Jumps first if the gate shows that they are empty, or if a guard may fail or the hazard is not
-    /// empty.
-    fn compute_rows<'s>(
+    /// Writes the planes of the game's support to an address.
+    pub(super) fn store_support(&mut self, support: &Support, address: Word) -> Lowered {
+        let inputs = SweepInputs { scalars: vec![self.mover()?], sets: Vec::new() };
+        let words = self.planes_of(&support.sweep, &support.sweep.planes, &inputs)?.concat();
+        self.store_all(address, &words);
+        Ok(())
+    }
+
+    /// The inputs of a rule's sweep, given the address of the support.
+    pub(super) fn inputs_with(&mut self, support: Option<&Support>, address: Word) -> Lowered<SweepInputs> {
+        let mut inputs = SweepInputs { scalars: vec![self.mover()?], sets: Vec::new() };
+        if let Some(Support { sweep, .. }) = support {
+            let width = sweep.board.words();
+            for plane in 0..sweep.planes.len() {
+                let flat = if width == 1 { self.load(address, plane) } else { self.advance(address, plane * width) };
+                inputs.sets.push(self.flat_set(flat, &sweep.board.cell, &sweep.board.grid));
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// Computes and stores the rows. Jumps first if the gate shows that they are empty, or if a guard may fail.
+    fn store_rows<'s>(
         &mut self,
         moves: &'s MoveSweep,
-        hazard: Option<Literal>,
+        inputs: &SweepInputs,
         [empty, may_fail]: [Label; 2],
     ) -> Lowered<StoredRows<'s>> {
         let sweep = &moves.sweep;
-        let inputs = SweepInputs { scalars: vec![self.mover()?], sets: Vec::new() };
         if let Some(gate) = moves.gate {
-            let words = self.planes_of(sweep, &[gate], &inputs)?.concat();
+            let words = self.planes_of(sweep, &[gate], inputs)?.concat();
             let is_open = self.union(&words);
             self.proceed_if(is_open, true, empty)?;
         }
-        let roots: Vec<Literal> = sweep.planes.iter().copied().chain(sweep.fault).chain(hazard).collect();
-        let mut planes = self.planes_of(sweep, &roots, &inputs)?;
-        let fault = self.union(&planes.split_off(sweep.planes.len()).concat());
-        self.proceed_if(fault, false, may_fail)?;
-        Ok(StoredRows { moves, slot: self.stack_slot(planes.len() * sweep.board.words()), planes })
+        let planes = self.sweep(sweep, inputs, may_fail)?;
+        let slot = self.stack_slot(planes.len() * sweep.board.words());
+        let address = self.slot_address(slot);
+        self.store_all(address, &planes.concat());
+        Ok(StoredRows { moves, slot, planes })
+    }
+
+    /// The rows, and how many moves they have. Jumps as [`Emitter::store_rows`] does.
+    pub(super) fn counted_rows<'s>(
+        &mut self,
+        moves: &'s MoveSweep,
+        exits: [Label; 2],
+    ) -> Lowered<(StoredRows<'s>, Word)> {
+        let inputs = self.inputs_with(None, Word::ZERO)?;
+        let rows = self.store_rows(moves, &inputs, exits)?;
+        let words = self.reload(&rows);
+        Ok((rows, self.count_lanes(&words)))
+    }
+
+    /// The words of the rows. Were the computed ones used again, they would be spilled and so stored twice.
+    fn reload(&mut self, rows: &StoredRows) -> Vec<Word> {
+        let address = self.slot_address(rows.slot);
+        let words = rows.planes.concat().into_iter().enumerate();
+        words.map(|(index, word)| if word.known().is_some() { word } else { self.load(address, index) }).collect()
     }
 
     /// The code of the move in a lane of a row.
@@ -69,26 +89,35 @@ impl Emitter<'_, '_> {
         self.add(code, base)
     }
 
-    /// Visits the code of each move whose guard holds, in the language's order. Jumps as
-    /// [`Emitter::compute_rows`] does.
+    /// Visits each move of the rows, lane by lane. With a counter, the moves that are beyond doubt are added to it
+    /// instead. Jumps as [`Emitter::store_rows`] does.
     pub(super) fn each_swept_move(
         &mut self,
-        moves: &MoveSweep,
+        (moves, inputs): (&MoveSweep, &SweepInputs),
+        counter: Option<MutableWord>,
         exits: [Label; 2],
-        visit: &mut dyn FnMut(&mut Self, Word) -> Lowered,
+        visit: VisitMove<Self>,
     ) -> Lowered {
-        let StoredRows { slot, planes, .. } = self.compute_rows(moves, None, exits)?;
-        if planes.is_empty() {
-            return Ok(());
+        let rows = self.store_rows(moves, inputs, exits)?;
+        let (words, width) = (self.reload(&rows), moves.sweep.board.words());
+        let column = |index: usize| words.iter().skip(index).step_by(width).copied().collect::<Vec<_>>();
+        let mut visited: Vec<Word> = (0..width).map(|index| self.union(&column(index))).collect();
+        let some = self.union(&visited);
+        self.proceed_if(some, true, exits[0])?;
+        let doubts = match moves.doubts {
+            Some(doubts) => self.planes_of(&moves.sweep, &[doubts], inputs)?.concat(),
+            None => vec![u64::MAX.into(); width],
+        };
+        if let Some(counter) = counter {
+            let count = self.count_lanes(&words);
+            self.update(counter, |emitter, total| emitter.add(total, count));
+            visited = visited.iter().zip(&doubts).map(|(lanes, doubts)| self.and(*lanes, *doubts)).collect();
+            let some = self.union(&visited);
+            self.proceed_if(some, true, exits[0])?;
         }
-        let width = moves.sweep.board.words();
-        let occupied = self.stack_space(width);
-        let address = self.slot_address(slot);
-        self.store_all(address, &planes.concat());
-        for index in 0..width {
-            let union = self.union(&planes.iter().map(|plane| plane[index]).collect::<Vec<_>>());
-            self.store(occupied, index, union);
-        }
+        let (planes, address) = (&rows.planes, self.slot_address(rows.slot));
+        let occupied = self.stack_space(2 * width);
+        self.store_all(occupied, &[visited, doubts].concat());
         let chunks = planes.len().div_ceil(64);
         let columns = self.stack_space(chunks);
         self.repeat(width.into(), |emitter, index| {
@@ -107,143 +136,31 @@ impl Emitter<'_, '_> {
                     emitter.store(columns, chunk, column);
                 }
                 let lane = emitter.multiply_add(index, 64i64, bit);
+                let is_doubtful = if moves.doubts.is_some() && counter.is_none() {
+                    let place = emitter.add(index, width);
+                    let doubts = emitter.load(occupied, place);
+                    let shifted = emitter.shift_right(doubts, bit);
+                    emitter.and(shifted, Word::ONE)
+                } else {
+                    Word::TRUE
+                };
                 emitter.repeat(chunks.into(), |emitter, chunk| {
                     let column = emitter.load(columns, chunk);
                     emitter.each_bit(column, planes.len(), |emitter, row| {
                         let row = emitter.multiply_add(chunk, 64i64, row);
                         let code = emitter.code_at(moves, row, lane);
-                        visit(emitter, code)
+                        if let Some(counter) = counter {
+                            emitter.update(counter, |emitter, total| emitter.subtract(total, Word::ONE));
+                        }
+                        visit(emitter, code, is_doubtful)
                     })
                 })
             })
         })
     }
 
-    /// Makes a uniformly random legal move, and gives a [`Drawn`].
-    ///
-    /// Candidates are drawn until one is legal. Each draw is uniform over a set that has all the legal moves, so each of
-    /// them is as likely as any other to come first. What is left untried is proved unable to fail here.
-    pub(super) fn draw(&mut self, templates: &[RuleTemplate], drawing: Word, next: Word) -> Lowered<Word> {
-        self.word_or((Drawn::Nothing as i64).into(), |emitter, nothing| {
-            let all = emitter.candidates(templates, drawing, nothing)?;
-            let tries = emitter.mutable_word(MAX_TRIES.into());
-            emitter.emit_loop(64, |emitter| {
-                let counts: Vec<Word> = all.iter().map(|candidates| emitter.get(candidates.count)).collect();
-                let total = counts.iter().fold(Word::ZERO, |total, count| emitter.add(total, *count));
-                emitter.proceed_if(total, true, nothing)?;
-                let mut rank = emitter.random_below(drawing, total);
-                emitter.skippable(|emitter, illegal| {
-                    for (candidates, count) in all.iter().zip(counts) {
-                        let is_here = emitter.is_below(rank, count);
-                        emitter
-                            .when(is_here, |emitter| emitter.try_move(candidates, rank, [drawing, next], illegal))?;
-                        rank = emitter.subtract(rank, count);
-                    }
-                    Err(emitter.bail_out())
-                })?;
-                Ok(emitter.update(tries, |emitter, tries| emitter.subtract(tries, Word::ONE)))
-            })?;
-            Err(emitter.jump(nothing))
-        })
-    }
-
-    fn candidates<'s>(
-        &mut self,
-        templates: &'s [RuleTemplate],
-        drawing: Word,
-        may_fail: Label,
-    ) -> Lowered<Vec<Candidates<'s>>> {
-        let rules = self.rules;
-        let mut cursor = self.load(drawing, DrawField::Room as usize);
-        let end = self.load(drawing, DrawField::End as usize);
-        let mut all = Vec::new();
-        for template in templates.iter().filter(|template| !template.rule(rules).chance) {
-            let (count, source) = if let Some((moves, hazard)) = template.drawable(rules) {
-                let mut stored = None;
-                let count = self.word_or(Word::ZERO, |emitter, empty| {
-                    let rows = stored.insert(emitter.compute_rows(moves, hazard, [empty, may_fail])?);
-                    Ok(rows.planes.concat().into_iter().enumerate().fold(Word::ZERO, |count, (index, word)| {
-                        let address = emitter.slot_address(rows.slot);
-                        emitter.store(address, index, word);
-                        let more = emitter.count_lanes(&[word]);
-                        emitter.add(count, more)
-                    }))
-                })?;
-                let Some(rows) = stored else { continue };
-                (self.multiply(count, moves.tail.map_or(1, |tail| tail.codes)), Source::Rows(rows))
-            } else {
-                let start = cursor;
-                cursor = self.list_moves(template, template.rule(rules).first.into(), start, end)?;
-                let is_full = self.compare(Comparison::Equal, cursor, end);
-                self.when(is_full, |emitter| Err(emitter.return_word((Drawn::NoRoom as i64).into())))?;
-                let bytes = self.subtract(cursor, start);
-                (self.shift_right(bytes, 3i64), Source::Listed(start))
-            };
-            if count.known() != Some(0) {
-                all.push(Candidates { template, count: self.mutable_word(count), source });
-            }
-        }
-        Ok(all)
-    }
-
-    /// [`Random::below`].
-    fn random_below(&mut self, drawing: Word, bound: Word) -> Word {
-        let high_half = |a: i64, b: i64| ((u128::from(a as u64) * u128::from(b as u64)) >> 64) as i64;
-        let seed = self.load(drawing, DrawField::Random as usize);
-        let seed = self.add(seed, Random::INCREMENT);
-        self.store(drawing, DrawField::Random as usize, seed);
-        let scrambled = self.xor(seed, Random::SCRAMBLE);
-        let (high, low) =
-            (self.binary(Opcode::Umulhi, (seed, scrambled), None, high_half), self.multiply(seed, scrambled));
-        let word = self.xor(high, low);
-        self.binary(Opcode::Umulhi, (word, bound), None, high_half)
-    }
-
-    /// Makes the candidate with this rank, and takes it out unless it shares a bit with others. Returns from the function, or jumps if the move is illegal.
-    fn try_move(&mut self, candidates: &Candidates, rank: Word, [drawing, next]: [Word; 2], illegal: Label) -> Lowered {
-        let rule: &MoveRule = candidates.template.rule(self.rules);
-        let (made, requirement) = match &candidates.source {
-            Source::Listed(address) => (self.load(*address, rank), Requirement::Met),
-            Source::Rows(rows) if let Some(tail) = rows.moves.tail => {
-                let (rank, last) = self.divide(rank, tail.codes);
-                let first = self.take_from_rows(rows, rank, false)?;
-                let code = self.multiply_add(first, tail.codes, last);
-                self.judge_tail(rule, tail, code, illegal)?;
-                (self.add(code, rule.first), Requirement::Met)
-            }
-            Source::Rows(rows) => {
-                self.update(candidates.count, |emitter, count| emitter.subtract(count, Word::ONE));
-                let code = self.take_from_rows(rows, rank, true)?;
-                (self.add(code, rule.first), Requirement::Otherwise(illegal))
-            }
-        };
-        self.store(drawing, DrawField::Made as usize, made);
-        self.requirement = requirement;
-        let flow = self.step(candidates.template, made, next);
-        (self.state, self.requirement) = (self.before, Requirement::Met);
-        flow.and_then(|()| Err(self.return_word((Drawn::Made as i64).into())))
-    }
-
-    /// Jumps unless a move lies in the domains and meets the conjuncts that its rows left open.
-    fn judge_tail(&mut self, rule: &MoveRule, tail: Tail, code: Word, illegal: Label) -> Lowered {
-        let Some(guard) = &rule.guard else { return Ok(()) };
-        let arguments = self.decode_arguments(rule, code)?;
-        for (parameter, argument) in rule.parameters.iter().zip(&arguments).skip(tail.parameters) {
-            let domain = &parameter.domain.body;
-            match enumerated_type(domain) {
-                Some(ty) => self.ordinal(argument.clone(), &ty, illegal).map(drop)?,
-                None => self.value(domain).and_then(|domain| self.has_element(domain, argument.clone(), illegal))?,
-            }
-        }
-        self.enter(guard, arguments, |emitter| {
-            conjuncts(&guard.body)[tail.conjuncts..]
-                .iter()
-                .try_for_each(|conjunct| emitter.guard(conjunct, true, illegal))
-        })
-    }
-
     /// The code at the bit with this rank among all those of the rows, which is cleared if that is asked.
-    fn take_from_rows(&mut self, rows: &StoredRows, rank: Word, clears: bool) -> Lowered<Word> {
+    pub(super) fn take_from_rows(&mut self, rows: &StoredRows, rank: Word, clears: bool) -> Lowered<Word> {
         let width = rows.moves.sweep.board.words();
         let words = (rows.planes.len() * width) as u64;
         let address = self.slot_address(rows.slot);

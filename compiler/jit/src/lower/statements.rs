@@ -3,7 +3,7 @@
 use ludex_ir::{Expr, ExprKind, SetOperation, Slot, Statement, StatementKind, Type, with_stack};
 
 use super::{Emitter, Lowered, Operand, Requirement, Word};
-use crate::analysis::{is_same_place, lies_in_state, without_widening};
+use crate::analysis::{assigned_variable, is_same_place, lies_in_state, without_widening};
 use crate::run::{Register, helpers};
 
 impl<'a> Emitter<'a, '_> {
@@ -13,9 +13,16 @@ impl<'a> Emitter<'a, '_> {
 
     fn statement(&mut self, statement: &Statement) -> Lowered {
         match &statement.kind {
-            StatementKind::Assign(place, value) if lies_in_state(place) => {
-                self.with_arena_scope(|emitter| emitter.assign_state(place, value))
-            }
+            StatementKind::Assign(place, value) if let Some(variable) = assigned_variable(&statement.kind) => self
+                .skippable(|emitter, skipped| {
+                    if matches!(emitter.requirement, Requirement::Otherwise(_))
+                        && emitter.callees.is_irrelevant[variable.0]
+                    {
+                        let has_ended = emitter.register(Register::Ended);
+                        emitter.proceed_if(has_ended, false, skipped)?;
+                    }
+                    emitter.with_arena_scope(|emitter| emitter.assign_state(place, value))
+                }),
             StatementKind::Assign(place, value) => {
                 self.snapshot(value).and_then(|value| self.assign_local(place, value))
             }

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use ludex_diagnostic::Span;
 use ludex_ir::{
-    Block, Clause, Expr, ExprKind, Fragment, Local, Rules, Statement, StatementKind, Turns, Type, Value, free_locals,
+    Block, Clause, Expr, ExprKind, Fold, Fragment, Local, Rules, Statement, StatementKind, Turns, Type, Value,
+    free_locals,
 };
 use ludex_optimise::Refusal;
 use ludex_optimise::sweep::{Board, Supplied, Sweep, Sweeper};
@@ -26,12 +27,13 @@ const MAX_EXHAUSTED: usize = 6;
 enum Goal {
     Exceptions { usual: bool },
     Length,
+    Sum,
     Members,
     Filter,
 }
 
-/// A sweep, and for a filter the number of conditions that it covers.
-type Attempt = Result<(Sweep, usize), Refusal>;
+/// A sweep, with what a lane of each plane adds to a sum, or for a filter the number of conditions that it covers.
+type Attempt = Result<(Sweep, Vec<i64>), Refusal>;
 
 /// What became of a loop over a board: about how many instructions its sweep takes, or why it has none.
 pub type SweepNote = (Span, Result<usize, Refusal>);
@@ -53,8 +55,9 @@ impl Sweeps {
         self.boards.iter().find(|board| board.cell == *cell).cloned()
     }
 
-    /// The board over which a comprehension has a loop.
+    /// The board over which a comprehension has a loop. It may be the body of a call.
     fn board_under(&self, domain: &Expr) -> Option<Board> {
+        let domain = if let ExprKind::Call(callee, _) = &domain.kind { &callee.function().body } else { domain };
         let ExprKind::Comprehension(clauses, _) = &domain.kind else { return None };
         let domains =
             clauses.iter().filter_map(|clause| if let Clause::For(_, domain) = clause { Some(domain) } else { None });
@@ -111,7 +114,7 @@ impl<'a> Emitter<'a, '_> {
     ) -> Lowered {
         let board = self.callees.sweeps.board_under(domain);
         let attempt = self.attempt(board, Goal::Exceptions { usual }, &[domain], &[], |sweeper| {
-            Ok((sweeper.quantifier(domain, usual)?, 0))
+            Ok((sweeper.quantifier(domain, usual)?, Vec::new()))
         })?;
         let Some((Ok((sweep, _)), inputs)) = attempt.as_ref().map(|(attempt, inputs)| (&**attempt, inputs)) else {
             return by_loops(self);
@@ -124,20 +127,28 @@ impl<'a> Emitter<'a, '_> {
         self.either(swept, |emitter| by_loops(emitter).map(|()| Vec::new())).map(drop)
     }
 
-    /// The length of a comprehension.
-    pub(super) fn sweep_length(
+    /// The length or the sum of a comprehension.
+    pub(super) fn sweep_total(
         &mut self,
+        fold: Fold,
         domain: &Expr,
         by_loops: impl FnOnce(&mut Self) -> Lowered<Word>,
     ) -> Lowered<Word> {
         let board = self.callees.sweeps.board_under(domain);
-        let attempt = self.attempt(board, Goal::Length, &[domain], &[], |sweeper| Ok((sweeper.length(domain)?, 0)))?;
-        let Some((Ok((sweep, _)), inputs)) = attempt.as_ref().map(|(attempt, inputs)| (&**attempt, inputs)) else {
+        let goal = if fold == Fold::Sum { Goal::Sum } else { Goal::Length };
+        let attempt = self.attempt(board, goal, &[domain], &[], |sweeper| match goal {
+            Goal::Sum => sweeper.sum(domain),
+            _ => Ok((sweeper.length(domain)?, Vec::new())),
+        })?;
+        let Some((Ok((sweep, worths)), inputs)) = attempt.as_ref().map(|(attempt, inputs)| (&**attempt, inputs)) else {
             return by_loops(self);
         };
         let swept = |emitter: &mut Self, may_fail| {
-            let words = emitter.sweep(sweep, inputs, may_fail)?.concat();
-            Ok(vec![emitter.count_lanes(&words)])
+            let planes = emitter.sweep(sweep, inputs, may_fail)?;
+            Ok(vec![planes.iter().enumerate().fold(Word::ZERO, |total, (index, words)| {
+                let count = emitter.count_lanes(words);
+                emitter.multiply_add(count, worths.get(index).copied().unwrap_or(1), total)
+            })])
         };
         Ok(self.either(swept, |emitter| Ok(vec![by_loops(emitter)?]))?[0])
     }
@@ -153,10 +164,13 @@ impl<'a> Emitter<'a, '_> {
         let board = match &set.kind {
             ExprKind::Convert(list) => sweeps.board_under(list).filter(|board| board.cell == *element),
             _ => sweeps.board_of(element).or_else(|| {
-                sweeps.boards.iter().find(|board| board.has_shape_of(element) && fits(&board.cell, element)).cloned()
+                let fitting =
+                    sweeps.boards.iter().filter(|board| board.has_shape_of(element) && fits(&board.cell, element));
+                fitting.rev().max_by_key(|board| board.grid.size()).cloned()
             }),
         };
-        let attempt = self.attempt(board, Goal::Members, &[set], &[], |sweeper| Ok((sweeper.members(set)?, 0)))?;
+        let attempt =
+            self.attempt(board, Goal::Members, &[set], &[], |sweeper| Ok((sweeper.members(set)?, Vec::new())))?;
         let Some((Ok((sweep, _)), inputs)) = attempt.as_ref().map(|(attempt, inputs)| (&**attempt, inputs)) else {
             return by_loops(self);
         };
@@ -216,14 +230,18 @@ impl<'a> Emitter<'a, '_> {
             .filter(|_| !conditions.is_empty());
         let terms: Vec<&Expr> = conditions.iter().map(|test| test.0).chain(lets.iter().map(|bound| bound.1)).collect();
         let bound: Vec<Local> = lets.iter().map(|bound| bound.0).chain([local]).collect();
-        let attempt =
-            self.attempt(board, Goal::Filter, &terms, &bound, |sweeper| sweeper.filter(local, lets, conditions))?;
+        let attempt = self.attempt(board, Goal::Filter, &terms, &bound, |sweeper| {
+            sweeper.filter(local, lets, conditions).map(|(sweep, covered)| (sweep, vec![covered as i64]))
+        })?;
         let Some((Ok((sweep, covered)), inputs)) = attempt.as_ref().map(|(attempt, inputs)| (&**attempt, inputs))
         else {
             return Ok(None);
         };
         let words = self.sweep(sweep, inputs, self.bail)?.concat();
-        Ok(Some(FilteredDomain::of_members(self.set_of_words(&sweep.board, &words)?, &conditions[..*covered])))
+        Ok(Some(FilteredDomain::of_members(
+            self.set_of_words(&sweep.board, &words)?,
+            &conditions[..covered[0] as usize],
+        )))
     }
 
     /// The words of each plane of a sweep, after a jump if its term may fail.

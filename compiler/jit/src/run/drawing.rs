@@ -55,9 +55,7 @@ impl Runner<'_> {
     ) -> Option<bool> {
         let routines = self.routines;
         let dispatch = routines.dispatch();
-        if self.is_over_unless_stuck(state)?
-            || (!dispatch.chance.is_empty() && self.write_moves(state, Actor::Chance, &mut [0])? > 0)
-        {
+        if self.is_over_unless_stuck(state)? || (!dispatch.chance.is_empty() && self.can_move(state, Actor::Chance)?) {
             return Some(false);
         }
         let Turn::Player(player) = Turn::of(self.on_turn(state)?) else { return Some(false) };

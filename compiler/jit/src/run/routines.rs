@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use ludex_game::{Limits, Result};
 use ludex_ir::{Expr, ExprKind, Fragment, MAX_CALL_DEPTH, Rules, Turns};
+use ludex_optimise::sweep::Support;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::workspace::{MoveList, Register, Registers, Workspace};
@@ -28,6 +29,10 @@ pub struct Routines {
     pub(super) payoffs: LazyCode,
     pub(super) resolve: LazyCode,
     pub(super) list: LazyCode,
+    pub(super) count: LazyCode,
+    pub(super) support: LazyCode,
+    /// The first rule whose listing uses the support.
+    supported: OnceLock<Option<usize>>,
     pub(super) weight: LazyCode,
     pub(super) play: LazyCode,
     pub(super) body: LazyCode,
@@ -47,14 +52,15 @@ pub(super) struct Dispatch {
     pub firsts: Vec<u64>,
     pub has_weights: bool,
     pub end_reads_stuck: bool,
-    /// Whether listing the moves runs all that making them would, since each has a `require` and none a `resolve`.
-    pub listing_runs_bodies: bool,
+    /// Whether a step is one move's body and nothing else, so that [`Routine::Count`] finds all its faults.
+    pub counts_steps: bool,
 }
 
 impl Routines {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Routines {
-        let [over, on_turn, winners, payoffs, resolve, list, weight, play, body, draw] = Default::default();
-        let (pool, dispatch) = Default::default();
+        let [over, on_turn, winners, payoffs, resolve, list, count, support, weight, play, body, draw] =
+            Default::default();
+        let (pool, dispatch, supported) = Default::default();
         let views = rules.views.iter().flatten().map(|_| LazyCode::default()).collect();
         let keys = rules.repetitions.iter().flat_map(|kept| &kept.terms).map(|_| LazyCode::default()).collect();
         Routines {
@@ -68,6 +74,9 @@ impl Routines {
             payoffs,
             resolve,
             list,
+            count,
+            support,
+            supported,
             weight,
             play,
             body,
@@ -95,7 +104,7 @@ impl Routines {
                 players: RuleIndex::new(&self.rules, false),
                 firsts: self.rules.moves.iter().map(|rule| rule.first).collect(),
                 has_weights: self.rules.moves.iter().any(|rule| rule.weight.is_some()),
-                listing_runs_bodies: self.rules.resolve.is_none() && self.rules.moves.iter().all(|rule| rule.requires),
+                counts_steps: self.rules.resolve.is_none() && !self.rules.info().simultaneous,
                 end_reads_stuck: Fragment::reachable([Fragment::Expr(&self.rules.over.body)])
                     .any(|node| matches!(node, Fragment::Expr(Expr { kind: ExprKind::Stuck, .. }))),
             })
@@ -108,11 +117,24 @@ impl Routines {
 
     /// Whether [`Runner::draw`] can be used, and gains anything over listing the moves.
     pub fn can_draw(&self) -> bool {
-        let templates = self.templates();
-        !self.rules.info().simultaneous
+        let (rules, templates) = (&*self.rules, self.templates());
+        let gains = |template: &RuleTemplate| {
+            let rule = template.rule(rules);
+            (rule.requires && !rule.chance) || template.rows(rules).is_some() || template.tail(rules).is_some()
+        };
+        !rules.info().simultaneous
             && self.rules.discount.is_none()
             && !templates.iter().any(RuleTemplate::is_shared)
-            && stack::with_room_to_compile(|| templates.iter().any(|template| template.drawable(&self.rules).is_some()))
+            && stack::with_room_to_compile(|| templates.iter().any(gains))
+    }
+
+    /// The game's support, if the moves of some rule are judged by it.
+    #[inline]
+    pub(super) fn used_support(&self) -> Option<&Support> {
+        let (rules, templates) = (&*self.rules, self.templates());
+        let uses = |it: &RuleTemplate| it.rule(rules).requires && it.with_doubts(rules).is_some_and(Result::is_ok);
+        let user = self.supported.get_or_init(|| stack::with_room_to_compile(|| templates.iter().position(uses)));
+        templates[(*user)?].support(rules)
     }
 
     #[inline]
@@ -162,6 +184,7 @@ impl Routines {
         let mut routines = vec![Routine::Truth(&rules.over)];
         routines.extend(matches!(rules.turns, Turns::Rule(_)).then_some(Routine::OnTurn));
         routines.extend(templates.iter().flat_map(|template| [Routine::List(template), Routine::Play(template)]));
+        routines.extend(self.used_support().map(Routine::Support));
         routines.extend(rules.wins.as_deref().map(Routine::Winners));
         routines.extend(rules.payoffs.as_deref().map(Routine::Payoffs));
         routines.extend(self.can_draw().then_some(Routine::Draw(templates)));

@@ -2,9 +2,11 @@
 
 use ludex_game::{Actor, Move, PlayerSet, Scoring, StepSummary, Turn};
 use ludex_ir::{Function, MAX_ITERATIONS, MAX_WHILE_ROUNDS, Slot, Turns};
+use ludex_optimise::sweep::MAX_SUPPORT_WORDS;
 
 use super::workspace::{MoveList, Register, Registers};
 use super::{BAILED, LazyCode, Native, Routines};
+use crate::analysis::RuleTemplate;
 use crate::lower::Routine;
 use crate::module::Entry;
 use crate::stack;
@@ -13,6 +15,9 @@ use crate::stack;
 pub const MAX_MOVES_AT_ONCE: usize = 64;
 /// A position with more simultaneous steps than this is left to the interpreter, which knows the limit.
 const MAX_JOINT_STEPS: usize = 1 << 26;
+
+type SupportWords = [u64; MAX_SUPPORT_WORDS];
+const NO_SUPPORT: SupportWords = [0; _];
 
 /// Calls the routines of one game, with the registers that they share.
 pub struct Runner<'m> {
@@ -123,41 +128,89 @@ impl<'m> Runner<'m> {
         self.routines.dispatch().firsts.partition_point(|first| *first <= made) - 1
     }
 
-    /// Writes legal moves until the room is full, and says how many.
+    /// The planes of the game's support. Without one they are zeros, which leave every move in doubt.
     #[inline]
-    pub(super) fn write_moves(&mut self, state: &[u64], actor: Actor, room: &mut [u64]) -> Option<usize> {
+    fn support(&mut self, state: &[u64], actor: Actor) -> Option<SupportWords> {
         let routines = self.routines;
-        let dispatch = self.routines.dispatch();
+        let mut words = NO_SUPPORT;
+        if let (Actor::Player(player), Some(support)) = (actor, routines.used_support()) {
+            let native = routines.single(&routines.support, Routine::Support(support))?;
+            // SAFETY: there is room for the planes of any support.
+            unsafe { self.call(native, state, player, [words.as_mut_ptr() as usize, 0, 0]) }?;
+        }
+        Some(words)
+    }
+
+    /// Passes a cursor through the code of each of an actor's rules, until it comes to `end`.
+    ///
+    /// # Safety
+    ///
+    /// The routines are of [`Routine::Count`], or of [`Routine::List`] with room for moves from the cursor to the end.
+    #[inline]
+    unsafe fn pass_through_rules(
+        &mut self,
+        (lazy, kind): (&'m LazyCode, fn(&'m RuleTemplate) -> Routine<'m>),
+        (state, actor, support): (&[u64], Actor, &SupportWords),
+        [mut cursor, end]: [usize; 2],
+    ) -> Option<usize> {
+        let routines = self.routines;
+        let dispatch = routines.dispatch();
         let rule_index = if actor == Actor::Chance { &dispatch.chance } else { &dispatch.players };
         if rule_index.is_empty() {
-            return Some(0);
+            return Some(cursor);
         }
-        let entries = routines.for_templates(&routines.list, Routine::List)?;
-        let room = room.as_mut_ptr_range();
-        let (start, end) = (room.start as usize, room.end as usize);
-        let mut cursor = start;
+        let entries = routines.for_templates(lazy, kind)?;
         for rule in rule_index.candidates(state) {
             if cursor == end {
                 break;
             }
             let native = self.select(entries, rule);
-            // SAFETY: there is room for at least one move from the cursor to the end.
-            cursor = unsafe { self.call(native, state, number_of(actor), [cursor, end, 0]) }? as usize;
+            let words = [cursor, end, support.as_ptr() as usize];
+            // SAFETY: the caller's promise. The cursor has not come to the end.
+            cursor = unsafe { self.call(native, state, number_of(actor), words) }? as usize;
         }
-        Some((cursor - start) / 8)
+        Some(cursor)
+    }
+
+    /// Writes legal moves until the room is full, and says how many.
+    #[inline]
+    fn write_moves(&mut self, state: &[u64], actor: Actor, support: &SupportWords, room: &mut [u64]) -> Option<usize> {
+        let room = room.as_mut_ptr_range();
+        let (start, end) = (room.start as usize, room.end as usize);
+        // SAFETY: the room is that of a slice.
+        let stop = unsafe {
+            self.pass_through_rules((&self.routines.list, Routine::List), (state, actor, support), [start, end])
+        };
+        Some((stop? - start) / 8)
+    }
+
+    #[inline]
+    pub(super) fn can_move(&mut self, state: &[u64], actor: Actor) -> Option<bool> {
+        Some(self.write_moves(state, actor, &NO_SUPPORT, &mut [0])? > 0)
     }
 
     /// Appends an actor's legal moves, and says how many there are.
     #[inline]
     pub fn list(&mut self, state: &[u64], actor: Actor, moves: &mut MoveList) -> Option<usize> {
+        let support = self.support(state, actor)?;
         loop {
             let room = &mut moves.room[moves.length..];
-            let count = self.write_moves(state, actor, room)?;
+            let count = self.write_moves(state, actor, &support, room)?;
             if count < room.len() {
                 moves.length += count;
                 return Some(count);
             }
             moves.grow(&self.routines.limits)?;
+        }
+    }
+
+    /// The number of an actor's legal moves, if each can be made.
+    #[inline]
+    fn count(&mut self, state: &[u64], actor: Actor) -> Option<usize> {
+        let support = self.support(state, actor)?;
+        // SAFETY: these routines write no moves.
+        unsafe {
+            self.pass_through_rules((&self.routines.count, Routine::Count), (state, actor, &support), [0, usize::MAX])
         }
     }
 
@@ -179,11 +232,18 @@ impl<'m> Runner<'m> {
     }
 
     fn turn_unless_over(&mut self, state: &[u64]) -> Option<Turn> {
-        self.find_turn(state, |runner, actor| Some(runner.write_moves(state, actor, &mut [0])? > 0))
+        self.find_turn(state, |runner, actor| runner.can_move(state, actor))
     }
 
     pub(super) fn is_stuck(&mut self, state: &[u64]) -> Option<bool> {
-        Some(self.turn_unless_over(state)? == Turn::End)
+        // A count of moves that has ended the game overflows in every body, so this is how many plays end.
+        let turn = self.turn_unless_over(state).or_else(|| {
+            self.registers[Register::Ended] = self.is_over_unless_stuck(state).filter(|is_over| *is_over)?.into();
+            let turn = self.turn_unless_over(state);
+            self.registers[Register::Ended] = 0;
+            turn
+        });
+        Some(turn? == Turn::End)
     }
 
     pub fn turn(&mut self, state: &[u64]) -> Option<Turn> {
@@ -199,11 +259,17 @@ impl<'m> Runner<'m> {
             moves.ends[number_of(actor)] = moves.length;
             Some(count > 0)
         };
+        self.turn_by(state, list)
+    }
+
+    /// The turn, given a way to find whether an actor can move, which `stuck` then need not find again.
+    #[inline]
+    fn turn_by(&mut self, state: &[u64], can_move: impl FnMut(&mut Self, Actor) -> Option<bool>) -> Option<Turn> {
         if !self.routines.dispatch().end_reads_stuck {
-            return if self.is_over(state)? { Some(Turn::End) } else { self.find_turn(state, list) };
+            return if self.is_over(state)? { Some(Turn::End) } else { self.find_turn(state, can_move) };
         }
         let is_over = self.is_over_unless_stuck(state)?;
-        let turn = if is_over { Turn::End } else { self.find_turn(state, list)? };
+        let turn = if is_over { Turn::End } else { self.find_turn(state, can_move)? };
         if turn == Turn::End {
             self.registers[Register::Stuck] = if is_over { -1 } else { 1 };
             self.is_over(state)?;
@@ -392,8 +458,7 @@ impl<'m> Runner<'m> {
         self.summary_of(state, turn, steps)
     }
 
-    /// The summary of a position. Its steps are made, into `scratch`, only if that could find a fault that listing them
-    /// does not.
+    /// The summary of a position. Its steps are made, into `scratch`, only if counting them could miss a fault.
     pub fn summary_alone(
         &mut self,
         state: &[u64],
@@ -401,12 +466,16 @@ impl<'m> Runner<'m> {
         scratch: &mut Vec<u64>,
     ) -> Option<StepSummary> {
         scratch.clear();
-        if !self.routines.dispatch().listing_runs_bodies {
+        if !self.routines.dispatch().counts_steps {
             let (turn, steps) = self.make_all(state, moves, scratch, |_| ())?;
             return self.summary_of(state, turn, steps);
         }
-        let turn = self.turn_and_moves(state, moves)?;
-        self.summary_of(state, turn, if turn == Turn::End { 0 } else { moves.length })
+        let mut steps = 0;
+        let turn = self.turn_by(state, |runner, actor| {
+            steps = runner.count(state, actor)?;
+            Some(steps > 0)
+        })?;
+        self.summary_of(state, turn, u32::try_from(steps).ok()? as usize)
     }
 
     #[inline]

@@ -37,6 +37,9 @@ pub enum Register {
     Constants,
     /// Whether the current position is stuck, or -1 if that is not known yet.
     Stuck,
+    /// Not 0 while moves are judged for `stuck` after a rule has ended the game. An assignment on which legality does not
+    /// depend is then skipped, since it is no error if it fails.
+    Ended,
     /// Not 0 if what `reveal` says is wanted.
     Perceives,
     /// Not 0 if what `earn` pays is wanted.

@@ -7,4 +7,5 @@ mod generated;
 mod masks;
 mod source;
 mod spelling;
+mod support;
 mod sweeps;

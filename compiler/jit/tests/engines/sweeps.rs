@@ -1,4 +1,4 @@
-//! Compares sweeps with the interpreter, and checks that moves drawn from them are uniform and hide no fault.
+//! Compares sweeps with the interpreter, and checks that moves drawn from them are uniform.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -73,6 +73,17 @@ const MOVES: &[&str] = &[
        and (mark == none or has(mark, mover) or len(pieces(a)) > len(pieces(b))) { carry(c, c) }",
     "def near = [beside(c) for c in Cell]
      move join(c in [c for c in Cell if let (x, y) = c: (x + y) % 2 == 0]) when free(c) and let (x, y) = c: exists n in near[x * h + y]: not free(n) { carry(c, c) }",
+    "move least(c: Cell, d in around) when has(c, mover) and empty(min(c + d, c + (1, -1))) and max(c, c - d) >= (1, SMALL) { carry(c, c) }",
+    "def targets(c) = let d = (0, if has(c, a) then 1 else -1): [c + e for e in [d, d + (1, 0)] if c + e in Cell] + beside(c)
+     move aimed(c in pieces(mover), to in targets(c)) when free(to) { carry(c, to); REQUIRE }",
+    "move halve(c: Cell, d in orthogonal) when has(c, mover) and empty(c + d) and 1/2 * len(beside(c + d)) > 1 { carry(c, c + d); REQUIRE }",
+    "move later(c: Cell, d in [(1, 1), (0, -1), (0, 1)]) when free(c) and clock / 3 != 1 and len(reach([c], n => [m for m in beside(n) if free(m)])) > SMALL and empty(c + d) {
+       carry(c, c + d); REQUIRE
+     }",
+    "var rover: array[player] of Cell = (0, 0)
+     move rove(d in around, e in orthogonal) when clock != 3 and empty(rover[mover] + d) and rover[mover] + d + e in Cell {
+       rover[mover] += d; carry(rover[mover] + e, rover[mover] + e); REQUIRE
+     }",
 ];
 
 /// Rules that may fail, or that leave a part to loops.
@@ -111,6 +122,11 @@ const ENDS: &[&str] = &[
     "win(p) when clock > 2 and mark != none and len(reach([mark], c => [n for n in beside(c) if has(n, p)])) > SMALL + 2",
     "win(p) when count(p) > 0 and clock > 5 and len(reach([first(pieces(p))], c => [c + d for d in around if owns(c + d, p)])) == count(p)",
     "payoff(p) = len(alive(p) - alive(next(p))) + len((c, d) for c in Cell for d in diagonal if has(c, p) and empty(c + d))",
+    "win(p) when exists line in lines(w, h, 3): forall c in line: has(c, p)",
+    "win(p) when clock > 4 and exists (c, n) in [(c, c + d) for d in diagonal for c in Cell]: has(c, p) and has(n, next(p))",
+    "payoff(p) = sum(if has((x, y), p) then x - 1 else if free((x, y)) then 0 else -2 for (x, y) in Cell) + len(pieces(p))",
+    "var height: array[Cell] of 0..3 = [(x + y) % 3 for (x, y) in Cell]
+     payoff(p) = sum(2 * n for n in height) + len(n for n in height if n == clock % 3) + len(l for l in lines(w, h, 2) if has(l[0], p) and free(l[1]))",
     "win(p) when clock > 6 and exists c in Cell: has(c, p) and has(c + (0, 1), p)",
 ];
 
@@ -133,7 +149,7 @@ fn swept_game(seed: u64) -> String {
     moves.extend(AWKWARD_MOVES.get(seed as usize % (AWKWARD_MOVES.len() + 3)));
     let size = *random.pick(SIZES);
     let board = *random.pick(BOARDS);
-    let end = *random.pick(ENDS);
+    let end = ENDS[seed as usize % ENDS.len()];
     source(random, size, board, &moves, end)
 }
 
@@ -159,15 +175,14 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize) -> bool {
     game.can_draw()
 }
 
-/// Drawing must fail wherever listing does, and elsewhere give each legal move equally often.
+/// Where no rule fails, drawing must give each legal move equally often.
 fn check_draws(game: &CompiledGame, interpreter: &Interpreter, state: &[u64], random: &mut Random) {
     const DRAWS_PER_MOVE: usize = 24;
     let Ok(turn @ Turn::Player(player)) = interpreter.turn(state) else { return };
     let mut legal = Vec::new();
     let mut step = Vec::new();
-    if let Err(expected) = interpreter.moves(state, Actor::Player(player), &mut legal) {
-        let found = game.draw_step(state, turn, random, &mut step).expect_err("drawing lost a fault");
-        return assert_eq!(found.diagnostic(), expected.diagnostic());
+    if interpreter.moves(state, Actor::Player(player), &mut legal).is_err() {
+        return;
     }
     let mut counts = BTreeMap::<Move, usize>::new();
     for _ in 0..DRAWS_PER_MOVE * legal.len() {
@@ -239,12 +254,12 @@ fn the_last_arguments_of_a_rule_with_very_many_moves_are_tried_at_random() {
     let volley = MOVES.iter().find(|rule| rule.contains("volley")).unwrap();
     let rules = rules(&source(&mut Random(2), (6, 6), BOARDS[0], &[volley], ENDS[0]));
     let report = ludex_jit::explain_loops(&rules, Capture::default(), &|_| None).unwrap().join("\n");
-    assert!(report.contains("move volley: too many moves for one sweep"), "{report}");
+    assert!(report.contains("move volley: the rest of its guard is tested move by move"), "{report}");
     assert!(check(rules, 0, 3));
 }
 
 #[test]
-fn a_fault_in_a_move_that_is_not_drawn_is_still_found() {
+fn a_fault_in_one_move_is_found_by_listing_by_counting_and_by_drawing_that_move() {
     for body in [
         "if c == (2, 2) { clock += 99 }",
         "put(c, a); require c != (3, 1) or 1 div (count(a) - 1) == 0",
@@ -262,10 +277,26 @@ fn a_fault_in_a_move_that_is_not_drawn_is_still_found() {
         let game = CompiledGame::new(rules, Limits::default()).unwrap();
         let expected = interpreter.moves(game.start(), Actor::Player(0), &mut Vec::new()).expect_err(body);
         assert!(game.can_draw(), "{body}");
-        for seed in 0..5 {
-            let found = game.draw_step(game.start(), Turn::Player(0), &mut Random(seed), &mut Vec::new());
-            assert_eq!(found.expect_err(body).diagnostic(), expected.diagnostic());
+        let draw = |seed| game.draw_step(game.start(), Turn::Player(0), &mut Random(seed), &mut Vec::new()).err();
+        for found in [
+            game.moves(game.start(), Actor::Player(0), &mut Vec::new()).err(),
+            game.summaries(game.start(), &mut Vec::new()).err(),
+            (0..400).find_map(draw),
+        ] {
+            assert_eq!(found.expect(body).diagnostic(), expected.diagnostic());
         }
+    }
+}
+
+#[test]
+fn lines_sums_and_computed_targets_become_sweeps() {
+    let aimed = MOVES.iter().find(|rule| rule.contains("aimed")).unwrap();
+    for (end, term) in [(ENDS[4], "lines(w, h, 3)"), (ENDS[6], "if has((x, y), p)"), (ENDS[7], "2 * n for")] {
+        let text = source(&mut Random(1), (8, 8), BOARDS[0], &[aimed], end);
+        let quote = |span: ludex_diagnostic::Span| text.get(span.bytes()).map(String::from);
+        let report = ludex_jit::explain_loops(&rules(&text), Capture::default(), &quote).unwrap().join("\n");
+        assert!(report.contains("move aimed: guards for all cells at once"), "{report}");
+        assert!(report.lines().any(|line| line.contains(term) && line.contains("): all cells at once")), "{report}");
     }
 }
 
@@ -287,7 +318,9 @@ fn the_report_names_the_term_that_keeps_a_rule_slow() {
     let report = ludex_jit::explain_loops(&rules(&text), Capture::default(), &quote).unwrap().join("\n");
     assert!(report.contains("move slide: guards for all cells at once"), "{report}");
     assert!(
-        report.contains("move odd: a loop over its arguments, since it calculates with fractions (at 1/2 * len("),
+        report.contains(
+            "move odd: the rest of its guard is tested move by move, since it calculates with fractions (at 1/2 * len("
+        ),
         "{report}"
     );
 }

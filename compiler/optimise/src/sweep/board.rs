@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Sub};
 
-use ludex_ir::{Expr, Grid, Rules, Slot, Type, VariableId, enumerated_type, fits};
+use ludex_ir::{Expr, ExprKind, Grid, Rules, Slot, Type, Value, VariableId, enumerated_type, fits};
 
 /// The most words in a plane, which is enough for 19 by 19 cells with padding.
 const MAX_WORDS: usize = 6;
@@ -17,16 +17,27 @@ pub struct Board {
 }
 
 impl Board {
-    /// The boards that have a scalar in bit planes, each cell type once.
+    /// The boards that have a scalar in bit planes, each cell type once. Beside a board with several axes, the type of
+    /// a variable that holds a cell is one too: the pawns of Quoridor stand on squares, though only its walls are a set.
     pub fn all(rules: &Rules) -> Vec<Board> {
         let mut boards = Vec::new();
         for (id, variable) in rules.variables.iter().enumerate() {
             collect(rules.layout.slot(VariableId(id)), &variable.ty, &mut boards);
         }
+        let has_geometry = boards.iter().any(Board::has_geometry);
+        for variable in rules.variables.iter().filter(|_| has_geometry) {
+            let mut cell = variable.ty.required();
+            while let Type::Array(_, element) = cell {
+                cell = element.required();
+            }
+            if matches!(cell, Type::Tuple(axes) if axes.len() > 1) && cell.count().is_some() {
+                add(cell, Grid::dense(cell), &mut boards);
+            }
+        }
         boards
     }
 
-    /// The first board whose cells one of these domains yields, or whose axes some successive ones are.
+    /// The first board whose cells, figures or contents one of these domains yields, or whose axes some successive ones are.
     pub fn under<'b>(boards: &'b [Board], domains: &[&Expr]) -> Option<&'b Board> {
         (0..domains.len()).find_map(|index| {
             boards.iter().find(|board| {
@@ -35,7 +46,11 @@ impl Board {
                 let is_cell = |ty: &Type| {
                     *ty == board.cell || (axes.len() > 1 && board.has_shape_of(ty) && fits(ty, &board.cell))
                 };
-                domains[index].ty.element().is_some_and(is_cell) || later.eq(axes.iter().cloned().map(Some))
+                let Expr { kind, ty, .. } = domains[index];
+                let is_figure = |ty| matches!(kind, ExprKind::Constant(_)) && board.is_figure(ty);
+                ty.element().is_some_and(|element| is_cell(element) || is_figure(element))
+                    || matches!(ty, Type::Array(index, _) if **index == board.cell && board.has_geometry())
+                    || later.eq(axes.iter().cloned().map(Some))
             })
         })
     }
@@ -47,6 +62,16 @@ impl Board {
             (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(is_like),
             pair => is_like(pair),
         }
+    }
+
+    /// Whether a type is that of a list or tuple of cells.
+    pub(super) fn is_figure(&self, ty: &Type) -> bool {
+        let cells = ty.element().map(std::slice::from_ref).or(ty.parts());
+        self.has_geometry() && cells.is_some_and(|cells| cells.iter().all(|cell| self.has_shape_of(cell)))
+    }
+
+    pub(super) fn lane_of(&self, cell: &Value) -> Option<usize> {
+        Some(self.grid.offset(self.cell.ordinal(cell)? as usize))
     }
 
     /// Whether it has several axes. On a single one, such as the nodes of a graph, offsets seldom mean anything.
@@ -64,16 +89,21 @@ impl Board {
     }
 }
 
+fn add(cell: &Type, grid: Grid, boards: &mut Vec<Board>) {
+    let is_number = |ty: &Type| ty.interval().is_some() && *ty != Type::Bool;
+    if cell.parts().map_or(is_number(cell), |parts| parts.iter().all(is_number))
+        && grid.size() >= MIN_CELLS
+        && grid.extent <= 64 * MAX_WORDS
+        && boards.iter().all(|board| board.cell != *cell)
+    {
+        boards.push(Board { cell: cell.clone(), grid });
+    }
+}
+
 fn collect(slot: &Slot, ty: &Type, boards: &mut Vec<Board>) {
     let mut add = |cell: &Type, grid: Grid| {
-        let is_number = |ty: &Type| ty.interval().is_some() && *ty != Type::Bool;
-        if cell.parts().map_or(is_number(cell), |parts| parts.iter().all(is_number))
-            && grid.size() >= MIN_CELLS
-            && grid.extent <= 64 * MAX_WORDS
-            && slot.scalars().iter().any(|(bits, _)| bits.is_planar())
-            && boards.iter().all(|board| board.cell != *cell)
-        {
-            boards.push(Board { cell: cell.clone(), grid });
+        if slot.scalars().iter().any(|(bits, _)| bits.is_planar()) {
+            add(cell, grid, boards);
         }
     };
     match (slot, ty) {

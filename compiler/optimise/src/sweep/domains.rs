@@ -66,16 +66,29 @@ impl<'a> Sweeper<'a> {
             _ if let Some(cells) = self.constant_cells(domain, spread) => Term::Cells(cells.into()),
             _ => self.term(domain)?,
         };
-        if let (Term::Cells(cells), Spread::Allowed) = (&whole, spread) {
-            self.has_spread = true;
-            let element = Element { when: **cells, value: self.cell.clone(), spread: Spread::Done };
-            return self.assuming(**cells, |sweeper| visit(sweeper, element)).map(drop);
-        }
-        for (when, value) in self.items(&whole, &domain.ty)? {
+        let by_lanes = if spread == Spread::Allowed { self.by_lanes(domain, &whole)? } else { None };
+        self.has_spread |= by_lanes.is_some();
+        let (items, spread) = match by_lanes {
+            Some(items) => (items, Spread::Done),
+            None => (self.items(&whole, &domain.ty)?, spread),
+        };
+        for (when, value) in items {
             self.charge(1)?;
             self.assuming(when, |sweeper| visit(sweeper, Element { when, value, spread }))?;
         }
         Ok(())
+    }
+
+    /// The elements of a domain that can be spread, each in the lane of a cell.
+    fn by_lanes(&mut self, domain: &Expr, whole: &Term<'a>) -> Swept<Option<Items<'a>>> {
+        let own = self.cell.clone();
+        Ok(match (whole, &domain.ty) {
+            (Term::Cells(cells), _) => Some(vec![(**cells, own)]),
+            (Term::Stored(array), Type::Array(index, _)) if **index == self.board.cell && self.is_uniform(whole) => {
+                Some(vec![(self.graph.truth(true), self.stored_index(array, &own)?)])
+            }
+            _ => self.figures(domain),
+        })
     }
 
     /// The cells of a constant domain that has all of them in order, or if it can be spread, a good part of them.
@@ -89,8 +102,7 @@ impl<'a> Sweeper<'a> {
         if !is_worth_it || !fits(domain.ty.element()?, &board.cell) || !list.parts().is_sorted_by(|a, b| a < b) {
             return None;
         }
-        let lanes = list.parts().iter().map(|cell| Some(board.grid.offset(board.cell.ordinal(cell)? as usize)));
-        lanes.collect::<Option<Lanes>>().map(Plane::constant)
+        list.parts().iter().map(|cell| board.lane_of(cell)).collect::<Option<Lanes>>().map(Plane::constant)
     }
 
     /// The coordinates of each lane's cell, if these domains are the board's axes in order.
@@ -261,15 +273,15 @@ impl<'a> Sweeper<'a> {
             return self.refuse("it makes a set of cells for each cell");
         }
         self.graph.work += self.remembered.len() / 16;
-        let is_it = |known: &Remembered| {
-            std::ptr::eq(known.expr, expr) && known.locals == locals && known.writes == self.writes
-        };
+        let writes: Vec<VariableId> = self.writes.iter().map(|write| write.variable).collect();
+        let is_it =
+            |known: &Remembered| std::ptr::eq(known.expr, expr) && known.locals == locals && known.writes == writes;
         let index = match self.remembered.iter().position(is_it) {
             Some(index) => index,
             None => {
                 let (value, fault) = self.isolated(evaluate)?;
                 let fault = self.graph.any(fault);
-                self.remembered.push(Remembered { expr, locals, writes: self.writes.clone(), value, fault });
+                self.remembered.push(Remembered { expr, locals, writes, value, fault });
                 self.remembered.len() - 1
             }
         };

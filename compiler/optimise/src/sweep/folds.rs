@@ -1,6 +1,6 @@
 //! Reduces domains to terms: quantifiers, membership, lengths, sums and extremes.
 
-use ludex_ir::{Arithmetic, Expr, ExprKind, Fold, Type, enumerated_type, fits};
+use ludex_ir::{Arithmetic, Comparison, Expr, ExprKind, Fold, Type, enumerated_type, fits};
 
 use super::domains::{Element, Spread};
 use super::graph::{Literal, Scalar};
@@ -10,6 +10,8 @@ use super::{Sweeper, Swept};
 
 /// The longest constant list that is searched for a value from the state.
 const MAX_SEARCHED: usize = 24;
+/// The most planes whose lanes are counted for a sum.
+const MAX_SUMMANDS: usize = 64;
 
 impl<'a> Sweeper<'a> {
     /// Where some element passes a test. The elements after it are not reached.
@@ -111,6 +113,25 @@ impl<'a> Sweeper<'a> {
             .collect())
     }
 
+    /// Planes with one true lane for each element of a domain of integers that is not 0, and that element.
+    pub(super) fn summands(&mut self, domain: &Expr) -> Swept<Vec<(Literal, i64)>> {
+        let mut summands = Vec::new();
+        self.span = domain.span;
+        self.each(domain, Spread::Allowed, &mut |sweeper, Element { when, value, spread }| {
+            for (case, column) in sweeper.plain_cases(&value)? {
+                let case = sweeper.graph.and(when, case);
+                for (number, lanes) in sweeper.group(case, |lane| column.at(lane)) {
+                    if spread != Spread::Done || summands.len() == MAX_SUMMANDS || i32::try_from(number).is_err() {
+                        return sweeper.refuse("it adds up too many different numbers");
+                    }
+                    summands.extend((number != 0).then(|| (sweeper.graph.exact(case.within(lanes)), number)));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(summands)
+    }
+
     /// Reduces a domain within each lane.
     fn reduce(&mut self, ty: &Type, fold: Fold, domain: &Expr) -> Swept<Term<'a>> {
         match fold {
@@ -137,10 +158,9 @@ impl<'a> Sweeper<'a> {
                 let conditions: Vec<Plane> = self.elements(domain)?.into_iter().map(|(when, _)| when).collect();
                 self.count(&conditions)
             }
-            Fold::Sum => self.combine(Arithmetic::Add, domain).map(|(_, sum)| sum),
+            Fold::Sum => self.combine(fold, &Type::INT, domain).map(|(_, sum)| sum),
             Fold::Min | Fold::Max => {
-                let operation = if fold == Fold::Min { Arithmetic::Min } else { Arithmetic::Max };
-                let (some, extreme) = self.combine(operation, domain)?;
+                let (some, extreme) = self.combine(fold, ty, domain)?;
                 self.fail_if(self.graph.not(some));
                 if *ty == Type::Bool { self.unsupported() } else { Ok(extreme) }
             }
@@ -148,18 +168,31 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    /// Where a domain of integers has an element, and all its elements joined by an operation, or else 0.
-    fn combine(&mut self, operation: Arithmetic, domain: &Expr) -> Swept<(Plane, Term<'a>)> {
+    /// The sum, the lesser or the greater of two values.
+    fn join(&mut self, fold: Fold, ty: &Type, a: &Term<'a>, b: &Term<'a>) -> Swept<Term<'a>> {
+        let (operation, comparison) = match fold {
+            Fold::Min => (Arithmetic::Min, Comparison::AtMost),
+            Fold::Max => (Arithmetic::Max, Comparison::AtLeast),
+            _ => return self.calculate(a, b, i64::checked_add),
+        };
+        if ty.parts().is_none() {
+            return self.calculate(a, b, |a, b| operation.on_integers(a, b));
+        }
+        let is_first = self.compare(comparison, a, b)?;
+        self.select(vec![(is_first, a.clone()), (self.graph.not(is_first), b.clone())], ty)
+    }
+
+    /// Where a domain has an element, and its sum or its extreme. The sum of no elements is 0.
+    fn combine(&mut self, fold: Fold, ty: &Type, domain: &Expr) -> Swept<(Plane, Term<'a>)> {
         let mut some = Plane::FALSE;
-        let mut total = self.integer(0);
+        let mut total = if ty.parts().is_some() { Term::placeholder(ty) } else { self.integer(0) };
         for (when, item) in self.elements(domain)? {
             let later = self.graph.and(when, some);
             let first = self.graph.and(when, self.graph.not(some));
-            let joined =
-                self.assuming(later, |sweeper| sweeper.calculate(&total, &item, |a, b| operation.on_integers(a, b)))?;
+            let joined = self.assuming(later, |sweeper| sweeper.join(fold, ty, &total, &item))?;
             let mut options = vec![(self.graph.not(when), total), (first, item)];
             options.extend(joined.map(|joined| (later, joined)));
-            total = self.select(options, &Type::INT)?;
+            total = self.select(options, if ty.parts().is_some() { ty } else { &Type::INT })?;
             some = self.graph.or(some, when);
         }
         Ok((some, total))

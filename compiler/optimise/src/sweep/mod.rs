@@ -9,28 +9,36 @@
 mod board;
 mod cells;
 mod domains;
+mod doubts;
 mod expressions;
+mod figures;
 mod folds;
 mod graph;
-mod hazards;
 mod moves;
 mod numbers;
 mod planes;
 mod proofs;
 mod rays;
 mod state;
+mod support;
+mod tails;
 mod terms;
 mod values;
+mod writes;
 
 use ludex_diagnostic::Span;
 use ludex_ir::{Expr, ExprKind, Fragment, Interval, Local, Rules, Type, Value, VariableId, free_locals};
 
 pub use self::board::{Board, Lanes};
 use self::domains::{Remembered, Spread};
+use self::doubts::Harms;
 pub use self::graph::{Literal, PlaneGraph, PlaneOperation, Scalar};
-pub use self::moves::{MoveSweep, Tail};
+pub use self::moves::MoveSweep;
 use self::planes::Plane;
+pub use self::support::{MAX_SUPPORT_WORDS, Support};
+pub use self::tails::Tail;
 use self::terms::Term;
+use self::writes::Write;
 use crate::Refusal;
 
 /// The work that one term may take, which is about a fiftieth of a second.
@@ -101,8 +109,11 @@ pub struct Sweeper<'a> {
     is_proving: bool,
     /// Whether the lanes are those of an inner loop, whose fault is recorded when it ends.
     is_isolated: bool,
-    /// The variables that the body has written, in order.
-    writes: Vec<VariableId>,
+    /// What the body has written, in order.
+    writes: Vec<Write>,
+    /// How many conditions of the path are those of the guard, and not of the body.
+    guard_depth: usize,
+    harms: Harms<'a>,
     unknowns: usize,
     depth: usize,
     span: Span,
@@ -131,6 +142,8 @@ impl<'a> Sweeper<'a> {
             is_proving: false,
             is_isolated: false,
             writes: Vec::new(),
+            guard_depth: 0,
+            harms: Harms::default(),
             unknowns: 0,
             depth: 0,
             span: Span::NOWHERE,
@@ -159,6 +172,12 @@ impl<'a> Sweeper<'a> {
         let planes = self.spread_elements(domain)?;
         self.has_spread &= planes.is_some();
         self.finish_term(domain, planes.unwrap_or_default())
+    }
+
+    /// Planes, each with a number, such that a domain's sum is that of the numbers of all true lanes.
+    pub fn sum(mut self, domain: &Expr) -> Swept<(Sweep, Vec<i64>)> {
+        let (planes, numbers) = self.summands(domain)?.into_iter().unzip();
+        Ok((self.finish_term(domain, planes)?, numbers))
     }
 
     /// One plane, with the elements of a domain of cells.

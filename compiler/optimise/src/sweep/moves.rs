@@ -1,7 +1,7 @@
 //! Sweeps a move's domains and guard.
 
 use ludex_ir::{
-    Coding, Expr, ExprKind, Fragment, Grid, Interval, MoveRule, Parameter, Rules, Type, Value, VariableId, conjuncts,
+    Coding, Expr, ExprKind, Fragment, Grid, Interval, MoveRule, Parameter, Rules, Type, Value, VariableId,
     enumerated_type, free_locals, with_stack,
 };
 use rustc_hash::FxHashMap;
@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 use super::domains::Spread;
 use super::graph::Literal;
 use super::planes::Plane;
+use super::support::Support;
+use super::tails::{Tail, conjuncts_of, schedule};
 use super::terms::{Column, Term};
-use super::{Board, Supplied, Sweep, Sweeper, Swept, TOO_COSTLY};
+use super::{Board, Lanes, Supplied, Sweep, Sweeper, Swept, TOO_COSTLY};
 use crate::Refusal;
 
 /// The most instructions for the guards of one rule.
@@ -18,8 +20,9 @@ const MAX_COST: usize = 8000;
 const MAX_ROWS: usize = 512;
 /// A rule without a cell among its arguments is left to loops if it has fewer moves than this.
 const MIN_ANCHORED_MOVES: u64 = 24;
-/// The most choices of the arguments that rows leave open.
-const MAX_TAIL_CODES: u64 = 1 << 14;
+/// A rule with fewer rows computes them without first looking for a piece that may move.
+const MIN_GATED_ROWS: usize = 4;
+const MAX_TAILS_TRIED: usize = 3;
 const TOO_MANY_ROWS: &str = "it has too many moves from each cell";
 
 /// The moves of a rule whose guards hold, as one plane for each *row*: a choice of all arguments but one cell.
@@ -33,22 +36,10 @@ pub struct MoveSweep {
     pub is_ordered: bool,
     /// A plane that is empty only if all the rows are, and that is quick to compute, as a test of the game's phase is.
     pub gate: Option<Literal>,
-    /// A plane that is empty only if the body of none of these moves fails, or why there is no such plane. It is
-    /// `None` if no body can fail, or if the rule has no `require`.
-    pub hazard: Result<Option<Literal>, Refusal>,
-    /// What the rows leave open, if the whole rule was too large.
+    /// The lanes whose moves must be run to be judged. Every other move is legal, and its body cannot fail.
+    pub doubts: Option<Literal>,
+    /// What the rows leave open, if the whole rule was refused.
     pub tail: Option<Tail>,
-}
-
-/// The last arguments and conjuncts of a rule, which are proved unable to fail. A row's codes then leave these
-/// arguments out, and its moves are only candidates.
-#[derive(Clone, Copy)]
-pub struct Tail {
-    /// How many parameters, and how many conjuncts of the guard, come before it.
-    pub parameters: usize,
-    pub conjuncts: usize,
-    /// How many codes its arguments have. Their domains are constants, which may leave some codes out.
-    pub codes: u64,
 }
 
 /// The rows of a rule so far.
@@ -60,9 +51,11 @@ struct Rows<'a, 'r> {
     /// How many arguments a row has.
     parameters: usize,
     found: Vec<Row<'a>>,
-    /// Whether rows are wanted, or only their faults.
-    keeps: bool,
+    tail: Option<Tail>,
     is_ordered: bool,
+    /// Each time that a cell was chosen, the lanes that passed the conjuncts which were ready then.
+    origins: Vec<Plane>,
+    refused_conjunct: Option<usize>,
 }
 
 /// Moves that differ only by the lane.
@@ -87,21 +80,73 @@ impl MoveSweep {
     /// The sweep of a player's moves or why there is none, if the rule has to do with a board. Its only input is the
     /// mover.
     pub fn new(rules: &Rules, rule: &MoveRule) -> Option<Result<MoveSweep, Refusal>> {
-        let boards = Board::all(rules);
-        let domains: Vec<&Expr> = rule.parameters.iter().map(|parameter| &parameter.domain.body).collect();
-        let (board, anchor) = match Board::under(&boards, &domains) {
-            Some(board) => (board, None),
-            None => anchor(rule, &boards).map(|(board, variable)| (board, Some(variable)))?,
+        let (board, anchor) = board_of(rules, rule)?;
+        let mut sweepable = usize::MAX;
+        let sweep = |tail, sweepable: &mut usize| {
+            let mut sweeper = Sweeper::new(rules, &board, &any_mover(rules), &[]);
+            let mut rows = Rows::new(rule, tail);
+            let outcome = sweeper.find_rows(anchor, &mut rows);
+            *sweepable = rows.refused_conjunct.unwrap_or(*sweepable);
+            outcome.map(|gate| sweeper.finish_moves(rows, gate, None))
         };
-        let mover = Supplied::Number(0, Interval::new(0, rules.players.members.len() as i64 - 1));
-        let sweep = |tail| Sweeper::new(rules, board, &mover, &[]).moves(rule, anchor, tail);
-        let mut attempt = sweep(None);
-        for tail in tails(rule).into_iter().filter(|_| anchor.is_none()) {
-            if attempt.as_ref().is_err_and(|refusal| [TOO_MANY_ROWS, TOO_COSTLY].contains(&refusal.reason)) {
-                attempt = sweep(Some(tail));
-            }
+        let cause = match sweep(None, &mut sweepable) {
+            Err(cause) if board.has_geometry() || [TOO_MANY_ROWS, TOO_COSTLY].contains(&cause.reason) => cause,
+            outcome => return Some(outcome),
+        };
+        let mut tails = Tail::all(rule, &board, anchor.is_some(), &cause).into_iter();
+        let partial = (0..MAX_TAILS_TRIED)
+            .find_map(|_| sweep(Some(tails.find(|tail| tail.conjuncts <= sweepable)?), &mut sweepable).ok());
+        Some(partial.ok_or(cause))
+    }
+
+    /// The sweep of a whole rule with its [`MoveSweep::doubts`]. The planes of the support are its further inputs.
+    pub fn with_doubts(
+        rules: &Rules,
+        rule: &MoveRule,
+        support: Option<&Support>,
+    ) -> Option<Result<MoveSweep, Refusal>> {
+        let (board, anchor) = board_of(rules, rule)?;
+        let mut sweeper = Sweeper::new(rules, &board, &any_mover(rules), &[]);
+        sweeper.harms.support = support;
+        let mut rows = Rows::new(rule, None);
+        Some(sweeper.find_rows(anchor, &mut rows).and_then(|gate| {
+            let fault = std::mem::replace(&mut sweeper.fault, Plane::FALSE);
+            let doubts = sweeper.doubts(rule, &rows.found)?;
+            sweeper.fault = fault;
+            Ok(sweeper.finish_moves(rows, gate, Some(doubts)))
+        }))
+    }
+}
+
+impl<'r> Rows<'_, 'r> {
+    fn new(rule: &'r MoveRule, tail: Option<Tail>) -> Self {
+        let mut conjuncts = conjuncts_of(rule);
+        conjuncts.truncate(tail.as_ref().map_or(usize::MAX, |tail| tail.conjuncts));
+        Rows {
+            rule,
+            judged: schedule(rule, &conjuncts),
+            conjuncts,
+            parameters: tail.as_ref().map_or(rule.parameters.len(), |tail| tail.parameters),
+            tail,
+            found: Vec::new(),
+            is_ordered: true,
+            origins: Vec::new(),
+            refused_conjunct: None,
         }
-        Some(attempt)
+    }
+}
+
+pub(super) fn any_mover(rules: &Rules) -> Supplied {
+    Supplied::Number(0, Interval::new(0, rules.players.members.len() as i64 - 1))
+}
+
+/// The board of a rule's moves, with the variable that holds their cell if no argument does.
+pub(super) fn board_of(rules: &Rules, rule: &MoveRule) -> Option<(Board, Option<VariableId>)> {
+    let boards = Board::all(rules);
+    let domains: Vec<&Expr> = rule.parameters.iter().map(|parameter| &parameter.domain.body).collect();
+    match Board::under(&boards, &domains) {
+        Some(board) => Some((board.clone(), None)),
+        None => anchor(rule, &boards).map(|(board, variable)| (board.clone(), Some(variable))),
     }
 }
 
@@ -120,68 +165,35 @@ fn anchor<'b>(rule: &MoveRule, boards: &'b [Board]) -> Option<(&'b Board, Variab
     found.filter(|_| moves >= MIN_ANCHORED_MOVES)
 }
 
-/// Whether a parameter's domain is the same whatever the state and the other arguments, and so cannot fail.
-fn is_fixed(parameter: &Parameter) -> bool {
-    matches!(parameter.domain.body.kind, ExprKind::Constant(_)) || enumerated_type(&parameter.domain.body).is_some()
-}
-
-/// For each number of arguments, how many of the guard's first conjuncts can be judged once they are chosen. A conjunct
-/// is never judged before a domain that may fail.
-fn schedule(rule: &MoveRule, conjuncts: &[&Expr]) -> Vec<usize> {
-    let judged = |chosen: usize| {
-        let is_ready = |conjunct: &&&Expr| free_locals([**conjunct]).iter().all(|local| local.0 < chosen);
-        if rule.parameters[chosen..].iter().all(is_fixed) { conjuncts.iter().take_while(is_ready).count() } else { 0 }
-    };
-    (0..=rule.parameters.len()).map(judged).collect()
-}
-
-/// The ways to leave a part of a rule out of its rows, the least first.
-fn tails(rule: &MoveRule) -> Vec<Tail> {
-    let judged = schedule(rule, &rule.guard.iter().flat_map(|guard| conjuncts(&guard.body)).collect::<Vec<_>>());
-    let tail = |parameters: usize| {
-        let codes = rule.parameters[parameters..].iter().filter_map(Parameter::codes).product();
-        let is_useful = judged[parameters] > judged[parameters - 1] && (1..=MAX_TAIL_CODES).contains(&codes);
-        (is_useful && !rule.requires).then_some(Tail { parameters, conjuncts: judged[parameters], codes })
-    };
-    (1..rule.parameters.len()).rev().filter_map(tail).collect()
-}
-
 impl<'a> Sweeper<'a> {
-    fn moves(mut self, rule: &MoveRule, anchor: Option<VariableId>, tail: Option<Tail>) -> Swept<MoveSweep> {
+    /// Finds all the rows, and gives their gate.
+    fn find_rows(&mut self, anchor: Option<VariableId>, rows: &mut Rows<'a, '_>) -> Swept<Option<Literal>> {
+        let rule = rows.rule;
         self.span = rule.span;
         self.allow_work(8);
         let allowed =
             rule.by.as_ref().map_or(Ok(self.graph.truth(true)), |by| self.enter(by, Vec::new(), Sweeper::truth))?;
-        let conjuncts: Vec<&Expr> = rule.guard.iter().flat_map(|guard| conjuncts(&guard.body)).collect();
-        let mut rows = Rows {
-            rule,
-            judged: schedule(rule, &conjuncts),
-            conjuncts,
-            parameters: tail.map_or(rule.parameters.len(), |tail| tail.parameters),
-            found: Vec::new(),
-            keeps: true,
-            is_ordered: true,
-        };
         let start =
             Prefix { when: allowed, arguments: Vec::new(), code: Column::Same(0), spread: Spread::Allowed, judged: 0 };
         match anchor {
-            None => self.add_rows(start, &mut rows)?,
-            Some(variable) => self.add_anchored_rows(variable, start, &mut rows)?,
+            None => self.add_rows(start, rows).map(drop)?,
+            Some(variable) => self.add_anchored_rows(variable, start, rows)?,
         }
-        let found = std::mem::take(&mut rows.found);
-        let planes: Vec<Literal> = found.iter().map(|row| self.graph.exact(row.guard)).collect();
+        let planes = self.planes(rows);
         self.span = rule.span;
         self.check_cost(&planes, MAX_COST)?;
-        let is_ordered = rows.is_ordered;
-        let gate = if self.fault.is_false() { self.gate(rule, allowed) } else { None };
-        let fault = std::mem::replace(&mut self.fault, Plane::FALSE);
-        if let Some(tail) = tail {
-            self.prove_tail(tail, &found, rows)?;
-        }
-        let hazard = if rule.requires { self.hazard(rule, &found) } else { Ok(None) };
-        self.fault = fault;
-        let (rows, codes) = self.share_codes(&found);
-        Ok(MoveSweep { sweep: self.finish(planes), rows, codes, is_ordered, gate, hazard, tail })
+        Ok(if self.fault.is_false() { self.gate(rows, allowed) } else { None })
+    }
+
+    fn planes(&mut self, rows: &Rows) -> Vec<Literal> {
+        rows.found.iter().map(|row| self.graph.exact(row.guard)).collect()
+    }
+
+    fn finish_moves(mut self, found: Rows, gate: Option<Literal>, doubts: Option<Literal>) -> MoveSweep {
+        let planes = self.planes(&found);
+        let (rows, codes) = self.share_codes(&found.found);
+        let Rows { is_ordered, tail, .. } = found;
+        MoveSweep { sweep: self.finish(planes), rows, codes, is_ordered, gate, doubts, tail }
     }
 
     /// Adds the rows of a rule whose lanes stand for the value of a variable, so that only one lane has moves.
@@ -198,31 +210,11 @@ impl<'a> Sweeper<'a> {
         Ok(())
     }
 
-    /// Judges the rest of the guard for every way to complete each row, and refuses if that may ever fail.
-    fn prove_tail(&mut self, tail: Tail, found: &[Row<'a>], rows: Rows<'a, '_>) -> Swept<()> {
-        self.allow_work(24);
-        let mut rest = Rows { parameters: rows.rule.parameters.len(), keeps: false, ..rows };
-        for Row { guard, arguments, code } in found {
-            let prefix = Prefix {
-                when: *guard,
-                arguments: arguments.clone(),
-                code: code.clone(),
-                spread: Spread::Done,
-                judged: tail.conjuncts,
-            };
-            self.add_rows(prefix, &mut rest)?;
-            if !self.fault.is_false() {
-                return self.refuse("it may fail");
-            }
-        }
-        Ok(())
-    }
-
-    /// Where `by` holds, and each conjunct of the guard that reads no argument and cannot fail.
-    fn gate(&mut self, rule: &MoveRule, allowed: Plane) -> Option<Literal> {
+    /// Where `by` holds, and each conjunct that reads no argument and cannot fail, and some cell may have a move.
+    fn gate(&mut self, rows: &Rows, allowed: Plane) -> Option<Literal> {
         let mut gate = allowed;
-        if let Some(guard) = &rule.guard {
-            for conjunct in conjuncts(&guard.body).into_iter().filter(|conjunct| free_locals([*conjunct]).is_empty()) {
+        if let Some(guard) = &rows.rule.guard {
+            for conjunct in rows.conjuncts.iter().filter(|conjunct| free_locals([**conjunct]).is_empty()) {
                 if let Ok((truth, Plane::FALSE)) =
                     self.isolated(|sweeper| sweeper.enter(guard, Vec::new(), |sweeper, _| sweeper.truth(conjunct)))
                 {
@@ -230,34 +222,41 @@ impl<'a> Sweeper<'a> {
                 }
             }
         }
+        if let ([origin], MIN_GATED_ROWS..) = (&rows.origins[..], rows.found.len()) {
+            let some = self.graph.any(*origin);
+            gate = self.graph.and(gate, some);
+        }
         (!gate.is_constant()).then(|| self.graph.exact(gate))
     }
 
-    /// Judges the conjuncts that a prefix is ready for, and adds the rows that begin with it.
-    fn add_rows(&mut self, mut prefix: Prefix<'a>, rows: &mut Rows<'a, '_>) -> Swept<()> {
+    /// Judges the conjuncts that a prefix is ready for, and adds the rows that begin with it. Gives the lanes that passed.
+    fn add_rows(&mut self, mut prefix: Prefix<'a>, rows: &mut Rows<'a, '_>) -> Swept<Plane> {
         let rule = rows.rule;
         let ready = rows.judged[prefix.arguments.len()].max(prefix.judged);
-        let added = self.assuming(prefix.when, |sweeper| {
-            for (conjunct, guard) in rows.conjuncts[prefix.judged..ready].iter().zip(rule.guard.iter().cycle()) {
-                let truth = sweeper.enter(guard, prefix.arguments.clone(), |sweeper, _| sweeper.condition(conjunct))?;
+        let passed = self.assuming(prefix.when, |sweeper| {
+            for (index, guard) in (prefix.judged..ready).zip(rule.guard.iter().cycle()) {
+                let conjunct = rows.conjuncts[index];
+                let truth = sweeper.enter(guard, prefix.arguments.clone(), |sweeper, _| sweeper.condition(conjunct));
+                let truth = truth.inspect_err(|_| rows.refused_conjunct = Some(index))?;
                 prefix.when = sweeper.graph.and(prefix.when, truth);
                 if !sweeper.assume(truth) {
-                    return Ok(());
+                    return Ok(Plane::FALSE);
                 }
             }
             prefix.judged = ready;
+            let passed = prefix.when.within(sweeper.live);
             if prefix.arguments.len() < rows.parameters {
-                return with_stack(|| sweeper.add_longer_rows(prefix, rows));
+                return with_stack(|| sweeper.add_longer_rows(prefix, rows)).map(|()| passed);
             }
             sweeper.span = rule.span;
             if prefix.spread != Spread::Done {
                 return sweeper.refuse("none of its arguments is a cell of a board");
             }
-            let row = Row { guard: prefix.when.within(sweeper.live), arguments: prefix.arguments, code: prefix.code };
-            rows.found.extend((rows.keeps && !row.guard.is_false()).then_some(row));
-            if rows.found.len() > MAX_ROWS { sweeper.refuse(TOO_MANY_ROWS) } else { Ok(()) }
+            let row = Row { guard: passed, arguments: prefix.arguments, code: prefix.code };
+            rows.found.extend((!passed.is_false()).then_some(row));
+            if rows.found.len() > MAX_ROWS { sweeper.refuse(TOO_MANY_ROWS) } else { Ok(passed) }
         });
-        added.map(drop)
+        Ok(passed?.unwrap_or(Plane::FALSE))
     }
 
     fn add_longer_rows(&mut self, prefix: Prefix<'a>, rows: &mut Rows<'a, '_>) -> Swept<()> {
@@ -268,7 +267,7 @@ impl<'a> Sweeper<'a> {
         if let Some(coordinates) = coordinates {
             let mut extended = Prefix { spread: Spread::Done, ..prefix.clone() };
             for (parameter, coordinate) in later.iter().zip(coordinates.iter()) {
-                extended.code = self.extend_code(&extended.code, parameter, std::slice::from_ref(coordinate))?;
+                extended.code = self.extend_code(&extended.code, parameter, std::slice::from_ref(coordinate))?.0;
                 extended.arguments.push(coordinate.clone());
             }
             longer.push(extended);
@@ -278,7 +277,11 @@ impl<'a> Sweeper<'a> {
         let spreads_here = prefix.spread == Spread::Allowed && longer.iter().any(|next| next.spread == Spread::Done);
         rows.is_ordered &=
             !spreads_here || (prefix.arguments.is_empty() && longer.len() == 1 && self.keeps_order(&longer[0]));
-        longer.into_iter().try_for_each(|next| self.add_rows(next, rows))
+        for next in longer {
+            let passed = self.add_rows(next, rows)?;
+            rows.origins.extend(spreads_here.then_some(passed));
+        }
+        Ok(())
     }
 
     /// Whether the arguments are the lane's own cell, so that their order is that of the lanes.
@@ -298,8 +301,8 @@ impl<'a> Sweeper<'a> {
                     let code =
                         sweeper.assuming(when, |sweeper| sweeper.extend_code(&prefix.code, parameter, &parts))?;
                     let arguments = [&prefix.arguments[..], &[value]].concat();
-                    longer.extend(code.map(|code| Prefix {
-                        when,
+                    longer.extend(code.map(|(code, coded)| Prefix {
+                        when: if coded == when.possible() & sweeper.live { when } else { when.within(coded) },
                         arguments,
                         code,
                         spread: element.spread,
@@ -366,8 +369,9 @@ impl<'a> Sweeper<'a> {
         Ok(wholes.into_iter().map(|(when, parts)| (when, whole(parts))).collect())
     }
 
-    /// The code of some arguments and one more, whose parts each have one case.
-    fn extend_code(&mut self, code: &Column, parameter: &Parameter, parts: &[Term<'a>]) -> Swept<Column> {
+    /// The code of some arguments and one more, whose parts each have one case, and the live lanes that have a code. In
+    /// the others the argument lies outside its type, so the domain never yields it there.
+    fn extend_code(&mut self, code: &Column, parameter: &Parameter, parts: &[Term<'a>]) -> Swept<(Column, Lanes)> {
         let types = parameter.ty.parts().unwrap_or(std::slice::from_ref(&parameter.ty));
         let mut columns = Vec::new();
         for (part, ty) in parts.iter().zip(types) {
@@ -392,13 +396,15 @@ impl<'a> Sweeper<'a> {
             }
         };
         let codes = parameter.codes().unwrap_or(0);
-        let mut is_coded = true;
+        let mut coded = Lanes::NONE;
         let extended = self.column(self.live, |lane| {
             let digit = digit(lane);
-            is_coded &= digit.is_some();
+            if digit.is_some() {
+                coded.insert(lane);
+            }
             (code.at(lane) as u64).wrapping_mul(codes).wrapping_add(digit.unwrap_or(0)) as i64
         });
-        if is_coded { Ok(extended) } else { self.unsupported() }
+        Ok((extended, coded))
     }
 
     /// Finds few tables of codes, such that each row's codes are those of a table plus a constant.

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use ludex_ir::{Bits, Grid, Slot, Type, VariableId};
 
+use super::board::Lanes;
 use super::graph::{PlaneOperation, Scalar};
 use super::planes::Plane;
 use super::terms::{Column, Items, Term};
 use super::{MAX_SCALAR_VALUES, Sweeper, Swept};
+use crate::FxIndexMap;
 
 /// The most shifts or single bits that one read may be made of.
 const MAX_PIECES: usize = 24;
@@ -21,14 +23,14 @@ pub(super) struct StatePart<'a> {
     ty: &'a Type,
     /// Which occurrence of the slot it is, as in [`ludex_ir::StateRef`].
     pub lane: Term<'a>,
-    /// The number of the last write to the variable, or 0. After a write, nothing is known of its value.
+    /// The number of the last write to the variable, or 0.
     write: usize,
 }
 
 impl<'a> Sweeper<'a> {
     pub(super) fn variable(&mut self, variable: VariableId) -> Swept<Term<'a>> {
         let place = self.rules.locate(variable);
-        let write = self.writes.iter().rposition(|written| *written == variable).map_or(0, |index| index + 1);
+        let write = self.writes.iter().rposition(|write| write.variable == variable).map_or(0, |index| index + 1);
         self.load(StatePart { slot: place.slot, ty: place.ty, lane: self.integer(0), write })
     }
 
@@ -95,8 +97,7 @@ impl<'a> Sweeper<'a> {
         let mut digits = vec![Plane::FALSE; bits.width];
         for (when, column) in self.plain_cases(&part.lane)? {
             let source = |lane| column.at(lane) as usize;
-            let shifts =
-                self.group(when, |lane| (source(lane) / extent, (source(lane) % extent) as isize - lane as isize));
+            let shifts = self.shifts(when, &column);
             let mut pieces = Vec::new();
             // A lone lane, as at the far end of a diagonal, is shifted so that it shares the work of the others.
             let is_lone = bits.is_planar() && (self.live & when.possible()).iter().nth(1).is_none();
@@ -107,8 +108,7 @@ impl<'a> Sweeper<'a> {
                 let is_one_shift = shifts.len() == 1;
                 for ((block, distance), lanes) in shifts {
                     let lanes = if is_one_shift { self.graph.all } else { lanes };
-                    let plane =
-                        |digit| self.graph.window(part.plane(bits.address(block * extent, digit)), distance, lanes);
+                    let plane = |digit| self.bit(part, bits.address(block * extent, digit), distance).within(lanes);
                     pieces.push((0..bits.width).map(plane).collect());
                 }
             } else {
@@ -131,6 +131,30 @@ impl<'a> Sweeper<'a> {
         Ok(digits)
     }
 
+    /// Groups the live lanes of a condition by where a column's lanes of the state lie: in which run of the board's
+    /// extent, and how far on within it.
+    pub(super) fn shifts(&mut self, when: Plane, column: &Column) -> FxIndexMap<(usize, isize), Lanes> {
+        let extent = self.board.grid.extent;
+        self.group(when, |lane| {
+            let source = column.at(lane) as usize;
+            (source / extent, (source % extent) as isize - lane as isize)
+        })
+    }
+
+    /// The bit of the plane at an address that lies a distance on from each lane.
+    fn bit(&mut self, part: &StatePart, address: usize, distance: isize) -> Plane {
+        // Writes are known by their distances from the move's lane, which the lanes of an inner loop are not.
+        if part.write == 0 || (!self.is_isolated && self.is_followed(self.writes[part.write - 1].variable)) {
+            return self.bit_after(part.write, address, distance);
+        }
+        self.graph.window(PlaneOperation::Unknown(address, part.write), distance, self.graph.all)
+    }
+
+    /// The lane of the element at an offset of a container with this extent.
+    pub(super) fn inner_lane(&mut self, lane: &Term, extent: usize, offset: &Term) -> Swept<Term<'a>> {
+        self.calculate(lane, offset, |lane, offset| Some(lane * extent as i64 + offset))
+    }
+
     fn single_bits(&mut self, bits: &Bits, lane: usize, part: &StatePart) -> Vec<Plane> {
         let bit = |digit| self.graph.plane(PlaneOperation::Within(part.field(bits.address(lane, digit), 1), 1, 1));
         (0..bits.width).map(bit).collect()
@@ -143,7 +167,7 @@ impl<'a> Sweeper<'a> {
             Slot::List(_, capacity, slot) => (slot, *capacity),
             _ => return self.unsupported(),
         };
-        let lane = self.calculate(&whole.lane, offset, |lane, offset| Some(lane * extent as i64 + offset))?;
+        let lane = self.inner_lane(&whole.lane, extent, offset)?;
         self.load(StatePart { slot, ty: whole.ty.element().unwrap_or(whole.ty), lane, write: whole.write })
     }
 
@@ -210,8 +234,7 @@ impl<'a> Sweeper<'a> {
         let (Slot::Set(grid, members), Type::Set(element)) = (set.slot, set.ty) else { return self.unsupported() };
         let (inside, offset) = self.offset(wanted, element, grid)?;
         let member = self.assuming(inside, |sweeper| {
-            let lane =
-                sweeper.calculate(&set.lane, &offset, |lane, offset| Some(lane * grid.extent as i64 + offset))?;
+            let lane = sweeper.inner_lane(&set.lane, grid.extent, &offset)?;
             Ok(sweeper.digits(members, &StatePart { lane, ..set.clone() })?[0])
         })?;
         Ok(self.graph.and(inside, member.unwrap_or(Plane::FALSE)))
@@ -245,9 +268,5 @@ impl StatePart<'_> {
         } else {
             Scalar::Unknown { address, width, writes: self.write }
         }
-    }
-
-    fn plane(&self, address: usize) -> PlaneOperation {
-        if self.write == 0 { PlaneOperation::State(address) } else { PlaneOperation::Unknown(address, self.write) }
     }
 }

@@ -20,6 +20,15 @@ impl<'a> Sweeper<'a> {
         match comparison {
             Comparison::Equal => self.equal(a, b),
             Comparison::NotEqual => self.equal(a, b).map(|equal| self.graph.not(equal)),
+            _ if let (Term::Parts(xs), Term::Parts(ys)) = (a, b) => {
+                let if_equal = self.graph.truth(comparison.accepts(std::cmp::Ordering::Equal));
+                xs.iter().zip(ys.iter()).try_rfold(if_equal, |later, (x, y)| {
+                    let (accepted, equal) = (self.compare(comparison, x, y)?, self.equal(x, y)?);
+                    let (here, further) =
+                        (self.graph.and(accepted, self.graph.not(equal)), self.graph.and(equal, later));
+                    Ok(self.graph.or(here, further))
+                })
+            }
             _ => self.test(a, b, |a, b| comparison.accepts(a.cmp(&b))),
         }
     }
