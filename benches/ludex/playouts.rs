@@ -26,8 +26,19 @@ const FORMS: [(&str, &str, u32); 10] = [
     ("hex", "benches/forms/hex_local.game", 100_000),
 ];
 
-/// A game in `benches/boards`, which is too large for masks, and how many playouts take a second or two.
-const BOARDS: [(&str, u32); 3] = [("amazons", 40_000), ("draughts", 200_000), ("lines_of_action", 15_000)];
+/// A game that is too large for masks, and how many playouts take a second or two.
+const BOARDS: [(&str, u32); 10] = [
+    ("std:chess", 15_000),
+    ("std:draughts", 100_000),
+    ("std:go", 5_000),
+    ("benches/boards/amazons.game", 40_000),
+    ("benches/boards/lines_of_action.game", 15_000),
+    ("benches/boards/pente.game", 40_000),
+    ("benches/boards/quoridor.game", 40_000),
+    ("benches/boards/santorini.game", 300_000),
+    ("benches/boards/shogi.game", 3_000),
+    ("benches/boards/xiangqi.game", 5_000),
+];
 
 pub fn run(bench: &Bench) {
     let rate_of = |source: &str, count: u32, engine: &str| {
@@ -58,7 +69,11 @@ pub fn run(bench: &Bench) {
     }
     for (game, count) in BOARDS {
         bench.case(&format!("boards {game}"), || {
-            format!("{:.0} a second", rate_of(&format!("benches/boards/{game}.game"), count, "jit"))
+            format!(
+                "{:.0} a second, the first after {:.2} s",
+                rate_of(game, count, "jit"),
+                1.0 / rate_of(game, 1, "jit")
+            )
         });
     }
     bench.case("compile connect_four", || {

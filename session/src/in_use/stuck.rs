@@ -5,7 +5,7 @@
 use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::Explorer;
 use ludex_game::{Game, Limits, Play, Random, Result, Steps, Turn, choose_step, count_steps};
-use ludex_ir::{Context, Rules};
+use ludex_ir::{Context, MoveRule, Rules, Turns};
 
 use crate::in_use::GameInUse;
 use crate::in_use::history::abbreviate;
@@ -20,6 +20,13 @@ impl GameInUse {
     pub(crate) fn stuck_warning(&self) -> Option<Diagnostic> {
         let rules = self.instance.rules()?;
         let end_rule = self.instance.unexpected_stuck().filter(|_| !self.instance.is_model())?;
+        // Such a move, like a pass in Go, is always legal.
+        let is_free = |rule: &MoveRule| {
+            !rule.chance && !rule.requires && rule.by.is_none() && rule.guard.is_none() && rule.parameters.is_empty()
+        };
+        if matches!(rules.turns, Turns::Rotating(_)) && rules.moves.iter().any(is_free) {
+            return None;
+        }
         let search = StuckSearch { game: &*self.bare, rules, limits: &self.context.limits };
         // A rule that fails is reported by the work that needs it.
         let steps = search.run().ok()??.write_steps(search.game, search.game.start());

@@ -5,6 +5,7 @@ mod compare;
 mod generate;
 mod generated;
 mod masks;
+mod perft;
 mod source;
 mod spelling;
 mod support;
