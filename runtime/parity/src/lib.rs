@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod frontier;
+mod peeling;
 mod promotion;
 mod subgame;
 mod tangles;
@@ -95,14 +96,21 @@ impl<'a> ParitySolver<'a> {
         let mut parts = vec![(game.vertices().collect::<Vec<_>>(), FEW_PASSES.min(most_passes))];
         while let Some((mut part, passes)) = parts.pop() {
             self.retain_unsolved(&mut part);
-            let subgame = Subgame::of(game, &part, &mut self.subgraphs)?;
+            let subgame = Subgame::of(game, &part, |_| None, &mut self.subgraphs)?;
             let mut dominions = promotion::find_dominions(&subgame, subgame.allow(passes), self.limits)?;
             if passes == most_passes && dominions.iter().all(|dominion| dominion.members.is_empty()) {
                 dominions = tangles::find_dominions(&subgame, self.limits)?;
             }
             let won = dominions.map(|dominion| self.award(&subgame, &dominion));
-            won.into_iter().try_for_each(|won| self.attract(won))?;
+            let [even, odd] = won.map(|won| self.attract(won));
+            for (winner, weakened) in [(Parity::Even, even?), (Parity::Odd, odd?)] {
+                self.retain_unsolved(&mut part);
+                self.peel(winner, weakened, part.len() / 8)?;
+            }
             self.retain_unsolved(&mut part);
+            if part.is_empty() {
+                continue;
+            }
             // A vertex on no cycle is solved as soon as its successors are.
             let cycles = cycles(&part, &self.subgraphs.induced(&part, |vertex| game.successors(vertex))?, self.limits)?;
             parts.extend(cycles.into_iter().rev().map(|cycle| (cycle, most_passes)));
@@ -127,10 +135,12 @@ impl<'a> ParitySolver<'a> {
         won
     }
 
-    /// Gives the winner of some vertices all those from which they can force the play there.
-    fn attract(&mut self, mut won: Frontier) -> Result<()> {
+    /// Gives the winner of some vertices all those from which they can force the play there. It lists the
+    /// vertices that have only lost a move by that.
+    fn attract(&mut self, mut won: Frontier) -> Result<Vec<Vertex>> {
+        let mut weakened = Vec::new();
         if self.unsolved == 0 {
-            return Ok(());
+            return Ok(weakened);
         }
         let predecessors = match &mut self.predecessors {
             Some(known) => known,
@@ -149,11 +159,13 @@ impl<'a> ParitySolver<'a> {
                         (entry.winner, entry.choice) = (winner, if own { target } else { NONE });
                         self.unsolved -= 1;
                         won.reached.push(source);
+                    } else if entry.winner.is_none() {
+                        weakened.push(source);
                     }
                 }
             }
         }
-        Ok(())
+        Ok(weakened)
     }
 }
 

@@ -82,7 +82,11 @@ pub fn find_dominions(game: &Subgame, allowance: Allowance, limits: &Limits) -> 
 impl<'a> Promoter<'a> {
     fn new(game: &'a Subgame, allowance: Allowance, limits: &'a Limits) -> Result<Promoter<'a>> {
         let (edges, size) = (&game.edges, game.edges.len());
-        limits.allow(16 * size + size_of::<Entrance>() * edges.edges())?;
+        let bytes = 16 * size + size_of::<Entrance>() * edges.edges();
+        // Asking for memory costs more than solving a small component.
+        if bytes >= 1 << 20 {
+            limits.allow(bytes)?;
+        }
         let mut starts = vec![0; size + 1];
         edges.pairs().for_each(|(_, target)| starts[target as usize] += 1);
         (1..=size).for_each(|vertex| starts[vertex] += starts[vertex - 1]);

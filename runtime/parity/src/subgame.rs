@@ -34,17 +34,19 @@ pub struct Allowance {
 }
 
 impl Subgame {
-    pub fn of(game: &ParityGame, part: &[Vertex], subgraphs: &mut Subgraphs) -> Result<Subgame> {
-        let mut ranking: Vec<_> = part.iter().map(|it| (Reverse(game.priority(*it)), *it, game.owner(*it))).collect();
-        ranking.sort_unstable_by_key(|(priority, vertex, _)| (*priority, *vertex));
-        let (priorities, vertices, owners): (_, Vec<_>, _) =
-            ranking.into_iter().map(|it| (it.0.0, it.1, it.2)).collect();
-        Ok(Subgame {
-            edges: subgraphs.induced(&vertices, |vertex| game.successors(vertex))?,
-            vertices,
-            priorities,
-            owners,
-        })
+    /// Where `stuck` names a player, the vertex becomes theirs and has no move, so that they lose there.
+    pub fn of(
+        game: &ParityGame,
+        part: &[Vertex],
+        stuck: impl Fn(Vertex) -> Option<Parity>,
+        subgraphs: &mut Subgraphs,
+    ) -> Result<Subgame> {
+        let entry = |&vertex: &Vertex| (game.priority(vertex), vertex, stuck(vertex).unwrap_or(game.owner(vertex)));
+        let mut ranking: Vec<_> = part.iter().map(entry).collect();
+        ranking.sort_unstable_by_key(|(priority, vertex, _)| (Reverse(*priority), *vertex));
+        let (priorities, vertices, owners): (_, Vec<_>, _) = ranking.into_iter().collect();
+        let successors = |vertex| if stuck(vertex).is_some() { &[] } else { game.successors(vertex) };
+        Ok(Subgame { edges: subgraphs.induced(&vertices, successors)?, vertices, priorities, owners })
     }
 
     pub fn allow(&self, passes: usize) -> Allowance {

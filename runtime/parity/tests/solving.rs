@@ -73,3 +73,17 @@ fn a_long_chain_of_priorities_needs_no_stack() {
     let solution = ParitySolution::of(&game, &Limits::default()).unwrap();
     assert!(game.vertices().all(|vertex| solution.winner(vertex) == Parity::Odd));
 }
+
+#[test]
+fn a_buchi_game_that_gives_up_one_level_at_a_time_is_solved() {
+    let levels = 20_000;
+    let mut game = ParityGame::default();
+    for first in (0..levels).map(|level| 3 * level) {
+        // Even may idle, or pass a good vertex from which Odd goes down a level or back to the top.
+        game.push(1, Parity::Even, [first + 1].into_iter().chain((first > 0).then_some(first + 2)));
+        game.push(1, Parity::Even, [first]);
+        game.push(2, Parity::Odd, [first.saturating_sub(3), 3 * (levels - 1)]);
+    }
+    let solution = ParitySolution::of(&game, &Limits::default()).unwrap();
+    assert!(game.vertices().all(|vertex| solution.winner(vertex) == Parity::Odd));
+}
