@@ -1,8 +1,8 @@
 //! Internal to Ludex: solves parity games.
 //!
-//! Priority promotion takes a few passes over most games, however large. Where it makes slow progress, as along a chain,
-//! what is left is split into strongly connected components, which are solved from the bottom up. A component in which
-//! it finds nothing goes to tangle learning, whose passes cost more but never repeat what they have learnt.
+//! Two methods find dominions. A pass of `tangles` learns in all parts of a game at once, and `promotion` follows one
+//! region at a time at far less cost for each. Where they make slow progress, as along a chain, what is left is split
+//! into strongly connected components, which are solved from the bottom up.
 
 #![forbid(unsafe_code)]
 
@@ -19,9 +19,12 @@ use ludex_game::{Limits, Result};
 
 use crate::frontier::Frontier;
 use crate::subgame::{Allowance, Dominion, FEW_PASSES, Subgame};
+use crate::tangles::Patience;
 
 /// How many passes priority promotion may make over a component without finding a dominion.
-const MANY_PASSES: usize = 512;
+const MANY_PASSES: usize = 640;
+/// A game with no more priorities than this, as one for a Büchi goal or its negation has, goes straight to promotion.
+const FEW_PRIORITIES: usize = 3;
 
 /// Stands for no vertex.
 pub(crate) const NONE: Vertex = Vertex::MAX;
@@ -97,10 +100,7 @@ impl<'a> ParitySolver<'a> {
         while let Some((mut part, passes)) = parts.pop() {
             self.retain_unsolved(&mut part);
             let subgame = Subgame::of(game, &part, |_| None, &mut self.subgraphs)?;
-            let mut dominions = promotion::find_dominions(&subgame, subgame.allow(passes), self.limits)?;
-            if passes == most_passes && dominions.iter().all(|dominion| dominion.members.is_empty()) {
-                dominions = tangles::find_dominions(&subgame, self.limits)?;
-            }
+            let dominions = find_dominions(&subgame, passes, passes == most_passes, self.limits)?;
             let won = dominions.map(|dominion| self.award(&subgame, &dominion));
             let [even, odd] = won.map(|won| self.attract(won));
             for (winner, weakened) in [(Parity::Even, even?), (Parity::Odd, odd?)] {
@@ -166,6 +166,23 @@ impl<'a> ParitySolver<'a> {
             }
         }
         Ok(weakened)
+    }
+}
+
+/// Tries the two methods in turn. Promotion gets so many passes, and if it `must_find` a dominion, learning all it needs.
+fn find_dominions(game: &Subgame, passes: usize, must_find: bool, limits: &Limits) -> Result<[Dominion; 2]> {
+    let is_something = |found: &[Dominion; 2]| found.iter().any(|dominion| !dominion.members.is_empty());
+    if game.priorities.chunk_by(|high, low| high == low).nth(FEW_PRIORITIES).is_some() {
+        let found = tangles::find_dominions(game, Patience::WhileFruitful, limits)?;
+        if is_something(&found) {
+            return Ok(found);
+        }
+    }
+    let found = promotion::find_dominions(game, game.allow(passes), limits)?;
+    if is_something(&found) || !must_find {
+        Ok(found)
+    } else {
+        tangles::find_dominions(game, Patience::UntilFound, limits)
     }
 }
 

@@ -13,7 +13,19 @@ use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
 use crate::frontier::Frontier;
-use crate::{Dominion, NONE, Subgame};
+use crate::{Dominion, FEW_PASSES, NONE, Subgame};
+
+/// When to stop looking for dominions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// After a few passes, or after one that has found no dominion and hardly any tangle.
+    WhileFruitful,
+    /// After a dominion has been found, and then several times as much work again.
+    UntilFound,
+}
+
+/// A pass that learns fewer tangles than this has done what a few promotions would.
+const FRUITFUL: usize = 8;
 
 struct Tangle {
     inside: Dominion,
@@ -56,18 +68,21 @@ struct TangleLearner<'a> {
     marks: Vec<u32>,
 }
 
-/// It finds at least one.
-pub fn find_dominions(game: &Subgame, limits: &Limits) -> Result<[Dominion; 2]> {
+pub fn find_dominions(game: &Subgame, patience: Patience, limits: &Limits) -> Result<[Dominion; 2]> {
     let mut learner = TangleLearner::new(game, limits)?;
-    let (size, mut allowance) = (game.vertices.len(), game.allow(usize::MAX));
+    let (size, mut allowance) =
+        (game.vertices.len(), game.allow(if patience == Patience::UntilFound { usize::MAX } else { FEW_PASSES }));
     let mut solved = learner.settle(&[Parity::Even, Parity::Odd].map(|winner| game.plain_wins(winner)))?;
     while solved < size && !allowance.is_spent() {
         allowance.spend(size - learner.members.reached.len() + size / 64);
         let learnt = learner.pass()?;
+        let is_fruitful = learnt.len() >= FRUITFUL;
         let dominions = learner.learn(learnt);
         if !dominions.is_empty() {
             solved = learner.settle(&dominions)?;
             allowance.found_dominion();
+        } else if !is_fruitful && patience == Patience::WhileFruitful {
+            break;
         }
     }
     Ok([Parity::Even, Parity::Odd].map(|winner| {
