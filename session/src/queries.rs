@@ -25,7 +25,8 @@ impl Session {
 
     pub fn evaluate(&mut self, expression: &str) -> Outcome<Datum> {
         let query = self.query(expression)?;
-        let value = self.value(&query).inspect(|value| self.explain_missing_strategy(value, &query));
+        let value = self.forgetting(&query, |this| this.value(&query));
+        let value = value.inspect(|value| self.explain_missing_strategy(value, &query));
         let datum = value.and_then(|value| self.datum(&value, &query));
         self.pass_on_warnings();
         datum.map_err(|failure| failure.or_at(query.span()))
@@ -82,6 +83,9 @@ impl Session {
 
         self.give_parity_game_its_names()?;
         let instance = &self.in_use()?.instance;
+        if instance.is_knowledge_game() {
+            return Err(Diagnostic::error("a knowledge game is played by product update, and is not compiled").into());
+        }
         let not_compiled = || Diagnostic::error(format!("`{}` is a table, with no rules to compile", instance.name));
         let place = |span| self.context.sources.locate(span).map(|location| location.to_string());
         Ok(ludex_jit::masks::explain(instance.rules().ok_or_else(not_compiled)?, Capture { ir, assembly }, &place)?)

@@ -38,9 +38,9 @@ impl Session {
         match &statement.kind {
             StatementKind::Use(instance) => self.start_game(instance.clone())?,
             StatementKind::Play(program) => self.state.in_use = Some(self.in_use()?.after(program)?),
-            StatementKind::Assert(claim) => self.assert(claim, statement)?,
+            StatementKind::Assert(claim) => self.forgetting(claim, |this| this.assert(claim, statement))?,
             StatementKind::Print(queries) => self.print(queries)?,
-            StatementKind::Let(slot, query) => slot.fill(self.value(query)?),
+            StatementKind::Let(slot, query) => slot.fill(self.forgetting(query, |this| this.value(query))?),
             StatementKind::Assume(queries) => self.state.in_use = Some(self.assuming(queries)?),
         }
         Ok(())
@@ -57,15 +57,16 @@ impl Session {
         self.in_use()?.assuming(&strategies)
     }
 
-    fn print(&self, queries: &[Query]) -> Outcome<()> {
-        let written = queries.iter().map(|query| match self.value(query)? {
+    fn print(&mut self, queries: &[Query]) -> Outcome<()> {
+        let written = queries.iter().map(|query| match self.forgetting(query, |this| this.value(query))? {
             Value::Text(text) => Ok(text.to_string()),
             value => {
                 self.explain_missing_strategy(&value, query);
                 Ok(self.datum(&value, query)?.to_string())
             }
         });
-        Ok(self.context.listener.print(&written.collect::<Outcome<Vec<_>>>()?.join(" "))?)
+        let line = written.collect::<Outcome<Vec<_>>>()?.join(" ");
+        Ok(self.context.listener.print(&line)?)
     }
 
     fn assert(&mut self, claim: &Query, statement: &Statement) -> Outcome<()> {

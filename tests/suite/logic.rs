@@ -236,6 +236,6 @@ fn solving_goes_by_preferences() {
     assert_eq!(piped("solve - --json", game).json()["best"], json!(["north", "south"]));
     let script = "use Holiday\nassert solve().best == [north, south] and ensures(solve().strategy[0], not home)
 play reward(me, if home then 1 else 0)\nassert solve().best == [stay] and len(undominated()[0]) == 1";
-    piped("run -", format!("{game}use repeated(Holiday, 2)")).fails(0, &["does not keep the `prefers`"]);
+    piped("run -", format!("{game}use repeated(Holiday, discount = 1/2)")).fails(0, &["does not keep the `prefers`"]);
     piped("run -", format!("{game}{script}")).succeeds();
 }

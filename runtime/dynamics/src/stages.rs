@@ -7,12 +7,16 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::EventRules;
 use ludex_game::graph::Position;
 use ludex_game::{Error, Move, Player, Rational, Result, Step, Turn};
 use ludex_logic::{ModelChecker, connected_parts, get_or_try_init, numbered_steps, product_of, submodel};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
+
+/// How many worlds a stage may have, unless the declared model has more.
+const MAX_GROWN_WORLDS: usize = 1 << 18;
 
 /// A world of a stage.
 #[derive(Clone, Copy, Default)]
@@ -139,6 +143,12 @@ impl Stages {
     fn split(&self, model: &ModelChecker) -> Result<Vec<Place>> {
         let mut places = vec![Place::default(); model.graph()?.len()];
         for part in connected_parts(model)? {
+            if part.len() > MAX_GROWN_WORLDS.max(self.origin.graph()?.len()) {
+                let message = format!("events have made a model of more than the limit of {MAX_GROWN_WORLDS} worlds");
+                let advice =
+                    "secret events that can be made again and again grow it without end, so bound the length of play";
+                return Err(Diagnostic::limit(message).note(advice).into());
+            }
             let stage = self.number(submodel(model, &self.origin, &part, |_, _| false)?)?;
             part.iter().zip(0..).for_each(|(old, world)| places[*old as usize] = Place { stage, world });
         }

@@ -10,7 +10,7 @@ use ludex_check::Query;
 use ludex_check::code::value_of;
 use ludex_check::quote::{Operator, Quote, contains};
 use ludex_check::types::mentions;
-use ludex_ir::Type;
+use ludex_ir::{Expr, Fragment, Type};
 
 use super::{CurrentPosition, GameInUse};
 use crate::{Outcome, Session};
@@ -18,9 +18,9 @@ use crate::{Outcome, Session};
 /// The built-ins and fields whose results depend only on what can happen from a position on.
 #[rustfmt::skip]
 const FORWARD: &[&str] = &[
-    "alike", "best", "best_response", "ensures", "exact", "expected", "exploitability", "is_nash",
-    "is_subgame_perfect", "keeps", "knows_how", "payoff", "powers", "rounds_played", "solve", "strategy", "synthesise",
-    "value", "values", "weighted",
+    "afterwards", "alike", "always", "best", "best_response", "can_force", "ensures", "eventually", "exact", "expected",
+    "exploitability", "is_nash", "is_subgame_perfect", "keeps", "knows_how", "payoff", "powers", "rounds_played", "solve",
+    "strategy", "synthesise", "until", "value", "values", "weighted",
 ];
 
 /// A strategy that was found on one set of positions means nothing on another.
@@ -31,17 +31,28 @@ fn holds_positions(ty: &Type) -> bool {
 /// How many rounds a query looks back, unless it may depend on more than that.
 fn look_back(query: &Query) -> Option<u64> {
     let furthest = Cell::new(0);
-    let needs_all = |quote: &Quote| match &quote.operator {
+    (!holds_positions(query.ty()) && !needs_whole_past(&query.callee.function().body, &furthest))
+        .then(|| furthest.get())
+}
+
+/// Raises `furthest` to each constant number of rounds that `previous` looks back.
+fn needs_whole_past(root: &Expr, furthest: &Cell<u64>) -> bool {
+    let needs_it = |quote: &Quote| match &quote.operator {
         Operator::BuiltIn(built_in) if built_in.name == "previous" => {
             let back = value_of(&quote.operands[1]).and_then(|back| u64::try_from(back.int()).ok());
             back.map(|back| furthest.set(furthest.get().max(back))).is_none()
         }
         Operator::BuiltIn(built_in) => !FORWARD.contains(&built_in.name),
         Operator::Result(_) => holds_positions(&quote.ty),
+        Operator::Automaton(code) => {
+            let programs = code.reactions.iter().map(|(trigger, _)| trigger).chain([&code.choice]);
+            let blocks = code.reactions.iter().flat_map(|(_, effect)| Fragment::block(&effect.body));
+            Fragment::reachable(programs.map(|function| Fragment::Expr(&function.body)).chain(blocks))
+                .any(|part| matches!(part, Fragment::Expr(expr) if Quote::of(expr).is_some() && needs_whole_past(expr, furthest)))
+        }
         operator => matches!(operator, Operator::Converse | Operator::Announce),
     };
-    let needs_all = contains(&query.callee.function().body, |expr| Quote::of(expr).is_some_and(needs_all));
-    (!needs_all && !holds_positions(query.ty())).then(|| furthest.get())
+    contains(root, |expr| Quote::of(expr).is_some_and(needs_it))
 }
 
 impl GameInUse {

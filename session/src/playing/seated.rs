@@ -124,6 +124,12 @@ impl<'a> SeatedGame<'a> {
         Ok(seated)
     }
 
+    /// In a knowledge game, the rules that lay out its worlds and declare its events.
+    pub fn event_rules(&self) -> Option<&'a Rules> {
+        let instance = &self.in_use.instance;
+        instance.rules().filter(|_| instance.is_knowledge_game()).map(|rules| &**rules)
+    }
+
     pub fn start(&self) -> &'a [u64] {
         &self.in_use.current[0].position
     }

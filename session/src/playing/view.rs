@@ -43,7 +43,7 @@ impl SeatedGame<'_> {
         if list.is_empty() {
             return Ok(PlayerView { notes, variables });
         }
-        if let Some((rules, _)) = &self.written {
+        if let Some(rules) = self.written.as_ref().map(|(rules, _)| &**rules).or(self.event_rules()) {
             variables.extend(known_variables(rules, list));
         } else if self.rules.info().information == Information::Viewed {
             notes.push(self.ways_here(list, guesses.is_complete));

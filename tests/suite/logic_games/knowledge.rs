@@ -43,17 +43,18 @@ fn players_know_in_the_game_what_they_know_after_product_update() {
         let cases = (0..4).flat_map(|world| (0..4).map(move |x| (world, format!("ask({}); act({})", x / 2, x % 2))));
         let claim = |(world, events): (usize, String)| {
             format!(
-                "use M\nplay ?(w == {world}); {events}\nlet expected = [doubts(ann), doubts(bob)]
+                "use M\nplay ?(w == {world}); {events}\nlet wanted = [doubts(ann), doubts(bob)]
 use knowledge_game(M)\nplay world({world}, 0); {events}
-assert [payoff(ann), payoff(bob)] == expected and [doubts(ann), doubts(bob)] == expected\n"
+assert [payoff(ann), payoff(bob)] == wanted and [doubts(ann), doubts(bob)] == wanted\n"
             )
         };
-        model + &cases.map(claim).collect::<String>().replace("expected", "wanted")
+        model + &cases.map(claim).collect::<String>()
     });
 }
 
+/// That the game goes on is news too, so each step does the work of two rounds of the puzzle.
 #[test]
-fn children_who_speak_at_once_know_after_as_many_rounds_as_are_muddy() {
+fn children_who_speak_at_once_come_to_know() {
     let script = "model Muddy(n) {
   players child[n]
   var muddy: array[player] of bool
@@ -65,7 +66,7 @@ fn children_who_speak_at_once_know_after_as_many_rounds_as_are_muddy() {
 }
 use knowledge_game(Muddy(4))
 def dirty = len(p for p in player if muddy[p])
-assert [world] (end <-> dirty == 1) and [world; any] (end <-> dirty == 2) and [world; any; any] (end <-> dirty == 3)
+assert [world] (end <-> dirty == 1) and [world; any] (end <-> dirty in [2, 3]) and [world; any; any] end
 assert [any*] (end -> forall p in player: win(p) == muddy[p])";
     run(0, script);
 }
@@ -78,14 +79,15 @@ fn chance_follows_a_common_prior_and_a_stuck_player_ends_the_game() {
   actual x < 2
   view(p) = p == ann and x == 0
   prior(p) = x + 1
-  event boast by ann when x == 0
-  event reply by bob when knows(bob, x == 0)
+  event boast by ann when x == 0 { x = 2 }
+  event reply by bob when knows(bob, x == 2)
   win(p) when stuck and mover != p
+  payoff(p) = x
 }
 use knowledge_game(Bet)
 assert <world(0)> true and not <world(2)> true
-assert [world(1)] win(bob) and [world(0); boast; reply; boast] turn(bob)
-assert expected(ann.any, bob.any) == [-2/3, 2/3]";
+assert [world(1)] win(bob) and <world(0); boast> turn(bob) and <world(0); boast; reply> win(bob)
+assert expected(ann.any, bob.any) == [4/3, 4/3]";
     run(0, script);
 }
 
@@ -100,7 +102,7 @@ fn mistakes_in_knowledge_games_are_named() {
         (model("event e { again() }\nturns a"), "`again()` is for games without `turns`"),
         (model("event e\nturns if knows(a, x == 0) then a else b"), "cannot stand in a rule"),
         (model("event e\nend when 1 div x == 1") + "print <any> end", "at the world where x == 0"),
-        (model("event e { x += 1 }") + "print <any; any> true", "at the world where x == 1"),
+        (model("event e { x += 1 }") + "print positions(true)", "at the world where x == 1"),
         ("import nim\nuse knowledge_game(Nim)".to_string(), "needs a model"),
     ] {
         piped("run -", script).fails(2, &[cause]);

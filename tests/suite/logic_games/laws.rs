@@ -138,7 +138,8 @@ game Dilemma {\n  players A, E\n  matrix c, d {\n    c: (3, 3), (0, 4)\n    d: (
 use repeated(Dilemma, 20)
 assert is_subgame_perfect(always(A, d), always(E, d)) and not is_nash(grim_trigger(A, c, d), grim_trigger(E, c, d))
 assert expected(tit_for_tat(A, c, d), best_response(E, tit_for_tat(A, c, d))) == [57, 61]
-assert expected(A.any, E.any) == [40, 40] and not wins(A)
+assert expected(A.any, E.any) == [40, 40]
+assert not wins(A)
 use repeated(Dilemma, 20, memory = 0)\nassert positions(rounds_played == 1) == 4 and positions(true) < 10000\n";
     run(0, script);
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ludex_diagnostic::Span;
 use ludex_ir::{Coding, Expr, ExprKind, Function, MoveRule, Parameter, Rules, Secrecy, Turns, Type};
 
-use super::{DeclaredGame, Derivation, GameFacts, GameSource, Instance, game_value, misuse};
+use super::{Construction, DeclaredGame, Derivation, GameFacts, GameSource, Instance, game_value, misuse};
 use crate::code;
 use crate::elaborate::{Checked, Elaborator, Role, Unchecked};
 use crate::names::{GameSummary, MoveName, Namespace};
@@ -39,6 +39,17 @@ impl DeclaredGame<'_> {
             );
         }
         Ok(Arc::new(rules))
+    }
+}
+
+impl Instance {
+    /// Whether its positions are those of a knowledge game, perhaps with the roles swapped or unfolded.
+    pub fn is_knowledge_game(&self) -> bool {
+        match &self.source {
+            GameSource::Derived(Construction::Knowledge, _) => true,
+            GameSource::Derived(Construction::Dual | Construction::Unfold, parts) => parts[0].is_knowledge_game(),
+            _ => false,
+        }
     }
 }
 

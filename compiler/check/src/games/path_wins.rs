@@ -22,7 +22,7 @@ impl DeclaredGame<'_> {
     pub fn judges_plays(&self, clause: &PlayerClause) -> bool {
         let mut pending = vec![(Mentions::of(clause.body, Mentions::expr), self.scope.clone())];
         let mut seen = FxHashSet::default();
-        while let Some((mentions, scope)) = pending.pop().filter(|_| !self.game.is_model) {
+        while let Some((mentions, scope)) = pending.pop() {
             let is_temporal = |name: &str| scope.built_in(name).is_some_and(|built_in| built_in.is_temporal());
             if mentions.standard.iter().any(|name| is_temporal(&name.text)) {
                 return true;

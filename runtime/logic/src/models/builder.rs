@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use ludex_diagnostic::Diagnostic;
+use ludex_game::constructed::Annotations;
 use ludex_game::formula::{Events, Oracle};
 use ludex_game::graph::{Adjacency, Graph, Position, StateSet};
 use ludex_game::{
@@ -148,7 +149,16 @@ impl ModelBuilder {
         let starts = self.starts;
         let payoffs = self.payoffs;
         let attitudes = extras.attitudes.clone();
-        let game = Arc::new(WorldGame { info, graph: graph.clone(), moves, starts, payoffs, attitudes, write_move });
+        let game = Arc::new(WorldGame {
+            info,
+            graph: graph.clone(),
+            moves,
+            starts,
+            payoffs,
+            attitudes,
+            write_move,
+            source: source.game(),
+        });
         source.for_updated_model(game, Some(graph), source.vocabulary().clone(), extras)
     }
 }
@@ -166,6 +176,8 @@ struct WorldGame {
     payoffs: Vec<Rational>,
     attitudes: Attitudes,
     write_move: MoveWriter,
+    /// What the model was made from. Each world begins with one of its states.
+    source: Arc<dyn Game>,
 }
 
 impl WorldGame {
@@ -233,6 +245,10 @@ impl Game for WorldGame {
 
     fn write_move(&self, written: Move) -> String {
         (self.write_move)(written)
+    }
+
+    fn annotations(&self) -> Option<&dyn Annotations> {
+        self.source.annotations()
     }
 
     fn view(&self, world: &[u64], player: Player, view: &mut Vec<u64>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! How players rank the ends, and the relations `better` and `strictly_better`.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use fixedbitset::FixedBitSet;
@@ -27,6 +28,12 @@ pub enum Utility {
     Ranked(Standing),
     /// In no class, and so neither better nor worse than any other end.
     Unranked,
+}
+
+impl Utility {
+    fn grades(&self) -> &[Grade] {
+        if let Utility::Ranked(standing) = self { &standing.grades } else { &[] }
+    }
 }
 
 /// Every player's way of comparing ends. One without a `prefers` clause goes by payoffs.
@@ -134,6 +141,27 @@ impl<'a> Preferences<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the player strictly prefers each of the first outcomes to each of the second.
+    ///
+    /// Of several games, those that can end in just the same ways in both cases are left out. Otherwise a later choice
+    /// between incomparable ends would excuse any earlier move.
+    pub fn prefers_all(&self, player: Player, first: &[&Utility], second: &[&Utility]) -> bool {
+        let mut cases = [first, second].map(|outcomes| Vec::from_iter(outcomes.iter().copied().cloned()));
+        let games = first.iter().chain(second).map(|utility| utility.grades().len()).min().unwrap_or(0);
+        for game in (0..games).rev() {
+            let grades =
+                |outcomes: &[&Utility]| BTreeSet::from_iter(outcomes.iter().map(|it| it.grades()[game].clone()));
+            if grades(first) == grades(second) {
+                for utility in cases.iter_mut().flatten() {
+                    if let Utility::Ranked(standing) = utility {
+                        standing.grades.remove(game);
+                    }
+                }
+            }
+        }
+        cases[0].iter().all(|first| cases[1].iter().all(|second| self.prefers(player, first, second)))
     }
 }
 
