@@ -79,15 +79,7 @@ impl Evaluator<'_> {
         if !self.apart(split)?.1.is_empty() {
             return self.judge(&rule.body, &[]).map(|whole| (vec![whole.holds], whole.fails));
         }
-        let mut merged: Vec<Diagram> = Vec::new();
-        for part in parts {
-            let meter = self.encoded.space.meter();
-            match merged.last().map(|last| meter.within(MERGER_STEPS, || last.or(&part))).transpose()?.flatten() {
-                Some(both) => *merged.last_mut().expect("there was one to merge with") = both,
-                None => merged.push(part),
-            }
-        }
-        Ok((merged, Diagram::EMPTY))
+        Ok((self.encoded.space.meter().merged(parts, MERGER_STEPS)?, Diagram::EMPTY))
     }
 
     /// The values of a number, and where it fails.

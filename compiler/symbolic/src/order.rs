@@ -3,6 +3,7 @@
 //! The types of the variables suggest a few orders. The rules are translated in each of them, within a budget that
 //! grows until one succeeds, and the order that gives the smallest diagrams is kept.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ludex_diagrams::{Dynamics, Encoding, Meter, Space, Variable, WorldRules, declined};
@@ -22,6 +23,9 @@ const FIRST_STEPS: u64 = 1 << 17;
 const STEPS_PER_BIT: u64 = 1 << 6;
 /// With no more nodes than this for each bit, a model is as small as any order would make it.
 const FEW_NODES_PER_BIT: usize = 32;
+/// A node of the steps counts for so many of another diagram. An order that keeps what a move reads close together also
+/// keeps the sets of positions small.
+const WEIGHT_OF_STEPS: usize = 16;
 /// A number with more digits than this is worth interleaving with others, digit by digit.
 const NARROW: usize = 6;
 
@@ -162,20 +166,25 @@ impl TranslatedRules {
         let orders = candidates(&cells);
         let mut steps = if orders.len() == 1 { u64::MAX } else { FIRST_STEPS + STEPS_PER_BIT * cells.len() as u64 };
         let mut best: Option<(usize, TranslatedRules)> = None;
-        while best.is_none() {
-            for order in &orders {
-                let began = meter.steps();
-                let Some(found) = meter.within(steps, || TranslatedRules::in_order(encode(order), model))? else {
-                    continue;
-                };
-                steps = steps.min(FIRST_STEPS + 2 * (meter.steps() - began));
-                let nodes = found.nodes()?;
-                best = best.filter(|(fewest, _)| *fewest <= nodes).or(Some((nodes, found)));
-                if model.is_some() && nodes <= FEW_NODES_PER_BIT * cells.len() {
-                    break;
+        let mut pending: VecDeque<_> = orders.iter().collect();
+        let mut failures = 0;
+        // Once an order has succeeded, each of the others gets one more try, with time to spare.
+        while let Some(order) = pending.pop_front() {
+            let began = meter.steps();
+            let Some(found) = meter.within(steps, || TranslatedRules::in_order(encode(order), model))? else {
+                pending.extend(best.is_none().then_some(order));
+                failures += 1;
+                if best.is_none() && failures % orders.len() == 0 {
+                    steps = steps.saturating_mul(4);
                 }
+                continue;
+            };
+            steps = FIRST_STEPS + 2 * (meter.steps() - began);
+            let nodes = found.nodes()?;
+            best = best.filter(|(fewest, _)| *fewest <= nodes).or(Some((nodes, found)));
+            if model.is_some() && nodes <= FEW_NODES_PER_BIT * cells.len() {
+                break;
             }
-            steps = steps.saturating_mul(4);
         }
         let (_, mut translated) = best.expect("the search goes on until an order succeeds");
         if let Some((model, worlds)) = model.zip(translated.worlds.as_mut()) {
@@ -194,6 +203,8 @@ impl TranslatedRules {
 
     fn nodes(&self) -> Result<usize> {
         let mut sets = self.dynamics.ends.iter().chain(self.worlds.iter().map(|model| &model.worlds));
-        sets.try_fold(self.dynamics.transitions.nodes()?, |nodes, set| Ok(nodes + set.table()?.nodes()))
+        sets.try_fold(WEIGHT_OF_STEPS * self.dynamics.transitions.nodes()?, |nodes, set| {
+            Ok(nodes + set.table()?.nodes())
+        })
     }
 }

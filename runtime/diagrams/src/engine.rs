@@ -63,7 +63,7 @@ impl SymbolicEngine {
     pub fn race<Explicit, Symbolic: Send + 'static>(
         self: &Arc<Self>,
         pace: Pace,
-        explicit: impl FnOnce(&Limits) -> Result<Explicit>,
+        explicit: impl Fn(&Limits) -> Result<Explicit>,
         symbolic: impl Fn(&SymbolicEngine) -> Result<Symbolic> + Send + Sync + 'static,
     ) -> Result<Winner<Explicit, Symbolic>> {
         if self.is_required {

@@ -31,6 +31,8 @@ pub struct Exploration {
     bits: (u64, u64),
     /// All layers so far, once those bits have failed to tell them apart.
     union: Option<Diagram>,
+    /// The conditions for the end, which are merged as the layers grow, with the steps that a merger was last given.
+    ends: (Vec<Diagram>, u64),
     positions: UBig,
     is_forward: bool,
 }
@@ -41,6 +43,7 @@ impl Exploration {
         let bits = weights(&*translation).iter().zip(&assignment).filter(|(_, set)| **set).map(|it| it.0).sum();
         Ok(Exploration {
             frontier: translation.space().only(&assignment)?,
+            ends: (translation.dynamics().ends.clone(), 0),
             translation,
             root: root.to_vec(),
             layers: keeps_layers.then(Vec::new),
@@ -98,7 +101,7 @@ impl Exploration {
     /// Nothing is changed until the whole layer is done.
     fn advance(&mut self) -> Result<()> {
         let (translation, dynamics) = (&self.translation, self.translation.dynamics());
-        let live = dynamics.live(&self.frontier)?;
+        let live = self.ends.0.iter().try_fold(self.frontier.clone(), |rest, end| rest.without(end))?;
         let faulty = self.frontier.and(&dynamics.end_faults)?.or(&live.and(&dynamics.move_faults)?)?;
         if let Some(culprit) = translation.first(&faulty)? {
             let state = translation.encoding().state(&culprit);
@@ -117,6 +120,11 @@ impl Exploration {
         let fresh = image.without(union.as_ref().unwrap_or(&Diagram::EMPTY))?;
         let table = table.filter(|_| fresh == image).map_or_else(|| fresh.table(), Ok)?;
         let union = union.map(|union| union.or(&fresh)).transpose()?;
+        // Each condition costs a pass over every layer.
+        let steps = 2 * table.nodes() as u64;
+        if steps > 4 * self.ends.1 {
+            self.ends = (translation.space().meter().merged(self.ends.0.iter().cloned(), steps)?, steps);
+        }
 
         self.positions += table.count(translation.space().variables());
         self.is_forward &= fresh == image;

@@ -7,25 +7,27 @@ use ludex_diagnostic::Kind;
 use ludex_game::{Error, Limits, Result};
 use parking_lot::Mutex;
 
-use crate::{declined, unless_declined};
+use crate::{Diagram, declined, unless_declined};
 
 /// Enough for an operation to recurse through every level of the largest space.
 const STACK_BYTES: usize = 64 << 20;
 
-/// How many steps a job may take. A *step* visits one node, in about the time that listing takes for one position.
+/// How many steps a job may take. A *step* visits one node.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    pub steps: u64,
-    /// The further steps that the job earns by showing that there are so many positions, which listing would have to
-    /// pay for.
-    pub earned: fn(f64) -> f64,
+    /// How much work another method has done on the job.
+    pub effort: f64,
+    /// The steps, from that effort and from how many positions the job has shown that there are.
+    pub steps: fn(f64, f64) -> f64,
+    /// The job also stops once it has shown that there are more positions than this.
+    pub most_positions: f64,
 }
 
 impl Budget {
     pub const UNBOUNDED: Budget = Budget::fixed(u64::MAX);
 
     pub const fn fixed(steps: u64) -> Budget {
-        Budget { steps, earned: |_| 0.0 }
+        Budget { effort: steps as f64, steps: |steps, _| steps, most_positions: f64::INFINITY }
     }
 }
 
@@ -34,17 +36,24 @@ pub struct Meter {
     steps: AtomicU64,
     /// The count of steps at which the work is given up.
     deadline: AtomicU64,
+    /// How many positions the latest job has shown that there are.
+    positions: AtomicU64,
     /// The outermost budget, and the count at which it began.
     job: Mutex<Option<(Budget, u64)>>,
 }
 
 impl Meter {
     pub fn new(limits: Limits) -> Meter {
-        Meter { limits, steps: AtomicU64::new(0), deadline: AtomicU64::new(u64::MAX), job: Mutex::new(None) }
+        let (steps, deadline, positions) = (0.into(), u64::MAX.into(), 0.into());
+        Meter { limits, steps, deadline, positions, job: Mutex::new(None) }
     }
 
     pub fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    pub(crate) fn positions(&self) -> u64 {
+        self.positions.load(Relaxed)
     }
 
     pub fn steps(&self) -> u64 {
@@ -95,9 +104,23 @@ impl Meter {
     /// Tells the present job that there are at least so many positions.
     pub fn credit(&self, positions: f64) {
         if let Some((budget, began)) = *self.job.lock() {
-            let allowed = budget.steps.saturating_add((budget.earned)(positions) as u64);
-            self.deadline.store(began.saturating_add(allowed), Relaxed);
+            let allowed =
+                if positions > budget.most_positions { 0.0 } else { (budget.steps)(budget.effort, positions) };
+            self.deadline.store(began.saturating_add(allowed as u64), Relaxed);
+            self.positions.store(positions as u64, Relaxed);
         }
+    }
+
+    /// Fewer sets with the same union. Neighbours are merged wherever that takes no more than so many steps.
+    pub fn merged(&self, sets: impl IntoIterator<Item = Diagram>, steps: u64) -> Result<Vec<Diagram>> {
+        let mut merged: Vec<Diagram> = Vec::new();
+        for set in sets {
+            match merged.last().map(|last| self.within(steps, || last.or(&set))).transpose()?.flatten() {
+                Some(both) => *merged.last_mut().expect("there was one to merge with") = both,
+                None => merged.push(set),
+            }
+        }
+        Ok(merged)
     }
 
     /// The result of a part of a job, unless it takes more than so many steps.

@@ -1,8 +1,8 @@
 //! Races diagrams against a method that lists positions.
 //!
-//! Listing goes first, and never starts again. Each time that it reports twice as many positions, it is held up while
-//! the diagrams get a share of the work that those stand for. So a small game never meets a diagram, and a game that
-//! diagrams do not suit loses only that share.
+//! Listing goes first. Each time that it reports twice as many positions, it is held up while the diagrams get a share
+//! of the work that those stand for. So a small game never meets a diagram, and a game that diagrams do not suit loses
+//! only that share.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -13,32 +13,42 @@ use parking_lot::Mutex;
 
 use crate::{Budget, Meter};
 
+/// With more positions than this, listing holds much memory, so it is given up as soon as diagrams have overtaken it.
+const BULKY: u64 = 1 << 24;
+
+/// Enough to translate simple rules, and to find that they have very many positions.
+const FIRST_STEPS: f64 = 6e4;
+
 /// How much work diagrams may do beside a method that lists positions.
 #[derive(Clone, Copy)]
 pub struct Pace {
     /// How many positions are listed before diagrams are first tried.
     pub head_start: u64,
-    /// The steps that diagrams may take for each position that has been listed.
-    pub share: f64,
-    /// As in a [`Budget`].
-    pub earned: fn(f64) -> f64,
+    /// The steps that diagrams may take, from how many positions have been listed and how many diagrams have found.
+    pub steps: fn(f64, f64) -> f64,
+}
+
+/// A small share of each listed position, and a larger one of each that diagrams find, since they are then the quicker.
+/// Both grow steeply as the positions near the `room` for which listing has the memory.
+fn shares(listed: f64, found: f64, share: f64, room: f64) -> f64 {
+    let nearness = (listed.max(found) / room).powi(6).min(1.0);
+    FIRST_STEPS + share * (listed * (1.0 + 15.0 * nearness) + found * (4.0 + 60.0 * nearness + found / room))
 }
 
 impl Pace {
-    /// Beside a count, which is cheap for each position until they outgrow the memory.
+    /// Beside a count, which is cheap for each position.
     pub const COUNTING: Pace =
-        Pace { head_start: 1 << 18, share: 1.0 / 16.0, earned: |found| found / 16.0 + found * found / 2e9 };
+        Pace { head_start: 1 << 19, steps: |listed, found| shares(listed, found, 1.0 / 128.0, 1.3e8) };
     /// Beside a method that keeps every position with its steps.
-    pub const GRAPH: Pace =
-        Pace { head_start: 1 << 16, share: 1.0 / 8.0, earned: |found| found / 8.0 + found * found / 1e8 };
+    pub const GRAPH: Pace = Pace { head_start: 1 << 17, steps: |listed, found| shares(listed, found, 1.0 / 16.0, 3e7) };
     /// Beside a search, which may need only about the square root of the positions.
-    pub const SEARCH: Pace = Pace { head_start: 1 << 20, share: 1.0 / 32.0, earned: |found| 64.0 * found.sqrt() };
+    pub const SEARCH: Pace = Pace { head_start: 1 << 20, steps: |listed, found| listed / 32.0 + 64.0 * found.sqrt() };
     /// Beside trying combinations of a model's variables.
-    pub const WORLDS: Pace = Pace { head_start: 1 << 15, share: 1.0 / 8.0, earned: |_| 0.0 };
+    pub const WORLDS: Pace = Pace { head_start: 1 << 15, steps: |listed, _| listed / 8.0 };
 
     /// The budget of diagrams once so many positions have been listed.
     pub fn budget(self, listed: u64) -> Budget {
-        Budget { steps: (listed as f64 * self.share) as u64, earned: self.earned }
+        Budget { effort: listed as f64, steps: self.steps, ..Budget::UNBOUNDED }
     }
 }
 
@@ -52,7 +62,7 @@ pub enum Winner<Explicit, Symbolic> {
 pub fn race<Explicit, Symbolic: Send + 'static>(
     meter: &Arc<Meter>,
     pace: Pace,
-    explicit: impl FnOnce(&Limits) -> Result<Explicit>,
+    explicit: impl Fn(&Limits) -> Result<Explicit>,
     symbolic: impl Fn() -> Result<Symbolic> + Send + Sync + 'static,
 ) -> Result<Winner<Explicit, Symbolic>> {
     let part = meter.limits().for_part();
@@ -61,17 +71,31 @@ pub fn race<Explicit, Symbolic: Send + 'static>(
         began: meter.steps(),
         pace,
         listed: AtomicU64::new(0),
-        due: AtomicU64::new(pace.head_start),
         attempt: Box::new(symbolic),
-        listing: Mutex::new(Some(part.clone())),
-        result: Mutex::new(None),
+        standing: Mutex::new(Standing::Due(pace.head_start, part.clone())),
     });
     part.set_progress(Arc::new(Reports(rival.clone())));
     let listed = explicit(&part);
-    // The limits and the rival hold each other.
-    rival.listing.lock().take();
-    let result = rival.result.lock().take();
-    result.map_or_else(|| listed.map(Winner::Explicit), |result| Ok(Winner::Symbolic(result)))
+    // This also stops the limits and the rival from holding each other.
+    let standing = std::mem::replace(&mut *rival.standing.lock(), Standing::Out);
+    match standing {
+        Standing::Won(result) => Ok(Winner::Symbolic(result)),
+        Standing::Ahead if listed.is_err() => match rival.attempt(f64::INFINITY) {
+            Ok(Some(result)) => Ok(Winner::Symbolic(result)),
+            _ => meter.limits().check().and_then(|()| explicit(meter.limits())).map(Winner::Explicit),
+        },
+        _ => listed.map(Winner::Explicit),
+    }
+}
+
+/// How the diagrams are doing.
+enum Standing<T> {
+    /// They go on at this count of positions, and can stop listing by these limits.
+    Due(u64, Limits),
+    /// They have stopped listing, and go on once it has freed its memory.
+    Ahead,
+    Won(T),
+    Out,
 }
 
 struct Rival<T> {
@@ -79,28 +103,34 @@ struct Rival<T> {
     began: u64,
     pace: Pace,
     listed: AtomicU64,
-    /// The count of positions at which the next attempt is made. It is out of reach during an attempt.
-    due: AtomicU64,
     attempt: Box<dyn Fn() -> Result<T> + Send + Sync>,
-    /// The limits by which listing is stopped.
-    listing: Mutex<Option<Limits>>,
-    result: Mutex<Option<T>>,
+    /// It is locked during an attempt, which holds up all the threads that list.
+    standing: Mutex<Standing<T>>,
 }
 
 impl<T> Rival<T> {
+    fn attempt(&self, most_positions: f64) -> Result<Option<T>> {
+        let budget = Budget { most_positions, ..self.pace.budget(self.listed.load(Relaxed)) };
+        self.meter.job_since(self.began, budget, &self.attempt)
+    }
+
     fn hear_of(&self, positions: u64) {
+        let mut standing = self.standing.lock();
         let listed = self.listed.fetch_add(positions, Relaxed) + positions;
-        if self.due.fetch_update(Relaxed, Relaxed, |due| (listed >= due).then_some(u64::MAX)).is_err() {
+        let Standing::Due(due, listing) = &*standing else { return };
+        if listed < *due {
             return;
         }
-        match self.meter.job_since(self.began, self.pace.budget(listed), &self.attempt) {
-            Ok(Some(result)) => {
-                *self.result.lock() = Some(result);
-                self.listing.lock().iter().for_each(Limits::interrupt);
-            }
-            Ok(None) => self.due.store(2 * listed, Relaxed),
+        let (listing, lead) = (listing.clone(), if listed >= BULKY { listed as f64 } else { f64::INFINITY });
+        *standing = match self.attempt(lead) {
+            Ok(Some(result)) => Standing::Won(result),
+            Ok(None) if self.meter.positions() as f64 > lead => Standing::Ahead,
+            Ok(None) => Standing::Due(2 * listed, listing.clone()),
             // If a limit was reached or a rule failed, listing will find that too.
-            Err(_) => {}
+            Err(_) => Standing::Out,
+        };
+        if matches!(*standing, Standing::Won(_) | Standing::Ahead) {
+            listing.interrupt();
         }
     }
 }

@@ -79,9 +79,4 @@ impl Space {
     pub fn to_next(&self, variables: &[Variable]) -> Substitution {
         Substitution::of_levels(variables.iter().map(|variable| (2 * variable, self.next(*variable).clone())))
     }
-
-    /// The converse of [`Space::to_next`].
-    pub fn to_now(&self, variables: &[Variable]) -> Substitution {
-        Substitution::of_levels(variables.iter().map(|variable| (2 * variable + 1, self.now(*variable).clone())))
-    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ludex_game::Result;
 
-use crate::{Diagram, Space, Substitution, Variable};
+use crate::{Diagram, Space, Variable};
 
 /// Two parts are joined only if the result has no more nodes than this, and a few more for each variable.
 const MOST_NODES: usize = 1 << 13;
@@ -19,13 +19,14 @@ struct Part {
     changed: Vec<Variable>,
 }
 
-/// A part, with what is needed to follow it each way.
+/// A part's pairs, and the pairs in which the variables that it may change stay as they are.
 struct Prepared {
     pairs: Diagram,
-    old: Diagram,
-    new: Diagram,
-    to_next: Substitution,
-    to_now: Substitution,
+    unchanged: Diagram,
+}
+
+fn staying<'a>(space: &Space, mut variables: impl DoubleEndedIterator<Item = &'a Variable>) -> Result<Diagram> {
+    variables.try_rfold(Diagram::FULL, |rest, variable| space.now(*variable).iff(space.next(*variable))?.and(&rest))
 }
 
 pub struct Transitions(Vec<Prepared>);
@@ -33,9 +34,8 @@ pub struct Transitions(Vec<Prepared>);
 impl Part {
     /// The pairs, as a condition on the new values of more variables, which keep their old ones.
     fn widened(&self, space: &Space, changed: &[Variable]) -> Result<Diagram> {
-        let mut kept = changed.iter().filter(|variable| self.changed.binary_search(variable).is_err());
-        let same = |rest: Diagram, variable: &Variable| space.now(*variable).iff(space.next(*variable))?.and(&rest);
-        kept.try_rfold(Diagram::FULL, same)?.and(&self.pairs)
+        let kept = changed.iter().filter(|variable| self.changed.binary_search(variable).is_err());
+        staying(space, kept)?.and(&self.pairs)
     }
 
     fn joined(&self, other: &Part, space: &Space) -> Result<Option<Part>> {
@@ -73,10 +73,7 @@ impl Transitions {
                 }
             }
         }
-        let prepare = |Part { pairs, changed }| {
-            let (old, new) = (space.cube(&changed, false)?, space.cube(&changed, true)?);
-            Ok(Prepared { pairs, old, new, to_next: space.to_next(&changed), to_now: space.to_now(&changed) })
-        };
+        let prepare = |Part { pairs, changed }| Ok(Prepared { pairs, unchanged: staying(space, changed.iter())? });
         finished.into_iter().chain(open).map(prepare).collect::<Result<_>>().map(Transitions)
     }
 
@@ -86,17 +83,19 @@ impl Transitions {
 
     /// Where a step from the set leads.
     pub fn image(&self, set: &Diagram) -> Result<Diagram> {
-        let add = |all: Diagram, part: &Prepared| {
-            all.or(&set.and_exists(&part.pairs, &part.old)?.substitute(&part.to_now)?)
-        };
-        self.0.iter().try_fold(Diagram::EMPTY, add)
+        self.follow(set, false)
     }
 
     /// Where a step leads into the set.
     pub fn preimage(&self, set: &Diagram) -> Result<Diagram> {
-        let add = |all: Diagram, part: &Prepared| {
-            all.or(&set.substitute(&part.to_next)?.and_exists(&part.pairs, &part.new)?)
+        self.follow(set, true)
+    }
+
+    fn follow(&self, set: &Diagram, backward: bool) -> Result<Diagram> {
+        let follow = |Prepared { pairs, unchanged }: &Prepared| match unchanged {
+            Diagram::Inner(unchanged) => unchanged.follow(set, pairs, backward),
+            Diagram::Constant(_) => set.and(pairs),
         };
-        self.0.iter().try_fold(Diagram::EMPTY, add)
+        self.0.iter().try_fold(Diagram::EMPTY, |all, part| all.or(&follow(part)?))
     }
 }

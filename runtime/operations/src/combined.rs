@@ -78,7 +78,7 @@ impl CombinedGame {
         };
         let mut info = Info {
             players: parts[0].checker.rules().info().players.clone(),
-            used_bits: vec![PlayerSet::CAPACITY as u64 - 1],
+            used_bits: vec![parts[0].checker.players().len().next_power_of_two().max(PlayerSet::CAPACITY) as u64 - 1],
             scoring: if adds { Scoring::Payoffs } else { Scoring::Winners },
             information: match hides {
                 _ if parts.iter().any(GameOperand::forgets) => Information::Viewed,

@@ -38,6 +38,10 @@ impl Node {
         match *self {}
     }
 
+    pub fn follow(&self, _set: &Diagram, _pairs: &Diagram, _backward: bool) -> Result<Diagram> {
+        match *self {}
+    }
+
     pub fn substitute(&self, _replacements: &Replacements) -> Result<Diagram> {
         match *self {}
     }

@@ -3,6 +3,8 @@
 #[cfg(not(feature = "oxidd"))]
 mod absent;
 #[cfg(feature = "oxidd")]
+mod image;
+#[cfg(feature = "oxidd")]
 mod memo;
 #[cfg(feature = "oxidd")]
 mod store;

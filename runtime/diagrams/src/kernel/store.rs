@@ -12,6 +12,7 @@ use oxidd_rules_bdd::complement_edge::EdgeTag;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::image;
 use super::memo::{Edge, Function, Memo, Sizes, Store, Watch, new_store};
 use crate::table::Row;
 use crate::{Diagram, Meter, Table};
@@ -76,7 +77,11 @@ fn lift(store: &Store<'_>, diagram: &Diagram) -> Function {
 }
 
 /// The level of an edge's node and its two branches, low first, or else the edge's truth value.
-fn branches<'a, 'id>(store: &'a Store<'id>, edge: Ref<'a, Edge<'id>>) -> Result<(u32, [Ref<'a, Edge<'id>>; 2]), bool> {
+#[inline(always)]
+pub(super) fn branches<'a, 'id>(
+    store: &'a Store<'id>,
+    edge: Ref<'a, Edge<'id>>,
+) -> Result<(u32, [Ref<'a, Edge<'id>>; 2]), bool> {
     let oxidd_core::Node::Inner(node) = store.get_node(edge) else { return Err(edge.tag() == EdgeTag::None) };
     let (high, low) = Function::cofactors_node(edge.tag(), node);
     Ok((node.level(), [low, high]))
@@ -97,6 +102,10 @@ impl Node {
 
     pub fn and_exists(&self, other: &Diagram, variables: &Node) -> Result<Diagram> {
         self.run(&|store| self.0.apply_exists(BooleanOperator::And, &lift(store, other), &variables.0))
+    }
+
+    pub fn follow(&self, set: &Diagram, pairs: &Diagram, backward: bool) -> Result<Diagram> {
+        self.run(&|store| image::follow(store, [&lift(store, set), &lift(store, pairs), &self.0], backward))
     }
 
     pub fn substitute(&self, replacements: &Replacements) -> Result<Diagram> {

@@ -13,9 +13,8 @@ use crate::ModelChecker;
 use crate::checker::get_or_try_init;
 use crate::models::builder::MAX_WORLDS;
 
-/// The claims that the local engine expands before diagrams are tried, and how their budget then grows with its work.
-const HEAD_START: u64 = 1 << 16;
-const BESIDE_CLAIMS: Pace = Pace { share: 0.5, ..Pace::SEARCH };
+/// Beside the local engine, whose work is counted in claims.
+const BESIDE_CLAIMS: Pace = Pace { head_start: 1 << 16, steps: |claims, found| claims / 4.0 + 64.0 * found.sqrt() };
 /// Once diagrams have explored the game, they are likely to suit it, and get so many steps for each claim.
 const STEPS_PER_CLAIM: u64 = 16;
 /// A job on a frame gets these steps, and so many more for each position that listing would have to pay for.
@@ -106,7 +105,7 @@ impl ModelChecker {
                 Budget::fixed(cost_of_listing(frame)?.min(claims.saturating_mul(STEPS_PER_CLAIM)))
             }
             (Some(frame), _) => Budget::fixed(cost_of_listing(frame)?),
-            (None, Effort::Beside(claims)) if claims < HEAD_START => return Ok(None),
+            (None, Effort::Beside(claims)) if claims < BESIDE_CLAIMS.head_start => return Ok(None),
             (None, Effort::Beside(claims)) => BESIDE_CLAIMS.budget(claims),
             (None, Effort::WholeGame) => {
                 return self.explore_either_way(symbolic).and_then(|()| self.by_diagrams(effort, work));
@@ -114,7 +113,7 @@ impl ModelChecker {
         };
         let began = symbolic.engine.meter().steps();
         let result = symbolic.engine.attempt(budget, || work(&SymbolicSets::new(self, symbolic.frame()?)))?;
-        if result.is_none() && symbolic.is_origin && symbolic.engine.meter().steps() - began > budget.steps {
+        if result.is_none() && symbolic.is_origin && symbolic.engine.meter().steps() - began > budget.effort as u64 {
             self.graph()?;
         }
         Ok(result)

@@ -263,7 +263,10 @@ impl Frame {
 
     /// The set of one assignment.
     pub(super) fn only(&self, assignment: &Assignment) -> Result<Diagram> {
-        self.space().only(assignment)?.and_exists(&Diagram::FULL, &self.space().cube(&self.unused(), false)?)
+        let unused = self.history.variables..self.translation().encoding().spare.end;
+        let mut values = (0..assignment.len() as Variable).filter(|variable| !unused.contains(variable));
+        let value = |variable: Variable| self.space().now(variable).negated_if(!assignment[variable as usize]);
+        values.try_rfold(Diagram::FULL, |set, variable| value(variable).and(&set))
     }
 
     pub(super) fn set_of<'a>(&self, positions: impl IntoIterator<Item = &'a [u64]>) -> Result<Diagram> {

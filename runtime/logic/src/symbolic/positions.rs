@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
+use ludex_diagnostic::Diagnostic;
 use ludex_diagrams::{Diagram, Leaf, SymbolicEngine};
-use ludex_game::Result;
 use ludex_game::formula::{Events, Formula, Observable, Oracle, Program, ProgramKind};
+use ludex_game::{Error, Result};
 
 use super::Effort;
 use super::frame::Frame;
@@ -65,10 +66,12 @@ impl PositionSet {
         Ok(self.checker.by_frame(|sets| play(sets, program, &self.set))?.flatten())
     }
 
-    /// Whether a program has no run from any member.
+    /// Whether a program has no run from any member. It is an error if its runs end in several models.
     pub fn leads_nowhere(&self, program: &Program) -> Result<bool> {
-        let groups = self.checker.by_frame(|sets| sets.play(program, &self.set))?;
-        Ok(groups.flatten().is_some_and(|groups| groups.is_empty()))
+        match self.checker.by_frame(|sets| sets.play(program, &self.set))?.flatten().map(|groups| groups.len()) {
+            Some(models @ 2..) => Err(several_models(models)),
+            models => Ok(models == Some(0)),
+        }
     }
 
     /// A shortest way by which a program without updates leads from a position to a member.
@@ -139,4 +142,10 @@ fn play(sets: &SymbolicSets, program: &Program, from: &Diagram) -> Result<Option
         Some([(frame, reached)]) => PositionSet::new(sets.checker, frame, reached).map(Some),
         _ => Ok(None),
     }
+}
+
+/// The error for playing a program whose runs end in so many models.
+pub(crate) fn several_models(count: usize) -> Error {
+    let error = Diagnostic::error(format!("this leads to positions in {count} different models"));
+    error.note("choose one update, and first narrow the current positions by a test").into()
 }

@@ -20,9 +20,10 @@ pub(super) struct SeenStates {
 impl SeenStates {
     /// Empties the set, with room for `records` states.
     pub fn reset(&mut self, records: usize, slots_per_record: f64, root: &[u64], limits: &Limits) -> Result<()> {
-        self.slots = (records as f64 * slots_per_record) as usize + 8;
-        self.len = 0;
-        let words = self.slots.saturating_mul(root.len());
+        let slots = (records as f64 * slots_per_record) as usize + 8;
+        // If a limit stops this, other threads may still use the set, and must find it to have no room.
+        (self.slots, self.len) = (0, 0);
+        let words = slots.saturating_mul(root.len());
         if words > self.pages.len() {
             self.pages = Pages::default();
             if words > 1 << 16 {
@@ -31,6 +32,7 @@ impl SeenStates {
             // Pages take no memory until they are touched, and the spare ones save later layers from starting afresh.
             self.pages = Pages::zeroed(words.saturating_mul(2))?;
         }
+        self.slots = slots;
         match root {
             [word, rest @ ..] if rest.iter().all(|other| other == word) => self.pages[..words].fill(*word),
             _ => self.pages[..words].chunks_exact_mut(root.len()).for_each(|slot| slot.copy_from_slice(root)),
