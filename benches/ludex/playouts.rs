@@ -13,17 +13,20 @@ const GAMES: [(&str, u32, Option<&str>); 6] = [
 ];
 
 /// A library game, the same game written otherwise, and how many playouts of that take a second or two.
-const FORMS: [(&str, &str, u32); 10] = [
-    ("connect_four", "std:connect_four_heights", 5_000_000),
-    ("connect_four", "benches/forms/connect_four_counting.game", 5_000_000),
-    ("connect_four", "benches/forms/connect_four_last.game", 5_000_000),
-    ("connect_four", "benches/forms/connect_four_lists.game", 5_000_000),
+const FORMS: [(&str, &str, u32); 13] = [
+    ("connect_four", "std:connect_four_heights", 20_000_000),
+    ("connect_four", "benches/forms/connect_four_counting.game", 20_000_000),
+    ("connect_four", "benches/forms/connect_four_last.game", 20_000_000),
+    ("connect_four", "benches/forms/connect_four_lists.game", 20_000_000),
     ("breakthrough", "std:breakthrough_sets", 2_000_000),
     ("breakthrough", "std:breakthrough_rows", 2_000_000),
     ("breakthrough", "benches/forms/breakthrough_counters.game", 2_000_000),
     ("gomoku", "benches/forms/gomoku_local.game", 1_000_000),
+    ("gomoku", "benches/forms/gomoku_last.game", 2_000_000),
+    ("gomoku", "benches/forms/gomoku_counting.game", 2_000_000),
+    ("hex", "benches/forms/hex_last.game", 2_000_000),
     ("hex", "benches/forms/hex_sets.game", 1_000_000),
-    ("hex", "benches/forms/hex_local.game", 100_000),
+    ("hex", "benches/forms/hex_local.game", 2_000_000),
 ];
 
 /// A game that is too large for masks, and how many playouts take a second or two.

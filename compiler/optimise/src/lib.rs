@@ -12,7 +12,9 @@
 //! cell, so the nine guards are *translations* of each other: the same test, moved along the board. Each action gets
 //! the lane of its cell, and `!(crosses | noughts)` computes all the guards at once.
 //!
-//! A game that is too large to unroll whole is compiled to loops, and [`sweep`] then does the same for single terms.
+//! A term that cannot be unrolled is left to general code, if plays seldom reach it. Otherwise the game is compiled to
+//! loops, and [`sweep`] then does the same for single terms. For random plays, `positional` gives all the ways to write a
+//! game such as Hex or Connect Four one plan.
 //!
 //! The words that this crate uses:
 //!
@@ -34,15 +36,17 @@
 mod circuit;
 mod ground;
 mod plan;
+mod positional;
 pub mod sweep;
 mod symbolic;
 mod vector;
 
 use std::sync::Arc;
 
-pub use ground::{GroundGame, PAYOFF_SCALE, constant_sum_of_payoffs};
+pub use ground::{GroundGame, Omission, PAYOFF_SCALE, constant_sum_of_payoffs};
 use ludex_diagnostic::Span;
 pub use plan::{ActionGroup, Effect, Effects, Ending, Patch, PatchBits, Plan, RuleReport, Variant};
+pub use positional::{Planes, PositionalGame};
 pub use vector::{FloodLoop, Operator, WordGraph, WordId, WordOperation};
 
 /// Numbers its distinct members in the order of insertion.

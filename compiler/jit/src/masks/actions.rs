@@ -8,17 +8,22 @@ use ludex_optimise::{ActionGroup, Effect, Effects, Operator, PatchBits, WordId};
 use super::emitter::{MaskEmitter, StateValues};
 use super::select::selector;
 
-/// A legal action: its bit alone, and its row in the group.
+/// A group has fewer actions than 2 to this power.
+const COUNT_BITS: i32 = 13;
+
+/// A legal action: its bit alone, its row in the group, and the first row of its mask.
 #[derive(Clone, Copy)]
 pub struct ChosenAction {
     pub bit: Value,
     pub row: Value,
+    pub first_row: Value,
 }
 
 impl<'a> MaskEmitter<'a, '_> {
-    fn chosen(&mut self, bits: Value, bit: Value, first_row: Value) -> ChosenAction {
+    /// The first action among `bits`, which is `bit`.
+    pub fn chosen(&mut self, bits: Value, bit: Value, first_row: Value) -> ChosenAction {
         let lane = self.builder.ins().ctz(bits);
-        ChosenAction { bit, row: self.binary(Operator::Add, lane, first_row) }
+        ChosenAction { bit, row: self.binary(Operator::Add, lane, first_row), first_row }
     }
 
     /// The legal action that a random word picks, as [`ludex_game::Random::below`] would pick among the legal rows in
@@ -30,16 +35,18 @@ impl<'a> MaskEmitter<'a, '_> {
             totals.push(self.binary(Operator::Add, totals[before], count));
         }
         let rank = self.builder.ins().umulhi(random, totals[masks.len() - 1]);
-        let zero = self.constant(0);
-        let mut found = [masks[0], zero, zero];
-        for (index, (mask, before)) in masks[1..].iter().zip(totals).enumerate() {
+        // One word holds the first row of the mask, above the number of legal actions before it. The selector reads only
+        // the low bits of a rank.
+        let mut found = [masks[0], self.constant(0)];
+        for (index, (mask, before)) in (1..).zip(masks[1..].iter().zip(totals)) {
             let is_past = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, rank, before);
-            let later = [*mask, before, self.constant(64 * (index as u64 + 1))];
-            found = [0, 1, 2].map(|part| self.builder.ins().select(is_past, later[part], found[part]));
+            let later = [*mask, self.with_constant(Operator::Add, before, (64 * index) << COUNT_BITS)];
+            found = [0, 1].map(|part| self.builder.ins().select(is_past, later[part], found[part]));
         }
-        let [mask, before, first_row] = found;
-        let rank = self.binary(Operator::Subtract, rank, before);
+        let [mask, place] = found;
+        let rank = self.binary(Operator::Subtract, rank, place);
         let bit = self.linker.call_host(self.builder, selector() as *const (), &[mask, rank]);
+        let first_row = self.shift(place, COUNT_BITS);
         self.chosen(bit, bit, first_row)
     }
 
@@ -119,7 +126,7 @@ impl<'a> MaskEmitter<'a, '_> {
         for patch in &group.patches {
             let bits = match &patch.bits {
                 PatchBits::Constant(bits) => self.constant(*bits),
-                PatchBits::Shifted(distance) => self.shift(chosen.bit, *distance),
+                PatchBits::Rotated { distances, kept } => self.rotate(chosen, distances, *kept),
                 PatchBits::ByRow(table) => self.look_up(table, chosen.row),
             };
             let (operator, bits) =
@@ -127,6 +134,18 @@ impl<'a> MaskEmitter<'a, '_> {
             state[patch.word] = self.binary(operator, state[patch.word], bits);
         }
         StateValues::new(self.effects(&StateValues::new(state), &group.epilogues, chosen.row, bail))
+    }
+
+    /// The bits of a [`PatchBits::Rotated`]. The distance depends only on the mask, so it is ready before the bit is.
+    fn rotate(&mut self, chosen: ChosenAction, distances: &[u8], kept: u64) -> Value {
+        let mut distance =
+            self.constant(distances.iter().rev().fold(0, |all, distance| all << 8 | u64::from(*distance)));
+        if distances.len() > 1 {
+            let place = self.shift(chosen.first_row, 3);
+            distance = self.builder.ins().ushr(distance, place);
+        }
+        let rotated = self.builder.ins().rotr(chosen.bit, distance);
+        self.with_constant(Operator::And, rotated, kept)
     }
 
     fn effects(&mut self, frame: &StateValues, effects: &Effects, row: Value, bail: Block) -> Vec<Value> {

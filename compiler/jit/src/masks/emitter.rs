@@ -74,6 +74,10 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
                 let a = self.word(frame, a);
                 self.shift(a, distance)
             }
+            WordOperation::Binary(Operator::And, a, b) => {
+                let (a, b) = (self.under_mask(frame, a, b), self.under_mask(frame, b, a));
+                self.binary(Operator::And, a, b)
+            }
             WordOperation::Binary(operator, a, b) => {
                 let (a, b) = (self.word(frame, a), self.word(frame, b));
                 self.binary(operator, a, b)
@@ -101,6 +105,22 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
                 frame.floods[&flood][index]
             }
         }
+    }
+
+    /// A word that is right wherever `mask` may have a bit. A shift is then often as good as a rotation, which on x86
+    /// does not overwrite its operand.
+    fn under_mask(&mut self, frame: &mut StateValues, word: WordId, mask: WordId) -> Value {
+        let words = &self.plan.words;
+        let WordOperation::Shift(inner, distance) = words.node(word) else { return self.word(frame, word) };
+        let turn = distance.rem_euclid(64) as u32;
+        let vacated = if distance > 0 { !(u64::MAX >> turn) } else { u64::MAX >> turn };
+        // If the mask is a shift too, it may have been rotated itself.
+        let is_exact = !matches!(words.node(mask), WordOperation::Shift(..));
+        if !is_exact || words.possible(inner).rotate_right(turn) & vacated & words.possible(mask) != 0 {
+            return self.word(frame, word);
+        }
+        let (inner, turn) = (self.word(frame, inner), self.constant(turn.into()));
+        self.builder.ins().rotr(inner, turn)
     }
 
     pub fn shift(&mut self, value: Value, distance: i32) -> Value {
@@ -251,9 +271,18 @@ impl<'a, 'f> MaskEmitter<'a, 'f> {
     }
 
     pub fn jump_if(&mut self, frame: &mut StateValues, witness: WordId, to: Block) {
-        if self.plan.words.value(witness) != Some(0) {
-            let value = self.word(frame, witness);
-            self.branch(value, false, to);
+        let words = &self.plan.words;
+        let is_test = |word: WordId| matches!(words.node(word), WordOperation::IsZero(_));
+        match words.node(witness) {
+            WordOperation::Constant(0) => {}
+            // A jump of its own is cheaper than making 1 or 0 of a test.
+            WordOperation::Binary(Operator::Or, a, b) if is_test(a) || is_test(b) => {
+                [a, b].into_iter().for_each(|part| self.jump_if(frame, part, to));
+            }
+            _ => {
+                let value = self.word(frame, witness);
+                self.branch(value, false, to);
+            }
         }
     }
 

@@ -3,30 +3,43 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::Span;
-use ludex_game::Result;
+use ludex_game::{Limits, PlayerSet, Result, Scoring};
 use ludex_ir::{Bits, Grid, Rules, VariableId};
-use ludex_optimise::{GroundGame, Plan, Refusal};
+use ludex_optimise::{GroundGame, Omission, Plan, PositionalGame, Refusal};
 
 use super::expand::{Expander, Outputs};
-use super::game::{can_stand_in, is_duel};
+use super::game::is_duel;
 use super::lookahead::Lookahead;
 use super::placement::ShuffledPlayouts;
 use super::playout::Playouts;
+use super::plays::can_stand_in;
+use crate::CompiledGame;
 use crate::module::Capture;
 use crate::stack::with_room_to_compile;
 
 const SHUFFLED: &str = "  playouts: a shuffle of the moves, with the end found by halving";
+const POSITIONAL: &str =
+    "  playouts: a positional game, with a plane for each player and its goals tested on the whole board";
 
 /// The state's layout, what became of each rule, what was proved, and the texts that `capture` asks for.
 /// `place` writes a span as `file:line:column`.
 pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Option<String>) -> Result<String> {
     let mut lines = layout(rules);
+    if rules.players.members.len() >= PlayerSet::CAPACITY {
+        lines.push(format!("\nRules: interpreted, because the game has {} players or more", PlayerSet::CAPACITY));
+        return Ok(lines.join("\n"));
+    }
+    let limits = Limits::default();
+    let positional = with_room_to_compile(|| PositionalGame::new(rules, &limits)).map(|game| game.plan);
+    let general = CompiledGame::new(rules.clone(), limits)?;
     let mut by_lines = None;
+    let mut omissions = Vec::new();
     let planned = with_room_to_compile(|| {
-        let mut ground = GroundGame::new(rules.clone())?;
-        by_lines = Plan::by_lines(&mut ground);
+        let mut ground = GroundGame::new(rules.clone(), &general)?;
+        by_lines = positional.is_none().then(|| Plan::by_lines(&mut ground)).flatten();
+        omissions = ground.omissions.clone();
         let sum = ground.constant_sum();
-        let look_ahead = sum.is_some() && is_duel(&rules.info());
+        let look_ahead = sum.is_some() && is_duel(&rules.info()) && !ground.is_partial();
         Ok((Plan::new(&mut ground, look_ahead)?, sum, ground.symmetries().len(), look_ahead))
     });
     let (plan, sum, symmetries, look_ahead) = match planned {
@@ -37,19 +50,27 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
                 "Rules: compiled to loops, not to masks".to_string(),
                 cause(&refusal, place),
             ]);
-            lines.extend(by_lines.filter(|plan| can_stand_in(plan, || None)).map(|_| SHUFFLED.to_string()));
+            lines.extend(positional.iter().map(|_| POSITIONAL.to_string()));
+            let playing = positional.or(by_lines.filter(|plan| can_stand_in(plan, || None)));
+            lines.extend(playing.filter(|plan| plan.is_placement).map(|_| SHUFFLED.to_string()));
             lines.extend(crate::explain_loops(rules, capture, place)?);
             return Ok(lines.join("\n"));
         }
     };
     lines.extend([String::new(), "Rules: compiled to masks".to_string()]);
-    lines.extend(plan.report(rules).into_iter().map(|report| format!("  {}: {}", report.rule, report.outcome)));
+    for report in plan.report(rules) {
+        let own = || omissions.iter().filter(|omission| omission.cause.rule.as_deref() == Some(&report.rule));
+        let is_absent = own().any(|omission| rules.moves.iter().any(|rule| rule.span == omission.term));
+        lines.push(format!("  {}: {}", report.rule, if is_absent { "loops" } else { &report.outcome }));
+        lines.extend(own().map(|omission| left_out(omission, place)));
+    }
     if rules.payoffs.is_some() && !plan.has_payoffs {
         lines.push("  payoff: loops, since it may fail or calculates with fractions".to_string());
     }
     let by_lines = by_lines.filter(|quicker| can_stand_in(quicker, || Some(&plan)));
     lines.extend(by_lines.iter().map(|_| "  playouts: the test for a win is made on the whole board".to_string()));
-    let playing = by_lines.as_ref().unwrap_or(&plan);
+    lines.extend(positional.iter().map(|_| POSITIONAL.to_string()));
+    let playing = positional.as_ref().or(by_lines.as_ref()).unwrap_or(&plan);
     lines.extend(playing.is_placement.then(|| SHUFFLED.to_string()));
     if !plan.groups().all(|group| group.has_equal_weights) {
         lines.push("  playouts: loops, since chance moves differ in weight".to_string());
@@ -69,7 +90,11 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
         if playing.is_placement {
             show(ShuffledPlayouts::new(playing, capture)?.entry.listing());
         } else {
-            show(Playouts::new(playing, scoring, capture)?.entry.listing());
+            show(
+                Playouts::new(playing, if positional.is_some() { Scoring::Winners } else { scoring }, capture)?
+                    .entry
+                    .listing(),
+            );
         }
         show(Expander::new(&plan, outputs, scoring, capture)?.entry.listing());
         if look_ahead {
@@ -79,10 +104,19 @@ pub fn explain(rules: &Arc<Rules>, capture: Capture, place: &dyn Fn(Span) -> Opt
     Ok(lines.join("\n"))
 }
 
+fn at(span: Span, place: &dyn Fn(Span) -> Option<String>) -> String {
+    place(span).map(|place| format!(" (at {place})")).unwrap_or_default()
+}
+
 fn cause(refusal: &Refusal, place: &dyn Fn(Span) -> Option<String>) -> String {
     let rule = refusal.rule.as_deref().unwrap_or("the game");
-    let place = place(refusal.span).map(|place| format!(" (at {place})")).unwrap_or_default();
-    format!("  {rule}: {}{place}", refusal.reason)
+    format!("  {rule}: {}{}", refusal.reason, at(refusal.span, place))
+}
+
+fn left_out(Omission { term, cause }: &Omission, place: &dyn Fn(Span) -> Option<String>) -> String {
+    // The place at which the budget ran out says nothing.
+    let origin = if cause.is_over_budget() || cause.span == *term { Span::NOWHERE } else { cause.span };
+    format!("    term{}: loops wherever play reaches it, since {}{}", at(*term, place), cause.reason, at(origin, place))
 }
 
 fn layout(rules: &Rules) -> Vec<String> {

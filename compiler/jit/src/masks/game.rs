@@ -5,33 +5,28 @@ use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
     Actor, Board, Game, Info, Limits, Move, Player, PlayerSet, Random, Rational, Result, Scoring, StepSummary, Steps,
-    Symmetry, Tactics, Tally, Turn, choose_step, play_out_choosing,
+    Symmetry, Tactics, Tally, Turn,
 };
 use ludex_ir::Rules;
-use ludex_optimise::{GroundGame, PAYOFF_SCALE, Plan};
+use ludex_optimise::{GroundGame, Plan};
 use parking_lot::Mutex;
 
 use super::expand::{Expander, Outputs};
 use super::lookahead::Lookahead;
-use super::placement::ShuffledPlayouts;
-use super::playout::Playouts;
+use super::plays::PlayCode;
 use crate::CompiledGame;
 use crate::module::Capture;
 use crate::stack::with_room_to_compile;
 
-/// How many plays one call of compiled code makes.
-const PLAYS_AT_ONCE: u64 = 512;
-
 /// Each plan, proof and piece of code is made when it is first needed. Where it is `None`, general code does the job.
 pub struct MaskedGame {
-    general: CompiledGame,
+    pub(super) general: CompiledGame,
+    pub(super) limits: Limits,
     ground: OnceLock<Option<Mutex<GroundGame>>>,
     plan: OnceLock<Option<Plan>>,
-    plan_by_lines: OnceLock<Option<Plan>>,
     /// For rows alone, successors alone, and both.
     expanders: [OnceLock<Option<Expander>>; 3],
-    playouts: OnceLock<Option<Playouts>>,
-    shuffles: OnceLock<Option<ShuffledPlayouts>>,
+    pub(super) plays: PlayCode,
     lookahead: OnceLock<Option<Lookahead>>,
     constant_sum: OnceLock<Option<Rational>>,
     symmetries: OnceLock<Vec<Symmetry>>,
@@ -66,31 +61,31 @@ pub(super) fn is_duel(info: &Info) -> bool {
     info.players.len() == 2 && info.scoring == Scoring::Winners && !info.chance
 }
 
-/// Whether a plan other than the game's own may be used for playouts. Unless they are shuffles, [`MaskedGame::replay`]
-/// must be able to repeat its choices with the game's own plan, so the two must have the same rows.
-pub(super) fn can_stand_in<'a>(plan: &Plan, own: impl FnOnce() -> Option<&'a Plan>) -> bool {
-    plan.is_placement || own().is_some_and(|own| own.rows == plan.rows)
+/// A plan with wins and threats, which can be known only if no term is left out.
+fn plan_for_search(ground: &mut GroundGame) -> Option<Plan> {
+    (!ground.is_partial()).then(|| Plan::new(ground, true).ok())?
 }
 
 impl MaskedGame {
     pub fn new(rules: Arc<Rules>, limits: Limits) -> Result<MaskedGame> {
         Ok(MaskedGame {
-            general: CompiledGame::new(rules, limits)?,
+            general: CompiledGame::new(rules, limits.clone())?,
+            limits,
             ground: OnceLock::new(),
             plan: OnceLock::new(),
-            plan_by_lines: OnceLock::new(),
             expanders: Default::default(),
-            playouts: OnceLock::new(),
-            shuffles: OnceLock::new(),
+            plays: PlayCode::default(),
             lookahead: OnceLock::new(),
             constant_sum: OnceLock::new(),
             symmetries: OnceLock::new(),
         })
     }
 
-    fn with_ground<T>(&self, work: impl FnOnce(&mut GroundGame) -> T) -> Option<T> {
+    pub(super) fn with_ground<T>(&self, work: impl FnOnce(&mut GroundGame) -> T) -> Option<T> {
         with_room_to_compile(|| {
-            let ground = self.ground.get_or_init(|| GroundGame::new(self.general.rules().clone()).ok().map(Mutex::new));
+            let ground = self
+                .ground
+                .get_or_init(|| GroundGame::new(self.general.rules().clone(), &self.general).ok().map(Mutex::new));
             Some(work(&mut ground.as_ref()?.lock()))
         })
     }
@@ -129,66 +124,9 @@ impl MaskedGame {
         self.expand_one(state, false, |expansion, _| expansion.summaries[0])
     }
 
-    fn tally_results(&self, results: &[u64], tally: &mut Tally) -> Result<()> {
-        if self.info().scoring == Scoring::Winners {
-            for (player, sum) in tally.payoffs.iter_mut().enumerate() {
-                *sum +=
-                    f64::from(results.iter().map(|winners| i32::from(PlayerSet(*winners).payoff(player))).sum::<i32>());
-            }
-            return Ok(());
-        }
-        if self.plan().is_some_and(|plan| plan.has_payoffs) {
-            for payoffs in results.chunks_exact(tally.payoffs.len()) {
-                let sums = tally.payoffs.iter_mut().zip(payoffs);
-                sums.for_each(|(sum, payoff)| *sum += *payoff as i64 as f64 / PAYOFF_SCALE as f64);
-            }
-            return Ok(());
-        }
-        let mut payoffs = vec![Rational::ZERO; tally.payoffs.len()];
-        results.chunks_exact(self.info().words()).try_for_each(|end| {
-            self.general.payoffs(end, &mut payoffs)?;
-            tally.add(&payoffs);
-            Ok(())
-        })
-    }
-
-    /// The plan for random plays.
-    pub fn playout_plan(&self) -> Option<&Plan> {
-        let by_lines = self.plan_by_lines.get_or_init(|| self.with_ground(Plan::by_lines)?).as_ref();
-        by_lines.filter(|plan| can_stand_in(plan, || self.plan())).or_else(|| self.plan())
-    }
-
-    /// The code for shuffled plays, if the game is of that kind.
-    fn shuffles(&self) -> Option<&ShuffledPlayouts> {
-        let compile =
-            || ShuffledPlayouts::new(self.playout_plan().filter(|plan| plan.is_placement)?, Capture::default()).ok();
-        self.shuffles.get_or_init(compile).as_ref()
-    }
-
-    /// The legal actions to shuffle, unless the game has ended.
-    fn shuffled_actions(&self, shuffles: &ShuffledPlayouts, from: &[u64]) -> Option<Vec<u64>> {
-        let mut moves = Vec::new();
-        self.moves(from, self.turn(from).ok()?.actors().next()?, &mut moves).ok()?;
-        moves.into_iter().map(|made| shuffles.action(made)).collect()
-    }
-
-    /// Makes plays one step at a time, with the choices that compiled code would make.
-    pub fn replay(
-        &self,
-        from: &[u64],
-        count: u64,
-        random: &mut Random,
-        tally: &mut Tally,
-        limits: &Limits,
-    ) -> Result<()> {
-        let choose = |state: &[u64], turn, random: &mut Random, step: &mut Vec<Move>| {
-            let chosen =
-                self.expand_one(state, false, |expansion, plan| plan.rows[*random.pick(&expansion.rows) as usize]);
-            let Some((_, made)) = chosen.flatten() else { return choose_step(self, state, turn, random, step) };
-            *step = vec![made];
-            Ok(())
-        };
-        play_out_choosing(self, from, count, random, tally, limits, &choose)
+    /// The legal move that compiled playouts would draw, unless a rule may fail here.
+    pub(super) fn draw(&self, state: &[u64], random: &mut Random) -> Option<Move> {
+        Some(self.expand_one(state, false, |expansion, plan| plan.rows[*random.pick(&expansion.rows) as usize])??.1)
     }
 }
 
@@ -289,37 +227,7 @@ impl Game for MaskedGame {
         tally: &mut Tally,
         limits: &Limits,
     ) -> Result<()> {
-        let mut left = count;
-        let mut results = Vec::new();
-        if let Some(shuffles) = self.shuffles()
-            && let Some(legal) = self.shuffled_actions(shuffles, from)
-        {
-            return (0..count).step_by(PLAYS_AT_ONCE as usize).try_for_each(|done| {
-                tally.steps +=
-                    shuffles.run(from, &legal, PLAYS_AT_ONCE.min(count - done) as usize, random, &mut results);
-                limits.check().and(self.tally_results(&results, tally))
-            });
-        }
-        let plan = || self.playout_plan().filter(|plan| plan.groups().all(|group| group.has_equal_weights));
-        let compile = || Playouts::new(plan()?, self.info().scoring, Capture::default()).ok();
-        let Some(playouts) = self.playouts.get_or_init(compile) else {
-            return self.general.play_out_drawing(from, count, random, tally, limits);
-        };
-        while left > 0 {
-            limits.check()?;
-            let wanted = left.min(PLAYS_AT_ONCE);
-            let mut before = random.clone();
-            let (done, steps) = playouts.run(from, wanted as usize, random, &mut results);
-            if let Err(error) = self.tally_results(&results, tally) {
-                // Only by playing again can the error be given its play.
-                return self.replay(from, done as u64, &mut before, tally, limits).and(Err(error));
-            }
-            let unfinished = u64::from((done as u64) < wanted);
-            self.replay(from, unfinished, random, tally, limits)?;
-            tally.steps += steps;
-            left -= done as u64 + unfinished;
-        }
-        Ok(())
+        self.play_quickly(from, count, random, tally, limits)
     }
 
     fn spell_stakes(&self, state: &[u64], words: &mut Vec<u64>) -> bool {
@@ -345,7 +253,7 @@ impl Game for MaskedGame {
     fn tactics(&self) -> Option<&dyn Tactics> {
         let compile = || {
             self.constant_sum().filter(|_| is_duel(self.info()))?;
-            Lookahead::new(&self.with_ground(|ground| Plan::new(ground, true).ok())??, Capture::default()).ok()
+            Lookahead::new(&self.with_ground(plan_for_search)??, Capture::default()).ok()
         };
         Some(self.lookahead.get_or_init(compile).as_ref()?)
     }

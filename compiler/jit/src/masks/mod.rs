@@ -8,6 +8,8 @@ mod game;
 mod lookahead;
 mod placement;
 mod playout;
+mod plays;
+mod positional;
 mod positions;
 mod select;
 

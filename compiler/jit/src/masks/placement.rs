@@ -56,6 +56,25 @@ impl ShuffledPlayouts {
         *self.ranks.get(&made)?
     }
 
+    /// The winners at a state, if the game has ended there.
+    pub fn winners_at(&self, state: &[u64]) -> Option<u64> {
+        let mut snapshot = state.to_vec();
+        snapshot.resize(self.snapshot_words, 0);
+        let verdict = self.probe(&snapshot, &[], &mut snapshot.clone());
+        (verdict != 0).then_some(verdict >> 1)
+    }
+
+    /// Calls the code. The caller must have checked the actions.
+    fn probe(&self, snapshot: &[u64], actions: &[u64], after: &mut [u64]) -> u64 {
+        assert_eq!([snapshot.len(), after.len()], [self.snapshot_words; 2]);
+        // SAFETY: both snapshots are as long as the code expects, and its tables have an entry for each action.
+        unsafe {
+            self.entry.call(|function| {
+                function(snapshot.as_ptr(), actions.as_ptr(), actions.len() as u64, after.as_mut_ptr())
+            })
+        }
+    }
+
     /// Makes `count` plays from a position that is no end, given its legal actions. Replaces `results` with the
     /// winners of each, and gives their steps.
     pub fn run(&self, from: &[u64], legal: &[u64], count: usize, random: &mut Random, results: &mut Vec<u64>) -> u64 {
@@ -83,13 +102,7 @@ impl ShuffledPlayouts {
                     order.swap(rank, rank + random.below(legal.len() - rank));
                 }
                 shuffled = shuffled.max(middle);
-                let moves = &order[open..middle];
-                // SAFETY: both snapshots are as long as the code expects, and its tables have an entry for each action.
-                match unsafe {
-                    self.entry.call(|function| {
-                        function(snapshot.as_ptr(), moves.as_ptr(), moves.len() as u64, probed.as_mut_ptr())
-                    })
-                } {
+                match self.probe(&snapshot, &order[open..middle], &mut probed) {
                     0 => {
                         std::mem::swap(&mut snapshot, &mut probed);
                         open = middle;
@@ -131,7 +144,8 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
         let group = &variant.groups[0];
         let row = emitter.look_up(&group.row_of, action);
         let one = emitter.constant(1);
-        let chosen = ChosenAction { bit: emitter.builder.ins().ishl(one, row), row };
+        let first_row = emitter.with_constant(Operator::And, row, !63);
+        let chosen = ChosenAction { bit: emitter.builder.ins().ishl(one, row), row, first_row };
         let before = frame(emitter);
         let after = emitter.apply(&before, group, chosen, never);
         emitter.set(state, &after.state);

@@ -68,7 +68,8 @@ impl<'a> MaskEmitter<'a, '_> {
         for group in &variant.groups {
             let masks = self.masks(&mut frame, group, bail);
             if !masks.is_empty() {
-                let any = self.join(Operator::Or, masks.clone());
+                // Whoever takes the actions counts them anyway.
+                let any = if let [only] = masks[..] { only } else { self.count_ones(&masks) };
                 let otherwise = self.block();
                 self.branch(any, true, otherwise);
                 take(self, LegalActions { group, masks, frame: frame.clone() });

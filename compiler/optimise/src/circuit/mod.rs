@@ -4,7 +4,9 @@
 //! so two equal handles mean the same function, although two different handles may too.
 
 mod cubes;
+mod diagrams;
 mod facts;
+mod floods;
 mod numbers;
 mod rewrite;
 
@@ -12,12 +14,14 @@ use std::ops::Not;
 use std::sync::Arc;
 
 pub use facts::Facts;
+pub use floods::FloodGraph;
 pub use numbers::{Number, Operation, Sum, Term};
-pub use rewrite::Rewriter;
+pub use rewrite::{Rewriter, Substitution, in_state};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::FxIndexSet;
+use crate::symbolic::Unrolling;
 
 /// A truth value: a gate or its negation. The lowest bit says which, and the others are the gate's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,21 +79,6 @@ pub enum Gate {
     Reached(usize, usize),
 }
 
-/// The graph that a `reach` searches. Its members are numbered from 0.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FloodGraph {
-    /// Whether each member is a start.
-    pub seeds: Vec<Bit>,
-    /// Each edge's source, its target, and the condition under which it is open.
-    pub edges: Vec<(usize, usize, Bit)>,
-}
-
-impl FloodGraph {
-    pub fn conditions(&self) -> impl Iterator<Item = Bit> {
-        self.seeds.iter().copied().chain(self.edges.iter().map(|edge| edge.2))
-    }
-}
-
 /// Comparisons are checked against each other only in conjunctions up to this long.
 const MAX_PAIRED: usize = 16;
 
@@ -105,6 +94,9 @@ pub struct Circuit {
     exclusive_pairs: FxHashMap<Bit, Bit>,
     /// The results of [`Circuit::within`].
     ranges: FxHashMap<(Number, i64, i64), Bit>,
+    diagrams: diagrams::Diagrams,
+    /// What the evaluators that build this circuit share.
+    pub unrolling: Unrolling,
     /// Roughly how many elementary steps building has taken.
     pub work: usize,
     /// Some number might not fit in 64 bits, so the circuit must not be used.
@@ -120,6 +112,8 @@ impl Default for Circuit {
             floods: FxIndexSet::default(),
             exclusive_pairs: FxHashMap::default(),
             ranges: FxHashMap::default(),
+            diagrams: diagrams::Diagrams::default(),
+            unrolling: Unrolling::default(),
             work: 0,
             overflowed: false,
         }
@@ -154,18 +148,20 @@ impl Circuit {
         self.exclusive_pairs.extend([(a, b), (b, a)]);
     }
 
+    /// Drops all that is known of the inputs, so that they can stand for the bits of another state.
+    pub fn forget_inputs(&mut self) {
+        self.exclusive_pairs.clear();
+        self.ranges.clear();
+    }
+
     /// The input that is never set together with this one.
     pub fn excluded_by(&self, input: Bit) -> Option<Bit> {
         self.exclusive_pairs.get(&input).copied()
     }
 
-    /// Whether the flood reaches each of its members.
-    pub fn reached(&mut self, flood: FloodGraph) -> Vec<Bit> {
-        self.work += flood.edges.len();
-        let (index, _) = self.floods.insert_full(Arc::new(flood));
-        let seeds = self.floods[index].seeds.clone();
-        let member = |(member, seed)| if seed == Bit::TRUE { seed } else { self.intern(Gate::Reached(index, member)) };
-        seeds.into_iter().enumerate().map(member).collect()
+    /// The address of a bit that is an input or a negated one.
+    pub fn address(&self, bit: Bit) -> Option<usize> {
+        if let Gate::Input(address) = self.gate(bit) { Some(*address) } else { None }
     }
 
     /// The bits whose conjunction this is.
@@ -192,11 +188,21 @@ impl Circuit {
     }
 
     pub fn and(&mut self, operands: impl IntoIterator<Item = Bit>) -> Bit {
-        let mut all = BitList::new();
+        let mut given = BitList::new();
         for operand in operands {
+            match operand {
+                Bit::FALSE => return Bit::FALSE,
+                Bit::TRUE => {}
+                _ => given.push(operand),
+            }
+        }
+        if let [] | [_] = given[..] {
+            self.work += 1;
+            return given.pop().unwrap_or(Bit::TRUE);
+        }
+        let mut all = BitList::new();
+        for operand in given {
             match self.gate(operand) {
-                _ if operand == Bit::FALSE => return Bit::FALSE,
-                Gate::True => {}
                 Gate::And(inner) if !operand.is_negated() => all.extend_from_slice(inner),
                 _ => all.push(operand),
             }

@@ -36,7 +36,7 @@ pub enum Operation {
 }
 
 impl Operation {
-    fn apply(self, a: i64, b: i64) -> Option<i64> {
+    pub fn apply(self, a: i64, b: i64) -> Option<i64> {
         let divisor = if b == 0 { 1 } else { b };
         match self {
             Operation::Multiply => a.checked_mul(b),

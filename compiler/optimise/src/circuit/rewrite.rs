@@ -1,14 +1,25 @@
 //! Rebuilds parts of a circuit with some gates replaced.
 
-use ludex_ir::with_stack;
+use ludex_ir::{read_bit, with_stack};
 use rustc_hash::FxHashMap;
 
-use super::{Bit, Circuit, FloodGraph, Gate, Number, Term};
+use super::{Bit, BitList, Circuit, FloodGraph, Gate, Number, Term};
 
-/// A substitution, with its results cached. `replace` is called on each gate, never negated, from the top down. Where
-/// it gives `None`, the gate is rebuilt from its rewritten operands.
-pub struct Rewriter<F> {
-    replace: F,
+/// Says what replaces a gate. It is asked about each gate, never negated, from the top down. Where it gives `None`, the
+/// gate is rebuilt from its rewritten operands.
+pub trait Substitution: Sized {
+    fn replace(rewriter: &mut Rewriter<Self>, circuit: &mut Circuit, gate: Bit) -> Option<Bit>;
+}
+
+impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Substitution for F {
+    fn replace(rewriter: &mut Rewriter<F>, circuit: &mut Circuit, gate: Bit) -> Option<Bit> {
+        (rewriter.substitution)(circuit, gate)
+    }
+}
+
+/// A substitution, with its results cached.
+pub struct Rewriter<S> {
+    pub substitution: S,
     bits: FxHashMap<Bit, Bit>,
     numbers: FxHashMap<Number, Number>,
     floods: FxHashMap<usize, Vec<Bit>>,
@@ -16,14 +27,31 @@ pub struct Rewriter<F> {
 
 impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
     pub fn new(replace: F) -> Rewriter<F> {
-        Rewriter { replace, bits: FxHashMap::default(), numbers: FxHashMap::default(), floods: FxHashMap::default() }
+        Rewriter::of(replace)
+    }
+}
+
+/// Gives each bit its value in a state, with this for `stuck`.
+pub fn in_state(state: &[u64], stuck: bool) -> Rewriter<impl Substitution> {
+    Rewriter::new(move |circuit: &mut Circuit, gate| match *circuit.gate(gate) {
+        Gate::Input(address) => Some(Bit::from(read_bit(state, address))),
+        Gate::Stuck => Some(Bit::from(stuck)),
+        _ => None,
+    })
+}
+
+impl<S: Substitution> Rewriter<S> {
+    pub fn of(substitution: S) -> Rewriter<S> {
+        let (bits, numbers, floods) = Default::default();
+        Rewriter { substitution, bits, numbers, floods }
     }
 
     pub fn bit(&mut self, circuit: &mut Circuit, bit: Bit) -> Bit {
         let gate = bit.positive();
         let rewritten = self.bits.get(&gate).copied().unwrap_or_else(|| {
             circuit.work += 1;
-            let rewritten = (self.replace)(circuit, gate).unwrap_or_else(|| with_stack(|| self.rebuild(circuit, gate)));
+            let rewritten =
+                with_stack(|| S::replace(self, circuit, gate).unwrap_or_else(|| self.rebuild(circuit, gate)));
             self.bits.insert(gate, rewritten);
             rewritten
         });
@@ -34,7 +62,13 @@ impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
         match circuit.gate(gate).clone() {
             Gate::True | Gate::Input(_) | Gate::Stuck => gate,
             Gate::And(operands) => {
-                let rewritten: Vec<_> = operands.iter().map(|operand| self.bit(circuit, *operand)).collect();
+                let mut rewritten = BitList::new();
+                for operand in operands.iter() {
+                    match self.bit(circuit, *operand) {
+                        Bit::FALSE => return Bit::FALSE,
+                        operand => rewritten.push(operand),
+                    }
+                }
                 if *rewritten == *operands { gate } else { circuit.and(rewritten) }
             }
             Gate::Below(number, bound) => {
@@ -55,12 +89,16 @@ impl<F: FnMut(&mut Circuit, Bit) -> Option<Bit>> Rewriter<F> {
 
     fn flood(&mut self, circuit: &mut Circuit, flood: usize) -> &[Bit] {
         if !self.floods.contains_key(&flood) {
-            let old = circuit.flood(flood).clone();
-            let seeds = old.seeds.iter().map(|seed| self.bit(circuit, *seed)).collect();
-            let edges = old.edges.iter().map(|(from, to, open)| (*from, *to, self.bit(circuit, *open))).collect();
-            self.floods.insert(flood, circuit.reached(FloodGraph { seeds, edges }));
+            let graph = self.graph(circuit, &circuit.flood(flood).clone());
+            self.floods.insert(flood, circuit.reached(graph));
         }
         &self.floods[&flood]
+    }
+
+    pub fn graph(&mut self, circuit: &mut Circuit, old: &FloodGraph) -> FloodGraph {
+        let seeds = old.seeds.iter().map(|seed| self.bit(circuit, *seed)).collect();
+        let edges = old.edges.iter().map(|(from, to, open)| (*from, *to, self.bit(circuit, *open))).collect();
+        FloodGraph { seeds, edges }
     }
 
     pub fn number(&mut self, circuit: &mut Circuit, number: Number) -> Number {

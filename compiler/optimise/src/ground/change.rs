@@ -1,6 +1,6 @@
 //! Works out what actions can and cannot change, so that a test need not be repeated after them.
 
-use ludex_game::Player;
+use ludex_game::{Player, PlayerSet};
 use ludex_ir::MAX_STATE_BITS;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ const PREIMAGE_WORK: usize = 2_000_000;
 type Flip = (usize, bool);
 
 /// The flips that could turn some bits from false to true. `None` if they read `stuck`, which any flip may change.
-pub(super) fn enabling_flips(circuit: &Circuit, bits: impl IntoIterator<Item = Bit>) -> Option<Vec<Flip>> {
+pub fn enabling_flips(circuit: &Circuit, bits: impl IntoIterator<Item = Bit>) -> Option<Vec<Flip>> {
     let mut pending = Vec::from_iter(bits);
     let mut seen = FxHashSet::default();
     let mut flips = Vec::new();
@@ -111,6 +111,20 @@ impl GroundGame {
             }
         }
         facts
+    }
+
+    /// The part of `next`'s test for the end that a move by the player can make true, and the winners where it does if
+    /// they are always the same.
+    pub(crate) fn end_after_move(&mut self, player: Player, next: Player) -> (Bit, Option<PlayerSet>) {
+        let facts = self.still_false(player, false);
+        let mut simplifier = facts.simplifier();
+        let GroundVariant { over, ending, .. } = &self.variants[next];
+        let over = simplifier.bit(&mut self.circuit, *over);
+        let wins: Vec<Bit> = ending.winners.iter().map(|wins| simplifier.bit(&mut self.circuit, *wins)).collect();
+        let is_settled = ending.fault == Bit::FALSE
+            && !ending.needs_moves
+            && wins.iter().all(|wins| [over, Bit::FALSE].contains(wins));
+        (over, is_settled.then(|| (0..wins.len()).filter(|winner| wins[*winner] == over).collect()))
     }
 
     /// For each action of the player, the preimage of `over`. It is given only if `over` reads more than cells, such as

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use ludex_game::{Game, Limits, Rational, Turn};
-use ludex_ir::{Interpreter, Rules, read_bit};
+use ludex_ir::{Interpreter, Rules};
 
 use super::{GroundEnding, GroundGame, PAYOFF_SCALE, circuit_for, ending, turns};
-use crate::circuit::{Bit, Circuit, Facts, Gate, Number, Rewriter};
+use crate::circuit::{Bit, Circuit, Facts, Number, in_state};
 
 /// [`GroundGame::constant_sum`] from the rules of the end alone, for a game whose moves cannot be unrolled.
 pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
@@ -25,6 +25,9 @@ pub fn constant_sum_of_payoffs(rules: &Arc<Rules>) -> Option<Rational> {
 impl GroundGame {
     /// The sum of the payoffs, if it is proved to be the same at every end that play can reach.
     pub fn constant_sum(&mut self) -> Option<Rational> {
+        if self.is_partial() {
+            return constant_sum_of_payoffs(&self.rules);
+        }
         let endings: Vec<GroundEnding> = self.variants.iter().map(|variant| variant.ending.clone()).collect();
         let (sum, mut violations) = violations(&mut self.circuit, &self.rules, &endings)?;
         violations.iter_mut().for_each(|violation| *violation = self.circuit.unless_impossible(*violation));
@@ -64,16 +67,8 @@ fn violations(circuit: &mut Circuit, rules: &Rules, endings: &[GroundEnding]) ->
         Some(circuit.linear_combination(ending.payoffs.as_ref()?.iter().map(|payoff| (*payoff, 1))))
     };
     let totals: Vec<Number> = endings.iter().map(total).collect::<Option<_>>()?;
-    let at_start = at_start(rules).number(circuit, *totals.first()?);
+    let at_start = in_state(&rules.start, true).number(circuit, *totals.first()?);
     let sum = circuit.value(at_start).unwrap_or(0);
     let violations = totals.into_iter().map(|total| !circuit.within(total, sum, sum)).collect();
     (!circuit.overflowed).then(|| (Rational::from(sum) / Rational::from(PAYOFF_SCALE), violations))
-}
-
-fn at_start(rules: &Rules) -> Rewriter<impl FnMut(&mut Circuit, Bit) -> Option<Bit>> {
-    Rewriter::new(move |circuit: &mut Circuit, gate| match *circuit.gate(gate) {
-        Gate::Input(address) => Some(Bit::from(read_bit(&rules.start, address))),
-        Gate::Stuck => Some(Bit::TRUE),
-        _ => None,
-    })
 }

@@ -64,7 +64,7 @@ pub fn epilogue(
 }
 
 /// Where the longest run of last statements starts that shares no local with the parameters or the statements before.
-fn independent_end(body: &[Statement], parameters: usize) -> usize {
+pub fn independent_end(body: &[Statement], parameters: usize) -> usize {
     let mentions: Vec<FxHashSet<usize>> = body.iter().map(locals_in).collect();
     let mut earlier: FxHashSet<usize> = (0..parameters).collect();
     for start in 0..body.len() {

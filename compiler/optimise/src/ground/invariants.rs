@@ -30,6 +30,8 @@ impl GroundGame {
     /// For each variant, the guards of chance's actions and of the player's, shortened to forms that agree with them in
     /// every reachable state.
     pub(crate) fn short_guards(&mut self) -> Vec<[Vec<Bit>; 2]> {
+        // A term that is left out may lead to states that the actions here do not.
+        let is_whole = !self.is_partial();
         let circuit = &mut self.circuit;
         let variants = &self.variants;
         let all: Vec<&Action> = variants.iter().flat_map(GroundVariant::actions).collect();
@@ -38,11 +40,11 @@ impl GroundGame {
         let mut shorten = |actions: &[Action]| {
             let mut guards = Vec::new();
             for siblings in actions.chunk_by(|a, b| a.made == b.made) {
-                let addresses = (siblings.len() >= MIN_ACTIONS)
+                let addresses = (is_whole && siblings.len() >= MIN_ACTIONS)
                     .then(|| support(circuit, siblings.iter().map(|action| action.guard)));
                 let part = addresses.flatten().and_then(|addresses| {
                     let explore = |addresses: &Vec<usize>| {
-                        Projection::explore(circuit, addresses, &self.rules.start, &all, &flip_index)
+                        Projection::explore(circuit, addresses, &self.start, &all, &flip_index)
                     };
                     projections.entry(addresses).or_insert_with_key(explore).as_ref()
                 });
@@ -68,14 +70,10 @@ fn gates(circuit: &Circuit, bit: Bit) -> Option<Vec<Bit>> {
     Some(gates)
 }
 
-fn address(circuit: &Circuit, bit: Bit) -> Option<usize> {
-    if let Gate::Input(address) = circuit.gate(bit) { Some(*address) } else { None }
-}
-
 /// The addresses that some bits read, sorted, if they are few.
 fn support(circuit: &Circuit, bits: impl IntoIterator<Item = Bit>) -> Option<Vec<usize>> {
     let gates = bits.into_iter().map(|bit| gates(circuit, bit)).collect::<Option<Vec<_>>>()?;
-    let mut addresses: Vec<usize> = gates.into_iter().flatten().filter_map(|gate| address(circuit, gate)).collect();
+    let mut addresses: Vec<usize> = gates.into_iter().flatten().filter_map(|gate| circuit.address(gate)).collect();
     addresses.sort_unstable();
     addresses.dedup();
     (addresses.len() <= MAX_BITS).then_some(addresses)
@@ -141,7 +139,7 @@ impl Projection {
         let is_on_board = |address: &usize| self.addresses.contains(address) && regions.plane(*address).is_some();
         let cell = action.writes.iter().map(|write| write.0).find(is_on_board)?;
         let is_cell = |gate: &Bit| {
-            circuit.conjuncts(*gate).iter().all(|part| address(circuit, *part).is_some())
+            circuit.conjuncts(*gate).iter().all(|part| circuit.address(*part).is_some())
                 && circuit.conjuncts(*gate).len() <= 3
         };
         let atoms: FxHashSet<Bit> = gates(circuit, action.guard)?.into_iter().filter(is_cell).collect();
@@ -152,7 +150,7 @@ impl Projection {
             circuit
                 .conjuncts(test.positive())
                 .iter()
-                .filter_map(|part| address(circuit, *part))
+                .filter_map(|part| circuit.address(*part))
                 .map(|at| lane(at).abs_diff(lane(cell)))
                 .min()
         };

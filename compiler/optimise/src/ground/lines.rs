@@ -24,7 +24,7 @@ impl GroundGame {
     /// Variants with the same plays and winners, which test the whole board. Their actions leave out the writes that no
     /// rule reads any more.
     pub(crate) fn variants_by_lines(&mut self) -> Option<Vec<GroundVariant>> {
-        let deadline = self.rules.payoffs.is_none().then_some(self.circuit.work + WORK)?;
+        let deadline = (!self.has_payoffs && !self.is_partial()).then_some(self.circuit.work + WORK)?;
         let local_wins =
             (0..self.variants.len()).map(|player| self.local_wins(player, deadline)).collect::<Option<_>>()?;
         let wins = (0..self.variants.len()).map(|winner| self.any_line(winner, &local_wins, deadline));

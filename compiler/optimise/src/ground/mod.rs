@@ -8,28 +8,35 @@ mod cursors;
 mod epilogues;
 mod invariants;
 mod lines;
+mod omissions;
 mod regions;
 mod symmetry;
 mod threats;
 
 use std::sync::Arc;
 
+pub use actions::{Unroller, numbered_moves};
+pub use change::enabling_flips;
 pub use constant_sum::constant_sum_of_payoffs;
-pub use epilogues::Epilogue;
+pub use epilogues::{Epilogue, finish_step, independent_end};
 use ludex_diagnostic::Span;
-use ludex_game::{Move, Player, Rational};
+use ludex_game::{Game, Move, Player, Rational};
 use ludex_ir::{Function, Rules, Slot, Turns, Type, Value, VariableId};
+pub use omissions::Omission;
+use omissions::Omitter;
 pub use regions::Regions;
 pub use threats::Threats;
 
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts, Number};
-use crate::symbolic::{Abort, Evaluated, Evaluator, OVERFLOWS};
+use crate::symbolic::{Abort, Evaluated, Evaluator, OVERFLOWS, WORK_BUDGET};
 
 /// A state of more words than this cannot be kept in registers, which is what makes masks quick.
 const MAX_WORDS: usize = 32;
 const MAX_PLAYERS: usize = 8;
 const MAX_MOVE_RULES: usize = 1024;
+/// How much work the test for the end may take, and so may the body of one move.
+const PART_WORK: usize = 1_000_000;
 
 pub struct GroundGame {
     pub(crate) rules: Arc<Rules>,
@@ -39,6 +46,12 @@ pub struct GroundGame {
     pub(crate) variants: Vec<GroundVariant>,
     /// When the rule for turns fails.
     pub(crate) turn_fault: Bit,
+    pub(crate) start: Vec<u64>,
+    /// For each word of the state, the bits that may be set.
+    pub(crate) used_bits: Vec<u64>,
+    /// Whether plays are scored by `payoff` rather than by their winners.
+    pub(crate) has_payoffs: bool,
+    pub omissions: Vec<Omission>,
 }
 
 /// The rules specialised to one player being the mover.
@@ -92,16 +105,37 @@ pub struct GroundEnding {
 }
 
 impl GroundGame {
-    pub fn new(rules: Arc<Rules>) -> Result<GroundGame, Refusal> {
+    /// `general` is the same game. A few of its steps are tried if a term has to be left out.
+    pub fn new(rules: Arc<Rules>, general: &dyn Game) -> Result<GroundGame, Refusal> {
         check_size(&rules)?;
         let mut circuit = circuit_for(&rules);
         let (whens, turn_fault) = named("turns", turns(&mut circuit, &rules))?;
-        let variants = whens.into_iter().enumerate().map(|(player, when)| variant(&mut circuit, &rules, player, when));
-        let variants = variants.collect::<Result<_, _>>()?;
+        let mut omitter = Omitter::new(general);
+        let mut variants = Vec::new();
+        for (player, when) in whens.iter().enumerate() {
+            // The variants are much alike, so one that passes its share of the budget shows that the game will.
+            circuit.unrolling.deadline = WORK_BUDGET / whens.len() * (player + 1) + omitter.refunded();
+            variants.push(variant(&mut circuit, &rules, &mut omitter, player, *when)?);
+        }
         if circuit.overflowed {
             return Err(Refusal::of_game(OVERFLOWS));
         }
-        Ok(GroundGame { regions: Regions::new(&rules), rules, circuit, variants, turn_fault })
+        Ok(GroundGame {
+            regions: Regions::new(&rules),
+            start: rules.start.clone(),
+            used_bits: rules.layout.used_bits().to_vec(),
+            has_payoffs: rules.payoffs.is_some(),
+            omissions: omitter.omissions,
+            rules,
+            circuit,
+            variants,
+            turn_fault,
+        })
+    }
+
+    /// Whether some term is left to general code. Nothing can then be proved of whole plays.
+    pub fn is_partial(&self) -> bool {
+        !self.omissions.is_empty()
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
@@ -115,7 +149,7 @@ impl GroundVariant {
     }
 }
 
-fn check_size(rules: &Rules) -> Result<(), Refusal> {
+pub fn check_size(rules: &Rules) -> Result<(), Refusal> {
     let reason = match () {
         () if rules.info().simultaneous => "players may move at once",
         () if rules.discount.is_some() => "it has `earn` or `discount`",
@@ -129,7 +163,7 @@ fn check_size(rules: &Rules) -> Result<(), Refusal> {
 }
 
 /// An empty circuit that knows which bits of the state exclude each other: those of a scalar with three values.
-fn circuit_for(rules: &Rules) -> Circuit {
+pub fn circuit_for(rules: &Rules) -> Circuit {
     fn declare(circuit: &mut Circuit, slot: &Slot, ty: &Type) {
         match slot {
             Slot::Scalar(bits) if ty.count() == Some(3) => {
@@ -162,8 +196,13 @@ fn named<T>(rule: &str, outcome: Evaluated<T>) -> Result<T, Refusal> {
 }
 
 /// When each player is the mover, and when finding that out fails.
-fn turns(circuit: &mut Circuit, rules: &Rules) -> Evaluated<(Vec<Bit>, Bit)> {
+pub fn turns(circuit: &mut Circuit, rules: &Rules) -> Evaluated<(Vec<Bit>, Bit)> {
     let mut evaluator = Evaluator::new(circuit, rules, None, Facts::default());
+    Ok((whens(&mut evaluator, rules)?, evaluator.take_fault()))
+}
+
+/// When each player is the mover.
+pub fn whens(evaluator: &mut Evaluator, rules: &Rules) -> Evaluated<Vec<Bit>> {
     let mover = match &rules.turns {
         Turns::Rotating(variable) => evaluator.variable(*variable)?,
         Turns::Rule(rule) => evaluator.call(rule, &[])?,
@@ -172,38 +211,57 @@ fn turns(circuit: &mut Circuit, rules: &Rules) -> Evaluated<(Vec<Bit>, Bit)> {
     for (when, player) in evaluator.cases(&mover, &Type::Enum(rules.players.clone()), Span::NOWHERE)? {
         whens[player.int() as usize] = when;
     }
-    Ok((whens, evaluator.take_fault()))
+    Ok(whens)
 }
 
-fn variant(circuit: &mut Circuit, rules: &Rules, player: Player, when: Bit) -> Result<GroundVariant, Refusal> {
+/// When each player has won by these `win` rules, of which there may be none.
+pub fn winners(evaluator: &mut Evaluator, rules: &Rules, wins: &[Function]) -> Evaluated<Vec<Bit>> {
+    let mut winners = vec![Bit::FALSE; rules.players.members.len()];
+    for (winner, rule) in winners.iter_mut().zip(wins) {
+        *winner = evaluator.call_condition(rule, &[])?;
+    }
+    Ok(winners)
+}
+
+fn variant(
+    circuit: &mut Circuit,
+    rules: &Rules,
+    omitter: &mut Omitter,
+    player: Player,
+    when: Bit,
+) -> Result<GroundVariant, Refusal> {
     let facts = Facts::default().with(circuit, when);
-    let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
-    evaluator.stuck = Bit::FALSE;
-    let over = named("end and win", evaluator.call_condition(&rules.over, &[]))?;
-    let over_fault = evaluator.take_fault();
+    let (over, over_fault) = omitter.unroll(circuit, ("end and win", None), |circuit| {
+        circuit.with_allowance(PART_WORK, |circuit| {
+            let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
+            evaluator.stuck = Bit::FALSE;
+            Ok((evaluator.call_condition(&rules.over, &[])?, evaluator.take_fault()))
+        })
+    })?;
     let mut over_fault = circuit.unless_impossible(over_fault);
-    let mut ending = named("end and win", ending(circuit, rules, player, &facts))?;
+    omitter.check(circuit, when, &ActionList { actions: Vec::new(), faults: vec![over_fault] })?;
+    let mut ending = omitter.unroll(circuit, ("end and win", None), |circuit| {
+        circuit.with_allowance(2 * PART_WORK, |circuit| ending(circuit, rules, player, &facts))
+    })?;
     if (over_fault, ending.fault) != (Bit::FALSE, Bit::FALSE) && cursors::never_fails(circuit, rules, player, &facts) {
         (over_fault, ending.fault) = (Bit::FALSE, Bit::FALSE);
     }
-    let [chance, moves] = [true, false].map(|chance| actions::unroll_moves(circuit, rules, player, &facts, chance));
-    Ok(GroundVariant { when, over, over_fault, chance: chance?, moves: moves?, ending })
+    let [chance, moves] = actions::unroll_moves(circuit, rules, omitter, (player, when))?;
+    Ok(GroundVariant { when, over, over_fault, chance, moves, ending })
 }
 
 fn ending(circuit: &mut Circuit, rules: &Rules, player: Player, facts: &Facts) -> Evaluated<GroundEnding> {
     let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts.clone());
     evaluator.call_condition(&rules.over, &[])?;
-    let mut winners = vec![Bit::FALSE; rules.players.members.len()];
-    for (winner, rule) in winners.iter_mut().zip(rules.wins.iter().flatten()) {
-        *winner = evaluator.call_condition(rule, &[])?;
-    }
+    let winners = winners(&mut evaluator, rules, rules.wins.as_deref().unwrap_or_default())?;
     let fault = evaluator.take_fault();
-    let overflowed = evaluator.circuit.overflowed;
+    let (overflowed, work) = (evaluator.circuit.overflowed, evaluator.circuit.work);
     let payoffs = payoffs(&mut evaluator, rules);
     let payoff_fault = evaluator.take_fault();
     let needs_moves = evaluator.reads_stuck;
-    // Payoffs that overflow are left to general code, and are no reason to refuse the game.
+    // Payoffs that overflow or pass the budget are left to general code, and are no reason to refuse the game.
     circuit.overflowed = overflowed;
+    circuit.work = if payoffs.is_some() { circuit.work } else { work };
     let [fault, payoff_fault] = [fault, payoff_fault].map(|fault| circuit.unless_impossible(fault));
     Ok(GroundEnding { winners, fault, payoffs, payoff_fault, needs_moves })
 }
@@ -227,7 +285,7 @@ pub const PAYOFF_SCALE: i64 = 25_200;
 
 /// Each player's payoff times [`PAYOFF_SCALE`], or `None` if the rules cannot be unrolled. The list is empty in a game
 /// without `payoff`.
-fn payoffs(evaluator: &mut Evaluator, rules: &Rules) -> Option<Vec<Number>> {
+pub fn payoffs(evaluator: &mut Evaluator, rules: &Rules) -> Option<Vec<Number>> {
     let payoffs = rules.payoffs.iter().flatten().map(|rule| scaled_payoff(evaluator, rule));
     payoffs.collect::<Option<_>>().filter(|_| !evaluator.circuit.overflowed)
 }

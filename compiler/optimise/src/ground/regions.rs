@@ -58,6 +58,11 @@ impl Regions {
         Regions { planes, windows, realigned, words: rules.layout.words() }
     }
 
+    /// The regions of a state of so many words that has only these planes, each starting at a word.
+    pub fn of_planes(planes: Vec<Range<usize>>, words: usize) -> Regions {
+        Regions { planes, windows: Vec::new(), realigned: Vec::new(), words }
+    }
+
     /// The address that the vectoriser uses for a bit: in a virtual word if its plane is realigned, and otherwise its
     /// own.
     pub fn aligned(&self, address: usize) -> usize {

@@ -17,7 +17,7 @@ struct Isometry {
 impl GroundGame {
     pub fn symmetries(&mut self) -> Vec<Symmetry> {
         let scalars = self.rules.scalar_axes();
-        let Some(board) = ScalarAxes::board_sizes(&scalars) else { return Vec::new() };
+        let Some(board) = ScalarAxes::board_sizes(&scalars).filter(|_| !self.is_partial()) else { return Vec::new() };
         let payoffs = self.variants.iter().map(|variant| variant.ending.payoffs.clone());
         let Some(payoffs) = payoffs.collect::<Option<Vec<_>>>() else { return Vec::new() };
         let identity: Vec<u32> = (0..64 * self.rules.layout.words() as u32).collect();

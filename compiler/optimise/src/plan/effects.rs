@@ -3,7 +3,7 @@
 use super::groups::LaneAssignment;
 use super::shared_effects::{Change, SharedEffect, change_of};
 use super::{Effect, Effects, MAX_OPERATIONS, Patch, PatchBits, PlanBuilder};
-use crate::circuit::Bit;
+use crate::circuit::{Bit, Circuit, Gate};
 use crate::ground::{Action, Epilogue};
 use crate::vector::mask_of;
 use crate::{FxIndexSet, WordId};
@@ -62,32 +62,69 @@ impl PlanBuilder<'_> {
     }
 }
 
-pub(super) fn patches(rows: &[Option<&Action>], words: usize) -> Vec<Patch> {
+/// What an action does to one word by clearing, or by setting.
+#[derive(Clone, Copy)]
+struct RowBits {
+    needed: u64,
+    /// The bits that its guard shows to have that value already.
+    harmless: u64,
+}
+
+pub(super) fn patches(circuit: &Circuit, rows: &[Option<&Action>], words: usize) -> Vec<Patch> {
+    let bits_of = |action: &Action| {
+        let mut bits = vec![[RowBits { needed: 0, harmless: 0 }; 2]; words];
+        for test in circuit.conjuncts(action.guard) {
+            if let Gate::Input(address) = circuit.gate(test) {
+                bits[address / 64][usize::from(!test.is_negated())].harmless |= 1 << (address % 64);
+            }
+        }
+        for (address, value) in &action.writes {
+            for (side, sets) in bits[address / 64].iter_mut().zip([Bit::FALSE, Bit::TRUE]) {
+                side.harmless &= !(1 << (address % 64));
+                side.needed |= u64::from(*value == sets) << (address % 64);
+            }
+        }
+        bits
+    };
+    let all: Vec<_> = rows.iter().map(|row| row.filter(|action| action.fault != Bit::TRUE).map(bits_of)).collect();
     let mut patches = Vec::new();
     for (word, sets) in (0..words).flat_map(|word| [(word, false), (word, true)]) {
-        let bits_of = |action: &Action| {
-            let writes =
-                action.writes.iter().filter(|(address, value)| address / 64 == word && *value == Bit::from(sets));
-            writes.fold(0u64, |bits, (address, _)| bits | 1 << (address % 64))
-        };
-        let by_row: Vec<Option<u64>> =
-            rows.iter().map(|row| row.filter(|action| action.fault != Bit::TRUE).map(bits_of)).collect();
+        let by_row: Vec<_> = all.iter().map(|bits| bits.as_ref().map(|bits| bits[word][usize::from(sets)])).collect();
         patches.extend(operands(&by_row).into_iter().map(|bits| Patch { word, sets, bits }));
     }
     patches
 }
 
 /// The cheapest patches that together change each row's bits.
-fn operands(by_row: &[Option<u64>]) -> Vec<PatchBits> {
-    let common = by_row.iter().flatten().copied().reduce(|a, b| a & b).unwrap_or(0);
-    let own = || by_row.iter().zip(0..).filter_map(|(bits, row)| Some((row, (*bits)? & !common)));
+fn operands(by_row: &[Option<RowBits>]) -> Vec<PatchBits> {
+    let common = by_row.iter().flatten().map(|bits| bits.needed).reduce(|a, b| a & b).unwrap_or(0);
+    let own = |(row, bits): (usize, &Option<RowBits>)| {
+        bits.map(|bits| (row, RowBits { needed: bits.needed & !common, ..bits }))
+    };
+    let rows: Vec<(usize, RowBits)> = by_row.iter().enumerate().filter_map(own).collect();
     let mut operands = Vec::from_iter((common != 0).then_some(PatchBits::Constant(common)));
-    let Some((first_row, first_bits)) = own().find(|(_, bits)| *bits != 0) else { return operands };
-    let distance = first_row - first_bits.trailing_zeros() as i32;
-    let follows = |(row, bits): (i32, u64)| bits.is_power_of_two() && row - bits.trailing_zeros() as i32 == distance;
-    if by_row.len() == 64 && own().all(follows) {
-        operands.push(PatchBits::Shifted(distance));
-        return operands;
+    if rows.iter().any(|(_, bits)| bits.needed != 0) {
+        let Some(rotated) = rotation(&rows, by_row.len() / 64) else {
+            return vec![PatchBits::ByRow(by_row.iter().map(|bits| bits.map_or(0, |bits| bits.needed)).collect())];
+        };
+        operands.push(rotated);
     }
-    vec![PatchBits::ByRow(by_row.iter().map(|bits| bits.unwrap_or(0)).collect())]
+    operands
+}
+
+/// The [`PatchBits::Rotated`] that gives each of these rows its bits, if there is one.
+fn rotation(rows: &[(usize, RowBits)], masks: usize) -> Option<PatchBits> {
+    let writing = || rows.iter().filter(|(_, bits)| bits.needed != 0);
+    let distance_in = |mask: usize| {
+        let (row, bits) = writing().find(|(row, _)| row / 64 == mask).or_else(|| writing().next())?;
+        Some(((row + 64 - bits.needed.trailing_zeros() as usize) % 64) as u8)
+    };
+    let mut distances: Vec<u8> = (0..masks).map(distance_in).collect::<Option<_>>().filter(|_| masks <= 8)?;
+    let rotated = |row: usize| (1u64 << (row % 64)).rotate_right(distances[row / 64].into());
+    let kept = !rows.iter().fold(0, |dropped, (row, bits)| dropped | rotated(*row) & !(bits.needed | bits.harmless));
+    rows.iter().all(|(row, bits)| bits.needed & !(rotated(*row) & kept) == 0).then_some(())?;
+    if distances.iter().all(|distance| *distance == distances[0]) {
+        distances.truncate(1);
+    }
+    Some(PatchBits::Rotated { distances, kept })
 }

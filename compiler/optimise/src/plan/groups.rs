@@ -108,10 +108,11 @@ impl PlanBuilder<'_> {
             first_row,
             actions: actions.len(),
             row_of,
+            choices: Vec::new(),
             has_equal_weights: actions
                 .iter()
                 .all(|action| action.weight.is_some() && action.weight == actions[0].weight),
-            patches: effects::patches(&by_row, self.ground.rules.layout.words()),
+            patches: effects::patches(&self.ground.circuit, &by_row, self.ground.used_bits.len()),
             effects,
             predicates,
             ends,

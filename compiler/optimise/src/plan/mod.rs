@@ -8,7 +8,7 @@ mod lanes;
 mod report;
 mod shared_effects;
 
-use ludex_game::{Move, Player};
+use ludex_game::{Move, Player, PlayerSet};
 pub use report::RuleReport;
 
 use groups::GroupMembers;
@@ -17,7 +17,7 @@ use shared_effects::{MAX_PREDICATES, SharedEffect};
 use crate::circuit::Bit;
 use crate::ground::{GroundEnding, GroundGame, GroundVariant, Threats};
 use crate::vector::Vectoriser;
-use crate::{Refusal, WordGraph, WordId};
+use crate::{Refusal, WordGraph, WordId, WordOperation};
 
 /// The most operations that a game's code may have, which keeps compiling it within a few tenths of a second.
 const MAX_OPERATIONS: usize = 30_000;
@@ -54,6 +54,8 @@ pub struct Variant {
     /// If the same player is always the mover after this one: that player, and the part of their `over` that a move by
     /// this one can make true.
     pub next: Option<(Player, WordId)>,
+    /// The winners where the test in `next` holds, if they are always the same.
+    pub next_winners: Option<PlayerSet>,
     pub ending: Ending,
     /// Whether every action after which a rule ends the game is among its group's `wins`.
     pub wins_are_complete: bool,
@@ -76,6 +78,9 @@ pub struct ActionGroup {
     pub actions: usize,
     /// For each of the actor's actions in the language's order, its row, if it is in this group.
     pub row_of: Vec<u64>,
+    /// If this is not empty, it divides the only mask into parts that each have one legal action at most, and seldom
+    /// none. A playout then draws a part blindly, which need not wait for the mask.
+    pub choices: Vec<u64>,
     /// Whether all actions have the same weight.
     pub has_equal_weights: bool,
     /// The changes that do not depend on the state.
@@ -108,8 +113,12 @@ pub struct Patch {
 /// Which bits a [`Patch`] sets or clears.
 pub enum PatchBits {
     Constant(u64),
-    /// The action's own bit in the group's only mask, moved this far towards bit 0.
-    Shifted(i32),
+    /// The action's own bit, rotated towards bit 0 and dropped unless it lands in `kept`. There is one distance for each
+    /// of up to eight masks, or one for all.
+    Rotated {
+        distances: Vec<u8>,
+        kept: u64,
+    },
     ByRow(Vec<u64>),
 }
 
@@ -135,6 +144,7 @@ pub struct Ending {
 /// What is proved of one variant. Proofs add to the circuit, so they are all made before the vectoriser borrows it.
 struct VariantAnalysis {
     next: Option<(Player, Bit)>,
+    next_winners: Option<PlayerSet>,
     /// For each action of the player, whether a rule ends the game after it.
     ends: Option<Vec<Bit>>,
     partition: Vec<(GroupMembers, Option<SharedEffect>)>,
@@ -148,12 +158,11 @@ impl Plan {
         let analyses: Vec<VariantAnalysis> =
             guards.map(|(player, guards)| analyse(ground, player, guards, look_ahead)).collect();
         let is_regular = analyses.iter().all(|analysis| analysis.next.is_some() && analysis.partition.len() == 1);
-        let is_placement = is_regular && ground.rules.payoffs.is_none() && ground.is_placement();
+        let is_placement = is_regular && !ground.has_payoffs && ground.is_placement();
         let is_safe = |ending: &GroundEnding| ending.payoffs.is_some() && ending.payoff_fault == Bit::FALSE;
-        let has_payoffs =
-            ground.rules.payoffs.is_some() && ground.variants.iter().all(|variant| is_safe(&variant.ending));
+        let has_payoffs = ground.has_payoffs && ground.variants.iter().all(|variant| is_safe(&variant.ending));
         let mover = ground.circuit.weighted_sum(0, ground.variants.iter().map(|variant| variant.when).zip(0..).skip(1));
-        let used_bits = ground.rules.layout.used_bits();
+        let used_bits = &ground.used_bits;
         let first_predicate = ground.regions.spare(0) / 64;
         let mut input_bits = used_bits.to_vec();
         input_bits.resize(first_predicate, 0);
@@ -221,6 +230,20 @@ impl Plan {
         self.variants.iter().flat_map(|variant| &variant.groups)
     }
 
+    /// The words of the state that a play needs to find its winners. Where the turn always passes in the same way and
+    /// nothing fails, the word that holds only the mover is not one of them.
+    pub fn live_words(&self) -> Vec<usize> {
+        let effects = self.groups().flat_map(|group| group.effects.distinct.iter().chain(&group.epilogues.distinct));
+        let tests = self.variants.iter().flat_map(|variant| [variant.over_fault, variant.ending.fault]);
+        let mut faults = effects.map(|effect| effect.fault).chain(self.groups().map(|group| group.fault)).chain(tests);
+        let is_regular = faults.all(|fault| self.words.value(fault) == Some(0))
+            && self.variants.iter().all(|variant| variant.next.is_some())
+            && !self.groups().any(|group| group.is_chance);
+        let ends = self.variants.iter().filter_map(|variant| Some(variant.next?.1));
+        let read = self.words.needed(self.variants.iter().flat_map(Variant::roots).chain(ends));
+        (0..self.state_words).filter(|word| !is_regular || read.contains(&WordOperation::State(*word))).collect()
+    }
+
     /// A bound on the number of steps from any position.
     pub fn most_steps(&self) -> usize {
         self.groups().map(|group| group.actions).max().unwrap_or(0)
@@ -253,11 +276,9 @@ impl Effect {
 }
 
 fn analyse(ground: &mut GroundGame, player: Player, guards: [Vec<Bit>; 2], look_ahead: bool) -> VariantAnalysis {
-    let next = ground.next_mover(player).map(|next| {
-        let facts = ground.still_false(player, false);
-        let over = ground.variants[next].over;
-        (next, facts.simplifier().bit(&mut ground.circuit, over))
-    });
+    let after = ground.next_mover(player).map(|next| (next, ground.end_after_move(player, next)));
+    let next = after.map(|(next, (over, _))| (next, over));
+    let next_winners = after.and_then(|(_, (_, winners))| winners);
     let threats = next
         .filter(|_| look_ahead && ground.variants[player].moves.actions.iter().all(|action| action.epilogue.is_none()))
         .map(|(next, over)| ground.threats(player, next, over));
@@ -269,7 +290,7 @@ fn analyse(ground: &mut GroundGame, player: Player, guards: [Vec<Bit>; 2], look_
         let actions: Vec<_> = members.indices.iter().map(|index| &all[*index]).collect();
         (members, shared_effects::share(circuit, &ground.regions, &actions))
     });
-    VariantAnalysis { next, ends, partition: partition.collect(), threats }
+    VariantAnalysis { next, next_winners, ends, partition: partition.collect(), threats }
 }
 
 struct PlanBuilder<'a> {
@@ -300,6 +321,7 @@ impl PlanBuilder<'_> {
             over_fault: vectoriser.witness(variant.over_fault),
             groups,
             next: analysis.next.map(|(next, over)| (next, vectoriser.witness(over))),
+            next_winners: analysis.next_winners,
             ending: Ending { winners, fault, payoffs, needs_moves: variant.ending.needs_moves },
             wins_are_complete: analysis.threats.is_some_and(|threats| threats.complete),
             threats,

@@ -35,6 +35,9 @@ impl Evaluator<'_> {
                 return Ok(Bit::FALSE);
             }
         }
+        if let (Symbol::Cases(cases), Symbol::Known(value), Ordering::Equal) = (a.0, b.0, wanted) {
+            return Ok(cases.iter().find(|case| case.1 == *value).map_or(Bit::FALSE, |case| case.0));
+        }
         if a.0.listed().is_some() && b.0.listed().is_some() {
             return self.compare_cases(wanted, a, b, span);
         }

@@ -2,14 +2,13 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use ludex_diagnostic::Span;
-use ludex_ir::{Clause, Expr, ExprKind, Local, Type, Value, with_stack};
+use ludex_ir::{Clause, Expr, ExprKind, Type, Value, with_stack};
 
-use super::values::{Items, MAX_CASES, element_type};
+use super::values::{Items, element_type};
 use super::{Evaluated, Evaluator, Symbol, refuse};
-use crate::circuit::{Bit, FloodGraph};
+use crate::circuit::Bit;
 
 /// The longest domain that is unrolled.
 const MAX_ELEMENTS: usize = 1 << 15;
@@ -177,40 +176,5 @@ impl<'a> Evaluator<'a> {
         }
         options.retain(|(condition, _)| *condition != Bit::FALSE);
         if options.is_empty() { Ok(items[0].1.clone()) } else { self.select(options, ty, span) }
-    }
-
-    /// Finds every value that `reach` could yield in some state, and makes a flood over those values.
-    pub(super) fn reach(&mut self, start: &Expr, local: Local, successors: &Expr) -> Evaluated<Symbol> {
-        let members = |evaluator: &mut Self, domain: &Expr| {
-            let symbol = evaluator.symbol(domain)?;
-            evaluator.members(&symbol, &domain.ty, domain.span)
-        };
-        let seeds = members(self, start)?;
-        let mut pending: Vec<Value> = seeds.keys().cloned().collect();
-        let mut ways = BTreeMap::new();
-        while let Some(member) = pending.pop() {
-            if ways.len() > MAX_CASES {
-                return refuse(successors.span, "`reach` may reach too many values to unroll");
-            }
-            if let Entry::Vacant(entry) = ways.entry(member.clone()) {
-                self.bind(local, Symbol::Known(member));
-                let (next, fault) = self.isolated(|evaluator| members(evaluator, successors))?;
-                let next = next.unwrap_or_default();
-                pending.extend(next.keys().cloned());
-                entry.insert((next, fault));
-            }
-        }
-        let all: Vec<&Value> = ways.keys().collect();
-        let edges = ways.values().enumerate().flat_map(|(from, (next, _))| {
-            let all = &all;
-            next.iter().map(move |(to, open)| (from, all.partition_point(|member| *member < to), *open))
-        });
-        let seeds = all.iter().map(|member| seeds.get(*member).copied().unwrap_or(Bit::FALSE)).collect();
-        let reached = self.circuit.reached(FloodGraph { seeds, edges: edges.collect() });
-        for (is_reached, (_, fault)) in reached.iter().zip(ways.values()) {
-            let fails = self.circuit.and([*is_reached, *fault]);
-            self.fail_if(fails)?;
-        }
-        Ok(Symbol::of_members(ways.into_keys().zip(reached)))
     }
 }

@@ -20,7 +20,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn truth(&mut self, expr: &Expr) -> Evaluated<Bit> {
+    pub fn truth(&mut self, expr: &Expr) -> Evaluated<Bit> {
         let symbol = self.symbol(expr)?;
         let bit = self.bit(&symbol);
         Ok(self.facts.look_up(bit))
@@ -148,8 +148,11 @@ impl Evaluator<'_> {
 
     fn conditional(&mut self, expr: &Expr, condition: &Expr, then: &Expr, otherwise: &Expr) -> Evaluated<Symbol> {
         let condition = self.truth(condition)?;
-        let then = self.assuming(condition, |evaluator| evaluator.symbol(then))?;
-        let otherwise = self.assuming(!condition, |evaluator| evaluator.symbol(otherwise))?;
+        let mut branch = |taken: Bit, branch: &Expr| {
+            let term = taken.constant().is_none().then_some(branch.span);
+            self.assuming(taken, |evaluator| evaluator.unless_left_out(term, |evaluator| evaluator.symbol(branch)))
+        };
+        let (then, otherwise) = (branch(condition, then)?, branch(!condition, otherwise)?);
         match (then, otherwise) {
             (Some(then), Some(otherwise)) => self.merge(condition, then, otherwise, &expr.ty, expr.span),
             (then, otherwise) => then.or(otherwise).ok_or(Abort::Fails),
@@ -159,8 +162,11 @@ impl Evaluator<'_> {
     fn all_are(&mut self, wanted: bool, operands: &[Expr]) -> Evaluated<Bit> {
         let outer = self.path.len();
         let reached_the_end = self.assuming(Bit::TRUE, |evaluator| {
+            let mut is_conditional = false;
             for operand in operands {
-                let agrees = evaluator.truth(operand)?.negated_if(!wanted);
+                let term = is_conditional.then_some(operand.span);
+                let agrees = evaluator.unless_left_out(term, |evaluator| evaluator.truth(operand))?.negated_if(!wanted);
+                is_conditional |= agrees != Bit::TRUE;
                 if agrees == Bit::FALSE {
                     return Ok(Bit::FALSE);
                 }

@@ -9,8 +9,10 @@ mod domains;
 mod expressions;
 mod folds;
 mod lists;
+mod reach;
 mod state;
 mod statements;
+mod unrolling;
 mod values;
 
 use std::collections::BTreeMap;
@@ -20,12 +22,11 @@ use ludex_diagnostic::Span;
 use ludex_game::Player;
 use ludex_ir::{Function, Rules, Value, with_stack};
 use rustc_hash::FxHashMap;
+pub use unrolling::{Forecast, Unrolling, WORK_BUDGET, span_of};
 
 use crate::Refusal;
 use crate::circuit::{Bit, Circuit, Facts, Number};
 
-/// How much work the circuits of one game may take, which is a few tenths of a second.
-pub const WORK_BUDGET: usize = 8_000_000;
 pub const OVERFLOWS: &str = "its numbers may not fit in a machine word";
 pub const OVER_BUDGET: &str = "unrolling its loops takes more than the budget";
 /// A quantifier stops at its deciding element, so a fault in a later one does not count. Only this many earlier
@@ -96,6 +97,8 @@ pub struct Evaluator<'a> {
     faults: Vec<Bit>,
     locals: Vec<Symbol>,
     depth: usize,
+    /// Whether the code that runs is a passing copy of a term of the rules.
+    is_in_copy: bool,
     /// How many copies of the present code the enclosing `let`s make, by trying each case of their values.
     repeats: usize,
     /// The results and faults of calls with known arguments, since the last write.
@@ -120,6 +123,7 @@ impl<'a> Evaluator<'a> {
             faults: Vec::new(),
             locals: Vec::new(),
             depth: 0,
+            is_in_copy: false,
             repeats: 1,
             calls: FxHashMap::default(),
         }
@@ -210,7 +214,7 @@ impl<'a> Evaluator<'a> {
         if self.circuit.overflowed {
             return refuse(span, OVERFLOWS);
         }
-        if self.circuit.work > WORK_BUDGET {
+        if self.circuit.work > self.circuit.unrolling.deadline {
             return refuse(span, OVER_BUDGET);
         }
         Ok(())

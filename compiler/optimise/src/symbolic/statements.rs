@@ -12,7 +12,7 @@ use ludex_ir::{
 
 use super::state::Location;
 use super::values::element_type;
-use super::{Abort, Evaluated, Evaluator, Symbol, refuse};
+use super::{Abort, Evaluated, Evaluator, Symbol, refuse, span_of};
 use crate::circuit::Bit;
 
 /// How many rounds of a `while` loop are unrolled.
@@ -66,8 +66,11 @@ impl<'a> Evaluator<'a> {
             StatementKind::Remove(place, element) => self.set_membership(place, element, SetOperation::Difference)?,
             StatementKind::If(condition, then, otherwise) => {
                 let condition = self.truth(condition)?;
-                let branch =
-                    |evaluator: &mut Self, taken| evaluator.block(if taken { then } else { otherwise }, mutable);
+                let branch = |evaluator: &mut Self, taken| {
+                    let block = if taken { then } else { otherwise };
+                    let term = span_of(block).filter(|_| condition.constant().is_none());
+                    evaluator.unless_left_out(term, |evaluator| evaluator.block(block, mutable))
+                };
                 self.branch(condition, mutable, span, branch)?;
             }
             StatementKind::For(local, domain, body) => {

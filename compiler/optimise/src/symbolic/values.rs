@@ -104,9 +104,11 @@ impl Evaluator<'_> {
 
     /// The symbol with these cases. Their conditions must exclude each other, and cover every state without a recorded
     /// fault.
-    pub(super) fn of_cases(&mut self, cases: Cases) -> Evaluated<Symbol> {
-        let cases: Cases =
-            self.group_by_value(cases).into_iter().map(|(value, condition)| (condition, value)).collect();
+    pub(super) fn of_cases(&mut self, mut cases: Cases) -> Evaluated<Symbol> {
+        cases.retain(|(condition, _)| *condition != Bit::FALSE);
+        if !cases.is_sorted_by(|a, b| a.1 < b.1) {
+            cases = self.group_by_value(cases).into_iter().map(|(value, condition)| (condition, value)).collect();
+        }
         Ok(match &cases[..] {
             [] => return Err(Abort::Fails),
             [(_, only)] => Symbol::Known(only.clone()),

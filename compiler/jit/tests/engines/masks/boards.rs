@@ -145,7 +145,7 @@ const SIZES: &[(usize, usize)] =
     &[(3, 3), (3, 4), (4, 4), (4, 3), (5, 4), (2, 6), (5, 5), (3, 3), (4, 3), (7, 6), (8, 8), (9, 8), (12, 11)];
 
 /// Ways to say that the mover's piece at `c` is part of a line.
-const LINES: &[&str] = &[
+pub const LINES: &[&str] = &[
     "def is_in_line(c, p) = exists d in DIRECTIONS, s in 0..RUN: forall i in 0..RUN: owns(c + (i - s) * d, p)",
     "def run(c, d, p) = len(n for n in 1..RUN if forall i in 1..=n: owns(c + i * d, p))
      def is_in_line(c, p) = owns(c, p) and exists d in DIRECTIONS: run(c, d, p) + run(c, -d, p) + 1 >= RUN",

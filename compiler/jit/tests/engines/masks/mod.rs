@@ -2,6 +2,8 @@
 
 pub mod boards;
 mod claims;
+mod partial;
+mod positional;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,6 +22,9 @@ use crate::source::rules;
 /// Names of the optimisations that some game has used.
 type Used = BTreeSet<&'static str>;
 
+/// How many random plays are compared from a position.
+const PLAYS: u64 = 3;
+
 /// Says whether the optimiser took the game.
 fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> bool {
     let random = &mut Random::stream(seed, 1);
@@ -29,13 +34,16 @@ fn check(rules: Arc<Rules>, seed: u64, positions: usize, used: &mut Used) -> boo
     note_optimisations(plan, used);
     let coverage = compare(&game, &interpreter, random, positions);
     claims::check(&game, &interpreter, &coverage.states, used);
+    if positional::check(&game, &interpreter, random, used) {
+        return true;
+    }
     let playing = game.playout_plan().unwrap();
     if !std::ptr::eq(playing, plan) {
         used.insert(if playing.is_placement { "shuffle by lines" } else { "playout by lines" });
     }
     if playing.is_placement {
         used.insert("shuffle");
-        compare_shuffles(&game, &interpreter, random);
+        compare_shuffles(&game, &interpreter, game.start(), random);
     } else if plan.groups().all(|group| group.has_equal_weights) {
         compare_playouts(&game, random);
     }
@@ -51,7 +59,7 @@ fn compare_playouts(game: &MaskedGame, random: &Random) {
         let mut random = random.clone();
         let mut tally = Tally::new(game.info().players.len());
         limits.restart();
-        play(game, game.start(), 3, &mut random, &mut tally, &limits).map(|()| (tally, random))
+        play(game, game.start(), PLAYS, &mut random, &mut tally, &limits).map(|()| (tally, random))
     });
     match (compiled, stepped) {
         (Ok(compiled), Ok(stepped)) => assert_eq!(compiled, stepped),
@@ -65,15 +73,15 @@ fn compare_playouts(game: &MaskedGame, random: &Random) {
 }
 
 /// Plays by shuffling the first position's moves, and lets the interpreter say when each play ends.
-fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, random: &Random) {
+fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, from: &[u64], random: &Random) {
     let mut first = Steps::default();
     let mut expected = Tally::new(game.info().players.len());
     let mut seeds = random.clone();
-    interpreter.steps(game.start(), &mut first).unwrap();
-    for _ in 0..3 {
+    interpreter.steps(from, &mut first).unwrap();
+    for _ in 0..PLAYS {
         let mut random = Random(seeds.word());
         let mut order = first.moves.clone();
-        let mut state = game.start().to_vec();
+        let mut state = from.to_vec();
         for place in 0..order.len() {
             if interpreter.turn(&state).unwrap() != Turn::End {
                 order.swap(place, place + random.below(first.len() - place));
@@ -86,7 +94,7 @@ fn compare_shuffles(game: &MaskedGame, interpreter: &Interpreter, random: &Rando
         expected.add(&payoffs);
     }
     let mut tally = Tally::new(expected.payoffs.len());
-    game.play_out(game.start(), 3, &mut random.clone(), &mut tally, &Limits::default()).unwrap();
+    game.play_out(from, PLAYS, &mut random.clone(), &mut tally, &Limits::default()).unwrap();
     assert_eq!(tally, expected);
 }
 
@@ -110,7 +118,12 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
         note("readings", !group.predicates.is_empty());
         note("ends by action", group.ends.is_some());
         note("sequel", group.epilogues.distinct.iter().any(|epilogue| !epilogue.writes.is_empty()));
-        note("shifted patch", group.patches.iter().any(|patch| matches!(patch.bits, PatchBits::Shifted(_))));
+        for patch in &group.patches {
+            if let PatchBits::Rotated { distances, kept } = &patch.bits {
+                note(if distances.len() > 1 { "patch rotated by mask" } else { "rotated patch" }, true);
+                note("patch of some rows", *kept != u64::MAX);
+            }
+        }
         note("tabled patch", group.patches.iter().any(|patch| matches!(patch.bits, PatchBits::ByRow(_))));
         note("fault", group.effects.distinct.iter().any(|effect| plan.words.value(effect.fault) != Some(0)));
     }
@@ -118,6 +131,7 @@ fn note_optimisations(plan: &Plan, used: &mut Used) {
         note("chance", variant.groups.iter().any(|group| group.is_chance));
         note("last resort", variant.groups.iter().filter(|group| !group.is_chance).count() > 1);
         note("shorter end test", variant.next.is_some_and(|(next, over)| over != plan.variants[next].over));
+        note("known winners", variant.next_winners.is_some());
         note("unknown next mover", variant.next.is_none());
     }
     let rows = plan.groups().map(|group| &plan.rows[group.first_row..][..64 * group.masks.len()]);
@@ -140,8 +154,9 @@ fn generated_board_games_agree_with_the_interpreter() {
     check(rules(ludex_stdlib::source("tic_tac_toe").unwrap()), 0, 100, &mut used);
     assert!(4 * taken >= 3 * games, "the optimiser took only {taken} games of {games}");
     let expected = "bit count, carried flood, chance, constant sum, effects by row, fault, foreseen loss, fresh flood, \
-                    last resort, lookup, payoffs, sequel, several masks, shared test, shifted patch, shorter end test, \
-                    shuffle, split move, symmetry, tabled patch, tactics, unknown next mover, wide flood";
+                    known winners, last resort, lookup, patch of some rows, patch rotated by mask, payoffs, \
+                    rotated patch, sequel, several masks, shared test, shorter end test, shuffle, split move, \
+                    symmetry, tabled patch, tactics, unknown next mover, wide flood";
     assert_eq!(Vec::from_iter(expected.split(", ").filter(|name| !used.contains(name))), [""; 0]);
 }
 
@@ -150,7 +165,7 @@ fn generated_games_that_look_around_the_cell_played_agree_with_the_interpreter()
     let mut used = Used::new();
     for_each_game(0..24, boards::local_game, |seed, rules| _ = check(rules, seed, 12, &mut used));
     assert!(
-        ["ends by action", "playout by lines", "readings", "shuffle by lines"].iter().all(|name| used.contains(name)),
+        ["ends by action", "playout by lines", "readings", "positional lines"].iter().all(|name| used.contains(name)),
         "{used:?}"
     );
 }
