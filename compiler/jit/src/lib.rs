@@ -33,7 +33,7 @@ pub fn compile(rules: Arc<Rules>, limits: Limits) -> Result<Arc<dyn Game>> {
     if rules.discount.is_some() {
         return Ok(Arc::new(CompiledGame::new(rules, limits)?));
     }
-    Ok(Arc::new(masks::MaskedGame::new(rules, limits)?))
+    Ok(Arc::new(masks::MaskedGame::new(rules, limits)?.patient()))
 }
 
 /// The general tier's code for the rules, in the texts that `capture` asks for.

@@ -1,6 +1,7 @@
 //! A game that runs on masks where the optimiser takes its rules, and on general code everywhere else.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ludex_game::{
@@ -18,12 +19,17 @@ use crate::CompiledGame;
 use crate::module::Capture;
 use crate::stack::with_room_to_compile;
 
+/// How many questions about single positions take less time on general code than making a plan would.
+const PATIENCE: usize = 8192;
+
 /// Each plan, proof and piece of code is made when it is first needed. Where it is `None`, general code does the job.
 pub struct MaskedGame {
     pub(super) general: CompiledGame,
     pub(super) limits: Limits,
     ground: OnceLock<Option<Mutex<GroundGame>>>,
     plan: OnceLock<Option<Plan>>,
+    /// How many more questions about single positions general code answers, while there is no plan.
+    patience: AtomicUsize,
     /// For rows alone, successors alone, and both.
     expanders: [OnceLock<Option<Expander>>; 3],
     pub(super) plays: PlayCode,
@@ -73,12 +79,18 @@ impl MaskedGame {
             limits,
             ground: OnceLock::new(),
             plan: OnceLock::new(),
+            patience: AtomicUsize::new(0),
             expanders: Default::default(),
             plays: PlayCode::default(),
             lookahead: OnceLock::new(),
             constant_sum: OnceLock::new(),
             symmetries: OnceLock::new(),
         })
+    }
+
+    /// The same game, but a few questions about single positions do not yet make it unroll its rules.
+    pub fn patient(self) -> MaskedGame {
+        MaskedGame { patience: AtomicUsize::new(PATIENCE), ..self }
     }
 
     pub(super) fn with_ground<T>(&self, work: impl FnOnce(&mut GroundGame) -> T) -> Option<T> {
@@ -109,6 +121,10 @@ impl MaskedGame {
         successors: bool,
         read: impl FnOnce(&mut Expansion, &Plan) -> T,
     ) -> Option<T> {
+        let wait = || self.patience.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
+        if self.plan.get().is_none() && wait().is_ok() {
+            return None;
+        }
         let expander = self.expander(Outputs { rows: true, successors })?;
         let plan = self.plan()?;
         EXPANSION.with_borrow_mut(|expansion| {
@@ -126,6 +142,7 @@ impl MaskedGame {
 
     /// The legal move that compiled playouts would draw, unless a rule may fail here.
     pub(super) fn draw(&self, state: &[u64], random: &mut Random) -> Option<Move> {
+        self.plan()?;
         Some(self.expand_one(state, false, |expansion, plan| plan.rows[*random.pick(&expansion.rows) as usize])??.1)
     }
 }
