@@ -7,8 +7,8 @@ use ludex_game::formula::Strategy;
 use ludex_game::{Limits, Rational, Result};
 use ludex_ir::{Type, Value};
 
-use crate::built_ins;
 use crate::in_use::GameInUse;
+use crate::{built_ins, validity};
 
 /// How many bytes of a value a diagnostic shows.
 const BRIEF_LENGTH: usize = 300;
@@ -37,6 +37,9 @@ impl Datum {
             (Value::Rational(fraction), _) => Datum::Number(Rational::clone(fraction)),
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
             (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, in_use)?),
+            (Value::Opaque(opaque), _) if let Some(source) = validity::source_of(opaque) => {
+                Datum::Declaration(source.to_owned())
+            }
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
                 Datum::List(parts.iter().map(|part| Datum::of(part, element, in_use, limits)).collect::<Result<_>>()?)
             }

@@ -7,6 +7,8 @@ use ludex_diagnostic::{Diagnostic, Kind};
 use ludex_grammar::ast::{self, ItemKind};
 
 use crate::context::Context;
+use crate::in_use::CurrentPosition;
+use crate::in_use::finding::Listing;
 use crate::session::State;
 use crate::{Failure, Origin, Outcome, Session};
 
@@ -15,6 +17,7 @@ pub(crate) struct Journal {
     entries: Vec<Entry>,
     /// The last source, if it did not load: the usual next steps are to mend it and to reload.
     unloaded: Option<Origin>,
+    pub listed: Option<Listing>,
 }
 
 struct Entry {
@@ -28,11 +31,17 @@ enum Action {
     Load(Origin),
     /// Without the statements that change nothing.
     Input(ast::File),
+    /// Going to the position that has this number, among those where a formula holds.
+    Visit(String, usize),
 }
 
 impl Action {
     fn has(&self, wanted: fn(&ItemKind) -> bool) -> bool {
         matches!(self, Action::Input(file) if file.items.iter().any(|item| wanted(&item.kind)))
+    }
+
+    fn plays(&self) -> bool {
+        matches!(self, Action::Visit(..)) || self.has(is_play)
     }
 }
 
@@ -80,6 +89,15 @@ impl Session {
         outcome.map_err(|stop| stop.failure)
     }
 
+    /// Goes to one of the positions where a formula holds, which is searched for unless it is `known`.
+    pub(crate) fn visit(&mut self, formula: &str, number: usize, known: Option<CurrentPosition>) -> Outcome<()> {
+        let before = self.state.clone();
+        let position = known.map_or_else(|| self.nth_found(formula, number), Ok)?;
+        self.state.in_use = Some(self.in_use()?.at(position));
+        self.record(Action::Visit(formula.to_owned(), number), before);
+        Ok(())
+    }
+
     fn has_moved_since(&self, before: &State) -> bool {
         let positions = |state: &State| state.in_use.as_ref().map(|in_use| Arc::as_ptr(&in_use.current));
         positions(before) != positions(&self.state)
@@ -95,10 +113,10 @@ impl Session {
         let entries = &mut self.journal.entries;
         let last = entries.iter_mut().enumerate().rev().find_map(|(index, entry)| Some((index, entry.before.take()?)));
         let (index, before) = last.ok_or_else(|| Diagnostic::error("there is nothing to take back"))?;
-        let keeps_game = entries[index].action.has(is_play) && !entries[index].action.has(is_use);
+        let keeps_game = entries[index].action.plays() && !entries[index].action.has(is_use);
         match &mut entries[index].action {
             Action::Input(file) => file.items.retain(|item| !is_use(&item.kind) && !is_play(&item.kind)),
-            Action::Load(_) => drop(entries.remove(index)),
+            Action::Load(_) | Action::Visit(..) => drop(entries.remove(index)),
         }
         if keeps_game {
             self.state.in_use = before.in_use;
@@ -126,9 +144,9 @@ impl Session {
                 },
                 Action::Input(file) if reads_files => fresh.perform(file)?,
                 // The moves after one that is no longer legal would mean something else.
-                _ if is_off_course && action.has(is_play) => {}
+                _ if is_off_course && action.plays() => {}
                 _ => {
-                    let moves = action.has(is_play) || action.has(is_use);
+                    let moves = action.plays() || action.has(is_use);
                     is_off_course |= !fresh.redo_or_warn(action)? && moves;
                 }
             }
@@ -142,6 +160,7 @@ impl Session {
         let outcome = match action {
             Action::Load(origin) => self.load(&origin),
             Action::Input(file) => self.perform(file),
+            Action::Visit(formula, number) => self.visit(&formula, number, None),
         };
         match outcome {
             Ok(()) => Ok(true),

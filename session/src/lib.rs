@@ -28,6 +28,7 @@ mod solving;
 mod sources;
 mod statements;
 mod stored;
+mod validity;
 mod workspace;
 
 pub use built_ins::built_ins;

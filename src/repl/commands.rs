@@ -25,7 +25,9 @@ pub const COMMANDS: &[Command] = &[
     Command { name: "stages", argument: "UPDATE", purpose: "show each round of a `limit`", run: stages },
     Command { name: "draw", argument: "OUT", purpose: "draw from here, with the flags of `ludex draw`", run: draw },
     Command { name: "moves", argument: "", purpose: "list the legal moves", run: moves },
-    Command { name: "undo", argument: "", purpose: "take back the last `play` or `use`", run: undo },
+    Command { name: "find", argument: "FORMULA", purpose: "list the positions where a formula holds", run: find },
+    Command { name: "goto", argument: "NUMBER", purpose: "go to one of those; a formula goes to its first", run: goto },
+    Command { name: "undo", argument: "", purpose: "take back the last `play`, `use` or `:goto`", run: undo },
     Command { name: "type", argument: "EXPR", purpose: "show the type of an expression", run: type_of },
     Command { name: "why", argument: "FORMULA", purpose: "say why a formula is true or false", run: why },
     Command { name: "quit", argument: "", purpose: "leave; so does Ctrl-D", run: quit },
@@ -70,6 +72,15 @@ fn reload(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
 
 fn undo(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
     repl.session.change(|inner| inner.undo()).map(|()| Vec::new())
+}
+
+fn find(repl: &mut Repl, formula: &str) -> Result<Vec<String>> {
+    repl.session.call(|inner| inner.find(formula))
+}
+
+fn goto(repl: &mut Repl, target: &str) -> Result<Vec<String>> {
+    repl.session.change(|inner| inner.go_to_found(target))?;
+    show(repl, "")
 }
 
 fn type_of(repl: &mut Repl, expression: &str) -> Result<Vec<String>> {

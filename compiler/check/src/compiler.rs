@@ -9,7 +9,7 @@ use ludex_grammar::ast;
 use ludex_grammar::visit::Visitor;
 
 use crate::built_ins::BuiltIns;
-use crate::elaborate::{Checked, Elaborator, SharedByRuns};
+use crate::elaborate::{Checked, EarlyEvaluator, Elaborator, SharedByRuns};
 use crate::imports::{Importer, Modules};
 use crate::names::Mentions;
 use crate::script::{game_to_use, playable, script};
@@ -33,6 +33,12 @@ impl Compiler {
 
     pub fn with_built_ins(limits: Limits, built_ins: &'static BuiltIns) -> Compiler {
         Compiler { limits, built_ins, modules: Modules::default(), lasting: SharedByRuns::default() }
+    }
+
+    /// Lets a constant, such as a countermodel, be the result of a query.
+    pub fn with_evaluator(mut self, evaluator: Box<EarlyEvaluator>) -> Compiler {
+        self.lasting.evaluator = Some(evaluator);
+        self
     }
 
     /// Checks a file, or one input of the REPL, on top of an environment.

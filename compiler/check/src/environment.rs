@@ -72,6 +72,7 @@ impl Environment {
     }
 
     pub(crate) fn setting(&self) -> Setting {
-        Setting::new(self.scope.used.as_ref(), Role::Query)
+        let game = self.scope.used.clone().or_else(|| crate::games::all_models_if_lettered(&self.scope));
+        Setting::new(game.as_ref(), Role::Query)
     }
 }

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use ludex_grammar::ast::{self, DefinitionKind, ItemKind};
 use ludex_grammar::visit::Visitor;
-use ludex_ir::Type;
 use rustc_hash::FxHashMap;
 
-use crate::elaborate::{Checked, Elaborator, Role};
+use crate::elaborate::{Checked, Elaborator};
 use crate::imports::Importer;
 use crate::names::{Binding, Constants, Declaration, Entry, Found, Mentions, Namespace, Scope};
-use crate::quote::Operator;
 
 use crate::Environment;
 
@@ -105,17 +103,16 @@ pub(crate) fn declarations(
     let classes = classes(file, &Scope::of(&outer), environment.game.is_some());
     let mut names = Namespace { imports, parent, is_library, ..Namespace::default() };
     for (item, _) in file.items.iter().zip(&classes).filter(|(_, class)| **class != ItemClass::Statement) {
-        let repeats: Vec<_> =
-            item_entries(cx, item)?.into_iter().filter_map(|entry| names.declare(entry).err()).collect();
+        let repeats: Vec<_> = item_entries(item).into_iter().filter_map(|entry| names.declare(entry).err()).collect();
         cx.note_all(repeats);
     }
     let adds_nothing = names.entries.is_empty() && names.imports.is_empty() && around.parent.is_some();
     Ok(Declared { names: if adds_nothing { around.clone() } else { Arc::new(names) }, classes })
 }
 
-fn item_entries(cx: &mut Elaborator, item: &ast::Item) -> Checked<Vec<Entry>> {
+fn item_entries(item: &ast::Item) -> Vec<Entry> {
     let entry = |name, kind, declaration| Entry::new(name, kind, declaration).documented(&item.doc);
-    Ok(match &item.kind {
+    match &item.kind {
         ItemKind::Definition(definition) => Entry::of_definition(definition, &item.doc),
         ItemKind::Game(game) => {
             vec![entry(&game.name, if game.is_model { "model" } else { "game" }, Declaration::Game(game.clone()))]
@@ -128,12 +125,14 @@ fn item_entries(cx: &mut Elaborator, item: &ast::Item) -> Checked<Vec<Entry>> {
                 .map(|name| entry(name, "constant", Declaration::Constant(constants.clone())))
                 .collect()
         }
-        ItemKind::Letters(ast::LetterKind::Atom, names) => cx.each(names, |cx, name| {
-            let atom = cx.in_role(Role::Query, |cx| {
-                cx.quote(Operator::Letter(name.text.clone()), Vec::new(), Type::Bool, name.span)
-            })?;
-            Ok(Entry::known(name, "atom", Binding::Value(atom)))
-        })?,
+        ItemKind::Letters(kind, names) => {
+            let word = match kind {
+                ast::LetterKind::Atom => "atom",
+                ast::LetterKind::Agent => "agent",
+                ast::LetterKind::Action => "action",
+            };
+            names.iter().map(|name| Entry::known(name, word, Binding::Letter(*kind)).documented(&item.doc)).collect()
+        }
         _ => Vec::new(),
-    })
+    }
 }

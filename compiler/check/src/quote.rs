@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::NodeId;
 use ludex_game::formula::FixedPoint;
+pub use ludex_grammar::ast::LetterKind;
 use ludex_ir::{Block, Expr, ExprKind, Fragment, Function, Rules, Type, Value};
 use rustc_hash::FxHashSet;
 
@@ -54,8 +55,10 @@ pub enum Operator {
     InOperand(Arc<[usize]>, Option<Arc<Rules>>),
     /// Whether play has come to the right one of the two games that these sides lead to.
     PlaysRight(Arc<[usize]>),
-    /// A letter of `atoms`.
+    /// A letter of `atoms`, or as a program one of `actions`.
     Letter(Arc<str>),
+    /// A question about all models of these letters. Its operand is the formula.
+    Inquiry(Inquiry, Arc<[(LetterKind, Arc<str>)]>),
     /// A `random` variable, with its bias.
     Toss,
     /// `wins(p)` in a logic game, where an endless play has a winner too.
@@ -105,11 +108,28 @@ pub struct AutomatonCode {
     pub choice: Function,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inquiry {
+    Valid,
+    Satisfiable,
+    Countermodel,
+}
+
+impl Inquiry {
+    pub fn word(self) -> &'static str {
+        match self {
+            Inquiry::Valid => "valid",
+            Inquiry::Satisfiable => "satisfiable",
+            Inquiry::Countermodel => "countermodel",
+        }
+    }
+}
+
 impl Operator {
     /// Whether a term's value may differ between positions. A program is one value, whatever it tests.
     pub(crate) fn varies(&self, ty: &Type, operands_vary: impl FnOnce() -> bool) -> bool {
         match self {
-            Operator::Result(_) => false,
+            Operator::Result(_) | Operator::Inquiry(..) => false,
             Operator::BuiltIn(built_in) => *ty != PROGRAM && (built_in.needs_game() || operands_vary()),
             Operator::Step(..) => *ty == Type::Move && operands_vary(),
             _ => *ty != PROGRAM && *ty != STRATEGY,
@@ -145,7 +165,13 @@ pub fn tosses_a_coin(sample: &Expr) -> bool {
     contains(sample, |expr| Quote::of(expr).is_some_and(is_coin))
 }
 
-/// Whether a letter of `atoms` stands anywhere in it.
+/// Whether it speaks of what a player confuses.
+pub(crate) fn uses_knowledge(root: &Expr) -> bool {
+    let is_alike = |quote: &Quote| matches!(quote.operator, Operator::BuiltIn(built_in) if built_in.name == "alike");
+    contains(root, |expr| Quote::of(expr).is_some_and(is_alike))
+}
+
+/// Whether a letter of `atoms` or `actions` stands anywhere in it.
 pub fn has_letters(root: &Expr) -> bool {
     let is_letter = |quote: &Quote| matches!(quote.operator, Operator::Letter(_));
     contains(root, |expr| Quote::of(expr).is_some_and(is_letter))
@@ -153,7 +179,7 @@ pub fn has_letters(root: &Expr) -> bool {
 
 pub fn letter_as_value(span: Span) -> Diagnostic {
     let error = Diagnostic::error("a letter of `atoms` has no truth value").at(span);
-    error.note("it belongs in `tableau`, `obligatio` or `dialogue`")
+    error.note("it belongs in `valid`, `satisfiable`, `countermodel`, `tableau`, `obligatio` or `dialogue`")
 }
 
 /// Whether `mover` stands inside a formula, where it would be read from other positions.
@@ -186,7 +212,8 @@ pub fn contains<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> boo
     find(root, is_wanted).is_some()
 }
 
-/// A part that passes the test. It looks in the functions that are called, and in the operands of quotes too.
+/// A part that passes the test. It looks in the functions that are called, and in the operands of quotes too,
+/// except for those that speak of other models.
 fn find<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> Option<&'a Expr> {
     let mut pending = vec![root];
     let mut seen = FxHashSet::default();
@@ -195,6 +222,7 @@ fn find<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> Option<&'a 
             let Fragment::Expr(expr) = node else { continue };
             match Quote::of(expr) {
                 _ if is_wanted(expr) => return Some(expr),
+                Some(Quote { operator: Operator::Inquiry(..), .. }) => {}
                 Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),
                 _ => {}
             }

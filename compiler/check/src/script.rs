@@ -10,9 +10,10 @@ use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 use crate::code::is_static;
 use crate::elaborate::{Checked, Elaborator, Role, Setting, Unchecked};
 use crate::file::{Declared, ItemClass, declarations, item_names};
+use crate::games::as_definition;
 use crate::imports::Importer;
 use crate::names::{Binding, Found, Mentions, Routine, Scope};
-use crate::quote::{Operator, has_letters};
+use crate::quote::Operator;
 use crate::types::{PROGRAM, mentions};
 use crate::{Environment, Instance};
 
@@ -240,13 +241,8 @@ impl StatementChecker {
             ItemKind::Let(pattern, value) => {
                 resolve_names(cx, item, &scope)?;
                 let mut binding = cx.closed(value, "a `let`", &scope)?;
-                // Letters have no value to keep, so the name stands for the formula.
-                if let (ast::Pattern::Name(name), Binding::Value(formula)) = (pattern, &binding)
-                    && has_letters(formula)
-                {
-                    let kind = ast::DefinitionKind::Def(value.clone());
-                    let definition = Arc::new(ast::Definition { name: name.clone(), parameters: None, kind });
-                    binding = Binding::Routine(Routine { definition, home: scope.clone(), is_coin: false });
+                if let Binding::Value(checked) = &binding {
+                    binding = as_definition(pattern, value, checked, &scope).unwrap_or(binding);
                 }
                 if let Binding::Value(value) = &mut binding {
                     // A plain number or list means the same in any game, wherever it came from.

@@ -60,6 +60,7 @@ const fn update(name: &'static str, parameters: Parameters, lower: LowerTo<Updat
 
 const SAMPLE: Parameter = takes("a", Takes::Sample);
 const QUANTITY: Parameter = takes("e", Takes::Quantity);
+const WHO: Parameter = takes("who", Takes::Group).or(0);
 const GIVEN: Parameter = takes("given", Takes::Sample).or(1);
 
 #[rustfmt::skip]
@@ -93,9 +94,10 @@ static PROGRAMS: &[Entry] = &[
         |it| Ok(ProgramKind::Weighted(it.program(0)?, Arc::new(it.deferred(1)))),
         "Gives a strategy's choice its odds."),
     update("tell", &[E], |it| Ok(Update::Tell(Arc::new(it.deferred(0)))), "Announces the value that `e` has here."),
-    update("upgrade", &[F], |it| Ok(Update::Upgrade(it.formula(0)?)), "Makes all `f`-worlds the most plausible."),
-    update("suggest", &[F], |it| Ok(Update::Suggest(it.formula(0)?)),
-        "Makes the most plausible `f`-worlds the most plausible of all."),
+    update("upgrade", &[F, WHO], |it| Ok(Update::Upgrade(it.formula(0)?, it.value(1)?.players())),
+        "Makes all `f`-worlds the most plausible for `who`, a player or a list of players."),
+    update("suggest", &[F, WHO], |it| Ok(Update::Suggest(it.formula(0)?, it.value(1)?.players())),
+        "Makes the most plausible `f`-worlds the most plausible of all, for `who`."),
     update("observe", &[SAMPLE], |it| Ok(Update::Observe(Arc::new(SampleProduct(vec![it.deferred(0)])))),
         "Conditions on a true sample of `a`."),
     update("reward", &[P, QUANTITY], |it| Ok(Update::Reward(it.player(0)?, Arc::new(it.deferred(1)))),

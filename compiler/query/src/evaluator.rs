@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::built_ins::Semantics;
 use crate::leaves::Marked;
 use crate::lowering::{Locals, Lowering};
-use crate::{Analyst, Argument, EvaluationPoint, Request};
+use crate::{Analyst, Argument, EvaluationPoint, LetterQuestion, Request};
 
 /// Evaluates the queries of one game. It caches the formulas that it makes, since the model checker reuses its work
 /// only for a formula at the same address.
@@ -165,7 +165,11 @@ impl Host for QueryHost<'_> {
             Operator::InOperand(path, rules) => self.read_operand(path, rules.as_ref(), &quote.operands[0], span)?,
             Operator::PlaysRight(path) => self.plays_right(path, span)?,
             Operator::RefereedWin => self.analyst(span)?.wins(operand(0)?.int() as usize, point()?)?,
-            Operator::Letter(_) => return Err(letter_as_value(span).into()),
+            Operator::Letter(_) if quote.ty == Type::Bool => return Err(letter_as_value(span).into()),
+            Operator::Inquiry(inquiry, letters) => {
+                let formula = lowering.inquired(quote, arguments)?;
+                self.analyst(span)?.decide(&LetterQuestion { inquiry: *inquiry, letters, formula, span })?
+            }
             Operator::Toss => return Err(coin_as_value(span)),
             Operator::BuiltIn(built_in) if built_in.evaluation::<Semantics>().is_none() => {
                 self.analyse(built_in, quote, arguments, span)?

@@ -104,6 +104,7 @@ impl Lowering<'_> {
                     instances.map(|(guards, body)| guards.into_iter().rfold(body, |body, guard| guard.implies(body))),
                 ))
             }
+            ExprKind::Index(list, index) if self.of_all_models().is_some() => self.listed_formula(list, index, frame),
             ExprKind::Ask(_, question) => {
                 let quote = Quote::of(expr).ok_or(Obstacle::Position(expr.span))?;
                 let arguments = self.question_arguments(question, frame)?;
@@ -177,6 +178,9 @@ impl Lowering<'_> {
             Operator::CanStep => F::CanStep(it.value(0)?.players(), it.formula(1)?),
             Operator::BuiltIn(built_in) if let Some(Semantics::Formula(lower)) = built_in.evaluation() => {
                 lower(&mut it)?
+            }
+            Operator::Letter(name) if let Some(analyst) = it.lowering.of_all_models() => {
+                F::Question(analyst.atom(name))
             }
             Operator::Marked(nodes) => F::Proposition(Arc::new(Marked(nodes.clone()))),
             Operator::Instance(names) => return self.instance(names, operands, frame),

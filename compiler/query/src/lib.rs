@@ -14,6 +14,7 @@ mod events;
 mod footprint;
 mod formulas;
 mod leaves;
+mod letters;
 mod lowering;
 mod paths;
 mod programs;
@@ -26,8 +27,9 @@ mod worlds;
 pub use built_ins::built_ins;
 pub use evaluator::{Evaluator, opened};
 pub use leaves::{Deferred, interpreted};
+pub use letters::failure_of;
 use ludex_game::formula::Oracle;
-pub use request::{Analyst, Argument, Request};
+pub use request::{Analyst, Argument, LetterQuestion, Request};
 pub use worlds::view_mask;
 
 /// A position, with the model checker of the model that it lies in.

@@ -107,6 +107,7 @@ impl Lowering<'_> {
                 let arguments = (0..operands.len()).map(|index| it.deferred(index)).collect();
                 return Ok(matching(SpelledStep { pattern: pattern.clone(), arguments }));
             }
+            Operator::Letter(name) => return Ok(self.action_letter(name)),
             Operator::Any => return Ok(Program::any()),
             Operator::Follow => return it.program(0),
             Operator::Play => match it.program(0)? {

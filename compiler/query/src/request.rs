@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use ludex_check::Instance;
 use ludex_check::built_ins::BuiltIn;
+use ludex_check::quote::{Inquiry, LetterKind};
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::formula::{Formula, Proposition, Strategy};
+use ludex_game::formula::{Formula, Pattern, Proposition, Question, Strategy};
 use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Type, Value};
 
@@ -21,8 +22,23 @@ pub trait Analyst: Send + Sync {
     /// Whether a player has a winning strategy in a logic game.
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value>;
 
+    fn decide(&self, question: &LetterQuestion) -> Result<Value>;
+
+    /// The leaves that stand for letters in the formula of such a question.
+    fn atom(&self, name: &str) -> Arc<dyn Question>;
+    fn action(&self, name: &str) -> Arc<dyn Pattern>;
+
     /// The same warning may come from many positions.
     fn warn(&self, warning: Diagnostic);
+}
+
+/// A call of `valid`, `satisfiable` or `countermodel`.
+pub struct LetterQuestion<'a> {
+    pub inquiry: Inquiry,
+    /// All that are declared where it is asked.
+    pub letters: &'a [(LetterKind, Arc<str>)],
+    pub formula: Formula,
+    pub span: Span,
 }
 
 #[derive(Clone)]

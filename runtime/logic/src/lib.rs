@@ -32,7 +32,7 @@ pub use models::preferences::{Preferences, Utility, standing};
 pub use models::probability::assuming;
 pub use models::structure::{bottom_up, name_of, numbered_steps, require_tree};
 pub use programs::route::{Route, TransitionLabel, write_labels};
-pub use programs::runs::{Arrival, Played, play, shortest_route_to_end};
+pub use programs::runs::{Arrival, Played, nearest_arrivals, play, shortest_route_to_end};
 pub use programs::strategies::{BoundStrategy, bind_profile};
 pub use symbolic::{PositionSet, symbolic_model};
 pub use updates::histories::histories;

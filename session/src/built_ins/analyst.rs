@@ -4,11 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use ludex_check::built_ins::parameters::Takes;
 use ludex_diagnostic::Diagnostic;
-use ludex_game::formula::Proposition;
+use ludex_game::formula::{Pattern, Proposition, Question};
 use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Value};
 use ludex_logic::{ModelChecker, PositionSet};
-use ludex_query::{Analyst, EvaluationPoint, Request};
+use ludex_query::{Analyst, EvaluationPoint, LetterQuestion, Request};
+use ludex_validity::Letter;
 
 use parking_lot::Mutex;
 
@@ -88,6 +89,18 @@ impl Analyst for Analyses {
 
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value> {
         refereed::wins(player, point, &self.reasons)
+    }
+
+    fn decide(&self, question: &LetterQuestion) -> Result<Value> {
+        crate::validity::answer(question, &self.context, &self.reasons)
+    }
+
+    fn atom(&self, name: &str) -> Arc<dyn Question> {
+        Arc::new(Letter(name.into()))
+    }
+
+    fn action(&self, name: &str) -> Arc<dyn Pattern> {
+        Arc::new(Letter(name.into()))
     }
 
     /// A call inside a formula may be made at many positions, so each warning is kept once.

@@ -3,6 +3,7 @@
 mod counting;
 pub(crate) mod current;
 mod faults;
+pub(crate) mod finding;
 mod forgetting;
 pub(crate) mod history;
 mod stuck;

@@ -1,15 +1,17 @@
-//! Turns text into checked scripts and queries. It runs nothing, and does not know which game is in use.
+//! Turns text into checked scripts and queries. It runs no statement, and does not know which game is in use.
 
 mod advice;
 pub(crate) mod loader;
 
 use std::sync::Arc;
 
-use ludex_check::{Compiler, Environment, LoadMode, Script};
+use ludex_check::{Compiler, Environment, LoadMode, Query, Script};
 use ludex_diagnostic::{Diagnostic, FileId};
 use ludex_grammar::ast;
+use ludex_query::Evaluator;
 
 use self::loader::{Contents, Loader};
+use crate::built_ins::Analyses;
 use crate::context::Context;
 use crate::{Origin, Outcome, Source};
 
@@ -24,10 +26,16 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(context: &Context) -> Workspace {
+        let shared = context.clone();
+        let evaluate = move |query: &Query| {
+            let evaluator = Evaluator::new(None, Arc::new(Analyses::new(&shared)), shared.limits.clone());
+            evaluator.value(query, None).map_err(ludex_game::Error::into_diagnostic)
+        };
         Workspace {
             context: context.clone(),
             loader: Loader::new(context.sources.clone(), context.limits.clone()),
-            compiler: Compiler::with_built_ins(context.limits.clone(), crate::built_ins()),
+            compiler: Compiler::with_built_ins(context.limits.clone(), crate::built_ins())
+                .with_evaluator(Box::new(evaluate)),
             declared: None,
         }
     }

@@ -66,8 +66,8 @@ pub(crate) struct MakerCall<'s> {
     games: Vec<Arc<Instance>>,
     /// For each parameter, its argument if one was given.
     arguments: Vec<Option<&'s ast::Expr>>,
-    span: Span,
-    scope: &'s Scope,
+    pub(super) span: Span,
+    pub(super) scope: &'s Scope,
 }
 
 impl<'s> MakerCall<'s> {
@@ -92,7 +92,7 @@ impl<'s> MakerCall<'s> {
     }
 
     /// The argument of a parameter without a default.
-    fn argument(&self, index: usize) -> Checked<&'s ast::Expr> {
+    pub(super) fn argument(&self, index: usize) -> Checked<&'s ast::Expr> {
         self.arguments[index].ok_or(Unchecked::Reported)
     }
 

@@ -10,6 +10,7 @@ pub mod parameters;
 mod primitives;
 mod queries;
 mod types;
+mod validity;
 
 use std::any::Any;
 
@@ -58,6 +59,7 @@ pub(crate) enum Kind {
     Primitive(CheckCall),
     /// A query that another crate evaluates.
     Query(QuerySignature, &'static (dyn Any + Sync)),
+    /// A call that reads its arguments among names of its own choosing, as most that make a game do.
     Maker(fn(&mut Elaborator, &MakerCall) -> Checked<Expr>),
 }
 
@@ -136,6 +138,7 @@ impl BuiltIns {
             ("Formulas", primitives::FORMULAS),
             ("Programs and updates", primitives::PROGRAMS),
             ("Games from games", makers::MAKERS),
+            ("Validity", validity::VALIDITY),
         ] {
             entries.iter().for_each(|entry| table.add(BuiltIn { topic, ..*entry }));
         }

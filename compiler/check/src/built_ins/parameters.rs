@@ -4,7 +4,7 @@
 pub struct Parameter {
     pub name: &'static str,
     pub takes: Takes,
-    /// The default as a number: 0 or 1 for a truth value, and for a word its index.
+    /// The default as a number: 0 or 1 for a truth value, and for a word its index. For a group, any means all players.
     pub default: Option<i64>,
 }
 
@@ -71,6 +71,7 @@ impl Parameter {
             (_, Some(NONE)) => format!("{name} = none"),
             (Takes::OneOf(words), Some(index)) => format!("{name} = {}", words[index as usize].0),
             (Takes::Truth | Takes::Formula | Takes::Sample, Some(truth)) => format!("{name} = {}", truth != 0),
+            (Takes::Group, Some(_)) => format!("{name} = player"),
             (_, Some(number)) => format!("{name} = {number}"),
         }
     }

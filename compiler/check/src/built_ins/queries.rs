@@ -222,6 +222,7 @@ impl Elaborator<'_> {
                 return Ok(code::constant(ludex_ir::Value::None, &Type::Never.optional(), span));
             }
             (None, Takes::Truth | Takes::Sample) => code::truth(parameter.default == Some(1), span),
+            (None, Takes::Group) => self.players(span).and_then(|players| self.every(Type::Enum(players), span))?,
             (None, _) => code::integer(parameter.default.unwrap_or(0), span),
             (Some(actual), Takes::OneOf(words)) => {
                 let is_given = |word: &str| matches!(actual.value, Binding::BuiltIn(given) if given.name == word);

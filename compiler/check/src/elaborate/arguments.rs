@@ -125,7 +125,7 @@ impl PassedArguments {
             Binding::Game(game, _) => self.key.push(address(Arc::as_ptr(game).cast())),
             Binding::BuiltIn(built_in) => self.key.push(address(std::ptr::from_ref(*built_in).cast())),
             Binding::Shared(shared) => self.key.push(address(Arc::as_ptr(shared).cast())),
-            Binding::Delayed(_) | Binding::Move(_) | Binding::Operand(_) | Binding::Broken => {
+            Binding::Delayed(_) | Binding::Move(_) | Binding::Operand(_) | Binding::Letter(_) | Binding::Broken => {
                 self.key.push(ArgumentKey::Address(0))
             }
         }

@@ -131,7 +131,7 @@ impl Elaborator<'_> {
             Binding::Operand(_) => {
                 self.advise(span, format!("{what} is one of the two games"), "name something in it, as in `left.score`")
             }
-            Binding::Move(_) | Binding::Broken => Err(Unchecked::Reported),
+            Binding::Move(_) | Binding::Letter(_) | Binding::Broken => Err(Unchecked::Reported),
         }
     }
 

@@ -5,6 +5,7 @@ use ludex_grammar::ast;
 use ludex_ir::{Context, Expr, ExprKind, Fragment, Type, Value};
 
 use super::{Checked, Elaborator, Unchecked};
+use crate::Query;
 use crate::code::{self, is_static, value_of};
 use crate::names::Scope;
 
@@ -31,6 +32,12 @@ impl Elaborator<'_> {
         }
         let evaluated = Context::constant(&self.ir.limits).evaluate(expr);
         evaluated.or_else(|error| self.fail(error.into_diagnostic()))
+    }
+
+    /// The value of a query that needs no position, and that is needed now.
+    pub fn evaluate_now(&mut self, query: &Query) -> Checked<Value> {
+        let Some(evaluate) = self.evaluator else { return self.error(query.span(), "this must be a constant") };
+        evaluate(query).or_else(|error| self.fail(if error.labels.is_empty() { error.at(query.span()) } else { error }))
     }
 
     /// The expression as a constant, or as a constant range or type.

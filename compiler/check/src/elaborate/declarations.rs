@@ -66,6 +66,7 @@ impl Elaborator<'_> {
             None if self.errors.has_one_at(span) || self.errors.is_full() => return Err(Unchecked::Reported),
             None => return self.fail(scope.unknown(name, span, &[])),
         };
+        let binding = if let Binding::Letter(kind) = binding { self.letter(kind, name, span)? } else { binding };
         self.observed.record_binding(span, &binding);
         Ok(match binding {
             Binding::Broken => return Err(Unchecked::Reported),
@@ -127,7 +128,16 @@ impl Elaborator<'_> {
     /// The value of a name from a file's `let`. One that needs an analysis, such as `bisimilar`, is computed where it
     /// is used.
     fn named_constant(&mut self, constants: &Constants, name: &str, scope: &Scope) -> Checked<Binding> {
-        let binding = match self.closed(&constants.value, name, scope)? {
+        let models = games::all_models_if_lettered(scope);
+        let setting = Setting::new(models.as_ref(), Role::Query);
+        let binding = match self.in_setting(setting, |this| this.closed(&constants.value, name, scope))? {
+            Binding::Value(value)
+                if models.is_some()
+                    && let Some(definition) =
+                        games::as_definition(&constants.pattern, &constants.value, &value, scope) =>
+            {
+                return Ok(definition);
+            }
             Binding::Value(value) if !self.ir.effects.of(&value).asks() => {
                 Binding::Value(self.require_constant(value, name)?)
             }

@@ -32,7 +32,7 @@ pub(crate) use expressions::no_field;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Limits;
 use ludex_grammar::ast;
-use ludex_ir::{Callee, Enumeration, Expr, Function, Type};
+use ludex_ir::{Callee, Enumeration, Expr, Function, Type, Value};
 use specialisations::Specialisations;
 
 use crate::Query;
@@ -79,6 +79,8 @@ pub(crate) struct Setting {
     generic: bool,
     /// Inside `evaluation`, where `without` has a meaning.
     pub allows_without: bool,
+    /// In a logic game over letters, which stay letters even if the game in use has the same names.
+    pub keeps_letters: bool,
 }
 
 impl Setting {
@@ -93,7 +95,11 @@ pub(crate) struct SharedByRuns {
     pub games: GameCache,
     pub warnings: Warnings,
     pub observed: ObservedTypes,
+    pub evaluator: Option<Box<EarlyEvaluator>>,
 }
+
+/// Evaluates a query that needs no position, while its source is still being checked.
+pub type EarlyEvaluator = dyn Fn(&Query) -> Result<Value, Diagnostic> + Send + Sync;
 
 /// Checks expressions, types and statements, during one run of the compiler.
 ///
@@ -106,6 +112,7 @@ pub(crate) struct Elaborator<'c> {
     pub games: &'c mut GameCache,
     warnings: &'c mut Warnings,
     observed: &'c mut ObservedTypes,
+    evaluator: Option<&'c EarlyEvaluator>,
     specialisations: Specialisations,
     resolution: Resolution,
     setting: Setting,
@@ -128,6 +135,7 @@ impl<'c> Elaborator<'c> {
             games: &mut lasting.games,
             warnings: &mut lasting.warnings,
             observed: &mut lasting.observed,
+            evaluator: lasting.evaluator.as_deref(),
             specialisations: Specialisations::default(),
             resolution: Resolution::default(),
             setting: Setting::default(),
@@ -286,6 +294,16 @@ impl<'c> Elaborator<'c> {
             Role::Standalone => Err(Unchecked::Pending),
             _ => self.advise(span, format!("{what} needs a game"), "choose one first, as in `use Nim`"),
         }
+    }
+
+    /// The game that stands for all models, if the code is being checked for that.
+    pub fn all_models(&self) -> Option<Arc<Namespace>> {
+        self.setting.game.clone().filter(|game| game.is_all_models)
+    }
+
+    /// The game whose names give letters their meanings, if there is one.
+    pub fn interpreter_of_letters(&self) -> Option<Arc<Namespace>> {
+        self.setting.game.clone().filter(|game| !game.is_all_models && !self.setting.keeps_letters)
     }
 
     pub fn players(&mut self, span: Span) -> Checked<Arc<Enumeration>> {

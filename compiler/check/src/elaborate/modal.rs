@@ -14,6 +14,12 @@ use crate::names::{Binding, MoveName, Scope};
 use crate::quote::{AT_POSITION, ONCE, Operator, Quote};
 use crate::types::{PROGRAM, STRATEGY, VARIABLE, loosened};
 
+/// Whether the program is `?true`.
+fn always_passes(program: &Expr) -> bool {
+    Quote::of(program)
+        .is_some_and(|it| matches!(it.operator, Operator::Test) && code::truth_of(&it.operands[0]) == Some(true))
+}
+
 impl Elaborator<'_> {
     /// Fails unless the code may look beyond the state.
     pub fn require_query(&mut self, what: &str, span: Span) -> Checked<()> {
@@ -93,7 +99,11 @@ impl Elaborator<'_> {
             K::FixedPoint(kind, variable, body) => return self.fixed_point(*kind, variable, body, span, scope),
             K::Test(formula) => (Operator::Test, vec![self.condition(formula, scope)?]),
             K::Announce(formula) => (Operator::Announce, vec![self.condition(formula, scope)?]),
-            K::Sequence(parts) => (Operator::Sequence, programs(self, parts)?),
+            K::Sequence(parts) => match programs(self, parts)? {
+                // As in `common` without `given`. What is left has a shape that explanations know.
+                mut parts if parts.len() == 2 && always_passes(&parts[1]) => return Ok(parts.swap_remove(0)),
+                parts => (Operator::Sequence, parts),
+            },
             K::Choice(parts) => (Operator::Choice, programs(self, parts)?),
             K::Intersection(parts) => (Operator::Intersection, programs(self, parts)?),
             K::Star(inner) => (Operator::Star, vec![self.program(inner, scope)?]),

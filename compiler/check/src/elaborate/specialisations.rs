@@ -23,14 +23,16 @@ const MAX_UNCERTAIN_UNFOLDINGS: usize = 256;
 /// Likewise, if its calls are certainly made.
 const MAX_UNFOLDINGS: usize = 200_000;
 
-/// A definition as one game sees it: the addresses of the definition, of its namespace and of the game.
+/// A definition as one game sees it: the addresses of the definition, of its namespace and of the game,
+/// and whether the game's names give letters their meanings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Site([usize; 3]);
+pub(super) struct Site([usize; 3], bool);
 
 impl Site {
     pub fn of(routine: &Routine, setting: &Setting) -> Site {
         let game = setting.game.as_ref().map_or(0, |game| Arc::as_ptr(game) as usize);
-        Site([Arc::as_ptr(&routine.definition) as usize, Arc::as_ptr(&routine.home.namespace) as usize, game])
+        let (definition, home) = (Arc::as_ptr(&routine.definition), Arc::as_ptr(&routine.home.namespace));
+        Site([definition as usize, home as usize, game], setting.keeps_letters)
     }
 }
 

@@ -191,6 +191,7 @@ impl Elaborator<'_> {
         if scope.used.is_some() {
             scope.bind(&routine.definition.name, Binding::Routine(routine.clone()));
         }
+        scope.used = scope.used.filter(|_| self.all_models().is_none());
         for (parameter, binding) in parameters(routine).iter().zip(&passing.bindings) {
             self.bind(&parameter.pattern, binding.clone(), &mut scope)?;
         }

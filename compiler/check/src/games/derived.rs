@@ -62,6 +62,7 @@ impl Elaborator<'_> {
         scope.used = game.map(|game| game.names.clone()).or(scope.used);
         let mut setting = Setting::new(scope.used.as_ref(), Role::Query);
         setting.allows_without = true;
+        setting.keeps_letters = game.is_none();
         self.in_setting(setting, |this| check(this, &scope))
     }
 }

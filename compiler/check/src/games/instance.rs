@@ -72,6 +72,8 @@ pub struct GameFacts {
     pub unexpected_stuck: Option<Span>,
     /// For games that extend it.
     pub declaration: Option<Arc<ast::Game>>,
+    /// The source of a model that Ludex has found. It prints as this, since no file declares its name.
+    pub found_source: OnceLock<String>,
 }
 
 #[derive(Clone, Default)]

@@ -33,6 +33,7 @@ impl DeclaredGame<'_> {
             path_wins: self.path_wins(cx)?,
             unexpected_stuck,
             declaration: Some(self.game.clone()),
+            found_source: std::sync::OnceLock::new(),
         })
     }
 

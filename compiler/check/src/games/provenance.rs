@@ -126,7 +126,12 @@ impl DependencySearch<'_> {
                 });
                 return self.mention(mentions, &scope);
             }
-            Binding::Game(..) | Binding::Move(_) | Binding::Operand(_) | Binding::Shared(_) | Binding::Broken => return,
+            Binding::Game(..)
+            | Binding::Move(_)
+            | Binding::Operand(_)
+            | Binding::Shared(_)
+            | Binding::Letter(_)
+            | Binding::Broken => return,
         };
         self.dependencies.push(Dependency::Fact(format!("{name} = {meaning}")));
     }

@@ -25,6 +25,10 @@ pub(crate) struct Namespace {
     pub built_ins: Option<&'static BuiltIns>,
     /// Present for a game or model.
     pub summary: Option<GameSummary>,
+    /// The entries that are letters, in order.
+    pub letters: Vec<(ast::LetterKind, Arc<str>)>,
+    /// Whether it is no one game, but stands for all models of its letters.
+    pub is_all_models: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -162,6 +166,9 @@ impl Namespace {
         match self.entries.entry(entry.name.clone()) {
             hash_map::Entry::Occupied(earlier) => Err(defined_twice(&entry.name, entry.span, earlier.get().span)),
             hash_map::Entry::Vacant(free) => {
+                if let Some(Binding::Letter(kind)) = entry.meaning.get() {
+                    self.letters.push((*kind, entry.name.clone()));
+                }
                 free.insert(Arc::new(entry));
                 Ok(())
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast;
 use ludex_ir::{Expr, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, MoveName, Namespace, habits};
 use crate::built_ins::{BuiltIn, BuiltIns};
@@ -30,6 +30,8 @@ pub(crate) enum Binding {
     Operand(Arc<Namespace>),
     /// A name that both of those games declare.
     Shared(Arc<SharedName>),
+    /// A name of `atoms`, `agents` or `actions`, whose meaning depends on where it is used.
+    Letter(ast::LetterKind),
     /// A name whose declaration had an error, so that its uses need none.
     Broken,
 }
@@ -169,6 +171,15 @@ impl Scope {
     fn namespaces(&self) -> impl Iterator<Item = &Arc<Namespace>> {
         let files = self.namespace.outwards();
         self.used.iter().chain(files.flat_map(|file| [file].into_iter().chain(file.imports.iter().map(|(_, it)| it))))
+    }
+
+    /// The letters that are declared here, oldest first. Of two with one name, the inner counts.
+    pub fn letters(&self) -> Vec<(ast::LetterKind, Arc<str>)> {
+        let mut seen = FxHashSet::default();
+        let inner_first = self.namespaces().flat_map(|namespace| namespace.letters.iter().rev());
+        let mut letters: Vec<_> = inner_first.filter(|(_, name)| seen.insert(name)).cloned().collect();
+        letters.reverse();
+        letters
     }
 
     /// Every name that can be used here, with repeats.

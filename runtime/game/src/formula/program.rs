@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Formula, FreeVariables, Observable, Pattern, Quantity, Strategy};
-use crate::Player;
+use crate::{Player, PlayerSet};
 
 /// A relation between positions that is not made of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,9 @@ pub enum Relation {
 pub enum Update {
     Announce(Formula),
     Tell(Arc<dyn Observable>),
-    Upgrade(Formula),
-    Suggest(Formula),
+    /// Only these players change their minds, here and in a suggestion.
+    Upgrade(Formula, PlayerSet),
+    Suggest(Formula, PlayerSet),
     /// Conditions on a sample that is true with this chance.
     Observe(Arc<dyn Quantity>),
     /// Product update, in which an event that fits the pattern happened.
@@ -194,7 +195,7 @@ fn free_variables(kind: &ProgramKind) -> FreeVariables {
     let inside = FreeVariables::union(parts(kind).iter().map(Program::free_variables));
     match kind {
         ProgramKind::Test(formula) => formula.free_variables().clone(),
-        ProgramKind::Update(Update::Announce(formula) | Update::Upgrade(formula) | Update::Suggest(formula)) => {
+        ProgramKind::Update(Update::Announce(formula) | Update::Upgrade(formula, _) | Update::Suggest(formula, _)) => {
             formula.free_variables().updated()
         }
         ProgramKind::Update(Update::Cut(links)) => links.free_variables().updated(),

@@ -75,13 +75,25 @@ pub fn play(checker: &ModelChecker, program: &Program, from: &[Vec<u64>]) -> Res
     if program.has_memory() {
         return Ok(Played { checker: checker.clone(), arrivals: crate::memory::arrivals(checker, program, from)? });
     }
+    Ok(Played { checker: checker.clone(), arrivals: nearest_arrivals(checker, program, from, usize::MAX)? })
+}
+
+/// The first few positions that a program without updates leads to from any of these.
+pub fn nearest_arrivals(
+    checker: &ModelChecker,
+    program: &Program,
+    from: &[Vec<u64>],
+    most: usize,
+) -> Result<Vec<Arrival>> {
     let mut runner = RunSearch::new(checker, program, from.iter().map(Vec::as_slice), usize::MAX)?;
     let mut arrivals = Vec::new();
-    while let Some(ProgramRun { target, from, route, fault }) = runner.next_run()? {
+    while arrivals.len() < most
+        && let Some(ProgramRun { target, from, route, fault }) = runner.next_run()?
+    {
         fault.map_or(Ok(()), Err)?;
         arrivals.push(Arrival { position: target, from, route });
     }
-    Ok(Played { checker: checker.clone(), arrivals })
+    Ok(arrivals)
 }
 
 /// A shortest play to an end, if one is found among so many positions.

@@ -180,8 +180,8 @@ impl Runner<'_, '_> {
                 made.or(&Judged { holds: Diagram::EMPTY, fails })
             }
             Update::Tell(expression) => self.tell(&**expression, sets, wanted, after),
-            Update::Upgrade(formula) => rerank(formula, &|favoured| Change::Upgrade(favoured, None)),
-            Update::Suggest(formula) => rerank(formula, &|favoured| Change::Suggest(favoured, None)),
+            Update::Upgrade(formula, who) => rerank(formula, &|favoured| Change::Upgrade(favoured, *who)),
+            Update::Suggest(formula, who) => rerank(formula, &|favoured| Change::Suggest(favoured, *who)),
             Update::Event(pattern) => self.event(&**pattern, sets, wanted, after),
             Update::Observe(_) => Err(declined("`observe`")),
             Update::Reward(..) => Err(declined("`reward`")),

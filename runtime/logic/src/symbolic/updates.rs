@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ludex_diagrams::{Diagram, Effect, Occurrence, Variable, declined};
-use ludex_game::{Player, Result};
+use ludex_game::{Player, PlayerSet, Result};
 
 use super::frame::{Frame, History, Memo};
 use super::sets::SymbolicSets;
@@ -16,9 +16,9 @@ use super::sets::SymbolicSets;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Change {
     Restrict(Diagram),
-    /// For one player or else for all.
-    Upgrade(Diagram, Option<Player>),
-    Suggest(Diagram, Option<Player>),
+    /// For these players.
+    Upgrade(Diagram, PlayerSet),
+    Suggest(Diagram, PlayerSet),
     Product,
 }
 
@@ -151,10 +151,10 @@ fn or_one_level(levels: &[Diagram]) -> &[Diagram] {
 
 fn reranked(
     frame: &Frame,
-    who: Option<Player>,
+    who: PlayerSet,
     rerank: impl Fn(Player, &[Diagram]) -> Result<Vec<Diagram>>,
 ) -> Result<Frame> {
-    let ranks = frame.ranks.iter().enumerate().map(|(player, levels)| match who.is_none_or(|who| who == player) {
+    let ranks = frame.ranks.iter().enumerate().map(|(player, levels)| match who.contains(player) {
         true => rerank(player, or_one_level(levels)),
         false => Ok(levels.to_vec()),
     });

@@ -75,7 +75,7 @@ pub(crate) fn require_no_fault(
     let Some(culprit) = reachable_faults.get(&checker.number(position)?) else { return Ok(()) };
     let culprit = checker.graph()?.state(*culprit);
     match update {
-        Update::Announce(formula) | Update::Upgrade(formula) | Update::Suggest(formula) => {
+        Update::Announce(formula) | Update::Upgrade(formula, _) | Update::Suggest(formula, _) => {
             checker.truth_at(formula, culprit).map(drop)
         }
         Update::Tell(expression) => observed_value(checker, &**expression, culprit).map(drop),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use ludex_game::formula::{Formula, Observable, Program, Quantity};
 use ludex_game::graph::Position;
-use ludex_game::{Player, Result};
+use ludex_game::{Player, PlayerSet, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -80,13 +80,16 @@ pub(crate) fn told_value(checker: &ModelChecker, expression: &dyn Observable, va
 }
 
 /// Makes positions that satisfy the formula more plausible than the rest: `all` of them (radical upgrade), or else only
-/// the most plausible in each class (conservative upgrade).
-pub(crate) fn upgraded(checker: &ModelChecker, formula: &Formula, all: bool) -> Result<ModelChecker> {
+/// the most plausible in each class (conservative upgrade). The other players keep their orders.
+pub(crate) fn upgraded(checker: &ModelChecker, formula: &Formula, who: PlayerSet, all: bool) -> Result<ModelChecker> {
     let graph = checker.graph()?;
     let attitudes = checker.attitudes();
     let (favoured, faulty) = extension_and_faults(checker, formula)?;
     let reranked = |player: Player| {
         checker.limits().check()?;
+        if !who.contains(player) {
+            return Ok(attitudes.ranks(player).cloned());
+        }
         let rank = |position: usize| attitudes.rank(player, position as Position);
         let keys: Vec<_> = if all {
             (0..graph.len()).map(|position| (favoured[position], rank(position))).collect()

@@ -274,8 +274,12 @@ impl UpdateRunner {
                 }
                 self.updated_model(old, whole, &[], || announced(old, formula))?
             }
-            Update::Upgrade(formula) => self.updated_model(old, whole, &[], || upgraded(old, formula, true))?,
-            Update::Suggest(formula) => self.updated_model(old, whole, &[], || upgraded(old, formula, false))?,
+            Update::Upgrade(formula, who) => {
+                self.updated_model(old, whole, &[], || upgraded(old, formula, *who, true))?
+            }
+            Update::Suggest(formula, who) => {
+                self.updated_model(old, whole, &[], || upgraded(old, formula, *who, false))?
+            }
             Update::Observe(sample) => self.updated_model(old, whole, &[], || conditioned(old, &**sample))?,
             Update::Reward(player, payoff) => {
                 self.updated_model(old, whole, &[], || rewarded(old, *player, &**payoff))?
