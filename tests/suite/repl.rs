@@ -29,6 +29,33 @@ fn undo_takes_back_moves_and_keeps_names() {
 }
 
 #[test]
+fn find_lists_each_position_that_positions_counts_and_goto_reaches_it() {
+    for (game, formula, state) in [
+        ("std:nim --game 'Nim([2, 3])'", "wins(bob)", "(pile, turn(alice))"),
+        ("std:nim --game 'Nim([2, 3])' --after '!(pile[0] != 1)'", "turn(bob)", "pile"),
+        ("std:muddy_children", "muddy[child[0]]", "muddy"),
+    ] {
+        let listed = piped(game, format!("positions({formula})\n:find {formula}")).succeeds();
+        let count: usize = listed.lines().next().unwrap().parse().unwrap();
+        assert!(count > 3 && listed.lines().count() == count + 2, "{listed}");
+        let visits = (1..=count).map(|number| format!("\n:goto {number}\nassert {formula}\nprint \"at\", {state}"));
+        let visited = piped(game, format!(":find {formula}{}", visits.collect::<String>())).succeeds();
+        let states = visited.lines().filter(|line| line.starts_with("at ") && !line.contains(':'));
+        assert_eq!(states.collect::<std::collections::BTreeSet<_>>().len(), count, "{visited}");
+    }
+}
+
+#[test]
+fn goto_is_redone_and_taken_back_and_says_what_is_missing() {
+    let out = piped(NIM, ":goto pile[3] == 0\n:reload\npile\n:undo\npile").succeeds();
+    assert!(out.ends_with("\n[1, 3, 5, 0]\n[1, 3, 5, 7]\n"), "{out}");
+    assert!(piped("std:connect_four", ":find turn(yellow)\n:goto 30").succeeds().contains("more than 20 positions"));
+    piped(NIM, ":goto 1").fails(2, &["no positions of this game have been listed"]);
+    piped(NIM, ":find end\nuse Nim([1])\n:goto 1").fails(2, &["have been listed"]);
+    piped(NIM, ":find end\n:goto 3\n:goto 0\n:goto false").fails(2, &["is number 2", "from 1", "at no position"]);
+}
+
+#[test]
 fn show_draws_boards_and_says_whose_turn_it_is() {
     let shown =
         piped("tests/games/connect_four.game --game 'ConnectFour(4, 2)' --after 'drop(1); drop(1)'", ":show\n:moves");
