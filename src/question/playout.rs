@@ -7,6 +7,8 @@ use crate::report::text::per_player;
 use crate::{Report, Result, Session};
 
 /// Plays uniformly at random many times. Gives the `mean_length`, and each player's `mean_payoff`.
+///
+/// With a `discount`, a play stops once its steps count for next to nothing, and `unfinished` says how many did.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Playout {
@@ -29,12 +31,18 @@ impl Answer for Playout {
         let mean = |sum: f64| sum / self.plays.get() as f64;
         let length = mean(tally.steps as f64);
         let payoffs: Vec<_> = tally.payoffs.into_iter().map(mean).collect();
-        Ok(Report::default()
+        let report = Report::default()
             .row("plays", self.plays)
             .field("mean_length", length)
             .row("mean length", format!("{length:.3}"))
             .row("mean payoff", per_player(&session.players()?, payoffs.iter().map(|payoff| format!("{payoff:.4}"))))
             .field("mean_payoff", payoffs)
-            .both("seed", self.seed))
+            .both("seed", self.seed);
+        let stopped = format!("{}, once the discount had left nothing to play for", tally.cut_short);
+        Ok(if tally.cut_short > 0 {
+            report.row("unfinished", stopped).field("unfinished", tally.cut_short)
+        } else {
+            report
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The value of a game, and its best moves.
 
+use ludex_game::Rational;
 use ludex_session::{Extent, SolveOptions, Solved, SolvedParity, abbreviate, rounded_up};
 
 use super::sealed::Answer;
@@ -22,6 +23,8 @@ pub enum Ties {
 
 /// Finds the `value` and the `best` moves, and says whether they are `exact` and by which `method`.
 ///
+/// A value that is not exact has `bounds` if they are proved: a pair of decimals for each player.
+///
 /// A parity game gives its regions instead, as `won_by_even` and `won_by_odd`, with a strategy for each.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -30,7 +33,8 @@ pub struct Solve {
     pub value_only: bool,
     /// Solve every position, and give their number as `positions`, with the `distance` to the end.
     pub all: bool,
-    /// Stop at this `exploitability`, in a game with hidden information.
+    /// Stop at this `exploitability`, in a game with hidden information. In one with earnings, or with chance or
+    /// simultaneous moves on a cycle, stop at `bounds` that are this far apart.
     pub gap: Option<f64>,
     /// Also give `strategies`, one for each player, as source.
     pub strategies: bool,
@@ -77,9 +81,19 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
     let value = if solved.is_exact { fractions(&solved.value) } else { decimals() };
     // The true value lies in an interval as long as the sum of what the players gain by deviating.
     let margin = solved.exploitability.filter(|_| !solved.is_exact).map(|mean| mean * players.len() as f64);
-    let margin = margin.map_or(String::new(), |margin| format!(" (approximate, to within {})", rounded_up(margin)));
+    let margin = match margin {
+        _ if solved.bounds.is_some() => " (approximate)".to_owned(),
+        Some(margin) => format!(" (approximate, to within {})", rounded_up(margin)),
+        None => String::new(),
+    };
     report = report.row("value", per_player(players, &value) + &margin).field("value", value);
     report = report.field("exact", solved.is_exact);
+    if let Some(bounds) = &solved.bounds {
+        let decimals = |[low, high]: &[Rational; 2]| [outwards(low, f64::next_down), outwards(high, f64::next_up)];
+        let written = bounds.iter().map(decimals).map(|[low, high]| format!("{low} to {high}"));
+        report = report.row("bounds", per_player(players, written));
+        report = report.field("bounds", Value::from_iter(bounds.iter().map(|own| Vec::from(decimals(own)))));
+    }
     if !solved.best.is_empty() {
         report = report.row("best", abbreviate(&solved.best, ", "));
     }
@@ -100,6 +114,13 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
         Some(strategies) => report.line(format!("{}\n", strategies.join("\n"))).field("strategies", strategies),
         None => report,
     }
+}
+
+/// A bound as a decimal. One with more digits than a float prints is moved out by a `step`, so that it stays a bound.
+fn outwards(bound: &Rational, step: fn(f64) -> f64) -> Value {
+    let nearest = bound.to_f64().value();
+    let is_printed = Rational::from_str_decimal(&nearest.to_string()).is_ok_and(|printed| printed == *bound);
+    Value::Decimal(if is_printed { nearest } else { step(step(nearest)) })
 }
 
 fn parity_report(solved: &SolvedParity) -> Report {

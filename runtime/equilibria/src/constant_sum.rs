@@ -48,7 +48,7 @@ fn solvable<'a>(game: &dyn Game, tree: &'a Tree) -> Result<SequenceForm<'a>> {
 }
 
 /// Fails unless there is one player, or there are two whose payoffs have the same sum at every end.
-pub(crate) fn require_opposed<'a>(players: usize, outcomes: impl Iterator<Item = &'a [Rational]>) -> Result<()> {
+pub fn require_opposed<'a>(players: usize, outcomes: impl Iterator<Item = &'a [Rational]>) -> Result<()> {
     let refuse = |why: String| {
         let message = format!("a game with hidden information or simultaneous moves has no single value if {why}");
         Err(Diagnostic::error(message).note(USE_NASH).into())

@@ -4,22 +4,20 @@
 
 use std::sync::Arc;
 
-use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::Behaviour;
 use ludex_game::graph::{Graph, Position};
 use ludex_game::information::Tree;
 use ludex_game::markov::add_scaled;
 use ludex_game::{
-    Actor, Error, Game, Information, Limits, Move, Player, Rational, Result, Steps, Turn, payoffs_at, probabilities,
+    Actor, Game, Information, Ledger, Limits, Move, Player, Rational, Result, Steps, Turn, probabilities,
 };
 use rustc_hash::FxHashMap;
 
-use crate::constant_sum::require_opposed;
 use crate::naming::{SetName, name_positions};
 use crate::nash::{Concept, Ending, NashMethod, NashOptions, SearchRecord, nash};
 use crate::normal_form::matrix_table;
-use crate::saddle::{mixed_saddle, pure_saddle};
-use crate::scalar::{argmax, indicator, sum};
+use crate::scalar::{argmax, indicator};
+use crate::stationary;
 
 /// Equilibria are sought on positions if the tree has more nodes than this, and so many times more information sets
 /// than the positions have.
@@ -32,8 +30,8 @@ const MAX_POSITIONS: usize = 1 << 20;
 /// A subgame-perfect equilibrium whose moves depend only on the position.
 pub struct StageGames {
     graph: Graph,
-    /// What each player gets from each position.
-    values: Vec<Vec<Rational>>,
+    /// What each player gets from the start.
+    value: Vec<Rational>,
     offers: FxHashMap<(Position, Player), Vec<(Move, Rational)>>,
 }
 
@@ -47,46 +45,17 @@ pub struct PositionalChoice {
     pub is_reached: bool,
 }
 
-/// The players who move at a position, how many moves each has, and the values after each step.
-struct StageGame<'a> {
+/// The players who move at a position, how many moves each has, and what each step is worth. If nobody moves, there is
+/// one cell.
+pub(crate) struct StageGame {
     movers: Vec<Player>,
     sizes: Vec<usize>,
-    cells: &'a [&'a Vec<Rational>],
+    cells: Vec<Vec<Rational>>,
 }
 
-/// Each player's payoff, and the probabilities of all movers' moves, end to end.
-type StageSolution = (Vec<Rational>, Vec<Rational>);
-
 impl StageGames {
-    /// Optimal play in a game of two players with a constant sum.
-    pub fn solve(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<StageGames> {
-        let players = game.info().players.len();
-        require_opposed(players, std::iter::empty())?;
-        let graph = Graph::explore_in_order(game, from, limits)?;
-        let mut first_end = None;
-        for end in graph.positions().filter(|&position| graph.turn(position) == Turn::End) {
-            limits.check()?;
-            let payoffs = payoffs_at(game, graph.state(end))?;
-            let first = first_end.get_or_insert_with(|| payoffs.clone());
-            require_opposed(players, [&first[..], &payoffs].into_iter())?;
-        }
-        let total = sum(first_end.iter().flatten());
-        let mut saddles = FxHashMap::default();
-        StageGames::induce(game, graph, limits, |stage| {
-            let key = (Vec::from_iter(stage.cells.iter().map(|cell| cell[0].clone())), stage.sizes[1]);
-            let (value, strategies) = match pure_saddle(&key.0, key.1).or_else(|| saddles.get(&key).cloned()) {
-                Some(saddle) => saddle,
-                None => {
-                    let saddle = mixed_saddle(&key.0, key.1, limits)?;
-                    saddles.entry(key).or_insert(saddle).clone()
-                }
-            };
-            Ok((vec![value.clone(), &total - value], strategies.concat()))
-        })
-    }
-
-    /// One exact equilibrium of a game whose tree is too large for [`nash`] because its plays merge. There is none for
-    /// any other game, if all pure equilibria are wanted, or if a stage game yields no exact equilibrium of the wanted
+    /// One exact equilibrium of a game whose tree is too large for [`nash`] because its plays merge, or go round
+    /// cycles under a discount. There is none for any other game, if all pure equilibria are wanted, or if a stage game yields no exact equilibrium of the wanted
     /// kind.
     pub fn in_place_of_tree(
         game: &dyn Game,
@@ -99,65 +68,55 @@ impl StageGames {
         if game.info().information != Information::Perfect || wants_all_pure || !is_plain {
             return Ok(None);
         }
-        if !is_better_than_tree(game, from, limits)? {
+        let stage_options = NashOptions { pure: options.pure, one: true, ..NashOptions::default() };
+        let Some(graph) = Graph::explore_within(game, from, MAX_POSITIONS, limits)? else { return Ok(None) };
+        let is_endless = graph.successors().has_cycle(limits)?;
+        // Building the tree reports a cycle without a discount in its own words.
+        if if is_endless { Ledger::of(game)?.discount().is_one() } else { !is_better_than_tree(&graph, limits)? } {
             return Ok(None);
         }
         let graph = Graph::explore_in_order(game, from, limits)?;
-        let mut is_exact = true;
-        let stage_options = NashOptions { pure: options.pure, one: true, ..NashOptions::default() };
-        let solved = StageGames::induce(game, graph, limits, |stage| {
-            let solution = if is_exact { stage.exact_equilibrium(stage_options, limits)? } else { None };
-            is_exact = solution.is_some();
-            Ok(solution.unwrap_or_else(|| (stage.cells[0].clone(), Vec::new())))
-        })?;
+        let (solved, method) = match is_endless {
+            true => (Some(stationary::search(game, graph, stage_options, limits)?), NashMethod::StationaryIteration),
+            false => (StageGames::induce(game, graph, stage_options, limits)?, NashMethod::BackwardInduction),
+        };
         let mut record = SearchRecord::default();
-        record.add(NashMethod::BackwardInduction, Ending::at_one(options.one));
-        Ok(is_exact.then_some((solved, record)))
+        record.add(method, Ending::at_one(options.one));
+        Ok(solved.map(|solved| (solved, record)))
     }
 
-    /// `solve_simultaneous` solves the stage games that have several movers.
-    fn induce(
-        game: &dyn Game,
-        graph: Graph,
-        limits: &Limits,
-        mut solve_simultaneous: impl FnMut(&StageGame) -> Result<StageSolution>,
-    ) -> Result<StageGames> {
+    /// Backward induction, unless some stage game yields no exact equilibrium.
+    fn induce(game: &dyn Game, graph: Graph, options: NashOptions, limits: &Limits) -> Result<Option<StageGames>> {
+        let mut values = vec![Vec::new(); graph.len()];
+        let mut profile = vec![Vec::new(); graph.len()];
+        for position in graph.successors().backward_order(limits, |_| unreachable!("the tree is finite"))? {
+            limits.check()?;
+            let stage = StageGame::at(game, &graph, position, &values)?;
+            let Some(mixtures) = stage.equilibrium(options, limits)? else { return Ok(None) };
+            values[position as usize] = stage.worth(&mixtures);
+            profile[position as usize] = mixtures;
+        }
+        StageGames::new(game, graph, &profile, limits).map(Some)
+    }
+
+    /// `profile` has the probabilities of all movers' moves at each position, end to end.
+    pub(crate) fn new(game: &dyn Game, graph: Graph, profile: &[Vec<Rational>], limits: &Limits) -> Result<StageGames> {
         let mut offers = FxHashMap::default();
-        let value_at = |position, cells: &[&Vec<Rational>]| {
-            let state = graph.state(position);
-            let turn = graph.turn(position);
-            let moves = turn.actors().map(|actor| moves_of(game, state, actor)).collect::<Result<Vec<_>>>()?;
-            let movers = Vec::from_iter(turn.players().iter());
-            let stage = StageGame { movers, sizes: moves.iter().map(Vec::len).collect(), cells };
-            let (value, profile) = match (turn, &stage.movers[..]) {
-                (Turn::End, _) => return payoffs_at(game, state),
-                (Turn::Chance, _) => return Ok(stage.average(&probabilities(game, state, &moves[0])?)),
-                (_, &[mover]) => stage.first_best(mover),
-                _ => solve_simultaneous(&stage)?,
-            };
-            let mut profile = profile.into_iter();
-            for (&mover, moves) in stage.movers.iter().zip(moves) {
-                let played = moves.into_iter().zip(&mut profile).filter(|(_, probability)| !probability.is_zero());
+        for (position, mixtures) in graph.positions().zip(profile) {
+            let mut mixtures = mixtures.iter().cloned();
+            for mover in graph.turn(position).players().iter() {
+                let moves = moves_of(game, graph.state(position), Actor::Player(mover))?;
+                let played = moves.into_iter().zip(&mut mixtures).filter(|(_, probability)| !probability.is_zero());
                 offers.insert((position, mover), played.collect());
             }
-            Ok(value)
-        };
-        let values = graph.successors().backward_values(limits, value_at, |cycle| cyclic(game, &graph, cycle[0]))?;
-        Ok(StageGames { graph, values, offers })
+        }
+        let (chain, start) = stationary::chain(game, &graph, profile)?;
+        let value = stationary::evaluate(&chain, start, false, limits)?.require_exact(start)?;
+        Ok(StageGames { graph, value, offers })
     }
 
     pub fn value(&self) -> Vec<Rational> {
-        self.values[0].clone()
-    }
-
-    /// The moves that keep the value, if one player alone is on turn at the start.
-    pub fn best_moves(&self, game: &dyn Game) -> Result<Vec<Move>> {
-        let Turn::Player(player) = self.graph.turn(0) else { return Ok(Vec::new()) };
-        let steps = self.graph.moves(game, 0)?.into_iter();
-        Ok(steps
-            .filter(|(_, next)| self.values[*next as usize][player] == self.values[0][player])
-            .map(|(own, _)| own)
-            .collect())
+        self.value.clone()
     }
 
     /// Every choice that a player makes at a position, in the order of the positions.
@@ -205,63 +164,106 @@ impl StageGames {
     }
 }
 
-impl StageGame<'_> {
+impl StageGame {
+    /// `values` say what each later position is worth, with what follows the players' next step discounted once more if
+    /// it is chance's.
+    pub fn at(game: &dyn Game, graph: &Graph, position: Position, values: &[Vec<Rational>]) -> Result<StageGame> {
+        let (state, turn, ledger) = (graph.state(position), graph.turn(position), Ledger::of(game)?);
+        let moves = turn.actors().map(|actor| moves_of(game, state, actor)).collect::<Result<Vec<_>>>()?;
+        let successors = graph.successors().of(position);
+        let mut cells: Vec<_> = successors.iter().map(|next| values[*next as usize].clone()).collect();
+        if ledger.earns() {
+            let mut steps = Steps::default();
+            game.steps(state, &mut steps)?;
+            for ((cell, next), (step, _)) in cells.iter_mut().zip(successors).zip(steps.iter()) {
+                let factor = if graph.turn(*next).players().is_empty() { Rational::ONE } else { ledger.discount() };
+                let later = std::mem::replace(cell, ledger.earned(state, step)?);
+                add_scaled(cell, &factor, &later);
+            }
+        }
+        let stage =
+            StageGame { movers: turn.players().iter().collect(), sizes: moves.iter().map(Vec::len).collect(), cells };
+        let fixed = match turn {
+            Turn::End => ledger.final_payoffs(state)?,
+            Turn::Chance => stage.average(&probabilities(game, state, &moves[0])?),
+            _ => return Ok(stage),
+        };
+        Ok(StageGame { movers: Vec::new(), sizes: Vec::new(), cells: vec![fixed] })
+    }
+
     fn average(&self, probabilities: &[Rational]) -> Vec<Rational> {
         let mut average = vec![Rational::ZERO; self.cells[0].len()];
         probabilities
             .iter()
-            .zip(self.cells)
+            .zip(&self.cells)
             .for_each(|(probability, cell)| add_scaled(&mut average, probability, cell));
         average
     }
 
-    fn first_best(&self, mover: Player) -> StageSolution {
-        let best = argmax(&Vec::from_iter(self.cells.iter().map(|cell| &cell[mover])));
-        (self.cells[best].clone(), (0..self.cells.len()).map(|step| indicator(step == best)).collect())
+    /// What each player gets, given the probabilities of all movers' moves end to end.
+    pub fn worth(&self, mixtures: &[Rational]) -> Vec<Rational> {
+        self.average(&joint(&self.sizes, mixtures))
     }
 
-    fn exact_equilibrium(&self, options: NashOptions, limits: &Limits) -> Result<Option<StageSolution>> {
+    /// Whether no mover gains by leaving their mixture.
+    pub fn is_equilibrium(&self, mixtures: &[Rational]) -> bool {
+        let (worth, mut first) = (self.worth(mixtures), 0);
+        self.movers.iter().zip(&self.sizes).all(|(&mover, &size)| {
+            let own = first..first + size;
+            first += size;
+            own.clone().all(|chosen| {
+                let mut deviation = mixtures.to_vec();
+                own.clone().for_each(|place| deviation[place] = indicator(place == chosen));
+                self.worth(&deviation)[mover] <= worth[mover]
+            })
+        })
+    }
+
+    /// The mixtures of an exact equilibrium, if one is found. A player who moves alone takes her first best move.
+    pub fn equilibrium(&self, options: NashOptions, limits: &Limits) -> Result<Option<Vec<Rational>>> {
+        match self.movers[..] {
+            [] => return Ok(Some(Vec::new())),
+            [mover] => {
+                let best = argmax(&Vec::from_iter(self.cells.iter().map(|cell| &cell[mover])));
+                return Ok(Some((0..self.cells.len()).map(|step| indicator(step == best)).collect()));
+            }
+            _ => {}
+        }
         let numbers = |count: usize| Vec::from_iter((0..count).map(|number| number.to_string()));
         let cells = self.cells.iter().map(|cell| self.movers.iter().map(|&mover| cell[mover].clone()).collect());
         let table = matrix_table(numbers(self.movers.len()), self.sizes.iter().map(|&size| numbers(size)), cells);
         let tree = Tree::new(&table, table.start(), limits)?;
         for options in [options, NashOptions { pure: true, ..options }] {
             if let Some(found) = nash(&tree, options, limits)?.list.pop().filter(|found| found.error.is_zero()) {
-                let mut lottery = vec![Rational::ONE];
-                for mixture in tree.sets().iter().map(|set| &found.profile[set.actions.clone()]) {
-                    lottery = lottery.iter().flat_map(|before| mixture.iter().map(move |own| before * own)).collect();
-                }
-                return Ok(Some((self.average(&lottery), found.profile)));
+                return Ok(Some(found.profile));
             }
         }
         Ok(None)
     }
 }
 
-/// Whether the game has few positions and no cycle, but a large tree that has many copies of them.
-fn is_better_than_tree(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<bool> {
-    let Some(graph) = Graph::explore_within(game, from, MAX_POSITIONS, limits)? else { return Ok(false) };
+/// The probability of each step, when movers with so many moves each have these mixtures, which are laid end to end.
+pub(crate) fn joint(sizes: &[usize], mut mixtures: &[Rational]) -> Vec<Rational> {
+    sizes.iter().fold(vec![Rational::ONE], |lottery, size| {
+        let mixture = mixtures.split_off(..*size).expect("each mover has a mixture");
+        lottery.iter().flat_map(|before| mixture.iter().map(move |own| before * own)).collect()
+    })
+}
+
+/// Whether a game without cycles has a large tree that holds many copies of its positions.
+fn is_better_than_tree(graph: &Graph, limits: &Limits) -> Result<bool> {
     let movers = |position| graph.turn(position).players().len() as f64;
     let nodes_and_sets = |position, later: &[&[f64; 2]]| {
         Ok(later.iter().fold([1.0, movers(position)], |[nodes, sets], below| [nodes + below[0], sets + below[1]]))
     };
-    let sizes = graph.successors().backward_values(limits, nodes_and_sets, |cycle| cyclic(game, &graph, cycle[0]));
-    // Building the tree reports a cycle in its own words.
-    let Ok(&[[nodes, sets], ..]) = sizes.as_deref() else { return limits.check().map(|()| false) };
+    let [nodes, sets] =
+        graph.successors().backward_values(limits, nodes_and_sets, |_| unreachable!("there is no cycle"))?[0];
     Ok(nodes > MAX_TREE_NODES && sets > LEAST_SAVING * graph.positions().map(movers).sum::<f64>())
 }
 
-fn moves_of(game: &dyn Game, state: &[u64], actor: Actor) -> Result<Vec<Move>> {
+pub(crate) fn moves_of(game: &dyn Game, state: &[u64], actor: Actor) -> Result<Vec<Move>> {
     let mut moves = Vec::new();
     game.moves(state, actor, &mut moves).map(|()| moves)
-}
-
-fn cyclic(game: &dyn Game, graph: &Graph, position: Position) -> Error {
-    let play = graph.play_along(game, &graph.path_to(position)).unwrap_or_default();
-    Diagnostic::error("a game with simultaneous moves cannot be solved exactly if a position can come round again")
-        .note(format!("the position after `{}` lies on a cycle", play.write(game, graph.state(0))))
-        .note("its value may be irrational: bound the length of play, for instance by counting rounds in a variable")
-        .into()
 }
 
 struct PositionalStrategy {

@@ -16,6 +16,9 @@ pub(crate) struct Side {
 }
 
 impl Side {
+    /// Of an objective with one column. It picks the rows of a matrix.
+    pub const MAXIMISER: Side = Side { column: 0, minimises: false };
+
     /// Turns a comparison of totals into the side's preference.
     pub fn view(self, ordering: Ordering) -> Ordering {
         if self.minimises { ordering.reverse() } else { ordering }
@@ -58,13 +61,13 @@ impl Objective {
         objective
     }
 
-    /// One column is totalled, which `maximisers` want high and everybody else low.
-    pub fn of_column(column: usize, maximisers: PlayerSet) -> Objective {
+    /// One column is totalled, which `maximisers` want high and the other players low.
+    pub fn of_column(column: usize, players: usize, maximisers: PlayerSet) -> Objective {
         let side = |player| Side { column: 0, minimises: !maximisers.contains(player) };
         Objective {
             columns: vec![column],
-            values: vec![(Side { column: 0, minimises: false }, Rational::ZERO)],
-            sides: (0..PlayerSet::CAPACITY).map(side).collect(),
+            values: vec![(Side::MAXIMISER, Rational::ZERO)],
+            sides: (0..players).map(side).collect(),
             on_tie: Ordering::Equal,
         }
     }

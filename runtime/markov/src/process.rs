@@ -216,7 +216,7 @@ impl Process {
     pub(crate) fn matrix(&self, node: Node, rows: PlayerSet) -> Matrix {
         let (movers, actions) = (self.movers[node as usize], self.skeleton.actions(node));
         let Some(shape) = self.shapes.get(&node) else {
-            let width = if movers.0 & rows.0 == 0 { actions.len() } else { 1 };
+            let width = if movers.meets(rows) { 1 } else { actions.len() };
             return Matrix { actions: actions.collect(), width };
         };
         // The offsets of one side's joint moves from the node's first action.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use ludex_game::{Limits, PlayerSet, Rational, Result};
 use rustc_hash::FxHashMap;
 
-use crate::objective::Objective;
+use crate::objective::{Objective, Side};
 use crate::process::{Matrix, Mixtures, NOTHING, Process};
 use crate::skeleton::{Node, Sources};
 
@@ -36,8 +36,8 @@ struct Search<'a> {
 impl Certainties {
     /// Where opponents move at once, the probability can be 1 though no strategy attains it. That is found only if
     /// `counts_limits`, and the mixtures are then no strategy.
-    pub fn of(process: &Process, visitors: PlayerSet, counts_limits: bool, limits: &Limits) -> Result<Certainties> {
-        let (skeleton, objective) = (&process.skeleton, Objective::of_column(0, visitors));
+    pub fn of(process: &Process, objective: &Objective, counts_limits: bool, limits: &Limits) -> Result<Certainties> {
+        let (skeleton, visitors) = (&process.skeleton, objective.players_of(Side::MAXIMISER));
         let contested = process.shapes.keys().filter(|node| objective.is_contested(process, **node));
         let contested: FxHashMap<_, _> = contested.map(|node| (*node, process.matrix(*node, visitors))).collect();
         let is_hostile =

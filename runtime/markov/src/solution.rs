@@ -249,7 +249,7 @@ impl Solution {
         let Some(mixtures) = self.mixtures.get(&node) else {
             return vec![(self.policy[node as usize] as usize, Rational::ONE)];
         };
-        process.matrix(node, self.objective.players_of(Side { column: 0, minimises: false })).played(mixtures)
+        process.matrix(node, self.objective.players_of(Side::MAXIMISER)).played(mixtures)
     }
 
     /// The same by their indices. These make a strategy that earns the value, which merely best actions need not: on a

@@ -35,9 +35,10 @@ impl Visit {
         limits: &Limits,
     ) -> Result<Visit> {
         let game_process = GameProcess::paying(game, graph, roots, Pay::OnVisit(targets), limits)?;
-        let certainties = Certainties::of(&game_process.process, visitors, !for_strategy, limits)?;
+        let objective = Objective::of_column(0, game.info().players.len(), visitors);
+        let certainties = Certainties::of(&game_process.process, &objective, !for_strategy, limits)?;
         let open = ending_where_known(&game_process.process, &certainties.known)?;
-        Ok(Visit { game_process, objective: Objective::of_column(0, visitors), visitors, certainties, open })
+        Ok(Visit { game_process, objective, visitors, certainties, open })
     }
 
     /// Whether the probability is 1, if it is 0 or 1.

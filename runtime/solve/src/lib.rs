@@ -5,7 +5,6 @@
 //! | [`alpha_beta`] | Two players with opposed interests, no chance and no cycle |
 //! | [`layers`] | Every position of a large game without cycles |
 //! | [`SolvedGraph`] | Every position of any game of perfect information whose graph fits in memory |
-//! | [`solve_by_estimates`] | One position of a large game with chance on its cycles |
 //! | [`monte_carlo`] | Playing a game that is too large to solve |
 
 mod answer;
@@ -30,5 +29,5 @@ pub use grundy::{GrundyNumbers, ImpartialGame};
 pub use margin::{is_out_of_room, with_memory_margin};
 pub use playout::play_out;
 pub use search::alpha_beta;
-pub use solution::{Solution, SolvedGraph, solve_by_estimates};
+pub use solution::{Solution, SolvedGraph};
 pub use ties::{Ties, payoffs_of};

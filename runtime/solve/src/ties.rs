@@ -26,6 +26,15 @@ impl Ties {
         })
     }
 
+    /// How the payoffs that a player takes on a tie compare with those that she leaves. `Equal` is for the first move.
+    pub fn preferred(self) -> Ordering {
+        match self {
+            Ties::Pessimistic => Ordering::Less,
+            Ties::Optimistic => Ordering::Greater,
+            Ties::First => Ordering::Equal,
+        }
+    }
+
     /// Whether `player` takes endless play over `value`, and so puts off the end.
     pub fn delays(self, player: Player, value: &[Rational]) -> bool {
         let sign = |payoff: &Rational| payoff.numerator().cmp(&dashu_int::IBig::ZERO);

@@ -98,7 +98,7 @@ impl<'a> DecisionProcess<'a> {
     /// expect at the roots. An endless play pays what it earns, and that must have a limit.
     pub fn solve(&self) -> Result<Solution> {
         let objective = match self.free {
-            Some(player) => Objective::of_column(player, PlayerSet(u64::MAX)),
+            Some(player) => Objective::of_column(player, self.game.info().players.len(), PlayerSet::EVERYONE),
             None => Objective::of_players(&self.process, std::cmp::Ordering::Equal),
         };
         let request = Request { everywhere: self.free.is_some(), ..Request::new(&objective, &self.roots) };

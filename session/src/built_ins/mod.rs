@@ -7,6 +7,7 @@ mod call;
 mod deliberation;
 mod equilibria;
 mod information;
+mod long_run;
 mod powers;
 mod profiles;
 mod repetition;
@@ -28,6 +29,7 @@ use crate::in_use::GameInUse;
 
 static FAMILIES: &[&Family] = &[
     &solving::FAMILY,
+    &long_run::FAMILY,
     &equilibria::FAMILY,
     &profiles::FAMILY,
     &powers::FAMILY,

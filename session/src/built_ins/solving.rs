@@ -10,6 +10,7 @@ use ludex_game::formula::Strategy;
 use ludex_game::{Game, Limits, Rational, Result};
 use ludex_ir::{Opaque, Type, Value};
 use ludex_logic::ModelChecker;
+use ludex_markov::DEFAULT_GAP;
 use ludex_solve::{Extent, Ties};
 
 use parking_lot::Mutex;
@@ -32,7 +33,7 @@ pub(super) static FAMILY: Family = Family {
     topic: "Solving",
     analyses: &[
         Analysis::new("solve", &[takes("ties", TIES).or(0)], |_| SOLUTION, solution,
-            "The solution from here, with `value`, `exact`, `strategy`, `best` and `witness`."),
+            "The solution from here, with `value`, `exact`, `bounds`, `strategy`, `best` and `witness`."),
         Analysis::new("values", &[E], |call| list_of(call.arguments[0].ty.clone()), values,
             "The values of `e` over the current positions, sorted."),
     ],
@@ -41,6 +42,8 @@ pub(super) static FAMILY: Family = Family {
         fields: &[
             Analysis::new("solve().value", &[], PAYOFFS, value, "The payoff of each player under best play."),
             Analysis::new("solve().exact", &[], TRUTH, exact, "Whether the value is exact."),
+            Analysis::new("solve().bounds", &[], |call| list_of(PAYOFFS(call)), bounds,
+                "For each player, a pair of numbers that the value is proved to lie between."),
             Analysis::new("solve().strategy", &[], |_| list_of(STRATEGY), strategy,
                 "An optimal strategy for each player."),
             Analysis::new("solve().best", &[], |_| list_of(Type::Move), best, "All optimal moves, in order."),
@@ -93,7 +96,8 @@ impl LazySolution {
         let value: Vec<_> = finding.value.iter().map(Rational::to_string).collect();
         let best: Vec<_> = finding.best.iter().map(|best| self.game.write_move(*best)).collect();
         let witness = refereed::witness(&*self.game, &self.position)?.map_or_else(String::new, |it| format!("\n{it}"));
-        Ok(format!("solution(value = [{}], best = [{}]){witness}", value.join(", "), best.join(", ")))
+        let caveat = if finding.is_exact { "" } else { ", exact = false" };
+        Ok(format!("solution(value = [{}]{caveat}, best = [{}]){witness}", value.join(", "), best.join(", ")))
     }
 }
 
@@ -119,7 +123,17 @@ fn solution(call: &Call) -> Result<Value> {
 }
 
 fn value(call: &Call) -> Result<Value> {
-    Ok(numbers(&call.opened::<LazySolution>(0)?.finding(Extent::Value)?.value))
+    let finding = call.opened::<LazySolution>(0)?.finding(Extent::Value)?;
+    if finding.bounds.is_some() {
+        call.warn(format!("this value is not exact, but lies between `bounds` that are at most {DEFAULT_GAP} apart"));
+    }
+    Ok(numbers(&finding.value))
+}
+
+fn bounds(call: &Call) -> Result<Value> {
+    let finding = call.opened::<LazySolution>(0)?.finding(Extent::Value)?;
+    let exactly = || finding.value.iter().map(|own| [own.clone(), own.clone()]).collect();
+    Ok(finding.bounds.clone().unwrap_or_else(exactly).iter().map(|pair| numbers(pair)).collect())
 }
 
 fn exact(call: &Call) -> Result<Value> {

@@ -2,7 +2,7 @@
 
 use ludex_check::GameSource;
 use ludex_game::formula::Oracle;
-use ludex_game::{Game, Information, Rational, Result, Scoring, Turn, probabilities};
+use ludex_game::{Game, Information, Ledger, Rational, Result, Scoring, Turn, probabilities};
 use ludex_ir::{Rules, Turns, Type, Value, VariableId};
 use ludex_pictures::{self as pictures, BoardCell, Drawing, Panel, ShownBoard, ShownPosition, ShownStep};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,8 +73,7 @@ impl DrawingBuilder<'_> {
         }
         let is_paid = position.turn == pictures::ToMove::End && checker.vocabulary().preferences.is_empty();
         if is_paid {
-            let mut payoffs = vec![Rational::ZERO; game.info().players.len()];
-            game.payoffs(state, &mut payoffs)?;
+            let payoffs = Ledger::of(&*game)?.final_payoffs(state)?;
             position.payoffs = payoffs.iter().map(Rational::to_string).collect();
             if game.info().scoring == Scoring::Winners {
                 position.verdict = Some(verdict(game, &payoffs));
@@ -98,9 +97,18 @@ impl DrawingBuilder<'_> {
     }
 
     fn steps(&self, at: &UpdateStage, explored: &ExcerptPosition) -> Result<Vec<ShownStep>> {
-        let mut steps = Vec::new();
+        let (mut steps, ledger) = (Vec::new(), Ledger::of(at.checker.rules())?);
         for (moves, to) in &explored.steps {
-            let moves = moves.iter().map(|made| self.show_move(at, &explored.state, *made)).collect::<Result<_>>()?;
+            let earned = ledger.earned(&explored.state, moves)?;
+            let mut moves =
+                moves.iter().map(|made| self.show_move(at, &explored.state, *made)).collect::<Result<Vec<_>>>()?;
+            if let Some(last) = moves.last_mut().filter(|_| earned.iter().any(|amount| !amount.is_zero())) {
+                let signed = |amount: &Rational| {
+                    if *amount > Rational::ZERO { format!("+{amount}") } else { amount.to_string() }
+                };
+                last.source.get_or_insert_with(|| last.name.clone());
+                last.name += &format!(" [{}]", Vec::from_iter(earned.iter().map(signed)).join(", "));
+            }
             steps.push(ShownStep { to: *to, moves });
         }
         if explored.turn == Turn::Chance {
@@ -221,4 +229,15 @@ fn with_bits(value: &str) -> String {
     let items = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or_default().split(", ");
     let bits: Option<Vec<_>> = items.map(|item| item.parse().ok().map(|truth| if truth { "1" } else { "0" })).collect();
     bits.map_or_else(|| value.to_owned(), |bits| bits.join(" "))
+}
+
+/// How to read the picture of a game with earnings.
+pub fn key_to_earnings(game: &dyn Game, view: super::View) -> Result<Vec<String>> {
+    let ledger = Ledger::of(game)?;
+    let key = match view {
+        super::View::Matrix => "payoffs include what is earned on the way",
+        _ => "a step earns what is in brackets, and an end pays on top of that",
+    };
+    let discount = (!ledger.discount().is_one()).then(|| format!("discount {}", ledger.discount()));
+    Ok(ledger.earns().then(|| key.to_owned()).into_iter().chain(discount).collect())
 }

@@ -4,7 +4,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_equilibria::NormalForm;
 use ludex_game::formula::Oracle;
 use ludex_game::information::{Tree, require_subgame};
-use ludex_game::{Error, Player, Rational, Result};
+use ludex_game::{Error, Player, Rational, Result, Scoring};
 use ludex_pictures::{Drawing, Emphasis, Panel, PayoffCell, PayoffTable, ShownMove};
 
 use rustc_hash::FxHashMap;
@@ -36,7 +36,7 @@ impl DrawingBuilder<'_> {
         if !at.checker.vocabulary().preferences.is_empty() || drawing.players.is_empty() {
             return Err(Diagnostic::error("a matrix needs players with payoffs").note("draw it `--as tree`").into());
         }
-        let form = if excerpt.is_one_step() {
+        let form = if excerpt.is_one_step() && at.checker.rules().info().scoring != Scoring::Earnings {
             self.one_step(at, excerpt, panel)?
         } else {
             self.reduced(at, excerpt, drawing)?

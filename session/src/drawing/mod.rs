@@ -146,6 +146,7 @@ impl DrawingBuilder<'_> {
         let framing = first.expect("there is always a first stage");
         self.summarise(&mut drawing, framing.view);
         drawing.notes.extend(ending);
+        drawing.notes.extend(describe::key_to_earnings(&*self.in_use.bare, framing.view)?);
         self.in_use.finish_drawing(&drawing, framing, self.options)
     }
 

@@ -202,6 +202,7 @@ impl DrawingBuilder<'_> {
         let value_meaning = |number: usize| match &reachability {
             _ if !self.strategies.is_empty() => Some(EXPECTED),
             Some(reachability) if !reachability.has_payoffs(number) => None,
+            _ if finding.bounds.is_some() => Some(EXPECTED),
             _ if is_equilibrium => Some("payoffs in this equilibrium"),
             _ if is_hidden && excerpt.positions[number].state != *root => Some(EXPECTED),
             _ => Some(values::VALUE),
@@ -210,7 +211,7 @@ impl DrawingBuilder<'_> {
             Some(_) if self.strategies.is_empty() => {
                 Valuation::by_solving_each(&*game, excerpt, limits)?.without_best_moves()
             }
-            None if self.strategies.is_empty() && reachability.is_none() && finding.method != Method::StageGames => {
+            None if self.strategies.is_empty() && reachability.is_none() && !game.info().simultaneous => {
                 self.expectations(at, &profile, excerpt, value_meaning)?.named_for(&*game, excerpt)
             }
             _ => self.expectations(at, &profile, excerpt, value_meaning)?,
@@ -221,6 +222,7 @@ impl DrawingBuilder<'_> {
             Method::Referee => "a winning strategy",
             Method::Equilibrium if finding.is_exact => "one Nash equilibrium",
             Method::Equilibrium => "an approximate Nash equilibrium",
+            Method::Bounds => "nearly optimal play",
             _ if values::is_sequential_and_open(&*game) => "one best move at each position",
             _ => "optimal play",
         };

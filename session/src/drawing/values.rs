@@ -2,15 +2,15 @@
 
 use ludex_game::formula::{Oracle, Strategy};
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Information, Limits, Move, Rational, Result, Scoring, Turn};
+use ludex_game::{Game, Information, Ledger, Limits, Move, Rational, Result, Scoring, Turn};
 use ludex_pictures::{Emphasis, Panel, PictureFormat};
 use ludex_solve::Extent;
 
-use super::excerpt::GameExcerpt;
+use super::excerpt::{ExcerptPosition, GameExcerpt};
 use super::strategies::SolverResult;
 use super::{DrawingBuilder, UpdateStage, describe};
 use crate::SolveOptions;
-use crate::solving::{self, Problem};
+use crate::solving::{self, Problem, SolvedProcess};
 
 /// What a player can guarantee, where the others' interests are opposed. Other games have no value.
 pub const VALUE: &str = "value";
@@ -54,6 +54,9 @@ pub fn backward_induction(
     limits: &Limits,
 ) -> Result<Option<SolverResult>> {
     let roots: Vec<_> = excerpt.positions[..excerpt.roots()].iter().flat_map(|root| &root.state).copied().collect();
+    if game.info().scoring == Scoring::Earnings {
+        return with_earnings(game, excerpt, &roots, effort, limits);
+    }
     // Search is no help with chance or cycles, where each position would be solved whole again.
     let needs_whole = effort == Effort::Any && (game.info().chance || excerpt.has_cycle(None, limits)?);
     let most = if needs_whole { usize::MAX } else { CHEAP_POSITIONS };
@@ -83,6 +86,33 @@ pub fn backward_induction(
     } else {
         return Ok(None);
     };
+    Ok(Some(SolverResult { meaning, caveats: Vec::new(), strategies: Vec::new(), reachability: None, valuation }))
+}
+
+/// [`backward_induction`] for a game with earnings, which is always solved whole.
+fn with_earnings(
+    game: &dyn Game,
+    excerpt: &GameExcerpt,
+    roots: &[u64],
+    effort: Effort,
+    limits: &Limits,
+) -> Result<Option<SolverResult>> {
+    if effort == Effort::Cheap && Graph::explore_within(game, roots, CHEAP_POSITIONS, limits)?.is_none() {
+        return Ok(None);
+    }
+    let graph = Graph::explore_in_order(game, roots, limits)?;
+    let find = |explored: &ExcerptPosition| graph.find(&explored.state).expect("the excerpt is a part of the game");
+    let wanted: Vec<_> = excerpt.positions.iter().map(find).collect();
+    // With no discount, a move round a cycle may keep the value and never come to it.
+    let must_advance = Ledger::of(game)?.discount().is_one() && graph.successors().has_cycle(limits)?;
+    let solved = SolvedProcess::whole(game, graph, &wanted, limits)?;
+    let value = |index| {
+        let Some((payoffs, best_moves)) = solved.at(game, index)? else { return Ok(None) };
+        let best_moves = if must_advance { solved.chosen_move(game, index, limits)? } else { best_moves };
+        Ok(Some(PositionValue { payoffs, meaning: VALUE, best_moves }))
+    };
+    let valuation = Valuation((0..wanted.len()).map(value).collect::<Result<_>>()?).named_for(game, excerpt);
+    let meaning = if must_advance { "one best move at each position" } else { "best moves" };
     Ok(Some(SolverResult { meaning, caveats: Vec::new(), strategies: Vec::new(), reachability: None, valuation }))
 }
 

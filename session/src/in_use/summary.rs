@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ludex_game::{Actor, Game, Rational, Result, Scoring, Turn};
+use ludex_game::{Actor, Game, Ledger, Rational, Result, Scoring, Turn};
 use ludex_ir::{Rules, Turns, Type, Value, VariableId};
 
 use crate::Outcome;
@@ -137,14 +137,17 @@ pub(crate) fn status(checker: &ludex_logic::ModelChecker, position: &[u64]) -> R
             winners => format!("{} won", names(Turn::of(winners))),
         },
         Turn::End => {
-            let mut payoffs = vec![Rational::ZERO; players.len()];
-            game.payoffs(position, &mut payoffs)?;
-            let paid: Vec<_> =
-                players.iter().zip(payoffs).map(|(player, payoff)| format!("{player} {payoff}")).collect();
-            format!("the game has ended, and pays {}", paid.join(", "))
+            let ledger = Ledger::of(game)?;
+            let beside = if ledger.earns() { ", on top of what was earned" } else { "" };
+            format!("the game has ended, and pays {}{beside}", amounts(players, &ledger.final_payoffs(position)?))
         }
         turn => format!("{} to move", names(turn)),
     })
+}
+
+/// Each player with a number, as in `ann 3, bob -1/2`.
+pub(crate) fn amounts(players: &[String], amounts: &[Rational]) -> String {
+    Vec::from_iter(players.iter().zip(amounts).map(|(player, amount)| format!("{player} {amount}"))).join(", ")
 }
 
 pub(crate) fn variables(rules: &Rules, position: &[u64]) -> Vec<ShownVariable> {

@@ -95,6 +95,7 @@ impl GameInUse {
 
 /// The game from a position as a parity game, which Even wins just where the first player can force a win.
 pub fn from_game(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<ParityFile> {
+    ludex_game::require_no_earnings(game, "the format of parity games")?;
     let info = game.info();
     if info.players.len() != 2 || info.information != Information::Perfect {
         return Err(unfit("two players who see everything"));

@@ -136,7 +136,8 @@ impl<'a> Adviser<'a> {
             return false;
         }
         let info = self.game.info();
-        let is_searchable = self.is_perfect() && !info.chance && !info.simultaneous && size <= SEARCHABLE;
+        let is_certain = self.is_perfect() && !info.chance && !info.simultaneous;
+        let is_searchable = is_certain && info.scoring != Scoring::Earnings && size <= SEARCHABLE;
         let is_small = || matches!(Graph::explore_within(&*self.game, root, 2 * SMALL_GAME, brief), Ok(Some(_)));
         let is_promising = is_searchable || self.game.referee().is_some() || self.in_use.parity.is_some() || is_small();
         let plan = is_promising.then(|| self.make_plan(root, brief).ok()).flatten().map(Arc::new);
@@ -161,6 +162,7 @@ impl<'a> Adviser<'a> {
         let problem = self.problem(root, limits).with_options(options).or_equilibrium();
         let finding = problem.solve()?;
         let most = match finding.method {
+            _ if finding.has_strategies() => return Ok(Plan::Profile(problem.strategies(&finding, &self.game)?)),
             Method::AlphaBeta | Method::BackwardInduction | Method::Stored => SMALL_GAME,
             // These methods go through a graph of every position, which is better done once than for each move.
             Method::Retrograde | Method::Expectation | Method::StrategyIteration => usize::MAX,

@@ -1,7 +1,7 @@
 //! One play with people in it.
 
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::{Error, Move, Play, Player, Random, Rational, Result, Step, Turn, payoffs_at};
+use ludex_game::{Error, Ledger, Move, Play, Player, Random, Rational, Result, Scoring, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 
 use super::adviser::evenly;
@@ -9,6 +9,7 @@ use super::followers::Recollection;
 use super::seated::{PlayerState, SeatedGame};
 use super::seats::Controller;
 use super::{LONGEST_PLAY, PlayerView};
+use crate::in_use::summary::amounts;
 use crate::{Failure, Outcome, Session};
 
 /// How many steps are tried, for each that is made, to find what a person knows.
@@ -219,6 +220,16 @@ impl InteractivePlay<'_> {
         self.explained((!seated.hides()).then(|| seated.view_of(0, position, &guesses)).transpose())
     }
 
+    /// What the play has paid since the people sat down, now that it has ended.
+    fn worth(&self) -> Result<Vec<Rational>> {
+        let (game, ledger) = (&*self.seated.game, Ledger::of(&*self.seated.game)?);
+        let mut account = ledger.open_account();
+        for (position, step) in self.positions.iter().zip(&self.play).skip(self.seated.opening.len()) {
+            account.add_step(ledger, position, game.turn(position)?, step)?;
+        }
+        account.close(ledger, self.position())
+    }
+
     pub fn ending(&self) -> Outcome<Ending> {
         let seated = &self.seated;
         if seated.has_path_wins() {
@@ -226,6 +237,11 @@ impl InteractivePlay<'_> {
             let names: Vec<_> = winners.iter().map(|winner| players[winner].as_str()).collect();
             let summary = format!("{} won", if names.is_empty() { "nobody".to_owned() } else { names.join(" and ") });
             return Ok(Ending { summary, payoffs: ludex_solve::payoffs_of(winners, players.len()) });
+        }
+        if seated.rules.info().scoring == Scoring::Earnings {
+            let payoffs = self.explained(self.worth())?;
+            let summary = format!("the game has ended, and pays {} in all", amounts(self.players(), &payoffs));
+            return Ok(Ending { summary, payoffs });
         }
         let payoffs = self.explained(payoffs_at(&*seated.game, self.position()))?;
         let summary = if seated.has_preferences() {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::Workers;
-use ludex_game::{Play, PlayerSet, Random, Rational, Result, Scoring, Task, Turn};
+use ludex_game::{Ledger, Play, PlayerSet, Random, Rational, Result, Scoring, Takings, Task, Turn};
 
 use super::intervals::{Estimate, Moments, proportion};
 use super::seated::SeatedGame;
@@ -20,7 +20,7 @@ const ROUND: u64 = 1 << 14;
 pub struct MatchOptions {
     pub plays: u64,
     pub seed: u64,
-    /// A play is cut off after so many steps, and pays 0.
+    /// A play is cut off after so many steps, and pays only what it has earned.
     pub longest: u64,
 }
 
@@ -136,6 +136,8 @@ impl SeatedGame<'_> {
         let mut player_states = self.player_states(seed);
         let mut chance = Random::stream(seed, u64::MAX);
         let mut payoffs = vec![Rational::ZERO; player_states.len()];
+        let ledger = Ledger::of(&*self.rules)?;
+        let mut takings = Takings::new(payoffs.len(), &ledger.discount());
         let mut run = || loop {
             self.in_use.context.limits.check()?;
             let step = match game.turn(&position)? {
@@ -146,10 +148,11 @@ impl SeatedGame<'_> {
                         .map(Some);
                 }
                 Turn::End => {
-                    self.rules.payoffs(self.state(&position), &mut payoffs)?;
+                    payoffs = ledger.final_payoffs(self.state(&position))?;
                     return self.rules.winners(self.state(&position)).map(Some);
                 }
                 _ if (play.len() - self.opening.len()) as u64 == longest => return Ok(None),
+                turn if !takings.reach(turn) => return Ok(None),
                 Turn::Chance => self.chance_step(&position, &mut chance)?,
                 turn => {
                     let moves = turn
@@ -160,14 +163,22 @@ impl SeatedGame<'_> {
                 }
             };
             game.apply(&position, &step, &mut next)?;
+            if ledger.earns() {
+                takings.add_each(&ledger.earned(self.state(&position), &step)?);
+            }
             std::mem::swap(&mut position, &mut next);
             play.push(step);
         };
-        let winners = run().map_err(|error| error.after(Play(play.clone())))?;
+        let mut winners = run().map_err(|error| error.after(Play(play.clone())))?;
+        takings.add_each(&payoffs);
+        if ledger.earns() && !self.in_use.instance.has_win_rules() {
+            let totals = takings.total.iter().map(|total| Rational::try_from(*total).unwrap_or_default());
+            winners = winners.map(|_| PlayerSet::sole_best(&Vec::from_iter(totals)));
+        }
         let outcome = (self.has_preferences() && winners.is_some())
             .then(|| ludex_equivalence::outcome_name(&self.in_use.checker, &position));
         Ok(PlayRecord {
-            payoffs: payoffs.iter().map(|payoff| payoff.to_f64().value()).collect(),
+            payoffs: takings.total,
             winners,
             outcome: outcome.transpose()?,
             length: (play.len() - self.opening.len()) as u64,

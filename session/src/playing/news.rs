@@ -1,6 +1,6 @@
 //! Puts into words what a player perceives of a step. With secret moves, the words come from the percept alone.
 
-use ludex_game::{Actor, Information, Move, Player, Result};
+use ludex_game::{Actor, Information, Ledger, Move, Player, Result};
 use ludex_ir::{Fragment, Rules, StatementKind, Type, Value};
 
 use super::seated::SeatedGame;
@@ -37,6 +37,12 @@ impl SeatedGame<'_> {
             let is_seen =
                 |(actor, _): &(Actor, &Move)| information == Information::Perfect || *actor == Actor::Player(player);
             parts.extend(game.turn(state)?.actors().zip(step).filter(is_seen).map(|(actor, made)| plays(actor, *made)));
+        }
+        // Nobody perceives earnings, but where nothing is hidden they follow from the steps.
+        if information == Information::Perfect {
+            let earned = Ledger::of(game)?.earned(state, step)?;
+            let earners = players.iter().zip(earned).filter(|(_, amount)| !amount.is_zero());
+            parts.extend(earners.map(|(player, amount)| format!("{player} earns {amount}")));
         }
         Ok((!parts.is_empty()).then(|| parts.join("; ")))
     }

@@ -1,11 +1,11 @@
 //! Lends the solvers to the model checker, for the program `best`. It breaks ties as `solve()` does by default.
 
 use ludex_game::graph::Graph;
-use ludex_game::{Game, Limits, Move, Result};
+use ludex_game::{Game, Limits, Move, Result, Scoring};
 use ludex_logic::BestMoveSolver;
 use ludex_solve::{Solution, Ties};
 
-use super::{Problem, referee};
+use super::{Problem, long_run, referee};
 
 pub(crate) struct BestMoves;
 
@@ -17,6 +17,9 @@ impl BestMoveSolver for BestMoves {
     fn best_edges(&self, game: &dyn Game, graph: &Graph, limits: &Limits) -> Result<Vec<bool>> {
         if let Some(referee) = game.referee() {
             return referee::best_edges(referee, graph);
+        }
+        if game.info().scoring == Scoring::Earnings {
+            return long_run::best_edges(game, graph, limits);
         }
         let solution = Solution::of(game, graph, Ties::default(), limits)?;
         Ok(graph.successors().pairs().map(|(from, to)| solution.is_best(graph, from, to)).collect())

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use ludex_equilibria::{IndexedTree, StageGames, approximate};
+use ludex_equilibria::{IndexedTree, approximate};
 use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Rational, Result, Steps, Turn};
@@ -11,21 +11,7 @@ use ludex_game::{Game, Rational, Result, Steps, Turn};
 use super::{Finding, Method, Problem, name_strategies};
 use crate::equilibria::one_equilibrium;
 
-pub(super) fn by_stage_games(problem: &Problem) -> Result<Option<Finding>> {
-    let Problem { game, position, limits, options, .. } = *problem;
-    // One large matrix is the only game of this kind that is quicker to approximate than to solve by positions.
-    if options.gap.is_some() && is_one_step(game, position)? {
-        return Ok(None);
-    }
-    let stages = Arc::new(StageGames::solve(game, position, limits)?);
-    Ok(Some(Finding {
-        best: stages.best_moves(game)?,
-        strategies: Some(name_strategies(game, |player| Conduct::Found(stages.behaviour(player)))),
-        ..problem.optimum(Method::StageGames, stages.value())
-    }))
-}
-
-fn is_one_step(game: &dyn Game, position: &[u64]) -> Result<bool> {
+pub(super) fn is_one_step(game: &dyn Game, position: &[u64]) -> Result<bool> {
     let mut steps = Steps::default();
     game.steps(position, &mut steps)?;
     steps.iter().try_fold(true, |all, (_, next)| Ok(all && game.turn(next)? == Turn::End))

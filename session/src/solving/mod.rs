@@ -5,6 +5,7 @@ mod best;
 mod commitments;
 mod hidden;
 mod induced;
+mod long_run;
 mod parity;
 mod path_wins;
 mod perfect;
@@ -24,13 +25,14 @@ use ludex_formats::pgsolver::ParityFile;
 use ludex_game::formula::{Conduct, Strategy};
 use ludex_game::graph::Graph;
 use ludex_game::information::require_subgame;
-use ludex_game::{Game, Information, Limits, Move, Rational, Result};
+use ludex_game::{Game, Information, Limits, Move, Rational, Result, Scoring};
 use ludex_logic::ModelChecker;
 use ludex_parity::ParitySolution;
 use ludex_solve::{Extent, SolvedGraph, Ties};
 use ludex_strategies::PathSolution;
 
 pub(crate) use best::BestMoves;
+pub(crate) use long_run::{SolvedProcess, with_saddle_solver};
 pub(crate) use path_wins::has_path_wins;
 pub(crate) use preferences::has_preferences;
 pub use solved::Solved;
@@ -42,7 +44,7 @@ use crate::stored::{self, SolvedPositions};
 pub struct SolveOptions {
     pub ties: Ties,
     pub extent: Extent,
-    /// The exploitability at which an approximate method may stop.
+    /// The exploitability, or the distance between proved bounds, at which an approximate method may stop.
     pub gap: Option<f64>,
 }
 
@@ -71,6 +73,8 @@ pub(crate) struct Finding {
     /// Each player's payoff. It is empty under [`Method::Equilibrium`], which finds only strategies.
     pub value: Vec<Rational>,
     pub is_exact: bool,
+    /// Under [`Method::Bounds`], the least and the most that each player's payoff can be.
+    pub bounds: Option<Vec<[Rational; 2]>>,
     /// The mover's optimal moves, if they were asked for and the mover need not mix them.
     pub best: Vec<Move>,
     /// Under [`Extent::AllPositions`], how many there are.
@@ -83,6 +87,8 @@ pub(crate) struct Finding {
     strategies: Option<Vec<Strategy>>,
     /// Under [`Method::Parity`], who wins from each vertex and how.
     parity: Option<Arc<ParitySolution>>,
+    /// The game as a stochastic one, if its strategies are to come from that.
+    process: Option<Arc<SolvedProcess>>,
     /// Under [`Method::PathWins`], the solved games from which the strategies are made.
     paths: Option<Arc<PathSolution>>,
 }
@@ -138,6 +144,9 @@ impl<'a> Problem<'a> {
     }
 
     pub fn solve(&self) -> Result<Finding> {
+        if self.path_wins.is_some() {
+            ludex_game::require_no_earnings(self.game, "a `win` rule that judges whole plays")?;
+        }
         // Each round of a repeated game starts a subgame, so there only the present round is looked at, by its solver.
         if !rounds::suits(self) || self.game.rounds_left(self.position)?.is_none() {
             require_subgame(self.game, self.position, self.limits)?;
@@ -169,6 +178,7 @@ impl<'a> Problem<'a> {
                 name_strategies(self.game, |player| conducts[player].clone())
             }
             Finding { strategies: Some(found), .. } => found.clone(),
+            Finding { process: Some(solved), .. } => long_run::strategies(game, solved, self.limits),
             Finding { parity: Some(solution), .. } => parity::strategies(game, solution),
             Finding { method: Method::Referee, .. } => referee::strategies(game),
             Finding { method, .. } => induced::strategies(self, game, *method),
@@ -180,6 +190,8 @@ impl<'a> Problem<'a> {
     }
 
     fn first_finding<'s>(&self, solvers: impl Iterator<Item = &'s table::Solver>) -> Option<Result<Finding>> {
+        let earns = self.game.info().scoring == Scoring::Earnings;
+        let solvers = solvers.filter(|solver| !earns || solver.method.counts_earnings());
         solvers.filter(|solver| (solver.suits)(self)).find_map(|solver| (solver.solve)(self).transpose())
     }
 
@@ -205,11 +217,18 @@ impl<'a> Problem<'a> {
 }
 
 impl Finding {
+    /// Whether strategies for the whole game came with it, so that solving again is no help in playing.
+    pub fn has_strategies(&self) -> bool {
+        self.process.is_some()
+    }
+
     fn exact(method: Method, value: Vec<Rational>) -> Finding {
         Finding {
             method,
             value,
             is_exact: true,
+            bounds: None,
+            process: None,
             best: Vec::new(),
             positions: None,
             distance: None,

@@ -22,13 +22,6 @@ pub(super) fn search(problem: &Problem) -> Result<Option<Finding>> {
     Ok(answer.map(|answer| finding(problem, answer)))
 }
 
-pub(super) fn by_estimates(problem: &Problem) -> Result<Option<Finding>> {
-    let graph = take_graph(problem, problem.limits)?;
-    let answer = ludex_solve::solve_by_estimates(problem.game, &graph, problem.limits)?;
-    problem.explored.set(answer.is_none().then_some(graph));
-    Ok(answer.map(|answer| finding(problem, answer)))
-}
-
 pub(super) fn by_induction(problem: &Problem) -> Result<Option<Finding>> {
     let answer = match by_graded_layers(problem)? {
         Some(answer) => Some(Answer { method: ludex_solve::Method::BackwardInduction, ..answer }),

@@ -17,6 +17,8 @@ pub struct Solved {
     pub verdict: Option<String>,
     pub value: Vec<Rational>,
     pub is_exact: bool,
+    /// For each player, if the value is not exact and they are proved: the least and the most that it can be.
+    pub bounds: Option<Vec<[Rational; 2]>>,
     pub best: Vec<String>,
     pub method: Method,
     pub positions: Option<UBig>,
@@ -49,6 +51,7 @@ impl Session {
         }
         if placement.is_given() {
             ludex_logic::require_judged_ends(&self.in_use()?.checker, "a store")?;
+            ludex_game::require_no_earnings(&*self.in_use()?.bare, "a store or a cluster")?;
         }
         if placement.is_given() {
             self.in_use()?.checker.refuse("a store or a cluster")?;
@@ -83,7 +86,8 @@ impl GameInUse {
 
     /// Warns if nothing in the game in use is better or worse for anyone, so that solving it says nothing.
     fn warn_if_aimless(&self) {
-        let has_no_payoffs = self.instance.rules().is_some_and(|rules| rules.wins.is_none() && rules.payoffs.is_none());
+        let has_no_payoffs =
+            self.instance.rules().is_some_and(|rules| rules.wins.is_none() && rules.scoring() == Scoring::Winners);
         let is_written = matches!(self.instance.source, GameSource::Rules(_));
         if is_written && has_no_payoffs && self.checker.vocabulary().preferences.is_empty() {
             let warning = Diagnostic::warning(format!("`{}` has no `win` or `payoff` rule", self.instance.name));
@@ -125,6 +129,7 @@ impl Finding {
             verdict: self.verdict(game, game.turn(position)?),
             value: self.value,
             is_exact: self.is_exact,
+            bounds: self.bounds,
             best: self.best.iter().map(|best| game.write_move(*best)).collect(),
             method: self.method,
             positions: self.positions,

@@ -5,10 +5,10 @@
 use std::fmt;
 use std::mem::discriminant;
 
-use ludex_game::Result;
+use ludex_game::{Result, Scoring};
 use ludex_solve::Extent;
 
-use super::{Finding, Problem, hidden, parity, path_wins, perfect, preferences, referee, rounds, symbolic};
+use super::{Finding, Problem, hidden, long_run, parity, path_wins, perfect, preferences, referee, rounds, symbolic};
 
 /// How a game was solved. It displays as the name in its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,7 @@ pub enum Method {
     Stored,
     AlphaBeta,
     Retrograde,
+    Bounds,
     StrategyIteration,
     Expectation,
     BackwardInduction,
@@ -105,8 +106,18 @@ pub(super) const SOLVERS: &[Solver] = &[
     Solver {
         method: Method::StrategyIteration,
         name: "strategy iteration",
-        suits: |problem| problem.is_perfect() && problem.game.info().chance && !problem.game.info().simultaneous,
-        solve: perfect::by_estimates,
+        suits: |problem| {
+            let info = problem.game.info();
+            problem.is_perfect() && (info.scoring == Scoring::Earnings || info.chance && !info.simultaneous)
+        },
+        solve: long_run::in_turns,
+    },
+    // The row above and that of stage games end by this method where they must, or where a gap allows it.
+    Solver {
+        method: Method::Bounds,
+        name: "strategy iteration in floating point, with proved bounds",
+        suits: |_| false,
+        solve: long_run::in_turns,
     },
     Solver {
         method: Method::Expectation,
@@ -124,7 +135,7 @@ pub(super) const SOLVERS: &[Solver] = &[
         method: Method::StageGames,
         name: "a linear program at each position",
         suits: |problem| problem.is_perfect(),
-        solve: hidden::by_stage_games,
+        solve: long_run::at_once,
     },
     Solver {
         method: Method::RegretMinimisation { iterations: 0 },
@@ -145,6 +156,24 @@ pub(super) const SOLVERS: &[Solver] = &[
         solve: |problem| hidden::exactly(problem, Method::SequenceForm),
     },
 ];
+
+impl Method {
+    /// Whether its row may be tried on a game with `earn` or `discount`. The others go by the ends of play alone.
+    /// The row of diagrams declines such a game itself, and says so if it was asked for.
+    pub(super) fn counts_earnings(self) -> bool {
+        use Method::{BestResponse, Equilibrium, RegretMinimisation, SequenceForm, StageGames, StrategyIteration};
+        matches!(
+            self,
+            Method::Diagrams
+                | Equilibrium
+                | StrategyIteration
+                | StageGames
+                | RegretMinimisation { .. }
+                | BestResponse
+                | SequenceForm
+        )
+    }
+}
 
 impl fmt::Display for Method {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -11,6 +11,8 @@ pub enum NashMethod {
     Subgames,
     /// Solves each position of a game whose tree is too large to build.
     BackwardInduction,
+    /// Seeks moves that depend only on the position, in a discounted game whose plays need not end.
+    StationaryIteration,
     /// Solves the reduced normal form of a game without perfect recall.
     ReducedNormalForm,
     PureEnumeration,
@@ -111,6 +113,13 @@ impl SearchRecord {
         use NashMethod::*;
         let by_subgames = self.runs().any(|(method, _)| method == Subgames);
         Some(match (method, ending) {
+            (StationaryIteration, OneWanted) => {
+                "plays need not end, so each position is listed once, under one play that leads to it"
+            }
+            (StationaryIteration, _) => {
+                "the list is not complete: plays need not end, so only one equilibrium was sought, whose moves depend \
+                 only on the position, and each position is listed under one play that leads to it"
+            }
             (BackwardInduction, OneWanted) => {
                 "the tree of plays is very large, so each position is listed once, under one play that leads to it"
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::{Component, Graph, Position};
-use ludex_game::{Player, Result, Turn};
+use ludex_game::{Player, Result, Scoring, Steps, Turn};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -50,6 +50,14 @@ pub(crate) fn best_steps(checker: &ModelChecker, outgoing: OutgoingSteps<'_>) ->
     let graph = checker.graph()?;
     let here = checker.number(outgoing.position)?;
     let best = best_edges(checker)?;
+    if checker.rules().info().scoring == Scoring::Earnings {
+        // Two steps to one position may earn differently. The solver has made sure that the edges are in order.
+        let (moves, mut all) = (outgoing.moves, Steps::default());
+        checker.rules().steps(outgoing.position, &mut all)?;
+        let is_best =
+            |made| all.moves.iter().zip(&best[graph.successors().range(here)]).any(|own| own == (made, &true));
+        return Ok(moves.iter().map(is_best).collect());
+    }
     let edges = graph.successors().range(here).zip(graph.successors().of(here));
     let mut targets: Vec<_> = edges.filter(|(edge, _)| best[*edge]).map(|(_, target)| graph.state(*target)).collect();
     targets.sort_unstable();

@@ -97,7 +97,7 @@ pub(crate) fn solve(process: &Process, request: Request, limits: &Limits) -> Res
 impl<'a> Duel<'a> {
     /// Also gives the objective with one column that the solution has.
     fn new(process: &'a Process, objective: &Objective, limits: &'a Limits) -> Option<(Duel<'a>, Objective)> {
-        let first = Side { column: 0, minimises: false };
+        let first = Side::MAXIMISER;
         let (mut opposed, mut sum) = (objective.clone(), Rational::ZERO);
         let goals = match objective.columns[..] {
             [column] => [(column, false), (column, true)],
@@ -263,7 +263,7 @@ impl<'a> Duel<'a> {
             left.end_node(PlayerSet::only(0))?;
         }
         let (column, minimises) = self.goals[side];
-        Ok((left, Objective::of_column(column, PlayerSet(minimises.into()))))
+        Ok((left, Objective::of_column(column, 1, minimises.then_some(0).into_iter().collect())))
     }
 
     fn guarantee(&self, side: usize, strategy: Strategy) -> Result<Guarantee> {

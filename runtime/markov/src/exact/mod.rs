@@ -125,7 +125,7 @@ impl Exact {
     fn mix(&mut self, process: &Process, request: Request, node: Node) -> Result<bool> {
         let objective = request.objective;
         let Some(saddle) = request.saddle.filter(|_| objective.is_opposed()) else { return Ok(false) };
-        let matrix = process.matrix(node, objective.players_of(Side { column: 0, minimises: false }));
+        let matrix = process.matrix(node, objective.players_of(Side::MAXIMISER));
         let cells = |term| {
             let cell = |action: &usize| self.series.onward(process, term, *action, 0, |_| true).total().reduced();
             Vec::from_iter(matrix.actions.iter().map(cell))

@@ -2,7 +2,7 @@
 
 use ludex_game::{Limits, Result};
 
-use crate::linear::{Factors, Krylov, System};
+use crate::linear::{Factors, Krylov, Preconditioner, System};
 use crate::skeleton::{Node, Skeleton};
 
 const MOST_ROUNDS: usize = 500;
@@ -11,9 +11,9 @@ const MOST_ROUNDS: usize = 500;
 const PATIENCE: usize = 12;
 /// A block with no more nodes than this is solved by elimination.
 const FEW_NODES: usize = 24;
-/// The operations for each term, and in all, that elimination may take where iteration has failed.
-const ELIMINATION_WORK: usize = 2000;
-const MOST_ELIMINATION_WORK: usize = 1 << 30;
+/// The operations for each term, and about the most in all, that elimination may take where iteration has failed.
+const ELIMINATION_WORK: usize = 1000;
+const MOST_ELIMINATION_WORK: usize = 1 << 29;
 /// By how much a policy's residual is cut while the policy is still changing, and afterwards.
 const ROUGH: f64 = 0.03;
 const FINE: f64 = 1e-6;
@@ -35,6 +35,9 @@ pub(super) struct Iteration<'a> {
     eliminates: bool,
     /// False once elimination has run out of work.
     may_eliminate: bool,
+    preconditioner: Preconditioner,
+    /// The least and the most that any policy can be worth.
+    range: (f64, f64),
 }
 
 /// What a sweep found.
@@ -55,8 +58,23 @@ impl<'a> Iteration<'a> {
         values: Vec<f64>,
     ) -> Iteration<'a> {
         let is_recurrent = if skeleton.stops.contains(&0.0) { vec![false; skeleton.len()] } else { Vec::new() };
-        let eliminates = skeleton.len() <= FEW_NODES;
-        Iteration { skeleton, weights, rewards, signs, policy, values, is_recurrent, eliminates, may_eliminate: true }
+        let paying = rewards.iter().zip(&skeleton.stops).filter(|(reward, _)| **reward != 0.0);
+        let range = paying
+            .fold((0.0, 0.0), |(least, most), (own, stop)| (f64::min(least, own / stop), f64::max(most, own / stop)));
+        Iteration {
+            skeleton,
+            weights,
+            rewards,
+            signs,
+            policy,
+            values,
+            is_recurrent,
+            eliminates: skeleton.len() <= FEW_NODES,
+            may_eliminate: skeleton.edges.len() / skeleton.stops.len() * skeleton.len()
+                <= MOST_ELIMINATION_WORK / ELIMINATION_WORK,
+            preconditioner: Preconditioner::default(),
+            range,
+        }
     }
 
     pub fn run(&mut self, tolerance: f64, limits: &Limits) -> Result<()> {
@@ -157,6 +175,15 @@ impl<'a> Iteration<'a> {
         sweep
     }
 
+    /// Whether the policy can stop from each node, or step to one where `sign` times the value is higher. Then it has no
+    /// recurrent class, which would have a highest node.
+    fn climbs(&self, sign: f64) -> bool {
+        self.policy.iter().zip(&self.values).all(|(action, own)| {
+            let is_higher = |target: Node| sign * self.values[target as usize] > sign * own;
+            !self.skeleton.is_closed(*action as usize) || self.skeleton.targets(*action as usize).any(is_higher)
+        })
+    }
+
     /// Finds the classes that the policy never leaves, and gives them their values. A switch since `before` that has
     /// closed one is taken back, unless its side is better off there.
     fn find_recurrence(&mut self, before: Option<&[u32]>, tolerance: f64, limits: &Limits) -> Result<()> {
@@ -164,6 +191,9 @@ impl<'a> Iteration<'a> {
         let mut is_stable = self.is_recurrent.is_empty();
         while !std::mem::replace(&mut is_stable, true) {
             self.is_recurrent.fill(false);
+            if self.climbs(1.0) || self.climbs(-1.0) {
+                break;
+            }
             let components = skeleton.components(limits, |node| [self.policy[node as usize] as usize])?;
             let mut is_member = vec![false; skeleton.len()];
             for members in components.iter() {
@@ -225,15 +255,24 @@ impl<'a> Iteration<'a> {
             };
             let mut change: Vec<_> = self.skeleton.nodes().map(residual).collect();
             let largest = change.iter().fold(0.0, |most: f64, own| most.max(own.abs()));
-            let mut krylov = Krylov::new(system);
-            let has_converged = krylov.solve(&mut change, (share * largest).max(tolerance / 4.0), limits)?;
-            self.values.iter_mut().zip(change).for_each(|(value, change)| *value += change);
-            if has_converged || !self.may_eliminate {
+            let mut krylov = Krylov::new(system, self.preconditioner, limits)?;
+            let wanted = (share * largest).max(tolerance / 4.0);
+            let mut is_sound = krylov.solve(&mut change, wanted, !self.may_eliminate, limits)?;
+            // Play that wanders will go on doing so, but what is left of a drift is often local.
+            let wanders = is_sound && krylov.preconditioner == Preconditioner::Wandering;
+            self.preconditioner = if wanders { Preconditioner::Wandering } else { Preconditioner::Local };
+            let (least, most) = self.range;
+            for (value, change) in self.values.iter_mut().zip(change) {
+                // Where play can linger for very long, a small residual may go with an absurd value.
+                is_sound &= (2.0 * least - most..=2.0 * most - least).contains(&(*value + change));
+                *value = (*value + change).clamp(least, most);
+            }
+            if is_sound || !self.may_eliminate {
                 return Ok(());
             }
             system = krylov.into_system();
         }
-        let budget = system.size().saturating_mul(ELIMINATION_WORK).min(MOST_ELIMINATION_WORK);
+        let budget = system.size() * ELIMINATION_WORK;
         let factors = Factors::new(&system, budget, limits)?;
         (self.eliminates, self.may_eliminate) = (factors.is_some(), factors.is_some());
         if let Some(factors) = factors {

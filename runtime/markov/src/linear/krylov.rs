@@ -1,128 +1,323 @@
-//! Van der Vorst's BiCGSTAB, preconditioned by an elimination that adds no terms.
+//! Iterative solutions by generalised conjugate residuals, preconditioned by an elimination that adds no terms.
+//!
+//! That alone is quick where play soon stops. Otherwise the error varies slowly from row to row, and is corrected on
+//! smaller chains in which neighbours are merged: Notay's multigrid by aggregation.
+
+use std::collections::VecDeque;
 
 use ludex_game::{Limits, Result};
 
-use super::System;
+use super::{Factors, System};
+use crate::skeleton::NONE;
 
-/// The preconditioner treats this share of each term that it drops as a step that stays where it is, and the rest as a
-/// stop. Staying is nearly right for errors that vary slowly, which are the ones that plain iteration cannot remove.
-const KEPT: f64 = 0.98;
 /// Longer rows are not searched for the step back to an earlier one.
 const SHORT_ROW: usize = 16;
-/// The search gives up when its best residual is so many iterations old, or half as old as the search.
-const PATIENCE: usize = 40;
+/// A merged chain with no more rows than this is solved by elimination.
+const FEW_ROWS: usize = 64;
+/// How many earlier steps each new one is made orthogonal to.
+const MEMORY: usize = 3;
+
+/// They are tried in this order, and then from the first again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Preconditioner {
+    /// The elimination alone, which is the cheapest.
+    #[default]
+    Local,
+    /// Multigrid for play that drifts one way.
+    Drifting,
+    /// Multigrid for play that wanders.
+    Wandering,
+}
+
+impl Preconditioner {
+    /// The share of each term that the elimination drops which counts as a step that stays where it is. The rest counts
+    /// as a stop.
+    fn lumped(self) -> f64 {
+        [0.98, 0.9, 0.0][self as usize]
+    }
+
+    /// It is given up when so many iterations have not cut the residual tenfold.
+    fn patience(self) -> usize {
+        [6, 20, 20][self as usize]
+    }
+
+    fn next(self) -> Preconditioner {
+        [Preconditioner::Drifting, Preconditioner::Wandering, Preconditioner::Local][self as usize]
+    }
+}
 
 pub(crate) struct Krylov {
     /// Each row has its terms for earlier rows first.
     system: System<f64>,
     /// How many those are.
     earlier: Vec<u32>,
-    /// The reciprocals of the preconditioner's diagonal.
+    /// The reciprocals of the elimination's diagonal.
     inverses: Vec<f64>,
-    /// The terms that have been read, in all solutions.
+    coarse: Option<Box<Coarse>>,
+    /// The one that was used last.
+    pub preconditioner: Preconditioner,
+    /// About how many terms have been read, in all solutions.
     pub work: usize,
 }
 
+/// The chain in which neighbours are merged.
+struct Coarse {
+    /// The merged row of each row, or [`NONE`] for one that mostly stops.
+    groups: Vec<u32>,
+    rows: usize,
+    solver: CoarseSolver,
+}
+
+enum CoarseSolver {
+    Direct(Factors<f64>),
+    Iterative(Krylov),
+}
+
 impl Krylov {
-    pub fn new(mut system: System<f64>) -> Krylov {
-        let size = system.len();
-        let (mut earlier, mut inverses) = (Vec::with_capacity(size), Vec::<f64>::with_capacity(size));
-        // For each row, once the earlier ones are eliminated: its stop, and the weight of its steps to later ones.
-        let mut outflows: Vec<(f64, f64)> = Vec::with_capacity(size);
-        for row in 0..size {
+    pub fn new(mut system: System<f64>, preconditioner: Preconditioner, limits: &Limits) -> Result<Krylov> {
+        let put_earlier_first = |row: usize| {
             let terms = &mut system.terms[system.starts[row] as usize..system.starts[row + 1] as usize];
-            terms.sort_unstable_by_key(|(target, _)| *target);
-            let (before, after) = system.row(row).split_at(system.row(row).partition_point(|it| (it.0 as usize) < row));
-            let mut stop = system.stops[row];
-            for &(target, weight) in before {
-                let (lost, onward) = outflows[target as usize];
-                let terms = Some(system.row(target as usize)).filter(|terms| terms.len() <= SHORT_ROW);
-                let back: f64 = terms.unwrap_or_default().iter().filter(|it| it.0 as usize == row).map(|it| it.1).sum();
-                stop += weight * inverses[target as usize] * (lost + (1.0 - KEPT) * (onward - back).max(0.0));
+            let mut count = 0;
+            for place in 0..terms.len() {
+                if (terms[place].0 as usize) < row {
+                    terms.swap(count, place);
+                    count += 1;
+                }
             }
-            let onward: f64 = after.iter().map(|(_, weight)| weight).sum();
-            earlier.push(before.len() as u32);
-            outflows.push((stop, onward));
-            inverses.push(1.0 / (stop + onward).max(f64::MIN_POSITIVE));
-        }
-        Krylov { system, earlier, inverses, work: 0 }
+            count as u32
+        };
+        let earlier = (0..system.stops.len()).map(put_earlier_first).collect();
+        let mut krylov = Krylov { system, earlier, inverses: Vec::new(), coarse: None, preconditioner, work: 0 };
+        krylov.prepare(limits).map(|()| krylov)
     }
 
     pub fn into_system(self) -> System<f64> {
         self.system
     }
 
-    /// Writes the preconditioner's solution for a right side, and the left side of the system there.
-    fn apply(&mut self, right: &[f64], solved: &mut [f64], left: &mut [f64]) {
+    fn prepare(&mut self, limits: &Limits) -> Result<()> {
         let system = &self.system;
-        let sum =
-            |terms: &[(u32, f64)], x: &[f64]| terms.iter().map(|(to, weight)| weight * x[*to as usize]).sum::<f64>();
+        let lumped = self.preconditioner.lumped();
+        self.inverses = Vec::with_capacity(system.len());
+        // For each row, once the earlier ones are eliminated: its stop, and the weight of its steps to later ones.
+        let mut outflows: Vec<(f64, f64)> = Vec::with_capacity(system.len());
         for row in 0..system.len() {
-            solved[row] =
-                (right[row] + sum(&system.row(row)[..self.earlier[row] as usize], solved)) * self.inverses[row];
+            let (before, after) = system.row(row).split_at(self.earlier[row] as usize);
+            let mut stop = system.stops[row];
+            for &(target, weight) in before {
+                let (lost, onward) = outflows[target as usize];
+                let terms = Some(system.row(target as usize)).filter(|terms| terms.len() <= SHORT_ROW);
+                let back: f64 = terms.unwrap_or_default().iter().filter(|it| it.0 as usize == row).map(|it| it.1).sum();
+                stop += weight * self.inverses[target as usize] * (lost + (1.0 - lumped) * (onward - back).max(0.0));
+            }
+            let onward: f64 = after.iter().map(|(_, weight)| weight).sum();
+            outflows.push((stop, onward));
+            self.inverses.push(1.0 / (stop + onward).max(f64::MIN_POSITIVE));
         }
-        for row in (0..system.len()).rev() {
-            solved[row] += sum(&system.row(row)[self.earlier[row] as usize..], solved) * self.inverses[row];
+        self.coarse = None;
+        if self.preconditioner != Preconditioner::Local {
+            let (first, halved) = paired(system);
+            let (second, merged) = paired(&halved);
+            let groups = first.iter().map(|group| second.get(*group as usize).copied().unwrap_or(NONE)).collect();
+            let rows = merged.len();
+            let direct = if rows <= FEW_ROWS { Factors::new(&merged, usize::MAX, limits)? } else { None };
+            let solver = match direct {
+                Some(factors) => CoarseSolver::Direct(factors),
+                None => CoarseSolver::Iterative(Krylov::new(merged, self.preconditioner, limits)?),
+            };
+            self.coarse = Some(Box::new(Coarse { groups, rows, solver }));
         }
-        for (row, (left, own)) in left.iter_mut().zip(solved.iter()).enumerate() {
-            let flows = system.row(row).iter().map(|(to, weight)| weight * (own - solved[*to as usize]));
-            *left = system.stops[row] * own + flows.sum::<f64>();
+        Ok(())
+    }
+
+    /// Replaces a right side with the solution by the elimination that adds no terms.
+    fn smooth(&self, vector: &mut [f64]) {
+        let sum = |terms: &[(u32, f64)], x: &[f64]| terms.iter().map(|(to, by)| by * x[*to as usize]).sum::<f64>();
+        let parts = |row: usize| self.system.row(row).split_at(self.earlier[row] as usize);
+        for row in 0..vector.len() {
+            vector[row] = (vector[row] + sum(parts(row).0, vector)) * self.inverses[row];
         }
-        self.work += 3 * system.size();
+        for row in (0..vector.len()).rev() {
+            vector[row] += sum(parts(row).1, vector) * self.inverses[row];
+        }
+    }
+
+    /// Replaces `left` with the left side of the system at `x`.
+    fn multiply(&self, x: &[f64], left: &mut Vec<f64>) {
+        let flow =
+            |row, own: f64| self.system.row(row).iter().map(|(to, by)| by * (own - x[*to as usize])).sum::<f64>();
+        left.clear();
+        left.extend(
+            x.iter().zip(&self.system.stops).enumerate().map(|(row, (own, stop))| stop * own + flow(row, *own)),
+        );
+    }
+
+    /// Replaces `step` with a rough solution. `scratch` is working space.
+    fn precondition(
+        &mut self,
+        right: &[f64],
+        step: &mut Vec<f64>,
+        scratch: &mut Vec<f64>,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.work += self.system.size() * if self.coarse.is_some() { 10 } else { 4 };
+        step.clear();
+        let Some(coarse) = &mut self.coarse else {
+            step.extend_from_slice(right);
+            self.smooth(step);
+            return Ok(());
+        };
+        let mut merged = vec![0.0; coarse.rows];
+        for (group, own) in coarse.groups.iter().zip(right).filter(|(group, _)| **group != NONE) {
+            merged[*group as usize] += own;
+        }
+        match &mut coarse.solver {
+            CoarseSolver::Direct(factors) => factors.solve(&mut merged),
+            CoarseSolver::Iterative(inner) => {
+                // Two steps at every level are affordable only if the levels shrink quickly.
+                let steps = if 5 * inner.system.size() < 2 * self.system.size() { 2 } else { 1 };
+                let mut residual = std::mem::replace(&mut merged, vec![0.0; coarse.rows]);
+                inner.iterate(&mut merged, &mut residual, |done, _| done == steps, limits)?;
+            }
+        }
+        step.extend(coarse.groups.iter().map(|group| merged.get(*group as usize).copied().unwrap_or(0.0)));
+        self.multiply(step, scratch);
+        scratch.iter_mut().zip(right).for_each(|(own, right)| *own = right - *own);
+        self.smooth(scratch);
+        add_multiple(step, 1.0, scratch);
+        Ok(())
+    }
+
+    /// Improves a solution, and keeps its residual up to date, until that and the count of steps show that it `is_done`.
+    fn iterate(
+        &mut self,
+        solution: &mut [f64],
+        residual: &mut [f64],
+        mut is_done: impl FnMut(usize, &[f64]) -> bool,
+        limits: &Limits,
+    ) -> Result<()> {
+        // A step from a merged chain has jumps, which make its residual large however good it is. Where play wanders
+        // they hide all progress, so there steps are judged as by conjugate gradients, and not by their residuals.
+        let tested = usize::from(self.preconditioner != Preconditioner::Wandering);
+        // Each is a step and its left side, with the product of the left side and the one of them that is tested.
+        let mut past: VecDeque<([Vec<f64>; 2], f64)> = VecDeque::new();
+        for done in 0.. {
+            limits.check()?;
+            if is_done(done, residual) {
+                break;
+            }
+            let spare = if past.len() > MEMORY { past.pop_front() } else { None };
+            let [mut step, mut image] = spare.unwrap_or_default().0;
+            self.precondition(residual, &mut step, &mut image, limits)?;
+            self.multiply(&step, &mut image);
+            for (old, product) in &past {
+                let share = dot(&image, &old[tested]) / product;
+                add_multiple(&mut step, -share, &old[0]);
+                add_multiple(&mut image, -share, &old[1]);
+            }
+            let new = [step, image];
+            let product = dot(&new[1], &new[tested]);
+            let length = dot(residual, &new[tested]) / product;
+            if !length.is_normal() {
+                break;
+            }
+            add_multiple(solution, length, &new[0]);
+            add_multiple(residual, -length, &new[1]);
+            past.push_back((new, product));
+        }
+        Ok(())
     }
 
     /// Replaces the right side with the best solution that it finds. Returns whether no row is off by more than
-    /// `tolerance`, as far as the iteration can tell.
-    pub fn solve(&mut self, vector: &mut [f64], tolerance: f64, limits: &Limits) -> Result<bool> {
+    /// `tolerance`, as far as the iteration can tell. It tries each preconditioner, and then if it `persists`, each again
+    /// with more patience.
+    pub fn solve(&mut self, vector: &mut [f64], tolerance: f64, persists: bool, limits: &Limits) -> Result<bool> {
         let mut residual = vector.to_vec();
         vector.fill(0.0);
-        let [mut solution, mut direction, mut image, mut solved, mut left] = [(); 5].map(|()| vector.to_vec());
-        // Any vector will do that is not special, as the right side may well be.
-        let shadow = |row: usize| 1.0 + f64::from((row as u32).wrapping_mul(0x9e37_79b9) >> 20) / 512.0 - 4.5;
-        let project = |vector: &[f64]| vector.iter().enumerate().map(|(row, own)| shadow(row) * own).sum::<f64>();
-        let (mut rho, mut alpha, mut omega) = (1.0, 1.0, 1.0);
-        let (mut least, mut least_at) = (largest(&residual), 0);
-        let mut iteration = 0;
-        while least > tolerance && iteration - least_at < PATIENCE.max(iteration / 2) {
-            limits.check()?;
-            iteration += 1;
-            let last_rho = std::mem::replace(&mut rho, project(&residual));
-            let beta = rho / last_rho * (alpha / omega);
-            for ((direction, residual), image) in direction.iter_mut().zip(&residual).zip(&image) {
-                *direction = residual + beta * (*direction - omega * image);
+        let is_solved = |residual: &[f64]| residual.iter().all(|own| own.abs() <= tolerance);
+        for attempt in 0..if persists { 6 } else { 3 } {
+            if attempt > 0 {
+                self.preconditioner = self.preconditioner.next();
+                self.prepare(limits)?;
             }
-            self.apply(&direction, &mut solved, &mut image);
-            alpha = rho / project(&image);
-            let mut size = advance(alpha, (&mut solution, &solved), (&mut residual, &image));
-            if size > tolerance {
-                self.apply(&residual, &mut solved, &mut left);
-                omega = dot(&left, &residual) / dot(&left, &left);
-                size = advance(omega, (&mut solution, &solved), (&mut residual, &left));
+            let (mut change, mut left) = (vec![0.0; residual.len()], residual.clone());
+            let first = dot(&residual, &residual);
+            let (mut to_beat, patience) =
+                (f64::INFINITY, self.preconditioner.patience() * if attempt < 3 { 1 } else { 8 });
+            let is_done = |done: usize, left: &[f64]| {
+                let mut is_slow = || {
+                    let size = dot(left, left);
+                    size.is_nan() || size > std::mem::replace(&mut to_beat, size / 100.0)
+                };
+                is_solved(left) || done.is_multiple_of(patience) && is_slow()
+            };
+            self.iterate(&mut change, &mut left, is_done, limits)?;
+            if is_solved(&left) || dot(&left, &left) < first {
+                add_multiple(vector, 1.0, &change);
+                residual = left;
             }
-            if !(alpha * omega).is_normal() {
-                break;
-            }
-            if size < least {
-                vector.copy_from_slice(&solution);
-                (least, least_at) = (size, iteration);
+            if is_solved(&residual) {
+                return Ok(true);
             }
         }
-        Ok(least <= tolerance)
+        Ok(false)
     }
 }
 
-/// Moves the solution by so much of a step, and the residual with it. Returns the residual's size.
-fn advance(factor: f64, (solution, step): (&mut [f64], &[f64]), (residual, image): (&mut [f64], &[f64])) -> f64 {
-    solution.iter_mut().zip(step).for_each(|(own, step)| *own += factor * step);
-    residual.iter_mut().zip(image).for_each(|(own, image)| *own -= factor * image);
-    largest(residual)
+/// Merges each row with the one that it most likely steps to. Gives the merged row of each, and their system, which has
+/// at most half as many rows.
+fn paired(system: &System<f64>) -> (Vec<u32>, System<f64>) {
+    let (mut groups, mut count) = (vec![NONE; system.len()], 0);
+    for row in 0..system.len() {
+        let terms = system.row(row);
+        if groups[row] != NONE || system.stops[row] >= 4.0 * terms.iter().map(|(_, weight)| weight).sum::<f64>() {
+            continue;
+        }
+        let by_weight = |a: &&(u32, f64), b: &&(u32, f64)| a.1.total_cmp(&b.1);
+        let Some(heaviest) = terms.iter().rev().max_by(by_weight) else { continue };
+        let free = terms.iter().rev().filter(|(to, weight)| groups[*to as usize] == NONE && 4.0 * weight >= heaviest.1);
+        match free.max_by(by_weight) {
+            Some((partner, _)) => (groups[row], groups[*partner as usize], count) = (count, count, count + 1),
+            None => groups[row] = groups[heaviest.0 as usize],
+        }
+    }
+    // Each group's rows are linked, from its last.
+    let (mut lasts, mut before) = (vec![NONE; count as usize], vec![NONE; system.len()]);
+    for (row, group) in (0..).zip(&groups).filter(|(_, group)| **group != NONE) {
+        before[row as usize] = std::mem::replace(&mut lasts[*group as usize], row);
+    }
+    let (mut merged, mut places, mut terms) = (System::new(), vec![NONE; count as usize], Vec::<(u32, f64)>::new());
+    for last in lasts {
+        let mut stop = 0.0;
+        for row in std::iter::successors(Some(last), |row| Some(before[*row as usize]).filter(|it| *it != NONE)) {
+            stop += system.stops[row as usize];
+            for &(target, weight) in system.row(row as usize) {
+                match places.get_mut(groups[target as usize] as usize) {
+                    None => stop += weight,
+                    Some(place) if *place == NONE => {
+                        *place = terms.len() as u32;
+                        terms.push((groups[target as usize], weight));
+                    }
+                    Some(place) => terms[*place as usize].1 += weight,
+                }
+            }
+        }
+        terms.iter().for_each(|(group, _)| places[*group as usize] = NONE);
+        merged.add_row(stop, terms.drain(..));
+    }
+    (groups, merged)
+}
+
+fn add_multiple(sum: &mut [f64], factor: f64, terms: &[f64]) {
+    sum.iter_mut().zip(terms).for_each(|(own, term)| *own += factor * term);
 }
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
-}
-
-fn largest(vector: &[f64]) -> f64 {
-    // Sizes are ordered as their bits are, and what is not a number comes last.
-    f64::from_bits(vector.iter().map(|own| own.abs().to_bits()).max().unwrap_or(0))
+    // Several sums, so that an addition need not wait for the one before.
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (left, right) in left.iter().zip(right) {
+        (0..8).for_each(|lane| sums[lane] += left[lane] * right[lane]);
+    }
+    sums.into_iter().chain(left_rest.iter().zip(right_rest).map(|(left, right)| left * right)).sum()
 }

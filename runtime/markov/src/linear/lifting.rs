@@ -8,15 +8,15 @@ use dashu_base::{BitTest, Gcd, Signed, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 use ludex_game::{Error, Limits, Random, Rational};
 
-use super::{Factors, Krylov, System};
+use super::{Factors, Krylov, Preconditioner, System};
 
 /// The most bits in the common denominator of a row, so that a remainder and a digit fit in 128 together.
 const ROW_BITS: usize = 62;
 /// With fewer bits to a digit, floats have told next to nothing.
 const LEAST_DIGIT: usize = 6;
 /// The operations that elimination in floats may take, for each term of the system.
-const ELIMINATION_WORK: usize = 4000;
-const MOST_ELIMINATION_WORK: usize = 1 << 31;
+const ELIMINATION_WORK: usize = 2000;
+const MOST_ELIMINATION_WORK: usize = 1 << 29;
 /// The operations and the bytes that an exact solution may be expected to take.
 const MOST_WORK: usize = 1 << 36;
 const MOST_BYTES: usize = 1 << 31;
@@ -75,7 +75,10 @@ impl<'a> Lifting<'a> {
         let floats = integers.map(|row, number| *number as f64 / scales[row] as f64);
         let budget = floats.size().saturating_mul(ELIMINATION_WORK);
         let factors = if budget <= MOST_ELIMINATION_WORK { Factors::new(&floats, budget, limits)? } else { None };
-        let guesser = factors.map_or_else(|| Guesser::Iterative(Krylov::new(floats)), Guesser::Direct);
+        let guesser = match factors {
+            Some(factors) => Guesser::Direct(factors),
+            None => Guesser::Iterative(Krylov::new(floats, Preconditioner::Wandering, limits)?),
+        };
         let mut lifting = Lifting { integers, scales, guesser, digit: 10, growth: 0, work: 0, limits };
         // The expected number of steps says how many of a float's digits are lost.
         let mut steps = vec![1.0; system.len()];
@@ -85,7 +88,7 @@ impl<'a> Lifting<'a> {
         lifting.growth = most_steps.log2().ceil() as usize + 1;
         let (mantissa, work) = match &lifting.guesser {
             Guesser::Direct(factors) => (48_usize, factors.size()),
-            Guesser::Iterative(krylov) => (42, 6 * krylov.work),
+            Guesser::Iterative(krylov) => (42, 3 * krylov.work),
         };
         lifting.digit =
             mantissa.checked_sub(lifting.growth).filter(|it| *it >= LEAST_DIGIT).ok_or(Failure::Unsuited)?;
@@ -96,7 +99,7 @@ impl<'a> Lifting<'a> {
     fn guess(&mut self, vector: &mut [f64], tolerance: f64) -> Result<(), Failure> {
         match &mut self.guesser {
             Guesser::Direct(factors) => factors.solve(vector),
-            Guesser::Iterative(krylov) => drop(krylov.solve(vector, tolerance, self.limits)?),
+            Guesser::Iterative(krylov) => drop(krylov.solve(vector, tolerance, true, self.limits)?),
         }
         Ok(self.limits.check()?)
     }

@@ -11,7 +11,7 @@ mod krylov;
 mod lifting;
 
 pub(crate) use elimination::Factors;
-pub(crate) use krylov::Krylov;
+pub(crate) use krylov::{Krylov, Preconditioner};
 pub(crate) use lifting::{Failure, Lifting};
 
 /// Row `i` says `stop * x[i] + sum(weight * (x[i] - x[target])) = b[i]`. Written so, a step that stays where it is drops

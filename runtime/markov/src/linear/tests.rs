@@ -4,7 +4,7 @@ use dashu_int::IBig;
 use ludex_game::{Limits, Random, Rational};
 use pretty_assertions::assert_eq;
 
-use super::{Factors, Krylov, Lifting, System};
+use super::{Factors, Krylov, Lifting, Preconditioner, System};
 
 /// Each row steps to the one before it and to two others, and the first row stops.
 fn random_system(random: &mut Random, size: usize) -> System<Rational> {
@@ -56,8 +56,28 @@ fn every_solver_satisfies_the_equations() {
 
         let scale = 2_f64.powi(seed as i32 % 3 * 70);
         let mut floats: Vec<_> = right.iter().map(|own| own.to_f64().value() / scale).collect();
-        let mut krylov = Krylov::new(system.map(|_, number| number.to_f64().value()));
-        assert!(krylov.solve(&mut floats, 1e-10, &limits).unwrap(), "seed {seed}");
+        let mut krylov =
+            Krylov::new(system.map(|_, number| number.to_f64().value()), Preconditioner::Local, &limits).unwrap();
+        assert!(krylov.solve(&mut floats, 1e-10, true, &limits).unwrap(), "seed {seed}");
         assert!(floats.iter().zip(&exact).all(|(near, own)| (near - own.to_f64().value() / scale).abs() < 1e-5));
+    }
+}
+
+#[test]
+fn multigrid_finds_how_long_a_walk_on_a_square_takes_to_leave_a_strip() {
+    // The walk leaves by the left or the right, so from column x it takes 2 (x + 1) (side - x) steps.
+    let (side, limits) = (40, Limits::default());
+    let mut system = System::new();
+    for (x, y) in (0..side * side).map(|cell| (cell % side, cell / side)) {
+        let across = [x + 1, x + side * side - 1].map(|to| to % (side * side)).into_iter().filter(|to| *to < side);
+        let along = [y.max(1) - 1, (y + 1).min(side - 1)].map(|to| x + side * to);
+        let terms: Vec<_> = across.map(|to| to + side * y).chain(along).map(|cell| (cell, 0.25)).collect();
+        system.add_row(1.0 - 0.25 * terms.len() as f64, terms);
+    }
+    for preconditioner in [Preconditioner::Drifting, Preconditioner::Wandering] {
+        let mut steps = vec![1.0; system.len()];
+        let mut krylov = Krylov::new(system.clone(), preconditioner, &limits).unwrap();
+        assert!(krylov.solve(&mut steps, 1e-9, false, &limits).unwrap());
+        assert!((0..side).all(|x| (steps[x as usize] - f64::from(2 * (x + 1) * (side - x))).abs() < 1e-5));
     }
 }

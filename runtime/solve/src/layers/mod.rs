@@ -82,6 +82,7 @@ pub fn solve_graded(
 
 /// Refuses a game that hides something, or that has a cycle near its root.
 pub fn require_solvable(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<()> {
+    ludex_game::require_no_earnings(game, "solving by layers, for a store or a cluster,")?;
     if game.info().information != Information::Perfect || matches!(game.turn(root)?, Turn::Players(_)) {
         return Err(needs_one_mover());
     }

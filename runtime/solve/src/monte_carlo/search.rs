@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ludex_game::{
-    Actor, Game, Information, Limits, Move, Player, Random, Rational, Result, Scoring, Step, Tally, Turn, choose_step,
+    Actor, Game, Information, Ledger, Limits, Move, Player, Random, Rational, Result, Scoring, Step, Tally, Turn,
+    choose_step,
 };
 
 use super::tree::{MoveStatistics, Proof, SearchTree};
@@ -12,6 +13,8 @@ use super::{Guess, chain};
 /// A random play is cut off after this many steps, and then pays 0 as an endless one does.
 const LONGEST_PLAYOUT: u64 = 5_000;
 const DEEPEST_DESCENT: usize = 1_000;
+/// With a discount, it is cut off once a step counts less than this.
+const LEAST_FACTOR: f64 = 1e-3;
 /// The engine's own loop for random plays cannot be cut off, so it is used only if this many trial plays all end.
 const TRIAL_PLAYS: usize = 200;
 
@@ -48,8 +51,9 @@ impl Searcher<'_> {
     /// Whether random plays seem always to end soon.
     pub fn plays_end(game: &dyn Game, limits: &Limits) -> Result<bool> {
         let mut random = Random(0);
-        let mut trial = Simulator::new(Searcher { game, plays_end: false, limits }, &mut random);
-        let mut plays_end = true;
+        let mut trial = Simulator::new(Searcher { game, plays_end: false, limits }, &mut random)?;
+        // What the engine's loop earns would not be discounted for the steps before it.
+        let mut plays_end = !trial.ledger.earns();
         for _ in 0..TRIAL_PLAYS {
             trial.state.copy_from_slice(game.start());
             plays_end = plays_end && trial.walk()?;
@@ -65,7 +69,7 @@ impl Searcher<'_> {
         budget: SearchBudget,
         random: &mut Random,
     ) -> Result<Vec<RatedMove>> {
-        let mut search = Simulator::new(self, random);
+        let mut search = Simulator::new(self, random)?;
         let mut total = 0.0;
         let running = guesses.iter().map(|guess| {
             total += guess.weight;
@@ -127,15 +131,21 @@ struct Simulator<'a> {
     moves: Vec<Move>,
     view: Vec<u64>,
     percepts: Vec<Vec<u64>>,
-    payoffs: Vec<Rational>,
+    ledger: Ledger<'a>,
+    discount: f64,
+    /// What the players' latest step counts, if they have made one.
+    factor: Option<f64>,
+    /// For each choice of `path` in a game with earnings: what its player had earned before, and what its step counts.
+    accounts: Vec<(f64, f64)>,
 }
 
 impl<'a> Simulator<'a> {
-    fn new(searcher: Searcher<'a>, random: &'a mut Random) -> Simulator<'a> {
+    fn new(searcher: Searcher<'a>, random: &'a mut Random) -> Result<Simulator<'a>> {
+        let ledger = Ledger::of(searcher.game)?;
         let info = searcher.game.info();
         let start = searcher.game.start();
         let players = info.players.len();
-        Simulator {
+        Ok(Simulator {
             searcher,
             random,
             tree: SearchTree::new(players, if info.scoring == Scoring::Winners { 1.0 } else { f64::INFINITY }),
@@ -148,8 +158,11 @@ impl<'a> Simulator<'a> {
             moves: Vec::new(),
             view: Vec::new(),
             percepts: vec![Vec::new(); players],
-            payoffs: vec![Rational::ZERO; players],
-        }
+            ledger,
+            discount: ledger.discount().to_f64().value(),
+            factor: None,
+            accounts: Vec::new(),
+        })
     }
 
     /// The node of a player who is on turn, and whether it is new.
@@ -184,6 +197,8 @@ impl<'a> Simulator<'a> {
         self.state.copy_from_slice(&guess.state);
         self.memories.clone_from(&guess.memories);
         self.path.clear();
+        self.accounts.clear();
+        self.factor = None;
         self.tally.payoffs.fill(0.0);
         let (proof, certain_from) = self.descend()?;
         if let Some(proof) = proof {
@@ -194,7 +209,11 @@ impl<'a> Simulator<'a> {
         } else {
             self.walk()?;
         }
-        self.tree.credit(&self.path, &self.tally.payoffs);
+        // A choice is credited with what came after it, counted from there.
+        for (index, &(node, edge)) in self.path.iter().enumerate() {
+            let (before, factor) = self.accounts.get(index).copied().unwrap_or((0.0, 1.0));
+            self.tree.credit(node, edge, (self.tally.payoffs[self.tree.nodes[node].mover] - before) / factor);
+        }
         Ok(())
     }
 
@@ -211,7 +230,7 @@ impl<'a> Simulator<'a> {
                 self.pay()?;
                 return Ok((Some(self.tree.add_outcome(&self.tally.payoffs)), certain_from));
             }
-            if turn == Turn::End || has_grown {
+            if turn == Turn::End || has_grown || self.is_spent() {
                 break;
             }
             self.step.clear();
@@ -225,6 +244,9 @@ impl<'a> Simulator<'a> {
                 }
                 let edge = self.tree.select(node, matches!(turn, Turn::Players(_)).then_some(&mut *self.random));
                 self.path.push((node, edge));
+                if self.ledger.earns() {
+                    self.accounts.push((self.tally.payoffs[player], self.next_factor()));
+                }
                 let edge = &self.tree.nodes[node].edges[edge];
                 if let Some(proof) = edge.proof {
                     return Ok((Some(proof), self.path.len()));
@@ -238,8 +260,8 @@ impl<'a> Simulator<'a> {
                 let memories = self.memories.iter_mut().zip(&self.percepts);
                 memories.for_each(|(past, words)| *past = chain(*past, words.iter().copied()));
             }
-            self.make_step()?;
-            if information != Information::Perfect || !matches!(turn, Turn::Player(_)) {
+            self.make_step(turn)?;
+            if self.ledger.earns() || information != Information::Perfect || !matches!(turn, Turn::Player(_)) {
                 certain_from = self.path.len();
             }
         }
@@ -251,16 +273,32 @@ impl<'a> Simulator<'a> {
         let game = self.searcher.game;
         for _ in 0..LONGEST_PLAYOUT {
             self.searcher.limits.check()?;
-            match game.turn(&self.state)? {
+            let turn = game.turn(&self.state)?;
+            match turn {
                 Turn::End => return self.pay().map(|()| true),
-                turn => choose_step(game, &self.state, turn, self.random, &mut self.step)?,
+                _ if self.is_spent() => break,
+                _ => choose_step(game, &self.state, turn, self.random, &mut self.step)?,
             }
-            self.make_step()?;
+            self.make_step(turn)?;
         }
         Ok(false)
     }
 
-    fn make_step(&mut self) -> Result<()> {
+    /// What the players' next step counts.
+    fn next_factor(&self) -> f64 {
+        self.factor.map_or(1.0, |factor| factor * self.discount)
+    }
+
+    /// Whether the discount has left next to nothing to play for.
+    fn is_spent(&self) -> bool {
+        self.factor.is_some_and(|factor| factor < LEAST_FACTOR)
+    }
+
+    fn make_step(&mut self, turn: Turn) -> Result<()> {
+        if self.ledger.earns() {
+            self.factor = if turn == Turn::Chance { self.factor } else { Some(self.next_factor()) };
+            self.add(&self.ledger.earned(&self.state, &self.step)?);
+        }
         self.searcher.game.apply(&self.state, &self.step, &mut self.next)?;
         std::mem::swap(&mut self.state, &mut self.next);
         self.tally.steps += 1;
@@ -268,8 +306,11 @@ impl<'a> Simulator<'a> {
     }
 
     fn pay(&mut self) -> Result<()> {
-        self.searcher.game.payoffs(&self.state, &mut self.payoffs)?;
-        self.tally.add(&self.payoffs);
-        Ok(())
+        self.ledger.final_payoffs(&self.state).map(|payoffs| self.add(&payoffs))
+    }
+
+    fn add(&mut self, amounts: &[Rational]) {
+        let factor = self.factor.unwrap_or(1.0);
+        self.tally.payoffs.iter_mut().zip(amounts).for_each(|(sum, amount)| *sum += factor * amount.to_f64().value());
     }
 }

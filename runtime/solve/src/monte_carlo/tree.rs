@@ -95,14 +95,12 @@ impl SearchTree {
         chosen
     }
 
-    pub fn credit(&mut self, path: &[(usize, usize)], payoffs: &[f64]) {
-        for ((low, high), payoff) in self.ranges.iter_mut().zip(payoffs) {
-            (*low, *high) = (low.min(*payoff), high.max(*payoff));
-        }
-        for &(node, edge) in path {
-            let node = &mut self.nodes[node];
-            node.edges[edge].total += payoffs[node.mover];
-        }
+    /// Adds what a play has paid the player who chose an edge.
+    pub fn credit(&mut self, node: usize, edge: usize, payoff: f64) {
+        let node = &mut self.nodes[node];
+        let (low, high) = &mut self.ranges[node.mover];
+        (*low, *high) = (low.min(payoff), high.max(payoff));
+        node.edges[edge].total += payoff;
     }
 
     /// Carries a proof back along choices that were made with full knowledge and with no chance between them.

@@ -4,11 +4,12 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::{Component, Graph, Position};
 use ludex_game::markov::add_scaled;
 use ludex_game::{Error, Game, Limits, Player, PlayerSet, Result, Scoring, Turn, payoffs_at};
+use ludex_markov::{Objective, Request};
 use rustc_hash::FxHashMap;
 
 use super::payoffs::{PayoffId, PayoffTable};
 use super::subgraph::Subgraph;
-use super::{ENDLESS, Solution, retrograde, stochastic};
+use super::{ENDLESS, Solution, retrograde};
 use crate::ties::payoffs_of;
 use crate::{Method, Ties};
 
@@ -110,15 +111,19 @@ impl Induction<'_> {
     }
 
     fn solve_cycle(&mut self, members: &[Position]) -> Result<()> {
-        let component =
-            Subgraph::new(self.game, self.graph, self.graph.successors(), members, &mut self.nodes, self.limits)?;
+        let component = Subgraph::new(self.game, self.graph, members, &mut self.nodes, self.limits)?;
         let Solution { table, values, distances, method } = &mut self.solution;
         let exits: Vec<_> = component.exits().iter().map(|exit| values[*exit as usize]).collect();
         let found = if component.turns.contains(&Turn::Chance) {
             *method = Method::StrategyIteration;
-            let exits = exits.iter().map(|exit| table[*exit].to_vec()).collect();
-            let found = stochastic::solve(&component, exits, table[PayoffId::ZERO].len(), self.ties, self.limits)?;
-            found.map(|found| found.into_iter().map(|payoffs| table.add(payoffs)).collect())
+            let process = component.process(table[PayoffId::ZERO].len(), exits.iter().map(|exit| &table[*exit]))?;
+            let ties = if self.ties == Ties::First { Ties::Pessimistic } else { self.ties };
+            let objective = Objective::of_players(&process, ties.preferred());
+            let request = Request { everywhere: true, ..Request::new(&objective, &[]) };
+            let values = |found: ludex_markov::Solution| {
+                component.members().map(|member| Ok(table.add(found.require_exact(member)?))).collect::<Result<_>>()
+            };
+            ludex_markov::solve(&process, request, self.limits)?.ok().map(values).transpose()?
         } else {
             if *method != Method::StrategyIteration {
                 *method = Method::Retrograde;

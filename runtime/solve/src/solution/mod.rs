@@ -1,19 +1,14 @@
 //! The value of every position of a graph, found component by component from the ends backwards.
 
-mod subgraph;
-mod value_iteration;
-
-mod chain;
 mod induction;
 mod payoffs;
 mod retrograde;
-mod stochastic;
+mod subgraph;
 
 use ludex_game::graph::{Graph, Position};
-use ludex_game::{Game, Limits, Move, Rational, Result, Turn};
+use ludex_game::{Game, Limits, Move, Rational, Result, Turn, require_no_earnings};
 
 use crate::{Answer, Method, Ties, needs_one_mover};
-pub use chain::solve_by_estimates;
 use payoffs::{PayoffId, PayoffTable};
 
 /// The distance of a position where best play does not end.
@@ -30,6 +25,7 @@ pub struct Solution {
 impl Solution {
     /// Solves a graph as if every player saw the whole state. An endless play pays 0.
     pub fn of(game: &dyn Game, graph: &Graph, ties: Ties, limits: &Limits) -> Result<Solution> {
+        require_no_earnings(game, "backward induction on positions")?;
         if graph.has_simultaneous_steps() {
             return Err(needs_one_mover());
         }

@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use ludex_game::graph::{Adjacency, Graph, Position};
-use ludex_game::markov::{self, Equation};
 use ludex_game::{Game, Limits, Player, Rational, Result, Turn};
+use ludex_markov::Process;
 
 use super::ENDLESS;
 use super::payoffs::PayoffId;
@@ -27,11 +27,10 @@ pub(super) struct Subgraph {
 }
 
 impl Subgraph {
-    /// `moves` are those that the players may make. `nodes` is working space, which later calls use again.
+    /// `nodes` is working space, which later calls use again.
     pub fn new(
         game: &dyn Game,
         graph: &Graph,
-        moves: &Adjacency,
         members: &[Position],
         nodes: &mut Vec<LocalIndex>,
         limits: &Limits,
@@ -56,7 +55,7 @@ impl Subgraph {
                 probabilities.extend(odds);
                 successors.push(targets.into_iter().map(&mut node_of))?;
             } else {
-                successors.push(moves.of(member).iter().copied().map(&mut node_of))?;
+                successors.push(graph.successors().of(member).iter().copied().map(&mut node_of))?;
             }
         }
         positions.iter().for_each(|position| nodes[*position as usize] = ABSENT);
@@ -82,28 +81,26 @@ impl Subgraph {
     }
 
     /// Where chance leads from a member, with the probabilities.
-    pub fn lottery(&self, member: LocalIndex) -> impl Iterator<Item = (LocalIndex, &Rational)> {
+    fn lottery(&self, member: LocalIndex) -> impl Iterator<Item = (LocalIndex, &Rational)> {
         self.successors.of(member).iter().copied().zip(&self.probabilities[self.successors.range(member)])
     }
 
-    /// Overwrites the members' `values`, given the exits', once every move is fixed: `policy` has the successor that
-    /// the mover takes at each member.
-    pub fn evaluate(&self, policy: &[LocalIndex], values: &mut [Vec<Rational>], limits: &Limits) -> Result<()> {
-        let equation_of = |member: LocalIndex| {
-            let mut equation = Equation::new(values[0].len());
-            let mut add_step = |(node, probability): (LocalIndex, &Rational)| match self.members().contains(&node) {
-                true => equation.step_to_unknown(probability, node),
-                false => equation.step_to_value(probability, &values[node as usize]),
-            };
+    /// The component as a process with the same nodes, in which each exit is an end that pays so many players as given.
+    pub fn process<'a>(&self, players: usize, exits: impl Iterator<Item = &'a [Rational]>) -> Result<Process> {
+        let mut process = Process::new(players);
+        for member in self.members() {
             match self.mover(member) {
-                Some(_) => add_step((policy[member as usize], &Rational::ONE)),
-                None => self.lottery(member).for_each(add_step),
+                Some(_) => self
+                    .successors
+                    .of(member)
+                    .iter()
+                    .for_each(|to| process.add_action([(*to, &Rational::ONE, &[][..])])),
+                None => process.add_action(self.lottery(member).map(|(to, probability)| (to, probability, &[][..]))),
             }
-            equation
-        };
-        let solved = markov::solve(self.members().map(equation_of).collect(), limits)?;
-        values.iter_mut().zip(solved).for_each(|(value, solved)| *value = solved);
-        Ok(())
+            process.end_node(self.turns[member as usize].players())?;
+        }
+        exits.into_iter().try_for_each(|payoffs| process.add_end(payoffs.to_vec()))?;
+        Ok(process)
     }
 
     /// Writes the members' distances, given all values and the exits' distances. Both lists are the whole graph's.

@@ -9,7 +9,7 @@ mod stopping;
 
 use ludex_game::graph::Graph;
 use ludex_game::{Game, Limits, Random, Result};
-use ludex_solve::{Answer, Extent, Options, SolvedGraph, Ties, alpha_beta, layers, solve_by_estimates};
+use ludex_solve::{Answer, Extent, Options, SolvedGraph, Ties, alpha_beta, layers};
 use ludex_test_games::{GameSpec, TestGame};
 
 const TIES: [Ties; 3] = [Ties::Pessimistic, Ties::Optimistic, Ties::First];
@@ -40,9 +40,6 @@ fn solve(game: &dyn Game, from: &[u64], options: Options, limits: &Limits) -> Re
         return Ok(answer);
     }
     let graph = Graph::explore(game, from, limits)?;
-    if !wants_all && let Some(answer) = solve_by_estimates(game, &graph, limits)? {
-        return Ok(answer);
-    }
     SolvedGraph::new(game, graph, options.ties, limits)?.answer(game)
 }
 

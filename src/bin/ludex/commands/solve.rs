@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Solve every position, with its distance to the end
     #[arg(long)]
     all: bool,
-    /// Stop at this exploitability, in a game with hidden information
+    /// Stop at this exploitability, or at proved bounds that are this far apart
     #[arg(long, value_name = "G", value_parser = parse_gap)]
     gap: Option<f64>,
     /// Also print a strategy for each player, as source
