@@ -98,7 +98,7 @@ impl Bench {
     }
 }
 
-fn source(path: &str) -> String {
+pub fn source(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 

@@ -16,6 +16,7 @@ mod library;
 mod limits;
 mod logic;
 mod logic_games;
+mod long_run;
 mod lsp;
 mod matches;
 mod modules;

@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Repeats an earlier match on the same engine and version [default: a new one]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Cut a play off after this many steps; it then pays 0
+    /// Cut a play off after this many steps; it then pays only what it has earned
     #[arg(long, value_name = "N", default_value_t = Match::MAX_LENGTH)]
     max_length: u64,
     /// A strategy, which plays its own player; or `solver`, `search`, `search(PLAYOUTS)` or `random`, which play the
