@@ -44,14 +44,16 @@ impl Session {
         let screen = HostAdapter { host: self.resources.host.clone(), sources: self.sources.clone() };
         let pipe = Lines::new(screen.host.standard_input(), self.resources.limits.clone());
         self.call(|inner| {
+            let symbols = inner.piece_symbols()?;
             let game = inner.interactive_play(&seats.people, &seats.opponents, seats.seed)?;
-            Conversation { game, screen, console, pipe, viewer: None, told: 0, slip: None }.run(seats.seed)
+            Conversation { game, symbols, screen, console, pipe, viewer: None, told: 0, slip: None }.run(seats.seed)
         })
     }
 }
 
 struct Conversation<'a, 'c> {
     game: InteractivePlay<'a>,
+    symbols: board::Symbols,
     screen: HostAdapter,
     console: Option<&'c mut dyn Console>,
     /// Read where there is no console.
@@ -189,7 +191,7 @@ impl Conversation<'_, '_> {
     }
 
     fn show_view(&self, view: &PlayerView) -> Outcome<()> {
-        let variables = view.variables.iter().flat_map(board::show);
+        let variables = view.variables.iter().flat_map(|variable| board::show(variable, &self.symbols));
         self.say("")?;
         view.notes.iter().cloned().chain(variables).try_for_each(|line| self.say(&line))
     }

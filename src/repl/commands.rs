@@ -115,10 +115,10 @@ fn stages(repl: &mut Repl, update: &str) -> Result<Vec<String>> {
 }
 
 fn show(repl: &mut Repl, _: &str) -> Result<Vec<String>> {
-    repl.session.call(|inner| current_positions(inner.in_use()?))
+    repl.session.call(|inner| current_positions(inner.in_use()?, &inner.piece_symbols()?))
 }
 
-fn current_positions(game: &ludex_session::GameInUse) -> Outcome<Vec<String>> {
+fn current_positions(game: &ludex_session::GameInUse, symbols: &board::Symbols) -> Outcome<Vec<String>> {
     if let Some(worlds) = game.worlds()? {
         return Ok(worlds);
     }
@@ -133,7 +133,7 @@ fn current_positions(game: &ludex_session::GameInUse) -> Outcome<Vec<String>> {
             format!("after {}", abbreviate(&summary.play, "; "))
         };
         lines.push(format!("{place}: {}", summary.status));
-        lines.extend(summary.variables.iter().flat_map(board::show));
+        lines.extend(summary.variables.iter().flat_map(|variable| board::show(variable, symbols)));
     }
     lines.extend((count > summaries.len().into()).then(|| format!("\nand {} more", count - summaries.len())));
     Ok(lines)

@@ -5,17 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use ludex_session::{Grid, ShownVariable};
 use unicode_width::UnicodeWidthStr;
 
+/// The symbols of pieces, by the names of their variables and their own source text.
+pub type Symbols = BTreeMap<(String, String), String>;
+
 /// The lines that show a variable: a board if it is one, and otherwise `name = value`.
-pub fn show(variable: &ShownVariable) -> Vec<String> {
+pub fn show(variable: &ShownVariable, symbols: &Symbols) -> Vec<String> {
     let ShownVariable { name, value, grid } = variable;
-    grid.as_ref().map_or_else(|| vec![format!("{name} = {value}")], |grid| draw(name, grid))
+    grid.as_ref().map_or_else(|| vec![format!("{name} = {value}")], |grid| draw(name, grid, symbols))
 }
 
-fn draw(name: &str, grid: &Grid) -> Vec<String> {
+fn draw(name: &str, grid: &Grid, symbols: &Symbols) -> Vec<String> {
     let initials = initials(grid);
     let symbol = |column: usize, row: usize| match grid.cell(column, row) {
         "none" | "false" => ".",
         "true" => "#",
+        value if let Some(symbol) = symbols.get(&(name.to_owned(), value.to_owned())) => symbol.as_str(),
         value => initials.get(value).copied().unwrap_or(value),
     };
     let mut table: Vec<Vec<&str>> = Vec::new();

@@ -1,6 +1,7 @@
 //! The names that a game gives its moves and values in pictures, by definitions called `label_MOVE` and `show_VARIABLE`.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use ludex_check::{Compiler, Environment, Query};
 use ludex_diagnostic::{Diagnostic, Span};
@@ -12,6 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::describe::plain;
 use super::{DrawingBuilder, UpdateStage};
+use crate::{Outcome, Session};
+
+/// A record with more values than this gets no symbols in a terminal.
+const MAX_SYMBOLS: u64 = 256;
 
 /// Compiles each call of such a definition once.
 pub struct Labels {
@@ -33,6 +38,40 @@ impl Labels {
     pub fn new(environment: Environment, compiler: Compiler) -> Labels {
         Labels { environment, compiler: RefCell::new(compiler), calls: RefCell::default(), failed: RefCell::default() }
     }
+}
+
+impl Session {
+    /// What `show_VARIABLE` calls each record that an array may hold, by the variable's name and the record's source
+    /// text. A terminal draws boards with these, since records written in full make them too wide.
+    pub fn piece_symbols(&self) -> Outcome<BTreeMap<(String, String), String>> {
+        let (in_use, environment) = (self.in_use()?, &self.state.environment);
+        let mut compiler = Compiler::new(self.context.limits.clone());
+        let mut symbols = BTreeMap::new();
+        for variable in in_use.instance.rules().iter().flat_map(|rules| &rules.variables) {
+            let definition = format!("show_{}", variable.name);
+            let (Type::Array(_, element), Some(_)) = (&variable.ty, environment.describe(&definition)) else {
+                continue;
+            };
+            let (ty @ Type::Record(_), Some(count @ ..=MAX_SYMBOLS)) = (element.required(), element.required().count())
+            else {
+                continue;
+            };
+            for written in (0..count).map(|ordinal| ty.value_at(ordinal).write(ty)) {
+                // Where the definition gives no constant text, the plain name stands.
+                if let Ok(query) = compile(&mut compiler, environment, &format!("{definition}({written})"))
+                    && has_text(query.ty())
+                    && let Ok(value @ (Value::Text(_) | Value::Parts(_))) = in_use.evaluator().value(&query, None)
+                {
+                    symbols.insert((variable.name.to_string(), written), as_words(&value, query.ty()));
+                }
+            }
+        }
+        Ok(symbols)
+    }
+}
+
+fn compile(compiler: &mut Compiler, environment: &Environment, call: &str) -> Result<Query, Vec<Diagnostic>> {
+    compiler.query(environment, &ludex_grammar::parse_expression(Span::NOWHERE.file, call)?)
 }
 
 impl DrawingBuilder<'_> {
@@ -105,8 +144,8 @@ impl DrawingBuilder<'_> {
         };
         let mut calls = calls.borrow_mut();
         if !calls.contains_key(&source) {
-            let syntax = ludex_grammar::parse_expression(Span::NOWHERE.file, &source);
-            let call = match syntax.and_then(|syntax| compiler.borrow_mut().query(environment, &syntax)) {
+            let compiled = compile(&mut compiler.borrow_mut(), environment, &source);
+            let call = match compiled {
                 Ok(query) if !has_text(query.ty()) => CompiledLabel::Constant(None),
                 Ok(query) if query.needs_position() => CompiledLabel::DependsOnPosition(query),
                 Ok(query) => CompiledLabel::Constant(evaluate(&query)?),

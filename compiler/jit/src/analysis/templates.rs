@@ -11,7 +11,7 @@ use ludex_ir::{
     with_stack,
 };
 use ludex_optimise::Refusal;
-use ludex_optimise::sweep::{MoveSweep, Support, Tail};
+use ludex_optimise::sweep::{Board, MoveSweep, Support, Tail};
 use rustc_hash::FxHashMap;
 
 use super::structural_key::structural_key;
@@ -103,8 +103,11 @@ impl RuleTemplates {
             support: Arc::clone(&support),
         };
         let mut all = RuleTemplates { templates: Vec::new(), membership: vec![(0, 0); rules.moves.len()] };
+        // A sweep needs a rule's constants, so a board game with a like rule for each kind of piece shares none.
+        let is_swept = rules.moves.len() <= MAX_SWEPT_RULES && Board::all(rules).iter().any(Board::has_geometry);
         for members in group(rules) {
-            let shared = (members.len() >= MIN_SHARING).then(|| generalise(rules, &members, pool)).flatten();
+            let shared =
+                (members.len() >= MIN_SHARING && !is_swept).then(|| generalise(rules, &members, pool)).flatten();
             if let Some((template, rows)) = shared {
                 let row_bytes = 8 * rows[0].len();
                 let table = pool.keep(rows.concat());

@@ -250,6 +250,15 @@ fn each_kind_of_guard_becomes_a_sweep_that_can_be_drawn_from() {
 }
 
 #[test]
+fn many_rules_that_differ_only_in_constants_are_each_swept() {
+    let rule = |n: i32| {
+        format!("move m{n}(c: Cell) when has(c, mover) and empty(c + ({}, {})) {{ carry(c, c) }}", n % 3 - 1, n / 3 - 1)
+    };
+    let moves = Vec::from_iter((0..9).map(rule)).join("\n");
+    assert!(check(rules(&source(&mut Random(1), (5, 4), BOARDS[0], &[&moves], ENDS[0])), 0, 2));
+}
+
+#[test]
 fn the_last_arguments_of_a_rule_with_very_many_moves_are_tried_at_random() {
     let volley = MOVES.iter().find(|rule| rule.contains("volley")).unwrap();
     let rules = rules(&source(&mut Random(2), (6, 6), BOARDS[0], &[volley], ENDS[0]));
