@@ -42,7 +42,7 @@ pub fn epilogue(
 ) -> Evaluated<Option<Arc<Epilogue>>> {
     let body = &rule.body.body;
     let before = circuit.work;
-    let start = independent_end(body, rule.parameters.len());
+    let start = independent_end(body, rule.parameters.len(), &FxHashSet::default());
     let keeps_turn = |node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Again, .. }));
     if rule.chance
         || rule.requires
@@ -63,9 +63,10 @@ pub fn epilogue(
     Ok(is_costly.then(|| Arc::new(Epilogue { start, writes, fault: circuit.unless_impossible(fault) })))
 }
 
-/// Where the longest run of last statements starts that shares no local with the parameters or the statements before.
-pub fn independent_end(body: &[Statement], parameters: usize) -> usize {
-    let mentions: Vec<FxHashSet<usize>> = body.iter().map(locals_in).collect();
+/// Where the longest run of last statements starts that shares no local with the parameters or the statements before,
+/// apart from those in `ignored`.
+pub fn independent_end(body: &[Statement], parameters: usize, ignored: &FxHashSet<usize>) -> usize {
+    let mentions: Vec<FxHashSet<usize>> = body.iter().map(|statement| &locals_in(statement) - ignored).collect();
     let mut earlier: FxHashSet<usize> = (0..parameters).collect();
     for start in 0..body.len() {
         if mentions[start..].iter().all(|later| later.is_disjoint(&earlier)) {

@@ -6,7 +6,7 @@
 //!
 //! | Module | What it does |
 //! |---|---|
-//! | `steps` | Unrolls each action, with the tests that follow it |
+//! | `steps`, `tails` | Unroll each action, with the tests that follow it |
 //! | `stacks` | Finds the stacks, and the bits of the state that only count moves or note the winner |
 //! | `recode` | Rewrites tests in terms of who owns each cell |
 //! | `goals`, `local` | Prove what the goals are, and that nothing else ends a play or decides its payoffs |
@@ -18,6 +18,7 @@ mod planes;
 mod recode;
 mod stacks;
 mod steps;
+mod tails;
 
 use std::sync::Arc;
 

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ludex_game::{Move, Player};
-use ludex_ir::{Callee, Expr, ExprKind, Fragment, Function, MoveRule, Rules, Statement, StatementKind, Turns};
+use ludex_ir::{Callee, Expr, ExprKind, Fragment, Function, Rules, Turns};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::tails::Tail;
 use crate::circuit::{Bit, Circuit, Facts, Number};
 use crate::ground::{self, Action, Unroller};
 use crate::symbolic::{Evaluator, Forecast};
@@ -46,6 +47,8 @@ pub struct Steps {
     /// Whether each step has a verdict of its own, which reads the state before the step. Otherwise the steps of a rule
     /// share one. That reads the board as the step leaves it, and everything else as it was before.
     pub is_local: bool,
+    /// For each move rule, the statements that belong to the verdict.
+    tails: Vec<Tail>,
 }
 
 /// How the steps write an address that is no part of the board, because several moves of one player write it.
@@ -59,13 +62,18 @@ pub enum Sharing {
 impl Steps {
     /// `whens` says when each player is the mover.
     pub fn unroll(circuit: &mut Circuit, rules: &Rules, whens: &[Bit]) -> Option<Steps> {
-        let mut steps = Steps { all: Vec::new(), faults: Vec::new(), is_local: false };
+        let mut steps = Steps {
+            all: Vec::new(),
+            faults: Vec::new(),
+            is_local: false,
+            tails: rules.moves.iter().map(Tail::of).collect(),
+        };
         let deadline = circuit.unrolling.deadline;
         for (player, when) in whens.iter().enumerate() {
             circuit.unrolling.deadline = deadline / whens.len() * (player + 1);
             let facts = Facts::default().with(circuit, *when);
-            for rule in &rules.moves {
-                let list = Unroller::new(rules, player, &facts).until(circuit, rule, tail_start(rule)).ok()?;
+            for (rule, tail) in rules.moves.iter().zip(&steps.tails) {
+                let list = Unroller::new(rules, player, &facts).until(circuit, rule, tail.start).ok()?;
                 steps.faults.extend(list.faults.into_iter().map(|fault| circuit.and([*when, fault])));
                 steps.all.extend(list.actions.into_iter().map(|Action { made, guard, writes, fault, .. }| Step {
                     player,
@@ -110,7 +118,7 @@ impl Steps {
 
     /// Whether what follows the actions reads anything but the board in which they differ.
     fn need_own_verdicts(&self, circuit: &mut Circuit, rules: &Rules, shared: &FxHashMap<usize, Sharing>) -> bool {
-        let tails = rules.moves.iter().map(|rule| &rule.body.body[tail_start(rule)..]);
+        let tails = self.tails.iter().map(|tail| &tail.procedure.body[..]);
         let statements = tails.chain(rules.resolve.iter().map(|resolve| &resolve.body[..])).flatten();
         let turns = if let Turns::Rule(rule) = &rules.turns { Some(rule) } else { None };
         let tests = rules.wins.iter().chain(&rules.payoffs).flatten().chain([&rules.over]).chain(turns);
@@ -142,11 +150,11 @@ impl Steps {
         let mut by_rule = FxHashMap::<_, Rc<Verdict>>::default();
         for step in self.all.iter_mut().filter(|step| step.fault != Bit::TRUE) {
             let index = rules.rule_index(step.made);
-            let rule = &rules.moves[index];
+            let tail = &self.tails[index];
             let verdict = if self.is_local {
                 let facts = Facts::default().with(circuit, whens[step.player]).with(circuit, step.guard);
-                let verdict = verdict(circuit, (rules, &wins), (rule, step.player), facts, step.writes.clone())?;
-                forecast.advance(circuit, rule.span).ok()?;
+                let verdict = verdict(circuit, (rules, &wins), (tail, step.player), facts, step.writes.clone())?;
+                forecast.advance(circuit, tail.procedure.span).ok()?;
                 Rc::new(verdict)
             } else if let Some(known) = by_rule.get(&(index, step.player)) {
                 known.clone()
@@ -155,7 +163,7 @@ impl Steps {
                 let when = if let Turns::Rotating(_) = rules.turns { whens[step.player] } else { Bit::TRUE };
                 let facts = Facts::default().with(circuit, when);
                 let verdict =
-                    verdict(circuit, (rules, &wins), (rule, step.player), facts, alike(&step.writes, shared))?;
+                    verdict(circuit, (rules, &wins), (tail, step.player), facts, alike(&step.writes, shared))?;
                 by_rule.entry((index, step.player)).or_insert(Rc::new(verdict)).clone()
             };
             for (address, value) in &verdict.writes {
@@ -176,14 +184,6 @@ fn alike(writes: &Writes, shared: &FxHashMap<usize, Sharing>) -> Writes {
         .filter(|write| shared.get(write.0) == Some(&Sharing::Alike))
         .map(|(at, value)| (*at, *value))
         .collect()
-}
-
-/// Where the statements start that belong to the verdict.
-fn tail_start(rule: &MoveRule) -> usize {
-    let body = &rule.body.body;
-    let start = ground::independent_end(body, rule.parameters.len());
-    let is_require = |node| matches!(node, Fragment::Statement(Statement { kind: StatementKind::Require(_), .. }));
-    if Fragment::reachable(body[start..].iter().map(Fragment::Statement)).any(is_require) { body.len() } else { start }
 }
 
 /// The `win` rules. One that is the same code as a function that the test for the end calls is replaced by that call,
@@ -209,13 +209,13 @@ fn wins_by_calls(rules: &Rules) -> Vec<Function> {
 fn verdict(
     circuit: &mut Circuit,
     (rules, wins): (&Rules, &[Function]),
-    (rule, player): (&MoveRule, Player),
+    (tail, player): (&Tail, Player),
     facts: Facts,
     written: Writes,
 ) -> Option<Verdict> {
     let mut evaluator = Evaluator::new(circuit, rules, Some(player), facts);
     evaluator.written = written;
-    evaluator.run_part(&rule.body, Vec::new(), tail_start(rule)..rule.body.body.len()).ok()?;
+    evaluator.run(&tail.procedure, Vec::new()).ok()?;
     ground::finish_step(&mut evaluator, rules, player).ok()?;
     let step_fault = evaluator.take_fault();
     let Evaluator { facts, written, .. } = evaluator;

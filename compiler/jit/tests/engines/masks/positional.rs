@@ -67,7 +67,7 @@ const NOTES: &[[&str; 3]] = &[
     ],
     ["", "true", "def made_it(p) = WHOLE"],
     [
-        "if (let p = mover: WHOLE) { winner = mover }",
+        "let me = mover; let is_mine = has(c, me); if (let p = me: WHOLE) { winner = me }",
         "true",
         "var winner: player? = none\n def made_it(p) = winner == p",
     ],
