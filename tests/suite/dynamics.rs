@@ -53,24 +53,6 @@ fn relative_common_knowledge_and_upgrades_for_one_player_obey_their_laws() {
         let [f, g, news] = [(); 3].map(|()| formula(random, 2));
         let mut laws = vec![
             format!("common(player, {f}, given = {g}) <-> (nu X: forall k in player: knows(k, {g} -> {f} and X))"),
-            format!("([!({news})] common(player, {f})) <-> ({news} -> common(player, [!({news})] {f}, given = {news}))"),
-        ];
-        for update in ["upgrade", "suggest"] {
-            let belief = |who: &str| format!("believes({who}, p, given = q or w > 3)");
-            laws.push(format!("([{update}({news}, who = i)] {0}) <-> [{update}({news})] {0}", belief("i")));
-            laws.push(format!("([{update}({news}, who = i)] {0}) <-> {0}", belief("j")));
-            laws.push(format!("([{update}(p, [j]); {update}(p, i)] {f}) <-> [{update}(p)] {f}"));
-        }
-        model(random) + &laws.iter().map(|law| format!("assert {law}\n")).collect::<String>()
-    });
-}
-
-#[test]
-fn relative_common_knowledge_and_upgrades_for_one_player_obey_their_laws() {
-    for_each_seed(8, |random| {
-        let [f, g, news] = [(); 3].map(|()| formula(random, 2));
-        let mut laws = vec![
-            format!("common(player, {f}, given = {g}) <-> (nu X: forall k in player: knows(k, {g} -> {f} and X))"),
             format!(
                 "([!({news})] common(player, {f})) <-> ({news} -> common(player, [!({news})] {f}, given = {news}))"
             ),
