@@ -65,14 +65,19 @@ impl Session {
 
     /// Why a formula is true, or else why it is false at the first current position where it is.
     pub fn why(&mut self, text: &str) -> Outcome<Vec<String>> {
-        let (query, formula) = self.formula("<formula>", text)?;
+        let (query, _) = self.formula("<formula>", text)?;
+        self.forgetting(&query, |this| this.explain_truth(&query))
+    }
+
+    fn explain_truth(&self, query: &Query) -> Outcome<Vec<String>> {
         let in_use = self.in_use()?;
+        let formula = in_use.evaluator().formula(query)?;
         let counterexample = in_use.first_counterexample(&formula)?;
         self.pass_on_warnings();
         let truth = counterexample.is_none();
         let current = counterexample.as_ref().unwrap_or(&in_use.current[0]);
         let lines = [format!("{truth} {}", current.whereabouts())].into_iter().chain(self.reasons(&formula, current)?);
-        Ok(lines.chain(self.last_objection(&query, Some(current))).collect())
+        Ok(lines.chain(self.last_objection(query, Some(current))).collect())
     }
 
     /// How the game is compiled, with the intermediate and the machine code if they are wanted.

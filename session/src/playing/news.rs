@@ -1,7 +1,7 @@
 //! Puts into words what a player perceives of a step. With secret moves, the words come from the percept alone.
 
 use ludex_game::{Actor, Information, Ledger, Move, Player, Result};
-use ludex_ir::{Fragment, Rules, StatementKind, Type, Value};
+use ludex_ir::{Fragment, Rules, Secrecy, StatementKind, Type, Value};
 
 use super::seated::SeatedGame;
 
@@ -34,8 +34,11 @@ impl SeatedGame<'_> {
                 });
             }
         } else {
-            let is_seen =
-                |(actor, _): &(Actor, &Move)| information == Information::Perfect || *actor == Actor::Player(player);
+            let is_public =
+                |made| self.event_rules().is_some_and(|rules| rules.rule_of(made).secrecy == Secrecy::Public);
+            let is_seen = |(actor, made): &(Actor, &Move)| {
+                information == Information::Perfect || *actor == Actor::Player(player) || is_public(**made)
+            };
             parts.extend(game.turn(state)?.actors().zip(step).filter(is_seen).map(|(actor, made)| plays(actor, *made)));
         }
         // Nobody perceives earnings, but where nothing is hidden they follow from the steps.

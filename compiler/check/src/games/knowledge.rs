@@ -28,15 +28,14 @@ impl DeclaredGame<'_> {
             cx.report_all(misuse::errors(&rules, true))?;
         }
         let needs_turn = |expr: &Expr| matches!(expr.kind, ExprKind::Mover | ExprKind::Stuck);
-        let verdicts = rules.wins.iter().chain(&rules.payoffs).flatten().chain([&rules.over]);
-        let misplaced = verdicts.filter_map(|rule| find_in_formula(&rule.body, needs_turn)).min();
-        if let Some(formula) = misplaced {
+        let clauses = rules.wins.iter().chain(&rules.payoffs).flatten().map(|rule| (rule, rule.span));
+        let over = self.members.ends.first().map(|first| (&rules.over, first.span));
+        let misplaced =
+            clauses.chain(over).find_map(|(rule, span)| find_in_formula(&rule.body, needs_turn).and(Some(span)));
+        if let Some(rule) = misplaced {
             let message = "`mover`, `stuck` and `end` cannot stand inside a formula of a model's rule";
-            return cx.advise(
-                formula,
-                message,
-                "they speak of the game, so join them to the formula, as in `end and knows(p, f)`",
-            );
+            let advice = "they speak of the game, so join them to the formula, as in `end and knows(p, f)`";
+            return cx.advise(rule, message, advice);
         }
         Ok(Arc::new(rules))
     }

@@ -145,9 +145,10 @@ impl<'a> OrdinalInduction<'a> {
     }
 
     fn beats(&self, player: Player, first: Position, second: Position) -> bool {
-        let utilities =
-            |at: Position| self.results[at as usize].iter().map(|result| &self.outcomes[*result as usize][player]);
-        utilities(first).all(|first| utilities(second).all(|second| self.preferences.prefers(player, first, second)))
+        let utilities = |at: Position| {
+            Vec::from_iter(self.results[at as usize].iter().map(|result| &self.outcomes[*result as usize][player]))
+        };
+        self.preferences.prefers_all(player, &utilities(first), &utilities(second))
     }
 
     fn number(&mut self, outcome: Vec<Utility>) -> u32 {
