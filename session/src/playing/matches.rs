@@ -78,6 +78,11 @@ impl Session {
             }
         }
         drop(task);
+        if seated.has_path_wins() && unfinished > 0 {
+            let warning =
+                Diagnostic::warning("a play that is cut off has no winner here, whatever the `win` rules say");
+            self.context.listener.warn(&warning.note("`ensures(s, win(p))` judges a strategy on endless plays"));
+        }
         let info = seated.rules.info();
         for ((seat, player), missing_moves) in
             seated.seats.iter().zip(&info.players).zip(missing_moves).filter(|(_, n)| *n > 0)
