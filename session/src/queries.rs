@@ -44,9 +44,13 @@ impl Session {
     }
 
     /// `name` is what messages call the text.
-    pub(crate) fn formula(&mut self, name: &str, text: &str) -> Outcome<(Query, Formula)> {
+    fn condition(&mut self, name: &str, text: &str) -> Outcome<Query> {
         let syntax = self.workspace.loader.snippet(name, text, ludex_grammar::parse_expression)?;
-        let query = self.ask_compiler(|compiler, environment| compiler.formula(environment, &syntax))?;
+        self.ask_compiler(|compiler, environment| compiler.formula(environment, &syntax))
+    }
+
+    pub(crate) fn formula(&mut self, name: &str, text: &str) -> Outcome<(Query, Formula)> {
+        let query = self.condition(name, text)?;
         let formula = self.in_use()?.evaluator().formula(&query)?;
         Ok((query, formula))
     }
@@ -65,6 +69,11 @@ impl Session {
 
     /// Why a formula is true, or else why it is false at the first current position where it is.
     pub fn why(&mut self, text: &str) -> Outcome<Vec<String>> {
+        if self.state.in_use.is_none() {
+            let query = self.condition("<formula>", text)?;
+            let truth = self.value(&query)?.is_true();
+            return Ok([truth.to_string()].into_iter().chain(self.last_objection(&query, None)).collect());
+        }
         let (query, _) = self.formula("<formula>", text)?;
         self.forgetting(&query, |this| this.explain_truth(&query))
     }

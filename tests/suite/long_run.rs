@@ -70,7 +70,9 @@ fn an_irrational_value_gets_bounds_within_the_gap() {
 #[test]
 fn a_total_without_a_limit_is_refused_with_its_cycle() {
     let game = |amount| {
-        format!("game G {{\nplayers a\nvar n: 0..3 = 0\nmove enter when n == 0 {{ n = 1 }}\nmove swing when n > 0 {{ n = 3 - n; earn(a, {amount}) }}\n}}")
+        format!(
+            "game G {{\nplayers a\nvar n: 0..3 = 0\nmove enter when n == 0 {{ n = 1 }}\nmove swing when n > 0 {{ n = 3 - n; earn(a, {amount}) }}\n}}"
+        )
     };
     piped("solve -", game("-1")).fails(2, &["after `enter`", "`swing; swing`", "earns a -2"]);
     piped("solve -", game("2 * n - 3")).fails(2, &["`swing; swing`", "never settles"]);
@@ -123,7 +125,9 @@ fn files_and_pictures_have_the_earnings() {
 #[test]
 fn what_goes_by_ends_alone_refuses_earnings() {
     let refusal = ["`earn` or `discount`"];
-    for statement in ["use repeated(Short, 2)", "use sequence(Short, Short)", "use profiles(Short)", "use branching(Short)"] {
+    for statement in
+        ["use repeated(Short, 2)", "use sequence(Short, Short)", "use profiles(Short)", "use branching(Short)"]
+    {
         piped("run -", format!("{SHORT}{statement}\nprint positions(true)")).fails(2, &refusal);
     }
     piped("eval - '[any*](end -> <better(a)> true)'", SHORT).fails(2, &refusal);

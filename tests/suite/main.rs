@@ -30,3 +30,4 @@ mod stores;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod validity;

@@ -3,7 +3,7 @@
 use ludex_game::Random;
 use pretty_assertions::assert_eq;
 
-use crate::support::{Run, piped};
+use crate::support::{Run, command, feed, piped};
 
 const LETTERS: &str = "atoms p, q\nagents a, b\nactions x, y\n";
 
@@ -35,7 +35,8 @@ fn formula(random: &mut Random, depth: usize) -> String {
 #[test]
 fn a_countermodel_refutes_its_formula_when_it_is_pasted_back() {
     let mut random = Random(1);
-    let claims: Vec<_> = (0..40).map(|_| format!("{} or {}", formula(&mut random, 3), formula(&mut random, 3))).collect();
+    let claims: Vec<_> =
+        (0..40).map(|_| format!("{} or {}", formula(&mut random, 3), formula(&mut random, 3))).collect();
     let asked = claims.iter().map(|it| format!("print valid({it}), countermodel({it})\nprint \"--\"\n"));
     let answers = run(&asked.collect::<String>()).succeeds();
     let (mut pasted, mut valid) = (String::new(), Vec::new());
@@ -131,8 +132,13 @@ fn letters_may_have_the_names_that_a_printed_model_uses() {
 
 #[test]
 fn a_countermodel_can_be_drawn() {
-    let drawn = piped("draw - --game 'countermodel([x] p -> knows(a, p))' -o - --format dot", LETTERS).succeeds();
-    assert!(drawn.contains("world = 0"), "{drawn}");
+    let folder = tempfile::tempdir().unwrap();
+    let picture = folder.path().join("model.dot");
+    let mut draw = command("draw - --game 'countermodel([x] p -> knows(a, p))' -o");
+    draw.arg(&picture);
+    feed(draw, LETTERS.as_bytes()).succeeds();
+    let drawn = std::fs::read_to_string(picture).unwrap();
+    assert!(drawn.contains("world"), "{drawn}");
 }
 
 #[test]

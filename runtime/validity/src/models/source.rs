@@ -43,7 +43,8 @@ impl KripkeModel {
             _ => format!("worlds when {atom} <-> {world} in {}", list(worlds.ones())),
         }));
         lines.push(format!("actual {world} == 0"));
-        let views = agents.iter().zip(&self.classes);
+        // One world needs no view, and `[0][world]` would be read as a box.
+        let views = agents.iter().zip(&self.classes).filter(|_| self.worlds > 1);
         lines.extend(views.map(|(agent, classes)| format!("view({}) = {}[{world}]", write_name(agent), list(classes))));
         for (action, pairs) in actions.iter().map(|action| write_name(action)).zip(&self.actions) {
             let links = list(pairs.iter().map(|(from, to)| format!("({from}, {to})")));
