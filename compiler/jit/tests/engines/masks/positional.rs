@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_game::{Game, Limits, Move, Random, Rational, Steps, Tally, Turn};
+use ludex_game::{Actor, Game, Limits, Move, Random, Rational, Tally, Turn, choose_step};
 use ludex_ir::{Interpreter, Rules};
 use ludex_jit::masks::MaskedGame;
 use ludex_optimise::PositionalGame;
@@ -121,8 +121,10 @@ fn positional_game(seed: u64, flaw: Option<[&str; 2]>) -> String {
     let [after, going, note] = *random.pick(NOTES);
     let [tick, idle] = *random.pick(IDLE);
     let owns = "def owns(c, p) = c in Cell and has(c, p)";
-    let parts =
-        [*random.pick(&boards), owns, *random.pick(tests), *random.pick(moves), note, idle, *random.pick(SCORES)];
+    let (board, test, taking) = (*random.pick(&boards), *random.pick(tests), *random.pick(moves));
+    // Nobody keeps a list and also its height.
+    let taking = if board == COLUMNS { DROPPING[0] } else { taking };
+    let parts = [board, owns, test, taking, note, idle, *random.pick(SCORES)];
     let text = parts.join("\n").replace("AFTER", &format!("\n{tick}\n{after}\n"));
     let blanks = [
         ["GOING", going],
@@ -141,20 +143,22 @@ fn positional_game(seed: u64, flaw: Option<[&str; 2]>) -> String {
 /// Compares the plays from the start and from later positions, if the game is proved to be positional.
 pub fn check(game: &MaskedGame, interpreter: &Interpreter, random: &mut Random, used: &mut Used) -> bool {
     let Some(positional) = game.positional() else { return false };
-    let mut steps = Steps::default();
     let mut state = game.start().to_vec();
+    let mut step = Vec::new();
     for ply in 0.. {
-        interpreter.steps(&state, &mut steps).unwrap();
-        if ply % 7 == 0 && ply < 20 || steps.turn == Turn::End {
+        let turn = interpreter.turn(&state).unwrap();
+        if ply % 7 == 0 || turn == Turn::End {
             match positional.plan.is_placement {
                 true => compare_shuffles(game, interpreter, &state, random),
                 false => compare_steps(game, positional, interpreter, &state, random),
             }
         }
-        if steps.turn == Turn::End {
+        // Interpreting the plays of a large board is slow, so there only the start is tried.
+        if turn == Turn::End || positional.plan.most_steps() > 20 {
             break;
         }
-        state = steps.iter().nth(random.below(steps.len())).unwrap().1.to_vec();
+        choose_step(interpreter, &state, turn, random, &mut step).unwrap();
+        interpreter.apply(&state.clone(), &step, &mut state).unwrap();
     }
     let has_choices = positional.plan.groups().any(|group| !group.choices.is_empty());
     used.insert(match (positional.plan.is_placement, has_choices, positional.plan.words.floods.len()) {
@@ -170,22 +174,21 @@ pub fn check(game: &MaskedGame, interpreter: &Interpreter, random: &mut Random, 
 /// Draws moves as compiled code does, and lets the interpreter say what is legal and when each play ends.
 fn compare_steps(game: &MaskedGame, form: &PositionalGame, interpreter: &Interpreter, from: &[u64], random: &Random) {
     let mut expected = Tally::new(game.info().players.len());
-    let mut steps = Steps::default();
     let mut draws = random.clone();
     for _ in 0..super::PLAYS {
         let mut state = from.to_vec();
-        interpreter.steps(&state, &mut steps).unwrap();
-        while let Turn::Player(player) = steps.turn {
+        while let Turn::Player(player) = interpreter.turn(&state).unwrap() {
+            let mut legal = Vec::new();
+            interpreter.moves(&state, Actor::Player(player), &mut legal).unwrap();
             let group = &form.plan.variants[player].groups[0];
             let made = |row: &u64| form.plan.rows[group.first_row + *row as usize].unwrap().1;
             let open = form.planes.encode(&state).unwrap().1;
             let mut rows: Vec<u64> = open.into_iter().map(|cell| group.row_of[cell as usize]).collect();
             rows.sort_unstable();
-            assert_eq!(sorted(rows.iter().map(made).collect()), sorted(steps.moves.clone()));
+            assert_eq!(sorted(rows.iter().map(made).collect()), sorted(legal));
             let part = if group.choices.is_empty() { 0 } else { *draws.pick(&group.choices) };
             let row = rows.iter().find(|row| part >> (**row % 64) & 1 == 1).unwrap_or_else(|| draws.pick(&rows));
             interpreter.apply(&state.clone(), &[made(row)], &mut state).unwrap();
-            interpreter.steps(&state, &mut steps).unwrap();
             expected.steps += 1;
         }
         let mut payoffs = vec![Rational::ZERO; expected.payoffs.len()];
