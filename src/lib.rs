@@ -38,7 +38,7 @@
 //! | offer the REPL, or a play against the computer | [`repl`], [`play`] |
 //! | help someone who is writing a game | [`editor`] |
 //!
-//! The features `jit`, `store`, `cluster` and `terminal` are on by default. Without them the crate builds for
+//! The features `jit`, `symbolic`, `store`, `cluster` and `terminal` are on by default. Without them the crate builds for
 //! WebAssembly, and runs every game on the interpreter and in memory.
 //!
 //! Players are numbered from 0, in the order of [`Session::players`]. Only a host prints, and bad input gives an

@@ -10,6 +10,7 @@ mod logic;
 mod playouts;
 mod scale;
 mod search;
+mod symbolic;
 
 fn main() {
     let bench = bench::Bench::from_arguments();
@@ -19,6 +20,7 @@ fn main() {
     search::run(&bench);
     generated::run(&bench);
     logic::run(&bench);
+    symbolic::run(&bench);
     endless::run(&bench);
     equilibria::run(&bench);
     dynamics::run(&bench);

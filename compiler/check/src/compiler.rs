@@ -71,7 +71,7 @@ impl Compiler {
     }
 
     pub fn query(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Query> {
-        self.single(environment, syntax, |cx| cx.expr(syntax, &environment.scope))
+        self.single(environment, syntax, |cx| cx.expr(syntax, &environment.scope).map(|it| cx.ir.unbounded(it)))
     }
 
     pub fn formula(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Query> {

@@ -154,11 +154,13 @@ pub(crate) fn playable(cx: &mut Elaborator, syntax: &ast::Expr, scope: &Scope) -
 
 /// Unless the value is a constant, replaces it by a read of a [`LetValue`], and returns the statement that fills that.
 fn result(cx: &mut Elaborator, value: &mut Expr) -> Checked<Option<StatementKind>> {
-    let ExprKind::Call(callee, _) = &value.kind else { return Ok(None) };
+    let kept = cx.ir.unbounded(value.clone());
+    let ExprKind::Call(callee, _) = &kept.kind else { return Ok(None) };
     cx.refuse_mover_in_model(value)?;
     let query = Query { callee: callee.clone(), needs_position: cx.ir.effects.of(value).varies() };
     let slot = LetValue::default();
-    *value = cx.quote(Operator::Result(slot.clone()), Vec::new(), value.ty.clone(), value.span)?;
+    let read = cx.quote(Operator::Result(slot.clone()), Vec::new(), kept.ty.clone(), value.span)?;
+    *value = if kept.ty == value.ty { read } else { cx.ir.convert(read, &value.ty) };
     Ok(Some(StatementKind::Let(slot, query)))
 }
 
@@ -204,9 +206,9 @@ impl StatementChecker {
             }
             ItemKind::Play(program) => StatementKind::Play(cx.query_of(program, |cx| playable(cx, program, scope))?),
             ItemKind::Assert(claim) => StatementKind::Assert(cx.query_of(claim, |cx| cx.condition(claim, scope))?),
-            ItemKind::Print(all) => {
-                StatementKind::Print(cx.each(all, |cx, it| cx.query_of(it, |cx| cx.expr(it, scope)))?)
-            }
+            ItemKind::Print(all) => StatementKind::Print(
+                cx.each(all, |cx, it| cx.query_of(it, |cx| cx.expr(it, scope).map(|it| cx.ir.unbounded(it))))?,
+            ),
             ItemKind::Assume(all) => {
                 StatementKind::Assume(cx.each(all, |cx, it| cx.query_of(it, |cx| strategies(cx, it, scope)))?)
             }

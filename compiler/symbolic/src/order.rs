@@ -115,6 +115,8 @@ fn candidates(cells: &[Cell]) -> Vec<Vec<usize>> {
         }
     }
     axes.sort_by_key(|(axis, cells)| std::cmp::Reverse((*cells, axis.0)));
+    // The digits of a lone number are mixed in among the containers only if those hold wide numbers too.
+    let mixes = cells.iter().any(|cell| cell.significance.is_some() && !cell.coordinates.is_empty());
     let mut orders = Vec::new();
     for interleaves_digits in [true, false] {
         for major in axes.iter().take(MOST_AXES).map(|(axis, _)| Some(*axis)).chain([None]) {
@@ -123,7 +125,7 @@ fn candidates(cells: &[Cell]) -> Vec<Vec<usize>> {
                 let along = cell.coordinates.iter().find(|(axis, _)| Some(*axis) == major).map(|(_, place)| *place);
                 let others = cell.coordinates.iter().filter(|(axis, _)| major.is_some_and(|major| *axis != major));
                 let digit = cell.significance.filter(|_| interleaves_digits).map(std::cmp::Reverse);
-                (digit, !cell.coordinates.is_empty(), along, others.copied().collect::<Vec<_>>())
+                (digit.filter(|_| mixes), !cell.coordinates.is_empty(), digit, along, others.copied().collect::<Vec<_>>())
             });
             let order: Vec<_> = order.iter().map(|cell| cell.address).collect();
             if !orders.contains(&order) {

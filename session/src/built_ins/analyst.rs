@@ -75,9 +75,12 @@ impl Analyst for Analyses {
     fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value> {
         let evaluate = request.built_in.evaluation::<Evaluate>().expect("the evaluator answers all other built-ins");
         let name = request.built_in.name;
-        // The fields of a result belong to the call that made it.
-        let is_given_games = request.built_in.parameters.first().is_some_and(|first| first.takes == Takes::Game);
-        let lists = !is_given_games && !["solve", "values"].contains(&name) && !name.contains('.');
+        // A field has no parameters, and takes the result that it belongs to.
+        let is_about_the_game = match request.built_in.parameters.first() {
+            Some(first) => first.takes != Takes::Game,
+            None => request.arguments.is_empty(),
+        };
+        let lists = is_about_the_game && !["solve", "values"].contains(&name);
         if let Some((_, oracle)) = point.filter(|_| lists) {
             ModelChecker::behind(oracle).refuse(&format!("`{name}`"))?;
         }

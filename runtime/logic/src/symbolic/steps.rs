@@ -38,6 +38,12 @@ impl SymbolicSets<'_> {
         set.substitute(&self.frame.space().substitution(&action.effect))
     }
 
+    /// Where an action is legal and leads to a position that is still there.
+    fn offered(&self, action: &Action) -> Result<Diagram> {
+        let may_leave = self.frame.is_model() || self.frame.is_restricted;
+        action.guard.and(&if may_leave { self.after_action(action, &self.frame.domain)? } else { Diagram::FULL })
+    }
+
     pub(super) fn step_arrows(&self, program: &Program) -> Result<FaultBounds<SetArrows>> {
         let allowed = self.allowed(program, None)?;
         let steps = |place: fn(&Judged) -> Result<Diagram>| -> Result<SetArrows> {
@@ -90,7 +96,9 @@ impl SymbolicSets<'_> {
         // A pattern that fails leaves every step in doubt, but its arguments are read only where they are needed.
         let mut fails = Diagram::EMPTY;
         for (action, own) in self.actions().iter().zip(&own) {
-            own.iter().try_for_each(|made| fails.add(&fits(made).fails.and(&action.guard)?))?;
+            for doubt in own.iter().map(|made| &fits(made).fails).filter(|doubt| !doubt.is_empty()) {
+                fails.add(&doubt.and(&self.offered(action)?)?)?;
+            }
         }
         own.iter()
             .map(|own| Judged::unless(Diagram::any(own.iter().map(|it| fits(it).holds.clone()))?, &fails))
@@ -130,7 +138,7 @@ impl SymbolicSets<'_> {
         for (action, allowed) in self.actions().iter().zip(allowed) {
             let Some(made) = self.move_of(action, strategy.player) else { continue };
             let is_alone = action.players.len() == 1;
-            let here = if is_alone { allowed } else { allowed.or(&(!&action.guard).into())? };
+            let here = if is_alone { allowed } else { allowed.or(&(!self.offered(action)?).into())? };
             let all: &mut Judged = offered.entry((&action.players, made)).or_insert_with(|| Diagram::FULL.into());
             *all = all.and(&here)?;
         }
