@@ -28,6 +28,7 @@ mod scripts;
 mod sources;
 mod stores;
 mod support;
+mod symbolic;
 #[cfg(unix)]
 mod terminal;
 mod validity;

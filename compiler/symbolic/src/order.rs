@@ -125,7 +125,13 @@ fn candidates(cells: &[Cell]) -> Vec<Vec<usize>> {
                 let along = cell.coordinates.iter().find(|(axis, _)| Some(*axis) == major).map(|(_, place)| *place);
                 let others = cell.coordinates.iter().filter(|(axis, _)| major.is_some_and(|major| *axis != major));
                 let digit = cell.significance.filter(|_| interleaves_digits).map(std::cmp::Reverse);
-                (digit.filter(|_| mixes), !cell.coordinates.is_empty(), digit, along, others.copied().collect::<Vec<_>>())
+                (
+                    digit.filter(|_| mixes),
+                    !cell.coordinates.is_empty(),
+                    digit,
+                    along,
+                    others.copied().collect::<Vec<_>>(),
+                )
             });
             let order: Vec<_> = order.iter().map(|cell| cell.address).collect();
             if !orders.contains(&order) {

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use ludex_diagnostic::Diagnostic;
 use ludex_diagrams::{Diagram, Leaf, SymbolicEngine};
+use ludex_game::Result;
 use ludex_game::formula::{Events, Formula, Observable, Oracle, Program, ProgramKind};
-use ludex_game::{Error, Result};
 
 use super::Effort;
 use super::frame::Frame;
 use super::modalities::same_value;
 use super::sets::SymbolicSets;
 use crate::checker::ModelExtras;
+use crate::updates::running::several_models;
 use crate::{ModelChecker, Naming, Route};
 
 /// Some positions of one game or model. A method that gives `None` leaves the work to a list of them.
@@ -142,10 +142,4 @@ fn play(sets: &SymbolicSets, program: &Program, from: &Diagram) -> Result<Option
         Some([(frame, reached)]) => PositionSet::new(sets.checker, frame, reached).map(Some),
         _ => Ok(None),
     }
-}
-
-/// The error for playing a program whose runs end in so many models.
-pub(crate) fn several_models(count: usize) -> Error {
-    let error = Diagnostic::error(format!("this leads to positions in {count} different models"));
-    error.note("choose one update, and first narrow the current positions by a test").into()
 }

@@ -52,8 +52,7 @@ pub fn play_updates(
     let start = PositionsInModel { checker: checker.clone(), members: from.iter().cloned().zip(0..).collect() };
     let mut groups = runner.run(program, start)?;
     if groups.len() > 1 {
-        let error = Diagnostic::error(format!("this leads to positions in {} different models", groups.len()));
-        return Err(error.note("choose one update, and first narrow the current positions by a test").into());
+        return Err(several_models(groups.len()));
     }
     let Some(PositionsInModel { checker, members }) = groups.pop() else {
         return Ok(Err(runner.obstacle.unwrap_or_else(|| Diagnostic::error("this leads to no position"))));
@@ -408,4 +407,10 @@ fn false_announcement(formula: &Formula) -> Diagnostic {
         FormulaKind::Written(source, _) => error.label(source.span, "false at every current position"),
         _ => error,
     }
+}
+
+/// The error for playing a program whose runs end in so many models.
+pub(crate) fn several_models(count: usize) -> ludex_game::Error {
+    let error = Diagnostic::error(format!("this leads to positions in {count} different models"));
+    error.note("choose one update, and first narrow the current positions by a test").into()
 }
