@@ -31,7 +31,8 @@ pub fn run(bench: &Bench) {
 
 fn solve(bench: &Bench, game: &str, accuracy: &str) -> Run {
     let gap: &[&str] = if accuracy == "exact" { &[] } else { &["--gap", "0.000001"] };
-    let run = bench.ludex(&[&["solve", &source("benches/long-run/models.game"), "--game", game, "--json"], gap].concat());
+    let run =
+        bench.ludex(&[&["solve", &source("benches/long-run/models.game"), "--game", game, "--json"], gap].concat());
     assert_eq!(run.field("exact"), accuracy == "exact");
     run
 }
@@ -43,7 +44,8 @@ fn storm(ours: &Run, model: [&str; 3]) -> String {
         return format!("Storm is not installed, or took more than {PATIENCE} s");
     };
     let last_line = theirs.output.lines().last().unwrap_or_default();
-    let [cost, seconds] = last_line.split(' ').map(|word| word.parse().expect("it is a number")).collect::<Vec<f64>>()[..]
+    let [cost, seconds] =
+        last_line.split(' ').map(|word| word.parse().expect("it is a number")).collect::<Vec<f64>>()[..]
     else {
         panic!("storm.py printed {last_line}")
     };

@@ -7,6 +7,7 @@ mod enumeration;
 mod equilibria;
 mod generated;
 mod logic;
+mod long_run;
 mod playouts;
 mod scale;
 mod search;
@@ -23,5 +24,6 @@ fn main() {
     symbolic::run(&bench);
     endless::run(&bench);
     equilibria::run(&bench);
+    long_run::run(&bench);
     dynamics::run(&bench);
 }

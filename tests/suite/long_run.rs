@@ -152,3 +152,15 @@ fn misplaced_words_are_explained() {
     let own = "game G {\nplayers a\nvar discount: 0..3 = 0\nproc earn(n) { discount += n }\nmove m { earn(2) }\nend when discount > 0\npayoff(p) = discount\n}";
     assert_eq!(piped("solve - --json", own).json()["value"], json!(["2"]));
 }
+
+#[test]
+fn secrets_on_a_cycle_are_refused() {
+    let game = "game G {\nplayers a, b\ndiscount 1/2\nsecret move hide(x: bool) { earn(mover, 1) }\n}";
+    piped("solve -", game).fails(3, &["secret moves and a cycle", "bound the length of play"]);
+}
+
+#[test]
+fn a_discounted_dilemma_has_a_stationary_equilibrium() {
+    let found = crate::support::ludex("nash examples/long-run/dilemma.game --json").json();
+    assert_eq!(found["equilibria"][0]["payoff"], json!(["10", "10"]));
+}

@@ -30,7 +30,17 @@ use crate::{GameInUse, Outcome};
 /// The tree of plays from a position that starts a subgame.
 pub(crate) fn subgame(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<Tree> {
     require_subgame(game, position, limits)?;
+    refuse_endless_secrets(game, position, limits)?;
     Tree::new(game, position, limits)
+}
+
+/// Fails for a game with earnings in which secret moves lie on a cycle. Building its tree would find that out only after
+/// a play so long that the powers of the discount along it fill the memory.
+pub(crate) fn refuse_endless_secrets(game: &dyn Game, position: &[u64], limits: &Limits) -> Result<()> {
+    if game.info().scoring == ludex_game::Scoring::Earnings && game.remembers(0, position, position).is_some() {
+        ludex_game::graph::Graph::explore(game, position, limits)?;
+    }
+    Ok(())
 }
 
 /// [`subgame`], for work that needs ends to have payoffs.

@@ -144,6 +144,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn solve(&self) -> Result<Finding> {
+        crate::equilibria::refuse_endless_secrets(self.game, self.position, self.limits)?;
         if self.path_wins.is_some() {
             ludex_game::require_no_earnings(self.game, "a `win` rule that judges whole plays")?;
         }
