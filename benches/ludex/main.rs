@@ -11,6 +11,7 @@ mod long_run;
 mod playouts;
 mod scale;
 mod search;
+mod validity;
 mod symbolic;
 
 fn main() {
@@ -21,6 +22,7 @@ fn main() {
     search::run(&bench);
     generated::run(&bench);
     logic::run(&bench);
+    validity::run(&bench);
     symbolic::run(&bench);
     endless::run(&bench);
     equilibria::run(&bench);
