@@ -5,7 +5,7 @@ use crate::bench::Bench;
 /// Each family is a definition of `n` letters `p(i)` and agents `a(i)`, with a size and a question.
 const FAMILIES: &[(&str, usize, &str)] = &[
     ("pigeons under a box", 72, "valid(pigeons(8))"),
-    ("induction along a chain", 200, "valid(chain)"),
+    ("induction along a chain", 40, "valid(chain)"),
     ("a counter that fills", 10, "satisfiable(counter and <x*> full)"),
     ("a counter that misses", 30, "valid(counter -> [(x; x)*] not full)"),
     ("muddy children", 8, "valid(children -> [!some_muddy] after_silence(n - 1))"),

@@ -63,10 +63,7 @@ impl Tableau<'_> {
                 return Ok(true);
             } else if self.rule_out_endless(cycle, depth)? {
                 return Ok(false);
-            } else if depth >= FIRST_WALK
-                && depth.is_power_of_two()
-                && self.walk(start.clone(), 4 * depth * depth, cycle)?
-            {
+            } else if depth >= FIRST_WALK && depth.is_power_of_two() && self.walk(start.clone(), 4 * depth * depth)? {
                 return Ok(true);
             }
         }
@@ -87,22 +84,17 @@ impl Tableau<'_> {
         Ok(false)
     }
 
-    /// Goes on without turning back. Deepening takes time quadratic in the length of a path, and this does not. If it
-    /// goes round a loop instead, it records the whole loop at once.
-    fn walk(&mut self, mut path: Path, most_steps: usize, cycle: usize) -> Result<bool> {
+    /// Goes on without turning back. Deepening takes time quadratic in the length of a path, and this does not.
+    fn walk(&mut self, mut path: Path, most_steps: usize) -> Result<bool> {
         let mut seen = FxHashSet::default();
         while let Some((world, diamond)) = path.last().filter(|_| path.len() <= most_steps) {
             let request = self.request(world, *diamond);
-            if !seen.insert((request.diamond, request.conditions.clone())) {
+            let is_stuck = !seen.insert((request.diamond, request.conditions.clone()))
+                || self.prover.objection(&request, Some(0))?.is_some()
+                    && self.prover.objection(&request, None)?.is_some();
+            if is_stuck {
                 break;
-            }
-            if let Some(objection) = self.prover.objection(&request, Some(0))? {
-                self.record(cycle, objection, 1);
-                if self.prover.objection(&request, None)?.is_some() {
-                    break;
-                }
-            }
-            if self.advance(&mut path) {
+            } else if self.advance(&mut path) {
                 return Ok(true);
             }
         }
