@@ -20,6 +20,8 @@ pub struct Word {
     pub digits: Rc<[Diagram]>,
 }
 
+type DigitPairs = Vec<(Diagram, Diagram)>;
+
 /// From where exactly 0, 1, 2, ... of some conditions hold, the same with one condition more. A count stops at `most`.
 pub(crate) fn count(mut exactly: Vec<Diagram>, condition: &Diagram, most: usize) -> Result<Vec<Diagram>> {
     if exactly.len() <= most {
@@ -116,7 +118,7 @@ impl Word {
     }
 
     /// The digits of both, counted from one base, and the range that holds both.
-    fn aligned(&self, other: &Word) -> Result<(Vec<(Diagram, Diagram)>, i64, i64)> {
+    fn aligned(&self, other: &Word) -> Result<(DigitPairs, i64, i64)> {
         let (low, high) = (self.low.min(other.low), self.high.max(other.high));
         let digits = |word: &Word| word.digits_above(low, width(low, high));
         Ok((digits(self)?.into_iter().zip(digits(other)?).collect(), low, high))

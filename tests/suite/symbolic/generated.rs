@@ -99,7 +99,7 @@ impl Writer {
         }
         text + &match self.random.below(3) {
             0 if kind != 3 => {
-                format!("end when x == 3 or stuck\npayoff(p) = (y - 1) * (if p == a then 1 else -1)\n}}\n")
+                "end when x == 3 or stuck\npayoff(p) = (y - 1) * (if p == a then 1 else -1)\n}\n".to_owned()
             }
             _ => format!("win(p) when x == 3 and {goal} and (p == a) == (y == 0)\n}}\n"),
         }
