@@ -46,6 +46,32 @@ pub fn run(bench: &Bench) {
     bench.case("equilibria one 300x300", || {
         format!("{:.3} s", bench.ludex(&["nash", &random_bimatrix(bench, 300).0, "--one", "--json"]).seconds)
     });
+    for sizes in [&[3; 3][..], &[2; 5]] {
+        let shape = Vec::from_iter(sizes.iter().map(usize::to_string)).join("x");
+        bench.case(&format!("equilibria isolated {shape}"), || {
+            let run = bench.ludex(&["nash", &random_matrix(bench, sizes), "--json"]);
+            assert_eq!(run.field("complete"), true);
+            format!("{:.3} s", run.seconds)
+        });
+    }
+    for (name, question) in [("pure", ["nash", "--pure"]), ("undominated", ["undominated", "--weak"])] {
+        bench.case(&format!("equilibria auction {name}"), || {
+            let auction = bench.file("auction.game", include_str!("../../examples/equilibria/auction.game"));
+            format!(
+                "{:.3} s",
+                bench.ludex(&[question[0], &auction, question[1], "--game", "Auction(20)", "--json"]).seconds
+            )
+        });
+    }
+}
+
+/// The path of an `.nfg` file for so many moves of each player.
+fn random_matrix(bench: &Bench, sizes: &[usize]) -> String {
+    let mut random = Random::stream(1, 0);
+    let players: String = (0..sizes.len()).map(|player| format!("\"p{player}\" ")).collect();
+    let counts: String = sizes.iter().map(|size| format!("{size} ")).collect();
+    let payoffs = (0..sizes.len() * sizes.iter().product::<usize>()).map(|_| format!("{} ", random.below(10_000)));
+    bench.file("matrix.nfg", &format!("NFG 1 R \"\" {{ {players}}} {{ {counts}}}\n{}", String::from_iter(payoffs)))
 }
 
 /// The paths of one game as an `.nfg` file and in lrsnash's format.

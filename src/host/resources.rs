@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use ludex_game::Limits;
 use ludex_session::Sources;
+use parking_lot::Mutex;
 
 use super::{Host, HostAdapter};
 use crate::{Error, Result};
@@ -18,6 +19,8 @@ use crate::{Error, Result};
 pub struct Resources {
     pub(crate) host: Arc<dyn Host>,
     pub(crate) limits: Limits,
+    /// The latest time limit that was set.
+    pub(crate) timeout: Arc<Mutex<Duration>>,
 }
 
 impl Resources {
@@ -26,11 +29,12 @@ impl Resources {
         let adapter = Arc::new(HostAdapter { host: host.clone(), sources: Sources::default() });
         let limits = Limits::on(adapter.clone());
         limits.set_progress(adapter);
-        Resources { host, limits }
+        Resources { host, limits, timeout: Arc::default() }
     }
 
     /// Limits the time from now, and from each [`Resources::restart`].
     pub fn set_timeout(&self, timeout: Duration) {
+        *self.timeout.lock() = timeout;
         self.limits.set_timeout(timeout);
     }
 

@@ -62,7 +62,7 @@ impl Answer for Nash {
         let text = EquilibriumText { players, listing, is_logit: self.logit.is_some() };
         let report = report.verbatim(&if text.is_long() && !self.all { text.summary() } else { text.in_full() });
         if listing.is_out_of_time {
-            let seconds = session.timeout.unwrap_or_default().as_secs_f64();
+            let seconds = session.timeout.unwrap_or_else(|| *session.resources.timeout.lock()).as_secs_f64();
             let error = Error::from(Diagnostic::new(Kind::Limit, format!("the time limit of {seconds} s was reached")));
             return Err(if listing.equilibria.is_empty() { error } else { error.with_partial(report) });
         }

@@ -38,7 +38,7 @@ fn three_players_get_a_bound_on_the_error() {
     let matrix = "NFG 1 R \"\" { \"a\" \"b\" \"c\" } { 2 2 2 } 3 0 2  0 1 0  0 2 0  1 0 0  1 0 0  0 3 0  0 1 0  2 0 3";
     let found = piped("nash - --json", matrix).json();
     let only = &found["equilibria"][0];
-    assert_eq!((&found["complete"], &only["exact"]), (&json!(false), &json!(false)));
+    assert_eq!((&found["complete"], &only["exact"]), (&json!(true), &json!(false)));
     assert!(only["error"].as_f64().unwrap() <= 3e-9, "{found}");
     // Nau, Gomez Canovas and Hansen give the first player's first move the probability (53 - sqrt 601) / 46.
     let first: f64 = only["strategy"][0][0].as_str().unwrap().parse().unwrap();
@@ -80,7 +80,7 @@ fn a_jury_reaches_its_informative_equilibrium() {
 fn a_search_for_pure_equilibria_that_gives_up_says_so() {
     let found = json("nash std:kuhn --game 'Kuhn(3)'");
     let notes = found["notes"].to_string();
-    assert!(notes.contains("given up") && !notes.contains("besides the pure ones"), "{notes}");
+    assert!(notes.contains("given up") && notes.contains("too many supports"), "{notes}");
 }
 
 /// The last proposer takes the whole pie, and each earlier one leaves the other a tenth less than they would get next.

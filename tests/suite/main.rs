@@ -23,6 +23,7 @@ mod modules;
 mod parity;
 mod playing;
 mod reference;
+mod refinements;
 mod repl;
 mod scripts;
 mod sources;

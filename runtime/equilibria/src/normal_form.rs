@@ -6,6 +6,7 @@ use ludex_game::{Error, Game, Limits, Move, Player, PlayerSet, Rational, Result,
 
 use crate::pure_strategies::{PureStrategy, for_each_reduced_strategy, next_combination};
 use crate::scalar::Scalar;
+use crate::sequence_form::PlayerSequences;
 
 const MAX_CELLS: usize = 1 << 22;
 
@@ -41,6 +42,11 @@ impl NormalForm {
 
     /// A strategy has no move for the sets that its own moves rule out.
     pub fn reduced(tree: &Tree, limits: &Limits) -> Result<NormalForm> {
+        // With perfect recall, strategies can be counted far sooner than they can be listed.
+        let counts = (0..tree.players().len()).filter_map(|player| PlayerSequences::of(tree, player).ok());
+        if counts.map(|own| own.reduced_strategies()).product::<f64>() > MAX_CELLS as f64 {
+            return Err(too_large());
+        }
         let strategies = (0..tree.players().len()).map(|player| {
             let mut listed = Vec::new();
             let sets = tree.sets_of(player).count();

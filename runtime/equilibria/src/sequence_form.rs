@@ -80,6 +80,15 @@ impl PlayerSequences {
         Ok(sequences)
     }
 
+    /// How many pure strategies there are that choose only where their own moves lead.
+    pub fn reduced_strategies(&self) -> f64 {
+        let mut ways = vec![1.0; self.count];
+        for decision in self.decisions.iter().rev() {
+            ways[decision.parent] *= ways[decision.sequences.clone()].iter().sum::<f64>();
+        }
+        ways[0]
+    }
+
     /// Adds to what each sequence gains at once the most that can be gained after it.
     pub fn add_best_continuations<T: Scalar>(&self, gains: &mut [T]) {
         for decision in self.decisions.iter().rev() {

@@ -70,7 +70,8 @@ pub fn round_to_right_digits(judge: &dyn Judge, equilibrium: &mut Equilibrium, o
     let range = judge.payoff_range();
     let accepted = accepted_error(&range, options);
     let close = default_error(&range).min(accepted.clone());
-    let mut decimals = if equilibrium.error <= close { FEWEST_IF_CLOSE } else { FEWEST_IF_FAR };
+    let is_close = equilibrium.error <= close;
+    let mut decimals = if is_close { FEWEST_IF_CLOSE } else { FEWEST_IF_FAR };
     let twice = &equilibrium.error * Rational::from(2);
     let allowed = [close, accepted].into_iter().find(|bound| equilibrium.error <= *bound).unwrap_or(twice);
     while decimals <= 3 * MOST_DECIMALS {
@@ -82,7 +83,12 @@ pub fn round_to_right_digits(judge: &dyn Judge, equilibrium: &mut Equilibrium, o
             break;
         }
         if rounded.error <= allowed {
-            *equilibrium = Equilibrium { payoffs: rounded_payoffs(&equilibrium.payoffs, &range, decimals), ..rounded };
+            // Far from an equilibrium, the payoffs are those of the profile as shown, to a digit beyond its error.
+            let payoffs = match is_close {
+                true => rounded_payoffs(&equilibrium.payoffs, &range, decimals),
+                false => rounded_payoffs(&rounded.payoffs, &rounded.error, 2),
+            };
+            *equilibrium = Equilibrium { payoffs, ..rounded };
             break;
         }
         // Each further decimal divides the error by about 10.

@@ -3,6 +3,8 @@
 //! The logit path, or in a large game regret minimisation, comes near an equilibrium, and Newton's method polishes the
 //! result. If simple fractions nearby are an equilibrium too, the answer is exact.
 
+use std::time::Duration;
+
 use ludex_game::information::Tree;
 use ludex_game::{Limits, Random, Rational, Result};
 
@@ -37,6 +39,12 @@ const CONVERGED: f64 = 1e-13;
 /// Polishing that moves a probability further than this may have left for an equilibrium that is not the path's own.
 const NEAR_PATH: f64 = 0.01;
 
+/// Finishing takes about as long as measuring a profile of two decimals so many times.
+const MEASURES_TO_FINISH: u32 = 10;
+
+/// How many decimals of a profile are kept beyond those of its regret.
+const SPARE_DECIMALS: f64 = 6.0;
+
 /// Profiles this close are taken to be one.
 const SAME_PROFILE: f64 = 1e-9;
 
@@ -70,8 +78,10 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
         Some(_) if !range.is_zero() => f64::of(&(accepted_error(&range, options) / &range)).max(CONVERGED),
         _ => CONVERGED,
     };
-    let late =
-        search.run(problem, enough).err().map(|error| Ending::if_out_of_time(error, limits, finishing)).transpose()?;
+    let late = match search.run(problem, enough) {
+        Ok(is_late) => is_late.then_some(Ending::OutOfTime),
+        Err(error) => Some(Ending::if_out_of_time(error, limits, finishing)?),
+    };
     search.limits = finishing;
     Ok(match found.list_if_accurate(&range, search.finish()?, options) {
         true => Ending::at_one(options.one),
@@ -80,9 +90,9 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
 }
 
 impl NumericalSearch<'_> {
-    /// Searches until the regret is `enough`, or all ways have been tried.
-    fn run(&mut self, problem: &NashProblem, enough: f64) -> Result<()> {
-        let &NashProblem { tree, options, limits, .. } = problem;
+    /// Searches until the regret is `enough`, or all ways have been tried. Returns whether it stopped for lack of time.
+    fn run(&mut self, problem: &NashProblem, enough: f64) -> Result<bool> {
+        let &NashProblem { tree, options, limits, finishing, .. } = problem;
         let actions = tree.actions().len();
         let size = tree.nodes().len().saturating_mul(tree.players().len());
         let is_small = actions <= MAX_SMALL_ACTIONS && size <= MAX_SMALL_SIZE;
@@ -91,13 +101,18 @@ impl NumericalSearch<'_> {
             // A user who sets both a gap and a time limit has said how long to try.
             let is_timed = options.gap.is_some() && limits.time_left().is_some();
             let iterations = most_iterations.min(if is_timed { u64::MAX } else { REGRET_BUDGET / size as u64 });
+            let reserve = self.time_to_finish(problem)?;
+            let is_late = || finishing.time_left().is_some_and(|left| left < reserve);
             let mut minimiser = RegretMinimiser::new(problem.form());
             // Rounding adds a little to the error.
-            let learnt =
-                minimiser.learn_until(|regret| regret <= 0.95 * options.gap.unwrap_or(0.0), iterations, limits);
+            let gap = 0.95 * options.gap.unwrap_or(0.0);
+            let learnt = minimiser.learn_until(|regret| regret <= gap || is_late(), iterations, limits);
             let profile = minimiser.average_profile();
             self.consider(&profile);
             learnt?;
+            if is_late() {
+                return Ok(true);
+            }
             if self.regret > enough && actions <= MAX_NEWTON_ACTIONS {
                 self.consider(&self.conditions.polish(&profile)?);
             }
@@ -108,7 +123,22 @@ impl NumericalSearch<'_> {
                 self.follow(attempt)?;
             }
         }
-        Ok(())
+        Ok(false)
+    }
+
+    /// The time to keep for measuring, rounding and showing a profile, judged by how long measuring one takes.
+    fn time_to_finish(&self, problem: &NashProblem) -> Result<Duration> {
+        if !problem.options.keeps_partial || self.limits.time_left().is_none() {
+            return Ok(Duration::ZERO);
+        }
+        let start = self.limits.now();
+        Equilibrium::measured(self.tree, self.in_decimals(2), self.limits)?;
+        Ok(MEASURES_TO_FINISH * self.limits.now().saturating_sub(start))
+    }
+
+    fn in_decimals(&self, decimals: isize) -> Vec<Rational> {
+        let round = |near: &[f64]| decimal_distribution(&Vec::from_iter(near.iter().copied().map(exactly)), decimals);
+        set_by_set(self.tree, &self.profile, round)
     }
 
     fn consider(&mut self, profile: &[f64]) -> f64 {
@@ -168,10 +198,9 @@ impl NumericalSearch<'_> {
         if let Some(exact) = self.exact.take().map_or_else(|| self.in_fractions(), |exact| Ok(Some(exact)))? {
             return Ok(exact);
         }
-        let in_decimals =
-            |near: &[f64]| decimal_distribution(&Vec::from_iter(near.iter().copied().map(exactly)), MOST_DECIMALS);
-        let &Self { tree, limits, .. } = &self;
-        Equilibrium::measured(tree, set_by_set(tree, &self.profile, in_decimals), limits)
+        // Digits far beyond the regret would only make measuring slow.
+        let decimals = (SPARE_DECIMALS - self.regret.log10()).clamp(SPARE_DECIMALS, MOST_DECIMALS as f64);
+        Equilibrium::measured(self.tree, self.in_decimals(decimals as isize), self.limits)
     }
 }
 

@@ -16,6 +16,9 @@ const DECIMALS: isize = 12;
 /// The greatest precision times the range of the payoffs. Beyond it, floats cannot hold the equations well enough.
 const MAX_PRECISION: f64 = 1e6;
 
+/// The most moves in all, since each step of the path solves a linear system of that size.
+const MAX_ACTIONS: usize = 4096;
+
 /// The error is here the most by which a probability differs from its logit response.
 pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     let &NashProblem { tree, options, limits, .. } = problem;
@@ -25,6 +28,11 @@ pub fn run(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     if scaled > MAX_PRECISION {
         let message = format!("the precision times the range of the payoffs is more than the limit of {MAX_PRECISION}");
         return Err(Diagnostic::limit(message).note("so precise a response is close to a Nash equilibrium").into());
+    }
+    if tree.actions().len() > MAX_ACTIONS {
+        let message =
+            format!("the game has {} moves in all, and the limit for `logit` is {MAX_ACTIONS}", tree.actions().len());
+        return Err(Diagnostic::limit(message).into());
     }
     let (profile, error) = if scaled == 0.0 || tree.actions().is_empty() {
         (

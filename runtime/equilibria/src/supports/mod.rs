@@ -23,8 +23,9 @@ const MAX_WORK: u64 = 1 << 33;
 /// What trying one support for one agent costs, for each coefficient, in the same unit.
 const WORK_PER_COEFFICIENT: u64 = 8;
 
-/// After this many supports whose roots could not be told apart, no more such roots are listed.
+/// After this many supports whose roots could not be told apart, no more such roots are listed, and less work is left.
 const MAX_DEGENERATE: usize = 100;
+const MAX_WORK_IF_DEGENERATE: u64 = 1 << 29;
 
 /// How much is known of a list of equilibria.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,10 +147,13 @@ impl SupportSearch<'_> {
         let mut stop = search.run(&mut self.work_left)?;
         let wants_samples = self.degenerate < MAX_DEGENERATE;
         if stop == Stop::Stuck {
-            if (wants_samples || self.proof == Proof::Complete) && relaxation::is_empty(&conditions, self.limits)? {
+            if wants_samples && relaxation::is_empty(&conditions, self.limits)? {
                 return Ok(());
             }
             self.degenerate += 1;
+            if !wants_samples {
+                self.work_left = self.work_left.min(MAX_WORK_IF_DEGENERATE);
+            }
             stop = search.run_roughly(&mut self.work_left)?;
         }
         self.proof = self.proof.max(match stop {

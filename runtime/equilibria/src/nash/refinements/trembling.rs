@@ -1,5 +1,7 @@
 //! One sequential or proper equilibrium of two players, as the exact limit of equilibria in which they tremble.
 
+use std::collections::BTreeMap;
+
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Limits, Rational, Result};
 
@@ -11,6 +13,7 @@ use crate::nash::methods::NashProblem;
 use crate::nash::spaces::{Infinitesimal, RankedMixtures, Series, TremblingSequences};
 use crate::nash::{Concept, Ending, Equilibria, Equilibrium};
 use crate::normal_form::NormalForm;
+use crate::scalar::ratio;
 
 /// The most pure strategies of one player for which a proper equilibrium is sought.
 const MAX_RANKED: usize = 64;
@@ -79,15 +82,8 @@ fn beliefs(problem: &NashProblem, realisations: &[Vec<Infinitesimal>]) -> Vec<Ve
 pub fn run_proper(problem: &NashProblem, found: &mut Equilibria) -> Result<Ending> {
     let &NashProblem { tree, options, limits, .. } = problem;
     let form = NormalForm::reduced(tree, limits)?;
-    for (player, name) in tree.players().iter().enumerate() {
-        let count = form.strategies(player).len();
-        if count > MAX_RANKED {
-            let message = format!("{name} has {count} pure strategies, and the limit for `proper` is {MAX_RANKED}");
-            return Err(Diagnostic::limit(message).note("`perfect` and `sequential` work on the tree itself").into());
-        }
-    }
     let mut profile = vec![Rational::ZERO; tree.actions().len()];
-    for (player, mixture) in leading_terms(ranked_mixtures(&form, limits)?).iter().enumerate() {
+    for (player, mixture) in leading_terms(ranked_mixtures(&form, tree.players(), limits)?).iter().enumerate() {
         write_mixture(tree, form.strategies(player), mixture, &mut profile);
     }
     found.list.push(Equilibrium::verified(tree, profile, limits)?);
@@ -95,21 +91,46 @@ pub fn run_proper(problem: &NashProblem, found: &mut Equilibria) -> Result<Endin
 }
 
 /// An equilibrium of the game in which a worse strategy is infinitely less likely than a better one.
-fn ranked_mixtures(form: &NormalForm, limits: &Limits) -> Result<Vec<Vec<Series>>> {
-    let spaces = [0, 1].map(|player| RankedMixtures(form.strategies(player).len()));
+fn ranked_mixtures(form: &NormalForm, players: &[String], limits: &Limits) -> Result<Vec<Vec<Series>>> {
+    let classes = [0, 1].map(|player| duplicates(form, player));
+    if let Some((own, name)) = classes.iter().zip(players).find(|(own, _)| own.len() > MAX_RANKED) {
+        let message =
+            format!("{name} has {} different pure strategies, and the limit for `proper` is {MAX_RANKED}", own.len());
+        return Err(Diagnostic::limit(message).note("`perfect` and `sequential` work on the tree itself").into());
+    }
+    let spaces = [0, 1].map(|player| RankedMixtures(classes[player].len()));
     let side = |player: usize| {
-        let against = |own: usize| -> Sparse<Rational> {
-            let cells =
-                (0..spaces[1 - player].0).map(|reply| form.switched(form.switched(0, player, own), 1 - player, reply));
+        let against = |own: &Vec<usize>| -> Sparse<Rational> {
+            let first = form.switched(0, player, own[0]);
+            let cells = classes[1 - player].iter().map(|reply| form.switched(first, 1 - player, reply[0]));
             cells
                 .map(|cell| form.payoffs(cell)[1 - player].clone())
                 .enumerate()
                 .filter(|own| !own.1.is_zero())
                 .collect()
         };
-        Side { space: &spaces[player], payoffs: (0..spaces[player].0).map(against).collect() }
+        Side { space: &spaces[player], payoffs: classes[player].iter().map(against).collect() }
     };
-    equilibrium(&[side(0), side(1)], limits)
+    let shared_out = |(player, weights): (usize, Vec<Series>)| {
+        let mut mixture = vec![Series(Vec::new()); form.strategies(player).len()];
+        for (class, weight) in classes[player].iter().zip(weights) {
+            let share = Series(weight.0.iter().map(|term| term * ratio(1, class.len())).collect());
+            class.iter().for_each(|&own| mixture[own] = share.clone());
+        }
+        mixture
+    };
+    Ok(equilibrium(&[side(0), side(1)], limits)?.into_iter().enumerate().map(shared_out).collect())
+}
+
+/// The player's strategies, in classes that always pay both players the same.
+fn duplicates(form: &NormalForm, player: usize) -> Vec<Vec<usize>> {
+    let mut classes = BTreeMap::<Vec<_>, Vec<_>>::new();
+    for own in 0..form.strategies(player).len() {
+        let first = form.switched(0, player, own);
+        let cells = (0..form.strategies(1 - player).len()).map(|reply| form.switched(first, 1 - player, reply));
+        classes.entry(cells.map(|cell| form.payoffs(cell)).collect()).or_default().push(own);
+    }
+    classes.into_values().collect()
 }
 
 /// The definitions, checked on the trembling profiles at one small ε.
@@ -143,7 +164,7 @@ mod tests {
             let game = matrix_table(names(2), sizes.into_iter().map(names), cells);
             let form = NormalForm::full(&Tree::new(&game, game.start(), limits).unwrap(), limits).unwrap();
             let mixtures: Vec<_> =
-                ranked_mixtures(&form, limits).unwrap().iter().map(|own| at_small_epsilon(own)).collect();
+                ranked_mixtures(&form, &names(2), limits).unwrap().iter().map(|own| at_small_epsilon(own)).collect();
             for (player, mixture) in mixtures.iter().enumerate() {
                 let mut values = vec![Rational::ZERO; sizes[player]];
                 for cell in form.cells() {
