@@ -29,6 +29,9 @@ pub(crate) struct Analyses {
     /// It is kept because scripts ask for its fields one call at a time.
     pub(super) latest_solution: Mutex<Option<Arc<LazySolution>>>,
     pub store: OnceLock<Arc<SolvedPositions>>,
+    /// Present if the game in use is written as rules.
+    pub rules: OnceLock<Arc<Rules>>,
+    pub(super) grundy_numbers: Mutex<Option<ludex_solve::GrundyNumbers>>,
     pub reasons: Reasons,
     warnings: Mutex<Vec<Diagnostic>>,
 }
@@ -52,6 +55,8 @@ impl Analyses {
             unlisted: Mutex::default(),
             latest_solution: Mutex::default(),
             store: OnceLock::new(),
+            rules: OnceLock::new(),
+            grundy_numbers: Mutex::default(),
             reasons: Reasons::default(),
             warnings: Mutex::default(),
         }

@@ -6,6 +6,7 @@ mod automata;
 mod call;
 mod deliberation;
 mod equilibria;
+mod grundy;
 mod information;
 mod long_run;
 mod powers;
@@ -30,6 +31,7 @@ use crate::in_use::GameInUse;
 static FAMILIES: &[&Family] = &[
     &solving::FAMILY,
     &long_run::FAMILY,
+    &grundy::FAMILY,
     &equilibria::FAMILY,
     &profiles::FAMILY,
     &powers::FAMILY,

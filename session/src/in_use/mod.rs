@@ -87,6 +87,9 @@ impl GameInUse {
     pub(crate) fn with_sets(instance: Arc<Instance>, context: &Context, sets: Sets) -> Outcome<GameInUse> {
         let limits = &context.limits;
         let analyses = Arc::new(AnalysesInUse(Arc::new(Analyses::new(context))));
+        if let GameSource::Rules(rules) = &instance.source {
+            analyses.0.rules.get_or_init(|| rules.clone());
+        }
         let evaluator = Evaluator::new(Some(instance.clone()), analyses.0.clone(), limits.clone());
         let mut set = None;
         let (bare, PointedModel { mut checker, current }) =
