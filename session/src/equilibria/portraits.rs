@@ -188,13 +188,13 @@ impl PortraitSubject<'_> {
     /// Whether the orbits from a small ring around a place all come much nearer to it.
     fn attracts(&self, centre: Place) -> Result<bool> {
         const RADIUS: f64 = 0.01;
-        let time = (1e5 * self.short_step()).min(f64::MAX);
+        let time = (5000.0 * self.short_step()).min(f64::MAX);
         for angle in (0..12).map(|step| (f64::from(step) + 0.25) * std::f64::consts::TAU / 12.0) {
             let from = self.shares([centre[0] + RADIUS * angle.cos(), centre[1] + RADIUS * angle.sin()]);
             let away = |shares: &Shares| distance(self.place(shares), centre) / distance(self.place(&from), centre);
             if from.iter().flatten().all(|&share| share > 0.0) {
-                let is_undecided = |_, shares: &Shares| (0.03..100.0).contains(&away(shares));
-                if away(&self.replicator.follow(&from, [time, f64::INFINITY], self.limits, is_undecided)?) >= 0.03 {
+                let is_undecided = |_, shares: &Shares| (0.1..100.0).contains(&away(shares));
+                if away(&self.replicator.follow(&from, [time, f64::INFINITY], self.limits, is_undecided)?) >= 0.1 {
                     return Ok(false);
                 }
             }
