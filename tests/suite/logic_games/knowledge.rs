@@ -43,9 +43,9 @@ fn players_know_in_the_game_what_they_know_after_product_update() {
         let cases = (0..4).flat_map(|world| (0..4).map(move |x| (world, format!("ask({}); act({})", x / 2, x % 2))));
         let claim = |(world, events): (usize, String)| {
             format!(
-                "use M\nplay ?(w == {world}); {events}\nlet wanted = [doubts(ann), doubts(bob)]
+                "use M\nplay ?(w == {world}); {events}\nlet `{world}: {events}` = [doubts(ann), doubts(bob)]
 use knowledge_game(M)\nplay world({world}, 0); {events}
-assert [payoff(ann), payoff(bob)] == wanted and [doubts(ann), doubts(bob)] == wanted\n"
+assert [payoff(ann), payoff(bob)] == `{world}: {events}` and [doubts(ann), doubts(bob)] == `{world}: {events}`\n"
             )
         };
         model + &cases.map(claim).collect::<String>()
@@ -101,7 +101,7 @@ fn mistakes_in_knowledge_games_are_named() {
         (model("event e\nwin(p) when knows(p, mover == p)"), "cannot stand inside a formula"),
         (model("event e { again() }\nturns a"), "`again()` is for games without `turns`"),
         (model("event e\nturns if knows(a, x == 0) then a else b"), "cannot stand in a rule"),
-        (model("event e\nend when 1 div x == 1") + "print <any> end", "at the world where x == 0"),
+        (model("event e\nend when 1 div x == 1") + "print positions(true)", "at the world where x == 0"),
         (model("event e { x += 1 }") + "print positions(true)", "at the world where x == 1"),
         ("import nim\nuse knowledge_game(Nim)".to_string(), "needs a model"),
     ] {
