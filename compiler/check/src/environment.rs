@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Instance;
 use crate::elaborate::{Role, Setting};
-use crate::names::{Binding, Entry, Found, Namespace, Scope};
+use crate::names::{Binding, Declaration, Entry, Found, Namespace, Scope};
 
 #[derive(Clone)]
 pub struct Environment {
@@ -35,6 +35,14 @@ impl Default for Environment {
     }
 }
 
+/// What messages call a name that was defined after one `use`, and has outlived the next.
+const LASTING: &str = "definition";
+
+/// Whether an entry is such a name, which a later definition replaces for good.
+pub(crate) fn outlived_a_use(entry: &Entry) -> bool {
+    matches!(entry.declaration, Declaration::Known) && entry.kind == LASTING
+}
+
 impl Environment {
     /// The environment after `use`.
     pub fn using(&self, game: Arc<Instance>) -> Environment {
@@ -44,9 +52,9 @@ impl Environment {
             let mut seen = FxHashSet::default();
             let latest = self.lasting.locals().filter(|(name, _)| seen.insert(&name.text));
             let kept = latest.filter(|(_, binding)| !matches!(binding, Binding::Broken));
-            layer.entries.extend(
-                kept.map(|(name, it)| (name.text.clone(), Arc::new(Entry::known(name, "definition", it.clone())))),
-            );
+            layer
+                .entries
+                .extend(kept.map(|(name, it)| (name.text.clone(), Arc::new(Entry::known(name, LASTING, it.clone())))));
             namespace = Arc::new(layer);
         }
         let lasting = Scope::of(&namespace);

@@ -9,6 +9,7 @@ use ludex_ir::{Callee, Expr, ExprKind, Function, Type, Value};
 
 use crate::code::is_static;
 use crate::elaborate::{Checked, Elaborator, Role, Setting, Unchecked};
+use crate::environment::outlived_a_use;
 use crate::file::{Declared, ItemClass, declarations, item_names};
 use crate::games::as_definition;
 use crate::imports::Importer;
@@ -250,7 +251,9 @@ impl StatementChecker {
                     // A plain number or list means the same in any game, wherever it came from.
                     let is_local =
                         |part: &Type| matches!(part, Type::Move | Type::Opaque(_) | Type::Enum(_) | Type::Record(_));
-                    let hides = item_names(item).iter().any(|name| scope.namespace.entries.contains_key(&name.text));
+                    let mut hidden =
+                        item_names(item).into_iter().filter_map(|name| scope.namespace.entries.get(&name.text));
+                    let hides = hidden.any(|entry| !outlived_a_use(entry));
                     lasts = lasts && is_static(value)
                         || !mentions(&value.ty, is_local) && (lasts || !hides || class == ItemClass::Either);
                     statement = result(cx, value)?;
