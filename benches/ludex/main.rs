@@ -11,8 +11,8 @@ mod long_run;
 mod playouts;
 mod scale;
 mod search;
-mod validity;
 mod symbolic;
+mod validity;
 
 fn main() {
     let bench = bench::Bench::from_arguments();

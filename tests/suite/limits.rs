@@ -83,7 +83,7 @@ const ENDLESS: &[&str] = &[
     "use Narrow\nplay whisper(1); whisper(2); whisper(3)",
     "use Narrow\nprint prob(len(n for n in 0..100 if coin) > 3)",
     "use comparison(Narrow, Narrow, 1000)\nprint wins(spoiler)",
-    "use repeated(HawkDove, 1000000000)\nprint solve().value",
+    "use repeated(HawkDove, 1000000000)\nprint nash()",
 ];
 
 const PRELUDE: &str = "import connect_four\nimport matrices

@@ -8,6 +8,9 @@ use ludex_logic::BoundStrategy;
 use ludex_markov::{Node, Objective, Process, Request, Solution};
 use rustc_hash::FxHashMap;
 
+/// One way in which a step may go: the chooser's move, the step's number, and its target, probability and earnings.
+type Way = (Option<Move>, usize, (Node, Rational, Vec<Rational>));
+
 /// What each player is paid at an end.
 pub type Pay<'a> = &'a dyn Fn(&[u64]) -> Result<Vec<Rational>>;
 
@@ -66,7 +69,7 @@ impl<'a> DecisionProcess<'a> {
                 }
             }
             ways.sort_by_key(|(made, ..)| *made);
-            let action = |ways: &[(Option<Move>, usize, (Node, Rational, Vec<Rational>))]| {
+            let action = |ways: &[Way]| {
                 process.add_action(ways.iter().map(|(.., (target, chance, earned))| (*target, chance, &earned[..])));
                 Action { made: ways[0].0, steps: ways.iter().map(|way| way.1).filter(|_| ledger.earns()).collect() }
             };

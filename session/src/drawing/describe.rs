@@ -73,7 +73,7 @@ impl DrawingBuilder<'_> {
         }
         let is_paid = position.turn == pictures::ToMove::End && checker.vocabulary().preferences.is_empty();
         if is_paid {
-            let payoffs = Ledger::of(&*game)?.final_payoffs(state)?;
+            let payoffs = Ledger::of(game)?.final_payoffs(state)?;
             position.payoffs = payoffs.iter().map(Rational::to_string).collect();
             if game.info().scoring == Scoring::Winners {
                 position.verdict = Some(verdict(game, &payoffs));

@@ -240,8 +240,8 @@ impl ProfilePlayer<'_> {
                         continue 'cells;
                     }
                 }
-                for player in 0..inner {
-                    if self.better_move(&mut chosen, player, &payoffs[player])?.is_some() {
+                for (player, payoff) in payoffs[..inner].iter().enumerate() {
+                    if self.better_move(&mut chosen, player, payoff)?.is_some() {
                         continue 'cells;
                     }
                 }

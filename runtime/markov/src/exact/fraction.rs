@@ -10,11 +10,13 @@ use ludex_game::Rational;
 /// A fraction with a longer denominator is left as it comes.
 const REDUCED_BITS: usize = 192;
 
+/// A numerator, and a denominator that other fractions may share.
+type LongFraction = Arc<(IBig, Arc<UBig>)>;
+
 #[derive(Clone)]
 pub(crate) enum Fraction {
     Short(Rational),
-    /// A numerator, and a denominator that other fractions may share.
-    Long(Arc<(IBig, Arc<UBig>)>),
+    Long(LongFraction),
 }
 
 impl Fraction {
@@ -79,7 +81,7 @@ impl From<Rational> for Fraction {
 #[derive(Clone, Default)]
 pub(crate) struct Sum {
     pub short: Rational,
-    long: Vec<(Rational, Arc<(IBig, Arc<UBig>)>)>,
+    long: Vec<(Rational, LongFraction)>,
 }
 
 impl Sum {

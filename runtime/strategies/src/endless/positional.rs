@@ -10,6 +10,8 @@ use ludex_logic::PathGame;
 use ludex_parity::ParitySolution;
 use ludex_paths::{Node, Product};
 
+type MovesByState = Vec<(Vec<u64>, Move)>;
+
 /// Under perfect information, the search stops once it has solved games of this many vertices in all, and at least a
 /// few games.
 const EFFORT: usize = 1 << 23;
@@ -74,7 +76,7 @@ impl<'a> PositionalSearch<'a> {
     }
 
     /// After [`PositionalSearch::uniform`], a move for each of the player's turns. Where any will do, it is the least.
-    pub fn uniform_moves(mut self, player: Player) -> Result<Option<Vec<(Vec<u64>, Move)>>> {
+    pub fn uniform_moves(mut self, player: Player) -> Result<Option<MovesByState>> {
         let Found::Edges(edges) = self.run()? else { return Ok(None) };
         let arena = &self.game.arena;
         let mut chosen = edges.into_iter().peekable();
