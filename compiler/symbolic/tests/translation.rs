@@ -14,7 +14,7 @@ use ludex_game::{Game, Limits, Move, Random, Result, Steps, Turn};
 use ludex_ir::{Interpreter, Rules, Secrecy};
 use ludex_symbolic::TranslatedRules;
 
-const STEPS: u64 = 1 << 15;
+const STEPS: u64 = 1 << 17;
 
 /// The steps with their successors, in order. There are none at an end.
 type Successors = Vec<(Vec<Move>, Vec<u64>)>;

@@ -18,7 +18,7 @@ const LEAST_DIGIT: usize = 6;
 const ELIMINATION_WORK: usize = 2000;
 const MOST_ELIMINATION_WORK: usize = 1 << 29;
 /// The operations and the bytes that an exact solution may be expected to take.
-const MOST_WORK: usize = 1 << 36;
+const MOST_WORK: u64 = 1 << 36;
 const MOST_BYTES: usize = 1 << 31;
 /// The operations that are spent on a larger one, in case its fractions are far shorter than they might be.
 const TRIAL_WORK: usize = 1 << 30;
@@ -118,7 +118,8 @@ impl<'a> Lifting<'a> {
     /// Whether an exact solution can be had, however long its fractions turn out.
     pub fn is_affordable(&self) -> bool {
         let bits = self.determinant_bits();
-        (3 * bits / self.digit).saturating_mul(self.work) <= MOST_WORK && bits / 8 <= MOST_BYTES / self.integers.len()
+        ((3 * bits / self.digit) as u64).saturating_mul(self.work as u64) <= MOST_WORK
+            && bits / 8 <= MOST_BYTES / self.integers.len()
     }
 
     /// Takes the nearest integers to the solution for `remainders` out of them, and adds them to `digits`.
