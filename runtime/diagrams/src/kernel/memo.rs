@@ -59,6 +59,8 @@ pub struct Watch {
 pub struct Sizes {
     pub entries: usize,
     pub most_entries: usize,
+    /// The least value of `crowded`.
+    pub spared: usize,
     /// With more nodes than this, garbage is collected.
     pub crowded: usize,
 }

@@ -26,11 +26,14 @@ const BYTES_PER_ENTRY: usize = 20;
 const USUAL_MEMORY: usize = 8 << 30;
 const FIRST_ENTRIES: usize = 1 << 12;
 /// The table of results grows to this size with the total work, and beyond it only for large single operations.
-const USUAL_ENTRIES: usize = 1 << 18;
+const USUAL_ENTRIES: usize = 1 << 21;
 const MOST_ENTRIES: usize = 1 << 26;
 /// An operation that takes so many steps for each entry of the table starts again with a larger one.
 const OUTGROWN: usize = 8;
-const FIRST_COLLECTION: usize = 1 << 20;
+const FEWEST_NODES: usize = 1 << 20;
+/// Garbage is left alone up to so many nodes, if memory allows. A collection empties the table of results, on which a
+/// series of like operations, such as the rounds of an announcement, may depend for nearly all of its speed.
+const SPARED_NODES: usize = 1 << 23;
 /// The nodes are counted once in so many steps.
 const CENSUS: u64 = 1 << 15;
 
@@ -54,9 +57,10 @@ impl Replacements {
 pub fn levels(count: u32, meter: &Arc<Meter>) -> Result<Vec<Diagram>> {
     let memory = meter.limits().memory_left().unwrap_or(USUAL_MEMORY);
     let most_entries = (memory / BYTES_PER_ENTRY / 8).next_power_of_two().clamp(FIRST_ENTRIES, MOST_ENTRIES);
-    let sizes = Mutex::new(Sizes { entries: FIRST_ENTRIES, most_entries, crowded: FIRST_COLLECTION });
+    let nodes = (memory / BYTES_PER_NODE).clamp(FEWEST_NODES, MOST_NODES);
+    let spared = (nodes / 4).clamp(FEWEST_NODES, SPARED_NODES);
+    let sizes = Mutex::new(Sizes { entries: FIRST_ENTRIES, most_entries, spared, crowded: spared });
     let watch = Watch { meter: meter.clone(), is_void: false.into(), outgrown_at: u64::MAX.into(), sizes };
-    let nodes = (memory / BYTES_PER_NODE).clamp(FIRST_COLLECTION, MOST_NODES);
     new_store(nodes as u32, FIRST_ENTRIES, Arc::new(watch)).with_manager_exclusive(|store| {
         let levels = store.add_vars(count);
         let test = |level| Ok(Diagram::Inner(Node(Function::var(store, level).map_err(|_| out_of_nodes())?)));
@@ -191,14 +195,14 @@ impl Node {
         self.0.with_manager_shared(|store, _| {
             if is_full || store.approx_num_inner_nodes() > sizes.crowded {
                 store.gc();
-                sizes.crowded = FIRST_COLLECTION.max(2 * store.num_inner_nodes());
+                sizes.crowded = sizes.spared.max(2 * store.num_inner_nodes());
             }
         });
     }
 
     fn grow_table(&self, watch: &Arc<Watch>, sizes: &mut Sizes, began: u64) -> Result<()> {
         let steps = watch.meter.steps();
-        let wanted = (steps.saturating_sub(began) / 2).max((steps / 8).min(USUAL_ENTRIES as u64));
+        let wanted = (steps.saturating_sub(began) / 2).max((steps / 2).min(USUAL_ENTRIES as u64));
         let wanted = wanted.min(sizes.most_entries as u64).next_power_of_two() as usize;
         if wanted > sizes.entries {
             watch.meter.limits().allow(wanted * BYTES_PER_ENTRY)?;
