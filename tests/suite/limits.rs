@@ -79,7 +79,8 @@ const ENDLESS: &[&str] = &[
     "use ConnectFour\nprint positions(end)",
     "use unfold(ConnectFour)\nprint positions(end)",
     "print trace_equivalent(ConnectFour, ConnectFour)",
-    "use Wide",
+    "print bisimilar(Wide, Wide)",
+    "use Products",
     "use Narrow\nplay whisper(1); whisper(2); whisper(3)",
     "use Narrow\nprint prob(len(n for n in 0..100 if coin) > 3)",
     "use comparison(Narrow, Narrow, 1000)\nprint wins(spoiler)",
@@ -88,6 +89,7 @@ const ENDLESS: &[&str] = &[
 
 const PRELUDE: &str = "import connect_four\nimport matrices
 model Wide {\n var bits: array[60] of bool\n}
+model Products {\n var x: 0..1000000000\n var y: 0..1000000000\n worlds when x * y % 1000003 == 1\n}
 model Narrow {
   players a, b
   var bits: array[10] of bool
