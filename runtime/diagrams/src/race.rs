@@ -24,6 +24,8 @@ const FIRST_STEPS: f64 = 6e4;
 pub struct Pace {
     /// How many positions are listed before diagrams are first tried.
     pub head_start: u64,
+    /// Whether the method keeps all that it lists. One that does not is never given up for the sake of its memory.
+    pub keeps_positions: bool,
     /// The steps that diagrams may take, from how many positions have been listed and how many diagrams have found.
     pub steps: fn(f64, f64) -> f64,
 }
@@ -37,14 +39,25 @@ fn shares(listed: f64, found: f64, share: f64, room: f64) -> f64 {
 
 impl Pace {
     /// Beside a count, which is cheap for each position.
-    pub const COUNTING: Pace =
-        Pace { head_start: 1 << 19, steps: |listed, found| shares(listed, found, 1.0 / 128.0, 1.3e8) };
+    pub const COUNTING: Pace = Pace {
+        head_start: 1 << 19,
+        keeps_positions: true,
+        steps: |listed, found| shares(listed, found, 1.0 / 128.0, 1.3e8),
+    };
     /// Beside a method that keeps every position with its steps.
-    pub const GRAPH: Pace = Pace { head_start: 1 << 17, steps: |listed, found| shares(listed, found, 1.0 / 16.0, 3e7) };
+    pub const GRAPH: Pace = Pace {
+        head_start: 1 << 17,
+        keeps_positions: true,
+        steps: |listed, found| shares(listed, found, 1.0 / 16.0, 3e7),
+    };
     /// Beside a search, which may need only about the square root of the positions.
-    pub const SEARCH: Pace = Pace { head_start: 1 << 20, steps: |listed, found| listed / 32.0 + 64.0 * found.sqrt() };
+    pub const SEARCH: Pace = Pace {
+        head_start: 1 << 20,
+        keeps_positions: false,
+        steps: |listed, found| listed / 32.0 + 64.0 * found.sqrt(),
+    };
     /// Beside trying combinations of a model's variables.
-    pub const WORLDS: Pace = Pace { head_start: 1 << 15, steps: |listed, _| listed / 8.0 };
+    pub const WORLDS: Pace = Pace { head_start: 1 << 15, keeps_positions: true, steps: |listed, _| listed / 8.0 };
 
     /// The budget of diagrams once so many positions have been listed.
     pub fn budget(self, listed: u64) -> Budget {
@@ -121,7 +134,8 @@ impl<T> Rival<T> {
         if listed < *due {
             return;
         }
-        let (listing, lead) = (listing.clone(), if listed >= BULKY { listed as f64 } else { f64::INFINITY });
+        let is_bulky = self.pace.keeps_positions && listed >= BULKY;
+        let (listing, lead) = (listing.clone(), if is_bulky { listed as f64 } else { f64::INFINITY });
         *standing = match self.attempt(lead) {
             Ok(Some(result)) => Standing::Won(result),
             Ok(None) if self.meter.positions() as f64 > lead => Standing::Ahead,
