@@ -24,9 +24,9 @@ use ludex_diagnostic::FileId;
 use ludex_grammar::ast::Operator;
 use ludex_grammar::token::{Kind, Literal};
 use ludex_outline::{Home, Meaning, Outline, Project};
-use ludex_session::{Source, decode};
+use ludex_session::{Origin, Source, decode};
 
-use crate::{Host, Location};
+use crate::{Engine, Host, Location, Resources, Result, Session};
 
 /// Imports are read for each question, so the names of a larger file are not looked up.
 const MAX_IMPORT: u64 = 8 << 20;
@@ -42,6 +42,14 @@ impl Document {
     /// The text's imports are relative to this path, where no file need be.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Document {
         Document { path: path.into(), text: text.into(), outline: OnceLock::new() }
+    }
+
+    /// Reads a file through the host, in any encoding that a source may have. Other kinds of file are refused.
+    pub fn open(path: impl Into<PathBuf>, resources: &Resources) -> Result<Document> {
+        let path = path.into();
+        let (_, source) =
+            Session::new(resources, Engine::Interpreter).call(|inner| inner.read(&Origin::File(path.clone())))?;
+        Ok(Document::new(path, source.text()))
     }
 
     /// Where the text is, or will be, saved.

@@ -1,5 +1,8 @@
-//! The conversation of `ludex play`: shows each person what they may know, and reads their moves.
+//! Plays with people in them, each of whom is shown only what they may know.
+//!
+//! [`Session::converse`] is the conversation of `ludex play`. A [`Table`] is for a front end that draws the game itself.
 
+mod table;
 mod typing;
 
 use std::io::Read;
@@ -8,6 +11,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::{Player, Rational};
 use ludex_session::{Failure, Hint, InteractivePlay, Lines, Listener, Outcome, PlayerView, abbreviate};
 
+pub use self::table::Table;
 use self::typing::{COMMANDS, Command, Typed};
 use crate::host::HostAdapter;
 use crate::question::fractions;

@@ -8,15 +8,19 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::Oracle;
 use ludex_game::{Move, Result};
 use ludex_ir::{Type, Value};
+use ludex_logic::ModelChecker;
 use ludex_pictures::ShownMove;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::describe::plain;
 use super::{DrawingBuilder, UpdateStage};
-use crate::{Outcome, Session};
+use crate::{GameInUse, Outcome, Session};
 
 /// A record with more values than this gets no symbols in a terminal.
 const MAX_SYMBOLS: u64 = 256;
+
+/// A position, with the checker of its game.
+pub type Point<'a> = (&'a [u64], &'a ModelChecker);
 
 /// Compiles each call of such a definition once.
 pub struct Labels {
@@ -37,6 +41,69 @@ enum CompiledLabel {
 impl Labels {
     pub fn new(environment: Environment, compiler: Compiler) -> Labels {
         Labels { environment, compiler: RefCell::new(compiler), calls: RefCell::default(), failed: RefCell::default() }
+    }
+
+    /// What `label_MOVE` calls a move, which is given as source text.
+    pub fn of_move(&self, in_use: &GameInUse, written: &str, at: Option<Point>) -> Result<Option<String>> {
+        let (name, arguments) = written.split_at(written.find('(').unwrap_or(written.len()));
+        self.call(in_use, &format!("label_{name}"), arguments, at)
+    }
+
+    /// What `show_VARIABLE` calls one value, which is given as source text.
+    pub fn of_value(
+        &self,
+        in_use: &GameInUse,
+        variable: &str,
+        written: &str,
+        at: Option<Point>,
+    ) -> Result<Option<String>> {
+        self.call(in_use, &format!("show_{variable}"), &format!("({written})"), at)
+    }
+
+    /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else than
+    /// text, as it may where a game uses the name for another purpose. Without a position, only constants count.
+    fn call(&self, in_use: &GameInUse, definition: &str, arguments: &str, at: Option<Point>) -> Result<Option<String>> {
+        let Labels { environment, compiler, calls, failed } = self;
+        // A name without a span is a move or a built-in, and no definition.
+        let Some(declared) = environment.describe(definition).filter(|it| it.span != Span::NOWHERE) else {
+            return Ok(None);
+        };
+        let source = format!("{definition}{arguments}");
+        let warn = |cause: &str| {
+            if failed.borrow_mut().insert(definition.to_owned()) {
+                let warning =
+                    Diagnostic::warning(format!("the picture keeps the plain name, because `{source}` fails"));
+                in_use.context.listener.warn(&warning.at(declared.span).note(cause));
+            }
+        };
+        let evaluate = |query: &Query| match in_use.evaluator().value(query, at) {
+            Ok(Value::None) => Ok(None),
+            Ok(value) => Ok(Some(as_words(&value, query.ty()))),
+            Err(error) if error.is_fault() => {
+                warn(&error.into_diagnostic().message);
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        };
+        let mut calls = calls.borrow_mut();
+        if !calls.contains_key(&source) {
+            let compiled = compile(&mut compiler.borrow_mut(), environment, &source);
+            let call = match compiled {
+                Ok(query) if !has_text(query.ty()) => CompiledLabel::Constant(None),
+                Ok(query) if query.needs_position() => CompiledLabel::DependsOnPosition(query),
+                Ok(query) => CompiledLabel::Constant(evaluate(&query)?),
+                Err(errors) => {
+                    errors.iter().for_each(|error| warn(&error.message));
+                    CompiledLabel::Constant(None)
+                }
+            };
+            calls.insert(source.clone(), call);
+        }
+        match &calls[&source] {
+            CompiledLabel::Constant(text) => Ok(text.clone()),
+            CompiledLabel::DependsOnPosition(_) if at.is_none() => Ok(None),
+            CompiledLabel::DependsOnPosition(query) => evaluate(query),
+        }
     }
 }
 
@@ -78,9 +145,9 @@ impl DrawingBuilder<'_> {
     /// A move by the name that it has at this position.
     pub(super) fn show_move(&self, at: &UpdateStage, state: &[u64], made: Move) -> Result<ShownMove> {
         let written = at.checker.game().write_move(made);
-        let (name, arguments) = written.split_at(written.find('(').unwrap_or(written.len()));
         let source = plain(&written);
-        Ok(match self.call(&format!("label_{name}"), arguments, at, state)?.filter(|label| *label != source) {
+        let label = self.labels.of_move(self.in_use, &written, Some((state, &at.checker)))?;
+        Ok(match label.filter(|label| *label != source) {
             Some(name) => ShownMove { name, source: Some(source), ..ShownMove::default() },
             None => ShownMove { name: source, ..ShownMove::default() },
         })
@@ -94,7 +161,7 @@ impl DrawingBuilder<'_> {
         at: &UpdateStage,
         state: &[u64],
     ) -> Result<Option<String>> {
-        self.call(&format!("show_{variable}"), &format!("({written})"), at, state)
+        self.labels.of_value(self.in_use, variable, written, Some((state, &at.checker)))
     }
 
     /// The value of a variable or of a part of it. An array or a set is shown element by element.
@@ -115,51 +182,6 @@ impl DrawingBuilder<'_> {
         }
         let written = value.write(ty);
         Ok(self.symbol(variable, &written, at, state)?.unwrap_or_else(|| plain(&written)))
-    }
-
-    /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else than
-    /// text, as it may where a game uses the name for another purpose.
-    fn call(&self, definition: &str, arguments: &str, at: &UpdateStage, state: &[u64]) -> Result<Option<String>> {
-        let Labels { environment, compiler, calls, failed } = &self.labels;
-        // A name without a span is a move or a built-in, and no definition.
-        let Some(declared) = environment.describe(definition).filter(|it| it.span != Span::NOWHERE) else {
-            return Ok(None);
-        };
-        let source = format!("{definition}{arguments}");
-        let warn = |cause: &str| {
-            if failed.borrow_mut().insert(definition.to_owned()) {
-                let warning =
-                    Diagnostic::warning(format!("the picture keeps the plain name, because `{source}` fails"));
-                self.in_use.context.listener.warn(&warning.at(declared.span).note(cause));
-            }
-        };
-        let evaluate = |query: &Query| match self.in_use.evaluator().value(query, Some((state, &at.checker))) {
-            Ok(Value::None) => Ok(None),
-            Ok(value) => Ok(Some(as_words(&value, query.ty()))),
-            Err(error) if error.is_fault() => {
-                warn(&error.into_diagnostic().message);
-                Ok(None)
-            }
-            Err(error) => Err(error),
-        };
-        let mut calls = calls.borrow_mut();
-        if !calls.contains_key(&source) {
-            let compiled = compile(&mut compiler.borrow_mut(), environment, &source);
-            let call = match compiled {
-                Ok(query) if !has_text(query.ty()) => CompiledLabel::Constant(None),
-                Ok(query) if query.needs_position() => CompiledLabel::DependsOnPosition(query),
-                Ok(query) => CompiledLabel::Constant(evaluate(&query)?),
-                Err(errors) => {
-                    errors.iter().for_each(|error| warn(&error.message));
-                    CompiledLabel::Constant(None)
-                }
-            };
-            calls.insert(source.clone(), call);
-        }
-        match &calls[&source] {
-            CompiledLabel::Constant(text) => Ok(text.clone()),
-            CompiledLabel::DependsOnPosition(query) => evaluate(query),
-        }
     }
 }
 

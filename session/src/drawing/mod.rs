@@ -21,9 +21,10 @@ use ludex_game::{Information, Result};
 use ludex_logic::ModelChecker;
 use ludex_pictures::{Drawing, Figure, MOST_MARKS, Panel, PictureFormat};
 
+pub(crate) use self::describe::plain;
 use self::excerpt::GameExcerpt;
 use self::framing::Framing;
-use self::labels::Labels;
+pub(crate) use self::labels::{Labels, Point};
 use crate::in_use::GameInUse;
 use crate::workspace::Workspace;
 use crate::{Outcome, Session};

@@ -1,5 +1,6 @@
 //! One play with people in it.
 
+use ludex_check::Compiler;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Ledger, Move, Play, Player, Random, Rational, Result, Scoring, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
@@ -9,6 +10,7 @@ use super::followers::Recollection;
 use super::seated::{PlayerState, SeatedGame};
 use super::seats::Controller;
 use super::{LONGEST_PLAY, PlayerView};
+use crate::drawing::Labels;
 use crate::in_use::summary::amounts;
 use crate::{Failure, Outcome, Session};
 
@@ -16,7 +18,8 @@ use crate::{Failure, Outcome, Session};
 const EFFORT: usize = 1 << 15;
 
 pub struct InteractivePlay<'a> {
-    seated: SeatedGame<'a>,
+    pub(super) seated: SeatedGame<'a>,
+    pub(super) labels: Labels,
     /// The steps from the origin, and the positions before, between and after them.
     play: Vec<Step>,
     positions: Vec<Vec<u64>>,
@@ -73,7 +76,8 @@ impl Session {
         }
         let positions = seated.retrace(&play).map_err(|error| seated.explain_to_people(error))?;
         let chance = Random::stream(seed, u64::MAX);
-        Ok(InteractivePlay { seated, play, positions, chosen: Vec::new(), player_states, chance })
+        let labels = Labels::new(self.state.environment.clone(), Compiler::new(self.context.limits.clone()));
+        Ok(InteractivePlay { seated, labels, play, positions, chosen: Vec::new(), player_states, chance })
     }
 }
 
@@ -127,11 +131,11 @@ impl InteractivePlay<'_> {
         (!self.seated.hides()).then(|| Play(self.play.clone()).write(&*self.seated.game, &self.seated.origin))
     }
 
-    fn position(&self) -> &[u64] {
+    pub(super) fn position(&self) -> &[u64] {
         &self.positions[self.play.len()]
     }
 
-    fn explained<T>(&self, result: Result<T>) -> Outcome<T> {
+    pub(super) fn explained<T>(&self, result: Result<T>) -> Outcome<T> {
         result.map_err(|error| self.seated.explain_to_people(error))
     }
 
@@ -183,7 +187,7 @@ impl InteractivePlay<'_> {
     }
 
     /// Positions that look alike may list their moves in different orders, which would tell them apart.
-    fn legal_moves(&self, player: Player) -> Outcome<Vec<Move>> {
+    pub(super) fn legal_moves(&self, player: Player) -> Outcome<Vec<Move>> {
         let mut moves = self.explained(self.seated.legal_moves(player, self.position()))?;
         if self.seated.hides() {
             moves.sort_unstable();

@@ -7,6 +7,7 @@
 //! | `followers` | Keeps the memories of automata |
 //! | `interactive` | One play with people in it |
 //! | `news` and `view` | Show each person only what they may know |
+//! | `scene` | Adds what a board on a screen needs: labels, and the cells that a move changes |
 //! | `matches` | Many plays, with confidence `intervals` |
 
 mod adviser;
@@ -15,6 +16,7 @@ mod interactive;
 mod intervals;
 mod matches;
 mod news;
+mod scene;
 mod seated;
 mod seats;
 #[cfg(test)]
