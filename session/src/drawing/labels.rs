@@ -8,8 +8,8 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::Oracle;
 use ludex_game::{Move, Result};
 use ludex_ir::{Type, Value};
-use ludex_logic::ModelChecker;
 use ludex_pictures::ShownMove;
+use ludex_query::EvaluationPoint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::describe::plain;
@@ -18,9 +18,6 @@ use crate::{GameInUse, Outcome, Session};
 
 /// A record with more values than this gets no symbols in a terminal.
 const MAX_SYMBOLS: u64 = 256;
-
-/// A position, with the checker of its game.
-pub type Point<'a> = (&'a [u64], &'a ModelChecker);
 
 /// Compiles each call of such a definition once.
 pub struct Labels {
@@ -44,7 +41,7 @@ impl Labels {
     }
 
     /// What `label_MOVE` calls a move, which is given as source text.
-    pub fn of_move(&self, in_use: &GameInUse, written: &str, at: Option<Point>) -> Result<Option<String>> {
+    pub fn of_move(&self, in_use: &GameInUse, written: &str, at: Option<EvaluationPoint>) -> Result<Option<String>> {
         let (name, arguments) = written.split_at(written.find('(').unwrap_or(written.len()));
         self.call(in_use, &format!("label_{name}"), arguments, at)
     }
@@ -55,14 +52,20 @@ impl Labels {
         in_use: &GameInUse,
         variable: &str,
         written: &str,
-        at: Option<Point>,
+        at: Option<EvaluationPoint>,
     ) -> Result<Option<String>> {
         self.call(in_use, &format!("show_{variable}"), &format!("({written})"), at)
     }
 
     /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else than
     /// text, as it may where a game uses the name for another purpose. Without a position, only constants count.
-    fn call(&self, in_use: &GameInUse, definition: &str, arguments: &str, at: Option<Point>) -> Result<Option<String>> {
+    fn call(
+        &self,
+        in_use: &GameInUse,
+        definition: &str,
+        arguments: &str,
+        at: Option<EvaluationPoint>,
+    ) -> Result<Option<String>> {
         let Labels { environment, compiler, calls, failed } = self;
         // A name without a span is a move or a built-in, and no definition.
         let Some(declared) = environment.describe(definition).filter(|it| it.span != Span::NOWHERE) else {

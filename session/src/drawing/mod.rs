@@ -24,7 +24,7 @@ use ludex_pictures::{Drawing, Figure, MOST_MARKS, Panel, PictureFormat};
 pub(crate) use self::describe::plain;
 use self::excerpt::GameExcerpt;
 use self::framing::Framing;
-pub(crate) use self::labels::{Labels, Point};
+pub(crate) use self::labels::Labels;
 use crate::in_use::GameInUse;
 use crate::workspace::Workspace;
 use crate::{Outcome, Session};

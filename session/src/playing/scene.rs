@@ -5,10 +5,11 @@
 use ludex_diagnostic::FileId;
 use ludex_game::{Move, Player, Result};
 use ludex_grammar::token::Kind;
+use ludex_query::EvaluationPoint;
 use ludex_solve::monte_carlo::{Guess, Guesses};
 
 use super::InteractivePlay;
-use crate::drawing::{Point, plain};
+use crate::drawing::plain;
 use crate::{Outcome, ShownVariable};
 
 /// Moves are not tried out if their number times that of the cells is above this.
@@ -82,8 +83,8 @@ impl InteractivePlay<'_> {
         Ok(self.explained(symbol)?.unwrap_or_else(|| plain(written)))
     }
 
-    fn public_point(&self) -> Option<Point<'_>> {
-        (!self.seated.hides()).then(|| (self.position(), &self.seated.in_use.checker))
+    fn public_point(&self) -> Option<EvaluationPoint<'_>> {
+        if self.seated.hides() { None } else { Some((self.position(), &self.seated.in_use.checker)) }
     }
 }
 
