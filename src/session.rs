@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use ludex_game::Game;
 use ludex_game::formula::Formula;
-use ludex_session::{Origin, Outcome, SolveOptions, Sources, with_large_stack};
+use ludex_session::{Notation, Origin, Outcome, SolveOptions, Sources, with_large_stack};
 use parking_lot::Mutex;
 
 use crate::host::HostAdapter;
@@ -72,6 +72,8 @@ pub struct Session {
     pub(crate) timeout: Option<Duration>,
     /// Present if the session is its own host. Then nobody else can restart its limits, so each call does.
     warnings: Option<Arc<Warnings>>,
+    /// Whether the calls under way are parts of one, whose limits they share.
+    is_in_call: bool,
     /// The number that the moves of the game in use carry.
     numbered: Option<(Weak<dyn Game>, u64)>,
     /// The model checker knows a formula by its address, and so keeps its answers only if the formula is kept.
@@ -79,7 +81,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Loads a `.game`, `.efg` or `.nfg` file, or a library module such as `std:nim`, and runs none of its statements.
+    /// Loads a `.game`, `.efg`, `.nfg` or `.csv` file, or a library module such as `std:nim`, and runs none of its statements.
     ///
     /// The last game that it declares comes into use, unless that game needs arguments.
     pub fn open(source: impl AsRef<Path>) -> Result<Session, Error> {
@@ -117,6 +119,7 @@ impl Session {
             file: None,
             timeout: None,
             warnings: None,
+            is_in_call: false,
             numbered: None,
             formulas: HashMap::new(),
         }
@@ -129,6 +132,13 @@ impl Session {
             Sets::Explicit => ludex_session::Sets::Explicit,
             Sets::Symbolic => ludex_session::Sets::Symbolic,
         });
+    }
+
+    /// Shows fractions as decimals with so many digits after the point, or with `None` as fractions again.
+    ///
+    /// This changes only what is printed, and how a [`Report`](crate::Report) displays. Its fields stay exact.
+    pub fn show_decimals(&mut self, digits: Option<u8>) {
+        self.inner.set_notation(digits.map_or(Notation::Fractions, Notation::Decimals));
     }
 
     /// Parses and type-checks a source, statements included, and runs nothing.
@@ -275,7 +285,20 @@ impl Session {
         outcome.map_err(|failure| Error::resolve(failure, &self.sources))
     }
 
+    /// Makes many calls under one time limit.
+    pub(crate) fn as_one_call<T>(&mut self, calls: impl FnOnce(&mut Session) -> Result<T, Error>) -> Result<T, Error> {
+        self.reset_limits(self.timeout);
+        self.is_in_call = true;
+        let outcome = with_large_stack(|| calls(self));
+        self.is_in_call = false;
+        self.reset_limits(self.timeout.map(|_| Duration::MAX));
+        outcome
+    }
+
     fn reset_limits(&self, timeout: Option<Duration>) {
+        if self.is_in_call {
+            return;
+        }
         timeout.inspect(|timeout| self.resources.set_timeout(*timeout));
         if timeout.is_some() || self.warnings.is_some() {
             self.resources.restart();

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use ludex_check::types::mentions;
 use ludex_game::formula::Strategy;
 use ludex_game::{Limits, Rational, Result};
 use ludex_ir::{Type, Value};
 
 use crate::in_use::GameInUse;
-use crate::{built_ins, validity};
+use crate::{Notation, built_ins, validity};
 
 /// How many bytes of a value a diagnostic shows.
 const BRIEF_LENGTH: usize = 300;
@@ -21,6 +22,8 @@ pub enum Datum {
     Number(Rational),
     /// A list, set or array.
     List(Vec<Datum>),
+    /// Two parts or more.
+    Tuple(Vec<Datum>),
     /// Source that must start a line to be pasted back, such as a strategy.
     Declaration(String),
     Other(String),
@@ -43,8 +46,25 @@ impl Datum {
             (Value::Parts(parts), Type::List(element, _) | Type::Set(element) | Type::Array(_, element)) => {
                 Datum::List(parts.iter().map(|part| Datum::of(part, element, in_use, limits)).collect::<Result<_>>()?)
             }
+            (Value::Parts(parts), Type::Tuple(types)) if parts.len() > 1 && !mentions(ty, is_opaque) => {
+                let parts = parts.iter().zip(types.iter()).map(|(part, ty)| Datum::of(part, ty, in_use, limits));
+                Datum::Tuple(parts.collect::<Result<_>>()?)
+            }
             _ => Datum::Other(write(value, ty, in_use)?),
         })
+    }
+
+    /// For people. Source that can be pasted back, such as a strategy, keeps its fractions.
+    pub fn written_in(&self, notation: Notation) -> String {
+        if notation == Notation::Fractions || self.is_source() {
+            self.to_string()
+        } else {
+            notation.rewrite(&self.to_string())
+        }
+    }
+
+    fn is_source(&self) -> bool {
+        matches!(self, Datum::Declaration(_)) || matches!(self, Datum::List(all) if all.iter().any(Datum::is_source))
     }
 
     fn has_declarations(&self) -> bool {
@@ -54,6 +74,10 @@ impl Datum {
     pub(crate) fn brief(&self) -> String {
         clip(self.to_string())
     }
+}
+
+fn is_opaque(ty: &Type) -> bool {
+    matches!(ty, Type::Opaque(_))
 }
 
 pub(crate) fn clip(text: String) -> String {
@@ -87,12 +111,13 @@ impl fmt::Display for Datum {
             Datum::List(groups) if groups.iter().any(Datum::has_declarations) => {
                 write!(out, "{}", groups.iter().map(Datum::to_string).collect::<Vec<_>>().join("\n\n"))
             }
-            Datum::List(elements) => {
-                write!(out, "[")?;
+            Datum::List(elements) | Datum::Tuple(elements) => {
+                let (open, close) = if let Datum::List(_) = self { ("[", "]") } else { ("(", ")") };
+                write!(out, "{open}")?;
                 for (index, element) in elements.iter().enumerate() {
                     write!(out, "{}{element}", if index == 0 { "" } else { ", " })?;
                 }
-                write!(out, "]")
+                write!(out, "{close}")
             }
         }
     }

@@ -131,6 +131,7 @@ impl Session {
     pub fn reload(&mut self) -> Outcome<()> {
         let Context { sources, limits, engine, listener } = self.context.clone();
         let mut fresh = Session::new(sources, limits, engine, listener).with_files(self.workspace.loader.files.clone());
+        (fresh.sets, fresh.notation) = (self.sets, self.notation);
         let actions = self.journal.entries.iter().map(|entry| entry.action.clone());
         let mut outcome = Ok(());
         let mut is_off_course = false;

@@ -19,6 +19,7 @@ mod host;
 mod in_use;
 mod journal;
 mod logic;
+mod notation;
 mod parity;
 mod playing;
 mod queries;
@@ -28,6 +29,7 @@ mod solving;
 mod sources;
 mod statements;
 mod stored;
+mod sweep;
 mod validity;
 mod workspace;
 
@@ -43,9 +45,11 @@ pub use in_use::summary::{Grid, LegalMoves, PositionSummary, ShownVariable};
 pub use in_use::{GameInUse, GamePosition};
 pub use ludex_equilibria::{Concept, Dominance, NashOptions};
 pub use ludex_formats::pgsolver::ParityFile;
-pub use ludex_pictures::PictureFormat;
+pub use ludex_formats::spreadsheet;
+pub use ludex_pictures::{Curve, PictureFormat, Plot, PlotPanel};
 pub use ludex_solve::{Extent, Ties};
 pub use ludex_stdlib::names as module_names;
+pub use notation::Notation;
 pub use parity::SolvedParity;
 pub use playing::{
     CONFIDENCE, Ending, Estimate, Hint, InteractivePlay, LONGEST_PLAY, MatchOptions, MatchResult, PlayerView,
@@ -57,6 +61,7 @@ pub use sources::lines::Lines;
 pub use sources::origin::Origin;
 pub use sources::{Location, Source, Sources};
 pub use stored::Placement;
+pub use sweep::{Bookmark, SweepAxis, SweepPlan};
 
 /// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {

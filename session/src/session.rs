@@ -13,14 +13,15 @@ use crate::journal::Journal;
 use crate::parity::ParityGames;
 use crate::workspace::Workspace;
 use crate::workspace::loader::Contents;
-use crate::{Engine, Files, Listener, Origin, Outcome, Sets, Source, Sources};
+use crate::{Engine, Files, Listener, Notation, Origin, Outcome, Sets, Source, Sources};
 
 /// Has sources checked by its workspace, and runs their statements. Questions about a game go to [`Session::in_use`].
 pub struct Session {
     pub(crate) context: Context,
     pub(crate) workspace: Workspace,
     pub(crate) state: State,
-    sets: Sets,
+    pub(crate) sets: Sets,
+    pub(crate) notation: Notation,
     pub(crate) journal: Journal,
     pub(crate) parity: ParityGames,
     /// The folder that positions are looked up in.
@@ -43,6 +44,7 @@ impl Session {
             context,
             state: State::default(),
             sets: Sets::default(),
+            notation: Notation::default(),
             journal: Journal::default(),
             parity: ParityGames::default(),
             #[cfg(feature = "store")]
@@ -59,6 +61,15 @@ impl Session {
     /// Says how sets of positions are kept, from the next `use` on.
     pub fn keep_sets(&mut self, sets: Sets) {
         self.sets = sets;
+    }
+
+    /// Says how `print` and the text of answers write numbers.
+    pub fn set_notation(&mut self, notation: Notation) {
+        self.notation = notation;
+    }
+
+    pub fn notation(&self) -> Notation {
+        self.notation
     }
 
     /// Numbers the lines of what is typed next as if so many had come before.
@@ -172,7 +183,7 @@ impl Session {
                 self.workspace.declared = (mode == LoadMode::Declarations).then_some(file);
                 Ok(script)
             }
-            Contents::Gambit(instance) => self.script_using(instance),
+            Contents::Table(instance) => self.script_using(instance),
             Contents::Parity(file) => self.parity_script(file, mode),
         }
     }

@@ -62,7 +62,7 @@ impl Session {
             Value::Text(text) => Ok(text.to_string()),
             value => {
                 self.explain_missing_strategy(&value, query);
-                Ok(self.datum(&value, query)?.to_string())
+                Ok(self.datum(&value, query)?.written_in(self.notation))
             }
         });
         let line = written.collect::<Outcome<Vec<_>>>()?.join(" ");

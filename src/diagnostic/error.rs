@@ -38,7 +38,12 @@ impl Error {
         Error(self.0, Some(Box::new(report)))
     }
 
-    /// What had been found when a limit was reached, if the question can give part of its answer.
+    /// Says for which of many cases the call failed. What was found of that one case is no part of the whole answer.
+    pub(crate) fn in_case(self, case: String) -> Error {
+        Error(self.0.into_iter().map(|diagnostic| diagnostic.with_note(&case)).collect(), None)
+    }
+
+    /// What had been found when a limit was reached or a sweep failed, if the question can give part of its answer.
     pub fn partial(&self) -> Option<&Report> {
         self.1.as_deref()
     }

@@ -3,7 +3,8 @@
 use ludex_session::Outcome;
 
 use super::Scale;
-use super::sealed::Answer;
+use super::sealed::{Answer, Tabulate};
+use super::sweep::table::{Entry, Lines};
 use crate::report::text::per_player;
 use crate::{Error, Report, Result, Session, Value};
 
@@ -36,6 +37,20 @@ impl Answer for Count {
             (None, true, false) => session.call(|inner| tree(inner.in_use()?)),
             _ => Err(Error::misuse("a count takes just one of `depth`, `tree` and `scale`")),
         }
+    }
+}
+
+impl Tabulate for Count {
+    fn tabulate(&self, session: &mut Session) -> Result<(Report, Lines)> {
+        self.scale.refuse_in_sweep()?;
+        let (report, players) = (self.answer(session)?, session.players()?);
+        let entries = report.fields().iter().flat_map(|(name, value)| match value {
+            Value::List(counts) => Entry::per_player(name, &players, counts.clone()),
+            Value::Bool(_) => vec![Entry::new(name, value.clone())],
+            _ => vec![Entry::new(name, value.clone()).plotted_as("count")],
+        });
+        let line = Vec::from_iter(entries);
+        Ok((report, line.into()))
     }
 }
 

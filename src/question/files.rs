@@ -78,7 +78,7 @@ impl Answer for Draw {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Convert {
-    /// The file to write. Its suffix chooses the format: `.game`, `.efg`, `.nfg` or `.pg`.
+    /// The file to write. Its suffix chooses the format: `.game`, `.efg`, `.nfg`, `.csv` or `.pg`.
     pub output: PathBuf,
 }
 
@@ -91,7 +91,7 @@ impl Convert {
 
 impl Answer for Convert {
     fn answer(&self, session: &mut Session) -> Result<Report> {
-        let format = session.format_of(&self.output, game_format, ".game, .efg, .nfg or .pg")?;
+        let format = session.format_of(&self.output, game_format, ".game, .efg, .nfg, .csv or .pg")?;
         let text = session.call(|inner| inner.in_use()?.convert(format))?;
         session.save(&self.output, &text)
     }
@@ -102,6 +102,7 @@ pub(super) fn game_format(suffix: &str) -> Option<Format> {
         "game" => Some(Format::Source),
         "efg" => Some(Format::GambitTree),
         "nfg" => Some(Format::GambitMatrix),
+        "csv" => Some(Format::Spreadsheet),
         "pg" => Some(Format::Parity),
         _ => None,
     }

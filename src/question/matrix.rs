@@ -1,6 +1,6 @@
 //! The normal form of a game.
 
-use ludex_session::NormalFormListing;
+use ludex_session::{NormalFormListing, Notation};
 
 use super::fractions;
 use super::sealed::Answer;
@@ -28,7 +28,7 @@ impl Answer for Matrix {
         let set_names =
             matrix.information_sets.iter().map(|sets| Value::from_iter(sets.iter().map(|set| set.plays.as_str())));
         Ok(report
-            .line(tables(&players, &matrix).join("\n").trim_end())
+            .line(tables(&players, &matrix, session.inner.notation()).join("\n").trim_end())
             .field("information_sets", Value::from_iter(set_names))
             .field("strategies", matrix.strategies)
             .field("payoffs", Value::from_iter(matrix.cells.iter().map(|cell| fractions(cell)))))
@@ -36,7 +36,7 @@ impl Answer for Matrix {
 }
 
 /// The first player picks a row and the second a column. There is a table for each choice of the others.
-fn tables(players: &[String], matrix: &NormalFormListing) -> Vec<String> {
+fn tables(players: &[String], matrix: &NormalFormListing, notation: Notation) -> Vec<String> {
     let no_columns = vec!["payoff".to_owned()];
     let rows = &matrix.strategies[0];
     let heads = matrix.strategies.get(1).unwrap_or(&no_columns);
@@ -52,7 +52,8 @@ fn tables(players: &[String], matrix: &NormalFormListing) -> Vec<String> {
         let mut lines = vec![std::iter::once(corner).chain(heads.iter().cloned()).collect()];
         for (row, name) in rows.iter().enumerate() {
             let cell = |column: usize| {
-                Value::from(fractions(&matrix.cells[(row * heads.len() + column) * count + table])).to_string()
+                let payoffs = &matrix.cells[(row * heads.len() + column) * count + table];
+                Vec::from_iter(payoffs.iter().map(|own| notation.number(own))).join(", ")
             };
             lines.push(std::iter::once(name.clone()).chain((0..heads.len()).map(cell)).collect());
         }

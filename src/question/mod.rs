@@ -22,6 +22,7 @@ mod matrix;
 mod nash;
 mod playout;
 mod solve;
+mod sweep;
 mod undominated;
 
 use std::path::PathBuf;
@@ -38,6 +39,7 @@ pub use matrix::Matrix;
 pub use nash::Nash;
 pub use playout::Playout;
 pub use solve::{Solve, Ties};
+pub use sweep::{Sweep, Sweepable};
 pub use undominated::Undominated;
 
 use crate::{Number, Report, Result, Session, Value};
@@ -50,6 +52,16 @@ impl<T: sealed::Answer> Question for T {}
 pub(crate) mod sealed {
     pub trait Answer {
         fn answer(&self, session: &mut crate::Session) -> crate::Result<crate::Report>;
+    }
+
+    pub trait Tabulate {
+        /// The answer, with the lines that it adds to the table of a sweep.
+        fn tabulate(&self, session: &mut crate::Session) -> crate::Result<(crate::Report, super::sweep::table::Lines)>;
+
+        /// Any Ludex text in the question.
+        fn source(&self) -> Option<&str> {
+            None
+        }
     }
 }
 
@@ -73,6 +85,11 @@ pub struct Scale {
 impl Scale {
     fn placement(&self) -> Placement {
         Placement { store: self.store.clone(), cluster: self.cluster.clone() }
+    }
+
+    fn refuse_in_sweep(&self) -> Result<()> {
+        let error = || crate::Error::misuse("a store or a cluster is for one game, so a sweep cannot use it");
+        if self.placement().is_given() { Err(error()) } else { Ok(()) }
     }
 }
 

@@ -1,12 +1,16 @@
 //! The equilibria of a game.
 
-use ludex_session::{Concept, CorrelatedListing, EquilibriumListing, ListedEquilibrium, NashOptions};
+use ludex_session::{Concept, CorrelatedListing, EquilibriumListing, ListedEquilibrium, NashOptions, Notation};
 
-use super::sealed::Answer;
+use super::sealed::{Answer, Tabulate};
+use super::sweep::table::{Entry, Lines};
 use super::{fraction, fractions};
 use crate::report::equilibria::{EquilibriumText, numbers};
 use crate::report::text::{columns, per_player};
 use crate::{Diagnostic, Error, Kind, Report, Result, Session, Value};
+
+/// The axis on which a sweep plots strategies.
+const PROBABILITY: &str = "probability";
 
 /// Lists Nash `equilibria`, and says whether the list is `complete`, with `notes` on what it may lack.
 ///
@@ -44,33 +48,63 @@ pub struct Nash {
 
 impl Answer for Nash {
     fn answer(&self, session: &mut Session) -> Result<Report> {
-        let players = &session.players()?;
+        self.find(session).map(|(report, _)| report)
+    }
+}
+
+impl Tabulate for Nash {
+    fn tabulate(&self, session: &mut Session) -> Result<(Report, Lines)> {
+        let ((report, found), players) = (self.find(session)?, &session.players()?);
+        let lines = match found {
+            Found::Listed(listing) => lines(players, &listing),
+            Found::Correlated(found) => {
+                let lottery = found.lottery.iter();
+                let lottery =
+                    lottery.map(|(profile, own)| Entry::new(profile.join(", "), fraction(own)).plotted_as(PROBABILITY));
+                Vec::from_iter(
+                    Entry::per_player("payoff", players, fractions(&found.payoffs)).into_iter().chain(lottery),
+                )
+                .into()
+            }
+        };
+        Ok((report, lines))
+    }
+}
+
+enum Found {
+    Listed(EquilibriumListing),
+    Correlated(CorrelatedListing),
+}
+
+impl Nash {
+    fn find(&self, session: &mut Session) -> Result<(Report, Found)> {
+        let (players, notation) = (&session.players()?, session.inner.notation());
         let options = self.options(players)?;
         if self.correlated {
             let is_narrowed = self.pure || self.one || self.subgame_perfect || self.symmetric;
             if is_narrowed || self.gap.is_some() || options.concept != Concept::Nash {
                 return Err(Error::misuse("a correlated equilibrium is sought with no other option"));
             }
-            return Ok(correlated_report(players, &session.call(|inner| inner.in_use()?.correlated())?));
+            let found = session.call(|inner| inner.in_use()?.correlated())?;
+            return Ok((correlated_report(players, &found, notation), Found::Correlated(found)));
         }
-        let listing = &session.call(|inner| inner.in_use()?.nash(options))?;
+        let found = session.call(|inner| inner.in_use()?.nash(options))?;
+        let listing = &found;
         let equilibria: Value = listing.equilibria.iter().map(|one| as_record(players, listing, one)).collect();
         let report = Report::default().field("equilibria", equilibria).field("complete", listing.is_complete);
         let report =
             report.field("notes", listing.notes.clone()).line(self.headline(listing, players, options.concept));
         let report = listing.notes.iter().fold(report, |report, note| report.line(format!("Note: {note}.")));
-        let text = EquilibriumText { players, listing, is_logit: self.logit.is_some() };
+        let text = EquilibriumText { players, listing, is_logit: self.logit.is_some(), notation };
         let report = report.verbatim(&if text.is_long() && !self.all { text.summary() } else { text.in_full() });
         if listing.is_out_of_time {
             let seconds = session.timeout.unwrap_or_else(|| *session.resources.timeout.lock()).as_secs_f64();
             let error = Error::from(Diagnostic::new(Kind::Limit, format!("the time limit of {seconds} s was reached")));
             return Err(if listing.equilibria.is_empty() { error } else { error.with_partial(report) });
         }
-        Ok(report)
+        Ok((report, Found::Listed(found)))
     }
-}
 
-impl Nash {
     fn options(&self, players: &[String]) -> Result<NashOptions> {
         let &Nash { pure, one, subgame_perfect, symmetric, gap, .. } = self;
         if gap.is_some_and(|gap| !gap.is_finite() || gap < 0.0) {
@@ -122,6 +156,28 @@ impl Nash {
     }
 }
 
+/// The lines of a sweep's table: one for each equilibrium, or an empty one if there is none.
+fn lines(players: &[String], listing: &EquilibriumListing) -> Lines {
+    let line = |(one, number): (&ListedEquilibrium, usize)| {
+        let mut line = vec![Entry::new("equilibrium", number)];
+        line.extend(Entry::per_player("payoff", players, numbers(one, &one.payoffs)));
+        line.extend(one.error.map(|error| Entry::new("error", error)));
+        for (choice, probabilities) in listing.choices.iter().zip(&one.probabilities) {
+            let place = choice.name.label.as_ref().filter(|_| !listing.is_matrix);
+            let chooser =
+                players[choice.player].clone() + &place.map_or_else(String::new, |label| format!(" [{label}]"));
+            let entry = |(name, own)| Entry::new(format!("{chooser}: {name}"), own).plotted_as(PROBABILITY);
+            line.extend(choice.moves.iter().zip(numbers(one, probabilities)).map(entry));
+        }
+        line
+    };
+    let mut lines: Vec<_> = listing.equilibria.iter().zip(1..).map(line).collect();
+    if lines.is_empty() {
+        lines.push(vec![Entry::new("equilibrium", Value::None)]);
+    }
+    Lines { lines, notes: listing.notes.iter().map(ToString::to_string).collect() }
+}
+
 fn as_record(players: &[String], listing: &EquilibriumListing, equilibrium: &ListedEquilibrium) -> Value {
     let mut strategy = vec![Vec::new(); players.len()];
     for (choice, probabilities) in listing.choices.iter().zip(&equilibrium.probabilities) {
@@ -153,16 +209,18 @@ fn as_record(players: &[String], listing: &EquilibriumListing, equilibrium: &Lis
     Value::record(fields)
 }
 
-fn correlated_report(players: &[String], correlated: &CorrelatedListing) -> Report {
+fn correlated_report(players: &[String], correlated: &CorrelatedListing, notation: Notation) -> Report {
     let lottery = correlated.lottery.iter().map(|(profile, probability)| {
         Value::record([("profile", profile.clone().into()), ("probability", fraction(probability))])
     });
     let heading = [&["probability".to_owned()], players].concat();
-    let rows =
-        correlated.lottery.iter().map(|(profile, probability)| [&[probability.to_string()], &profile[..]].concat());
+    let rows = correlated
+        .lottery
+        .iter()
+        .map(|(profile, probability)| [&[notation.number(probability)], &profile[..]].concat());
     Report::default()
         .field("distribution", lottery.collect::<Value>())
         .field("payoff", fractions(&correlated.payoffs))
         .line(columns(&std::iter::once(heading).chain(rows).collect::<Vec<_>>()))
-        .row("payoff", per_player(players, &correlated.payoffs))
+        .row("payoff", per_player(players, correlated.payoffs.iter().map(|own| notation.number(own))))
 }

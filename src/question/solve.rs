@@ -1,11 +1,12 @@
 //! The value of a game, and its best moves.
 
 use ludex_game::Rational;
-use ludex_session::{Extent, SolveOptions, Solved, SolvedParity, abbreviate, rounded_up};
+use ludex_session::{Extent, Notation, SolveOptions, Solved, SolvedParity, abbreviate, rounded_up};
 
-use super::sealed::Answer;
+use super::sealed::{Answer, Tabulate};
+use super::sweep::table::{Entry, Lines};
 use super::{Scale, fractions};
-use crate::report::text::per_player;
+use crate::report::text::{per_player, shown};
 use crate::{Error, Report, Result, Session, Value};
 
 /// What to expect of a player who is indifferent between moves.
@@ -66,13 +67,42 @@ impl Answer for Solve {
             let solved = inner.solve_at(&self.scale.placement(), options, self.strategies)?;
             Ok(match &solved.regions {
                 Some(regions) => parity_report(regions).both("method", solved.method.to_string()),
-                None => report(inner.in_use()?.players(), solved, extent),
+                None => report(inner.in_use()?.players(), solved, extent, inner.notation()),
             })
         })
     }
 }
 
-fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
+impl Tabulate for Solve {
+    fn tabulate(&self, session: &mut Session) -> Result<(Report, Lines)> {
+        self.scale.refuse_in_sweep()?;
+        let (report, players) = (self.answer(session)?, session.players()?);
+        let mut lines = Lines::from(Vec::new());
+        let line = &mut lines.lines[0];
+        for (name, value) in report.fields() {
+            match (name.as_str(), value) {
+                ("value", Value::List(payoffs)) => line.extend(Entry::per_player(name, &players, payoffs.clone())),
+                ("best", Value::List(moves)) if !moves.is_empty() => {
+                    let moves: Vec<_> = moves.iter().map(Value::to_string).collect();
+                    line.push(Entry::new(name, abbreviate(&moves, ", ")));
+                }
+                ("bounds", Value::List(all)) => {
+                    for (player, own) in players.iter().zip(all) {
+                        let Value::List(pair) = own else { continue };
+                        let entry = |(end, bound): (&str, &Value)| Entry::new(format!("{end} {player}"), bound.clone());
+                        line.extend(["least", "most"].into_iter().zip(pair).map(entry));
+                    }
+                }
+                ("exact", Value::Bool(false)) => lines.notes.push("the value is approximate".to_owned()),
+                ("distance" | "positions" | "exploitability", _) => line.push(Entry::new(name, value.clone())),
+                _ => {}
+            }
+        }
+        Ok((report, lines))
+    }
+}
+
+fn report(players: &[String], solved: Solved, extent: Extent, notation: Notation) -> Report {
     let mut report = solved.verdict.iter().fold(Report::default(), Report::line);
     if let Some(witness) = solved.witness {
         report = report.line(&witness).field("witness", witness);
@@ -86,7 +116,8 @@ fn report(players: &[String], solved: Solved, extent: Extent) -> Report {
         Some(margin) => format!(" (approximate, to within {})", rounded_up(margin)),
         None => String::new(),
     };
-    report = report.row("value", per_player(players, &value) + &margin).field("value", value);
+    let written = per_player(players, value.iter().map(|own| shown(own.clone(), notation)));
+    report = report.row("value", written + &margin).field("value", value);
     report = report.field("exact", solved.is_exact);
     if let Some(bounds) = &solved.bounds {
         let decimals = |[low, high]: &[Rational; 2]| [outwards(low, f64::next_down), outwards(high, f64::next_up)];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ludex_session::{Chooser, Dominance, Elimination, EliminationOptions, RemovedStrategy};
+use ludex_session::{Chooser, Dominance, Elimination, EliminationOptions, Notation, RemovedStrategy};
 
 use super::fraction;
 use super::sealed::Answer;
@@ -48,7 +48,7 @@ impl Answer for Undominated {
             }))
         });
         Ok(Report::default()
-            .verbatim(&self.text(players, found))
+            .verbatim(&self.text(players, found, session.inner.notation()))
             .field("undominated", Value::from_iter(survivors))
             .field("removed", Value::from_iter(found.removed.iter().map(|removal| as_record(players, found, removal))))
             .field("by_type", found.is_by_type))
@@ -56,7 +56,7 @@ impl Answer for Undominated {
 }
 
 impl Undominated {
-    fn text(&self, players: &[String], found: &Elimination) -> String {
+    fn text(&self, players: &[String], found: &Elimination, notation: Notation) -> String {
         let name = |Chooser { player, information_set, .. }: &Chooser| match information_set {
             Some(set) => format!("{} at [{}]", players[*player], set.label.as_deref().unwrap_or("the start")),
             None => players[*player].clone(),
@@ -82,7 +82,7 @@ impl Undominated {
         }
         for removal in found.removed.iter().filter(|_| !is_summary) {
             let RemovedStrategy { round, chooser, strategy, .. } = removal;
-            let better = mixture(dominators(removal).iter().map(|(better, share)| (better, share)));
+            let better = mixture(dominators(removal).iter().map(|(better, share)| (better, share)), notation);
             lines.push(format!(
                 "round {round}: {} drops {strategy}, dominated by {better}",
                 name(&found.choosers[*chooser])

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use ludex_game::Rational;
-use ludex_session::{EquilibriumListing, ListedEquilibrium, rounded_up};
+use ludex_session::{EquilibriumListing, ListedEquilibrium, Notation, rounded_up};
 
 use super::Value;
-use super::text::{LONGEST_ANSWER, columns, mixture, per_player};
+use super::text::{LONGEST_ANSWER, columns, mixture, per_player, shown};
 use crate::question::fractions;
 
 /// A summary spells out one equilibrium for each of so many outcomes, and gives a line to so many more.
@@ -22,6 +22,7 @@ pub struct EquilibriumText<'a> {
     pub listing: &'a EquilibriumListing,
     /// Whether an error is the distance from a logit response, and not what a player gains.
     pub is_logit: bool,
+    pub notation: Notation,
 }
 
 /// Fractions if the equilibrium is exact, and otherwise decimals.
@@ -77,7 +78,8 @@ impl EquilibriumText<'_> {
     }
 
     fn heading(&self, equilibrium: &ListedEquilibrium) -> String {
-        let mut heading = format!("payoff {}", per_player(self.players, numbers(equilibrium, &equilibrium.payoffs)));
+        let payoffs = numbers(equilibrium, &equilibrium.payoffs).into_iter().map(|own| shown(own, self.notation));
+        let mut heading = format!("payoff {}", per_player(self.players, payoffs));
         let component = equilibrium.component.filter(|_| self.listing.equilibria.len() > 1);
         heading.extend(component.map(|own| format!("; component {own}")));
         heading.extend(equilibrium.error.map(rounded_up).map(|error| match self.is_logit {
@@ -96,11 +98,13 @@ impl EquilibriumText<'_> {
         for (number, choice) in wanted.into_iter().map(|number| (number, &choices[number])) {
             let place = (!is_matrix).then_some(choice.name.label.as_deref().unwrap_or("at the start"));
             let cells = [Some(""), Some(self.players[choice.player].as_str()), place].into_iter().flatten();
-            let moves = mixture(choice.moves.iter().zip(&numbers(equilibrium, &equilibrium.probabilities[number])));
+            let probabilities = numbers(equilibrium, &equilibrium.probabilities[number]);
+            let moves = mixture(choice.moves.iter().zip(&probabilities), self.notation);
             rows.push(cells.map(str::to_owned).chain([moves]).collect());
             let plays =
                 equilibrium.beliefs.iter().map(|all| &all[number]).filter(|plays| plays.len() > 1 && !is_matrix);
             for (play, belief) in plays.flatten().filter(|(_, belief)| !belief.is_zero()) {
+                let belief = self.notation.number(belief);
                 rows.push(vec![String::new(), String::new(), String::new(), format!("believes {belief}: {play}")]);
             }
         }

@@ -68,6 +68,17 @@ impl Environment {
         self.game.as_ref()
     }
 
+    /// The declaration that came last, of a game or a model.
+    pub fn last_game(&self) -> Option<&ast::Game> {
+        self.last_game.as_ref().map(|(game, _)| &**game)
+    }
+
+    /// The declaration of the game or model that a name stands for, if it does.
+    pub fn game_named(&self, name: &str) -> Option<&ast::Game> {
+        let Found::Declared(_, entry) = self.scope.find(name)? else { return None };
+        if let Declaration::Game(game) = &entry.declaration { Some(game) } else { None }
+    }
+
     pub fn describe(&self, name: &str) -> Option<NameDescription> {
         let (kind, doc, span) = match self.scope.find(name)? {
             Found::Local(name, _) => ("definition", None, name.span),

@@ -12,6 +12,7 @@ mod formats;
 mod geometry;
 mod layout;
 mod palette;
+mod plot;
 mod portrait;
 mod text;
 
@@ -22,5 +23,6 @@ pub use drawing::{
 pub use formats::PictureFormat;
 pub use layout::TooTangled;
 pub use palette::MOST_MARKS;
+pub use plot::{Curve, Plot, PlotPanel};
 pub use portrait::{Place, Portrait, PortraitFrame};
 pub use text::width as text_width;

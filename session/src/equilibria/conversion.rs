@@ -18,6 +18,8 @@ pub enum Format {
     GambitTree,
     GambitMatrix,
     Parity,
+    /// A CSV file.
+    Spreadsheet,
 }
 
 impl GameInUse {
@@ -39,8 +41,15 @@ impl GameInUse {
             }),
             Format::GambitMatrix => self.export(|export, limits| {
                 self.warn_of_labels(export);
-                export.to_nfg().map_or_else(|| self.flatten(export, limits), Ok)
+                self.as_matrix(export, limits, |export| export.to_nfg())
             }),
+            Format::Spreadsheet if self.players().len() != 2 => {
+                let message = format!("a CSV table is for two players, but the game has {}", self.players().len());
+                Err(Diagnostic::error(message).note("an .nfg file holds any number").into())
+            }
+            Format::Spreadsheet => {
+                self.export(|export, limits| self.as_matrix(export, limits, |export| export.to_csv()))
+            }
             Format::Parity => Ok(pgsolver::write(&self.at_position(parity::from_game)?)),
         }
     }
@@ -59,8 +68,11 @@ impl GameInUse {
         }
     }
 
-    /// The reduced normal form as an `.nfg` file.
-    fn flatten(&self, export: Export, limits: &Limits) -> Result<String> {
+    /// Writes the game if it is a matrix, and otherwise its reduced normal form.
+    fn as_matrix(&self, export: Export, limits: &Limits, write: fn(Export) -> Option<String>) -> Result<String> {
+        if let Some(text) = write(export) {
+            return Ok(text);
+        }
         let Export { game, tree, .. } = export;
         let form = NormalForm::reduced(tree, limits)?;
         let names = |player| form.names(game, tree, player).iter().map(|name| name.replace('`', "")).collect();
@@ -68,7 +80,7 @@ impl GameInUse {
         let tree = &Tree::new(game, game.start(), limits)?;
         let loss = "a matrix cannot hold the order of moves, so the file has the reduced normal form";
         self.context.listener.warn(&Diagnostic::warning(loss));
-        Ok(Export { game, tree, ..export }.to_nfg().expect("a normal form is a matrix"))
+        Ok(write(Export { game, tree, ..export }).expect("a normal form is a matrix"))
     }
 }
 
@@ -77,8 +89,8 @@ fn convert_parity(file: &ParityFile, format: Format) -> Outcome<String> {
     match format {
         Format::Source => Ok(parity::to_source(file)),
         Format::Parity => Ok(pgsolver::write(file)),
-        Format::GambitTree | Format::GambitMatrix => {
-            let error = Diagnostic::error("the plays of a parity game never end, so Gambit's formats cannot hold it");
+        Format::GambitTree | Format::GambitMatrix | Format::Spreadsheet => {
+            let error = Diagnostic::error("the plays of a parity game never end, so a tree or a matrix cannot hold it");
             Err(error.note("convert it to .game or .pg").into())
         }
     }

@@ -43,7 +43,7 @@ impl Workspace {
         &items[items.iter().position(is_use).unwrap_or(items.len())..]
     }
 
-    fn text_of(&self, span: Span) -> String {
+    pub fn text_of(&self, span: Span) -> String {
         self.context
             .sources
             .get(span.file)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ludex_check::Instance;
 use ludex_diagnostic::{Diagnostic, FileId, Kind, Span};
 use ludex_formats::pgsolver::{self, ParityFile};
-use ludex_formats::{Export, gambit};
+use ludex_formats::{Export, Imported, gambit, spreadsheet};
 use ludex_game::information::Tree;
 use ludex_game::{Game, Limits};
 use ludex_grammar::ast;
@@ -17,11 +17,13 @@ use rustc_hash::FxHashMap;
 use crate::{Decoded, Files, Origin, Outcome, Source, Sources};
 
 type Parsed = Result<Arc<ast::File>, Vec<Diagnostic>>;
+type TableReader = fn(&str, FileId, &Limits) -> Result<Imported, Diagnostic>;
 
 /// What a source turned out to hold.
 pub(crate) enum Contents {
     Ludex(Arc<ast::File>),
-    Gambit(Arc<Instance>),
+    /// A tree or a matrix, from Gambit or a spreadsheet.
+    Table(Arc<Instance>),
     Parity(ParityFile),
 }
 
@@ -65,10 +67,10 @@ impl Loader {
 
     pub fn open(&mut self, origin: &Origin) -> Outcome<Contents> {
         let (file, source) = self.read(origin)?;
-        if is_gambit(&source) {
-            let imported = gambit::read(source.text(), file, &self.limits)?;
+        if let Some(read) = table_reader(&source) {
+            let imported = read(source.text(), file, &self.limits)?;
             self.warnings.extend(imported.warnings);
-            return Ok(Contents::Gambit(Instance::of_table(&stem(&source), imported.table)));
+            return Ok(Contents::Table(Instance::of_table(&stem(&source), imported.table)));
         }
         if is_parity(&source) {
             let (game, warnings) = pgsolver::read(source.text(), file, &self.limits)?;
@@ -138,12 +140,12 @@ impl Loader {
         self.parsed.get(&file).cloned().unwrap_or_else(|| self.parse_as(file, source, Goal::File))
     }
 
-    /// A Gambit file as the declaration of one game, which has the file's name.
-    fn translate(&mut self, file: FileId, source: &Source) -> ludex_game::Result<Parsed> {
+    /// Another tool's file as the declaration of one game, which has the file's name.
+    fn translate(&mut self, file: FileId, source: &Source, read: TableReader) -> ludex_game::Result<Parsed> {
         if let Some(known) = self.parsed.get(&file) {
             return Ok(known.clone());
         }
-        let gambit::Imported { title, table, warnings } = gambit::read(source.text(), file, &self.limits)?;
+        let Imported { title, table, warnings } = read(source.text(), file, &self.limits)?;
         self.warnings.extend(warnings);
         let tree = &Tree::new(&table, table.start(), &self.limits)?;
         let labels = tree.sets().iter().map(|set| table.information_set_name(tree.state(set.first_node)[0] as u32));
@@ -190,11 +192,14 @@ fn stem(source: &Source) -> Cow<'_, str> {
 }
 
 fn has_extension(source: &Source, wanted: &str) -> bool {
-    source.path().and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    Path::new(source.name()).extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-fn is_gambit(source: &Source) -> bool {
-    has_extension(source, "efg") || has_extension(source, "nfg") || gambit::recognises(source.text())
+fn table_reader(source: &Source) -> Option<TableReader> {
+    if has_extension(source, "efg") || has_extension(source, "nfg") || gambit::recognises(source.text()) {
+        return Some(gambit::read);
+    }
+    (has_extension(source, "csv") || has_extension(source, "tsv")).then_some(spreadsheet::read)
 }
 
 fn is_parity(source: &Source) -> bool {
@@ -222,8 +227,8 @@ impl ludex_check::Loader for Loader {
         let folder = importer.as_ref().and_then(|importer| importer.path()?.parent()).unwrap_or(Path::new(""));
         let (file, source) =
             self.read(&Origin::File(folder.join(&*path.text))).map_err(|error| vec![error.at(path.span)])?;
-        if is_gambit(&source) {
-            return self.translate(file, &source).map_err(|error| vec![error.into_diagnostic()])?;
+        if let Some(read) = table_reader(&source) {
+            return self.translate(file, &source, read).map_err(|error| vec![error.into_diagnostic()])?;
         }
         if is_parity(&source) {
             let error = Diagnostic::error("a parity game cannot be imported").at(path.span);

@@ -42,7 +42,7 @@ struct Arguments {
 }
 
 fn main() {
-    let words = with_command(std::env::args_os().collect());
+    let words = with_command(with_digits(std::env::args_os().collect()));
     let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|usage| {
         let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
         if let [_, source, command, ..] = &words[..]
@@ -57,6 +57,16 @@ fn main() {
     });
     let terminal = Arc::new(Terminal::new(arguments.json));
     terminal.finish(arguments.command.run(&terminal))
+}
+
+/// Supplies the number after `--decimal`, so that the parser does not take a source or an expression for it.
+fn with_digits(mut words: Vec<OsString>) -> Vec<OsString> {
+    let is_number = |word: &OsString| word.to_str().is_some_and(|word| word.parse::<i64>().is_ok());
+    let flag = words.iter().position(|word| word == "--decimal");
+    if let Some(flag) = flag.filter(|flag| !words.get(flag + 1).is_some_and(is_number)) {
+        words[flag].push(format!("={}", options::DEFAULT_DIGITS));
+    }
+    words
 }
 
 /// Supplies the `repl` that may be left out. A word that can be no source is left for the parser to correct.

@@ -1,5 +1,7 @@
 //! The flags that commands share, and the sessions made from them.
 
+pub mod sweep;
+
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -14,13 +16,15 @@ use crate::terminal::Terminal;
 /// No result depends on the number of threads, and the system may refuse to start more.
 const MAX_THREADS: usize = 1024;
 
+pub const DEFAULT_DIGITS: &str = "4";
+
 /// A source, and the position in it that a command starts from.
 #[derive(Args)]
 pub struct Subject {
     /// A file, `-` for standard input, or a library module such as `std:nim`
     pub source: OsString,
     #[command(flatten)]
-    start: Start,
+    pub start: Start,
     #[command(flatten)]
     resources: ResourceFlags,
 }
@@ -53,6 +57,9 @@ pub struct ResourceFlags {
     /// Stop after this long
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
+    /// Show fractions as decimals, with at most so many digits after the point [default: 4]. JSON stays exact
+    #[arg(long, value_name = "DIGITS", num_args = 0..=1, default_missing_value = DEFAULT_DIGITS, help_heading = None)]
+    decimal: Option<u8>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,13 +77,19 @@ enum SetsName {
 impl Subject {
     /// A session at the chosen position, which has run none of the source's statements.
     pub fn open(&self, terminal: &Arc<Terminal>) -> Result<Session> {
-        let mut session = self.resources.session(&self.resources.enforced(terminal));
-        session.declare(&Source::named(&self.source))?;
+        let mut session = self.declare(terminal)?;
         match &self.start.game {
             Some(game) => session.use_game(game)?,
             None => session.use_default_game()?,
         }
         self.start.advance(&mut session)?;
+        Ok(session)
+    }
+
+    /// A session with the source's declarations, which has chosen no game yet.
+    pub fn declare(&self, terminal: &Arc<Terminal>) -> Result<Session> {
+        let mut session = self.resources.session(&self.resources.enforced(terminal));
+        session.declare(&Source::named(&self.source))?;
         Ok(session)
     }
 }
@@ -137,6 +150,7 @@ impl ResourceFlags {
             Some(SetsName::Explicit) => Sets::Explicit,
             Some(SetsName::Symbolic) => Sets::Symbolic,
         });
+        session.show_decimals(self.decimal);
         session
     }
 }

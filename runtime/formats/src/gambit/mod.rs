@@ -5,20 +5,13 @@ mod tokens;
 mod tree;
 
 use ludex_diagnostic::{Diagnostic, FileId};
-use ludex_game::{Limits, MAX_PLAYERS, Table, write_name};
+use ludex_game::{Limits, MAX_PLAYERS, write_name};
 
+use crate::Imported;
 use crate::names::distinct_names;
 use tokens::{GambitLexer, GambitToken};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
-
-/// A game from another tool's file.
-#[derive(Clone, Debug)]
-pub struct Imported {
-    pub title: String,
-    pub table: Table,
-    pub warnings: Vec<Diagnostic>,
-}
 
 /// Whether the text begins as one of Gambit's files does. No Ludex source begins so.
 pub fn recognises(text: &str) -> bool {

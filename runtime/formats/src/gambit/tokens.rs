@@ -1,17 +1,11 @@
 //! The words, strings and numbers of Gambit's files.
 
-use dashu_int::{IBig, UBig};
-use ludex_diagnostic::{Diagnostic, FileId, MAX_DIGITS, Span};
+use ludex_diagnostic::{Diagnostic, FileId, Span};
 use ludex_game::{Limits, Rational};
 
 use super::Result;
+use crate::numbers::parse_number;
 use crate::pasted::{CURLY_QUOTES, curly_label, is_blank};
-
-/// Larger exponents would let a few bytes fill the memory.
-const MAX_EXPONENT: u32 = 1000;
-
-/// What a typeset minus becomes when it is pasted.
-const MINUS_SIGNS: [char; 4] = ['−', '–', '‐', '‑'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GambitToken<'a> {
@@ -143,8 +137,6 @@ impl<'a> GambitLexer<'a> {
     /// An exact number, and a comma after it if there is one.
     pub fn number(&mut self, what: &str) -> Result<Rational> {
         let number = match self.token {
-            GambitToken::Word(word) if word.len() > MAX_DIGITS => Err(Some(Diagnostic::too_many_digits())),
-            GambitToken::Word(word) if !word.is_ascii() => parse_number(&word.replace(MINUS_SIGNS, "-")),
             GambitToken::Word(word) => parse_number(word),
             _ => Err(None),
         };
@@ -194,35 +186,4 @@ fn string_length(text: &str) -> Option<usize> {
 /// Gambit writes a backslash before a quote and before a backslash. Any other backslash stands for itself.
 fn unescaped(text: &str) -> String {
     text.split(r"\\").map(|part| part.replace(r#"\""#, "\"")).collect::<Vec<_>>().join(r"\")
-}
-
-/// The error holds the reason, if the word has the form of a number.
-fn parse_number(word: &str) -> std::result::Result<Rational, Option<Diagnostic>> {
-    if let Ok(small) = word.parse::<i64>() {
-        return Ok(small.into());
-    }
-    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
-    let size = if let Some((above, below)) = unsigned.split_once('/') {
-        let (above, below) = digits(above).zip(digits(below)).ok_or(None)?;
-        if below.is_zero() {
-            return Err(Some(Diagnostic::error("a fraction's denominator cannot be 0")));
-        }
-        Rational::from_parts(above.into(), below)
-    } else {
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let mantissa = IBig::from(digits(&format!("{whole}{decimals}")).ok_or(None)?);
-        let exponent: i32 = exponent.parse().map_err(|_| None)?;
-        if exponent.unsigned_abs() > MAX_EXPONENT {
-            return Err(Some(Diagnostic::limit(format!("this exponent is larger than the limit of {MAX_EXPONENT}"))));
-        }
-        let power = |exponent: usize| UBig::from(10u8).pow(exponent);
-        let (up, down) = (exponent.max(0) as usize, (-exponent).max(0) as usize);
-        Rational::from_parts(mantissa * power(up), power(down + decimals.len()))
-    };
-    Ok(if word.starts_with('-') { -size } else { size })
-}
-
-fn digits(text: &str) -> Option<UBig> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
 }

@@ -1,7 +1,8 @@
-//! Writes the tree of any game as one of Gambit's files or as Ludex source.
+//! Writes the tree of any game as one of Gambit's files, as CSV or as Ludex source.
 
 mod gambit;
 mod source;
+mod spreadsheet;
 
 use ludex_game::information::Tree;
 use ludex_game::{Game, Move, Rational};

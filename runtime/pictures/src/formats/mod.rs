@@ -9,7 +9,7 @@ mod tikz;
 use std::fmt;
 
 use crate::canvas::Canvas;
-use crate::{Drawing, Portrait, TooTangled, layout};
+use crate::{Drawing, Plot, Portrait, TooTangled, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureFormat {
@@ -42,6 +42,10 @@ impl PictureFormat {
 
     pub fn write_portrait(self, portrait: &Portrait) -> String {
         self.write_canvas(&portrait.title, &portrait.arrange())
+    }
+
+    pub fn write_plot(self, plot: &Plot) -> String {
+        self.write_canvas(&plot.title, &plot.arrange())
     }
 
     /// A picture that is laid out already, and has nothing to click.

@@ -16,11 +16,11 @@ Examples:
   ludex convert kuhn.efg -o kuhn_tree.game
   ludex convert std:matrices --game HawkDove -o hawk_dove.nfg";
 
-/// Write a game as a Gambit or PGSolver file, or as a tree or matrix in Ludex
+/// Write a game as a Gambit, CSV or PGSolver file, or as a tree or matrix in Ludex
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The file to write. Its suffix chooses the format: .game, .efg, .nfg or .pg
+    /// The file to write. Its suffix chooses the format: .game, .efg, .nfg, .csv or .pg
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

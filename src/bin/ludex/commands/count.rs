@@ -8,6 +8,7 @@ use ludex::{Report, Result};
 
 use super::scale::ScaleFlags;
 use crate::options::Subject;
+use crate::options::sweep::SweepFlags;
 use crate::terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -29,6 +30,8 @@ pub struct Arguments {
     #[command(flatten)]
     subject: Subject,
     #[command(flatten)]
+    sweep: SweepFlags,
+    #[command(flatten)]
     scale: ScaleFlags,
 }
 
@@ -38,6 +41,6 @@ impl Arguments {
         question.depth = self.depth;
         question.tree = self.tree;
         question.scale = self.scale.into();
-        self.subject.open(terminal)?.ask(&question)
+        self.sweep.ask(question, &self.subject, terminal)
     }
 }

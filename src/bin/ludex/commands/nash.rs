@@ -7,6 +7,7 @@ use ludex::question::Nash;
 use ludex::{Report, Result};
 
 use crate::options::Subject;
+use crate::options::sweep::SweepFlags;
 use crate::terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -62,6 +63,8 @@ pub struct Arguments {
     correlated: bool,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    sweep: SweepFlags,
 }
 
 impl Arguments {
@@ -80,6 +83,6 @@ impl Arguments {
         question.all = self.all;
         question.gap = self.gap;
         question.correlated = self.correlated;
-        self.subject.open(terminal)?.ask(&question)
+        self.sweep.ask(question, &self.subject, terminal)
     }
 }

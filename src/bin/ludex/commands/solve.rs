@@ -8,13 +8,15 @@ use ludex::{Report, Result};
 
 use super::scale::ScaleFlags;
 use crate::options::Subject;
+use crate::options::sweep::SweepFlags;
 use crate::terminal::Terminal;
 
 const EXAMPLES: &str = "\
 Examples:
   ludex solve std:nim --after 'take(3, 7)'
   ludex solve std:connect_four --game 'ConnectFour(5, 4)' --value-only
-  ludex solve std:tic_tac_toe --all --json";
+  ludex solve std:tic_tac_toe --all --json
+  ludex solve std:nim --game 'Nim([n, 2])' --sweep n=1..=4";
 
 /// Find the value of a game and its best moves
 #[derive(Args)]
@@ -38,6 +40,8 @@ pub struct Arguments {
     ties: TieRule,
     #[command(flatten)]
     subject: Subject,
+    #[command(flatten)]
+    sweep: SweepFlags,
     #[command(flatten)]
     scale: ScaleFlags,
 }
@@ -66,6 +70,6 @@ impl Arguments {
             TieRule::First => Ties::First,
         };
         question.scale = self.scale.into();
-        self.subject.open(terminal)?.ask(&question)
+        self.sweep.ask(question, &self.subject, terminal)
     }
 }
