@@ -62,5 +62,5 @@ pub use diagnostic::{Diagnostic, Error, Kind, Location, Result};
 pub use host::{Host, Progress, Resources, System};
 pub use position::Position;
 pub use report::{Report, Value};
-pub use session::{Engine, Session, Sets, Source};
+pub use session::{Bookmark, Engine, Session, Sets, Source};
 pub use values::{InformationSet, Move, Number, Solution, Turn};

@@ -74,10 +74,21 @@ pub struct Session {
     warnings: Option<Arc<Warnings>>,
     /// Whether the calls under way are parts of one, whose limits they share.
     is_in_call: bool,
-    /// The number that the moves of the game in use carry.
-    numbered: Option<(Weak<dyn Game>, u64)>,
+    /// The number that the moves of each game carry.
+    numbered: Vec<(Weak<dyn Game>, u64)>,
     /// The model checker knows a formula by its address, and so keeps its answers only if the formula is kept.
-    formulas: HashMap<String, Formula>,
+    formulas: Formulas,
+    /// Tells this session's bookmarks from another's.
+    identity: Arc<()>,
+}
+
+type Formulas = Arc<Mutex<HashMap<String, Formula>>>;
+
+/// How a session stood at [`Session::bookmark`]: its names, the game in use, and the current positions.
+pub struct Bookmark {
+    inner: ludex_session::Bookmark,
+    formulas: Formulas,
+    session: Arc<()>,
 }
 
 impl Session {
@@ -120,8 +131,9 @@ impl Session {
             timeout: None,
             warnings: None,
             is_in_call: false,
-            numbered: None,
-            formulas: HashMap::new(),
+            numbered: Vec::new(),
+            formulas: Formulas::default(),
+            identity: Arc::default(),
         }
     }
 
@@ -209,9 +221,35 @@ impl Session {
     pub fn position(&mut self) -> Result<Position, Error> {
         let place = self.call(|inner| inner.in_use()?.position())?;
         let game = Arc::downgrade(&place.game);
-        self.numbered.take_if(|(known, _)| !known.ptr_eq(&game));
-        let (_, number) = self.numbered.get_or_insert_with(|| (game, GAMES.fetch_add(1, Ordering::Relaxed)));
-        Position::new(place, *number, self.sources.clone())
+        self.numbered.retain(|(known, _)| known.strong_count() > 0);
+        let known = self.numbered.iter().find(|(known, _)| known.ptr_eq(&game)).map(|(_, number)| *number);
+        let number = known.unwrap_or_else(|| self.numbered.push_mut((game, GAMES.fetch_add(1, Ordering::Relaxed))).1);
+        Position::new(place, number, self.sources.clone())
+    }
+
+    /// Notes how the session stands, at almost no cost. A REPL can no longer undo or reload what came before.
+    ///
+    /// ```
+    /// let mut session = ludex::Session::open("std:nim")?;
+    /// let start = session.bookmark();
+    /// session.play("take(3, 7)")?;
+    /// session.return_to(&start)?;
+    /// assert_eq!(session.evaluate("pile[3]")?, "7");
+    /// assert!(ludex::Session::open("std:nim")?.return_to(&start).is_err());
+    /// # Ok::<(), ludex::Error>(())
+    /// ```
+    pub fn bookmark(&mut self) -> Bookmark {
+        Bookmark { inner: self.inner.bookmark(), formulas: self.formulas.clone(), session: self.identity.clone() }
+    }
+
+    /// Goes to one of this session's bookmarks, as often as you like. Compiled rules and earlier answers are kept.
+    pub fn return_to(&mut self, bookmark: &Bookmark) -> Result<(), Error> {
+        if !Arc::ptr_eq(&bookmark.session, &self.identity) {
+            return Err(Error::misuse("this bookmark belongs to another session"));
+        }
+        self.inner.revisit(&bookmark.inner);
+        self.formulas = bookmark.formulas.clone();
+        Ok(())
     }
 
     /// Makes a position current. It must belong to the game in use.
@@ -231,11 +269,12 @@ impl Session {
     /// # Ok::<(), ludex::Error>(())
     /// ```
     pub fn holds(&mut self, formula: &str) -> Result<bool, Error> {
-        let prepared = match self.formulas.get(formula) {
-            Some(known) => known.clone(),
+        let known = self.formulas.lock().get(formula).cloned();
+        let prepared = match known {
+            Some(known) => known,
             None => self.call(|inner| inner.prepare_formula(formula))?,
         };
-        self.formulas.entry(formula.to_owned()).or_insert_with(|| prepared.clone());
+        self.formulas.lock().entry(formula.to_owned()).or_insert_with(|| prepared.clone());
         self.call(|inner| inner.satisfies(&prepared))
     }
 
@@ -273,7 +312,7 @@ impl Session {
         &mut self,
         work: impl FnOnce(&mut ludex_session::Session) -> Outcome<()>,
     ) -> Result<(), Error> {
-        self.formulas.clear();
+        self.formulas = Formulas::default();
         self.call(work)
     }
 
@@ -309,6 +348,12 @@ impl Session {
 impl fmt::Debug for Session {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Session").field("game", &self.game_name()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Bookmark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Bookmark").finish_non_exhaustive()
     }
 }
 

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bookmark;
 mod built_ins;
 mod constructions;
 mod context;
@@ -33,6 +34,7 @@ mod sweep;
 mod validity;
 mod workspace;
 
+pub use bookmark::Bookmark;
 pub use built_ins::built_ins;
 pub use datum::Datum;
 pub use drawing::{DrawOptions, Drawn, View};
@@ -61,7 +63,7 @@ pub use sources::lines::Lines;
 pub use sources::origin::Origin;
 pub use sources::{Location, Source, Sources};
 pub use stored::Placement;
-pub use sweep::{Bookmark, SweepAxis, SweepPlan};
+pub use sweep::{SweepAxis, SweepPlan};
 
 /// Passes over a program recurse as deep as it nests, which is capped, but deeper than a thread's usual stack allows.
 pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {

@@ -5,9 +5,7 @@ use ludex_game::Rational;
 use ludex_grammar::ast::{self, ExprKind, ItemKind};
 use ludex_grammar::token::{Kind, Reserved};
 
-use crate::journal::Journal;
-use crate::session::State;
-use crate::{Datum, Outcome, Session};
+use crate::{Bookmark, Datum, Outcome, Session};
 
 /// The most games in one sweep.
 const MAX_POINTS: usize = 100_000;
@@ -36,9 +34,6 @@ struct GameCall {
     /// As they were written, each with the parameter that it is for.
     arguments: Vec<(String, String)>,
 }
-
-/// What a session was, before a sweep.
-pub struct Bookmark(State, Journal);
 
 impl SweepPlan {
     /// Each combination of values, with the last name varying fastest.
@@ -100,17 +95,9 @@ impl Session {
         if points > MAX_POINTS { Err(too_many_points().into()) } else { Ok(plan) }
     }
 
-    pub fn bookmark(&mut self) -> Bookmark {
-        Bookmark(self.state.clone(), std::mem::take(&mut self.journal))
-    }
-
-    pub fn return_to(&mut self, Bookmark(state, journal): Bookmark) {
-        (self.state, self.journal) = (state, journal);
-    }
-
     /// Goes from the bookmark to the start of the game at one point of a sweep.
     pub fn use_point(&mut self, from: &Bookmark, plan: &SweepPlan, point: &[&Datum]) -> Outcome<()> {
-        (self.state, self.journal) = (from.0.clone(), Journal::default());
+        self.revisit(from);
         self.use_game(Some(&plan.game_at(point)))?;
         plan.bindings(point, false).iter().try_for_each(|binding| self.enter(&format!("let {binding}")))
     }

@@ -48,6 +48,11 @@ impl Resources {
         self.limits.set_threads(threads);
     }
 
+    /// Takes away the limits on time, memory and threads, and so ends the thread that watches them.
+    pub fn lift_limits(&self) {
+        self.limits.lift();
+    }
+
     /// Stops the work in hand, as Ctrl-C should.
     pub fn interrupt(&self) {
         self.limits.interrupt();

@@ -117,6 +117,12 @@ impl Limits {
         self.watch();
     }
 
+    /// Takes away the limits on time, memory and threads. The thread that watched them then ends.
+    pub fn lift(&self) {
+        let mut settings = self.settings();
+        (settings.timeout, settings.memory, settings.threads) = (None, None, None);
+    }
+
     pub fn set_progress(&self, progress: Arc<dyn Progress>) {
         self.settings().progress = Some(progress);
     }
@@ -225,6 +231,13 @@ impl Limits {
         }
     }
 
+    /// Once this is false, the next limit that is set starts another thread.
+    fn needs_watching(&self) -> bool {
+        let mut settings = self.settings();
+        settings.watched = self.0.parent.is_some() || settings.timeout.is_some() || settings.memory.is_some();
+        settings.watched
+    }
+
     /// Raises the flag if a limit has been passed.
     fn poll(&self) {
         let settings = self.settings();
@@ -243,7 +256,7 @@ impl Limits {
 }
 
 fn keep_watch(shared: &Weak<Shared>) {
-    while let Some(limits) = shared.upgrade().map(Limits) {
+    while let Some(limits) = shared.upgrade().map(Limits).filter(Limits::needs_watching) {
         limits.poll();
         drop(limits);
         std::thread::sleep(WATCH_INTERVAL);

@@ -32,7 +32,7 @@ pub struct SolvedParity {
 #[derive(Default)]
 pub(crate) struct ParityGames {
     /// The one in use, until it is compiled.
-    table: Option<Arc<ParityFile>>,
+    pub table: Option<Arc<ParityFile>>,
     /// Those that have been compiled, each after the source that was made of it.
     compiled: Vec<(FileId, Arc<ParityFile>)>,
 }

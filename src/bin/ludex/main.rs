@@ -1,12 +1,12 @@
 //! The `ludex` command: reads its arguments, runs one command and turns the outcome into an exit code.
 //!
-//! It uses nothing of Ludex but the public library.
+//! It uses nothing of Ludex but the public library. The Python extension compiles these files too, and calls [`run`].
 
-mod commands;
-mod lsp;
-mod options;
-mod repl;
-mod terminal;
+pub mod commands;
+pub mod lsp;
+pub mod options;
+pub mod repl;
+pub mod terminal;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -33,7 +33,7 @@ Exit codes: 0 done, 1 an `assert` or `fmt --check` failed, 2 bad usage or input,
 #[derive(Parser)]
 #[command(name = "ludex", bin_name = "ludex", version, after_help = EXAMPLES)]
 #[command(override_usage = "ludex [SOURCE] [OPTIONS]\n       ludex <COMMAND> ...")]
-struct Arguments {
+pub(crate) struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Print one JSON object on standard output
@@ -42,7 +42,12 @@ struct Arguments {
 }
 
 fn main() {
-    let words = with_command(with_digits(std::env::args_os().collect()));
+    run(std::env::args_os().collect())
+}
+
+/// The first word is the program's name.
+pub fn run(words: Vec<OsString>) -> ! {
+    let words = with_command(with_digits(words));
     let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|usage| {
         let terminal = Terminal::new(words.iter().any(|word| word == "--json"));
         if let [_, source, command, ..] = &words[..]

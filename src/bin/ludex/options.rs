@@ -156,7 +156,7 @@ impl ResourceFlags {
 }
 
 /// Most of what the machine or container has free. A share of the whole is the floor, since other programs give way.
-fn default_memory_limit() -> Option<usize> {
+pub fn default_memory_limit() -> Option<usize> {
     let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let on_machine = Some(system.available_memory().max(system.total_memory() / 4)).filter(|bytes| *bytes > 0)?;
@@ -169,7 +169,7 @@ fn default_memory_limit() -> Option<usize> {
     usize::try_from(room / 10 * 9).ok()
 }
 
-fn parse_size(text: &str) -> Result<usize, String> {
+pub fn parse_size(text: &str) -> Result<usize, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let power = match unit.to_ascii_uppercase().trim_end_matches("IB").trim_end_matches('B') {
         "" => Some(0),

@@ -14,7 +14,7 @@ mod matches;
 mod matrix;
 mod nash;
 mod play;
-mod playout;
+pub mod playout;
 mod run;
 pub mod scale;
 mod solve;

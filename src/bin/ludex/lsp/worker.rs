@@ -1,10 +1,10 @@
 //! Checks one document in a process of its own, which reads a [`Job`] and writes a [`Finding`] on each line.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use ludex::Resources;
@@ -19,6 +19,9 @@ use super::{Event, problems};
 
 /// Set in the environment of `ludex lsp`, this makes it a worker.
 pub const SIGN: &str = "LUDEX_LSP_WORKER";
+
+/// The words that start the command, where it is not a program of its own but runs inside Python.
+pub static INVOCATION: OnceLock<Vec<OsString>> = OnceLock::new();
 
 const MEMORY: usize = 2 << 30;
 
@@ -41,7 +44,7 @@ pub enum Finding {
 
 pub struct Launcher {
     /// Looked up once, since an upgrade may replace the file.
-    program: PathBuf,
+    invocation: Vec<OsString>,
     timeout: Duration,
     events: Sender<Event>,
     started: u64,
@@ -57,7 +60,11 @@ pub struct Running {
 
 impl Launcher {
     pub fn new(timeout: Duration, events: Sender<Event>) -> io::Result<Launcher> {
-        Ok(Launcher { program: std::env::current_exe()?, timeout, events, started: 0 })
+        let invocation = match INVOCATION.get() {
+            Some(words) => words.clone(),
+            None => vec![std::env::current_exe()?.into()],
+        };
+        Ok(Launcher { invocation, timeout, events, started: 0 })
     }
 
     /// Starts nothing if the document has been closed.
@@ -67,7 +74,8 @@ impl Launcher {
         }
         let open = documents.all().iter().map(|open| (open.uri.clone(), open.document.text().to_owned())).collect();
         let job = serde_json::to_vec(&Job { uri: uri.to_owned(), open, timeout: self.timeout })?;
-        let mut command = Command::new(&self.program);
+        let mut command = Command::new(&self.invocation[0]);
+        command.args(&self.invocation[1..]);
         let mut process = command.arg("lsp").env(SIGN, "1").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         self.started += 1;
         let (input, output) = (process.stdin.take(), process.stdout.take());
