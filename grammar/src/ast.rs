@@ -50,6 +50,36 @@ pub enum ItemKind {
     Print(Vec<Expr>),
     Assume(Vec<Expr>),
     Letters(LetterKind, Vec<Name>),
+    For(Arc<Loop>),
+}
+
+impl Item {
+    /// Whether it passes the test, or is a loop in which some item does.
+    pub fn contains(&self, test: &dyn Fn(&ItemKind) -> bool) -> bool {
+        test(&self.kind) || matches!(&self.kind, ItemKind::For(it) if it.body.iter().any(|inner| inner.contains(test)))
+    }
+}
+
+/// `for x in D { ... }` at the top of a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub pattern: Pattern,
+    pub domain: Expr,
+    pub body: Vec<Item>,
+    /// The body with its braces.
+    pub braces: Span,
+    pub(crate) height: u32,
+}
+
+impl Loop {
+    /// The same loop, with only the items that pass the test, in inner loops too.
+    pub fn keeping(&self, is_kept: fn(&ItemKind) -> bool) -> Loop {
+        let thinned = |item: &Item| match &item.kind {
+            ItemKind::For(inner) => Item { kind: ItemKind::For(Arc::new(inner.keeping(is_kept))), ..item.clone() },
+            _ => item.clone(),
+        };
+        Loop { body: self.body.iter().filter(|item| is_kept(&item.kind)).map(thinned).collect(), ..self.clone() }
+    }
 }
 
 /// What the letters of a declaration stand for: any truth values, any knowers or any relations.
@@ -348,7 +378,7 @@ pub enum ExprKind {
     Bool(bool),
     None,
     Integer(i64),
-    /// A number written with a point, such as `0.25`.
+    /// A number written with a point, such as `0.25`, or one such as `1e-3` that is no 64-bit integer.
     Decimal(Box<RBig>),
     String(Arc<str>),
     /// Two parts or more, or one with a trailing comma.

@@ -7,7 +7,7 @@ use ludex_diagnostic::{Diagnostic, FileId, MAX_DIGITS, Span};
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Argument, Block, Branch, Expr, ExprKind, ItemKind, MAX_NESTING, Name, Operation, Operator, TreeNode};
-use crate::ast::{File, Pattern, Statement, StatementKind, Tree, Visibility};
+use crate::ast::{File, Item, Loop, Pattern, Statement, StatementKind, Tree, Visibility};
 use crate::literal;
 use crate::token::{Goal, Literal, Modifier};
 
@@ -91,8 +91,15 @@ impl<'a> SyntaxBuilder<'a> {
             self.errors.push(Diagnostic::too_many_digits().at(span));
             return ExprKind::Integer(0);
         }
-        if let Some((whole, fraction)) = written.split_once('.') {
-            return ExprKind::Decimal(Box::new(literal::decimal(whole, fraction)));
+        if written.contains(['.', 'e', 'E']) {
+            let Some(value) = literal::decimal(written) else {
+                let message = format!("this exponent is larger than the limit of {}", literal::MAX_EXPONENT);
+                self.errors.push(Diagnostic::limit(message).at(span));
+                return ExprKind::Integer(0);
+            };
+            let is_whole = !written.contains('.') && value.denominator().is_one();
+            let whole = i64::try_from(value.numerator()).ok().filter(|_| is_whole);
+            return whole.map_or_else(|| ExprKind::Decimal(Box::new(value)), ExprKind::Integer);
         }
         let value = literal::whole_number(written);
         if value.is_none_or(|value| i64::try_from(value).is_err()) {
@@ -266,6 +273,15 @@ impl<'a> SyntaxBuilder<'a> {
         } else {
             Block { statements: Vec::new(), span, height: 1 }
         }
+    }
+
+    pub fn for_item(&mut self, pattern: Pattern, domain: Expr, mut body: Vec<Item>, braces: Span) -> ItemKind {
+        let inner = |item: &Item| if let ItemKind::For(inner) = &item.kind { inner.height } else { 0 };
+        let mut height = 1 + body.iter().map(inner).max().unwrap_or(0);
+        if !self.admits(height, braces) {
+            (body, height) = (Vec::new(), 1);
+        }
+        ItemKind::For(Arc::new(Loop { pattern, domain, body, braces, height }))
     }
 
     pub fn call(&mut self, callee: Expr, arguments: Vec<Argument>) -> StatementKind {

@@ -18,6 +18,7 @@ pub(crate) struct ParserInput {
 /// What encloses a line, which decides what its first word may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Enclosure {
+    /// The top of a file, or the body of a loop there.
     File,
     Game,
     Tree,
@@ -34,6 +35,7 @@ impl Enclosure {
             (Enclosure::Tree, _) | (_, Some(Kind::Keyword(Keyword::Tree))) => Enclosure::Tree,
             (_, Some(Kind::Keyword(Keyword::Game { .. }))) => Enclosure::Game,
             (_, Some(Kind::Keyword(Keyword::Automaton))) => Enclosure::Automaton,
+            (Enclosure::File, Some(Kind::Reserved(Reserved::For))) => Enclosure::File,
             _ => Enclosure::Block,
         }
     }
@@ -108,6 +110,10 @@ impl LayoutPass<'_> {
 
     /// Returns what the token turned out to be.
     fn push(&mut self, mut token: Token, next: Option<Kind>) -> Kind {
+        if self.follows_separator(token, next) {
+            self.output.last_mut().into_iter().for_each(|semicolon| semicolon.kind = Kind::Newline);
+            self.level.leader = None;
+        }
         if token.kind == Kind::Name
             && let Some(keyword) = self.keyword(&self.text[token.span.bytes()], next)
         {
@@ -138,10 +144,29 @@ impl LayoutPass<'_> {
         token.kind
     }
 
+    /// In the body of a script's loop, `;` separates statements. After a program it does so only if one plainly follows.
+    fn follows_separator(&self, token: Token, next: Option<Kind>) -> bool {
+        if self.previous() != Some(Kind::Semicolon) || self.level.enclosure != Enclosure::File || self.outer.is_empty()
+        {
+            return false;
+        }
+        let has_program =
+            matches!(self.level.leader, Some(Kind::Keyword(Keyword::Play | Keyword::Program | Keyword::Strategy)));
+        let has_operand = !matches!(
+            next,
+            None | Some(Kind::Newline | Kind::Semicolon | Kind::Close(_) | Kind::Bar | Kind::Ampersand)
+        );
+        let word = look_up(FILE_WORDS, &self.text[token.span.bytes()]);
+        !has_program
+            || matches!(token.kind, Kind::Reserved(Reserved::For | Reserved::Def | Reserved::Let) | Kind::Close(_))
+            || has_operand && word.is_some_and(|word| can_follow(word, next))
+    }
+
     fn starts_bare_expression(&self, kind: Kind) -> bool {
-        use Reserved::{Def, Let, Move, Var};
-        let is_declaration = matches!(kind, Kind::Keyword(_) | Kind::Reserved(Def | Let | Move | Var));
-        self.goal == Goal::Input && self.level.enclosure == Enclosure::File && !is_declaration
+        use Reserved::{Def, For, Let, Move, Var};
+        let is_declaration = matches!(kind, Kind::Keyword(_) | Kind::Reserved(Def | For | Let | Move | Var));
+        let ends_loop = kind == Kind::Close(Bracket::Curly) && !self.outer.is_empty();
+        self.goal == Goal::Input && self.level.enclosure == Enclosure::File && !is_declaration && !ends_loop
     }
 
     fn keyword(&self, word: &str, next: Option<Kind>) -> Option<Keyword> {

@@ -74,6 +74,11 @@ fn word(lexer: &mut Lexer<Lexeme>) -> Filter<Kind> {
 }
 
 fn number(lexer: &mut Lexer<Lexeme>) -> Kind {
+    let rest = lexer.remainder();
+    let signed = rest.strip_prefix(['e', 'E']).map(|exponent| exponent.strip_prefix(['+', '-']).unwrap_or(exponent));
+    if let Some(digits) = signed.filter(|digits| digits.starts_with(|first: char| first.is_ascii_digit())) {
+        lexer.bump(rest.len() - digits.len() + length_while(digits, |digit| digit.is_ascii_digit()));
+    }
     let letters = length_while(lexer.remainder(), unicode_ident::is_xid_continue);
     lexer.bump(letters);
     if letters == 0 { Kind::Literal(Literal::Number) } else { Kind::Invalid }

@@ -188,6 +188,7 @@ impl Mistake<'_> {
         let example = match (self.line.enclosure, self.kind(start)) {
             _ if let Some(binder) = self.unfinished_binder() => Some(binder),
             _ if matches!(self.parser.goal, Goal::Expression | Goal::Program) => None,
+            (Enclosure::File, Some(Kind::Reserved(Reserved::For))) => Some("for n in 1..=4 { print solve(Nim([n])) }"),
             (Enclosure::Tree, _) => Some("go -> bob { left -> (0, 2), right -> (3, 1) }"),
             (_, Some(Kind::Keyword(_) | Kind::Reserved(_))) => look_up(EXAMPLES, self.text(start)),
             _ => None,

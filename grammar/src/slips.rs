@@ -98,13 +98,14 @@ pub(crate) fn read(text: &str, refused: usize) -> Slip {
         '^' => slip(
             1,
             Kind::Invalid,
-            "there is no `^`; write `and` for a wedge, multiply for a power, or write `xor([a, b])`",
+            "there is no `^`; write `and` for a wedge, `pow(x, n)` for a power, or write `xor([a, b])`",
         ),
         '0'..='9' => Slip {
             length: written.len(),
             meant: Kind::Invalid,
-            error: Diagnostic::error(format!("`{written}` is neither a number nor a name"))
-                .note("numbers look like `12` or `0.25`, a product needs `*`, and such a name needs backquotes"),
+            error: Diagnostic::error(format!("`{written}` is neither a number nor a name")).note(
+                "numbers look like `12`, `0.25` or `1e-3`, a product needs `*`, and such a name needs backquotes",
+            ),
         },
         _ => slip(first.len_utf8(), Kind::Invalid, &format!("unexpected character {}", show(&first.to_string()))),
     }

@@ -62,6 +62,11 @@ pub fn walk_item(visitor: &mut impl Visitor, item: &Item) {
         ItemKind::Let(_, expr) | ItemKind::Use(expr) | ItemKind::Assert(expr) => visitor.expr(expr),
         ItemKind::Play(program) => visitor.program(program),
         ItemKind::Print(all) | ItemKind::Assume(all) => exprs(visitor, all),
+        ItemKind::For(repeated) => {
+            visitor.expr(&repeated.domain);
+            visitor.bind(&repeated.pattern.names(), &[repeated.braces]);
+            repeated.body.iter().for_each(|item| visitor.item(item));
+        }
         ItemKind::ImportModule(_) | ItemKind::ImportFile(_) | ItemKind::Letters(..) => {}
     }
 }

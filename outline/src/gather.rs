@@ -18,6 +18,8 @@ struct Gatherer<'o> {
     players: FxHashSet<Arc<str>>,
     /// The place and the documentation of the item or member being visited.
     declaration: (Span, Option<Arc<str>>),
+    /// The bodies of the loops around the item being visited, outermost first.
+    loops: Vec<Span>,
 }
 
 pub(crate) fn file(outline: &mut Outline, tree: &ast::File) {
@@ -26,13 +28,16 @@ pub(crate) fn file(outline: &mut Outline, tree: &ast::File) {
         scope: SymbolScope::File,
         players: FxHashSet::default(),
         declaration: (Span::NOWHERE, None),
+        loops: Vec::new(),
     };
     tree.items.iter().for_each(|item| gatherer.item(item));
 }
 
 impl Visitor for Gatherer<'_> {
     fn item(&mut self, item: &ast::Item) {
-        self.scope = SymbolScope::File;
+        self.loops.retain(|body| item.span.start < body.end);
+        let rest_of_loop = self.loops.last().map(|body| item.span.bytes().start..body.bytes().end);
+        self.scope = rest_of_loop.map_or(SymbolScope::File, SymbolScope::Local);
         self.declaration = (item.span, item.doc.clone());
         self.outline.items.push((item.span.bytes(), matches!(item.kind, ItemKind::Use(_))));
         match &item.kind {
@@ -50,6 +55,7 @@ impl Visitor for Gatherer<'_> {
                 self.outline.imports.push((home, path.span.bytes()));
             }
             ItemKind::Let(pattern, _) => pattern.names().iter().for_each(|name| self.declare(name, Sort::Constant)),
+            ItemKind::For(repeated) => self.loops.push(repeated.braces),
             ItemKind::Letters(kind, letters) => {
                 let sort = match kind {
                     ast::LetterKind::Atom => Sort::Proposition,

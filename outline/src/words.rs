@@ -65,7 +65,7 @@ pub(crate) static KEYWORDS: &[KeywordHelp] = &[
     word("reveal", "reveal e to p", "Adds a value to what players perceive of this step. Without `to`, all perceive it."),
     word("to", "reveal e to p", "Says who perceives the value: a player, or a list or set of players."),
     word("require", "require c", "Makes the move illegal if `c` is false at this point."),
-    word("for", "for x in D { ... }", "Goes through a domain in order, as a statement or in `[e for x in D if c]`."),
+    word("for", "for x in D { ... }", "Goes through a domain in order: as a statement of a rule or a script, or in `[e for x in D if c]`."),
     word("while", "while c { ... }", "Repeats statements, or with `do` a program, for as long as `c` holds."),
     word("do", "while f do program", "Starts the program that is repeated. In an automaton, it gives the move."),
     word("if", "if c then a else b", "Chooses between values or programs. A statement is written `if c { ... } else { ... }`."),

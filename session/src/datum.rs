@@ -6,7 +6,7 @@ use std::fmt;
 use ludex_check::types::mentions;
 use ludex_game::formula::Strategy;
 use ludex_game::{Limits, Rational, Result};
-use ludex_ir::{Type, Value};
+use ludex_ir::{Opaque, Type, Value};
 
 use crate::in_use::GameInUse;
 use crate::{Notation, built_ins, validity};
@@ -39,7 +39,7 @@ impl Datum {
             (Value::Int(integer), Type::Int(_) | Type::Rational) => Datum::Number((*integer).into()),
             (Value::Rational(fraction), _) => Datum::Number(Rational::clone(fraction)),
             (Value::Text(name), Type::Opaque(_)) => Datum::Other(name.to_string()),
-            (Value::Opaque(opaque), _) if opaque.0.is::<Strategy>() => Datum::Declaration(write(value, ty, in_use)?),
+            (Value::Opaque(opaque), _) if is_strategy(opaque) => Datum::Declaration(write(value, ty, in_use)?),
             (Value::Opaque(opaque), _) if let Some(source) = validity::source_of(opaque) => {
                 Datum::Declaration(source.to_owned())
             }
@@ -74,6 +74,10 @@ impl Datum {
     pub(crate) fn brief(&self) -> String {
         clip(self.to_string())
     }
+}
+
+fn is_strategy(opaque: &Opaque) -> bool {
+    opaque.0.is::<Strategy>() || opaque.0.downcast_ref().is_some_and(built_ins::Foreign::is_strategy)
 }
 
 fn is_opaque(ty: &Type) -> bool {

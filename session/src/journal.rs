@@ -37,7 +37,7 @@ enum Action {
 
 impl Action {
     fn has(&self, wanted: fn(&ItemKind) -> bool) -> bool {
-        matches!(self, Action::Input(file) if file.items.iter().any(|item| wanted(&item.kind)))
+        matches!(self, Action::Input(file) if file.items.iter().any(|item| item.contains(&wanted)))
     }
 
     fn plays(&self) -> bool {
@@ -51,6 +51,10 @@ fn is_use(kind: &ItemKind) -> bool {
 
 fn is_play(kind: &ItemKind) -> bool {
     matches!(kind, ItemKind::Play(_))
+}
+
+fn is_assume(kind: &ItemKind) -> bool {
+    matches!(kind, ItemKind::Assume(_))
 }
 
 impl Session {
@@ -78,11 +82,18 @@ impl Session {
         let stopped_at = outcome.as_ref().err().map_or(u32::MAX, |stop| stop.span.start);
         file.items.retain(|item| match item.kind {
             ItemKind::Print(_) | ItemKind::Assert(_) => false,
-            ItemKind::Use(_) | ItemKind::Play(_) | ItemKind::Let(..) | ItemKind::Assume(_) => {
+            ItemKind::For(_) if !item.contains(&|kind| is_use(kind) || is_play(kind) || is_assume(kind)) => false,
+            ItemKind::Use(_) | ItemKind::Play(_) | ItemKind::Let(..) | ItemKind::Assume(_) | ItemKind::For(_) => {
                 item.span.end <= stopped_at
             }
             _ => true,
         });
+        for item in &mut file.items {
+            if let ItemKind::For(repeated) = &mut item.kind {
+                *repeated =
+                    Arc::new(repeated.keeping(|kind| !matches!(kind, ItemKind::Print(_) | ItemKind::Assert(_))));
+            }
+        }
         if !file.items.is_empty() {
             self.record(Action::Input(file), before);
         }
@@ -115,7 +126,7 @@ impl Session {
         let (index, before) = last.ok_or_else(|| Diagnostic::error("there is nothing to take back"))?;
         let keeps_game = entries[index].action.plays() && !entries[index].action.has(is_use);
         match &mut entries[index].action {
-            Action::Input(file) => file.items.retain(|item| !is_use(&item.kind) && !is_play(&item.kind)),
+            Action::Input(file) => file.items.retain(|item| !item.contains(&is_use) && !item.contains(&is_play)),
             Action::Load(_) | Action::Visit(..) => drop(entries.remove(index)),
         }
         if keeps_game {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ludex_check::{Query, Script, Statement, StatementKind};
+use ludex_check::{OpenLoop, Query, Round, Script, Statement, StatementKind};
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::formula::Strategy;
 use ludex_ir::Value;
@@ -21,16 +21,39 @@ pub(crate) struct Stop {
 impl Session {
     /// What the statements before a failure did stays done.
     pub(crate) fn run_script(&mut self, script: Script) -> Result<(), Stop> {
-        for statement in script.statements {
-            let outcome = self.execute(&statement);
+        self.run_statements(&script.statements)?;
+        self.state.environment = script.environment;
+        Ok(())
+    }
+
+    fn run_statements(&mut self, statements: &[Statement]) -> Result<(), Stop> {
+        use StatementKind::{For, Let, Rounds, Use};
+        for statement in statements {
+            let before = matches!(statement.kind, Rounds(_) | For(_)).then(|| self.state.clone());
+            let outcome = self.execute(statement);
             self.pass_on_warnings();
-            if outcome.is_ok() || !matches!(statement.kind, StatementKind::Use(_) | StatementKind::Let(..)) {
-                self.state.environment = statement.environment;
+            match (&outcome, before) {
+                // A loop that fails is taken back whole, so that none of its names is left behind.
+                (Err(_), Some(before)) => self.state = before,
+                (Err(_), None) if matches!(statement.kind, Use(_) | Let(..)) => {}
+                _ => self.state.environment = statement.environment.clone(),
             }
             outcome.map_err(|failure| Stop { span: statement.span, failure: failure.or_at(statement.span) })?;
         }
-        self.state.environment = script.environment;
         Ok(())
+    }
+
+    fn run_round(&mut self, round: &Round) -> Outcome<()> {
+        self.run_statements(&round.statements).map_err(|stop| stop.failure.note(&round.note))
+    }
+
+    fn run_open_loop(&mut self, repeated: &OpenLoop) -> Outcome<()> {
+        let members = self.forgetting(&repeated.domain, |this| this.value(&repeated.domain))?;
+        members.parts().iter().enumerate().try_for_each(|(number, member)| {
+            let round = self.workspace.compiler.round(repeated, number, member.clone());
+            let round = self.workspace.conclude(round)?;
+            self.run_round(&round)
+        })
     }
 
     fn execute(&mut self, statement: &Statement) -> Outcome<()> {
@@ -42,6 +65,8 @@ impl Session {
             StatementKind::Print(queries) => self.print(queries)?,
             StatementKind::Let(slot, query) => slot.fill(self.forgetting(query, |this| this.value(query))?),
             StatementKind::Assume(queries) => self.state.in_use = Some(self.assuming(queries)?),
+            StatementKind::Rounds(rounds) => rounds.iter().try_for_each(|round| self.run_round(round))?,
+            StatementKind::For(repeated) => self.run_open_loop(repeated)?,
         }
         Ok(())
     }
@@ -109,8 +134,10 @@ impl Session {
 
     pub(crate) fn value_at(&self, query: &Query, current: Option<&CurrentPosition>) -> Outcome<Value> {
         let Some(in_use) = &self.state.in_use else {
-            let analyses = Arc::new(Analyses::new(&self.context));
-            return Ok(Evaluator::new(None, analyses, self.context.limits.clone()).value(query, None)?);
+            let analyses = Arc::new(Analyses::new(&self.context, self.sets));
+            let value = Evaluator::new(None, analyses.clone(), self.context.limits.clone()).value(query, None);
+            self.context.warn_all(analyses.take_warnings());
+            return Ok(value?);
         };
         let current = current.unwrap_or(&in_use.current[0]);
         let value = in_use.evaluator().value(query, Some((&current.position, &in_use.checker)));

@@ -13,7 +13,7 @@ use crate::elaborate::{Checked, EarlyEvaluator, Elaborator, SharedByRuns};
 use crate::imports::{Importer, Modules};
 use crate::names::Mentions;
 use crate::script::{game_to_use, playable, script};
-use crate::{Environment, Instance, LoadMode, Loader, Query, Script, games};
+use crate::{Environment, Instance, LoadMode, Loader, OpenLoop, Query, Round, Script, games};
 
 type Compiled<T> = Result<T, Vec<Diagnostic>>;
 
@@ -55,6 +55,11 @@ impl Compiler {
         });
         self.modules = modules;
         checked
+    }
+
+    /// Checks the round of a loop that has this number, from 0, now that its value is known.
+    pub fn round(&mut self, repeated: &OpenLoop, number: usize, value: ludex_ir::Value) -> Compiled<Round> {
+        self.run(&repeated.environment, |cx| repeated.round(cx, number, value))
     }
 
     pub fn game(&mut self, environment: &Environment, syntax: &ast::Expr) -> Compiled<Arc<Instance>> {

@@ -40,7 +40,7 @@ pub(crate) fn item_names(item: &ast::Item) -> Vec<&ast::Name> {
     }
 }
 
-fn may_be_statement(item: &ast::Item) -> bool {
+pub(crate) fn may_be_statement(item: &ast::Item) -> bool {
     use DefinitionKind as D;
     match &item.kind {
         ItemKind::Definition(definition) => {
@@ -52,7 +52,7 @@ fn may_be_statement(item: &ast::Item) -> bool {
 
 /// Says which of the definitions after the first `use` are statements. `outer` has every name but the file's own.
 fn classes(file: &ast::File, outer: &Scope, in_use: bool) -> Vec<ItemClass> {
-    let first = file.items.iter().position(|item| in_use || matches!(item.kind, ItemKind::Use(_)));
+    let first = file.items.iter().position(|item| in_use || item.contains(&|kind| matches!(kind, ItemKind::Use(_))));
     let is_late = |index: usize| first.is_some_and(|first| index >= first) && may_be_statement(&file.items[index]);
     let indices = 0..file.items.len();
     let mut classes: Vec<_> =

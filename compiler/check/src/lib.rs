@@ -34,4 +34,4 @@ pub use games::{
 };
 pub use imports::{ALWAYS_LOADED, Loader};
 pub use move_pattern::MovePattern;
-pub use script::{LetValue, LoadMode, Query, Script, Statement, StatementKind};
+pub use script::{LetValue, LoadMode, OpenLoop, Query, Round, Script, Statement, StatementKind};

@@ -16,7 +16,7 @@ use crate::built_ins::BuiltIn;
 use crate::code::value_of;
 pub use crate::names::MoveName;
 use crate::types::{PROGRAM, STRATEGY};
-use crate::{LetValue, MovePattern};
+use crate::{Instance, LetValue, MovePattern};
 
 /// The number of an `Ask` whose answer is the same at all positions.
 pub(crate) const ONCE: usize = 0;
@@ -96,6 +96,10 @@ pub enum Operator {
     Mover,
     /// A query of the table, with an operand for each parameter. A field's operand is the result that has it.
     BuiltIn(&'static BuiltIn),
+    /// Its operand is evaluated at the start of this game, whichever is in use.
+    AtStart(Arc<Instance>),
+    /// Its operand is a move or a list of moves, which it gives as text.
+    Written,
     /// What a script's `let` has computed.
     Result(LetValue),
 }
@@ -129,7 +133,8 @@ impl Operator {
     /// Whether a term's value may differ between positions. A program is one value, whatever it tests.
     pub(crate) fn varies(&self, ty: &Type, operands_vary: impl FnOnce() -> bool) -> bool {
         match self {
-            Operator::Result(_) | Operator::Inquiry(..) => false,
+            Operator::Result(_) | Operator::Inquiry(..) | Operator::AtStart(_) => false,
+            Operator::BuiltIn(built_in) if built_in.is_field() => operands_vary(),
             Operator::BuiltIn(built_in) => *ty != PROGRAM && (built_in.needs_game() || operands_vary()),
             Operator::Step(..) => *ty == Type::Move && operands_vary(),
             _ => *ty != PROGRAM && *ty != STRATEGY,
@@ -222,7 +227,7 @@ fn find<'a>(root: &'a Expr, is_wanted: impl Fn(&'a Expr) -> bool) -> Option<&'a 
             let Fragment::Expr(expr) = node else { continue };
             match Quote::of(expr) {
                 _ if is_wanted(expr) => return Some(expr),
-                Some(Quote { operator: Operator::Inquiry(..), .. }) => {}
+                Some(Quote { operator: Operator::Inquiry(..) | Operator::AtStart(_), .. }) => {}
                 Some(quote) if seen.insert(std::ptr::from_ref(quote)) => pending.extend(&quote.operands),
                 _ => {}
             }

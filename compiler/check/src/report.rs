@@ -28,6 +28,14 @@ impl Errors {
         }
     }
 
+    /// Removes the errors at these places, of those that were added after there were `count`.
+    pub fn take_back(&mut self, count: usize, places: &[Span]) -> Vec<Diagnostic> {
+        let is_meant = |error: &mut Diagnostic| error.span().is_some_and(|span| places.contains(&span));
+        let taken: Vec<_> = self.all.extract_if(count.., is_meant).collect();
+        taken.iter().filter_map(Diagnostic::span).for_each(|span| _ = self.indices.remove(&span));
+        taken
+    }
+
     pub fn has_one_at(&self, span: Span) -> bool {
         self.indices.contains(&span)
     }

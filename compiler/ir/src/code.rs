@@ -76,6 +76,8 @@ pub enum ExprKind {
     /// Whether the value is in the domain. It has the shape of the domain's elements, and may also be optional.
     Contains(Box<Expr>, Box<Expr>),
     Fold(Fold, Box<Expr>),
+    /// A function that no back end compiles: see [`crate::apply`].
+    Interpreted(InterpretedFunction, Box<Expr>),
     /// The closure of the first domain under a successor function, which is the second domain with the local bound to a
     /// member.
     Reach(Box<Expr>, Local, Box<Expr>),
@@ -164,6 +166,33 @@ pub enum Fold {
     /// Of integers, bit by bit, or of truth values.
     Xor,
     Distinct,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum InterpretedFunction {
+    /// Of a pair: a number and an integer.
+    Power,
+    /// Of a domain of numbers.
+    Product,
+    /// Of a domain. It gives a list.
+    Sorted,
+    SquareRoot,
+    Exponential,
+    Logarithm,
+}
+
+impl InterpretedFunction {
+    /// As it is written in source.
+    pub fn name(self) -> &'static str {
+        match self {
+            InterpretedFunction::Power => "pow",
+            InterpretedFunction::Product => "product",
+            InterpretedFunction::Sorted => "sorted",
+            InterpretedFunction::SquareRoot => "sqrt",
+            InterpretedFunction::Exponential => "exp",
+            InterpretedFunction::Logarithm => "log",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

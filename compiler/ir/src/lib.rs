@@ -18,12 +18,12 @@ mod walk;
 
 pub use board::ScalarAxes;
 pub use code::{
-    Arithmetic, Block, Callee, Clause, Comparison, Expr, ExprKind, Fold, Function, Local, Procedure, SetOperation,
-    Statement, StatementKind, VariableId,
+    Arithmetic, Block, Callee, Clause, Comparison, Expr, ExprKind, Fold, Function, InterpretedFunction, Local,
+    Procedure, SetOperation, Statement, StatementKind, VariableId,
 };
 pub use interpret::{
-    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, REVEALED, calculate,
-    convert,
+    Context, Host, Interpreter, MAX_CALL_DEPTH, MAX_ITERATIONS, MAX_LIST_LENGTH, MAX_WHILE_ROUNDS, REVEALED, apply,
+    calculate, convert,
 };
 pub use layout::{Axis, Bits, Grid, Layout, MAX_STATE_BITS, Slot};
 pub use packing::{StateRef, read_bit};

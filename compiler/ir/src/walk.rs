@@ -80,7 +80,7 @@ macro_rules! visit_operands {
         use ExprKind as E;
         match $kind {
             E::Constant(_) | E::Local(_) | E::Variable(_) | E::Mover | E::Stuck | E::Repetitions(_) | E::Every => {}
-            E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) => $visit(a),
+            E::Not(a) | E::Fill(a) | E::Part(a, _) | E::Convert(a) | E::Fold(_, a) | E::Interpreted(_, a) => $visit(a),
             E::Let(_, a, b)
             | E::Compare(_, a, b)
             | E::Arithmetic(_, a, b)

@@ -113,7 +113,7 @@ static PROGRAMS: &[Entry] = &[
 static NUMBERS: &[Entry] = &[
     Entry::new("payoff", &[P], FRACTION, Semantics::Number(payoff), "What `p` is paid at this end."),
     Entry::new("positions", &[F], COUNT, Semantics::Number(positions),
-        "How many positions of the whole game satisfy `f`."),
+        "How many positions of the whole game satisfy `f`.").of_any_game(),
     Entry::new("prob", &[SAMPLE], FRACTION, Semantics::Number(prob), "The chance that a sample of `a` is true.")
         .linted(lacks_a_coin),
     Entry::new("expectation", &[P, QUANTITY, GIVEN], FRACTION, Semantics::Number(expectation),

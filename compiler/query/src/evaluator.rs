@@ -170,6 +170,10 @@ impl Host for QueryHost<'_> {
                 let formula = lowering.inquired(quote, arguments)?;
                 self.analyst(span)?.decide(&LetterQuestion { inquiry: *inquiry, letters, formula, span })?
             }
+            Operator::AtStart(game) => self.analyst(span)?.at_start(game, &|evaluator, start| {
+                evaluator.shared().evaluate(&quote.operands[0], &arguments[1..], Some(start))
+            })?,
+            Operator::Written => self.analyst(span)?.written(&operand(0)?, point()?),
             Operator::Toss => return Err(coin_as_value(span)),
             Operator::BuiltIn(built_in) if built_in.evaluation::<Semantics>().is_none() => {
                 self.analyse(built_in, quote, arguments, span)?

@@ -29,7 +29,7 @@ pub use evaluator::{Evaluator, opened};
 pub use leaves::{Deferred, interpreted};
 pub use letters::failure_of;
 use ludex_game::formula::Oracle;
-pub use request::{Analyst, Argument, LetterQuestion, Request};
+pub use request::{Analyst, Argument, EvaluateAtStart, LetterQuestion, Request};
 pub use worlds::view_mask;
 
 /// A position, with the model checker of the model that it lies in.

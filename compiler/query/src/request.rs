@@ -10,7 +10,10 @@ use ludex_game::formula::{Formula, Pattern, Proposition, Question, Strategy};
 use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Type, Value};
 
-use crate::{Deferred, EvaluationPoint};
+use crate::{Deferred, EvaluationPoint, Evaluator};
+
+/// Works out a value, given the evaluator of some game and the start of that game.
+pub type EvaluateAtStart<'a> = &'a dyn Fn(&Evaluator, EvaluationPoint) -> Result<Value>;
 
 pub trait Analyst: Send + Sync {
     /// The function has no parameters and asks nothing.
@@ -18,6 +21,12 @@ pub trait Analyst: Send + Sync {
 
     /// A call of a built-in that the analyst has added to the table. It has a position unless it is given its games.
     fn analyse(&self, request: &Request, point: Option<EvaluationPoint>) -> Result<Value>;
+
+    /// A value at the start of another game, in a form that can leave that game.
+    fn at_start(&self, game: &Arc<Instance>, evaluate: EvaluateAtStart) -> Result<Value>;
+
+    /// A move or a list of moves of this game, in that form.
+    fn written(&self, moves: &Value, point: EvaluationPoint) -> Value;
 
     /// Whether a player has a winning strategy in a logic game.
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value>;

@@ -98,17 +98,26 @@ impl BranchProbabilities {
     }
 
     /// The expected payoffs when play starts at each of the nodes with the given probability.
-    pub(crate) fn expected_from(&self, tree: &Tree, mut pending: Vec<(usize, Rational)>) -> Vec<Rational> {
+    pub(crate) fn expected_from(&self, tree: &Tree, starts: Vec<(usize, Rational)>) -> Vec<Rational> {
         let mut payoffs = vec![Rational::ZERO; tree.players().len()];
-        while let Some((node, reach)) = pending.pop() {
+        for (node, reach) in self.ends(tree, starts) {
             if let TreeNode::End { outcome } = tree.node(node) {
                 let paid = &tree.outcomes()[outcome as usize];
                 payoffs.iter_mut().zip(paid).for_each(|(sum, payoff)| *sum += reach.times(payoff));
             }
-            let likely = tree.children(node).filter(|&child| !self.0[child].is_zero());
-            pending.extend(likely.map(|child| (child, reach.times(&self.0[child]))));
         }
         payoffs
+    }
+
+    /// The ends that play may come to from such nodes, each with its probability.
+    pub fn ends(&self, tree: &Tree, mut pending: Vec<(usize, Rational)>) -> impl Iterator<Item = (usize, Rational)> {
+        let nodes = std::iter::from_fn(move || {
+            let (node, reach) = pending.pop()?;
+            let likely = tree.children(node).filter(|&child| !self.0[child].is_zero());
+            pending.extend(likely.map(|child| (child, reach.times(&self.0[child]))));
+            Some((node, reach))
+        });
+        nodes.filter(move |(node, _)| matches!(tree.node(*node), TreeNode::End { .. }))
     }
 
     /// Two nodes of one information set at which the probabilities differ.

@@ -14,7 +14,9 @@ mod subgame_perfect;
 mod synthesis;
 
 pub use endless::{PathSolution, Synthesised, opportunist, synthesise_for_path, winners_of_play};
-pub use profile::{Deviation, best_response, expected_payoffs, exploitability, nash_deviation, subgame_deviation};
+pub use profile::{
+    Deviation, best_response, expected_payoffs, exploitability, mean_at_end, nash_deviation, subgame_deviation,
+};
 pub use source::write_strategy;
 pub use subgame_perfect::{PerfectEquilibrium, subgame_perfect_equilibria};
 pub use synthesis::synthesise;

@@ -38,7 +38,7 @@ struct Action {
 
 impl<'a> DecisionProcess<'a> {
     /// Explores from the distinct states laid end to end in `roots`. `profile` has a strategy for each player, in order.
-    /// `pay` takes the place of the game's payoffs at the ends, if it is given.
+    /// `pay` takes the place of the game's payoffs, earnings and discount, if it is given.
     pub fn explore(
         game: &'a dyn Game,
         (profile, free): (&[BoundStrategy<'_>], Option<Player>),
@@ -47,6 +47,7 @@ impl<'a> DecisionProcess<'a> {
         limits: &'a Limits,
     ) -> Result<DecisionProcess<'a>> {
         let (words, ledger) = (game.info().words(), Ledger::of(game)?);
+        let earns = ledger.earns() && pay.is_none();
         let mut explorer = Explorer::new(words, roots)?;
         let mut steps = Steps::default();
         let (mut process, mut actions) = (Process::new(game.info().players.len()), Vec::new());
@@ -64,14 +65,14 @@ impl<'a> DecisionProcess<'a> {
                 let mut parts = odds.iter().zip(step).filter_map(|(odds, made)| Some(odds.as_ref()?.get(made)));
                 let chance = parts.try_fold(Rational::ONE, |chance, part| Some(chance * part?));
                 if let Some(chance) = chance.filter(|chance| !chance.is_zero()) {
-                    let earned = if ledger.earns() { ledger.earned(state, step)? } else { Vec::new() };
+                    let earned = if earns { ledger.earned(state, step)? } else { Vec::new() };
                     ways.push((place.map(|place| step[place]), index, (explorer.reach(successor)?.0, chance, earned)));
                 }
             }
             ways.sort_by_key(|(made, ..)| *made);
             let action = |ways: &[Way]| {
                 process.add_action(ways.iter().map(|(.., (target, chance, earned))| (*target, chance, &earned[..])));
-                Action { made: ways[0].0, steps: ways.iter().map(|way| way.1).filter(|_| ledger.earns()).collect() }
+                Action { made: ways[0].0, steps: ways.iter().map(|way| way.1).filter(|_| earns).collect() }
             };
             actions.push(Vec::from_iter(ways.chunk_by(|left, right| left.0 == right.0).map(action)));
             match ways.is_empty() {
@@ -80,7 +81,7 @@ impl<'a> DecisionProcess<'a> {
             }
         }
         let mut roots: Vec<_> = (0..(roots.len() / words) as Node).collect();
-        let copies = process.discount(&ledger.discount(), &mut roots)?;
+        let copies = if pay.is_some() { Vec::new() } else { process.discount(&ledger.discount(), &mut roots)? };
         Ok(DecisionProcess { game, limits, free, process, roots, positions: explorer.into_states(), copies, actions })
     }
 

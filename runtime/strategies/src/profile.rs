@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Behaviour, Conduct, Oracle, Strategy};
 use ludex_game::graph::{Graph, StateSet, shortest_play};
 use ludex_game::{Actor, Game, Limits, Move, Player, Rational, Result};
@@ -72,6 +73,31 @@ pub fn expected_payoffs(
     position: &[u64],
 ) -> Result<Vec<Rational>> {
     first_value(checker, (profile, None), position)
+}
+
+/// The expected value of a quantity at the end of play. It fails unless play is sure to end.
+pub fn mean_at_end(
+    checker: &ModelChecker,
+    profile: &[BoundStrategy<'_>],
+    position: &[u64],
+    quantity: &dyn Fn(&[u64]) -> Result<Rational>,
+) -> Result<Rational> {
+    let mean = |quantity: &dyn Fn(&[u64]) -> Result<Rational>| -> Result<Rational> {
+        let pay = |end: &[u64]| Ok(vec![quantity(end)?; profile.len()]);
+        let process =
+            DecisionProcess::explore(checker.rules(), (profile, None), position, Some(&pay), checker.limits())?;
+        Ok(process.solve()?.require_exact(process.roots[0])?.swap_remove(0))
+    };
+    if profile.is_empty() {
+        return Err(Diagnostic::error("this needs players, and the game has none").into());
+    }
+    match mean(&|_| Ok(Rational::ONE))? {
+        ending if ending.is_one() => mean(quantity),
+        ending => {
+            let message = format!("play by these strategies ends only with probability {ending}, so there is no mean");
+            Err(Diagnostic::error(message).into())
+        }
+    }
 }
 
 /// The values of [`DecisionProcess::solve`] at one position.

@@ -2,19 +2,21 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ludex_check::Instance;
 use ludex_check::built_ins::parameters::Takes;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::formula::{Pattern, Proposition, Question};
 use ludex_game::{Player, Result};
 use ludex_ir::{Function, Rules, Value};
 use ludex_logic::{ModelChecker, PositionSet};
-use ludex_query::{Analyst, EvaluationPoint, LetterQuestion, Request};
+use ludex_query::{Analyst, EvaluateAtStart, EvaluationPoint, LetterQuestion, Request};
 use ludex_validity::Letter;
 
 use parking_lot::Mutex;
 
 use super::solving::LazySolution;
-use super::{Call, Evaluate};
+use super::{Call, Evaluate, elsewhere};
+use crate::Sets;
 use crate::constructions::refereed;
 use crate::context::Context;
 use crate::in_use::{CurrentPosition, GameInUse};
@@ -28,6 +30,10 @@ pub(crate) struct Analyses {
     pub(super) unlisted: Mutex<Option<PositionSet>>,
     /// It is kept because scripts ask for its fields one call at a time.
     pub(super) latest_solution: Mutex<Option<Arc<LazySolution>>>,
+    /// The game that an analysis was last given, for the same reason.
+    pub(super) latest_other: Mutex<Option<GameInUse>>,
+    /// How such a game keeps its sets of positions.
+    pub(super) sets: Sets,
     pub store: OnceLock<Arc<SolvedPositions>>,
     /// Present if the game in use is written as rules.
     pub rules: OnceLock<Arc<Rules>>,
@@ -48,12 +54,14 @@ impl Drop for AnalysesInUse {
 }
 
 impl Analyses {
-    pub fn new(context: &Context) -> Analyses {
+    pub fn new(context: &Context, sets: Sets) -> Analyses {
         Analyses {
             context: context.clone(),
             current: Mutex::default(),
             unlisted: Mutex::default(),
             latest_solution: Mutex::default(),
+            latest_other: Mutex::default(),
+            sets,
             store: OnceLock::new(),
             rules: OnceLock::new(),
             grundy_numbers: Mutex::default(),
@@ -89,10 +97,16 @@ impl Analyst for Analyses {
         if let Some((_, oracle)) = point.filter(|_| lists) {
             ModelChecker::behind(oracle).refuse(&format!("`{name}`"))?;
         }
-        super::automata::with_memories(
-            &Call { request, point, analyses: self, limits: &self.context.limits },
-            *evaluate,
-        )
+        let call = &Call { request, point, analyses: self, limits: &self.context.limits };
+        elsewhere::field(call, *evaluate).unwrap_or_else(|| super::automata::with_memories(call, *evaluate))
+    }
+
+    fn at_start(&self, game: &Arc<Instance>, evaluate: EvaluateAtStart) -> Result<Value> {
+        self.at_start_of(game, evaluate)
+    }
+
+    fn written(&self, moves: &Value, (_, oracle): EvaluationPoint) -> Value {
+        elsewhere::written(moves, &*oracle.game())
     }
 
     fn wins(&self, player: Player, point: EvaluationPoint) -> Result<Value> {

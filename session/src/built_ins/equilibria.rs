@@ -40,11 +40,11 @@ pub(super) static FAMILY: Family = Family {
     topic: "Equilibria",
     analyses: &[
         Analysis::new("nash", NASH_PARAMETERS, |_| list_of(EQUILIBRIUM), nash,
-            "The Nash equilibria, or those of another kind, each with `payoff` and `strategy`."),
+            "The Nash equilibria, or those of another kind, each with `payoff` and `strategy`.").of_any_game(),
         Analysis::new("undominated", &[flag("mixed"), flag("weak"), flag("by_type")], survivors_type, undominated,
-            "Each player's strategies that survive iterated dominance."),
+            "Each player's strategies that survive iterated dominance.").of_any_game(),
         Analysis::new("rationalisable", &[], survivors_type, rationalisable,
-            "Each player's reduced strategies that survive forward induction."),
+            "Each player's reduced strategies that survive forward induction.").of_any_game(),
     ],
     results: &[ResultType {
         ty: EQUILIBRIUM,

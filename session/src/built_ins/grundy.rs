@@ -11,7 +11,8 @@ use super::{Analysis, Call, Family};
 pub(super) static FAMILY: Family = Family {
     topic: "Impartial games",
     analyses: &[
-        Analysis::new("grundy", &[], COUNT, grundy, "The Sprague-Grundy number of this position of an impartial game."),
+        Analysis::new("grundy", &[], COUNT, grundy, "The Sprague-Grundy number of this position of an impartial game.")
+            .of_any_game(),
     ],
     results: &[],
 };

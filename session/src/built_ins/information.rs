@@ -12,10 +12,11 @@ use super::{Analysis, Call, Family, Here};
 pub(super) static FAMILY: Family = Family {
     topic: "Information",
     analyses: &[
-        Analysis::new("information_sets", &[P], COUNT, information_sets, "At how many information sets `p` moves."),
-        Analysis::new("perfect_recall", &[P], TRUTH, perfect_recall, "Whether `p` never forgets."),
+        Analysis::new("information_sets", &[P], COUNT, information_sets, "At how many information sets `p` moves.")
+            .of_any_game(),
+        Analysis::new("perfect_recall", &[P], TRUTH, perfect_recall, "Whether `p` never forgets.").of_any_game(),
         Analysis::new("no_miracles", &[P], TRUTH, no_miracles,
-            "Whether one move never separates positions that `p` confuses."),
+            "Whether one move never separates positions that `p` confuses.").of_any_game(),
         Analysis::new("from_updates", &[], TRUTH, from_updates,
             "Whether this tree could have come from repeated product update."),
     ],

@@ -26,9 +26,9 @@ pub(super) static FAMILY: Family = Family {
     topic: "The long run",
     analyses: &[
         Analysis::new("reach_probability", &[WHO, F], FRACTION, |call| probability(call, Aim::Reach),
-            "The greatest probability with which `who` can force a visit to `f`."),
+            "The greatest probability with which `who` can force a visit to `f`.").of_any_game(),
         Analysis::new("keep_probability", &[WHO, F], FRACTION, |call| probability(call, Aim::Keep),
-            "The greatest probability with which `who` can keep `f` true for as long as the game lasts."),
+            "The greatest probability with which `who` can keep `f` true for as long as the game lasts.").of_any_game(),
         Analysis::new("reach_strategy", &[WHO, F], |call| strategies_like(&call.arguments[0].ty),
             |call| strategies(call, Aim::Reach),
             "A strategy that attains `reach_probability(who, f)`, or for a list of players one for each."),

@@ -5,6 +5,7 @@ mod analyst;
 mod automata;
 mod call;
 mod deliberation;
+mod elsewhere;
 mod equilibria;
 mod grundy;
 mod information;
@@ -20,6 +21,7 @@ use std::sync::LazyLock;
 
 pub(crate) use analyst::{Analyses, AnalysesInUse};
 use call::{Call, Here, numbers, opaque};
+pub(crate) use elsewhere::Foreign;
 use ludex_check::Instance;
 use ludex_check::built_ins::{BuiltIns, QueryEntry};
 use ludex_game::Result;
@@ -79,6 +81,8 @@ fn result_types() -> impl Iterator<Item = &'static ResultType> {
 pub(crate) fn write(opaque: &Opaque, ty: &Type, in_use: Option<&GameInUse>) -> Result<String> {
     if let Some(written) = result_types().find_map(|result| (result.write)(opaque)) {
         written
+    } else if let Some(foreign) = opaque.0.downcast_ref::<Foreign>() {
+        foreign.write(ty)
     } else if let Some(instance) = opaque.0.downcast_ref::<Instance>() {
         Ok(instance.name.clone())
     } else if let Some((strategy, in_use)) = opaque.0.downcast_ref::<Strategy>().zip(in_use) {

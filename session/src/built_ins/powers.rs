@@ -28,7 +28,7 @@ pub(super) static FAMILY: Family = Family {
         Analysis::new("synthesise", &[P, F], |_| STRATEGY.optional(), super::synthesis::synthesise,
             "A strategy for `p` that ensures `f`, which may be a path formula, or `none`."),
         Analysis::new("powers", &[takes("p", Takes::Group)], |_| list_of(list_of(Type::Opaque("outcome"))), list_powers,
-            "The minimal sets of outcomes that `p`, a player or a list of players, can force."),
+            "The minimal sets of outcomes that `p`, a player or a list of players, can force.").of_any_game(),
         Analysis::new("bisimilar", &[G, H], TRUTH, |call| compare(call, bisimulation_difference),
             "Whether two games match step by step.").linted(|games| warn_of_unshared(games, IGNORED)),
         Analysis::new("trace_equivalent", &[G, H], TRUTH, |call| compare(call, trace_difference),

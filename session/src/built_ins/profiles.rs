@@ -17,22 +17,25 @@ use ludex_ir::Value;
 use ludex_logic::{ModelChecker, bind_profile};
 
 use super::{Analysis, Call, Family, Here, numbers, opaque};
-use crate::equilibria::{require_payoffs, strategy, subgame_with_payoffs};
+use crate::equilibria::{require_payoffs, strategy, subgame, subgame_with_payoffs};
 
 #[rustfmt::skip]
 pub(super) static FAMILY: Family = Family {
     topic: "Strategy profiles",
     analyses: &[
-        Analysis::new("expected", &[PROFILE], PAYOFFS, expected, "The expected payoffs of a profile."),
+        Analysis::new("expected", &[PROFILE], PAYOFFS, expected, "The expected payoffs of a profile.").of_any_game(),
+        Analysis::new("mean", &[takes("e", Takes::Quantity), PROFILE], FRACTION, mean,
+            "The expected value of `e` at the end of play. Of a truth value, the probability.").of_any_game(),
         Analysis::new("best_response", &[P, PROFILE], |_| STRATEGY, best_response,
-            "The best reply of `p` to the others' strategies."),
+            "The best reply of `p` to the others' strategies.").of_any_game(),
         Analysis::new("exploitability", &[PROFILE], FRACTION, exploitability,
-            "What a player gains on average by a best response."),
-        Analysis::new("is_nash", &[PROFILE], TRUTH, is_nash, "Whether the profile is a Nash equilibrium."),
+            "What a player gains on average by a best response.").of_any_game(),
+        Analysis::new("is_nash", &[PROFILE], TRUTH, is_nash, "Whether the profile is a Nash equilibrium.")
+            .of_any_game(),
         Analysis::new("is_subgame_perfect", &[PROFILE], TRUTH, is_subgame_perfect,
-            "Whether the profile is an equilibrium of every subgame."),
+            "Whether the profile is an equilibrium of every subgame.").of_any_game(),
         Analysis::new("is_perfect_bayesian", &[PROFILE, takes("belief", Takes::Quantity).or(0)], TRUTH,
-            is_perfect_bayesian, "Whether the profile and beliefs are a perfect Bayesian equilibrium."),
+            is_perfect_bayesian, "Whether the profile and beliefs are a perfect Bayesian equilibrium.").of_any_game(),
     ],
     results: &[],
 };
@@ -84,6 +87,24 @@ fn expected(call: &Call) -> Result<Value> {
     }
     let (tree, probabilities) = tree_and_probabilities(call, &here, Coverage::OnPath)?;
     Ok(numbers(&probabilities.expected(&tree)))
+}
+
+fn mean(call: &Call) -> Result<Value> {
+    let here @ Here { checker, position, .. } = call.playable()?;
+    let at_end = |end: &[u64]| {
+        let value = call.deferred(0).at((end, checker)).map_err(|error| error.in_state(end, None))?;
+        Ok(value.rational())
+    };
+    if here.has_perfect_information() {
+        let profile = bind_profile(checker, call.strategies(1))?;
+        return Ok(ludex_strategies::mean_at_end(checker, &profile, position, &at_end)?.into());
+    }
+    let tree = subgame(&*here.game, position, call.limits)?;
+    let probabilities = branch_probabilities(checker, &tree, call.strategies(1), None, Coverage::OnPath, call.limits)?;
+    let add = |sum, (end, chance): (usize, Rational)| {
+        call.limits.check().and_then(|()| Ok(sum + chance * at_end(tree.state(end))?))
+    };
+    Ok(probabilities.ends(&tree, vec![(0, Rational::ONE)]).try_fold(Rational::ZERO, add)?.into())
 }
 
 fn best_response(call: &Call) -> Result<Value> {

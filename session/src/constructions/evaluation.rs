@@ -66,7 +66,7 @@ impl Dispute {
 impl EvaluationGame {
     pub fn new(formula: Arc<EvaluationFormula>, in_use: Option<&GameInUse>, context: &Context) -> EvaluationGame {
         let limits = &context.limits;
-        let alone = || Evaluator::new(None, Arc::new(Analyses::new(context)), limits.clone());
+        let alone = || Evaluator::new(None, Arc::new(Analyses::new(context, crate::Sets::default())), limits.clone());
         let evaluator = in_use.map_or_else(alone, |in_use| in_use.evaluator().clone());
         let objective = match (formula.claims.independence(), formula.claims.has_fixed_points()) {
             (Some(_), _) => Objective::Undetermined,

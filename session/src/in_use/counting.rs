@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use ludex_diagrams::{Pace, Winner};
 use ludex_game::information::{self, TreeSize, check_moves};
-use ludex_game::{Information, Limits, Result, Tally};
+use ludex_game::{Information, Limits, Tally};
 
 use super::GameInUse;
 use crate::{Outcome, solving};
@@ -51,10 +51,7 @@ impl GameInUse {
             if game.info().information == Information::Perfect {
                 return Ok((ludex_solve::count_tree(game, position, limits)?, true));
             }
-            let size = information::tree_size(game, position, limits)?;
-            let mut lapses = (0..game.info().players.len())
-                .map(|player| information::perfect_recall(game, position, player, limits));
-            Ok((size, lapses.find_map(Result::transpose).transpose()?.is_none()))
+            information::tree_size_and_recall(game, &*self.plain_rules(), position, limits)
         })
     }
 

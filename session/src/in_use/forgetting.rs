@@ -19,8 +19,8 @@ use crate::{Outcome, Session};
 #[rustfmt::skip]
 const FORWARD: &[&str] = &[
     "afterwards", "alike", "always", "best", "best_response", "can_force", "ensures", "eventually", "exact", "expected",
-    "exploitability", "is_nash", "is_subgame_perfect", "keeps", "knows_how", "payoff", "powers", "rounds_played", "solve",
-    "strategy", "synthesise", "until", "value", "values", "weighted",
+    "exploitability", "is_nash", "is_subgame_perfect", "keeps", "knows_how", "mean", "payoff", "powers",
+    "rounds_played", "solve", "strategy", "synthesise", "until", "value", "values", "weighted",
 ];
 
 /// A strategy that was found on one set of positions means nothing on another.

@@ -86,7 +86,7 @@ impl GameInUse {
 
     pub(crate) fn with_sets(instance: Arc<Instance>, context: &Context, sets: Sets) -> Outcome<GameInUse> {
         let limits = &context.limits;
-        let analyses = Arc::new(AnalysesInUse(Arc::new(Analyses::new(context))));
+        let analyses = Arc::new(AnalysesInUse(Arc::new(Analyses::new(context, sets))));
         if let GameSource::Rules(rules) = &instance.source {
             analyses.0.rules.get_or_init(|| rules.clone());
         }

@@ -48,7 +48,7 @@ impl Session {
 
     /// Evaluates a query again, and gives the reason of the last analysis in it, if that gave one.
     pub(crate) fn last_objection(&self, query: &Query, current: Option<&CurrentPosition>) -> Option<String> {
-        let mut analyses = Analyses::new(&self.context);
+        let mut analyses = Analyses::new(&self.context, self.sets);
         analyses.reasons = Reasons(Some(Mutex::default()));
         let analyses = Arc::new(analyses);
         let in_use = self.state.in_use.as_ref();

@@ -106,10 +106,16 @@ impl Loader {
         items.filter_map(|item| if let ast::ItemKind::Game(game) = &item.kind { Some(&**game) } else { None })
     }
 
-    /// The declaration or statement at the top of a file that holds this place.
+    /// The declaration or statement at the top of a file, or in a loop there, that holds this place.
     pub fn item_around(&self, span: Span) -> Option<&ast::Item> {
-        let items = &self.parsed.get(&span.file)?.as_ref().ok()?.items;
-        items.get(items.partition_point(|item| item.span.end <= span.start))
+        let mut items = &self.parsed.get(&span.file)?.as_ref().ok()?.items;
+        loop {
+            let item = items.get(items.partition_point(|item| item.span.end <= span.start))?;
+            match &item.kind {
+                ast::ItemKind::For(repeated) if repeated.braces.start <= span.start => items = &repeated.body,
+                _ => return Some(item),
+            }
+        }
     }
 
     /// A source that was read before keeps its number for as long as its text stays the same.

@@ -13,7 +13,7 @@ use ludex_query::Evaluator;
 use self::loader::{Contents, Loader};
 use crate::built_ins::Analyses;
 use crate::context::Context;
-use crate::{Origin, Outcome, Source};
+use crate::{Origin, Outcome, Sets, Source};
 
 /// The sources that have been read, and the compiler with what it has made of them.
 pub(crate) struct Workspace {
@@ -28,7 +28,8 @@ impl Workspace {
     pub fn new(context: &Context) -> Workspace {
         let shared = context.clone();
         let evaluate = move |query: &Query| {
-            let evaluator = Evaluator::new(None, Arc::new(Analyses::new(&shared)), shared.limits.clone());
+            let evaluator =
+                Evaluator::new(None, Arc::new(Analyses::new(&shared, Sets::default())), shared.limits.clone());
             evaluator.value(query, None).map_err(ludex_game::Error::into_diagnostic)
         };
         Workspace {

@@ -12,7 +12,7 @@ use crate::elaborate::{Actual, Checked, Elaborator, Unchecked, comprehension, el
 use crate::names::Binding;
 use crate::types::{self, fits, is_number, join, lengths, loosened, shown};
 
-const DOMAIN: Parameter = takes("domain", Takes::Value);
+pub(super) const DOMAIN: Parameter = takes("domain", Takes::Value);
 
 #[rustfmt::skip]
 pub(super) static FUNCTIONS: &[BuiltIn] = &[
@@ -35,7 +35,7 @@ pub(super) static FUNCTIONS: &[BuiltIn] = &[
 
 impl<'s> Call<'s> {
     /// The arguments in the order of the parameters, none of which has a default.
-    fn arguments<const N: usize>(&mut self, cx: &mut Elaborator) -> Checked<[Actual<'s>; N]> {
+    pub(super) fn arguments<const N: usize>(&mut self, cx: &mut Elaborator) -> Checked<[Actual<'s>; N]> {
         let actuals = std::mem::take(&mut self.actuals);
         let arranged = cx.arrange(self.built_in.name, &self.built_in.formals(), actuals, self.span)?;
         arranged.into_iter().flatten().collect::<Vec<_>>().try_into().map_err(|_| Unchecked::Reported)
@@ -48,24 +48,24 @@ impl<'s> Call<'s> {
     }
 
     /// The only argument, as a domain.
-    fn domain(&mut self, cx: &mut Elaborator) -> Checked<Expr> {
+    pub(super) fn domain(&mut self, cx: &mut Elaborator) -> Checked<Expr> {
         self.value(cx).and_then(|value| cx.as_domain(value))
     }
 
-    fn is_undefined_for(&self, cx: &mut Elaborator, domain: &Expr) -> Checked<Expr> {
+    pub(super) fn is_undefined_for(&self, cx: &mut Elaborator, domain: &Expr) -> Checked<Expr> {
         let elements = shown(element_type(domain));
         cx.error(domain.span, format!("`{}` is not defined for elements that are {elements}", self.built_in.name))
     }
 }
 
 /// An argument as a value, which must not be `none`.
-fn value_of(cx: &mut Elaborator, actual: Actual) -> Checked<Expr> {
+pub(super) fn value_of(cx: &mut Elaborator, actual: Actual) -> Checked<Expr> {
     let value = cx.expr_of_binding(actual.value, "this argument", actual.span)?;
     Ok(cx.ir.required(value))
 }
 
 /// The same elements, each of which fails if it is `none`.
-fn without_none(cx: &mut Elaborator, domain: Expr) -> Expr {
+pub(super) fn without_none(cx: &mut Elaborator, domain: Expr) -> Expr {
     let Type::Optional(_) = element_type(&domain) else { return domain };
     let span = domain.span;
     let (local, member) = cx.ir.new_local(element_type(&domain), span);

@@ -62,7 +62,7 @@ pub(super) static MAKERS: &[BuiltIn] = &[
 
 /// A call of a maker. Its games have been checked, and its other arguments are still syntax.
 pub(crate) struct MakerCall<'s> {
-    name: &'static str,
+    pub(super) name: &'static str,
     games: Vec<Arc<Instance>>,
     /// For each parameter, its argument if one was given.
     arguments: Vec<Option<&'s ast::Expr>>,

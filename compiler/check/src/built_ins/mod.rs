@@ -1,11 +1,13 @@
 //! The table of built-in names. Each has one entry, which holds its signature, its documentation and what it does.
 //!
-//! The checker's own entries are in this folder: `types`, `functions` on values, the `primitives` that rules or the
+//! The checker's own entries are in this folder: `types`, `functions` on values and `numbers`, the `primitives` that rules or the
 //! checker itself must understand, and the `makers` of games. Every other query is a [`QueryEntry`] of the crate that
 //! evaluates it, and is added with [`BuiltIns::with_queries`].
 
+mod elsewhere;
 mod functions;
 mod makers;
+mod numbers;
 pub mod parameters;
 mod primitives;
 mod queries;
@@ -14,6 +16,7 @@ mod validity;
 
 use std::any::Any;
 
+pub(crate) use elsewhere::belongs_to_a_game;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Limits;
 use ludex_grammar::ast;
@@ -25,7 +28,7 @@ pub use queries::{COUNT, CallTypes, FRACTION, Gives, PAYOFFS, QueryEntry, TRUTH}
 use rustc_hash::FxHashMap;
 
 use crate::elaborate::{Actual, Checked, Elaborator, Formal};
-use crate::names::Scope;
+use crate::names::{Binding, Scope};
 use crate::quote::Quote;
 
 #[derive(Clone, Copy)]
@@ -135,6 +138,7 @@ impl BuiltIns {
             ("Types", types::TYPES),
             ("Functions", functions::FUNCTIONS),
             ("Functions", primitives::OF_RULES),
+            ("Mathematics", numbers::NUMBERS),
             ("Formulas", primitives::FORMULAS),
             ("Programs and updates", primitives::PROGRAMS),
             ("Games from games", makers::MAKERS),
@@ -206,7 +210,18 @@ impl Elaborator<'_> {
             Kind::Maker(make) => {
                 return MakerCall::new(self, built_in, arguments, span, scope).and_then(|it| make(self, &it));
             }
-            Kind::Primitive(_) | Kind::Query(..) => self.query_arguments(built_in, arguments, span, scope)?,
+            Kind::Primitive(_) | Kind::Query(..) => {
+                let (first, others) =
+                    arguments.split_at(usize::from(built_in.may_take_game() && !arguments.is_empty()));
+                let mut actuals = self.query_arguments(built_in, (0, first), span, scope)?;
+                if let [Actual { name: None, value: Binding::Value(game), .. }] = &actuals[..]
+                    && game.ty == crate::types::GAME
+                {
+                    return self.query_elsewhere(built_in, game, others, span, scope);
+                }
+                actuals.extend(self.query_arguments(built_in, (first.len(), others), span, scope)?);
+                actuals
+            }
             Kind::Fold(_) => self.actuals(arguments, scope, Self::fold_argument)?,
             _ => self.actuals(arguments, scope, Self::argument)?,
         };

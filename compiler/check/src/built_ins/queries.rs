@@ -6,6 +6,7 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_grammar::ast::{self, ExprKind as K};
 use ludex_ir::{Expr, ExprKind, Type};
 
+use super::elsewhere::{at_home, exported};
 use super::parameters::{NONE, Parameter, Takes};
 use super::{BuiltIn, Call, Kind, entry};
 use crate::code::{self, Lets};
@@ -48,6 +49,7 @@ pub(crate) struct QuerySignature {
     is_temporal: bool,
     pub needs_validation: bool,
     lint: Option<Lint>,
+    may_take_game: bool,
 }
 
 /// Looks at the arguments of a call, and gives a warning if they probably mean something else.
@@ -68,6 +70,7 @@ impl<E: Copy> QueryEntry<E> {
             is_temporal: false,
             needs_validation: false,
             lint: None,
+            may_take_game: false,
         };
         QueryEntry { name, parameters, doc, signature, evaluation }
     }
@@ -96,6 +99,12 @@ impl<E: Copy> QueryEntry<E> {
         self
     }
 
+    /// A game may come before its arguments, and is then analysed from its start.
+    pub const fn of_any_game(mut self) -> Self {
+        self.signature.may_take_game = true;
+        self
+    }
+
     /// `lint` looks at the arguments of each call, and may give a warning, which is placed at the call.
     pub const fn linted(mut self, lint: Lint) -> Self {
         self.signature.lint = Some(lint);
@@ -118,6 +127,16 @@ impl BuiltIn {
         self.query_signature().is_some_and(|signature| signature.is_temporal)
     }
 
+    /// Whether a game may come before its arguments.
+    pub fn may_take_game(&self) -> bool {
+        self.query_signature().is_some_and(|signature| signature.may_take_game)
+    }
+
+    /// Whether it is a field of a result. No other query is written as an example.
+    pub(crate) fn is_field(&self) -> bool {
+        self.query_signature().is_some() && self.example.is_some()
+    }
+
     /// Whether it is about the game in use, and not about games that it is given.
     pub(crate) fn needs_game(&self) -> bool {
         self.parameters.first().is_none_or(|first| first.takes != Takes::Game)
@@ -125,15 +144,16 @@ impl BuiltIn {
 }
 
 impl Elaborator<'_> {
+    /// Checks some arguments of a call, which follow so many `earlier` ones.
     pub(super) fn query_arguments<'s>(
         &mut self,
         built_in: &'static BuiltIn,
-        arguments: &'s [ast::Argument],
+        (earlier, arguments): (usize, &'s [ast::Argument]),
         span: Span,
         scope: &Scope,
     ) -> Checked<Vec<Actual<'s>>> {
         self.warn_if_knowledge_is_ignored(built_in.name, span, scope);
-        self.each(arguments.iter().enumerate(), |this, (index, ast::Argument { name, value: syntax })| {
+        self.each((earlier..).zip(arguments), |this, (index, ast::Argument { name, value: syntax })| {
             let named = |it: &&Parameter| name.as_ref().is_some_and(|name| *name.text == *it.name);
             let parameter = built_in.parameters.iter().find(named).or(built_in.parameters.get(index));
             let value = match (parameter.map(|parameter| parameter.takes), &syntax.kind) {
@@ -244,6 +264,11 @@ impl Elaborator<'_> {
             Takes::Game => GAME,
             Takes::Strategy => STRATEGY,
             Takes::Program => PROGRAM,
+            Takes::Quantity if value.ty == Type::Bool => {
+                let [one, zero] = [1, 0].map(|int| Box::new(code::integer(int, span)));
+                let indicator = code::expr(ExprKind::If(value.into(), one, zero), Type::int(0, 1), span);
+                return self.coerce(indicator, &Type::Rational);
+            }
             Takes::Quantity => Type::Rational,
         };
         self.coerce(value, &ty)
@@ -261,9 +286,15 @@ impl Elaborator<'_> {
         if whole.ty == Type::Never {
             return Ok(whole);
         }
-        let fields = self.built_ins.fields.iter().filter(|(owner, _)| *owner == whole.ty);
+        let home = at_home(&whole.ty);
+        let wanted = home.as_ref().map_or(&whole.ty, |(ty, _)| ty);
+        let fields = self.built_ins.fields.iter().filter(|(owner, _)| owner == wanted);
         let fields: Vec<_> = fields.map(|(_, field)| field).collect();
         match fields.iter().find(|field| *field.name == *name.text) {
+            Some(field) if let Some(((_, in_matrix), signature)) = home.zip(field.query_signature()) => {
+                let ty = (signature.gives)(&CallTypes { arguments: std::slice::from_ref(&whole), in_matrix });
+                self.quote(Operator::BuiltIn(field), vec![whole], exported(&ty, in_matrix), span)
+            }
             Some(field) => self.quote_query(field, vec![whole], span),
             None => self.fail(no_field(&whole.ty, name, fields.iter().map(|field| field.name).collect())),
         }

@@ -85,14 +85,19 @@ impl<'c> Elaborator<'c> {
             ast::Comparison::In | ast::Comparison::NotIn => {
                 let element = self.expr(left, scope);
                 let domain = self.domain(right, scope);
-                let contains = self.contains(element?, domain?, span)?;
+                let (element, domain) = (element?, domain?);
+                let contains =
+                    self.as_written(element, &domain).and_then(|element| self.contains(element, domain, span))?;
                 return Ok(if comparison == ast::Comparison::In { contains } else { self.ir.not(contains, span) });
             }
         };
         let orders = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
         let side: CheckBranch = if orders { Self::value } else { Self::expr };
         let (left, right) = (side(self, left, scope), side(self, right, scope));
-        let (left, right, ty) = self.unify_pair(left?, right?, "the two sides of this comparison")?;
+        let (left, right) = (left?, right?);
+        let left = self.as_written(left, &right)?;
+        let right = self.as_written(right, &left)?;
+        let (left, right, ty) = self.unify_pair(left, right, "the two sides of this comparison")?;
         match &ty {
             Type::Set(_) if orders => self.advise(span, "sets have no order", "for a subset, write `a - b == []`"),
             _ if orders && mentions(&ty, |part| matches!(part, Type::Opaque(_) | Type::Text)) => {

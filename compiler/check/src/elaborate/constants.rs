@@ -19,6 +19,7 @@ impl Elaborator<'_> {
             return Err(Unchecked::Pending);
         }
         if !self.ir.is_closed(expr) {
+            self.wanting_constants.extend((!self.ir.effects.of(expr).varies()).then_some(expr.span));
             let error = Diagnostic::error(format!("{what} must be a constant")).at(expr.span);
             let culprit = Fragment::reachable([Fragment::Expr(expr)]).find_map(|node| match node {
                 Fragment::Expr(part) => why_unknown(part).map(|why| (part.span, why)),

@@ -13,7 +13,7 @@ use crate::quote::Operator;
 use crate::types::{capacity, shown};
 
 /// A `for` with its pattern, or an `if`.
-type ClauseSyntax<'s> = (Option<&'s ast::Pattern>, &'s ast::Expr);
+pub(super) type ClauseSyntax<'s> = (Option<&'s ast::Pattern>, &'s ast::Expr);
 
 impl Elaborator<'_> {
     pub fn range(
@@ -100,7 +100,18 @@ impl Elaborator<'_> {
         syntax: impl Iterator<Item = ClauseSyntax<'s>>,
         span: Span,
         scope: &Scope,
-        element: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
+        element: impl Fn(&mut Self, &Scope) -> Checked<Expr>,
+    ) -> Checked<Expr> {
+        let clauses = &Vec::from_iter(syntax);
+        self.loop_or_unroll(clauses, span, scope, &element, |this| this.as_loop(clauses, span, scope, &element))
+    }
+
+    fn as_loop(
+        &mut self,
+        syntax: &[ClauseSyntax],
+        span: Span,
+        scope: &Scope,
+        element: impl Fn(&mut Self, &Scope) -> Checked<Expr>,
     ) -> Checked<Expr> {
         let outer = (self.ir.unreached, self.setting.generic);
         let mut is_void = false;
@@ -108,7 +119,7 @@ impl Elaborator<'_> {
             let mut clauses = Vec::new();
             let mut conditions = Vec::new();
             let mut scope = scope.clone();
-            for (pattern, syntax) in syntax {
+            for &(pattern, syntax) in syntax {
                 let Some(pattern) = pattern else {
                     conditions.push(this.condition(syntax, &scope)?);
                     clauses.extend(conditions.last().cloned().map(Clause::If));
@@ -144,7 +155,7 @@ impl Elaborator<'_> {
         bindings: &[ast::Binding],
         span: Span,
         scope: &Scope,
-        body: impl FnOnce(&mut Self, &Scope) -> Checked<Expr>,
+        body: impl Fn(&mut Self, &Scope) -> Checked<Expr>,
     ) -> Checked<Expr> {
         if let Some(hidden) = bindings.iter().find_map(|binding| binding.without.as_ref())
             && !self.setting.allows_without

@@ -21,6 +21,7 @@ mod specialise;
 mod spelled;
 mod statements;
 mod types;
+mod unrolling;
 
 use std::sync::Arc;
 
@@ -33,7 +34,9 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::Limits;
 use ludex_grammar::ast;
 use ludex_ir::{Callee, Enumeration, Expr, Function, Type, Value};
+use rustc_hash::FxHashSet;
 use specialisations::Specialisations;
+pub(crate) use unrolling::round_note;
 
 use crate::Query;
 use crate::builder::IrBuilder;
@@ -124,6 +127,10 @@ pub(crate) struct Elaborator<'c> {
     depth: usize,
     /// Whether that has reached its limit since the outermost call.
     is_too_deep: bool,
+    /// The places of the errors that say something must be a constant, where the state is not to blame.
+    wanting_constants: Vec<Span>,
+    /// The comprehensions that have needed to be checked round by round.
+    unrolled: FxHashSet<Span>,
 }
 
 impl<'c> Elaborator<'c> {
@@ -143,6 +150,8 @@ impl<'c> Elaborator<'c> {
             uncertain: 0,
             depth: 0,
             is_too_deep: false,
+            wanting_constants: Vec::new(),
+            unrolled: FxHashSet::default(),
         }
     }
 

@@ -188,7 +188,8 @@ impl Elaborator<'_> {
 
     fn inner_scope(&mut self, routine: &Routine, passing: &PassedArguments) -> Checked<Scope> {
         let mut scope = routine.home.clone();
-        if scope.used.is_some() {
+        // A definition among a script's statements is in no namespace, so it must be told its own name.
+        if scope.used.is_some() || scope.locals().next().is_some() {
             scope.bind(&routine.definition.name, Binding::Routine(routine.clone()));
         }
         scope.used = scope.used.filter(|_| self.all_models().is_none());

@@ -18,6 +18,8 @@ pub(crate) struct Mentions {
     /// Every name that was bound inside, as a candidate for "did you mean".
     seen: Vec<Arc<str>>,
     repeated: Vec<Diagnostic>,
+    /// The names of what is called with several arguments, each with the place of all but the first.
+    calls: Vec<(Arc<str>, Span)>,
 }
 
 impl Mentions {
@@ -32,7 +34,15 @@ impl Mentions {
     pub fn errors(self, scope: &Scope) -> Vec<Diagnostic> {
         /// Looking for a near miss reads every name, so a file full of errors would take quadratic time.
         const MAX_UNKNOWN: usize = 20;
+        // In `nash(G, leader = A)`, only the checker can tell whether `A` is a name of `G`.
+        let may_be_elsewhere = |name: &ast::Name| {
+            let mut around =
+                self.calls.iter().filter(|(_, later)| later.start <= name.span.start && name.span.end <= later.end);
+            around
+                .any(|(callee, _)| matches!(scope.find(callee), Some(super::Found::BuiltIn(it)) if it.may_take_game()))
+        };
         let free = self.free.iter().filter(|name| scope.find(&name.text).is_none());
+        let free = free.take(MAX_UNKNOWN).filter(|name| !may_be_elsewhere(name));
         let hidden = scope.find("std").is_some_and(|found| !matches!(found, super::Found::BuiltIn(_)));
         let standard = self.standard.iter().filter(|name| !hidden && scope.find_standard(&name.text).is_none());
         let unknown =
@@ -63,6 +73,11 @@ impl Visitor for Mentions {
     fn item(&mut self, item: &ast::Item) {
         match &item.kind {
             ItemKind::Game(_) => {}
+            // Its body is looked at round by round, since a `use` in it brings in names.
+            ItemKind::For(repeated) => {
+                self.expr(&repeated.domain);
+                self.require_distinct(&repeated.pattern.names());
+            }
             ItemKind::Let(pattern, value) => {
                 self.expr(value);
                 self.bind(&pattern.names(), &[]);
@@ -115,6 +130,12 @@ impl Visitor for Mentions {
                 if (this.is_free(callee, "choice") || this.is_free(callee, "par")) && arguments.len() == 3 =>
             {
                 arguments[1..].iter().for_each(|game| this.expr(&game.value));
+            }
+            ExprKind::Call(callee, arguments)
+                if let (ExprKind::Name(name), [first, .., last]) = (&callee.kind, &arguments[..]) =>
+            {
+                this.calls.push((name.clone(), last.value.span.after(first.value.span)));
+                visit::walk_expr(this, expr);
             }
             _ => visit::walk_expr(this, expr),
         });

@@ -11,6 +11,10 @@ use super::{Entry, MoveName, Namespace, habits};
 use crate::built_ins::{BuiltIn, BuiltIns};
 use crate::games::SharedName;
 
+/// The built-ins that came after the first release. A move with such a name keeps its meaning inside its game.
+const HIDDEN_BY_MOVES: &[&str] =
+    &["argmax", "argmin", "ceil", "exp", "floor", "log", "mean", "pow", "product", "round", "sorted", "sqrt"];
+
 /// What a name or an argument stands for.
 #[derive(Clone)]
 pub(crate) enum Binding {
@@ -148,6 +152,7 @@ impl Scope {
             .or_else(|| {
                 self.namespace.outwards().find_map(|outer| declared(outer, name).or_else(|| imported(outer, name)))
             })
+            .or_else(|| self.move_named(name).filter(|_| HIDDEN_BY_MOVES.contains(&name)).map(Found::Move))
             .or_else(|| self.built_in(name).map(Found::BuiltIn))
             .or_else(|| self.move_named(name).map(Found::Move))
             .or_else(|| self.used.as_ref().and_then(|game| Some(Found::Declared(game, game.side(name)?))))

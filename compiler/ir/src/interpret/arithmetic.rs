@@ -1,13 +1,13 @@
 //! Arithmetic on integers and fractions.
 
 use ludex_diagnostic::{Diagnostic, Span};
-use ludex_game::{Rational, Result};
+use ludex_game::{Error, Rational, Result};
 
 use super::fault;
 use crate::{Arithmetic, Value};
 
 /// Repeated squaring would otherwise fill the memory within one operation, where no limit is polled.
-const MAX_FRACTION_BYTES: usize = 1 << 17;
+pub(super) const MAX_FRACTION_BYTES: usize = 1 << 17;
 
 /// The result of an operation on two integers or fractions, or its fault at `span`.
 pub fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Result<Value> {
@@ -18,10 +18,7 @@ pub fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Res
         _ => on_fractions(operation, a.rational(), b.rational()),
     };
     match result {
-        Some(Value::Rational(fraction)) if bytes(&fraction) > MAX_FRACTION_BYTES => {
-            let message = format!("this fraction is larger than the limit of {} bits", 8 * MAX_FRACTION_BYTES);
-            Err(Diagnostic::limit(message).at(span).into())
-        }
+        Some(Value::Rational(fraction)) if bytes(&fraction) > MAX_FRACTION_BYTES => Err(too_large(span)),
         Some(result) => Ok(result),
         None => {
             let (a, b) = (a.rational(), b.rational());
@@ -29,6 +26,12 @@ pub fn calculate(operation: Arithmetic, a: &Value, b: &Value, span: Span) -> Res
             Err(fault(span, format!("{cause} in {a} {} {b}", symbol(operation))))
         }
     }
+}
+
+pub(super) fn too_large(span: Span) -> Error {
+    Diagnostic::limit(format!("this fraction is larger than the limit of {} bits", 8 * MAX_FRACTION_BYTES))
+        .at(span)
+        .into()
 }
 
 fn on_fractions(operation: Arithmetic, a: Rational, b: Rational) -> Option<Value> {

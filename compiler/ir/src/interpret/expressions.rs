@@ -3,7 +3,7 @@
 use ludex_game::Result;
 
 use super::arithmetic::calculate;
-use super::{Evaluation, convert, fault, weigh};
+use super::{Evaluation, apply, convert, fault, weigh};
 use crate::{Expr, ExprKind, SetOperation, Value, with_stack};
 
 impl Evaluation<'_> {
@@ -70,6 +70,7 @@ impl Evaluation<'_> {
             }
             E::Contains(element, domain) => Value::Bool(self.contains(element, domain)?),
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
+            E::Interpreted(function, argument) => apply(*function, &self.value(argument)?, &expr.ty, expr.span)?,
             E::Reach(start, local, successors) => self.reach(expr, start, *local, successors)?,
             E::Call(callee, arguments) => {
                 let arguments = self.values(arguments)?;

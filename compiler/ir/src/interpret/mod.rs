@@ -6,6 +6,7 @@ mod domains;
 mod expressions;
 mod game;
 mod legality;
+mod mathematics;
 mod places;
 mod repetitions;
 mod statements;
@@ -17,6 +18,7 @@ pub use conversion::convert;
 pub use game::Interpreter;
 use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Limits, Player, Rational, Result};
+pub use mathematics::apply;
 pub use statements::REVEALED;
 
 use crate::{Expr, Function, Local, Rules, Value, VariableId, with_stack};

@@ -99,6 +99,7 @@ fn is_same_node(a: &Expr, b: &Expr) -> bool {
         (E::Sets(a, ..), E::Sets(b, ..)) => a == b,
         (E::Part(_, a), E::Part(_, b)) => a == b,
         (E::Fold(a, _), E::Fold(b, _)) => a == b,
+        (E::Interpreted(a, _), E::Interpreted(b, _)) => a == b,
         (E::Comprehension(a, _), E::Comprehension(b, _)) => a.iter().map(binding).eq(b.iter().map(binding)),
         (E::And(a), E::And(b)) | (E::Or(a), E::Or(b)) | (E::Build(a), E::Build(b)) | (E::Call(_, a), E::Call(_, b)) => {
             a.len() == b.len()

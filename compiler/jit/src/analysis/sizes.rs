@@ -124,6 +124,7 @@ fn may_fail_itself(expr: &Expr, acting: bool) -> bool {
         E::Stuck
         | E::Repetitions(_)
         | E::Slice(..)
+        | E::Interpreted(..)
         | E::Reach(..)
         | E::Fold(Fold::First | Fold::Min | Fold::Max | Fold::Sum, _) => true,
         E::Arithmetic(operation, a, b) => {

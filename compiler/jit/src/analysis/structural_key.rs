@@ -90,6 +90,7 @@ impl KeyWriter<'_> {
             E::Call(..) => (26, 0),
             E::Ask(question, _) => (27, *question),
             E::Repetitions(argument) => (28, argument.identity()),
+            E::Interpreted(function, _) => (29, *function as usize),
         };
         self.put([kind, detail]);
         let bounds_matter = matches!((&expr.kind, detail), (E::Every, _) | (E::Convert(_), 0));

@@ -111,6 +111,7 @@ impl<'a> Emitter<'a, '_> {
             }
             E::Comprehension(..) => self.collect(expr)?,
             E::Fold(fold, domain) => self.fold(&expr.ty, *fold, domain)?,
+            E::Interpreted(..) => return Err(self.bail_out()),
             E::Reach(start, local, successors) => {
                 self.sweep_set(expr, |emitter| emitter.reach(element, start, *local, successors))?
             }

@@ -121,7 +121,9 @@ impl<'a> Sweeper<'a> {
             E::Repetitions(argument) if self.is_proving => {
                 self.enter(argument.function(), Vec::new(), Sweeper::find_faults).map(|()| Term::Opaque)?
             }
-            E::Stuck | E::Repetitions(_) | E::Slice(..) | E::Fill(_) | E::Ask(..) => return self.unsupported(),
+            E::Stuck | E::Repetitions(_) | E::Slice(..) | E::Fill(_) | E::Interpreted(..) | E::Ask(..) => {
+                return self.unsupported();
+            }
         })
     }
 

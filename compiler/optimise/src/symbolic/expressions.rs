@@ -114,6 +114,7 @@ impl Evaluator<'_> {
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
             E::Reach(start, local, successors) => self.reach(start, *local, successors)?,
             E::Call(callee, arguments) => self.call_cached(callee, arguments)?,
+            E::Interpreted(..) => return refuse(span, "it calls a function that only the interpreter computes"),
             E::Repetitions(_) => return refuse(span, "it counts `repetitions`"),
             E::Ask(..) => return refuse(span, "it is a query"),
         })

@@ -70,6 +70,10 @@ impl Evaluator<'_> {
             E::Range(..) | E::Every | E::Comprehension(..) => Symbol::list(self.elements(expr)?),
             E::Contains(element, domain) => self.contains(element, domain)?.into(),
             E::Fold(fold, domain) => self.fold(expr, *fold, domain)?,
+            E::Interpreted(function, argument) => {
+                let argument = self.value(argument)?;
+                self.lift(&[&argument], |value| Ok(ludex_ir::apply(*function, &value[0], &expr.ty, expr.span).ok()))?
+            }
             E::Reach(start, local, successors) => self.reach(start, *local, successors)?,
             E::Call(callee, arguments) => {
                 let arguments = self.values(arguments)?;

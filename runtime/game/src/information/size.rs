@@ -4,9 +4,10 @@ use dashu_int::UBig;
 
 use super::classes::endless_tree;
 use super::explored::{Explored, Position};
-use super::properties::checked_turns;
+use super::perceptions::size_with_perfect_recall;
+use super::properties::{checked_turns, find_lapse};
 use crate::graph::Adjacency;
-use crate::{Actor, Game, Information, Limits, Result, Turn};
+use crate::{Actor, Game, Information, Limits, Play, Result, Turn};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TreeSize {
@@ -59,20 +60,51 @@ impl TreeSize {
 }
 
 pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeSize> {
+    listed(game, from, limits).map(|(size, _)| size)
+}
+
+/// The size of the tree, and whether every player has perfect recall. `game` is `rules` [with memory](super::with_memory).
+pub fn tree_size_and_recall(
+    game: &dyn Game,
+    rules: &dyn Game,
+    from: &[u64],
+    limits: &Limits,
+) -> Result<(TreeSize, bool)> {
+    if rules.info().information == Information::Perceived
+        && let Some(size) = size_with_perfect_recall(rules, &from[..rules.info().words()], limits)?
+    {
+        return Ok((size, true));
+    }
+    listed(game, from, limits)
+}
+
+/// Goes through every position, with what its players remember.
+fn listed(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<(TreeSize, bool)> {
     let explored = Explored::all(game, &[from], limits)?;
+    let mut size = count_plays(game, &explored, limits)?.map_err(|cycle| endless_tree(game, from, &cycle))?;
+    let mut has_perfect_recall = true;
+    if game.info().information != Information::Perfect {
+        for (player, sets) in size.information_sets.iter_mut().enumerate() {
+            let turns = checked_turns(game, &explored, player)?;
+            *sets = turns.iter().map(|(_, class)| class + 1).max().unwrap_or(0).into();
+            has_perfect_recall = has_perfect_recall && find_lapse(&explored, 1, player, &turns, limits)?.is_none();
+        }
+    }
+    Ok((size, has_perfect_recall))
+}
+
+/// The size as if information were perfect, or else a play whose last step lies on a cycle.
+pub(super) fn count_plays(
+    game: &dyn Game,
+    explored: &Explored,
+    limits: &Limits,
+) -> Result<std::result::Result<TreeSize, Play>> {
     let components = explored.components(limits)?;
     if let Some((position, step)) = explored.steps_on_cycles(&components).next() {
-        return Err(endless_tree(game, from, &explored.play_through(position, step)));
+        return Ok(Err(explored.play_through(position, step)));
     }
     let mut order = vec![0; explored.len()];
     explored.positions().for_each(|position| order[components[position as usize] as usize] = position);
     let describe = |position| (explored.state(position), explored.turn(position));
-    let mut size = TreeSize::count(game, &explored.edges()?, &order, describe, limits)?;
-    if game.info().information != Information::Perfect {
-        for (player, sets) in size.information_sets.iter_mut().enumerate() {
-            let classes = checked_turns(game, &explored, player)?.into_iter().map(|(_, class)| class + 1);
-            *sets = classes.max().unwrap_or(0).into();
-        }
-    }
-    Ok(size)
+    TreeSize::count(game, &explored.edges()?, &order, describe, limits).map(Ok)
 }

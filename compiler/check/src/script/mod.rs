@@ -1,7 +1,10 @@
 //! Checks a file's declarations, and turns its statements into steps for the session.
 
+mod loops;
+
 use std::sync::{Arc, OnceLock};
 
+pub use loops::{OpenLoop, Round};
 use ludex_diagnostic::Span;
 use ludex_grammar::ast::{self, ItemKind};
 use ludex_grammar::visit::Visitor;
@@ -47,6 +50,9 @@ pub enum StatementKind {
     Assume(Vec<Query>),
     /// The session evaluates the query, and fills in the value.
     Let(LetValue, Query),
+    /// A loop over a constant domain.
+    Rounds(Vec<Round>),
+    For(Box<OpenLoop>),
 }
 
 /// A checked expression of a script.
@@ -105,26 +111,13 @@ pub(crate) fn script(
     let mut games =
         file.items.iter().filter_map(|item| if let ItemKind::Game(game) = &item.kind { Some(game) } else { None });
     environment.last_game = games.next_back().map(|game| (game.clone(), names.clone())).or(environment.last_game);
-    let mut checker = StatementChecker { environment };
+    let mut checker = StatementChecker::new(environment);
     let items = || file.items.iter().zip(classes.iter().copied());
     let declared = cx.each(items().filter(|(_, class)| *class == ItemClass::Declaration), |cx, (item, _)| {
         checker.declaration(cx, item)
     });
-    // After a `use` that failed, nothing can be said of the statements until the next.
-    let mut lost = false;
-    let statements = cx.each(items().filter(|_| mode == LoadMode::Script), |cx, (item, class)| {
-        let is_use = matches!(item.kind, ItemKind::Use(_));
-        if lost && !is_use {
-            return Err(Unchecked::Reported);
-        }
-        let kind = cx.in_setting(checker.environment.setting(), |cx| checker.statement(cx, item, class));
-        lost = is_use && kind.is_err();
-        Ok(kind?.map(|kind| Statement { kind, span: item.span, environment: checker.environment.clone() }))
-    });
-    Ok(Script {
-        statements: declared.and(statements)?.into_iter().flatten().collect(),
-        environment: checker.environment,
-    })
+    let statements = checker.statements(cx, items().filter(|_| mode == LoadMode::Script));
+    Ok(Script { statements: declared.and(statements)?, environment: checker.environment })
 }
 
 /// Each unknown name costs a search for a near miss, which is wasted once no more errors will be shown.
@@ -168,9 +161,45 @@ fn result(cx: &mut Elaborator, value: &mut Expr) -> Checked<Option<StatementKind
 /// Checks the items of a script in order, and keeps the names that they have brought in so far.
 struct StatementChecker {
     environment: Environment,
+    /// The variables of the loops around this place that mean the same in any game, outermost first.
+    variables: Vec<(ast::Name, Binding)>,
+    /// How many rounds of loops have been checked.
+    rounds: usize,
 }
 
 impl StatementChecker {
+    fn new(environment: Environment) -> StatementChecker {
+        StatementChecker { environment, variables: Vec::new(), rounds: 0 }
+    }
+
+    fn statements<'i>(
+        &mut self,
+        cx: &mut Elaborator,
+        items: impl Iterator<Item = (&'i ast::Item, ItemClass)>,
+    ) -> Checked<Vec<Statement>> {
+        // After a `use` that failed, nothing can be said of the statements until the next.
+        let mut lost = false;
+        let statements = cx.each(items, |cx, (item, class)| {
+            if lost && !matches!(item.kind, ItemKind::Use(_)) {
+                return Err(Unchecked::Reported);
+            }
+            let kind = cx.in_setting(self.environment.setting(), |cx| self.statement(cx, item, class));
+            lost = kind.is_err() && item.contains(&|kind| matches!(kind, ItemKind::Use(_)));
+            Ok(kind?.map(|kind| Statement { kind, span: item.span, environment: self.environment.clone() }))
+        });
+        Ok(statements?.into_iter().flatten().collect())
+    }
+
+    /// The environment after `use`. The game's names do not hide the variable of a loop.
+    fn using(&self, before: &Environment, game: Arc<Instance>) -> Environment {
+        let mut environment = before.using(game);
+        for (name, binding) in &self.variables {
+            environment.scope.bind(name, binding.clone());
+            environment.lasting.bind(name, binding.clone());
+        }
+        environment
+    }
+
     fn declaration(&mut self, cx: &mut Elaborator, item: &ast::Item) -> Checked<()> {
         let declared = item_names(item);
         let file = self.environment.scope.namespace.clone();
@@ -202,9 +231,10 @@ impl StatementChecker {
         let kind = match &item.kind {
             ItemKind::Use(game) => {
                 let game = game_to_use(cx, game, scope)?;
-                self.environment = self.environment.using(game.clone());
+                self.environment = self.using(&self.environment, game.clone());
                 StatementKind::Use(game)
             }
+            ItemKind::For(repeated) => resolved.and_then(|()| self.for_statement(cx, repeated))?,
             ItemKind::Play(program) => StatementKind::Play(cx.query_of(program, |cx| playable(cx, program, scope))?),
             ItemKind::Assert(claim) => StatementKind::Assert(cx.query_of(claim, |cx| cx.condition(claim, scope))?),
             ItemKind::Print(all) => StatementKind::Print(
