@@ -36,8 +36,8 @@ fn no_crate_depends_on_one_that_it_must_not_know() {
 }
 
 #[test]
-fn the_command_uses_only_the_public_library() {
-    let sources = files("src/bin", "rs");
+fn the_command_and_python_use_only_the_public_library() {
+    let sources = [files("src/bin", "rs"), files("python/src", "rs")].concat();
     assert!(sources.len() > 20);
     for path in sources {
         let text = fs::read_to_string(&path).unwrap();
