@@ -26,6 +26,10 @@ impl Jobs {
                 subject.start(repl.session())?;
                 Ok(Value::Null)
             }
+            Job::Declare { subject } => {
+                self.repl = None;
+                subject.open(self.repl(resources).session()).map(|()| Value::Null)
+            }
             Job::Submit { input } => self.repl(resources).submit(&input).map(|()| Value::Null),
             Job::Prompt {} => Ok(self.repl(resources).prompt().into()),
             Job::OnlyAsks { input } => Ok(only_asks(&input).into()),
@@ -33,12 +37,12 @@ impl Jobs {
                 let (start, options) = self.repl(resources).completer().complete(&typed).unwrap_or_default();
                 Ok(json!({ "from": typed[..start].encode_utf16().count(), "options": options }))
             }
-            Job::Ask { subject, question } => Ok(in_full(&question.put_to(&mut subject.open(resources)?)?)),
+            Job::Ask { subject, question } => Ok(in_full(&question.put_to(&mut subject.session(resources)?)?)),
             Job::Sit { subject, people, opponents, seed } => {
                 let mut seats = Seats::default();
                 (seats.people, seats.opponents, seats.seed) = (people, opponents, seed);
                 // The table borrows its session. The page starts a new module for each play, which frees both.
-                self.table = Some(Box::leak(Box::new(subject.open(resources)?)).sit(&seats)?);
+                self.table = Some(Box::leak(Box::new(subject.session(resources)?)).sit(&seats)?);
                 Ok(Value::Null)
             }
             Job::Advance {} => Ok(in_full(&self.table()?.advance()?)),
@@ -82,14 +86,17 @@ fn only_asks(input: &str) -> bool {
 }
 
 impl Subject {
-    fn open(&self, resources: &Resources) -> Result<Session> {
+    fn session(&self, resources: &Resources) -> Result<Session> {
         let mut session = Session::new(resources, Engine::Quickest);
+        self.open(&mut session).map(|()| session)
+    }
+
+    fn open(&self, session: &mut Session) -> Result<()> {
         session.declare(&Source::named(&self.file))?;
         if self.game.trim().is_empty() {
             session.use_default_game()?;
         }
-        self.start(&mut session)?;
-        Ok(session)
+        self.start(session)
     }
 
     fn start(&self, session: &mut Session) -> Result<()> {

@@ -49,6 +49,10 @@ pub enum Job {
     Load {
         subject: Subject,
     },
+    /// The same, but runs none of the source's statements.
+    Declare {
+        subject: Subject,
+    },
     Submit {
         input: String,
     },
