@@ -2,9 +2,13 @@
 
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 
 import { root } from "./examples.js";
-import { MODULE, SITE, TARGET, writeSite } from "./site.js";
+import { SITE, writeSite } from "./site.js";
+
+const TARGET = "wasm32-unknown-unknown";
+const MODULE = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "playground/ludex_playground.wasm");
 
 const flags = ["--locked", "--package", "ludex-playground", "--target", TARGET, "--profile", "playground"];
 const { status, error } = spawnSync("cargo", ["build", ...flags], { cwd: root, stdio: "inherit" });

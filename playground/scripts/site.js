@@ -2,15 +2,13 @@
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { buildSync } from "esbuild";
 
 import { libraryAndExamples, root } from "./examples.js";
 import { tutorial } from "./tutorial.js";
 
 export const SITE = join(root, "playground/dist");
-export const TARGET = "wasm32-unknown-unknown";
-export const MODULE = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", TARGET, "playground/ludex_playground.wasm");
 
 const source = (/** @type {string} */ path) => join(root, "playground/src", path);
 const hash = (/** @type {string | Buffer} */ contents) => createHash("sha256").update(contents).digest("hex").slice(0, 12);

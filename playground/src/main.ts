@@ -42,7 +42,7 @@ setUpPicker(workspace);
 setUpFiles(workspace);
 setUpTutorial(context, { solve: new SolvePanel(context), picture: new PicturePanel(context), play: new PlayPanel(context), conversation });
 byId("run").onclick = run;
-byId("menu").onclick = ({ target }) => target instanceof HTMLButtonElement && byId("menu").hidePopover();
+byId("menu").addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && byId("menu").hidePopover());
 addEventListener("hashchange", () => void followLink(workspace));
 void followLink(workspace).then(() => tabs.select("play"));
 

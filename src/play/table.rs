@@ -10,7 +10,8 @@ use super::{Seats, write_hint};
 use crate::question::fractions;
 use crate::{Error, Report, Result, Session, Value};
 
-/// A play in progress, from [`Session::sit`]. It goes on after a limit or an interruption, once work is restarted.
+/// A play in progress, from [`Session::sit`]. It runs under the limits of the session's [`Resources`](crate::Resources),
+/// and can go on after they have stopped it.
 ///
 /// ```
 /// let mut session = ludex::Session::open("std:nim")?;

@@ -1,6 +1,7 @@
 // The editor of the open file.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { isolateHistory } from "@codemirror/commands";
 import { indentService } from "@codemirror/language";
 import { diagnosticCount, lintGutter, lintKeymap, openLintPanel } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -76,7 +77,12 @@ export class Editor {
         if (file !== this.workspace.file || text === file.text) return;
         const { number } = this.view.state.doc.lineAt(this.view.state.selection.main.head);
         const anchor = text.split("\n", number - 1).reduce((length, line) => length + line.length + 1, 0);
-        this.view.dispatch({ changes: { from: 0, to: file.text.length, insert: text }, selection: { anchor: Math.min(anchor, text.length) }, scrollIntoView: true });
+        this.view.dispatch({
+          changes: { from: 0, to: file.text.length, insert: text },
+          selection: { anchor: Math.min(anchor, text.length) },
+          annotations: isolateHistory.of("full"),
+          scrollIntoView: true,
+        });
       },
       ({ message }) => notify("format", `The text cannot be formatted: ${message}.`),
     );

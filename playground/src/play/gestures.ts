@@ -71,7 +71,8 @@ function gesturesOfRule(moves: [number, Move][], boards: Board[]): Gesture[] {
       paths.map((path) => ({ move: place, path, rest: changed.filter((cell) => !path.includes(cell)), isGuess }));
     const onBoards = (keep: (cell: Cell, argument: number, board: number) => boolean) =>
       named
-        .map((lists, board) => [...new Set(lists[number].filter((cell, argument): cell is Cell => cell !== null && keep(cell, argument, board)))])
+        .map((lists, board) => lists[number].filter((cell, argument): cell is Cell => cell !== null && keep(cell, argument, board)))
+        .map((cells) => cells.filter((cell, step) => cell !== cells[step - 1]))
         .filter((cells) => cells.length > 0);
 
     const leads = onBoards((cell) => changed.includes(cell));

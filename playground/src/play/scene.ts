@@ -22,7 +22,7 @@ export class SceneView {
 
   constructor(private choose: (place: number) => void) {
     byId("find-move").oninput = byId("list-all").onchange = () => this.showMoves();
-    byId("scene").onkeydown = ({ key }) => key === "Escape" && this.pick([]);
+    byId("scene").addEventListener("keydown", ({ key }) => key === "Escape" && this.pick([]));
   }
 
   /** Takes all of it out of the page, and does not merely hide it. */
@@ -69,7 +69,7 @@ export class SceneView {
 
   private click(cell: Cell): void {
     const undone = this.picked.indexOf(cell);
-    if (undone >= 0) return this.pick(this.picked.slice(0, undone));
+    if (undone >= 0 && !read(this.gestures, this.picked).next.has(cell)) return this.pick(this.picked.slice(0, undone));
     // A click that continues no move may begin another.
     const clicked = [[...this.picked, cell], [cell]].find((cells) => read(this.gestures, cells.slice(0, -1)).next.has(cell)) ?? [];
     const { moves, isComplete } = read(this.gestures, clicked);
