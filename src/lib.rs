@@ -37,6 +37,7 @@
 //! | do what a command does | [`Session::ask`] with a [`question`], which gives a [`Report`] |
 //! | offer the REPL, or a play against the computer | [`repl`], [`play`] |
 //! | help someone who is writing a game | [`editor`] |
+//! | train a learner, on arrays and batches of plays | [`learning`] |
 //!
 //! The features `jit`, `symbolic`, `store`, `cluster` and `terminal` are on by default. Without them the crate builds for
 //! WebAssembly, and runs every game on the interpreter and in memory.
@@ -50,6 +51,7 @@
 mod diagnostic;
 pub mod editor;
 mod host;
+pub mod learning;
 pub mod play;
 mod position;
 pub mod question;

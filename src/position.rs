@@ -113,12 +113,7 @@ impl Position {
 
     /// Who moves next.
     pub fn turn(&self) -> Turn {
-        match self.turn {
-            ludex_game::Turn::End => Turn::End,
-            ludex_game::Turn::Chance => Turn::Chance,
-            ludex_game::Turn::Player(player) => Turn::Player(player),
-            ludex_game::Turn::Players(_) => Turn::Simultaneous,
-        }
+        Turn::of(self.turn)
     }
 
     /// The legal moves, in the language's order, and player by player if several are on turn. There are none at the end.
@@ -278,8 +273,7 @@ impl Position {
     /// Gives the number of players.
     fn require_player(&self, player: usize) -> Result<usize, Error> {
         let players = self.departure.rules().info().players.len();
-        let error = || Error::misuse(format!("there is no player {player}: the game has {players}, counting from 0"));
-        (player < players).then_some(players).ok_or_else(error)
+        Error::require_player(player, players).map(|()| players)
     }
 
     #[cold]

@@ -20,6 +20,17 @@ pub enum Turn {
     Simultaneous,
 }
 
+impl Turn {
+    pub(crate) fn of(turn: ludex_game::Turn) -> Turn {
+        match turn {
+            ludex_game::Turn::End => Turn::End,
+            ludex_game::Turn::Chance => Turn::Chance,
+            ludex_game::Turn::Player(player) => Turn::Player(player),
+            ludex_game::Turn::Players(_) => Turn::Simultaneous,
+        }
+    }
+}
+
 /// A move with its arguments and its maker. It means the same at every position of its game, and nothing in another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {

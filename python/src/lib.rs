@@ -10,6 +10,7 @@ mod call;
 mod convert;
 mod game;
 mod host;
+mod learning;
 mod position;
 mod questions;
 
@@ -21,6 +22,8 @@ mod _ludex {
 
     #[pymodule_export]
     use crate::game::Game;
+    #[pymodule_export]
+    use crate::learning::{Batch, Environment, Episode};
     #[pymodule_export]
     use crate::position::{InformationSet, Position};
 

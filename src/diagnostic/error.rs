@@ -29,6 +29,11 @@ impl Error {
         Diagnostic::new(Kind::Error, message).into()
     }
 
+    pub(crate) fn require_player(player: usize, players: usize) -> Result<()> {
+        let error = || Error::misuse(format!("there is no player {player}: the game has {players}, counting from 0"));
+        (player < players).then_some(()).ok_or_else(error)
+    }
+
     /// Whether a limit of time, memory or size was reached, as opposed to the input being wrong.
     pub fn is_limit(&self) -> bool {
         self.first().kind() == Kind::Limit

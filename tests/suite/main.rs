@@ -12,6 +12,7 @@ mod formatting;
 mod help;
 mod hosts;
 mod layers;
+mod learning;
 mod library;
 mod limits;
 mod logic;

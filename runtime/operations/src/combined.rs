@@ -14,7 +14,8 @@ use crate::translation::MoveTranslation;
 use crate::unfolded::Unfolded;
 use crate::{append_view, within};
 
-const SIDES: [&str; 2] = ["left", "right"];
+/// The names of the two operands, which are also the moves of `choice`.
+pub const SIDES: [&str; 2] = ["left", "right"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Combination {

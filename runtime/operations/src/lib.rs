@@ -11,7 +11,7 @@ mod unfolded;
 
 use ludex_game::{Error, Game, Information, Player, Result};
 
-pub use combined::{Combination, CombinedGame, GameOperand};
+pub use combined::{Combination, CombinedGame, GameOperand, SIDES};
 pub use dual::Dual;
 pub use repeated::{Horizon, Repeated};
 pub use unfolded::Unfolded;

@@ -10,6 +10,7 @@ use ludex_diagrams::SymbolicEngine;
 use ludex_game::formula::Proposition;
 use ludex_game::{Game, Information, Limits, PlayerSet, Result};
 use ludex_ir::{Function, Interpreter, Rules};
+use ludex_learning::BulkCompiler;
 use ludex_query::Evaluator;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +74,18 @@ impl Engine {
             #[cfg(not(feature = "jit"))]
             Engine::Jit => Err(crate::failure::missing_feature("compiling to machine code", "jit").into()),
             _ => Ok(Arc::new(Interpreter::new(rules.clone(), limits.clone()))),
+        }
+    }
+
+    #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
+    pub(crate) fn bulk_steps(self, rules: &Arc<Rules>, limits: &Limits) -> Option<BulkCompiler> {
+        match self.able_to_run(rules) {
+            #[cfg(feature = "jit")]
+            Engine::Jit | Engine::Quickest => {
+                let (rules, limits) = (rules.clone(), limits.clone());
+                Some(Box::new(move || ludex_jit::masks::bulk_steps(rules.clone(), limits.clone())))
+            }
+            _ => None,
         }
     }
 

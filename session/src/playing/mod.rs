@@ -26,6 +26,7 @@ mod view;
 pub use interactive::{Ending, Hint, InteractivePlay};
 pub use intervals::{CONFIDENCE, Estimate};
 pub use matches::{MatchOptions, MatchResult};
+pub(crate) use seated::written_rules;
 pub use view::PlayerView;
 
 /// After this many steps in which no person has moved, a play is taken to be endless.

@@ -62,7 +62,8 @@ pub(super) struct PlayerState {
     pub missing_moves: u64,
 }
 
-fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
+/// The rules in which the moves of a game are declared, and whether `dual` has since swapped the players.
+pub(crate) fn written_rules(instance: &Instance) -> Option<(Arc<Rules>, bool)> {
     match &instance.source {
         GameSource::Rules(rules) => Some((rules.clone(), false)),
         GameSource::Derived(Construction::Unfold, parts) => written_rules(&parts[0]),

@@ -133,7 +133,7 @@ fn merge(values: &[&Value], ty: &Type) -> String {
 }
 
 /// A tuple, record, list, set or array with these parts.
-pub(super) fn bracket(ty: &Type, parts: &[String]) -> String {
+fn bracket(ty: &Type, parts: &[String]) -> String {
     match (ty, parts.join(", ")) {
         (Type::Tuple(_), parts) => format!("({parts})"),
         (Type::Record(record), parts) => format!("{}({parts})", write_name(&record.name)),

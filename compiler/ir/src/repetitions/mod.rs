@@ -3,7 +3,8 @@
 //! Each distinct `e` is a *term*, and each value of a term has a *key*, a list of words that no other value has. The
 //! *record* of a play says how often each key has occurred. A state names its record in an extra last word: by its
 //! number in a [`RecordTable`], so that equal records are equal words, or during a random play by a mark, which stands
-//! for a record that only this thread sees and that the next play uses again.
+//! for a record that only this thread sees and that the next play uses again. Plays that are made side by side each lend
+//! the thread such a record of their own.
 
 mod multisets;
 mod records;
@@ -13,7 +14,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-use ludex_game::{Move, Result};
+use ludex_game::{Move, Record, Result};
 use parking_lot::RwLock;
 
 use self::records::{PlayRecord, RecordTable};
@@ -34,6 +35,22 @@ pub struct Repetitions {
     /// The index of the word that names a state's record.
     word: usize,
     table: RwLock<RecordTable>,
+}
+
+impl Record for PlayRecord {
+    fn lend(&mut self, work: &mut dyn FnMut()) {
+        PLAY.with_borrow_mut(|play| std::mem::swap(play, self));
+        work();
+        PLAY.with_borrow_mut(|play| std::mem::swap(play, self));
+    }
+
+    fn restart(&mut self) {
+        PlayRecord::restart(self);
+    }
+
+    fn copy(&self) -> Box<dyn Record> {
+        Box::new(self.clone())
+    }
 }
 
 impl Rules {
@@ -79,6 +96,11 @@ impl Repetitions {
     /// The index of the term that is written as this argument of `repetitions` is, if the rules have one.
     pub fn find(&self, argument: &Callee) -> Option<usize> {
         self.terms.iter().position(|term| term.is_written_as(argument))
+    }
+
+    /// Copies the record of a state for one play, whose steps then take no room in the table, and marks the state.
+    pub fn detach(&self, state: &mut [u64]) -> Box<dyn Record> {
+        Box::new(self.table.read().open(std::mem::replace(&mut state[self.word], PLAY_LATEST)))
     }
 
     /// How often a key occurred before a position.

@@ -40,7 +40,7 @@ impl RecordTable {
 }
 
 /// The record of the random play that is being made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PlayRecord {
     keys: Interner,
     /// By the numbers of the keys.

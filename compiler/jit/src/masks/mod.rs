@@ -12,6 +12,7 @@ mod plays;
 mod positional;
 mod positions;
 mod select;
+mod stepper;
 
 use cranelift_codegen::ir::Value;
 use emitter::MaskEmitter;
@@ -20,6 +21,7 @@ pub use game::MaskedGame;
 use ludex_game::Result;
 use ludex_optimise::Plan;
 pub(crate) use select::selector;
+pub use stepper::bulk_steps;
 
 use crate::module::{Capture, Entry, Module};
 use crate::stack::with_room_to_compile;
