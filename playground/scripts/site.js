@@ -24,7 +24,7 @@ function bundle(entry, constants = {}) {
 
 /**
  * @param {string} folder which is emptied first
- * @param {Buffer} module
+ * @param {Buffer} module compressed already, since many hosts would not compress it
  */
 export function writeSite(folder, module) {
   rmSync(folder, { recursive: true, force: true });
@@ -40,7 +40,7 @@ export function writeSite(folder, module) {
   }
 
   const { html, examples } = tutorial();
-  const constants = { MODULE_URL: asset("wasm", module), WORKER_SCRIPT: bundle("engine/worker.ts"), EXAMPLES: [...examples, ...libraryAndExamples()] };
+  const constants = { MODULE_URL: asset("wasm.zlib", module), WORKER_SCRIPT: bundle("engine/worker.ts"), EXAMPLES: [...examples, ...libraryAndExamples()] };
   /** @type {Record<string, string>} */
   const parts = {
     icon: asset("svg", readFileSync(source("icon.svg"))),

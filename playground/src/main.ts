@@ -49,5 +49,5 @@ void followLink(workspace).then(() => tabs.select("play"));
 compiled.then(
   // Without a network there is nothing to install, and the version that is kept goes on working.
   () => workOffline().catch(() => undefined),
-  ({ message }: Error) => notify("module", `Ludex could not be loaded: ${message}. The playground must come from a web server, and not from a file.`),
+  ({ message }: Error) => notify("module", `Ludex could not be loaded: ${message}. Reload the page, which must come from a web server and not from a file.`),
 );

@@ -5,6 +5,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { deflateSync } from "node:zlib";
 
 import { HOSTILE, HOSTILE_LABELS, folder, root } from "../../tests/browser/support.js";
 import { writeSite } from "../scripts/site.js";
@@ -38,6 +39,23 @@ test("the user's text survives a reload, an example, a file, a link and another 
     texts.push(await source());
   }
   assert.deepEqual(texts.sort(), ["// from the first tab", "// from the other tab", "// linked", "// opened"]);
+});
+
+test("files are added, renamed and deleted one at a time", async () => {
+  const { page, sees, source, open, menu } = await visit(linkTo(MINE));
+  await sees("#files", "a.game");
+  await open({ "a.game": "// added" }, "Add files to this game…");
+  await sees("#files", "a-2.game");
+  page.on("dialog", (dialog) => dialog.accept("std:b.game"));
+  await menu("Rename this file…");
+  await sees("#files", "std_b.game");
+  assert.equal(await source(), MINE);
+  await menu("Delete this file…");
+  await page.reload();
+  assert.equal(await source(), "// added");
+  await menu("Delete this file…");
+  await sees("#editor", "game TicTacToe");
+  assert.equal(await page.locator("optgroup[label='Your games']").count(), 0);
 });
 
 test("what version 1 stored and linked still opens", async () => {
@@ -76,6 +94,7 @@ test("damaged, oversized and newer links and stores get a message, and change no
     [`#game=1.${"A".repeat(70_000)}`, "longer than the limit"],
     [fragmentOf(null), "damaged"],
     [holding([{ name: "a", text: " ".repeat(20 << 20) }]), "more than the limit of 2 MiB"],
+    [holding(Array.from({ length: 101 }, (_, place) => ({ name: "a".repeat(place + 1), text: "" }))), "100 files"],
     [holding([{ name: "a", text: 1 }]), "damaged"],
   ]) {
     await page.goto(host.url + fragment);
@@ -185,7 +204,7 @@ test("the site takes up a new deployment, and then works without its host", asyn
 
   // An empty custom section makes it another module.
   own.folder = join(folder, "site");
-  writeSite(own.folder, Buffer.concat([binary, Buffer.from([0, 1, 0])]));
+  writeSite(own.folder, deflateSync(Buffer.concat([binary, Buffer.from([0, 1, 0])]), { level: 0 }));
   await page.reload();
   await Promise.all([page.waitForEvent("load"), press("Reload")]);
   assert.notEqual(await script(), first);

@@ -2,10 +2,11 @@
 
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 
 import { SITE } from "../scripts/site.js";
 
-export const binary = readFileSync(join(SITE, readdirSync(SITE).find((name) => name.endsWith(".wasm"))));
+export const binary = inflateSync(readFileSync(join(SITE, readdirSync(SITE).find((name) => name.endsWith(".wasm.zlib")))));
 export const module = new WebAssembly.Module(binary);
 
 export const subject = (/** @type {string} */ file, game = "", after = "") => ({ file, game, after });

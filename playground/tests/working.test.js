@@ -97,6 +97,16 @@ test("the REPL follows the editor, takes several lines, and has a history", asyn
   assert.equal(await page.locator("#editor .cm-activeLine").innerText(), "assert wins(b)");
 });
 
+test("the REPL starts where the fields say, once a mistake in the source is mended", async () => {
+  const { sees, write, use, enter } = await visit(linkTo("game {"));
+  await use("Coins");
+  await enter("1 + 1");
+  await sees(".output", "2");
+  await write(COINS + COINS.replace("Coins", "Other").replaceAll("4", "8"));
+  await enter("coins * 11");
+  await sees(".output", "44");
+});
+
 test("long work shows progress, leaves the editor free, and stops without loss", async () => {
   const { page, sees, pick, tab, press, write, source, enter, stop } = await visit();
   await pick("Connect four");
@@ -138,7 +148,7 @@ test("limits, a full stack and exhausted memory give a message, and the REPL kee
   }
   await survives("down(9000)", "too deeply for the browser's stack");
   await limit("#mebibytes", "64");
-  await survives("len([[x, x] for x in 0..9000000])", "memory");
+  await survives("[x for x in 0..30000000][5]", "the memory limit of 64 MiB was reached");
   await limit("#seconds", "1");
   await survives(ENDLESS, "the time limit of 1 s was reached");
 });
@@ -148,7 +158,7 @@ test("a source whose statement traps still gives the REPL its declarations", asy
   await press("Run");
   await sees(".diagnostic", "too deeply");
   await enter("(coins, down(2))");
-  await sees("#transcript", /did not run to its end.*\(4, 2\)/s);
+  await sees("#transcript", /did not finish.*\(4, 2\)/s);
 });
 
 test("a worker that does not hear Stop is ended, and the REPL is restored", async () => {

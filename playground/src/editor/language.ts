@@ -15,6 +15,9 @@ export const syntax = new Engine();
 /** Computes constants, which may take long. */
 const checker = new Engine();
 
+/** Colouring more characters than this at each key would slow the typing. */
+const MOST_COLOURED = 200_000;
+
 /** The icons that CodeMirror has, for the kinds of completion that it calls otherwise. */
 const ICONS: Record<string, string> = { guess: "text", module: "namespace", game: "class", move: "method", field: "property", enumeration: "enum", member: "constant" };
 
@@ -48,7 +51,7 @@ class Highlighter {
   private async refresh(): Promise<void> {
     const { doc } = this.view.state;
     this.isWaiting = true;
-    const stretches = await syntax.edit("highlight", { file: "text" }, { files: [{ name: "text", text: doc.toString() }] }).catch(() => []);
+    const stretches = await syntax.edit("highlight", { file: "text" }, { files: [{ name: "text", text: doc.sliceString(0, MOST_COLOURED) }] }).catch(() => []);
     this.isWaiting = false;
     if (this.isDestroyed) return;
     if (doc !== this.view.state.doc) return this.refresh();

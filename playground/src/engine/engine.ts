@@ -9,9 +9,10 @@ const EDITING_LIMITS: Limits = { seconds: 10, mebibytes: 512 };
 
 // The page holds both the worker's script and the module, so a later deployment cannot take either away.
 const script = URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: "text/javascript" }));
-export const compiled = fetch(MODULE_URL).then(async (response) => {
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return WebAssembly.compile(await response.arrayBuffer());
+export const compiled = fetch(MODULE_URL).then(({ ok, status, body }) => {
+  if (!ok) throw new Error(`the server answered ${status}`);
+  const unpacked = body?.pipeThrough(new DecompressionStream("deflate"));
+  return WebAssembly.compileStreaming(new Response(unpacked, { headers: { "content-type": "application/wasm" } }));
 });
 
 export interface Options {

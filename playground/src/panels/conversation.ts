@@ -20,8 +20,8 @@ export class Conversation {
   /** The files as the session last read them. There are none if it must start anew. */
   private files: TextFile[] | undefined;
   private hasLoadFailed = false;
-  /** Whether the journal has only the source's declarations, because its statements never finished. */
-  private isLoadCutShort = false;
+  /** Whether `:reload` would redo all of the first load. It would not if that was cut short, or failed before the fields were used. */
+  private canReload = false;
   private isWorkerLost = false;
   /** Inputs wait for each other. */
   private turn = Promise.resolve();
@@ -49,7 +49,7 @@ export class Conversation {
     return this.inTurn(async () => {
       await this.prepare();
       this.log.print(this.prompt + input.trimEnd().replaceAll("\n", `\n${" ".repeat(this.prompt.length)}`), "input");
-      if (this.hasLoadFailed) this.log.remark("The source did not run to its end, so this answer may not reflect all of it.");
+      if (this.hasLoadFailed) this.log.remark("The last run did not finish, so this answer may not fit the source.");
       const onlyAsks = await this.engine.job("only_asks", { input });
       await this.perform("Working", (options) => this.engine.job("submit", { input }, options), !onlyAsks);
     });
@@ -85,7 +85,7 @@ export class Conversation {
   private async prepare(): Promise<void> {
     const { files } = this.context.workspace.project;
     const isChanged = files !== this.files;
-    if (this.files === undefined || (isChanged && this.isLoadCutShort)) return this.load();
+    if (this.files === undefined || (isChanged && !this.canReload)) return this.load();
     if (this.isWorkerLost) await this.restore();
     if (!isChanged) return;
     this.files = files;
@@ -96,13 +96,14 @@ export class Conversation {
   private async load(): Promise<void> {
     const { subject, project: { files } } = this.context.workspace;
     this.engine.reset();
-    [this.files, this.isWorkerLost, this.isLoadCutShort] = [files, false, true];
+    [this.files, this.isWorkerLost, this.canReload] = [files, false, false];
+    // This stands in for the load if that never finishes.
     const declare: Step = (options) => this.engine.job("declare", { subject }, { ...options, files });
     this.journal = [declare];
     this.log.print(`Running ${subject.file}`, "command");
     await this.read((options) => this.engine.job("load", { subject }, options));
     this.journal.shift();
-    this.isLoadCutShort = false;
+    this.canReload = !this.hasLoadFailed || subject.game + subject.after === "";
   }
 
   /** Runs the source. After a mistake in it the session is still of use, so only other failures are thrown. */

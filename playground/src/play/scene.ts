@@ -36,7 +36,8 @@ export class SceneView {
     const { boards, variables, notes, news, moves } = scene;
     const differences = ({ name, cells }: Board, number: number) =>
       cells.flatMap((values, column) => values.flatMap((value, row) => (value === (this.scene?.boards[number]?.cells[column]?.[row] ?? value) ? [] : cellAt(name, column, row))));
-    this.recent = new Set(boards.flatMap(differences));
+    const changed = boards.flatMap(differences);
+    if (changed.length > 0 || !this.scene) this.recent = new Set(changed);
     if (boards.length !== this.boards.length || !boards.every((board, number) => this.boards[number].fits(board))) {
       this.boards = boards.map((board) => new BoardView(board, { click: (cell) => this.click(cell), point: (cell) => this.point(cell) }));
       byId("boards").replaceChildren(...this.boards.map((board) => board.element));

@@ -111,9 +111,7 @@ export function setUpFiles(workspace: Workspace): void {
   byId("download").onclick = () => download(workspace.file);
   byId("share").onclick = share;
   byId("copy").onclick = copyLink;
-  byId("delete").onclick = () => {
-    if (confirm(`Delete ${workspace.project.files.map(({ name }) => name).join(", ")} from this browser?`)) workspace.delete();
-  };
+  byId("delete").onclick = () => confirm(`Delete ${workspace.file.name} from this browser?`) && workspace.deleteFile();
 
   // Left alone, the browser would leave the page for a dropped file, and the editor would paste it into the text.
   const onDrag = (event: DragEvent) => {

@@ -106,7 +106,10 @@ export class Workspace {
     this.announce("open");
   }
 
-  delete(): void {
+  /** The project goes with its last file. */
+  deleteFile(): void {
+    const files = this.project.files.filter((file) => file !== this.file);
+    if (files.length > 0) return this.change("open", { files, open: files[0].name, game: "", after: "" });
     storage.remove(this.entry.id);
     this.unsaved.delete(this.entry);
     this.open(this.own().at(-1)?.id ?? FIRST_EXAMPLE);
