@@ -6,8 +6,12 @@
 
 `load`, `loads` and `matrix` make a `Game`. Each command of `ludex` is one of its methods, each flag a keyword, and each
 JSON field an attribute of the `Result`. In IPython, `%load_ext ludex` adds the cell magic `%%ludex`.
+
+For learners there are `Game.batch`, `ludex.openspiel.load(game)` and `ludex.pettingzoo.env(game)`.
 """
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import _ludex
@@ -17,6 +21,25 @@ from ._game import Game, load, loads
 from ._matrix import matrix
 from ._position import Position
 from ._result import Picture, Result
+
+if _TYPE_CHECKING:
+    from . import openspiel as openspiel
+    from . import pettingzoo as pettingzoo
+    from ._batch import Arrays as Arrays
+    from ._batch import Batch as Batch
+else:
+
+    def __getattr__(name: str) -> _Any:
+        """What needs NumPy or an optional package is imported when it is first used."""
+        if name in ("openspiel", "pettingzoo"):
+            return _import_module(f".{name}", __name__)
+        if name in ("Arrays", "Batch"):
+            return getattr(_import_module("._batch", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), "Arrays", "Batch"})
+
 
 __version__: str = _ludex.VERSION
 

@@ -6,7 +6,7 @@ import os
 import sys
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, SupportsFloat, Unpack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsFloat, Unpack
 
 from . import _ludex
 from ._call import Call, Options, Settings, refuse_unknown, settings_in
@@ -16,6 +16,9 @@ from ._recipe import Recipe, Step, take
 from ._result import Path, Picture, Result
 from ._stored import Reduced, reduced, restores
 from ._sweep import Sweep, origin, parameters
+
+if TYPE_CHECKING:
+    from ._batch import Batch
 
 # The games that have been pickled here. One that comes back from another process is again the same game.
 _pickled: weakref.WeakValueDictionary[bytes, Game] = weakref.WeakValueDictionary()
@@ -218,6 +221,28 @@ class Game:
     def playout(self, n: int = 10_000, *, seed: int | None = None, **options: Unpack[Options]) -> Result:
         """Plays `n` times at random. Gives the `mean_length`, each player's `mean_payoff`, and the `seed`."""
         return self._ask("playout", options, n=n, seed=seed)
+
+    def batch(
+        self,
+        n: int,
+        *,
+        seed: int | None = None,
+        horizon: int | None = None,
+        recall: int | None = None,
+        restart: Literal["same_step", "next_step"] = "same_step",
+        **options: Unpack[Options],
+    ) -> Batch:
+        """Starts `n` plays that are stepped together, with NumPy arrays for observations, legal actions and rewards.
+
+        `seed` fixes the moves of chance, whatever the `threads`. A play is cut off after `horizon` steps, and in a game
+        with secret moves an observation shows the latest `recall`. A finished play gives way to a new one in the
+        "same_step", or in the "next_step", so that its last position is shown.
+        """
+        # NumPy takes longer to import than most commands take to run.
+        from ._batch import Batch
+        from ._environment import Environment
+
+        return Batch(Environment(self._with(options), horizon, recall), n, seed, restart)
 
     def match(
         self,
