@@ -5,11 +5,12 @@
 [Fraction(-1, 18), Fraction(1, 18)]
 
 `load`, `loads` and `matrix` make a `Game`. Each command of `ludex` is one of its methods, each flag a keyword, and each
-JSON field an attribute of the `Result`. In IPython, `%load_ext ludex` adds the cell magic `%%ludex`.
+JSON field an attribute of the `Result`. In IPython, importing the package adds the cell magic `%%ludex`.
 
 For learners there are `Game.batch`, `ludex.openspiel.load(game)` and `ludex.pettingzoo.env(game)`.
 """
 
+import sys as _sys
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
@@ -62,7 +63,11 @@ __all__ = [
 
 
 def load_ipython_extension(shell: _Any) -> None:
-    """Called by `%load_ext ludex`."""
+    """Adds `%%ludex`, with nothing declared yet. `%load_ext ludex` and `%reload_ext ludex` call this."""
     from ._magic import Cells
 
     shell.register_magic_function(Cells(shell.user_ns).ludex, "cell", "ludex")
+
+
+if "IPython" in _sys.modules and (_shell := _sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

@@ -3,7 +3,7 @@
 import sys
 from typing import Unpack
 
-from ._call import Call, Options, Resources, refuse_unknown
+from ._call import Call, Resources, refuse_unknown
 from ._errors import Error
 from ._game import Game
 from ._result import Path, Result
@@ -44,5 +44,5 @@ def _ask(
         raise TypeError(f"`{command}` takes either a file or `text`")
     if source == "-":
         text = sys.stdin.read()
-    game = Game._blank(Options(**resources))
+    game = Game._blank(resources)
     return game._loaded.ask(Call(game._settings, lines.append), command, {"source": source, "text": text, **flags})

@@ -6,12 +6,13 @@ import os
 import sys
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsFloat, Unpack
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, Unpack
 
 from . import _ludex
-from ._call import Call, Options, Settings, refuse_unknown, settings_in
+from ._call import Call, Options, Resources, Settings, refuse_unknown, settings_in
 from ._errors import Error
 from ._position import Position
+from ._question import Question
 from ._recipe import Recipe, Step, take
 from ._result import Path, Picture, Result
 from ._stored import Reduced, reduced, restores
@@ -36,7 +37,9 @@ def load(source: Path, **options: Unpack[Options]) -> Game:
     """
     if os.fspath(source) == "-":
         return loads(sys.stdin.read(), **options)
-    return _declared("file", os.fsdecode(source), options)
+    if "\n" in (name := os.fsdecode(source)) and not os.path.exists(name):
+        raise Error("`load` takes the name of a file, and `loads` takes the text of a source")
+    return _declared("file", name, options)
 
 
 def loads(text: str, **options: Unpack[Options]) -> Game:
@@ -95,7 +98,12 @@ class Game:
     def holds(self, formula: str, **options: Unpack[Options]) -> bool:
         """Whether a formula, such as "wins(alice)", holds at every current position."""
         game = self._with(options)
-        return game._native.holds(game._call(), formula)
+        if game._native.players is not None:
+            return game._native.holds(game._call(), formula)
+        # A claim such as `valid(f)` needs no game.
+        if not isinstance(truth := game.eval(formula), bool):
+            raise Error(f"`{formula}` is no formula; its value is {truth}")
+        return truth
 
     def eval(
         self, expression: str, *, sweep: Sweep | None = None, output: Path | None = None, **options: Unpack[Options]
@@ -213,6 +221,8 @@ class Game:
 
         `from_` holds the shares at the start, as one list or as one for each player. `output` is a file for the portrait.
         """
+        if isinstance(from_, str):
+            raise TypeError("`from_` is a list of shares, such as [0.9, 0.1]")
         given: list[Any] = [] if from_ is None else list(from_)
         lists = given if not given or isinstance(given[0], Iterable) else [given]
         flags = {"from_": [[float(share) for share in shares] for shares in lists], "time": float(time)}
@@ -331,7 +341,7 @@ class Game:
         return game
 
     @staticmethod
-    def _blank(options: Options) -> Game:
+    def _blank(options: Resources) -> Game:
         """A session with nothing loaded."""
         refuse_unknown(options, Options.__optional_keys__)
         return Game._of(Recipe(options.get("engine"), options.get("sets")), settings_in(options), None)
@@ -397,37 +407,6 @@ def _restore_game(token: bytes, engine: str | None, sets: str | None, steps: lis
     game = Game._of(Recipe(engine, sets, tuple(map(Step._make, steps))), settings, None)
     game._token = token
     return _pickled.setdefault(token, game)
-
-
-@restores("question")
-class Question(NamedTuple):
-    """A command with its flags. A picture keeps one, to be drawn again in another format."""
-
-    game: Game
-    command: str
-    flags: dict[str, Any]
-
-    def ask(self, call: Call | None = None, **more: object) -> Result:
-        native = self.game._loaded if "parameters" in self.flags else self.game._native
-        return native.ask(call or self.game._call(), self.command, self.flags | more)
-
-    def drawable(self, output: Path | None) -> Result:
-        """The answer, which can draw itself later."""
-        result = self.ask(output=output)
-        result._drawing = self
-        return result
-
-    def picture(self, output: Path | None) -> Picture:
-        """Writes the picture, or without a file keeps it as SVG."""
-        call = self.game._call()
-        call.keeps_output = output is None
-        if output is None:
-            fields = self.ask(call, output="<picture>.svg") | {"output": None}
-            return Picture(fields.items(), self, call.kept.decode())
-        return Picture(self.ask(call, output=output).items(), self, None)
-
-    def __reduce__(self) -> Reduced:
-        return reduced("question", *self)
 
 
 def _several(given: str | Sequence[str]) -> list[str]:

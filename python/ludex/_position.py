@@ -80,7 +80,11 @@ class Position:
             moves = tuple(part.strip() for part in _PART_OF_STEP.findall(moves[0]))
         places = [legal.index(move) if move in legal else self._find(move, turn) for turn, move in enumerate(moves)]
         step = tuple(legal[place] for place in sorted(places))
-        return Position._at(self._origin, native.play(places), (self._past, step))
+        try:
+            return Position._at(self._origin, native.play(places), (self._past, step))
+        except Error as error:
+            error.add_note(f"in the step `{' & '.join(step)}`, {self._whereabouts()}")
+            raise
 
     @property
     def payoff(self) -> list[Number] | None:

@@ -14,7 +14,7 @@ from ._stored import Reduced, reduced, restores
 if TYPE_CHECKING:
     import pandas
 
-    from ._game import Question
+    from ._question import Question
 
 Number: TypeAlias = int | Fraction
 Path: TypeAlias = str | os.PathLike[str]

@@ -21,7 +21,7 @@ MAX_VALUES = 100_000
 
 
 def parameters(sweep: Sweep) -> list[tuple[str, str]]:
-    if not isinstance(sweep, Mapping):
+    if not isinstance(sweep, Mapping) or not all(isinstance(values, Iterable) for values in sweep.values()):
         raise TypeError("`sweep` maps each name to its values, as in {'n': range(1, 10)}")
     return [
         (name, values if isinstance(values, str) else _written(list(itertools.islice(values, MAX_VALUES + 1))))

@@ -27,6 +27,13 @@ def test_a_failed_assertion_keeps_what_was_printed() -> None:
     assert (raised.value.diagnostics[0].kind, raised.value.line, raised.value.partial.output) == ("refuted", 2, ["1"])
 
 
+def test_a_rule_that_fails_names_its_play() -> None:
+    position = ludex.loads("game Up { players p\n var n: 0..=1 = 0\n move up { n += 1 } }").start.play("up")
+    with pytest.raises(ludex.Error, match="in the step `up`, after up") as raised:
+        position.play("up")
+    assert (raised.value.line, raised.value.message) == (3, "2 is outside 0..=1")
+
+
 def test_a_warning_names_the_callers_line() -> None:
     pathlib.Path("empty.game").touch()
     with pytest.warns(ludex.LudexWarning, match="is empty") as warned:
@@ -63,6 +70,8 @@ def test_no_output_replaces_the_source() -> None:
     ("call", "kind", "cause"),
     [
         (lambda _: ludex.load("missing.game"), ludex.Error, "no such file"),
+        (lambda _: ludex.load("game A {\n}"), ludex.Error, "`loads` takes the text"),
+        (lambda _: ludex.loads("").holds("1 + 1"), ludex.Error, "no formula"),
         (lambda _: ludex.load("std:nin"), ludex.Error, "did you mean `nim`"),
         (lambda _: ludex.load("std:nim", engine="fast"), ludex.Error, "one of 'jit', 'interp'"),
         (lambda _: ludex.load("std:nim", time_out=1), TypeError, "time_out"),

@@ -4,6 +4,7 @@ import inspect
 import json
 import pathlib
 import re
+import shutil
 from fractions import Fraction
 from typing import Any
 
@@ -123,6 +124,11 @@ def test_a_parity_game_can_be_solved_and_stepped_through() -> None:
     assert game.solve().won_by_even == [0, 2]
 
 
+def test_a_source_needs_no_game() -> None:
+    letters = ludex.loads("atoms p, q")
+    assert (letters.holds("valid(p or not p)"), letters.holds("valid(p or q)")) == (True, False)
+
+
 def test_a_game_may_wait_for_its_arguments() -> None:
     family = ludex.loads(SUBTRACTION)
     assert family.solve(game="Subtraction(3)").value == [-1, 1]
@@ -177,7 +183,9 @@ def test_a_person_can_play(
 
 def test_a_store_is_made_and_read(nim: ludex.Game) -> None:
     assert nim.solve(all=True, store="store").positions == nim.count().positions
-    assert ludex.load("std:nim", game="Nim([1, 2])").match("solver", "random", n=5, store="store").wins == [5, 0]
+    assert nim.match("solver", "random", n=5, store="store").wins == [5, 0]
+    shutil.rmtree("store")
+    assert nim.solve(game="Nim([1, 2])") == ludex.load("std:nim", game="Nim([1, 2])").solve() == nim.solve()
 
 
 def test_files_are_run_checked_and_formatted() -> None:
