@@ -15,6 +15,7 @@ static TARGET: LazyLock<(Check, bool)> = LazyLock::new(|| match std::env::var("F
     Ok("parser") => (ludex_fuzz::parser, false),
     Ok("pgsolver") => (ludex_fuzz::pgsolver, false),
     Ok("script") => (ludex_fuzz::script, true),
+    Ok("spreadsheet") => (ludex_fuzz::spreadsheet, false),
     Ok("store") => (ludex_fuzz::store, false),
     other => panic!("FUZZ_TARGET names no target: {other:?}"),
 });

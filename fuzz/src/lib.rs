@@ -10,5 +10,5 @@ mod store;
 
 pub use compiler::{engines, script};
 pub use mutation::mutate;
-pub use readers::{formatter, gambit, outline, parser, pgsolver};
+pub use readers::{formatter, gambit, outline, parser, pgsolver, spreadsheet};
 pub use store::store;

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use ludex_diagnostic::{Diagnostic, FileId};
-use ludex_formats::pgsolver;
-use ludex_game::Limits;
+use ludex_formats::{Export, Imported, pgsolver};
+use ludex_game::information::Tree;
+use ludex_game::{Game, Limits};
 use ludex_outline::{Home, Outline, Project};
 use ludex_session::{Engine, Format, Placement, SolveOptions, decode, with_large_stack};
 use pretty_assertions::assert_eq;
@@ -97,6 +98,25 @@ pub fn gambit(bytes: &[u8]) {
 /// The structure and the numbers of a Gambit file. Labels may change, since they must become distinct names.
 fn without_labels(text: &str) -> String {
     text.replace("\\\"", "").split('"').step_by(2).collect()
+}
+
+/// Reads a `.csv` file. What is written of it must read back the same, and hold no formula.
+pub fn spreadsheet(bytes: &[u8]) {
+    let (text, limits) = (&decode(bytes).text, &Limits::default());
+    let rewritten = |Imported { title, table, .. }: &Imported| {
+        let tree = &Tree::new(table, table.start(), limits).unwrap();
+        Export { title, game: table, tree, set_names: &[] }.to_csv().unwrap()
+    };
+    let imported = match ludex_formats::spreadsheet::read(text, FILE, limits) {
+        Ok(imported) => imported,
+        Err(error) => return assert_placed([&error], text),
+    };
+    assert_placed(&imported.warnings, text);
+    let written = &rewritten(&imported);
+    assert!(!written.lines().any(|line| line.trim_start_matches('"').starts_with(['=', '+', '-', '@'])), "{written}");
+    let again = ludex_formats::spreadsheet::read(written, FILE, limits)
+        .unwrap_or_else(|error| panic!("{error:?} in\n{written}"));
+    assert_eq!(rewritten(&again), *written);
 }
 
 /// Reads a `.pg` file, which must be solved, read back the same when written, and parse when written as source.

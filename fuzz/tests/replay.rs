@@ -27,6 +27,7 @@ fn the_readers_keep_their_laws() {
     replay(ludex_fuzz::outline, &["fuzz/seeds/game"]);
     replay(ludex_fuzz::store, &["fuzz/seeds/store"]);
     replay(ludex_fuzz::gambit, &["fuzz/seeds/gambit"]);
+    replay(ludex_fuzz::spreadsheet, &["fuzz/seeds/spreadsheet"]);
     replay(ludex_fuzz::pgsolver, &["fuzz/seeds/pgsolver"]);
 }
 

@@ -160,6 +160,9 @@ impl Project {
                 .chain(self.built_ins.entries().map(Meaning::BuiltIn))
                 .collect();
         }
+        if let Some(operand) = self.operand_before(dot) {
+            return self.members(self.games_in(0, operand));
+        }
         let fields = self.outlines.iter().flat_map(|outline| {
             outline.symbols.iter().filter(|it| it.scope == SymbolScope::Field).map(|it| Meaning::Declared(outline, it))
         });
@@ -167,6 +170,31 @@ impl Project {
         let results = || self.built_ins.fields().map(Meaning::Result);
         let follows_call = outline.token_before(dot).is_some_and(|token| outline.written(token) == ")");
         results().filter(|_| follows_call).chain(fields).chain(steps).chain(results()).collect()
+    }
+
+    /// If `left` or `right` stands before a dot, the text of that operand of the game in use, as in `sequence(G, H)`.
+    fn operand_before(&self, dot: usize) -> Option<Range<usize>> {
+        let outline = self.outline();
+        let word = outline.token_before(dot)?;
+        let side = ["left", "right"].iter().position(|side| *side == outline.written(word))?;
+        let start = word.span.bytes().start;
+        let whole = match outline.token_before(start).filter(|before| before.kind == Kind::Dot) {
+            Some(outer) => self.operand_before(outer.span.bytes().start)?,
+            None if self.scope(start).iter().any(|meaning| meaning.name() == outline.written(word)) => return None,
+            None => outline.items.iter().rfind(|(item, is_use)| *is_use && item.end < dot)?.0.clone(),
+        };
+        let (mut depth, mut bounds) = (0, Vec::new());
+        for token in outline.tokens_in(&whole) {
+            depth += i32::from(matches!(token.kind, Kind::Open(_)));
+            if depth == 1 && matches!(token.kind, Kind::Open(_) | Kind::Comma | Kind::Close(_)) {
+                bounds.push(token.span.bytes());
+            }
+            depth -= i32::from(matches!(token.kind, Kind::Close(_)));
+        }
+        let arguments = bounds.windows(2).map(|pair| pair[0].end..pair[1].start);
+        let games: Vec<_> = arguments.filter(|argument| !self.games_in(0, argument.clone()).is_empty()).collect();
+        // An operation that has a name of its own is not taken apart, and offers the names of both its games.
+        Some(if games.len() == 2 { games[side].clone() } else { whole })
     }
 
     /// The word at an offset, or just before it, and what it means.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ludex_check::{OpenLoop, Query, Round, Script, Statement, StatementKind};
-use ludex_diagnostic::{Diagnostic, Span};
+use ludex_diagnostic::{Diagnostic, Kind, Span};
 use ludex_game::formula::Strategy;
 use ludex_ir::Value;
 use ludex_query::Evaluator;
 
-use crate::built_ins::Analyses;
+use crate::built_ins::{Analyses, calls_an_analysis};
 use crate::in_use::{CurrentPosition, GameInUse};
 use crate::{Datum, Failure, Outcome, Session};
 
@@ -98,10 +98,22 @@ impl Session {
         let Some(in_use) = self.state.in_use.clone().filter(|_| claim.needs_position()) else {
             return if self.value(claim)?.is_true() { Ok(()) } else { Err(self.refute(claim, statement, None)) };
         };
+        // Beside a modality, a formula would run the analysis at every position of the game, and not just at this one.
+        if in_use.current.len() == 1 && calls_an_analysis(claim) && self.holds_here(claim)? {
+            return Ok(());
+        }
         let formula = in_use.evaluator().formula(claim).map_err(|error| in_use.explain(error, &in_use.current[0]))?;
         match in_use.first_counterexample(&formula)? {
             Some(current) => Err(self.refute(claim, statement, Some((&formula, &current)))),
             None => Ok(()),
+        }
+    }
+
+    /// A fault counts as false, since the formula may not depend on the part that fails.
+    fn holds_here(&self, claim: &Query) -> Outcome<bool> {
+        match self.value(claim) {
+            Err(failure) if failure.cause().kind == Kind::Error => Ok(false),
+            outcome => outcome.map(|truth| truth.is_true()),
         }
     }
 

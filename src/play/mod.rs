@@ -126,7 +126,8 @@ impl Conversation<'_, '_> {
             "auto" => format!("{player}: the computer"),
             seat => format!("{player}: {seat}"),
         });
-        self.say(&format!("{}. Type a move, or hint, undo, help or quit.", seats.collect::<Vec<_>>().join(", ")))
+        self.say(&format!("{}. Type a move, or hint, undo, help or quit.", seats.collect::<Vec<_>>().join(", ")))?;
+        self.game.manner().map_or(Ok(()), |manner| self.say(&manner))
     }
 
     /// Clears away one person's secrets before the next looks. Says whether they came.

@@ -46,6 +46,7 @@ impl<'a> Table<'a> {
     /// | Field | Meaning |
     /// |---|---|
     /// | `players`, `seats` | Each player's name, and who plays them |
+    /// | `manner` | In a game with secrets or simultaneous moves, a sentence on how well the computer plays |
     /// | `mover` | The number of the person who must choose. There is none at the end |
     /// | `private` | Whether all that follows must be kept from the other people |
     /// | `news`, `notes` | Lines on all that the person has perceived, and on how sure their view is |
@@ -145,6 +146,7 @@ impl<'a> Table<'a> {
         Ok(Report::default()
             .field("players", game.players().to_vec())
             .field("seats", Value::from_iter(game.seats()))
+            .field("manner", game.manner())
             .field("mover", mover)
             .field("private", mover.is_some() && game.needs_privacy())
             .field("news", news.unwrap_or_default())

@@ -1,6 +1,7 @@
 //! Tests of the whole product, through the `ludex` binary and the library's interface.
 
 mod commands;
+mod comparing;
 mod diagnostics;
 mod docs;
 mod draw;
@@ -28,6 +29,7 @@ mod refinements;
 mod repl;
 mod scripts;
 mod sources;
+mod spreadsheets;
 mod stores;
 mod support;
 mod symbolic;

@@ -163,3 +163,16 @@ fn a_verdict_is_not_drawn_from_an_average_over_best_moves() {
     assert!(solve("2").starts_with("With best play, a wins."));
     assert!(solve("0").starts_with("value "), "{}", solve("0"));
 }
+
+#[test]
+fn the_computer_says_how_it_plays_and_bluffs_with_the_worst_card() {
+    let greeting = |game: &str| piped(&format!("play {game} --seed 1"), "").succeeds();
+    assert!(greeting("std:kuhn").contains("plays an optimal strategy, and may bluff"));
+    assert!(greeting("std:signalling").contains("its part of one Nash equilibrium"));
+    assert!(greeting("std:matrices --game MatchingPennies").contains("an optimal strategy, and may choose at random"));
+    assert!(!(greeting("std:nim") + &greeting("std:kuhn --against search")).contains("The computer"));
+    // Every equilibrium bets one time in three here.
+    let play = |seed| piped(&format!("play std:kuhn --after 'deal(1); deal(0); pass' --seed {seed}"), "").succeeds();
+    let bluffs = (0..30).filter(|seed| play(*seed).contains("seat[1] plays bet")).count();
+    assert!((4..=16).contains(&bluffs), "{bluffs}");
+}

@@ -22,6 +22,13 @@ fn a_name_leads_to_the_nearest_declaration() {
         "def ^`a b` = 0\nprint $`a b`".into(),
         "record R(^owner: bool)\ndef owner(r) = r.$owner".into(),
         "def f(^n = 1) = n\nlet n = 2\nprint f($n = n)".into(),
+        "let n = 1\nfor ^n in 0..n { print $n }".into(),
+        "let ^k = 1\nfor n in 0..2 { let k = n }\nprint $k".into(),
+        "let k = 1\nfor n in 0..2 { let ^k = n; print $k }".into(),
+        game("var ^x: bool = true") + "for k in 0..2 {\n  use G(k)\n  assert $x\n}",
+        game("var x: bool = true") + "game H { var ^x: bool = true }\nuse sequence(G(2), H)\nassert right.$x",
+        game("var ^x: bool = true")
+            + "game H { var x: bool = true }\nuse choice(a, H, parallel(G, H))\nassert right.left.$x",
         "enum E { one, ^two }\nprint $two".into(),
         game("move m { let ^y = 1; let y = $y + 1 }"),
         game("var ^y: bool = true\n  move m { if y { let y = 1 }; $y = false }"),

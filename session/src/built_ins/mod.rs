@@ -22,8 +22,9 @@ use std::sync::LazyLock;
 pub(crate) use analyst::{Analyses, AnalysesInUse};
 use call::{Call, Here, numbers, opaque};
 pub(crate) use elsewhere::Foreign;
-use ludex_check::Instance;
 use ludex_check::built_ins::{BuiltIns, QueryEntry};
+use ludex_check::quote::{Operator, Quote, contains};
+use ludex_check::{Instance, Query};
 use ludex_game::Result;
 use ludex_game::formula::Strategy;
 use ludex_ir::{Opaque, Type, Value};
@@ -71,6 +72,13 @@ pub fn built_ins() -> &'static BuiltIns {
         result_types().fold(table, |table, result| table.with_fields(&result.ty, result.fields))
     });
     &TABLE
+}
+
+/// Whether a query calls any of the analyses here.
+pub(crate) fn calls_an_analysis(query: &Query) -> bool {
+    let is_analysis =
+        |quote: &Quote| matches!(quote.operator, Operator::BuiltIn(it) if it.evaluation::<Evaluate>().is_some());
+    contains(&query.callee.function().body, |expr| Quote::of(expr).is_some_and(is_analysis))
 }
 
 fn result_types() -> impl Iterator<Item = &'static ResultType> {

@@ -69,28 +69,34 @@ pub(crate) fn strategy(indexed: &Arc<IndexedTree>, profile: &Arc<[Rational]>, pl
 /// An equilibrium as a strategy for each player.
 pub(crate) struct PlayableEquilibrium {
     pub strategies: Vec<Strategy>,
-    pub is_exact: bool,
+    /// The most that a player gains by deviating, unless that is known to be nothing.
+    pub error: Option<f64>,
 }
 
 /// One Nash equilibrium, or the nearest profile that was found. There is none where players must mix whole plans.
-pub(crate) fn one_equilibrium(game: &dyn Game, root: &[u64], limits: &Limits) -> Result<Option<PlayableEquilibrium>> {
+pub(crate) fn one_equilibrium(
+    game: &dyn Game,
+    root: &[u64],
+    gap: Option<f64>,
+    limits: &Limits,
+) -> Result<Option<PlayableEquilibrium>> {
     let tree = Tree::new(game, root, limits)?;
-    let (profile, is_exact) = if tree.players().len() == 1 {
+    let (profile, error) = if tree.players().len() == 1 {
         let uniform = BranchProbabilities::following(game, &tree, &[None], Coverage::OnPath, limits)?;
         let response = best_response(&tree, &uniform, 0, limits)?;
-        (response.profile, response.proved)
+        (response.profile, (!response.proved).then_some(f64::INFINITY))
     } else {
-        let found = nash(&tree, NashOptions { one: true, ..NashOptions::default() }, limits)?;
+        let found = nash(&tree, NashOptions { one: true, gap, ..NashOptions::default() }, limits)?;
         let Some(first) = found.list.into_iter().next().or(found.near_miss).filter(|_| found.over_plans.is_none())
         else {
             return Ok(None);
         };
-        (first.profile, first.error.is_zero())
+        (first.profile, finding::error_bound(&first.error))
     };
     let indexed = IndexedTree::new(tree);
     let profile = profile.into();
     let strategies = (0..game.info().players.len()).map(|player| strategy(&indexed, &profile, player, "equilibrium"));
-    Ok(Some(PlayableEquilibrium { strategies: strategies.collect(), is_exact }))
+    Ok(Some(PlayableEquilibrium { strategies: strategies.collect(), error }))
 }
 
 impl GameInUse {

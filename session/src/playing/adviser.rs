@@ -22,6 +22,8 @@ const GAP: f64 = 0.001;
 const SEARCHABLE: f64 = 13.0;
 /// How long `auto` waits for a solver that was expected to be quick.
 const PATIENCE: Duration = Duration::from_secs(4);
+/// With hidden information it waits longer, but only once, before the play begins. Search is a poor stand-in there.
+const PATIENCE_FOR_SECRETS: Duration = Duration::from_secs(30);
 
 /// Moves, with the chance of making each.
 pub(super) type Mixture = Vec<(Move, f64)>;
@@ -41,7 +43,27 @@ enum Plan {
     /// Every position has been solved.
     Whole(Box<SolvedGraph>),
     /// A strategy for each player.
-    Profile(Vec<Strategy>),
+    Profile(Vec<Strategy>, Promise),
+}
+
+/// What is known of the strategies of a plan.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Promise {
+    /// They are just one equilibrium of a game that has no value.
+    pub is_one_of_many: bool,
+    /// A bound on what deviating gains, unless that is nothing.
+    pub error: Option<f64>,
+}
+
+impl Promise {
+    fn of(finding: &Finding) -> Promise {
+        let width = |[low, high]: &[Rational; 2]| (high - low).to_f64().value();
+        let is_one_of_many = finding.method == Method::Equilibrium;
+        // An exploitability is the mean of what two players gain.
+        let gain = finding.exploitability.map(|error| if is_one_of_many { error } else { 2.0 * error });
+        let gain = gain.or_else(|| finding.bounds.iter().flatten().map(width).reduce(f64::max));
+        Promise { is_one_of_many, error: (!finding.is_exact).then(|| gain.unwrap_or(f64::INFINITY)) }
+    }
 }
 
 pub(super) struct Adviser<'a> {
@@ -59,6 +81,12 @@ impl<'a> Adviser<'a> {
 
     fn has_plan(&self) -> bool {
         self.plan.read().is_some()
+    }
+
+    /// What can be said of the plan, if there is one.
+    pub fn promise(&self) -> Option<Promise> {
+        let plan = self.plan.read().clone()?;
+        Some(if let Plan::Profile(_, promise) = *plan { promise } else { Promise::default() })
     }
 
     fn is_perfect(&self) -> bool {
@@ -119,7 +147,7 @@ impl<'a> Adviser<'a> {
 
     fn brief_limits(&self) -> Limits {
         let brief = self.in_use.context.limits.for_part();
-        brief.set_timeout(PATIENCE);
+        brief.set_timeout(if self.is_perfect() { PATIENCE } else { PATIENCE_FOR_SECRETS });
         brief
     }
 
@@ -161,12 +189,13 @@ impl<'a> Adviser<'a> {
         let options = SolveOptions { gap: (!is_exact).then_some(GAP), ..SolveOptions::default() };
         let problem = self.problem(root, limits).with_options(options).or_equilibrium();
         let finding = problem.solve()?;
+        let profile = || Ok(Plan::Profile(problem.strategies(&finding, &self.game)?, Promise::of(&finding)));
         let most = match finding.method {
-            _ if finding.has_strategies() => return Ok(Plan::Profile(problem.strategies(&finding, &self.game)?)),
+            _ if finding.has_strategies() => return profile(),
             Method::AlphaBeta | Method::BackwardInduction | Method::Stored => SMALL_GAME,
             // These methods go through a graph of every position, which is better done once than for each move.
             Method::Retrograde | Method::Expectation | Method::StrategyIteration => usize::MAX,
-            _ => return Ok(Plan::Profile(problem.strategies(&finding, &self.game)?)),
+            _ => return profile(),
         };
         Ok(solve_whole(game, root, most, limits)?.map_or(Plan::Asking, |solved| Plan::Whole(Box::new(solved))))
     }
@@ -181,7 +210,7 @@ impl<'a> Adviser<'a> {
                 let value = solved.value(position).map(|value| value[player].clone());
                 Ok((!moves.is_empty()).then_some(Advice { moves, value, is_hopeless: false }))
             }
-            Some(Plan::Profile(strategies)) => {
+            Some(Plan::Profile(strategies, _)) => {
                 let moves = mixture(self.in_use, &strategies[player], position)?;
                 let winner = self.game.referee().map(|referee| referee.winner(position)).transpose()?;
                 let value = winner.map(|winner| if winner == player { Rational::ONE } else { Rational::NEG_ONE });

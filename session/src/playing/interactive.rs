@@ -5,14 +5,14 @@ use ludex_diagnostic::{Diagnostic, Span};
 use ludex_game::{Error, Ledger, Move, Play, Player, Random, Rational, Result, Scoring, Step, Turn, payoffs_at};
 use ludex_solve::monte_carlo::{Belief, Guess, Guesses, draw};
 
-use super::adviser::evenly;
+use super::adviser::{Promise, evenly};
 use super::followers::Recollection;
 use super::seated::{PlayerState, SeatedGame};
-use super::seats::Controller;
+use super::seats::{Controller, Seat};
 use super::{LONGEST_PLAY, PlayerView};
 use crate::drawing::Labels;
 use crate::in_use::summary::amounts;
-use crate::{Failure, Outcome, Session};
+use crate::{Failure, Outcome, Session, rounded_up};
 
 /// How many steps are tried, for each that is made, to find what a person knows.
 const EFFORT: usize = 1 << 15;
@@ -62,7 +62,7 @@ impl Session {
                 .for_each(|it| self.context.listener.warn(&it.note("it will be shown a guess at the position")));
         }
         // The solver does its long work now, since a pause later on could give away a silent move.
-        if seated.hides() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Auto)) {
+        if seated.calls_for_mixing() && seated.seats.iter().any(|seat| matches!(seat.controller, Controller::Auto)) {
             let _ = seated.adviser.quick_advice(0, seated.start());
         }
         let play = seated.opening.clone();
@@ -82,6 +82,12 @@ impl Session {
 }
 
 impl SeatedGame<'_> {
+    /// Whether good play may have to keep others guessing.
+    fn calls_for_mixing(&self) -> bool {
+        let has_payoffs = !self.has_preferences() && !self.has_path_wins();
+        self.hides() || self.rules.info().simultaneous && has_payoffs
+    }
+
     /// Words an error so that it tells people nothing that the game hides from them. The play would give secrets away,
     /// and so might the values in the message. Even the place in the rules names a move, which may be a secret one.
     fn explain_to_people(&self, error: Error) -> Failure {
@@ -108,6 +114,28 @@ impl InteractivePlay<'_> {
     /// Who plays each player.
     pub fn seats(&self) -> impl Iterator<Item = &str> {
         self.seated.seats.iter().map(|seat| seat.name.as_str())
+    }
+
+    /// A sentence on how the solver or the default opponent plays, in a game where it matters whether they bluff.
+    pub fn manner(&self) -> Option<String> {
+        let seated = &self.seated;
+        let is_computer = |seat: &Seat| matches!(seat.controller, Controller::Auto | Controller::Solver);
+        let has_payoffs = !seated.has_preferences() && !seated.has_path_wins() && seated.game.referee().is_none();
+        if !seated.calls_for_mixing() || !has_payoffs || !seated.seats.iter().any(is_computer) {
+            return None;
+        }
+        let Some(Promise { is_one_of_many, error }) = seated.adviser.promise() else {
+            let until = if seated.hides() { "and does not bluff" } else { "until the rest of the game is small" };
+            return Some(format!("The computer found no equilibrium quickly, so it plays by search {until}."));
+        };
+        let what = if is_one_of_many { "its part of one Nash equilibrium" } else { "an optimal strategy" };
+        let how_near = match error {
+            None => String::new(),
+            Some(error) if error.is_finite() => format!(", to within a payoff of {}", rounded_up(error)),
+            Some(_) => ", approximately".to_owned(),
+        };
+        let means = if seated.hides() { "bluff" } else { "choose at random" };
+        Some(format!("The computer plays {what}{how_near}, and may {means}."))
     }
 
     pub fn people(&self) -> Vec<Player> {

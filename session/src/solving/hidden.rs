@@ -53,9 +53,11 @@ pub(super) fn value_or_equilibrium(problem: &Problem) -> Result<Option<Finding>>
     match strict.try_solvers() {
         // An error that belongs to a state is a fault in the rules, and no refusal.
         Err(refusal) if refusal.is_fault() && refusal.state().is_none() => {
-            let found = one_equilibrium(problem.game, problem.position, problem.limits)?.ok_or(refusal)?;
+            let found =
+                one_equilibrium(problem.game, problem.position, problem.options.gap, problem.limits)?.ok_or(refusal)?;
             Ok(Some(Finding {
-                is_exact: found.is_exact,
+                is_exact: found.error.is_none(),
+                exploitability: found.error,
                 strategies: Some(found.strategies),
                 ..Finding::exact(Method::Equilibrium, Vec::new())
             }))

@@ -9,6 +9,7 @@ use super::cells::{Cell, Sheet};
 use super::payoffs::{looks_like_pair, looks_like_payoffs};
 
 const SHAPE: &str = "a table has moves in its first row and column, and payoffs such as `3, 1` in its other cells";
+const NUMBERED: &str = "if the moves are numbers, leave the corner empty, or write `row \\ column` in it";
 const QUOTES: &str = "in a file with commas between cells, a pair stands in straight quotes, as in `up,\"3, 1\"`";
 
 pub struct Layout<'a> {
@@ -33,6 +34,13 @@ pub fn find(sheet: &Sheet, file: FileId) -> Result<Layout<'_>> {
     // Below the payoffs, a row with as many cells is a row of the table that cannot be read.
     let end = rows.iter().rposition(|row| grid.is_filled_by(row) && grid.label(row).is_some()).unwrap_or(last) + 1;
     let (table, below) = rows[first..].split_at(end - first);
+    let labels = || table.iter().filter_map(|row| grid.label(row));
+    if let Some(corner) = grid.label(header).filter(|corner| !corner.text.contains('\\'))
+        && labels().all(|label| looks_like_payoffs(&label.text))
+    {
+        let error = Diagnostic::error("the first column may hold payoffs, or moves that are numbers").at(corner.span);
+        return Err(error.note(SHAPE).note(NUMBERED));
+    }
     let column_moves: Vec<_> = grid.inner(header).iter().collect();
     let mut layout = Layout {
         title: rows[..first - 1].first().map_or("", |row| &row[0].text),
@@ -86,8 +94,7 @@ impl Grid {
     fn header<'a>(&self, above: &'a [Vec<Cell>], first: &[Cell]) -> Result<&'a [Cell]> {
         let Some((header, titles)) = above.split_last().filter(|(header, _)| !self.inner(header).is_empty()) else {
             let error = Diagnostic::error("no row above these payoffs names the second player's moves");
-            let advice = "if those moves are numbers, leave the corner empty, or write `row \\ column` in it";
-            return Err(error.at(first[0].span).note(SHAPE).note(advice));
+            return Err(error.at(first[0].span).note(SHAPE).note(NUMBERED));
         };
         let moves = self.inner(header);
         let has_header = titles.last().is_some_and(|row| self.is_filled_by(row) && self.columns.len() > 1);

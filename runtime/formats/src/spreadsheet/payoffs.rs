@@ -27,11 +27,14 @@ fn shape(text: &str) -> Shape<'_> {
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     // A spreadsheet writes a small number as `1,5E-07`.
     let is_decimals = |part: &str| is_digits(part.split(['e', 'E']).next().unwrap_or(part));
+    let has_thousands = inner.split_once('.').is_some_and(|(whole, _)| is_grouped(whole, ','));
     match (clear, inner.split_once(',')) {
         (Some((first, second)), _) => Shape::Pair(first.trim(), second.trim()),
         (None, None) => Shape::Single,
         (None, Some((first, second)))
-            if bracketed.is_none() && is_decimals(second) && first.ends_with(|last: char| last.is_ascii_digit()) =>
+            if bracketed.is_none()
+                && (is_decimals(second) || has_thousands)
+                && first.ends_with(|last: char| last.is_ascii_digit()) =>
         {
             if first.contains('/') {
                 Shape::Pair(first, second)
@@ -141,7 +144,9 @@ impl NumberReader {
         Ok(NumberReader {
             has_points,
             has_decimal_commas: halves.iter().any(|(half, _)| half.contains(',')),
-            may_all_be_grouped: cells.iter().all(|cell| is_grouped(&cell.text, ',')),
+            may_all_be_grouped: cells
+                .iter()
+                .all(|cell| is_grouped(cell.text.split('.').next().unwrap_or_default(), ',')),
         })
     }
 
