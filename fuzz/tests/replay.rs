@@ -50,3 +50,20 @@ fn mutation_gives_other_source_that_parses() {
     }
     assert!(changed > 20);
 }
+
+#[test]
+fn tables_with_random_edits_keep_their_laws() {
+    const PIECES: [&str; 20] =
+        [",", ";", "\"", "\n", "\r", " ", "\\", "'", "=", "-", "1", "0", ".", "/", "e", "é", "`", "(", "\t", ""];
+    for (_, seed) in files(&["fuzz/seeds/spreadsheet"]) {
+        for number in 0..600 {
+            let (mut bytes, mut random) = (seed.clone(), ludex_game::Random::stream(number, 0));
+            for _ in 0..=random.below(4) {
+                let start = random.below(bytes.len());
+                bytes.splice(start..start + random.below(2), random.pick(&PIECES).bytes());
+            }
+            println!("{:?}", String::from_utf8_lossy(&bytes));
+            ludex_fuzz::spreadsheet(&bytes);
+        }
+    }
+}

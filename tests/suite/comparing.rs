@@ -29,7 +29,9 @@ fn each_row_of_a_sweep_is_the_answer_for_that_game() {
     for command in ["nash", "nash --correlated", "count --tree"] {
         let swept = contest(command, "--game 'Contest(3, 9)' --sweep 'cost=1..=4 by 3/2' --json").json();
         assert_eq!(swept["rows"].as_array().unwrap().len(), 3);
-        for (mut row, cost) in swept["rows"].as_array().unwrap().clone().into_iter().zip([json!(1), json!("5/2"), json!(4)]) {
+        for (mut row, cost) in
+            swept["rows"].as_array().unwrap().clone().into_iter().zip([json!(1), json!("5/2"), json!(4)])
+        {
             assert_eq!(row.as_object_mut().unwrap().shift_remove("cost"), Some(cost.clone()));
             let game = format!("--game 'Contest(3, {})' --json", cost.to_string().trim_matches('"'));
             assert_eq!(row, contest(command, &game).json());
@@ -127,7 +129,8 @@ fn an_error_in_a_loop_names_its_round() {
 
 #[test]
 fn the_repl_takes_back_a_loop_that_fails_and_redoes_one_in_silence() {
-    let input = "for n in 1..3 {\n  play take(3, 1)\n  n\n}\nfor _ in 0..9 { play take(3, 1) }\n:reload\npile\n:undo\npile\n";
+    let input =
+        "for n in 1..3 {\n  play take(3, 1)\n  n\n}\nfor _ in 0..9 { play take(3, 1) }\n:reload\npile\n:undo\npile\n";
     assert_eq!(piped("repl std:nim", input).fails(2, &["round 6"]).out, "1\n2\n[1, 3, 5, 5]\n[1, 3, 5, 7]\n");
 }
 
@@ -154,8 +157,10 @@ fn mathematics_out_of_range_is_refused() {
 #[test]
 fn a_tree_with_secrets_has_the_size_of_its_gambit_file() {
     let folder = tempfile::tempdir().unwrap();
-    let hiding = ["Parity", "Cards", "'repeated(Envelope, 2)'"].map(|game| format!("tests/games/hiding.game --game {game}"));
-    let others = ["std:kuhn --game 'Kuhn(3)'", "std:liars_dice --game 'LiarsDice(1, 3)'", "examples/equilibria/jury.game"];
+    let hiding =
+        ["Parity", "Cards", "'repeated(Envelope, 2)'"].map(|game| format!("tests/games/hiding.game --game {game}"));
+    let others =
+        ["std:kuhn --game 'Kuhn(3)'", "std:liars_dice --game 'LiarsDice(1, 3)'", "examples/equilibria/jury.game"];
     for source in hiding.into_iter().chain(others.map(str::to_owned)) {
         let file = folder.path().join("tree.efg");
         ludex(&format!("convert {source} -o '{}'", file.display())).succeeds();
@@ -171,6 +176,7 @@ fn a_tree_with_secrets_has_the_size_of_its_gambit_file() {
 #[test]
 fn an_analysis_beside_a_modality_is_run_only_here() {
     let tit_for_tat = "tit_for_tat(row, cooperate, defect), tit_for_tat(column, cooperate, defect)";
-    let source = format!("use repeated(PrisonersDilemma, 20)\nassert expected({tit_for_tat}) == [60, 60] and not wins(row)");
+    let source =
+        format!("use repeated(PrisonersDilemma, 20)\nassert expected({tit_for_tat}) == [60, 60] and not wins(row)");
     piped("run - --timeout 120", format!("import matrices\nimport repeated\n{source}")).succeeds();
 }

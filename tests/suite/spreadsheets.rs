@@ -29,7 +29,11 @@ fn pairs_read_alike_however_they_were_saved() {
         ",,column,\n,,l,r\nrow,u,3; 1,-1/2; 0\n,d,3/2; 2,0; 7\n",
     ] {
         let run = matrix(text);
-        assert_eq!((&*run.errors, &*run.out), ("", "row \\ column  l       r\nu             3, 1    -1/2, 0\nd             3/2, 2  0, 7\n"), "{text}");
+        assert_eq!(
+            (&*run.errors, &*run.out),
+            ("", "row \\ column  l       r\nu             3, 1    -1/2, 0\nd             3/2, 2  0, 7\n"),
+            "{text}"
+        );
     }
 }
 

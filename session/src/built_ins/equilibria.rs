@@ -40,7 +40,7 @@ pub(super) static FAMILY: Family = Family {
     topic: "Equilibria",
     analyses: &[
         Analysis::new("nash", NASH_PARAMETERS, |_| list_of(EQUILIBRIUM), nash,
-            "The Nash equilibria, or those of another kind, each with `payoff` and `strategy`.").of_any_game(),
+            "The Nash equilibria, or those of another kind, each with `payoff` and `strategy`. A game may come first.").of_any_game(),
         Analysis::new("undominated", &[flag("mixed"), flag("weak"), flag("by_type")], survivors_type, undominated,
             "Each player's strategies that survive iterated dominance.").of_any_game(),
         Analysis::new("rationalisable", &[], survivors_type, rationalisable,

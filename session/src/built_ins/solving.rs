@@ -33,7 +33,7 @@ pub(super) static FAMILY: Family = Family {
     topic: "Solving",
     analyses: &[
         Analysis::new("solve", &[takes("ties", TIES).or(0)], |_| SOLUTION, solution,
-            "The solution from here, with `value`, `exact`, `bounds`, `strategy`, `best` and `witness`.").of_any_game(),
+            "The solution from here, or as `solve(G)` of `G`, with `value`, `exact`, `bounds`, `strategy`, `best` and `witness`.").of_any_game(),
         Analysis::new("values", &[E], |call| list_of(call.arguments[0].ty.clone()), values,
             "The values of `e` over the current positions, sorted."),
     ],

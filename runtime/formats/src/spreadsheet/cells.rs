@@ -29,7 +29,9 @@ pub struct Sheet {
 
 pub fn split(text: &str, file: FileId, limits: &Limits) -> Result<Sheet> {
     let fit = |delimiter: &u8| {
-        let wide = rows(text, file, *delimiter).take(SAMPLE).flatten().filter(|row| row[row.len() - 1].column > 0);
+        // At the wrong delimiter, the right one is left inside a row's first cell, as in `up;3`.
+        let is_cut_well = |row: &Vec<Cell>| row[row.len() - 1].column > 0 && !row[0].text.contains([';', '\t']);
+        let wide = rows(text, file, *delimiter).take(SAMPLE).flatten().filter(is_cut_well);
         wide.map(|row| 1 + row.iter().filter(|cell| looks_like_payoffs(&cell.text)).count().min(2)).sum::<usize>()
     };
     let candidates = DELIMITERS.into_iter().filter(|delimiter| text.as_bytes().contains(delimiter));

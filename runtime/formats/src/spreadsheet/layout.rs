@@ -34,6 +34,7 @@ pub fn find(sheet: &Sheet, file: FileId) -> Result<Layout<'_>> {
     // Below the payoffs, a row with as many cells is a row of the table that cannot be read.
     let end = rows.iter().rposition(|row| grid.is_filled_by(row) && grid.label(row).is_some()).unwrap_or(last) + 1;
     let (table, below) = rows[first..].split_at(end - first);
+    let players = grid.players(&rows[..first], table)?;
     let labels = || table.iter().filter_map(|row| grid.label(row));
     if let Some(corner) = grid.label(header).filter(|corner| !corner.text.contains('\\'))
         && labels().all(|label| looks_like_payoffs(&label.text))
@@ -44,7 +45,7 @@ pub fn find(sheet: &Sheet, file: FileId) -> Result<Layout<'_>> {
     let column_moves: Vec<_> = grid.inner(header).iter().collect();
     let mut layout = Layout {
         title: rows[..first - 1].first().map_or("", |row| &row[0].text),
-        players: grid.players(&rows[..first], table)?,
+        players,
         row_moves: Vec::new(),
         column_moves,
         body: Vec::new(),
