@@ -207,7 +207,8 @@ fn has_variable(text: &str, name: &str) -> bool {
 fn no_such_parameter(plan: &SweepPlan, name: &str) -> Diagnostic {
     let Some(GameCall { callee, parameters, .. }) = &plan.call else {
         let error = Diagnostic::error(format!("`{}` does not mention `{name}`", plan.game));
-        return error.note("a game that is made from others names what is swept, as in `repeated(Dilemma, n)`");
+        return error
+            .note("a game that is made from others names what is swept, as in `repeated(Contest(cost = c), n)`");
     };
     let error = Diagnostic::error(format!("`{callee}` has no parameter `{name}`"));
     match &parameters[..] {

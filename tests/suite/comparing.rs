@@ -167,10 +167,9 @@ fn a_tree_with_secrets_has_the_size_of_its_gambit_file() {
         let count = |source: &str| ludex(&format!("count {source} --tree --json")).json();
         assert_eq!(count(&source), count(&format!("'{}'", file.display())), "{source}");
     }
-    // Each rising sequence of the 24 bids is a play, whichever of the 21 hands its last bidder's opponent holds.
+    // A player holds one of 36 rolls, and is on turn after half of the rising sequences of the 24 bids.
     let large = ludex("count std:liars_dice --game 'LiarsDice(2, 6)' --tree --json").json();
-    assert_eq!(large["information_sets"][0], large["information_sets"][1]);
-    assert_eq!(large["information_sets"][0].as_u64().unwrap() % (1 << 23), 0);
+    assert_eq!(large["information_sets"], json!([36 << 23, 36 << 23]));
 }
 
 #[test]

@@ -224,13 +224,22 @@ fn best(cx: &mut Elaborator, call: &MakerCall, fold: Fold) -> Checked<Expr> {
 /// A list of pairs: each value, and what it is the value of.
 fn values_with_keys(cx: &mut Elaborator, call: &MakerCall) -> Checked<Expr> {
     let (syntax, span) = (call.argument(0)?, call.span);
-    let function = call.argument(1).ok().map(|function| cx.argument(function, call.scope)).transpose()?;
-    if let (K::Comprehension(element, clauses), None) = (&syntax.kind, &function)
-        && let Some(key) = variables(clauses, span)
+    let function = call.argument(1).ok();
+    // As a comprehension, it may make a game of its variable.
+    let written = match (&syntax.kind, function.map(|function| &function.kind)) {
+        (K::Comprehension(element, clauses), None) => Some((element, clauses.clone())),
+        (_, Some(K::Function(pattern, body))) if matches!(**pattern, ast::Pattern::Name(_)) => {
+            Some((body, vec![ast::Clause::For(ast::Pattern::clone(pattern), syntax.clone())]))
+        }
+        _ => None,
+    };
+    if let Some((element, clauses)) = written
+        && let Some(key) = variables(&clauses, span)
     {
         let pair = ast::Expr::new(K::Tuple(vec![ast::Expr::clone(element), key]), element.span);
-        return cx.comprehension(&pair, clauses, syntax.span, call.scope);
+        return cx.comprehension(&pair, &clauses, span, call.scope);
     }
+    let function = function.map(|function| cx.argument(function, call.scope)).transpose()?;
     let mut lets = Lets::default();
     let domain = cx.domain(syntax, call.scope).map(|domain| cx.ir.hold(&mut lets, domain))?;
     let keys = match &domain.ty {
