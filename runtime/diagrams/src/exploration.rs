@@ -92,6 +92,7 @@ impl Exploration {
             let found = u64::try_from(&self.positions).unwrap_or(u64::MAX);
             task.advance(found.saturating_sub(std::mem::replace(&mut reported, found)));
             if self.frontier.is_empty() {
+                meter.credit_exploration();
                 return Ok(());
             }
             self.advance()?;

@@ -19,6 +19,8 @@ pub struct Budget {
     pub effort: f64,
     /// The steps, from that effort and from how many positions the job has shown that there are.
     pub steps: fn(f64, f64) -> f64,
+    /// The steps for each unit of effort, if that is more, once the job has found every position.
+    pub once_explored: f64,
     /// The job also stops once it has shown that there are more positions than this.
     pub most_positions: f64,
 }
@@ -27,7 +29,7 @@ impl Budget {
     pub const UNBOUNDED: Budget = Budget::fixed(u64::MAX);
 
     pub const fn fixed(steps: u64) -> Budget {
-        Budget { effort: steps as f64, steps: |steps, _| steps, most_positions: f64::INFINITY }
+        Budget { effort: steps as f64, steps: |steps, _| steps, once_explored: 0.0, most_positions: f64::INFINITY }
     }
 }
 
@@ -108,6 +110,13 @@ impl Meter {
                 if positions > budget.most_positions { 0.0 } else { (budget.steps)(budget.effort, positions) };
             self.deadline.store(began.saturating_add(allowed as u64), Relaxed);
             self.positions.store(positions as u64, Relaxed);
+        }
+    }
+
+    /// Tells the present job that it has found every position.
+    pub(crate) fn credit_exploration(&self) {
+        if let Some((budget, began)) = *self.job.lock() {
+            self.deadline.fetch_max(began.saturating_add((budget.once_explored * budget.effort) as u64), Relaxed);
         }
     }
 

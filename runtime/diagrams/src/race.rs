@@ -28,6 +28,8 @@ pub struct Pace {
     pub keeps_positions: bool,
     /// The steps that diagrams may take, from how many positions have been listed and how many diagrams have found.
     pub steps: fn(f64, f64) -> f64,
+    /// The steps for each listed position, if that is more, once diagrams have explored the game and so seem to suit it.
+    pub once_explored: f64,
 }
 
 /// A small share of each listed position, and a larger one of each that diagrams find, since they are then the quicker.
@@ -43,25 +45,29 @@ impl Pace {
         head_start: 1 << 19,
         keeps_positions: true,
         steps: |listed, found| shares(listed, found, 1.0 / 128.0, 1.3e8),
+        once_explored: 0.0,
     };
     /// Beside a method that keeps every position with its steps.
     pub const GRAPH: Pace = Pace {
         head_start: 1 << 17,
         keeps_positions: true,
         steps: |listed, found| shares(listed, found, 1.0 / 16.0, 3e7),
+        once_explored: 0.0,
     };
-    /// Beside a search, which may need only about the square root of the positions.
+    /// Beside a search, which may need far fewer than the square root of the positions, so finding many earns little.
     pub const SEARCH: Pace = Pace {
         head_start: 1 << 20,
         keeps_positions: false,
-        steps: |listed, found| listed / 32.0 + 64.0 * found.sqrt(),
+        steps: |listed, found| listed / 128.0 + (64.0 * found.sqrt()).min(3e5),
+        once_explored: 0.5,
     };
     /// Beside trying combinations of a model's variables.
-    pub const WORLDS: Pace = Pace { head_start: 1 << 15, keeps_positions: true, steps: |listed, _| listed / 8.0 };
+    pub const WORLDS: Pace =
+        Pace { head_start: 1 << 15, keeps_positions: true, steps: |listed, _| listed / 8.0, once_explored: 0.0 };
 
     /// The budget of diagrams once so many positions have been listed.
     pub fn budget(self, listed: u64) -> Budget {
-        Budget { effort: listed as f64, steps: self.steps, ..Budget::UNBOUNDED }
+        Budget { effort: listed as f64, steps: self.steps, once_explored: self.once_explored, ..Budget::UNBOUNDED }
     }
 }
 

@@ -14,8 +14,12 @@ use crate::checker::get_or_try_init;
 use crate::models::builder::MAX_WORLDS;
 
 /// Beside the local engine, whose work is counted in claims.
-const BESIDE_CLAIMS: Pace =
-    Pace { head_start: 1 << 16, keeps_positions: true, steps: |claims, found| claims / 4.0 + 64.0 * found.sqrt() };
+const BESIDE_CLAIMS: Pace = Pace {
+    head_start: 1 << 16,
+    keeps_positions: true,
+    steps: |claims, found| claims / 4.0 + (64.0 * found.sqrt()).min(2e6),
+    once_explored: STEPS_PER_CLAIM as f64,
+};
 /// Once diagrams have explored the game, they are likely to suit it, and get so many steps for each claim.
 const STEPS_PER_CLAIM: u64 = 16;
 /// A job on a frame gets these steps, and so many more for each position that listing would have to pay for.
