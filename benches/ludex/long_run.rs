@@ -19,6 +19,14 @@ pub fn run(bench: &Bench) {
             });
         }
     }
+    for game in ["Tolls", "Gambler", "Shop", "Tangle"] {
+        for side in [316, 1000] {
+            bench.case(&format!("long-run bounds {game} {side}"), || {
+                let run = solve(bench, &format!("{game}({side})"), "bounds");
+                format!("{:.2} s, {:.0} MiB", run.seconds, run.mebibytes())
+            });
+        }
+    }
     bench.case("long-run growth grid 3162", || {
         let run = solve(bench, "Grid(3162)", "bounds");
         format!("{:.1} s, {:.0} MiB", run.seconds, run.mebibytes())

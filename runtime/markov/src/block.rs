@@ -16,6 +16,13 @@ pub(crate) struct Block {
     pub leaves: Vec<bool>,
 }
 
+/// A policy that leaves a block.
+pub(crate) struct WayOut {
+    pub policy: Vec<u32>,
+    /// The steps that it takes from the farthest node, with luck. This is 0 if no node has a choice.
+    pub depth: usize,
+}
+
 impl Block {
     /// Takes some actions of each member, and shows each edge that leaves to `on_exit`, with the number of its action
     /// in the block. `places` has [`NONE`] for every node of the process, and is left so.
@@ -56,11 +63,11 @@ impl Block {
 
     /// An action for each node under which play leaves or is discounted wherever it can be, and soon. Where it can, it
     /// does so whatever is chosen at the nodes that are `hostile`.
-    pub fn leaving_policy(&self, weights: &[f64], hostile: impl Fn(Node) -> bool) -> Vec<u32> {
+    pub fn way_out(&self, weights: &[f64], hostile: impl Fn(Node) -> bool) -> WayOut {
         let skeleton = &self.skeleton;
         let mut policy: Vec<_> = skeleton.nodes().map(|node| skeleton.actions(node).start as u32).collect();
         if skeleton.stops.len() == skeleton.len() {
-            return policy;
+            return WayOut { policy, depth: 0 };
         }
         let sources = skeleton.sources(|_| true);
         // A node is drawn in once enough of its actions lead out, or to a node that was drawn in before it.
@@ -68,14 +75,14 @@ impl Block {
         let mut missing: Vec<_> = skeleton.nodes().map(wanted).collect();
         let mut leads_out = vec![false; skeleton.stops.len()];
         let mut is_settled = vec![false; skeleton.len()];
-        let mut queue = std::collections::VecDeque::new();
+        let (mut next, mut depth) = (Vec::new(), 0);
         for pass in 0..3 {
-            let mut count = |node: Node, action: usize, is_forced: bool, queue: &mut std::collections::VecDeque<_>| {
+            let mut count = |node: Node, action: usize, is_forced: bool, next: &mut Vec<_>| {
                 let missing = &mut missing[node as usize];
                 let is_news = !std::mem::replace(&mut leads_out[action], true);
                 if *missing > 0 && (is_news || is_forced) {
                     *missing = if is_forced { 0 } else { *missing - 1 };
-                    queue.extend((*missing == 0).then_some(node));
+                    next.extend((*missing == 0).then_some(node));
                 }
             };
             // First the true exits count, then the discount too, and at last the hostile nodes are taken to help.
@@ -85,20 +92,23 @@ impl Block {
                     1 => !skeleton.is_closed(*action),
                     _ => !skeleton.is_closed(*action) || skeleton.targets(*action).any(|to| is_settled[to as usize]),
                 };
-                skeleton.actions(node).filter(is_seed).for_each(|action| count(node, action, pass == 2, &mut queue));
+                skeleton.actions(node).filter(is_seed).for_each(|action| count(node, action, pass == 2, &mut next));
             }
-            while let Some(node) = queue.pop_front() {
-                let progress = |action: &usize| {
-                    let inward = skeleton.edges(*action).iter().filter(|edge| is_settled[edge.target as usize]);
-                    inward.map(|edge| weights[edge.weight as usize].max(f64::MIN_POSITIVE)).sum::<f64>()
-                        + skeleton.stops[*action]
-                };
-                let best = skeleton.actions(node).rev().max_by(|a, b| progress(a).total_cmp(&progress(b)));
-                policy[node as usize] = best.expect("every node has an action") as u32;
-                is_settled[node as usize] = true;
-                sources.of(node).for_each(|(source, action)| count(source, action, pass == 2, &mut queue));
+            while !next.is_empty() {
+                depth += 1;
+                for node in std::mem::take(&mut next) {
+                    let progress = |action: usize| {
+                        let inward = skeleton.edges(action).iter().filter(|edge| is_settled[edge.target as usize]);
+                        inward.map(|edge| weights[edge.weight as usize].max(f64::MIN_POSITIVE)).sum::<f64>()
+                            + skeleton.stops[action]
+                    };
+                    let rated = skeleton.actions(node).rev().map(|action| (action as u32, progress(action)));
+                    policy[node as usize] = rated.max_by(|a, b| a.1.total_cmp(&b.1)).expect("it has an action").0;
+                    is_settled[node as usize] = true;
+                    sources.of(node).for_each(|(source, action)| count(source, action, pass == 2, &mut next));
+                }
             }
         }
-        policy
+        WayOut { policy, depth }
     }
 }

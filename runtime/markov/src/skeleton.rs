@@ -6,6 +6,8 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::{Adjacency, Components};
 use ludex_game::{Limits, Result};
 
+use crate::linear::NARROW_BAND;
+
 /// The number of a node.
 pub type Node = u32;
 
@@ -84,6 +86,12 @@ impl Skeleton {
     #[inline]
     pub fn is_closed(&self, action: usize) -> bool {
         self.stops[action] == 0.0
+    }
+
+    /// Whether the nodes lie along a line: every edge joins two whose numbers are close.
+    pub fn is_banded(&self) -> bool {
+        let targets = |node| self.actions(node).flat_map(|action| self.targets(action));
+        self.nodes().all(|node| targets(node).all(|target| target.abs_diff(node) <= NARROW_BAND))
     }
 
     /// The components of the graph that some actions of each node make. Each comes after those that it leads to.

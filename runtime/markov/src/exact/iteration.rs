@@ -75,7 +75,7 @@ impl<'a> Iteration<'a> {
     /// is none if the sides are not opposed.
     pub fn run(mut self, suggestion: Option<Vec<u32>>, needed: &[bool]) -> Result<Option<Vec<u32>>> {
         let is_suggested = suggestion.is_some();
-        self.policy = suggestion.unwrap_or_else(|| self.block.leaving_policy(&self.process.floats, |_| false));
+        self.policy = suggestion.unwrap_or_else(|| self.block.way_out(&self.process.floats, |_| false).policy);
         if self.sides.is_empty() {
             self.evaluate(GAIN..=TOTAL, Some(needed))?;
             return Ok(Some(self.policy));

@@ -17,8 +17,10 @@ use crate::skeleton::{Edge, NONE, Node, Skeleton};
 
 /// Covers results that are too small for floats to keep their precision.
 const TINY: f64 = 1e-290;
-/// A margin that is the same at all nodes is good enough if it is below so many times the errors.
-const MOST_EVEN_MARGIN: f64 = 2e3;
+/// Margins that need no solving are good enough if they are below so many times the errors.
+const MOST_SIMPLE_MARGIN: f64 = 2e3;
+/// How many sweeps may raise margins that nearly pass the test.
+const MOST_REPAIRS: usize = 4;
 
 /// A bound on the relative error of a sum of so many products of rounded numbers.
 fn rounding(terms: usize) -> f64 {
@@ -152,46 +154,93 @@ impl Decisions<'_> {
         self.skeleton.nodes().flat_map(|node| self.skeleton.actions(node).map(move |action| (node, action)))
     }
 
-    /// Whether the estimates plus these margins pass the test, given each action's excess by the estimates.
-    fn passes(&self, errors: &[f64], margins: &[f64]) -> bool {
-        self.pairs().all(|at| {
-            let excess = self.excess(at, errors[at.1], margins);
-            excess < 0.0 || excess == 0.0 && !self.skeleton.is_closed(at.1)
-        })
+    /// Whether an action fails the test, by its excess.
+    #[inline]
+    fn fails(&self, action: usize, excess: f64) -> bool {
+        !(excess < 0.0 || excess == 0.0 && !self.skeleton.is_closed(action))
+    }
+
+    /// Raises margins where the estimates plus them fail the test, given each action's excess by the estimates. They are
+    /// returned only once they pass it everywhere.
+    fn repaired(&self, errors: &[f64], mut margins: Vec<f64>, spare: f64) -> Option<Vec<f64>> {
+        for _ in 0..MOST_REPAIRS {
+            let mut passes = true;
+            for (node, action) in self.pairs() {
+                let excess = self.excess((node, action), errors[action], &margins);
+                if self.fails(action, excess) {
+                    margins[node as usize] += excess + spare;
+                    passes = false;
+                }
+            }
+            if passes {
+                return Some(margins);
+            }
+        }
+        None
+    }
+
+    /// The one margin for all nodes that covers the errors of the actions that may stop, and `extra` more for each.
+    fn even_margin(&self, errors: &[f64], extra: f64) -> f64 {
+        let open =
+            errors.iter().zip(&self.skeleton.stops).filter(|(error, stop)| **stop > 0.0 && **error + extra > 0.0);
+        let need = |(error, stop): (&f64, &f64)| (error + extra + 2.0 * TINY) / stop * (1.0 + 8.0 * self.rounding);
+        open.map(need).fold(0.0, f64::max)
+    }
+
+    /// Margins that need no solving, if they are narrow enough. Under a discount, one serves for all nodes. Where steps
+    /// cost, or else pay, the estimates tell how long play goes on, and a small multiple of them is added. Each way leaves
+    /// room for a few steps in a row of the other kind, each with an error of `step`.
+    fn simple_margins(&self, estimates: &[f64], errors: &[f64], step: f64, tolerance: f64) -> Option<Vec<f64>> {
+        let closed = || (0..errors.len()).filter(|action| self.skeleton.is_closed(*action));
+        let room = 2.0 * MOST_REPAIRS as f64 * step;
+        let even = self.even_margin(errors, room);
+        let is_narrow = even <= MOST_SIMPLE_MARGIN * errors.iter().copied().fold(tolerance, f64::max);
+        let repaired = |margins| self.repaired(errors, margins, step / 2.0);
+        let proportional = || {
+            let paid = || closed().map(|action| self.rewards[action].abs());
+            let least = paid().filter(|paid| *paid > 0.0).reduce(f64::min)?;
+            let share = if paid().any(|paid| paid == 0.0) { room } else { 1.01 * step } / least;
+            let fits = |estimate: &f64| share * estimate.abs() <= MOST_SIMPLE_MARGIN * step.max(tolerance);
+            let margins = || estimates.iter().map(|estimate| even + share * estimate.abs()).collect();
+            estimates.iter().all(fits).then(|| repaired(margins()))?
+        };
+        let uniform = || repaired(vec![even; estimates.len()]);
+        match is_narrow {
+            true if 2 * closed().count() > errors.len() => proportional().or_else(uniform),
+            true => uniform().or_else(proportional),
+            false => None,
+        }
     }
 
     /// What must be added to the estimates to make them bounds, if that can be found.
-    fn margins(&mut self, estimates: &[f64], tolerance: f64, game: &FloatGame) -> Result<Option<Vec<f64>>> {
+    fn margins(&self, estimates: &[f64], tolerance: f64, game: &FloatGame) -> Result<Option<Vec<f64>>> {
         let errors: Vec<_> = self.pairs().map(|at| self.excess(at, self.rewards[at.1], estimates)).collect();
         if !errors.iter().all(|error| error.is_finite()) {
             return Ok(None);
         }
         let skeleton = &self.skeleton;
-        let largest = errors.iter().fold(0.0, |most: f64, error| most.max(*error));
-        // Where every action is discounted, one margin serves for all nodes.
-        let needs = errors.iter().zip(&skeleton.stops).filter(|(error, _)| **error > 0.0);
-        let even =
-            needs.map(|(error, stop)| (error + 2.0 * TINY) / stop * (1.0 + 8.0 * self.rounding)).fold(0.0, f64::max);
-        let even_margins = Some(vec![even; skeleton.len()]).filter(|it| even.is_finite() && self.passes(&errors, it));
-        if even_margins.is_some() && even <= MOST_EVEN_MARGIN * largest {
-            return Ok(even_margins);
+        // The errors of the other actions hold the margins of their exits, which are not met again at every step.
+        let closed = errors.iter().zip(&skeleton.stops).filter(|(_, stop)| **stop == 0.0);
+        let step = closed.map(|(error, _)| error.max(0.0) + TINY).fold(0.0, f64::max);
+        if let Some(margins) = self.simple_margins(estimates, &errors, step, tolerance) {
+            return Ok(Some(margins));
         }
-        let scale = estimates.iter().fold(largest, |most, estimate| most.max(estimate.abs()));
-        let mut spare = (tolerance / 2.0).max(NOISE * scale / 4.0).max(TINY * 1e10);
+        let scale = estimates.iter().map(|estimate| estimate.abs()).chain(errors.iter().copied()).fold(0.0, f64::max);
+        let mut spare = (tolerance / 2.0).min(step).max(NOISE * scale / 4.0).max(TINY * 1e10);
         let first_worst =
             |node| skeleton.actions(node).rev().max_by(|a, b| errors[*a].total_cmp(&errors[*b])).unwrap_or(0) as u32;
         let (mut policy, mut margins) = (skeleton.nodes().map(first_worst).collect(), vec![0.0; skeleton.len()]);
         let signs = vec![1; skeleton.len()];
         for _ in 0..3 {
-            self.rewards.iter_mut().zip(&errors).for_each(|(reward, error)| *reward = error + spare);
-            let mut iteration = Iteration::new(skeleton, self.weights, &self.rewards, &signs, policy, margins);
+            let rewards: Vec<_> = errors.iter().map(|error| error + spare).collect();
+            let mut iteration = Iteration::new(skeleton, self.weights, &rewards, &signs, policy, margins);
             iteration.run(spare / 3.0, game.limits)?;
             (policy, margins) = (iteration.policy, iteration.values);
-            if self.passes(&errors, &margins) {
+            if let Some(margins) = self.repaired(&errors, margins.clone(), spare) {
                 return Ok(Some(margins));
             }
             spare *= 16.0;
         }
-        Ok(even_margins)
+        Ok(self.repaired(&errors, vec![self.even_margin(&errors, 0.0); skeleton.len()], spare))
     }
 }

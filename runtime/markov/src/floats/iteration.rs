@@ -2,42 +2,33 @@
 
 use ludex_game::{Limits, Result};
 
-use crate::linear::{Factors, Krylov, Preconditioner, System};
+use super::evaluation::{Evaluator, Precision};
 use crate::skeleton::{Node, Skeleton};
 
 const MOST_ROUNDS: usize = 500;
 /// Both sides change their actions at once until the residual has not fallen for so many rounds. From then on the
 /// maximiser waits for the minimiser's best reply, which is slower but cannot go round in a circle.
 const PATIENCE: usize = 12;
-/// A block with no more nodes than this is solved by elimination.
-const FEW_NODES: usize = 24;
-/// The operations for each term, and about the most in all, that elimination may take where iteration has failed.
-const ELIMINATION_WORK: usize = 1000;
-const MOST_ELIMINATION_WORK: usize = 1 << 29;
-/// By how much a policy's residual is cut while the policy is still changing, and afterwards.
-const ROUGH: f64 = 0.03;
-const FINE: f64 = 1e-6;
+/// A block with more nodes than this shows its progress, and is swept several times in a round.
+pub(super) const MANY_NODES: usize = 10_000;
 /// What earning for ever is taken to be worth, over the largest reward of a closed action.
 const VAST: f64 = 1e12;
 /// The rounding error of an action's advantage, as a share of the node's value.
 pub(super) const NOISE: f64 = 4.0 * f64::EPSILON;
 
 pub(super) struct Iteration<'a> {
-    skeleton: &'a Skeleton,
-    weights: &'a [f64],
+    pub skeleton: &'a Skeleton,
+    pub weights: &'a [f64],
     /// For each action, with what its exits are worth.
-    rewards: &'a [f64],
-    signs: &'a [i8],
+    pub rewards: &'a [f64],
+    pub signs: &'a [i8],
     pub policy: Vec<u32>,
     pub values: Vec<f64>,
     /// For each node, whether the policy goes round through it for ever. It is empty if no policy can.
     is_recurrent: Vec<bool>,
-    eliminates: bool,
-    /// False once elimination has run out of work.
-    may_eliminate: bool,
-    preconditioner: Preconditioner,
-    /// The least and the most that any policy can be worth.
-    range: (f64, f64),
+    /// Whether it is known that some policy can.
+    may_recur: bool,
+    pub evaluator: Evaluator,
 }
 
 /// What a sweep found.
@@ -58,23 +49,8 @@ impl<'a> Iteration<'a> {
         values: Vec<f64>,
     ) -> Iteration<'a> {
         let is_recurrent = if skeleton.stops.contains(&0.0) { vec![false; skeleton.len()] } else { Vec::new() };
-        let paying = rewards.iter().zip(&skeleton.stops).filter(|(reward, _)| **reward != 0.0);
-        let range = paying
-            .fold((0.0, 0.0), |(least, most), (own, stop)| (f64::min(least, own / stop), f64::max(most, own / stop)));
-        Iteration {
-            skeleton,
-            weights,
-            rewards,
-            signs,
-            policy,
-            values,
-            is_recurrent,
-            eliminates: skeleton.len() <= FEW_NODES,
-            may_eliminate: skeleton.edges.len() / skeleton.stops.len() * skeleton.len()
-                <= MOST_ELIMINATION_WORK / ELIMINATION_WORK,
-            preconditioner: Preconditioner::default(),
-            range,
-        }
+        let evaluator = Evaluator::new(skeleton, rewards);
+        Iteration { skeleton, weights, rewards, signs, policy, values, is_recurrent, may_recur: false, evaluator }
     }
 
     pub fn run(&mut self, tolerance: f64, limits: &Limits) -> Result<()> {
@@ -82,16 +58,21 @@ impl<'a> Iteration<'a> {
             self.skeleton.nodes().any(|at| self.signs[at as usize] == sign && self.skeleton.actions(at).len() > 1)
         };
         let choosers = usize::from(has_choice(1)) + usize::from(has_choice(-1));
-        let task = (self.skeleton.len() > 10_000).then(|| limits.begin("improving strategies", "rounds", None));
+        let task = (self.skeleton.len() > MANY_NODES).then(|| limits.begin("improving strategies", "rounds", None));
         let (mut least, mut least_at, mut takes_turns) = (f64::INFINITY, 0, false);
         let (mut last, mut before) = (Sweep { switches: choosers, residual: f64::INFINITY }, None);
         for round in 0..MOST_ROUNDS {
             if round == 0 || before.is_some() {
                 self.find_recurrence(before.take().as_deref(), tolerance, limits)?;
             }
-            self.evaluate(if last.switches > 0 { ROUGH } else { FINE }, tolerance, limits)?;
+            self.evaluate(if last.switches > 0 { Precision::Rough } else { Precision::Fine }, tolerance, limits)?;
             let policy = self.policy.clone();
             let mut sweep = self.sweep(round, tolerance, !takes_turns);
+            // A sweep costs far less than an evaluation, and carries the news of a switch a little farther.
+            if sweep.switches > 0 && self.skeleton.len() > MANY_NODES {
+                sweep.switches +=
+                    (1..3).map(|later| self.sweep(round + later, tolerance, !takes_turns).switches).sum::<usize>();
+            }
             let is_settled = |sweep: &Sweep| {
                 sweep.switches == 0
                     && (sweep.residual <= tolerance || last.switches == 0 && sweep.residual > last.residual / 2.0)
@@ -115,19 +96,20 @@ impl<'a> Iteration<'a> {
                 before = Some(policy);
                 break;
             }
+            self.evaluator.switches += sweep.switches;
             (before, last) = ((sweep.switches > 0).then_some(policy), sweep);
             task.iter().for_each(|task| task.advance(1));
         }
         if before.is_some() {
             self.find_recurrence(before.as_deref(), tolerance, limits)?;
-            self.evaluate(FINE, tolerance, limits)?;
+            self.evaluate(Precision::Fine, tolerance, limits)?;
         }
         Ok(())
     }
 
     /// By how much a node's value would rise if the action were taken there once.
-    #[inline]
-    fn advantage(&self, node: Node, action: usize) -> f64 {
+    #[inline(always)]
+    pub fn advantage(&self, node: Node, action: usize) -> f64 {
         let own = self.values[node as usize];
         let mut sum = self.rewards[action] - self.skeleton.stops[action] * own;
         for edge in self.skeleton.edges(action) {
@@ -137,13 +119,28 @@ impl<'a> Iteration<'a> {
     }
 
     #[inline]
-    fn recurs(&self, node: Node) -> bool {
+    pub fn recurs(&self, node: Node) -> bool {
         self.is_recurrent.get(node as usize) == Some(&true)
     }
 
     #[inline]
-    fn noise(&self, node: Node) -> f64 {
+    pub fn noise(&self, node: Node) -> f64 {
         NOISE * self.values[node as usize].abs()
+    }
+
+    /// The policy's action unless another is clearly better, and its advantage.
+    #[inline]
+    pub fn best_action(&self, node: Node, tolerance: f64, maximiser_moves: bool) -> (usize, f64) {
+        let (sign, current) = (f64::from(self.signs[node as usize]), self.policy[node as usize] as usize);
+        let (mut best, mut advantage) = (current, if self.recurs(node) { 0.0 } else { self.advantage(node, current) });
+        let mut to_beat = sign * advantage + tolerance / 2.0 + 2.0 * self.noise(node);
+        for action in self.skeleton.actions(node).filter(|it| *it != current && (maximiser_moves || sign < 0.0)) {
+            let own = self.advantage(node, action);
+            if sign * own > to_beat {
+                (best, advantage, to_beat) = (action, own, sign * own);
+            }
+        }
+        (best, advantage)
     }
 
     /// Takes the best action at each node in turn, and updates its value at once. Every other sweep goes backwards.
@@ -152,23 +149,13 @@ impl<'a> Iteration<'a> {
         let size = self.skeleton.len() as Node;
         for step in 0..size {
             let node = if round.is_multiple_of(2) { size - 1 - step } else { step };
-            let (sign, current) = (f64::from(self.signs[node as usize]), self.policy[node as usize] as usize);
-            let (mut best, mut advantage) =
-                (current, if self.recurs(node) { 0.0 } else { self.advantage(node, current) });
-            let noise = self.noise(node);
-            let mut to_beat = sign * advantage + tolerance / 2.0 + 2.0 * noise;
-            for action in self.skeleton.actions(node).filter(|it| *it != current && (maximiser_moves || sign < 0.0)) {
-                let own = self.advantage(node, action);
-                if sign * own > to_beat {
-                    (best, advantage, to_beat) = (action, own, sign * own);
-                }
-            }
+            let (best, advantage) = self.best_action(node, tolerance, maximiser_moves);
             // Nothing is gained by choosing among ways to earn for ever.
             if self.recurs(node) && advantage.abs() * VAST.sqrt() < self.values[node as usize].abs() {
                 continue;
             }
-            sweep.switches += usize::from(best != current);
-            sweep.residual = sweep.residual.max(advantage.abs() - noise);
+            sweep.switches += usize::from(best != self.policy[node as usize] as usize);
+            sweep.residual = sweep.residual.max(advantage.abs() - self.noise(node));
             self.policy[node as usize] = best as u32;
             self.values[node as usize] += advantage;
         }
@@ -186,12 +173,16 @@ impl<'a> Iteration<'a> {
 
     /// Finds the classes that the policy never leaves, and gives them their values. A switch since `before` that has
     /// closed one is taken back, unless its side is better off there.
-    fn find_recurrence(&mut self, before: Option<&[u32]>, tolerance: f64, limits: &Limits) -> Result<()> {
+    pub fn find_recurrence(&mut self, before: Option<&[u32]>, tolerance: f64, limits: &Limits) -> Result<()> {
         let skeleton = self.skeleton;
         let mut is_stable = self.is_recurrent.is_empty();
         while !std::mem::replace(&mut is_stable, true) {
             self.is_recurrent.fill(false);
             if self.climbs(1.0) || self.climbs(-1.0) {
+                break;
+            }
+            if !std::mem::replace(&mut self.may_recur, true) && !skeleton.has_end_component() {
+                self.is_recurrent.clear();
                 break;
             }
             let components = skeleton.components(limits, |node| [self.policy[node as usize] as usize])?;
@@ -225,63 +216,6 @@ impl<'a> Iteration<'a> {
                     self.values[*member as usize] = worth;
                 }
             }
-        }
-        Ok(())
-    }
-
-    /// The policy's equations. Those of a recurrent node just keep its value.
-    fn system(&self) -> System<f64> {
-        let mut system = System::new();
-        for (node, action) in self.skeleton.nodes().zip(&self.policy) {
-            if self.recurs(node) {
-                system.add_row(1.0, []);
-            } else {
-                let edges = self.skeleton.edges(*action as usize).iter();
-                let terms = edges.map(|edge| (edge.target, self.weights[edge.weight as usize]));
-                system.add_row(self.skeleton.stops[*action as usize], terms);
-            }
-        }
-        system
-    }
-
-    /// Brings the values nearer to the policy's, until its residual is a `share` of what it was.
-    fn evaluate(&mut self, share: f64, tolerance: f64, limits: &Limits) -> Result<()> {
-        let mut system = self.system();
-        if !self.eliminates {
-            let residual = |node: Node| {
-                let own =
-                    if self.recurs(node) { 0.0 } else { self.advantage(node, self.policy[node as usize] as usize) };
-                if own.abs() > self.noise(node) / 2.0 { own } else { 0.0 }
-            };
-            let mut change: Vec<_> = self.skeleton.nodes().map(residual).collect();
-            let largest = change.iter().fold(0.0, |most: f64, own| most.max(own.abs()));
-            let mut krylov = Krylov::new(system, self.preconditioner, limits)?;
-            let wanted = (share * largest).max(tolerance / 4.0);
-            let mut is_sound = krylov.solve(&mut change, wanted, !self.may_eliminate, limits)?;
-            // Play that wanders will go on doing so, but what is left of a drift is often local.
-            let wanders = is_sound && krylov.preconditioner == Preconditioner::Wandering;
-            self.preconditioner = if wanders { Preconditioner::Wandering } else { Preconditioner::Local };
-            let (least, most) = self.range;
-            for (value, change) in self.values.iter_mut().zip(change) {
-                // Where play can linger for very long, a small residual may go with an absurd value.
-                is_sound &= (2.0 * least - most..=2.0 * most - least).contains(&(*value + change));
-                *value = (*value + change).clamp(least, most);
-            }
-            if is_sound || !self.may_eliminate {
-                return Ok(());
-            }
-            system = krylov.into_system();
-        }
-        let budget = system.size() * ELIMINATION_WORK;
-        let factors = Factors::new(&system, budget, limits)?;
-        (self.eliminates, self.may_eliminate) = (factors.is_some(), factors.is_some());
-        if let Some(factors) = factors {
-            for node in self.skeleton.nodes() {
-                if !self.recurs(node) {
-                    self.values[node as usize] = self.rewards[self.policy[node as usize] as usize];
-                }
-            }
-            factors.solve(&mut self.values);
         }
         Ok(())
     }

@@ -3,16 +3,18 @@
 //! Nothing rests on the iteration having converged. It only proposes numbers, and `bounds` checks what they prove.
 
 mod bounds;
+mod evaluation;
 mod iteration;
+mod wave;
 
 use iteration::Iteration;
 use ludex_game::graph::Components;
 use ludex_game::{Limits, Result};
 
-use crate::block::Block;
+use crate::block::{Block, WayOut};
 use crate::objective::Objective;
 use crate::process::Process;
-use crate::skeleton::{NONE, Node};
+use crate::skeleton::{NONE, Node, Skeleton};
 
 /// Numbers of other sizes could overflow or vanish in the arithmetic, which the bounds do not allow for.
 const SIZES: std::ops::RangeInclusive<f64> = 1e-100..=1e100;
@@ -65,6 +67,11 @@ impl<'a> FloatGame<'a> {
         Ok(Some(FloatGame { process, rewards, signs, components, limits }))
     }
 
+    /// The least chance with which a step ends play or is discounted. On average, play lasts at most its reciprocal.
+    pub fn least_stop(&self) -> f64 {
+        self.process.skeleton.stops.iter().copied().fold(1.0, f64::min)
+    }
+
     #[inline]
     fn reward(&self, action: usize) -> f64 {
         self.rewards[self.process.paid[action] as usize]
@@ -84,8 +91,8 @@ impl<'a> FloatGame<'a> {
         let (process, skeleton) = (self.process, &self.process.skeleton);
         let is_resumed = earlier.is_some();
         // Values that are tiny beside the rewards are not worth pursuing.
-        let tolerance =
-            self.rewards.iter().fold(tolerance, |most, reward| most.max(reward.abs() * f64::EPSILON / 16.0));
+        let finest = self.rewards.iter().fold(0.0, |most: f64, reward| most.max(reward.abs() * f64::EPSILON / 16.0));
+        let tolerance = tolerance.max(finest);
         let (mut policy, mut values) =
             earlier.map_or_else(|| (vec![0; skeleton.len()], vec![0.0; skeleton.len()]), |it| (it.policy, it.values));
         let mut places = vec![NONE; skeleton.len()];
@@ -112,20 +119,28 @@ impl<'a> FloatGame<'a> {
             let mut rewards: Vec<_> = block.origins.iter().map(|action| self.reward(*action as usize)).collect();
             exits.into_iter().for_each(|(action, worth)| rewards[action] += worth);
             let signs: Vec<_> = block.members.iter().map(|member| self.signs[*member as usize]).collect();
-            let own_policy = if is_resumed {
+            let WayOut { policy: own_policy, depth } = if is_resumed {
                 let own = |(node, member): (Node, &Node)| {
                     policy[*member as usize] - skeleton.actions(*member).start as u32
                         + block.skeleton.actions(node).start as u32
                 };
-                (0..).zip(&block.members).map(own).collect()
+                WayOut { policy: (0..).zip(&block.members).map(own).collect(), depth: 0 }
             } else {
                 // Whoever gains by going on is expected to try to.
                 let drift: f64 =
                     rewards.iter().zip(&block.skeleton.stops).filter(|it| *it.1 == 0.0).map(|it| it.0).sum();
-                block.leaving_policy(&process.floats, |node| drift * f64::from(signs[node as usize]) > 0.0)
+                block.way_out(&process.floats, |node| drift * f64::from(signs[node as usize]) > 0.0)
             };
+            // Along a line, play is long enough to need every digit, and elimination gives them at no extra cost.
+            let tolerance = if block.skeleton.is_banded() { finest } else { tolerance };
+            if tolerance > finest {
+                charge_for_lingering(&block.skeleton, &signs, &mut rewards, tolerance);
+            }
             let start = block.members.iter().map(|member| values[*member as usize]).collect();
             let mut iteration = Iteration::new(&block.skeleton, &process.floats, &rewards, &signs, own_policy, start);
+            if depth >= wave::LEAST_DEPTH {
+                iteration.start_by_wave(&block.leaves, tolerance, self.limits)?;
+            }
             iteration.run(tolerance, self.limits)?;
             for (place, member) in block.members.iter().enumerate() {
                 policy[*member as usize] = block.origins[iteration.policy[place] as usize];
@@ -151,5 +166,16 @@ impl<'a> FloatGame<'a> {
             }
         }
         candidates
+    }
+}
+
+/// Where one side alone chooses and has nothing to lose, makes each step that pays nothing cost it a trifle. It would
+/// otherwise wander for ages to dodge the least risk, and the errors of all those steps would add up in its bound.
+fn charge_for_lingering(skeleton: &Skeleton, signs: &[i8], rewards: &mut [f64], cost: f64) {
+    let mut choosers = skeleton.nodes().filter(|node| skeleton.actions(*node).len() > 1).map(|at| signs[at as usize]);
+    let Some(sign) = choosers.next().filter(|first| choosers.all(|sign| sign == *first)).map(f64::from) else { return };
+    if rewards.iter().all(|reward| sign * reward >= 0.0) {
+        let idle = rewards.iter_mut().zip(&skeleton.stops).filter(|(reward, stop)| **reward == 0.0 && **stop == 0.0);
+        idle.for_each(|(reward, _)| *reward = -sign * cost);
     }
 }

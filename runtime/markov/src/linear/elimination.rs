@@ -5,8 +5,11 @@ use std::collections::BinaryHeap;
 
 use ludex_game::{Limits, Rational, Result};
 
-use super::System;
+use super::{NARROW_BAND, System};
 use crate::skeleton::NONE;
+
+/// In a narrow band with more rows than this, choosing the pivots takes longer than it saves.
+const LONG_BAND: usize = 1 << 14;
 
 pub(crate) trait Scalar: Clone + Default {
     fn add(&mut self, term: &Self);
@@ -101,8 +104,15 @@ impl<T: Scalar> Factors<T> {
     pub fn new(system: &System<T>, mut budget: usize, limits: &Limits) -> Result<Option<Factors<T>>> {
         let mut left = Remainder::new(system);
         let mut factors = Factors::default();
+        let rows = 0..system.len() as u32;
+        if rows.clone().all(|row| system.row(row as usize).iter().all(|term| term.0.abs_diff(row) <= NARROW_BAND))
+            && system.len() > LONG_BAND
+        {
+            rows.into_iter().try_for_each(|row| left.eliminate(row, &mut factors, limits).map(drop))?;
+            return Ok(Some(factors));
+        }
         // The row that adds the fewest terms goes first (Markowitz's rule), which keeps the rest sparse.
-        let mut queue: BinaryHeap<_> = (0..system.len() as u32).map(|row| Reverse((left.fill(row), row))).collect();
+        let mut queue: BinaryHeap<_> = rows.map(|row| Reverse((left.fill(row), row))).collect();
         while let Some(Reverse((fill, pivot))) = queue.pop() {
             if left.is_gone[pivot as usize] || fill != left.fill(pivot) {
                 continue;

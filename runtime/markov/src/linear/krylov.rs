@@ -4,6 +4,7 @@
 //! smaller chains in which neighbours are merged: Notay's multigrid by aggregation.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use ludex_game::{Limits, Result};
 
@@ -14,6 +15,8 @@ use crate::skeleton::NONE;
 const SHORT_ROW: usize = 16;
 /// A merged chain with no more rows than this is solved by elimination.
 const FEW_ROWS: usize = 64;
+/// An attempt ends if its residual grows so many times.
+const DIVERGED: f64 = 1e6;
 /// How many earlier steps each new one is made orthogonal to.
 const MEMORY: usize = 3;
 
@@ -23,6 +26,9 @@ pub(crate) enum Preconditioner {
     /// The elimination alone, which is the cheapest.
     #[default]
     Local,
+    /// The same, with each step taken whole. A residual that must travel against the drift spreads out as it goes, so no
+    /// step seems to gain until it is gone.
+    Stationary,
     /// Multigrid for play that drifts one way.
     Drifting,
     /// Multigrid for play that wanders.
@@ -33,17 +39,29 @@ impl Preconditioner {
     /// The share of each term that the elimination drops which counts as a step that stays where it is. The rest counts
     /// as a stop.
     fn lumped(self) -> f64 {
-        [0.98, 0.9, 0.0][self as usize]
+        [0.7, 0.7, 0.9, 0.0][self as usize]
     }
 
     /// It is given up when so many iterations have not cut the residual tenfold.
     fn patience(self) -> usize {
-        [6, 20, 20][self as usize]
+        [24, 100, 20, 20][self as usize]
     }
 
     fn next(self) -> Preconditioner {
-        [Preconditioner::Drifting, Preconditioner::Wandering, Preconditioner::Local][self as usize]
+        use Preconditioner::{Drifting, Local, Stationary, Wandering};
+        [Stationary, Drifting, Wandering, Local][self as usize]
     }
+}
+
+/// How hard a solution is sought. Its number is that of the attempts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Only the present preconditioner is tried,
+    Slight = 1,
+    /// or each of them,
+    Fair = 4,
+    /// or each again with more patience.
+    Utmost = 8,
 }
 
 pub(crate) struct Krylov {
@@ -91,10 +109,6 @@ impl Krylov {
         krylov.prepare(limits).map(|()| krylov)
     }
 
-    pub fn into_system(self) -> System<f64> {
-        self.system
-    }
-
     fn prepare(&mut self, limits: &Limits) -> Result<()> {
         let system = &self.system;
         let lumped = self.preconditioner.lumped();
@@ -115,7 +129,7 @@ impl Krylov {
             self.inverses.push(1.0 / (stop + onward).max(f64::MIN_POSITIVE));
         }
         self.coarse = None;
-        if self.preconditioner != Preconditioner::Local {
+        if matches!(self.preconditioner, Preconditioner::Drifting | Preconditioner::Wandering) {
             let (first, halved) = paired(system);
             let (second, merged) = paired(&halved);
             let groups = first.iter().map(|group| second.get(*group as usize).copied().unwrap_or(NONE)).collect();
@@ -201,23 +215,38 @@ impl Krylov {
         let tested = usize::from(self.preconditioner != Preconditioner::Wandering);
         // Each is a step and its left side, with the product of the left side and the one of them that is tested.
         let mut past: VecDeque<([Vec<f64>; 2], f64)> = VecDeque::new();
+        let mut spare = <[Vec<f64>; 2]>::default();
         for done in 0.. {
             limits.check()?;
             if is_done(done, residual) {
                 break;
             }
-            let spare = if past.len() > MEMORY { past.pop_front() } else { None };
-            let [mut step, mut image] = spare.unwrap_or_default().0;
+            let oldest = past.pop_front_if(|_| done > MEMORY);
+            let [mut step, mut image] = oldest.map_or_else(|| std::mem::take(&mut spare), |(vectors, _)| vectors);
             self.precondition(residual, &mut step, &mut image, limits)?;
             self.multiply(&step, &mut image);
-            for (old, product) in &past {
-                let share = dot(&image, &old[tested]) / product;
-                add_multiple(&mut step, -share, &old[0]);
-                add_multiple(&mut image, -share, &old[1]);
+            if self.preconditioner == Preconditioner::Stationary {
+                add_multiple(solution, 1.0, &step);
+                add_multiple(residual, -1.0, &image);
+                spare = [step, image];
+                continue;
             }
-            let new = [step, image];
-            let product = dot(&new[1], &new[tested]);
-            let length = dot(residual, &new[tested]) / product;
+            // The vectors are too long for the cache, so each pass does all that it can with a stretch of them.
+            let mut shares = [0.0; MEMORY];
+            for range in stretches(image.len()) {
+                for (share, (old, product)) in shares.iter_mut().zip(&past) {
+                    *share += dot(&image[range.clone()], &old[tested][range.clone()]) / product;
+                }
+            }
+            let (mut new, mut product, mut length) = ([step, image], 0.0, 0.0);
+            for range in stretches(residual.len()) {
+                for (share, (old, _)) in shares.iter().zip(&past) {
+                    (0..2).for_each(|it| add_multiple(&mut new[it][range.clone()], -share, &old[it][range.clone()]));
+                }
+                product += dot(&new[1][range.clone()], &new[tested][range.clone()]);
+                length += dot(&residual[range.clone()], &new[tested][range]);
+            }
+            length /= product;
             if !length.is_normal() {
                 break;
             }
@@ -229,34 +258,30 @@ impl Krylov {
     }
 
     /// Replaces the right side with the best solution that it finds. Returns whether no row is off by more than
-    /// `tolerance`, as far as the iteration can tell. It tries each preconditioner, and then if it `persists`, each again
-    /// with more patience.
-    pub fn solve(&mut self, vector: &mut [f64], tolerance: f64, persists: bool, limits: &Limits) -> Result<bool> {
+    /// `tolerance`, as far as the iteration can tell.
+    pub fn solve(&mut self, vector: &mut [f64], tolerance: f64, effort: Effort, limits: &Limits) -> Result<bool> {
         let mut residual = vector.to_vec();
         vector.fill(0.0);
-        let is_solved = |residual: &[f64]| residual.iter().all(|own| own.abs() <= tolerance);
-        for attempt in 0..if persists { 6 } else { 3 } {
+        for attempt in 0..effort as usize {
             if attempt > 0 {
                 self.preconditioner = self.preconditioner.next();
                 self.prepare(limits)?;
             }
             let (mut change, mut left) = (vec![0.0; residual.len()], residual.clone());
-            let first = dot(&residual, &residual);
-            let (mut to_beat, patience) =
-                (f64::INFINITY, self.preconditioner.patience() * if attempt < 3 { 1 } else { 8 });
+            let first = largest(&residual);
+            let patience = self.preconditioner.patience() * if attempt < Effort::Fair as usize { 1 } else { 8 };
+            let mut to_beat = f64::INFINITY;
             let is_done = |done: usize, left: &[f64]| {
-                let mut is_slow = || {
-                    let size = dot(left, left);
-                    size.is_nan() || size > std::mem::replace(&mut to_beat, size / 100.0)
-                };
-                is_solved(left) || done.is_multiple_of(patience) && is_slow()
+                let size = largest(left);
+                let is_slow = done.is_multiple_of(patience) && size > std::mem::replace(&mut to_beat, size / 10.0);
+                size <= tolerance || is_slow || size.is_nan() || size > DIVERGED * first
             };
             self.iterate(&mut change, &mut left, is_done, limits)?;
-            if is_solved(&left) || dot(&left, &left) < first {
+            if largest(&left) < first {
                 add_multiple(vector, 1.0, &change);
                 residual = left;
             }
-            if is_solved(&residual) {
+            if largest(&residual) <= tolerance {
                 return Ok(true);
             }
         }
@@ -308,8 +333,19 @@ fn paired(system: &System<f64>) -> (Vec<u32>, System<f64>) {
     (groups, merged)
 }
 
+/// Cuts a vector into stretches of which several fit in the cache.
+fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..length).step_by(1 << 10).map(move |start| start..length.min(start + (1 << 10)))
+}
+
 fn add_multiple(sum: &mut [f64], factor: f64, terms: &[f64]) {
     sum.iter_mut().zip(terms).for_each(|(own, term)| *own += factor * term);
+}
+
+/// The largest size of a number, or NaN if one is.
+fn largest(numbers: &[f64]) -> f64 {
+    // Sizes are in the order of their bits, and integers are compared many at a time.
+    f64::from_bits(numbers.iter().map(|number| number.abs().to_bits()).max().unwrap_or(0))
 }
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {

@@ -8,7 +8,7 @@ use dashu_base::{BitTest, Gcd, Signed, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 use ludex_game::{Error, Limits, Random, Rational};
 
-use super::{Factors, Krylov, Preconditioner, System};
+use super::{Effort, Factors, Krylov, Preconditioner, System};
 
 /// The most bits in the common denominator of a row, so that a remainder and a digit fit in 128 together.
 const ROW_BITS: usize = 62;
@@ -99,7 +99,7 @@ impl<'a> Lifting<'a> {
     fn guess(&mut self, vector: &mut [f64], tolerance: f64) -> Result<(), Failure> {
         match &mut self.guesser {
             Guesser::Direct(factors) => factors.solve(vector),
-            Guesser::Iterative(krylov) => drop(krylov.solve(vector, tolerance, true, self.limits)?),
+            Guesser::Iterative(krylov) => drop(krylov.solve(vector, tolerance, Effort::Utmost, self.limits)?),
         }
         Ok(self.limits.check()?)
     }

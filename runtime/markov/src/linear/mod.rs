@@ -11,8 +11,11 @@ mod krylov;
 mod lifting;
 
 pub(crate) use elimination::Factors;
-pub(crate) use krylov::{Krylov, Preconditioner};
+pub(crate) use krylov::{Effort, Krylov, Preconditioner};
 pub(crate) use lifting::{Failure, Lifting};
+
+/// If no row steps to one farther away than this, eliminating them in their order adds few terms.
+pub(crate) const NARROW_BAND: u32 = 24;
 
 /// Row `i` says `stop * x[i] + sum(weight * (x[i] - x[target])) = b[i]`. Written so, a step that stays where it is drops
 /// out, and the diagonal is a sum of positive numbers, which floats get right however slowly the chain mixes.

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 use ludex_game::{Limits, Random, Rational};
 use pretty_assertions::assert_eq;
 
-use super::{Factors, Krylov, Lifting, Preconditioner, System};
+use super::{Effort, Factors, Krylov, Lifting, Preconditioner, System};
 
 /// Each row steps to the one before it and to two others, and the first row stops.
 fn random_system(random: &mut Random, size: usize) -> System<Rational> {
@@ -58,7 +58,7 @@ fn every_solver_satisfies_the_equations() {
         let mut floats: Vec<_> = right.iter().map(|own| own.to_f64().value() / scale).collect();
         let mut krylov =
             Krylov::new(system.map(|_, number| number.to_f64().value()), Preconditioner::Local, &limits).unwrap();
-        assert!(krylov.solve(&mut floats, 1e-10, true, &limits).unwrap(), "seed {seed}");
+        assert!(krylov.solve(&mut floats, 1e-10, Effort::Utmost, &limits).unwrap(), "seed {seed}");
         assert!(floats.iter().zip(&exact).all(|(near, own)| (near - own.to_f64().value() / scale).abs() < 1e-5));
     }
 }
@@ -77,7 +77,7 @@ fn multigrid_finds_how_long_a_walk_on_a_square_takes_to_leave_a_strip() {
     for preconditioner in [Preconditioner::Drifting, Preconditioner::Wandering] {
         let mut steps = vec![1.0; system.len()];
         let mut krylov = Krylov::new(system.clone(), preconditioner, &limits).unwrap();
-        assert!(krylov.solve(&mut steps, 1e-9, false, &limits).unwrap());
+        assert!(krylov.solve(&mut steps, 1e-9, Effort::Fair, &limits).unwrap());
         assert!((0..side).all(|x| (steps[x as usize] - f64::from(2 * (x + 1) * (side - x))).abs() < 1e-5));
     }
 }

@@ -77,6 +77,55 @@ fn bounds_hold_the_exact_values() {
     }
 }
 
+/// The values by plain value iteration, which is slow but sure if play soon stops.
+fn iterated(nodes: &[Spec], discount: f64) -> Vec<f64> {
+    let mut values = vec![0.0; nodes.len()];
+    loop {
+        let mut change = 0.0_f64;
+        for (at, node) in nodes.iter().enumerate().rev() {
+            let worth = |action: &Action| {
+                let (mut sum, mut total) = (0.0, 0.0);
+                for &(to, odds) in &action.outcomes {
+                    sum += odds as f64 * values[to] * if nodes[to].mover.is_some() { discount } else { 1.0 };
+                    total += odds as f64;
+                }
+                action.reward as f64 + sum / f64::max(total, 1.0)
+            };
+            let best = node.actions.iter().map(worth).reduce(if node.mover == Some(1) { f64::min } else { f64::max });
+            change = change.max((best.unwrap() - values[at]).abs());
+            values[at] = best.unwrap();
+        }
+        if change < 1e-12 {
+            return values;
+        }
+    }
+}
+
+#[test]
+fn deep_processes_agree_with_value_iteration() {
+    let random = &mut Random(2);
+    let mut tolls = grid(52, false);
+    tolls.iter_mut().for_each(|node| node.actions.iter_mut().for_each(|it| it.reward *= 1 + random.below(4) as i64));
+    // Only the far corner pays, and one cell in thirty is a hole.
+    let mut lake = grid(52, false);
+    lake.iter_mut().for_each(|node| node.actions.iter_mut().for_each(|action| action.reward = 0));
+    (30..52 * 52).step_by(30).for_each(|cell| lake[cell] = end(0));
+    lake[52 * 52 - 1] = end(1);
+    let order = |stock: usize, size: usize| Action {
+        reward: 3 - size as i64 - (stock / 500) as i64,
+        outcomes: (0..3).map(|sold| ((stock + size).clamp(sold, 2999) - sold, 1)).collect(),
+    };
+    let shop = (0..3000).map(|stock| Spec { mover: Some(0), actions: vec![order(stock, 0), order(stock, 4)] });
+    let games = [(tolls, 1000), (grid(52, true), 990), (lake, 900), (shop.collect(), 800)];
+    for (number, (nodes, thousandths)) in games.into_iter().enumerate() {
+        let near = solved(&nodes, &fraction(thousandths, 1000), Some(1e-6));
+        for (node, value) in (0..).zip(iterated(&nodes, thousandths as f64 / 1000.0)).step_by(7) {
+            let [low, high] = near.bounds(node).unwrap().swap_remove(0).map(|bound| float(&bound));
+            assert!(low - 1e-9 <= value && value <= high + 1e-9 && high - low <= 1e-6, "game {number}, node {node}");
+        }
+    }
+}
+
 /// Haddad and Monmege's chain: from the middle, each end takes so many lucky tosses in a row, and any other starts again.
 /// Value iteration hardly moves, and seems to have converged to 0.
 fn two_ladders(rungs: usize) -> Vec<Spec> {
