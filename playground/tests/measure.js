@@ -12,18 +12,27 @@ const megabytes = (/** @type {Buffer[]} */ all) => `${(Buffer.concat(all).length
 console.log(`size: ${megabytes(files)}, or ${megabytes(files.map((file) => gzipSync(file)))} with gzip`);
 
 const host = await serve();
-const seconds = [];
-for (let run = 0; run < 5; run++) {
-  // A new browser has nothing in its caches.
+
+/**
+ * The seconds from asking for the page until it has an element, in a new browser with nothing in its caches.
+ * @param {string} selector
+ * @param {string} [form] to submit at once
+ */
+async function secondsUntil(selector, form) {
   const browser = await launch();
   const page = await browser.newPage();
   await page.goto(host.url);
-  seconds.push(await page.evaluate(() => new Promise((report) => {
-    const answers = document.querySelector("#answers");
-    new MutationObserver(() => answers.querySelector(".output") && report(performance.now() / 1000)).observe(answers, { childList: true });
-    document.querySelector("#solving").requestSubmit();
-  })));
+  const seconds = await page.evaluate(([selector, form]) => new Promise((report) => {
+    if (form) document.querySelector(form).requestSubmit();
+    setInterval(() => document.querySelector(selector) && report(performance.now() / 1000), 10);
+  }), [selector, form]);
   await browser.close();
+  return seconds;
+}
+
+for (const [what, ...goal] of [["can be played", ".cell"], ["is solved", "#answers .output", "#solving"]]) {
+  const times = [];
+  while (times.length < 5) times.push(await secondsUntil(...goal));
+  console.log(`tic-tac-toe ${what} after ${times.sort((one, other) => one - other).map((time) => time.toFixed(2)).join(", ")} s`);
 }
 host.close();
-console.log(`tic-tac-toe is solved after ${seconds.sort((one, other) => one - other).map((time) => time.toFixed(2)).join(", ")} s`);
