@@ -32,11 +32,11 @@ function meant({ moves, boards }, ...cells) {
 
 const BOARD_GAMES = [
   ["tic_tac_toe"], ["connect_four"], ["chomp"], ["domineering"], ["draughts", "Draughts(6, 2)"], ["chess", "", 3], ["othello", "Othello(6)"],
-  ["breakthrough", "Breakthrough(5, 6)"], ["hex", "Hex(4)"], ["go", "Go(4, 4)"], ["gomoku", "Gomoku(5, 4)"],
+  ["breakthrough", "Breakthrough(5, 6)"], ["hex", "Hex(4)"], ["go", "Go(4, 4)"], ["gomoku", "Gomoku(5, 4)"], ["hex", "Hex(17)", 1],
 ];
 
 for (const [name, game, turns = 20] of BOARD_GAMES) {
-  test(`along a play of ${name}, following the offered cells reaches every move but a pass`, () => {
+  test(`along a play of ${game || name}, following the offered cells reaches every move but a pass`, () => {
     const table = sit(`std:${name}`, game);
     for (let scene = table.advance(), turn = 0; scene.mover !== null && turn < turns; scene = table.advance(), turn++) {
       const gestures = gesturesOf(scene.moves, scene.boards);

@@ -60,6 +60,7 @@ test("cards stay secret, from one person and between two", async () => {
   await page.fill("#after", "deal(jack, queen)");
   await page.keyboard.press("Enter");
   await sees("#variables", "[jack, ?]");
+  await sees("#manner", "optimal strategy, and may bluff");
   await press("Hint");
   await sees(".advice", "pass 67%, bet 33%");
   const everything = () => page.locator("#play").evaluate((panel) => panel.outerHTML);

@@ -135,7 +135,7 @@ test("long work shows progress, leaves the editor free, and stops without loss",
 });
 
 test("limits, a full stack and exhausted memory give a message, and the REPL keeps its state", async () => {
-  const { sees, enter, limit } = await visit(linkTo(COINS));
+  const { page, sees, enter, limit } = await visit(linkTo(COINS));
   await enter("def down(n) = if n == 0 then 0 else 1 + down(n - 1)");
   await enter("play take(1)");
   let round = 0;
@@ -149,6 +149,11 @@ test("limits, a full stack and exhausted memory give a message, and the REPL kee
   await survives("down(9000)", "too deeply for the browser's stack");
   await limit("#mebibytes", "64");
   await survives("[x for x in 0..30000000][5]", "the memory limit of 64 MiB was reached");
+  // So little is not even enough to look at the limit, and an allocation fails.
+  await page.locator("#mebibytes").evaluate((list) => list.add(new Option("4", "4", false, true)));
+  await enter("1");
+  await sees(".diagnostic", "the memory ran out");
+  await limit("#mebibytes", "64");
   await limit("#seconds", "1");
   await survives(ENDLESS, "the time limit of 1 s was reached");
 });

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use ludex_game::Player;
+use ludex_game::{Move, Player};
 use ludex_session::{InteractivePlay, Outcome, ShownVariable, Sources, with_large_stack};
 
 use super::{Seats, write_hint};
@@ -18,6 +18,7 @@ use crate::{Error, Report, Result, Session, Value};
 /// session.use_game("Nim([1])")?;
 /// let mut table = session.sit(&ludex::play::Seats::default())?;
 /// table.advance()?;
+/// assert!(table.choose(1).is_err());
 /// table.choose(0)?;
 /// assert_eq!(table.advance()?.get("ending").unwrap().to_string(), "alice won");
 /// # Ok::<(), ludex::Error>(())
@@ -25,8 +26,8 @@ use crate::{Error, Report, Result, Session, Value};
 pub struct Table<'a> {
     game: InteractivePlay<'a>,
     sources: Sources,
-    /// The person who must choose, and the number of their moves.
-    waiting: Option<(Player, usize)>,
+    /// The person who must choose, and their moves.
+    waiting: Option<(Player, Vec<Move>)>,
 }
 
 impl Session {
@@ -55,7 +56,8 @@ impl<'a> Table<'a> {
     /// | `moves` | Each with its `source`, its `label`, and the `changes` to boards if the person can know them |
     /// | `ending`, `payoff` | The result, at the end |
     ///
-    /// A change has the name of its `board`, the numbers of its `column` and `row`, and the new `value`.
+    /// A change has the name of its `board`, the numbers of its `column` and `row`, and the new `value`. Changes
+    /// are also left out where the moves times the cells are more than 65,536.
     pub fn advance(&mut self) -> Result<Report> {
         self.waiting = None;
         self.call(Table::scene)
@@ -63,12 +65,12 @@ impl<'a> Table<'a> {
 
     /// Makes one of the `moves` that [`Table::advance`] gave last, by its place among them.
     pub fn choose(&mut self, place: usize) -> Result<()> {
-        let (player, count) = self.waiting()?;
-        if place >= count {
-            return Err(Error::misuse(format!("there are {count} moves, and none has the place {place}")));
-        }
+        let (player, moves) = self.waiting()?;
+        let missing = || Error::misuse(format!("there are {} moves, and none has the place {place}", moves.len()));
+        let made = *moves.get(place).ok_or_else(missing)?;
+        self.game.accept(player, made);
         self.waiting = None;
-        self.call(|table| table.game.choose(player, place))
+        Ok(())
     }
 
     /// What the computer would do in the place of the person who must choose. Gives the `moves` and their `odds`.
@@ -86,8 +88,9 @@ impl<'a> Table<'a> {
         Ok(is_redrawn)
     }
 
-    fn waiting(&self) -> Result<(Player, usize)> {
-        self.waiting.ok_or_else(|| Error::misuse("no person has a move to choose"))
+    fn waiting(&self) -> Result<(Player, &[Move])> {
+        let (player, moves) = self.waiting.as_ref().ok_or_else(|| Error::misuse("no person has a move to choose"))?;
+        Ok((*player, moves))
     }
 
     fn call<T>(&mut self, work: impl FnOnce(&mut Table<'a>) -> Outcome<T>) -> Result<T> {
@@ -129,7 +132,7 @@ impl<'a> Table<'a> {
                 ("symbols", symbols),
             ]));
         }
-        self.waiting = mover.map(|player| (player, offers.len()));
+        self.waiting = mover.map(|player| (player, offers.iter().map(|offer| offer.made).collect()));
         let moves = offers.into_iter().map(|offer| {
             let changes = offer.changes.map(|changes| {
                 Value::from_iter(changes.into_iter().map(|change| {

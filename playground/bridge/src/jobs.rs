@@ -80,7 +80,7 @@ fn only_asks(input: &str) -> bool {
     // Every declaration, and every statement, starts a line with a keyword.
     highlights(input).into_iter().all(|(bytes, kind)| {
         let before = input[..bytes.start].trim_end_matches([' ', '\t']);
-        let starts_line = before.is_empty() || before.ends_with(['\n', '/']);
+        let starts_line = before.is_empty() || before.ends_with(['\n', '\r']);
         kind != Highlight::Keyword || !starts_line || ["print", "assert"].contains(&&input[bytes])
     })
 }

@@ -61,7 +61,7 @@ export interface Change {
 export interface Move {
   source: string;
   label: string;
-  /** Null if the person cannot know them. */
+  /** Null if the person cannot know them, or if there were too many to try. */
   changes: Change[] | null;
 }
 
@@ -69,6 +69,7 @@ export interface Move {
 export interface Scene {
   players: string[];
   seats: string[];
+  manner: string | null;
   mover: number | null;
   private: boolean;
   news: string[];

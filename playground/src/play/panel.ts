@@ -52,7 +52,7 @@ export class PlayPanel {
     this.engine.reset();
     [this.isStarted, this.scene] = [true, undefined];
     this.view.clear();
-    byId("outdated").hidden = true;
+    byId("outdated").hidden = byId("manner").hidden = true;
     return this.advance("Starting the game", (options) => this.engine.job("sit", { subject, seed, ...seats }, { ...options, files }));
   }
 
@@ -114,6 +114,7 @@ export class PlayPanel {
     const { players, seats, mover } = scene;
     const previous = this.scene;
     this.scene = scene;
+    Object.assign(byId("manner"), { textContent: scene.manner, hidden: scene.manner === null });
     const seat = byId("seat", "select");
     const chosen = seat.value || players[seats.indexOf("person")];
     seat.replaceChildren(...players.map((player) => new Option(plain(player), player, false, player === chosen)));

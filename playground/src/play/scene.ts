@@ -59,6 +59,8 @@ export class SceneView {
     for (const { board, column, row, value } of this.scene.moves[place].changes ?? []) {
       boards.filter(({ name }) => name === board).forEach(({ cells }) => (cells[column][row] = value));
     }
+    const { changes } = this.scene.moves[place];
+    if (changes === null) this.recent = new Set(this.gestures.find(({ move }) => move === place)?.path);
     this.show({ ...this.scene, boards, moves: [] });
   }
 

@@ -24,7 +24,7 @@ pub struct InteractivePlay<'a> {
     play: Vec<Step>,
     positions: Vec<Vec<u64>>,
     /// What people have chosen for the step in hand.
-    chosen: Vec<(Player, Move)>,
+    pub(super) chosen: Vec<(Player, Move)>,
     /// That of a person is used for their hints.
     player_states: Vec<PlayerState>,
     chance: Random,

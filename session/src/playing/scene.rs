@@ -13,13 +13,14 @@ use crate::drawing::plain;
 use crate::{Outcome, ShownVariable};
 
 /// Moves are not tried out if their number times that of the cells is above this.
-const MOST_TRIED: usize = 1 << 20;
+const MOST_TRIED: usize = 1 << 16;
 
 /// A move that a person may make.
 pub struct Offer {
+    pub made: Move,
     pub source: String,
     pub label: String,
-    /// None if the person cannot know them, or if there are no boards.
+    /// None if the person cannot know them, if there are no boards, or if there is too much to try.
     pub changes: Option<Vec<Change>>,
 }
 
@@ -45,9 +46,14 @@ impl InteractivePlay<'_> {
             let label = self.labels.of_move(seated.in_use, &source, self.public_point())?;
             // A rule that fails is reported if the move is really made.
             let changes = may_try.then(|| self.changes(made, shown).ok()).flatten();
-            Ok(Offer { label: label.unwrap_or_else(|| plain(&source)), source, changes })
+            Ok(Offer { made, label: label.unwrap_or_else(|| plain(&source)), source, changes })
         };
         self.explained(moves.into_iter().map(offer).collect())
+    }
+
+    /// Chooses one of the [`InteractivePlay::offers`], without the cost of listing them again.
+    pub fn accept(&mut self, player: Player, made: Move) {
+        self.chosen.push((player, made));
     }
 
     fn changes(&self, made: Move, before: &[ShownVariable]) -> Result<Vec<Change>> {
