@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -57,10 +58,10 @@ _KINDS: dict[str, Callable[[_ludex.Game, Call, Any], _ludex.Game]] = {
 
 def take(game: _ludex.Game, call: Call, kind: str, argument: object) -> tuple[_ludex.Game, Step]:
     """Takes a step for the first time, and notes the files that it reads."""
-    call.files = {}
     changed = _KINDS[kind](game, call, argument)
-    step, call.files = Step(kind, argument, call.files), {}
-    return changed, step
+    # Every system reads `/` in a path, so a pickle from Windows opens elsewhere.
+    files = {path.replace(os.sep, "/"): file for path, file in call.files.items()}
+    return changed, Step(kind, str(argument).replace(os.sep, "/") if kind == "file" else argument, files)
 
 
 class Recipe(NamedTuple):
