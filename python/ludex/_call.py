@@ -24,7 +24,7 @@ DIGITS = 4
 
 
 class Settings(TypedDict, total=False):
-    """The keywords that bound a call, or say what it shows. Those that are given to `load` hold for every call on the game."""
+    """The keywords that bound a call, or say what it shows. Those of `load` hold for every call on the game."""
 
     threads: int | None
     memory: int | str | None

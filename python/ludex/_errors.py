@@ -39,8 +39,8 @@ class Diagnostic:
 class Error(Exception):
     """Bad input, a rule that failed during play, or an `assert` that failed.
 
-    `message`, `file`, `line`, `column` and `notes` are those of the first of the `diagnostics`. `partial` holds what had
-    been found or printed before the failure, if anything.
+    `message`, `file`, `line`, `column` and `notes` are those of the first of the `diagnostics`. `partial` holds what
+    had been found or printed before the failure, if anything.
     """
 
     __module__ = "ludex"

@@ -28,10 +28,11 @@ _pickled: weakref.WeakValueDictionary[bytes, Game] = weakref.WeakValueDictionary
 def load(source: Path, **options: Unpack[Options]) -> Game:
     """Loads a file, or a library module such as "std:nim". It runs none of the source's statements.
 
-    `game` chooses a game and its parameters, such as "Nim([1, 2])"; the default is the last one declared. `after` starts
-    after some moves. `engine` is "jit" or "interp", and `sets` is "explicit" or "symbolic"; by default each is whichever is
-    quicker. `threads`, `timeout` in seconds, and `memory` in bytes or as a size such as "4G", bound each call on the game.
-    `progress` shows or hides the progress of long calls, and `decimal` prints fractions with so many digits.
+    `game` chooses a game and its parameters, such as "Nim([1, 2])"; the default is the last one declared. `after`
+    starts after some moves. `engine` is "jit" or "interp", and `sets` is "explicit" or "symbolic"; by default each is
+    whichever is quicker. `threads`, `timeout` in seconds, and `memory` in bytes or as a size such as "4G", bound each
+    call on the game. `progress` shows or hides the progress of long calls, and `decimal` prints fractions with so many
+    digits.
 
     Every method of the game takes these keywords too.
     """
@@ -55,11 +56,13 @@ def _declared(kind: str, source: str, options: Options) -> Game:
 class Game:
     """A game or a model, at its current positions. It never changes. `load`, `loads` and `matrix` make one.
 
-    `solve`, `nash`, `count` and `eval` also take a `sweep`, such as `{"n": range(1, 10)}`, of a parameter or of a variable in
-    `game`. The result then has `rows`, `to_pandas` and `draw`, and `output` names a file for it, as CSV or as a plot.
+    `solve`, `nash`, `count` and `eval` also take a `sweep`, such as `{"n": range(1, 10)}`, of a parameter or of a
+    variable in `game`. The result then has `rows`, `to_pandas` and `draw`, and `output` names a file for it, as CSV or
+    as a plot.
 
     Each question takes the keywords of `load`, which then hold for that call alone. Calls release the GIL and stop on
-    Ctrl-C. A game shares its compiled rules and its caches with those that `after` makes of it, and their calls take turns.
+    Ctrl-C. A game shares its compiled rules and its caches with those that `after` makes of it, and their calls take
+    turns.
     """
 
     _recipe: Recipe
@@ -88,7 +91,7 @@ class Game:
         return Position._at(self, self._start(), None)
 
     def after(self, program: str, **settings: Unpack[Settings]) -> Game:
-        """The game after a program, such as "take(0, 1); any" or the announcement "!muddy(a)". This one stays as it is."""
+        """The game after a program, such as "take(0, 1); any" or the update "!muddy(a)". This one stays as it is."""
         refuse_unknown(settings, Settings.__optional_keys__)
         if isinstance(program, str) and not program.strip():
             return self
@@ -129,10 +132,10 @@ class Game:
     ) -> Result:
         """Finds each player's `value` and the `best` moves, and says whether they are `exact`, and by which `method`.
 
-        `value_only` allows more pruning. `all` solves every position, and adds `positions` and `distance`. `gap` stops at
-        that `exploitability`, or at `bounds` that far apart. `strategies` adds one for each player, as source. `ties` says
-        what to expect of an indifferent player. `store` keeps positions in a folder, and `hosts` with `process` shares the
-        work among processes.
+        `value_only` allows more pruning. `all` solves every position, and adds `positions` and `distance`. `gap` stops
+        at that `exploitability`, or at `bounds` that far apart. `strategies` adds one for each player, as source.
+        `ties` says what to expect of an indifferent player. `store` keeps positions in a folder, and `hosts` with
+        `process` shares the work among processes.
         """
         flags = {"value_only": value_only, "all": all, "gap": gap, "strategies": strategies, "ties": ties}
         return self._compare("solve", sweep, output, options, **flags, store=store, hosts=hosts, process=process)
@@ -161,7 +164,8 @@ class Game:
 
         `one` stops at the first. `pure`, `subgame_perfect`, `symmetric`, `perfect`, `proper`, `sequential` and `stable`
         ask for those kinds. `logit` is the precision of a quantal response, and `leader` names a player who commits.
-        `correlated` gives a `distribution` instead. `gap` is the error to accept, and `all` prints a long answer in full.
+        `correlated` gives a `distribution` instead. `gap` is the error to accept, and `all` prints a long answer in
+        full.
         """
         kinds = {"pure": pure, "one": one, "subgame_perfect": subgame_perfect, "symmetric": symmetric}
         kinds |= {"perfect": perfect, "proper": proper, "sequential": sequential, "stable": stable}
@@ -182,8 +186,8 @@ class Game:
     ) -> Result:
         """Counts the reachable `positions`, or with `depth` the `plays` of exactly so many steps.
 
-        `tree` gives `histories`, `terminals`, `information_sets` and `perfect_recall`. `store`, `hosts` and `process` are
-        as for `solve`.
+        `tree` gives `histories`, `terminals`, `information_sets` and `perfect_recall`. `store`, `hosts` and `process`
+        are as for `solve`.
         """
         flags = {"depth": depth, "tree": tree, "store": store, "hosts": hosts, "process": process}
         return self._compare("count", sweep, output, options, **flags)
@@ -219,7 +223,8 @@ class Game:
     ) -> Result:
         """Follows replicator dynamics, and gives each player's `shares` at `time`. The result's `draw` is a portrait.
 
-        `from_` holds the shares at the start, as one list or as one for each player. `output` is a file for the portrait.
+        `from_` holds the shares at the start, as one list or as one for each player. `output` is a file for the
+        portrait.
         """
         if isinstance(from_, str):
             raise TypeError("`from_` is a list of shares, such as [0.9, 0.1]")

@@ -24,8 +24,8 @@ class Cells:
     def ludex(self, line: str, cell: str) -> None:
         """Runs the cell as Ludex source, after the cells that have run before it. A cell that fails changes nothing.
 
-        If a cell declares a game and uses none, that game comes into use at its end. `%%ludex NAME` also gives Python the
-        game in use, as the variable NAME.
+        If a cell declares a game and uses none, that game comes into use at its end. `%%ludex NAME` also gives Python
+        the game in use, as the variable NAME.
         """
         name = line.strip()
         try:

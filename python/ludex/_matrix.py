@@ -22,8 +22,8 @@ def matrix(
     An array is nested lists, a NumPy array or a DataFrame. One table alone is a zero-sum game. A float stands for the
     decimal that it prints as, so 0.1 is 1/10; write a third as a Fraction, or as "1/3".
 
-    `players` names the players, and `moves` holds a list of labels for each. By default they are those of a DataFrame, or
-    else `m0`, `m1` and so on. The other keywords are those of `load`.
+    `players` names the players, and `moves` holds a list of labels for each. By default they are those of a DataFrame,
+    or else `m0`, `m1` and so on. The other keywords are those of `load`.
     """
     import numpy
 

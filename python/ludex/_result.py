@@ -47,8 +47,8 @@ class Record(dict[str, Any]):
 class Result(Record):
     """The answer of a command: a dictionary of its JSON fields, which are also attributes.
 
-    Exact numbers are `int` or `Fraction`, and approximate ones are `float`. As a string, and in a notebook, it is what the
-    command prints.
+    Exact numbers are `int` or `Fraction`, and approximate ones are `float`. As a string, and in a notebook, it is what
+    the command prints.
     """
 
     def __init__(self, fields: Iterable[tuple[str, Any]], text: str, drawing: Question | None = None) -> None:
@@ -63,7 +63,7 @@ class Result(Record):
         return self._drawing.picture(None)
 
     def to_pandas(self, *, exact: bool = False) -> pandas.DataFrame:
-        """The `table` of a sweep as a DataFrame. Fractions become floats, which pandas can plot, unless `exact` is set."""
+        """The `table` of a sweep as a DataFrame. Unless `exact`, fractions become floats, which pandas can plot."""
         import pandas
 
         if "table" not in self:

@@ -80,7 +80,11 @@ impl Runner {
             py.detach(|| job.cancel(received));
         }
         let finished = call.call_method0("finish");
-        waited.and(finished)?;
+        let overrun = waited?;
+        finished?;
+        if let Some(reason) = overrun {
+            return Err(raise(py, &reason));
+        }
         for (path, file) in job.channel.opened.lock().drain() {
             let kept = (file.real_path.as_os_str(), &file.contents.lock()[..]).into_pyobject(py)?;
             call.getattr("files")?.set_item(path.as_os_str(), kept)?;
@@ -129,14 +133,14 @@ impl Job {
         served.as_ref().is_some_and(|served| Arc::ptr_eq(&served.channel, &self.channel))
     }
 
-    /// Passes on events until the work is done. Fails if Python raises, or if the work runs on past a limit.
-    fn wait(&self, call: &Bound<'_, PyAny>, received: &mut Receiver<Event>) -> PyResult<()> {
+    /// Passes on events until the work is done, or has run on past a limit, which it then gives. Fails if Python raises.
+    fn wait(&self, call: &Bound<'_, PyAny>, received: &mut Receiver<Event>) -> PyResult<Option<ludex::Error>> {
         let py = call.py();
         let mut stopped_since = None;
         loop {
             let receiver = &mut *received;
             match py.detach(move || receiver.recv_timeout(TICK)) {
-                Ok(Event::Done) => return Ok(()),
+                Ok(Event::Done) => return Ok(None),
                 Ok(Event::Print(line)) => drop(call.call_method1("print", (line,))?),
                 Ok(Event::Show(shown)) => drop(call.call_method1("show", (diagnostic(py, &shown)?,))?),
                 Ok(Event::Keep(contents)) => call.setattr("kept", contents)?,
@@ -152,7 +156,7 @@ impl Job {
                     if let (true, Err(reason)) = (is_served, self.runner.resources.check())
                         && stopped_since.get_or_insert_with(Instant::now).elapsed() > GRACE
                     {
-                        return Err(raise(py, &reason));
+                        return Ok(Some(reason));
                     }
                 }
             }

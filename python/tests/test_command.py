@@ -55,6 +55,14 @@ def test_exit_codes(command: Command, line: str, code: int) -> None:
     assert (run.returncode, run.stderr.startswith("error: ")) == (code, code != 0)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere `ulimit -v` may do nothing")
+def test_memory_that_the_system_refuses_is_a_limit() -> None:
+    pathlib.Path("huge.game").write_text("def corner(a: array[33000000] of bool) = a[0]\nprint corner(true)")
+    words = ["sh", "-c", 'ulimit -v 1000000; exec "$@"', "sh", *LUDEX, "run", "huge.game", "--memory", "100G"]
+    run = subprocess.run(words, capture_output=True, text=True, check=False, timeout=120)
+    assert (run.returncode, "the system has no memory" in run.stderr) == (3, True)
+
+
 @on_unix
 def test_a_name_need_not_be_unicode(command: Command) -> None:
     run = command("check", os.fsdecode(b"caf\xe9.game"))
