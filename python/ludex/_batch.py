@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import secrets
 import sys
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -57,6 +59,7 @@ class Batch:
         self._seats = (n, len(environment.players)) if native.is_simultaneous() else (n,)
         self._native = native.batch(environment.game._call(), n, self.seed, restart == "next_step")
         self._random = np.random.default_rng(self.seed)
+        self._process = os.getpid()
         self._show()
 
     @property
@@ -99,16 +102,14 @@ class Batch:
             raise TypeError(f"actions are integers, not {given.dtype}")
         if given.shape != self._seats:
             raise Error(f"the actions must have the shape {self._seats}, not {given.shape}")
-        self._native.step(np.require(given, np.int64, ["C", "A"]).reshape(-1))
-        return self._show()
+        return self._change(self._native.step, np.require(given, np.int64, ["C", "A"]).reshape(-1))
 
     def reset(self, seed: int | None = None) -> Arrays:
         """Starts every play afresh. With a seed, the batch is then like a new one with that seed."""
         if seed is not None:
             self.seed = seed = whole("seed", seed, 0, MAX_SEED)
             self._random = np.random.default_rng(seed)
-        self._native.reset(seed)
-        return self._show()
+        return self._change(self._native.reset, seed)
 
     def sample(self) -> NDArray[np.intp]:
         """Actions for `step`, each drawn uniformly from the legal ones."""
@@ -127,7 +128,17 @@ class Batch:
     def __repr__(self) -> str:
         return f"<ludex.Batch of {len(self)} plays of {self._environment.name}>"
 
-    def _show(self) -> Arrays:
+    def _change(self, change: Callable[[Any], None], argument: object) -> Arrays:
+        if os.getpid() != self._process:
+            raise Error("a batch cannot cross a fork, which leaves its threads behind: make it in this process")
+        try:
+            change(argument)
+        finally:
+            # Ctrl-C is heard just after the native call, when the plays have already changed.
+            self._show()
+        return self._arrays
+
+    def _show(self) -> None:
         observations, legal, players, rewards, terminated, truncated = self._native.arrays()
         self._arrays = Arrays(
             observations.reshape(*self._seats, -1),
@@ -137,4 +148,3 @@ class Batch:
             terminated,
             truncated,
         )
-        return self._arrays

@@ -40,6 +40,7 @@ class Environment:
         horizon = None if horizon is None else whole("horizon", horizon, 1, MAX_STEPS)
         recall = None if recall is None else whole("recall", recall, 0, MAX_STEPS)
         self.game = game
+        self.arguments = game, horizon, recall
         # In a session of its own, a question that is stopped on another thread does not stop a step.
         own = Game._of(game._recipe, game._settings, None)
         self.native = _ludex.Environment(own._native, own._call(), horizon, recall)

@@ -4,6 +4,7 @@ Stored pickles name this module and that function, so neither may move. A change
 and a maker that still reads the old one.
 """
 
+import importlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -31,6 +32,9 @@ def reduced(kind: str, *data: object) -> Reduced:
 
 
 def restore(version: int, kind: str, *data: object) -> Any:
+    # The modules for other libraries mark their kinds only once they are imported.
+    if (module := kind.partition(" ")[0]) in ("openspiel", "pettingzoo"):
+        importlib.import_module(f"ludex.{module}")
     if version > VERSION or kind not in _makers:
         from ._errors import Error
 

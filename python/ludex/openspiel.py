@@ -21,7 +21,7 @@ from ._call import Settings
 from ._environment import MAX_STEPS, Environment, missing_extra, numbers
 from ._errors import Error
 from ._recipe import Recipe, Step
-from ._stored import Reduced, reduced, restore, restores
+from ._stored import Reduced, reduced, restores
 
 try:
     import pyspiel
@@ -77,15 +77,6 @@ def _compile(recipe: str, horizon: int, recall: int) -> Environment:
 
 def _environment(key: tuple[Any, ...]) -> Environment:
     return _environments.get(key) or _environments.setdefault(key, _compile(*key))
-
-
-def _reduced(kind: str, *data: object) -> Reduced:
-    return _restore, reduced(kind, *data)[1]
-
-
-def _restore(version: int, kind: str, *data: object) -> Any:
-    """Pickles name this function, so that loading one imports this module, which knows their kinds."""
-    return restore(version, kind, *data)
 
 
 def _game_type(name: str, *, simultaneous: bool, chance: bool, hides: bool, earns: bool, total: float | None) -> Any:
@@ -164,7 +155,7 @@ class Game(pyspiel.Game):  # type: ignore[misc]
         return Observer(self._environment, remembers=kind is not None and kind.perfect_recall)
 
     def __reduce__(self) -> Reduced:
-        return _reduced("openspiel game", *self._key)
+        return reduced("openspiel game", *self._key)
 
 
 @restores("openspiel game")
@@ -197,7 +188,7 @@ class _Play:
         return copy
 
     def __reduce__(self) -> Reduced:
-        return _reduced("openspiel play", self.key, self.steps)
+        return reduced("openspiel play", self.key, self.steps)
 
 
 class State(pyspiel.State):  # type: ignore[misc]
@@ -257,7 +248,7 @@ class State(pyspiel.State):  # type: ignore[misc]
         return self.clone()
 
     def __reduce__(self) -> Reduced:
-        return _reduced("openspiel state", self.get_game(), self.serialize())
+        return reduced("openspiel state", self.get_game(), self.serialize())
 
 
 @restores("openspiel state")

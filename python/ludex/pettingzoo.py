@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ._environment import Environment, Scalar, missing_extra, numbers
 from ._errors import Error
 from ._game import Game
+from ._stored import Reduced, reduced, restores
 
 try:
     import pettingzoo
@@ -44,7 +45,14 @@ def parallel_env(
     return ParallelEnv(Environment(game, horizon, recall), render_mode)
 
 
-class _Table:
+@restores("pettingzoo environment")
+def _restore(
+    is_parallel: bool, game: Game, horizon: int | None, recall: int | None, render_mode: RenderMode
+) -> _Common:
+    return (ParallelEnv if is_parallel else AECEnv)(Environment(game, horizon, recall), render_mode)
+
+
+class _Common:
     """What both kinds of environment do. `actions`, `shapes`, `horizon` and `discount` are as for a `ludex.Batch`."""
 
     def __init__(self, environment: Environment, render_mode: RenderMode) -> None:
@@ -94,6 +102,11 @@ class _Table:
     def close(self) -> None:
         """There is nothing to release."""
 
+    def __reduce__(self) -> Reduced:
+        """As with PettingZoo's own environments, a copy has the same game and must be reset."""
+        is_parallel = isinstance(self, ParallelEnv)
+        return reduced("pettingzoo environment", is_parallel, *self._environment.arguments, self.render_mode)
+
     def _begin(self, seed: int | None) -> None:
         if seed is not None:
             self._random = np.random.default_rng(seed)
@@ -129,7 +142,7 @@ class _Table:
         return rewards, dict.fromkeys(self.agents, terminated), dict.fromkeys(self.agents, truncated)
 
 
-class AECEnv(_Table, pettingzoo.AECEnv):  # type: ignore[misc]
+class AECEnv(_Common, pettingzoo.AECEnv):  # type: ignore[misc]
     """A game whose agents act in turn, from `env`."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -167,7 +180,7 @@ class AECEnv(_Table, pettingzoo.AECEnv):  # type: ignore[misc]
         self.agent_selection = (self._movers() or self.agents)[len(chosen)]
 
 
-class ParallelEnv(_Table, pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(_Common, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """A game whose agents all act at once, from `parallel_env`."""
 
     def reset(

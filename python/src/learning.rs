@@ -2,7 +2,7 @@
 
 use ludex::Turn;
 use ludex::learning::{self, Options, Restart};
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, ToPyArray};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -168,10 +168,10 @@ impl Batch {
 
     /// In the order of the fields of `ludex.Arrays`.
     fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let (batch, flags) = (&self.0, |flags| PyArray1::from_slice(py, flags));
-        let (players, rewards) = (PyArray1::from_slice(py, batch.players()), PyArray1::from_slice(py, batch.rewards()));
-        let [observations, legal, terminated, truncated] =
-            [batch.observations(), batch.legal(), batch.terminated(), batch.truncated()].map(flags);
+        let batch = &self.0;
+        let [observations, legal] = py.detach(|| [batch.observations(), batch.legal()]).map(|it| it.into_pyarray(py));
+        let [terminated, truncated] = [batch.terminated(), batch.truncated()].map(|it| it.to_pyarray(py));
+        let (players, rewards) = (batch.players().to_pyarray(py), batch.rewards().to_pyarray(py));
         (observations, legal, players, rewards, terminated, truncated).into_pyobject(py)
     }
 }

@@ -44,6 +44,7 @@ ODD: list[Entry] = [
         ("Circle", 3),
         ("Sparse", None),
         ("Guess", None),
+        ("Dice", None),
         ("Zoo", None),
         ("Fog", None),
         ("Dark", None),

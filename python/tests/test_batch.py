@@ -1,13 +1,15 @@
 """Batches, as NumPy sees them. The Rust tests compare them with the interpreter."""
 
+import os
 import threading
 from typing import Any
 
 import learners
-import ludex
 import numpy
 import pyspiel
 import pytest
+
+import ludex
 
 
 def test_connect_four_plays_as_openspiels_does() -> None:
@@ -27,7 +29,7 @@ def test_connect_four_plays_as_openspiels_does() -> None:
                 state.legal_actions_mask(),
             )
             rows = str(state).split()[::-1]
-            assert discs[play].tolist() == [[[row[x] == mark for row in rows] for x in range(7)] for mark in ".xo"]
+            assert discs[play].tolist() == [[[row[x] == mark for row in rows] for x in range(7)] for mark in "xo"]
 
 
 def test_arrays_have_an_axis_for_the_players_only_if_they_move_at_once() -> None:
@@ -114,3 +116,24 @@ def test_a_step_releases_the_gil() -> None:
         while worker.is_alive():
             batch._native.arrays()
     worker.join()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_batch_is_refused_after_a_fork() -> None:
+    batch = ludex.load("std:kuhn").batch(2)
+    if (child := os.fork()) == 0:
+        try:
+            batch.reset()
+        except ludex.Error as error:
+            os._exit("make it in this process" not in str(error))
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_games_with_many_players_have_a_seat_for_each() -> None:
+    batch = learners.odd("Crowd(70)").batch(2)
+    for turn in range(3):
+        assert batch.legal.any(axis=2).tolist() == [[player % 2 == turn % 2 for player in range(70)]] * 2
+        batch.step(numpy.zeros((2, 70), int))
+    assert batch.rewards.tolist() == [[105 * player for player in range(70)]] * 2

@@ -6,13 +6,14 @@ import sys
 from typing import Any
 
 import learners
-import ludex
-import ludex.openspiel
 import numpy
 import pyspiel
 import pytest
 from open_spiel.python import observation, policy, rl_environment
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, mcts
+
+import ludex
+import ludex.openspiel
 
 
 def uniform_worth(game: Any) -> list[float]:

@@ -1,13 +1,15 @@
 """Games in PettingZoo, against its own tests."""
 
+import pickle
 import subprocess
 import sys
 from typing import Any
 
 import learners
-import ludex
 import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+
+import ludex
 
 # Its tests advise on style, and excuse its own board games by name from the advice that masks and empty boards draw.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test.api_test")
@@ -16,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test.api
 @pytest.mark.parametrize("entry", learners.GAMES, ids=learners.name)
 def test_games_pass_the_api_tests(entry: learners.Entry) -> None:
     game = learners.load(entry)
-    made = [ludex.pettingzoo.env(game, horizon=entry[2]) for _ in range(2)]
+    made = [ludex.pettingzoo.env(game, horizon=entry[2])]
+    made.append(pickle.loads(pickle.dumps(made[0])))
     api_test(made[0], num_cycles=50)
     seed_test(made.pop, num_cycles=50)
     parallel_api_test(ludex.pettingzoo.parallel_env(game, horizon=entry[2]), num_cycles=50)

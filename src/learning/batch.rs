@@ -55,13 +55,13 @@ impl Batch {
     }
 
     /// For each seat, its player's observation, which is made of the [parts](Environment::parts).
-    pub fn observations(&self) -> &[bool] {
-        &self.inner.arrays().observations
+    pub fn observations(&self) -> Vec<bool> {
+        self.inner.observations()
     }
 
     /// For each seat, whether each of the [actions](Environment::actions) is legal.
-    pub fn legal(&self) -> &[bool] {
-        &self.inner.arrays().legal
+    pub fn legal(&self) -> Vec<bool> {
+        self.inner.legal()
     }
 
     /// For each play and player, what the latest step paid, with no discount.

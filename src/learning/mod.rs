@@ -8,7 +8,7 @@
 //!
 //! let environment = ludex::Session::open("std:connect_four")?.environment(&Options::default())?;
 //! assert_eq!(environment.parts()[1].name, "disc");
-//! assert_eq!(environment.parts()[1].shape, [3, 7, 6]);
+//! assert_eq!(environment.parts()[1].shape, [2, 7, 6]);
 //!
 //! let mut batch = environment.batch(2, 1, Restart::SameStep)?;
 //! for actions in [[0, 0], [1, 0], [0, 1], [1, 1], [0, 2], [1, 2], [0, 4]] {

@@ -29,7 +29,7 @@ pub use play::{Play, Step, write_name};
 pub use players::{MAX_PLAYERS, Player, PlayerSet};
 pub use playout::{Chooser, MAX_PLAYOUT_LENGTH, Tally, choose_step, play_out_by_steps, play_out_choosing};
 pub use random::Random;
-pub use side_by_side::{BulkSteps, Record};
+pub use side_by_side::{BulkSteps, Offer, Record};
 pub use steps::{StepSummary, Steps, count_steps, expand_by_steps, list_steps, payoffs_at, probabilities};
 pub use table::{Branch, NodeId, Table, TableBuilder};
 pub use tactics::{Board, Survey, Symmetry, Tactics};

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use ludex_diagnostic::Diagnostic;
 use ludex_game::graph::Workers;
-use ludex_game::{Actor, Random, Result};
+use ludex_game::{Actor, Offer, Random, Result};
 
 use crate::Environment;
-use crate::block::{Block, Bulk, Play, Sizes};
+use crate::bits::spread;
+use crate::block::{Block, Play, Sizes};
+use crate::bulk::Bulk;
 use crate::course::Course;
 
 /// The most plays in a block, whose arrays should stay in the cache while it is worked on.
@@ -17,14 +19,13 @@ const BLOCK_PLAYS: usize = 256;
 const WORTH_THREADS: Duration = Duration::from_micros(400);
 
 /// Each has a row for each play. A play has one *seat*, or if players may move at once, one for each player.
-#[derive(Default)]
 pub struct Arrays {
     /// For each seat, whose it is.
     pub players: Vec<u32>,
-    /// For each seat, that player's observation.
-    pub observations: Vec<bool>,
-    /// For each seat, whether each action is legal. None is if the player is not on turn.
-    pub legal: Vec<bool>,
+    /// For each seat, the bits of that player's observation.
+    observations: Vec<u64>,
+    /// For each seat and action.
+    offers: Vec<Offer>,
     /// For each player, what the latest step paid.
     pub rewards: Vec<f32>,
     /// Whether the latest step ended the play.
@@ -41,8 +42,6 @@ pub struct Batch {
     states: Vec<u64>,
     /// For each play and player, what has been paid and not yet reported.
     owed: Vec<f64>,
-    /// For each play and legal action, its row in the compiled loops, if there are any.
-    rows: Vec<u32>,
     /// Whether a play that is over is shown once, before the next step starts another.
     shows_ends: bool,
     /// Whether a failure has left some plays stepped and others not.
@@ -59,12 +58,12 @@ impl Batch {
         }
         let sizes = Sizes::of(&environment);
         require_memory(&environment, sizes, count)?;
-        let has_rows = environment.bulk.get_or_init(|| Bulk::compile(&environment)).is_some();
+        environment.bulk.get_or_init(|| Bulk::compile(&environment));
         let seats = count * sizes.seats;
         let arrays = Arrays {
             players: (0..seats).map(|seat| (seat % sizes.seats) as u32).collect(),
-            observations: vec![false; seats * sizes.observation],
-            legal: vec![false; seats * sizes.actions],
+            observations: vec![0; seats * sizes.observation],
+            offers: vec![0; seats * sizes.actions],
             rewards: vec![0.0; count * sizes.players],
             terminated: vec![false; count],
             truncated: vec![false; count],
@@ -75,7 +74,6 @@ impl Batch {
             plays: vec![Play::new(Course::new(&environment)); count],
             states: vec![0; count * sizes.words],
             owed: vec![0.0; count * sizes.players],
-            rows: vec![0; if has_rows { count * sizes.actions } else { 0 }],
             shows_ends,
             is_broken: false,
             workers: Workers::new(&environment.limits),
@@ -87,6 +85,16 @@ impl Batch {
 
     pub fn arrays(&self) -> &Arrays {
         &self.arrays
+    }
+
+    /// For each seat, its player's observation.
+    pub fn observations(&self) -> Vec<bool> {
+        spread(&self.arrays.observations, self.environment.observer.parts.size)
+    }
+
+    /// For each seat, whether each action is legal. None is if the player is not on turn.
+    pub fn legal(&self) -> Vec<bool> {
+        self.arrays.offers.iter().map(|offer| *offer > 0).collect()
     }
 
     /// Starts every play afresh. Each draws from a stream of its own, so neither threads nor other plays affect it.
@@ -109,19 +117,18 @@ impl Batch {
     }
 
     fn require_legal(&self, actions: &[i64]) -> Result<()> {
-        let Arrays { players, legal, .. } = &self.arrays;
+        let Arrays { players, offers, .. } = &self.arrays;
         if actions.len() != players.len() {
             let message = format!("a step of this batch needs {} actions, not {}", players.len(), actions.len());
             return Err(Diagnostic::error(message).into());
         }
-        for (seat, (action, legal)) in actions.iter().zip(legal.chunks_exact(self.sizes.actions)).enumerate() {
-            let is_legal = usize::try_from(*action).is_ok_and(|action| legal.get(action) == Some(&true));
-            if !is_legal && legal.contains(&true) {
+        for (seat, (action, offers)) in actions.iter().zip(offers.chunks_exact(self.sizes.actions)).enumerate() {
+            let is_legal = usize::try_from(*action).is_ok_and(|action| offers.get(action) > Some(&0));
+            if !is_legal && offers.iter().any(|offer| *offer > 0) {
                 let error = self.environment.illegal(Actor::Player(players[seat] as usize), (*action).into());
-                let play = seat / self.sizes.seats;
-                return Err(error
-                    .note(format!("this is in play {play} of the batch, and no play has been stepped"))
-                    .into());
+                let note =
+                    format!("this is in play {} of the batch, and no play has been stepped", seat / self.sizes.seats);
+                return Err(error.note(note).into());
             }
         }
         Ok(())
@@ -131,9 +138,9 @@ impl Batch {
         let Batch { environment, sizes, arrays, .. } = self;
         let threads = if self.work > WORTH_THREADS { self.workers.threads() } else { 1 };
         let length = self.plays.len().div_ceil(4 * threads).min(BLOCK_PLAYS);
-        let (mut states, mut owed, mut rows) = (&mut self.states[..], &mut self.owed[..], &mut self.rows[..]);
+        let (mut states, mut owed) = (&mut self.states[..], &mut self.owed[..]);
         let (mut players, mut rewards) = (&mut arrays.players[..], &mut arrays.rewards[..]);
-        let (mut observations, mut legal) = (&mut arrays.observations[..], &mut arrays.legal[..]);
+        let (mut observations, mut offers) = (&mut arrays.observations[..], &mut arrays.offers[..]);
         let (mut terminated, mut truncated) = (&mut arrays.terminated[..], &mut arrays.truncated[..]);
         let blocks = self.plays.chunks_mut(length).enumerate().map(|(index, plays)| Block {
             environment,
@@ -143,10 +150,9 @@ impl Batch {
             plays,
             states: take(&mut states, length * sizes.words),
             owed: take(&mut owed, length * sizes.players),
-            rows: take(&mut rows, length * sizes.actions),
             players: take(&mut players, length * sizes.seats),
             observations: take(&mut observations, length * sizes.seats * sizes.observation),
-            legal: take(&mut legal, length * sizes.seats * sizes.actions),
+            offers: take(&mut offers, length * sizes.seats * sizes.actions),
             rewards: take(&mut rewards, length * sizes.players),
             terminated: take(&mut terminated, length),
             truncated: take(&mut truncated, length),
@@ -169,9 +175,10 @@ fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
 }
 
 fn require_memory(environment: &Environment, sizes: Sizes, count: usize) -> Result<()> {
-    // The caller is likely to keep a copy of the arrays.
-    let arrays = 2 * (sizes.seats * (4 + sizes.observation + sizes.actions) + 4 * sizes.players + 2);
-    let each = arrays + size_of::<Play>() + 8 * (sizes.words + sizes.players) + 4 * sizes.actions;
+    // The caller is likely to hold the arrays of two steps at once, with a byte for each entry.
+    let arrays = 2 * (sizes.seats * (4 + 64 * sizes.observation + sizes.actions) + 4 * sizes.players + 2);
+    let fixed = arrays + size_of::<Play>() + 8 * (sizes.words + sizes.players) + 2 * sizes.seats * sizes.actions;
+    let each = fixed.saturating_add(Course::growth(environment));
     let bytes = each.saturating_mul(count);
     // The system might grant the arrays one by one and fail only when they are filled, so it is asked for their sum.
     let is_granted = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
@@ -180,5 +187,5 @@ fn require_memory(environment: &Environment, sizes: Sizes, count: usize) -> Resu
     }
     let mebibytes = (each as u128 * count as u128).div_ceil(1 << 20);
     let message = format!("a batch of {count} plays needs {mebibytes} MiB, which is more memory than there is to use");
-    Err(Diagnostic::limit(message).note(format!("each play of `{}` takes {each} bytes", environment.name())).into())
+    Err(Diagnostic::limit(message).note(format!("each play of `{}` may take {each} bytes", environment.name())).into())
 }

@@ -5,6 +5,9 @@ use ludex_game::{Actor, Move, Player, PlayerSet, Rational, Record, Result, Scori
 use crate::history::Memory;
 use crate::{Environment, Sight};
 
+/// About what a memory takes for a percept, and a record for a step apart from its key.
+const ENTRY_BYTES: usize = 32;
+
 #[derive(Clone)]
 pub(crate) struct Course {
     pub turn: Turn,
@@ -27,6 +30,14 @@ pub(crate) struct Scratch {
     pub percepts: Vec<Vec<u64>>,
 }
 
+fn count_memories(environment: &Environment) -> usize {
+    match environment.description.sight {
+        Sight::Percepts(_) => environment.players(),
+        Sight::Steps => 1,
+        _ => 0,
+    }
+}
+
 /// Runs rules that may count repetitions.
 #[inline]
 fn with_record<T>(record: &mut Option<Box<dyn Record>>, mut work: impl FnMut() -> T) -> T {
@@ -39,14 +50,16 @@ fn with_record<T>(record: &mut Option<Box<dyn Record>>, mut work: impl FnMut() -
 impl Course {
     /// It must be started before it is used.
     pub fn new(environment: &Environment) -> Course {
-        let memories = match environment.description.sight {
-            Sight::Percepts(_) => environment.players(),
-            Sight::Steps => 1,
-            _ => 0,
-        };
         let record = environment.description.record.as_ref().map(|(_, record)| record.clone());
-        let memories = vec![Memory::default(); memories];
+        let memories = vec![Memory::default(); count_memories(environment)];
         Course { turn: Turn::End, steps: 0, draws: 0, is_truncated: false, memories, record }
+    }
+
+    /// About how many bytes the memories and the record of a play grow to, if it lasts until the horizon.
+    pub fn growth(environment: &Environment) -> usize {
+        let remembered = count_memories(environment).saturating_mul(environment.recall().unwrap_or(0));
+        let step = environment.description.record.as_ref().map_or(0, |(state, _)| 8 * state.len() + ENTRY_BYTES);
+        remembered.saturating_mul(ENTRY_BYTES).saturating_add(step.saturating_mul(environment.horizon))
     }
 
     #[inline]
@@ -76,12 +89,17 @@ impl Course {
         rewards: &mut [f64],
         scratch: &mut Scratch,
     ) -> Result<()> {
+        self.rewind(environment, state);
+        self.arrive(environment, state, rewards, scratch)
+    }
+
+    /// Goes to the start, but leaves it to the caller to find the turn.
+    pub fn rewind(&mut self, environment: &Environment, state: &mut [u64]) {
         let description = &environment.description;
         state.copy_from_slice(description.record.as_ref().map_or(&description.start, |(start, _)| start));
-        (self.steps, self.draws) = (0, 0);
+        (self.steps, self.draws, self.is_truncated) = (0, 0, false);
         self.memories.iter_mut().for_each(Memory::clear);
         self.record.iter_mut().for_each(|record| record.restart());
-        self.arrive(environment, state, rewards, scratch)
     }
 
     /// Makes a legal step.

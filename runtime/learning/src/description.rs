@@ -22,12 +22,12 @@ pub struct Description {
     pub payoffs: [f64; 2],
     /// If the rules count repetitions: `start` as a play holds it that keeps its own record, and that record.
     pub record: Option<(Vec<u64>, Box<dyn Record>)>,
-    /// Compiles loops over many plays, if the engine can.
+    /// Compiles loops over many plays, given the move of each action, if the engine can.
     pub compile: Option<BulkCompiler>,
 }
 
 type StateWriter = Box<dyn Fn(&[u64]) -> String + Send + Sync>;
-pub type BulkCompiler = Box<dyn Fn() -> Option<Box<dyn BulkSteps>> + Send + Sync>;
+pub type BulkCompiler = Box<dyn Fn(&[Move]) -> Option<Box<dyn BulkSteps>> + Send + Sync>;
 
 /// Moves in the order in which they are to be numbered. A repeat keeps its first number.
 #[derive(Clone, Default)]
@@ -92,6 +92,8 @@ pub struct Feature {
     pub axes: Vec<usize>,
     /// How many values it has. A cell has two such numbers. A truth value has none, and holds where its guards do.
     pub values: Vec<u64>,
+    /// Whether the first of its values is `none`, which is shown by zeros.
+    pub is_optional: bool,
     /// With the last index fastest.
     pub entries: Vec<Entry>,
 }
@@ -147,6 +149,6 @@ impl Feature {
     /// A number below `values` that is a whole word.
     pub fn of_word(name: String, word: usize, values: u64) -> Feature {
         let entries = vec![Entry { codes: vec![Digits::of_word(word, values)], guards: Vec::new() }];
-        Feature { name, axes: Vec::new(), values: vec![values], entries }
+        Feature { name, axes: Vec::new(), values: vec![values], is_optional: false, entries }
     }
 }

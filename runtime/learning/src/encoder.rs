@@ -1,13 +1,14 @@
-//! Turns packed features into one-hot arrays.
+//! Turns packed features into the bits of one-hot arrays.
 //!
 //! Where a feature lies in bit planes, each of its channels is a conjunction of those planes, some of them negated. That
-//! is computed for up to 64 cells at once, and a table spreads the result over the array, eight cells at a time. Other
-//! features are read as numbers, each of which sets one entry.
+//! is computed for up to 64 cells at once, and shifted into place a row of the board at a time. Other features are read as
+//! numbers, each of which sets one entry.
 
 use std::iter::repeat;
 
 use ludex_game::Result;
 
+use crate::bits::set;
 use crate::parts::Parts;
 use crate::{Digits, Entry, Feature, Guard};
 
@@ -15,24 +16,12 @@ use crate::{Digits, Entry, Feature, Guard};
 const FEW_VALUES: u64 = 16;
 /// and a larger one only if its part then has at most so many entries. Otherwise its binary digits are shown.
 const MAX_ONE_HOT: u64 = 1024;
-/// Each operation runs over so many states in turn, which keeps its loop tight and their rows in the cache.
+/// Each operation runs over so many states in turn, so that its loop is tight and can use vector instructions.
 const STATES_AT_ONCE: usize = 64;
-
-/// The bits of each byte, lowest first.
-static SPREAD: [[bool; 8]; 256] = {
-    let mut table = [[false; 8]; 256];
-    let mut place = 0;
-    while place < 256 * 8 {
-        table[place / 8][place % 8] = (place / 8) >> (place % 8) & 1 == 1;
-        place += 1;
-    }
-    table
-};
 
 #[derive(Default)]
 pub(crate) struct Encoder {
     pub parts: Parts,
-    /// In the order of their entries, since a run may write zeros past its end.
     strips: Vec<Strip>,
     fields: Vec<Field>,
 }
@@ -50,17 +39,19 @@ struct Strip {
     runs: Vec<Run>,
 }
 
-/// Up to eight neighbouring entries, at neighbouring distances.
+/// The entries under `mask` in one word of a row, each of which lies `lift` bits above its distance in the strip.
 struct Run {
-    offset: usize,
-    distance: usize,
-    length: usize,
+    word: usize,
+    lift: isize,
+    mask: u64,
 }
 
 /// Sets the entry at `offset` plus each code times its stride, if the guards hold.
 struct Field {
     offset: usize,
     codes: Vec<(Digits, usize)>,
+    /// This is taken off that sum. A sum that is less stands for `none`, and sets nothing.
+    skipped: usize,
     guards: Vec<Guard>,
 }
 
@@ -73,19 +64,23 @@ impl Encoder {
 
     /// The channels come before the two axes of a board, and otherwise last.
     fn add(&mut self, feature: &Feature) -> Result<()> {
-        let Feature { name, axes, values, entries } = feature;
+        let Feature { name, axes, values, is_optional, entries } = feature;
         let Some(first) = entries.first() else { return Ok(()) };
         let is_binary = matches!(values[..], [count]
             if count > FEW_VALUES && count.saturating_mul(entries.len() as u64) > MAX_ONE_HOT);
-        let channels: Vec<usize> =
-            if is_binary { vec![first.codes[0].count] } else { values.iter().map(|count| *count as usize).collect() };
+        let skipped = usize::from(*is_optional && !is_binary);
+        let channels: Vec<usize> = if is_binary {
+            vec![first.codes[0].count]
+        } else {
+            values.iter().map(|count| *count as usize - skipped).collect()
+        };
         let (outer, board) = axes.split_at(axes.len().checked_sub(2).unwrap_or(axes.len()));
         let mut offset = self.parts.add(name.clone(), [outer, &channels, board].concat())?;
         let (cells, channel_count) = (board.iter().product::<usize>(), channels.iter().product::<usize>());
         let is_planar = first.guards.iter().all(|guard| guard.number.count == 1)
             && match first.codes[..] {
                 [] => true,
-                [code] => cells > 1 && (code.count <= 1 || code.step > 1),
+                [code] => code.count <= 1 || cells > 1 && code.step > 1,
                 _ => false,
             };
         for board in entries.chunks(cells) {
@@ -93,13 +88,14 @@ impl Encoder {
                 for (channel, (cell, entry)) in
                     (0..channel_count).flat_map(|it| repeat(it).zip(board.iter().enumerate()))
                 {
-                    self.add_channel(offset + channel * cells + cell, entry, channel, (is_planar, is_binary));
+                    self.add_channel(offset + channel * cells + cell, entry, channel + skipped, (is_planar, is_binary));
                 }
             } else {
                 let stride = |code: usize| cells * channels[code + 1..].iter().product::<usize>();
                 self.fields.extend(board.iter().enumerate().map(|(cell, entry)| Field {
                     offset: offset + cell,
                     codes: entry.codes.iter().enumerate().map(|(code, digits)| (*digits, stride(code))).collect(),
+                    skipped: skipped * cells,
                     guards: entry.guards.clone(),
                 }));
             }
@@ -112,7 +108,7 @@ impl Encoder {
         let mut guards = entry.guards.clone();
         guards.extend(is_binary.then(|| Guard::bit(entry.codes[0].address(channel))));
         if !is_planar {
-            return self.fields.push(Field { offset, codes: Vec::new(), guards });
+            return self.fields.push(Field { offset, codes: Vec::new(), skipped: 0, guards });
         }
         let mut literals: Vec<_> =
             guards.iter().map(|guard| Literal { address: guard.number.first, value: true }).collect();
@@ -120,34 +116,40 @@ impl Encoder {
             let literal = |digit| Literal { address: code.address(digit), value: channel >> digit & 1 == 1 };
             literals.extend((0..code.count).map(literal));
         }
-        match self.strips.last_mut().and_then(|strip| Some((strip.distance_of(&literals)?, &mut strip.runs))) {
-            Some((distance, runs)) => match runs.last_mut() {
-                Some(run)
-                    if run.length < 8 && (run.offset + run.length, run.distance + run.length) == (offset, distance) =>
-                {
-                    run.length += 1;
-                }
-                _ => runs.push(Run { offset, distance, length: 1 }),
-            },
-            None => self.strips.push(Strip { literals, runs: vec![Run { offset, distance: 0, length: 1 }] }),
+        let known = self.strips.last().and_then(|strip| strip.distance_of(&literals));
+        if known.is_none() {
+            self.strips.push(Strip { literals, runs: Vec::new() });
+        }
+        let runs = &mut self.strips.last_mut().expect("there is a strip by now").runs;
+        let (word, bit) = (offset / 64, offset % 64);
+        let lift = bit as isize - known.unwrap_or(0) as isize;
+        match runs.last_mut() {
+            Some(run) if (run.word, run.lift) == (word, lift) => run.mask |= 1 << bit,
+            _ => runs.push(Run { word, lift, mask: 1 << bit }),
         }
     }
 
-    /// Fills a row that is all false.
-    pub fn write_one(&self, state: &[u64], row: &mut [bool]) {
-        let stride = row.len().max(1);
-        self.write(state, state.len(), row, stride);
+    /// The entries that are set for one state.
+    pub fn entries(&self, state: &[u64]) -> impl Iterator<Item = usize> {
+        let words = self.parts.size.div_ceil(64).max(1);
+        let mut row = vec![0; words];
+        self.write(state, state.len(), &mut row, words);
+        (0..self.parts.size).filter(move |entry| row[entry / 64] >> (entry % 64) & 1 == 1)
     }
 
-    /// Fills the start of a row for each state. The rows are all false, and lie `stride` apart.
-    pub fn write(&self, states: &[u64], words: usize, rows: &mut [bool], stride: usize) {
+    /// Sets the entries of each state in a row of its own. The rows lie `stride` words apart.
+    pub fn write(&self, states: &[u64], words: usize, rows: &mut [u64], stride: usize) {
+        let mut columns = Vec::new();
         for (states, rows) in states.chunks(words * STATES_AT_ONCE).zip(rows.chunks_mut(stride * STATES_AT_ONCE)) {
-            self.strips.iter().for_each(|strip| strip.write(states, words, rows, stride));
+            let count = states.len() / words;
+            columns.clear();
+            (0..words).for_each(|word| columns.extend(states.chunks_exact(words).map(|state| state[word])));
+            self.strips.iter().for_each(|strip| strip.write(&columns, count, rows, stride));
             for field in &self.fields {
                 for (state, row) in states.chunks_exact(words).zip(rows.chunks_exact_mut(stride)) {
                     if field.guards.iter().all(|guard| guard.number.read(state) > guard.above) {
                         let moved = field.codes.iter().map(|(code, stride)| code.read(state) as usize * stride);
-                        row[field.offset + moved.sum::<usize>()] = true;
+                        moved.sum::<usize>().checked_sub(field.skipped).inspect(|moved| set(row, field.offset + moved));
                     }
                 }
             }
@@ -164,23 +166,26 @@ impl Strip {
         (literals.len() == self.literals.len() && self.literals.iter().zip(literals).all(is_moved)).then_some(distance)
     }
 
-    fn write(&self, states: &[u64], words: usize, rows: &mut [bool], stride: usize) {
-        let mut planes = [u64::MAX; STATES_AT_ONCE];
+    /// `columns` has the first word of each of `count` states, then the second word of each, and so on.
+    fn write(&self, columns: &[u64], count: usize, rows: &mut [u64], stride: usize) {
+        let planes = &mut [u64::MAX; STATES_AT_ONCE][..count];
         for Literal { address, value } in &self.literals {
             let (word, shift, flip) = (address / 64, address % 64, if *value { 0 } else { u64::MAX });
-            for (plane, state) in planes.iter_mut().zip(states.chunks_exact(words)) {
-                *plane &= (state[word] ^ flip) >> shift;
+            for (plane, bits) in planes.iter_mut().zip(&columns[word * count..]) {
+                *plane &= (bits ^ flip) >> shift;
             }
         }
-        for &Run { offset, distance, length } in &self.runs {
-            let mask = u8::MAX >> (8 - length);
-            let spread = planes.iter().map(|plane| &SPREAD[usize::from((plane >> distance) as u8 & mask)]);
-            let pairs = rows.chunks_exact_mut(stride).zip(spread);
-            if offset + 8 <= stride {
-                pairs.for_each(|(row, cells)| row[offset..offset + 8].copy_from_slice(cells));
-            } else {
-                pairs.for_each(|(row, cells)| row[offset..offset + length].copy_from_slice(&cells[..length]));
+        for runs in self.runs.chunk_by(|one, other| one.word == other.word) {
+            let gathered = &mut [0; STATES_AT_ONCE][..planes.len()];
+            for &Run { lift, mask, .. } in runs {
+                let (pairs, shift) = (gathered.iter_mut().zip(&*planes), lift.unsigned_abs());
+                if lift < 0 {
+                    pairs.for_each(|(bits, plane)| *bits |= plane >> shift & mask);
+                } else {
+                    pairs.for_each(|(bits, plane)| *bits |= plane << shift & mask);
+                }
             }
+            rows.chunks_exact_mut(stride).zip(gathered).for_each(|(row, bits)| row[runs[0].word] |= *bits);
         }
     }
 }

@@ -6,7 +6,7 @@ use ludex_diagnostic::Diagnostic;
 use ludex_game::{Actor, Game, Ledger, Limits, Move, Rational, Result, Scoring};
 use rustc_hash::FxHashMap;
 
-use crate::block::Bulk;
+use crate::bulk::Bulk;
 use crate::census::{Census, LONG_CENSUS, SHORT_CENSUS};
 use crate::observer::Observer;
 use crate::{Description, Part};
@@ -48,10 +48,6 @@ impl Numbering {
             });
         }
         numbering
-    }
-
-    pub(crate) fn find(&self, made: Move) -> Option<u32> {
-        self.numbers.get(&made).copied()
     }
 
     /// The number of a move that play has come to.

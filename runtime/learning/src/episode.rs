@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ludex_diagnostic::Diagnostic;
 use ludex_game::{Actor, Error, Information, Move, Player, Result, Turn, probabilities};
 
+use crate::bits::spread;
 use crate::course::{Course, Scratch};
 use crate::observer::in_the_open;
 use crate::{Environment, Sight};
@@ -163,9 +164,12 @@ impl Episode {
     }
 
     pub fn observation(&self, player: Player) -> Result<Vec<bool>> {
-        let mut observation = vec![false; self.environment.observer.parts.size];
-        self.environment.observer.public.write_one(&self.now.state, &mut observation);
-        self.environment.observe(&self.now.state, &self.now.course, player, &mut observation).map(|()| observation)
+        let (observer, Moment { state, course, .. }) = (&self.environment.observer, &self.now);
+        let words = observer.parts.size.div_ceil(64);
+        let mut row = vec![0; words];
+        observer.public.write(state, state.len(), &mut row, words);
+        observer.write_status(course.turn, player, &mut row);
+        self.environment.observe_privately(state, course, player, &mut row).map(|()| spread(&row, observer.parts.size))
     }
 
     /// Text that two plays share just if the player cannot tell them apart. Between their turns in a game without

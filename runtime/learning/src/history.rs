@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use ludex_game::{Actor, Info, Result};
 
+use crate::bits::set;
 use crate::encoder::Encoder;
 use crate::environment::Numberings;
 use crate::parts::Parts;
@@ -137,10 +138,9 @@ impl History {
                     let place = places.get(values);
                     values += 1;
                     let (Some(&(present, first)), Some(perception)) = (place, perception) else { continue };
-                    let mut entries = vec![false; encoder.parts.size];
-                    encoder.write_one(&perception.revealed()[kind].pack(spelled), &mut entries);
                     mark(present);
-                    (first..).zip(entries).filter(|(_, is_set)| *is_set).for_each(|(place, _)| mark(place));
+                    let packed = perception.revealed()[kind].pack(spelled);
+                    encoder.entries(&packed).for_each(|entry| mark(first + entry));
                 }
             }
         }
@@ -148,10 +148,10 @@ impl History {
         while memory.marks.pop_front_if(|mark| memory.percepts - mark.percept > self.rows).is_some() {}
     }
 
-    pub fn write(&self, memory: &Memory, observation: &mut [bool]) {
+    pub fn write(&self, memory: &Memory, observation: &mut [u64]) {
         let oldest = memory.percepts.saturating_sub(self.rows);
         for mark in &memory.marks {
-            observation[mark.offset as usize + (mark.percept - oldest) * mark.stride as usize] = true;
+            set(observation, mark.offset as usize + (mark.percept - oldest) * mark.stride as usize);
         }
     }
 }

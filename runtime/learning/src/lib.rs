@@ -7,7 +7,9 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod bits;
 mod block;
+mod bulk;
 mod census;
 mod course;
 mod description;

@@ -3,6 +3,7 @@
 use ludex_game::information::Interner;
 use ludex_game::{Actor, Game, Information, Move, Player, Result, Turn};
 
+use crate::bits::set;
 use crate::census::Census;
 use crate::course::Course;
 use crate::encoder::Encoder;
@@ -68,6 +69,17 @@ impl Observer {
         Ok(Observer { parts, public, history, private, numbered, status })
     }
 
+    /// Sets the last three parts of a player's observation.
+    #[inline]
+    pub fn write_status(&self, turn: Turn, player: Player, observation: &mut [u64]) {
+        set(observation, self.status + player);
+        if turn == Turn::Player(player) || matches!(turn, Turn::Players(movers) if movers.contains(player)) {
+            set(observation, self.parts.size - 2);
+        } else if turn == Turn::End {
+            set(observation, self.parts.size - 1);
+        }
+    }
+
     /// The number of the position, or of the player's information set if they are at one.
     fn number_at(&self, game: &dyn Game, state: &[u64], turn: Turn, player: Player) -> Result<Option<u32>> {
         Ok(match is_perfect(game) {
@@ -111,31 +123,23 @@ fn number(game: &dyn Game, census: &Census) -> Result<(Vec<Interner>, u64)> {
 }
 
 impl Environment {
-    /// Adds the rest of a player's observation to one that has only its public parts.
-    #[inline]
-    pub(crate) fn observe(
+    /// Adds to an observation what the player remembers or sees of secrets.
+    pub(crate) fn observe_privately(
         &self,
         state: &[u64],
         course: &Course,
         player: Player,
-        observation: &mut [bool],
+        observation: &mut [u64],
     ) -> Result<()> {
-        let observer = &self.observer;
-        let [players @ .., turn, end] = &mut observation[observer.status..] else { unreachable!("these come last") };
-        (players[player], *turn, *end) = (true, course.turn.players().contains(player), course.turn == Turn::End);
-        if let Some(history) = &observer.history {
+        if let Some(history) = &self.observer.history {
             history.write(course.memory_of(player), observation);
         }
-        if observer.private.is_empty() { Ok(()) } else { self.observe_view(state, course.turn, player, observation) }
-    }
-
-    fn observe_view(&self, state: &[u64], turn: Turn, player: Player, observation: &mut [bool]) -> Result<()> {
+        let Some((encoder, offset)) = self.observer.private.get(player) else { return Ok(()) };
         let packed = match &self.description.sight {
             Sight::Views(types) => Some(types[player].pack(&view(self.game(), state, player)?)),
-            _ => self.observer.number_at(self.game(), state, turn, player)?.map(|number| vec![number.into()]),
+            _ => self.observer.number_at(self.game(), state, course.turn, player)?.map(|number| vec![number.into()]),
         };
-        let (encoder, offset) = &self.observer.private[player];
-        packed.inspect(|packed| encoder.write_one(packed, &mut observation[*offset..][..encoder.parts.size]));
+        packed.iter().flat_map(|packed| encoder.entries(packed)).for_each(|entry| set(observation, offset + entry));
         Ok(())
     }
 

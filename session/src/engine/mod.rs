@@ -83,7 +83,7 @@ impl Engine {
             #[cfg(feature = "jit")]
             Engine::Jit | Engine::Quickest => {
                 let (rules, limits) = (rules.clone(), limits.clone());
-                Some(Box::new(move || ludex_jit::masks::bulk_steps(rules.clone(), limits.clone())))
+                Some(Box::new(move |actions| ludex_jit::masks::bulk_steps(rules.clone(), actions, limits.clone())))
             }
             _ => None,
         }

@@ -79,7 +79,7 @@ impl Features {
             Slot::Scalar(bits) if *ty == Type::Bool => self.push(name, &self.where_set(bits, places.clone()), &[]),
             // A scalar with one value says nothing.
             Slot::Scalar(bits) if bits.width == 0 => {}
-            Slot::Scalar(bits) => self.push(name, places, &[(bits, ty.known_count())]),
+            Slot::Scalar(bits) => self.push(name, places, &[(bits, ty)]),
             Slot::Optional(present, inner) => {
                 let present = self.where_set(present, places.clone());
                 self.push(format!("{name}?"), &present, &[]);
@@ -89,7 +89,7 @@ impl Features {
                 ([Slot::Scalar(x), Slot::Scalar(y)], Some([width @ Type::Int(_), height @ Type::Int(_)]))
                     if places.axes.len() < 2 && ty.count().is_some_and(|cells| cells <= MAX_CELLS) =>
                 {
-                    self.push(name, places, &[(x, width.known_count()), (y, height.known_count())]);
+                    self.push(name, places, &[(x, width), (y, height)]);
                 }
                 _ => {
                     for (index, (slot, part)) in slots.iter().zip(ty.types_of_parts()).enumerate() {
@@ -102,7 +102,7 @@ impl Features {
             Slot::Array(grid, slot) => self.add(name, slot, element, &places.within(grid)),
             Slot::Set(grid, members) => self.push(name, &self.where_set(members, places.within(grid)), &[]),
             Slot::List(length, capacity, slot) => {
-                self.push(format!("{name}.len"), places, &[(length, *capacity as u64 + 1)]);
+                self.push(format!("{name}.len"), places, &[(length, &Type::int(0, *capacity as i64))]);
                 let is_there = |lane: usize| Guard {
                     number: self.digits(length, lane / capacity),
                     above: (lane % capacity) as u64,
@@ -121,14 +121,15 @@ impl Features {
         places.only_if(|lane| Guard::bit(self.first_bit + bits.address(lane, 0)))
     }
 
-    /// Adds a feature that has these numbers, each with its count of values.
-    fn push(&mut self, name: String, places: &Places, numbers: &[(&Bits, u64)]) {
+    /// Adds a feature that has these numbers, each with its type.
+    fn push(&mut self, name: String, places: &Places, numbers: &[(&Bits, &Type)]) {
         let entry = |(lane, guards): &(usize, Vec<Guard>)| Entry {
             codes: numbers.iter().map(|(bits, _)| self.digits(bits, *lane)).collect(),
             guards: guards.clone(),
         };
         let (values, entries) =
-            (numbers.iter().map(|(_, count)| *count).collect(), places.lanes.iter().map(entry).collect());
-        self.list.push(Feature { name, axes: places.axes.clone(), values, entries });
+            (numbers.iter().map(|(_, ty)| ty.known_count()).collect(), places.lanes.iter().map(entry).collect());
+        let is_optional = matches!(numbers, [(_, Type::Optional(_))]);
+        self.list.push(Feature { name, axes: places.axes.clone(), values, is_optional, entries });
     }
 }

@@ -30,6 +30,10 @@ impl GameInUse {
                 format!("an environment needs payoffs for its rewards, but `{}` has `prefers` instead", self.name());
             return Err(Diagnostic::error(message).into());
         }
+        if self.parity.is_some() {
+            let message = "an environment needs payoffs at the ends, but a parity game is won by its endless plays";
+            return Err(Diagnostic::error(message).into());
+        }
         ludex_logic::require_judged_ends(&self.checker, "an environment")?;
         let is_untouched = place.position == place.game.start() && !self.checker.has_new_rules();
         let mut description = match is_untouched.then(|| with_fewer_positions(&self.instance)).flatten() {

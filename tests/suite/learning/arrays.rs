@@ -46,6 +46,8 @@ fn every_kind_of_variable_is_one_hot_in_its_own_shape() {
         ("queue.len", &[4], "len(queue) == n for n in 0..4"),
         ("queue.0", &[3, 3], "i < len(queue) and (let (kind, _) = queue[i]: kind == k) for i in 0..3 for k in Kind"),
         ("queue.1", &[3], "i < len(queue) and (let (_, fed) = queue[i]: fed) for i in 0..3"),
+        ("best", &[3, 3, 4], "best[c] == k for k in Kind for c in Cell"),
+        ("odd", &[2, 50], "odd[p] == n for p in player for n in 0..50"),
         ("food", &[41, 3, 4], "food[c] == n for n in -20..=20 for c in Cell"),
         (
             "coins",

@@ -13,11 +13,12 @@ fn choose(batch: &Batch, random: &mut Random) -> Vec<i64> {
         let actions: Vec<_> = (0..).zip(legal).filter(|(_, is_legal)| **is_legal).map(|(action, _)| action).collect();
         if actions.is_empty() { -7 } else { *random.pick(&actions) }
     };
-    batch.legal().chunks(batch.legal().len() / batch.players().len()).map(pick).collect()
+    let legal = batch.legal();
+    legal.chunks(legal.len() / batch.players().len()).map(pick).collect()
 }
 
 fn arrays(batch: &Batch) -> impl PartialEq + use<> {
-    let flags = [batch.observations(), batch.legal(), batch.terminated(), batch.truncated()].concat();
+    let flags = [&batch.observations()[..], &batch.legal(), batch.terminated(), batch.truncated()].concat();
     (flags, batch.players().to_vec(), batch.rewards().to_vec())
 }
 
@@ -94,13 +95,13 @@ fn a_compiled_batch_shows_what_single_plays_on_the_interpreter_do() {
 
 #[test]
 fn a_seed_gives_the_same_plays_on_every_engine_and_any_threads() {
-    for game in ["Leduc", "Goofspiel(3)", "Orchard", "Lottery"] {
+    for game in ["Leduc", "Goofspiel(3)", "Orchard", "Lottery", "Dice"] {
         let start = |engine, threads, seed| on(engine, threads, game, None).batch(40, seed, Restart::SameStep).unwrap();
         let (mut one, mut other) = (start(Engine::Interpreter, 3, 5), start(Engine::Jit, 1, 6));
         assert!(arrays(&one) != arrays(&other), "{game}");
         other.reset(Some(5)).unwrap();
         let random = &mut Random(2);
-        for _ in 0..12 {
+        for _ in 0..16 {
             let actions = choose(&one, random);
             [&mut one, &mut other].iter_mut().for_each(|batch| batch.step(&actions).unwrap());
             assert!(arrays(&one) == arrays(&other), "{game}");

@@ -176,6 +176,13 @@ fn a_game_that_cannot_be_served_is_refused_by_name() {
         let error = open_text(&text, "G", Engine::Quickest).environment(&Options::default()).unwrap_err();
         assert!(error.to_string().contains(message) && error.is_limit() == is_limit, "{error}");
     }
+    let mut announced = open("Nim([2])", Engine::Quickest);
+    announced.play("!(not end)").unwrap();
+    let parity = Session::open(crate::support::files("examples", "pg").remove(0)).unwrap();
+    for (mut session, message) in [(announced, "have left no move"), (parity, "a parity game")] {
+        let error = session.environment(&Options::default()).unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
     assert!(Session::open("std:muddy_children").unwrap().environment(&Options::default()).is_err());
     assert!(open("Kuhn", Engine::Quickest).environment(&with_horizon(Some(0))).is_err());
 }

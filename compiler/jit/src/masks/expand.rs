@@ -1,10 +1,12 @@
 //! The loop that summarises a batch of states, and lists their legal actions or successors.
 
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use ludex_game::{Result, Scoring, StepSummary};
 use ludex_optimise::{Operator, Plan};
 
+use super::actions::ChosenAction;
 use super::emitter::{MaskEmitter, StateValues};
+use super::positions::LegalActions;
 use crate::module::{Capture, Entry};
 
 /// What is written for each step.
@@ -68,8 +70,39 @@ impl Expander {
 }
 
 fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scoring: Scoring) {
+    let [successors, rows] = [3, 4].map(|index| emitter.variable(parameters[index]));
+    emit_survey(emitter, parameters, scoring, |emitter, Visit { legal, chosen, leave, .. }| {
+        if outputs.rows {
+            let row = emitter.with_constant(Operator::Add, chosen.row, legal.group.first_row as u64);
+            emitter.append(rows, &[row]);
+        }
+        if outputs.successors {
+            let successor = emitter.apply(&legal.frame, legal.group, chosen, leave);
+            emitter.append(successors, &successor.state);
+        }
+    });
+}
+
+/// One legal action of one state.
+pub struct Visit<'v, 'a> {
+    /// How many states come before this one.
+    pub index: Value,
+    pub legal: &'v LegalActions<'a>,
+    pub chosen: ChosenAction,
+    /// Ends the loop, with this state not done.
+    pub leave: Block,
+}
+
+/// Emits a function whose first parameters are the states, their number, and where to write their summaries. It runs the
+/// code of `visit` for each legal action, and gives how many states it did.
+pub fn emit_survey<'a>(
+    emitter: &mut MaskEmitter<'a, '_>,
+    parameters: &[Value],
+    scoring: Scoring,
+    mut visit: impl FnMut(&mut MaskEmitter<'a, '_>, Visit<'_, 'a>),
+) {
     let plan = emitter.plan;
-    let [states, summaries, successors, rows] = [0, 2, 3, 4].map(|index| emitter.variable(parameters[index]));
+    let [states, summaries] = [0, 2].map(|index| emitter.variable(parameters[index]));
     let done = emitter.zeros(1)[0];
     let (next_state, finish_state, leave) = (emitter.block(), emitter.block(), emitter.block());
 
@@ -90,14 +123,7 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value], outputs: Outputs, scori
             let players = emitter.constant(u64::from(!legal.group.is_chance) << player);
             emitter.append(summaries, &[steps, players]);
             emitter.for_each_action(&legal.masks, |emitter, chosen, next| {
-                if outputs.rows {
-                    let row = emitter.with_constant(Operator::Add, chosen.row, legal.group.first_row as u64);
-                    emitter.append(rows, &[row]);
-                }
-                if outputs.successors {
-                    let successor = emitter.apply(&legal.frame, legal.group, chosen, leave);
-                    emitter.append(successors, &successor.state);
-                }
+                visit(emitter, Visit { index: so_far, legal: &legal, chosen, leave });
                 emitter.jump(next);
             });
             emitter.jump(finish_state);

@@ -1,60 +1,86 @@
-//! The loop that makes one given step in each of many states.
+//! The loops that step many plays side by side: one marks the legal actions of each state, and one makes a given step in each.
 
 use std::sync::Arc;
 
-use cranelift_codegen::ir::{InstBuilder, Value};
-use ludex_game::{BulkSteps, Limits, Move, StepSummary};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use ludex_game::{BulkSteps, Limits, Move, Offer, Scoring, StepSummary};
 use ludex_ir::Rules;
 use ludex_optimise::{Operator, Plan};
+use rustc_hash::FxHashMap;
 
 use super::MaskedGame;
 use super::emitter::{MaskEmitter, StateValues};
-use super::expand::{Expander, Outputs};
+use super::expand::{Visit, emit_survey};
 use crate::module::{Capture, Entry};
 
-/// Takes the states, the row of each one's step, and their number. Gives how many states it did.
-type Signature = unsafe extern "C" fn(*mut u64, *const u64, u64) -> u64;
+/// An action's offer is its place in [`Plan::rows`] plus this.
+const FIRST_ROW: u64 = 2;
 
-/// It knows a step by its place in [`Plan::rows`].
+/// Takes the states, their number, and where to write summaries and offers. Gives how many states it did.
+type Survey = unsafe extern "C" fn(*const u64, u64, *mut StepSummary, *mut Offer) -> u64;
+/// Takes the states, the offer of each one's step, and their number. Gives how many states it did.
+type Apply = unsafe extern "C" fn(*mut u64, *const Offer, u64) -> u64;
+
 struct Stepper {
-    surveyor: Expander,
-    entry: Entry<Signature>,
+    survey: Entry<Survey>,
+    apply: Entry<Apply>,
     words: usize,
-    rows: Vec<Option<Move>>,
+    actions: usize,
 }
 
-/// Loops over many plays, if the rules compile to masks.
-pub fn bulk_steps(rules: Arc<Rules>, limits: Limits) -> Option<Box<dyn BulkSteps>> {
+/// Loops over many plays, if the rules compile to masks. `actions` has every move that a player may come to make.
+pub fn bulk_steps(rules: Arc<Rules>, actions: &[Move], limits: Limits) -> Option<Box<dyn BulkSteps>> {
     let scoring = rules.scoring();
     let game = MaskedGame::new(rules, limits).ok()?;
-    let plan = game.plan()?;
-    let surveyor = Expander::new(plan, Outputs { rows: true, successors: false }, scoring, Capture::default()).ok()?;
-    // SAFETY: a `Signature` takes three words and returns one.
-    let entry = unsafe { super::compile(plan, "steps", 3, Capture::default(), emit) }.ok()?;
-    let rows = plan.rows.iter().map(|row| row.map(|(_, made)| made)).collect();
-    Some(Box::new(Stepper { surveyor, entry, words: plan.state_words, rows }))
+    let plan = game.plan().filter(|plan| Offer::try_from(plan.rows.len() as u64 + FIRST_ROW).is_ok())?;
+    let marks = |emitter: &mut MaskEmitter, parameters: &[Value]| emit_offers(emitter, parameters, actions, scoring);
+    // SAFETY: a `Survey` takes four words and returns one.
+    let survey = unsafe { super::compile(plan, "offers", 4, Capture::default(), marks) }.ok()?;
+    // SAFETY: an `Apply` takes three words and returns one.
+    let apply = unsafe { super::compile(plan, "steps", 3, Capture::default(), emit_steps) }.ok()?;
+    Some(Box::new(Stepper { survey, apply, words: plan.state_words, actions: actions.len() }))
 }
 
 impl BulkSteps for Stepper {
-    fn rows(&self) -> &[Option<Move>] {
-        &self.rows
+    fn survey(&self, states: &[u64], summaries: &mut [StepSummary], offers: &mut [Offer]) -> usize {
+        let count = summaries.len().min(states.len() / self.words).min(offers.len() / self.actions) as u64;
+        let (summaries, offers) = (summaries.as_mut_ptr(), offers.as_mut_ptr());
+        // SAFETY: the code reads so many states, and for each it writes one summary, and offers within one row.
+        unsafe { self.survey.call(|function| function(states.as_ptr(), count, summaries, offers)) as usize }
     }
 
-    fn survey(&self, states: &[u64], summaries: &mut Vec<StepSummary>, rows: &mut Vec<u64>) -> usize {
-        self.surveyor.run(states, summaries, &mut Vec::new(), rows)
-    }
-
-    fn apply(&self, states: &mut [u64], rows: &[u64]) -> usize {
-        let count = rows.len().min(states.len() / self.words) as u64;
-        // SAFETY: the code reads so many rows, and reads and writes so many states. It indexes a group's tables only
+    fn apply(&self, states: &mut [u64], offers: &[Offer]) -> usize {
+        let count = offers.len().min(states.len() / self.words) as u64;
+        // SAFETY: the code reads so many offers, and reads and writes so many states. It indexes a group's tables only
         // with a row that lies in the group.
-        unsafe { self.entry.call(|function| function(states.as_mut_ptr(), rows.as_ptr(), count)) as usize }
+        unsafe { self.apply.call(|function| function(states.as_mut_ptr(), offers.as_ptr(), count)) as usize }
     }
 }
 
-fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
+fn emit_offers(emitter: &mut MaskEmitter, parameters: &[Value], actions: &[Move], scoring: Scoring) {
+    let offsets: FxHashMap<Move, u64> = actions.iter().copied().zip((0..).step_by(size_of::<Offer>())).collect();
+    // A row without an action is never legal for a player.
+    let offset = |row: &Option<(usize, Move)>| row.and_then(|(_, made)| offsets.get(&made).copied()).unwrap_or(0);
+    let table = emitter.linker.table(emitter.plan.rows.iter().map(offset).collect()) as u64;
+    emit_survey(emitter, parameters, scoring, |emitter, Visit { index, legal, chosen, .. }| {
+        if legal.group.is_chance {
+            return;
+        }
+        let first_row = legal.group.first_row as u64;
+        let place = emitter.shift(chosen.row, -3);
+        let place = emitter.with_constant(Operator::Add, place, table + 8 * first_row);
+        let offset = emitter.load(place, 1)[0];
+        let own = emitter.with_constant(Operator::Multiply, index, (actions.len() * size_of::<Offer>()) as u64);
+        let address = emitter.join(Operator::Add, [parameters[3], own, offset]);
+        let offer = emitter.with_constant(Operator::Add, chosen.row, first_row + FIRST_ROW);
+        emitter.builder.ins().istore16(MemFlagsData::trusted(), offer, address, 0);
+    });
+}
+
+fn emit_steps(emitter: &mut MaskEmitter, parameters: &[Value]) {
     let plan: &Plan = emitter.plan;
-    let [states, rows] = [0, 1].map(|index| emitter.variable(parameters[index]));
+    let [states, offers] = [0, 1].map(|index| emitter.variable(parameters[index]));
     let done = emitter.zeros(1)[0];
     let (next_state, leave) = (emitter.block(), emitter.block());
 
@@ -62,11 +88,13 @@ fn emit(emitter: &mut MaskEmitter, parameters: &[Value]) {
     let so_far = emitter.builder.use_var(done);
     let left = emitter.binary(Operator::Xor, so_far, parameters[2]);
     emitter.branch(left, true, leave);
-    let (address, row) = (emitter.advance(states, 8 * plan.state_words as i64), emitter.advance(rows, 8));
-    let (frame, row) = (StateValues::new(emitter.load(address, plan.state_words)), emitter.load(row, 1)[0]);
+    let address = emitter.advance(states, 8 * plan.state_words as i64);
+    let frame = StateValues::new(emitter.load(address, plan.state_words));
+    let offer = emitter.advance(offers, size_of::<Offer>() as i64);
+    let offer = emitter.builder.ins().uload16(I64, MemFlagsData::trusted(), offer, 0);
     let groups = plan.variants.iter().flat_map(|variant| &variant.groups);
     for group in groups.filter(|group| !group.masks.is_empty()) {
-        let own_row = emitter.with_constant(Operator::Subtract, row, group.first_row as u64);
+        let own_row = emitter.with_constant(Operator::Subtract, offer, group.first_row as u64 + FIRST_ROW);
         let mask = emitter.shift(own_row, 6);
         let is_in_group = emitter.with_constant(Operator::Less, mask, group.masks.len() as u64);
         let otherwise = emitter.block();
