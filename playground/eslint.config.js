@@ -11,6 +11,11 @@ export default [
   { rules: { "no-undef": "off", eqeqeq: "error", "prefer-const": "error" } },
   {
     files: ["src/**"],
-    rules: { "no-restricted-properties": ["error", ...markup.map((property) => ({ property, message: "What a game says must stay text." }))] },
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...markup.map((property) => ({ property, message: "What a game says must stay text." })),
+      ],
+    },
   },
 ];

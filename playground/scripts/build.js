@@ -24,6 +24,10 @@ const flags = ["--locked", "--package", "ludex-playground", "--target", TARGET, 
 run("cargo", ["build", ...flags], `It needs Rust, with \`rustup target add ${TARGET}\`.`);
 // Sorting by name puts the instances of a generic function side by side, where compression finds their likeness.
 const passes = ["--no-validation", "--duplicate-function-elimination", "--reorder-functions-by-name", "--strip-debug"];
-run(process.execPath, [join(root, "playground/node_modules/binaryen/bin/wasm-opt"), compiled, ...passes, "-o", sorted], "It needs `npm ci`.");
+run(
+  process.execPath,
+  [join(root, "playground/node_modules/binaryen/bin/wasm-opt"), compiled, ...passes, "-o", sorted],
+  "It needs `npm ci`.",
+);
 writeSite(SITE, deflateSync(readFileSync(sorted), { level: 9 }));
 console.log(`The site is in ${SITE}.`);

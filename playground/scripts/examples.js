@@ -42,7 +42,9 @@ export function libraryAndExamples() {
       .map((path) => `${folder}/${path.replaceAll("\\", "/")}`)
       .sort();
   const library = sources("stdlib", false).map((id) => example("The library", id));
-  const examples = sources("examples", true).map((id) => example(dirname(id).replace("examples", "Examples").replace("/", ": "), id));
+  const examples = sources("examples", true).map((id) =>
+    example(dirname(id).replace("examples", "Examples").replace("/", ": "), id),
+  );
   // The other modules have only definitions, and nothing to play or solve.
   return [...library.filter(({ files }) => /^(game|model) /m.test(files[0].text)), ...examples];
 }

@@ -1,8 +1,9 @@
 // Makes the site's files from the sources and the WebAssembly module.
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 import { libraryAndExamples, root } from "./examples.js";
@@ -11,7 +12,8 @@ import { tutorial } from "./tutorial.js";
 export const SITE = join(root, "playground/dist");
 
 const source = (/** @type {string} */ path) => join(root, "playground/src", path);
-const hash = (/** @type {string | Buffer} */ contents) => createHash("sha256").update(contents).digest("hex").slice(0, 12);
+const hash = (/** @type {string | Buffer} */ contents) =>
+  createHash("sha256").update(contents).digest("hex").slice(0, 12);
 
 /**
  * @param {string} entry
@@ -19,7 +21,8 @@ const hash = (/** @type {string | Buffer} */ contents) => createHash("sha256").u
  */
 function bundle(entry, constants = {}) {
   const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
-  return buildSync({ entryPoints: [source(entry)], bundle: true, minify: true, write: false, charset: "utf8", define }).outputFiles[0].text;
+  return buildSync({ entryPoints: [source(entry)], bundle: true, minify: true, write: false, charset: "utf8", define })
+    .outputFiles[0].text;
 }
 
 /**
@@ -40,7 +43,11 @@ export function writeSite(folder, module) {
   }
 
   const { html, examples } = tutorial();
-  const constants = { MODULE_URL: asset("wasm.zlib", module), WORKER_SCRIPT: bundle("engine/worker.ts"), EXAMPLES: [...examples, ...libraryAndExamples()] };
+  const constants = {
+    MODULE_URL: asset("wasm.zlib", module),
+    WORKER_SCRIPT: bundle("engine/worker.ts"),
+    EXAMPLES: [...examples, ...libraryAndExamples()],
+  };
   /** @type {Record<string, string>} */
   const parts = {
     icon: asset("svg", readFileSync(source("icon.svg"))),
@@ -48,7 +55,18 @@ export function writeSite(folder, module) {
     script: asset("js", bundle("main.ts", constants)),
     tutorial: html,
   };
-  const page = readFileSync(source("index.html"), "utf8").replace(/\{\{(\w+)\}\}/g, (_, /** @type {string} */ name) => parts[name]);
+  const page = readFileSync(source("index.html"), "utf8").replace(
+    /\{\{(\w+)\}\}/g,
+    (_, /** @type {string} */ name) => parts[name],
+  );
   writeFileSync(join(folder, "index.html"), page);
-  writeFileSync(join(folder, "service-worker.js"), bundle("offline/service-worker.ts", { VERSION: hash(page), ASSETS: assets }));
+  writeFileSync(
+    join(folder, "service-worker.js"),
+    bundle("offline/service-worker.ts", { VERSION: hash(page), ASSETS: assets }),
+  );
+}
+
+/** The size of the site that was built last, as a server that uses gzip sends it. */
+export function compressedMegabytes() {
+  return readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0) / 1e6;
 }

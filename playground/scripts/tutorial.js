@@ -18,7 +18,11 @@ function exerciseOf(transcript) {
   const [line, ...rest] = transcript.split("\n");
   const args = Array.from(line.matchAll(/'([^']*)'|\S+/g), ([word, quoted]) => quoted ?? word).slice(2);
   const text = /** @type {const} */ ({ type: "string" });
-  const { values: flags, positionals } = parseArgs({ args, strict: false, options: { game: text, after: text, o: text } });
+  const { values: flags, positionals } = parseArgs({
+    args,
+    strict: false,
+    options: { game: text, after: text, o: text },
+  });
   const [command, file, ...expressions] = positionals[0].endsWith(".game") ? ["repl", ...positionals] : positionals;
   const typed = rest.flatMap((line) => /^\w+> (?!:quit)(.*)/.exec(line)?.[1] ?? []);
   const exercise = { example: `tutorial/${file}`, command, flags, inputs: command === "repl" ? typed : [] };
@@ -30,7 +34,8 @@ export function tutorial() {
   /** @type {Map<string, string>} */
   const files = new Map();
   /** @param {string} label @param {object | undefined} exercise */
-  const button = (label, exercise) => (exercise ? `<button value="${escaped(JSON.stringify(exercise))}">${escaped(label)}</button>` : "");
+  const button = (label, exercise) =>
+    exercise ? `<button value="${escaped(JSON.stringify(exercise))}">${escaped(label)}</button>` : "";
   const marked = new Marked({
     renderer: {
       code({ text, lang = "" }) {

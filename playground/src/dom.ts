@@ -33,7 +33,11 @@ export function onSubmit(id: string, act: () => unknown): void {
 
 /** Documentation, whose code stands in backquotes. */
 export function prose(text: string): HTMLElement {
-  return element("p", "", ...text.split("`").map((part, place) => (place % 2 === 0 ? part : element("code", "", part))));
+  return element(
+    "p",
+    "",
+    ...text.split("`").map((part, place) => (place % 2 === 0 ? part : element("code", "", part))),
+  );
 }
 
 export function download({ name, text }: TextFile): void {
@@ -47,11 +51,19 @@ export function download({ name, text }: TextFile): void {
 /** Shows a message above the page until it is dismissed. It replaces an earlier one on the same topic. */
 export function notify(topic: string, message: string, ...actions: HTMLElement[]): void {
   dismiss(topic);
-  const notice = element("div", "notice", element("p", "", message), ...actions, button("Dismiss", () => dismiss(topic), "quiet"));
+  const notice = element(
+    "div",
+    "notice",
+    element("p", "", message),
+    ...actions,
+    button("Dismiss", () => dismiss(topic), "quiet"),
+  );
   notice.dataset.topic = topic;
   byId("notices").append(notice);
 }
 
 export function dismiss(topic: string): void {
-  [...byId("notices").querySelectorAll<HTMLElement>(".notice")].find(({ dataset }) => dataset.topic === topic)?.remove();
+  [...byId("notices").querySelectorAll<HTMLElement>(".notice")]
+    .find(({ dataset }) => dataset.topic === topic)
+    ?.remove();
 }

@@ -40,14 +40,26 @@ function run(): void {
 
 setUpPicker(workspace);
 setUpFiles(workspace);
-setUpTutorial(context, { solve: new SolvePanel(context), picture: new PicturePanel(context), play: new PlayPanel(context), conversation });
+setUpTutorial(context, {
+  solve: new SolvePanel(context),
+  picture: new PicturePanel(context),
+  play: new PlayPanel(context),
+  conversation,
+});
 byId("run").onclick = run;
-byId("menu").addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && byId("menu").hidePopover());
+byId("menu").addEventListener(
+  "click",
+  ({ target }) => target instanceof HTMLButtonElement && byId("menu").hidePopover(),
+);
 addEventListener("hashchange", () => void followLink(workspace));
 void followLink(workspace).then(() => tabs.select("play"));
 
 compiled.then(
   // Without a network there is nothing to install, and the version that is kept goes on working.
   () => workOffline().catch(() => undefined),
-  ({ message }: Error) => notify("module", `Ludex could not be loaded: ${message}. Reload the page, which must come from a web server and not from a file.`),
+  ({ message }: Error) =>
+    notify(
+      "module",
+      `Ludex could not be loaded: ${message}. Reload the page, which must come from a web server and not from a file.`,
+    ),
 );

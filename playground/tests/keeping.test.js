@@ -102,10 +102,15 @@ test("damaged, oversized and newer links and stores get a message, and change no
     await press("Dismiss");
     assert.equal(await source(), MINE);
   }
-  await page.evaluate(() => Object.assign(localStorage, { "ludex.project.x": '{"format":1,"fil', "ludex.project.y": '{"format":2}' }));
+  await page.evaluate(() =>
+    Object.assign(localStorage, { "ludex.project.x": '{"format":1,"fil', "ludex.project.y": '{"format":2}' }),
+  );
   await page.reload();
   await sees("#notices", /is damaged.*newer version/s);
-  assert.equal((await downloaded(() => page.getByRole("button", { name: "Download it" }).first().click())).text, '{"format":1,"fil');
+  assert.equal(
+    (await downloaded(() => page.getByRole("button", { name: "Download it" }).first().click())).text,
+    '{"format":1,"fil',
+  );
   assert.equal(await source(), MINE);
   await write(`// ${randomBytes(60_000).toString("hex")}`);
   await press("Share");
@@ -133,7 +138,12 @@ test("when storage is full the user is told, and the text stays in the page", as
 test("files open as people save them, and download", async () => {
   const { sees, source, open, menu, downloaded, tab, press } = await visit();
   const windows = MINE.replaceAll("\n", "\r\n");
-  const forms = { marked: `\uFEFF${windows}`, wide: Buffer.from(`\uFEFF${windows}`, "utf16le"), mac: MINE.replaceAll("\n", "\r"), latin: Buffer.from(MINE, "latin1") };
+  const forms = {
+    marked: `\uFEFF${windows}`,
+    wide: Buffer.from(`\uFEFF${windows}`, "utf16le"),
+    mac: MINE.replaceAll("\n", "\r"),
+    latin: Buffer.from(MINE, "latin1"),
+  };
   for (const [name, bytes] of Object.entries(forms)) {
     await open({ [`${name}.game`]: bytes });
     await sees("#files", name);
@@ -186,10 +196,13 @@ for (const file of [HOSTILE, HOSTILE_LABELS]) {
 test("the security policy would stop a script that got into the page", async () => {
   const { page } = await visit();
   page.context().removeAllListeners("console");
-  const breach = await page.evaluate(() => new Promise((report) => {
-    addEventListener("securitypolicyviolation", ({ blockedURI }) => report(blockedURI));
-    document.body.append(Object.assign(document.createElement("script"), { textContent: "window.hit = 1" }));
-  }));
+  const breach = await page.evaluate(
+    () =>
+      new Promise((report) => {
+        addEventListener("securitypolicyviolation", ({ blockedURI }) => report(blockedURI));
+        document.body.append(Object.assign(document.createElement("script"), { textContent: "window.hit = 1" }));
+      }),
+  );
   assert.deepEqual([breach, await page.evaluate(() => window.hit)], ["inline", undefined]);
 });
 

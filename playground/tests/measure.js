@@ -1,15 +1,9 @@
 // `npm run measure`: the size of the built site, and the time from asking for the page to the first answer.
 
-import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-
-import { SITE } from "../scripts/site.js";
+import { compressedMegabytes } from "../scripts/site.js";
 import { launch, serve } from "./browser.js";
 
-const files = readdirSync(SITE).map((name) => readFileSync(join(SITE, name)));
-const megabytes = (/** @type {Buffer[]} */ all) => `${(Buffer.concat(all).length / 1e6).toFixed(2)} MB`;
-console.log(`size: ${megabytes(files)}, or ${megabytes(files.map((file) => gzipSync(file)))} with gzip`);
+console.log(`size: ${compressedMegabytes().toFixed(2)} MB with gzip`);
 
 const host = await serve();
 
@@ -22,17 +16,29 @@ async function secondsUntil(selector, form) {
   const browser = await launch();
   const page = await browser.newPage();
   await page.goto(host.url);
-  const seconds = await page.evaluate(([selector, form]) => new Promise((report) => {
-    if (form) document.querySelector(form).requestSubmit();
-    setInterval(() => document.querySelector(selector) && report(performance.now() / 1000), 10);
-  }), [selector, form]);
+  const seconds = await page.evaluate(
+    ([selector, form]) =>
+      new Promise((report) => {
+        if (form) document.querySelector(form).requestSubmit();
+        setInterval(() => document.querySelector(selector) && report(performance.now() / 1000), 10);
+      }),
+    [selector, form],
+  );
   await browser.close();
   return seconds;
 }
 
-for (const [what, ...goal] of [["can be played", ".cell"], ["is solved", "#answers .output", "#solving"]]) {
+for (const [what, ...goal] of [
+  ["can be played", ".cell"],
+  ["is solved", "#answers .output", "#solving"],
+]) {
   const times = [];
   while (times.length < 5) times.push(await secondsUntil(...goal));
-  console.log(`tic-tac-toe ${what} after ${times.sort((one, other) => one - other).map((time) => time.toFixed(2)).join(", ")} s`);
+  console.log(
+    `tic-tac-toe ${what} after ${times
+      .sort((one, other) => one - other)
+      .map((time) => time.toFixed(2))
+      .join(", ")} s`,
+  );
 }
 host.close();

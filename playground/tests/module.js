@@ -6,7 +6,14 @@ import { inflateSync } from "node:zlib";
 
 import { SITE } from "../scripts/site.js";
 
-export const binary = inflateSync(readFileSync(join(SITE, readdirSync(SITE).find((name) => name.endsWith(".wasm.zlib")))));
+export const binary = inflateSync(
+  readFileSync(
+    join(
+      SITE,
+      readdirSync(SITE).find((name) => name.endsWith(".wasm.zlib")),
+    ),
+  ),
+);
 export const module = new WebAssembly.Module(binary);
 
 export const subject = (/** @type {string} */ file, game = "", after = "") => ({ file, game, after });
@@ -17,10 +24,12 @@ export const subject = (/** @type {string} */ file, game = "", after = "") => ({
  */
 export function instantiate(files) {
   let request, events;
-  const bytes = (/** @type {number} */ start, /** @type {number} */ length) => Buffer.from(exports.memory.buffer, start, length);
+  const bytes = (/** @type {number} */ start, /** @type {number} */ length) =>
+    Buffer.from(exports.memory.buffer, start, length);
   const worker = {
     receive: (/** @type {number} */ start) => request.copy(bytes(start, request.length)),
-    send: (/** @type {number} */ start, /** @type {number} */ length) => events.push(JSON.parse(bytes(start, length).toString())),
+    send: (/** @type {number} */ start, /** @type {number} */ length) =>
+      events.push(JSON.parse(bytes(start, length).toString())),
     now: () => performance.now(),
     is_stopped: () => false,
   };

@@ -111,7 +111,11 @@ test("the computer's thinking can be stopped, and the play goes on", async () =>
 });
 
 test("on a phone every panel fits, and a tap plays", async () => {
-  const { page, sees, pick } = await visit(host.url, { viewport: { width: 360, height: 680 }, isMobile: true, hasTouch: true });
+  const { page, sees, pick } = await visit(host.url, {
+    viewport: { width: 360, height: 680 },
+    isMobile: true,
+    hasTouch: true,
+  });
   await page.selectOption("#against", "random");
   await pick("Othello");
   await page.locator(".cell[aria-disabled=false]").first().tap();
@@ -120,8 +124,14 @@ test("on a phone every panel fits, and a tap plays", async () => {
     await page.getByRole("tab", { name }).tap();
     const panel = page.locator(`#${name.toLowerCase()}`);
     assert.ok(await panel.isVisible());
-    assert.deepEqual(await panel.evaluate((panel) => [panel.scrollWidth, document.documentElement.scrollWidth]), [360, 360], name);
-    const unnamed = (await page.locator("body").ariaSnapshot()).match(/- (button|combobox|textbox|checkbox|spinbutton|img)(:| \[|$).*/gm);
+    assert.deepEqual(
+      await panel.evaluate((panel) => [panel.scrollWidth, document.documentElement.scrollWidth]),
+      [360, 360],
+      name,
+    );
+    const unnamed = (await page.locator("body").ariaSnapshot()).match(
+      /- (button|combobox|textbox|checkbox|spinbutton|img)(:| \[|$).*/gm,
+    );
     assert.equal(unnamed, null, name);
   }
 });

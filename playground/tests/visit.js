@@ -20,15 +20,23 @@ after(() => Promise.all([browser.close(), host.close()]));
 
 /** Written without the page's code. @param {unknown} json */
 export const fragmentOf = (json) => `#game=1.${deflateSync(JSON.stringify(json)).toString("base64url")}`;
-export const linkTo = (/** @type {string} */ text, name = "a.game") => host.url + fragmentOf({ files: [{ name, text }], open: name, game: "", after: "" });
+export const linkTo = (/** @type {string} */ text, name = "a.game") =>
+  host.url + fragmentOf({ files: [{ name, text }], open: name, game: "", after: "" });
 
 /** @param {import("playwright-core").BrowserContextOptions} options */
 export async function visit(url = host.url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, serviceWorkers: "block", ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    serviceWorkers: "block",
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   context.on("weberror", (error) => troubles.push(String(error.error().stack)));
   context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && troubles.push(message.text()));
-  context.on("request", (request) => !/^(blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) && troubles.push(request.url()));
+  context.on(
+    "request",
+    (request) => !/^(blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) && troubles.push(request.url()),
+  );
   return openTab(context, url);
 }
 
@@ -41,7 +49,11 @@ export async function openTab(context, url = host.url) {
     /** Waits until an element has some text, and gives all that it has. @param {string} selector @param {string | RegExp} hasText */
     async sees(selector, hasText) {
       const found = page.locator(selector).filter({ hasText }).last();
-      return found.innerText().catch(async () => assert.fail(`no ${hasText} in ${selector}: ${await page.locator(selector).allInnerTexts()}`));
+      return found
+        .innerText()
+        .catch(async () =>
+          assert.fail(`no ${hasText} in ${selector}: ${await page.locator(selector).allInnerTexts()}`),
+        );
     },
     /** @param {string} name */
     press: (name) => page.getByRole("button", { name, exact: true }).click(),
@@ -87,7 +99,9 @@ export async function openTab(context, url = host.url) {
     /** @param {Record<string, string | Buffer>} files */
     async open(files, item = "Open files…") {
       const [chooser] = await Promise.all([page.waitForEvent("filechooser"), visitor.menu(item)]);
-      await chooser.setFiles(Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) })));
+      await chooser.setFiles(
+        Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) })),
+      );
     },
     /** @param {() => Promise<unknown>} act */
     async downloaded(act) {

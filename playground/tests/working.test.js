@@ -8,7 +8,8 @@ import { draw } from "../../tests/browser/support.js";
 import { linkTo, visit } from "./visit.js";
 
 const ENDLESS = "sum(a * b % coins for a in 0..30000 for b in 0..30000)";
-const COINS = "game Coins {\n  players a, b\n  /// What is left.\n  var coins: 0..=4 = 4\n  move take(n in 1..=2) when n <= coins { coins -= n }\n  win(p) when stuck and mover != p\n}\n";
+const COINS =
+  "game Coins {\n  players a, b\n  /// What is left.\n  var coins: 0..=4 = 4\n  move take(n in 1..=2) when n <= coins { coins -= n }\n  win(p) when stuck and mover != p\n}\n";
 
 test("the editor colours, checks, describes, completes and formats", async () => {
   const { page, sees, write, source, press } = await visit(linkTo(COINS));
@@ -55,7 +56,10 @@ test("every button of the tutorial gives what the tutorial says", async () => {
     if (command === "draw") await page.locator("#canvas img").waitFor();
     else if (command === "play") await sees("#turn", "Your move");
     else if (command !== "open") {
-      const lines = block.split("\n").slice(1).filter((line) => !/^(\.\.\.|\w+> :quit|)$/.test(line));
+      const lines = block
+        .split("\n")
+        .slice(1)
+        .filter((line) => !/^(\.\.\.|\w+> :quit|)$/.test(line));
       const pattern = lines.map((line) => line.replace(/[^\w ]/g, "\\$&")).join("\\s*");
       await sees(["solve", "nash"].includes(command) ? "#answers" : "#transcript", new RegExp(`${pattern}\\s*$`));
     }
@@ -71,10 +75,15 @@ test("a picture is the command's own, in the panel, as a download and in the REP
   const address = await page.locator("#canvas img").getAttribute("src");
   assert.equal(decodeURIComponent(address.split(",")[1]), readFileSync(draw("svg", ["std:kuhn", "--solve"]), "utf8"));
   await page.selectOption("#picture-suffix", ".dot");
-  assert.deepEqual(await downloaded(() => press("Download")), { name: "kuhn.dot", text: readFileSync(draw("dot", ["std:kuhn", "--solve"]), "utf8") });
+  assert.deepEqual(await downloaded(() => press("Download")), {
+    name: "kuhn.dot",
+    text: readFileSync(draw("dot", ["std:kuhn", "--solve"]), "utf8"),
+  });
   await enter(":draw deal.svg --depth 1");
   await sees("#transcript", "drew the tree in deal.svg");
-  assert.ok(await page.locator("#transcript img").evaluate(async (image) => (await image.decode(), image.naturalWidth > 0)));
+  assert.ok(
+    await page.locator("#transcript img").evaluate(async (image) => (await image.decode(), image.naturalWidth > 0)),
+  );
 });
 
 test("the REPL follows the editor, takes several lines, and has a history", async () => {
@@ -159,7 +168,9 @@ test("limits, a full stack and exhausted memory give a message, and the REPL kee
 });
 
 test("a source whose statement traps still gives the REPL its declarations", async () => {
-  const { sees, enter, press } = await visit(linkTo(`def down(n) = if n == 0 then 0 else 1 + down(n - 1)\n${COINS}print down(9000)`));
+  const { sees, enter, press } = await visit(
+    linkTo(`def down(n) = if n == 0 then 0 else 1 + down(n - 1)\n${COINS}print down(9000)`),
+  );
   await press("Run");
   await sees(".diagnostic", "too deeply");
   await enter("(coins, down(2))");

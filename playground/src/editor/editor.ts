@@ -6,7 +6,15 @@ import { indentService } from "@codemirror/language";
 import { diagnosticCount, lintGutter, lintKeymap, openLintPanel } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, Prec } from "@codemirror/state";
-import { EditorView, type ViewUpdate, activateHover, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
+import {
+  EditorView,
+  type ViewUpdate,
+  activateHover,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 
 import { byId, dismiss, notify } from "../dom";
 import { attempt } from "../engine/failure";
@@ -24,7 +32,10 @@ const indentation = indentService.of((context, offset) => {
 export class Editor {
   private view = new EditorView({ parent: byId("editor") });
 
-  constructor(private workspace: Workspace, private run: () => void) {
+  constructor(
+    private workspace: Workspace,
+    private run: () => void,
+  ) {
     workspace.on(["open"], () => this.show());
     byId("format").onclick = () => this.format();
     byId("problems").onclick = () => openLintPanel(this.view);
@@ -43,14 +54,25 @@ export class Editor {
   private show(): void {
     const { name, text } = this.workspace.file;
     const sources = () => ({ file: name, files: this.workspace.project.files });
-    const command = (key: string, act: (view: EditorView) => unknown) => ({ key, run: (view: EditorView) => (act(view), true) });
+    const command = (key: string, act: (view: EditorView) => unknown) => ({
+      key,
+      run: (view: EditorView) => (act(view), true),
+    });
     const describe = (view: EditorView) => activateHover(view, view.state.selection.main.head, 1);
     const extensions = [
-      Prec.high(keymap.of([command("Mod-Enter", this.run), command("Shift-Alt-f", () => this.format()), command("F1", describe)])),
+      Prec.high(
+        keymap.of([
+          command("Mod-Enter", this.run),
+          command("Shift-Alt-f", () => this.format()),
+          command("F1", describe),
+        ]),
+      ),
       keymap.of([...closeBracketsKeymap, ...searchKeymap, ...lintKeymap]),
       basics("Source"),
       [lintGutter(), lineNumbers(), highlightActiveLine(), highlightActiveLineGutter(), closeBrackets(), indentation],
-      EditorState.languageData.of(() => [{ commentTokens: { line: "//" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } }]),
+      EditorState.languageData.of(() => [
+        { commentTokens: { line: "//" }, closeBrackets: { brackets: ["(", "[", "{", '"'] } },
+      ]),
       EditorView.updateListener.of((update) => this.follow(update)),
       checking(sources),
       isLudex(name) ? [highlighting, hovering(sources), completing(sources)] : [],

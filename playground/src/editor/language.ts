@@ -3,7 +3,14 @@
 import { type CompletionContext, type CompletionResult, autocompletion } from "@codemirror/autocomplete";
 import { type Diagnostic, linter } from "@codemirror/lint";
 import { type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate, hoverTooltip } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  ViewPlugin,
+  type ViewUpdate,
+  hoverTooltip,
+} from "@codemirror/view";
 
 import { element, prose } from "../dom";
 import { Engine } from "../engine/engine";
@@ -19,7 +26,15 @@ const checker = new Engine();
 const MOST_COLOURED = 200_000;
 
 /** The icons that CodeMirror has, for the kinds of completion that it calls otherwise. */
-const ICONS: Record<string, string> = { guess: "text", module: "namespace", game: "class", move: "method", field: "property", enumeration: "enum", member: "constant" };
+const ICONS: Record<string, string> = {
+  guess: "text",
+  module: "namespace",
+  game: "class",
+  move: "method",
+  field: "property",
+  enumeration: "enum",
+  member: "constant",
+};
 
 /** The name of the file in the editor, and all the files as they are now. */
 type Sources = () => { file: string; files: TextFile[] };
@@ -51,11 +66,15 @@ class Highlighter {
   private async refresh(): Promise<void> {
     const { doc } = this.view.state;
     this.isWaiting = true;
-    const stretches = await syntax.edit("highlight", { file: "text" }, { files: [{ name: "text", text: doc.sliceString(0, MOST_COLOURED) }] }).catch(() => []);
+    const stretches = await syntax
+      .edit("highlight", { file: "text" }, { files: [{ name: "text", text: doc.sliceString(0, MOST_COLOURED) }] })
+      .catch(() => []);
     this.isWaiting = false;
     if (this.isDestroyed) return;
     if (doc !== this.view.state.doc) return this.refresh();
-    const marks = stretches.filter(([[from, to]]) => from < to).map(([range, kind]) => Decoration.mark({ class: `token-${kind}` }).range(...range));
+    const marks = stretches
+      .filter(([[from, to]]) => from < to)
+      .map(([range, kind]) => Decoration.mark({ class: `token-${kind}` }).range(...range));
     this.view.dispatch({ effects: setColours.of(Decoration.set(marks)) });
   }
 }
@@ -70,9 +89,15 @@ export function checking(sources: Sources): Extension {
     await attempt(
       async () => {
         const problems = await checker.edit("check", { file }, { files });
-        found = problems.map(({ range: [from, to], kind, message }) => ({ from, to, message, severity: kind === "error" ? "error" : "warning" }));
+        found = problems.map(({ range: [from, to], kind, message }) => ({
+          from,
+          to,
+          message,
+          severity: kind === "error" ? "error" : "warning",
+        }));
       },
-      ({ message }) => (found = [{ from: 0, to: 0, severity: "warning", message: `the text could not be checked: ${message}` }]),
+      ({ message }) =>
+        (found = [{ from: 0, to: 0, severity: "warning", message: `the text could not be checked: ${message}` }]),
     );
     return found;
   }
@@ -80,15 +105,30 @@ export function checking(sources: Sources): Extension {
 }
 
 export function hovering(sources: Sources): Extension {
-  return hoverTooltip(async (_, offset) => {
-    const { file, files } = sources();
-    // Only the checker knows types.
-    const hover = await (checker.isBusy ? syntax : checker).edit("hover", { file, offset }, { files }).catch(() => null);
-    if (hover === null) return null;
-    const { range: [pos, end], head, role, paragraphs } = hover;
-    const dom = element("div", "help", ...(head ? [element("pre", "", head)] : []), ...(role ? [role, ...paragraphs] : paragraphs).map(prose));
-    return { pos, end, above: true, create: () => ({ dom }) };
-  }, { hideOnChange: true });
+  return hoverTooltip(
+    async (_, offset) => {
+      const { file, files } = sources();
+      // Only the checker knows types.
+      const hover = await (checker.isBusy ? syntax : checker)
+        .edit("hover", { file, offset }, { files })
+        .catch(() => null);
+      if (hover === null) return null;
+      const {
+        range: [pos, end],
+        head,
+        role,
+        paragraphs,
+      } = hover;
+      const dom = element(
+        "div",
+        "help",
+        ...(head ? [element("pre", "", head)] : []),
+        ...(role ? [role, ...paragraphs] : paragraphs).map(prose),
+      );
+      return { pos, end, above: true, create: () => ({ dom }) };
+    },
+    { hideOnChange: true },
+  );
 }
 
 export function completing(sources: Sources): Extension {
@@ -100,7 +140,10 @@ export function completing(sources: Sources): Extension {
     const options = found.options.map(({ text, kind, head, doc }) => ({
       label: text,
       type: ICONS[kind] ?? kind,
-      info: head || doc ? () => element("div", "help", ...(head ? [element("pre", "", head)] : []), prose(doc ?? "")) : undefined,
+      info:
+        head || doc
+          ? () => element("div", "help", ...(head ? [element("pre", "", head)] : []), prose(doc ?? ""))
+          : undefined,
     }));
     return { from: found.range[0], options, validFor: /^[\p{L}\d_]*$/u };
   }

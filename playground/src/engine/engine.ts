@@ -77,7 +77,10 @@ export class Engine {
     if (!module || this.queue[0] !== request) return;
     const { task, files, limits = EDITING_LIMITS } = request;
     if (limits.seconds !== null) {
-      this.endAfter(1000 * limits.seconds + GRACE, Failure.fatal("limit", `the time limit of ${limits.seconds} s was reached`));
+      this.endAfter(
+        1000 * limits.seconds + GRACE,
+        Failure.fatal("limit", `the time limit of ${limits.seconds} s was reached`),
+      );
     }
     let panic: string | undefined;
     const worker = (this.worker ??= new Worker(script));
@@ -91,7 +94,9 @@ export class Engine {
       else request.listen?.(data);
     };
     // Rust's strings cannot hold half of a surrogate pair.
-    const json = JSON.stringify({ task, files, limits }, (_, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+    const json = JSON.stringify({ task, files, limits }, (_, value: unknown) =>
+      typeof value === "string" ? value.toWellFormed() : value,
+    );
     worker.postMessage({ module, request: json, permit } satisfies WorkerMessage);
   }
 

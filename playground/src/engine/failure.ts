@@ -21,9 +21,13 @@ export class Failure extends Error {
   /** Words a trap of the module. `panic` is what Rust said before it, if anything. */
   static ofTrap({ name, message }: { name: string; message: string }, panic: string | undefined): Failure {
     const advice = "the `ludex` command has room for more";
-    if (/stack|recursion/i.test(message)) return Failure.fatal("limit", "this nests too deeply for the browser's stack", advice);
+    if (/stack|recursion/i.test(message))
+      return Failure.fatal("limit", "this nests too deeply for the browser's stack", advice);
     // A failed allocation is the one way for Rust to abort without a panic.
-    const isMemory = panic === undefined ? name === "RangeError" || /unreachable/i.test(message) : /capacity overflow|alloc/.test(panic);
+    const isMemory =
+      panic === undefined
+        ? name === "RangeError" || /unreachable/i.test(message)
+        : /capacity overflow|alloc/.test(panic);
     if (isMemory) return Failure.fatal("limit", "the memory ran out", `the menu sets its limit, and ${advice}`);
     return Failure.fatal("error", "this ran into a fault in Ludex itself", panic ?? message);
   }

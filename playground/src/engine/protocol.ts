@@ -87,8 +87,14 @@ export interface Edits {
   decode: [{ file: string; bytes: number[] }, string];
   highlight: [{ file: string }, [Range, string][]];
   check: [{ file: string }, { range: Range; kind: Kind; message: string }[]];
-  hover: [{ file: string; offset: number }, { range: Range; head: string | null; role: string | null; paragraphs: string[] } | null];
-  complete: [{ file: string; offset: number }, { range: Range; options: { text: string; kind: string; head: string | null; doc: string | null }[] }];
+  hover: [
+    { file: string; offset: number },
+    { range: Range; head: string | null; role: string | null; paragraphs: string[] } | null,
+  ];
+  complete: [
+    { file: string; offset: number },
+    { range: Range; options: { text: string; kind: string; head: string | null; doc: string | null }[] },
+  ];
   format: [{ file: string }, string];
   is_unfinished: [{ input: string }, boolean];
 }

@@ -18,7 +18,8 @@ function instantiate(module: WebAssembly.Module): Exports {
   const bytes = (start: number, length: number) => new Uint8Array(exports.memory.buffer, start >>> 0, length >>> 0);
   const worker = {
     receive: (start: number) => bytes(start, request.length).set(request),
-    send: (start: number, length: number) => post(JSON.parse(new TextDecoder().decode(bytes(start, length))) as WorkerEvent),
+    send: (start: number, length: number) =>
+      post(JSON.parse(new TextDecoder().decode(bytes(start, length))) as WorkerEvent),
     now: () => performance.now(),
     is_stopped: isStopped,
   };

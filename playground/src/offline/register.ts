@@ -7,7 +7,12 @@ export async function workOffline(): Promise<void> {
   if (!("serviceWorker" in navigator)) return;
   let isInstalled = navigator.serviceWorker.controller !== null;
   navigator.serviceWorker.oncontrollerchange = () => {
-    if (isInstalled) notify("update", "A new version of the playground is ready.", button("Reload", () => location.reload()));
+    if (isInstalled)
+      notify(
+        "update",
+        "A new version of the playground is ready.",
+        button("Reload", () => location.reload()),
+      );
     isInstalled = true;
   };
   const registration = await navigator.serviceWorker.register("service-worker.js", { updateViaCache: "none" });

@@ -31,6 +31,9 @@ async function answer(request: Request): Promise<Response> {
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
-self.addEventListener("fetch", (event) => event.request.url.startsWith(scope) && event.respondWith(answer(event.request)));
+self.addEventListener(
+  "fetch",
+  (event) => event.request.url.startsWith(scope) && event.respondWith(answer(event.request)),
+);
 
 export {};

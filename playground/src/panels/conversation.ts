@@ -28,7 +28,11 @@ export class Conversation {
   /** Stop and Run drop the inputs that are waiting, by counting this up. */
   private epoch = 0;
 
-  constructor(private context: Context, private log: Log, private onPrompt: () => void) {
+  constructor(
+    private context: Context,
+    private log: Log,
+    private onPrompt: () => void,
+  ) {
     context.workspace.on(["open", "start"], () => (this.files = undefined));
   }
 
@@ -94,7 +98,10 @@ export class Conversation {
   }
 
   private async load(): Promise<void> {
-    const { subject, project: { files } } = this.context.workspace;
+    const {
+      subject,
+      project: { files },
+    } = this.context.workspace;
     this.engine.reset();
     [this.files, this.isWorkerLost, this.canReload] = [files, false, false];
     // This stands in for the load if that never finishes.
@@ -134,13 +141,18 @@ export class Conversation {
   /** Repeats the journal in silence. */
   private async restore(): Promise<void> {
     this.engine.reset();
-    await this.context.status.track(this.engine, "Restoring the REPL", () => undefined, async (options) => {
-      for (const step of this.journal) {
-        await step(options).catch((thrown: unknown) => {
-          if (!isMistake(thrown)) throw thrown;
-        });
-      }
-    });
+    await this.context.status.track(
+      this.engine,
+      "Restoring the REPL",
+      () => undefined,
+      async (options) => {
+        for (const step of this.journal) {
+          await step(options).catch((thrown: unknown) => {
+            if (!isMistake(thrown)) throw thrown;
+          });
+        }
+      },
+    );
     this.isWorkerLost = false;
   }
 }

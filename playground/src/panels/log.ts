@@ -21,7 +21,10 @@ export function image({ text }: TextFile, description: string): HTMLImageElement
 export class Log {
   private isScrolling = false;
 
-  constructor(private parent: HTMLElement, private reveal: Reveal) {}
+  constructor(
+    private parent: HTMLElement,
+    private reveal: Reveal,
+  ) {}
 
   listen = (news: News): void => {
     if (news.event === "print") this.print(news.line);
@@ -58,7 +61,13 @@ export class Log {
 
   private offer(file: TextFile): void {
     if (/\.svg$/i.test(file.name)) this.add(image(file, `The picture ${file.name}`));
-    this.add(element("p", "", button(`Download ${file.name}`, () => download(file))));
+    this.add(
+      element(
+        "p",
+        "",
+        button(`Download ${file.name}`, () => download(file)),
+      ),
+    );
   }
 
   private add(entry: HTMLElement): void {

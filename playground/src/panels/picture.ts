@@ -37,23 +37,47 @@ export class PicturePanel {
     this.drawn = this.context.workspace.project;
     canvas.replaceChildren();
     canvas.classList.remove("outdated");
-    return this.write(".svg", (file) => canvas.replaceChildren(image(file, `A picture of ${this.context.workspace.file.name}`)));
+    return this.write(".svg", (file) =>
+      canvas.replaceChildren(image(file, `A picture of ${this.context.workspace.file.name}`)),
+    );
   }
 
   private write(suffix: string, take: (file: TextFile) => void): Promise<void> {
-    const { engine, log, context: { workspace: { subject, project: { files } }, status } } = this;
+    const {
+      engine,
+      log,
+      context: {
+        workspace: {
+          subject,
+          project: { files },
+        },
+        status,
+      },
+    } = this;
     // The form's fields are named after the flags.
     const fields = [...new FormData(byId("drawing", "form"))] as [string, string][];
-    const flags = fields.flatMap(([flag, value]) => (value.trim() === "" ? [] : flag === "solve" ? "--solve" : `--${flag}=${value}`));
+    const flags = fields.flatMap(([flag, value]) =>
+      value.trim() === "" ? [] : flag === "solve" ? "--solve" : `--${flag}=${value}`,
+    );
     const question = { draw: { words: [`--output=${stem(subject.file)}${suffix}`, ...flags] } };
     const listen = (news: News) => (news.event === "file" ? take(news.file) : log.listen(news));
     engine.reset();
     log.clear();
-    return attempt(() => status.track(engine, "Drawing", listen, (options) => engine.job("ask", { subject, question }, { ...options, files })), log.fail);
+    return attempt(
+      () =>
+        status.track(engine, "Drawing", listen, (options) =>
+          engine.job("ask", { subject, question }, { ...options, files }),
+        ),
+      log.fail,
+    );
   }
 
   private zoom(factor: number): void {
     const picture = byId("canvas").querySelector("img");
-    if (picture) Object.assign(picture.style, { width: `${Math.min(Math.max(picture.width * factor, 100), 8 * picture.naturalWidth)}px`, maxWidth: "none" });
+    if (picture)
+      Object.assign(picture.style, {
+        width: `${Math.min(Math.max(picture.width * factor, 100), 8 * picture.naturalWidth)}px`,
+        maxWidth: "none",
+      });
   }
 }

@@ -50,7 +50,8 @@ export class ReplPanel {
     if (input.trim() === "") return;
     // It is taken away at once, since the next line may be typed before the answer comes.
     this.replace("");
-    if (await syntax.edit("is_unfinished", { input }).catch(() => false)) return this.replace(`${input}\n${this.view.state.doc.toString()}`);
+    if (await syntax.edit("is_unfinished", { input }).catch(() => false))
+      return this.replace(`${input}\n${this.view.state.doc.toString()}`);
     this.history.splice(-1, 1, input.trimEnd(), "");
     this.recalled = this.history.length - 1;
     await this.conversation.submit(input);
@@ -59,7 +60,11 @@ export class ReplPanel {
   /** The arrows move within an input of several lines, and through the history from its ends. */
   private recall(step: -1 | 1): boolean {
     const { doc, selection } = this.view.state;
-    if (doc.lineAt(selection.main.head).number !== (step < 0 ? 1 : doc.lines) || !(this.recalled + step in this.history)) return false;
+    if (
+      doc.lineAt(selection.main.head).number !== (step < 0 ? 1 : doc.lines) ||
+      !(this.recalled + step in this.history)
+    )
+      return false;
     if (this.recalled === this.history.length - 1) this.history[this.recalled] = doc.toString();
     this.recalled += step;
     this.replace(this.history[this.recalled]);
@@ -67,6 +72,9 @@ export class ReplPanel {
   }
 
   private replace(text: string): void {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text }, selection: { anchor: text.length } });
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: text },
+      selection: { anchor: text.length },
+    });
   }
 }

@@ -32,7 +32,12 @@ export class SolvePanel {
 
   solve(): Promise<void> {
     const solve = { strategies: byId("strategies", "input").checked, all: byId("all", "input").checked };
-    return this.ask("Solving", "solve", Object.entries(solve).flatMap(([flag, isSet]) => (isSet ? `--${flag}` : [])), { solve });
+    return this.ask(
+      "Solving",
+      "solve",
+      Object.entries(solve).flatMap(([flag, isSet]) => (isSet ? `--${flag}` : [])),
+      { solve },
+    );
   }
 
   nash(): Promise<void> {
@@ -41,13 +46,27 @@ export class SolvePanel {
   }
 
   private ask(label: string, command: string, flags: string[], question: Question): Promise<void> {
-    const { engine, log, context: { workspace: { subject, project: { files } }, status } } = this;
-    const start = (["game", "after"] as const).flatMap((flag) => (subject[flag].trim() === "" ? [] : [`--${flag}`, subject[flag]]));
+    const {
+      engine,
+      log,
+      context: {
+        workspace: {
+          subject,
+          project: { files },
+        },
+        status,
+      },
+    } = this;
+    const start = (["game", "after"] as const).flatMap((flag) =>
+      subject[flag].trim() === "" ? [] : [`--${flag}`, subject[flag]],
+    );
     if (engine.isBusy) log.remark("Stopped.");
     engine.reset();
     log.print(["ludex", command, subject.file, ...start, ...flags].map(quoted).join(" "), "command");
     return attempt(async () => {
-      const { text } = await status.track(engine, label, log.listen, (options) => engine.job("ask", { subject, question }, { ...options, files }));
+      const { text } = await status.track(engine, label, log.listen, (options) =>
+        engine.job("ask", { subject, question }, { ...options, files }),
+      );
       if (text !== "") log.print(text);
     }, log.fail);
   }

@@ -23,12 +23,20 @@ export class Status {
   }
 
   /** Shows some work while it lasts. It gets the options for its requests. */
-  async track<Value>(engine: Engine, label: string, listen: (news: News) => void, run: (options: Options) => Promise<Value>): Promise<Value> {
+  async track<Value>(
+    engine: Engine,
+    label: string,
+    listen: (news: News) => void,
+    run: (options: Options) => Promise<Value>,
+  ): Promise<Value> {
     const work: Work = { engine, label, began: performance.now(), activity: null };
     this.working.push(work);
     this.timer ??= window.setInterval(() => this.show(), MOMENT);
     try {
-      return await run({ limits: limits(), listen: (news) => (news.event === "progress" ? (work.activity = news.activity) : listen(news)) });
+      return await run({
+        limits: limits(),
+        listen: (news) => (news.event === "progress" ? (work.activity = news.activity) : listen(news)),
+      });
     } finally {
       this.working = this.working.filter((other) => other !== work);
       if (this.working.length === 0) this.show();
@@ -52,7 +60,10 @@ export class Status {
 }
 
 function limits(): Limits {
-  return { seconds: Number(byId("seconds", "select").value) || null, mebibytes: Number(byId("mebibytes", "select").value) };
+  return {
+    seconds: Number(byId("seconds", "select").value) || null,
+    mebibytes: Number(byId("mebibytes", "select").value),
+  };
 }
 
 function figures({ began, activity }: Work): string {

@@ -25,7 +25,19 @@ interface Panels {
 export function setUpTutorial({ workspace, tabs }: Context, { solve, picture, play, conversation }: Panels): void {
   async function perform({ example, command, flags, inputs }: Exercise): Promise<void> {
     workspace.visit(example, String(flags.game ?? ""), String(flags.after ?? ""));
-    tabs.select(({ open: "source", solve: "solve", nash: "solve", draw: "picture", play: "play", run: "repl", repl: "repl" } as const)[command]);
+    tabs.select(
+      (
+        {
+          open: "source",
+          solve: "solve",
+          nash: "solve",
+          draw: "picture",
+          play: "play",
+          run: "repl",
+          repl: "repl",
+        } as const
+      )[command],
+    );
     if (command === "solve") {
       byId("strategies", "input").checked = flags.strategies === true;
       byId("all", "input").checked = false;

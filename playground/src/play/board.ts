@@ -27,7 +27,10 @@ export class BoardView {
   readonly element: HTMLElement;
   private buttons: HTMLButtonElement[][];
 
-  constructor(private shape: Board, { click, point }: Handlers) {
+  constructor(
+    private shape: Board,
+    { click, point }: Handlers,
+  ) {
     const { name, columns, rows } = shape;
     this.buttons = columns.map((_, column) =>
       rows.map((_, row) => {
@@ -46,10 +49,21 @@ export class BoardView {
         return button;
       }),
     );
-    const withRole = (role: string, ...children: (Node | string)[]) => Object.assign(element("div", role, ...children), { role });
+    const withRole = (role: string, ...children: (Node | string)[]) =>
+      Object.assign(element("div", role, ...children), { role });
     // The second index runs upwards, as in pictures.
-    const lines = rows.map((label, row) => withRole("row", withRole("rowheader", plain(label)), ...this.buttons.map((column) => withRole("gridcell", column[row]))));
-    const foot = withRole("row", withRole("gridcell"), ...columns.map((label) => withRole("columnheader", plain(label))));
+    const lines = rows.map((label, row) =>
+      withRole(
+        "row",
+        withRole("rowheader", plain(label)),
+        ...this.buttons.map((column) => withRole("gridcell", column[row])),
+      ),
+    );
+    const foot = withRole(
+      "row",
+      withRole("gridcell"),
+      ...columns.map((label) => withRole("columnheader", plain(label))),
+    );
     const grid = withRole("grid", ...lines.reverse(), foot);
     grid.ariaLabel = plain(name);
     grid.style.setProperty("--columns", String(columns.length));
@@ -58,7 +72,9 @@ export class BoardView {
   }
 
   fits({ name, columns, rows }: Board): boolean {
-    return JSON.stringify([name, columns, rows]) === JSON.stringify([this.shape.name, this.shape.columns, this.shape.rows]);
+    return (
+      JSON.stringify([name, columns, rows]) === JSON.stringify([this.shape.name, this.shape.columns, this.shape.rows])
+    );
   }
 
   show(board: Board, players: string[], marksOf: (cell: Cell) => Marks): void {
@@ -74,7 +90,9 @@ export class BoardView {
         button.ariaLabel = `${plain(board.columns[column])}, ${plain(board.rows[row])}: ${remarks.join(", ")}`;
         button.ariaDisabled = String(moves.length === 0 && !isPicked);
         button.title = offer;
-        Object.entries({ picked: isPicked, target: isTarget, recent: isRecent, hinted: isHinted }).forEach((mark) => button.classList.toggle(...mark));
+        Object.entries({ picked: isPicked, target: isTarget, recent: isRecent, hinted: isHinted }).forEach((mark) =>
+          button.classList.toggle(...mark),
+        );
       }),
     );
   }

@@ -47,7 +47,9 @@ function cellsNamed({ source }: Move, { name, columns, rows }: Board): (Cell | n
   const parts = partsOf(source);
   const named: (Cell | null)[] = [];
   while (parts.length > 0) {
-    const pair = parts[0].endsWith(")") ? partsOf(parts.splice(0, 1)[0]) : parts.splice(0, parts[1]?.endsWith(")") ? 1 : 2);
+    const pair = parts[0].endsWith(")")
+      ? partsOf(parts.splice(0, 1)[0])
+      : parts.splice(0, parts[1]?.endsWith(")") ? 1 : 2);
     const [column, row] = [columns.indexOf(pair[0]), rows.indexOf(pair[1])];
     named.push(pair.length === 2 && column >= 0 && row >= 0 ? cellAt(name, column, row) : null);
   }
@@ -60,18 +62,25 @@ function gesturesOfRule(moves: [number, Move][], boards: Board[]): Gesture[] {
   // An argument that is no cell in some move, such as a direction, is taken for one only if that cell changes.
   const isSure = named.map((lists) => lists[0].map((_, argument) => lists.every((cells) => cells[argument])));
   const dropsInto = ({ source, changes }: Move) =>
-    changes?.length === 1 && boards.find(({ name, columns }) => name === changes[0].board && columns[changes[0].column] === partsOf(source).join());
+    changes?.length === 1 &&
+    boards.find(
+      ({ name, columns }) => name === changes[0].board && columns[changes[0].column] === partsOf(source).join(),
+    );
   const isDrop = moves.every(([, move]) => dropsInto(move));
 
   return moves.flatMap(([place, move], number) => {
     const changes = move.changes ?? [];
     const changed = changes.map(cellOf);
-    const [emptied, filled] = [true, false].map((wanted) => changes.filter(({ value }) => isEmpty(value) === wanted).map(cellOf));
+    const [emptied, filled] = [true, false].map((wanted) =>
+      changes.filter(({ value }) => isEmpty(value) === wanted).map(cellOf),
+    );
     const ways = (paths: Cell[][], isGuess: boolean) =>
       paths.map((path) => ({ move: place, path, rest: changed.filter((cell) => !path.includes(cell)), isGuess }));
     const onBoards = (keep: (cell: Cell, argument: number, board: number) => boolean) =>
       named
-        .map((lists, board) => lists[number].filter((cell, argument): cell is Cell => cell !== null && keep(cell, argument, board)))
+        .map((lists, board) =>
+          lists[number].filter((cell, argument): cell is Cell => cell !== null && keep(cell, argument, board)),
+        )
         .map((cells) => cells.filter((cell, step) => cell !== cells[step - 1]))
         .filter((cells) => cells.length > 0);
 
@@ -85,8 +94,13 @@ function gesturesOfRule(moves: [number, Move][], boards: Board[]): Gesture[] {
       });
     }
     const board = isDrop && dropsInto(move);
-    if (board) return ways(board.rows.map((_, row) => [cellAt(board.name, changes[0].column, row)]), false);
-    if (changed.length === 1 || (emptied.length === 1 && filled.length === 1)) return ways([[...emptied, ...filled]], false);
+    if (board)
+      return ways(
+        board.rows.map((_, row) => [cellAt(board.name, changes[0].column, row)]),
+        false,
+      );
+    if (changed.length === 1 || (emptied.length === 1 && filled.length === 1))
+      return ways([[...emptied, ...filled]], false);
     const sure = onBoards((_, argument, board) => isSure[board][argument]);
     if (sure.length > 0) return ways(sure, false);
     // A move that changes much, such as a shuffle, is left to its button.
@@ -116,8 +130,11 @@ export interface Reading {
 
 export function read(gestures: Gesture[], clicked: Cell[]): Reading {
   const isDone = ({ path }: Gesture) => path.length <= clicked.length;
-  let fitting = gestures.filter(({ path, rest }) => clicked.every((cell, place) => (place < path.length ? path[place] === cell : rest.includes(cell))));
-  if (fitting.some((gesture) => isDone(gesture) && !gesture.isGuess)) fitting = fitting.filter(({ isGuess }) => !isGuess);
+  let fitting = gestures.filter(({ path, rest }) =>
+    clicked.every((cell, place) => (place < path.length ? path[place] === cell : rest.includes(cell))),
+  );
+  if (fitting.some((gesture) => isDone(gesture) && !gesture.isGuess))
+    fitting = fitting.filter(({ isGuess }) => !isGuess);
   const moves = [...new Set(fitting.map(({ move }) => move))];
   const next = new Map<Cell, number[]>();
   for (const gesture of fitting) {

@@ -43,17 +43,25 @@ export class PlayPanel {
   }
 
   start(): Promise<void> {
-    const { subject, project: { files } } = this.context.workspace;
+    const {
+      subject,
+      project: { files },
+    } = this.context.workspace;
     const person = byId("seat", "select").value;
     const opponent = byId("against", "select").value || byId("strategy", "input").value.trim();
     const [seed] = crypto.getRandomValues(new Uint32Array(1));
     // `auto` is the default, and unlike a name it suits a game with one player too.
-    const seats = { people: person === "" ? [] : [person], opponents: ["auto", ""].includes(opponent) ? [] : [opponent] };
+    const seats = {
+      people: person === "" ? [] : [person],
+      opponents: ["auto", ""].includes(opponent) ? [] : [opponent],
+    };
     this.engine.reset();
     [this.isStarted, this.scene] = [true, undefined];
     this.view.clear();
     byId("outdated").hidden = byId("manner").hidden = true;
-    return this.advance("Starting the game", (options) => this.engine.job("sit", { subject, seed, ...seats }, { ...options, files }));
+    return this.advance("Starting the game", (options) =>
+      this.engine.job("sit", { subject, seed, ...seats }, { ...options, files }),
+    );
   }
 
   private choose(place: number): Promise<void> | undefined {
@@ -76,7 +84,10 @@ export class PlayPanel {
   private hint(): Promise<void> | undefined {
     if (this.engine.isBusy || byId("hint").ariaDisabled === "true") return;
     return this.work("Finding a hint", async (options) => {
-      const { text, fields: { moves, odds } } = await this.engine.job("hint", {}, options);
+      const {
+        text,
+        fields: { moves, odds },
+      } = await this.engine.job("hint", {}, options);
       this.view.hint(moves.filter((_, place) => odds[place] * moves.length >= 0.05));
       this.log.print(text, "advice");
     });
@@ -93,21 +104,32 @@ export class PlayPanel {
       this.present((await this.engine.job("advance", {}, options)).fields);
     };
     return this.work(label, run, ({ isCutShort, isFatal }) => {
-      if (mayGoOn && isCutShort && !isFatal) this.announce("The play is paused. ", button("Go on", () => this.advance("Thinking")));
+      if (mayGoOn && isCutShort && !isFatal)
+        this.announce(
+          "The play is paused. ",
+          button("Go on", () => this.advance("Thinking")),
+        );
       else this.announce(mayGoOn ? "The play cannot go on." : "The play could not begin.");
     });
   }
 
-  private work(label: string, run: (options: Options) => Promise<void>, onFailure?: (failure: Failure) => void): Promise<void> {
+  private work(
+    label: string,
+    run: (options: Options) => Promise<void>,
+    onFailure?: (failure: Failure) => void,
+  ): Promise<void> {
     this.log.clear();
-    return attempt(() => this.context.status.track(this.engine, label, this.log.listen, run), (failure) => {
-      this.log.fail(failure);
-      onFailure?.(failure);
-      if (!failure.isFatal) return;
-      this.scene = undefined;
-      this.view.clear();
-      this.announce("The play is lost. Start a new game.");
-    });
+    return attempt(
+      () => this.context.status.track(this.engine, label, this.log.listen, run),
+      (failure) => {
+        this.log.fail(failure);
+        onFailure?.(failure);
+        if (!failure.isFatal) return;
+        this.scene = undefined;
+        this.view.clear();
+        this.announce("The play is lost. Start a new game.");
+      },
+    );
   }
 
   private present(scene: Scene): void {
@@ -120,24 +142,41 @@ export class PlayPanel {
     seat.replaceChildren(...players.map((player) => new Option(plain(player), player, false, player === chosen)));
     if (mover === null || !scene.private || previous?.mover === mover) return this.reveal(scene, previous);
     this.view.clear();
-    this.announce(`Only ${plain(players[mover])} should look now. `, button(`I am ${plain(players[mover])}`, () => this.reveal(scene), "primary"));
+    this.announce(
+      `Only ${plain(players[mover])} should look now. `,
+      button(`I am ${plain(players[mover])}`, () => this.reveal(scene), "primary"),
+    );
   }
 
   private reveal(scene: Scene, previous?: Scene): void {
     const { players, seats, mover, ending, news } = scene;
-    const latest = element("span", "for-readers", news.slice(previous?.news.length ?? 0).slice(-10).map((line) => `${line}. `).join(""));
+    const latest = element(
+      "span",
+      "for-readers",
+      news
+        .slice(previous?.news.length ?? 0)
+        .slice(-10)
+        .map((line) => `${line}. `)
+        .join(""),
+    );
     this.view.show(scene);
     byId("hint").ariaDisabled = String(mover === null);
-    if (mover === null) return this.announce(latest, element("strong", "", `${(ending ?? "").replace(/^the game/, "The game")}.`));
+    if (mover === null)
+      return this.announce(latest, element("strong", "", `${(ending ?? "").replace(/^the game/, "The game")}.`));
     const isAlone = seats.filter((seat) => seat === "person").length === 1;
-    this.announce(latest, disc(mover, players), isAlone ? `Your move, as ${plain(players[mover])}` : `${plain(players[mover])} to move`);
+    this.announce(
+      latest,
+      disc(mover, players),
+      isAlone ? `Your move, as ${plain(players[mover])}` : `${plain(players[mover])} to move`,
+    );
   }
 
   private announce(...parts: (Node | string)[]): void {
     const turn = byId("turn");
     const hadFocus = turn.contains(document.activeElement);
     turn.replaceChildren(...parts);
-    if (hadFocus) (turn.querySelector("button") ?? byId("moves").querySelector("button") ?? turn).focus({ preventScroll: true });
+    if (hadFocus)
+      (turn.querySelector("button") ?? byId("moves").querySelector("button") ?? turn).focus({ preventScroll: true });
   }
 
   /** The buttons of moves are made anew at each turn, so the focus waits on the line that says whose turn it is. */

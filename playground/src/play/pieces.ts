@@ -15,7 +15,9 @@ export function plain(name: string): string {
 
 /** If all the players are named after colours, each has their own. */
 function colourOf(player: number, players: string[]): string {
-  return players.every((name) => COLOURS.includes(name.toLowerCase())) ? `player-${players[player].toLowerCase()}` : `player-${player % PALETTE}`;
+  return players.every((name) => COLOURS.includes(name.toLowerCase()))
+    ? `player-${players[player].toLowerCase()}`
+    : `player-${player % PALETTE}`;
 }
 
 export function disc(player: number, players: string[]): HTMLElement {

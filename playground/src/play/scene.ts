@@ -35,15 +35,25 @@ export class SceneView {
   show(scene: Scene): void {
     const { boards, variables, notes, news, moves } = scene;
     const differences = ({ name, cells }: Board, number: number) =>
-      cells.flatMap((values, column) => values.flatMap((value, row) => (value === (this.scene?.boards[number]?.cells[column]?.[row] ?? value) ? [] : cellAt(name, column, row))));
+      cells.flatMap((values, column) =>
+        values.flatMap((value, row) =>
+          value === (this.scene?.boards[number]?.cells[column]?.[row] ?? value) ? [] : cellAt(name, column, row),
+        ),
+      );
     const changed = boards.flatMap(differences);
     if (changed.length > 0 || !this.scene) this.recent = new Set(changed);
     if (boards.length !== this.boards.length || !boards.every((board, number) => this.boards[number].fits(board))) {
-      this.boards = boards.map((board) => new BoardView(board, { click: (cell) => this.click(cell), point: (cell) => this.point(cell) }));
+      this.boards = boards.map(
+        (board) => new BoardView(board, { click: (cell) => this.click(cell), point: (cell) => this.point(cell) }),
+      );
       byId("boards").replaceChildren(...this.boards.map((board) => board.element));
     }
     [this.scene, this.gestures, this.hinted] = [scene, gesturesOf(moves, boards), []];
-    byId("variables").replaceChildren(...variables.map(({ name, value }) => element("div", "", element("dt", "", plain(name)), element("dd", "", value))));
+    byId("variables").replaceChildren(
+      ...variables.map(({ name, value }) =>
+        element("div", "", element("dt", "", plain(name)), element("dd", "", value)),
+      ),
+    );
     byId("notes").replaceChildren(...notes.map((note) => element("p", "remark", note)));
     byId("news").replaceChildren(...news.slice(-MOST_LINES).map((line) => element("li", "", line)));
     byId("find-move", "input").value = "";
@@ -74,14 +84,18 @@ export class SceneView {
     const undone = this.picked.indexOf(cell);
     if (undone >= 0 && !read(this.gestures, this.picked).next.has(cell)) return this.pick(this.picked.slice(0, undone));
     // A click that continues no move may begin another.
-    const clicked = [[...this.picked, cell], [cell]].find((cells) => read(this.gestures, cells.slice(0, -1)).next.has(cell)) ?? [];
+    const clicked =
+      [[...this.picked, cell], [cell]].find((cells) => read(this.gestures, cells.slice(0, -1)).next.has(cell)) ?? [];
     const { moves, isComplete } = read(this.gestures, clicked);
     if (isComplete) this.choose(moves[0]);
     else this.pick(clicked);
   }
 
   private point(cell: Cell | null): void {
-    const meant = cell === null || !read(this.gestures, this.picked).next.has(cell) ? undefined : read(this.gestures, [...this.picked, cell]);
+    const meant =
+      cell === null || !read(this.gestures, this.picked).next.has(cell)
+        ? undefined
+        : read(this.gestures, [...this.picked, cell]);
     const changes = meant?.isComplete ? this.scene?.moves[meant.moves[0]].changes : undefined;
     this.boards.forEach((board) => board.preview(new Set(changes?.map(cellOf))));
   }
@@ -108,12 +122,19 @@ export class SceneView {
   private showMoves(): void {
     const moves = this.scene?.moves ?? [];
     const onBoard = new Set(byId("list-all", "input").checked ? [] : this.gestures.map(({ move }) => move));
-    const listed = this.picked.length > 0 ? read(this.gestures, this.picked).moves : [...moves.keys()].filter((place) => !onBoard.has(place));
+    const listed =
+      this.picked.length > 0
+        ? read(this.gestures, this.picked).moves
+        : [...moves.keys()].filter((place) => !onBoard.has(place));
     const squeezed = (text: string) => text.replace(/\s/g, "").toLowerCase();
     const wanted = squeezed(byId("find-move", "input").value);
     const found = listed.filter((place) => squeezed(moves[place].label + moves[place].source).includes(wanted));
     const buttons = found.slice(0, MOST_BUTTONS).map((place) => {
-      const made = button(moves[place].label, () => this.choose(place), this.hinted.includes(place) ? "move hinted" : "move");
+      const made = button(
+        moves[place].label,
+        () => this.choose(place),
+        this.hinted.includes(place) ? "move hinted" : "move",
+      );
       made.title = moves[place].source;
       return made;
     });

@@ -28,18 +28,29 @@ async function readFiles(chosen: File[]): Promise<TextFile[]> {
     const topic = `file ${name}`;
     const complain = ({ text, place }: Diagnostic) => {
       const lines = text.split("\n").filter((line, number) => number === 0 || /^\s*=/.test(line));
-      notify(topic, (place ? `${name}, line ${place.line}: ` : "") + lines.map((line) => line.replace(/^\s*(=|error:|warning:) /, "")).join("; "));
+      notify(
+        topic,
+        (place ? `${name}, line ${place.line}: ` : "") +
+          lines.map((line) => line.replace(/^\s*(=|error:|warning:) /, "")).join("; "),
+      );
     };
     dismiss(topic);
     if (file.size > MOST_BYTES) {
-      notify(topic, `${name} is larger than the playground's limit of ${MOST_BYTES >> 20} MiB. The ludex command can open it.`);
+      notify(
+        topic,
+        `${name} is larger than the playground's limit of ${MOST_BYTES >> 20} MiB. The ludex command can open it.`,
+      );
       continue;
     }
     const buffer = await file.arrayBuffer().catch(() => notify(topic, `${name} could not be read. Is it a folder?`));
     if (!buffer) continue;
     const listen = (news: News) => news.event === "diagnostic" && complain(news.diagnostic);
-    const decode = () => decoder.edit("decode", { file: name, bytes: [...new Uint8Array(buffer)] }, { files: [], listen });
-    await attempt(async () => files.push({ name, text: withLineFeeds(await decode()) }), (failure) => complain(failure.diagnostics[0]));
+    const decode = () =>
+      decoder.edit("decode", { file: name, bytes: [...new Uint8Array(buffer)] }, { files: [], listen });
+    await attempt(
+      async () => files.push({ name, text: withLineFeeds(await decode()) }),
+      (failure) => complain(failure.diagnostics[0]),
+    );
   }
   return files;
 }
@@ -49,7 +60,8 @@ function joined(present: TextFile[], added: TextFile[]): TextFile[] {
   const all = [...present];
   for (const { name, text } of added) {
     let free = name;
-    for (let number = 2; all.some((file) => file.name === free); number++) free = `${stem(name)}-${number}${name.slice(stem(name).length)}`;
+    for (let number = 2; all.some((file) => file.name === free); number++)
+      free = `${stem(name)}-${number}${name.slice(stem(name).length)}`;
     all.push({ name: free, text });
   }
   return all;
@@ -60,7 +72,8 @@ export function setUpFiles(workspace: Workspace): void {
     const files = joined([], await readFiles(chosen));
     // The file to show is one that no other imports.
     const isImported = ({ name }: TextFile) => Number(files.some(({ text }) => text.includes(`import "${name}"`)));
-    if (files.length > 0) workspace.adopt(projectOf(files.toSorted((one, other) => isImported(one) - isImported(other))));
+    if (files.length > 0)
+      workspace.adopt(projectOf(files.toSorted((one, other) => isImported(one) - isImported(other))));
   }
 
   async function add(chosen: File[]): Promise<void> {
@@ -79,13 +92,19 @@ export function setUpFiles(workspace: Workspace): void {
     const { file, project } = workspace;
     const name = fileName(prompt("The file's new name:", file.name) || file.name);
     if (name === file.name) return;
-    if (project.files.some((other) => other.name === name)) notify("rename", `This game has a file called ${name} already.`);
-    else workspace.setFiles(project.files.map((other) => (other === file ? { name, text: file.text } : other)), name);
+    if (project.files.some((other) => other.name === name))
+      notify("rename", `This game has a file called ${name} already.`);
+    else
+      workspace.setFiles(
+        project.files.map((other) => (other === file ? { name, text: file.text } : other)),
+        name,
+      );
   }
 
   async function share(): Promise<void> {
     const fragment = await writeLink(workspace.project);
-    if (fragment === undefined) return notify("link", "This game is too large for a link. Download it, and send the file.");
+    if (fragment === undefined)
+      return notify("link", "This game is too large for a link. Download it, and send the file.");
     const field = byId("link", "input");
     field.value = new URL(fragment, location.href).href;
     byId("copied").textContent = "";

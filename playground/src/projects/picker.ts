@@ -43,7 +43,10 @@ export function setUpPicker(workspace: Workspace): void {
 
   /** Suggests the games that the text declares, with their parameters. The last is the one in use by default. */
   function suggestGames(): void {
-    const heads = Array.from(workspace.file.text.matchAll(/^(?:game|model) +([^{\n]{1,200}?) *\{/gm), ([, head]) => head);
+    const heads = Array.from(
+      workspace.file.text.matchAll(/^(?:game|model) +([^{\n]{1,200}?) *\{/gm),
+      ([, head]) => head,
+    );
     byId("games").replaceChildren(...heads.slice(-50).map((head) => new Option(head)));
     game.placeholder = heads.at(-1) ?? "";
   }

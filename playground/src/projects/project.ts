@@ -19,7 +19,8 @@ export interface Project {
 export class Unreadable extends Error {}
 
 export function checkFormat(format: unknown): void {
-  if (typeof format === "number" && format > FORMAT) throw new Unreadable("was made by a newer version of the playground");
+  if (typeof format === "number" && format > FORMAT)
+    throw new Unreadable("was made by a newer version of the playground");
   if (format !== FORMAT) throw new Unreadable("is damaged");
 }
 
@@ -34,15 +35,30 @@ export function readProject(json: unknown): Project {
     typeof file?.name === "string" && file.name === fileName(file.name) && typeof file.text === "string";
   if (!Array.isArray(files) || !files.every(isFile)) throw new Unreadable("is damaged");
   const names = new Set((files as TextFile[]).map(({ name }) => name));
-  if (names.size < files.length || typeof open !== "string" || !names.has(open) || typeof game !== "string" || typeof after !== "string") {
+  if (
+    names.size < files.length ||
+    typeof open !== "string" ||
+    !names.has(open) ||
+    typeof game !== "string" ||
+    typeof after !== "string"
+  ) {
     throw new Unreadable("is damaged");
   }
-  return { files: (files as TextFile[]).map(({ name, text }) => ({ name, text: withLineFeeds(text) })), open, game, after };
+  return {
+    files: (files as TextFile[]).map(({ name, text }) => ({ name, text: withLineFeeds(text) })),
+    open,
+    game,
+    after,
+  };
 }
 
 /** A name that Ludex takes for a file, and not for a folder, a library module or standard input. */
 export function fileName(wanted: string): string {
-  return wanted.trim().replace(/[\p{Cc}/\\:]/gu, "_").replace(/^(-|\.*)$/, "game.game").slice(-255);
+  return wanted
+    .trim()
+    .replace(/[\p{Cc}/\\:]/gu, "_")
+    .replace(/^(-|\.*)$/, "game.game")
+    .slice(-255);
 }
 
 /** The editor has only one kind of line end, and offsets must agree with it. */

@@ -43,7 +43,12 @@ export function readAll(): { entries: Entry[]; damaged: Damaged[] } {
     try {
       const json = JSON.parse(stored) as { format: unknown; example: unknown };
       checkFormat(json.format);
-      entries.push({ id, stored, project: readProject(json), example: typeof json.example === "string" ? json.example : undefined });
+      entries.push({
+        id,
+        stored,
+        project: readProject(json),
+        example: typeof json.example === "string" ? json.example : undefined,
+      });
     } catch (thrown) {
       damaged.push({ id, stored, cause: thrown instanceof Unreadable ? thrown.message : "is damaged" });
     }
@@ -70,10 +75,20 @@ export function remove(id: string): void {
 
 /** The id of the entry or example that this tab had open, or else any tab. */
 export function lastOpened(): string | undefined {
-  const json = unlessForbidden(() => JSON.parse(sessionStorage.getItem(CURRENT) ?? localStorage.getItem(CURRENT) ?? "") as { format?: unknown; id?: unknown } | null);
+  const json = unlessForbidden(
+    () =>
+      JSON.parse(sessionStorage.getItem(CURRENT) ?? localStorage.getItem(CURRENT) ?? "") as {
+        format?: unknown;
+        id?: unknown;
+      } | null,
+  );
   return json?.format === FORMAT && typeof json.id === "string" ? json.id : undefined;
 }
 
 export function setLastOpened(id: string): void {
-  unlessForbidden(() => [sessionStorage, localStorage].forEach((storage) => storage.setItem(CURRENT, JSON.stringify({ format: FORMAT, id }))));
+  unlessForbidden(() =>
+    [sessionStorage, localStorage].forEach((storage) =>
+      storage.setItem(CURRENT, JSON.stringify({ format: FORMAT, id })),
+    ),
+  );
 }

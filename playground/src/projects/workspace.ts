@@ -74,7 +74,8 @@ export class Workspace {
 
   /** Opens the user's latest version of an example, or else the example, and starts it there. That changes no text. */
   visit(example: string, game: string, after: string): void {
-    if (this.entry.example !== example) this.open(this.own().findLast((entry) => entry.example === example)?.id ?? example);
+    if (this.entry.example !== example)
+      this.open(this.own().findLast((entry) => entry.example === example)?.id ?? example);
     if (this.project.game === game && this.project.after === after) return;
     this.entry.project = { ...this.project, game, after };
     this.announce("start");
@@ -82,13 +83,18 @@ export class Workspace {
 
   /** Makes a project the user's own, unless they have the very same one already, and opens it. */
   adopt(project: Project): void {
-    const entry = this.own().find((entry) => JSON.stringify(entry.project) === JSON.stringify(project)) ?? { id: storage.newId(), project };
+    const entry = this.own().find((entry) => JSON.stringify(entry.project) === JSON.stringify(project)) ?? {
+      id: storage.newId(),
+      project,
+    };
     this.save(entry);
     this.show(entry, false);
   }
 
   setText(text: string): void {
-    this.change("text", { files: this.project.files.map((file) => (file === this.file ? { name: file.name, text } : file)) });
+    this.change("text", {
+      files: this.project.files.map((file) => (file === this.file ? { name: file.name, text } : file)),
+    });
   }
 
   setStart(game: string, after: string): void {
@@ -137,7 +143,11 @@ export class Workspace {
     } else if (!this.unsaved.has(entry)) {
       this.unsaved.add(entry);
       const rescue = button("Download", () => entry.project.files.forEach(download));
-      notify("storage", `${entry.project.open} is not being saved, because the browser's storage is full or turned off.`, rescue);
+      notify(
+        "storage",
+        `${entry.project.open} is not being saved, because the browser's storage is full or turned off.`,
+        rescue,
+      );
     }
   }
 
