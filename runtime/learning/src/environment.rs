@@ -207,7 +207,8 @@ impl Environment {
     }
 }
 
-/// A game that can do without its list reports the fault of a rule only when a play comes to it.
+/// A game that can do without its list reports the fault of a rule only when a play comes to it. A limit
+/// that the list meets, other than those of the session, means that the game is too large to list.
 fn take_census(description: &Description, limits: &Limits) -> Result<Option<Census>> {
     let is_needed = description.moves.is_err();
     if !is_needed && description.record.is_some() {
@@ -216,7 +217,7 @@ fn take_census(description: &Description, limits: &Limits) -> Result<Option<Cens
     }
     let work = if is_needed { LONG_CENSUS } else { SHORT_CENSUS };
     match Census::take(&*description.game, &description.start, work, limits) {
-        Err(_) if !is_needed => limits.check().map(|()| None),
+        Err(error) if !is_needed || !error.is_fault() => limits.check().map(|()| None),
         census => census,
     }
 }

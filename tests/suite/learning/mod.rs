@@ -164,6 +164,7 @@ fn a_game_that_cannot_be_served_is_refused_by_name() {
         ("var x: bool = false; move m { x = not x }; win(p) when always(x)", false, "`win` judges whole plays"),
         ("var x: bool = false; chance move m when not x { x = true }", false, "no player has a move in `G`"),
         ("var x: array[2000, 2000] of bool = false; move m", true, "`x` takes an observation past the limit"),
+        ("var x: set of 0..52 = []; move m(s: set of 0..52) { x = s }", true, "`m` takes the game past the limit"),
         ("var x: array[900, 900] of player? = none; move m", true, "`x` takes an observation past the limit"),
         (
             "var x: bool? = none; secret chance move toss(b: bool) when x == none { x = b }; move m; move n when x; \
