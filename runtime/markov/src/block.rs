@@ -69,13 +69,13 @@ impl Block {
         if skeleton.stops.len() == skeleton.len() {
             return WayOut { policy, depth: 0 };
         }
-        let sources = skeleton.sources(|_| true);
+        let sources = std::cell::LazyCell::new(|| skeleton.sources(|_| true));
         // A node is drawn in once enough of its actions lead out, or to a node that was drawn in before it.
         let wanted = |node| if hostile(node) { skeleton.actions(node).len() as u32 } else { 1 };
         let mut missing: Vec<_> = skeleton.nodes().map(wanted).collect();
         let mut leads_out = vec![false; skeleton.stops.len()];
         let mut is_settled = vec![false; skeleton.len()];
-        let (mut next, mut depth) = (Vec::new(), 0);
+        let (mut next, mut depth, mut far) = (Vec::new(), 0, skeleton.len());
         for pass in 0..3 {
             let mut count = |node: Node, action: usize, is_forced: bool, next: &mut Vec<_>| {
                 let missing = &mut missing[node as usize];
@@ -95,7 +95,7 @@ impl Block {
                 skeleton.actions(node).filter(is_seed).for_each(|action| count(node, action, pass == 2, &mut next));
             }
             while !next.is_empty() {
-                depth += 1;
+                (depth, far) = (depth + 1, far - next.len());
                 for node in std::mem::take(&mut next) {
                     let progress = |action: usize| {
                         let inward = skeleton.edges(action).iter().filter(|edge| is_settled[edge.target as usize]);
@@ -105,7 +105,9 @@ impl Block {
                     let rated = skeleton.actions(node).rev().map(|action| (action as u32, progress(action)));
                     policy[node as usize] = rated.max_by(|a, b| a.1.total_cmp(&b.1)).expect("it has an action").0;
                     is_settled[node as usize] = true;
-                    sources.of(node).for_each(|(source, action)| count(source, action, pass == 2, &mut next));
+                    if far > 0 {
+                        sources.of(node).for_each(|(source, action)| count(source, action, pass == 2, &mut next));
+                    }
                 }
             }
         }

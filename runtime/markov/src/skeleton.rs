@@ -101,8 +101,11 @@ impl Skeleton {
         actions: impl Fn(Node) -> A,
     ) -> Result<Components> {
         let mut graph = Adjacency::default();
+        // A node's actions mostly share their targets, and each is listed once.
+        let mut last_source = vec![NONE; self.len()];
         for node in self.nodes() {
-            graph.push(actions(node).into_iter().flat_map(|action| self.targets(action)))?;
+            let targets = actions(node).into_iter().flat_map(|action| self.targets(action));
+            graph.push(targets.filter(|to| std::mem::replace(&mut last_source[*to as usize], node) != node))?;
         }
         Components::of(&graph, limits)
     }

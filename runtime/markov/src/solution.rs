@@ -117,7 +117,7 @@ fn solve_once(process: &Process, request: Request, limits: &Limits) -> Result<Re
     };
     let width = |estimate: &Estimate| request.most(process, |node| estimate.width(node));
     let gap = request.gap.filter(|_| objective.is_opposed() && skeleton.len() > SMALL_PROCESS);
-    let mut tolerance = gap.unwrap_or(0.0) * FIRST_TOLERANCE.max(floats.least_stop() / 8.0);
+    let mut tolerance = gap.unwrap_or(0.0) * FIRST_TOLERANCE.max(floats.least_stop() / 4.0);
     let mut estimate = floats.estimate(tolerance, None)?;
     // Plays may be longer than the tolerance allowed for. It is cut by what the bounds missed, and then to nothing.
     for share in [0.25, 0.0] {

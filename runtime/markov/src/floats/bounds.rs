@@ -18,7 +18,7 @@ use crate::skeleton::{Edge, NONE, Node, Skeleton};
 /// Covers results that are too small for floats to keep their precision.
 const TINY: f64 = 1e-290;
 /// Margins that need no solving are good enough if they are below so many times the errors.
-const MOST_SIMPLE_MARGIN: f64 = 2e3;
+const MOST_SIMPLE_MARGIN: f64 = 4e3;
 /// How many sweeps may raise margins that nearly pass the test.
 const MOST_REPAIRS: usize = 4;
 

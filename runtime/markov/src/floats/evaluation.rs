@@ -12,8 +12,8 @@ const FEW_NODES: usize = 24;
 /// The operations for each term, and the most in all, that elimination may take where iteration has failed.
 const ELIMINATION_WORK: usize = 1000;
 const MOST_ELIMINATION_WORK: usize = 1 << 27;
-/// After so many rough evaluations in a row have fallen short, the next tries every way.
-const MOST_SHORTFALLS: usize = 3;
+/// Any other block with more nodes than this would spend all that work, and much memory, in vain.
+const LARGE_BLOCK: usize = 1 << 17;
 /// The order of the rows follows the edges that have at least this share of their action's greatest weight.
 const LIKELY: f64 = 0.3;
 /// The rows are ordered again when one node in so many has switched, and less often if it was in vain.
@@ -43,9 +43,11 @@ pub(super) struct Evaluator {
     pub switches: usize,
     order_lasts: usize,
     preconditioner: Preconditioner,
+    /// How many rough evaluations in a row have fallen short, and how many may before the next tries every way.
     shortfalls: usize,
+    patience: usize,
     eliminates: bool,
-    /// False once elimination has run out of work.
+    /// False if elimination has run out of work, or would.
     may_eliminate: bool,
 }
 
@@ -54,6 +56,7 @@ impl Evaluator {
         let paying = rewards.iter().zip(&skeleton.stops).filter(|(reward, _)| **reward != 0.0);
         let range = paying
             .fold((0.0, 0.0), |(least, most), (own, stop)| (f64::min(least, own / stop), f64::max(most, own / stop)));
+        let is_banded = skeleton.is_banded();
         Evaluator {
             range,
             order: Vec::new(),
@@ -61,8 +64,9 @@ impl Evaluator {
             order_lasts: 0,
             preconditioner: Preconditioner::default(),
             shortfalls: 0,
-            eliminates: skeleton.len() <= FEW_NODES || skeleton.is_banded(),
-            may_eliminate: true,
+            patience: 3,
+            eliminates: skeleton.len() <= FEW_NODES || is_banded,
+            may_eliminate: skeleton.len() <= LARGE_BLOCK || is_banded,
         }
     }
 }
@@ -112,15 +116,16 @@ impl Iteration<'_> {
         // A policy that is still changing may linger absurdly long somewhere. The next sweep mends that sooner than any
         // method could solve its equations.
         let effort = match precision {
-            Precision::Rough if evaluator.shortfalls < MOST_SHORTFALLS => Effort::Slight,
-            _ if evaluator.may_eliminate => Effort::Fair,
-            _ => Effort::Utmost,
+            Precision::Rough if evaluator.shortfalls < evaluator.patience => Effort::Slight,
+            Precision::Fine if !evaluator.may_eliminate => Effort::Utmost,
+            _ => Effort::Fair,
         };
         let share = precision.share();
         let mut krylov = Krylov::new(system, evaluator.preconditioner, limits)?;
-        let mut is_sound = krylov.solve(&mut change, (share * largest).max(tolerance / 4.0), effort, limits)?;
+        let mut is_sound = krylov.solve(&mut change, (share * largest).max(tolerance / 2.0), effort, limits)?;
         evaluator.preconditioner = if is_sound { krylov.preconditioner } else { Preconditioner::Local };
         evaluator.shortfalls = if is_sound || effort != Effort::Slight { 0 } else { evaluator.shortfalls + 1 };
+        evaluator.patience += if is_sound || effort == Effort::Slight { 0 } else { evaluator.patience.min(100) };
         let (least, most) = evaluator.range;
         for (node, change) in evaluator.order.iter().zip(change) {
             let value = &mut self.values[*node as usize];

@@ -17,8 +17,10 @@ const WIDEST: usize = 256;
 const NARROWEST: usize = 6;
 /// In a shallower block, the wave would be little more than plain value iteration.
 pub(super) const LEAST_DEPTH: usize = 100;
-/// The wave is given up when so many sweeps leave a layer's residual above this share of the largest that it has had.
-const TOO_SLOW: (usize, f64) = (64, 1e-2);
+/// A layer is slow if it must leave with a residual above this share of the largest that it has had.
+const SLOW: f64 = 1e-4;
+/// After so many slow layers, the rest get only a first guess at their values.
+const MOST_SLOW: usize = 16;
 
 /// Nodes that came in together, with the equations of their actions side by side.
 #[derive(Default)]
@@ -79,7 +81,7 @@ impl Iteration<'_> {
         // Values are ranked as they look to the side that chooses most.
         let choosers = skeleton.nodes().filter(|node| skeleton.actions(*node).len() > 1);
         let sign = if choosers.map(|node| i64::from(self.signs[node as usize])).sum::<i64>() < 0 { -1.0 } else { 1.0 };
-        let mut window = VecDeque::new();
+        let (mut window, mut slow) = (VecDeque::new(), 0);
         while !(frontier.is_empty() && window.is_empty()) {
             limits.check()?;
             let nodes = self.admit(&mut frontier, &mut places, sign);
@@ -99,17 +101,17 @@ impl Iteration<'_> {
                 }
                 layer.sweep(&mut self.values);
             }
-            let is_slow =
-                |it: &Layer| it.sweeps == TOO_SLOW.0 && it.residual > tolerance.max(TOO_SLOW.1 * it.largest_residual);
-            if window.iter().any(is_slow) {
-                break;
+            if window.len() > WIDEST {
+                let oldest = window.pop_front().expect("the window is not empty");
+                slow += usize::from(oldest.residual > tolerance.max(SLOW * oldest.largest_residual));
             }
-            if window.len() >= WIDEST {
-                window.pop_front();
+            if slow > MOST_SLOW {
+                window.drain(..window.len().saturating_sub(NARROWEST));
             }
             while is_last || window.len() > NARROWEST {
                 let Some(oldest) = window.front_mut().filter(|it| it.residual <= tolerance / 16.0) else { break };
-                if self.choose(oldest, tolerance) {
+                let waits = oldest.terms.iter().any(|(target, _)| places[*target as usize] != Place::Entered);
+                if waits && !is_last || self.choose(oldest, tolerance) {
                     break;
                 }
                 window.pop_front();
@@ -118,7 +120,8 @@ impl Iteration<'_> {
         self.find_recurrence(Some(&before), tolerance, limits)
     }
 
-    /// Takes the better half out of the frontier, and gives those nodes their first actions and values.
+    /// Takes the better half out of the frontier, and gives those nodes their first actions and values. A smaller share
+    /// would let thin fingers of hopeful guesses run far ahead.
     fn admit(&mut self, frontier: &mut Vec<Node>, places: &mut [Place], sign: f64) -> Vec<Node> {
         if frontier.is_empty() {
             return Vec::new();

@@ -3,12 +3,15 @@
 //! | Module | Gives |
 //! |---|---|
 //! | `elimination` | A direct solution, in floats or fractions |
-//! | `krylov` | An approximate one, where elimination would fill the rows |
+//! | `krylov` | An approximate one, where elimination would fill the rows, with the help of `incomplete` and `aggregation` |
 //! | `lifting` | An exact one, digit by digit from either of those in floats |
 
+mod aggregation;
 mod elimination;
+mod incomplete;
 mod krylov;
 mod lifting;
+mod vectors;
 
 pub(crate) use elimination::Factors;
 pub(crate) use krylov::{Effort, Krylov, Preconditioner};
