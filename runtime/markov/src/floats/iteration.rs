@@ -233,7 +233,8 @@ impl<'a> Iteration<'a> {
             let slack = 16.0 * (tolerance + self.noise(node));
             if f64::from(sign) * self.values[node as usize] < -slack && !self.recurs(node) {
                 let is_open = |action: &usize| match is_own(node) || sign > 0 {
-                    true => self.advantage(node, *action).abs() <= slack,
+                    // Values that should be equal differ by the errors of all the steps between them.
+                    true => self.advantage(node, *action).abs() <= slack * skeleton.len() as f64,
                     false => *action == self.policy[node as usize] as usize,
                 };
                 let is_idle = |action: &usize| skeleton.is_closed(*action) && self.rewards[*action] == 0.0;
