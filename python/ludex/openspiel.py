@@ -32,20 +32,22 @@ __all__ = ["Game", "Observer", "State", "load"]
 
 # A `horizon` or a `recall` that is left to the game. OpenSpiel's parameters cannot be None.
 _DEFAULT = -1
-_PARAMETERS = {"source": "", "recipe": "", "horizon": _DEFAULT, "recall": _DEFAULT}
+_PARAMETERS = {"source": "", "recipe": "", "horizon": _DEFAULT, "recall": _DEFAULT, "zero_sum": False}
 # Serialised games hold a recipe, so its first letters give the version of its format.
 _VERSION = "v1_"
 
 
-def load(game: _game.Game, *, horizon: int | None = None, recall: int | None = None) -> Game:
+def load(game: _game.Game, *, horizon: int | None = None, recall: int | None = None, zero_sum: bool = False) -> Game:
     """The game as a `pyspiel.Game`, from its current position on.
 
     A play is cut off after `horizon` steps, and in a game with secret moves a tensor shows the latest `recall`.
+    `zero_sum` says that the game is so, where Ludex cannot prove it. A play that shows otherwise raises `ludex.Error`.
     """
     environment = Environment(game, horizon, recall)
-    key = (_write(game._recipe), *(_DEFAULT if bound is None else int(bound) for bound in (horizon, recall)))
+    steps, rows = (_DEFAULT if bound is None else int(bound) for bound in (horizon, recall))
+    key = (_write(game._recipe), steps, rows)
     _environments[key] = environment
-    return Game(dict(zip(("recipe", "horizon", "recall"), key, strict=True)))
+    return _game_of(*key, bool(zero_sum))
 
 
 def _write(recipe: Recipe) -> str:
@@ -114,7 +116,8 @@ class Game(pyspiel.Game):  # type: ignore[misc]
         native = environment.native
         self._outcomes = native.outcomes()
         self.shapes = dict(environment.shapes)
-        (low, high), total = native.bounds(), native.constant_sum()
+        self._claims_zero_sum = bool(params["zero_sum"])
+        (low, high), total = native.bounds(), 0.0 if self._claims_zero_sum else native.constant_sum()
         game_type = _game_type(
             environment.name,
             simultaneous=native.is_simultaneous(),
@@ -133,7 +136,7 @@ class Game(pyspiel.Game):  # type: ignore[misc]
             utility_sum=total,
             max_game_length=native.horizon(),
         )
-        chosen = {name: params[name] for name in ("horizon", "recall") if params[name] != _DEFAULT}
+        chosen = {name: params[name] for name in ("horizon", "recall", "zero_sum") if params[name] != _PARAMETERS[name]}
         super().__init__(game_type, info, {"recipe": recipe, **chosen})
 
     def new_initial_state(self) -> State:
@@ -155,12 +158,12 @@ class Game(pyspiel.Game):  # type: ignore[misc]
         return Observer(self._environment, remembers=kind is not None and kind.perfect_recall)
 
     def __reduce__(self) -> Reduced:
-        return reduced("openspiel game", *self._key)
+        return reduced("openspiel game", *self._key, self._claims_zero_sum)
 
 
 @restores("openspiel game")
-def _restore_game(recipe: str, horizon: int, recall: int) -> Game:
-    return Game({"recipe": recipe, "horizon": horizon, "recall": recall})
+def _game_of(recipe: str, horizon: int, recall: int, zero_sum: bool) -> Game:
+    return Game({"recipe": recipe, "horizon": horizon, "recall": recall, "zero_sum": zero_sum})
 
 
 @restores("openspiel play")
@@ -197,6 +200,7 @@ class State(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self._play = _Play(game._key)
+        self._claims_zero_sum = game._claims_zero_sum
 
     def current_player(self) -> int:
         match self._play.episode.movers():
@@ -218,7 +222,10 @@ class State(pyspiel.State):  # type: ignore[misc]
         return self._play.episode.outcomes()
 
     def returns(self) -> list[float]:
-        return self._play.episode.returns()
+        returns = self._play.episode.returns()
+        if self._claims_zero_sum and self.is_terminal() and abs(sum(returns)) > 1e-9 * max(1, *map(abs, returns)):
+            raise Error(f"the game was loaded with `zero_sum`, but a play is worth {returns}: {self}")
+        return returns
 
     def rewards(self) -> list[float]:
         return [now - before for now, before in zip(self.returns(), self._play.before, strict=True)]

@@ -10,7 +10,7 @@ import numpy
 import pyspiel
 import pytest
 from open_spiel.python import observation, policy, rl_environment
-from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, mcts
+from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, mcts, minimax
 
 import ludex
 import ludex.openspiel
@@ -76,6 +76,16 @@ def test_search_finds_the_win_from_the_position_that_the_game_is_at() -> None:
     bot = mcts.MCTSBot(game, 2, 30, mcts.RandomRolloutEvaluator(1, random), random_state=random)
     state = game.new_initial_state()
     assert state.action_to_string(bot.step(state)) == "drop(2)"
+
+
+def test_a_game_may_be_said_to_be_zero_sum_until_a_play_refutes_it() -> None:
+    go = ludex.openspiel.load(ludex.load("std:go", game="Go(1, 1)"), zero_sum=True)
+    pyspiel.random_sim_test(go, num_sims=1, serialize=True, verbose=False)
+    assert minimax.alpha_beta_search(pickle.loads(pickle.dumps(go)))[0] == -1
+    state = ludex.openspiel.load(learners.odd("Dilemma"), zero_sum=True).new_initial_state()
+    state.apply_actions([0, 0])
+    with pytest.raises(ludex.Error, match=r"worth \[3.0, 3.0\]"):
+        state.returns()
 
 
 def test_observers_have_named_parts_and_show_no_secret() -> None:

@@ -1,6 +1,7 @@
 //! The loop that summarises a batch of states, and lists their legal actions or successors.
 
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_frontend::Variable;
 use ludex_game::{Result, Scoring, StepSummary};
 use ludex_optimise::{Operator, Plan};
 
@@ -102,16 +103,9 @@ pub fn emit_survey<'a>(
     mut visit: impl FnMut(&mut MaskEmitter<'a, '_>, Visit<'_, 'a>),
 ) {
     let plan = emitter.plan;
-    let [states, summaries] = [0, 2].map(|index| emitter.variable(parameters[index]));
-    let done = emitter.zeros(1)[0];
-    let (next_state, finish_state, leave) = (emitter.block(), emitter.block(), emitter.block());
-
-    emitter.enter(next_state);
-    let so_far = emitter.builder.use_var(done);
-    let left = emitter.binary(Operator::Xor, so_far, parameters[1]);
-    emitter.branch(left, true, leave);
-    let address = emitter.advance(states, 8 * plan.state_words as i64);
-    let start = StateValues::new(emitter.load(address, plan.state_words));
+    let summaries = emitter.variable(parameters[2]);
+    let states = StateLoop::open(emitter, parameters);
+    let StateLoop { index, ref start, finish_state, leave, .. } = states;
     emitter.in_each_variant(start.clone(), leave, |emitter, player, mut frame| {
         let variant = &plan.variants[player];
         let ends = emitter.ends();
@@ -123,7 +117,7 @@ pub fn emit_survey<'a>(
             let players = emitter.constant(u64::from(!legal.group.is_chance) << player);
             emitter.append(summaries, &[steps, players]);
             emitter.for_each_action(&legal.masks, |emitter, chosen, next| {
-                visit(emitter, Visit { index: so_far, legal: &legal, chosen, leave });
+                visit(emitter, Visit { index, legal: &legal, chosen, leave });
                 emitter.jump(next);
             });
             emitter.jump(finish_state);
@@ -133,12 +127,44 @@ pub fn emit_survey<'a>(
         emitter.append(summaries, &[zero, if scoring == Scoring::Winners { winners } else { zero }]);
         emitter.jump(finish_state);
     });
+    states.close(emitter);
+}
 
-    emitter.builder.switch_to_block(finish_state);
-    emitter.advance(done, 1);
-    emitter.jump(next_state);
+/// A function whose first parameters are some states and their number, and which gives how many of them it did.
+pub struct StateLoop {
+    /// How many states come before the present one, where that lies, and its words.
+    pub index: Value,
+    pub address: Value,
+    pub start: StateValues,
+    /// Goes on to the next state.
+    pub finish_state: Block,
+    /// Returns, with the present state not done.
+    pub leave: Block,
+    next_state: Block,
+    done: Variable,
+}
 
-    emitter.builder.switch_to_block(leave);
-    let done = emitter.builder.use_var(done);
-    emitter.builder.ins().return_(&[done]);
+impl StateLoop {
+    /// What is emitted next runs for each state, and must jump to `finish_state` or `leave`.
+    pub fn open(emitter: &mut MaskEmitter, parameters: &[Value]) -> StateLoop {
+        let (states, done) = (emitter.variable(parameters[0]), emitter.zeros(1)[0]);
+        let (next_state, finish_state, leave) = (emitter.block(), emitter.block(), emitter.block());
+        emitter.enter(next_state);
+        let index = emitter.builder.use_var(done);
+        let left = emitter.binary(Operator::Xor, index, parameters[1]);
+        emitter.branch(left, true, leave);
+        let address = emitter.advance(states, 8 * emitter.plan.state_words as i64);
+        let start = StateValues::new(emitter.load(address, emitter.plan.state_words));
+        StateLoop { index, address, start, finish_state, leave, next_state, done }
+    }
+
+    pub fn close(self, emitter: &mut MaskEmitter) {
+        emitter.builder.switch_to_block(self.finish_state);
+        emitter.advance(self.done, 1);
+        emitter.jump(self.next_state);
+
+        emitter.builder.switch_to_block(self.leave);
+        let done = emitter.builder.use_var(self.done);
+        emitter.builder.ins().return_(&[done]);
+    }
 }

@@ -10,8 +10,8 @@ use ludex_optimise::{Operator, Plan};
 use rustc_hash::FxHashMap;
 
 use super::MaskedGame;
-use super::emitter::{MaskEmitter, StateValues};
-use super::expand::{Visit, emit_survey};
+use super::emitter::MaskEmitter;
+use super::expand::{StateLoop, Visit, emit_survey};
 use crate::module::{Capture, Entry};
 
 /// An action's offer is its place in [`Plan::rows`] plus this.
@@ -19,8 +19,8 @@ const FIRST_ROW: u64 = 2;
 
 /// Takes the states, their number, and where to write summaries and offers. Gives how many states it did.
 type Survey = unsafe extern "C" fn(*const u64, u64, *mut StepSummary, *mut Offer) -> u64;
-/// Takes the states, the offer of each one's step, and their number. Gives how many states it did.
-type Apply = unsafe extern "C" fn(*mut u64, *const Offer, u64) -> u64;
+/// Takes the states, their number, and the offer of each one's step. Gives how many states it did.
+type Apply = unsafe extern "C" fn(*mut u64, u64, *const Offer) -> u64;
 
 struct Stepper {
     survey: Entry<Survey>,
@@ -54,7 +54,7 @@ impl BulkSteps for Stepper {
         let count = offers.len().min(states.len() / self.words) as u64;
         // SAFETY: the code reads so many offers, and reads and writes so many states. It indexes a group's tables only
         // with a row that lies in the group.
-        unsafe { self.apply.call(|function| function(states.as_mut_ptr(), offers.as_ptr(), count)) as usize }
+        unsafe { self.apply.call(|function| function(states.as_mut_ptr(), count, offers.as_ptr())) as usize }
     }
 }
 
@@ -80,16 +80,8 @@ fn emit_offers(emitter: &mut MaskEmitter, parameters: &[Value], actions: &[Move]
 
 fn emit_steps(emitter: &mut MaskEmitter, parameters: &[Value]) {
     let plan: &Plan = emitter.plan;
-    let [states, offers] = [0, 1].map(|index| emitter.variable(parameters[index]));
-    let done = emitter.zeros(1)[0];
-    let (next_state, leave) = (emitter.block(), emitter.block());
-
-    emitter.enter(next_state);
-    let so_far = emitter.builder.use_var(done);
-    let left = emitter.binary(Operator::Xor, so_far, parameters[2]);
-    emitter.branch(left, true, leave);
-    let address = emitter.advance(states, 8 * plan.state_words as i64);
-    let frame = StateValues::new(emitter.load(address, plan.state_words));
+    let offers = emitter.variable(parameters[2]);
+    let states = StateLoop::open(emitter, parameters);
     let offer = emitter.advance(offers, size_of::<Offer>() as i64);
     let offer = emitter.builder.ins().uload16(I64, MemFlagsData::trusted(), offer, 0);
     let groups = plan.variants.iter().flat_map(|variant| &variant.groups);
@@ -103,13 +95,11 @@ fn emit_steps(emitter: &mut MaskEmitter, parameters: &[Value]) {
         let bit = emitter.builder.ins().ishl(one, own_row);
         let first_row = emitter.shift(mask, -6);
         let chosen = emitter.chosen(bit, bit, first_row);
-        let after = emitter.apply(&frame, group, chosen, leave);
-        emitter.store(address, &after.state);
-        emitter.advance(done, 1);
-        emitter.jump(next_state);
+        let after = emitter.apply(&states.start, group, chosen, states.leave);
+        emitter.store(states.address, &after.state);
+        emitter.jump(states.finish_state);
         emitter.builder.switch_to_block(otherwise);
     }
-    emitter.enter(leave);
-    let done = emitter.builder.use_var(done);
-    emitter.builder.ins().return_(&[done]);
+    emitter.jump(states.leave);
+    states.close(emitter);
 }
