@@ -219,7 +219,7 @@ impl Session {
 
     /// The current position, from which to step through the game. Fails if there are several, or in a model.
     pub fn position(&mut self) -> Result<Position, Error> {
-        let place = self.call(|inner| inner.in_use()?.position())?;
+        let place = self.call(ludex_session::Session::position)?;
         let game = Arc::downgrade(&place.game);
         self.numbered.retain(|(known, _)| known.strong_count() > 0);
         let known = self.numbered.iter().find(|(known, _)| known.ptr_eq(&game)).map(|(_, number)| *number);

@@ -120,8 +120,6 @@ impl Game {
     fn position(&self, call: &Bound<'_, PyAny>) -> PyResult<Position> {
         let runner = self.runner.clone();
         self.run_repl(call, |repl| {
-            // The first expression replaces a parity game's table by rules, and the position must belong to those.
-            repl.session().evaluate("true")?;
             Ok(Position { inner: repl.session().position()?, game: Arc::new(Game::at(runner, repl)) })
         })
     }

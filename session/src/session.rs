@@ -8,7 +8,7 @@ use ludex_game::{Game, Limits};
 use ludex_grammar::ast::{self, ItemKind};
 
 use crate::context::Context;
-use crate::in_use::GameInUse;
+use crate::in_use::{GameInUse, GamePosition};
 use crate::journal::Journal;
 use crate::parity::ParityGames;
 use crate::workspace::Workspace;
@@ -220,6 +220,12 @@ impl Session {
     pub(crate) fn adopt_definitions(&mut self, expression: &str) -> Outcome<()> {
         let items = self.workspace.definitions_for(expression);
         if items.is_empty() { Ok(()) } else { self.perform(ast::File { items }) }
+    }
+
+    /// The current position, for a caller who may bring a later one back and ask about it.
+    pub fn position(&mut self) -> Outcome<GamePosition> {
+        self.give_parity_game_its_names()?;
+        self.in_use()?.position()
     }
 
     /// Makes a position current, provided that `game` is the one in use, and says whether it is.

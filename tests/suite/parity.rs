@@ -29,3 +29,12 @@ fn what_covers_every_vertex_is_refused_after_a_move() {
     piped("solve - --after 'go(1)'", file).fails(2, &["taken whole"]);
     assert_eq!(piped("eval - vertex --after 'go(1)'", file).succeeds(), "1\n");
 }
+
+#[test]
+fn a_position_that_was_taken_before_any_question_can_be_asked_about() {
+    let mut session = ludex::Session::open(crate::support::root().join("examples/logic/request.pg")).unwrap();
+    let mut position = session.position().unwrap();
+    position.play(position.moves()[1]).unwrap();
+    session.go_to(&position).unwrap();
+    assert_eq!(session.evaluate("vertex").unwrap(), "1");
+}
