@@ -9,7 +9,7 @@ const MOST_ROUNDS: usize = 500;
 /// Both sides change their actions at once until the residual has not fallen for so many rounds. From then on the
 /// maximiser waits for the minimiser's best reply, which is slower but cannot go round in a circle.
 const PATIENCE: usize = 12;
-/// With more nodes than this, it pays to show progress, to start threads, and to sweep several times in a round.
+/// With more nodes than this, it pays to show progress, and to sweep several times in a round.
 pub(super) const MANY_NODES: usize = 10_000;
 /// What earning for ever is taken to be worth, over the largest reward of a closed action.
 const VAST: f64 = 1e12;

@@ -7,8 +7,8 @@ mod evaluation;
 mod iteration;
 mod wave;
 
-use iteration::{Iteration, MANY_NODES};
-use ludex_game::graph::{Components, Workers};
+use iteration::Iteration;
+use ludex_game::graph::Components;
 use ludex_game::{Limits, Result};
 
 use crate::block::{Block, WayOut};
@@ -147,12 +147,8 @@ impl<'a> FloatGame<'a> {
                 values[*member as usize] = iteration.values[place];
             }
         }
-        let mut sides = [(1, Vec::new()), (-1, Vec::new())];
-        Workers::new(self.limits).each(skeleton.len() > MANY_NODES, &mut sides, |(side, bounds)| {
-            self.bound(*side, &policy, &values, tolerance).map(|found| *bounds = found)
-        })?;
-        let [(_, upper), (_, mut lower)] = sides;
-        lower.iter_mut().for_each(|bound| *bound = -*bound);
+        let upper = self.bound(1, &policy, &values, tolerance)?;
+        let lower = self.bound(-1, &policy, &values, tolerance)?.into_iter().map(|bound| -bound).collect();
         Ok(Estimate { policy, values, lower, upper })
     }
 

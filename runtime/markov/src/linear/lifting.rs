@@ -14,9 +14,11 @@ use super::{Effort, Factors, Krylov, Preconditioner, System};
 const ROW_BITS: usize = 62;
 /// With fewer bits to a digit, floats have told next to nothing.
 const LEAST_DIGIT: usize = 6;
-/// The operations that elimination in floats may take, for each term of the system.
-const ELIMINATION_WORK: usize = 2000;
+/// The operations that elimination in floats may take, for each term of a system that is not too large. It
+/// pays to be generous, since the factors serve for thousands of digits.
+const ELIMINATION_WORK: usize = 8000;
 const MOST_ELIMINATION_WORK: usize = 1 << 29;
+const LARGE_SYSTEM: usize = 1 << 18;
 /// The operations and the bytes that an exact solution may be expected to take.
 const MOST_WORK: u64 = 1 << 36;
 const MOST_BYTES: usize = 1 << 31;
@@ -73,11 +75,11 @@ impl<'a> Lifting<'a> {
             i64::try_from(number.numerator() * scales[row] / number.denominator()).expect("a weight is at most 1")
         });
         let floats = integers.map(|row, number| *number as f64 / scales[row] as f64);
-        let budget = floats.size().saturating_mul(ELIMINATION_WORK);
-        let factors = if budget <= MOST_ELIMINATION_WORK { Factors::new(&floats, budget, limits)? } else { None };
+        let budget = floats.size().saturating_mul(ELIMINATION_WORK).min(MOST_ELIMINATION_WORK);
+        let factors = if floats.size() <= LARGE_SYSTEM { Factors::new(&floats, budget, limits)? } else { None };
         let guesser = match factors {
             Some(factors) => Guesser::Direct(factors),
-            None => Guesser::Iterative(Krylov::new(floats, Preconditioner::Wandering, limits)?),
+            None => Guesser::Iterative(Krylov::new(floats, Preconditioner::Local, limits)?),
         };
         let mut lifting = Lifting { integers, scales, guesser, digit: 10, growth: 0, work: 0, limits };
         // The expected number of steps says how many of a float's digits are lost.

@@ -19,6 +19,9 @@ const GRACE: Duration = Duration::from_secs(1);
 const SLACK: usize = 32 << 20;
 const INTERVAL: Duration = Duration::from_millis(10);
 
+#[cfg(target_os = "linux")]
+const LARGE_BLOCK: usize = 4 << 20;
+
 /// The size of an allocation that the system has refused, or 0.
 static REFUSED: AtomicUsize = AtomicUsize::new(0);
 
@@ -57,7 +60,23 @@ unsafe impl GlobalAlloc for Allocator {
 
 #[inline]
 fn granted(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() { give_up(size) } else { block }
+    if block.is_null() {
+        give_up(size)
+    }
+    #[cfg(target_os = "linux")]
+    if size >= LARGE_BLOCK {
+        ask_for_huge_pages(block, size);
+    }
+    block
+}
+
+/// Faults and misses of the TLB take up to a fifth of the time of a job on long arrays in small pages.
+#[cfg(target_os = "linux")]
+#[cold]
+fn ask_for_huge_pages(block: *mut u8, size: usize) {
+    let offset = block.addr() % 4096;
+    // SAFETY: this advice changes no contents. If it is refused, that costs only speed.
+    unsafe { libc::madvise(block.wrapping_sub(offset).cast(), size + offset, libc::MADV_HUGEPAGE) };
 }
 
 /// This thread may hold any lock, so it leaves the report to the guard, and speaks only if that cannot.
