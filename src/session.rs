@@ -92,7 +92,8 @@ pub struct Bookmark {
 }
 
 impl Session {
-    /// Loads a `.game`, `.efg`, `.nfg` or `.csv` file, or a library module such as `std:nim`, and runs none of its statements.
+    /// Loads a `.game`, `.efg`, `.nfg` or `.csv` file, or a library module such as `std:nim`, and runs none of its
+    /// statements.
     ///
     /// The last game that it declares comes into use, unless that game needs arguments.
     pub fn open(source: impl AsRef<Path>) -> Result<Session, Error> {

@@ -144,7 +144,8 @@ impl LayoutPass<'_> {
         token.kind
     }
 
-    /// In the body of a script's loop, `;` separates statements. After a program it does so only if one plainly follows.
+    /// In the body of a script's loop, `;` separates statements. After a program it does so only if one plainly
+    /// follows.
     fn follows_separator(&self, token: Token, next: Option<Kind>) -> bool {
         if self.previous() != Some(Kind::Semicolon) || self.level.enclosure != Enclosure::File || self.outer.is_empty()
         {

@@ -311,7 +311,7 @@ class Game:
         return Question(self._with(options), "draw", flags | {"solve": solve, "stages": stages}).picture(output)
 
     def convert(self, output: Path, **options: Unpack[Options]) -> Result:
-        """Writes the game in the format that the suffix of `output` names: `.game`, `.efg`, `.nfg` or `.pg`."""
+        """Writes the game in the format that the suffix of `output` names: `.game`, `.efg`, `.nfg`, `.csv`, `.pg`."""
         return self._ask("convert", options, output=output)
 
     def explain(self, *, ir: bool = False, assembly: bool = False, **options: Unpack[Options]) -> Result:

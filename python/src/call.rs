@@ -133,7 +133,8 @@ impl Job {
         served.as_ref().is_some_and(|served| Arc::ptr_eq(&served.channel, &self.channel))
     }
 
-    /// Passes on events until the work is done, or has run on past a limit, which it then gives. Fails if Python raises.
+    /// Passes on events until the work is done, or has run on past a limit, which it then gives. Fails if Python
+    /// raises.
     fn wait(&self, call: &Bound<'_, PyAny>, received: &mut Receiver<Event>) -> PyResult<Option<ludex::Error>> {
         let py = call.py();
         let mut stopped_since = None;

@@ -17,7 +17,8 @@ pub struct Environment {
 
 #[pymethods]
 impl Environment {
-    /// The game should have its session to itself, since whatever stops a call there also stops the environment's steps.
+    /// The game should have its session to itself, since whatever stops a call there also stops the environment's
+    /// steps.
     #[new]
     fn new(
         game: &Game,

@@ -1,6 +1,7 @@
 //! The native part of the Python package: a thin layer on the `ludex` crate, under the classes in `python/ludex`.
 
-// The command is compiled in whole, so that the wheel has the very same one. It names its modules from the crate's root.
+// The command is compiled in whole, so that the wheel has the very same one. It names its modules from the crate's
+// root.
 #[path = "../../src/bin/ludex/main.rs"]
 #[expect(dead_code, reason = "Python has its own `main`")]
 mod command;

@@ -18,8 +18,8 @@ pub enum Restart {
 
 /// Plays that are stepped together, from [`Environment::batch`].
 ///
-/// Each array runs through the plays in order. A play has one *seat*, which belongs to whoever is on turn, or if the game
-/// [is simultaneous](Environment::is_simultaneous), one seat for each player.
+/// Each array runs through the plays in order. A play has one *seat*, which belongs to whoever is on turn, or if the
+/// game [is simultaneous](Environment::is_simultaneous), one seat for each player.
 pub struct Batch {
     inner: ludex_learning::Batch,
     environment: Environment,

@@ -1,7 +1,7 @@
 //! Games as environments for learners: numbered actions, observations as arrays of bits, and rewards.
 //!
-//! [`Session::environment`] makes an [`Environment`] of the game in use. A [`Batch`] steps many plays of it at once, and
-//! makes the moves of chance itself. An [`Episode`] is one play, whose caller makes those too.
+//! [`Session::environment`] makes an [`Environment`] of the game in use. A [`Batch`] steps many plays of it at once,
+//! and makes the moves of chance itself. An [`Episode`] is one play, whose caller makes those too.
 //!
 //! ```
 //! use ludex::learning::{Options, Restart};
@@ -67,8 +67,8 @@ pub struct Environment {
 impl Session {
     /// The game in use as an environment, whose plays start at the current position.
     ///
-    /// It fails for a model, for a game without payoffs or without moves, and for one that is past the limits on actions
-    /// and observations.
+    /// It fails for a model, for a game without payoffs or without moves, and for one that is past the limits on
+    /// actions and observations.
     pub fn environment(&mut self, options: &Options) -> Result<Environment> {
         let inner = self.call(|inner| inner.in_use()?.environment(options.horizon, options.recall))?;
         Ok(Environment { inner: Arc::new(inner), sources: self.sources.clone() })

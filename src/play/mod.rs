@@ -1,6 +1,7 @@
 //! Plays with people in them, each of whom is shown only what they may know.
 //!
-//! [`Session::converse`] is the conversation of `ludex play`. A [`Table`] is for a front end that draws the game itself.
+//! [`Session::converse`] is the conversation of `ludex play`. A [`Table`] is for a front end that draws the game
+//! itself.
 
 mod table;
 mod typing;

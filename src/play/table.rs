@@ -10,8 +10,8 @@ use super::{Seats, write_hint};
 use crate::question::fractions;
 use crate::{Error, Report, Result, Session, Value};
 
-/// A play in progress, from [`Session::sit`]. It runs under the limits of the session's [`Resources`](crate::Resources),
-/// and can go on after they have stopped it.
+/// A play in progress, from [`Session::sit`]. It runs under the limits of the session's
+/// [`Resources`](crate::Resources), and can go on after they have stopped it.
 ///
 /// ```
 /// let mut session = ludex::Session::open("std:nim")?;

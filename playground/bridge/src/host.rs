@@ -136,7 +136,8 @@ impl Host for Page {
         self.worker.now()
     }
 
-    /// With no thread to watch the limits, every long loop comes here often. It is the one chance to hear from the page.
+    /// With no thread to watch the limits, every long loop comes here often. It is the one chance to hear from the
+    /// page.
     fn memory_in_use(&self) -> usize {
         self.pulse();
         self.worker.memory_in_use()

@@ -28,7 +28,8 @@ pub struct Pace {
     pub keeps_positions: bool,
     /// The steps that diagrams may take, from how many positions have been listed and how many diagrams have found.
     pub steps: fn(f64, f64) -> f64,
-    /// The steps for each listed position, if that is more, once diagrams have explored the game and so seem to suit it.
+    /// The steps for each listed position, if that is more, once diagrams have explored the game and so seem to suit
+    /// it.
     pub once_explored: f64,
 }
 

@@ -2,7 +2,8 @@
 
 use crate::StepSummary;
 
-/// What one play must keep beside its state, so that the rules can count repetitions. [`crate::Game::apply`] adds to it.
+/// What one play must keep beside its state, so that the rules can count repetitions. [`crate::Game::apply`] adds to
+/// it.
 pub trait Record: Send + Sync {
     /// Lets the rules use the record while `work` runs.
     fn lend(&mut self, work: &mut dyn FnMut());

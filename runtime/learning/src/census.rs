@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::{Length, Moves};
 
-/// The work that is spent on a game whose list would only give tighter bounds. A step counts once for each word of state.
+/// The work that is spent on a game whose list would only give tighter bounds. A step counts once for each word of
+/// state.
 pub(crate) const SHORT_CENSUS: usize = 1 << 17;
 /// The work that is spent on a game that needs its list.
 pub(crate) const LONG_CENSUS: usize = 1 << 23;

@@ -1,8 +1,8 @@
 //! Turns packed features into the bits of one-hot arrays.
 //!
-//! Where a feature lies in bit planes, each of its channels is a conjunction of those planes, some of them negated. That
-//! is computed for up to 64 cells at once, and shifted into place a row of the board at a time. Other features are read as
-//! numbers, each of which sets one entry.
+//! Where a feature lies in bit planes, each of its channels is a conjunction of those planes, some of them negated.
+//! That is computed for up to 64 cells at once, and shifted into place a row of the board at a time. Other features are
+//! read as numbers, each of which sets one entry.
 
 use std::iter::repeat;
 

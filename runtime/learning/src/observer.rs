@@ -152,8 +152,8 @@ impl Environment {
         })
     }
 
-    /// Gives `visit` what each player perceives of a step, if anything. Where players have no percepts of their own, it is
-    /// called once, for player 0, with the step itself.
+    /// Gives `visit` what each player perceives of a step, if anything. Where players have no percepts of their own, it
+    /// is called once, for player 0, with the step itself.
     pub(crate) fn perceive(
         &self,
         (state, turn, step): (&[u64], Turn, &[Move]),

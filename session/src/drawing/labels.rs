@@ -57,8 +57,8 @@ impl Labels {
         self.call(in_use, &format!("show_{variable}"), &format!("({written})"), at)
     }
 
-    /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else than
-    /// text, as it may where a game uses the name for another purpose. Without a position, only constants count.
+    /// The text that a definition gives. There is none if it is missing, if it fails, or if it gives something else
+    /// than text, as it may where a game uses the name for another purpose. Without a position, only constants count.
     fn call(
         &self,
         in_use: &GameInUse,

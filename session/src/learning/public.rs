@@ -1,8 +1,9 @@
 //! Finds the variables whose values every player knows throughout a game with secret or silent moves.
 //!
-//! A variable is secret if anything that some player does not perceive can flow into it: the choice of a secret or silent
-//! move, its arguments, or another secret variable, whether as a value, an index or a condition. So each of the others
-//! follows from the steps that all have perceived. The analysis may call a variable secret that is not, never the reverse.
+//! A variable is secret if anything that some player does not perceive can flow into it: the choice of a secret or
+//! silent move, its arguments, or another secret variable, whether as a value, an index or a condition. So each of the
+//! others follows from the steps that all have perceived. The analysis may call a variable secret that is not, never
+//! the reverse.
 
 use ludex_ir::{
     Block, Expr, ExprKind, Fragment, Function, Procedure, Rules, Secrecy, StatementKind, Turns, with_stack,

@@ -19,9 +19,9 @@ impl<T: Tabulate> Sweepable for T {}
 
 /// Asks a question for each value of a parameter. The game in use stays as it is.
 ///
-/// It gives `rows`: a record for each value, with the parameter and then the question's fields. A parameter that has the
-/// name of such a field is called `parameter_NAME`. It also gives the same as a flat `table`, whose lines are lists of
-/// cells under the names in `columns`. That has a line for each equilibrium, and a column for each player's payoff.
+/// It gives `rows`: a record for each value, with the parameter and then the question's fields. A parameter that has
+/// the name of such a field is called `parameter_NAME`. It also gives the same as a flat `table`, whose lines are lists
+/// of cells under the names in `columns`. That has a line for each equilibrium, and a column for each player's payoff.
 ///
 /// If the question fails for some value, the rows before it are in [`Error::partial`].
 ///

@@ -215,7 +215,8 @@ impl SweepTable {
     }
 }
 
-/// The points of one column. Where a game has several equilibria, nothing says which continues which, so none is joined.
+/// The points of one column. Where a game has several equilibria, nothing says which continues which, so none is
+/// joined.
 fn stretches(points: &[(f64, &Point)], column: usize) -> Vec<Vec<[f64; 2]>> {
     let mut stretches = Vec::<Vec<_>>::new();
     let mut is_open = false;

@@ -1,8 +1,8 @@
 //! The table of built-in names. Each has one entry, which holds its signature, its documentation and what it does.
 //!
-//! The checker's own entries are in this folder: `types`, `functions` on values and `numbers`, the `primitives` that rules or the
-//! checker itself must understand, and the `makers` of games. Every other query is a [`QueryEntry`] of the crate that
-//! evaluates it, and is added with [`BuiltIns::with_queries`].
+//! The checker's own entries are in this folder: `types`, `functions` on values and `numbers`, the `primitives` that
+//! rules or the checker itself must understand, and the `makers` of games. Every other query is a [`QueryEntry`] of the
+//! crate that evaluates it, and is added with [`BuiltIns::with_queries`].
 
 mod elsewhere;
 mod functions;

@@ -3,8 +3,8 @@
 //! Each distinct `e` is a *term*, and each value of a term has a *key*, a list of words that no other value has. The
 //! *record* of a play says how often each key has occurred. A state names its record in an extra last word: by its
 //! number in a [`RecordTable`], so that equal records are equal words, or during a random play by a mark, which stands
-//! for a record that only this thread sees and that the next play uses again. Plays that are made side by side each lend
-//! the thread such a record of their own.
+//! for a record that only this thread sees and that the next play uses again. Plays that are made side by side each
+//! lend the thread such a record of their own.
 
 mod multisets;
 mod records;

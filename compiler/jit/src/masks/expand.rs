@@ -94,8 +94,8 @@ pub struct Visit<'v, 'a> {
     pub leave: Block,
 }
 
-/// Emits a function whose first parameters are the states, their number, and where to write their summaries. It runs the
-/// code of `visit` for each legal action, and gives how many states it did.
+/// Emits a function whose first parameters are the states, their number, and where to write their summaries. It runs
+/// the code of `visit` for each legal action, and gives how many states it did.
 pub fn emit_survey<'a>(
     emitter: &mut MaskEmitter<'a, '_>,
     parameters: &[Value],

@@ -1,4 +1,5 @@
-//! The loops that step many plays side by side: one marks the legal actions of each state, and one makes a given step in each.
+//! The loops that step many plays side by side: one marks the legal actions of each state, and one makes a given step
+//! in each.
 
 use std::sync::Arc;
 

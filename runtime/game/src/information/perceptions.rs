@@ -80,7 +80,8 @@ impl Observer<'_> {
         Ok(Some(sets))
     }
 
-    /// Each is known by the states in which its last percept may have arrived. Ends are left out, since nobody moves there.
+    /// Each is known by the states in which its last percept may have arrived. Ends are left out, since nobody moves
+    /// there.
     fn beliefs(&self) -> Result<Option<Vec<Belief>>> {
         let mut arrivals = Interner::default();
         arrivals.intern(&[0]);

@@ -63,7 +63,8 @@ pub fn tree_size(game: &dyn Game, from: &[u64], limits: &Limits) -> Result<TreeS
     listed(game, from, limits).map(|(size, _)| size)
 }
 
-/// The size of the tree, and whether every player has perfect recall. `game` is `rules` [with memory](super::with_memory).
+/// The size of the tree, and whether every player has perfect recall. `game` is `rules`
+/// [with memory](super::with_memory).
 pub fn tree_size_and_recall(
     game: &dyn Game,
     rules: &dyn Game,

@@ -160,8 +160,8 @@ impl Decisions<'_> {
         !(excess < 0.0 || excess == 0.0 && !self.skeleton.is_closed(action))
     }
 
-    /// Raises margins where the estimates plus them fail the test, given each action's excess by the estimates. They are
-    /// returned only once they pass it everywhere.
+    /// Raises margins where the estimates plus them fail the test, given each action's excess by the estimates. They
+    /// are returned only once they pass it everywhere.
     fn repaired(&self, errors: &[f64], mut margins: Vec<f64>, spare: f64) -> Option<Vec<f64>> {
         for _ in 0..MOST_REPAIRS {
             let mut passes = true;
@@ -188,8 +188,8 @@ impl Decisions<'_> {
     }
 
     /// Margins that need no solving, if they are narrow enough. Under a discount, one serves for all nodes. Where steps
-    /// cost, or else pay, the estimates tell how long play goes on, and a small multiple of them is added. Each way leaves
-    /// room for a few steps in a row of the other kind, each with an error of `step`.
+    /// cost, or else pay, the estimates tell how long play goes on, and a small multiple of them is added. Each way
+    /// leaves room for a few steps in a row of the other kind, each with an error of `step`.
     fn simple_margins(&self, estimates: &[f64], errors: &[f64], step: f64, tolerance: f64) -> Option<Vec<f64>> {
         let closed = || (0..errors.len()).filter(|action| self.skeleton.is_closed(*action));
         let room = 2.0 * MOST_REPAIRS as f64 * step;

@@ -1,8 +1,8 @@
 //! Value iteration in a window that slides from a block's exits to its farthest nodes.
 //!
 //! Strategy iteration needs many rounds in a deep block, since each finds better actions only a little farther out. But
-//! where play drifts towards the exits, a node's value hardly depends on nodes far behind it. So the nodes are let in by
-//! *layers*, the most valuable first as in Dijkstra's algorithm, and each is swept only a few dozen times.
+//! where play drifts towards the exits, a node's value hardly depends on nodes far behind it. So the nodes are let in
+//! by *layers*, the most valuable first as in Dijkstra's algorithm, and each is swept only a few dozen times.
 
 use std::collections::VecDeque;
 

@@ -51,7 +51,8 @@ struct Part {
 pub struct IncompleteFactors(Vec<Part>);
 
 impl IncompleteFactors {
-    /// Of each term that is dropped, the share `lumped` counts as a step that stays where it is, and the rest as a stop.
+    /// Of each term that is dropped, the share `lumped` counts as a step that stays where it is, and the rest as a
+    /// stop.
     pub fn new(system: &System<f64>, lumped: f64, workers: &Workers) -> Result<IncompleteFactors> {
         let part = |first| Part { first, lower: Triangle::new(), upper: Triangle::new(), inverses: Vec::new() };
         let mut parts: Vec<_> = (0..system.len()).step_by(part_size(system.len())).map(part).collect();

@@ -33,8 +33,8 @@ pub(crate) enum Preconditioner {
     Drifting,
     /// Multigrid for play that wanders.
     Wandering,
-    /// The elimination alone, with each step taken whole. This is slow but sure. The others can stall, because a residual
-    /// spreads out as it travels against the drift, so that no step seems to gain until it is gone.
+    /// The elimination alone, with each step taken whole. This is slow but sure. The others can stall, because a
+    /// residual spreads out as it travels against the drift, so that no step seems to gain until it is gone.
     Stationary,
 }
 
@@ -179,8 +179,8 @@ impl Krylov {
         self.in_parts([step, scratch], smooth).map(drop)
     }
 
-    /// Improves a solution, and keeps its residual up to date, until the count of steps and the residual's largest entry
-    /// show that it `is_done`.
+    /// Improves a solution, and keeps its residual up to date, until the count of steps and the residual's largest
+    /// entry show that it `is_done`.
     fn iterate(
         &mut self,
         solution: &mut [f64],
