@@ -45,8 +45,10 @@ def test_ctrl_c_leaves_the_game_usable(large: ludex.Game) -> None:
 
 
 def test_ctrl_c_stops_work_that_prints_all_the_time() -> None:
+    # Loops over constants would be refused as too long, so these take their length from a query.
+    script = "import nim\nuse Nim([1])\nlet many = 5000 * positions(true)\n"
     with ctrl_c_after(0.3):
-        ludex.run(text="for a in 0..10000 { for b in 0..10000 { print a * b } }", timeout=120)
+        ludex.run(text=script + "for a in 0..many { for b in 0..many { print a * b } }", timeout=120)
 
 
 def test_ctrl_c_while_waiting_stops_no_other_threads_call(large: ludex.Game) -> None:
