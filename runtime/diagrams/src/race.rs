@@ -56,10 +56,11 @@ impl Pace {
         once_explored: 0.0,
     };
     /// Beside a search, which may need far fewer than the square root of the positions, so finding many earns little.
+    /// The share shrinks once diagrams have had about a second.
     pub const SEARCH: Pace = Pace {
         head_start: 1 << 20,
         keeps_positions: false,
-        steps: |listed, found| listed / 128.0 + (64.0 * found.sqrt()).min(3e5),
+        steps: |listed, found| (listed / 32.0).min(2e6 + listed / 256.0) + (64.0 * found.sqrt()).min(3e5),
         once_explored: 0.5,
     };
     /// Beside trying combinations of a model's variables.
